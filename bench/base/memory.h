@@ -1,0 +1,20 @@
+/* Allocation for the command, which ends with a message when memory runs out. */
+#ifndef BENCH_BASE_MEMORY_H
+#define BENCH_BASE_MEMORY_H
+
+#include <stddef.h>
+
+#define COUNT_OF(array) (sizeof(array) / sizeof(array)[0])
+
+/* Zeroed. */
+void *allocate(size_t count, size_t size) __attribute__((returns_nonnull));
+
+/* Makes room for one more item in an array of `count` that only ever grew this way, from NULL:
+ *     items = grow(items, count, sizeof *items);
+ *     items[count++] = item; */
+void *grow(void *items, size_t count, size_t size) __attribute__((returns_nonnull));
+
+/* A new string, which the caller frees. */
+char *format_text(const char *format, ...) __attribute__((format(printf, 1, 2), returns_nonnull));
+
+#endif

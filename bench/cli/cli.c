@@ -1,0 +1,51 @@
+#include "bench/cli/cli.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+/* Messages quote users' text, whose control characters must not start a line or reach a
+ * terminal. */
+__attribute__((format(printf, 2, 0))) static void say(const char *prefix, const char *format,
+                                                      va_list arguments) {
+    char line[2048];
+    vsnprintf(line, sizeof line, format, arguments);
+    for (char *c = line; *c; c++)
+        if ((unsigned char)*c < ' ')
+            *c = '?';
+    fflush(stdout);
+    fprintf(stderr, "tilebench: %s%s\n", prefix, line);
+}
+
+void die(const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    say("", format, arguments);
+    va_end(arguments);
+    exit(EXIT_USAGE);
+}
+
+void warning(const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    say("warning: ", format, arguments);
+    va_end(arguments);
+}
+
+/* Sees what the command's own parser left. */
+static error_t parse_leftover(int key, char *argument, struct argp_state *state) {
+    if (key == ARGP_KEY_INIT)
+        state->err_stream = NULL; /* getopt has named a bad option; argp would add a second line */
+    if (key == ARGP_KEY_ARG)
+        die("unexpected argument '%s'; see '%s --help'", argument, state->name);
+    return ARGP_ERR_UNKNOWN;
+}
+
+void parse_arguments(const struct argp *argp, int argc, char **argv, void *input) {
+    const struct argp leftover = {.parser = parse_leftover};
+    const struct argp_child children[] = {{.argp = argp}, {.argp = &leftover}, {0}};
+    /* Without a parser of its own, this passes `input` on to its first child. */
+    const struct argp both = {.options = (const struct argp_option[]){{0}}, .children = children};
+    if (argp_parse(&both, argc, argv, 0, NULL, input))
+        exit(EXIT_USAGE);
+}

@@ -1,0 +1,76 @@
+/* The tilebench command: finds the command that was named, and runs it. */
+#include <errno.h>
+#include <stdio.h>
+#include <string.h>
+#include <strings.h>
+
+#include "bench/cli/cli.h"
+#include "bench/cli/commands.h"
+
+static const struct {
+    const char *name;
+    int (*run)(int argc, char **argv);
+    const char *summary;
+} commands[] = {
+    // {"sweep", sweep_command, "verify and time every configuration, into a run file"},
+
+    // {"compare", compare_command, "give verdicts inside one run, or between two"},
+    // {"report", report_command, "turn run files into a report with plots"},
+    // {"export", export_command, "write a run as CSV or Google Benchmark JSON"},
+
+    // {"plan", plan_command, "show how a policy cuts a tensor; runs nothing"},
+
+    // {"check", check_command, "prove a tiling or a kernel sound, or name its fault"},
+
+    // {"tune", tune_command, "find the best configuration with little work"},
+
+    // {"test", test_command, "run an msopst case file"},
+    // {"run", run_command, "run an operator on .bin files, against a golden file"},
+
+    // {"trace", trace_command, "write each core's stages as a trace for Perfetto"},
+
+    // {"new", new_command, "start a plug-in for an operator or a policy"},
+
+    // {"list", list_command, "list operators, policies, targets or dtypes"},
+    // {"info", info_command, "describe this machine and this build"},
+    {0},
+};
+
+static int print_usage(void) {
+    puts("Usage: tilebench COMMAND [OPTION...]\n"
+         "Finds which tiling of a tensor operator is correct, which is fastest, and how far it\n"
+         "is from the memory limit.\n");
+    for (int i = 0; commands[i].name; i++)
+        printf("  %-9s%s\n", commands[i].name, commands[i].summary);
+    puts("\n'tilebench COMMAND --help' lists a command's options.");
+    return 0;
+}
+
+static int dispatch(int argc, char **argv) {
+    const char *name = argv[0];
+    if (!strcmp(name, "--help") || !strcmp(name, "-h") || !strcmp(name, "help"))
+        return print_usage();
+    if (!strcmp(name, "--version"))
+        return puts("tilebench " TB_VERSION) < 0;
+
+    char full_name[32], known[256] = "";
+    for (int i = 0; commands[i].name; i++) {
+        if (!strcasecmp(name, commands[i].name)) {
+            snprintf(full_name, sizeof full_name, "tilebench %s", commands[i].name);
+            argv[0] = full_name;
+            return commands[i].run(argc, argv);
+        }
+        size_t used = strlen(known);
+        snprintf(known + used, sizeof known - used, " %s", commands[i].name);
+    }
+    die("unknown command '%s'; the commands are%s", name, known);
+}
+
+int main(int argc, char **argv) {
+    if (argc < 2)
+        die("name a command; 'tilebench --help' lists them");
+    int status = dispatch(argc - 1, argv + 1);
+    if (fflush(stdout) || ferror(stdout))
+        die("cannot write to standard output: %s", strerror(errno));
+    return status;
+}

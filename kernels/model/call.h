@@ -1,0 +1,38 @@
+/* The registry of operators, and what follows from applying one to tensors. Nothing here reads
+ * tensor data. */
+#ifndef KERNELS_MODEL_CALL_H
+#define KERNELS_MODEL_CALL_H
+
+#include "kernels/tensor/tensor.h"
+#include "tiling/footprint.h"
+
+/* The operator at this index, or NULL past the last. */
+const tb_op *tb_op_at(int index);
+
+/* By name, in any letter case; NULL if there is none. */
+const tb_op *tb_op_find(const char *name);
+
+/* Keeps the pointer. Refuses an incomplete operator or a name that is taken. Not safe beside
+ * other threads. */
+bool tb_op_register(const tb_op *op, tb_error *error);
+
+/* The index of the operator's attribute of this name, or -1. */
+int tb_op_attr(const tb_op *op, const char *name);
+
+/* Starts a call, with the attributes at their defaults. It borrows the inputs. */
+void tb_call_init(tb_call *call, const tb_op *op, const tb_tensor *inputs, int input_count);
+
+/* Promotes the inputs, sets call->dtype and call->result_dtype, and gives the result as a
+ * contiguous tensor without data. */
+bool tb_call_infer(tb_call *call, tb_tensor *result, tb_error *error);
+
+/* Infers the result, and takes `out` for it if the shape matches and the cast is allowed. */
+bool tb_call_bind(tb_call *call, const tb_tensor *out, tb_error *error);
+
+/* The queues and temporaries of a bound call. `buffers` has room for TB_MAX_BUFFERS. */
+int tb_call_buffers(const tb_call *call, tb_buffer *buffers);
+
+/* What tiling needs to know of a bound call. */
+void tb_call_footprint(const tb_call *call, tb_footprint *footprint);
+
+#endif

@@ -1,0 +1,28 @@
+/* Shapes and strides. */
+#ifndef KERNELS_TENSOR_TENSOR_H
+#define KERNELS_TENSOR_TENSOR_H
+
+#include "kernels/tensor/dtype.h"
+
+/* The number of elements, or -1 if a size is negative or there are more than TB_MAX_ELEMENTS. */
+int64_t tb_count_elements(const int64_t *shape, int rank);
+
+static inline int64_t tb_elements(const tb_tensor *tensor) {
+    return tb_count_elements(tensor->shape, tensor->rank);
+}
+
+/* The elements that lie at different addresses: a broadcast dimension counts once. */
+int64_t tb_distinct_elements(const tb_tensor *tensor);
+
+/* Sets row-major strides. */
+void tb_make_contiguous(tb_tensor *tensor);
+
+bool tb_same_shape(const tb_tensor *a, const tb_tensor *b);
+
+/* A shape for messages, as "[8, 2048]". */
+typedef struct {
+    char text[TB_MAX_RANK * 22 + 3];
+} tb_shape_text;
+tb_shape_text tb_show_shape(const tb_tensor *tensor);
+
+#endif

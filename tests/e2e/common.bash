@@ -1,0 +1,20 @@
+# Loaded by every end-to-end test. Each runs in an empty folder, with the built command on PATH.
+bats_require_minimum_version 1.5.0
+
+ROOT=$(cd "$BATS_TEST_DIRNAME/../.." && pwd)
+BUILD=${BUILD:-$ROOT/build}
+PATH=$BUILD:$PATH
+
+setup() {
+    cd "$BATS_TEST_TMPDIR" || return
+}
+
+# refused TEXT ARGUMENT...: tilebench exits 2, with one line that holds TEXT.
+# shellcheck disable=SC2154  # bats sets stderr and stderr_lines
+refused() {
+    local text=$1
+    shift
+    run -2 --separate-stderr tilebench "$@"
+    echo "stderr: $stderr"
+    [[ ${#stderr_lines[@]} -eq 1 && $stderr == *"$text"* ]]
+}

@@ -1,0 +1,62 @@
+# Tests and lint. Each tests/*/test_*.c is a cmocka program; tests/e2e/*.bats drive the command.
+
+UNIT_TESTS   := $(patsubst %.c,$(BUILD)/%,$(call sources,tests,test_*.c))
+TEST_SUPPORT := $(call objects,$(call sources,tests/support,*.c))
+E2E_TESTS    ?= tests/e2e
+
+.PHONY: test test-unit test-e2e test-sanitize lint format
+
+test: test-unit test-e2e ## run the unit and end-to-end tests
+
+test-unit: $(UNIT_TESTS:%=%.run) ## run the unit and property tests
+
+test-e2e: all ## run the command as a user would
+	BUILD=$(abspath $(BUILD)) bats $(E2E_TESTS)
+
+test-sanitize: ## run the unit tests under ASan and UBSan
+	$(MAKE) BUILD=$(BUILD)/sanitize SANITIZE=address,undefined CFLAGS='-O1 -g1' test-unit
+
+# Tests run side by side, so their idle threads must sleep and not spin.
+%.run: %
+	OMP_WAIT_POLICY=passive $<
+
+$(BUILD)/libbench.a: $(filter-out %/main.o,$(BENCH_OBJECTS))
+	$(RM) $@
+	$(AR) qcs $@ $^
+
+$(BUILD)/libsupport.a: $(TEST_SUPPORT)
+	$(RM) $@
+	$(AR) qcs $@ $^
+
+$(BUILD)/tests/bench/%: $(BUILD)/obj/tests/bench/%.o $(BUILD)/libsupport.a $(BUILD)/libbench.a \
+                        $(BUILD)/libtilebench.a
+	@mkdir -p $(@D)
+	$(CXX) $(LINK_OPTIONS) -o $@ $^ -lcmocka $(BENCH_LIBS)
+
+$(BUILD)/tests/%: $(BUILD)/obj/tests/%.o $(BUILD)/libsupport.a $(BUILD)/libtilebench.a
+	@mkdir -p $(@D)
+	$(CC) $(LINK_OPTIONS) -o $@ $^ -lcmocka $(LIB_LIBS)
+
+everywhere = $(sort $(shell find tiling kernels bench tests scripts -name '$1'))
+C_FILES     := $(call everywhere,*.c) $(call everywhere,*.cc)
+HEADERS     := $(call everywhere,*.h)
+SHELL_FILES := $(wildcard .ci/run) $(foreach e,sh bash bats,$(call everywhere,*.$e))
+PYTHON      := $(call everywhere,*.py)
+
+lint: $(C_FILES:%=$(BUILD)/tidy/%.ok) ## check formatting, and lint C, shell and Python
+	clang-format --dry-run -Werror $(C_FILES) $(HEADERS)
+	$(if $(SHELL_FILES),shellcheck -x $(SHELL_FILES))
+	$(if $(PYTHON),flake8 --max-line-length 100 $(PYTHON))
+	$(if $(filter scripts/%,$(PYTHON)),mypy --strict --ignore-missing-imports \
+	    --cache-dir $(BUILD)/mypy $(filter scripts/%,$(PYTHON)))
+
+$(BUILD)/tidy/%.c.ok: %.c $(HEADERS) .clang-tidy
+	clang-tidy --quiet $< -- $(C_OPTIONS) $(call isa_flags,$(lastword $(ISAS)))
+	@mkdir -p $(@D) && touch $@
+
+$(BUILD)/tidy/%.cc.ok: %.cc $(HEADERS) .clang-tidy
+	clang-tidy --quiet $< -- $(CXX_OPTIONS)
+	@mkdir -p $(@D) && touch $@
+
+format: ## format all C and C++
+	clang-format -i $(C_FILES) $(HEADERS)

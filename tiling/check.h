@@ -1,0 +1,22 @@
+/* Proves a plan sound or names its fault, by arithmetic alone. */
+#ifndef TILING_CHECK_H
+#define TILING_CHECK_H
+
+#include "tiling/footprint.h"
+
+typedef struct {
+    const char *name; /* stable: gap, overlap, out-of-bounds, unaligned, ub-overflow, ... */
+    int core;         /* -1 where no one core is at fault */
+    int64_t tile;     /* counted within the core, or -1 */
+    tb_error detail;  /* with the numbers */
+} tb_fault;
+
+/* True if every element has exactly one owner and the target can run the plan. Any values are
+ * safe in the shares, and the time taken does not grow with the number of elements. */
+bool tb_plan_check(const tb_footprint *footprint, const tb_target *target, int buffers,
+                   const tb_plan *plan, tb_fault *fault);
+
+/* The core and tile that own an element under a sound plan. */
+void tb_plan_owner(const tb_plan *plan, int64_t element, int *core, int64_t *tile);
+
+#endif

@@ -1,0 +1,24 @@
+/* The cost model: an estimate of a plan's time on an Ascend chip. See docs/cost-model.md. */
+#ifndef TILING_COST_H
+#define TILING_COST_H
+
+#include "tiling/plan.h"
+
+typedef struct {
+    double total_us;
+    double launch_us;
+    double copy_in_us, vector_us, copy_out_us; /* of the slowest core, before any overlap */
+    double core_us;                            /* that core, with its overlap */
+    double memory_us;                          /* all traffic at the shared bandwidth */
+    const char *bottleneck;                    /* in words */
+    bool calibrated; /* published timings of this chip stand behind the parameters */
+} tb_estimate;
+
+/* Estimates closer than this ratio are a tie. */
+#define TB_ESTIMATE_TIE 1.05
+
+/* The target must have `timing`, which the host has not. */
+tb_estimate tb_plan_estimate(const tb_footprint *footprint, const tb_tiling *tiling,
+                             const tb_plan *plan);
+
+#endif

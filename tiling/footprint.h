@@ -1,0 +1,48 @@
+/* All that tiling needs to know of a workload: its length, its buffers in the UB, and its traffic
+ * to global memory. It holds no tensor data. */
+#ifndef TILING_FOOTPRINT_H
+#define TILING_FOOTPRINT_H
+
+#include "tilebench/policy.h"
+
+enum { TB_MAX_SLOTS = 16 };
+
+/* The most elements that a workload may have. Byte counts then stay far from overflow. */
+#define TB_MAX_ELEMENTS (INT64_C(1) << 48)
+
+typedef enum { TB_SLOT_IN, TB_SLOT_OUT, TB_SLOT_TEMP } tb_slot_kind;
+
+/* A queue, which has one buffer or two, or a temporary, which has one. */
+typedef struct {
+    tb_slot_kind kind;
+    int bits;      /* per element of the tile */
+    int64_t bytes; /* a fixed size, which then counts in place of `bits`; or 0 */
+} tb_slot;
+
+typedef struct tb_footprint {
+    int64_t elements;      /* of the output */
+    int widest, narrowest; /* bytes per element, over the operands */
+    int slot_count;
+    tb_slot slots[TB_MAX_SLOTS];
+    int64_t bytes_read, bytes_written; /* by one call, each byte once */
+    bool in_place;                     /* the bytes written are bytes that were read */
+    bool bf16;
+    bool gathers;    /* some operand is strided, broadcast or cast on its way through the UB */
+    bool transposes; /* and its neighbours in memory lie in different rows of the output */
+    /* An input queue is filled from up to `sources` tensors, which take turns every
+     * `source_run` elements. That is 1 and `elements` for an elementwise operator. */
+    int64_t sources, source_run;
+    int vector_steps; /* vector instructions that an element goes through on an NPU */
+} tb_footprint;
+
+/* The size of one buffer of the slot, in whole blocks. */
+static inline int64_t tb_slot_bytes(const tb_slot *slot, int64_t tile, int block_bytes) {
+    int64_t bytes = slot->bytes ? slot->bytes : (tile * slot->bits + 7) / 8;
+    return (bytes + block_bytes - 1) & -(int64_t)block_bytes;
+}
+
+/* The UB that one core needs for tiles of this length. */
+int64_t tb_ub_bytes(const tb_footprint *footprint, const tb_target *target, int64_t tile,
+                    int buffers);
+
+#endif

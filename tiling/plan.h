@@ -1,0 +1,42 @@
+/* Making plans, and the figures that can be counted from one. */
+#ifndef TILING_PLAN_H
+#define TILING_PLAN_H
+
+#include "tiling/footprint.h"
+
+/* The part of a configuration that decides the plan. */
+typedef struct {
+    const tb_target *target;
+    const tb_policy *policy;
+    int64_t tile_bytes; /* of the widest operand, or TB_TILE_AUTO or TB_TILE_MAX */
+    int cores, buffers;
+} tb_tiling;
+
+/* Runs the policy. plan->shares must have room for tiling->cores. False means infeasible, and
+ * `why_not` has the numbers. The plan is not checked: see check.h. Allocates nothing. */
+bool tb_plan_make(const tb_footprint *footprint, const tb_tiling *tiling, tb_plan *plan,
+                  tb_error *why_not);
+
+/* The longest tile of any core, in elements. It sizes the buffers. */
+int64_t tb_plan_tile(const tb_plan *plan);
+
+/* Whether streaming stores should beat ordinary ones on the host. */
+bool tb_should_stream(const tb_footprint *footprint, const tb_target *host);
+
+/* Figures that hold on any machine. */
+typedef struct {
+    int cores_used, cores_idle;
+    double imbalance; /* the longest share over the mean of the cores used, less 1 */
+    int64_t tiles;
+    int64_t tile_bytes;    /* the longest tile, in the widest operand */
+    int64_t ub_bytes;      /* on one core */
+    double ub_use;         /* as a share of the target's UB */
+    int64_t copies;        /* between global memory and the UB */
+    int64_t copy_bytes;    /* their mean size */
+    int64_t padding_bytes; /* that round short copies up to whole blocks */
+} tb_counts;
+
+tb_counts tb_plan_count(const tb_footprint *footprint, const tb_tiling *tiling,
+                        const tb_plan *plan);
+
+#endif

@@ -1,0 +1,22 @@
+/* The machines that can be modelled: built-in chips, platform files and the host. */
+#ifndef TILING_TARGET_H
+#define TILING_TARGET_H
+
+#include "tilebench/policy.h"
+
+struct hwloc_topology;
+struct hwloc_bitmap_s;
+
+/* The built-in chip at this index, or NULL past the last. */
+const tb_target *tb_chip_at(int index);
+
+/* By name, in any letter case; NULL if there is none. */
+const tb_target *tb_chip_find(const char *name);
+
+/* The host that these CPUs of the topology make up. */
+tb_target tb_target_host(struct hwloc_topology *topology, const struct hwloc_bitmap_s *cpus);
+
+/* Reads a platform .ini file. The target borrows `path` as its name. */
+bool tb_target_read(const char *path, tb_target *target, tb_error *error);
+
+#endif
