@@ -69,7 +69,56 @@ enum {
     FLAG_UNPINNED = 32, /* pinning was asked for and had no effect */
 };
 
+/* The part that a field plays. Roles combine into sets. */
+enum {
+    ROLE_ORIGIN = 1,
+    ROLE_WORKLOAD = 2,
+    ROLE_CONFIGURATION = 4,
+    ROLE_OUTCOME = 8,
+    ROLE_COUNTED = 16,
+    ROLE_MEASURED = 32,
+    ROLE_ESTIMATED = 64,
+};
+
+typedef struct {
+    const char *name;
+    const struct field_type *type;
+    size_t offset;
+    unsigned role;
+    bool optional;    /* left out when zero or empty */
+    const char *axis; /* its option's name, where that is not `name` */
+} field;
+
+/* Every field in the record's order, and then one without a name. */
+extern const field point_fields[];
+
+/* Some of point_fields: bit i stands for field i. */
+typedef uint64_t field_set;
+
+/* The fields that have one of these roles. */
+field_set fields_with(unsigned roles);
+
+/* The set of the one field with this name, which must exist. */
+field_set field_named(const char *name);
+
+#define FOR_EACH_FIELD(f, set)                                                                     \
+    for (const field *f = point_fields; (f)->name; (f)++) /* NOLINT(bugprone-macro-parentheses) */ \
+        if ((set) >> ((f)-point_fields) & 1)
+
+/* The field's value, which the caller owns; NULL if this point's record has no such field. */
+json_t *field_to_json(const field *f, const point *p);
+
+/* Orders two points by these fields, numbers by value and shapes by size; 0 if they agree. */
+int point_order(const point *a, const point *b, field_set fields);
+
 /* The point record, which the caller owns. */
 json_t *point_to_json(const point *p);
+
+/* A JSON string. Text that is not UTF-8, as a file's name may be, keeps only its ASCII. */
+json_t *text_to_json(const char *text);
+
+static inline bool is_measured(const point *p) {
+    return p->status == STATUS_OK && !p->estimated;
+}
 
 #endif
