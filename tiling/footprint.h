@@ -45,4 +45,20 @@ static inline int64_t tb_slot_bytes(const tb_slot *slot, int64_t tile, int block
 int64_t tb_ub_bytes(const tb_footprint *footprint, const tb_target *target, int64_t tile,
                     int buffers);
 
+/* The longest tile of whole blocks that fits the UB, or 0. */
+int64_t tb_max_tile(const tb_footprint *footprint, const tb_target *target, int buffers);
+
+/* The fewest elements that fill whole blocks in every operand. Both sizes are powers of two. */
+static inline int64_t tb_block_elements(const tb_footprint *footprint, const tb_target *target) {
+    return target->block_bytes >> __builtin_ctz((unsigned)footprint->narrowest);
+}
+
+/* What a target asks of any plan. Each is false, with the numbers, where its rule is broken. */
+bool tb_fits_ub(const tb_footprint *footprint, const tb_target *target, int64_t tile, int buffers,
+                tb_error *why_not);
+bool tb_fits_queues(const tb_footprint *footprint, const tb_target *target, int buffers,
+                    tb_error *why_not);
+bool tb_fits_target(const tb_footprint *footprint, const tb_target *target, int cores,
+                    tb_error *why_not);
+
 #endif

@@ -1,0 +1,32 @@
+/* A share's tiles and copies, counted without walking through them. The counted figures and the
+ * cost model both build on this. */
+#ifndef TILING_COUNT_H
+#define TILING_COUNT_H
+
+#include "tiling/plan.h"
+
+/* `count` tiles of one length, `step` apart. */
+typedef struct {
+    int64_t start, step, length, count;
+} tb_tiles;
+
+static inline tb_tiles tb_full_tiles(const tb_share *share) {
+    int64_t count = share->length / share->tile;
+    return (tb_tiles){share->start, count > 1 ? share->step : 0, share->tile, count};
+}
+
+/* The short last tile; its count is 0 if there is none. */
+static inline tb_tiles tb_tail_tile(const tb_share *share) {
+    int64_t full = share->length / share->tile, length = share->length % share->tile;
+    return (tb_tiles){length ? share->start + full * share->step : 0, 0, length, length > 0};
+}
+
+typedef struct {
+    int64_t copies;     /* for all the tiles */
+    int64_t tile_bytes; /* that one tile moves */
+} tb_traffic;
+
+/* What these tiles move between global memory and one slot. */
+tb_traffic tb_slot_traffic(const tb_footprint *footprint, const tb_slot *slot, tb_tiles tiles);
+
+#endif

@@ -1,0 +1,75 @@
+#include "tiling/footprint.h"
+
+#include <inttypes.h>
+
+static int buffers_of(const tb_slot *slot, int buffers) {
+    return slot->kind == TB_SLOT_TEMP ? 1 : buffers;
+}
+
+int64_t tb_ub_bytes(const tb_footprint *footprint, const tb_target *target, int64_t tile,
+                    int buffers) {
+    int64_t bytes = 0;
+    for (int i = 0; i < footprint->slot_count; i++) {
+        const tb_slot *slot = &footprint->slots[i];
+        bytes += buffers_of(slot, buffers) * tb_slot_bytes(slot, tile, target->block_bytes);
+    }
+    return bytes;
+}
+
+int64_t tb_max_tile(const tb_footprint *footprint, const tb_target *target, int buffers) {
+    int64_t room = target->ub_bytes, bits = 0;
+    bool exact = true; /* a tile of whole blocks leaves no buffer with a part of one */
+    for (int i = 0; i < footprint->slot_count; i++) {
+        const tb_slot *slot = &footprint->slots[i];
+        if (slot->bytes) {
+            room -= buffers_of(slot, buffers) * tb_slot_bytes(slot, 0, target->block_bytes);
+        } else {
+            bits += buffers_of(slot, buffers) * slot->bits;
+            exact &= !(slot->bits & (8 * footprint->narrowest - 1));
+        }
+    }
+    if (room < 0)
+        return 0;
+    int64_t block = tb_block_elements(footprint, target);
+    int64_t tile = (bits ? 8 * room / bits : target->ub_bytes / footprint->widest) & -block;
+    while (!exact && tb_ub_bytes(footprint, target, tile, buffers) > target->ub_bytes)
+        tile -= block;
+    return tile;
+}
+
+bool tb_fits_ub(const tb_footprint *footprint, const tb_target *target, int64_t tile, int buffers,
+                tb_error *why_not) {
+    int64_t needed = tb_ub_bytes(footprint, target, tb_min(tile, TB_MAX_ELEMENTS), buffers);
+    return needed <= target->ub_bytes ||
+           tb_fail(why_not,
+                   "UB overflow: a tile of %" PRId64 " elements needs %s%" PRId64
+                   " bytes, and %s has %" PRId64,
+                   tile, tile > TB_MAX_ELEMENTS ? "over " : "", needed, target->name,
+                   target->ub_bytes);
+}
+
+bool tb_fits_queues(const tb_footprint *footprint, const tb_target *target, int buffers,
+                    tb_error *why_not) {
+    if (!target->max_buffers)
+        return true;
+    int queues[TB_SLOT_TEMP + 1] = {0};
+    for (int i = 0; i < footprint->slot_count; i++)
+        queues[footprint->slots[i].kind]++;
+    bool in = queues[TB_SLOT_IN] >= queues[TB_SLOT_OUT];
+    int most = queues[in ? TB_SLOT_IN : TB_SLOT_OUT];
+    return most * buffers <= target->max_buffers ||
+           tb_fail(why_not,
+                   "too many buffers: %d at %s (%d in each of %d queues), and %s allows %d",
+                   most * buffers, in ? "VECIN" : "VECOUT", buffers, most, target->name,
+                   target->max_buffers);
+}
+
+bool tb_fits_target(const tb_footprint *footprint, const tb_target *target, int cores,
+                    tb_error *why_not) {
+    int most = target->is_host ? TB_MAX_CORES : target->cores;
+    if (cores > most)
+        return tb_fail(why_not, "needs %d cores, and %s has %d", cores, target->name, most);
+    if (footprint->bf16 && !target->bf16)
+        return tb_fail(why_not, "%s has no bf16", target->name);
+    return true;
+}

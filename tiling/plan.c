@@ -1,0 +1,68 @@
+#include "tiling/plan.h"
+
+#include <inttypes.h>
+
+void tb_plan_add(tb_plan *plan, int64_t start, int64_t length, int64_t tile, int64_t step) {
+    if (length)
+        plan->shares[plan->cores++] = (tb_share){start, length, tile, step ? step : tile};
+}
+
+int64_t tb_plan_tile(const tb_plan *plan) {
+    int64_t tile = 0;
+    for (int core = 0; core < plan->cores; core++)
+        tile = tb_max(tile, plan->shares[core].tile);
+    return tile;
+}
+
+/* Turns the bytes that the user asked for into the request's tile. */
+static bool request_tile(tb_request *request, int64_t bytes, tb_error *why_not) {
+    if (bytes == TB_TILE_MAX) {
+        request->tile = request->max_tile;
+        return true;
+    }
+    if (bytes < 0 || bytes % request->widest)
+        return tb_fail(why_not, "a tile of %" PRId64 " bytes is not whole elements of %d bytes",
+                       bytes, request->widest);
+    request->tile = bytes / request->widest;
+    if (!request->target->partial_blocks && request->tile % request->block)
+        return tb_fail(why_not,
+                       "a tile of %" PRId64 " bytes is not a multiple of %" PRId64
+                       ", and %s copies only whole blocks",
+                       bytes, request->block * request->widest, request->target->name);
+    return tb_fits_ub(request->footprint, request->target, request->tile, request->buffers,
+                      why_not);
+}
+
+bool tb_plan_make(const tb_footprint *footprint, const tb_tiling *tiling, tb_plan *plan,
+                  tb_error *why_not) {
+    const tb_target *target = tiling->target;
+    plan->cores = 0;
+    plan->dynamic = false;
+    if (tiling->cores < 1 || tiling->buffers < 1)
+        return tb_fail(why_not, "a plan needs at least 1 core and 1 buffer, not %d and %d",
+                       tiling->cores, tiling->buffers);
+    if (footprint->elements > TB_MAX_ELEMENTS)
+        return tb_fail(why_not, "%" PRId64 " elements are more than the limit of %" PRId64,
+                       footprint->elements, TB_MAX_ELEMENTS);
+    if (!tb_fits_target(footprint, target, tiling->cores, why_not) ||
+        !tb_fits_queues(footprint, target, tiling->buffers, why_not))
+        return false;
+
+    tb_request request = {
+        .target = target,
+        .elements = footprint->elements,
+        .widest = footprint->widest,
+        .narrowest = footprint->narrowest,
+        .block = tb_block_elements(footprint, target),
+        .cores = tiling->cores,
+        .buffers = tiling->buffers,
+        .tile = TB_TILE_AUTO,
+        .max_tile = tb_max_tile(footprint, target, tiling->buffers),
+        .footprint = footprint,
+    };
+    if (!request.max_tile) /* then not one block fits, and this says by how much */
+        return tb_fits_ub(footprint, target, request.block, tiling->buffers, why_not);
+    if (tiling->tile_bytes != TB_TILE_AUTO && !request_tile(&request, tiling->tile_bytes, why_not))
+        return false;
+    return !request.elements || tiling->policy->plan(&request, plan, why_not);
+}

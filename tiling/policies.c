@@ -1,0 +1,39 @@
+#include "tiling/policies.h"
+
+#include <stddef.h>
+#include <strings.h>
+
+#define BUILT_IN(X) X(even) X(ceil) X(balanced) X(coarse) X(cyclic) X(dynamic) X(auto)
+
+#define DECLARE(name) extern const tb_policy tb_policy_##name;
+#define ADDRESS(name) &tb_policy_##name,
+BUILT_IN(DECLARE) /* NOLINT(readability-redundant-declaration) */
+
+enum { MAX_POLICIES = 64 };
+static const tb_policy *policies[MAX_POLICIES] = {BUILT_IN(ADDRESS)};
+
+const tb_policy *tb_policy_at(int index) {
+    return index >= 0 && index < MAX_POLICIES ? policies[index] : NULL;
+}
+
+const tb_policy *tb_policy_find(const char *name) {
+    const tb_policy *policy = NULL;
+    for (int i = 0; (policy = tb_policy_at(i)); i++)
+        if (!strcasecmp(policy->name, name))
+            break;
+    return policy;
+}
+
+bool tb_policy_register(const tb_policy *policy, tb_error *error) {
+    if (!policy->name || !*policy->name || !policy->plan)
+        return tb_fail(error, "a policy needs a name and a plan function");
+    if (tb_policy_find(policy->name))
+        return tb_fail(error, "there is already a policy named '%s'", policy->name);
+    for (int i = 0; i < MAX_POLICIES; i++) {
+        if (!policies[i]) {
+            policies[i] = policy;
+            return true;
+        }
+    }
+    return tb_fail(error, "no room for policy '%s': the limit is %d", policy->name, MAX_POLICIES);
+}
