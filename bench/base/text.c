@@ -1,0 +1,35 @@
+#include "bench/base/text.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "bench/base/memory.h"
+#include "bench/cli/cli.h"
+
+void append_text(char **text, const char *separator, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    char *tail;
+    if (vasprintf(&tail, format, arguments) < 0)
+        die("out of memory");
+    va_end(arguments);
+    char *head = *text;
+    *text = head && *head ? format_text("%s%s%s", head, separator, tail) : format_text("%s", tail);
+    free(head);
+    free(tail);
+}
+
+char *shell_word(const char *text) {
+    static const char plain[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
+                                "0123456789_+-=.,:/";
+    if (*text && !text[strspn(text, plain)])
+        return format_text("%s", text);
+    char *word = allocate(4 * strlen(text) + 3, 1), *end = word;
+    *end++ = '\'';
+    for (; *text; text++)
+        end = *text == '\'' ? stpcpy(end, "'\\''") : mempcpy(end, text, 1);
+    *end = '\'';
+    return word;
+}

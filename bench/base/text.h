@@ -1,0 +1,12 @@
+/* Building strings, which the caller frees. */
+#ifndef BENCH_BASE_TEXT_H
+#define BENCH_BASE_TEXT_H
+
+/* Adds to *text, which may be NULL; the separator goes first unless the text is empty. */
+void append_text(char **text, const char *separator, const char *format, ...)
+    __attribute__((format(printf, 3, 4)));
+
+/* The text as one word of a shell command, quoted only if it needs to be. */
+char *shell_word(const char *text) __attribute__((returns_nonnull));
+
+#endif
