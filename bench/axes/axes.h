@@ -1,0 +1,101 @@
+/* The axes that commands take, and their expansion into workloads and configurations.
+ *
+ *     axes a = {.defaults = {[AXIS_DTYPE] = "f16,f32"}};
+ *     parse_arguments(...);     with axes_argp as a child, whose input is &a
+ *     axes_expand(&a);
+ *     for each of a.workloads, for each of a.configurations ...
+ *     axes_free(&a); */
+#ifndef BENCH_AXES_AXES_H
+#define BENCH_AXES_AXES_H
+
+#include <argp.h>
+
+#include "bench/axes/workload.h"
+
+/* In the order of expansion: the last varies fastest. */
+typedef enum {
+    AXIS_OP,
+    AXIS_DTYPE,
+    AXIS_SHAPE,
+    AXIS_LAYOUT,
+    AXIS_INPUTS,
+    AXIS_DIM,
+    AXIS_ATTR,
+    AXIS_TARGET, /* the first of a configuration */
+    AXIS_UB,
+    AXIS_CORES,
+    AXIS_THREADS,
+    AXIS_POLICY,
+    AXIS_TILE,
+    AXIS_BUFFERS,
+    AXIS_PATH,
+    AXIS_STORE,
+    AXIS_CACHE,
+    AXIS_PIN,
+    AXIS_ISA,
+    AXIS_COUNT
+} axis_id;
+
+enum {
+    MAX_AXIS_VALUES = 10000,
+    MAX_INPUTS = 65536,
+    MAX_WORKLOADS = 1000000,
+    MAX_CONFIGURATIONS = 100000,
+};
+
+typedef struct {
+    int64_t number;   /* also a dtype, or a word's enum */
+    bool capped;      /* the number, or the target's cores if those are fewer */
+    const void *item; /* an operator, policy, target or instruction set; an attribute's name */
+    double real;      /* an attribute's value */
+    extents shape;
+} axis_value;
+
+/* Without repeats, in the order given. */
+typedef struct {
+    axis_value *values;
+    int count;
+} axis_list;
+
+typedef struct {
+    /* The command's own defaults, as a user would type them. Where NULL, the axis has its one usual
+     * value. "all" names every operator, dtype, policy or built-in target. */
+    const char *defaults[AXIS_COUNT];
+    char *given[AXIS_COUNT]; /* what the user typed; NULL if the flag was not given */
+
+    axis_list lists[AXIS_COUNT];
+    workload *workloads;
+    configuration *configurations; /* the same for every workload */
+    size_t workload_count, configuration_count;
+    void **owned;
+    size_t owned_count;
+} axes;
+
+/* Only collects text, so that other options can still register names or change the defaults. */
+extern const struct argp axes_argp;
+
+/* Fills the lists, workloads and configurations. Bad input ends the program with one line. */
+void axes_expand(axes *a);
+void axes_free(axes *a);
+
+/* Adds a comma list to a->lists[axis], or says what is wrong with it. */
+bool axis_parse(axes *a, axis_id axis, const char *text, tb_error *error);
+
+/* A whole number from `low` to `high` for another option, or the end of the program. */
+int64_t number_option(const char *flag, const char *text, int64_t low, int64_t high);
+
+/* The flag's name, without dashes. */
+const char *axis_name(axis_id axis);
+
+/* The axis's value as its flag takes it, which the caller frees. Of `w` and `c`, only the one that
+ * the axis belongs to is needed. */
+char *axis_text(axis_id axis, const workload *w, const configuration *c);
+
+/* The flags that name just this workload and configuration, quoted for a shell. Either may be
+ * NULL. The caller frees them. */
+char *axes_flags(const workload *w, const configuration *c);
+
+/* This machine, or the end of the program if hwloc cannot read it. */
+const tb_machine *this_machine(void);
+
+#endif
