@@ -1,0 +1,153 @@
+/* From the axes' values to every combination of them. */
+#include <omp.h>
+#include <stdlib.h>
+#include <strings.h>
+
+#include "bench/axes/table.h"
+#include "bench/base/memory.h"
+#include "bench/base/text.h"
+#include "bench/cli/cli.h"
+
+void *axes_own(axes *a, void *memory) {
+    a->owned = grow(a->owned, a->owned_count, sizeof *a->owned);
+    return a->owned[a->owned_count++] = memory;
+}
+
+int usual_threads(int cores) {
+    return tb_min(cores, tb_min(this_machine()->host.cores, omp_get_thread_limit()));
+}
+
+static bool sets_attribute(const axis_value *value, const tb_op *op, int attr) {
+    return op->attrs[attr].name && attr != dim_attribute(op) &&
+           !strcasecmp(value->item, op->attrs[attr].name);
+}
+
+static void check_attribute(const axes *a, const axis_value *value) {
+    char *known = NULL;
+    bool found = false;
+    for (int i = 0; i < a->lists[AXIS_OP].count; i++) {
+        const tb_op *op = a->lists[AXIS_OP].values[i].item;
+        for (int attr = 0; attr < TB_MAX_ATTRS && op->attrs[attr].name; attr++) {
+            found |= sets_attribute(value, op, attr);
+            if (attr != dim_attribute(op))
+                append_text(&known, ", ", "%s (%s)", op->attrs[attr].name, op->name);
+        }
+    }
+    if (!found)
+        die("--attr '%s' belongs to none of the chosen operators; they take %s",
+            (const char *)value->item, known ? known : "none");
+    free(known);
+}
+
+static void expand_attributes(axes *a, workload w, int attr) {
+    if (attr == TB_MAX_ATTRS) {
+        if (a->workload_count == MAX_WORKLOADS)
+            die("the axes make more than %d workloads; give them fewer values", MAX_WORKLOADS);
+        a->workloads = grow(a->workloads, a->workload_count, sizeof w);
+        a->workloads[a->workload_count++] = w;
+        return;
+    }
+    const axis_list *list = &a->lists[AXIS_ATTR];
+    size_t before = a->workload_count;
+    for (int i = 0; i < list->count; i++) {
+        if (sets_attribute(&list->values[i], w.op, attr)) {
+            w.attrs[attr] = list->values[i].real;
+            expand_attributes(a, w, attr + 1);
+        }
+    }
+    if (a->workload_count == before)
+        expand_attributes(a, w, attr + 1);
+}
+
+static void expand_workloads(axes *a, workload w, axis_id axis) {
+    if (axis == AXIS_ATTR || (axis == AXIS_INPUTS && w.op->inputs)) {
+        expand_attributes(a, w, 0);
+        return;
+    }
+    for (int i = 0; i < a->lists[axis].count; i++) {
+        axis_store(axis, &a->lists[axis].values[i], &w);
+        if (axis == AXIS_OP)
+            w = workload_of(w.op, w.dtype, w.shape);
+        expand_workloads(a, w, axis + 1);
+    }
+}
+
+/* What `all` and `auto` come to, given the earlier axes. */
+static int64_t resolve(axis_id axis, const axis_value *value, const configuration *c) {
+    if (value->capped)
+        return tb_min(value->number, c->job.tiling.target->cores);
+    if (axis == AXIS_THREADS && !value->number)
+        return usual_threads(c->job.tiling.cores);
+    if (axis == AXIS_UB && value->number == c->job.tiling.target->ub_bytes)
+        return 0;
+    return value->number;
+}
+
+static bool repeats_earlier(const axis_list *list, axis_id axis, int index,
+                            const configuration *c) {
+    if (axis != AXIS_UB && axis != AXIS_CORES && axis != AXIS_THREADS)
+        return false;
+    int64_t number = resolve(axis, &list->values[index], c);
+    for (int i = 0; i < index; i++)
+        if (resolve(axis, &list->values[i], c) == number)
+            return true;
+    return false;
+}
+
+static const tb_target *with_ub(axes *a, const tb_target *target, int64_t ub) {
+    tb_target *copy = axes_own(a, allocate(1, sizeof *copy));
+    *copy = *target;
+    copy->ub_bytes = ub;
+    return copy;
+}
+
+static void expand_configurations(axes *a, const configuration *so_far, axis_id axis) {
+    if (axis == AXIS_COUNT) {
+        if (a->configuration_count == MAX_CONFIGURATIONS)
+            die("the axes make more than %d configurations of a workload; give them fewer values",
+                MAX_CONFIGURATIONS);
+        a->configurations = grow(a->configurations, a->configuration_count, sizeof *so_far);
+        a->configurations[a->configuration_count++] = *so_far;
+        return;
+    }
+    const axis_list *list = &a->lists[axis];
+    for (int i = 0; i < list->count; i++) {
+        if (repeats_earlier(list, axis, i, so_far))
+            continue;
+        configuration c = *so_far;
+        axis_value value = list->values[i];
+        value.number = resolve(axis, &value, so_far);
+        axis_store(axis, &value, &c);
+        if (axis == AXIS_UB && c.ub)
+            c.job.tiling.target = with_ub(a, c.job.tiling.target, c.ub);
+        expand_configurations(a, &c, axis + 1);
+    }
+}
+
+void axes_expand(axes *a) {
+    for (int axis = 0; axis < AXIS_COUNT; axis++) {
+        const char *text = a->given[axis]      ? a->given[axis]
+                           : a->defaults[axis] ? a->defaults[axis]
+                                               : axis_table[axis].usual;
+        tb_error error;
+        if (text && !axis_parse(a, axis, text, &error))
+            die("%s", error.message);
+    }
+    for (int i = 0; i < a->lists[AXIS_ATTR].count; i++)
+        check_attribute(a, &a->lists[AXIS_ATTR].values[i]);
+    expand_configurations(a, &(configuration){0}, AXIS_TARGET);
+    expand_workloads(a, (workload){0}, AXIS_OP);
+}
+
+void axes_free(axes *a) {
+    for (int axis = 0; axis < AXIS_COUNT; axis++) {
+        free(a->given[axis]);
+        free(a->lists[axis].values);
+    }
+    for (size_t i = 0; i < a->owned_count; i++)
+        free(a->owned[i]);
+    free(a->owned);
+    free(a->workloads);
+    free(a->configurations);
+    *a = (axes){0};
+}

@@ -1,0 +1,235 @@
+/* From the text of a flag to an axis's values. */
+#include <ctype.h>
+#include <errno.h>
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+#include "bench/axes/table.h"
+#include "bench/base/memory.h"
+#include "bench/cli/cli.h"
+#include "tiling/target.h"
+
+typedef struct {
+    axes *axes;
+    axis_id axis;
+    const char *text;      /* the value in hand */
+    const char *attribute; /* the last one named, which a bare number continues */
+    tb_error *error;
+} parser;
+
+static bool refuse(const parser *p, const char *cause) {
+    return tb_fail(p->error, "--%s '%.80s' %s; allowed: %s", axis_name(p->axis), p->text, cause,
+                   axis_allowed(p->axis).text);
+}
+
+static const char *skip_spaces(const char *text) {
+    while (isspace((unsigned char)*text))
+        text++;
+    return text;
+}
+
+static char *trim(char *text) {
+    text += skip_spaces(text) - text;
+    for (char *end = text + strlen(text); end > text && isspace((unsigned char)end[-1]);)
+        *--end = 0;
+    return text;
+}
+
+/* Steps over the word and the spaces after it, if it comes next. */
+static bool take(const char **at, const char *word) {
+    if (strncasecmp(*at, word, strlen(word)) != 0)
+        return false;
+    *at = skip_spaces(*at + strlen(word));
+    return true;
+}
+
+/* Reads "12", "4K" or, for bytes, "4 KiB". What overflows comes out as the nearest int64_t. */
+static bool take_number(const char **at, bool bytes, int64_t *number) {
+    static const char *const prefixes[] = {"K", "M", "G", "T"};
+    char *end;
+    *number = strtoll(*at, &end, 10);
+    if (end == *at)
+        return false;
+    *at = skip_spaces(end);
+    for (size_t i = 0; i < COUNT_OF(prefixes); i++) {
+        if (!take(at, prefixes[i]))
+            continue;
+        int64_t plain = *number;
+        if (__builtin_mul_overflow(plain, INT64_C(1024) << 10 * i, number))
+            *number = plain < 0 ? INT64_MIN : INT64_MAX;
+        if (bytes && take(at, "iB"))
+            return true;
+        break;
+    }
+    if (bytes)
+        take(at, "B");
+    return true;
+}
+
+int64_t number_option(const char *flag, const char *text, int64_t low, int64_t high) {
+    const char *at = text;
+    int64_t number;
+    if (!take_number(&at, false, &number) || *at || number < low || number > high)
+        die("%s '%s' is not a whole number from %" PRId64 " to %" PRId64, flag, text, low, high);
+    return number;
+}
+
+static bool same_value(axis_kind kind, const axis_value *a, const axis_value *b) {
+    if (kind == KIND_ITEM)
+        return !strcmp(item_name(a->item), item_name(b->item));
+    if (kind == KIND_ATTR)
+        return a->number == b->number && !strcasecmp(a->item, b->item);
+    return a->number == b->number && a->capped == b->capped && a->shape.rank == b->shape.rank &&
+           !memcmp(a->shape.sizes, b->shape.sizes, sizeof a->shape.sizes);
+}
+
+static bool add(parser *p, axis_value value) {
+    axis_list *list = &p->axes->lists[p->axis];
+    for (int i = 0; i < list->count; i++)
+        if (same_value(axis_table[p->axis].kind, &list->values[i], &value))
+            return true;
+    if (list->count == MAX_AXIS_VALUES)
+        return tb_fail(p->error, "--%s '%.80s' goes past the %d values that an axis may have",
+                       axis_name(p->axis), p->text, MAX_AXIS_VALUES);
+    list->values = grow(list->values, list->count, sizeof *list->values);
+    list->values[list->count++] = value;
+    return true;
+}
+
+static bool add_number(parser *p, int64_t number, bool capped) {
+    axis_value value = {.number = number, .capped = capped};
+    if (p->axis == AXIS_SHAPE)
+        value.shape = (extents){1, {number}};
+    return add(p, value);
+}
+
+/* N, LOW..HIGH or LOW..HIGH:STEP. */
+static bool parse_range(parser *p) {
+    const axis_row *row = &axis_table[p->axis];
+    const char *at = p->text;
+    bool bytes = row->kind == KIND_BYTES, capped = false, stepped = false;
+    int64_t low, high, step = 0;
+    if (!take_number(&at, bytes, &low))
+        return refuse(p, "is not a number");
+    high = low;
+    if (take(&at, "..")) {
+        capped = p->axis == AXIS_CORES && take(&at, "all");
+        high = row->high;
+        if ((!capped && !take_number(&at, bytes, &high)) ||
+            ((stepped = take(&at, ":")) && !take_number(&at, bytes, &step)))
+            return refuse(p, "is not a range, LOW..HIGH or LOW..HIGH:STEP");
+    }
+    if (*at)
+        return refuse(p, "is not a whole number or a range");
+    if (tb_min(low, high) < row->low || tb_max(low, high) > row->high)
+        return refuse(p, "is out of range");
+    if (low > high)
+        return refuse(p, "is a range that runs backwards");
+    if (stepped ? step < 1 : low < 1 && low < high)
+        return refuse(p, "is a range that never advances: give it a step such as ':1'");
+
+    for (int64_t n = low;; n += stepped ? step : n) {
+        if (!add_number(p, n, capped))
+            return false;
+        if (n == high || high - n < (stepped ? step : n))
+            return !capped || add_number(p, high, true);
+    }
+}
+
+static bool parse_shape(parser *p) {
+    if (strstr(p->text, ".."))
+        return parse_range(p);
+    const char *at = p->text;
+    extents shape = {0};
+    do {
+        if (shape.rank == TB_MAX_RANK)
+            return refuse(p, "has too many dimensions");
+        if (!take_number(&at, false, &shape.sizes[shape.rank]))
+            return refuse(p, "is not a shape");
+        if (shape.sizes[shape.rank++] < 1)
+            return refuse(p, "has a size below 1");
+    } while (take(&at, "x"));
+    if (*at)
+        return refuse(p, "is not a shape");
+    int64_t elements = tb_count_elements(shape.sizes, shape.rank);
+    return elements < 0 ? refuse(p, "has too many elements")
+                        : add(p, (axis_value){.number = elements, .shape = shape});
+}
+
+static bool parse_attribute(parser *p) {
+    const char *equals = strchr(p->text, '='), *digits = equals ? equals + 1 : p->text;
+    if (equals)
+        p->attribute =
+            trim(axes_own(p->axes, format_text("%.*s", (int)(equals - p->text), p->text)));
+    char *end;
+    errno = 0;
+    axis_value value = {.item = p->attribute, .real = strtod(digits, &end)};
+    if (!p->attribute || !*p->attribute)
+        return refuse(p, "names no attribute");
+    if (end == digits || *end || errno)
+        return refuse(p, "has no number that a double can hold");
+    memcpy(&value.number, &value.real, sizeof value.number); /* so that NaN equals itself */
+    return add(p, value);
+}
+
+static bool parse_target_file(parser *p) {
+    tb_target *target = axes_own(p->axes, allocate(1, sizeof *target));
+    const char *path = axes_own(p->axes, format_text("%s", p->text));
+    return tb_target_read(path, target, p->error) && add(p, (axis_value){.item = target});
+}
+
+static bool parse_item(parser *p, bool all) {
+    const axis_row *row = &axis_table[p->axis];
+    const char *name = p->text;
+    if (p->axis == AXIS_ISA && !strcasecmp(name, "auto"))
+        name = tb_isa_best()->name;
+    int found = 0;
+    for (int i = 0; row->item_at(i); i++)
+        if (all || !strcasecmp(name, item_name(row->item_at(i))))
+            found += add(p, (axis_value){.item = row->item_at(i)});
+    if (!found && p->axis == AXIS_TARGET && strpbrk(name, "./"))
+        return parse_target_file(p);
+    return found || refuse(p, p->axis == AXIS_ISA ? "is not available here" : "is unknown");
+}
+
+static bool parse_value(parser *p) {
+    axis_kind kind = axis_table[p->axis].kind;
+    bool all = !strcasecmp(p->text, "all");
+    if (kind == KIND_ITEM)
+        return parse_item(p, all);
+    if (kind == KIND_SHAPE)
+        return parse_shape(p);
+    if (kind == KIND_ATTR)
+        return parse_attribute(p);
+    if (p->axis == AXIS_CORES && all)
+        return add_number(p, TB_MAX_CORES, true);
+    tb_dtype dtype;
+    if (p->axis == AXIS_DTYPE && tb_dtype_find(p->text, &dtype))
+        return add_number(p, dtype, false);
+
+    int found = 0;
+    int64_t number;
+    const char *word;
+    for (int i = 0; (word = axis_word_at(p->axis, i, &number)); i++)
+        if ((all && kind == KIND_WORD) || !strcasecmp(p->text, word))
+            found += add_number(p, number, false);
+    return found || (kind == KIND_WORD ? refuse(p, "is unknown") : parse_range(p));
+}
+
+bool axis_parse(axes *a, axis_id axis, const char *text, tb_error *error) {
+    parser p = {.axes = a, .axis = axis, .error = error};
+    char *copy = format_text("%s", text), *rest = copy;
+    bool ok = true, empty = true;
+    while (ok && rest) {
+        p.text = trim(strsep(&rest, ",\n"));
+        if (*p.text) {
+            ok = parse_value(&p);
+            empty = false;
+        }
+    }
+    free(copy);
+    p.text = text;
+    return empty ? refuse(&p, "is empty") : ok;
+}

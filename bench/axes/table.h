@@ -1,0 +1,49 @@
+/* The table of axes, from which options, help, parsing, expansion and output follow. */
+#ifndef BENCH_AXES_TABLE_H
+#define BENCH_AXES_TABLE_H
+
+#include "bench/axes/axes.h"
+
+typedef enum { KIND_WORD, KIND_NUMBER, KIND_BYTES, KIND_ITEM, KIND_SHAPE, KIND_ATTR } axis_kind;
+
+typedef struct {
+    const char *text;
+    int64_t number;
+} axis_word;
+
+typedef struct {
+    const char *name, *help, *usual;
+    axis_kind kind;
+    size_t offset, size; /* of its member in a workload or a configuration */
+    bool always_shown;   /* commands differ in its default */
+    axis_word words[5];
+    int64_t low, high;
+    /* Items are structures that begin with their name. NULL past the last. */
+    const void *(*item_at)(int index);
+} axis_row;
+
+extern const axis_row axis_table[AXIS_COUNT];
+
+static inline const char *item_name(const void *item) {
+    return *(const char *const *)item;
+}
+
+/* The text of a word by its index, dtypes included; NULL past the last. */
+const char *axis_word_at(axis_id axis, int index, int64_t *number);
+
+/* What the axis takes, for help and messages. */
+typedef struct {
+    char text[384];
+} allowed_text;
+allowed_text axis_allowed(axis_id axis);
+
+/* Sets the axis's member of a workload or a configuration. */
+void axis_store(axis_id axis, const axis_value *value, void *owner);
+
+/* What `--threads auto` comes to. */
+int usual_threads(int cores);
+
+/* Hands memory over, for axes_free() to release. */
+void *axes_own(axes *a, void *memory);
+
+#endif
