@@ -23,6 +23,7 @@ typedef struct {
      * samples pair up by index. */
     const char *run, *host;
     int64_t batch;
+    const struct run_record *origin; /* set by the reader; not a field */
 
     /* The workload. */
     const char *op, *dtype, *layout;

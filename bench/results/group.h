@@ -1,0 +1,39 @@
+/* Lists of points, and their division into groups that agree on some fields.
+ *
+ *     point_list all = list_points(r.points, r.point_count);
+ *     grouping workloads = group_points(all, fields_with(ROLE_WORKLOAD));
+ *     for each of workloads.groups ...
+ *     grouping_free(&workloads);
+ *     free(all.points); */
+#ifndef BENCH_RESULTS_GROUP_H
+#define BENCH_RESULTS_GROUP_H
+
+#include "bench/results/point.h"
+
+typedef struct {
+    const point **points;
+    size_t count;
+} point_list;
+
+typedef struct {
+    point_list *groups; /* in the order of point_order(); each keeps its points' order */
+    size_t count;
+    const point **sorted; /* what the groups point into */
+} grouping;
+
+/* The caller frees the `points` of the lists that these three return. */
+point_list list_points(const point *points, size_t count);
+point_list filter_points(point_list list, bool (*keep)(const point *p));
+
+/* Of points that agree on these fields, only the last. */
+point_list latest_points(point_list list, field_set fields);
+
+/* The fields may be any of the workload, the configuration or the origin, `status` and
+ * `estimated`. */
+grouping group_points(point_list list, field_set fields);
+void grouping_free(grouping *g);
+
+/* Those of these fields on which the points do not all agree. */
+field_set varying_fields(point_list list, field_set fields);
+
+#endif

@@ -1,0 +1,50 @@
+/* Reading run files. docs/formats.md says what is accepted. */
+#ifndef BENCH_RESULTS_RUN_FILE_H
+#define BENCH_RESULTS_RUN_FILE_H
+
+#include <stdio.h>
+
+#include "bench/results/point.h"
+#include "bench/results/pool.h"
+
+typedef struct run_record {
+    json_t *json;     /* the whole record */
+    const char *file; /* the name that it was read under */
+    const char *id;   /* made up, if the record has none */
+} run_record;
+
+/* What some run files hold, in their order. Starts as {0}. No text of a point is NULL. */
+typedef struct {
+    run_record **runs;
+    point *points; /* these move when another file is read */
+    size_t run_count, point_count;
+
+    /* Of the file read last. To append to it: cut it to `intact_bytes`, and write a newline first
+     * if `unterminated`. */
+    int64_t intact_bytes;
+    size_t torn_line; /* the number of a last line that was cut short and skipped, or 0 */
+    bool unterminated;
+
+    pool storage;
+} results;
+
+/* Adds a stream's records. An empty stream is valid. After a failure, whose message starts with
+ * "line N" where one line is to blame, `r` is fit only to be freed. */
+bool results_read(results *r, FILE *stream, const char *name, tb_error *error);
+
+/* For commands: adds a file, warns of a torn line, and ends the program with one line if the file
+ * is unreadable, damaged or without a point. */
+void results_load(results *r, const char *path);
+
+void results_free(results *r);
+
+/* A member of the run record, or of one of its objects: run_text(run, "machine", "cpu"),
+ * run_text(run, NULL, "label"). Give "" or 0 if it is missing or of another type. */
+const char *run_text(const run_record *run, const char *object, const char *name);
+double run_number(const run_record *run, const char *object, const char *name);
+
+/* How one object ("machine", "build", "settings") differs between two run records, as
+ * "cpus 2 and 8, host a and b"; NULL if it does not. The caller frees it. */
+char *run_difference(const json_t *first, const json_t *second, const char *object);
+
+#endif
