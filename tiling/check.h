@@ -16,6 +16,11 @@ typedef struct {
 bool tb_plan_check(const tb_footprint *footprint, const tb_target *target, int buffers,
                    const tb_plan *plan, tb_fault *fault);
 
+/* The same, but goes on to find the first fault of each kind. Returns how many there are. */
+enum { TB_MAX_FAULTS = 8 };
+int tb_plan_faults(const tb_footprint *footprint, const tb_target *target, int buffers,
+                   const tb_plan *plan, tb_fault faults[TB_MAX_FAULTS]);
+
 /* The core and tile that own an element under a sound plan. */
 void tb_plan_owner(const tb_plan *plan, int64_t element, int *core, int64_t *tile);
 

@@ -9,7 +9,7 @@ typedef struct {
     double launch_us;
     double copy_in_us, vector_us, copy_out_us; /* of the slowest core, before any overlap */
     double core_us;                            /* that core, with its overlap */
-    double memory_us;                          /* all traffic at the shared bandwidth */
+    double memory_us;                          /* what passes the L2, at the shared bandwidth */
     const char *bottleneck;                    /* in words */
     bool calibrated; /* published timings of this chip stand behind the parameters */
 } tb_estimate;
@@ -20,5 +20,9 @@ typedef struct {
 /* The target must have `timing`, which the host has not. */
 tb_estimate tb_plan_estimate(const tb_footprint *footprint, const tb_tiling *tiling,
                              const tb_plan *plan);
+
+/* The same for a plan on `cores` cores, none of which is slower than this share. */
+tb_estimate tb_share_estimate(const tb_footprint *footprint, const tb_target *target, int buffers,
+                              int cores, const tb_share *share);
 
 #endif

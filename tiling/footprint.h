@@ -53,6 +53,11 @@ static inline int64_t tb_block_elements(const tb_footprint *footprint, const tb_
     return target->block_bytes >> __builtin_ctz((unsigned)footprint->narrowest);
 }
 
+/* The same for bursts, at which global memory is fastest. */
+static inline int64_t tb_burst_elements(const tb_footprint *footprint, const tb_target *target) {
+    return target->burst_bytes >> __builtin_ctz((unsigned)footprint->narrowest);
+}
+
 /* What a target asks of any plan. Each is false, with the numbers, where its rule is broken. */
 bool tb_fits_ub(const tb_footprint *footprint, const tb_target *target, int64_t tile, int buffers,
                 tb_error *why_not);

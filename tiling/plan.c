@@ -1,9 +1,14 @@
 #include "tiling/plan.h"
 
 #include <inttypes.h>
+#include <string.h>
 
 void tb_plan_add(tb_plan *plan, int64_t start, int64_t length, int64_t tile, int64_t step) {
-    if (length)
+    if (!length)
+        return;
+    if (plan->room && (plan->cores < 0 || plan->cores >= plan->room))
+        plan->excess++;
+    else
         plan->shares[plan->cores++] = (tb_share){start, length, tile, step ? step : tile};
 }
 
@@ -33,11 +38,29 @@ static bool request_tile(tb_request *request, int64_t bytes, tb_error *why_not) 
                       why_not);
 }
 
+/* Whatever the policy does to the plan's fields, its shares are safe to read afterwards. */
+static bool ask_policy(const tb_policy *policy, const tb_request *request, tb_plan *plan,
+                       tb_error *why_not) {
+    tb_share *shares = plan->shares;
+    int room = plan->room;
+    why_not->message[0] = '\0';
+    bool feasible = policy->plan(request, plan, why_not);
+    int cores = (int)tb_min(tb_max(plan->cores, 0), room);
+    if (plan->shares != shares) /* the policy pointed at an array of its own */
+        memmove(shares, plan->shares, cores * sizeof *shares);
+    plan->excess += tb_max(plan->cores, room) - room;
+    plan->shares = shares;
+    plan->room = room;
+    plan->cores = feasible ? cores : 0;
+    if (!feasible && !why_not->message[0])
+        return tb_fail(why_not, "%s gave no reason", policy->name);
+    return feasible;
+}
+
 bool tb_plan_make(const tb_footprint *footprint, const tb_tiling *tiling, tb_plan *plan,
                   tb_error *why_not) {
     const tb_target *target = tiling->target;
-    plan->cores = 0;
-    plan->dynamic = false;
+    *plan = (tb_plan){.shares = plan->shares, .room = tiling->cores};
     if (tiling->cores < 1 || tiling->buffers < 1)
         return tb_fail(why_not, "a plan needs at least 1 core and 1 buffer, not %d and %d",
                        tiling->cores, tiling->buffers);
@@ -64,5 +87,5 @@ bool tb_plan_make(const tb_footprint *footprint, const tb_tiling *tiling, tb_pla
         return tb_fits_ub(footprint, target, request.block, tiling->buffers, why_not);
     if (tiling->tile_bytes != TB_TILE_AUTO && !request_tile(&request, tiling->tile_bytes, why_not))
         return false;
-    return !request.elements || tiling->policy->plan(&request, plan, why_not);
+    return !request.elements || ask_policy(tiling->policy, &request, plan, why_not);
 }

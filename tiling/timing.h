@@ -12,11 +12,10 @@ typedef struct {
 } tb_dma;
 
 typedef struct tb_timing {
-    double mhz;
-    double memory_gbps;    /* that all cores together reach with long copies */
-    double unaligned_cost; /* the most that an unaligned start adds to a copy, as a share */
+    double memory_gbps;    /* the memory's peak, which all cores share */
+    double unaligned_cost; /* what a start off a burst adds to a copy's time, as a share */
     const tb_dma *in, *out;
-    bool calibrated;
+    bool calibrated; /* published timings of this chip stand behind the parameters */
 } tb_timing;
 
 #endif

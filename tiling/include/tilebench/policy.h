@@ -37,6 +37,7 @@ typedef struct tb_target {
     int max_buffers;                /* at one queue position; 0 where no limit is known */
     int64_t l1_bytes;               /* one core's data cache; 0 on a chip */
     int64_t shared_cache_bytes;     /* all last-level caches that the cores reach */
+    int mhz;                        /* of a chip's cores; 0 on the host */
     const struct tb_timing *timing; /* the cost model's parameters; not for policies */
 } tb_target;
 
@@ -66,6 +67,8 @@ typedef struct tb_plan {
     int cores;        /* shares in use; idle cores are left out */
     tb_share *shares; /* has room for the request's cores */
     bool dynamic;     /* cores take the next tile from a shared counter; the shares are nominal */
+    int room;         /* set by tilebench: tb_plan_add stores no more shares than this, unless 0 */
+    int64_t excess;   /* and counts the rest here, which makes the plan faulty */
 } tb_plan;
 
 /* Gives the next core its share. A step of 0 means `tile`; a length of 0 leaves the core idle. */
