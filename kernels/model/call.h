@@ -3,7 +3,8 @@
 #ifndef KERNELS_MODEL_CALL_H
 #define KERNELS_MODEL_CALL_H
 
-#include "kernels/tensor/tensor.h"
+#include "kernels/simd/isa.h"
+#include "kernels/tensor/view.h"
 #include "tiling/footprint.h"
 
 /* The operator at this index, or NULL past the last. */
@@ -11,6 +12,9 @@ const tb_op *tb_op_at(int index);
 
 /* By name, in any letter case; NULL if there is none. */
 const tb_op *tb_op_find(const char *name);
+
+/* The build of a built-in operator for this instruction set; any other operator as it is. */
+const tb_op *tb_op_for_isa(const tb_op *op, const tb_isa *isa);
 
 /* Keeps the pointer. Refuses an incomplete operator or a name that is taken. Not safe beside
  * other threads. */
@@ -28,6 +32,14 @@ bool tb_call_infer(tb_call *call, tb_tensor *result, tb_error *error);
 
 /* Infers the result, and takes `out` for it if the shape matches and the cast is allowed. */
 bool tb_call_bind(tb_call *call, const tb_tensor *out, tb_error *error);
+
+/* The inputs of an operator with `pieces` share one. The output's queue comes next. */
+static inline int tb_input_queues(const tb_call *call) {
+    return call->op->pieces ? 1 : call->input_count;
+}
+
+/* How tiles count an input or the output of a bound call. */
+void tb_call_view(const tb_call *call, const tb_tensor *operand, tb_view *view);
 
 /* The queues and temporaries of a bound call. `buffers` has room for TB_MAX_BUFFERS. */
 int tb_call_buffers(const tb_call *call, tb_buffer *buffers);

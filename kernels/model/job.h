@@ -38,4 +38,8 @@ tb_store tb_job_store(const tb_job *job);
  * way. False if there is no memory for a UB. */
 bool tb_job_run(const tb_job *job, tb_error *error);
 
+/* The same, telling an observer of every stage and step; see core.h. */
+struct tb_observer;
+bool tb_job_observe(const tb_job *job, struct tb_observer *observer, tb_error *error);
+
 #endif

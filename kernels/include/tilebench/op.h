@@ -85,7 +85,7 @@ typedef struct tb_core tb_core;
 typedef struct tb_tile {
     const tb_call *call;
     int64_t index;        /* among the core's tiles */
-    int64_t start, count; /* in elements of the output */
+    int64_t start, count; /* in elements of the output, as they lie in memory */
     /* The operands, unless the operator has its own CopyIn and CopyOut. */
     const tb_local *in;
     tb_local out;
@@ -140,6 +140,8 @@ typedef struct tb_op {
      * input and `count` elements in all, and returns how many. They share one queue, and arrive
      * in this order as tile->in. */
     int (*pieces)(const tb_call *call, int64_t start, int64_t count, tb_piece *pieces);
+    /* With `pieces`: how many elements in a row come from one input, for counting copies. */
+    int64_t (*run_length)(const tb_call *call);
     tb_attr attrs[TB_MAX_ATTRS];
     unsigned flags;
     int vector_steps; /* per element on an NPU, for the cost model; 0 counts as 1 */

@@ -1,0 +1,95 @@
+#include "kernels/model/call.h"
+
+#include <inttypes.h>
+#include <math.h>
+
+void tb_call_init(tb_call *call, const tb_op *op, const tb_tensor *inputs, int input_count) {
+    call->op = op;
+    call->inputs = inputs;
+    call->input_count = input_count;
+    for (int a = 0; a < TB_MAX_ATTRS; a++) {
+        double value = op->attrs[a].fallback;
+        call->attrs[a] = (tb_value){.i = fabs(value) < 0x1p63 ? (int64_t)value : 0, .re = value};
+    }
+}
+
+bool tb_infer_elementwise(const tb_call *call, tb_tensor *result, tb_error *error) {
+    result->dtype = call->dtype;
+    result->rank = 0;
+    for (int i = 0; i < call->input_count; i++)
+        result->rank = (int)tb_max(result->rank, call->inputs[i].rank);
+    for (int d = 0; d < result->rank; d++) {
+        const tb_tensor *decided_by = call->inputs;
+        result->shape[d] = 1;
+        for (const tb_tensor *t = call->inputs; t < call->inputs + call->input_count; t++) {
+            int own = d - (result->rank - t->rank);
+            if (own < 0 || t->shape[own] == 1 || t->shape[own] == result->shape[d])
+                continue;
+            if (result->shape[d] != 1)
+                return tb_fail(error, "the shapes %s and %s do not broadcast",
+                               tb_show_shape(decided_by).text, tb_show_shape(t).text);
+            result->shape[d] = t->shape[own];
+            decided_by = t;
+        }
+    }
+    return true;
+}
+
+static bool promote_inputs(tb_call *call, tb_error *error) {
+    const tb_op *op = call->op;
+    if (call->input_count < 1)
+        return tb_fail(error, "%s needs at least one input", op->name);
+    if (op->inputs && call->input_count != op->inputs)
+        return tb_fail(error, "%s takes %d input%s, not %d", op->name, op->inputs,
+                       op->inputs > 1 ? "s" : "", call->input_count);
+    call->dtype = call->inputs[0].dtype;
+    for (int i = 1; i < call->input_count; i++)
+        if (!tb_promote(call->dtype, call->inputs[i].dtype, &call->dtype))
+            return tb_fail(error, "the dtypes %s and %s have no promotion",
+                           tb_dtype_name(call->dtype), tb_dtype_name(call->inputs[i].dtype));
+    return op->dtypes & TB_SET(call->dtype) ||
+           tb_fail(error, "%s does not take %s; it takes %s", op->name, tb_dtype_name(call->dtype),
+                   tb_dtype_names(op->dtypes).text);
+}
+
+bool tb_call_infer(tb_call *call, tb_tensor *result, tb_error *error) {
+    if (!promote_inputs(call, error) || !call->op->infer(call, result, error))
+        return false;
+    if ((unsigned)result->rank > TB_MAX_RANK || (unsigned)result->dtype >= TB_DTYPE_COUNT)
+        return tb_fail(error, "%s inferred no valid rank and dtype", call->op->name);
+    if (tb_elements(result) < 0)
+        return tb_fail(error, "the result's shape %s has more than %" PRId64 " elements",
+                       tb_show_shape(result).text, TB_MAX_ELEMENTS);
+    call->result_dtype = result->dtype;
+    result->data = NULL;
+    tb_make_contiguous(result);
+    return true;
+}
+
+bool tb_call_bind(tb_call *call, const tb_tensor *out, tb_error *error) {
+    tb_tensor result;
+    if (!tb_call_infer(call, &result, error))
+        return false;
+    if (!tb_same_shape(&result, out))
+        return tb_fail(error, "out has the shape %s, but the result has %s",
+                       tb_show_shape(out).text, tb_show_shape(&result).text);
+    if (!tb_can_cast(result.dtype, out->dtype))
+        return tb_fail(error, "out is %s, to which a result of %s cannot be cast",
+                       tb_dtype_name(out->dtype), tb_dtype_name(result.dtype));
+    call->out = *out;
+    return true;
+}
+
+int tb_call_buffers(const tb_call *call, tb_buffer *buffers) {
+    int count = 0;
+    while (count < tb_input_queues(call))
+        buffers[count++] = (tb_buffer){TB_VECIN, call->dtype, 0};
+    buffers[count++] = (tb_buffer){TB_VECOUT, call->result_dtype, 0};
+    return call->op->declare ? call->op->declare(call, buffers, count) : count;
+}
+
+void tb_call_view(const tb_call *call, const tb_tensor *operand, tb_view *view) {
+    const tb_tensor *over = call->op->pieces ? operand : &call->out;
+    tb_order order = call->op->pieces ? tb_row_major(over) : tb_memory_order(over);
+    tb_view_make(view, operand, over, &order);
+}

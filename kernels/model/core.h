@@ -1,0 +1,123 @@
+/* Inside a running job: a model core, its queues, and the tiles that it takes. */
+#ifndef KERNELS_MODEL_CORE_H
+#define KERNELS_MODEL_CORE_H
+
+#include <stdatomic.h>
+#include <stddef.h>
+
+#include "kernels/model/job.h"
+#include "kernels/simd/step.h"
+
+/* Where a queue's buffers, or a temporary's one, lie in the UB. */
+typedef struct {
+    int64_t offset, bytes; /* of the first buffer; a second follows it */
+    int depth;
+    tb_dtype dtype;
+} tb_placed_buffer;
+
+struct tb_job {
+    const tb_call *call;
+    const tb_op *op; /* for the instruction set */
+    const tb_loops *loops;
+    tb_path path;
+    int threads;
+    bool streaming;
+    tb_footprint footprint;
+    tb_plan plan;
+    tb_placed_buffer buffers[TB_MAX_BUFFERS]; /* footprint.slot_count of them */
+    int64_t ub_bytes;
+    int64_t spare_bytes; /* see tb_core */
+    tb_view *inputs, *out;
+};
+
+/* A queue has two buffers at most. Its counters only rise, and are taken modulo 2. */
+typedef struct {
+    unsigned busy; /* a bit for each buffer */
+    unsigned enqueued, dequeued;
+    tb_local waiting[2];
+} tb_queue;
+
+typedef enum {
+    TB_CORE_BEGIN,
+    TB_STAGE_COPY_IN,
+    TB_STAGE_COMPUTE,
+    TB_STAGE_COPY_OUT,
+    TB_STAGE_END,
+    TB_CORE_END
+} tb_event;
+
+/* Watches a run, for checked execution and traces. Its functions are called on the core's thread.
+ * Runs without one go through a build of the pipeline that has no trace of it. */
+typedef struct tb_observer {
+    /* A stage begins or ends on core->tile, or the core itself does. The direct path has only
+     * Compute. */
+    void (*event)(struct tb_observer *self, tb_core *core, tb_event event);
+    /* Stands in for every step, the pipeline's own included, and calls tb_core_step() to carry it
+     * out. May be NULL. */
+    tb_local (*step)(struct tb_observer *self, tb_core *core, const tb_step *step);
+} tb_observer;
+
+struct tb_core {
+    const tb_job *job;
+    tb_observer *observer;
+    int index;
+    tb_tile tile; /* of the stage that is running */
+    char *ub;
+    tb_queue queues[TB_MAX_BUFFERS];
+
+    /* Beside the UB, for the model's own use. */
+    char *spare;      /* a tile that must be both gathered and cast passes through here */
+    tb_piece *pieces; /* these two have room for every input */
+    tb_local *inputs;
+
+    tb_share rest; /* of the core's share, from its next tile on */
+    int64_t tiles_taken;
+    _Atomic int64_t *shared_next; /* the start of the next tile under a dynamic plan */
+};
+
+typedef struct {
+    int64_t index, start, count; /* the count is 0 when there are no tiles left */
+} tb_span;
+
+static inline tb_span tb_next_tile(tb_core *core) {
+    tb_share *rest = &core->rest;
+    tb_span span = {core->tiles_taken++, rest->start, tb_min(rest->tile, rest->length)};
+    if (core->job->plan.dynamic) {
+        span.start = atomic_fetch_add_explicit(core->shared_next, rest->tile, memory_order_relaxed);
+        span.count = tb_max(tb_min(rest->tile, core->job->footprint.elements - span.start), 0);
+    } else {
+        rest->length -= span.count;
+        rest->start += rest->length ? rest->step : 0;
+    }
+    return span;
+}
+
+static inline void tb_enter_tile(tb_core *core, tb_span span) {
+    core->tile.index = span.index;
+    core->tile.start = span.start;
+    core->tile.count = span.count;
+}
+
+/* Lists what core->tile reads in core->pieces, and returns how many there are. */
+static inline int tb_list_pieces(tb_core *core) {
+    const tb_job *job = core->job;
+    if (job->op->pieces)
+        return job->op->pieces(job->call, core->tile.start, core->tile.count, core->pieces);
+    for (int i = 0; i < job->call->input_count; i++)
+        core->pieces[i] = (tb_piece){i, core->tile.start, core->tile.count};
+    return job->call->input_count;
+}
+
+static inline void tb_notify(tb_core *core, tb_event event) {
+    if (core->observer)
+        core->observer->event(core->observer, core, event);
+}
+
+/* Each runs all of the core's tiles. */
+void tb_run_staged(tb_core *core);
+void tb_run_direct(tb_core *core);
+
+/* Carries a step out, with no check and no observer. */
+tb_local tb_core_step(tb_core *core, const tb_step *step);
+
+#endif

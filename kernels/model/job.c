@@ -1,0 +1,89 @@
+/* Plans a job, and lays its buffers out in the UB. run.c runs it. */
+#include <stdlib.h>
+
+#include "kernels/model/core.h"
+#include "kernels/model/machine.h"
+
+static void place_buffers(tb_job *job, const tb_tiling *tiling) {
+    const tb_footprint *footprint = &job->footprint;
+    int64_t tile = tb_min(tb_plan_tile(&job->plan), TB_MAX_ELEMENTS);
+    tb_buffer buffers[TB_MAX_BUFFERS];
+    tb_call_buffers(job->call, buffers);
+    job->ub_bytes = 0;
+    for (int i = 0; i < footprint->slot_count; i++) {
+        const tb_slot *slot = &footprint->slots[i];
+        job->buffers[i] = (tb_placed_buffer){
+            .offset = job->ub_bytes,
+            .bytes = tb_slot_bytes(slot, tile, tiling->target->block_bytes),
+            .depth = slot->kind == TB_SLOT_TEMP ? 1 : tiling->buffers,
+            .dtype = buffers[i].dtype,
+        };
+        job->ub_bytes += job->buffers[i].depth * job->buffers[i].bytes;
+    }
+    /* An operator that declares buffers may give them dtypes of its own. */
+    job->spare_bytes = footprint->gathers || job->op->declare ? tile * footprint->widest : 0;
+}
+
+static bool wants_streaming(const tb_job *job, tb_store store) {
+    if (store != TB_STORE_AUTO)
+        return store == TB_STORE_STREAMING;
+    const tb_machine *machine = tb_this_machine();
+    return machine && tb_has_dense_rows(job->out) &&
+           tb_should_stream(&job->footprint, &machine->host);
+}
+
+static bool can_run(const tb_op *op, const tb_config *config, tb_error *why_not) {
+    if (config->path == TB_PATH_DIRECT && op->copy_in)
+        return tb_fail(why_not, "%s has its own CopyIn and CopyOut, so it has no direct path",
+                       op->name);
+    if (config->tiling.buffers > 2)
+        return tb_fail(why_not, "a queue has 1 or 2 buffers, not %d", config->tiling.buffers);
+    return config->isa->supported() || tb_fail(why_not, "this CPU has no %s", config->isa->name);
+}
+
+tb_job *tb_job_create(const tb_call *call, const tb_config *config, tb_error *why_not) {
+    if (!can_run(call->op, config, why_not))
+        return NULL;
+    size_t views = (size_t)call->input_count + 1, shares = tb_max(config->tiling.cores, 0);
+    tb_job *job = malloc(sizeof *job + views * sizeof(tb_view) + shares * sizeof(tb_share));
+    if (!job) {
+        tb_fail(why_not, "out of memory");
+        return NULL;
+    }
+    job->inputs = (tb_view *)(job + 1);
+    job->out = job->inputs + call->input_count;
+    job->plan.shares = (tb_share *)(job->out + 1);
+    tb_call_footprint(call, &job->footprint);
+    if (!tb_plan_make(&job->footprint, &config->tiling, &job->plan, why_not)) {
+        free(job);
+        return NULL;
+    }
+
+    job->call = call;
+    job->op = tb_op_for_isa(call->op, config->isa);
+    job->loops = config->isa->loops;
+    job->path = config->path;
+    job->threads = config->threads;
+    for (int i = 0; i < call->input_count; i++)
+        tb_call_view(call, &call->inputs[i], &job->inputs[i]);
+    tb_call_view(call, &call->out, job->out);
+    job->streaming = wants_streaming(job, config->store);
+    place_buffers(job, &config->tiling);
+    return job;
+}
+
+void tb_job_destroy(tb_job *job) {
+    free(job);
+}
+
+const tb_plan *tb_job_plan(const tb_job *job) {
+    return &job->plan;
+}
+
+const tb_footprint *tb_job_footprint(const tb_job *job) {
+    return &job->footprint;
+}
+
+tb_store tb_job_store(const tb_job *job) {
+    return job->streaming ? TB_STORE_STREAMING : TB_STORE_CACHED;
+}

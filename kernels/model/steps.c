@@ -1,0 +1,48 @@
+/* The entry points behind steps.h. */
+#include "kernels/model/transfer.h"
+
+tb_local tb_slice(tb_local local, int64_t offset, int64_t count) {
+    local.data = (char *)local.data + offset * tb_dtype_bits(local.dtype) / 8;
+    local.count = count;
+    return local;
+}
+
+/* The part of a kernel's copy that lies within the tensor. A chip pads a tensor's last block, but
+ * nothing may pass its end here. */
+static tb_step clipped(const tb_job *job, tb_step copy) {
+    const tb_call *call = job->call;
+    bool own_length = copy.kind == TB_COPY_IN && job->op->pieces;
+    int64_t elements =
+        own_length ? tb_elements(&call->inputs[copy.index]) : job->footprint.elements;
+    copy.to.count = copy.number < 0 ? 0 : tb_min(copy.to.count, elements - copy.number);
+    return copy;
+}
+
+tb_local tb_core_step(tb_core *core, const tb_step *step) {
+    if (step->kind < TB_COPY_IN)
+        return tb_transfer_step(core, step);
+    if (step->kind <= TB_COPY_OUT) {
+        tb_step copy = clipped(core->job, *step);
+        if (copy.to.count > 0)
+            tb_transfer_step(core, &copy);
+    } else if (step->to.count > 0) {
+        core->job->loops->step(step);
+    }
+    return step->to;
+}
+
+static tb_local take_step(tb_core *core, const tb_step *step) {
+    tb_observer *observer = core->observer;
+    return observer && observer->step ? observer->step(observer, core, step)
+                                      : tb_core_step(core, step);
+}
+
+tb_local tb_buffer_step(tb_core *core, tb_step_kind kind, int index, int64_t number, tb_local local,
+                        const char *file, int line) {
+    return take_step(core, &(tb_step){kind, index, number, local, .file = file, .line = line});
+}
+
+void tb_vector_step(tb_core *core, tb_step_kind kind, int relation, tb_local to, tb_local a,
+                    tb_local b, tb_local mask, tb_value scalar, const char *file, int line) {
+    take_step(core, &(tb_step){kind, relation, 0, to, a, b, mask, scalar, file, line});
+}

@@ -1,0 +1,80 @@
+/* NanToNum: NaN, +inf and -inf become three given numbers. Integers are copied. */
+#include <float.h>
+#include <math.h>
+
+#include "kernels/ops/ops.h"
+#include "kernels/simd/arithmetic.h"
+#include "kernels/simd/loops.h"
+#include "kernels/simd/map.h"
+
+enum { FOR_NAN, FOR_POSINF, FOR_NEGINF };
+enum {
+    FLOATS = TB_SET(TB_F16) | TB_SET(TB_BF16) | TB_SET(TB_F32),
+    DTYPES = FLOATS | TB_SET(TB_I8) | TB_SET(TB_U8) | TB_SET(TB_I16) | TB_SET(TB_I32) |
+             TB_SET(TB_I64) | TB_SET(TB_BOOL)
+};
+
+/* The defaults for the infinities, which no float argument can equal, stand for the largest finite
+ * numbers of the dtype, as in PyTorch and NumPy. */
+#define LARGEST DBL_MAX
+
+INLINE tb_value replacement(tb_dtype dtype, tb_value given) {
+    double largest = dtype == TB_F16 ? 65504 : dtype == TB_BF16 ? 0x1.fep127 : FLT_MAX;
+    return tb_real(fabs(given.re) == LARGEST ? copysign(largest, given.re) : given.re);
+}
+
+static tb_value reference(const tb_call *call, int64_t index) {
+    tb_value x = tb_read(call, 0, index);
+    int which = isnan(x.re) ? FOR_NAN : x.re > 0 ? FOR_POSINF : FOR_NEGINF;
+    return isfinite(x.re) ? x : replacement(call->dtype, call->attrs[which]);
+}
+
+/* On the bits, so that 16-bit floats need no conversion. */
+INLINE vec step(tb_dtype dtype, const char *a, const char *b, const constants *k) {
+    (void)b;
+    int size = tb_dtype_size(dtype);
+    vec x = vec_load(a), infinity = vec_splat(size, infinity_bits(dtype));
+    vec sign = vec_splat(size, UINT64_C(1) << (8 * size - 1)), magnitude = x & ~sign;
+    vec is_nan = ~vec_less_equal(size == 2 ? TB_I16 : TB_I32, magnitude, infinity);
+    vec is_posinf = ON_INTEGERS(size, x, ==, infinity);
+    vec is_neginf = ON_INTEGERS(size, x, ==, infinity | sign);
+    return vec_blend(is_nan, k->v[FOR_NAN], x) ^ (is_posinf & (infinity ^ k->v[FOR_POSINF])) ^
+           (is_neginf & ((infinity | sign) ^ k->v[FOR_NEGINF]));
+}
+
+INLINE void replace(tb_dtype dtype, operands x, const tb_value *with) {
+    constants k;
+    UNROLLED for (int i = FOR_NAN; i <= FOR_NEGINF; i++) k.v[i] =
+        vec_of(dtype, replacement(dtype, with[i]));
+    vec_map(same_dtype(step, dtype), x, k);
+}
+
+static void compute(tb_core *core, const tb_tile *tile) {
+    (void)core;
+    tb_dtype dtype = tile->call->dtype;
+    operands x = operands_of(tile);
+    if (FLOATS & TB_SET(dtype)) {
+        SPECIALISE_DTYPE(dtype, FLOATS, replace, x, tile->call->attrs)
+    } else {
+        PER_ISA(tb_copy)(x.out, x.a, x.count * tb_dtype_size(dtype), x.streaming);
+    }
+}
+
+#define NAN_TO_NUM                                                                                 \
+    .inputs = 1, .dtypes = DTYPES,                                                                 \
+    .attrs = {{"nan", 0}, {"posinf", LARGEST}, {"neginf", -LARGEST}},                              \
+    .infer = tb_infer_elementwise, .reference = reference, .compute = compute, .vector_steps = 6
+
+const tb_op OP(nan_to_num) = {
+    .name = "nan_to_num",
+    .summary = "replaces NaN, +inf and -inf with given numbers",
+    .flags = TB_OP_STREAMS,
+    NAN_TO_NUM,
+};
+
+const tb_op OP(nan_to_num_inplace) = {
+    .name = "nan_to_num_inplace",
+    .summary = "the same, writing over its input",
+    .flags = TB_OP_STREAMS | TB_OP_IN_PLACE,
+    NAN_TO_NUM,
+};

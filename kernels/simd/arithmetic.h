@@ -1,0 +1,134 @@
+/* Arithmetic on vectors of any dtype. With a constant dtype, each function is a few instructions.
+ * f16 and bf16 compute in f32 and round once; integers wrap; bool adds as OR. */
+#ifndef KERNELS_SIMD_ARITHMETIC_H
+#define KERNELS_SIMD_ARITHMETIC_H
+
+#include "kernels/simd/vec.h"
+
+INLINE bool is_half(tb_dtype dtype) {
+    return dtype == TB_F16 || dtype == TB_BF16;
+}
+
+/* Of f16, bf16 and f32. A magnitude above it is a NaN. */
+INLINE uint32_t infinity_bits(tb_dtype dtype) {
+    return dtype == TB_F16 ? 0x7c00 : dtype == TB_BF16 ? 0x7f80 : 0x7f800000;
+}
+
+/* bf16 widens into its even and its odd elements, which takes no shuffle. */
+INLINE f32v2 vec_widen(tb_dtype dtype, vec v) {
+    return dtype == TB_F16 ? vec_widen_f16(v)
+                           : (f32v2){(f32v)((u32v)v << 16), (f32v)((u32v)v & 0xffff0000)};
+}
+
+/* Undoes vec_widen(), rounding to nearest even. For bf16, a NaN must have its low 16 bits clear,
+ * as one has that came from bf16 operands or from arithmetic. */
+INLINE vec vec_narrow(tb_dtype dtype, f32v2 wide) {
+    if (dtype == TB_F16)
+        return vec_narrow_f16(wide);
+    u32v even = (u32v)wide.low, odd = (u32v)wide.high;
+    even += 0x7fff + (even >> 16 & 1);
+    odd += 0x7fff + (odd >> 16 & 1);
+    return (vec)(even >> 16 | (odd & 0xffff0000));
+}
+
+INLINE vec vec_truth(vec v) {
+    return (vec)(v != 0) & 1;
+}
+
+/* The value in every element, rounded to the dtype. An integer dtype takes value.i. */
+INLINE vec vec_of(tb_dtype dtype, tb_value value) {
+    if (tb_dtype_kind(dtype) <= TB_KIND_INTEGER)
+        return vec_splat(tb_dtype_size(dtype), dtype == TB_BOOL ? value.i != 0 : value.i);
+    double re = value.re == value.re ? value.re : __builtin_nan("");
+    double im = tb_dtype_kind(dtype) == TB_KIND_COMPLEX ? value.im : re;
+    f32v singles = {0};
+    f64v doubles = {0};
+    UNROLLED for (int i = 0; i < VEC_BYTES / 4; i++) singles[i] = (float)(i % 2 ? im : re);
+    UNROLLED for (int i = 0; i < VEC_BYTES / 8; i++) doubles[i] = i % 2 ? im : re;
+    return is_half(dtype)                       ? vec_narrow(dtype, (f32v2){singles, singles})
+           : dtype == TB_F32 || dtype == TB_C64 ? (vec)singles
+                                                : (vec)doubles;
+}
+
+#define ON_INTEGERS(size, a, OP, b)                                                                \
+    ((size) == 1   ? (vec)((a)OP(b))                                                               \
+     : (size) == 2 ? (vec)((u16v)(a)OP(u16v)(b))                                                   \
+     : (size) == 4 ? (vec)((u32v)(a)OP(u32v)(b))                                                   \
+                   : (vec)((u64v)(a)OP(u64v)(b)))
+
+INLINE vec vec_add(tb_dtype dtype, vec a, vec b) {
+    if (is_half(dtype)) {
+        f32v2 x = vec_widen(dtype, a), y = vec_widen(dtype, b);
+        return vec_narrow(dtype, (f32v2){x.low + y.low, x.high + y.high});
+    }
+    return dtype == TB_F32 || dtype == TB_C64    ? (vec)((f32v)a + (f32v)b)
+           : dtype == TB_F64 || dtype == TB_C128 ? (vec)((f64v)a + (f64v)b)
+           : dtype == TB_BOOL                    ? vec_truth(a | b)
+                                                 : ON_INTEGERS(tb_dtype_size(dtype), a, +, b);
+}
+
+/* Of each complex number in v, the parts named: 0 for real and 1 for imaginary. */
+INLINE vec vec_parts(tb_dtype dtype, vec v, int first, int second) {
+    u64v x = (u64v)v, picked = x;
+    if (dtype == TB_C64)
+        return (vec)((first ? x >> 32 : x & 0xffffffff) | (second ? x >> 32 : x) << 32);
+    UNROLLED for (int i = 0; i < VEC_BYTES / 8; i++) picked[i] =
+        x[(i & ~1) + (i % 2 ? second : first)];
+    return (vec)picked;
+}
+
+INLINE vec vec_mul_real(tb_dtype dtype, vec a, vec b) {
+    if (is_half(dtype)) {
+        f32v2 x = vec_widen(dtype, a), y = vec_widen(dtype, b);
+        return vec_narrow(dtype, (f32v2){x.low * y.low, x.high * y.high});
+    }
+    return dtype == TB_F32    ? (vec)((f32v)a * (f32v)b)
+           : dtype == TB_F64  ? (vec)((f64v)a * (f64v)b)
+           : dtype == TB_BOOL ? vec_truth(a) & vec_truth(b)
+                              : ON_INTEGERS(tb_dtype_size(dtype), a, *, b);
+}
+
+INLINE vec vec_mul(tb_dtype dtype, vec a, vec b) {
+    if (tb_dtype_kind(dtype) != TB_KIND_COMPLEX)
+        return vec_mul_real(dtype, a, b);
+    tb_dtype part = dtype == TB_C64 ? TB_F32 : TB_F64;
+    vec real_sign = vec_of(dtype, tb_real(-0.0));
+    vec straight = vec_mul_real(part, vec_parts(dtype, a, 0, 0), b);
+    vec crossed =
+        vec_mul_real(part, vec_parts(dtype, a, 1, 1) ^ real_sign, vec_parts(dtype, b, 1, 0));
+    return vec_add(dtype, straight, crossed);
+}
+
+/* 16-bit floats compare as integers once their sign and magnitude are two's complement. */
+INLINE vec half_less_equal(tb_dtype dtype, i16v a, i16v b) {
+    i16v a_size = a & 0x7fff, b_size = b & 0x7fff, a_sign = a >> 15, b_sign = b >> 15;
+    int16_t infinity = (int16_t)infinity_bits(dtype);
+    i16v greater = (a_size ^ a_sign) - a_sign > (b_size ^ b_sign) - b_sign;
+    return (vec) ~(greater | (a_size > infinity) | (b_size > infinity));
+}
+
+/* All ones in each element where a <= b. Not for complex dtypes. */
+INLINE vec vec_less_equal(tb_dtype dtype, vec a, vec b) {
+    switch (dtype) {
+    case TB_F16:
+    case TB_BF16: return half_less_equal(dtype, (i16v)a, (i16v)b);
+    case TB_F32: return (vec)((f32v)a <= (f32v)b);
+    case TB_F64: return (vec)((f64v)a <= (f64v)b);
+    case TB_I8: return (vec)((i8v)a <= (i8v)b);
+    case TB_I16: return (vec)((i16v)a <= (i16v)b);
+    case TB_I32: return (vec)((i32v)a <= (i32v)b);
+    case TB_I64: return (vec)((i64v)a <= (i64v)b);
+    case TB_BOOL: return (vec)((a == 0) | (b != 0));
+    default: return (vec)ON_INTEGERS(tb_dtype_size(dtype), a, <=, b);
+    }
+}
+
+/* The same for the VEC_BYTES elements at a and b, as one byte each. */
+INLINE vec vec_less_equal_bytes(tb_dtype dtype, const char *a, const char *b) {
+    vec masks[8] = {0};
+    UNROLLED for (int i = 0; i < tb_min(tb_dtype_size(dtype), 8); i++) masks[i] =
+        vec_less_equal(dtype, vec_load(a + i * VEC_BYTES), vec_load(b + i * VEC_BYTES));
+    return vec_pack_masks(tb_dtype_size(dtype), masks);
+}
+
+#endif

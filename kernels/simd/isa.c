@@ -1,0 +1,39 @@
+#include "kernels/simd/isa.h"
+
+#include <stddef.h>
+
+#include "kernels/simd/loops.h"
+
+extern const tb_loops tb_loops_portable, tb_loops_avx2, tb_loops_neon;
+
+static bool always(void) {
+    return true;
+}
+
+#ifdef __x86_64__
+/* Every CPU with AVX2 and FMA has F16C, for which older compilers have no test. */
+static bool has_avx2(void) {
+    return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma");
+}
+#endif
+
+static const tb_isa isas[] = {
+    {"portable", always, &tb_loops_portable},
+#ifdef __x86_64__
+    {"avx2", has_avx2, &tb_loops_avx2},
+#elif defined __aarch64__
+    {"neon", always, &tb_loops_neon},
+#endif
+};
+enum { ISA_COUNT = sizeof isas / sizeof *isas };
+
+const tb_isa *tb_isa_at(int index) {
+    return index < ISA_COUNT ? &isas[index] : NULL;
+}
+
+const tb_isa *tb_isa_best(void) {
+    int best = ISA_COUNT - 1;
+    while (best && !isas[best].supported())
+        best--;
+    return &isas[best];
+}

@@ -1,0 +1,64 @@
+/* The vector layer for NEON on 64-bit Arm. portable.h says what each function does. */
+#define VEC_BYTES 16
+#include "kernels/simd/types.h"
+
+#include <arm_neon.h>
+
+/* The only non-temporal store takes a pair of registers, and has no intrinsic. */
+INLINE void vec_stream(void *to, vec v) {
+    __asm__("stnp %d1, %d2, %0"
+            : "=Q"(*(vec *)to)
+            : "w"(vget_low_u8((uint8x16_t)v)), "w"(vget_high_u8((uint8x16_t)v)));
+}
+
+INLINE f32v vec_fma_f32(f32v a, f32v b, f32v c) {
+    return (f32v)vfmaq_f32((float32x4_t)c, (float32x4_t)a, (float32x4_t)b);
+}
+
+INLINE f64v vec_fma_f64(f64v a, f64v b, f64v c) {
+    return (f64v)vfmaq_f64((float64x2_t)c, (float64x2_t)a, (float64x2_t)b);
+}
+
+#define ZIP(type, suffix)                                                                          \
+    (vec)(high ? vzip2q_##suffix((type)a, (type)b) : vzip1q_##suffix((type)a, (type)b))
+
+INLINE vec vec_zip(int size, vec a, vec b, bool high) {
+    return size == 1   ? ZIP(uint8x16_t, u8)
+           : size == 2 ? ZIP(uint16x8_t, u16)
+           : size == 4 ? ZIP(uint32x4_t, u32)
+           : size == 8 ? ZIP(uint64x2_t, u64)
+           : high      ? b
+                       : a;
+}
+
+INLINE vec vec_load_lanes(const char *from, int64_t stride) {
+    (void)stride;
+    return (vec)vld1q_u8((const uint8_t *)from);
+}
+
+INLINE vec vec_lanes_in_order(const vec *v, int count, int index) {
+    (void)count;
+    return v[index];
+}
+
+INLINE vec vec_pack_masks(int size, const vec *masks) {
+    uint8x16_t v[8];
+    UNROLLED for (int i = 0; i < size; i++) v[i] = (uint8x16_t)masks[i];
+    UNROLLED for (int stage = 1; stage <= __builtin_ctz(size); stage++)
+        UNROLLED for (int i = 0; i < size >> stage; i++) v[i] = vuzp1q_u8(v[2 * i], v[2 * i + 1]);
+    return (vec)v[0];
+}
+
+INLINE uint32_t vec_mask_bits(vec mask) {
+    uint8x16_t bits = (uint8x16_t)((u64v)mask & 0x8040201008040201);
+    return vaddv_u8(vget_low_u8(bits)) | vaddv_u8(vget_high_u8(bits)) << 8;
+}
+
+INLINE f32v2 vec_widen_f16(vec v) {
+    return (f32v2){(f32v)vcvt_f32_f16(vget_low_f16((float16x8_t)v)),
+                   (f32v)vcvt_high_f32_f16((float16x8_t)v)};
+}
+
+INLINE vec vec_narrow_f16(f32v2 wide) {
+    return (vec)vcvt_high_f16_f32(vcvt_f16_f32((float32x4_t)wide.low), (float32x4_t)wide.high);
+}

@@ -1,0 +1,100 @@
+/* The vector layer for any CPU. It also defines what the other instruction sets must do. */
+#define VEC_BYTES 16
+#include "kernels/simd/types.h"
+
+#ifdef __SSE2__
+#include <emmintrin.h>
+#endif
+
+/* A store that bypasses the caches, to an aligned address. C has none, so beyond x86 it is an
+ * ordinary one. */
+INLINE void vec_stream(void *to, vec v) {
+#ifdef __SSE2__
+    _mm_stream_si128(to, (__m128i)v);
+#else
+    *(vec *)to = v;
+#endif
+}
+
+/* a * b + c, rounded once. */
+INLINE f32v vec_fma_f32(f32v a, f32v b, f32v c) {
+    for (int i = 0; i < 4; i++)
+        c[i] = __builtin_fmaf(a[i], b[i], c[i]);
+    return c;
+}
+
+INLINE f64v vec_fma_f64(f64v a, f64v b, f64v c) {
+    for (int i = 0; i < 2; i++)
+        c[i] = __builtin_fma(a[i], b[i], c[i]);
+    return c;
+}
+
+/* Takes elements of `size` bytes from a and b in turn: from the low or the high half of each
+ * 16-byte lane. */
+INLINE vec vec_zip(int size, vec a, vec b, bool high) {
+    if (size == 16)
+        return high ? b : a;
+    char zipped[16];
+    UNROLLED for (int at = 0; at < 8; at += size) {
+        memcpy(zipped + 2 * at, (char *)&a + 8 * high + at, size);
+        memcpy(zipped + 2 * at + size, (char *)&b + 8 * high + at, size);
+    }
+    memcpy(&a, zipped, 16);
+    return a;
+}
+
+/* Loads each 16-byte lane from `stride` bytes after the one before. */
+INLINE vec vec_load_lanes(const char *from, int64_t stride) {
+    (void)stride;
+    vec v;
+    memcpy(&v, from, 16);
+    return v;
+}
+
+/* Vector `index` of the sequence: the first lanes of all `count` vectors, then their second. */
+INLINE vec vec_lanes_in_order(const vec *v, int count, int index) {
+    (void)count;
+    return v[index];
+}
+
+/* Narrows `size` masks with elements of `size` bytes, in order, to one mask of bytes. */
+INLINE vec vec_pack_masks(int size, const vec *masks) {
+    vec packed = {0};
+    UNROLLED for (int i = 0; i < 16; i++) packed[i] = masks[i * size / 16][i * size % 16];
+    return packed;
+}
+
+/* One bit for each byte of a mask, low bit first. */
+INLINE uint32_t vec_mask_bits(vec mask) {
+    u64v bits = ((u64v)mask & 0x8040201008040201) * 0x0101010101010101 >> 56;
+    return (uint32_t)(bits[0] | bits[1] << 8);
+}
+
+/* Scaling by 2^112 moves the exponent from one bias to the other, subnormals included. */
+INLINE f32v widen_four_f16(u32v bits) {
+    u32v size = (bits & 0x7fff) << 13;
+    u32v special = (u32v)(size >= 0x7c00 << 13) & 0x7f800000;
+    return (f32v)((u32v)((f32v)size * 0x1p112f) | special | (bits & 0x8000) << 16);
+}
+
+INLINE u32v narrow_four_f16(f32v x) {
+    u32v size = (u32v)x & 0x7fffffff;
+    u32v normal = (size - (112 << 23) + 0xfff + (size >> 13 & 1)) >> 13;
+    /* The last place of 0.5 is that of a subnormal f16, so the addition does the rounding. */
+    u32v subnormal = (u32v)((f32v)size + 0.5f) - 0x3f000000;
+    u32v tiny = (u32v)(size < 113 << 23), huge = (u32v)(size >= 143 << 23);
+    u32v special = 0x7c00 | ((u32v)(size > 0x7f800000) & 0x200);
+    return (tiny & subnormal) | (huge & special) | (~(tiny | huge) & normal) |
+           ((u32v)x >> 16 & 0x8000);
+}
+
+/* Between f16 and f32, in order and rounding to nearest even. */
+INLINE f32v2 vec_widen_f16(vec v) {
+    return (f32v2){widen_four_f16((u32v)vec_zip(2, v, v, false)),
+                   widen_four_f16((u32v)vec_zip(2, v, v, true))};
+}
+
+INLINE vec vec_narrow_f16(f32v2 wide) {
+    u32v a = narrow_four_f16(wide.low), b = narrow_four_f16(wide.high);
+    return (vec)(u16v){a[0], a[1], a[2], a[3], b[0], b[1], b[2], b[3]};
+}

@@ -1,0 +1,55 @@
+/* The loops that the model itself needs, as one table per instruction set. */
+#ifndef KERNELS_SIMD_LOOPS_H
+#define KERNELS_SIMD_LOOPS_H
+
+#include "tilebench/op.h"
+
+/* One side of a two-dimensional copy. Strides are in bytes. */
+typedef struct {
+    char *data;
+    int64_t row_stride, column_stride;
+} tb_grid;
+
+typedef void tb_copy_loop(void *to, const void *from, int64_t bytes, bool streaming);
+
+/* Elements have 1, 2, 4, 8 or 16 bytes. */
+typedef void tb_move_loop(tb_grid to, tb_grid from, int64_t rows, int64_t columns, int size);
+
+/* As tb_encode() casts. */
+typedef void tb_cast_loop(void *to, tb_dtype to_dtype, const void *from, tb_dtype from_dtype,
+                          int64_t count);
+
+/* Carries out a vector step of steps.h. */
+struct tb_step;
+typedef void tb_step_loop(const struct tb_step *step);
+
+/* For the limit: writes `bytes`, and reads `ratio` times as many from each of a and b. */
+typedef void tb_traffic_loop(void *out, const void *a, const void *b, int64_t bytes, int ratio,
+                             bool streaming);
+
+/* For the limit: only reads. */
+typedef void tb_read_loop(const void *from, int64_t bytes);
+
+typedef struct tb_loops {
+    tb_copy_loop *copy;
+    tb_move_loop *move;
+    tb_cast_loop *cast;
+    tb_step_loop *step;
+    tb_traffic_loop *traffic;
+    tb_read_loop *read;
+    const tb_op *const *ops; /* the built-in operators, and then NULL */
+} tb_loops;
+
+/* Inside one instruction set's build, loops call each other by name. */
+#ifdef TB_ISA
+#include "kernels/simd/vec.h"
+tb_copy_loop PER_ISA(tb_copy);
+tb_move_loop PER_ISA(tb_move);
+tb_cast_loop PER_ISA(tb_cast);
+tb_step_loop PER_ISA(tb_vector_step);
+tb_traffic_loop PER_ISA(tb_traffic);
+tb_read_loop PER_ISA(tb_read_only);
+extern const tb_op *const PER_ISA(tb_ops)[];
+#endif
+
+#endif

@@ -1,0 +1,153 @@
+/* Casts between any two dtypes: one plain loop, which the compiler specialises and vectorises.
+ * f16 and bf16 go by way of f32. */
+#include "kernels/simd/arithmetic.h"
+#include "kernels/simd/loops.h"
+#include "kernels/simd/map.h"
+
+enum { HALVES = TB_SET(TB_F16) | TB_SET(TB_BF16), CHUNK = 512 };
+
+/* Element i of an array that need not be aligned. */
+#define AT(type, array, i)                                                                         \
+    ((struct __attribute__((packed, may_alias)) { type value; } *)(array))[i].value
+
+INLINE int64_t load_integer(tb_dtype dtype, const void *from, int64_t i) {
+    return dtype == TB_BOOL  ? AT(uint8_t, from, i) != 0
+           : dtype == TB_I8  ? AT(int8_t, from, i)
+           : dtype == TB_U8  ? AT(uint8_t, from, i)
+           : dtype == TB_I16 ? AT(int16_t, from, i)
+           : dtype == TB_U16 ? AT(uint16_t, from, i)
+           : dtype == TB_I32 ? AT(int32_t, from, i)
+           : dtype == TB_U32 ? (int64_t)AT(uint32_t, from, i)
+                             : AT(int64_t, from, i);
+}
+
+/* The real part as `type`, rounded once. */
+#define LOAD_REAL(type, dtype, from, i)                                                            \
+    ((dtype) == TB_F32    ? (type)AT(float, from, i)                                               \
+     : (dtype) == TB_F64  ? (type)AT(double, from, i)                                              \
+     : (dtype) == TB_C64  ? (type)AT(float, from, 2 * (i))                                         \
+     : (dtype) == TB_C128 ? (type)AT(double, from, 2 * (i))                                        \
+     : (dtype) == TB_U64  ? (type)AT(uint64_t, from, i)                                            \
+                          : (type)load_integer(dtype, from, i))
+
+INLINE double load_imaginary(tb_dtype dtype, const void *from, int64_t i) {
+    return dtype == TB_C64    ? AT(float, from, 2 * i + 1)
+           : dtype == TB_C128 ? AT(double, from, 2 * i + 1)
+                              : 0;
+}
+
+INLINE uint64_t truncate_to(tb_dtype dtype, double x) {
+    bool is_signed = tb_dtypes[dtype].is_signed;
+    uint64_t most = UINT64_MAX >> (64 - tb_dtype_bits(dtype) + is_signed);
+    int64_t least = is_signed ? -(int64_t)most - 1 : 0;
+    return x >= (double)most    ? most
+           : x > (double)least  ? (dtype == TB_U64 ? (uint64_t)x : (uint64_t)(int64_t)x)
+           : x <= (double)least ? (uint64_t)least
+                                : 0;
+}
+
+INLINE void cast_element(tb_dtype to_dtype, tb_dtype dtype, void *to, const void *from, int64_t i) {
+    bool whole = tb_dtype_kind(dtype) <= TB_KIND_INTEGER;
+    if (to_dtype == TB_F32) {
+        AT(float, to, i) = LOAD_REAL(float, dtype, from, i);
+    } else if (to_dtype == TB_F64) {
+        AT(double, to, i) = LOAD_REAL(double, dtype, from, i);
+    } else if (to_dtype == TB_C64) {
+        AT(float, to, 2 * i) = LOAD_REAL(float, dtype, from, i);
+        AT(float, to, 2 * i + 1) = (float)load_imaginary(dtype, from, i);
+    } else if (to_dtype == TB_C128) {
+        AT(double, to, 2 * i) = LOAD_REAL(double, dtype, from, i);
+        AT(double, to, 2 * i + 1) = load_imaginary(dtype, from, i);
+    } else if (to_dtype == TB_BOOL) {
+        AT(uint8_t, to, i) =
+            whole ? load_integer(dtype, from, i) != 0
+                  : LOAD_REAL(double, dtype, from, i) != 0 || load_imaginary(dtype, from, i) != 0;
+    } else {
+        uint64_t bits = whole ? (uint64_t)load_integer(dtype, from, i)
+                              : truncate_to(to_dtype, LOAD_REAL(double, dtype, from, i));
+        int size = tb_dtype_size(to_dtype);
+        if (size == 1)
+            AT(uint8_t, to, i) = bits;
+        else if (size == 2)
+            AT(uint16_t, to, i) = bits;
+        else if (size == 4)
+            AT(uint32_t, to, i) = bits;
+        else
+            AT(uint64_t, to, i) = bits;
+    }
+}
+
+INLINE void cast_pair(tb_dtype to_dtype, tb_dtype dtype, void *to, const void *from,
+                      int64_t count) {
+#pragma omp simd
+    for (int64_t i = 0; i < count; i++)
+        cast_element(to_dtype, dtype, to, from, i);
+}
+
+INLINE void cast_from(tb_dtype dtype, tb_dtype to_dtype, void *to, const void *from, int64_t count){
+    SPECIALISE_DTYPE(to_dtype, ~HALVES, cast_pair, dtype, to, from, count)}
+
+INLINE vec widen_f16_step(tb_dtype dtype, const char *a, const char *b, const constants *k) {
+    (void)dtype, (void)b, (void)k;
+    vec halves = {0};
+    memcpy(&halves, a, VEC_BYTES / 2);
+    return (vec)vec_widen_f16(halves).low;
+}
+
+INLINE vec narrow_f16_step(tb_dtype dtype, const char *a, const char *b, const constants *k) {
+    (void)dtype, (void)b, (void)k;
+    return vec_narrow_f16((f32v2){(f32v)vec_load(a), (f32v)vec_load(a + VEC_BYTES)});
+}
+
+static void widen(void *to, const void *from, tb_dtype dtype, int64_t count) {
+    if (dtype == TB_F16) {
+        vec_map((kernel){widen_f16_step, dtype, 2, 4}, (operands){to, from, from, count, false},
+                (constants){0});
+        return;
+    }
+#pragma omp simd
+    for (int64_t i = 0; i < count; i++)
+        AT(uint32_t, to, i) = (uint32_t)AT(uint16_t, from, i) << 16;
+}
+
+static void narrow(void *to, tb_dtype dtype, const void *from, int64_t count) {
+    if (dtype == TB_F16) {
+        vec_map((kernel){narrow_f16_step, dtype, 4, 2}, (operands){to, from, from, count, false},
+                (constants){0});
+        return;
+    }
+#pragma omp simd
+    for (int64_t i = 0; i < count; i++) {
+        uint32_t bits = AT(uint32_t, from, i);
+        bool is_nan = (bits & 0x7fffffff) > infinity_bits(TB_F32);
+        AT(uint16_t, to, i) = (is_nan ? bits | 0x400000 : bits + 0x7fff + (bits >> 16 & 1)) >> 16;
+    }
+}
+
+static void half_to_bool(void *to, const void *from, int64_t count) {
+#pragma omp simd
+    for (int64_t i = 0; i < count; i++)
+        AT(uint8_t, to, i) = (AT(uint16_t, from, i) & 0x7fff) != 0;
+}
+
+void PER_ISA(tb_cast)(void *to, tb_dtype to_dtype, const void *from, tb_dtype dtype,
+                      int64_t count) {
+    if (!is_half(dtype) && !is_half(to_dtype)) {
+        SPECIALISE_DTYPE(dtype, ~HALVES, cast_from, to_dtype, to, from, count)
+    } else if (to_dtype == TB_F32) {
+        widen(to, from, dtype, count);
+    } else if (dtype == TB_F32) {
+        narrow(to, to_dtype, from, count);
+    } else if (to_dtype == TB_BOOL) {
+        half_to_bool(to, from, count);
+    } else {
+        float singles[CHUNK];
+        for (int64_t i = 0; i < count; i += CHUNK) {
+            int64_t n = tb_min(CHUNK, count - i);
+            PER_ISA(tb_cast)
+            (singles, TB_F32, (const char *)from + i * tb_dtype_size(dtype), dtype, n);
+            PER_ISA(tb_cast)
+            ((char *)to + i * tb_dtype_size(to_dtype), to_dtype, singles, TB_F32, n);
+        }
+    }
+}

@@ -1,0 +1,11 @@
+#include "kernels/simd/loops.h"
+
+const tb_loops PER_ISA(tb_loops) = {
+    .copy = PER_ISA(tb_copy),
+    .move = PER_ISA(tb_move),
+    .cast = PER_ISA(tb_cast),
+    .step = PER_ISA(tb_vector_step),
+    .traffic = PER_ISA(tb_traffic),
+    .read = PER_ISA(tb_read_only),
+    .ops = PER_ISA(tb_ops),
+};

@@ -1,0 +1,97 @@
+/* The vector layer. A source that includes this is compiled once per instruction set.
+ *
+ * Arithmetic is written with the compiler's vector types. An instruction set's header in isa/ adds
+ * only what those cannot say; isa/portable.h documents each such function. */
+#ifndef KERNELS_SIMD_VEC_H
+#define KERNELS_SIMD_VEC_H
+
+#include <string.h>
+
+#include "kernels/tensor/dtype.h"
+
+#define INLINE static inline __attribute__((always_inline))
+#define UNROLLED _Pragma("GCC unroll 16")
+
+/* PER_ISA(tb_name) is tb_name_avx2 in the AVX2 build. */
+#define PER_ISA(name) JOIN(name, TB_ISA)
+#define JOIN(a, b) JOIN_EXPANDED(a, b)
+#define JOIN_EXPANDED(a, b) a##_##b
+
+#include TB_ISA_HEADER
+
+enum { LINE_BYTES = 64, LINE_VECS = LINE_BYTES / VEC_BYTES };
+
+INLINE vec vec_load(const void *from) {
+    vec v;
+    memcpy(&v, from, sizeof v);
+    return v;
+}
+
+INLINE void vec_store(void *to, vec v) {
+    memcpy(to, &v, sizeof v);
+}
+
+INLINE vec vec_blend(vec mask, vec if_set, vec if_clear) {
+    return (mask & if_set) | (~mask & if_clear);
+}
+
+/* The low `size` bytes of `bits` in every element of that size. */
+INLINE vec vec_splat(int size, uint64_t bits) {
+    return size == 1   ? (vec){0} + (uint8_t)bits
+           : size == 2 ? (vec)((u16v){0} + (uint16_t)bits)
+           : size == 4 ? (vec)((u32v){0} + (uint32_t)bits)
+                       : (vec)((u64v){0} + bits);
+}
+
+/* Interleaves `count` vectors, a power of two, within each 16-byte lane. With as many vectors as a
+ * lane has elements, that is a transpose. */
+INLINE void vec_interleave(int size, int count, vec *v) {
+    UNROLLED for (int stage = 0; stage < __builtin_ctz(count); stage++) {
+        vec zipped[16];
+        UNROLLED for (int i = 0; i < count; i++) zipped[i] =
+            vec_zip(size, v[i / 2], v[i / 2 + count / 2], i % 2);
+        UNROLLED for (int i = 0; i < count; i++) v[i] = zipped[i];
+    }
+}
+
+/* Calls function(DTYPE, ...) with the dtype as a constant, which makes the compiler build one
+ * version of an INLINE function for each dtype of the set. */
+#define SPECIALISE_DTYPE(dtype, set, function, ...)                                                \
+    switch (dtype) {                                                                               \
+        DTYPE_CASE(TB_F16, set, function, __VA_ARGS__)                                             \
+        DTYPE_CASE(TB_BF16, set, function, __VA_ARGS__)                                            \
+        DTYPE_CASE(TB_F32, set, function, __VA_ARGS__)                                             \
+        DTYPE_CASE(TB_F64, set, function, __VA_ARGS__)                                             \
+        DTYPE_CASE(TB_I8, set, function, __VA_ARGS__)                                              \
+        DTYPE_CASE(TB_U8, set, function, __VA_ARGS__)                                              \
+        DTYPE_CASE(TB_I16, set, function, __VA_ARGS__)                                             \
+        DTYPE_CASE(TB_U16, set, function, __VA_ARGS__)                                             \
+        DTYPE_CASE(TB_I32, set, function, __VA_ARGS__)                                             \
+        DTYPE_CASE(TB_U32, set, function, __VA_ARGS__)                                             \
+        DTYPE_CASE(TB_I64, set, function, __VA_ARGS__)                                             \
+        DTYPE_CASE(TB_U64, set, function, __VA_ARGS__)                                             \
+        DTYPE_CASE(TB_BOOL, set, function, __VA_ARGS__)                                            \
+        DTYPE_CASE(TB_C64, set, function, __VA_ARGS__)                                             \
+        DTYPE_CASE(TB_C128, set, function, __VA_ARGS__)                                            \
+    case TB_MASK: break;                                                                           \
+    }
+#define DTYPE_CASE(dtype, set, function, ...)                                                      \
+    CONSTANT_CASE(dtype, (set)&TB_SET(dtype), function, __VA_ARGS__)
+
+/* The same for a power of two from 1 up to `most`, which is 16 at most. */
+#define SPECIALISE_SIZE(size, most, function, ...)                                                 \
+    switch (size) {                                                                                \
+        CONSTANT_CASE(1, 1 <= (most), function, __VA_ARGS__)                                       \
+        CONSTANT_CASE(2, 2 <= (most), function, __VA_ARGS__)                                       \
+        CONSTANT_CASE(4, 4 <= (most), function, __VA_ARGS__)                                       \
+        CONSTANT_CASE(8, 8 <= (most), function, __VA_ARGS__)                                       \
+        CONSTANT_CASE(16, (most) > 8, function, __VA_ARGS__)                                       \
+    }
+
+#define CONSTANT_CASE(value, wanted, function, ...)                                                \
+    case value:                                                                                    \
+        if (wanted)                                                                                \
+            function(value, __VA_ARGS__);                                                          \
+        break;
+
+#endif

@@ -1,0 +1,173 @@
+#include "kernels/tensor/reference.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <stdio.h>
+#include <string.h>
+
+typedef union {
+    uint8_t u8;
+    uint16_t u16;
+    uint32_t u32;
+    uint64_t u64;
+    float f32[2];
+    double f64[2];
+} any_element;
+
+/* With a constant size in each case, so that verifying a large tensor makes no call here. */
+static void copy_element(void *to, const void *from, tb_dtype dtype) {
+    switch (tb_dtype_size(dtype)) {
+    case 1: memcpy(to, from, 1); break;
+    case 2: memcpy(to, from, 2); break;
+    case 4: memcpy(to, from, 4); break;
+    default: memcpy(to, from, tb_dtype_size(dtype));
+    }
+}
+
+/* A 16-bit float is a sign, an exponent and `fraction` bits. */
+typedef struct {
+    int fraction, bias;
+} half_format;
+
+static half_format format_of(tb_dtype dtype) {
+    return dtype == TB_F16 ? (half_format){10, 15} : (half_format){7, 127};
+}
+
+static double power_of_two(int exponent) {
+    return (any_element){.u64 = (uint64_t)(exponent + 1023) << 52}.f64[0];
+}
+
+static double decode_half(uint16_t bits, half_format f) {
+    int exponent = (bits & 0x7fff) >> f.fraction, one = 1 << f.fraction, steps = bits & (one - 1);
+    double size = exponent == 2 * f.bias + 1 ? (steps ? NAN : INFINITY)
+                  : exponent ? (one + steps) * power_of_two(exponent - f.bias - f.fraction)
+                             : steps * power_of_two(1 - f.bias - f.fraction);
+    return copysign(size, 1 - 2 * (bits >> 15));
+}
+
+static uint16_t encode_half(float value, half_format f) {
+    int sign = signbit(value) ? 0x8000 : 0, infinity = (2 * f.bias + 1) << f.fraction;
+    if (!isfinite(value))
+        return sign | infinity | (isnan(value) ? 1 << (f.fraction - 1) : 0);
+    any_element size = {.f64 = {fabsf(value)}};
+    int exponent = tb_max((int)(size.u64 >> 52) - 1023, 1 - f.bias);
+    /* Adding 2^52 rounds to a whole number of steps, ties to even. A carry raises the exponent. */
+    int steps = (int)(size.f64[0] * power_of_two(f.fraction - exponent) + 0x1p52 - 0x1p52);
+    return sign | tb_min(((exponent + f.bias - 1) << f.fraction) + steps, infinity);
+}
+
+tb_value tb_decode(tb_dtype dtype, const void *element) {
+    any_element e = {0};
+    copy_element(&e, element, dtype);
+    switch (dtype) {
+    case TB_F16:
+    case TB_BF16: return tb_real(decode_half(e.u16, format_of(dtype)));
+    case TB_F32: return tb_real(e.f32[0]);
+    case TB_F64: return tb_real(e.f64[0]);
+    case TB_C64: return (tb_value){.re = e.f32[0], .im = e.f32[1]};
+    case TB_C128: return (tb_value){.re = e.f64[0], .im = e.f64[1]};
+    case TB_BOOL: return tb_int(e.u8 != 0);
+    case TB_I8: return tb_int((int8_t)e.u8);
+    case TB_I16: return tb_int((int16_t)e.u16);
+    case TB_I32: return tb_int((int32_t)e.u32);
+    case TB_U64: return (tb_value){.i = (int64_t)e.u64, .re = (double)e.u64};
+    default: return tb_int((int64_t)e.u64);
+    }
+}
+
+static uint64_t saturate(double value, tb_dtype to) {
+    bool is_signed = tb_dtypes[to].is_signed;
+    int bits = tb_dtype_bits(to) - is_signed;
+    uint64_t most = UINT64_MAX >> (64 - bits);
+    if (isnan(value))
+        return 0;
+    if (value >= power_of_two(bits))
+        return most;
+    if (value <= (is_signed ? -power_of_two(bits) : 0))
+        return is_signed ? ~most : 0;
+    return value < 0 ? (uint64_t)(int64_t)value : (uint64_t)value;
+}
+
+void tb_encode(tb_value value, tb_dtype from, tb_dtype to, void *element) {
+    bool whole = tb_dtype_kind(from) <= TB_KIND_INTEGER;
+    double im = tb_dtype_kind(from) == TB_KIND_COMPLEX ? value.im : 0;
+    /* A 64-bit integer must round to f32 at once, and not by way of f64. */
+    double re = !whole ? value.re : from == TB_U64 ? (double)(uint64_t)value.i : (double)value.i;
+    float single = !whole ? (float)re : from == TB_U64 ? (float)(uint64_t)value.i : (float)value.i;
+    any_element e;
+    if (to == TB_F16 || to == TB_BF16)
+        e = (any_element){.u16 = encode_half(single, format_of(to))};
+    else if (to == TB_F32 || to == TB_C64)
+        e = (any_element){.f32 = {single, (float)im}};
+    else if (to == TB_F64 || to == TB_C128)
+        e = (any_element){.f64 = {re, im}};
+    else if (to == TB_BOOL)
+        e = (any_element){.u8 = re != 0 || im != 0};
+    else /* little-endian: the low bytes come first */
+        e = (any_element){.u64 = whole ? (uint64_t)value.i : saturate(re, to)};
+    copy_element(element, &e, to);
+}
+
+static tb_value cast(tb_value value, tb_dtype from, tb_dtype to) {
+    any_element e = {0};
+    tb_encode(value, from, to, &e);
+    return tb_decode(to, &e);
+}
+
+tb_value tb_read(const tb_call *call, int input, int64_t index) {
+    const tb_tensor *tensor = &call->inputs[input];
+    const tb_tensor *over = call->op->pieces ? tensor : &call->out;
+    int64_t offset = 0;
+    for (int d = tensor->rank - 1, o = over->rank - 1; d >= 0 && o >= 0; d--, o--) {
+        int64_t position = o ? index % over->shape[o] : index;
+        index = o ? index / over->shape[o] : 0;
+        offset += tensor->shape[d] > 1 ? position * tensor->strides[d] : 0;
+    }
+    const char *element = (const char *)tensor->data + offset * tb_dtype_size(tensor->dtype);
+    tb_value value = tb_decode(tensor->dtype, element);
+    return tensor->dtype == call->dtype ? value : cast(value, tensor->dtype, call->dtype);
+}
+
+void tb_reference(const tb_call *call, int64_t first, int64_t count, void *expected) {
+    tb_dtype result = call->result_dtype, out = call->out.dtype;
+    for (int64_t i = 0; i < count; i++) {
+        tb_value value = call->op->reference(call, first + i);
+        if (out != result)
+            value = cast(value, result, result);
+        tb_encode(value, result, out, (char *)expected + i * tb_dtype_size(out));
+    }
+}
+
+static bool same_part(double a, double b) {
+    return isnan(a) ? isnan(b) : a == b && !signbit(a) == !signbit(b);
+}
+
+int64_t tb_first_difference(tb_dtype dtype, const void *a, const void *b, int64_t count) {
+    int size = tb_dtype_size(dtype);
+    if (!count || !memcmp(a, b, count * size))
+        return -1;
+    for (int64_t i = 0; i < count; i++) {
+        const char *x = (const char *)a + i * size, *y = (const char *)b + i * size;
+        if (!memcmp(x, y, size))
+            continue;
+        tb_value p = tb_decode(dtype, x), q = tb_decode(dtype, y);
+        if (tb_dtype_kind(dtype) < TB_KIND_FLOATING || !same_part(p.re, q.re) ||
+            !same_part(p.im, q.im))
+            return i;
+    }
+    return -1;
+}
+
+tb_element_text tb_show_element(tb_dtype dtype, const void *element) {
+    tb_element_text shown;
+    /* A bool shows its byte, which a faulty kernel may leave at neither 0 nor 1. */
+    tb_value value = tb_decode(dtype == TB_BOOL ? TB_U8 : dtype, element);
+    int digits = dtype == TB_F64 || dtype == TB_C128 ? 17 : tb_dtype_size(dtype) == 2 ? 5 : 9;
+    if (tb_dtype_kind(dtype) == TB_KIND_COMPLEX)
+        snprintf(shown.text, sizeof shown.text, "%.*g%+.*gi", digits, value.re, digits, value.im);
+    else if (tb_dtype_kind(dtype) == TB_KIND_FLOATING)
+        snprintf(shown.text, sizeof shown.text, "%.*g", digits, value.re);
+    else
+        snprintf(shown.text, sizeof shown.text, dtype == TB_U64 ? "%" PRIu64 : "%" PRId64, value.i);
+    return shown;
+}
