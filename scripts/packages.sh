@@ -5,6 +5,7 @@ BUILD_PACKAGES=(gcc g++ make libhwloc-dev libbenchmark-dev libjansson-dev libini
 TEST_PACKAGES=(
     libcmocka-dev bats jq pkg-config git gdb man-db
     clang-format clang-tidy libomp-dev shellcheck flake8 mypy
+    gcc-aarch64-linux-gnu libc6-dev-arm64-cross qemu-user
     libbenchmark-tools python3-scipy python3-pandas
 )
 

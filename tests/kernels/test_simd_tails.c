@@ -1,0 +1,54 @@
+/* Every operator, dtype and instruction set, at every tail length, against guard pages. */
+#include "tests/support/guarded.h"
+#include "tests/support/unit.h"
+#include "tiling/policies.h"
+
+static void run_length(const tb_op *op, tb_dtype dtype, const tb_isa *isa, int64_t length) {
+    generator g = {.seed = length};
+    tb_tensor inputs[4], out;
+    int count = op->inputs ? op->inputs : 4;
+    bool at_end = length % 4 != 3;
+    for (int i = 0; i < count; i++) {
+        inputs[i] =
+            (tb_tensor){guarded(i, length * tb_dtype_size(dtype), at_end), dtype, 1, {length}, {1}};
+        fill_awkwardly(&g, dtype, inputs[i].data, length);
+    }
+    tb_call call;
+    tb_error error;
+    tb_call_init(&call, op, inputs, count);
+    if (!op->inputs)
+        call.attrs[0] = tb_int(-1);
+    assert_true(tb_call_infer(&call, &out, &error));
+    int64_t bytes = tb_elements(&out) * tb_dtype_size(out.dtype);
+    out.data = op->flags & TB_OP_IN_PLACE ? inputs[0].data : guarded(count, bytes, at_end);
+    assert_true(tb_call_bind(&call, &out, &error));
+
+    for (int variant = 0; variant < 4; variant++) {
+        tb_config config = {{&small_host, tb_policy_find("ceil"), TB_TILE_AUTO, 1, 1},
+                            1,
+                            variant % 2,
+                            variant / 2 ? TB_STORE_STREAMING : TB_STORE_CACHED,
+                            isa};
+        if (op->flags & TB_OP_IN_PLACE)
+            fill_awkwardly(&g, dtype, out.data, length);
+        else
+            memset(out.data, 0xa5, bytes);
+        assert_true(expect_reference(&call, &config, out.data, bytes));
+    }
+}
+
+static void every_length_gives_the_reference(void **state) {
+    (void)state;
+    const tb_isa *isa;
+    const tb_op *op;
+    for (int i = 0; (isa = tb_isa_at(i)); i++)
+        for (int o = 0; isa->supported() && (op = tb_op_at(o)); o++)
+            for (tb_dtype dtype = 0; dtype < TB_MASK; dtype++)
+                for (int64_t length = 0; op->dtypes & TB_SET(dtype) && length <= 136; length++)
+                    run_length(op, dtype, isa, length);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {cmocka_unit_test(every_length_gives_the_reference)};
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
