@@ -102,6 +102,10 @@ field_set fields_with(unsigned roles);
 /* The set of the one field with this name, which must exist. */
 field_set field_named(const char *name);
 
+static inline field_set field_bit(const field *f) {
+    return (field_set)1 << (f - point_fields);
+}
+
 #define FOR_EACH_FIELD(f, set)                                                                     \
     for (const field *f = point_fields; (f)->name; (f)++) /* NOLINT(bugprone-macro-parentheses) */ \
         if ((set) >> ((f)-point_fields) & 1)

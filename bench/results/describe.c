@@ -1,0 +1,75 @@
+#include "bench/results/describe.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "bench/base/memory.h"
+#include "bench/base/text.h"
+#include "bench/base/units.h"
+
+const char *field_label(const field *f) {
+    return f->axis ? f->axis : f->name;
+}
+
+static void append_value(char **text, const char *separator, const json_t *value) {
+    if (json_is_string(value))
+        append_text(text, separator, "%s", json_string_value(value));
+    else if (json_is_integer(value))
+        append_text(text, separator, "%" JSON_INTEGER_FORMAT, json_integer_value(value));
+    else if (json_is_real(value))
+        append_text(text, separator, "%.9g", json_real_value(value));
+    else if (json_is_boolean(value))
+        append_text(text, separator, "%s", json_is_true(value) ? "true" : "false");
+    for (size_t i = 0; i < json_array_size(value); i++)
+        append_value(text, separator, json_array_get(value, i));
+}
+
+char *field_text(const field *f, const point *p) {
+    json_t *value = field_to_json(f, p);
+    char *text = NULL;
+    append_value(&text, f->offset == offsetof(point, shape) ? "x" : " ", value);
+    json_decref(value);
+    return text ? text : format_text("%s", "");
+}
+
+char *describe_workload(const point *p) {
+    char *text = format_text("%s %s", p->op, p->dtype);
+    for (int i = 0; i < p->rank; i++)
+        append_text(&text, i ? "x" : " ", "%lld", (long long)p->shape[i]);
+    if (p->layout && *p->layout && strcmp(p->layout, "contiguous") != 0)
+        append_text(&text, " ", "%s", p->layout);
+    if (p->inputs)
+        append_text(&text, " ", "inputs=%lld dim=%lld", (long long)p->inputs, (long long)p->dim);
+    if (p->attrs && *p->attrs)
+        append_text(&text, " ", "%s", p->attrs);
+    return text;
+}
+
+static void append_field(char **text, const field *f, const char *value) {
+    const char *label = field_label(f);
+    field_set sizes = field_named("tile") | field_named("ub") | field_named("tile_bytes");
+    field_set counts = field_named("cores") | field_named("threads") | field_named("buffers");
+    field_set bare = field_named("policy") | field_named("path") | field_named("target");
+    char *end;
+    long long number = strtoll(value, &end, 10);
+    if (field_bit(f) & sizes && !*end)
+        append_text(text, ", ", "%.*s %s", (int)strcspn(label, "_"), label,
+                    show_bytes(number).text);
+    else if (field_bit(f) & counts)
+        append_text(text, ", ", "%s %.*s", value, (int)strlen(label) - (number == 1), label);
+    else if (field_bit(f) & bare)
+        append_text(text, ", ", "%s", value);
+    else
+        append_text(text, ", ", "%s %s", label, value);
+}
+
+char *describe_fields(const point *p, field_set fields) {
+    char *text = format_text("%s", "");
+    FOR_EACH_FIELD(f, fields) {
+        char *value = field_text(f, p);
+        if (*value)
+            append_field(&text, f, value);
+        free(value);
+    }
+    return text;
+}

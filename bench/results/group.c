@@ -1,0 +1,75 @@
+#include "bench/results/group.h"
+
+#include <stdlib.h>
+
+#include "bench/base/memory.h"
+
+point_list list_points(const point *points, size_t count) {
+    point_list list = {allocate(count, sizeof *list.points), count};
+    for (size_t i = 0; i < count; i++)
+        list.points[i] = &points[i];
+    return list;
+}
+
+point_list filter_points(point_list list, bool (*keep)(const point *p)) {
+    point_list kept = {allocate(list.count, sizeof *kept.points), 0};
+    for (size_t i = 0; i < list.count; i++)
+        if (keep(list.points[i]))
+            kept.points[kept.count++] = list.points[i];
+    return kept;
+}
+
+/* Sorting places in the list, and not the points, lets ties keep their order. */
+static int order_places(const void *first, const void *second, void *fields) {
+    const point **a = *(const point **const *)first, **b = *(const point **const *)second;
+    int order = point_order(*a, *b, *(field_set *)fields);
+    return order ? order : (a > b) - (a < b);
+}
+
+grouping group_points(point_list list, field_set fields) {
+    fields = varying_fields(list, fields);
+    const point ***places = allocate(list.count, sizeof *places);
+    for (size_t i = 0; i < list.count; i++)
+        places[i] = &list.points[i];
+    qsort_r(places, list.count, sizeof *places, order_places, &fields);
+
+    grouping g = {.sorted = allocate(list.count, sizeof *g.sorted)};
+    for (size_t i = 0; i < list.count; i++) {
+        g.sorted[i] = *places[i];
+        if (i == 0 || point_order(g.sorted[i - 1], g.sorted[i], fields)) {
+            g.groups = grow(g.groups, g.count, sizeof *g.groups);
+            g.groups[g.count++] = (point_list){&g.sorted[i], 0};
+        }
+        g.groups[g.count - 1].count++;
+    }
+    free(places);
+    return g;
+}
+
+void grouping_free(grouping *g) {
+    free(g->groups);
+    free(g->sorted);
+    *g = (grouping){0};
+}
+
+point_list latest_points(point_list list, field_set fields) {
+    grouping g = group_points(list, fields);
+    point_list latest = {allocate(g.count, sizeof *latest.points), g.count};
+    for (size_t i = 0; i < g.count; i++)
+        latest.points[i] = g.groups[i].points[g.groups[i].count - 1];
+    grouping_free(&g);
+    return latest;
+}
+
+field_set varying_fields(point_list list, field_set fields) {
+    field_set varying = 0;
+    for (size_t i = 1; i < list.count; i++) {
+        if (!point_order(list.points[0], list.points[i], fields & ~varying))
+            continue;
+        FOR_EACH_FIELD(f, fields & ~varying) {
+            if (point_order(list.points[0], list.points[i], field_bit(f)))
+                varying |= field_bit(f);
+        }
+    }
+    return varying;
+}

@@ -1,0 +1,238 @@
+#include "bench/results/run_file.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "bench/base/memory.h"
+#include "bench/base/text.h"
+#include "bench/cli/cli.h"
+#include "bench/results/field_types.h"
+#include "bench/stats/estimate.h"
+
+enum { MAX_LINE_BYTES = 16 << 20 };
+
+typedef struct {
+    results *results;
+    const char *name;
+    const run_record *run; /* the nearest above */
+    point blank;           /* what a point of that run is before its fields are read */
+    tb_error *error;
+} reader;
+
+static const json_t *member_of(const json_t *record, const char *object, const char *name) {
+    return json_object_get(object ? json_object_get(record, object) : record, name);
+}
+
+static const char *text_of(const json_t *value) {
+    return json_is_string(value) ? json_string_value(value) : "";
+}
+
+const char *run_text(const run_record *run, const char *object, const char *name) {
+    return text_of(member_of(run->json, object, name));
+}
+
+double run_number(const run_record *run, const char *object, const char *name) {
+    return json_number_value(member_of(run->json, object, name));
+}
+
+static char *value_text(const json_t *value) {
+    if (!value || json_is_string(value))
+        return format_text("%s", value ? json_string_value(value) : "none");
+    return json_dumps(value, JSON_ENCODE_ANY | JSON_COMPACT | JSON_REAL_PRECISION(9));
+}
+
+char *run_difference(const json_t *first, const json_t *second, const char *object) {
+    json_t *names = json_object(), *unused;
+    json_object_update(names, json_object_get(first, object));
+    json_object_update(names, json_object_get(second, object));
+    char *text = NULL;
+    const char *name;
+    json_object_foreach(names, name, unused) {
+        char *a = value_text(member_of(first, object, name));
+        char *b = value_text(member_of(second, object, name));
+        /* As numbers too, because other programs rewrite 1.0 as 1. */
+        const json_t *x = member_of(first, object, name), *y = member_of(second, object, name);
+        if (json_is_number(x) && json_is_number(y) ? json_number_value(x) != json_number_value(y)
+                                                   : strcmp(a, b) != 0)
+            append_text(&text, ", ", "%s %s and %s", name, a, b);
+        free(a);
+        free(b);
+    }
+    json_decref(names);
+    return text;
+}
+
+static bool read_run(reader *in, json_t *record) {
+    double format = json_number_value(json_object_get(record, "format"));
+    if (format > RUN_FORMAT)
+        return tb_fail(in->error, "format %g is newer than this tilebench, which reads format %d",
+                       format, RUN_FORMAT);
+    if (format != RUN_FORMAT)
+        return tb_fail(in->error, "a run record's 'format' must be %d", RUN_FORMAT);
+
+    results *r = in->results;
+    run_record *run = pool_allocate(&r->storage, 1, sizeof *run);
+    r->runs = grow(r->runs, r->run_count, sizeof *r->runs);
+    in->run = r->runs[r->run_count++] = run;
+    *run = (run_record){json_incref(record), pool_text(&r->storage, in->name), NULL};
+    char made_up[32];
+    snprintf(made_up, sizeof made_up, "run-%zu", r->run_count);
+    const char *id = run_text(run, NULL, "id");
+    run->id = pool_text(&r->storage, *id ? id : made_up);
+
+    in->blank = (point){.origin = run};
+    for (const field *f = point_fields; f->name; f++)
+        if (f->type->read == text_type.read)
+            *(const char **)((char *)&in->blank + f->offset) = "";
+    in->blank.layout = "contiguous";
+    in->blank.run = run->id;
+    in->blank.host = pool_text(&r->storage, run_text(run, "machine", "host"));
+    return true;
+}
+
+/* Works out what a record may leave out, and what follows from its samples. */
+static bool complete_point(point *p, pool *storage, tb_error *error) {
+    if (!*p->tile) {
+        char tile[32];
+        snprintf(tile, sizeof tile, "%lld", (long long)p->tile_bytes);
+        p->tile = p->tile_bytes ? pool_text(storage, tile) : "auto";
+    }
+    if (!*p->store_choice)
+        p->store_choice = p->store;
+    p->counts.tile_bytes = p->counts.cores_used ? p->tile_bytes : 0;
+    p->median_s = p->gbps = 0;
+    if (!is_measured(p))
+        return p->status != STATUS_OK || p->estimate_us > 0 ||
+               tb_fail(error, "an estimated point needs 'estimate_us' above 0");
+    if (!p->samples_s.count)
+        return tb_fail(error, "a point that is ok needs 'samples_s'");
+    p->median_s = median_of(p->samples_s.values, p->samples_s.count);
+    p->gbps = (double)p->bytes / p->median_s / 1e9;
+    return true;
+}
+
+static bool read_point(reader *in, const json_t *record) {
+    if (!in->run)
+        return tb_fail(in->error, "a point comes before any run record");
+    results *r = in->results;
+    point p = in->blank;
+    field_set absent = 0;
+    for (const field *f = point_fields; f->name; f++) {
+        const json_t *value = json_object_get(record, f->name);
+        if (!value || json_is_null(value))
+            absent |= field_bit(f);
+        else if (!f->type->read(value, (char *)&p + f->offset, &r->storage))
+            return tb_fail(in->error, "'%s' must be %s", f->name, f->type->expected);
+    }
+    field_set needed = field_named("op") | field_named("dtype") | field_named("shape") |
+                       field_named("status") | (is_measured(&p) ? field_named("bytes") : 0);
+    FOR_EACH_FIELD(f, needed & absent) {
+        return tb_fail(in->error, "the point has no '%s'", f->name);
+    }
+    if (!complete_point(&p, &r->storage, in->error))
+        return false;
+    r->points = grow(r->points, r->point_count, sizeof *r->points);
+    r->points[r->point_count++] = p;
+    return true;
+}
+
+static bool read_record(reader *in, json_t *record) {
+    const char *kind = text_of(json_object_get(record, "record"));
+    if (!strcmp(kind, "run"))
+        return read_run(in, record);
+    if (!strcmp(kind, "point"))
+        return read_point(in, record);
+    return *kind || tb_fail(in->error, "no 'record' field; is this a run file from a sweep?");
+}
+
+/* Whether a sweep can have left this text. Resuming cuts it off, so any other file must fail. */
+static bool may_be_torn(const reader *in, const char *text, size_t length) {
+    static const char opening[] = "{\"record\":\"run\"";
+    return in->run || !memcmp(text, opening, length < strlen(opening) ? length : strlen(opening));
+}
+
+/* A line holds several records where a file without a last newline was joined to another. Sets
+ * *torn to the start of a record that was cut short. */
+static bool read_line(reader *in, const char *text, const char *end, const char **torn) {
+    if (!strncmp(text, "\xff\xfe", 2) || !strncmp(text, "\xfe\xff", 2))
+        return tb_fail(in->error, "the text is UTF-16; save it as UTF-8");
+    while ((text += strspn(text, " \t\r\n")) < end) {
+        if (!strncmp(text, "\xef\xbb\xbf", 3)) {
+            text += 3;
+            continue;
+        }
+        json_error_t problem;
+        json_t *record = json_loadb(text, end - text, JSON_DISABLE_EOF_CHECK, &problem);
+        if (!record && end[-1] != '\n' && may_be_torn(in, text, end - text)) {
+            *torn = text;
+            return true;
+        }
+        if (!record)
+            return tb_fail(in->error, "not a JSON record: %s", problem.text);
+        bool valid = read_record(in, record);
+        json_decref(record);
+        if (!valid)
+            return false;
+        text += problem.position;
+    }
+    return true;
+}
+
+/* As getline(), but an endless line does not fill the memory. */
+static size_t next_line(FILE *stream, char *line) {
+    size_t length = 0;
+    for (int c = 0; c != '\n' && length < MAX_LINE_BYTES && (c = getc_unlocked(stream)) != EOF;)
+        line[length++] = (char)c;
+    line[length] = '\0';
+    return length;
+}
+
+bool results_read(results *r, FILE *stream, const char *name, tb_error *error) {
+    tb_error cause;
+    reader in = {.results = r, .name = name, .error = &cause};
+    r->intact_bytes = r->torn_line = r->unterminated = 0;
+    char *line = allocate(MAX_LINE_BYTES + 1, 1);
+    bool valid = true;
+    size_t number = 0;
+    for (size_t length; valid && (length = next_line(stream, line));) {
+        const char *torn = NULL;
+        number++;
+        valid = length < MAX_LINE_BYTES ? read_line(&in, line, line + length, &torn)
+                                        : tb_fail(&cause, "a line must be shorter than 16 MiB");
+        size_t intact = torn ? (size_t)(torn - line) : length;
+        r->intact_bytes += (int64_t)intact;
+        r->unterminated = intact && line[intact - 1] != '\n';
+        r->torn_line = torn ? number : 0;
+    }
+    free(line);
+    if (!valid)
+        return tb_fail(error, "line %zu: %s", number, cause.message);
+    return !ferror(stream) || tb_fail(error, "%s", strerror(errno));
+}
+
+void results_load(results *r, const char *path) {
+    FILE *stream = fopen(path, "r");
+    if (!stream)
+        die("cannot read '%s': %s", path, strerror(errno));
+    size_t before = r->point_count;
+    tb_error error;
+    if (!results_read(r, stream, path, &error))
+        die("%s: %s", path, error.message);
+    fclose(stream);
+    if (r->point_count == before && r->torn_line)
+        die("%s: line %zu was cut short, and no point comes before it", path, r->torn_line);
+    if (r->point_count == before)
+        die("%s holds no points; 'tilebench sweep -o FILE' writes a run file", path);
+    if (r->torn_line)
+        warning("%s: line %zu was cut short, and is skipped", path, r->torn_line);
+}
+
+void results_free(results *r) {
+    for (size_t i = 0; i < r->run_count; i++)
+        json_decref(r->runs[i]->json);
+    free(r->runs);
+    free(r->points);
+    pool_free(&r->storage);
+    *r = (results){0};
+}
