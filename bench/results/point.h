@@ -122,6 +122,10 @@ json_t *point_to_json(const point *p);
 /* A JSON string. Text that is not UTF-8, as a file's name may be, keeps only its ASCII. */
 json_t *text_to_json(const char *text);
 
+static inline bool is_ok(const point *p) {
+    return p->status == STATUS_OK;
+}
+
 static inline bool is_measured(const point *p) {
     return p->status == STATUS_OK && !p->estimated;
 }

@@ -7,10 +7,6 @@ field_set contest_fields(void) {
            field_named("host") | field_named("estimated");
 }
 
-static bool is_ok(const point *p) {
-    return p->status == STATUS_OK;
-}
-
 static point_list entrants(point_list list) {
     point_list measured = filter_points(list, is_measured);
     if (measured.count)

@@ -1,0 +1,206 @@
+#include "bench/compare/comparison.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "bench/base/memory.h"
+#include "bench/stats/winner.h"
+
+static field_set identity(void) {
+    return fields_with(ROLE_WORKLOAD | ROLE_CONFIGURATION) | field_named("estimated");
+}
+
+static void add_pair(pair_list *list, pair p) {
+    list->pairs = grow(list->pairs, list->count, sizeof *list->pairs);
+    list->pairs[list->count++] = p;
+}
+
+static void add_point(point_list *list, const point *p) {
+    list->points = grow(list->points, list->count, sizeof *list->points);
+    list->points[list->count++] = p;
+}
+
+static size_t count_distinct(point_list points, field_set fields) {
+    grouping g = group_points(points, fields);
+    size_t count = g.count;
+    grouping_free(&g);
+    return count;
+}
+
+static void judge_together(pair_list list) {
+    double *p_values = allocate(list.count, sizeof *p_values);
+    int tests = 0;
+    for (size_t i = 0; i < list.count; i++)
+        if (list.pairs[i].speedup.basis != BASIS_ESTIMATED)
+            p_values[tests++] = p_value(list.pairs[i].speedup.log);
+    double risk = shared_risk(p_values, tests, RISK);
+    for (size_t i = 0; i < list.count; i++)
+        judge(&list.pairs[i].speedup, risk);
+    free(p_values);
+}
+
+void tally_add(tally *t, const pair *p) {
+    if (!t->count)
+        *t = (tally){.candidate = p->candidate, .mean = 1, .raw_mean = 1};
+    double weight = 1 / (double)++t->count;
+    t->verdicts[p->speedup.verdict]++;
+    t->mean *= pow(p->speedup.ratio / t->mean, weight);
+    t->raw_mean *= pow(p->speedup.raw / t->raw_mean, weight);
+}
+
+static int order_candidates(const void *a, const void *b, void *by) {
+    return point_order(((const pair *)a)->candidate, ((const pair *)b)->candidate,
+                       *(field_set *)by);
+}
+
+static void sum_up(view *v, field_set by) {
+    size_t count = v->list.count;
+    if (!count)
+        return;
+    pair *sorted = memcpy(allocate(count, sizeof *sorted), v->list.pairs, count * sizeof *sorted);
+    qsort_r(sorted, count, sizeof *sorted, order_candidates, &by);
+    for (size_t i = 0; i < count; i++) {
+        if (i == 0 || order_candidates(&sorted[i - 1], &sorted[i], &by)) {
+            v->tallies = grow(v->tallies, v->tally_count, sizeof *v->tallies);
+            v->tallies[v->tally_count++] = (tally){0};
+        }
+        tally_add(&v->tallies[v->tally_count - 1], &sorted[i]);
+    }
+    free(sorted);
+}
+
+typedef speedup speedup_method(const point *baseline, const point *candidate);
+
+/* Among points with the same setting, sets the best of each value against the baseline's best. */
+static view make_view(point_list points, field_set setting, const comparison *c,
+                      speedup_method *method) {
+    field_set by = field_bit(c->by);
+    view v = {.setting = varying_fields(points, setting)};
+    grouping settings = group_points(points, setting);
+    for (size_t i = 0; i < settings.count; i++) {
+        grouping values = group_points(settings.groups[i], by);
+        const point *baseline = NULL;
+        for (size_t j = 0; j < values.count; j++)
+            if (!point_order(values.groups[j].points[0], c->baseline, by))
+                baseline = best_point(values.groups[j]);
+        for (size_t j = 0; j < values.count; j++) {
+            const point *candidate = best_point(values.groups[j]);
+            if (!candidate || candidate == baseline)
+                continue;
+            if (baseline)
+                add_pair(&v.list, (pair){baseline, candidate, method(baseline, candidate)});
+            else
+                v.unpaired++;
+        }
+        grouping_free(&values);
+    }
+    grouping_free(&settings);
+    judge_together(v.list);
+    sum_up(&v, by);
+    return v;
+}
+
+static const point *usual_baseline(point_list points, field_set by) {
+    point_list ok = filter_points(points, is_ok);
+    grouping values = group_points(ok, by);
+    point_list most = {0};
+    for (size_t i = 0; i < values.count; i++) {
+        point_list value = values.groups[i];
+        if (value.count > most.count || (most.count && value.count == most.count &&
+                                         value.points[0] < most.points[0]))
+            most = value;
+    }
+    const point *baseline = most.count ? most.points[0] : NULL;
+    grouping_free(&values);
+    free(ok.points);
+    return baseline;
+}
+
+/* Some fields take their default from another. Unless they were swept too, "all else equal" must
+ * let them follow: one core has one thread, and eight have more. */
+static field_set without_followers(point_list distinct, field_set key, const field *by) {
+    static const struct {
+        const char *leader, *follower;
+    } defaults[] = {
+        {"cores", "threads"}, {"target", "ub"},  {"target", "cores"}, {"target", "threads"},
+        {"host", "ub"},       {"host", "cores"}, {"host", "threads"}, {"host", "isa"},
+        {"op", "inputs"},     {"op", "dim"},     {"op", "attrs"},
+    };
+    for (size_t i = 0; i < COUNT_OF(defaults); i++) {
+        field_set fewer = key & ~field_named(defaults[i].follower);
+        if (!strcmp(by->name, defaults[i].leader) &&
+            count_distinct(distinct, fewer) == distinct.count)
+            key = fewer;
+    }
+    return key;
+}
+
+comparison compare_within(point_list points, const field *by, const point *baseline) {
+    field_set key = identity() | field_named("host") | field_bit(by), tile = field_named("tile");
+    point_list latest = latest_points(points, key);
+    comparison c = {.by = by,
+                    .baseline = baseline ? baseline : usual_baseline(points, field_bit(by)),
+                    .superseded = points.count - latest.count};
+    if (c.baseline) {
+        field_set setting = without_followers(latest, key, by) & ~field_bit(by);
+        c.like = make_view(latest, setting, &c, speedup_of);
+        if (c.like.setting & tile)
+            c.best = make_view(latest, setting & ~tile, &c, speedup_of_finalists);
+    }
+    free(latest.points);
+    return c;
+}
+
+void comparison_free(comparison *c) {
+    free(c->like.list.pairs);
+    free(c->like.tallies);
+    free(c->best.list.pairs);
+    free(c->best.tallies);
+}
+
+static bool repeats_across_hosts(point_list points) {
+    return varying_fields(points, field_named("host")) &&
+           count_distinct(points, identity() | field_named("host")) >
+               count_distinct(points, identity());
+}
+
+static void match(changes *c, const point *old, const point *new) {
+    if (old->status != new->status)
+        add_pair(&c->changed, (pair){.baseline = old, .candidate = new});
+    else if (is_ok(old))
+        add_pair(&c->timed, (pair){old, new, speedup_across(old, new)});
+}
+
+changes compare_runs(point_list old, point_list new) {
+    /* A job array's shards land on other hosts each time, so hosts count only where they must. */
+    field_set key = identity();
+    if (repeats_across_hosts(old) || repeats_across_hosts(new))
+        key |= field_named("host");
+    point_list a = latest_points(old, key), b = latest_points(new, key);
+    changes c = {.setting = varying_fields(a, key) | varying_fields(b, key),
+                 .superseded = old.count - a.count + new.count - b.count};
+    if (a.count && b.count)
+        c.setting |= varying_fields((point_list){(const point *[]){*a.points, *b.points}, 2}, key);
+
+    for (size_t i = 0, j = 0; i < a.count || j < b.count;) {
+        int order = i == a.count ? 1 : j == b.count ? -1 : point_order(a.points[i], b.points[j], key);
+        if (order < 0)
+            add_point(&c.only_old, a.points[i++]);
+        else if (order > 0)
+            add_point(&c.only_new, b.points[j++]);
+        else
+            match(&c, a.points[i++], b.points[j++]);
+    }
+    judge_together(c.timed);
+    free(a.points);
+    free(b.points);
+    return c;
+}
+
+void changes_free(changes *c) {
+    free(c->timed.pairs);
+    free(c->changed.pairs);
+    free(c->only_old.points);
+    free(c->only_new.points);
+}
