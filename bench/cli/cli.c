@@ -4,6 +4,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "bench/plugins/load.h"
+
 /* Messages quote users' text, whose control characters must not start a line or reach a
  * terminal. */
 __attribute__((format(printf, 2, 0))) static void say(const char *prefix, const char *format,
@@ -43,9 +45,11 @@ static error_t parse_leftover(int key, char *argument, struct argp_state *state)
 
 void parse_arguments(const struct argp *argp, int argc, char **argv, void *input) {
     const struct argp leftover = {.parser = parse_leftover};
-    const struct argp_child children[] = {{.argp = argp}, {.argp = &leftover}, {0}};
+    const struct argp_child children[] = {
+        {.argp = argp}, {.argp = &plugin_argp}, {.argp = &leftover}, {0}};
     /* Without a parser of its own, this passes `input` on to its first child. */
     const struct argp both = {.options = (const struct argp_option[]){{0}}, .children = children};
+    plugins_load(argc, argv);
     if (argp_parse(&both, argc, argv, 0, NULL, input))
         exit(EXIT_USAGE);
 }

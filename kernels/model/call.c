@@ -66,6 +66,27 @@ bool tb_call_infer(tb_call *call, tb_tensor *result, tb_error *error) {
     return true;
 }
 
+static bool declares_soundly(const tb_call *call, tb_error *error) {
+    const tb_op *op = call->op;
+    tb_buffer buffers[TB_MAX_BUFFERS] = {0};
+    int count = tb_call_buffers(call, buffers);
+    int operands = op->copy_in ? 0 : tb_input_queues(call) + 1; /* the queues that we work */
+    if (count < tb_max(operands, 1) || count > TB_MAX_BUFFERS)
+        return tb_fail(error, "%s declares %d buffers; it may have %d to %d", op->name, count,
+                       (int)tb_max(operands, 1), TB_MAX_BUFFERS);
+    for (int i = 0; i < count; i++) {
+        const tb_buffer *buffer = &buffers[i];
+        if ((unsigned)buffer->position > TB_VECCALC || (unsigned)buffer->dtype > TB_MASK ||
+            buffer->bytes < 0 || buffer->bytes > TB_MAX_ELEMENTS)
+            return tb_fail(error, "%s declares buffer %d without a valid position, dtype and size",
+                           op->name, i);
+        if (i < operands && (buffer->position == TB_VECCALC || buffer->dtype == TB_MASK))
+            return tb_fail(error, "%s declares buffer %d, an operand's queue, as a %s", op->name, i,
+                           buffer->dtype == TB_MASK ? "mask" : "temporary");
+    }
+    return true;
+}
+
 bool tb_call_bind(tb_call *call, const tb_tensor *out, tb_error *error) {
     tb_tensor result;
     if (!tb_call_infer(call, &result, error))
@@ -77,7 +98,7 @@ bool tb_call_bind(tb_call *call, const tb_tensor *out, tb_error *error) {
         return tb_fail(error, "out is %s, to which a result of %s cannot be cast",
                        tb_dtype_name(out->dtype), tb_dtype_name(result.dtype));
     call->out = *out;
-    return true;
+    return !call->op->declare || declares_soundly(call, error);
 }
 
 int tb_call_buffers(const tb_call *call, tb_buffer *buffers) {
