@@ -1,0 +1,171 @@
+#include "kernels/acl/handles.h"
+
+#include <inttypes.h>
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "kernels/acl/message.h"
+#include "kernels/tensor/reference.h"
+#include "tiling/footprint.h"
+
+static const aclDataType acl_types[TB_DTYPE_COUNT] = {
+    [TB_F16] = ACL_FLOAT16, [TB_BF16] = ACL_BF16,     [TB_F32] = ACL_FLOAT,
+    [TB_F64] = ACL_DOUBLE,  [TB_I8] = ACL_INT8,       [TB_U8] = ACL_UINT8,
+    [TB_I16] = ACL_INT16,   [TB_U16] = ACL_UINT16,    [TB_I32] = ACL_INT32,
+    [TB_U32] = ACL_UINT32,  [TB_I64] = ACL_INT64,     [TB_U64] = ACL_UINT64,
+    [TB_BOOL] = ACL_BOOL,   [TB_C64] = ACL_COMPLEX64, [TB_C128] = ACL_COMPLEX128,
+};
+
+/* Records a fault, and is false. */
+#define FAULT(verdict, code, ...)                                                                  \
+    (snprintf((verdict)->cause, sizeof(verdict)->cause, __VA_ARGS__), (verdict)->status = (code),  \
+     false)
+#define INVALID(verdict, ...) FAULT(verdict, ACLNN_ERR_PARAM_INVALID, __VA_ARGS__)
+
+static bool find_dtype(aclDataType type, tb_dtype *dtype, tb_verdict *verdict) {
+    for (int i = 0; i < TB_DTYPE_COUNT; i++) {
+        if (acl_types[i] == type) {
+            *dtype = i;
+            return true;
+        }
+    }
+    return INVALID(verdict, "has the unsupported dtype %d", (int)type);
+}
+
+size_t aclDataTypeSize(aclDataType dataType) {
+    tb_dtype dtype;
+    tb_verdict verdict;
+    return find_dtype(dataType, &dtype, &verdict) ? tb_dtype_size(dtype) : 0;
+}
+
+/* The sizes of an empty tensor are bounded too, since its strides are their products. */
+static bool count_elements(const char *what, const int64_t *sizes, uint64_t rank, int64_t *count,
+                           tb_verdict *verdict) {
+    int64_t product = 1;
+    bool empty = false;
+    for (uint64_t d = 0; d < rank; d++) {
+        if (sizes[d] < 0)
+            return INVALID(verdict, "has a %s with the negative size %" PRId64, what, sizes[d]);
+        if (__builtin_mul_overflow(product, tb_max(sizes[d], 1), &product) ||
+            product > TB_MAX_ELEMENTS)
+            return INVALID(verdict, "has a %s that overflows the limit of 2^48 elements", what);
+        empty |= !sizes[d];
+    }
+    *count = empty ? 0 : product;
+    return true;
+}
+
+static bool set_shape(aclTensor *tensor, const int64_t *sizes, uint64_t rank, int64_t *elements) {
+    if (rank > TB_MAX_RANK)
+        return INVALID(&tensor->verdict, "has rank %" PRIu64 "; the most is %d", rank, TB_MAX_RANK);
+    if (!count_elements("shape", sizes, rank, elements, &tensor->verdict))
+        return false;
+    tensor->view.rank = (int)rank;
+    for (uint64_t d = 0; d < rank; d++)
+        tensor->view.shape[d] = sizes[d];
+    tb_make_contiguous(&tensor->view);
+    return true;
+}
+
+/* For a view that has elements. The stride of a dimension of one can be anything, and is dropped.
+ */
+static bool place(aclTensor *tensor, const int64_t *strides, int64_t offset, int64_t storage,
+                  char *data) {
+    tb_tensor *view = &tensor->view;
+    int64_t first = offset, last = offset;
+    for (int d = 0; d < view->rank; d++) {
+        if (strides && view->shape[d] > 1)
+            view->strides[d] = strides[d];
+        int64_t reach, *end = view->strides[d] < 0 ? &first : &last;
+        if (__builtin_mul_overflow(view->strides[d], view->shape[d] - 1, &reach) ||
+            __builtin_add_overflow(*end, reach, end))
+            return INVALID(&tensor->verdict, "has strides and an offset that overflow");
+    }
+    if (first < 0 || last >= storage)
+        return INVALID(&tensor->verdict,
+                       "leaves its storage: it reaches element %" PRId64 " of %" PRId64,
+                       first < 0 ? first : last, storage);
+    if (!data)
+        return FAULT(&tensor->verdict, ACLNN_ERR_PARAM_NULLPTR, "has elements, but null data");
+    view->data = data + offset * tb_dtype_size(view->dtype);
+    return true;
+}
+
+static bool check_format(aclFormat format, tb_verdict *verdict) {
+    return (unsigned)format <= ACL_FORMAT_ND ||
+           INVALID(verdict, "has the format %d; the formats are NCHW, NHWC and ND", (int)format);
+}
+
+aclTensor *aclCreateTensor(const int64_t *viewDims, uint64_t viewDimsNum, aclDataType dataType,
+                           const int64_t *stride, int64_t offset, aclFormat format,
+                           const int64_t *storageDims, uint64_t storageDimsNum, void *tensorData) {
+    if (!viewDims && viewDimsNum)
+        return TB_REFUSE(NULL, __func__, "viewDims is null");
+    aclTensor *tensor = calloc(1, sizeof *tensor);
+    if (!tensor)
+        return TB_REFUSE(NULL, __func__, "out of memory");
+
+    tb_verdict *verdict = &tensor->verdict;
+    int64_t elements = 0;
+    bool sound = find_dtype(dataType, &tensor->view.dtype, verdict) &&
+                 check_format(format, verdict) &&
+                 set_shape(tensor, viewDims, viewDimsNum, &elements);
+    int64_t storage = elements;
+    if (sound && storageDims)
+        sound = count_elements("storage", storageDims, storageDimsNum, &storage, verdict);
+    if (sound && elements)
+        place(tensor, stride, offset, storage, tensorData);
+    return tensor;
+}
+
+aclScalar *aclCreateScalar(void *value, aclDataType dataType) {
+    if (!value)
+        return TB_REFUSE(NULL, __func__, "value is null");
+    aclScalar *scalar = calloc(1, sizeof *scalar);
+    if (!scalar)
+        return TB_REFUSE(NULL, __func__, "out of memory");
+    if (find_dtype(dataType, &scalar->dtype, &scalar->verdict))
+        scalar->value = tb_decode(scalar->dtype, value);
+    return scalar;
+}
+
+aclTensorList *aclCreateTensorList(const aclTensor *const *value, uint64_t size) {
+    if (!value && size)
+        return TB_REFUSE(NULL, __func__, "value is null");
+    if (size > INT_MAX)
+        return TB_REFUSE(NULL, __func__, "size is %" PRIu64 "; the most is %d", size, INT_MAX);
+    aclTensorList *list = malloc(sizeof *list + size * sizeof *list->tensors);
+    if (!list)
+        return TB_REFUSE(NULL, __func__, "out of memory");
+    list->count = (int)size;
+    for (uint64_t i = 0; i < size; i++)
+        list->tensors[i] = (aclTensor *)value[i];
+    return list;
+}
+
+aclnnStatus aclDestroyTensor(const aclTensor *tensor) {
+    free((void *)tensor);
+    return ACLNN_SUCCESS;
+}
+
+aclnnStatus aclDestroyScalar(const aclScalar *scalar) {
+    free((void *)scalar);
+    return ACLNN_SUCCESS;
+}
+
+aclnnStatus aclDestroyTensorList(const aclTensorList *array) {
+    aclTensorList *list = (aclTensorList *)array;
+    int distinct = 0;
+    for (int i = 0; list && i < list->count; i++) {
+        aclTensor *tensor = list->tensors[i];
+        if (tensor && !tensor->doomed) {
+            tensor->doomed = true;
+            list->tensors[distinct++] = tensor;
+        }
+    }
+    for (int i = 0; i < distinct; i++)
+        free(list->tensors[i]);
+    free(list);
+    return ACLNN_SUCCESS;
+}
