@@ -1,0 +1,31 @@
+#!/usr/bin/env bash
+# Times tilebench beside PyTorch, NumPy and likwid-bench; --help lists the sections and filters.
+# With `differential` as its first argument, compares random calls with PyTorch's results instead.
+# PEERS_PYTHON names a Python that has torch and numpy; without it, micromamba creates one.
+set -euo pipefail
+root=$(cd "$(dirname "$0")/.." && pwd)
+BUILD=$(cd "$root" && realpath -m "${BUILD:-build}")
+export BUILD
+
+fail() {
+    echo "peers: $*" >&2
+    exit 2
+}
+
+python=${PEERS_PYTHON:-$BUILD/peers/env/bin/python}
+if [[ -z ${PEERS_PYTHON:-} && ! -x $python ]]; then
+    command -v micromamba >/dev/null ||
+        fail "set PEERS_PYTHON to a Python that has torch and numpy, or install micromamba"
+    micromamba create -y -q -p "$BUILD/peers/env" -c conda-forge pytorch-cpu numpy >&2
+fi
+"$python" -c 'from importlib.util import find_spec
+raise SystemExit(not (find_spec("torch") and find_spec("numpy")))' 2>/dev/null ||
+    fail "'$python' is not a Python that has torch and numpy"
+
+make -s -C "$root" -j"$(nproc)" peers >&2
+program=main
+if [[ ${1:-} == differential ]]; then
+    program=differential
+    shift
+fi
+exec "$python" "$root/scripts/peers/$program.py" "$@"

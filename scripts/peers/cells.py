@@ -1,0 +1,121 @@
+"""The workloads that the sides race on, and the memory image that they all start from."""
+
+import math
+from dataclasses import dataclass
+from typing import Any, Iterator
+
+import numpy as np
+
+from dtypes import DTYPES, LARGEST
+
+GRID_OPS = ("add", "less_equal", "nan_to_num", "stack_first", "stack_last")
+GRID_DTYPES = ("f32", "f16", "bf16", "i32", "i8")
+LAYOUT_OPS = ("transposed", "strided", "broadcast_row", "broadcast_column", "f16+f32")
+# Bytes in each input. Only the first gives a power of two.
+SIZES = {"128K": 128 << 10, "2M": 2_100_012, "200M": 210_000_012}
+PAGE, STAGGER, PERIOD = 4096, 576, 262_139
+
+
+@dataclass(frozen=True)
+class View:
+    dtype: str
+    shape: tuple[int, ...]
+    strides: tuple[int, ...]
+
+    def storage(self) -> int:
+        return 1 + sum((size - 1) * stride for size, stride in zip(self.shape, self.strides))
+
+
+@dataclass(frozen=True)
+class Cell:
+    name: str
+    dtype: str
+    size: str
+    op: str
+    inputs: tuple[View, ...]
+    out: View
+
+    def traffic(self) -> int:
+        """The bytes that a call must read and write, each once."""
+        return sum(math.prod(v.shape) * DTYPES[v.dtype].size for v in (*self.inputs, self.out))
+
+    def describe(self) -> dict[str, Any]:
+        """Lays the operands out in one block, so that no two share their low 12 address bits."""
+        operands: list[dict[str, Any]] = []
+        end = 0
+        for view in (*self.inputs, self.out):
+            start = -(-end // PAGE) * PAGE + len(operands) * STAGGER
+            end = start + view.storage() * DTYPES[view.dtype].size
+            operands.append({"dtype": view.dtype, "acl_type": DTYPES[view.dtype].acl_type,
+                             "start": start, "end": end, "storage": view.storage(),
+                             "shape": view.shape, "strides": view.strides})
+        out = operands.pop()
+        return {"op": self.op, "dim": -1 if self.name == "stack_last" else 0, "inputs": operands,
+                "out": out, "out_start": out["start"], "end": end,
+                "largest": LARGEST.get(self.dtype, 0.0)}
+
+
+def dense(dtype: str, *shape: int) -> View:
+    return View(dtype, shape, tuple(math.prod(shape[d + 1:]) for d in range(len(shape))))
+
+
+def flat_cell(name: str, dtype: str, size: str, n: int) -> Cell:
+    x = dense(dtype, n)
+    op, count, out = {
+        "add": ("add", 2, x),
+        "less_equal": ("less_equal", 2, dense("bool", n)),
+        "nan_to_num": ("nan_to_num", 1, x),
+        "stack_first": ("stack", 4, dense(dtype, 4, n)),
+        "stack_last": ("stack", 4, dense(dtype, n, 4)),
+    }[name]
+    return Cell(name, dtype, size, op, (x,) * count, out)
+
+
+def grid() -> Iterator[Cell]:
+    for name in GRID_OPS:
+        for dtype in GRID_DTYPES:
+            for size, size_bytes in SIZES.items():
+                yield flat_cell(name, dtype, size, size_bytes // DTYPES[dtype].size)
+
+
+def small() -> Iterator[Cell]:
+    return (flat_cell(name, "f32", "1000", 1000) for name in GRID_OPS)
+
+
+def layouts() -> Iterator[Cell]:
+    """f32 add, whose second input is not like its first."""
+    for name in LAYOUT_OPS:
+        for size, size_bytes in SIZES.items():
+            rows = math.isqrt(size_bytes // 8)
+            columns = size_bytes // 4 // rows
+            x = dense("f32", rows, columns)
+            other = {
+                "transposed": View("f32", x.shape, (1, rows)),
+                "strided": View("f32", x.shape, (2 * columns, 2)),
+                "broadcast_row": dense("f32", columns),
+                "broadcast_column": dense("f32", rows, 1),
+                "f16+f32": dense("f16", rows, columns),
+            }[name]
+            yield Cell(name, "f32", size, "add", (x, other), x)
+
+
+def pattern(dtype: str, seed: int, specials: bool) -> Any:
+    """PERIOD random elements as bytes; with `specials`, 1% of them are NaN or infinite."""
+    random = np.random.default_rng(seed)
+    if dtype not in LARGEST:
+        return random.integers(0, 256, PERIOD * DTYPES[dtype].size, np.uint8)
+    values = random.uniform(1, 100, PERIOD) * random.choice([-1, 1], PERIOD)
+    if specials:
+        places = random.choice(PERIOD, PERIOD // 100)
+        values[places] = random.choice([np.nan, np.inf, -np.inf], len(places))
+    if dtype == "bf16":
+        return values.astype(np.float32).view(np.uint16)[1::2].copy().view(np.uint8)
+    return values.astype(DTYPES[dtype].name).view(np.uint8)
+
+
+def fill_inputs(image: Any, cell: dict[str, Any]) -> None:
+    for seed, operand in enumerate(cell["inputs"]):
+        block = pattern(operand["dtype"], seed, cell["op"] == "nan_to_num")
+        for start in range(operand["start"], operand["end"], len(block)):
+            end = min(start + len(block), operand["end"])
+            image[start:end] = block[:end - start]

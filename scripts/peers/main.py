@@ -1,0 +1,140 @@
+"""Times tilebench beside its peers. Prints Markdown tables of ratios, and draws a plot."""
+
+import argparse
+import os
+import re
+import signal
+import subprocess
+import sys
+from importlib.metadata import version
+from pathlib import Path
+from typing import Callable, Iterable
+
+import cells
+from dtypes import DTYPES
+from race import Track
+from section import Settings, Table
+
+BOTH = ("torch", "numpy")
+
+
+def race_cells(table: Table, candidates: Iterable[cells.Cell], rivals: tuple[str, ...],
+               settings: Settings, show: Callable[[cells.Cell, float], str]) -> Table:
+    chosen = [c for c in candidates if settings.wants(c.name, c.dtype, c.size)]
+    if not chosen:
+        return table
+    with Track(chosen, settings.build, settings.threads) as track:
+        for cell in chosen:
+            seconds = track.race(cell, rivals, settings.rounds)
+            figures = [show(cell, seconds[side]) if side in seconds else "none"
+                       for side in ("tilebench", *BOTH)]
+            rival = min(seconds[side] for side in rivals if side in seconds)
+            table.add(f"{cell.name} {cell.dtype} {cell.size}", figures,
+                      rival / seconds["tilebench"])
+    return table
+
+
+def bandwidth(cell: cells.Cell, seconds: float) -> str:
+    return f"{cell.traffic() / seconds / 1e9:.1f}"
+
+
+def columns(unit: str) -> list[str]:
+    return [f"{side} {unit}" for side in ("tilebench", "PyTorch", "NumPy")]
+
+
+def grid(settings: Settings) -> Table:
+    table = Table("The grid, against the faster of PyTorch and NumPy", columns("GB/s"), 0.95)
+    return race_cells(table, cells.grid(), BOTH, settings, bandwidth)
+
+
+def layouts(settings: Settings) -> Table:
+    table = Table("Add on other layouts and mixed dtypes, against PyTorch", columns("GB/s"), 1)
+    return race_cells(table, cells.layouts(), ("torch",), settings, bandwidth)
+
+
+def small(settings: Settings) -> Table:
+    table = Table("A 1,000-element call, against the faster of PyTorch and NumPy", columns("ns"), 1)
+    return race_cells(table, cells.small(), BOTH, settings, lambda _, s: f"{s * 1e9:.0f}")
+
+
+SECTIONS = {"grid": grid, "layouts": layouts, "small": small}
+OPS = [*cells.GRID_OPS, *cells.LAYOUT_OPS]
+
+
+def list_of(allowed: Iterable[str]) -> Callable[[str], list[str]]:
+    names = {name.lower(): name for name in allowed}
+
+    def parse(text: str) -> list[str]:
+        words = [word.strip().lower() for word in text.split(",")]
+        for word in words:
+            if word not in names:
+                raise argparse.ArgumentTypeError(f"'{word}' is none of {' '.join(names.values())}")
+        return [names[word] for word in words]
+    return parse
+
+
+def positive(text: str) -> int:
+    if not text.isdecimal() or not int(text):
+        raise argparse.ArgumentTypeError(f"'{text}' is not a whole number from 1")
+    return int(text)
+
+
+def parse_arguments(build: Path) -> argparse.Namespace:
+    parser = argparse.ArgumentParser("scripts/peers.sh", "%(prog)s [OPTION...]", __doc__)
+    filters: dict[str, Iterable[str]] = {"--section": SECTIONS, "--op": OPS, "--dtype": DTYPES,
+                                         "--size": [*cells.SIZES, "1000"]}
+    for flag, allowed in filters.items():
+        parser.add_argument(flag, type=list_of(allowed), default=[], metavar="LIST",
+                            help="only these, of " + " ".join(allowed))
+    parser.add_argument("--threads", type=positive, default=min(2, len(os.sched_getaffinity(0))),
+                        metavar="N", help="for every side but NumPy, which has one (%(default)s)")
+    parser.add_argument("--rounds", type=positive, default=7, metavar="N",
+                        help="turns that each side takes (%(default)s)")
+    parser.add_argument("-o", dest="folder", type=Path, default=build / "peers", metavar="DIR",
+                        help="where peers.md and peers.svg go (build/peers)")
+    return parser.parse_args()
+
+
+def describe(settings: Settings) -> str:
+    cpu = re.search(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())
+    return (f"{cpu[1] if cpu else os.uname().machine}, {settings.threads} threads; PyTorch "
+            f"{version('torch')}, NumPy {version('numpy')} (one thread). Medians of "
+            f"{settings.rounds} rounds. A ratio above 1 is in tilebench's favour; one in bold "
+            "misses its target.\n")
+
+
+def plot(tables: list[Table], folder: Path) -> None:
+    rows = [f"{row.label}\t{row.ratio}\t{int(row.ratio < table.floor)}\n"
+            for table in tables for row in table.rows]
+    (folder / "peers.tsv").write_text("".join(rows))
+    subprocess.run(["gnuplot", Path(__file__).with_name("ratios.gp")], cwd=folder, check=True)
+
+
+def main() -> None:
+    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    build = Path(os.environ["BUILD"])
+    given = parse_arguments(build)
+    settings = Settings(build, given.threads, given.rounds, given.op, given.dtype, given.size)
+    given.folder.mkdir(parents=True, exist_ok=True)
+    page = [describe(settings)]
+    print(page[0], flush=True)
+    tables = []
+    for name in given.section or SECTIONS:
+        table = SECTIONS[name](settings)
+        if table.rows:
+            tables.append(table)
+            page.append(table.markdown())
+            print(page[-1], flush=True)
+    if not tables:
+        print("peers: no workload passes these filters", file=sys.stderr)
+        sys.exit(2)
+    (given.folder / "peers.md").write_text("\n".join(page))
+    plot(tables, given.folder)
+    print(f"Wrote peers.md and peers.svg in {given.folder}", file=sys.stderr)
+
+
+if __name__ == "__main__":
+    try:
+        main()
+    except KeyboardInterrupt:
+        sys.exit(128 + signal.SIGINT)
