@@ -18,9 +18,9 @@ static const struct {
     // {"report", report_command, "turn run files into a report with plots"},
     // {"export", export_command, "write a run as CSV or Google Benchmark JSON"},
 
-    // {"plan", plan_command, "show how a policy cuts a tensor; runs nothing"},
+    {"plan", plan_command, "show how a policy cuts a tensor; runs nothing"},
 
-    // {"check", check_command, "prove a tiling or a kernel sound, or name its fault"},
+    {"check", check_command, "prove a tiling or a kernel sound, or name its fault"},
 
     // {"tune", tune_command, "find the best configuration with little work"},
 

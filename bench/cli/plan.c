@@ -1,0 +1,73 @@
+/* tilebench plan: shows how a policy cuts a tensor, and runs nothing. */
+#include <stdlib.h>
+
+#include "bench/base/memory.h"
+#include "bench/cli/cli.h"
+#include "bench/cli/commands.h"
+#include "bench/plans/guard.h"
+#include "bench/plans/plan_file.h"
+#include "bench/plans/show.h"
+
+typedef struct {
+    axes axes;
+    bool json;
+} arguments;
+
+enum { KEY_JSON = 0x100 };
+
+static error_t parse_option(int key, char *argument, struct argp_state *state) {
+    (void)argument;
+    arguments *given = state->input;
+    if (key == ARGP_KEY_INIT)
+        state->child_inputs[0] = &given->axes;
+    else if (key == KEY_JSON)
+        given->json = true;
+    else
+        return ARGP_ERR_UNKNOWN;
+    return 0;
+}
+
+static const struct argp argp = {
+    .options =
+        (const struct argp_option[]){
+            {"json", KEY_JSON, .doc = "Write one JSON object for each plan, a line each"}, {0}},
+    .parser = parse_option,
+    .doc = "Shows each core's share, the figures counted from the plan and, for a chip, the cost "
+           "model's estimate. Several configurations come as a table. Runs nothing.",
+    .children = (const struct argp_child[]){{.argp = &axes_argp}, {0}},
+};
+
+/* Returns whether any plan is faulty. */
+static bool show_workload(const arguments *given, const workload *w, trial *t) {
+    const axes *a = &given->axes;
+    if (!given->json && w != a->workloads)
+        putchar('\n');
+    if (!given->json && a->configuration_count > 1)
+        return show_plan_table(t, w, a->configurations, a->configuration_count);
+    bool faulty = false;
+    for (size_t c = 0; c < a->configuration_count; c++) {
+        faulty |= trial_run(t, w, &a->configurations[c]) == TRIAL_FAULTY;
+        if (given->json)
+            plan_write(t, stdout);
+        else
+            show_plan(t);
+    }
+    return faulty;
+}
+
+int plan_command(int argc, char **argv) {
+    arguments given = {0};
+    parse_arguments(&argp, argc, argv, &given);
+    axes_expand(&given.axes);
+    require_a_workload(&given.axes);
+
+    trial *t = allocate(1, sizeof *t);
+    bool faulty = false;
+    guard_start();
+    for (size_t w = 0; w < given.axes.workload_count; w++)
+        faulty |= show_workload(&given, &given.axes.workloads[w], t);
+    guard_stop();
+    free(t);
+    axes_free(&given.axes);
+    return faulty ? EXIT_WRONG : 0;
+}
