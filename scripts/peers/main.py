@@ -25,7 +25,7 @@ def race_cells(table: Table, candidates: Iterable[cells.Cell], rivals: tuple[str
         return table
     with Track(chosen, settings.build, settings.threads) as track:
         for cell in chosen:
-            seconds = track.race(cell, rivals, settings.rounds)
+            seconds = track.race(cell, settings.rounds)
             figures = [show(cell, seconds[side]) if side in seconds else "none"
                        for side in ("tilebench", *BOTH)]
             rival = min(seconds[side] for side in rivals if side in seconds)
@@ -98,7 +98,7 @@ def parse_arguments(build: Path) -> argparse.Namespace:
 def describe(settings: Settings) -> str:
     cpu = re.search(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())
     return (f"{cpu[1] if cpu else os.uname().machine}, {settings.threads} threads; PyTorch "
-            f"{version('torch')}, NumPy {version('numpy')} (one thread). Medians of "
+            f"{version('torch')}, NumPy {version('numpy')} (one thread). Medians of up to "
             f"{settings.rounds} rounds. A ratio above 1 is in tilebench's favour; one in bold "
             "misses its target.\n")
 

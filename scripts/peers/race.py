@@ -30,7 +30,8 @@ import numpy as np
 from cells import Cell, fill_inputs
 
 SAMPLE_SECONDS = 0.01
-HOPELESS = 2.0  # an idiom this many times slower than its rivals' best is timed only once
+# A side that has used up its seconds on a cell sits out the rounds after the first few.
+BUDGET_SECONDS, FEWEST_ROUNDS = 0.3, 3
 
 
 class Side:
@@ -66,13 +67,25 @@ class Runner:
 
     def time(self) -> float:
         calls = math.ceil(SAMPLE_SECONDS / self.estimate)
-        timed = {"idiom": self.idiom, "calls": calls}
+        timed: dict[str, Any] = {"idiom": self.idiom, "calls": calls}
         warm_up = [{**timed, "calls": calls // 4 + 1}] if calls > 1 else []
-        self.estimate = self.side.ask(*warm_up, timed)
+        self.estimate = float(self.side.ask(*warm_up, timed))
         return self.estimate
 
-    def seconds(self) -> float:
-        return statistics.median(self.samples or [self.estimate])
+    def trial(self) -> float:
+        short = self.estimate < 5 * SAMPLE_SECONDS
+        return min(self.time() for _ in range(3)) if short else self.estimate
+
+
+def qualify(side: Side, idiom: str, cell: Cell) -> Runner:
+    seconds = side.ask({"idiom": idiom})
+    if seconds is None:
+        sys.exit(f"peers: {cell.name} {cell.dtype} {cell.size}: "
+                 f"tilebench's output differs from that of `{idiom}`")
+    runner = Runner(side, idiom, seconds)
+    if seconds < SAMPLE_SECONDS:  # a first call this short is mostly start-up
+        runner.time()
+    return runner
 
 
 class Track(ExitStack):
@@ -94,28 +107,17 @@ class Track(ExitStack):
             self.enter_context(self.sides[-1].process)
             self.callback(self.sides[-1].process.kill)
 
-    def qualify(self, cell: Cell) -> list[Runner]:
+    def race(self, cell: Cell, rounds: int) -> dict[str, float]:
+        """The median seconds per call of each side that can run the cell."""
         described = cell.describe()
         fill_inputs(self.image, described)
         runners = []
         for side in self.sides:
-            for idiom in side.ask({"load": described}):
-                seconds = side.ask({"idiom": idiom})
-                if seconds is None:
-                    sys.exit(f"peers: {cell.name} {cell.dtype} {cell.size}: "
-                             f"tilebench's output differs from that of `{idiom}`")
-                runners.append(Runner(side, idiom, seconds))
-                if seconds < 10 * SAMPLE_SECONDS:  # a first call this short is mostly start-up
-                    runners[-1].time()
-        return runners
-
-    def race(self, cell: Cell, rivals: tuple[str, ...], rounds: int) -> dict[str, float]:
-        """Each side's median seconds per call, with its best idiom."""
-        runners = self.qualify(cell)
-        best = min(r.estimate for r in runners if r.side.name in rivals)
-        field = [r for r in runners if r is runners[0] or r.estimate < HOPELESS * best]
+            entries = [qualify(side, idiom, cell) for idiom in side.ask({"load": described})]
+            runners += [min(entries, key=Runner.trial)] if len(entries) > 1 else entries
         order = random.Random(0)
-        for _ in range(rounds):
-            for runner in order.sample(field, len(field)):
-                runner.samples.append(runner.time())
-        return {r.side.name: r.seconds() for r in sorted(runners, key=Runner.seconds, reverse=True)}
+        for done in range(rounds):
+            for runner in order.sample(runners, len(runners)):
+                if done < FEWEST_ROUNDS or sum(runner.samples) < BUDGET_SECONDS:
+                    runner.samples.append(runner.time())
+        return {runner.side.name: statistics.median(runner.samples) for runner in runners}

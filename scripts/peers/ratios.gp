@@ -10,6 +10,6 @@ set yrange [STATS_records - 0.3:-0.7]
 set ytics scale 0
 set grid xtics
 unset key
-plot 'peers.tsv' using 2:0:(1):2:($0 - 0.35):($0 + 0.35):($3 ? 0xd55e00 : 0x0072b2):ytic(1) \
+plot 'peers.tsv' using 2:0:(1):2:($0 - 0.35):($0 + 0.35):($3 > 0 ? 0xd55e00 : 0x0072b2):ytic(1) \
          with boxxyerror fillstyle solid noborder linecolor rgb variable, \
      '' using ($2 > 1 ? $2 : 1):0:(sprintf('%.2f', $2)) with labels left offset 0.5, 0 font ',9'
