@@ -87,6 +87,9 @@ int64_t number_option(const char *flag, const char *text, int64_t low, int64_t h
 /* The flag's name, without dashes. */
 const char *axis_name(axis_id axis);
 
+/* The word that stands for this number on an axis, or NULL if none does. */
+const char *axis_word_for(axis_id axis, int64_t number);
+
 /* The axis's value as its flag takes it, which the caller frees. Of `w` and `c`, only the one that
  * the axis belongs to is needed. */
 char *axis_text(axis_id axis, const workload *w, const configuration *c);

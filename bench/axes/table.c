@@ -101,6 +101,15 @@ const char *axis_word_at(axis_id axis, int index, int64_t *number) {
     return axis_table[axis].words[index].text;
 }
 
+const char *axis_word_for(axis_id axis, int64_t number) {
+    const char *word;
+    int64_t meaning;
+    for (int i = 0; (word = axis_word_at(axis, i, &meaning)); i++)
+        if (meaning == number)
+            break;
+    return word;
+}
+
 allowed_text axis_allowed(axis_id axis) {
     static const char *const extras[AXIS_COUNT] = {
         [AXIS_SHAPE] = "sizes such as 8x2048 or 64M, in up to 8 dimensions, of 1 to 2^48 elements",
@@ -169,9 +178,7 @@ char *axis_text(axis_id axis, const workload *w, const configuration *c) {
         return format_text("%s", item_name(item));
     }
     int64_t number = row->size == sizeof(int) ? *(const int *)member : *(const int64_t *)member;
-    int64_t meaning;
-    for (int i = 0; axis_word_at(axis, i, &meaning); i++)
-        if (meaning == number)
-            return format_text("%s", axis_word_at(axis, i, &meaning));
+    if (axis_word_for(axis, number))
+        return format_text("%s", axis_word_for(axis, number));
     return row->kind == KIND_BYTES ? append_size(NULL, number) : format_text("%" PRId64, number);
 }

@@ -12,7 +12,7 @@ static const struct {
     int (*run)(int argc, char **argv);
     const char *summary;
 } commands[] = {
-    // {"sweep", sweep_command, "verify and time every configuration, into a run file"},
+    {"sweep", sweep_command, "verify and time every configuration, into a run file"},
 
     // {"compare", compare_command, "give verdicts inside one run, or between two"},
     // {"report", report_command, "turn run files into a report with plots"},
@@ -31,8 +31,8 @@ static const struct {
 
     {"new", new_command, "start a plug-in for an operator or a policy"},
 
-    // {"list", list_command, "list operators, policies, targets or dtypes"},
-    // {"info", info_command, "describe this machine and this build"},
+    {"list", list_command, "list operators, policies, targets or dtypes"},
+    {"info", info_command, "describe this machine and this build"},
     {0},
 };
 

@@ -1,0 +1,10 @@
+/* A quick 64-bit hash that notices accidents. It is no defence against an adversary. */
+#ifndef BENCH_BASE_HASH_H
+#define BENCH_BASE_HASH_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+uint64_t hash_bytes(uint64_t seed, const void *bytes, size_t size);
+
+#endif

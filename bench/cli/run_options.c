@@ -1,0 +1,84 @@
+#include "bench/cli/run_options.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+#include "bench/base/memory.h"
+#include "bench/cli/cli.h"
+
+enum { REPETITIONS = 0x800, MAX_REPETITIONS, MIN_TIME, SEED, ESTIMATE, LABEL, FORCE };
+enum { USUAL_ROUNDS = 15, USUAL_MOST_ROUNDS = 25, MOST_ROUNDS = 100000 };
+
+static const struct argp_option options[] = {
+    {"output", 'o', "RUN.jsonl", .doc = "The run file to write"},
+    {"force", FORCE, .doc = "Replace the run file if it exists"},
+    {"label", LABEL, "TEXT", .doc = "The run's name in reports"},
+    {"estimate", ESTIMATE,
+     .doc = "Run nothing, and rank by the cost model for a chip (by default ascend910b2)"},
+    {"repetitions", REPETITIONS, "N", .doc = "Rounds for each workload (default 15)"},
+    {"max-repetitions", MAX_REPETITIONS, "N",
+     .doc = "The most rounds for a noisy workload (default 25, or --repetitions if that is given)"},
+    {"min-time", MIN_TIME, "SECONDS", .doc = "The time that one sample fills (default 0.0005)"},
+    {"seed", SEED, "N", .doc = "Of the data and of the order in each round (default 1)"},
+    {0},
+};
+
+double seconds_option(const char *flag, const char *text) {
+    static const struct {
+        const char *name;
+        double seconds;
+    } units[] = {{"", 1}, {"s", 1}, {"ms", 1e-3}, {"us", 1e-6}, {"min", 60}};
+    char *unit;
+    double number = strtod(text, &unit);
+    unit += strspn(unit, " ");
+    size_t length = strcspn(unit, " \r\n");
+    for (size_t i = 0; i < COUNT_OF(units) && !unit[length + strspn(unit + length, " \r\n")]; i++) {
+        double seconds = number * units[i].seconds;
+        if (length == strlen(units[i].name) && !strncasecmp(unit, units[i].name, length) &&
+            seconds > 0 && seconds <= 86400)
+            return seconds;
+    }
+    die("%s '%s' is not a time above 0 and up to a day, such as 0.5, 2ms or 3min", flag, text);
+}
+
+static void settle(run_options *o) {
+    settings *s = &o->settings;
+    if (!s->max_repetitions)
+        s->max_repetitions = s->repetitions ? s->repetitions : USUAL_MOST_ROUNDS;
+    if (!s->repetitions)
+        s->repetitions = tb_min(USUAL_ROUNDS, s->max_repetitions);
+    if (s->max_repetitions < s->repetitions)
+        die("--max-repetitions %d is below --repetitions %d", s->max_repetitions, s->repetitions);
+    if (s->estimate && !o->axes.defaults[AXIS_TARGET])
+        o->axes.defaults[AXIS_TARGET] = "ascend910b2";
+}
+
+static error_t parse_option(int key, char *argument, struct argp_state *state) {
+    run_options *o = state->input;
+    settings *s = &o->settings;
+    switch (key) {
+    case ARGP_KEY_INIT:
+        state->child_inputs[0] = &o->axes;
+        *s = (settings){.min_time_s = 0.0005, .seed = 1};
+        break;
+    case 'o': o->output = argument; break;
+    case FORCE: o->force = true; break;
+    case LABEL: o->label = argument; break;
+    case ESTIMATE: s->estimate = true; break;
+    case REPETITIONS:
+        s->repetitions = number_option("--repetitions", argument, 1, MOST_ROUNDS);
+        break;
+    case MAX_REPETITIONS:
+        s->max_repetitions = number_option("--max-repetitions", argument, 1, MOST_ROUNDS);
+        break;
+    case MIN_TIME: s->min_time_s = seconds_option("--min-time", argument); break;
+    case SEED: s->seed = number_option("--seed", argument, 0, UINT32_MAX); break;
+    case ARGP_KEY_END: settle(o); break;
+    default: return ARGP_ERR_UNKNOWN;
+    }
+    return 0;
+}
+
+const struct argp run_argp = {options, parse_option,
+                              .children = (const struct argp_child[]){{.argp = &axes_argp}, {0}}};

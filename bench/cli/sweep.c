@@ -1,0 +1,114 @@
+/* tilebench sweep */
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+
+#include "bench/cli/cli.h"
+#include "bench/cli/commands.h"
+#include "bench/cli/run_options.h"
+#include "bench/measure/origin.h"
+#include "bench/measure/sweep.h"
+
+enum { RESUME = 0x100, SHARD, DRY_RUN };
+
+typedef struct {
+    run_options run;
+    bool resume, dry_run;
+    size_t shard, shards; /* counted from 1 */
+} sweep_options;
+
+static const struct argp_option options[] = {
+    {"resume", RESUME, .doc = "Measure only the points that the run file lacks"},
+    {"shard", SHARD, "I/N", .doc = "Take every Nth workload, from the Ith on; I is 1 to N"},
+    {"dry-run", DRY_RUN, .doc = "Give the number of points, their memory and their time, and stop"},
+    {0},
+};
+
+static void parse_shard(sweep_options *o, const char *text) {
+    char *slash, *end = NULL;
+    long shard = strtol(text, &slash, 10);
+    slash += strspn(slash, " ");
+    long shards = *slash == '/' ? strtol(slash + 1, &end, 10) : 0;
+    if (shard < 1 || shard > shards || shards > MAX_WORKLOADS || end[strspn(end, " \r\n")])
+        die("--shard '%s' is not I/N, with I from 1 to N and N up to %d", text, MAX_WORKLOADS);
+    o->shard = shard;
+    o->shards = shards;
+}
+
+static error_t parse_option(int key, char *argument, struct argp_state *state) {
+    sweep_options *o = state->input;
+    switch (key) {
+    case ARGP_KEY_INIT: state->child_inputs[0] = &o->run; break;
+    case RESUME: o->resume = true; break;
+    case SHARD: parse_shard(o, argument); break;
+    case DRY_RUN: o->dry_run = true; break;
+    case ARGP_KEY_END:
+        if (o->resume && o->run.force)
+            die("--resume keeps the run file and --force replaces it; give only one");
+        if (o->resume && !o->run.output)
+            die("--resume needs the run file: give -o RUN.jsonl");
+        break;
+    default: return ARGP_ERR_UNKNOWN;
+    }
+    return 0;
+}
+
+static const struct argp argp = {
+    options,
+    parse_option,
+    .doc = "Verifies and times every workload under every configuration, and writes the points to "
+           "a run file: tilebench-DATE-TIME.jsonl unless -o names one.",
+    .children = (const struct argp_child[]){{.argp = &run_argp}, {0}},
+};
+
+/* Keeps this shard's workloads at the front, and returns their number. */
+static size_t take_shard(const sweep_options *o, workload *workloads, size_t count) {
+    size_t kept = 0;
+    for (size_t i = o->shard - 1; i < count; i += o->shards)
+        workloads[kept++] = workloads[i];
+    return kept;
+}
+
+int sweep_command(int argc, char **argv) {
+    sweep_options o = {
+        .run.axes.defaults =
+            {
+                [AXIS_OP] = "add,nan_to_num,less_equal,stack",
+                [AXIS_DTYPE] = "f16,f32,i8",
+                [AXIS_SHAPE] = "16K,256K,2M",
+                [AXIS_CORES] = "1..all,8",
+                [AXIS_POLICY] = "all",
+                [AXIS_TILE] = "1K,4K,16K,64K,auto",
+            },
+        .shard = 1,
+        .shards = 1,
+    };
+    json_t *command = command_to_json(argc, argv);
+    parse_arguments(&argp, argc, argv, &o);
+    axes *a = &o.run.axes;
+    axes_expand(a);
+
+    char dated[64];
+    strftime(dated, sizeof dated, "tilebench-%Y%m%d-%H%M%S.jsonl",
+             localtime(&(time_t){time(NULL)}));
+    sweep s = {
+        .workloads = a->workloads,
+        .workload_count = take_shard(&o, a->workloads, a->workload_count),
+        .configurations = a->configurations,
+        .configuration_count = a->configuration_count,
+        .settings = o.run.settings,
+        .record = new_run_record(&o.run.settings, command, o.run.label),
+        .path = o.run.output ? o.run.output : dated,
+        .mode = o.resume      ? OPEN_RESUME
+                : o.run.force ? OPEN_REPLACE
+                              : OPEN_NEW,
+    };
+    int status = 0;
+    if (o.dry_run)
+        sweep_preview(&s);
+    else
+        status = sweep_run(&s);
+    json_decref(s.record);
+    axes_free(a);
+    return status;
+}

@@ -1,0 +1,176 @@
+#include "bench/measure/batch.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "bench/axes/axes.h"
+#include "bench/base/hash.h"
+#include "bench/base/memory.h"
+#include "tiling/check.h"
+#include "tiling/cost.h"
+
+static const char *keep_text(batch *b, char *text) {
+    const char *kept = pool_text(&b->storage, text);
+    free(text);
+    return kept;
+}
+
+void batch_start(batch *b, const workload *w, const settings *s) {
+    *b = (batch){.settings = s, .order = {.seed = s->seed}, .deadline = INFINITY};
+    b->blank = (point){
+        .op = w->op->name,
+        .dtype = tb_dtype_name(w->dtype),
+        .layout = axis_word_for(AXIS_LAYOUT, w->layout),
+        .rank = w->shape.rank,
+        .inputs = w->inputs,
+        .dim = w->dim,
+        .attrs = keep_text(b, workload_attrs(w)),
+        .estimated = s->estimate,
+    };
+    memcpy(b->blank.shape, w->shape.sizes, sizeof b->blank.shape);
+
+    tb_error why_not;
+    if (!workload_call(w, &b->call, &why_not)) {
+        b->blank.status = STATUS_INFEASIBLE;
+        b->blank.reason = pool_text(&b->storage, why_not.message);
+        return;
+    }
+    tb_call_footprint(&b->call, &b->footprint);
+    b->blank.bytes = b->footprint.bytes_read + b->footprint.bytes_written;
+}
+
+static void entry_free(entry *e) {
+    runner_reset(&e->runner);
+    if (e->runner.job)
+        tb_job_destroy((tb_job *)e->runner.job);
+}
+
+void batch_free(batch *b) {
+    for (size_t i = 0; i < b->count; i++)
+        entry_free(&b->entries[i]);
+    free(b->entries);
+    operands_free(&b->operands);
+    call_free(&b->call);
+    pool_free(&b->storage);
+}
+
+point batch_point(batch *b, const configuration *c) {
+    const tb_tiling *tiling = &c->job.tiling;
+    point p = b->blank;
+    p.target = tiling->target->name;
+    p.ub = tiling->target->ub_bytes;
+    p.policy = tiling->policy->name;
+    p.tile_bytes = tb_max(tiling->tile_bytes, 0);
+    p.tile = p.tile_bytes ? keep_text(b, format_text("%" PRId64, p.tile_bytes))
+                          : axis_word_for(AXIS_TILE, tiling->tile_bytes);
+    p.cores = tiling->cores;
+    p.threads = c->job.threads;
+    p.buffers = tiling->buffers;
+    p.path = axis_word_for(AXIS_PATH, c->job.path);
+    p.store = p.store_choice = axis_word_for(AXIS_STORE, c->job.store);
+    p.cache = axis_word_for(AXIS_CACHE, c->cache);
+    p.pin = axis_word_for(AXIS_PIN, c->pin);
+    p.isa = c->job.isa->name;
+    return p;
+}
+
+void batch_reject(batch *b, entry *e, point_status status, const char *reason) {
+    e->point.status = status;
+    e->point.reason = pool_text(&b->storage, reason);
+}
+
+static void plan_entry(batch *b, entry *e) {
+    const tb_tiling *tiling = &e->configuration->job.tiling;
+    tb_share shares[TB_MAX_CORES];
+    tb_plan plan = {.shares = shares};
+    tb_error error;
+    tb_fault fault;
+    if (!tb_plan_make(&b->footprint, tiling, &plan, &error)) {
+        batch_reject(b, e, STATUS_INFEASIBLE, error.message);
+        return;
+    }
+    if (!tb_plan_check(&b->footprint, tiling->target, tiling->buffers, &plan, &fault)) {
+        tb_fail(&error, "faulty plan, %s: %s", fault.name, fault.detail.message);
+        batch_reject(b, e, STATUS_WRONG, error.message);
+        return;
+    }
+    e->plan_hash = hash_bytes(plan.dynamic, shares, plan.cores * sizeof *shares);
+    e->point.counts = tb_plan_count(&b->footprint, tiling, &plan);
+    e->point.tile_bytes = e->point.counts.tile_bytes;
+    if (b->settings->estimate) {
+        tb_estimate cost = tb_plan_estimate(&b->footprint, tiling, &plan);
+        e->point.estimate_us = cost.total_us;
+        e->point.calibrated = cost.calibrated;
+        e->point.bottleneck = cost.bottleneck;
+    }
+}
+
+entry *batch_add(batch *b, const configuration *c) {
+    b->entries = grow(b->entries, b->count, sizeof *b->entries);
+    entry *e = &b->entries[b->count++];
+    *e = (entry){c, batch_point(b, c),
+                 .runner = {.threads = c->job.threads, .pin = c->pin, .cache = c->cache}};
+    if (e->point.status == STATUS_OK)
+        plan_entry(b, e);
+    return e;
+}
+
+static cache_state coldest(const batch *b) {
+    for (size_t i = 0; i < b->count; i++)
+        if (is_measured(&b->entries[i].point) && b->entries[i].runner.cache == CACHE_COLD)
+            return CACHE_COLD;
+    return CACHE_WARM;
+}
+
+int64_t batch_bytes(const batch *b) {
+    for (size_t i = 0; i < b->count; i++)
+        if (is_measured(&b->entries[i].point))
+            return operands_bytes(&b->call, coldest(b));
+    return 0;
+}
+
+static bool equip_entry(batch *b, entry *e) {
+    tb_error why_not;
+    if (!e->runner.job)
+        e->runner.job = tb_job_create(&b->call, &e->configuration->job, &why_not);
+    if (e->runner.job)
+        e->point.store = axis_word_for(AXIS_STORE, tb_job_store(e->runner.job));
+    else
+        batch_reject(b, e, STATUS_INFEASIBLE, why_not.message);
+    return e->runner.job;
+}
+
+bool batch_equip(batch *b) {
+    if (!batch_bytes(b))
+        return false;
+    if (!b->operands.call)
+        operands_create(&b->operands, &b->call, coldest(b), b->settings->seed);
+    b->threads = 0;
+    for (entry *e = b->entries; e < b->entries + b->count; e++) {
+        if (is_measured(&e->point) && equip_entry(b, e) && e->runner.threads > b->threads) {
+            b->threads = e->runner.threads;
+            b->pin = e->runner.pin;
+        }
+    }
+    return b->threads > 0;
+}
+
+void batch_keep(batch *b, const bool *keep) {
+    size_t kept = 0;
+    for (size_t i = 0; i < b->count; i++) {
+        if (keep[i])
+            b->entries[kept++] = b->entries[i];
+        else
+            entry_free(&b->entries[i]);
+    }
+    b->count = kept;
+}
+
+point_list batch_points(const batch *b) {
+    point_list list = {allocate(b->count, sizeof *list.points), b->count};
+    for (size_t i = 0; i < b->count; i++)
+        list.points[i] = &b->entries[i].point;
+    return list;
+}

@@ -1,0 +1,74 @@
+/* A batch is one workload's points, taken from their plans to their samples:
+ *
+ *     batch_start(&b, &workload, &settings);
+ *     for each configuration:  batch_add(&b, &configuration);
+ *     batch_measure(&b);       from measure.h, unless the points are estimates
+ *     ... b.entries[i].point ...
+ *     batch_free(&b); */
+#ifndef BENCH_MEASURE_BATCH_H
+#define BENCH_MEASURE_BATCH_H
+
+#include "bench/measure/rounds.h"
+#include "bench/measure/settings.h"
+#include "bench/results/group.h"
+#include "bench/results/pool.h"
+
+typedef struct {
+    const configuration *configuration;
+    point point;
+    uint64_t plan_hash; /* equal for equal plans */
+    runner runner;      /* its job belongs to the entry */
+} entry;
+
+static inline entry *entry_of(const point *p) {
+    return (entry *)((char *)p - offsetof(entry, point));
+}
+
+typedef struct {
+    const settings *settings;
+    point blank; /* the fields that all of its points share; a `reason` if the workload has one */
+    tb_call call;
+    tb_footprint footprint;
+    entry *entries; /* these move when one is added */
+    size_t count;
+
+    operands operands;
+    int threads; /* the largest team, which fills and verifies */
+    tb_pin pin;
+    generator order;
+    pool storage;
+
+    /* For the caller to set, if it wishes. */
+    double deadline; /* by seconds_now(): no more than a few rounds start after it */
+    void (*on_progress)(void *listener, double share_done);
+    void *listener;
+} batch;
+
+/* The batch borrows its settings and configurations, and must not move. */
+void batch_start(batch *b, const workload *w, const settings *s);
+void batch_free(batch *b);
+
+/* A point with only the fields that name it. It lasts as long as the batch. */
+point batch_point(batch *b, const configuration *c);
+
+/* Makes the plan, checks it and counts it. The point is then infeasible, wrong or, so far, ok. With
+ * settings.estimate it also has the cost model's figures, and is complete. */
+entry *batch_add(batch *b, const configuration *c);
+
+/* Marks a point as infeasible or wrong. */
+void batch_reject(batch *b, entry *e, point_status status, const char *reason);
+
+/* The memory that measuring would take; 0 if no point is ok. */
+int64_t batch_bytes(const batch *b);
+
+/* Gives each ok point its job, and the batch its operands, unless they have them. False if no point
+ * is left to run. */
+bool batch_equip(batch *b);
+
+/* Keeps only the entries whose `keep` is true. */
+void batch_keep(batch *b, const bool *keep);
+
+/* All of its points. The caller frees the list's `points`. */
+point_list batch_points(const batch *b);
+
+#endif

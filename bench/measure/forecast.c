@@ -1,0 +1,64 @@
+#include "bench/measure/forecast.h"
+
+#include <math.h>
+
+#include "bench/axes/axes.h"
+#include "bench/base/units.h"
+#include "bench/cli/cli.h"
+#include "bench/measure/measure.h"
+#include "bench/results/describe.h"
+#include "kernels/model/limit.h"
+
+/* Of one thread on an ordinary server. */
+static const double CACHE_RATE = 25e9, MEMORY_RATE = 12e9; /* bytes per second */
+static const double TILE_S = 30e-9, GATHER_S = 1e-9, REFERENCE_S = 30e-9, SAMPLE_S = 100e-6;
+static const double ESTIMATE_S = 20e-6;
+
+static double call_seconds(const batch *b, const entry *e, int threads) {
+    bool cached = e->runner.cache == CACHE_WARM && e->point.bytes < cache_capacity();
+    double alone = (double)e->point.bytes / (cached ? CACHE_RATE : MEMORY_RATE) +
+                   (double)e->point.counts.tiles * TILE_S +
+                   (b->footprint.gathers ? (double)b->footprint.elements * GATHER_S : 0);
+    return alone / threads;
+}
+
+double expected_seconds(const batch *b) {
+    const settings *s = b->settings;
+    double round = 0, verifying = 0;
+    int runners = 0, most_threads = 1;
+    for (const entry *e = b->entries; e < b->entries + b->count; e++) {
+        if (!is_measured(&e->point))
+            continue;
+        int threads = tb_min(e->runner.threads, this_machine()->host.cores);
+        double call = call_seconds(b, e, tb_min(threads, e->point.counts.cores_used));
+        double warm_up = e->point.bytes > 2 * cache_capacity() ? 0 : call + s->min_time_s / 8;
+        round += SAMPLE_S + warm_up + call * fmax(ceil(s->min_time_s / call), 1);
+        verifying += 2 * call;
+        most_threads = tb_max(most_threads, threads);
+        runners++;
+    }
+    if (!runners)
+        return (double)b->count * ESTIMATE_S;
+    int others = TB_LIMIT_VARIANTS + (runners > 1 ? tb_min(runners, FINALISTS) : 0);
+    return round * (runners + others) / runners * s->repetitions + verifying +
+           (double)b->footprint.elements * REFERENCE_S / most_threads;
+}
+
+void require_memory(const batch *b, int64_t available) {
+    if (batch_bytes(b) > available)
+        die("%s needs %s of memory, and %s are free; choose a smaller --shape",
+            describe_workload(&b->blank), show_bytes(batch_bytes(b)).text,
+            show_bytes(available).text);
+}
+
+void require_runnable(const configuration *configurations, size_t count, const settings *s) {
+    int threads = 1;
+    for (const configuration *c = configurations; c < configurations + count; c++) {
+        if (s->estimate && !c->job.tiling.target->timing)
+            die("--estimate has no cost model for --target %s; name a chip or a platform file",
+                c->job.tiling.target->name);
+        threads = tb_max(threads, c->job.threads);
+    }
+    if (!s->estimate)
+        pin_team(threads, TB_PIN_NONE);
+}

@@ -1,0 +1,135 @@
+#include "bench/measure/rounds.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "bench/axes/axes.h"
+#include "bench/base/clock.h"
+#include "bench/base/memory.h"
+#include "bench/cli/cli.h"
+#include "bench/measure/system.h"
+#include "bench/measure/timer.h"
+#include "bench/results/point.h"
+#include "bench/stats/estimate.h"
+#include "kernels/model/limit.h"
+
+static const double NOISY_ERROR = 0.03;  /* of a median, as a share of it */
+static const double CROWDED_SHARE = 0.1; /* of the threads' time, spent waiting for a CPU */
+
+const tb_team *pin_team(int threads, tb_pin pin) {
+    static tb_team team;
+    tb_error error;
+    if (!tb_team_pin(this_machine(), threads, pin, &team, &error))
+        die("%s", error.message);
+    return &team;
+}
+
+void run_job(const tb_job *job) {
+    tb_error error;
+    if (!tb_job_run(job, &error))
+        die("%s", error.message);
+}
+
+typedef struct {
+    const runner *runner;
+    operands *operands;
+} subject;
+
+static void call_once(void *argument) {
+    const subject *s = argument;
+    if (s->runner->cache == CACHE_COLD)
+        operands_rotate(s->operands);
+    if (s->runner->job)
+        run_job(s->runner->job);
+    else
+        tb_limit_run(s->operands->call, s->runner->threads, s->runner->variant);
+}
+
+/* The runner before may have left the data anywhere: streaming stores drive it out, and another
+ * split leaves it in the wrong core's cache. No call can warm data that far outgrows the caches. */
+static void warm_up(subject *s) {
+    if (s->operands->copy_bytes > 2 * cache_capacity())
+        return;
+    for (int64_t call = 0; call <= s->runner->calls / 8; call++)
+        call_once(s);
+}
+
+/* Raises the number of calls until they fill the time. Later samples keep that number, and one
+ * that comes out a little short still counts: dropping those would drop the fastest. */
+static double time_filled(subject *s, int64_t *calls, double min_time_s) {
+    double enough = *calls ? min_time_s / 2 : min_time_s;
+    for (*calls = tb_max(*calls, 1);;) {
+        double seconds = time_calls(call_once, s, *calls);
+        if (seconds < 0)
+            die("Google Benchmark did not time the calls; unset the BENCHMARK_* variables");
+        bool filled = seconds > 0 && seconds * (double)*calls >= enough;
+        *calls = tb_max(*calls + !filled, (int64_t)ceil(min_time_s / fmax(seconds, 1e-9)));
+        if (filled)
+            return seconds;
+    }
+}
+
+static double team_kept_waiting(int threads) {
+    double seconds = 0;
+#pragma omp parallel num_threads(threads) reduction(+ : seconds)
+    seconds += seconds_kept_waiting();
+    return seconds;
+}
+
+void time_sample(runner *r, operands *o, double min_time_s) {
+    const tb_team *team = pin_team(r->threads, r->pin);
+    if (!r->cpus)
+        r->cpus = allocate(r->threads, sizeof *r->cpus);
+    memcpy(r->cpus, team->cpus, r->threads * sizeof *r->cpus);
+    if (r->pin != TB_PIN_NONE && !team->pinned)
+        r->flags |= FLAG_UNPINNED;
+
+    subject s = {r, o};
+    double start = seconds_now(), waited = team_kept_waiting(r->threads);
+    warm_up(&s);
+    r->times = grow(r->times, r->count, sizeof *r->times);
+    r->times[r->count++] = time_filled(&s, &r->calls, min_time_s);
+    r->waited_s += team_kept_waiting(r->threads) - waited;
+    r->busy_s += (seconds_now() - start) * r->threads;
+}
+
+void shuffle_runners(runner **runners, size_t count, generator *order) {
+    for (size_t i = 1; i < count; i++) {
+        size_t other = random_between(order, 0, (int64_t)i);
+        runner *moved = runners[i];
+        runners[i] = runners[other];
+        runners[other] = moved;
+    }
+}
+
+void time_round(runner **runners, size_t count, operands *o, double min_time_s, generator *order) {
+    shuffle_runners(runners, count, order);
+    int64_t throttled = throttled_periods();
+    for (size_t i = 0; i < count; i++)
+        time_sample(runners[i], o, min_time_s);
+    if (throttled_periods() > throttled)
+        for (size_t i = 0; i < count; i++)
+            runners[i]->flags |= FLAG_THROTTLED;
+}
+
+bool is_noisy(const runner *r) {
+    estimate typical = log_ratio(r->times, NULL, r->count);
+    return typical.freedom > 0 && typical.error > NOISY_ERROR;
+}
+
+unsigned runner_flags(const runner *r) {
+    unsigned flags = r->flags | (is_noisy(r) ? FLAG_NOISY : 0);
+    if (r->threads > this_machine()->host.cores || r->waited_s > CROWDED_SHARE * r->busy_s)
+        flags |= FLAG_OVERSUBSCRIBED;
+    for (int t = 0; t < r->threads; t++)
+        if (frequency_scales(r->cpus[t]))
+            return flags | FLAG_FREQUENCY_SCALING;
+    return flags;
+}
+
+void runner_reset(runner *r) {
+    free(r->times);
+    free(r->cpus);
+    *r = (runner){r->job, r->variant, r->threads, r->pin, .cache = r->cache};
+}

@@ -1,0 +1,49 @@
+/* Interleaved rounds. In a round every runner gives one sample, in a new random order, so that
+ * whatever the machine does meanwhile falls on all of them alike. */
+#ifndef BENCH_MEASURE_ROUNDS_H
+#define BENCH_MEASURE_ROUNDS_H
+
+#include "bench/base/random.h"
+#include "bench/measure/operands.h"
+#include "kernels/model/team.h"
+
+/* A job or a limit loop, and what timing it has shown. */
+typedef struct {
+    const tb_job *job; /* NULL for a limit loop */
+    int variant;       /* of the limit loop */
+    int threads;
+    tb_pin pin;
+    cache_state cache;
+
+    double *times; /* seconds per call, one for each round */
+    int count;
+    int64_t calls; /* in a sample */
+    int *cpus;     /* of each thread */
+    double busy_s, waited_s;
+    unsigned flags;
+} runner;
+
+/* Pins a team of this size, or ends the program. The result holds until the next call. */
+const tb_team *pin_team(int threads, tb_pin pin);
+
+/* Runs a job once on the team that is pinned, or ends the program. */
+void run_job(const tb_job *job);
+
+/* Adds one sample of calls that fill `min_time_s`. */
+void time_sample(runner *r, operands *o, double min_time_s);
+
+/* Shuffles the runners, and adds a sample to each. */
+void time_round(runner **runners, size_t count, operands *o, double min_time_s, generator *order);
+
+void shuffle_runners(runner **runners, size_t count, generator *order);
+
+/* Whether the samples leave their median in doubt by more than a few percent. */
+bool is_noisy(const runner *r);
+
+/* The FLAG_* warnings that its samples have earned. */
+unsigned runner_flags(const runner *r);
+
+/* Forgets the samples. The runner may then be timed afresh, or dropped. */
+void runner_reset(runner *r);
+
+#endif

@@ -1,0 +1,30 @@
+/* What a sweep says when it ends: each workload's winner, and a count of its points. */
+#ifndef BENCH_MEASURE_SUMMARY_H
+#define BENCH_MEASURE_SUMMARY_H
+
+#include "bench/base/table.h"
+#include "bench/results/group.h"
+
+typedef struct {
+    table winners;
+    size_t points[STATUS_WRONG + 1]; /* by status */
+    size_t measured, flagged[8];     /* for each flag that earns a warning */
+    char *first_wrong;
+} summary;
+
+summary summary_start(bool estimated);
+
+/* Takes all the points of one workload. */
+void summary_add(summary *s, point_list points);
+
+/* Prints and frees the summary, and returns the exit status. */
+int summary_finish(summary *s);
+
+/* The workload of these rivals, with their target and cache state where those are unusual. The
+ * caller frees it. */
+char *describe_contest(const point *p);
+
+/* What tells this point from its rivals; always its policy, tile and cores. The caller frees it. */
+char *describe_choice(const point *p, point_list rivals);
+
+#endif

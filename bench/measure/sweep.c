@@ -1,0 +1,171 @@
+#include "bench/measure/sweep.h"
+
+#include <stdlib.h>
+
+#include "bench/base/clock.h"
+#include "bench/base/memory.h"
+#include "bench/base/units.h"
+#include "bench/cli/cli.h"
+#include "bench/measure/forecast.h"
+#include "bench/measure/measure.h"
+#include "bench/measure/progress.h"
+#include "bench/measure/summary.h"
+#include "bench/measure/system.h"
+#include "bench/results/describe.h"
+
+/* The points that a resumed file holds, in an order that lets them be found. */
+typedef struct {
+    field_set identity;
+    grouping by_identity;
+} archive;
+
+typedef struct {
+    size_t present, by_status[STATUS_WRONG + 1];
+    int64_t bytes;
+    double seconds;
+} outlook;
+
+static archive archive_of(const sweep *s, const run_writer *w) {
+    archive a = {.identity = fields_with(ROLE_WORKLOAD | ROLE_CONFIGURATION)};
+    point_list all = list_points(w->earlier.points, w->earlier.point_count);
+    for (size_t i = 0; i < all.count; i++)
+        if (all.points[i]->estimated != s->settings.estimate)
+            die("cannot resume '%s': it was made %s --estimate", s->path,
+                s->settings.estimate ? "without" : "with");
+    a.by_identity = group_points(all, a.identity);
+    free(all.points);
+    return a;
+}
+
+static const point *archive_find(const archive *a, const point *p) {
+    for (size_t low = 0, high = a->by_identity.count; low < high;) {
+        size_t middle = (low + high) / 2;
+        const point_list *group = &a->by_identity.groups[middle];
+        int order = point_order(p, group->points[0], a->identity);
+        if (!order)
+            return group->points[group->count - 1];
+        if (order < 0)
+            high = middle;
+        else
+            low = middle + 1;
+    }
+    return NULL;
+}
+
+/* Plans the configurations that the archive lacks. Returns the points that it has, in a list with
+ * room for the rest, which the caller frees. */
+static point_list add_missing(batch *b, const sweep *s, const archive *a) {
+    point_list present = {allocate(s->configuration_count, sizeof *present.points), 0};
+    for (size_t i = 0; i < s->configuration_count; i++) {
+        const point *found = NULL;
+        if (a->by_identity.count) {
+            point wanted = batch_point(b, &s->configurations[i]);
+            found = archive_find(a, &wanted);
+        }
+        if (found)
+            present.points[present.count++] = found;
+        else
+            batch_add(b, &s->configurations[i]);
+    }
+    return present;
+}
+
+/* Ends the program at a workload that is too large. */
+static outlook look_ahead(const sweep *s, const archive *a) {
+    outlook o = {0};
+    int64_t available = free_memory();
+    for (size_t i = 0; i < s->workload_count; i++) {
+        batch b;
+        batch_start(&b, &s->workloads[i], &s->settings);
+        point_list present = add_missing(&b, s, a);
+        require_memory(&b, available);
+        o.present += present.count;
+        o.bytes = tb_max(o.bytes, batch_bytes(&b));
+        o.seconds += expected_seconds(&b);
+        for (size_t e = 0; e < b.count; e++)
+            o.by_status[b.entries[e].point.status]++;
+        free(present.points);
+        batch_free(&b);
+    }
+    return o;
+}
+
+static void require_sensible(const sweep *s) {
+    if (s->workload_count * s->configuration_count > MAX_POINTS)
+        die("%zu workloads of %zu configurations are more than the %d points that a sweep may "
+            "have; give the axes fewer values, or use --shard",
+            s->workload_count, s->configuration_count, MAX_POINTS);
+    require_runnable(s->configurations, s->configuration_count, &s->settings);
+}
+
+void sweep_preview(const sweep *s) {
+    require_sensible(s);
+    run_writer w = {0};
+    if (s->mode == OPEN_RESUME)
+        writer_preview(&w, s->path, s->record);
+    archive a = archive_of(s, &w);
+    outlook o = look_ahead(s, &a);
+    printf("%zu points: %zu workloads of %zu configurations\n",
+           s->workload_count * s->configuration_count, s->workload_count, s->configuration_count);
+    printf("%zu to %s, %zu infeasible, %zu with a faulty plan, %zu already in the file\n",
+           o.by_status[STATUS_OK], s->settings.estimate ? "estimate" : "measure",
+           o.by_status[STATUS_INFEASIBLE], o.by_status[STATUS_WRONG], o.present);
+    printf("memory: %s for the largest workload's operands\n", show_bytes(o.bytes).text);
+    printf("time: roughly %s, and more if the machine is noisy\n", show_seconds(o.seconds).text);
+    grouping_free(&a.by_identity);
+    writer_close(&w);
+}
+
+static void sweep_workload(const sweep *s, const workload *work, const archive *a, run_writer *w,
+                           progress *bar, summary *totals) {
+    batch b;
+    batch_start(&b, work, &s->settings);
+    b.blank.run = w->run;
+    b.blank.host = w->host;
+    b.blank.batch = w->batch++;
+    b.order.seed += b.blank.batch;
+    b.on_progress = progress_update;
+    b.listener = bar;
+    point_list points = add_missing(&b, s, a);
+
+    char *name = describe_workload(&b.blank);
+    progress_step(bar, name, s->settings.estimate ? 1 : expected_seconds(&b));
+    free(name);
+    batch_measure(&b);
+    batch_recheck(&b);
+
+    point_list fresh = {points.points + points.count, b.count};
+    for (size_t i = 0; i < b.count; i++)
+        points.points[points.count++] = &b.entries[i].point;
+    writer_append(w, fresh);
+    summary_add(totals, points);
+    free(points.points);
+    batch_free(&b);
+}
+
+/* Estimates need no memory and take even time, so they are not worth planning twice. */
+static double expected_work(const sweep *s, const archive *a) {
+    return s->settings.estimate ? (double)s->workload_count : look_ahead(s, a).seconds;
+}
+
+int sweep_run(const sweep *s) {
+    require_sensible(s);
+    double work = expected_work(s, &(archive){0});
+    run_writer w;
+    exit_on_signals();
+    writer_open(&w, s->path, s->mode, s->record);
+    archive a = archive_of(s, &w);
+
+    progress bar =
+        progress_start(s->workload_count, a.by_identity.count ? expected_work(s, &a) : work);
+    summary totals = summary_start(s->settings.estimate);
+    for (size_t i = 0; i < s->workload_count; i++)
+        sweep_workload(s, &s->workloads[i], &a, &w, &bar, &totals);
+    progress_clear(&bar);
+    grouping_free(&a.by_identity);
+    writer_close(&w);
+
+    int status = summary_finish(&totals);
+    printf("Wrote %s in %s.\n", s->path, show_seconds(seconds_now() - bar.started).text);
+    return status;
+}

@@ -1,0 +1,172 @@
+#include "bench/results/writer.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <stdatomic.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "bench/cli/cli.h"
+
+static atomic_bool appending;
+static atomic_int caught;
+
+static void exit_if_caught(void) {
+    static const char message[] = "\ntilebench: stopped; only the workload in progress is lost\n";
+    if (caught && !appending) {
+        ssize_t unused = write(STDERR_FILENO, message, sizeof message - 1);
+        (void)unused;
+        _exit(128 + caught);
+    }
+}
+
+static void catch_signal(int number) {
+    caught = number;
+    exit_if_caught();
+}
+
+void exit_on_signals(void) {
+    struct sigaction action = {.sa_handler = catch_signal, .sa_flags = SA_RESTART};
+    sigaction(SIGINT, &action, NULL);
+    sigaction(SIGTERM, &action, NULL);
+}
+
+static void cut_to(run_writer *w, int64_t size) {
+    if (w->regular && ftruncate(fileno(w->file), size))
+        die("cannot shorten '%s': %s", w->path, strerror(errno));
+    w->size = size;
+}
+
+static void append(run_writer *w, const char *text, size_t size) {
+    appending = w->regular; /* a pipe may block for ever */
+    for (size_t done = 0; done < size;) {
+        ssize_t written = write(fileno(w->file), text + done, size - done);
+        if (written < 0) {
+            int cause = errno;
+            cut_to(w, w->size);
+            die("cannot write to '%s': %s; what it held before is intact", w->path,
+                strerror(cause));
+        }
+        done += written;
+    }
+    w->size += (int64_t)size;
+    appending = false;
+    exit_if_caught();
+}
+
+typedef struct {
+    FILE *stream;
+    char *text;
+    size_t size;
+} lines;
+
+static void start_lines(lines *l) {
+    if (!(l->stream = open_memstream(&l->text, &l->size)))
+        die("out of memory");
+}
+
+static void add_line(lines *l, const json_t *record) {
+    char *line = json_dumps(record, JSON_COMPACT | JSON_REAL_PRECISION(15));
+    if (!line || fprintf(l->stream, "%s\n", line) < 0)
+        die("out of memory");
+    free(line);
+}
+
+static void append_lines(run_writer *w, lines *l) {
+    if (fclose(l->stream))
+        die("out of memory");
+    append(w, l->text, l->size);
+    free(l->text);
+}
+
+void writer_append(run_writer *w, point_list points) {
+    lines l;
+    start_lines(&l);
+    for (size_t i = 0; i < points.count; i++) {
+        json_t *record = point_to_json(points.points[i]);
+        add_line(&l, record);
+        json_decref(record);
+    }
+    append_lines(w, &l);
+}
+
+static void require_same_origin(const char *path, const json_t *earlier, const json_t *record) {
+    static const char *const parts[] = {"machine", "build", "settings"};
+    for (int i = 0; i < 3; i++) {
+        char *difference = run_difference(earlier, record, parts[i]);
+        if (difference)
+            die("cannot resume '%s': it and this run differ in their %s: %s", path, parts[i],
+                difference);
+    }
+}
+
+static void read_earlier(run_writer *w, const json_t *record) {
+    tb_error error;
+    if (!results_read(&w->earlier, w->file, w->path, &error))
+        die("cannot resume '%s': %s", w->path, error.message);
+    for (size_t i = 0; i < w->earlier.run_count; i++)
+        require_same_origin(w->path, w->earlier.runs[i]->json, record);
+    for (size_t i = 0; i < w->earlier.point_count; i++)
+        w->batch = tb_max(w->batch, w->earlier.points[i].batch + 1);
+}
+
+static void resume(run_writer *w, const json_t *record) {
+    read_earlier(w, record);
+    if (w->earlier.torn_line)
+        warning("line %zu of '%s' was cut short, and is removed", w->earlier.torn_line, w->path);
+    cut_to(w, w->earlier.intact_bytes);
+    if (w->earlier.unterminated)
+        append(w, "\n", 1);
+}
+
+void writer_preview(run_writer *w, const char *path, json_t *record) {
+    *w = (run_writer){.path = path, .file = fopen(path, "re")};
+    if (w->file)
+        read_earlier(w, record);
+    else if (errno != ENOENT)
+        die("cannot read '%s': %s", path, strerror(errno));
+}
+
+void writer_open(run_writer *w, const char *path, open_mode mode, json_t *record) {
+    *w = (run_writer){.path = path, .file = fopen(path, mode == OPEN_RESUME ? "a+e" : "ae")};
+    struct stat status;
+    if (!w->file || fstat(fileno(w->file), &status))
+        die("cannot write to '%s': %s", path, strerror(errno));
+    w->regular = S_ISREG(status.st_mode);
+    /* Some cluster file systems have no locks, and give another error. */
+    if (w->regular && flock(fileno(w->file), LOCK_EX | LOCK_NB) && errno == EWOULDBLOCK)
+        die("another tilebench is writing to '%s'; wait for it, or name another file", path);
+    signal(SIGXFSZ, SIG_IGN); /* a limit on file size then fails as a full disk does */
+
+    bool occupied = w->regular && lseek(fileno(w->file), 0, SEEK_END) > 0;
+    if (occupied && mode == OPEN_NEW)
+        die("'%s' already exists; name another file, or give --force to replace it or, in a sweep, "
+            "--resume to complete it",
+            path);
+    if (occupied && mode == OPEN_RESUME) {
+        rewind(w->file);
+        resume(w, record);
+    }
+    if (w->earlier.run_count) {
+        const run_record *last = w->earlier.runs[w->earlier.run_count - 1];
+        w->run = last->id;
+    } else {
+        lines l;
+        cut_to(w, 0);
+        start_lines(&l);
+        add_line(&l, record);
+        append_lines(w, &l);
+        w->run = json_string_value(json_object_get(record, "id"));
+    }
+    w->host = json_string_value(json_object_get(json_object_get(record, "machine"), "host"));
+}
+
+void writer_close(run_writer *w) {
+    if (w->file && fclose(w->file))
+        die("cannot write to '%s': %s", w->path, strerror(errno));
+    results_free(&w->earlier);
+}

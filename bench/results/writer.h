@@ -1,0 +1,37 @@
+/* Appends to a run file, so that a signal, a crash or a full disk spoils nothing written earlier.
+ * Every failure ends the program with one line. */
+#ifndef BENCH_RESULTS_WRITER_H
+#define BENCH_RESULTS_WRITER_H
+
+#include "bench/results/group.h"
+#include "bench/results/run_file.h"
+
+typedef enum { OPEN_NEW, OPEN_REPLACE, OPEN_RESUME } open_mode;
+
+typedef struct {
+    const char *path;
+    FILE *file;
+    bool regular;           /* not a pipe or a device */
+    int64_t size;           /* of the whole records in it */
+    const char *run, *host; /* for the points that are added; they borrow from the record */
+    int64_t batch;          /* the next number that is free */
+    results earlier;        /* what a resumed file held */
+} run_writer;
+
+/* Locks the file and starts it with the run record. To resume, the file's own run goes on instead,
+ * provided that its machine, build and settings are the record's; a torn last line is cut off. */
+void writer_open(run_writer *w, const char *path, open_mode mode, json_t *record);
+
+/* Reads a file as a resumed writer would, and changes nothing. Only `earlier` is of use. */
+void writer_preview(run_writer *w, const char *path, json_t *record);
+
+/* Adds all of these points or, if the disk is full, none. */
+void writer_append(run_writer *w, point_list points);
+
+void writer_close(run_writer *w);
+
+/* From now on SIGINT and SIGTERM end the program with 128 + N, at once or after the append that is
+ * under way. */
+void exit_on_signals(void);
+
+#endif
