@@ -8,6 +8,7 @@
 
 #include "bench/axes/table.h"
 #include "bench/base/memory.h"
+#include "bench/base/text.h"
 #include "bench/cli/cli.h"
 #include "tiling/target.h"
 
@@ -27,13 +28,6 @@ static bool refuse(const parser *p, const char *cause) {
 static const char *skip_spaces(const char *text) {
     while (isspace((unsigned char)*text))
         text++;
-    return text;
-}
-
-static char *trim(char *text) {
-    text += skip_spaces(text) - text;
-    for (char *end = text + strlen(text); end > text && isspace((unsigned char)end[-1]);)
-        *--end = 0;
     return text;
 }
 

@@ -1,5 +1,6 @@
 #include "bench/base/text.h"
 
+#include <ctype.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -32,4 +33,12 @@ char *shell_word(const char *text) {
         end = *text == '\'' ? stpcpy(end, "'\\''") : mempcpy(end, text, 1);
     *end = '\'';
     return word;
+}
+
+char *trim(char *text) {
+    while (isspace((unsigned char)*text))
+        text++;
+    for (char *end = text + strlen(text); end > text && isspace((unsigned char)end[-1]);)
+        *--end = 0;
+    return text;
 }

@@ -9,4 +9,7 @@ void append_text(char **text, const char *separator, const char *format, ...)
 /* The text as one word of a shell command, quoted only if it needs to be. */
 char *shell_word(const char *text) __attribute__((returns_nonnull));
 
+/* Drops the white space around a text, in place; returns its new start. */
+char *trim(char *text);
+
 #endif

@@ -21,13 +21,6 @@ static void add_point(point_list *list, const point *p) {
     list->points[list->count++] = p;
 }
 
-static size_t count_distinct(point_list points, field_set fields) {
-    grouping g = group_points(points, fields);
-    size_t count = g.count;
-    grouping_free(&g);
-    return count;
-}
-
 static void judge_together(pair_list list) {
     double *p_values = allocate(list.count, sizeof *p_values);
     int tests = 0;
@@ -107,8 +100,8 @@ static const point *usual_baseline(point_list points, field_set by) {
     point_list most = {0};
     for (size_t i = 0; i < values.count; i++) {
         point_list value = values.groups[i];
-        if (value.count > most.count || (most.count && value.count == most.count &&
-                                         value.points[0] < most.points[0]))
+        if (value.count > most.count ||
+            (most.count && value.count == most.count && value.points[0] < most.points[0]))
             most = value;
     }
     const point *baseline = most.count ? most.points[0] : NULL;
@@ -159,12 +152,6 @@ void comparison_free(comparison *c) {
     free(c->best.tallies);
 }
 
-static bool repeats_across_hosts(point_list points) {
-    return varying_fields(points, field_named("host")) &&
-           count_distinct(points, identity() | field_named("host")) >
-               count_distinct(points, identity());
-}
-
 static void match(changes *c, const point *old, const point *new) {
     if (old->status != new->status)
         add_pair(&c->changed, (pair){.baseline = old, .candidate = new});
@@ -173,10 +160,7 @@ static void match(changes *c, const point *old, const point *new) {
 }
 
 changes compare_runs(point_list old, point_list new) {
-    /* A job array's shards land on other hosts each time, so hosts count only where they must. */
-    field_set key = identity();
-    if (repeats_across_hosts(old) || repeats_across_hosts(new))
-        key |= field_named("host");
+    field_set key = identity() | host_if_needed(old) | host_if_needed(new);
     point_list a = latest_points(old, key), b = latest_points(new, key);
     changes c = {.setting = varying_fields(a, key) | varying_fields(b, key),
                  .superseded = old.count - a.count + new.count - b.count};
@@ -184,7 +168,9 @@ changes compare_runs(point_list old, point_list new) {
         c.setting |= varying_fields((point_list){(const point *[]){*a.points, *b.points}, 2}, key);
 
     for (size_t i = 0, j = 0; i < a.count || j < b.count;) {
-        int order = i == a.count ? 1 : j == b.count ? -1 : point_order(a.points[i], b.points[j], key);
+        int order = i == a.count   ? 1
+                    : j == b.count ? -1
+                                   : point_order(a.points[i], b.points[j], key);
         if (order < 0)
             add_point(&c.only_old, a.points[i++]);
         else if (order > 0)

@@ -175,7 +175,7 @@ static int order_shape(const void *first, const void *second) {
 const field_type shape_type = {"a list of up to 8 whole numbers", write_shape, read_shape,
                                order_shape};
 
-static const char *const status_names[] = {"ok", "infeasible", "wrong"};
+const char *const status_names[] = {"ok", "infeasible", "wrong"};
 
 static json_t *write_status(const void *member) {
     return json_string(status_names[*(const point_status *)member]);

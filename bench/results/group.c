@@ -73,3 +73,17 @@ field_set varying_fields(point_list list, field_set fields) {
     }
     return varying;
 }
+
+size_t count_distinct(point_list points, field_set fields) {
+    grouping g = group_points(points, fields);
+    size_t count = g.count;
+    grouping_free(&g);
+    return count;
+}
+
+field_set host_if_needed(point_list list) {
+    field_set host = field_named("host"), same = fields_with(ROLE_WORKLOAD | ROLE_CONFIGURATION);
+    bool needed = varying_fields(list, host) &&
+                  count_distinct(list, same | host) > count_distinct(list, same);
+    return needed ? host : 0;
+}

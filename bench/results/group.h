@@ -36,4 +36,10 @@ void grouping_free(grouping *g);
 /* Those of these fields on which the points do not all agree. */
 field_set varying_fields(point_list list, field_set fields);
 
+size_t count_distinct(point_list list, field_set fields);
+
+/* The host field, if some point was measured on several hosts. Otherwise it should not keep points
+ * from matching: a job array's shards land on other hosts each time. */
+field_set host_if_needed(point_list list);
+
 #endif

@@ -78,12 +78,16 @@ field_set fields_with(unsigned roles) {
     return set;
 }
 
-field_set field_named(const char *name) {
+const field *field_of(const char *name) {
     int i = 0;
     while (point_fields[i].name && strcmp(point_fields[i].name, name) != 0)
         i++;
     assert(point_fields[i].name);
-    return (field_set)1 << i;
+    return &point_fields[i];
+}
+
+field_set field_named(const char *name) {
+    return field_bit(field_of(name));
 }
 
 static bool applies(const field *f, const point *p) {

@@ -11,6 +11,7 @@
 enum { RUN_FORMAT = 1 };
 
 typedef enum { STATUS_OK, STATUS_INFEASIBLE, STATUS_WRONG } point_status;
+extern const char *const status_names[3];
 
 /* Seconds per call, one value per round. */
 typedef struct {
@@ -99,7 +100,8 @@ typedef uint64_t field_set;
 /* The fields that have one of these roles. */
 field_set fields_with(unsigned roles);
 
-/* The set of the one field with this name, which must exist. */
+/* The field with this name, which must exist; and the set of only that field. */
+const field *field_of(const char *name);
 field_set field_named(const char *name);
 
 static inline field_set field_bit(const field *f) {

@@ -83,7 +83,7 @@ static bool read_run(reader *in, json_t *record) {
 
     in->blank = (point){.origin = run};
     for (const field *f = point_fields; f->name; f++)
-        if (f->type->read == text_type.read)
+        if (holds_text(f))
             *(const char **)((char *)&in->blank + f->offset) = "";
     in->blank.layout = "contiguous";
     in->blank.run = run->id;

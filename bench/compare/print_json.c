@@ -1,0 +1,69 @@
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "bench/compare/print.h"
+#include "bench/results/describe.h"
+
+static json_t *add_fields(json_t *object, const point *p, field_set fields) {
+    FOR_EACH_FIELD(f, fields) {
+        json_t *value = field_to_json(f, p);
+        if (value)
+            json_object_set_new(object, f->name, value);
+    }
+    return object;
+}
+
+static json_t *side_of(const point *p, field_set fields) {
+    fields |= field_named("tile_bytes") | field_named("median_s") | field_named("gbps") |
+              field_named("limit_gbps") | field_named("flags") | field_named("estimate_us");
+    return add_fields(json_object(), p, fields);
+}
+
+/* `shared` are the fields that the two points agree on, and `own` those to give for each. An
+ * unbounded interval ends in null, because json_real() refuses infinity. */
+static void print_pair(const pair *p, json_t *names, field_set shared, field_set own) {
+    const speedup *s = &p->speedup;
+    char *why = explain_gap(p);
+    json_t *line = add_fields(json_object(), p->candidate, shared);
+    json_object_update_new(line, names);
+    json_object_update_new(line, json_pack("{sf sf so? ss ss sf ss so so}", "speedup", s->ratio,
+                                           "low", s->range.low, "high", json_real(s->range.high),
+                                           "verdict", verdict_names[s->verdict], "basis",
+                                           basis_names[s->basis], "raw_speedup", s->raw, "counted",
+                                           why, "baseline_point", side_of(p->baseline, own),
+                                           "candidate_point", side_of(p->candidate, own)));
+    char *text = json_dumps(line, JSON_COMPACT | JSON_REAL_PRECISION(6));
+    puts(text);
+    free(text);
+    free(why);
+    json_decref(line);
+}
+
+static void print_view(const comparison *c, const view *v, const char *name, field_set own) {
+    field_set workload = fields_with(ROLE_WORKLOAD);
+    field_set key = workload | fields_with(ROLE_CONFIGURATION) | field_named("host");
+    for (size_t i = 0; i < v->list.count; i++) {
+        const pair *p = &v->list.pairs[i];
+        field_set apart =
+            own |
+            varying_fields((point_list){(const point *[]){p->baseline, p->candidate}, 2}, key);
+        print_pair(p,
+                   json_pack("{ss ss so? so?}", "view", name, "by", field_label(c->by), "baseline",
+                             field_to_json(c->by, p->baseline), "candidate",
+                             field_to_json(c->by, p->candidate)),
+                   workload | (key & ~apart), apart);
+    }
+}
+
+void print_comparison_json(const comparison *c) {
+    print_view(c, &c->like, "like", 0);
+    print_view(c, &c->best, "best_tile", field_named("tile"));
+}
+
+void print_changes_json(const changes *c, const char *old_name, const char *new_name) {
+    for (size_t i = 0; i < c->timed.count; i++)
+        print_pair(&c->timed.pairs[i],
+                   json_pack("{ss so so}", "view", "runs", "baseline", text_to_json(old_name),
+                             "candidate", text_to_json(new_name)),
+                   fields_with(ROLE_WORKLOAD | ROLE_CONFIGURATION), field_named("host"));
+}
