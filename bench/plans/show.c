@@ -8,6 +8,7 @@
 #include "bench/base/table.h"
 #include "bench/base/text.h"
 #include "bench/base/units.h"
+#include "bench/plugins/load.h"
 #include "tiling/cost.h"
 
 enum { BAR_WIDTH = 24 };
@@ -58,8 +59,9 @@ void show_heading(const trial *t) {
         append_text(&text, ": ", "policy %s, tile %s", tiling->policy->name, tile);
         free(tile);
     }
-    append_text(&text, ", ", "%d core%s, %d buffer%s", tiling->cores, tiling->cores == 1 ? "" : "s",
-                tiling->buffers, tiling->buffers == 1 ? "" : "s");
+    if (tiling->cores)
+        append_text(&text, ", ", "%d core%s", tiling->cores, tiling->cores == 1 ? "" : "s");
+    append_text(&text, ", ", "%d buffer%s", tiling->buffers, tiling->buffers == 1 ? "" : "s");
     show_line(text);
 }
 
@@ -76,7 +78,7 @@ void show_problems(const trial *t) {
 
 void show_command(const trial *t) {
     char *flags = axes_flags(&t->workload, &t->configuration);
-    printf("  see it: tilebench plan %s\n", flags);
+    printf("  see it: tilebench plan %s%s\n", flags, plugin_flags());
     free(flags);
 }
 
