@@ -133,7 +133,7 @@ comparison compare_within(point_list points, const field *by, const point *basel
     field_set key = identity() | field_named("host") | field_bit(by), tile = field_named("tile");
     point_list latest = latest_points(points, key);
     comparison c = {.by = by,
-                    .baseline = baseline ? baseline : usual_baseline(points, field_bit(by)),
+                    .baseline = baseline ? baseline : usual_baseline(latest, field_bit(by)),
                     .superseded = points.count - latest.count};
     if (c.baseline) {
         field_set setting = without_followers(latest, key, by) & ~field_bit(by);

@@ -10,7 +10,7 @@ const char *const basis_names[] = {"paired", "corrected", "unpaired", "estimated
 
 static const struct {
     double effect; /* the smallest difference that counts */
-    double same;   /* "same" needs the whole interval this close to 1 */
+    double same;   /* "same" needs the whole 95% interval this close to 1 */
     double unseen; /* standard error between processes, which no run's own samples show */
 } rules[] = {
     [BASIS_PAIRED] = {0.02, 0.05, 0},
@@ -30,11 +30,13 @@ double seconds_of(const point *p) {
 void judge(speedup *s, double risk) {
     s->range = ratio_interval(s->log, risk);
     double effect = 1 + rules[s->basis].effect, same = 1 + rules[s->basis].same;
+    /* The allowance for many comparisons guards against false differences, not false ties. */
+    interval alone = ratio_interval(s->log, RISK);
     if (s->range.low > 1 && s->ratio >= effect)
         s->verdict = VERDICT_FASTER;
     else if (s->range.high < 1 && s->ratio <= 1 / effect)
         s->verdict = VERDICT_SLOWER;
-    else if (s->range.low >= 1 / same && s->range.high <= same)
+    else if (alone.low >= 1 / same && alone.high <= same)
         s->verdict = VERDICT_SAME;
     else
         s->verdict = VERDICT_UNCLEAR;

@@ -1,0 +1,56 @@
+#!/usr/bin/env bats
+load common
+load made_runs
+
+# Debian's own Python is the one that sees its pandas and SciPy.
+PYTHON=/usr/bin/python3
+
+@test "pandas reads the CSV, with numbers as numbers" {
+    made_run '{inputs: 3, dim: -1, shape: [8, 2]}, {status: "infeasible", reason: "a, \"b\"\nc"}' \
+        >run.jsonl
+    tilebench export run.jsonl --format CSV >run.csv
+    [[ $(head -c 9 run.csv) == label,op, ]]
+    $PYTHON - <<'END'
+import pandas
+ok, infeasible = pandas.read_csv("run.csv").to_dict("records")
+assert (ok["shape"], ok["dim"], ok["cores"]) == ("8x2", -1, 2), ok
+assert abs(ok["gbps"] - 12.288 / 1.0045) < 1e-6 and len(ok["samples_s"].split()) == 10
+assert infeasible["reason"] == 'a, "b"\nc' and pandas.isna(infeasible["gbps"])
+END
+}
+
+@test "labels stay text in CSV, under any locale" {
+    local label labels=('=1+1' ' @SUM(A1)' '-2' '+x' "<script>\"a'\`id\`_;" '昇腾,测试')
+    for label in "${labels[@]}"; do
+        LABEL=$label made_run '{policy: env.LABEL}' '{label: env.LABEL}'
+    done >run.jsonl
+    LC_ALL=C tilebench export run.jsonl >run.csv
+    LC_ALL=C.UTF-8 tilebench export run.jsonl | cmp - run.csv
+    [[ $(head -c 3 run.csv) == $'\xef\xbb\xbf' ]]
+    $PYTHON - "${labels[@]}" <<'END'
+import pandas, sys
+table = pandas.read_csv("run.csv")
+expected = ["'" + label for label in sys.argv[1:5]] + sys.argv[5:]
+assert list(table["label"]) == list(table["policy"]) == expected, table
+END
+}
+
+@test "Google Benchmark's compare.py finds the planted slowdown" {
+    made_run '{}, {policy: "b"}, {policy: "c", status: "infeasible"}' >old.jsonl
+    made_run '{}, {policy: "b", time: 1.5}' '{label: "昇腾 \"x\""}' >new.jsonl
+    tilebench export old.jsonl --format gbench >old.json 2>warning.txt
+    tilebench export new.jsonl --format gbench >new.json
+    grep 'left out: 1' warning.txt
+    LC_ALL=C $PYTHON /usr/share/benchmark/compare.py --dump_to_json diff.json \
+        benchmarks old.json new.json
+    jq -e '.[0] | (.name | test("^add/dtype:f32/shape:1024/.*/policy:b/")) and
+        .measurements[0].real_time == 1000 and .measurements[0].time == 0.5 and
+        .utest.time_pvalue < 0.001 and .utest.nr_of_repetitions == 10' diff.json
+}
+
+@test "export refuses bad input with one line" {
+    made_run '{}' >run.jsonl
+    refused "name a run file" export --format csv
+    refused "'xml' is unknown; choose csv or gbench" export run.jsonl --format xml
+    run -2 bash -c 'tilebench export run.jsonl >/dev/full'
+}
