@@ -22,7 +22,7 @@ static const struct {
 
     {"check", check_command, "prove a tiling or a kernel sound, or name its fault"},
 
-    // {"tune", tune_command, "find the best configuration with little work"},
+    {"tune", tune_command, "find the best configuration with little work"},
 
     // {"test", test_command, "run an msopst case file"},
     // {"run", run_command, "run an operator on .bin files, against a golden file"},

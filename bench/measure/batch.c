@@ -8,6 +8,8 @@
 #include "bench/axes/axes.h"
 #include "bench/base/hash.h"
 #include "bench/base/memory.h"
+#include "bench/plugins/crash.h"
+#include "bench/plugins/load.h"
 #include "tiling/check.h"
 #include "tiling/cost.h"
 
@@ -18,7 +20,7 @@ static const char *keep_text(batch *b, char *text) {
 }
 
 void batch_start(batch *b, const workload *w, const settings *s) {
-    *b = (batch){.settings = s, .order = {.seed = s->seed}, .deadline = INFINITY};
+    *b = (batch){.workload = w, .settings = s, .order = {.seed = s->seed}, .deadline = INFINITY};
     b->blank = (point){
         .op = w->op->name,
         .dtype = tb_dtype_name(w->dtype),
@@ -39,6 +41,21 @@ void batch_start(batch *b, const workload *w, const settings *s) {
     }
     tb_call_footprint(&b->call, &b->footprint);
     b->blank.bytes = b->footprint.bytes_read + b->footprint.bytes_written;
+}
+
+void batch_join(batch *b, const json_t *run, int64_t number) {
+    b->blank.run = json_string_value(json_object_get(run, "id"));
+    b->blank.host = json_string_value(json_object_get(json_object_get(run, "machine"), "host"));
+    b->blank.batch = number;
+    b->order.seed += number;
+}
+
+void batch_blame(const batch *b, const entry *e, const char *activity) {
+    if (!plugin_file(0))
+        return;
+    char *flags = e ? axes_flags(b->workload, e->configuration) : NULL;
+    crash_note(e ? format_text("%s %s%s", activity, flags, plugin_flags()) : NULL);
+    free(flags);
 }
 
 static void entry_free(entry *e) {
@@ -112,8 +129,10 @@ entry *batch_add(batch *b, const configuration *c) {
     entry *e = &b->entries[b->count++];
     *e = (entry){c, batch_point(b, c),
                  .runner = {.threads = c->job.threads, .pin = c->pin, .cache = c->cache}};
+    batch_blame(b, e, "planning");
     if (e->point.status == STATUS_OK)
         plan_entry(b, e);
+    batch_blame(b, NULL, NULL);
     return e;
 }
 
@@ -155,6 +174,11 @@ bool batch_equip(batch *b) {
         }
     }
     return b->threads > 0;
+}
+
+void batch_prepare(batch *b) {
+    pin_team(b->threads, b->pin);
+    operands_prepare(&b->operands, b->threads);
 }
 
 void batch_keep(batch *b, const bool *keep) {

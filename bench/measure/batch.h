@@ -25,6 +25,7 @@ static inline entry *entry_of(const point *p) {
 }
 
 typedef struct {
+    const workload *workload;
     const settings *settings;
     point blank; /* the fields that all of its points share; a `reason` if the workload has one */
     tb_call call;
@@ -44,9 +45,12 @@ typedef struct {
     void *listener;
 } batch;
 
-/* The batch borrows its settings and configurations, and must not move. */
+/* The batch borrows its workload, settings and configurations, and must not move. */
 void batch_start(batch *b, const workload *w, const settings *s);
 void batch_free(batch *b);
+
+/* Makes it a run's batch of this number, before any point is added. It borrows the record. */
+void batch_join(batch *b, const json_t *run, int64_t number);
 
 /* A point with only the fields that name it. It lasts as long as the batch. */
 point batch_point(batch *b, const configuration *c);
@@ -64,6 +68,12 @@ int64_t batch_bytes(const batch *b);
 /* Gives each ok point its job, and the batch its operands, unless they have them. False if no point
  * is left to run. */
 bool batch_equip(batch *b);
+
+/* Fills the operands for timing. */
+void batch_prepare(batch *b);
+
+/* Has a crash name this entry as the flags that repeat it, or nothing if `e` is NULL. */
+void batch_blame(const batch *b, const entry *e, const char *activity);
 
 /* Keeps only the entries whose `keep` is true. */
 void batch_keep(batch *b, const bool *keep);

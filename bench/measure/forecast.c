@@ -51,7 +51,12 @@ void require_memory(const batch *b, int64_t available) {
             show_bytes(available).text);
 }
 
-void require_runnable(const configuration *configurations, size_t count, const settings *s) {
+void require_runnable(size_t workloads, const configuration *configurations, size_t count,
+                      const settings *s) {
+    if (workloads * count > MAX_POINTS)
+        die("%zu workloads of %zu configurations are more than the limit of %d points; give the "
+            "axes fewer values",
+            workloads, count, MAX_POINTS);
     int threads = 1;
     for (const configuration *c = configurations; c < configurations + count; c++) {
         if (s->estimate && !c->job.tiling.target->timing)

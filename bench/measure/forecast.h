@@ -10,8 +10,11 @@ double expected_seconds(const batch *b);
 /* Ends the program if the operands would not fit in `available` bytes. */
 void require_memory(const batch *b, int64_t available);
 
-/* Ends the program if OpenMP cannot start a configuration's threads or, for estimates, if its
- * target has no cost model. */
-void require_runnable(const configuration *configurations, size_t count, const settings *s);
+enum { MAX_POINTS = 10000000 };
+
+/* Ends the program if there are too many points, if OpenMP cannot start a configuration's threads
+ * or, for estimates, if its target has no cost model. */
+void require_runnable(size_t workloads, const configuration *configurations, size_t count,
+                      const settings *s);
 
 #endif

@@ -33,6 +33,7 @@ static void verify_all(batch *b) {
     for (entry *e = b->entries; e < b->entries + b->count; e++) {
         if (!is_measured(&e->point))
             continue;
+        batch_blame(b, e, "verifying");
         pin_team(b->threads, b->pin);
         verifier_arm(&v, b->threads);
         pin_team(e->runner.threads, e->runner.pin);
@@ -42,6 +43,7 @@ static void verify_all(batch *b) {
         if (!verifier_check(&v, tb_job_plan(e->runner.job), b->threads, &difference))
             batch_reject(b, e, STATUS_WRONG, difference.message);
     }
+    batch_blame(b, NULL, NULL);
     verifier_free(&v);
 }
 
@@ -109,10 +111,8 @@ static void run_rounds(batch *b, const lineup *l) {
             (round >= FEWEST_ROUNDS && seconds_now() > b->deadline))
             break;
         /* An operator that works in place may have led its data astray. */
-        if (!round || b->footprint.in_place) {
-            pin_team(b->threads, b->pin);
-            operands_prepare(&b->operands, b->threads);
-        }
+        if (!round || b->footprint.in_place)
+            batch_prepare(b);
         time_round(l->runners, l->count, &b->operands, s->min_time_s, &b->order);
         if (b->on_progress)
             b->on_progress(b->listener, fmin((round + 1.0) / (s->repetitions + 1), 0.99));

@@ -90,16 +90,8 @@ static outlook look_ahead(const sweep *s, const archive *a) {
     return o;
 }
 
-static void require_sensible(const sweep *s) {
-    if (s->workload_count * s->configuration_count > MAX_POINTS)
-        die("%zu workloads of %zu configurations are more than the %d points that a sweep may "
-            "have; give the axes fewer values, or use --shard",
-            s->workload_count, s->configuration_count, MAX_POINTS);
-    require_runnable(s->configurations, s->configuration_count, &s->settings);
-}
-
 void sweep_preview(const sweep *s) {
-    require_sensible(s);
+    require_runnable(s->workload_count, s->configurations, s->configuration_count, &s->settings);
     run_writer w = {0};
     if (s->mode == OPEN_RESUME)
         writer_preview(&w, s->path, s->record);
@@ -120,10 +112,7 @@ static void sweep_workload(const sweep *s, const workload *work, const archive *
                            progress *bar, summary *totals) {
     batch b;
     batch_start(&b, work, &s->settings);
-    b.blank.run = w->run;
-    b.blank.host = w->host;
-    b.blank.batch = w->batch++;
-    b.order.seed += b.blank.batch;
+    batch_join(&b, w->run, w->batch++);
     b.on_progress = progress_update;
     b.listener = bar;
     point_list points = add_missing(&b, s, a);
@@ -149,7 +138,7 @@ static double expected_work(const sweep *s, const archive *a) {
 }
 
 int sweep_run(const sweep *s) {
-    require_sensible(s);
+    require_runnable(s->workload_count, s->configurations, s->configuration_count, &s->settings);
     double work = expected_work(s, &(archive){0});
     run_writer w;
     exit_on_signals();

@@ -6,8 +6,6 @@
 #include "bench/measure/settings.h"
 #include "bench/results/writer.h"
 
-enum { MAX_POINTS = 10000000 };
-
 typedef struct {
     const workload *workloads;
     const configuration *configurations;

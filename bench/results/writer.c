@@ -152,17 +152,15 @@ void writer_open(run_writer *w, const char *path, open_mode mode, json_t *record
         resume(w, record);
     }
     if (w->earlier.run_count) {
-        const run_record *last = w->earlier.runs[w->earlier.run_count - 1];
-        w->run = last->id;
+        w->run = w->earlier.runs[w->earlier.run_count - 1]->json;
     } else {
         lines l;
         cut_to(w, 0);
         start_lines(&l);
         add_line(&l, record);
         append_lines(w, &l);
-        w->run = json_string_value(json_object_get(record, "id"));
+        w->run = record;
     }
-    w->host = json_string_value(json_object_get(json_object_get(record, "machine"), "host"));
 }
 
 void writer_close(run_writer *w) {

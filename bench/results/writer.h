@@ -11,11 +11,11 @@ typedef enum { OPEN_NEW, OPEN_REPLACE, OPEN_RESUME } open_mode;
 typedef struct {
     const char *path;
     FILE *file;
-    bool regular;           /* not a pipe or a device */
-    int64_t size;           /* of the whole records in it */
-    const char *run, *host; /* for the points that are added; they borrow from the record */
-    int64_t batch;          /* the next number that is free */
-    results earlier;        /* what a resumed file held */
+    bool regular;      /* not a pipe or a device */
+    int64_t size;      /* of the whole records in it */
+    const json_t *run; /* the record that new points belong to */
+    int64_t batch;     /* the next number that is free */
+    results earlier;   /* what a resumed file held */
 } run_writer;
 
 /* Locks the file and starts it with the run record. To resume, the file's own run goes on instead,

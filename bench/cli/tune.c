@@ -1,0 +1,177 @@
+/* tilebench tune */
+#include <math.h>
+#include <stdlib.h>
+#include <strings.h>
+
+#include "bench/base/clock.h"
+#include "bench/cli/cli.h"
+#include "bench/cli/commands.h"
+#include "bench/cli/run_options.h"
+#include "bench/measure/forecast.h"
+#include "bench/measure/origin.h"
+#include "bench/measure/progress.h"
+#include "bench/measure/summary.h"
+#include "bench/measure/system.h"
+#include "bench/results/describe.h"
+#include "bench/results/writer.h"
+#include "bench/tune/answer.h"
+#include "bench/tune/header.h"
+
+enum { BUDGET = 0x100, JSON, EMIT };
+
+typedef struct {
+    run_options run;
+    double budget_s;
+    bool json, header;
+
+    json_t *record;
+    run_writer writer;
+    progress bar;
+    size_t answers;
+    bool wrong;
+} tuner;
+
+static const struct argp_option options[] = {
+    {"budget", BUDGET, "SECONDS", .doc = "The time for all workloads together (default no limit)"},
+    {"json", JSON, .doc = "Print each winner as a point record"},
+    {"emit", EMIT, "c", .doc = "Print the winners as a C header"},
+    {0},
+};
+
+static error_t parse_option(int key, char *argument, struct argp_state *state) {
+    tuner *t = state->input;
+    switch (key) {
+    case ARGP_KEY_INIT: state->child_inputs[0] = &t->run; break;
+    case BUDGET: t->budget_s = seconds_option("--budget", argument); break;
+    case JSON: t->json = true; break;
+    case EMIT:
+        if (strcasecmp(argument, "c") != 0)
+            die("--emit '%s' is unknown; allowed: c", argument);
+        t->header = true;
+        break;
+    case ARGP_KEY_END:
+        if (t->json && t->header)
+            die("--json and --emit c both print to standard output; give only one");
+        break;
+    default: return ARGP_ERR_UNKNOWN;
+    }
+    return 0;
+}
+
+static const struct argp argp = {
+    options,
+    parse_option,
+    .doc = "Finds each workload's best configuration among the axes' values, by a race in which "
+           "the slow ones drop out early. -o saves the finalists.",
+    .children = (const struct argp_child[]){{.argp = &run_argp}, {0}},
+};
+
+static void require_room(const axes *a, const settings *s) {
+    int64_t available = free_memory();
+    for (size_t i = 0; !s->estimate && i < a->workload_count; i++) {
+        batch b;
+        batch_start(&b, &a->workloads[i], s);
+        for (size_t c = 0; c < a->configuration_count; c++)
+            batch_add(&b, &a->configurations[c]);
+        require_memory(&b, available);
+        batch_free(&b);
+    }
+}
+
+static void print_winner(tuner *t, const batch *b, const contest *c, const outcome *o) {
+    if (t->json) {
+        json_t *answer = answer_to_json(o);
+        json_dumpf(answer, stdout, JSON_COMPACT | JSON_REAL_PRECISION(15));
+        putchar('\n');
+        json_decref(answer);
+    } else if (t->header) {
+        if (!t->answers)
+            header_start(stdout);
+        header_row(stdout, b, o->best);
+    } else {
+        fputs(t->answers ? "\n" : "", stdout);
+        print_answer(o, b->workload, c);
+    }
+    t->answers++;
+    fflush(stdout);
+}
+
+static void warn_of_trouble(const outcome *o, point_list points) {
+    char *name = describe_contest(points.points[0]);
+    for (size_t i = 0; i < points.count; i++) {
+        const point *p = points.points[i];
+        if (o->wrong ? p->status != STATUS_WRONG : o->best || p->status == STATUS_OK)
+            continue;
+        char *choice = describe_choice(p, points);
+        warning("%s: %s, such as %s: %s", name,
+                o->wrong ? "some configurations are wrong" : "every configuration is infeasible",
+                choice, p->reason);
+        free(choice);
+        break;
+    }
+    if (o->untried)
+        warning("%s: the budget ended with %zu configurations untried", name, o->untried);
+    free(name);
+}
+
+static void tune_one(tuner *t, const workload *w, const contest *c) {
+    batch b;
+    batch_start(&b, w, &t->run.settings);
+    batch_join(&b, t->record, (int64_t)t->bar.step);
+    double now = seconds_now(), left = t->bar.started + t->budget_s - now;
+    b.deadline = now + left / (double)(t->bar.steps - t->bar.step);
+    char *name = describe_workload(&b.blank);
+    progress_step(&t->bar, name, 1);
+    free(name);
+
+    outcome o = race(&b, c);
+    point_list points = batch_points(&b);
+    if (t->run.output)
+        writer_append(&t->writer, points);
+    progress_clear(&t->bar);
+    warn_of_trouble(&o, points);
+    if (o.best)
+        print_winner(t, &b, c, &o);
+    t->wrong |= o.wrong > 0;
+    free(points.points);
+    free(o.finalists.points);
+    batch_free(&b);
+}
+
+int tune_command(int argc, char **argv) {
+    tuner t = {
+        .run.axes.defaults =
+            {
+                [AXIS_CORES] = "1..all",
+                [AXIS_POLICY] = "all",
+                [AXIS_TILE] = "auto,256..256K,max",
+                [AXIS_BUFFERS] = "2,1",
+            },
+        .budget_s = INFINITY,
+    };
+    json_t *command = command_to_json(argc, argv);
+    parse_arguments(&argp, argc, argv, &t);
+    axes *a = &t.run.axes;
+    axes_expand(a);
+    require_runnable(a->workload_count, a->configurations, a->configuration_count, &t.run.settings);
+    require_room(a, &t.run.settings);
+
+    t.record = new_run_record(&t.run.settings, command, t.run.label);
+    exit_on_signals();
+    if (t.run.output)
+        writer_open(&t.writer, t.run.output, t.run.force ? OPEN_REPLACE : OPEN_NEW, t.record);
+    contest *contests;
+    size_t count = contests_make(a->configurations, a->configuration_count, &contests);
+    t.bar = progress_start(a->workload_count * count, (double)(a->workload_count * count));
+    for (size_t w = 0; w < a->workload_count; w++)
+        for (size_t c = 0; c < count; c++)
+            tune_one(&t, &a->workloads[w], &contests[c]);
+    if (t.header && t.answers)
+        header_end(stdout);
+
+    contests_free(contests, count);
+    writer_close(&t.writer);
+    json_decref(t.record);
+    axes_free(a);
+    return t.wrong ? EXIT_WRONG : t.answers ? 0 : EXIT_USAGE;
+}

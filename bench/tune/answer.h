@@ -1,0 +1,13 @@
+/* A race's outcome, for people and for programs. */
+#ifndef BENCH_TUNE_ANSWER_H
+#define BENCH_TUNE_ANSWER_H
+
+#include "bench/tune/race.h"
+
+/* These need an outcome with a best point. */
+void print_answer(const outcome *o, const workload *w, const contest *c);
+
+/* The best point's record, with `margins` and `ties` added. The caller owns it. */
+json_t *answer_to_json(const outcome *o);
+
+#endif

@@ -1,0 +1,63 @@
+#include "bench/tune/contest.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "bench/base/memory.h"
+#include "tiling/policies.h"
+
+const char *const baseline_names[BASELINES] = {"even", "auto"};
+
+static size_t add(contest *c, const configuration *added) {
+    c->configurations = grow(c->configurations, c->count, sizeof *added);
+    c->configurations[c->count] = *added;
+    return c->count++;
+}
+
+static bool compete(const configuration *a, const configuration *b) {
+    return a->cache == b->cache && !strcmp(a->job.tiling.target->name, b->job.tiling.target->name);
+}
+
+/* The other axes take their first values. Expansion puts those first for every number of cores,
+ * policy and tile, so the first match is the one. */
+static size_t baseline_of(contest *c, const tb_policy *policy) {
+    configuration wanted = c->configurations[0];
+    for (size_t i = 0; i < c->candidates; i++)
+        if (c->configurations[i].job.tiling.cores > wanted.job.tiling.cores)
+            wanted = c->configurations[i];
+    for (size_t i = 0; i < c->candidates; i++) {
+        const tb_tiling *t = &c->configurations[i].job.tiling;
+        if (t->cores == wanted.job.tiling.cores && t->policy == policy &&
+            t->tile_bytes == TB_TILE_AUTO)
+            return i;
+    }
+    wanted.job.tiling.policy = policy;
+    wanted.job.tiling.tile_bytes = TB_TILE_AUTO;
+    return add(c, &wanted);
+}
+
+size_t contests_make(const configuration *configurations, size_t count, contest **contests) {
+    contest *all = NULL;
+    size_t found = 0;
+    for (const configuration *c = configurations; c < configurations + count; c++) {
+        size_t i = 0;
+        while (i < found && !compete(all[i].configurations, c))
+            i++;
+        if (i == found) {
+            all = grow(all, found, sizeof *all);
+            all[found++] = (contest){0};
+        }
+        all[i].candidates = add(&all[i], c) + 1;
+    }
+    for (size_t i = 0; i < found; i++)
+        for (int b = 0; b < BASELINES; b++)
+            all[i].baselines[b] = baseline_of(&all[i], tb_policy_find(baseline_names[b]));
+    *contests = all;
+    return found;
+}
+
+void contests_free(contest *contests, size_t count) {
+    for (size_t i = 0; i < count; i++)
+        free(contests[i].configurations);
+    free(contests);
+}

@@ -1,0 +1,201 @@
+#include "bench/tune/race.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#include "bench/base/clock.h"
+#include "bench/base/hash.h"
+#include "bench/base/memory.h"
+#include "bench/measure/measure.h"
+#include "bench/stats/speedup.h"
+
+enum { RACE_FINALISTS = 8 };
+static const double SURVIVING = 0.6;   /* the share that goes on to the next round */
+static const double RACING_TIME = 0.6; /* the share of a budget; the final takes the rest */
+
+typedef struct {
+    entry *entry;
+    uint64_t work; /* equal for candidates that would do the very same thing */
+    double seconds;
+} racer;
+
+typedef struct {
+    batch *batch;
+    const contest *contest;
+    const configuration *baselines[BASELINES];
+    racer *racers;
+    size_t count;
+    outcome outcome;
+} lineup;
+
+static uint64_t work_of(const entry *e) {
+    const configuration *c = e->configuration;
+    uint64_t parts[] = {c->job.tiling.buffers,
+                        e->point.counts.cores_used > 1 ? c->job.threads : 1,
+                        c->job.path,
+                        e->runner.job ? tb_job_store(e->runner.job) : c->job.store,
+                        c->pin,
+                        (uintptr_t)c->job.isa};
+    return hash_bytes(e->plan_hash, parts, sizeof parts);
+}
+
+#define ORDER(a, b) (((a) > (b)) - ((a) < (b)))
+
+static int by_work(const void *a, const void *b) {
+    const racer *x = a, *y = b;
+    return x->work != y->work ? ORDER(x->work, y->work) : ORDER(x->entry, y->entry);
+}
+
+static int by_seconds(const void *a, const void *b) {
+    const racer *x = a, *y = b;
+    return x->seconds != y->seconds ? ORDER(x->seconds, y->seconds) : ORDER(x->entry, y->entry);
+}
+
+static void enter_distinct(lineup *l) {
+    size_t count = 0;
+    l->racers = allocate(l->contest->candidates, sizeof *l->racers);
+    for (entry *e = l->batch->entries; e < l->batch->entries + l->contest->candidates; e++)
+        if (e->point.status == STATUS_OK)
+            l->racers[count++] = (racer){e, work_of(e), 0};
+    qsort(l->racers, count, sizeof *l->racers, by_work);
+    for (size_t i = 0; i < count; i++)
+        if (!l->count || l->racers[i].work != l->racers[l->count - 1].work)
+            l->racers[l->count++] = l->racers[i];
+    l->outcome.identical = count - l->count;
+    l->outcome.raced = l->count;
+}
+
+/* A disturbance only ever adds time, so few samples are judged by their faster part. */
+static void rank(lineup *l) {
+    for (racer *r = l->racers; r < l->racers + l->count; r++) {
+        const runner *timed = &r->entry->runner;
+        r->seconds = r->entry->point.estimated ? seconds_of(&r->entry->point)
+                     : timed->count            ? quantile_of(timed->times, timed->count, 0.25)
+                                               : INFINITY;
+    }
+    qsort(l->racers, l->count, sizeof *l->racers, by_seconds);
+}
+
+/* Nearer to a baseline: on more cores; then with the policy's own tile, or else a longer one. */
+static bool is_nearer(const entry *a, const entry *b) {
+    bool a_own = a->configuration->job.tiling.tile_bytes == TB_TILE_AUTO;
+    bool b_own = b->configuration->job.tiling.tile_bytes == TB_TILE_AUTO;
+    return a->point.cores != b->point.cores ? a->point.cores > b->point.cores
+           : a_own != b_own                 ? a_own
+                                            : a->point.tile_bytes > b->point.tile_bytes;
+}
+
+/* Where a baseline is infeasible, the nearest candidate of its policy stands in. */
+static const configuration *feasible_baseline(const lineup *l, const entry *own) {
+    const entry *nearest = own, *end = l->batch->entries + l->contest->candidates;
+    for (const entry *e = l->batch->entries; own->point.status == STATUS_INFEASIBLE && e < end; e++)
+        if (e->point.status == STATUS_OK && e->point.policy == own->point.policy &&
+            e->point.buffers == own->point.buffers && (nearest == own || is_nearer(e, nearest)))
+            nearest = e;
+    return nearest->configuration;
+}
+
+/* False if time ran out. The first round then leaves the racers that it did not reach behind. */
+static bool race_round(lineup *l, double deadline) {
+    batch *b = l->batch;
+    runner **order = allocate(l->count, sizeof *order);
+    for (size_t i = 0; i < l->count; i++)
+        order[i] = &l->racers[i].entry->runner;
+    shuffle_runners(order, l->count, &b->order);
+    bool first = !order[0]->count;
+    if (first || b->footprint.in_place)
+        batch_prepare(b);
+    size_t timed = 0;
+    while (timed < l->count && (!timed || seconds_now() < deadline))
+        time_sample(order[timed++], &b->operands, b->settings->min_time_s);
+    free(order);
+
+    rank(l);
+    if (first) {
+        l->outcome.untried = l->count - timed;
+        l->outcome.raced = l->count = timed;
+    }
+    return seconds_now() < deadline;
+}
+
+static void eliminate(lineup *l) {
+    double now = seconds_now(), deadline = now + RACING_TIME * (l->batch->deadline - now);
+    do {
+        size_t surviving = (size_t)(SURVIVING * (double)l->count);
+        bool in_time = race_round(l, deadline);
+        l->count = tb_min(l->count, tb_max(in_time ? surviving : 0, RACE_FINALISTS));
+    } while (l->count > RACE_FINALISTS);
+}
+
+/* Estimates are exact figures of the model, so all that could tie with the best stay. */
+static void rank_estimates(lineup *l) {
+    rank(l);
+    size_t close = 0;
+    while (close < l->count &&
+           l->racers[close].seconds <= l->racers[0].seconds * (1 + minimum_effect(BASIS_ESTIMATED)))
+        close++;
+    l->count = close;
+}
+
+static bool is_baseline(const lineup *l, const entry *e) {
+    for (int b = 0; b < BASELINES; b++)
+        if (e->configuration == l->baselines[b])
+            return true;
+    return false;
+}
+
+static void drop_the_rest(lineup *l) {
+    batch *b = l->batch;
+    bool *keep = allocate(b->count, sizeof *keep);
+    for (size_t i = 0; i < b->count; i++)
+        keep[i] = b->entries[i].point.status != STATUS_OK || is_baseline(l, &b->entries[i]);
+    for (size_t i = 0; i < l->count; i++)
+        keep[l->racers[i].entry - b->entries] = true;
+    batch_keep(b, keep);
+    free(keep);
+}
+
+/* A baseline that is a candidate may still win, even if it dropped out of the race. */
+static void read_results(lineup *l) {
+    outcome *o = &l->outcome;
+    l->count = 0;
+    for (entry *e = l->batch->entries; e < l->batch->entries + l->batch->count; e++) {
+        for (int b = 0; b < BASELINES; b++)
+            if (e->configuration == l->baselines[b])
+                o->baselines[b] = &e->point;
+        o->wrong += e->point.status == STATUS_WRONG;
+        if (e->configuration >= l->contest->configurations + l->contest->candidates)
+            continue;
+        o->infeasible += e->point.status == STATUS_INFEASIBLE;
+        if (e->point.status == STATUS_OK)
+            l->racers[l->count++] = (racer){.entry = e, .seconds = seconds_of(&e->point)};
+    }
+    qsort(l->racers, l->count, sizeof *l->racers, by_seconds);
+    o->finalists = (point_list){allocate(l->count, sizeof *o->finalists.points), l->count};
+    for (size_t i = 0; i < l->count; i++)
+        o->finalists.points[i] = &l->racers[i].entry->point;
+    o->best = l->count ? o->finalists.points[0] : NULL;
+}
+
+outcome race(batch *b, const contest *c) {
+    lineup l = {.batch = b, .contest = c};
+    for (size_t i = 0; i < c->count; i++)
+        batch_add(b, &c->configurations[i]);
+    batch_equip(b);
+    for (int i = 0; i < BASELINES; i++)
+        l.baselines[i] = feasible_baseline(&l, &b->entries[c->baselines[i]]);
+    enter_distinct(&l);
+    if (b->settings->estimate)
+        rank_estimates(&l);
+    else if (l.count)
+        eliminate(&l);
+    drop_the_rest(&l);
+    batch_measure(b);
+    read_results(&l);
+    free(l.racers);
+    return l.outcome;
+}
+
+bool ties_with_best(const outcome *o, const point *finalist) {
+    return finalist != o->best && speedup_of(finalist, o->best).verdict != VERDICT_FASTER;
+}
