@@ -74,6 +74,9 @@ typedef struct {
 /* Only collects text, so that other options can still register names or change the defaults. */
 extern const struct argp axes_argp;
 
+/* The same without the axes of a workload, for commands that have those from elsewhere. */
+extern const struct argp configuration_argp;
+
 /* Fills the lists, workloads and configurations. Bad input ends the program with one line. */
 void axes_expand(axes *a);
 void axes_free(axes *a);

@@ -64,6 +64,8 @@ static char *add_values_to_help(int key, const char *text, void *input) {
 }
 
 const struct argp axes_argp = {options, parse_option, .help_filter = add_values_to_help};
+const struct argp configuration_argp = {options + 1 + AXIS_TARGET, parse_option,
+                                        .help_filter = add_values_to_help};
 
 static bool goes_without_saying(axis_id axis, const char *text, const workload *w,
                                 const configuration *c) {

@@ -55,6 +55,12 @@ static bool bind_output(tb_call *call, tb_error *why_not) {
     return tb_call_bind(call, &out, why_not);
 }
 
+void workload_start_call(const workload *w, tb_call *call, const tb_tensor *inputs, int count) {
+    tb_call_init(call, w->op, inputs, count);
+    for (int a = 0; a < TB_MAX_ATTRS; a++)
+        call->attrs[a] = value_of(a == dim_attribute(w->op) ? w->dim : w->attrs[a]);
+}
+
 bool workload_call(const workload *w, tb_call *call, tb_error *why_not) {
     int count = w->op->inputs ? w->op->inputs : w->inputs;
     tb_tensor *inputs = allocate(count, sizeof *inputs);
@@ -64,9 +70,7 @@ bool workload_call(const workload *w, tb_call *call, tb_error *why_not) {
     for (int i = 1; i < count; i++)
         inputs[i] = inputs[0];
 
-    tb_call_init(call, w->op, inputs, count);
-    for (int a = 0; a < TB_MAX_ATTRS; a++)
-        call->attrs[a] = value_of(a == dim_attribute(w->op) ? w->dim : w->attrs[a]);
+    workload_start_call(w, call, inputs, count);
     if (apply_layout(&inputs[count - 1], w->layout, why_not) && bind_output(call, why_not))
         return true;
     call_free(call);

@@ -36,6 +36,9 @@ workload workload_of(const tb_op *op, tb_dtype dtype, extents shape);
 /* The index of the attribute that --dim sets, or -1. */
 int dim_attribute(const tb_op *op);
 
+/* As tb_call_init(), with the workload's operator and attributes but the caller's own inputs. */
+void workload_start_call(const workload *w, tb_call *call, const tb_tensor *inputs, int count);
+
 /* Builds the bound call, without data, or says why the workload cannot exist. After a success,
  * release it with call_free(). */
 bool workload_call(const workload *w, tb_call *call, tb_error *why_not);

@@ -24,8 +24,8 @@ static const struct {
 
     {"tune", tune_command, "find the best configuration with little work"},
 
-    // {"test", test_command, "run an msopst case file"},
-    // {"run", run_command, "run an operator on .bin files, against a golden file"},
+    {"test", test_command, "run an msopst case file"},
+    {"run", run_command, "run an operator on .bin files, against a golden file"},
 
     // {"trace", trace_command, "write each core's stages as a trace for Perfetto"},
 

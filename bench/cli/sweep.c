@@ -3,21 +3,24 @@
 #include <string.h>
 #include <time.h>
 
+#include "bench/cases/workloads.h"
 #include "bench/cli/cli.h"
 #include "bench/cli/commands.h"
 #include "bench/cli/run_options.h"
 #include "bench/measure/origin.h"
 #include "bench/measure/sweep.h"
 
-enum { RESUME = 0x100, SHARD, DRY_RUN };
+enum { RESUME = 0x100, SHARD, DRY_RUN, CASES };
 
 typedef struct {
     run_options run;
+    const char *cases;
     bool resume, dry_run;
     size_t shard, shards; /* counted from 1 */
 } sweep_options;
 
 static const struct argp_option options[] = {
+    {"cases", CASES, "FILE", .doc = "Take the workloads from an msopst case file"},
     {"resume", RESUME, .doc = "Measure only the points that the run file lacks"},
     {"shard", SHARD, "I/N", .doc = "Take every Nth workload, from the Ith on; I is 1 to N"},
     {"dry-run", DRY_RUN, .doc = "Give the number of points, their memory and their time, and stop"},
@@ -39,6 +42,7 @@ static error_t parse_option(int key, char *argument, struct argp_state *state) {
     sweep_options *o = state->input;
     switch (key) {
     case ARGP_KEY_INIT: state->child_inputs[0] = &o->run; break;
+    case CASES: o->cases = argument; break;
     case RESUME: o->resume = true; break;
     case SHARD: parse_shard(o, argument); break;
     case DRY_RUN: o->dry_run = true; break;
@@ -86,7 +90,10 @@ int sweep_command(int argc, char **argv) {
     json_t *command = command_to_json(argc, argv);
     parse_arguments(&argp, argc, argv, &o);
     axes *a = &o.run.axes;
-    axes_expand(a);
+    if (o.cases)
+        axes_expand_cases(a, o.cases);
+    else
+        axes_expand(a);
 
     char dated[64];
     strftime(dated, sizeof dated, "tilebench-%Y%m%d-%H%M%S.jsonl",

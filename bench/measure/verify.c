@@ -43,14 +43,18 @@ static unsigned char *guard_of(const tb_tensor *out, bool after) {
     return (unsigned char *)out->data + (after ? view_span(out) : -GUARD_BYTES);
 }
 
+void guards_arm(const tb_tensor *out) {
+    memset(guard_of(out, false), POISON, GUARD_BYTES);
+    memset(guard_of(out, true), POISON, GUARD_BYTES);
+}
+
 void verifier_arm(verifier *v, int threads) {
     const tb_call *call = v->operands->call;
     if (!v->inputs_ready)
         operands_fill(v->operands, DATA_AWKWARD, threads);
     v->inputs_ready = !(call->op->flags & TB_OP_IN_PLACE);
     operands_poison(v->operands, threads);
-    memset(guard_of(&call->out, false), POISON, GUARD_BYTES);
-    memset(guard_of(&call->out, true), POISON, GUARD_BYTES);
+    guards_arm(&call->out);
 }
 
 /* Sets `found` only if an element differs. */
@@ -100,7 +104,7 @@ static mismatch first_mismatch(const verifier *v, int threads) {
     return first;
 }
 
-static bool guards_hold(const tb_tensor *out, tb_error *difference) {
+bool guards_hold(const tb_tensor *out, tb_error *difference) {
     for (int after = 0; after < 2; after++)
         for (int i = 0; i < GUARD_BYTES; i++)
             if (guard_of(out, after)[i] != POISON)

@@ -26,4 +26,8 @@ void verifier_arm(verifier *v, int threads);
 /* False with the first differing element, and its core and tile under `plan`, which may be NULL. */
 bool verifier_check(verifier *v, const tb_plan *plan, int threads, tb_error *difference);
 
+/* Just the bytes around an output among operands: poison them, and say if a kernel wrote there. */
+void guards_arm(const tb_tensor *out);
+bool guards_hold(const tb_tensor *out, tb_error *difference);
+
 #endif
