@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Callable, Iterable
 
 import cells
+import sweeps
 from dtypes import DTYPES
 from race import Track
 from section import Settings, Table
@@ -57,8 +58,9 @@ def small(settings: Settings) -> Table:
     return race_cells(table, cells.small(), BOTH, settings, lambda _, s: f"{s * 1e9:.0f}")
 
 
-SECTIONS = {"grid": grid, "layouts": layouts, "small": small}
-OPS = [*cells.GRID_OPS, *cells.LAYOUT_OPS]
+SECTIONS = {"grid": grid, "layouts": layouts, "small": small, "likwid": sweeps.likwid,
+            "limit": sweeps.limit, "staged": sweeps.staged, "auto": sweeps.auto}
+OPS = [*cells.GRID_OPS, *cells.LAYOUT_OPS, "stack", "nan_to_num_inplace", "less_equal_select"]
 
 
 def list_of(allowed: Iterable[str]) -> Callable[[str], list[str]]:
@@ -82,7 +84,7 @@ def positive(text: str) -> int:
 def parse_arguments(build: Path) -> argparse.Namespace:
     parser = argparse.ArgumentParser("scripts/peers.sh", "%(prog)s [OPTION...]", __doc__)
     filters: dict[str, Iterable[str]] = {"--section": SECTIONS, "--op": OPS, "--dtype": DTYPES,
-                                         "--size": [*cells.SIZES, "1000"]}
+                                         "--size": [*cells.SIZES, "1000", "memory"]}
     for flag, allowed in filters.items():
         parser.add_argument(flag, type=list_of(allowed), default=[], metavar="LIST",
                             help="only these, of " + " ".join(allowed))
@@ -103,9 +105,9 @@ def describe(settings: Settings) -> str:
             "misses its target.\n")
 
 
-def plot(tables: list[Table], folder: Path) -> None:
-    rows = [f"{row.label}\t{row.ratio}\t{int(row.ratio < table.floor)}\n"
-            for table in tables for row in table.rows]
+def plot(tables: dict[str, Table], folder: Path) -> None:
+    rows = [f"{name}: {row.label}\t{row.ratio}\t{int(row.missed)}\n"
+            for name, table in tables.items() for row in table.rows]
     (folder / "peers.tsv").write_text("".join(rows))
     subprocess.run(["gnuplot", Path(__file__).with_name("ratios.gp")], cwd=folder, check=True)
 
@@ -118,11 +120,11 @@ def main() -> None:
     given.folder.mkdir(parents=True, exist_ok=True)
     page = [describe(settings)]
     print(page[0], flush=True)
-    tables = []
+    tables = {}
     for name in given.section or SECTIONS:
         table = SECTIONS[name](settings)
         if table.rows:
-            tables.append(table)
+            tables[name] = table
             page.append(table.markdown())
             print(page[-1], flush=True)
     if not tables:

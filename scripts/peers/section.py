@@ -25,24 +25,25 @@ class Row:
     label: str
     figures: list[str]
     ratio: float
+    missed: bool
 
 
 @dataclass
 class Table:
     title: str
     columns: list[str]
-    floor: float  # the ratio that each row should reach
+    floor: float  # the ratio that a row should reach, unless it has its own
     rows: list[Row] = field(default_factory=list)
 
-    def add(self, label: str, figures: list[str], ratio: float) -> None:
-        self.rows.append(Row(label, figures, ratio))
+    def add(self, label: str, figures: list[str], ratio: float, floor: float = 0) -> None:
+        self.rows.append(Row(label, figures, ratio, ratio < (floor or self.floor)))
         if sys.stderr.isatty():
             print(f"\r\033[K{label}: {ratio:.2f}\r", end="", file=sys.stderr)
 
     def markdown(self) -> str:
         cells = [["Workload", *self.columns, "Ratio"]]
         for row in self.rows:
-            mark = "**" if row.ratio < self.floor else ""
+            mark = "**" if row.missed else ""
             cells.append([row.label, *row.figures, f"{mark}{row.ratio:.2f}{mark}"])
         widths = [max(map(len, column)) for column in zip(*cells)]
         cells.insert(1, ["-" * widths[0], *("-" * (width - 1) + ":" for width in widths[1:])])
@@ -50,6 +51,6 @@ class Table:
                  for label, *rest in cells]
         ratios = [row.ratio for row in self.rows]
         summary = (f"Geometric mean {statistics.geometric_mean(ratios):.2f}, lowest "
-                   f"{min(ratios):.2f}; {sum(r >= self.floor for r in ratios)} of {len(ratios)} "
-                   f"reach {self.floor:.2f}.")
+                   f"{min(ratios):.2f}; {sum(not row.missed for row in self.rows)} of "
+                   f"{len(ratios)} meet the target of {self.floor:.2f}.")
         return "\n".join([f"### {self.title}", "", *lines, "", summary, ""])

@@ -1,0 +1,136 @@
+"""The sections that `tilebench sweep` measures: against likwid-bench, the limit and itself."""
+
+import json
+import re
+import shutil
+import statistics
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+from typing import Any, Iterator
+
+from dtypes import DTYPES
+from section import Settings, Table
+
+Point = dict[str, Any]
+AUTO = {"policy": "auto", "tile": "auto"}
+# Rotating through copies keeps small operands, which are quick to verify, out of the caches.
+FROM_MEMORY = {"cache": "cold", "store": "cached,streaming", "policy": "auto"}
+COLD_OPERAND_BYTES = 4 << 20
+# An operator, the arrays that it touches, and the kernel with the same reads and writes.
+LIKWID_KERNELS = [("add", 3, "stream_mem_avx"), ("nan_to_num", 2, "copy_mem_avx"),
+                  ("nan_to_num_inplace", 1, "update_avx")]
+LIKWID_MEGABYTES, LIKWID_TURNS = 300, 3
+AUTO_WORKLOADS = [
+    ("add", "f32", "1000", "direct"), ("add", "f16", "100003", "direct"),
+    ("less_equal", "f32", "1M", "direct"), ("stack", "i8", "300007", "direct"),
+    ("nan_to_num", "f32", "10000019", "direct"), ("add", "f32", "16K", "staged"),
+    ("less_equal", "f16", "300007", "staged"), ("nan_to_num", "bf16", "1M", "staged"),
+    ("stack", "f32", "50021", "staged"), ("add", "f32", "6000011", "staged"),
+]
+
+
+def output_of(*command: object) -> str:
+    done = subprocess.run([str(word) for word in command], capture_output=True, text=True)
+    if done.returncode:
+        sys.exit(f"peers: `{' '.join(done.args)}` failed:\n{done.stdout}{done.stderr}")
+    return done.stdout
+
+
+def sweep(settings: Settings, **axes: object) -> list[Point]:
+    """The feasible points. A wrong result ends the program."""
+    flags = {"cores": settings.threads, "repetitions": settings.rounds, **axes}
+    with tempfile.TemporaryDirectory() as folder:
+        run = Path(folder, "run.jsonl")
+        output_of(settings.build / "tilebench", "sweep", "-o", run,
+                  *(f"--{flag}={value}" for flag, value in flags.items()))
+        records = map(json.loads, run.read_text().splitlines())
+        return [record for record in records if record.get("status") == "ok"]
+
+
+def fastest(points: list[Point], **fields: object) -> Point:
+    return max((p for p in points if fields.items() <= p.items()), key=lambda p: float(p["gbps"]))
+
+
+def speedup(point: Point, rival_samples: list[float]) -> float:
+    """The median ratio between samples of the same round."""
+    return float(statistics.median(r / s for r, s in zip(rival_samples, point["samples_s"])))
+
+
+def ops_and_dtypes(settings: Settings) -> Iterator[tuple[str, str]]:
+    for line in output_of(settings.build / "tilebench", "list", "ops").splitlines()[1:]:
+        op, *_, dtypes = re.split("  +", line.strip())
+        yield from ((op, dtype) for dtype in dtypes.split() if settings.wants(op, dtype, "memory"))
+
+
+def likwid_gbps(kernel: str, threads: int) -> float:
+    text = output_of("likwid-bench", "-t", kernel, "-w", f"N:{LIKWID_MEGABYTES}MB:{threads}",
+                     "-i", 15)
+    return float(re.findall(r"MByte/s:\s*(\S+)", text)[0]) / 1e3
+
+
+def likwid(settings: Settings) -> Table:
+    table = Table("f32 from memory, against likwid-bench", ["tilebench GB/s", "likwid GB/s"], 0.95)
+    for op, arrays, kernel in LIKWID_KERNELS:
+        if not settings.wants(op, "f32", "memory"):
+            continue
+        if not shutil.which("likwid-bench"):
+            sys.exit("peers: the likwid section needs likwid-bench, from Debian's likwid")
+        turns = [(sweep(settings, op=op, dtype="f32", shape=LIKWID_MEGABYTES * 250_000 // arrays,
+                        path="direct", **AUTO)[0], likwid_gbps(kernel, settings.threads))
+                 for _ in range(LIKWID_TURNS)]
+        theirs = statistics.median(gbps for _, gbps in turns)
+        rows = [("add", "gbps", 0.9)] * (op == "add") + [(f"{op}'s limit", "limit_gbps", 0.95)]
+        for name, figure, floor in rows:
+            ours = statistics.median(point[figure] for point, _ in turns)
+            table.add(f"{name} / {kernel}", [f"{ours:.1f}", f"{theirs:.1f}"], ours / theirs, floor)
+    return table
+
+
+def limit(settings: Settings) -> Table:
+    table = Table("The direct path from memory, against its limit",
+                  ["Stores", "Direct GB/s", "Limit GB/s"], 0.9)
+    for op, dtype in ops_and_dtypes(settings):
+        best = fastest(sweep(settings, op=op, dtype=dtype, path="direct", tile="auto",
+                             shape=COLD_OPERAND_BYTES // DTYPES[dtype].size, **FROM_MEMORY))
+        table.add(f"{op} {dtype}", [best["store"], f"{best['gbps']:.1f}",
+                                    f"{best['limit_gbps']:.1f}"],
+                  speedup(best, best["limit_samples_s"]))
+    return table
+
+
+def staged(settings: Settings) -> Table:
+    table = Table("The staged path from memory at its best tile, against the direct path",
+                  ["Tile bytes", "Staged GB/s", "Direct GB/s"], 0.7)
+    for op, dtype in ops_and_dtypes(settings):
+        if dtype not in (settings.dtypes or ("f32", "f16", "i8")):
+            continue
+        points = sweep(settings, op=op, dtype=dtype, path="staged,direct", tile="1K..32K,auto",
+                       shape=COLD_OPERAND_BYTES // DTYPES[dtype].size, **FROM_MEMORY)
+        best, direct = fastest(points, path="staged"), fastest(points, path="direct")
+        table.add(f"{op} {dtype}", [str(best["tile_bytes"]), f"{best['gbps']:.1f}",
+                                    f"{direct['gbps']:.1f}"], speedup(best, direct["samples_s"]))
+    return table
+
+
+def auto(settings: Settings) -> Table:
+    table = Table("auto, against the best point of an exhaustive sweep",
+                  ["Best point", "auto GB/s", "Best GB/s"], 0.95)
+    for op, dtype, shape, path in AUTO_WORKLOADS:
+        if not settings.wants(op, dtype, shape):
+            continue
+        workload = {"op": op, "dtype": dtype, "shape": shape, "path": path}
+        best = fastest(sweep(settings, **workload, tile="1K,4K,8K,16K,64K,max", repetitions=3,
+                             cores=f"1..{settings.threads}:1", store="cached,streaming"))
+        # The best of many is biased upward, so it meets auto in fresh rounds.
+        theirs = {field: best[field] for field in ("policy", "tile", "cores", "store_choice")}
+        ours = {**AUTO, "cores": settings.threads, "store_choice": "auto"}
+        both = {field.removesuffix("_choice"): f"{ours[field]},{theirs[field]}" for field in ours}
+        final = sweep(settings, **workload, **both, repetitions=2 * settings.rounds + 1)
+        chosen, best = fastest(final, **ours), fastest(final, **theirs)
+        table.add(f"{op} {dtype} {shape} {path}",
+                  ["{policy}, tile {tile}, cores {cores}, {store}".format(**best),
+                   f"{chosen['gbps']:.1f}", f"{best['gbps']:.1f}"],
+                  speedup(chosen, best["samples_s"]))
+    return table
