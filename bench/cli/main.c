@@ -15,7 +15,7 @@ static const struct {
     {"sweep", sweep_command, "verify and time every configuration, into a run file"},
 
     {"compare", compare_command, "give verdicts inside one run, or between two"},
-    // {"report", report_command, "turn run files into a report with plots"},
+    {"report", report_command, "turn run files into a report with plots"},
     {"export", export_command, "write a run as CSV or Google Benchmark JSON"},
 
     {"plan", plan_command, "show how a policy cuts a tensor; runs nothing"},

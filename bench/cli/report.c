@@ -1,0 +1,85 @@
+/* tilebench report: run files as a page with plots. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "bench/base/memory.h"
+#include "bench/base/text.h"
+#include "bench/cli/cli.h"
+#include "bench/cli/commands.h"
+#include "bench/report/outline.h"
+
+typedef struct {
+    folder folder;
+    char **paths;
+    int path_count, detail;
+} options;
+
+enum { KEY_FORMAT = 256, KEY_DETAIL };
+
+static void parse_formats(char *list, bool *formats) {
+    for (char *name; (name = strsep(&list, ","));) {
+        name = trim(name);
+        int format = 0;
+        while (format < FORMAT_COUNT && strcasecmp(name, format_names[format]) != 0)
+            format++;
+        if (format == FORMAT_COUNT)
+            die("--format '%s' is not a format of plots; choose from svg, png, pdf", name);
+        formats[format] = true;
+    }
+}
+
+static int parse_detail(const char *text) {
+    char *end;
+    long detail = strtol(text, &end, 10);
+    if (end == text || *end || detail < 0 || detail > MAX_DETAIL)
+        die("--detail '%s' is not a number of workloads from 0 to %d", text, MAX_DETAIL);
+    return (int)detail;
+}
+
+static error_t parse_option(int key, char *argument, struct argp_state *state) {
+    options *o = state->input;
+    switch (key) {
+    case 'o': o->folder.path = argument; return 0;
+    case KEY_FORMAT: parse_formats(argument, o->folder.formats); return 0;
+    case KEY_DETAIL: o->detail = parse_detail(trim(argument)); return 0;
+    case ARGP_KEY_ARG:
+        o->paths = grow(o->paths, o->path_count, sizeof *o->paths);
+        o->paths[o->path_count++] = argument;
+        return 0;
+    default: return ARGP_ERR_UNKNOWN;
+    }
+}
+
+static const struct argp argp = {
+    .options =
+        (const struct argp_option[]){
+            {"output", 'o', "DIR", .doc = "write here, in place of any earlier report"},
+            {"format", KEY_FORMAT, "LIST",
+             .doc = "besides SVG, draw each plot as png, pdf or both"},
+            {"detail", KEY_DETAIL, "N",
+             .doc = "plot N workloads of each operator (default: about 18 in all)"},
+            {0}},
+    .parser = parse_option,
+    .args_doc = "RUN.jsonl... -o DIR",
+    .doc = "Writes DIR/index.html and DIR/report.md, with plots in DIR/figures. Several runs are "
+           "overlaid."};
+
+int report_command(int argc, char **argv) {
+    options o = {.folder = {.path = "", .formats[FORMAT_SVG] = true}, .detail = DETAIL_AUTO};
+    parse_arguments(&argp, argc, argv, &o);
+    if (!o.path_count)
+        die("name a run file: tilebench report RUN.jsonl... -o DIR");
+    if (!*o.folder.path)
+        die("name a folder for the report with -o DIR");
+    folder_check(&o.folder);
+
+    survey s = {0};
+    survey_load(&s, o.paths, o.path_count);
+    folder_open(&o.folder);
+    put_report(&o.folder, &s, o.detail);
+    folder_close(&o.folder);
+    printf("%s%sindex.html\n", o.folder.path, strchr(o.folder.path, '\0')[-1] == '/' ? "" : "/");
+    survey_free(&s);
+    free(o.paths);
+    return 0;
+}

@@ -1,0 +1,155 @@
+#include "bench/report/plot.h"
+
+#include <ctype.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "bench/base/embed.h"
+#include "bench/base/memory.h"
+
+EMBED(style_script, "plots/gnuplot/style.gp");
+EMBED(frame_script, "plots/gnuplot/frame.gp");
+EMBED(lines_script, "plots/gnuplot/lines.gp");
+EMBED(bars_script, "plots/gnuplot/bars.gp");
+EMBED(dots_script, "plots/gnuplot/dots.gp");
+EMBED(heat_map_script, "plots/gnuplot/heat_map.gp");
+
+static const struct {
+    const char *name, *script, *columns;
+} kinds[] = {
+    [PLOT_LINES] = {"lines", lines_script, "x value low high"},
+    [PLOT_BARS] = {"bars", bars_script, "row value low high"},
+    [PLOT_DOTS] = {"dots", dots_script, "row value low high"},
+    [PLOT_HEAT_MAP] = {"heat_map", heat_map_script, "column value row -"},
+};
+
+/* The room for a text, in Latin letters. */
+enum { TITLE_WIDTH = 76, NAME_WIDTH = 30 };
+
+void plot_add(plot *p, series to, datum d) {
+    series *last = p->series_count ? &p->series[p->series_count - 1] : NULL;
+    if (!last || last->style != to.style || last->dash != to.dash) {
+        p->series = grow(p->series, p->series_count, sizeof *p->series);
+        last = &p->series[p->series_count++];
+        *last = to;
+    }
+    last->data = grow(last->data, last->count, sizeof *last->data);
+    last->data[last->count++] = d;
+}
+
+void plot_mark(plot *p, mark_kind kind, double at, const char *text) {
+    p->marks[kind] = grow(p->marks[kind], p->mark_counts[kind], sizeof(mark));
+    p->marks[kind][p->mark_counts[kind]++] = (mark){at, text};
+}
+
+/* gnuplot would read \U+ as a character, and copy &#x and ]]> into an SVG file as markup. */
+static bool needs_a_break_after(const char *c) {
+    return !strncmp(c, "\\U+", 3) || !strncmp(c, "&#", 2) || !strncmp(c, "]>", 2);
+}
+
+/* Between single quotes gnuplot runs and expands nothing. The text is UTF-8. */
+static void write_string(FILE *out, const char *text, int width) {
+    fputc('\'', out);
+    for (const char *c = text; *c; c++) {
+        unsigned char byte = *c;
+        width -= byte >= 0xe3 ? 2 : (byte & 0xc0) != 0x80; /* from U+3000 on, most are wide */
+        if (width < 0) {
+            fputs("…", out);
+            break;
+        }
+        if (!strncmp(c, "\xef\xbf\xbe", 3) || !strncmp(c, "\xef\xbf\xbf", 3)) /* not in XML */
+            c += 2;
+        else if (byte == '\'')
+            fputs("''", out);
+        else
+            fputc(iscntrl(byte) ? ' ' : byte, out);
+        if (needs_a_break_after(c))
+            fputs("\u200b", out);
+    }
+    fputc('\'', out);
+}
+
+static void write_variable(FILE *out, const char *name, const char *text) {
+    fprintf(out, "%s = ", name);
+    write_string(out, text, TITLE_WIDTH);
+    fputc('\n', out);
+}
+
+/* Arrays have a spare element, because gnuplot has no empty ones. */
+static void write_marks(FILE *out, const char *name, const mark *marks, size_t count) {
+    fprintf(out, "%ss = %zu; array %s_at[%zu]; array %s_text[%zu]\n", name, count, name, count + 1,
+            name, count + 1);
+    for (size_t i = 1; i <= count; i++) {
+        fprintf(out, "%s_at[%zu] = %#.9g; %s_text[%zu] = ", name, i, marks[i - 1].at, name, i);
+        write_string(out, marks[i - 1].text, NAME_WIDTH);
+        fputc('\n', out);
+    }
+}
+
+/* The legend names each policy once, and each run once. */
+static void write_legend(FILE *out, const plot *p, bool of_runs) {
+    mark *entries = allocate(p->series_count, sizeof *entries);
+    size_t count = 0;
+    for (size_t i = 0; i < p->series_count; i++) {
+        const series *s = &p->series[i];
+        mark entry = of_runs ? (mark){s->dash, s->run} : (mark){s->style, s->name};
+        size_t seen = 0;
+        while (seen < count && entries[seen].at != entry.at)
+            seen++;
+        if (seen == count && *entry.text)
+            entries[count++] = entry;
+    }
+    write_marks(out, of_runs ? "run" : "key", entries, count);
+    free(entries);
+}
+
+static void write_series(FILE *script, FILE *data, const plot *p) {
+    double x_min = INFINITY, x_max = -INFINITY, value_max = 0;
+    fprintf(script, "series = %zu; array style[series]; array dash[series]\n", p->series_count);
+    for (size_t i = 0; i < p->series_count; i++) {
+        const series *s = &p->series[i];
+        fprintf(script, "style[%zu] = %d; dash[%zu] = %d\n", i + 1, s->style, i + 1, s->dash);
+        fputs(i ? "\n\n# " : "# ", data);
+        write_string(data, s->name, TITLE_WIDTH);
+        if (*s->run) {
+            fputs(" of ", data);
+            write_string(data, s->run, TITLE_WIDTH);
+        }
+        fprintf(data, "\n# %s\n", kinds[p->kind].columns);
+        for (const datum *d = s->data; d < s->data + s->count; d++) {
+            fprintf(data, "%.12g %.5g %.5g %.5g\n", d->at, d->value, d->low, d->high);
+            x_min = fmin(x_min, d->at);
+            x_max = fmax(x_max, d->at);
+            value_max = fmax(value_max, fmax(d->value, d->high));
+        }
+    }
+    fprintf(script, "x_min = %#.9g; x_max = %#.9g; value_max = %#.5g\n", x_min, x_max,
+            value_max > 0 ? fmin(value_max, 1e100) : 1);
+}
+
+void plot_write(const plot *p, const char *name, FILE *script, FILE *data) {
+    static const char *const mark_names[MARK_KINDS] = {"tick", "row", "gap", "guide", "shade"};
+    fprintf(script, SCRIPT_SIGNATURE "# In this folder: gnuplot -e \"format = 'png'\" %s.gp\n\n",
+            name);
+    fprintf(script, "name = '%s'; kind = '%s'; estimated = %d\n", name, kinds[p->kind].name,
+            p->estimated);
+    write_variable(script, "heading", p->title);
+    write_variable(script, "subheading", p->subtitle);
+    write_variable(script, "x_label", p->x_label);
+    write_variable(script, "y_label", p->y_label);
+    write_series(script, data, p);
+    write_legend(script, p, false);
+    write_legend(script, p, true);
+    for (int kind = 0; kind < MARK_KINDS; kind++)
+        write_marks(script, mark_names[kind], p->marks[kind], p->mark_counts[kind]);
+    fprintf(script, "\n%s\n%s\n%s", style_script, frame_script, kinds[p->kind].script);
+}
+
+void plot_free(plot *p) {
+    for (size_t i = 0; i < p->series_count; i++)
+        free(p->series[i].data);
+    free(p->series);
+    for (int kind = 0; kind < MARK_KINDS; kind++)
+        free(p->marks[kind]);
+}

@@ -1,0 +1,166 @@
+#include "bench/report/survey.h"
+
+#include <stdarg.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "bench/base/memory.h"
+#include "bench/cli/cli.h"
+#include "bench/results/describe.h"
+
+const char *adopt(survey *s, char *text) {
+    const char *kept = pool_text(&s->texts, text ? text : "");
+    free(text);
+    return kept;
+}
+
+const char *say(survey *s, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    char *text;
+    if (vasprintf(&text, format, arguments) < 0)
+        die("out of memory");
+    va_end(arguments);
+    return adopt(s, text);
+}
+
+const char *counted(survey *s, size_t count, const char *noun) {
+    return say(s, "%zu %s%s", count, noun, count == 1 ? "" : "s");
+}
+
+const char *say_gbps(survey *s, double gbps) {
+    return say(s, gbps < 1 ? "%.2g" : gbps < 10 ? "%.2f" : gbps < 100 ? "%.1f" : "%.0f", gbps);
+}
+
+const char *say_workload(survey *s, const point *p) {
+    const char *conditions = adopt(s, describe_fields(p, s->conditions));
+    return say(s, "%s%s%s", adopt(s, describe_workload(p)), *conditions ? ", " : "", conditions);
+}
+
+const char *say_contest(survey *s, const point *p) {
+    return s->runs.count > 1 ? say(s, "%s in %s", say_workload(s, p), p->host) : say_workload(s, p);
+}
+
+const char *say_choices(survey *s, const point *p) {
+    return adopt(s, describe_fields(p, s->choices));
+}
+
+point_list agreeing(point_list list, const point *like, field_set fields) {
+    point_list kept = {allocate(list.count, sizeof *kept.points), 0};
+    for (size_t i = 0; i < list.count; i++)
+        if (!point_order(list.points[i], like, fields))
+            kept.points[kept.count++] = list.points[i];
+    return kept;
+}
+
+size_t count_values(point_list list, field_set fields) {
+    grouping values = group_points(list, fields);
+    size_t count = values.count;
+    grouping_free(&values);
+    return count;
+}
+
+size_t count_status(point_list list, point_status status) {
+    size_t count = 0;
+    for (size_t i = 0; i < list.count; i++)
+        count += list.points[i]->status == status;
+    return count;
+}
+
+const point *best_staged(point_list list) {
+    point_list staged = agreeing(list, &(point){.path = "staged"}, field_named("path"));
+    const point *best = best_point(staged);
+    free(staged.points);
+    return best ? best : best_point(list);
+}
+
+static bool share_a_base_name(char *const *paths, int count) {
+    for (int i = 0; i < count; i++)
+        for (int j = 0; j < i; j++)
+            if (!strcmp(basename(paths[i]), basename(paths[j])))
+                return true;
+    return false;
+}
+
+static const char *name_of_run(survey *s, const point *p, bool with_folder, bool with_host) {
+    json_t *file = text_to_json(with_folder ? p->origin->file : basename(p->origin->file));
+    const char *label = run_text(p->origin, NULL, "label");
+    const char *name = say(s, "%s", *label ? label : json_string_value(file));
+    json_decref(file);
+    return with_host && *p->host ? say(s, "%s on %s", name, p->host) : name;
+}
+
+static void name_runs(survey *s, point_list all, bool with_folder) {
+    bool with_host = varying_fields(all, field_named("host"));
+    const char *name = NULL;
+    point last = {0};
+    for (point *p = s->results.points; p < s->results.points + all.count; p++) {
+        if (p->origin != last.origin || p->host != last.host) {
+            last = *p;
+            name = name_of_run(s, p, with_folder, with_host);
+        }
+        p->host = name;
+    }
+}
+
+static int by_first_point(const void *a, const void *b) {
+    const point *x = ((const point_list *)a)->points[0], *y = ((const point_list *)b)->points[0];
+    return (x > y) - (x < y);
+}
+
+static contest_list hold_contests(point_list points, grouping *groups) {
+    *groups = group_points(points, contest_fields());
+    contest *contests = allocate(groups->count, sizeof *contests);
+    for (size_t i = 0; i < groups->count; i++)
+        contests[i] = (contest){groups->groups[i], find_winner(groups->groups[i])};
+    return (contest_list){contests, groups->count};
+}
+
+/* The field, unless its value follows from the others'. */
+static field_set unless_implied(point_list list, field_set one, field_set others) {
+    return count_values(list, one | others) > count_values(list, others) ? one : 0;
+}
+
+static void choose_fields(survey *s) {
+    field_set configuration = fields_with(ROLE_CONFIGURATION);
+    field_set varying = varying_fields(s->points, configuration);
+    field_set threads = field_named("threads"), cores = field_named("cores"),
+              ub = field_named("ub");
+    s->conditions = varying & contest_fields();
+    s->choices = field_named("policy") | field_named("tile") | cores |
+                 (varying & ~contest_fields() & ~threads & ~ub) |
+                 unless_implied(s->points, threads, cores | contest_fields()) |
+                 unless_implied(s->points, ub, contest_fields());
+}
+
+void survey_load(survey *s, char *const *paths, int count) {
+    for (int i = 0; i < count; i++)
+        results_load(&s->results, paths[i]);
+    point_list all = list_points(s->results.points, s->results.point_count);
+    name_runs(s, all, share_a_base_name(paths, count));
+    s->points = latest_points(all, contest_fields() | fields_with(ROLE_CONFIGURATION));
+    free(all.points);
+
+    s->measured = agreeing(s->points, &(point){.estimated = false}, field_named("estimated"));
+    s->estimated = agreeing(s->points, &(point){.estimated = true}, field_named("estimated"));
+    s->runs = group_points(s->points, field_named("host"));
+    qsort(s->runs.groups, s->runs.count, sizeof *s->runs.groups, by_first_point);
+    s->policies = group_points(s->points, field_named("policy"));
+    s->contests = hold_contests(s->measured, &s->groups[0]);
+    s->estimates = hold_contests(s->estimated, &s->groups[1]);
+    choose_fields(s);
+}
+
+void survey_free(survey *s) {
+    free((void *)s->contests.contests);
+    free((void *)s->estimates.contests);
+    grouping_free(&s->groups[0]);
+    grouping_free(&s->groups[1]);
+    grouping_free(&s->runs);
+    grouping_free(&s->policies);
+    free(s->points.points);
+    free(s->measured.points);
+    free(s->estimated.points);
+    pool_free(&s->texts);
+    results_free(&s->results);
+}
