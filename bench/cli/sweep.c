@@ -79,7 +79,7 @@ int sweep_command(int argc, char **argv) {
             {
                 [AXIS_OP] = "add,nan_to_num,less_equal,stack",
                 [AXIS_DTYPE] = "f16,f32,i8",
-                [AXIS_SHAPE] = "16K,256K,2M",
+                [AXIS_SHAPE] = "16K,128K,1M",
                 [AXIS_CORES] = "1..all,8",
                 [AXIS_POLICY] = "all",
                 [AXIS_TILE] = "1K,4K,16K,64K,auto",

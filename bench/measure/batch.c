@@ -98,30 +98,56 @@ void batch_reject(batch *b, entry *e, point_status status, const char *reason) {
     e->point.reason = pool_text(&b->storage, reason);
 }
 
-static void plan_entry(batch *b, entry *e) {
+static void assess_plan(batch *b, entry *e, const tb_plan *plan) {
     const tb_tiling *tiling = &e->configuration->job.tiling;
-    tb_share shares[TB_MAX_CORES];
-    tb_plan plan = {.shares = shares};
-    tb_error error;
     tb_fault fault;
-    if (!tb_plan_make(&b->footprint, tiling, &plan, &error)) {
-        batch_reject(b, e, STATUS_INFEASIBLE, error.message);
-        return;
-    }
-    if (!tb_plan_check(&b->footprint, tiling->target, tiling->buffers, &plan, &fault)) {
+    if (!tb_plan_check(&b->footprint, tiling->target, tiling->buffers, plan, &fault)) {
+        tb_error error;
         tb_fail(&error, "faulty plan, %s: %s", fault.name, fault.detail.message);
         batch_reject(b, e, STATUS_WRONG, error.message);
         return;
     }
-    e->plan_hash = hash_bytes(plan.dynamic, shares, plan.cores * sizeof *shares);
-    e->point.counts = tb_plan_count(&b->footprint, tiling, &plan);
-    e->point.tile_bytes = e->point.counts.tile_bytes;
+    e->point.counts = tb_plan_count(&b->footprint, tiling, plan);
     if (b->settings->estimate) {
-        tb_estimate cost = tb_plan_estimate(&b->footprint, tiling, &plan);
+        tb_estimate cost = tb_plan_estimate(&b->footprint, tiling, plan);
         e->point.estimate_us = cost.total_us;
         e->point.calibrated = cost.calibrated;
         e->point.bottleneck = cost.bottleneck;
     }
+}
+
+/* Policies often agree, and assessing a plan takes far longer than making it. */
+static bool recall_plan(const batch *b, entry *e, size_t recent) {
+    if (!recent || recent >= b->count)
+        return false;
+    const entry *known = &b->entries[recent - 1];
+    const tb_tiling *x = &known->configuration->job.tiling, *y = &e->configuration->job.tiling;
+    if (known->plan_hash != e->plan_hash || known->point.status != STATUS_OK ||
+        x->target != y->target || x->cores != y->cores || x->buffers != y->buffers)
+        return false;
+    e->point.counts = known->point.counts;
+    e->point.estimate_us = known->point.estimate_us;
+    e->point.calibrated = known->point.calibrated;
+    e->point.bottleneck = known->point.bottleneck;
+    return true;
+}
+
+static void plan_entry(batch *b, entry *e) {
+    tb_share shares[TB_MAX_CORES];
+    tb_plan plan = {.shares = shares};
+    tb_error why_not;
+    if (!tb_plan_make(&b->footprint, &e->configuration->job.tiling, &plan, &why_not)) {
+        batch_reject(b, e, STATUS_INFEASIBLE, why_not.message);
+        return;
+    }
+    uint64_t kind = 2 * e->point.buffers + plan.dynamic;
+    e->plan_hash = hash_bytes(kind, shares, plan.cores * sizeof *shares);
+    size_t *recent = &b->recent[e->plan_hash % COUNT_OF(b->recent)];
+    if (!recall_plan(b, e, *recent))
+        assess_plan(b, e, &plan);
+    *recent = b->count;
+    if (e->point.status == STATUS_OK)
+        e->point.tile_bytes = e->point.counts.tile_bytes;
 }
 
 entry *batch_add(batch *b, const configuration *c) {

@@ -16,7 +16,7 @@
 typedef struct {
     const configuration *configuration;
     point point;
-    uint64_t plan_hash; /* equal for equal plans */
+    uint64_t plan_hash; /* equal for equal plans with as many buffers */
     runner runner;      /* its job belongs to the entry */
 } entry;
 
@@ -32,6 +32,7 @@ typedef struct {
     tb_footprint footprint;
     entry *entries; /* these move when one is added */
     size_t count;
+    size_t recent[256]; /* by plan_hash: 1 + the index of an entry, or 0 */
 
     operands operands;
     int threads; /* the largest team, which fills and verifies */

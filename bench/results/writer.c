@@ -10,6 +10,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "bench/base/memory.h"
 #include "bench/cli/cli.h"
 
 static atomic_bool appending;
@@ -58,40 +59,39 @@ static void append(run_writer *w, const char *text, size_t size) {
     exit_if_caught();
 }
 
-typedef struct {
-    FILE *stream;
-    char *text;
-    size_t size;
-} lines;
-
-static void start_lines(lines *l) {
-    if (!(l->stream = open_memstream(&l->text, &l->size)))
-        die("out of memory");
+/* Takes the lines over, and writes them in one piece. */
+static void append_lines(run_writer *w, char **lines, size_t count) {
+    size_t size = 0;
+    for (size_t i = 0; i < count; i++) {
+        if (!lines[i])
+            die("out of memory");
+        size += strlen(lines[i]) + 1;
+    }
+    char *text = allocate(size, 1), *end = text;
+    for (size_t i = 0; i < count; i++) {
+        end = stpcpy(end, lines[i]);
+        *end++ = '\n';
+        free(lines[i]);
+    }
+    append(w, text, size);
+    free(text);
 }
 
-static void add_line(lines *l, const json_t *record) {
-    char *line = json_dumps(record, JSON_COMPACT | JSON_REAL_PRECISION(15));
-    if (!line || fprintf(l->stream, "%s\n", line) < 0)
-        die("out of memory");
-    free(line);
-}
-
-static void append_lines(run_writer *w, lines *l) {
-    if (fclose(l->stream))
-        die("out of memory");
-    append(w, l->text, l->size);
-    free(l->text);
+static char *record_line(const json_t *record) {
+    return json_dumps(record, JSON_COMPACT | JSON_REAL_PRECISION(15));
 }
 
 void writer_append(run_writer *w, point_list points) {
-    lines l;
-    start_lines(&l);
+    char **lines = allocate(points.count, sizeof *lines);
+    /* An estimated point takes longer to write than to work out. */
+#pragma omp parallel for schedule(dynamic, 8) if (points.count > 32 && points.points[0]->estimated)
     for (size_t i = 0; i < points.count; i++) {
         json_t *record = point_to_json(points.points[i]);
-        add_line(&l, record);
+        lines[i] = record_line(record);
         json_decref(record);
     }
-    append_lines(w, &l);
+    append_lines(w, lines, points.count);
+    free(lines);
 }
 
 static void require_same_origin(const char *path, const json_t *earlier, const json_t *record) {
@@ -154,11 +154,8 @@ void writer_open(run_writer *w, const char *path, open_mode mode, json_t *record
     if (w->earlier.run_count) {
         w->run = w->earlier.runs[w->earlier.run_count - 1]->json;
     } else {
-        lines l;
         cut_to(w, 0);
-        start_lines(&l);
-        add_line(&l, record);
-        append_lines(w, &l);
+        append_lines(w, (char *[]){record_line(record)}, 1);
         w->run = record;
     }
 }

@@ -30,11 +30,8 @@ typedef struct {
 
 static uint64_t work_of(const entry *e) {
     const configuration *c = e->configuration;
-    uint64_t parts[] = {c->job.tiling.buffers,
-                        e->point.counts.cores_used > 1 ? c->job.threads : 1,
-                        c->job.path,
-                        e->runner.job ? tb_job_store(e->runner.job) : c->job.store,
-                        c->pin,
+    uint64_t parts[] = {e->point.counts.cores_used > 1 ? c->job.threads : 1, c->job.path,
+                        e->runner.job ? tb_job_store(e->runner.job) : c->job.store, c->pin,
                         (uintptr_t)c->job.isa};
     return hash_bytes(e->plan_hash, parts, sizeof parts);
 }
