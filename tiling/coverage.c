@@ -76,7 +76,7 @@ static bool first_meeting(tb_tiles a, tb_tiles b, tb_span *span) {
         return false;
 
     int64_t in_a = a.start + k * a.step, in_b = b.start;
-    if (in_a >= in_b + b.length)
+    if (b.count > 1 && in_a >= in_b + b.length)
         in_b += ((in_a - in_b - b.length) / b.step + 1) * b.step;
     *span = (tb_span){tb_max(in_a, in_b), tb_min(in_a + a.length, in_b + b.length) - 1};
     return true;
@@ -84,12 +84,13 @@ static bool first_meeting(tb_tiles a, tb_tiles b, tb_span *span) {
 
 bool tb_find_overlap(const tb_plan *plan, int64_t elements, tb_overlap *overlap) {
     tb_tiles parts[2 * TB_MAX_CORES];
-    for (int core = 0; core < plan->cores; core++)
-        split_within(&plan->shares[core], elements, &parts[2 * core]);
+    int count = 0;
+    for (; count / 2 < plan->cores; count += 2)
+        split_within(&plan->shares[count / 2], elements, &parts[count]);
 
     overlap->span.first = elements;
-    for (int a = 0; a < 2 * plan->cores; a++) {
-        for (int b = (a | 1) + 1; parts[a].count && b < 2 * plan->cores; b++) {
+    for (int a = 0; a < count; a++) {
+        for (int b = (a | 1) + 1; parts[a].count && b < count; b++) {
             tb_span span;
             if (first_meeting(parts[a], parts[b], &span) && span.first < overlap->span.first)
                 *overlap = (tb_overlap){span, {a / 2, b / 2}};

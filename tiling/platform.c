@@ -38,12 +38,22 @@ typedef struct {
     bool failed;
 } platform;
 
+/* Every kind of line ending comes out as one '\n'. */
+static int next_byte(FILE *file) {
+    int c = getc(file);
+    if (c != '\r')
+        return c;
+    if ((c = getc(file)) != '\n')
+        ungetc(c, file);
+    return '\n';
+}
+
 /* Hands inih the start of each line. It would take the rest of a long line for a new one, and an
  * indented line for more of the value above. */
 static char *read_line(char *line, int size, void *stream) {
     platform *p = stream;
     int used = 0, c = EOF;
-    while (!p->failed && (c = getc(p->file)) != EOF) {
+    while (!p->failed && (c = next_byte(p->file)) != EOF) {
         if (!c)
             p->failed = !tb_fail(p->error, "%s holds a zero byte; save it as UTF-8 text", p->path);
         else if (++p->bytes_read > MAX_FILE_MIB << 20)
@@ -62,7 +72,8 @@ static char *read_line(char *line, int size, void *stream) {
 static int take_value(void *user, const char *section, const char *name, const char *value) {
     platform *p = user;
     for (key_id key = 0; key < KEY_COUNT; key++) {
-        if (!*value || strcasecmp(section, keys[key].section) || strcasecmp(name, keys[key].name))
+        if (!*value || strcasecmp(section, keys[key].section) != 0 ||
+            strcasecmp(name, keys[key].name) != 0)
             continue;
         if (*p->values[key] && strcasecmp(p->values[key], value) != 0)
             p->failed = !tb_fail(p->error, "%s: [%s] gives %s twice, as '%s' and as '%s'", p->path,

@@ -177,6 +177,9 @@ void show_plan(const trial *t) {
     if (tiling->target->timing) {
         tb_estimate estimate = tb_plan_estimate(&t->footprint, tiling, &t->plan);
         show_estimate(&estimate);
+        if (t->footprint.gathers)
+            puts(
+                "  The model takes strided and broadcast operands for contiguous, and may be low.");
     }
 }
 

@@ -10,6 +10,11 @@ example=(--dtype f16 --shape 1999 --cores 8 --policy balanced --target ascend910
     [[ $output == *"imbalance 2.5%"*"not measured (uncalibrated"*"bottleneck    the launch"* ]]
 }
 
+@test "an estimate owns up to layouts that it does not model" {
+    run -0 tilebench plan "${example[@]}" --layout strided
+    [[ $output == *"may be low"* ]]
+}
+
 @test "JSON has the shares, with the figures beside them" {
     tilebench plan "${example[@]}" --json | jq -e '
         [.op, .dtype, .shape, .target, .policy, .buffers] ==

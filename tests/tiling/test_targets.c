@@ -45,7 +45,7 @@ static void expect_split_chip(const char *text) {
 static void a_file_reads_the_same_however_it_was_saved(void **state) {
     (void)state;
     expect_split_chip(SOC SPLIT CORE UB);
-    expect_split_chip(CORE UB SOC "support_bf16=1\ncube_vector_combine=fuse,split");
+    expect_split_chip(CORE UB SOC "support_bf16=1\rcube_vector_combine=fuse,split");
     expect_split_chip(
         "\xef\xbb\xbf[socinfo]\r\n\r\n# a comment\r\nVector_Core_Cnt = 40 ; another\r\n"
         "    l2_size\t=\t100663296\r\n\tsupport_bf16=1\r\ncube_vector_combine=SPLIT\r\n"
@@ -97,7 +97,7 @@ static void a_missing_or_senseless_key_is_named(void **state) {
         {SOC "support_bf16=maybe\n" CORE UB, "support_bf16 is 'maybe'"},
         {SOC "[AICoreSpec]\nubblock_size=48\ncube_freq=1\n" UB, "ubblock_size is '48'"},
         {SOC CORE UB "ub_size=4096\n", "ub_size twice, as '196608' and as '4096'"},
-        {SOC "[AICoreSpec\n", ":5: expected [section]"},
+        {SOC "\r\n[AICoreSpec\n", ":6: expected [section]"},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         tb_target target;

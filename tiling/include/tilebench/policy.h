@@ -27,17 +27,17 @@ TB_API bool tb_fail(tb_error *error, const char *format, ...) __attribute__((for
 /* The machine being modelled. */
 typedef struct tb_target {
     const char *name;
+    int cores;        /* vector cores; on the host, the usable CPUs */
+    int mhz;          /* of a chip's cores; 0 on the host */
+    int64_t ub_bytes; /* one core's Unified Buffer */
+    int block_bytes;  /* UB addresses and buffer sizes are multiples of this */
+    int burst_bytes;  /* global memory is fastest at this alignment; a cache line on the host */
     bool is_host;
-    int cores;           /* vector cores; on the host, the usable CPUs */
-    int64_t ub_bytes;    /* one core's Unified Buffer */
-    int block_bytes;     /* UB addresses and buffer sizes are multiples of this */
-    int burst_bytes;     /* global memory is fastest at this alignment; a cache line on the host */
     bool partial_blocks; /* false: a copy's length is rounded down to whole blocks */
     bool bf16;
     int max_buffers;                /* at one queue position; 0 where no limit is known */
     int64_t l1_bytes;               /* one core's data cache; 0 on a chip */
     int64_t shared_cache_bytes;     /* all last-level caches that the cores reach */
-    int mhz;                        /* of a chip's cores; 0 on the host */
     const struct tb_timing *timing; /* the cost model's parameters; not for policies */
 } tb_target;
 
