@@ -74,8 +74,8 @@ field_set varying_fields(point_list list, field_set fields) {
     return varying;
 }
 
-size_t count_distinct(point_list points, field_set fields) {
-    grouping g = group_points(points, fields);
+size_t count_distinct(point_list list, field_set fields) {
+    grouping g = group_points(list, fields);
     size_t count = g.count;
     grouping_free(&g);
     return count;
