@@ -1,45 +1,43 @@
 #!/usr/bin/env bash
 # Measures how often `compare` is wrong, on real timings with the sweep's default rounds. The
-# slowdowns are real too: verdicts/skew.c gives one of two cores more work. Needs two idle CPUs.
+# slowdowns are real too: verdicts/handicap.c draws out every call of one policy.
 #
 #     scripts/verdict-quality.sh [TRIALS [SWEEP FLAG...]]
 set -euo pipefail
 cd "$(dirname "$0")/.."
 source scripts/packages.sh
 install_packages jq
-trials=${1:-10}
+trials=${1:-8}
 shift $(($# > 0))
 [[ $trials =~ ^[1-9][0-9]*$ ]] || { echo "TRIALS '$trials' is not a number from 1" >&2 && exit 2; }
-tilebench=${BUILD:-build}/tilebench
+tilebench=${BUILD:-build}/verdicts/tilebench
+make -s "$tilebench"
 work=${KEEP:-$(mktemp -d)}
 [[ -n ${KEEP:-} ]] || trap 'rm -rf "$work"' EXIT
 
-"${CC:-cc}" -shared -fPIC -Itiling/include -Ikernels/include -o "$work/skew.so" \
-    scripts/verdicts/skew.c
-
-# sweep NAME SKEW POLICIES [FLAG...]
+# sweep NAME PERCENT POLICIES [FLAG...]. On these shapes, ceil and balanced make the same plan.
 sweep() {
-    SKEW_PERCENT=$2 "$tilebench" sweep --plugin "$work/skew.so" --op add,nan_to_num,less_equal \
-        --dtype f16,f32 --shape 256K,1M --cores 2 --threads 2 --tile 1K,4K --policy "$3" \
-        --seed "$trial" --force -o "$work/$1.jsonl" "${@:4}" >"$work/log" 2>&1 ||
-        { cat "$work/log" >&2 && exit 2; }
+    HANDICAP_POLICY=balanced HANDICAP_PERCENT=$2 "$tilebench" sweep --policy "$3" \
+        --op add,nan_to_num,less_equal --dtype f16,f32 --shape 64K,1M --cores 1,2 --tile 4K \
+        --path staged,direct --seed "$trial" --force -o "$work/$1.jsonl" "${@:4}" \
+        >"$work/log" 2>&1 || { cat "$work/log" >&2 && exit 2; }
 }
 
 # verdicts CASE ARGUMENT...
 verdicts() {
-    "$tilebench" compare --json "${@:2}" | jq -c 'select(.view != "best_tile")' >>"$work/$1.json"
+    "$tilebench" compare --json "${@:2}" >>"$work/$1.json"
 }
 
 # Each case has runs of its own, so that no real difference eases the allowance for another's.
 for ((trial = 1; trial <= trials; trial++)); do
     echo "trial $trial of $trials" >&2
-    sweep old$trial 0 skewed "$@"
-    sweep twins$trial 0 halves,twin "$@"
-    sweep tenth$trial 10 halves,skewed "$@"
-    sweep again$trial 0 skewed "$@"
-    sweep quarter$trial 25 skewed "$@"
-    verdicts same-inside "$work/twins$trial.jsonl" --baseline halves
-    verdicts slow-inside "$work/tenth$trial.jsonl" --baseline halves
+    sweep old$trial 0 balanced "$@"
+    sweep twins$trial 0 ceil,balanced "$@"
+    sweep tenth$trial 10 ceil,balanced "$@"
+    sweep again$trial 0 balanced "$@"
+    sweep quarter$trial 25 balanced "$@"
+    verdicts same-inside "$work/twins$trial.jsonl" --baseline ceil
+    verdicts slow-inside "$work/tenth$trial.jsonl" --baseline ceil
     verdicts same-across "$work/old$trial.jsonl" "$work/again$trial.jsonl"
     verdicts slow-across "$work/old$trial.jsonl" "$work/quarter$trial.jsonl"
 done

@@ -19,7 +19,7 @@ typedef struct {
     int count;
 } samples;
 
-typedef struct {
+typedef struct { /* NOLINT(clang-analyzer-optin.performance.Padding): grouped by meaning */
     /* Where it came from. Points of one run and batch were timed in the same rounds, so their
      * samples pair up by index. */
     const char *run, *host;
