@@ -99,7 +99,7 @@ static aclnnStatus finish(phase *p, bool bound) {
 
 static bool bind_tensors(phase *p, const aclTensor *self, const aclTensor *other,
                          const aclTensor *out) {
-    if (!supported(p, "self", self) || !supported(p, "other", other) || !start(p, 2))
+    if (!supported(p, "other", other) || !start(p, 2))
         return false;
     p->executor->inputs[0] = self->view;
     p->executor->inputs[1] = other->view;
@@ -108,7 +108,7 @@ static bool bind_tensors(phase *p, const aclTensor *self, const aclTensor *other
 
 static bool bind_scalar(phase *p, const aclTensor *self, const aclScalar *other,
                         const aclTensor *out) {
-    if (!supported(p, "self", self) || !sound(p, "other", other) || !start(p, 2))
+    if (!sound(p, "other", other) || !start(p, 2))
         return false;
     tb_tensor *inputs = p->executor->inputs;
     tb_dtype dtype = tb_scalar_promote(self->view.dtype, other);
@@ -134,7 +134,7 @@ static bool bind_pair(phase *p, const aclTensor *self, const aclTensor *tensor,
                       const aclScalar *scalar, const aclTensor *out) {
     p->in_place = out == self;
     return results_given(p) && given(p, "self", self) && (tensor || given(p, "other", scalar)) &&
-           given(p, "out", out) && sound(p, "self", self) && sound(p, "out", out) &&
+           given(p, "out", out) && supported(p, "self", self) && supported(p, "out", out) &&
            (tensor ? bind_tensors(p, self, tensor, out) : bind_scalar(p, self, scalar, out));
 }
 
@@ -146,7 +146,7 @@ static aclnnStatus add(phase *p, const aclTensor *self, const aclTensor *tensor,
 
 static aclnnStatus less_equal(phase *p, const aclTensor *self, const aclTensor *tensor,
                               const aclScalar *scalar, const aclTensor *out) {
-    return finish(p, bind_pair(p, self, tensor, scalar, out) && supported(p, "out", out));
+    return finish(p, bind_pair(p, self, tensor, scalar, out));
 }
 
 static bool same_dtype(phase *p, const aclTensor *self, const aclTensor *out) {

@@ -1,0 +1,117 @@
+/* The aclnn interface as a guest in a threaded program. */
+#include <glob.h>
+#include <omp.h>
+#include <pthread.h>
+#include <sched.h>
+#include <stdlib.h>
+
+#include "tests/support/aclnn.h"
+#include "tests/support/unit.h"
+
+enum { N = 300007, CALLERS = 4 };
+
+static arguments add_in_place(int32_t *x, int64_t step) {
+    return (arguments){INPLACE_ADDS, TENSOR(ACL_INT32, x, N), .scalar = WHOLE(step),
+                       .alpha = WHOLE(1)};
+}
+
+static int32_t *count_up(void) {
+    int32_t *x = malloc(N * sizeof *x);
+    for (int i = 0; i < N; i++)
+        x[i] = i;
+    return x;
+}
+
+static bool rose_by(int32_t *x, int64_t rise) {
+    bool right = true;
+    for (int i = 0; i < N; i++)
+        right &= x[i] == i + rise;
+    free(x);
+    return right;
+}
+
+/* Also leaves a message unread while other threads leave theirs. */
+static bool adds_rightly(int step) {
+    bool right = !aclGetRecentErrMsg() && aclrtSetDevice(-step);
+    int32_t *x = count_up();
+    for (int i = 0; i < 20; i++)
+        right &= !call_once(add_in_place(x, step));
+    const char *message = aclGetRecentErrMsg();
+    return rose_by(x, 20 * step) && right && message && atoi(strchr(message, '-')) == -step;
+}
+
+static int threads_alive(void) {
+    glob_t tasks;
+    assert_int_equal(glob("/proc/self/task/*", 0, NULL, &tasks), 0);
+    int count = (int)tasks.gl_pathc;
+    globfree(&tasks);
+    return count;
+}
+
+/* First, while the process has no team and has not looked at the machine. */
+static void follows_openmp_and_keeps_the_affinity(void **state) {
+    (void)state;
+    cpu_set_t before, after;
+    assert_int_equal(sched_getaffinity(0, sizeof before, &before), 0);
+    int alone = threads_alive();
+    for (int threads = 1; threads <= 3; threads++) {
+        omp_set_num_threads(threads);
+        assert_true(adds_rightly(1));
+        assert_int_equal(threads_alive(), alone + threads - 1);
+    }
+    bool kept = true;
+#pragma omp parallel private(after) reduction(&& : kept)
+    kept = !sched_getaffinity(0, sizeof after, &after) && CPU_EQUAL(&before, &after);
+    assert_true(kept);
+}
+
+static void *caller(void *step) {
+    return adds_rightly(*(int *)step) ? step : NULL;
+}
+
+static void several_threads_call_at_once(void **state) {
+    (void)state;
+    pthread_t threads[CALLERS];
+    int steps[CALLERS] = {1, 2, 3, 4};
+    for (int i = 0; i < CALLERS; i++)
+        assert_int_equal(pthread_create(&threads[i], NULL, caller, &steps[i]), 0);
+    int right = 0;
+    for (int i = 0; i < CALLERS; i++) {
+        void *result;
+        right += !pthread_join(threads[i], &result) && result;
+    }
+    assert_int_equal(right, CALLERS);
+}
+
+static void calls_inside_a_parallel_region(void **state) {
+    (void)state;
+    int right = 0;
+#pragma omp parallel for num_threads(CALLERS) reduction(+ : right)
+    for (int step = 1; step <= CALLERS; step++)
+        right += adds_rightly(step);
+    assert_int_equal(right, CALLERS);
+}
+
+static void the_phases_may_run_on_different_teams(void **state) {
+    (void)state;
+    int32_t *x = count_up();
+    uint64_t bytes;
+    aclOpExecutor *executor;
+    arguments a = add_in_place(x, 5);
+    aclnnStatus status = first_phase(&a, &bytes, &executor);
+#pragma omp parallel num_threads(2)
+    if (omp_get_thread_num() == omp_get_num_threads() - 1)
+        status |= second_phase(a.form, NULL, 0, executor);
+    destroy_arguments(a);
+    assert_true(rose_by(x, 5) && !status);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(follows_openmp_and_keeps_the_affinity),
+        cmocka_unit_test(several_threads_call_at_once),
+        cmocka_unit_test(calls_inside_a_parallel_region),
+        cmocka_unit_test(the_phases_may_run_on_different_teams),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
