@@ -26,6 +26,7 @@ typedef struct tb_footprint {
     tb_slot slots[TB_MAX_SLOTS];
     int64_t bytes_read, bytes_written; /* by one call, each byte once */
     bool in_place;                     /* the bytes written are bytes that were read */
+    bool direct;                       /* on the host: tiles bypass the UB where they can */
     bool bf16;
     bool gathers;    /* some operand is strided, broadcast or cast on its way through the UB */
     bool transposes; /* and its neighbours in memory lie in different rows of the output */
@@ -56,6 +57,12 @@ static inline int64_t tb_block_elements(const tb_footprint *footprint, const tb_
 /* The same for bursts, at which global memory is fastest. */
 static inline int64_t tb_burst_elements(const tb_footprint *footprint, const tb_target *target) {
     return target->burst_bytes >> __builtin_ctz((unsigned)footprint->narrowest);
+}
+
+/* Whether the operands must come from the host's memory, call after call. */
+static inline bool tb_exceeds_caches(const tb_footprint *footprint, const tb_target *host) {
+    int64_t bytes = footprint->bytes_read + (footprint->in_place ? 0 : footprint->bytes_written);
+    return bytes > host->shared_cache_bytes;
 }
 
 /* What a target asks of any plan. Each is false, with the numbers, where its rule is broken. */

@@ -20,9 +20,6 @@ bool tb_plan_make(const tb_footprint *footprint, const tb_tiling *tiling, tb_pla
 /* The longest tile of any core, in elements. It sizes the buffers. */
 int64_t tb_plan_tile(const tb_plan *plan);
 
-/* Whether streaming stores should beat ordinary ones on the host. */
-bool tb_should_stream(const tb_footprint *footprint, const tb_target *host);
-
 /* Figures that hold on any machine. */
 typedef struct {
     int cores_used, cores_idle;

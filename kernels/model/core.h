@@ -21,7 +21,7 @@ struct tb_job {
     const tb_loops *loops;
     tb_path path;
     int threads;
-    bool streaming;
+    tb_access access; /* to the output */
     tb_footprint footprint;
     tb_plan plan;
     tb_placed_buffer buffers[TB_MAX_BUFFERS]; /* footprint.slot_count of them */
@@ -34,7 +34,12 @@ struct tb_job {
 typedef struct {
     unsigned busy; /* a bit for each buffer */
     unsigned enqueued, dequeued;
-    tb_local waiting[2];
+    /* The local tensors that wait. Copied whole, one would stall on the stores that just made it.
+     */
+    void *data[2];
+    int64_t count[2];
+    tb_dtype dtype[2];
+    uint32_t lease[2];
 } tb_queue;
 
 typedef enum {
@@ -69,6 +74,11 @@ struct tb_core {
     char *spare;      /* a tile that must be both gathered and cast passes through here */
     tb_piece *pieces; /* these two have room for every input */
     tb_local *inputs;
+
+    /* A chip overlaps the copies of a double-buffered queue with other work. The host's nearest
+     * match is to prefetch, during CopyOut, what follows the last CopyIn. */
+    bool prefetches;
+    tb_upcoming upcoming;
 
     tb_share rest; /* of the core's share, from its next tile on */
     int64_t tiles_taken;

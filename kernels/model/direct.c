@@ -52,8 +52,8 @@ static void compute(tb_core *core) {
     fetch_inputs(core);
     char *run = tb_view_run(job->out, tile->start, tile->count);
     bool straight = run && job->out->tensor->dtype == job->call->result_dtype &&
-                    (!job->streaming || job->op->flags & TB_OP_STREAMS);
-    tile->streaming = straight && job->streaming;
+                    (!(job->access & TB_STREAMING) || job->op->flags & TB_OP_STREAMS);
+    tile->access = straight ? job->access : job->access & TB_FAR;
     tile->out = straight ? (tb_local){run, tile->count, job->call->result_dtype, 0}
                          : tb_buffer_local(core, tb_input_queues(job->call), 0, tile->count);
     job->op->compute(core, tile);

@@ -23,7 +23,7 @@ void tb_call_footprint(const tb_call *call, tb_footprint *footprint) {
     const tb_op *op = call->op;
     footprint->elements = tb_elements(&call->out);
     footprint->widest = footprint->narrowest = tb_dtype_size(call->dtype);
-    footprint->bf16 = footprint->gathers = footprint->transposes = false;
+    footprint->direct = footprint->bf16 = footprint->gathers = footprint->transposes = false;
     footprint->bytes_read = 0;
     for (int i = 0; i < call->input_count; i++)
         footprint->bytes_read += count_operand(footprint, call, &call->inputs[i], call->dtype);

@@ -24,12 +24,16 @@ static void place_buffers(tb_job *job, const tb_tiling *tiling) {
     job->spare_bytes = footprint->gathers || job->op->declare ? tile * footprint->widest : 0;
 }
 
-static bool wants_streaming(const tb_job *job, tb_store store) {
-    if (store != TB_STORE_AUTO)
-        return store == TB_STORE_STREAMING;
+/* A streaming store saves reading the line that it overwrites, but leaves nothing in the cache.
+ * That pays once the operands no longer fit there, and never in place, where the line is read
+ * anyway. */
+static tb_access choose_access(const tb_job *job, tb_store store) {
     const tb_machine *machine = tb_this_machine();
-    return machine && tb_has_dense_rows(job->out) &&
-           tb_should_stream(&job->footprint, &machine->host);
+    bool far = machine && tb_exceeds_caches(&job->footprint, &machine->host);
+    bool streaming = store == TB_STORE_AUTO
+                         ? far && !job->footprint.in_place && tb_has_dense_rows(job->out)
+                         : store == TB_STORE_STREAMING;
+    return (far ? TB_FAR : 0) | (streaming ? TB_STREAMING : 0);
 }
 
 static bool can_run(const tb_op *op, const tb_config *config, tb_error *why_not) {
@@ -54,6 +58,7 @@ tb_job *tb_job_create(const tb_call *call, const tb_config *config, tb_error *wh
     job->out = job->inputs + call->input_count;
     job->plan.shares = (tb_share *)(job->out + 1);
     tb_call_footprint(call, &job->footprint);
+    job->footprint.direct = config->path == TB_PATH_DIRECT;
     if (!tb_plan_make(&job->footprint, &config->tiling, &job->plan, why_not)) {
         free(job);
         return NULL;
@@ -67,7 +72,7 @@ tb_job *tb_job_create(const tb_call *call, const tb_config *config, tb_error *wh
     for (int i = 0; i < call->input_count; i++)
         tb_call_view(call, &call->inputs[i], &job->inputs[i]);
     tb_call_view(call, &call->out, job->out);
-    job->streaming = wants_streaming(job, config->store);
+    job->access = choose_access(job, config->store);
     place_buffers(job, &config->tiling);
     return job;
 }
@@ -85,5 +90,5 @@ const tb_footprint *tb_job_footprint(const tb_job *job) {
 }
 
 tb_store tb_job_store(const tb_job *job) {
-    return job->streaming ? TB_STORE_STREAMING : TB_STORE_CACHED;
+    return job->access & TB_STREAMING ? TB_STORE_STREAMING : TB_STORE_CACHED;
 }

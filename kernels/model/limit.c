@@ -13,10 +13,14 @@ static stretch bytes_of(const tb_tensor *tensor) {
     return (stretch){tensor->data, tb_distinct_elements(tensor) * tb_dtype_size(tensor->dtype)};
 }
 
+static bool is_in_place(const tb_call *call) {
+    return call->out.data == call->inputs[0].data;
+}
+
 typedef struct {
     const tb_loops *loops;
     int thread, threads;
-    bool streaming;
+    tb_access access;
 } worker;
 
 /* The thread's equal part, in whole lines. */
@@ -37,7 +41,7 @@ static void copy_in_turn(worker w, const tb_call *call, stretch out) {
         /* A broadcast input is shorter than its room, and is read again and again. */
         for (int64_t n; from < to; from += n) {
             n = tb_min(to - from, input.bytes - from % input.bytes);
-            w.loops->copy(at + from, input.data + from % input.bytes, n, w.streaming);
+            w.loops->copy(at + from, input.data + from % input.bytes, n, w.access);
         }
         at += room;
     }
@@ -46,14 +50,13 @@ static void copy_in_turn(worker w, const tb_call *call, stretch out) {
 /* The first two inputs that are a whole multiple of the output stream along with it. Any others
  * are read beforehand. */
 static void stream_together(worker w, const tb_call *call, stretch out) {
-    bool in_place = call->out.data == call->inputs[0].data;
     const char *streams[2];
     int count = 0;
     int64_t ratio = 0;
     for (int i = 0; i < call->input_count; i++) {
         stretch input = bytes_of(&call->inputs[i]);
         int64_t r = input.bytes / out.bytes;
-        if (count < (in_place ? 1 : 2) && input.bytes == r * out.bytes && r && r <= 8 &&
+        if (count < (is_in_place(call) ? 1 : 2) && input.bytes == r * out.bytes && r && r <= 8 &&
             !(r & (r - 1)) && (!count || r == ratio)) {
             streams[count++] = input.data;
             ratio = r;
@@ -67,18 +70,19 @@ static void stream_together(worker w, const tb_call *call, stretch out) {
     if (!count)
         memset(part.data, 1, part.bytes);
     else if (count == 1 && ratio == 1)
-        w.loops->copy(part.data, streams[0] + first, part.bytes, w.streaming);
+        w.loops->copy(part.data, streams[0] + first, part.bytes, w.access);
     else
         w.loops->traffic(part.data, streams[0] + first, streams[count - 1] + first, part.bytes,
-                         (int)ratio, w.streaming);
+                         (int)ratio, w.access);
 }
 
 static void run_part(const tb_call *call, int thread, int threads, int variant) {
-    worker w = {tb_isa_best()->loops, thread, threads, variant == 1};
+    tb_access far = TB_FAR | (is_in_place(call) ? 0 : TB_STREAMING);
+    worker w = {tb_isa_best()->loops, thread, threads, variant ? far : 0};
     stretch out = bytes_of(&call->out);
     if (out.bytes)
         (call->op->pieces ? copy_in_turn : stream_together)(w, call, out);
-    if (w.streaming)
+    if (w.access & TB_STREAMING)
         atomic_thread_fence(memory_order_seq_cst);
 }
 

@@ -53,6 +53,8 @@ static bool run_cores(const tb_job *job, tb_observer *observer, _Atomic int64_t 
         return true;
     tb_core core;
     core.job = job;
+    core.prefetches = false;
+    core.upcoming.count = 0;
     core.observer = observer;
     core.shared_next = shared_next;
     if (!give_memory(&core))
@@ -65,7 +67,7 @@ static bool run_cores(const tb_job *job, tb_observer *observer, _Atomic int64_t 
         (job->path == TB_PATH_STAGED ? tb_run_staged : tb_run_direct)(&core);
         tb_notify(&core, TB_CORE_END);
     }
-    if (job->streaming) /* such stores are not ordered with later ones */
+    if (job->access & TB_STREAMING) /* such stores are not ordered with later ones */
         atomic_thread_fence(memory_order_seq_cst);
     return true;
 }

@@ -8,40 +8,42 @@
     (observed ? tb_buffer_step(core, kind, index, number, local, __FILE__, __LINE__)               \
               : tb_transfer_step(core, &(tb_step){kind, index, number, .to = (local)}))
 
-STAGE void copy_in(tb_core *core, bool observed) {
-    const tb_job *job = core->job;
-    const tb_tile *tile = &core->tile;
-    for (int queue = 0; queue < tb_input_queues(job->call); queue++) {
-        tb_local local = STEP(TB_ALLOC, queue, tile->count, tb_none());
-        if (job->op->pieces) {
-            int64_t filled = 0;
-            for (const tb_piece *p = core->pieces, *end = p + tb_list_pieces(core); p < end;
-                 filled += p++->count)
-                STEP(TB_COPY_IN, p->input, p->start, tb_slice(local, filled, p->count));
-        } else {
-            STEP(TB_COPY_IN, queue, tile->start, local);
-        }
-        STEP(TB_ENQUEUE, queue, 0, local);
-    }
+STAGE void copy_in(tb_core *core, bool observed, int input) {
+    tb_local local = STEP(TB_ALLOC, input, core->tile.count, tb_none());
+    STEP(TB_COPY_IN, input, core->tile.start, local);
+    STEP(TB_ENQUEUE, input, 0, local);
 }
 
-STAGE void compute(tb_core *core, bool observed) {
-    const tb_job *job = core->job;
-    tb_tile *tile = &core->tile;
-    int out_queue = tb_input_queues(job->call);
-    tb_local dequeued[TB_MAX_INPUTS] = {0};
-    for (int queue = 0; queue < out_queue; queue++)
-        core->inputs[queue] = dequeued[queue] = STEP(TB_DEQUEUE, queue, 0, tb_none());
-    if (job->op->pieces) {
-        int64_t used = 0;
-        for (int p = 0, count = tb_list_pieces(core); p < count; used += core->pieces[p++].count)
-            core->inputs[p] = tb_slice(dequeued[0], used, core->pieces[p].count);
-    }
-    tile->out = STEP(TB_ALLOC, out_queue, tile->count, tb_none());
-    job->op->compute(core, tile);
-    STEP(TB_ENQUEUE, out_queue, 0, tile->out);
-    for (int queue = 0; queue < out_queue; queue++)
-        STEP(TB_FREE, queue, 0, dequeued[queue]);
+STAGE void copy_pieces_in(tb_core *core, bool observed) {
+    tb_local local = STEP(TB_ALLOC, 0, core->tile.count, tb_none());
+    int64_t filled = 0;
+    for (const tb_piece *p = core->pieces, *end = p + tb_list_pieces(core); p < end;
+         filled += p++->count)
+        STEP(TB_COPY_IN, p->input, p->start, tb_part_of(local, filled, p->count));
+    STEP(TB_ENQUEUE, 0, 0, local);
+}
+
+STAGE void compute_into(tb_core *core, bool observed, int out_queue) {
+    tb_local out = core->tile.out = STEP(TB_ALLOC, out_queue, core->tile.count, tb_none());
+    core->job->op->compute(core, &core->tile);
+    STEP(TB_ENQUEUE, out_queue, 0, out);
+}
+
+STAGE void compute(tb_core *core, bool observed, int inputs) {
+    for (int input = 0; input < inputs; input++)
+        core->inputs[input] = STEP(TB_DEQUEUE, input, 0, tb_none());
+    compute_into(core, observed, inputs);
+    for (int input = 0; input < inputs; input++)
+        STEP(TB_FREE, input, 0, core->inputs[input]);
+}
+
+STAGE void compute_pieces(tb_core *core, bool observed) {
+    tb_local local = STEP(TB_DEQUEUE, 0, 0, tb_none());
+    int64_t used = 0;
+    for (int p = 0, count = tb_list_pieces(core); p < count; used += core->pieces[p++].count)
+        core->inputs[p] = tb_part_of(local, used, core->pieces[p].count);
+    compute_into(core, observed, 1);
+    STEP(TB_FREE, 0, 0, local);
 }
 
 STAGE void copy_out(tb_core *core, bool observed) {
@@ -62,14 +64,23 @@ STAGE void run_stage(tb_core *core, bool observed, tb_event stage, tb_span span)
         (stage == TB_STAGE_COPY_IN   ? op->copy_in
          : stage == TB_STAGE_COMPUTE ? op->compute
                                      : op->copy_out)(core, &core->tile);
-    else if (stage == TB_STAGE_COPY_IN)
-        copy_in(core, observed);
-    else if (stage == TB_STAGE_COMPUTE)
-        compute(core, observed);
-    else
+    else if (stage == TB_STAGE_COPY_OUT)
         copy_out(core, observed);
+    else if (op->pieces && stage == TB_STAGE_COPY_IN)
+        copy_pieces_in(core, observed);
+    else if (op->pieces)
+        compute_pieces(core, observed);
+    else if (stage == TB_STAGE_COPY_IN)
+        for (int input = 0; input < op->inputs; input++)
+            copy_in(core, observed, input);
+    else
+        compute(core, observed, op->inputs);
     if (observed)
         tb_notify(core, TB_STAGE_END);
+}
+
+static bool is_pipelined(const tb_job *job) {
+    return job->buffers[0].depth == 2;
 }
 
 /* With two buffers per queue the stages are a tile apart, as they are on a chip, where they run at
@@ -80,7 +91,7 @@ STAGE void run_stage(tb_core *core, bool observed, tb_event stage, tb_span span)
  *     CopyOut      0 1 2 3
  */
 STAGE void run_pipeline(tb_core *core, bool observed) {
-    bool pipelined = core->job->buffers[0].depth == 2;
+    bool pipelined = is_pipelined(core->job);
     tb_span in = {0}, computed = {0}, out;
     do {
         out = computed;
@@ -95,6 +106,7 @@ STAGE void run_pipeline(tb_core *core, bool observed) {
 }
 
 void tb_run_staged(tb_core *core) {
+    core->prefetches = is_pipelined(core->job) && core->job->access & TB_FAR;
     for (int buffer = 0; buffer < core->job->footprint.slot_count; buffer++)
         core->queues[buffer] = (tb_queue){0};
     if (core->observer)

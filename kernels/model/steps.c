@@ -2,9 +2,7 @@
 #include "kernels/model/transfer.h"
 
 tb_local tb_slice(tb_local local, int64_t offset, int64_t count) {
-    local.data = (char *)local.data + offset * tb_dtype_bits(local.dtype) / 8;
-    local.count = count;
-    return local;
+    return tb_part_of(local, offset, count);
 }
 
 /* The part of a kernel's copy that lies within the tensor. A chip pads a tensor's last block, but

@@ -5,26 +5,45 @@
 
 #include "kernels/model/core.h"
 
+static inline tb_local tb_part_of(tb_local local, int64_t offset, int64_t count) {
+    local.data = (char *)local.data + offset * tb_dtype_bits(local.dtype) / 8;
+    local.count = count;
+    return local;
+}
+
 /* For operands that need a gather, a scatter or a cast. */
 void tb_convert_in(tb_core *core, const tb_view *view, int64_t start, tb_local to);
 void tb_convert_out(tb_core *core, tb_local from, int64_t start);
 
-static inline void tb_transfer_in(tb_core *core, int input, int64_t start, tb_local to) {
+static inline __attribute__((always_inline)) void tb_transfer_in(tb_core *core, int input,
+                                                                 int64_t start, tb_local to) {
     const tb_view *view = &core->job->inputs[input];
-    if (tb_is_dense(view) && view->tensor->dtype == to.dtype)
-        core->job->loops->copy(to.data, tb_view_run(view, start, to.count), to.count * view->size,
-                               false);
-    else
+    if (!tb_is_dense(view) || view->tensor->dtype != to.dtype) {
         tb_convert_in(core, view, start, to);
+        return;
+    }
+    char *from = tb_view_run(view, start, to.count);
+    int64_t bytes = to.count * view->size;
+    core->job->loops->copy(to.data, from, bytes, 0);
+    if (core->prefetches && core->upcoming.count < TB_MAX_INPUTS) {
+        int64_t skipped = (core->rest.step - core->rest.tile) * view->size;
+        core->upcoming.data[core->upcoming.count++] = from + bytes + skipped;
+        core->upcoming.bytes = bytes;
+    }
 }
 
-static inline void tb_transfer_out(tb_core *core, tb_local from, int64_t start) {
+static inline __attribute__((always_inline)) void tb_transfer_out(tb_core *core, tb_local from,
+                                                                  int64_t start) {
     const tb_job *job = core->job;
     char *run = tb_view_run(job->out, start, from.count);
-    if (run && job->out->tensor->dtype == from.dtype)
-        job->loops->copy(run, from.data, from.count * job->out->size, job->streaming);
-    else
+    int64_t bytes = from.count * job->out->size;
+    if (!run || job->out->tensor->dtype != from.dtype)
         tb_convert_out(core, from, start);
+    else if (core->upcoming.count)
+        job->loops->drain(run, from.data, bytes, job->access, &core->upcoming);
+    else
+        job->loops->copy(run, from.data, bytes, job->access);
+    core->upcoming.count = 0;
 }
 
 static inline tb_local tb_buffer_local(const tb_core *core, int buffer, int which, int64_t count) {
@@ -43,8 +62,19 @@ static inline __attribute__((always_inline)) tb_local tb_transfer_step(tb_core *
         queue->busy |= 1U << which;
         return tb_buffer_local(core, buffer, which, step->number);
     }
-    case TB_ENQUEUE: return queue->waiting[queue->enqueued++ % 2] = step->to;
-    case TB_DEQUEUE: return queue->waiting[queue->dequeued++ % 2];
+    case TB_ENQUEUE: {
+        unsigned last = queue->enqueued++ % 2;
+        queue->data[last] = step->to.data;
+        queue->count[last] = step->to.count;
+        queue->dtype[last] = step->to.dtype;
+        queue->lease[last] = step->to.lease;
+        return step->to;
+    }
+    case TB_DEQUEUE: {
+        unsigned first = queue->dequeued++ % 2;
+        return (tb_local){queue->data[first], queue->count[first], queue->dtype[first],
+                          queue->lease[first]};
+    }
     case TB_FREE:
         queue->busy &=
             (char *)step->to.data < (char *)tb_buffer_local(core, buffer, 1, 0).data ? 2 : 1;

@@ -56,7 +56,7 @@ static void compute(tb_core *core, const tb_tile *tile) {
     if (FLOATS & TB_SET(dtype)) {
         SPECIALISE_DTYPE(dtype, FLOATS, replace, x, tile->call->attrs)
     } else {
-        PER_ISA(tb_copy)(x.out, x.a, x.count * tb_dtype_size(dtype), x.streaming);
+        PER_ISA(tb_copy)(x.out, x.a, x.count * tb_dtype_size(dtype), x.access);
     }
 }
 

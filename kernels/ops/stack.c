@@ -73,7 +73,7 @@ static void compute(tb_core *core, const tb_tile *tile) {
     int64_t skipped = tile->start % run;
     int count = (int)tb_min(tile->call->input_count, tb_ceil_div(skipped + tile->count, run));
     turns t = {tile->in, count, run * size, skipped * size};
-    PER_ISA(tb_interleave)(&t, tile->out.data, tile->count * size, tile->streaming);
+    PER_ISA(tb_interleave)(&t, tile->out.data, tile->count * size, tile->access);
 }
 
 const tb_op OP(stack) = {

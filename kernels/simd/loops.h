@@ -10,7 +10,18 @@ typedef struct {
     int64_t row_stride, column_stride;
 } tb_grid;
 
-typedef void tb_copy_loop(void *to, const void *from, int64_t bytes, bool streaming);
+typedef void tb_copy_loop(void *to, const void *from, int64_t bytes, tb_access access);
+
+/* Stretches of one length that will be read soon. They need not exist. */
+typedef struct {
+    const char *data[TB_MAX_INPUTS];
+    int64_t bytes;
+    int count;
+} tb_upcoming;
+
+/* A copy that prefetches meanwhile. */
+typedef void tb_drain_loop(void *to, const void *from, int64_t bytes, tb_access access,
+                           const tb_upcoming *next);
 
 /* Elements have 1, 2, 4, 8 or 16 bytes. */
 typedef void tb_move_loop(tb_grid to, tb_grid from, int64_t rows, int64_t columns, int size);
@@ -25,13 +36,14 @@ typedef void tb_step_loop(const struct tb_step *step);
 
 /* For the limit: writes `bytes`, and reads `ratio` times as many from each of a and b. */
 typedef void tb_traffic_loop(void *out, const void *a, const void *b, int64_t bytes, int ratio,
-                             bool streaming);
+                             tb_access access);
 
 /* For the limit: only reads. */
 typedef void tb_read_loop(const void *from, int64_t bytes);
 
 typedef struct tb_loops {
     tb_copy_loop *copy;
+    tb_drain_loop *drain;
     tb_move_loop *move;
     tb_cast_loop *cast;
     tb_step_loop *step;
@@ -44,6 +56,7 @@ typedef struct tb_loops {
 #ifdef TB_ISA
 #include "kernels/simd/vec.h"
 tb_copy_loop PER_ISA(tb_copy);
+tb_drain_loop PER_ISA(tb_drain);
 tb_move_loop PER_ISA(tb_move);
 tb_cast_loop PER_ISA(tb_cast);
 tb_step_loop PER_ISA(tb_vector_step);

@@ -10,12 +10,12 @@ typedef struct {
     char *out;
     const char *a, *b; /* a step of one input gets it twice */
     int64_t count;
-    bool streaming;
+    tb_access access;
 } operands;
 
 INLINE operands operands_of(const tb_tile *tile) {
     return (operands){tile->out.data, tile->in[0].data, tile->in[tile->call->input_count - 1].data,
-                      tile->count, tile->streaming};
+                      tile->count, tile->access};
 }
 
 /* What a step needs besides its inputs. It stays in registers. */
@@ -33,6 +33,14 @@ typedef struct {
 
 /* Below this size, aligning the output costs more than it saves. */
 enum { ALIGN_FROM_BYTES = 4096 };
+
+/* Parts of less than a few pages end before the prefetcher has got going. */
+enum { FAR_PARTS = 4, FAR_FROM_BYTES = 48 << 10 };
+
+/* An odd number of lines, so that the parts do not compete for the same cache sets. */
+INLINE int64_t part_bytes(int64_t bytes) {
+    return ((bytes / FAR_PARTS / LINE_BYTES - 1) | 1) * LINE_BYTES;
+}
 
 /* For heads and tails: runs the step on copies that have room for whole vectors. */
 static __attribute__((noinline, unused)) void map_piecemeal(kernel f, operands x, constants k) {
@@ -56,30 +64,53 @@ INLINE void advance(operands *x, kernel f, int64_t count) {
     x->count -= count;
 }
 
-INLINE void map_vectors(kernel f, operands *x, const constants *k, int unroll, bool streaming) {
-    int64_t per_vec = VEC_BYTES / f.out_size, stride = per_vec * f.in_size;
-    for (; x->count >= unroll * per_vec; advance(x, f, unroll * per_vec)) {
-        vec results[LINE_VECS];
-        UNROLLED for (int v = 0; v < unroll; v++) results[v] =
-            f.step(f.dtype, x->a + v * stride, x->b + v * stride, k);
-        UNROLLED for (int v = 0; v < unroll;
-                      v++)(streaming ? vec_stream : vec_store)(x->out + v * VEC_BYTES, results[v]);
+/* Makes `vecs` vectors of output from element `at` on. */
+INLINE void map_at(kernel f, operands x, const constants *k, int64_t at, int vecs, bool streaming) {
+    int64_t per_vec = VEC_BYTES / f.out_size;
+    vec results[LINE_VECS];
+    UNROLLED for (int v = 0; v < vecs; v++) {
+        int64_t offset = (at + v * per_vec) * f.in_size;
+        results[v] = f.step(f.dtype, x.a + offset, x.b + offset, k);
     }
+    char *out = x.out + at * f.out_size;
+    if (streaming)
+        UNROLLED for (int v = 0; v < vecs; v++) vec_stream(out + v * VEC_BYTES, results[v]);
+    else
+        UNROLLED for (int v = 0; v < vecs; v++) vec_store(out + v * VEC_BYTES, results[v]);
+}
+
+INLINE void map_in_order(kernel f, operands *x, const constants *k, int vecs, bool streaming) {
+    int64_t unit = vecs * VEC_BYTES / f.out_size, end = x->count & -unit;
+    for (int64_t at = 0; at < end; at += unit)
+        map_at(f, *x, k, at, vecs, streaming);
+    advance(x, f, end);
+}
+
+/* A core's prefetcher keeps only a few lines of each stream on their way from memory, so working
+ * on several parts side by side fetches more at once. */
+INLINE void map_in_parts(kernel f, operands *x, const constants *k, bool streaming) {
+    int64_t line = LINE_BYTES / f.out_size, part = part_bytes(x->count * f.out_size) / f.out_size;
+    for (int64_t first = 0; first < part; first += line)
+        for (int64_t at = first; at < FAR_PARTS * part; at += part)
+            map_at(f, *x, k, at, LINE_VECS, streaming);
+    advance(x, f, FAR_PARTS * part);
 }
 
 INLINE void vec_map(kernel f, operands x, constants k) {
     int64_t head = -(uintptr_t)x.out % LINE_BYTES;
-    bool aligns = head % f.out_size == 0;
-    if (head && aligns && (x.streaming || x.count * f.out_size >= ALIGN_FROM_BYTES)) {
+    bool aligns = head % f.out_size == 0, streaming = aligns && x.access & TB_STREAMING;
+    if (head && aligns && (streaming || x.count * f.out_size >= ALIGN_FROM_BYTES)) {
         int64_t count = tb_min(head / f.out_size, x.count);
-        map_piecemeal(f, (operands){x.out, x.a, x.b, count, false}, k);
+        map_piecemeal(f, (operands){x.out, x.a, x.b, count, 0}, k);
         advance(&x, f, count);
     }
-    if (x.streaming && aligns)
-        map_vectors(f, &x, &k, LINE_VECS, true);
+    if (x.access & TB_FAR && x.count * f.in_size >= FAR_FROM_BYTES)
+        map_in_parts(f, &x, &k, streaming);
+    if (streaming)
+        map_in_order(f, &x, &k, LINE_VECS, true);
     else
-        map_vectors(f, &x, &k, LINE_VECS, false);
-    map_vectors(f, &x, &k, 1, false);
+        map_in_order(f, &x, &k, LINE_VECS, false);
+    map_in_order(f, &x, &k, 1, false);
     if (x.count)
         map_piecemeal(f, x, k);
 }

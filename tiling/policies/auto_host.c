@@ -1,26 +1,41 @@
-/* auto on the host. Every aclnn call comes through here, so small work takes no division. */
+/* auto on the host. It decides from the sizes of the caches; the host's UB is its L2. */
 #include "tiling/footprint.h"
 #include "tiling/policies/auto.h"
 #include "tiling/split.h"
 
-void tb_auto_host(const tb_request *request, tb_plan *plan) {
+/* Waking a thread takes about as long as passing through a few L1 caches of data. Shares end on
+ * cache lines, so that no two threads write to one. */
+static int64_t choose_share(const tb_request *request) {
     const tb_target *host = request->target;
-    int64_t n = request->elements, share = n;
-
-    /* Waking a thread takes about as long as moving a few L1 caches of data. */
     int64_t traffic = request->footprint->bytes_read + request->footprint->bytes_written;
-    int64_t worth_a_core = 2 * host->l1_bytes;
-    if (request->cores > 1 && traffic >= 2 * worth_a_core) {
-        int64_t cores = tb_min(request->cores, traffic / worth_a_core);
-        share = tb_round_up(tb_ceil_div(n, cores), host->burst_bytes / request->narrowest);
-    }
+    int64_t worth_a_core = 4 * host->l1_bytes;
+    if (request->cores == 1 || traffic < 2 * worth_a_core)
+        return request->elements;
+    int64_t cores = tb_min(request->cores, traffic / worth_a_core);
+    return tb_round_up(tb_ceil_div(request->elements, cores),
+                       host->burst_bytes / request->narrowest);
+}
 
-    /* A quarter of the UB, which is the L2, leaves the rest to the data that streams past. */
-    int64_t tile = request->tile;
-    if (tile == TB_TILE_AUTO) {
-        int64_t whole_blocks = -request->block;
-        int64_t quarter = tb_max(request->max_tile / 4 & whole_blocks, request->block);
-        tile = tb_min(quarter, (share + request->block - 1) & whole_blocks);
+/* What passes through the UB should stay in L1, beside the lines that are on their way in. A tile
+ * costs a little each time, so it is otherwise as long as can be; a transpose needs that too, to
+ * have many rows at once. */
+static int64_t choose_tile(const tb_request *request) {
+    const tb_footprint *footprint = request->footprint;
+    const tb_target *host = request->target;
+    bool has_temporaries = footprint->slots[footprint->slot_count - 1].kind == TB_SLOT_TEMP;
+    bool bypasses_ub = footprint->direct && !footprint->gathers && !has_temporaries;
+    int64_t tile = request->max_tile;
+    if (!bypasses_ub && !footprint->transposes) {
+        int64_t ub_bytes = tb_ub_bytes(footprint, host, tile, request->buffers);
+        tile = tb_min(tile, tile * (host->l1_bytes * 3 / 4) / ub_bytes);
     }
-    tb_split_fixed(plan, n, share, tile);
+    int64_t whole_lines = tile & -(4 * request->block);
+    return whole_lines ? whole_lines : tb_min(4 * request->block, request->max_tile);
+}
+
+void tb_auto_host(const tb_request *request, tb_plan *plan) {
+    int64_t share = choose_share(request), tile = request->tile;
+    if (tile == TB_TILE_AUTO)
+        tile = tb_min(choose_tile(request), (share + request->block - 1) & -request->block);
+    tb_split_fixed(plan, request->elements, share, tile);
 }

@@ -82,6 +82,13 @@ typedef struct tb_local {
 /* A model core, with its UB and its queues. */
 typedef struct tb_core tb_core;
 
+/* Hints on how a tile's operands are best reached, as a set. Only the direct path gives any. */
+typedef unsigned tb_access;
+enum {
+    TB_STREAMING = 1, /* the output wants streaming stores; see TB_OP_STREAMS */
+    TB_FAR = 2,       /* the operands are too large for the caches */
+};
+
 typedef struct tb_tile {
     const tb_call *call;
     int64_t index;        /* among the core's tiles */
@@ -89,7 +96,7 @@ typedef struct tb_tile {
     /* The operands, unless the operator has its own CopyIn and CopyOut. */
     const tb_local *in;
     tb_local out;
-    bool streaming; /* `out` is global memory and wants streaming stores; see TB_OP_STREAMS */
+    tb_access access;
 } tb_tile;
 
 typedef enum tb_position { TB_VECIN, TB_VECOUT, TB_VECCALC } tb_position;
@@ -109,7 +116,7 @@ typedef struct tb_piece {
 
 enum {
     TB_OP_IN_PLACE = 1, /* the output is the first input */
-    TB_OP_STREAMS = 2,  /* compute honours tile->streaming; otherwise CopyOut does the streaming */
+    TB_OP_STREAMS = 2,  /* compute honours TB_STREAMING; otherwise CopyOut does the streaming */
 };
 
 typedef struct tb_attr {

@@ -59,8 +59,9 @@ INLINE uint32_t vec_mask_bits(vec mask) {
 }
 
 INLINE f32v2 vec_widen_f16(vec v) {
-    return (f32v2){_mm256_cvtph_ps(_mm256_castsi256_si128((__m256i)v)),
-                   _mm256_cvtph_ps(_mm256_extracti128_si256((__m256i)v, 1))};
+    __m128i halves[2]; /* this way, a vector from memory converts as it loads */
+    memcpy(halves, &v, sizeof v);
+    return (f32v2){_mm256_cvtph_ps(halves[0]), _mm256_cvtph_ps(halves[1])};
 }
 
 INLINE vec vec_narrow_f16(f32v2 wide) {

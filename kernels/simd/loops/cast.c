@@ -101,7 +101,7 @@ INLINE vec narrow_f16_step(tb_dtype dtype, const char *a, const char *b, const c
 
 static void widen(void *to, const void *from, tb_dtype dtype, int64_t count) {
     if (dtype == TB_F16) {
-        vec_map((kernel){widen_f16_step, dtype, 2, 4}, (operands){to, from, from, count, false},
+        vec_map((kernel){widen_f16_step, dtype, 2, 4}, (operands){to, from, from, count, 0},
                 (constants){0});
         return;
     }
@@ -112,7 +112,7 @@ static void widen(void *to, const void *from, tb_dtype dtype, int64_t count) {
 
 static void narrow(void *to, tb_dtype dtype, const void *from, int64_t count) {
     if (dtype == TB_F16) {
-        vec_map((kernel){narrow_f16_step, dtype, 4, 2}, (operands){to, from, from, count, false},
+        vec_map((kernel){narrow_f16_step, dtype, 4, 2}, (operands){to, from, from, count, 0},
                 (constants){0});
         return;
     }

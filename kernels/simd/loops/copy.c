@@ -7,17 +7,49 @@ INLINE vec copy_step(tb_dtype dtype, const char *a, const char *b, const constan
     return vec_load(a);
 }
 
-void PER_ISA(tb_copy)(void *to, const void *from, int64_t bytes, bool streaming) {
-    /* Ragged ends go first, by the C library, which does a few bytes with no loop. */
-    int64_t head = streaming ? tb_min(-(uintptr_t)to % LINE_BYTES, bytes) : 0;
+static __attribute__((noinline)) void copy_any(char *to, const char *from, int64_t bytes,
+                                               tb_access access) {
+    /* The C library does ragged ends best, with no loop. */
+    int64_t head = access & TB_STREAMING ? tb_min(-(uintptr_t)to % LINE_BYTES, bytes) : 0;
     int64_t tail = (bytes - head) % VEC_BYTES;
     if (head)
         memmove(to, from, head);
-    if (tail)
-        memmove((char *)to + bytes - tail, (const char *)from + bytes - tail, tail);
-    const char *rest = (const char *)from + head;
-    operands x = {(char *)to + head, rest, rest, bytes - head - tail, streaming};
+    operands x = {to + head, from + head, from + head, bytes - head - tail, access};
     vec_map(same_dtype(copy_step, TB_U8), x, (constants){0});
+    if (tail)
+        memmove(to + bytes - tail, from + bytes - tail, tail);
+}
+
+/* The staged path makes many short copies of whole lines, and these skip all the set-up. */
+void PER_ISA(tb_copy)(void *to, const void *from, int64_t bytes, tb_access access) {
+    operands x = {to, from, from, bytes, access};
+    if (((uintptr_t)to | bytes) % LINE_BYTES || bytes >= FAR_FROM_BYTES)
+        copy_any(to, from, bytes, access);
+    else if (access & TB_STREAMING)
+        map_in_order(same_dtype(copy_step, TB_U8), &x, NULL, LINE_VECS, true);
+    else
+        map_in_order(same_dtype(copy_step, TB_U8), &x, NULL, LINE_VECS, false);
+}
+
+/* Prefetches in one burst would block the core until most had arrived, so they are spread thinly
+ * among the stores. */
+void PER_ISA(tb_drain)(void *to, const void *from, int64_t bytes, tb_access access,
+                       const tb_upcoming *next) {
+    enum { TURN = 4 * LINE_BYTES };
+    int64_t at = tb_min(-(uintptr_t)to % LINE_BYTES, bytes), turns = (bytes - at) / TURN;
+    int64_t quota = turns ? tb_round_up(tb_ceil_div(next->bytes, turns), LINE_BYTES) : 0;
+    if (at)
+        memcpy(to, from, at);
+    operands x = {to, from, from, bytes, access};
+    for (int64_t fetched = 0; turns--; at += TURN) {
+        for (int64_t end = fetched + quota; fetched < end; fetched += LINE_BYTES)
+            UNROLLED for (int i = 0; i < TB_MAX_INPUTS; i++) if (i < next->count)
+                __builtin_prefetch(next->data[i] + fetched);
+        UNROLLED for (int line = 0; line < TURN; line += LINE_BYTES) map_at(
+            same_dtype(copy_step, TB_U8), x, NULL, at + line, LINE_VECS, access & TB_STREAMING);
+    }
+    if (at < bytes)
+        PER_ISA(tb_copy)(x.out + at, x.a + at, bytes - at, access);
 }
 
 /* The dtype only carries how many input vectors go into one of output. */
@@ -35,8 +67,8 @@ INLINE void mix(int ratio, operands x) {
 }
 
 void PER_ISA(tb_traffic)(void *out, const void *a, const void *b, int64_t bytes, int ratio,
-                         bool streaming) {
-    SPECIALISE_SIZE(ratio, 8, mix, (operands){out, a, b, bytes, streaming})
+                         tb_access access) {
+    SPECIALISE_SIZE(ratio, 8, mix, (operands){out, a, b, bytes, access})
 }
 
 void PER_ISA(tb_read_only)(const void *from, int64_t bytes) {

@@ -17,15 +17,15 @@ static bool is_element_size(int64_t bytes) {
 
 /* Each of the next three writes the output's bytes from `at` up to `end` to `out`. */
 
-static void copy_runs(const turns *t, char *out, int64_t at, int64_t end, bool streaming) {
+static void copy_runs(const turns *t, char *out, int64_t at, int64_t end, tb_access access) {
     int64_t turn = (at + t->skipped) / t->run, within = (at + t->skipped) % t->run;
     int64_t piece = turn % t->count, row = turn / t->count * t->run;
     for (int64_t bytes; at < end; at += bytes, out += bytes, within = 0) {
         const char *from =
             (const char *)t->pieces[piece].data + (row + within - (piece ? 0 : t->skipped));
         bytes = tb_min(t->run - within, end - at);
-        if (streaming || bytes >= LONG_RUN)
-            PER_ISA(tb_copy)(out, from, bytes, streaming);
+        if (access || bytes >= LONG_RUN)
+            PER_ISA(tb_copy)(out, from, bytes, access);
         else
             memcpy(out, from, bytes);
         if (++piece == t->count)
@@ -38,15 +38,15 @@ static void scatter_runs(const turns *t, char *out, int64_t at, int64_t end) {
     int64_t head = tb_min(-(at + t->skipped) & (t->run - 1), end - at), row = t->count * t->run;
     int64_t rows = is_element_size(t->run) ? (end - at - head) / row : 0, body = rows * row;
     if (rows < 8) {
-        copy_runs(t, out, at, end, false);
+        copy_runs(t, out, at, end, 0);
         return;
     }
-    copy_runs(t, out, at, at + head, false);
+    copy_runs(t, out, at, at + head, 0);
     for (int64_t offset = head; offset < head + row; offset += t->run)
         PER_ISA(tb_move)
-        ((tb_grid){out + offset, 0, row}, (tb_grid){(char *)source(t, at + offset), 0, t->run}, 1,
-         rows, (int)t->run);
-    copy_runs(t, out + head + body, at + head + body, end, false);
+    ((tb_grid){out + offset, 0, row}, (tb_grid){(char *)source(t, at + offset), 0, t->run}, 1, rows,
+     (int)t->run);
+    copy_runs(t, out + head + body, at + head + body, end, 0);
 }
 
 /* Short runs of 2, 4 or 8 pieces: shuffled in registers. The bytes are whole vectors of each. */
@@ -84,18 +84,19 @@ static bool zip(const turns *t, char *out, int64_t bytes, bool streaming) {
         return false;
     int64_t end = head + ((bytes - head) & -block);
     if (head)
-        copy_runs(t, out, 0, head, false);
+        copy_runs(t, out, 0, head, 0);
     SPECIALISE_SIZE(t->run, 16, zip_any, t, out + head, head, end, streaming)
     if (end < bytes)
-        copy_runs(t, out + end, end, bytes, false);
+        copy_runs(t, out + end, end, bytes, 0);
     return true;
 }
 
-void PER_ISA(tb_interleave)(const turns *t, char *out, int64_t bytes, bool streaming) {
+void PER_ISA(tb_interleave)(const turns *t, char *out, int64_t bytes, tb_access access) {
+    bool streaming = access & TB_STREAMING;
     if (t->count == 1) {
-        PER_ISA(tb_copy)(out, t->pieces[0].data, bytes, streaming);
+        PER_ISA(tb_copy)(out, t->pieces[0].data, bytes, access);
     } else if (t->run >= LONG_RUN) {
-        copy_runs(t, out, 0, bytes, streaming);
+        copy_runs(t, out, 0, bytes, access);
     } else if (!zip(t, out, bytes, streaming)) {
         /* Streaming stores need whole lines, so those are put together first. */
         _Alignas(LINE_BYTES) char stretch[STRETCH];
@@ -103,7 +104,7 @@ void PER_ISA(tb_interleave)(const turns *t, char *out, int64_t bytes, bool strea
             end = tb_min(at + STRETCH - (int64_t)((uintptr_t)(out + at) % LINE_BYTES), bytes);
             scatter_runs(t, streaming ? stretch : out + at, at, end);
             if (streaming)
-                PER_ISA(tb_copy)(out + at, stretch, end - at, true);
+                PER_ISA(tb_copy)(out + at, stretch, end - at, TB_STREAMING);
         }
     }
 }

@@ -12,6 +12,6 @@ typedef struct {
     int64_t skipped; /* the first piece's first run is shorter by this much */
 } turns;
 
-void PER_ISA(tb_interleave)(const turns *t, char *out, int64_t bytes, bool streaming);
+void PER_ISA(tb_interleave)(const turns *t, char *out, int64_t bytes, tb_access access);
 
 #endif

@@ -17,7 +17,7 @@ INLINE vec mul_step(tb_dtype dtype, const char *a, const char *b, const constant
 }
 
 INLINE void arithmetic(tb_dtype dtype, bool multiply, operands x) {
-    x.streaming = false;
+    x.access = 0; /* as a constant, which leaves the other loops out */
     if (multiply)
         vec_map(same_dtype(mul_step, dtype), x, (constants){0});
     else
@@ -109,7 +109,7 @@ static void step_chunk(const tb_step *step, int64_t first, int64_t count, const 
         compare((uint8_t *)step->to.data + first / 8, dtype, a, step->index, b, count);
         return;
     }
-    operands x = {(char *)step->to.data + first * size, a, b, count, false};
+    operands x = {(char *)step->to.data + first * size, a, b, count, 0};
     if (step->kind == TB_SELECT || step->kind == TB_SELECTS) {
         SPECIALISE_SIZE(size, 8, select_by, (const uint8_t *)step->mask.data + first / 8, x)
     } else {

@@ -2,6 +2,7 @@
 
 const tb_loops PER_ISA(tb_loops) = {
     .copy = PER_ISA(tb_copy),
+    .drain = PER_ISA(tb_drain),
     .move = PER_ISA(tb_move),
     .cast = PER_ISA(tb_cast),
     .step = PER_ISA(tb_vector_step),
