@@ -5,7 +5,7 @@
 
 /* `observed` is a constant wherever this is used, so a timed run has the bare steps inlined. */
 #define STEP(kind, index, number, local)                                                           \
-    (observed ? tb_buffer_step(core, kind, index, number, local, __FILE__, __LINE__)               \
+    (observed ? tb_buffer_step(core, kind, index, number, local, NULL, 0)                          \
               : tb_transfer_step(core, &(tb_step){kind, index, number, .to = (local)}))
 
 STAGE void copy_in(tb_core *core, bool observed, int input) {

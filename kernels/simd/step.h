@@ -11,7 +11,7 @@ typedef struct tb_step {
     tb_local to;         /* also the one local tensor of a queue step or a copy */
     tb_local a, b, mask; /* without data where the step has no such operand */
     tb_value scalar;
-    const char *file;
+    const char *file; /* NULL for a step of the pipeline's own */
     int line;
 } tb_step;
 

@@ -1,0 +1,54 @@
+/* Checked execution: runs a job with every step held to the target's rules, and stops at the first
+ * that breaks one. It is an observer, so other runs pay nothing for it. */
+#ifndef KERNELS_CHECKED_CHECKED_H
+#define KERNELS_CHECKED_CHECKED_H
+
+#include "kernels/model/core.h"
+#include "tiling/check.h"
+
+/* A line of a kernel. The file is NULL for a step of the pipeline's own. */
+typedef struct {
+    const char *file;
+    int line;
+} tb_site;
+
+typedef struct {
+    tb_fault fault;
+    tb_site site;
+    const char *stage, *hint; /* either may be NULL */
+} tb_diagnostic;
+
+/* A buffer that is in use. */
+typedef struct {
+    int buffer;
+    tb_slot_kind kind;
+    int64_t tile; /* that took it */
+    tb_local local;
+    const uint8_t *written; /* for each byte, 0 if nothing wrote it; NULL if that is not known */
+} tb_ub_tensor;
+
+typedef struct tb_checked_hooks {
+    /* Makes the inputs ready. A run may start over, and calls this each time. */
+    void (*prepare)(struct tb_checked_hooks *self);
+    /* Optional: sees the UB as a stage begins, and with TB_STAGE_END as it ends or fails. */
+    void (*watch)(struct tb_checked_hooks *self, const tb_core *core, tb_event event,
+                  const tb_ub_tensor *tensors, int count);
+} tb_checked_hooks;
+
+/* Checks the plan that `tiling` made, then runs it on the staged path, core after core on this
+ * thread. The result is not compared with anything. */
+bool tb_job_check(const tb_job *job, const tb_tiling *tiling, tb_checked_hooks *hooks,
+                  tb_diagnostic *found);
+
+/* For a job that passes tb_job_check() with a wrong result: runs it again to find the step behind
+ * this element of the output. Fills in everything but the fault's detail. */
+void tb_job_blame(const tb_job *job, const tb_tiling *tiling, tb_checked_hooks *hooks,
+                  int64_t element, tb_diagnostic *found);
+
+/* "CopyIn", "Compute" or "CopyOut"; NULL for any other event. */
+const char *tb_stage_name(tb_event event);
+
+/* For a debugger's breakpoint: called at a fault, with the kernel still on the stack. */
+TB_API void tb_stop_at_fault(const tb_diagnostic *diagnostic);
+
+#endif

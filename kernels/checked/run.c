@@ -1,0 +1,150 @@
+/* The observer that drives checked execution, and its diagnostics. */
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "kernels/checked/checker.h"
+
+enum { RED_ZONE_BYTES = 256, FIRST_POISON = 0xff /* a NaN */, SECOND_POISON = 0xb5 };
+
+const char *tb_stage_name(tb_event event) {
+    return event == TB_STAGE_COPY_IN    ? "CopyIn"
+           : event == TB_STAGE_COMPUTE  ? "Compute"
+           : event == TB_STAGE_COPY_OUT ? "CopyOut"
+                                        : NULL;
+}
+
+const char *tb_step_name(const tb_step *step) {
+    static const char *const names[] = {
+        [TB_ALLOC] = "tb_alloc",       [TB_ENQUEUE] = "tb_enqueue", [TB_DEQUEUE] = "tb_dequeue",
+        [TB_FREE] = "tb_free",         [TB_TEMP] = "tb_temp",       [TB_COPY_IN] = "tb_copy_in",
+        [TB_COPY_OUT] = "tb_copy_out", [TB_ADD] = "tb_add",         [TB_MUL] = "tb_mul",
+        [TB_ADDS] = "tb_adds",         [TB_MULS] = "tb_muls",       [TB_DUPLICATE] = "tb_duplicate",
+        [TB_COMPARE] = "tb_compare",   [TB_SELECT] = "tb_select",   [TB_SELECTS] = "tb_selects",
+        [TB_CAST] = "tb_cast"};
+    return names[step->kind];
+}
+
+tb_site_text tb_show_site(tb_site site) {
+    tb_site_text shown = {"tilebench's own stages"};
+    if (site.file)
+        snprintf(shown.text, sizeof shown.text, "%s:%d", site.file, site.line);
+    return shown;
+}
+
+__attribute__((noinline)) void tb_stop_at_fault(const tb_diagnostic *diagnostic) {
+    __asm__ volatile("" : : "r"(diagnostic) : "memory");
+}
+
+static void show_ub(tb_checker *c, tb_event event) {
+    if (!c->hooks->watch)
+        return;
+    tb_ub_tensor tensors[TB_MAX_HOLDS];
+    int count = 0;
+    for (const tb_hold *hold = c->holds; hold < c->holds + TB_MAX_HOLDS; hold++)
+        if (hold->state != TB_IS_FREE)
+            tensors[count++] =
+                (tb_ub_tensor){hold->buffer, c->job.footprint.slots[hold->buffer].kind, hold->tile,
+                               hold->local, tb_known_writers(c, hold, hold->local)};
+    c->hooks->watch(c->hooks, c->core, event, tensors, count);
+}
+
+void tb_refuse(tb_checker *c, const char *name, const char *hint, const char *format, ...) {
+    tb_diagnostic *d = c->found;
+    *d = (tb_diagnostic){.fault = {name, c->core->index, c->core->tile.index},
+                         .site = c->site,
+                         .stage = tb_stage_name(c->stage),
+                         .hint = hint};
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(d->fault.detail.message, sizeof d->fault.detail.message, format, arguments);
+    va_end(arguments);
+    if (d->stage)
+        show_ub(c, TB_STAGE_END);
+    tb_stop_at_fault(d);
+    longjmp(c->stop, TB_RUN_FAILED);
+}
+
+static void on_event(tb_observer *observer, tb_core *core, tb_event event) {
+    tb_checker *c = (tb_checker *)observer;
+    c->core = core;
+    if (event == TB_STAGE_END)
+        tb_check_red_zones(c);
+    c->stage = event;
+    if (event == TB_CORE_BEGIN)
+        tb_begin_core(c);
+    else if (event == TB_CORE_END)
+        tb_end_core(c);
+    else
+        show_ub(c, event);
+}
+
+static tb_local on_step(tb_observer *observer, tb_core *core, const tb_step *step) {
+    (void)core;
+    tb_checker *c = (tb_checker *)observer;
+    c->step = step;
+    c->steps++;
+    if (step->file)
+        c->site = tb_site_of(step);
+    if (step->kind < TB_COPY_IN)
+        return tb_checked_buffer_step(c, step);
+    (step->kind <= TB_COPY_OUT ? tb_checked_copy : tb_checked_vector_step)(c, step);
+    return step->to;
+}
+
+static void add_red_zones(tb_checker *c) {
+    c->red_zone = tb_round_up(RED_ZONE_BYTES, c->target->block_bytes);
+    c->job.ub_bytes = 0;
+    for (int i = 0; i < c->job.footprint.slot_count; i++) {
+        tb_placed_buffer *placed = &c->job.buffers[i];
+        placed->offset = c->job.ub_bytes;
+        placed->bytes += c->red_zone;
+        c->job.ub_bytes += placed->depth * placed->bytes;
+    }
+}
+
+static bool run_to_a_verdict(tb_checker *c) {
+    switch (setjmp(c->stop)) {
+    case TB_RUN_FAILED: return false;
+    case TB_RUN_AGAIN: c->poison ^= FIRST_POISON ^ SECOND_POISON; break;
+    default: c->poison = FIRST_POISON;
+    }
+    c->steps = 0;
+    c->hooks->prepare(c->hooks);
+    return tb_job_observe(&c->job, &c->observer, &c->found->fault.detail);
+}
+
+static bool run(const tb_job *job, const tb_tiling *tiling, tb_checked_hooks *hooks, int64_t sought,
+                tb_diagnostic *found) {
+    tb_checker c = {.observer = {on_event, on_step},
+                    .job = *job,
+                    .target = tiling->target,
+                    .hooks = hooks,
+                    .found = found,
+                    .site_count = 2,
+                    .sought = sought};
+    c.job.path = TB_PATH_STAGED;
+    c.job.threads = 1;
+    add_red_zones(&c);
+    c.writers = malloc(c.job.ub_bytes);
+    bool passed = c.writers ? run_to_a_verdict(&c)
+                            : tb_fail(&found->fault.detail, "no memory to shadow the UB");
+    free(c.writers);
+    return passed;
+}
+
+bool tb_job_check(const tb_job *job, const tb_tiling *tiling, tb_checked_hooks *hooks,
+                  tb_diagnostic *found) {
+    *found = (tb_diagnostic){.hint = "the plan is at fault and no kernel ran; 'plan' shows it"};
+    if (!tb_plan_check(&job->footprint, tiling->target, tiling->buffers, &job->plan, &found->fault))
+        return false;
+    *found = (tb_diagnostic){.fault = {"no-memory", -1, -1}};
+    return run(job, tiling, hooks, -1, found);
+}
+
+void tb_job_blame(const tb_job *job, const tb_tiling *tiling, tb_checked_hooks *hooks,
+                  int64_t element, tb_diagnostic *found) {
+    *found = (tb_diagnostic){.fault.name = "gap", .hint = "no CopyOut writes this element"};
+    tb_plan_owner(&job->plan, element, &found->fault.core, &found->fault.tile);
+    run(job, tiling, hooks, element, found);
+}
