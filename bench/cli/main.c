@@ -27,7 +27,7 @@ static const struct {
     {"test", test_command, "run an msopst case file"},
     {"run", run_command, "run an operator on .bin files, against a golden file"},
 
-    // {"trace", trace_command, "write each core's stages as a trace for Perfetto"},
+    {"trace", trace_command, "write each core's stages as a trace for Perfetto"},
 
     {"new", new_command, "start a plug-in for an operator or a policy"},
 

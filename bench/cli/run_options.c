@@ -7,7 +7,7 @@
 #include "bench/base/memory.h"
 #include "bench/cli/cli.h"
 
-enum { REPETITIONS = 0x800, MAX_REPETITIONS, MIN_TIME, SEED, ESTIMATE, LABEL, FORCE };
+enum { REPETITIONS = 0x800, MAX_REPETITIONS, MIN_TIME, SEED, ESTIMATE, CHECKED, LABEL, FORCE };
 enum { USUAL_ROUNDS = 15, USUAL_MOST_ROUNDS = 25, MOST_ROUNDS = 100000 };
 
 static const struct argp_option options[] = {
@@ -16,6 +16,7 @@ static const struct argp_option options[] = {
     {"label", LABEL, "TEXT", .doc = "The run's name in reports"},
     {"estimate", ESTIMATE,
      .doc = "Run nothing, and rank by the cost model for a chip (by default ascend910b2)"},
+    {"checked", CHECKED, .doc = "Run each point under checked execution before it is timed"},
     {"repetitions", REPETITIONS, "N", .doc = "Rounds for each workload (default 15)"},
     {"max-repetitions", MAX_REPETITIONS, "N",
      .doc = "The most rounds for a noisy workload (default 25, or --repetitions if that is given)"},
@@ -50,6 +51,8 @@ static void settle(run_options *o) {
         s->repetitions = tb_min(USUAL_ROUNDS, s->max_repetitions);
     if (s->max_repetitions < s->repetitions)
         die("--max-repetitions %d is below --repetitions %d", s->max_repetitions, s->repetitions);
+    if (s->estimate && s->checked)
+        die("--estimate runs nothing, so it does not go with --checked");
     if (s->estimate && !o->axes.defaults[AXIS_TARGET])
         o->axes.defaults[AXIS_TARGET] = "ascend910b2";
 }
@@ -65,6 +68,7 @@ static error_t parse_option(int key, char *argument, struct argp_state *state) {
     case 'o': o->output = argument; break;
     case FORCE: o->force = true; break;
     case LABEL: o->label = argument; break;
+    case CHECKED: s->checked = true; break;
     case ESTIMATE: s->estimate = true; break;
     case REPETITIONS:
         s->repetitions = number_option("--repetitions", argument, 1, MOST_ROUNDS);

@@ -9,7 +9,6 @@
 #include "bench/base/hash.h"
 #include "bench/base/memory.h"
 #include "bench/plugins/crash.h"
-#include "bench/plugins/load.h"
 #include "tiling/check.h"
 #include "tiling/cost.h"
 
@@ -51,11 +50,7 @@ void batch_join(batch *b, const json_t *run, int64_t number) {
 }
 
 void batch_blame(const batch *b, const entry *e, const char *activity) {
-    if (!plugin_file(0))
-        return;
-    char *flags = e ? axes_flags(b->workload, e->configuration) : NULL;
-    crash_note(e ? format_text("%s %s%s", activity, flags, plugin_flags()) : NULL);
-    free(flags);
+    crash_blame(activity, b->workload, e ? e->configuration : NULL);
 }
 
 static void entry_free(entry *e) {
@@ -154,7 +149,11 @@ entry *batch_add(batch *b, const configuration *c) {
     b->entries = grow(b->entries, b->count, sizeof *b->entries);
     entry *e = &b->entries[b->count++];
     *e = (entry){c, batch_point(b, c),
-                 .runner = {.threads = c->job.threads, .pin = c->pin, .cache = c->cache}};
+                 .runner = {.threads = c->job.threads,
+                            .pin = c->pin,
+                            .cache = c->cache,
+                            .workload = b->workload,
+                            .configuration = c}};
     batch_blame(b, e, "planning");
     if (e->point.status == STATUS_OK)
         plan_entry(b, e);

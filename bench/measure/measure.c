@@ -7,7 +7,7 @@
 #include "bench/axes/axes.h"
 #include "bench/base/clock.h"
 #include "bench/base/memory.h"
-#include "bench/measure/verify.h"
+#include "bench/checked/diagnose.h"
 #include "bench/stats/winner.h"
 #include "kernels/model/limit.h"
 
@@ -27,6 +27,16 @@ typedef struct {
     size_t count;
 } lineup;
 
+static bool passes_checks(batch *b, entry *e, verifier *v) {
+    tb_diagnostic found;
+    if (diagnose(v, e->runner.job, &e->configuration->job.tiling, NULL, &found))
+        return true;
+    char *reason = diagnostic_text(&found, b->call.op, "; ");
+    batch_reject(b, e, STATUS_WRONG, reason);
+    free(reason);
+    return false;
+}
+
 static void verify_all(batch *b) {
     verifier v;
     verifier_start(&v, &b->operands);
@@ -34,6 +44,8 @@ static void verify_all(batch *b) {
         if (!is_measured(&e->point))
             continue;
         batch_blame(b, e, "verifying");
+        if (b->settings->checked && !passes_checks(b, e, &v))
+            continue;
         pin_team(b->threads, b->pin);
         verifier_arm(&v, b->threads);
         pin_team(e->runner.threads, e->runner.pin);

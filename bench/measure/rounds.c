@@ -10,6 +10,7 @@
 #include "bench/cli/cli.h"
 #include "bench/measure/system.h"
 #include "bench/measure/timer.h"
+#include "bench/plugins/crash.h"
 #include "bench/results/point.h"
 #include "bench/stats/estimate.h"
 #include "kernels/model/limit.h"
@@ -78,6 +79,7 @@ static double team_kept_waiting(int threads) {
 }
 
 void time_sample(runner *r, operands *o, double min_time_s) {
+    crash_blame("timing", r->workload, r->configuration);
     const tb_team *team = pin_team(r->threads, r->pin);
     if (!r->cpus)
         r->cpus = allocate(r->threads, sizeof *r->cpus);
@@ -131,5 +133,11 @@ unsigned runner_flags(const runner *r) {
 void runner_reset(runner *r) {
     free(r->times);
     free(r->cpus);
-    *r = (runner){r->job, r->variant, r->threads, r->pin, .cache = r->cache};
+    *r = (runner){r->job,
+                  r->variant,
+                  r->threads,
+                  r->pin,
+                  r->cache,
+                  r->workload,
+                  .configuration = r->configuration};
 }

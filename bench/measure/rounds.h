@@ -14,6 +14,8 @@ typedef struct {
     int threads;
     tb_pin pin;
     cache_state cache;
+    const workload *workload; /* these two name the job after a crash */
+    const configuration *configuration;
 
     double *times; /* seconds per call, one for each round */
     int count;

@@ -31,7 +31,7 @@ static int64_t chunk_count(const tb_tensor *out) {
 }
 
 void verifier_start(verifier *v, operands *o) {
-    *v = (verifier){o, allocate(chunk_count(&o->call->out), sizeof *v->chunks), false};
+    *v = (verifier){o, allocate(chunk_count(&o->call->out), sizeof *v->chunks), false, -1};
 }
 
 void verifier_free(verifier *v) {
@@ -113,10 +113,10 @@ bool guards_hold(const tb_tensor *out, tb_error *difference) {
     return true;
 }
 
-static bool elements_agree(const verifier *v, const tb_plan *plan, int threads,
-                           tb_error *difference) {
+static bool elements_agree(verifier *v, const tb_plan *plan, int threads, tb_error *difference) {
     mismatch m = first_mismatch(v, threads);
-    if (m.index == INT64_MAX)
+    v->first_wrong = m.index == INT64_MAX ? -1 : m.index;
+    if (v->first_wrong < 0)
         return true;
     char owner[64] = "";
     if (plan) {

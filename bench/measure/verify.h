@@ -14,6 +14,7 @@ typedef struct {
     operands *operands;
     struct accepted *chunks;
     bool inputs_ready;
+    int64_t first_wrong; /* the element at which the last check failed, or -1 */
 } verifier;
 
 /* Until verifier_free(), nothing else may fill or rotate the operands. */

@@ -1,11 +1,14 @@
 #include "bench/plugins/crash.h"
 
 #include <signal.h>
+#include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
+#include "bench/axes/axes.h"
 #include "bench/base/memory.h"
+#include "bench/plugins/load.h"
 
 static const struct {
     int number;
@@ -16,6 +19,7 @@ static const struct {
                {SIGILL, "SIGILL"},
                {SIGABRT, "SIGABRT"}};
 
+/* Written out in advance, because a crash may leave the heap unusable. */
 static char *volatile note;
 
 static void say(const char *text) {
@@ -23,6 +27,9 @@ static void say(const char *text) {
 }
 
 static void on_crash(int number) {
+    static atomic_flag speaking = ATOMIC_FLAG_INIT;
+    while (atomic_flag_test_and_set(&speaking)) /* another thread, which ends the program */
+        pause();
     say("tilebench: crashed with ");
     for (size_t i = 0; i < COUNT_OF(signals); i++)
         if (signals[i].number == number)
@@ -48,4 +55,12 @@ void crash_note(char *activity) {
     char *old = note;
     note = activity;
     free(old);
+}
+
+void crash_blame(const char *activity, const workload *w, const configuration *c) {
+    if (!plugin_file(0))
+        return;
+    char *flags = c ? axes_flags(w, c) : NULL;
+    crash_note(c ? format_text("%s %s%s", activity, flags, plugin_flags()) : NULL);
+    free(flags);
 }

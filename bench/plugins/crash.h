@@ -3,9 +3,14 @@
 #ifndef BENCH_PLUGINS_CRASH_H
 #define BENCH_PLUGINS_CRASH_H
 
+#include "bench/axes/workload.h"
+
 void crash_watch(void);
 
 /* Completes "crashed while ...", until the next note. Takes the text over; NULL clears it. */
 void crash_note(char *activity);
+
+/* Notes "ACTIVITY FLAGS", or clears the note if `c` is NULL. Does nothing without a plug-in. */
+void crash_blame(const char *activity, const workload *w, const configuration *c);
 
 #endif
