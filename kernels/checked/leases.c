@@ -33,11 +33,12 @@ void tb_check_red_zones(tb_checker *c) {
     for (int buffer = 0; buffer < c->job.footprint.slot_count; buffer++) {
         for (int which = 0; which < c->job.buffers[buffer].depth; which++) {
             const uint8_t *zone = red_zone(c, buffer, which);
-            if (*zone != RED_ZONE_BYTE || memcmp(zone, zone + 1, c->red_zone - 1) != 0)
-                tb_refuse(c, "out-of-bounds", "a loop over .data must stop at .count elements",
-                          "the kernel wrote through a pointer past the %" PRId64
-                          " bytes of buffer %d",
-                          capacity(c, buffer), buffer);
+            if (*zone == RED_ZONE_BYTE && !memcmp(zone, zone + 1, c->red_zone - 1))
+                continue;
+            c->site = (tb_site){0}; /* no step did this */
+            tb_refuse(c, "out-of-bounds", "a loop over .data must stop at .count elements",
+                      "the kernel wrote through a pointer past the %" PRId64 " bytes of buffer %d",
+                      capacity(c, buffer), buffer);
         }
     }
 }

@@ -2,8 +2,7 @@
 load common
 
 setup_file() {
-    "${CC:-cc}" -shared -fPIC -O1 -I"$ROOT/tiling/include" -I"$ROOT/kernels/include" \
-        -o "$BATS_FILE_TMPDIR/faulty.so" "$BATS_TEST_DIRNAME/fixtures/faulty_policies.c"
+    build_plugin "$BATS_TEST_DIRNAME/fixtures/faulty_policies.c" "$BATS_FILE_TMPDIR/faulty.so" -O1
 }
 
 # finds POLICY SIZE FAULT [ARGUMENT...]: the search names this size and fault.

@@ -18,3 +18,9 @@ refused() {
     echo "stderr: $stderr"
     [[ ${#stderr_lines[@]} -eq 1 && $stderr == *"$text"* ]]
 }
+
+# build_plugin SOURCE OUTPUT [FLAG...]
+build_plugin() {
+    "${CC:-cc}" -shared -fPIC -g -I"$ROOT/tiling/include" -I"$ROOT/kernels/include" "${@:3}" \
+        -o "$2" "$1"
+}
