@@ -1,0 +1,167 @@
+#!/usr/bin/env bats
+# shellcheck disable=SC2154  # bats sets stderr
+load common
+
+setup_file() {
+    "${CC:-cc}" -shared -fPIC -O1 -I"$ROOT/tiling/include" -I"$ROOT/kernels/include" \
+        -o "$BATS_FILE_TMPDIR/ops.so" "$BATS_TEST_DIRNAME/fixtures/case_ops.c"
+}
+
+with_ops() {
+    tilebench "$@" --plugin "$BATS_FILE_TMPDIR/ops.so"
+}
+
+copy_suite() {
+    mkdir -p suite/data
+    cp "$BATS_TEST_DIRNAME/fixtures/cases.json" suite/
+    printf '\002\003' >suite/data/bound.bin
+}
+
+# write_case OP [JQ]: one case on 1000 floats, changed by the jq filter.
+write_case() {
+    jq -n --arg op "$1" '{type: "float", shape: [1000]} as $t |
+        [{case_name: "One", op: $op, input_desc: [$t], output_desc: [$t]} | '"${2:-.}]" >case.json
+}
+
+reported() {
+    jq -e "$1" st_report.json
+}
+
+@test "a suite runs, and its report has msopst's fields" {
+    copy_suite
+    run -0 tilebench test suite/cases.json
+    [[ $output == *"ok      Sums_case_002  add i32 [3, 667], i32 [] -> i32 [3, 667]"* ]]
+    [[ $output == *"as expected: refused: the shapes [3] and [4] do not broadcast"* ]]
+    reported '.run_cmd == "tilebench test suite/cases.json"'
+    reported '.summary == {"test case count": 9, "success count": 9, "failed count": 0}'
+    reported '.report_list[8] | [.case_name, .status, .expect] == ["Refuses", "success", "failed"]'
+}
+
+@test "every feasible configuration runs, with exact bits" {
+    copy_suite
+    run -0 tilebench test suite/cases.json --error-threshold 0,0 --policy all --cores 1,7 \
+        --target host,ascend910b2 --report st_report.json
+    reported '.report_list[0].trace_detail | .infeasible > 0 and .configurations + .infeasible == 28'
+}
+
+@test "a file saved on Windows gives the same results" {
+    copy_suite
+    tilebench test suite/cases.json >clean.txt
+    mv st_report.json clean.json
+    sed -i '1s/^/\xef\xbb\xbf/; s/$/\r/; s|data/|.\\\\data\\\\|' suite/cases.json
+    grep -qF '"value": ".\\data\\bound.bin"' suite/cases.json
+    tilebench test suite/cases.json | cmp - clean.txt
+    cmp st_report.json clean.json
+    iconv -f UTF-8 -t UTF-16 suite/cases.json >wide.json
+    refused "save it as UTF-8" test wide.json
+}
+
+@test "an unknown operator is refused with the known ones, and runs once it is loaded" {
+    write_case Square
+    refused "'Square' is unknown; load it with --plugin" test case.json
+    [[ $stderr == *"add, nan_to_num,"* && ! -e st_report.json ]]
+    run -0 with_ops test case.json
+}
+
+@test "a NanToNum that does nothing fails, whatever the threshold and size" {
+    for size in 1 1000; do
+        write_case NanToNum ".error_threshold = [1, 1] | (.. | .shape? // empty) = [$size]"
+        run -0 tilebench test case.json
+        run -1 with_ops test case.json --op idle
+        [[ $output == *"FAILED  One"*"in a NaN or an infinity"* ]]
+        reported '.summary["failed count"] == 1 and .report_list[0].status == "failed"'
+    done
+    reported '[.report_list[0].trace_detail.mismatches[:3][].actual] == ["nan", "inf", "-inf"]'
+}
+
+@test "a wrong element within the share is shown, and beyond it fails with its owner" {
+    write_case wrong_tail
+    run -0 with_ops test case.json
+    [[ $output == *"1 of 1000 elements differs; error_threshold [0.01, 0.05] allows that"* ]]
+    run -0 with_ops test case.json --error-threshold 0.01,0.001
+    run -0 with_ops test case.json --error-threshold 1,0
+    run -1 with_ops test case.json --error-threshold '[0.01, 0]' --policy cyclic --cores 3 --tile 256
+    reported '.report_list[0].trace_detail.mismatches[0] | [.element, .core, .tile] == [999, 0, 5]'
+}
+
+@test "an unwritten element, a stray write and a faulty plan always fail" {
+    write_case square '.error_threshold = [0.01, 1]'
+    run -1 with_ops test case.json --op lost_tail
+    [[ $output == *"1 never written"*"unwritten"* ]]
+    run -1 with_ops test case.json --op overrun
+    [[ $output == *"wrote past the end of the output"* ]]
+    run -1 with_ops test case.json --policy balanced,gappy
+    [[ $output == *"the plan is faulty: gap"*"--policy gappy"* ]]
+}
+
+@test "a case that nothing ran does not pass" {
+    write_case NanToNum
+    run -1 tilebench test case.json --policy dynamic --target ascend910b2
+    [[ $output == *"infeasible: dynamic runs only on the host"* ]]
+    write_case InplaceNanToNum '.output_desc[0].type = "double"'
+    run -1 tilebench test case.json
+    [[ $output == *"refused: nan_to_num_inplace writes over its first input"* ]]
+    write_case NanToNum '.expect = "failed"'
+    run -1 tilebench test case.json
+    [[ $output == *"it passed, but the case expects it to fail"* ]]
+}
+
+@test "a crash names the case and the configuration" {
+    write_case crashing
+    ulimit -c 0
+    run -134 with_ops test case.json --policy ceil
+    [[ $output == *"while running One with "*"--policy ceil"* ]]
+}
+
+@test "a Python reference and an input of zeros are pointed out" {
+    write_case NanToNum '.calc_expect_func_file = "f.py:f" | (.. | .type? // empty) = "int32"'
+    run -0 tilebench test case.json
+    [[ $output == *"all zeros"* && $output == *"calc_expect_func_file was not run"* ]]
+}
+
+@test "bad input is refused before any case runs" {
+    copy_suite
+    refused "name a case file" test
+    refused "cannot read none.json" test none.json
+    refused "Is a directory" test suite
+    refused "over the limit of 16 MiB" test /dev/zero
+    refused "cannot write no/r.json" test suite/cases.json --report no/r.json
+    refused "would overwrite the input" test suite/cases.json --report suite/../suite/cases.json
+    refused "is not ERROR,SHARE" test suite/cases.json --error-threshold 0.1
+    refused "'2' is more than 1" test suite/cases.json --error-threshold 0,2
+    refused "names 2 values" test suite/cases.json --op add,stack
+    refused "--cache is for commands that time" test suite/cases.json --cache cold
+    write_case NanToNum '(.. | .shape? // empty) = [1000000, 1000000, 100]'
+    refused "of memory" test case.json
+    printf 'abc' >suite/data/bound.bin
+    refused "Compares: suite/data/bound.bin has 3 bytes, but u8 [2] needs 2" test suite/cases.json
+    [[ -z $output && ! -e st_report.json ]]
+}
+
+@test "sweep takes its workloads from a case file" {
+    copy_suite
+    run -0 tilebench sweep --cases suite/cases.json --policy balanced --tile auto --cores 1 \
+        --repetitions 1 --min-time 0.0001 -o run.jsonl
+    [[ $output == *"Sums_case_001 is left out: no layout broadcasts [] against [3, 667]"* ]]
+    [[ $output == *"Sums_case_003 is timed with an output of f16"* ]]
+    jq -r 'select(.record == "point") | "\(.op) \(.dtype) \(.shape) \(.layout) \(.attrs // .dim)"' \
+        run.jsonl | diff - <(
+        cat <<END
+add f16 [9] broadcast alpha=3
+add i32 [9] broadcast alpha=3
+nan_to_num_inplace bf16 [77,5] contiguous nan=1.5
+stack c64 [33] contiguous -1
+less_equal u8 [2,2] broadcast null
+END
+    )
+    refused "--shape does not go with --cases" sweep --cases suite/cases.json --shape 8
+    write_case NanToNum '.expect = "failed"'
+    refused "no case that can be timed" sweep --cases case.json
+}
+
+@test "sweep times a repeated workload once for each --op" {
+    write_case Mine '.input_desc[0].value_range = [[0, 1], [2, 3]]'
+    tilebench sweep --cases case.json --op nan_to_num,nan_to_num_inplace --policy balanced \
+        --tile auto --cores 1 --repetitions 1 --min-time 0.0001 -o run.jsonl
+    jq -se 'map(.op // empty) == ["nan_to_num", "nan_to_num_inplace"]' run.jsonl
+}
