@@ -1,5 +1,6 @@
 #include "bench/cli/run_options.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
@@ -35,12 +36,13 @@ double seconds_option(const char *flag, const char *text) {
     unit += strspn(unit, " ");
     size_t length = strcspn(unit, " \r\n");
     for (size_t i = 0; i < COUNT_OF(units) && !unit[length + strspn(unit + length, " \r\n")]; i++) {
-        double seconds = number * units[i].seconds;
+        /* In whole nanoseconds, which a run file gives back exactly. */
+        double seconds = round(number * units[i].seconds * 1e9) / 1e9;
         if (length == strlen(units[i].name) && !strncasecmp(unit, units[i].name, length) &&
             seconds > 0 && seconds <= 86400)
             return seconds;
     }
-    die("%s '%s' is not a time above 0 and up to a day, such as 0.5, 2ms or 3min", flag, text);
+    die("%s '%s' is not a time from a nanosecond to a day, such as 0.5, 2ms or 3min", flag, text);
 }
 
 static void settle(run_options *o) {

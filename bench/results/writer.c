@@ -96,18 +96,33 @@ void writer_append(run_writer *w, point_list points) {
 
 static void require_same_origin(const char *path, const json_t *earlier, const json_t *record) {
     static const char *const parts[] = {"machine", "build", "settings"};
+    /* One machine's memory varies a little from boot to boot. */
+    json_t *expected = json_deep_copy(record);
+    json_object_set(json_object_get(expected, "machine"), "memory_bytes",
+                    json_object_get(json_object_get(earlier, "machine"), "memory_bytes"));
     for (int i = 0; i < 3; i++) {
-        char *difference = run_difference(earlier, record, parts[i]);
+        char *difference = run_difference(earlier, expected, parts[i]);
         if (difference)
             die("cannot resume '%s': it and this run differ in their %s: %s", path, parts[i],
                 difference);
     }
+    json_decref(expected);
+}
+
+/* Whether it is empty, or begins as we would have begun it. */
+static bool begins_as_ours(FILE *file) {
+    static const char ours[] = "{\"record\":\"run\"";
+    char start[sizeof ours - 1];
+    rewind(file);
+    return !memcmp(start, ours, fread(start, 1, sizeof start, file));
 }
 
 static void read_earlier(run_writer *w, const json_t *record) {
     tb_error error;
     if (!results_read(&w->earlier, w->file, w->path, &error))
         die("cannot resume '%s': %s", w->path, error.message);
+    if (!w->earlier.run_count && !begins_as_ours(w->file))
+        die("cannot resume '%s': it has no run record", w->path);
     for (size_t i = 0; i < w->earlier.run_count; i++)
         require_same_origin(w->path, w->earlier.runs[i]->json, record);
     for (size_t i = 0; i < w->earlier.point_count; i++)

@@ -9,7 +9,7 @@
 #include "bench/measure/measure.h"
 #include "bench/stats/speedup.h"
 
-enum { RACE_FINALISTS = 8 };
+enum { FEWEST_FINALISTS = 3, MOST_FINALISTS = 8, CANDIDATES_PER_FINALIST = 40 };
 static const double SURVIVING = 0.6;   /* the share that goes on to the next round */
 static const double RACING_TIME = 0.6; /* the share of a budget; the final takes the rest */
 
@@ -28,9 +28,13 @@ typedef struct {
     outcome outcome;
 } lineup;
 
+static int busy_threads(const entry *e) {
+    return e->point.counts.cores_used > 1 ? e->runner.threads : 1;
+}
+
 static uint64_t work_of(const entry *e) {
     const configuration *c = e->configuration;
-    uint64_t parts[] = {e->point.counts.cores_used > 1 ? c->job.threads : 1, c->job.path,
+    uint64_t parts[] = {busy_threads(e), c->job.path,
                         e->runner.job ? tb_job_store(e->runner.job) : c->job.store, c->pin,
                         (uintptr_t)c->job.isa};
     return hash_bytes(e->plan_hash, parts, sizeof parts);
@@ -115,13 +119,29 @@ static bool race_round(lineup *l, double deadline) {
     return seconds_now() < deadline;
 }
 
+/* Keeps the first places, and the leader of every team size: what else runs on the machine can
+ * favour one size for a while, and the final should have them all side by side. */
+static void cut(lineup *l, size_t places) {
+    bool seen[TB_MAX_THREADS + 1] = {0};
+    size_t kept = 0;
+    for (size_t i = 0; i < l->count; i++) {
+        int threads = busy_threads(l->racers[i].entry);
+        if (i < places || !seen[threads])
+            l->racers[kept++] = l->racers[i];
+        seen[threads] = true;
+    }
+    l->count = kept;
+}
+
 static void eliminate(lineup *l) {
     double now = seconds_now(), deadline = now + RACING_TIME * (l->batch->deadline - now);
+    size_t places = l->count;
+    size_t finalists = tb_min(
+        tb_max(l->contest->candidates / CANDIDATES_PER_FINALIST, FEWEST_FINALISTS), MOST_FINALISTS);
     do {
-        size_t surviving = (size_t)(SURVIVING * (double)l->count);
-        bool in_time = race_round(l, deadline);
-        l->count = tb_min(l->count, tb_max(in_time ? surviving : 0, RACE_FINALISTS));
-    } while (l->count > RACE_FINALISTS);
+        places = race_round(l, deadline) ? (size_t)(SURVIVING * (double)places) : 0;
+        cut(l, tb_max(places, finalists));
+    } while (places > finalists);
 }
 
 /* Estimates are exact figures of the model, so all that could tie with the best stay. */

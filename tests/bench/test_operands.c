@@ -1,0 +1,184 @@
+/* The data and the memory that points are measured on, and the verifier that looks at them. */
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "bench/base/memory.h"
+#include "bench/measure/verify.h"
+#include "kernels/tensor/reference.h"
+#include "tests/support/unit.h"
+
+enum { N = 4096, THREADS = 3 };
+
+static tb_call call;
+static operands o;
+
+static void create(const char *op, tb_dtype dtype, extents shape, layout_kind layout,
+                   cache_state cache) {
+    workload w = workload_of(tb_op_find(op), dtype, shape);
+    w.layout = layout;
+    tb_error error;
+    assert_true(workload_call(&w, &call, &error));
+    operands_create(&o, &call, cache, 7);
+}
+
+static void destroy(void) {
+    operands_free(&o);
+    call_free(&call);
+}
+
+static double real_at(tb_dtype dtype, const void *data, int index) {
+    return tb_decode(dtype, (const char *)data + index * tb_dtype_size(dtype)).re;
+}
+
+static void data_suits_its_purpose_in_every_dtype(void **state) {
+    (void)state;
+    static uint64_t a[2 * N], b[2 * N];
+    for (tb_dtype dtype = 0; dtype < (tb_dtype)TB_DTYPE_COUNT; dtype++) {
+        bool floating = tb_dtype_kind(dtype) >= TB_KIND_FLOATING;
+        data_make(DATA_PLAIN, 1, 0, dtype, 0, N, a);
+        for (int i = 0; floating && i < N; i++)
+            assert_in_range((int)fabs(real_at(dtype, a, i)), 2, 31);
+
+        data_make(DATA_AWKWARD, 1, 0, dtype, 0, N, a);
+        data_make(DATA_AWKWARD, 1, 1, dtype, 0, N, b);
+        int nans = 0, highest = 0, lowest = 0, ties = 0, less = 0;
+        for (int i = 0; i < N; i++) {
+            double x = real_at(dtype, a, i), y = real_at(dtype, b, i);
+            nans += isnan(x) != 0;
+            highest += x == INFINITY;
+            lowest += x == -INFINITY;
+            ties += x == y;
+            less += x < y;
+            assert_true(dtype != TB_BOOL || ((uint8_t *)a)[i] <= 1);
+        }
+        assert_true(ties > N / 16 && less > N / 8);
+        assert_true(!floating || (nans > N / 32 && highest > N / 128 && lowest > N / 128));
+
+        data_make(DATA_AWKWARD, 1, 0, dtype, 1000, 50, b);
+        assert_memory_equal(b, (char *)a + 1000 * tb_dtype_size(dtype), 50 * tb_dtype_size(dtype));
+    }
+}
+
+static void every_layout_holds_the_same_elements(void **state) {
+    (void)state;
+    enum { ROW = 7, ALL = 3 * 5 * ROW };
+    int32_t expected[ALL];
+    data_make(DATA_AWKWARD, 7, 1, TB_I32, 0, ALL, expected);
+    for (layout_kind layout = 0; layout <= LAYOUT_BROADCAST; layout++) {
+        create("add", TB_I32, (extents){3, {3, 5, ROW}}, layout, CACHE_WARM);
+        operands_fill(&o, DATA_AWKWARD, THREADS);
+        for (int i = 0; i < ALL; i++)
+            assert_int_equal(tb_read(&call, 1, i).i,
+                             expected[layout == LAYOUT_BROADCAST ? i % ROW : i]);
+        destroy();
+    }
+}
+
+static void bases_are_aligned_and_staggered(void **state) {
+    (void)state;
+    create("add", TB_F32, (extents){1, {1 << 16}}, LAYOUT_CONTIGUOUS, CACHE_WARM);
+    uintptr_t bases[] = {(uintptr_t)call.inputs[0].data, (uintptr_t)call.inputs[1].data,
+                         (uintptr_t)call.out.data};
+    for (int i = 0; i < 3; i++) {
+        assert_int_equal(bases[i] % 64, 0);
+        assert_in_range((bases[i] - bases[(i + 1) % 3]) % 4096, 1024, 3072);
+    }
+    assert_in_range(operands_bytes(&call, CACHE_WARM), 3 << 18, (3 << 18) + 4 * 4096);
+    destroy();
+}
+
+static void cold_copies_outgrow_the_caches_before_one_comes_again(void **state) {
+    (void)state;
+    create("add", TB_F32, (extents){1, {1 << 16}}, LAYOUT_CONTIGUOUS, CACHE_COLD);
+    operands_prepare(&o, THREADS);
+    const void *first = call.inputs[1].data;
+    int64_t bytes = 0;
+    do {
+        operands_rotate(&o);
+        assert_int_equal(memcmp(call.inputs[1].data, first, 1 << 18), 0);
+        bytes += 3 << 18;
+    } while (call.inputs[1].data != first);
+    assert_true(bytes >= 2 * cache_capacity());
+    destroy();
+}
+
+static void write_right_output(void) {
+    int64_t count = tb_elements(&call.out);
+    void *expected = allocate(count, tb_dtype_size(call.out.dtype));
+    tb_reference(&call, 0, count, expected);
+    view_write(&call.out, 0, count, expected);
+    free(expected);
+}
+
+static void expect_verdict(verifier *v, const char *reason) {
+    tb_error difference;
+    assert_int_equal(verifier_check(v, NULL, THREADS, &difference), !reason);
+    if (reason)
+        assert_contains(difference.message, reason);
+    verifier_arm(v, THREADS);
+}
+
+/* Also once the chunks are known by their hashes, and with the inputs overwritten. */
+static void the_first_wrong_element_is_named(void **state) {
+    (void)state;
+    static const char *const ops[] = {"add", "nan_to_num_inplace", "stack"};
+    static const int places[] = {0, 4095, 4096, 12345, 29998};
+    for (size_t op = 0; op < COUNT_OF(ops); op++) {
+        create(ops[op], TB_I32, (extents){2, {100, 300}}, LAYOUT_TRANSPOSED, CACHE_WARM);
+        verifier v;
+        verifier_start(&v, &o);
+        verifier_arm(&v, THREADS);
+        for (size_t i = 0; i < COUNT_OF(places); i++) {
+            write_right_output();
+            for (int at = places[i]; at < 30000; at += 9001) {
+                uint32_t element;
+                view_read(&call.out, at, 1, &element);
+                view_write(&call.out, at, 1, &(uint32_t){element ^ 1U << 31});
+            }
+            char reason[32];
+            snprintf(reason, sizeof reason, "element %d is", places[i]);
+            expect_verdict(&v, reason);
+            write_right_output();
+            expect_verdict(&v, NULL);
+        }
+        verifier_free(&v);
+        destroy();
+    }
+}
+
+static void stale_outputs_and_stray_writes_are_wrong_but_another_nan_is_not(void **state) {
+    (void)state;
+    create("add", TB_F32, (extents){1, {1001}}, LAYOUT_CONTIGUOUS, CACHE_WARM);
+    float *out = call.out.data;
+    verifier v;
+    verifier_start(&v, &o);
+    verifier_arm(&v, THREADS);
+    write_right_output();
+    expect_verdict(&v, NULL);
+    expect_verdict(&v, "element 0 is");
+    write_right_output();
+    for (int i = 0; i < 1001; i++)
+        out[i] = isnan(out[i]) ? nanf("77") : out[i];
+    expect_verdict(&v, NULL);
+    write_right_output();
+    out[1001] = 0;
+    expect_verdict(&v, "past the end");
+    write_right_output();
+    out[-1] = 0;
+    expect_verdict(&v, "before the start");
+    verifier_free(&v);
+    destroy();
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(data_suits_its_purpose_in_every_dtype),
+        cmocka_unit_test(every_layout_holds_the_same_elements),
+        cmocka_unit_test(bases_are_aligned_and_staggered),
+        cmocka_unit_test(cold_copies_outgrow_the_caches_before_one_comes_again),
+        cmocka_unit_test(the_first_wrong_element_is_named),
+        cmocka_unit_test(stale_outputs_and_stray_writes_are_wrong_but_another_nan_is_not),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
