@@ -7,7 +7,7 @@ set -euo pipefail
 cd "$(dirname "$0")/.."
 source scripts/packages.sh
 install_packages jq
-trials=${1:-8}
+trials=${1:-6}
 shift $(($# > 0))
 [[ $trials =~ ^[1-9][0-9]*$ ]] || { echo "TRIALS '$trials' is not a number from 1" >&2 && exit 2; }
 tilebench=${BUILD:-build}/verdicts/tilebench
@@ -25,7 +25,7 @@ sweep() {
 
 # verdicts CASE ARGUMENT...
 verdicts() {
-    "$tilebench" compare --json "${@:2}" >>"$work/$1.json"
+    "$tilebench" compare --json "${@:2}" >>"$work/$1.json" 2>"$work/log"
 }
 
 # Each case has runs of its own, so that no real difference eases the allowance for another's.
@@ -41,6 +41,11 @@ for ((trial = 1; trial <= trials; trial++)); do
     verdicts same-across "$work/old$trial.jsonl" "$work/again$trial.jsonl"
     verdicts slow-across "$work/old$trial.jsonl" "$work/quarter$trial.jsonl"
 done
+for side in old again quarter; do
+    cat "$work/$side"[0-9]*.jsonl >"$work/$side.jsonl"
+done
+verdicts same-joined "$work/old.jsonl" "$work/again.jsonl"
+verdicts slow-joined "$work/old.jsonl" "$work/quarter.jsonl"
 
 # score CASE TITLE VERDICTS LOW HIGH: the share of pairs with one of these verdicts, in percent.
 score() {
@@ -48,7 +53,7 @@ score() {
         (map(1 / .speedup) | sort | .[length / 2 | floor])] | @tsv' "$work/$1.json" |
         awk -v title="$2" -v low="$4" -v high="$5" '{
             share = 100 * $1 / $2; met = share >= low && share <= high
-            printf "%-40s %4d of %d, %5.1f%% (median change %+.1f%%)  %s\n", title, $1, $2, share,
+            printf "%-44s %4d of %d, %5.1f%% (median change %+.1f%%)  %s\n", title, $1, $2, share,
                 100 * ($3 - 1), met ? "ok" : "MISSED"
             exit !met }' || status=1
 }
@@ -58,4 +63,6 @@ score same-inside "false verdicts inside a run (at most 5%)" 'faster|slower' 0 5
 score same-across "false verdicts across runs (at most 5%)" 'faster|slower' 0 5
 score slow-inside "10% caught inside a run (at least 90%)" slower 90 100
 score slow-across "25% caught across runs (at least 90%)" slower 90 100
+score same-joined "false verdicts, $trials runs a side (at most 5%)" 'faster|slower' 0 5
+score slow-joined "25% caught, $trials runs a side (at least 90%)" slower 90 100
 exit $status

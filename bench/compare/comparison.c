@@ -152,35 +152,84 @@ void comparison_free(comparison *c) {
     free(c->best.tallies);
 }
 
-static void match(changes *c, const point *old, const point *new) {
-    if (old->status != new->status)
+/* Of the last `count` measurements of a point, the fastest: other work only ever slows it down. A
+ * wrong result in any of them stands for all. */
+static const point *representative(point_list repeats, size_t count) {
+    const point *chosen = repeats.points[repeats.count - 1];
+    for (size_t i = 0; i < repeats.count; i++) {
+        const point *p = repeats.points[i];
+        if (p->status == STATUS_WRONG)
+            return p;
+        if (i >= repeats.count - count && is_ok(p) && is_ok(chosen) &&
+            seconds_of(p) < seconds_of(chosen))
+            chosen = p;
+    }
+    return chosen;
+}
+
+static void match(changes *c, point_list olds, point_list news) {
+    size_t repeats = olds.count < news.count ? olds.count : news.count;
+    const point *old = representative(olds, repeats), *new = representative(news, repeats);
+    c->superseded += olds.count + news.count - 2 * repeats;
+    if (old->status != new->status) {
         add_pair(&c->changed, (pair){.baseline = old, .candidate = new});
-    else if (is_ok(old))
+    } else if (is_ok(old)) {
         add_pair(&c->timed, (pair){old, new, speedup_across(old, new)});
+        if (!c->repeats || repeats < c->repeats)
+            c->repeats = repeats;
+    }
+}
+
+/* The limit loops are the same code in both runs. Drift moves them all alike; what scatter remains
+ * shows how much the machine changed from one workload to the next. */
+static double limit_scatter(pair_list list) {
+    double count = 0, mean = 0, squares = 0;
+    for (const pair *p = list.pairs; p < list.pairs + list.count; p++) {
+        if (p->speedup.basis != BASIS_CORRECTED)
+            continue;
+        double change = log(p->candidate->limit_gbps / p->baseline->limit_gbps);
+        double step = change - mean;
+        mean += step / ++count;
+        squares += step * (change - mean);
+    }
+    return count > 1 ? sqrt(squares / (count - 1)) : 0;
+}
+
+/* A busy neighbour slows a kernel, which needs the core, more than a loop that waits for memory.
+ * scripts/verdict-quality.sh checks this factor. */
+static const double KERNEL_SENSITIVITY = 1.6;
+
+static void allow_for_unsteadiness(changes *c) {
+    c->scatter = limit_scatter(c->timed);
+    for (pair *p = c->timed.pairs; p < c->timed.pairs + c->timed.count; p++) {
+        estimate doubt = {0, KERNEL_SENSITIVITY * c->scatter / sqrt((double)c->repeats), INFINITY};
+        if (p->speedup.basis != BASIS_ESTIMATED)
+            p->speedup.log = difference_of(p->speedup.log, doubt);
+    }
 }
 
 changes compare_runs(point_list old, point_list new) {
     field_set key = identity() | host_if_needed(old) | host_if_needed(new);
-    point_list a = latest_points(old, key), b = latest_points(new, key);
-    changes c = {.setting = varying_fields(a, key) | varying_fields(b, key),
-                 .superseded = old.count - a.count + new.count - b.count};
-    if (a.count && b.count)
-        c.setting |= varying_fields((point_list){(const point *[]){*a.points, *b.points}, 2}, key);
+    changes c = {.setting = varying_fields(old, key) | varying_fields(new, key)};
+    if (old.count && new.count)
+        c.setting |= fields_apart(*old.points, *new.points, key);
 
+    grouping a = group_points(old, key), b = group_points(new, key);
     for (size_t i = 0, j = 0; i < a.count || j < b.count;) {
         int order = i == a.count   ? 1
                     : j == b.count ? -1
-                                   : point_order(a.points[i], b.points[j], key);
+                                   : point_order(*a.groups[i].points, *b.groups[j].points, key);
         if (order < 0)
-            add_point(&c.only_old, a.points[i++]);
+            add_point(&c.only_old, representative(a.groups[i++], 1));
         else if (order > 0)
-            add_point(&c.only_new, b.points[j++]);
+            add_point(&c.only_new, representative(b.groups[j++], 1));
         else
-            match(&c, a.points[i++], b.points[j++]);
+            match(&c, a.groups[i++], b.groups[j++]);
     }
+    allow_for_unsteadiness(&c);
     judge_together(c.timed);
-    free(a.points);
-    free(b.points);
+    grouping_free(&a);
+    grouping_free(&b);
     return c;
 }
 

@@ -51,7 +51,9 @@ typedef struct {
     pair_list changed; /* with another status than before */
     point_list only_old, only_new;
     field_set setting; /* tells the points apart */
-    size_t superseded;
+    size_t repeats;    /* the fewest measurements that any side of a timed pair was the best of */
+    size_t superseded; /* early measurements, beyond the number that the other side has */
+    double scatter;    /* of the limit loops' changes: 0.05 is 5% */
 } changes;
 
 changes compare_runs(point_list old, point_list new);

@@ -44,9 +44,7 @@ static void print_view(const comparison *c, const view *v, const char *name, fie
     field_set key = workload | fields_with(ROLE_CONFIGURATION) | field_named("host");
     for (size_t i = 0; i < v->list.count; i++) {
         const pair *p = &v->list.pairs[i];
-        field_set apart =
-            own |
-            varying_fields((point_list){(const point *[]){p->baseline, p->candidate}, 2}, key);
+        field_set apart = own | fields_apart(p->baseline, p->candidate, key);
         print_pair(p,
                    json_pack("{ss ss so? so?}", "view", name, "by", field_label(c->by), "baseline",
                              field_to_json(c->by, p->baseline), "candidate",

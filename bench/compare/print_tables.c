@@ -177,6 +177,8 @@ static void print_timed(const changes *c, bool all) {
         tally_add(&sum, &c->timed.pairs[i]);
     printf("\n%zu faster, %zu same, %zu slower, %zu unclear. ", sum.verdicts[VERDICT_FASTER],
            sum.verdicts[VERDICT_SAME], sum.verdicts[VERDICT_SLOWER], sum.verdicts[VERDICT_UNCLEAR]);
+    if (c->repeats > 1)
+        printf("Each side is the best of %zu runs or more. ", c->repeats);
     if (sum.candidate->estimated)
         printf("Geometric mean of the estimates: %.2fx.\n\n", sum.mean);
     else

@@ -61,16 +61,21 @@ point_list latest_points(point_list list, field_set fields) {
     return latest;
 }
 
+field_set fields_apart(const point *a, const point *b, field_set fields) {
+    field_set apart = 0;
+    if (!point_order(a, b, fields))
+        return 0;
+    FOR_EACH_FIELD(f, fields) {
+        if (point_order(a, b, field_bit(f)))
+            apart |= field_bit(f);
+    }
+    return apart;
+}
+
 field_set varying_fields(point_list list, field_set fields) {
     field_set varying = 0;
-    for (size_t i = 1; i < list.count; i++) {
-        if (!point_order(list.points[0], list.points[i], fields & ~varying))
-            continue;
-        FOR_EACH_FIELD(f, fields & ~varying) {
-            if (point_order(list.points[0], list.points[i], field_bit(f)))
-                varying |= field_bit(f);
-        }
-    }
+    for (size_t i = 1; i < list.count; i++)
+        varying |= fields_apart(list.points[0], list.points[i], fields & ~varying);
     return varying;
 }
 

@@ -35,6 +35,7 @@ void grouping_free(grouping *g);
 
 /* Those of these fields on which the points do not all agree. */
 field_set varying_fields(point_list list, field_set fields);
+field_set fields_apart(const point *a, const point *b, field_set fields);
 
 size_t count_distinct(point_list list, field_set fields);
 

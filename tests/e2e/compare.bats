@@ -89,6 +89,21 @@ load made_runs
     tilebench compare slow.jsonl old.jsonl --fail-on-regression 0
 }
 
+@test "an unsteady machine widens the intervals, and joined runs give their best" {
+    made_run 'range(1; 5) | {shape: [.]}' >old.jsonl
+    made_run 'range(1; 5) | {shape: [.], time: 1.2, drift: (1 + . / 4)}' >unsteady.jsonl
+    run -0 --separate-stderr tilebench compare old.jsonl unsteady.jsonl --json
+    holds 'length == 4 and all(.verdict == "unclear")'
+    [[ $stderr == *"the machine was unsteady"* ]]
+
+    made_run '{}, {time: 2}' >old.jsonl
+    made_run '{time: 0.1}, {time: 1.25}, {time: 3}' >new.jsonl
+    run -3 tilebench compare old.jsonl new.jsonl --fail-on-regression 20
+    [[ $output == *"passed over: 1"*"0.80x"*"best of 2 runs"* ]]
+    made_run '{status: "wrong"}, {}' >new.jsonl
+    run -1 tilebench compare old.jsonl new.jsonl
+}
+
 @test "a point that is now wrong always fails" {
     made_run '{}' >old.jsonl
     made_run '{status: "wrong", reason: "element 7"}' >wrong.jsonl
