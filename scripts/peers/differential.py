@@ -73,7 +73,8 @@ def add_call(draw: Draw) -> Call:
     a, b = draw_pair(draw, ADD_DTYPES, scalar, in_place)
     alpha = draw.number() if draw.chance(0.5) else 1
     dtype = torch.result_type(ranked(a), ranked(b))
-    dtype = torch.complex64 if dtype == torch.complex32 else dtype
+    widened = dtype == torch.complex32
+    dtype = torch.complex64 if widened else dtype
     out = a if in_place else draw_out(draw, draw_dtype(draw, ADD_DTYPES, dtype),
                                       joint_shape(a, b), a)
 
@@ -91,7 +92,7 @@ def add_call(draw: Draw) -> Call:
         return torch.add(x.contiguous(), y.contiguous(), alpha=alpha)
 
     def unfused() -> Any:
-        """PyTorch's own complex add rounds one way in its vector loop and another in its tail."""
+        """PyTorch's own complex add fuses on some layouts, and not on dense ones."""
         x, y, k = (promoted(v).to(torch.promote_types(dtype, torch.complex64))
                    for v in (a, b, alpha))
         return torch.complex(x.real + (k.real * y.real - k.imag * y.imag),
@@ -100,11 +101,11 @@ def add_call(draw: Draw) -> Call:
     oracles: dict[str, Callable[[], Any]] = {
         "the same": lambda: elementwise(torch.add, a, b, alpha=alpha)}
     if dtype in (torch.float32, torch.float64):
-        oracles["real products are fused on every layout"] = on_dense_copies
+        oracles["real products are always fused"] = on_dense_copies
     if dtype in HALVES:
         oracles["f16 and bf16 compute in f32"] = in_f32
     if dtype.is_complex:
-        oracles["complex products are not fused"] = unfused
+        oracles["there is no complex32" if widened else "complex products are never fused"] = unfused
     name = "Inplace" * in_place + "Add" + "s" * scalar
     return Call(name, [a, b, alpha] + [out] * (not in_place), out, oracles)
 
@@ -115,7 +116,7 @@ def less_equal_call(draw: Draw) -> Call:
     out = a if in_place else draw_out(draw, draw_dtype(draw, LE_DTYPES, torch.bool),
                                       joint_shape(a, b), a)
 
-    def widened() -> Any:
+    def as_i32() -> Any:
         dtypes = [x.dtype for x in (a, b) if isinstance(x, torch.Tensor)]
         if set(dtypes) != {torch.uint16}:
             raise TypeError("u16 combines only with itself")
@@ -125,7 +126,7 @@ def less_equal_call(draw: Draw) -> Call:
 
     oracles: dict[str, Callable[[], Any]] = {"the same": lambda: elementwise(torch.le, a, b)}
     if torch.uint16 in (a.dtype, getattr(b, "dtype", None)):
-        oracles["u16 compares, and only with u16"] = widened
+        oracles["u16 compares, and only with u16"] = as_i32
     name = "Inplace" * in_place + ("LeScalar" if scalar else "LeTensor")
     return Call(name, [a, b] + [out] * (not in_place), out, oracles)
 
@@ -135,15 +136,8 @@ def nan_to_num_call(draw: Draw) -> Call:
     x = draw.tensor(dtype, draw.shape(), repeats=not in_place)
     out = x if in_place else draw_out(draw, dtype, list(x.shape), x)
     numbers = [c_float(draw.real()) for _ in range(3)]
-
-    def judged_once() -> Any:
-        nan, posinf, neginf = (torch.tensor(n.value).to(x.dtype) for n in numbers)
-        return torch.where(x.isnan(), nan,
-                           torch.where(x.isposinf(), posinf, torch.where(x.isneginf(), neginf, x)))
-
     return Call("Inplace" * in_place + "NanToNum", [x, *numbers] + [out] * (not in_place), out,
-                {"the same": lambda: torch.nan_to_num(x, *(n.value for n in numbers)),
-                 "NanToNum judges the original value": judged_once})
+                {"the same": lambda: torch.nan_to_num(x, *(n.value for n in numbers))})
 
 
 def stack_call(draw: Draw) -> Call:
@@ -206,8 +200,8 @@ def show(argument: Any) -> str:
 def judge(seed: int) -> str:
     """Names the oracle that the call agrees with; if there is none, prints how it differs."""
     draw = Draw(seed)
-    call = draw.choices([add_call, less_equal_call, nan_to_num_call, stack_call], [4, 3, 1, 2])[0](
-        draw)
+    [make] = draw.choices([add_call, less_equal_call, nan_to_num_call, stack_call], [4, 3, 1, 2])
+    call = make(draw)
     before = whole_storage(call.out).clone()
     expected = {rule: expect(oracle, call.out) for rule, oracle in call.oracles.items()}
     refusal = aclnn.call(call.name, *call.arguments)
