@@ -1,9 +1,11 @@
 # shellcheck shell=bash disable=SC2034
 # The Debian packages that tilebench needs, and a function that installs the missing ones.
 
-BUILD_PACKAGES=(gcc g++ make libhwloc-dev libbenchmark-dev libjansson-dev libinih-dev gnuplot-nox)
+BUILD_PACKAGES=(
+    gcc g++ make pkg-config libhwloc-dev libbenchmark-dev libjansson-dev libinih-dev gnuplot-nox
+)
 TEST_PACKAGES=(
-    libcmocka-dev bats jq pkg-config git gdb man-db
+    libcmocka-dev bats jq git gdb man-db
     clang-format clang-tidy libomp-dev shellcheck flake8 mypy
     gcc-aarch64-linux-gnu libc6-dev-arm64-cross qemu-user
     libbenchmark-tools python3-scipy python3-pandas

@@ -24,6 +24,7 @@ typedef struct {
     threshold threshold;
     bool expects_failure;
     bool names_python_reference;
+    bool checked; /* run it under checked execution first */
 } sub_case;
 
 typedef struct {

@@ -6,8 +6,8 @@
 #include "bench/base/text.h"
 #include "bench/base/units.h"
 #include "bench/cases/bin_file.h"
+#include "bench/checked/diagnose.h"
 #include "bench/cli/cli.h"
-#include "bench/measure/verify.h"
 #include "bench/plugins/crash.h"
 #include "tiling/check.h"
 
@@ -63,6 +63,32 @@ void execution_free(execution *e) {
     free(e->expected.data);
 }
 
+static void ready_inputs(execution *e) {
+    if (e->inputs_spent)
+        fill_inputs(e);
+    e->inputs_spent = e->call.op->flags & TB_OP_IN_PLACE;
+}
+
+typedef struct {
+    tb_checked_hooks hooks;
+    execution *execution;
+} checked_execution;
+
+static void prepare(tb_checked_hooks *hooks) {
+    ready_inputs(((checked_execution *)hooks)->execution);
+}
+
+static bool passes_checks(execution *e, const tb_job *job, const tb_tiling *tiling, tb_error *why) {
+    checked_execution run = {{.prepare = prepare}, e};
+    tb_diagnostic found;
+    if (tb_job_check(job, tiling, &run.hooks, &found))
+        return true;
+    char *text = diagnostic_text(&found, e->call.op, "; ");
+    tb_fail(why, "%s", text);
+    free(text);
+    return false;
+}
+
 static outcome run_job(execution *e, const tb_job *job, const tb_tiling *tiling, tb_error *why) {
     tb_fault fault;
     if (!tb_plan_check(tb_job_footprint(job), tiling->target, tiling->buffers, tb_job_plan(job),
@@ -70,9 +96,9 @@ static outcome run_job(execution *e, const tb_job *job, const tb_tiling *tiling,
         tb_fail(why, "the plan is faulty: %s: %s", fault.name, fault.detail.message);
         return OUTCOME_FAULT;
     }
-    if (e->inputs_spent)
-        fill_inputs(e);
-    e->inputs_spent = e->call.op->flags & TB_OP_IN_PLACE;
+    if (e->sub_case->checked && !passes_checks(e, job, tiling, why))
+        return OUTCOME_FAULT;
+    ready_inputs(e);
     operands_poison(&e->operands, 1);
     guards_arm(&e->call.out);
     if (!tb_job_run(job, why))

@@ -33,7 +33,7 @@ bool diagnose(verifier *v, const tb_job *job, const tb_tiling *tiling, tb_checke
     if (verifier_check(v, NULL, 1, &difference))
         return true;
     if (v->first_wrong < 0)
-        *found = (tb_diagnostic){.fault = {"out-of-bounds", -1, -1},
+        *found = (tb_diagnostic){.fault = {"out-of-bounds", .core = -1, .tile = -1},
                                  .hint = "write to the output only with tb_copy_out"};
     else
         tb_job_blame(job, tiling, &(session){{prepare, NULL}, v, NULL}.hooks, v->first_wrong,

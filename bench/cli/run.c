@@ -24,6 +24,7 @@ typedef struct {
     item_list dtypes, shapes, inputs;
     const char *out_dtype, *out, *golden;
     tolerance tolerance;
+    bool checked;
 } arguments;
 
 enum {
@@ -35,6 +36,7 @@ enum {
     KEY_GOLDEN,
     KEY_ATOL,
     KEY_RTOL,
+    KEY_CHECKED,
     KEY_AXIS /* plus an axis that is passed on as it is */
 };
 
@@ -51,6 +53,7 @@ static const struct argp_option options[] = {
     {"golden", KEY_GOLDEN, "FILE", .doc = "The expected output (default: the scalar reference's)"},
     {"atol", KEY_ATOL, "X", .doc = "Allow this absolute error"},
     {"rtol", KEY_RTOL, "X", .doc = "Allow this share of the expected value, on top of --atol"},
+    {"checked", KEY_CHECKED, .doc = "Run it under checked execution first"},
     {0},
 };
 
@@ -74,6 +77,7 @@ static error_t parse_option(int key, char *argument, struct argp_state *state) {
     case KEY_OUT: given->out = argument; break;
     case KEY_OUT_DTYPE: given->out_dtype = argument; break;
     case KEY_GOLDEN: given->golden = argument; break;
+    case KEY_CHECKED: given->checked = true; break;
     case KEY_ATOL: given->tolerance.absolute = amount_option("--atol", argument, INFINITY); break;
     case KEY_RTOL: given->tolerance.relative = amount_option("--rtol", argument, INFINITY); break;
     default:
@@ -201,6 +205,7 @@ int run_command(int argc, char **argv) {
     parse_arguments(&argp, argc, argv, &given);
     expand_to_one(&given);
     sub_case c = describe_call(&given);
+    c.checked = given.checked;
     refuse_what_cannot_run(&given, &c);
     bool right = run_and_compare(&given, &c);
     sub_case_free(&c);

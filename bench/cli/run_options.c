@@ -17,7 +17,7 @@ static const struct argp_option options[] = {
     {"label", LABEL, "TEXT", .doc = "The run's name in reports"},
     {"estimate", ESTIMATE,
      .doc = "Run nothing, and rank by the cost model for a chip (by default ascend910b2)"},
-    {"checked", CHECKED, .doc = "Run each point under checked execution before it is timed"},
+    {"checked", CHECKED, .doc = "Verify each point under checked execution too"},
     {"repetitions", REPETITIONS, "N", .doc = "Rounds for each workload (default 15)"},
     {"max-repetitions", MAX_REPETITIONS, "N",
      .doc = "The most rounds for a noisy workload (default 25, or --repetitions if that is given)"},

@@ -14,17 +14,18 @@ typedef struct {
     axes axes;
     const char *path, *report;
     const tb_op *op;
-    bool has_threshold;
+    bool has_threshold, checked;
     threshold threshold;
 } arguments;
 
-enum { KEY_OP = 0x100, KEY_REPORT, KEY_THRESHOLD };
+enum { KEY_OP = 0x100, KEY_REPORT, KEY_THRESHOLD, KEY_CHECKED };
 
 static const struct argp_option options[] = {
     {"op", KEY_OP, "NAME", .doc = "The operator to run, whichever the cases name"},
     {"report", KEY_REPORT, "FILE", .doc = "Where to write the report (default st_report.json)"},
     {"error-threshold", KEY_THRESHOLD, "ERROR,SHARE",
      .doc = "In place of each case's error_threshold; 0,0 asks for the exact bits"},
+    {"checked", KEY_CHECKED, .doc = "Run each case under checked execution first"},
     {0},
 };
 
@@ -46,6 +47,7 @@ static error_t parse_option(int key, char *argument, struct argp_state *state) {
     case ARGP_KEY_INIT: state->child_inputs[0] = &given->axes; break;
     case KEY_OP: given->op = single_value(AXIS_OP, argument).item; break;
     case KEY_REPORT: given->report = argument; break;
+    case KEY_CHECKED: given->checked = true; break;
     case KEY_THRESHOLD:
         given->threshold = parse_threshold(argument);
         given->has_threshold = true;
@@ -118,6 +120,7 @@ int test_command(int argc, char **argv) {
     for (sub_case *c = file.cases; c < file.cases + file.count; c++) {
         if (given.has_threshold)
             c->threshold = given.threshold;
+        c->checked = given.checked;
         judgement j = judge_case(c, given.axes.configurations, given.axes.configuration_count);
         print_judgement(c, &j);
         st_report_add(report, c, &j);

@@ -98,7 +98,7 @@ json_t *new_run_record(const settings *s, json_t *command, const char *label) {
     gethostname(host, sizeof host - 1);
     uint64_t id = hash_bytes(hash_bytes(getpid(), &now, sizeof now), host, strlen(host));
     /* clang-format off */
-    return json_pack("{ss si so ss ss so so* so so s{si si sf sI}}",
+    return json_pack("{ss si so ss ss so so* so so s{si si sf sI so*}}",
         "record", "run",
         "format", RUN_FORMAT,
         "id", id_to_json(id),
@@ -112,6 +112,7 @@ json_t *new_run_record(const settings *s, json_t *command, const char *label) {
             "repetitions", s->repetitions,
             "max_repetitions", s->max_repetitions,
             "min_time_s", s->min_time_s,
-            "seed", (json_int_t)s->seed);
+            "seed", (json_int_t)s->seed,
+            "checked", s->checked ? json_true() : NULL);
     /* clang-format on */
 }

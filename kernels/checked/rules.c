@@ -70,7 +70,7 @@ static void blame(tb_checker *c, const tb_hold *hold, const tb_step *copy) {
         return;
     const uint8_t *writers = tb_known_writers(c, hold, copy->to);
     tb_diagnostic *d = c->found;
-    *d = (tb_diagnostic){.fault = {"wrong-result", c->core->index, c->core->tile.index},
+    *d = (tb_diagnostic){.fault = {"wrong-result", c->core->index, .tile = c->core->tile.index},
                          .site = writers ? c->sites[writers[at * tb_dtype_size(copy->to.dtype)]]
                                          : (tb_site){0},
                          .hint = "'trace --dump CORE:TILE' shows the tile's tensors in the UB"};

@@ -51,7 +51,7 @@ static void show_ub(tb_checker *c, tb_event event) {
 
 void tb_refuse(tb_checker *c, const char *name, const char *hint, const char *format, ...) {
     tb_diagnostic *d = c->found;
-    *d = (tb_diagnostic){.fault = {name, c->core->index, c->core->tile.index},
+    *d = (tb_diagnostic){.fault = {name, c->core->index, .tile = c->core->tile.index},
                          .site = c->site,
                          .stage = tb_stage_name(c->stage),
                          .hint = hint};
@@ -94,7 +94,7 @@ static tb_local on_step(tb_observer *observer, tb_core *core, const tb_step *ste
 
 static void add_red_zones(tb_checker *c) {
     c->red_zone = tb_round_up(RED_ZONE_BYTES, c->target->block_bytes);
-    c->job.ub_bytes = 0;
+    c->job.ub_bytes = c->red_zone; /* so that a write before the first buffer harms nothing */
     for (int i = 0; i < c->job.footprint.slot_count; i++) {
         tb_placed_buffer *placed = &c->job.buffers[i];
         placed->offset = c->job.ub_bytes;
@@ -138,7 +138,7 @@ bool tb_job_check(const tb_job *job, const tb_tiling *tiling, tb_checked_hooks *
     *found = (tb_diagnostic){.hint = "the plan is at fault and no kernel ran; 'plan' shows it"};
     if (!tb_plan_check(&job->footprint, tiling->target, tiling->buffers, &job->plan, &found->fault))
         return false;
-    *found = (tb_diagnostic){.fault = {"no-memory", -1, -1}};
+    *found = (tb_diagnostic){.fault = {"no-memory", .core = -1, .tile = -1}};
     return run(job, tiling, hooks, -1, found);
 }
 

@@ -168,7 +168,20 @@ sweep() {
     jq -se --arg site "$(site offset_by_one)" 'map(select(.record == "point")) |
         (.[0] | .status == "wrong" and (.reason | contains($site + ": error[unaligned]"))) and
         .[1].status == "ok"' run.jsonl
+    jq -se '.[0].settings.checked' run.jsonl
+    run -2 sweep --op offset_by_one,add --shape 64 --resume
+    [[ $output == *"differ in their settings"* ]]
     refused "does not go with --checked" sweep --checked --estimate
+}
+
+@test "test and run take --checked" {
+    tilebench new op other
+    run -0 tilebench test --op offset_by_one other/cases.json
+    run -1 tilebench test --op offset_by_one other/cases.json --checked
+    [[ $output == *"$(site offset_by_one): error[unaligned]"* ]]
+    head -c 64 /dev/zero >x.bin
+    run -1 tilebench run --op times_zero --dtype f32 --shape 16 --in x.bin --checked
+    [[ $output == *"$(site times_zero): error[uninitialised]"* ]]
 }
 
 @test "a crash costs no finished point, and names its configuration" {

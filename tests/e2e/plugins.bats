@@ -1,5 +1,5 @@
 #!/usr/bin/env bats
-# shellcheck disable=SC2154  # bats sets stderr
+# shellcheck disable=SC2154,SC2030,SC2031  # bats sets stderr, and gives each test its own PATH
 load common
 
 setup_file() {
@@ -36,6 +36,15 @@ ADD='tb_plugin_add_policy(plugin, &policy)'
     printf '\3\0\0\0' >x.bin
     tilebench run --plugin "$SQUARE" --op square --dtype i32 --shape 1 --in x.bin --out y.bin
     cmp y.bin <(printf '\11\0\0\0')
+}
+
+@test "the documented diagnostic is what a faulty square gets" {
+    tilebench new op square
+    cd square
+    sed -i 's/tb_mul(.*/tb_muls(core, tile->out, tile->out, tb_int(0));/' square.c
+    make
+    run -1 tilebench check --plugin square.so --op square --policy balanced
+    [[ $(<"$ROOT/docs/debugging.md") == *"square: FAULTY${output#*square: FAULTY}"* ]]
 }
 
 @test "a project builds against an installed tilebench, and deploys into it" {

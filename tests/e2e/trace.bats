@@ -1,5 +1,5 @@
 #!/usr/bin/env bats
-# shellcheck disable=SC2154  # bats sets stderr
+# shellcheck disable=SC2154,SC2016  # bats sets stderr; jq has variables of its own
 load common
 
 setup_file() {

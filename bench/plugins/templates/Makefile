@@ -17,7 +17,7 @@ PLUGINDIR ?= $(or $(shell echo "$${TILEBENCH_PLUGIN_PATH%%:*}"),$(call pkg_confi
 
 test: @NAME@.so
 	$(TILEBENCH) check --plugin $< --@KIND@ @NAME@
-	$(TILEBENCH) test --plugin $< --@KIND@ @NAME@ cases.json
+	$(TILEBENCH) test --checked --plugin $< --@KIND@ @NAME@ cases.json
 
 install: @NAME@.so
 	$(if $(PLUGINDIR),,$(error Set TILEBENCH_PLUGIN_PATH to a folder, or install tilebench))
