@@ -3,9 +3,9 @@
 load common
 
 SOURCE=$BATS_TEST_DIRNAME/fixtures/faulty_kernels.c
+export TILEBENCH_PLUGIN_PATH=$BATS_FILE_TMPDIR
 
 setup_file() {
-    export TILEBENCH_PLUGIN_PATH=$BATS_FILE_TMPDIR
     build_plugin "$SOURCE" "$BATS_FILE_TMPDIR/faulty.so"
 }
 

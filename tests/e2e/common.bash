@@ -4,6 +4,7 @@ bats_require_minimum_version 1.5.0
 ROOT=$(cd "$BATS_TEST_DIRNAME/../.." && pwd)
 BUILD=${BUILD:-$ROOT/build}
 PATH=$BUILD:$PATH
+unset TILEBENCH_PLUGIN_PATH
 
 setup() {
     cd "$BATS_TEST_TMPDIR" || return

@@ -1,6 +1,7 @@
 #!/usr/bin/env bats
 # shellcheck disable=SC2154,SC2030,SC2031  # bats sets stderr, and gives each test its own PATH
 load common
+unset MAKEFLAGS
 
 setup_file() {
     cd "$BATS_FILE_TMPDIR" || return

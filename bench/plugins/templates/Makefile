@@ -8,7 +8,8 @@ CFLAGS    ?= -O2 -g -Wall -Wextra
 # The headers are those that belong to this command, whether it is installed or only built.
 pkg_config = $(shell bin=$$(dirname "$$(realpath "$$(command -v $(TILEBENCH))")"); \
     PKG_CONFIG_PATH="$$bin:$$bin/../lib/pkgconfig:$$PKG_CONFIG_PATH" pkg-config $1 tilebench)
-PLUGINDIR ?= $(or $(shell echo "$${TILEBENCH_PLUGIN_PATH%%:*}"),$(call pkg_config,--variable=plugindir))
+PLUGINDIR ?= $(or $(shell echo "$${TILEBENCH_PLUGIN_PATH%%:*}"), \
+                  $(subst \,,$(call pkg_config,--variable=plugindir)))
 
 .PHONY: test install clean
 
