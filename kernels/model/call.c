@@ -108,9 +108,3 @@ int tb_call_buffers(const tb_call *call, tb_buffer *buffers) {
     buffers[count++] = (tb_buffer){TB_VECOUT, call->result_dtype, 0};
     return call->op->declare ? call->op->declare(call, buffers, count) : count;
 }
-
-void tb_call_view(const tb_call *call, const tb_tensor *operand, tb_view *view) {
-    const tb_tensor *over = call->op->pieces ? operand : &call->out;
-    tb_order order = call->op->pieces ? tb_row_major(over) : tb_memory_order(over);
-    tb_view_make(view, operand, over, &order);
-}

@@ -38,13 +38,13 @@ static inline int tb_input_queues(const tb_call *call) {
     return call->op->pieces ? 1 : call->input_count;
 }
 
-/* How tiles count an input or the output of a bound call. */
-void tb_call_view(const tb_call *call, const tb_tensor *operand, tb_view *view);
-
 /* The queues and temporaries of a bound call. `buffers` has room for TB_MAX_BUFFERS. */
 int tb_call_buffers(const tb_call *call, tb_buffer *buffers);
 
 /* What tiling needs to know of a bound call. */
 void tb_call_footprint(const tb_call *call, tb_footprint *footprint);
+
+/* The same, keeping how tiles count each input and then the output. */
+void tb_call_views(const tb_call *call, tb_footprint *footprint, tb_view *views);
 
 #endif

@@ -8,26 +8,39 @@ static void count_width(tb_footprint *footprint, tb_dtype dtype) {
 }
 
 /* Returns the operand's bytes. `in_ub` is the dtype that it has there. */
-static int64_t count_operand(tb_footprint *footprint, const tb_call *call, const tb_tensor *operand,
-                             tb_dtype in_ub) {
-    tb_view view;
-    tb_call_view(call, operand, &view);
+static inline int64_t count_operand(tb_footprint *footprint, const tb_view *view, tb_dtype in_ub) {
+    const tb_tensor *operand = view->tensor;
     count_width(footprint, operand->dtype);
     count_width(footprint, in_ub);
-    footprint->gathers |= !tb_is_dense(&view) || operand->dtype != in_ub;
-    footprint->transposes |= view.rank > 1 && tb_is_transposed(&view);
-    return footprint->elements ? tb_distinct_elements(operand) * view.size : 0;
+    footprint->gathers |= !tb_is_dense(view) || operand->dtype != in_ub;
+    footprint->transposes |= view->rank > 1 && tb_is_transposed(view);
+    return footprint->elements ? tb_distinct_elements(operand) * view->size : 0;
 }
 
 void tb_call_footprint(const tb_call *call, tb_footprint *footprint) {
+    tb_call_views(call, footprint, NULL);
+}
+
+void tb_call_views(const tb_call *call, tb_footprint *footprint, tb_view *views) {
     const tb_op *op = call->op;
     footprint->elements = tb_elements(&call->out);
     footprint->widest = footprint->narrowest = tb_dtype_size(call->dtype);
     footprint->direct = footprint->bf16 = footprint->gathers = footprint->transposes = false;
     footprint->bytes_read = 0;
-    for (int i = 0; i < call->input_count; i++)
-        footprint->bytes_read += count_operand(footprint, call, &call->inputs[i], call->dtype);
-    footprint->bytes_written = count_operand(footprint, call, &call->out, call->result_dtype);
+    tb_view unkept, *view = views ? views : &unkept;
+    tb_order order = op->pieces ? tb_row_major(&call->out) : tb_memory_order(&call->out);
+    for (int i = 0; i < call->input_count; i++, view += !!views) {
+        const tb_tensor *input = &call->inputs[i];
+        if (op->pieces) {
+            tb_order own = tb_row_major(input);
+            tb_view_make(view, input, input, &own);
+        } else {
+            tb_view_make(view, input, &call->out, &order);
+        }
+        footprint->bytes_read += count_operand(footprint, view, call->dtype);
+    }
+    tb_view_make(view, &call->out, &call->out, &order);
+    footprint->bytes_written = count_operand(footprint, view, call->result_dtype);
     footprint->in_place =
         op->flags & TB_OP_IN_PLACE || (call->out.data && call->out.data == call->inputs[0].data);
     footprint->sources = op->pieces ? call->input_count : 1;

@@ -1,8 +1,26 @@
 /* Plans a job, and lays its buffers out in the UB. run.c runs it. */
+#include <pthread.h>
 #include <stdlib.h>
 
 #include "kernels/model/core.h"
 #include "kernels/model/machine.h"
+
+/* A job is too large for glibc's per-thread cache, and malloc's slow path would be an eighth of a
+ * small aclnn call. So each thread keeps the memory of one finished job. */
+enum { USUAL_JOB_BYTES = 4096 };
+static pthread_key_t spare_job;
+
+/* Early, so that a program's own constructors can run jobs. */
+__attribute__((constructor(101))) static void make_key(void) {
+    pthread_key_create(&spare_job, free);
+}
+
+static tb_job *allocate_job(size_t bytes) {
+    tb_job *spare = bytes <= USUAL_JOB_BYTES ? pthread_getspecific(spare_job) : NULL;
+    if (spare)
+        pthread_setspecific(spare_job, NULL);
+    return spare ? spare : malloc(tb_max(bytes, USUAL_JOB_BYTES));
+}
 
 static void place_buffers(tb_job *job, const tb_tiling *tiling) {
     const tb_footprint *footprint = &job->footprint;
@@ -49,7 +67,7 @@ tb_job *tb_job_create(const tb_call *call, const tb_config *config, tb_error *wh
     if (!can_run(call->op, config, why_not))
         return NULL;
     size_t views = (size_t)call->input_count + 1, shares = tb_max(config->tiling.cores, 0);
-    tb_job *job = malloc(sizeof *job + views * sizeof(tb_view) + shares * sizeof(tb_share));
+    tb_job *job = allocate_job(sizeof *job + views * sizeof(tb_view) + shares * sizeof(tb_share));
     if (!job) {
         tb_fail(why_not, "out of memory");
         return NULL;
@@ -57,7 +75,7 @@ tb_job *tb_job_create(const tb_call *call, const tb_config *config, tb_error *wh
     job->inputs = (tb_view *)(job + 1);
     job->out = job->inputs + call->input_count;
     job->plan.shares = (tb_share *)(job->out + 1);
-    tb_call_footprint(call, &job->footprint);
+    tb_call_views(call, &job->footprint, job->inputs);
     job->footprint.direct = config->path == TB_PATH_DIRECT;
     if (!tb_plan_make(&job->footprint, &config->tiling, &job->plan, why_not)) {
         free(job);
@@ -69,16 +87,14 @@ tb_job *tb_job_create(const tb_call *call, const tb_config *config, tb_error *wh
     job->loops = config->isa->loops;
     job->path = config->path;
     job->threads = config->threads;
-    for (int i = 0; i < call->input_count; i++)
-        tb_call_view(call, &call->inputs[i], &job->inputs[i]);
-    tb_call_view(call, &call->out, job->out);
     job->access = choose_access(job, config->store);
     place_buffers(job, &config->tiling);
     return job;
 }
 
 void tb_job_destroy(tb_job *job) {
-    free(job);
+    if (pthread_getspecific(spare_job) || pthread_setspecific(spare_job, job))
+        free(job);
 }
 
 const tb_plan *tb_job_plan(const tb_job *job) {

@@ -2,13 +2,6 @@
 
 #include <stdlib.h>
 
-tb_order tb_row_major(const tb_tensor *tensor) {
-    tb_order order;
-    for (int i = 0; i < TB_MAX_RANK; i++)
-        order.dims[i] = tensor->rank - 1 - i;
-    return order;
-}
-
 tb_order tb_memory_order(const tb_tensor *tensor) {
     tb_order order = tb_row_major(tensor);
     for (int i = 1; i < tensor->rank; i++) {

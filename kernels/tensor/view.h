@@ -18,10 +18,15 @@ typedef struct {
 
 /* An order in which to count a tensor's dimensions, innermost first. */
 typedef struct {
-    int dims[TB_MAX_RANK];
+    uint8_t dims[TB_MAX_RANK];
 } tb_order;
 
-tb_order tb_row_major(const tb_tensor *tensor);
+static inline tb_order tb_row_major(const tb_tensor *tensor) {
+    tb_order order;
+    for (int i = 0; i < TB_MAX_RANK; i++)
+        order.dims[i] = (uint8_t)(tensor->rank - 1 - i);
+    return order;
+}
 
 /* By rising stride, so that the tensor is walked as it lies in memory. */
 tb_order tb_memory_order(const tb_tensor *tensor);
