@@ -185,7 +185,7 @@ static void warn_if_different(const results *old, const results *new, const char
 }
 
 typedef struct {
-    size_t matched, unmatched, wrong, regressions;
+    size_t matched, unmatched, wrong, regressions, suspects;
 } outcome;
 
 static void add_outcome(outcome *sum, const changes *c, const options *o) {
@@ -193,7 +193,9 @@ static void add_outcome(outcome *sum, const changes *c, const options *o) {
     sum->unmatched += c->only_old.count + c->only_new.count;
     for (size_t i = 0; i < c->timed.count; i++) {
         const speedup *s = &c->timed.pairs[i].speedup;
-        sum->regressions += s->verdict == VERDICT_SLOWER && 1 / s->ratio - 1 > o->tolerance;
+        bool beyond = 1 / s->ratio - 1 > o->tolerance;
+        sum->regressions += beyond && s->verdict == VERDICT_SLOWER;
+        sum->suspects += beyond && s->verdict == VERDICT_UNCLEAR;
     }
     for (size_t i = 0; i < c->changed.count; i++) {
         const pair *p = &c->changed.pairs[i];
@@ -247,6 +249,9 @@ static int compare_two(const options *o, point_list old, point_list new) {
         warning("unmatched points, which are listed without --json: %zu", sum.unmatched);
     if (sum.wrong)
         warning("points that now give a wrong result: %zu", sum.wrong);
+    if (gate && sum.suspects)
+        warning("points that look over %g%% slower, but are too noisy to fail: %zu",
+                100 * o->tolerance, sum.suspects);
     if (gate && sum.regressions) {
         warning("regressions (over %g%% slower, or no longer ok): %zu", 100 * o->tolerance,
                 sum.regressions);

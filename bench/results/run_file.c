@@ -143,6 +143,9 @@ static bool read_record(reader *in, json_t *record) {
         return read_run(in, record);
     if (!strcmp(kind, "point"))
         return read_point(in, record);
+    /* Later releases may add kinds, but "Point" is damage and must not be skipped. */
+    if (kind[strspn(kind, "abcdefghijklmnopqrstuvwxyz_")])
+        return tb_fail(in->error, "record '%s' is neither 'run' nor 'point'", kind);
     return *kind || tb_fail(in->error, "no 'record' field; is this a run file from a sweep?");
 }
 

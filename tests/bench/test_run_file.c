@@ -61,6 +61,7 @@ static void damage_is_named(void **state) {
         {"\xff\xfe{", "UTF-16"},
         {POINT, "line 1: a point comes before any run record"},
         {RUN "\n{\"record\":\"run\",\"format\":2}", "line 2: format 2 is newer"},
+        {RUN "{\"record\":\"Point\"}", "'Point' is neither 'run' nor 'point'"},
         {"{\"record\":\"run\"}", "'format' must be 1"},
         {RUN POINT_WITH("\"bytes\":1"), "has no 'status'"},
         {RUN POINT_WITH("\"status\":\"ok\",\"samples_s\":[1]"), "has no 'bytes'"},

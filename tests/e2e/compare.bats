@@ -92,9 +92,10 @@ load made_runs
 @test "an unsteady machine widens the intervals, and joined runs give their best" {
     made_run 'range(1; 5) | {shape: [.]}' >old.jsonl
     made_run 'range(1; 5) | {shape: [.], time: 1.2, drift: (1 + . / 4)}' >unsteady.jsonl
-    run -0 --separate-stderr tilebench compare old.jsonl unsteady.jsonl --json
+    run -0 --separate-stderr tilebench compare old.jsonl unsteady.jsonl --json \
+        --fail-on-regression 10
     holds 'length == 4 and all(.verdict == "unclear")'
-    [[ $stderr == *"the machine was unsteady"* ]]
+    [[ $stderr == *"the machine was unsteady"*"too noisy to fail: 4" ]]
 
     made_run '{}, {time: 2}' >old.jsonl
     made_run '{time: 0.1}, {time: 1.25}, {time: 3}' >new.jsonl

@@ -54,3 +54,26 @@ END
     refused "'xml' is unknown; choose csv or gbench" export run.jsonl --format xml
     run -2 bash -c 'tilebench export run.jsonl >/dev/full'
 }
+
+# The fixture is a real sweep of release 1.0.0. It is never regenerated.
+@test "a format-1 file is still read in full" {
+    local fixture=$ROOT/tests/fixtures/format-1.jsonl
+    tilebench export "$fixture" >run.csv
+    $PYTHON - "$fixture" <<'END'
+import csv, json, math, sys
+points = [json.loads(line) for line in open(sys.argv[1])][1:]
+rows = list(csv.DictReader(open("run.csv")))
+assert len(rows) == len(points) == 24
+for point, row in zip(points, rows):
+    for name in point.keys() - {"record"}:
+        values, cells = [point[name]], [row[name]]
+        if isinstance(point[name], list):
+            values, cells = point[name], row[name].split("x" if name == "shape" else " ")
+        assert len(cells) == len(values), name
+        for value, cell in zip(values, cells):
+            assert cell == value or math.isclose(float(cell), value, rel_tol=1e-8), name
+END
+    run -0 tilebench compare "$fixture" --baseline cyclic --json
+    holds 'map(select(.view == "like" and .candidate == "balanced" and .basis == "paired")) |
+        length == 8'
+}
