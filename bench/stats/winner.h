@@ -9,7 +9,7 @@ typedef struct {
     const point *best;      /* NULL if no point is ok */
     const point *runner_up; /* NULL if only one is */
     speedup margin;         /* of the best over the runner-up; a tie unless VERDICT_FASTER */
-    size_t ties;            /* other points than which the best is not clearly faster */
+    size_t ties;            /* other points that the best does not clearly beat */
 } winner;
 
 /* Points compete only if they agree on these: workload, target, cache state, host, and being

@@ -68,7 +68,7 @@ for point, row in zip(points, rows):
     for name in point.keys() - {"record"}:
         values, cells = [point[name]], [row[name]]
         if isinstance(point[name], list):
-            values, cells = point[name], row[name].split("x" if name == "shape" else " ")
+            values, cells = point[name], row[name].split("x" if name == "shape" else None)
         assert len(cells) == len(values), name
         for value, cell in zip(values, cells):
             assert cell == value or math.isclose(float(cell), value, rel_tol=1e-8), name
