@@ -126,6 +126,7 @@ static bool put_drawing(folder *f, drawing *d, void (*draw)(drawing *), const ch
     keep_first(d, "policy", MAX_PLOTTED_POLICIES, &caption);
     keep_first(d, "host", MAX_PLOTTED_RUNS, &caption);
     draw(d);
+    name_overlaid_runs(d);
     bool drawn = d->plot.series_count > 0;
     if (drawn)
         folder_add(f, &d->plot, topic, caption);
@@ -140,15 +141,14 @@ static const char *subtitle_of(survey *s, const recipe *r, const point *anchor) 
     if (across_fields(r) & field_named("shape"))
         subject.rank = 0;
     if (across_fields(r) & field_named("dtype"))
-        subject.dtype = "on";
+        subject.dtype = "of shape";
     char *text = describe_workload(&subject);
-    field_set shown = s->conditions | (held_fields(r) & s->choices) |
-                      (anchor->estimated ? field_named("target") : 0);
+    field_set shown =
+        s->conditions[anchor->estimated] | (held_fields(r) & s->choices[anchor->estimated]);
     const char *held = adopt(s, describe_fields(anchor, shown));
     if (*held)
         append_text(&text, " · ", "%s", held);
-    if (held_fields(r) & field_named("host") && s->runs.count > 1)
-        append_text(&text, " · ", "%s", anchor->host);
+
     return adopt(s, text);
 }
 
@@ -190,30 +190,43 @@ static bool fills_figure(point_list subject, const recipe *r) {
     return fills;
 }
 
-static int64_t largest_bytes(const point_list *list) {
-    int64_t bytes = 0;
-    for (size_t i = 0; i < list->count; i++)
-        bytes = list->points[i]->bytes > bytes ? list->points[i]->bytes : bytes;
-    return bytes;
+typedef struct {
+    point_list points;
+    size_t breadth; /* the places along the figure's axes */
+    const point *largest;
+} candidate;
+
+static candidate candidate_of(point_list points, const recipe *r) {
+    candidate c = {points, count_values(points, across_fields(r)), points.points[0]};
+    for (size_t i = 0; i < points.count; i++)
+        c.largest = points.points[i]->bytes > c.largest->bytes ? points.points[i] : c.largest;
+    return c;
 }
 
-static int largest_first(const void *a, const void *b) {
-    const point_list *x = a, *y = b;
-    int64_t first = largest_bytes(x), second = largest_bytes(y);
-    return first != second ? (first < second) - (first > second) : x->points < y->points ? -1 : 1;
+/* The fullest figure first, then the largest shape, the first operator and the widest dtype. */
+static int by_interest(const void *a, const void *b) {
+    const candidate *x = a, *y = b;
+    if (x->breadth != y->breadth)
+        return x->breadth > y->breadth ? -1 : 1;
+    int order = point_order(y->largest, x->largest, field_named("shape"));
+    order = order ? order : point_order(x->largest, y->largest, field_named("op"));
+    order = order ? order : point_order(y->largest, x->largest, field_named("bytes"));
+    return order ? order : point_order(x->largest, y->largest, subject_fields());
 }
 
 grouping choose_subjects(point_list points, figure_kind kind, size_t limit) {
     const recipe *r = &recipes[kind];
-    grouping g = group_points(points, contest_fields() & ~field_named("host") & ~across_fields(r));
+    grouping g = group_points(points, subject_fields() & ~across_fields(r));
+    candidate *candidates = allocate(g.count, sizeof *candidates);
     size_t count = 0;
     for (size_t i = 0; i < g.count; i++)
         if (fills_figure(g.groups[i], r))
-            g.groups[count++] = g.groups[i];
-    qsort(g.groups, count, sizeof *g.groups, largest_first);
+            candidates[count++] = candidate_of(g.groups[i], r);
+    qsort(candidates, count, sizeof *candidates, by_interest);
     g.count = count < limit ? count : limit;
-    for (size_t i = 1; i < g.count; i++)
-        g.groups[i] = g.groups[i * (count - 1) / (g.count - 1)];
+    for (size_t i = 0; i < g.count; i++)
+        g.groups[i] = candidates[i ? i * (count - 1) / (g.count - 1) : 0].points;
+    free(candidates);
     return g;
 }
 

@@ -54,20 +54,24 @@ static void find_failures(document *d, survey *s) {
 
 static void find_share_of_limit(document *d, survey *s) {
     spread shares = {0}, speeds = {0};
+    bool all_staged = true;
     FOR_EACH_WON(c, s->contests) {
         const point *best = c->winner.best;
+        all_staged &= !strcmp(best->path, "staged");
         spread_add(&speeds, best->gbps, best);
         if (best->limit_gbps > 0)
             spread_add(&shares, 100 * best->gbps / best->limit_gbps, best);
     }
     if (shares.count > 1)
         put(d, "finding", "",
-            say(s, "The winners reach %.0f%% of the memory limit.", median(&shares)),
-            say(s, "That is the median of %d. Most room is left in %s, at %.0f%%.", shares.count,
+            say(s, "The typical winner reaches %.0f%% of the memory limit.", median(&shares)),
+            say(s, "That is the median of %d winners%s. Most room is left in %s, at %.0f%%.",
+                shares.count, all_staged ? ", which all pay for copies through the UB" : "",
                 say_contest(s, shares.lowest), shares.low));
     else if (speeds.count)
         put(d, "finding", "",
-            say(s, "The fastest winner reaches %s GB/s%s.", say_gbps(s, speeds.high),
+            say(s, "The %s reaches %s GB/s%s.", speeds.count > 1 ? "fastest winner" : "winner",
+                say_gbps(s, speeds.high),
                 shares.highest == speeds.highest
                     ? say(s, ", %.0f%% of the memory limit", shares.high)
                     : ""),
@@ -77,11 +81,13 @@ static void find_share_of_limit(document *d, survey *s) {
     free(speeds.values);
 }
 
-/* +1 if the candidate is clearly ahead of the baseline on the whole, -1 if behind, or else 0. */
+/* +1 if the candidate is ahead of the baseline on the whole, -1 if behind, or else 0. A few large
+ * gaps move the mean, so a good part of the verdicts must agree with it. */
 static int standing(const tally *t) {
-    size_t faster = t->verdicts[VERDICT_FASTER], slower = t->verdicts[VERDICT_SLOWER];
-    double effect = 1 + minimum_effect(BASIS_PAIRED);
-    return (t->mean > effect && faster > slower) - (t->mean < 1 / effect && slower > faster);
+    double lead = ((double)t->verdicts[VERDICT_FASTER] - (double)t->verdicts[VERDICT_SLOWER]) /
+                  (double)t->count;
+    double effect = 1 + minimum_effect(BASIS_PAIRED), enough = 1.0 / 3;
+    return (t->mean > effect && lead >= enough) - (t->mean < 1 / effect && lead <= -enough);
 }
 
 static void find_policy(document *d, survey *s, const comparison *policies) {
@@ -97,17 +103,17 @@ static void find_policy(document *d, survey *s, const comparison *policies) {
         behind += standing(t) < 0;
     }
     const char *baseline = policies->baseline->policy, *name = first->candidate->policy;
-    const char *headline = standing(first) > 0 ? say(s, "Policy %s is %.2f× as fast as %s overall.",
-                                                     name, first->mean, baseline)
-                           : behind == v->tally_count
-                               ? say(s, "Policy %s is the fastest overall.", baseline)
-                               : say(s, "No policy is clearly faster than %s overall.", baseline);
-    char *detail =
-        standing(first) > 0 ? NULL : format_text("The nearest is %s, at %.2f×.", name, first->mean);
-    append_text(&detail, " ", "Of %s%s, it is faster in %zu and slower in %zu.",
-                counted(s, first->count, "pair"),
-                v == &policies->best ? ", each at its best tile" : "",
-                first->verdicts[VERDICT_FASTER], first->verdicts[VERDICT_SLOWER]);
+    const char *headline = say(s, "No policy is consistently faster than %s.", baseline);
+    if (standing(first) > 0)
+        headline = say(s, "Policy %s is %.2f× as fast as %s overall.", name, first->mean, baseline);
+    else if (behind == v->tally_count)
+        headline = say(s, "Policy %s is the fastest overall.", baseline);
+    char *detail = standing(first) > 0
+                       ? NULL
+                       : format_text("Its strongest rival is %s, at %.2f×.", name, first->mean);
+    append_text(&detail, " ", "Of %s on equal cores, %s wins %zu and loses %zu.",
+                counted(s, first->count, "comparison"), name, first->verdicts[VERDICT_FASTER],
+                first->verdicts[VERDICT_SLOWER]);
     if (last != first && standing(last) < 0)
         append_text(&detail, " ", "Last is %s, at %.2f×.", last->candidate->policy, last->mean);
     put(d, "finding", "", headline, adopt(s, detail));
@@ -148,7 +154,7 @@ static void find_tile(document *d, survey *s) {
                 say_contest(s, gains.highest)));
     else if (gains.count)
         put(d, "finding", "",
-            say(s, "Tile size matters in %zu of %d workloads.", clear, gains.count),
+            say(s, "Tile size clearly matters in %zu of %d workloads.", clear, gains.count),
             say(s,
                 "The best tile is %.2f× as fast as the worst at the median, and %.2f× in %s, where "
                 "it is %s.",
@@ -199,8 +205,7 @@ static void find_run_against_first(document *d, survey *s, const char *run) {
         if (best->host != first && best->host != run)
             continue;
         *(best->host == first ? &of_first : &of_run) = best;
-        if (of_first && of_run &&
-            !point_order(of_first, of_run, contest_fields() & ~field_named("host")))
+        if (of_first && of_run && !point_order(of_first, of_run, subject_fields()))
             spread_add(&ratios, of_run->gbps / of_first->gbps, best);
     }
     if (ratios.count)
@@ -239,8 +244,9 @@ static void find_warnings(document *d, survey *s) {
     }
     if (flagged)
         put(d, "finding", "caution",
-            say(s, "Warnings stand on %zu of %s.", flagged,
-                counted(s, count_status(s->measured, STATUS_OK), "timed point")),
+            say(s, "%zu of %s %s a warning.", flagged,
+                counted(s, count_status(s->measured, STATUS_OK), "timed point"),
+                flagged > 1 ? "carry" : "carries"),
             say(s, "%s.", detail));
     free(detail);
 }

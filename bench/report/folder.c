@@ -32,6 +32,7 @@ static bool run_gnuplot(const char *where, char *command, char **scripts, size_t
         posix_spawn_file_actions_addopen(&actions, fd, "/dev/null", O_RDWR, 0);
     if (where)
         posix_spawn_file_actions_addchdir_np(&actions, where);
+    setenv("LC_ALL", "C.UTF-8", true); /* the scripts are UTF-8, whatever the user's locale */
     pid_t child;
     int status, error = posix_spawnp(&child, "gnuplot", &actions, NULL, arguments, environ);
     if (error)

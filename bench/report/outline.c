@@ -58,8 +58,7 @@ static void winners(report *r) {
             contest_list own = contests_of(list, op.points[0]->op);
             for (const contest *c = own.contests; c < own.contests + own.count; c++)
                 for (size_t j = 0; j < chosen.count && count < COUNT_OF(opening); j++)
-                    if (!point_order(first_of(c), chosen.groups[j].points[0],
-                                     contest_fields() & ~field_named("host")))
+                    if (!point_order(first_of(c), chosen.groups[j].points[0], subject_fields()))
                         opening[count++] = *c;
             grouping_free(&chosen);
         }
@@ -135,7 +134,7 @@ static void workload_in_detail(report *r, point_list workload) {
 static void operator_in_detail(report *r, point_list op) {
     survey *s = r->survey;
     contest_list contests = contests_of(s->contests, op.points[0]->op);
-    size_t workloads = count_values(op, contest_fields() & ~field_named("host"));
+    size_t workloads = count_values(op, subject_fields());
     put(r->page, "fold", op.points[0]->op,
         say(s, "%s, %s", counted(s, workloads, "workload"), counted(s, op.count, "point")));
     put_winners(r->page, s, contests);

@@ -25,7 +25,7 @@ static const struct {
 };
 
 /* The room for a text, in Latin letters. */
-enum { TITLE_WIDTH = 76, NAME_WIDTH = 30 };
+enum { TITLE_WIDTH = 76, RUN_WIDTH = 64, NAME_WIDTH = 30 };
 
 void plot_add(plot *p, series to, datum d) {
     series *last = p->series_count ? &p->series[p->series_count - 1] : NULL;
@@ -48,13 +48,14 @@ static bool needs_a_break_after(const char *c) {
     return !strncmp(c, "\\U+", 3) || !strncmp(c, "&#", 2) || !strncmp(c, "]>", 2);
 }
 
-/* Between single quotes gnuplot runs and expands nothing. The text is UTF-8. */
-static void write_string(FILE *out, const char *text, int width) {
+/* Between single quotes gnuplot runs and expands nothing. The text is UTF-8. Returns its width. */
+static int write_string(FILE *out, const char *text, int room) {
+    int width = 0;
     fputc('\'', out);
     for (const char *c = text; *c; c++) {
         unsigned char byte = *c;
-        width -= byte >= 0xe3 ? 2 : (byte & 0xc0) != 0x80; /* from U+3000 on, most are wide */
-        if (width < 0) {
+        width += byte >= 0xe3 ? 2 : (byte & 0xc0) != 0x80; /* from U+3000 on, most are wide */
+        if (width > room) {
             fputs("…", out);
             break;
         }
@@ -68,6 +69,7 @@ static void write_string(FILE *out, const char *text, int width) {
             fputs("\u200b", out);
     }
     fputc('\'', out);
+    return width;
 }
 
 static void write_variable(FILE *out, const char *name, const char *text) {
@@ -77,35 +79,32 @@ static void write_variable(FILE *out, const char *name, const char *text) {
 }
 
 /* Arrays have a spare element, because gnuplot has no empty ones. */
-static void write_marks(FILE *out, const char *name, const mark *marks, size_t count) {
+static void write_marks(FILE *out, const char *name, const mark *marks, size_t count, int room) {
+    int widest = 0;
     fprintf(out, "%ss = %zu; array %s_at[%zu]; array %s_text[%zu]\n", name, count, name, count + 1,
             name, count + 1);
     for (size_t i = 1; i <= count; i++) {
         fprintf(out, "%s_at[%zu] = %#.9g; %s_text[%zu] = ", name, i, marks[i - 1].at, name, i);
-        write_string(out, marks[i - 1].text, NAME_WIDTH);
+        int width = write_string(out, marks[i - 1].text, room);
+        widest = width > widest ? width : widest;
         fputc('\n', out);
     }
+    fprintf(out, "%s_letters = %d\n", name, widest);
 }
 
-/* The legend names each policy once, and each run once. */
-static void write_legend(FILE *out, const plot *p, bool of_runs) {
-    mark *entries = allocate(p->series_count, sizeof *entries);
+/* The legend names each policy once. */
+static void write_keys(FILE *out, const plot *p) {
+    mark *keys = allocate(p->series_count, sizeof *keys);
     size_t count = 0;
-    for (size_t i = 0; i < p->series_count; i++) {
-        const series *s = &p->series[i];
-        mark entry = of_runs ? (mark){s->dash, s->run} : (mark){s->style, s->name};
-        size_t seen = 0;
-        while (seen < count && entries[seen].at != entry.at)
-            seen++;
-        if (seen == count && *entry.text)
-            entries[count++] = entry;
-    }
-    write_marks(out, of_runs ? "run" : "key", entries, count);
-    free(entries);
+    for (const series *s = p->series; s < p->series + p->series_count; s++)
+        if (!count || keys[count - 1].at != s->style)
+            keys[count++] = (mark){s->style, s->name};
+    write_marks(out, "key", keys, count, NAME_WIDTH);
+    free(keys);
 }
 
 static void write_series(FILE *script, FILE *data, const plot *p) {
-    double x_min = INFINITY, x_max = -INFINITY, value_max = 0;
+    double x_min = INFINITY, x_max = -INFINITY, value_min = INFINITY, value_max = 0;
     fprintf(script, "series = %zu; array style[series]; array dash[series]\n", p->series_count);
     for (size_t i = 0; i < p->series_count; i++) {
         const series *s = &p->series[i];
@@ -121,15 +120,18 @@ static void write_series(FILE *script, FILE *data, const plot *p) {
             fprintf(data, "%.12g %.5g %.5g %.5g\n", d->at, d->value, d->low, d->high);
             x_min = fmin(x_min, d->at);
             x_max = fmax(x_max, d->at);
+            value_min = fmin(value_min, d->value);
             value_max = fmax(value_max, fmax(d->value, d->high));
         }
     }
-    fprintf(script, "x_min = %#.9g; x_max = %#.9g; value_max = %#.5g\n", x_min, x_max,
-            value_max > 0 ? fmin(value_max, 1e100) : 1);
+    fprintf(script, "x_min = %#.9g; x_max = %#.9g\n", x_min, x_max);
+    fprintf(script, "value_min = %#.5g; value_max = %#.5g\n", value_min,
+            value_max > 0 ? value_max : 1);
 }
 
 void plot_write(const plot *p, const char *name, FILE *script, FILE *data) {
-    static const char *const mark_names[MARK_KINDS] = {"tick", "row", "gap", "guide", "shade"};
+    static const char *const mark_names[MARK_KINDS] = {"tick",  "row",   "gap",
+                                                       "guide", "shade", "run"};
     fprintf(script, SCRIPT_SIGNATURE "# In this folder: gnuplot -e \"format = 'png'\" %s.gp\n\n",
             name);
     fprintf(script, "name = '%s'; kind = '%s'; estimated = %d\n", name, kinds[p->kind].name,
@@ -139,10 +141,10 @@ void plot_write(const plot *p, const char *name, FILE *script, FILE *data) {
     write_variable(script, "x_label", p->x_label);
     write_variable(script, "y_label", p->y_label);
     write_series(script, data, p);
-    write_legend(script, p, false);
-    write_legend(script, p, true);
+    write_keys(script, p);
     for (int kind = 0; kind < MARK_KINDS; kind++)
-        write_marks(script, mark_names[kind], p->marks[kind], p->mark_counts[kind]);
+        write_marks(script, mark_names[kind], p->marks[kind], p->mark_counts[kind],
+                    kind == MARK_RUN ? RUN_WIDTH : NAME_WIDTH);
     fprintf(script, "\n%s\n%s\n%s", style_script, frame_script, kinds[p->kind].script);
 }
 

@@ -31,6 +31,7 @@ typedef enum {
     MARK_EMPTY, /* says why a row has no value */
     MARK_GUIDE, /* a vertical line */
     MARK_SHADE, /* shades all to its right */
+    MARK_RUN,   /* names a run in the legend, at its dash */
     MARK_KINDS
 } mark_kind;
 
@@ -53,7 +54,8 @@ typedef struct {
 /* The first line of every script. */
 #define SCRIPT_SIGNATURE "# A plot of a tilebench report.\n"
 
-/* Adds a datum to the last series if that is `to`, by style and dash, or else to a new one. */
+/* Adds a datum to the last series if that is `to`, by style and dash, or else to a new one. The
+ * series of one style must follow each other. */
 void plot_add(plot *p, series to, datum d);
 void plot_mark(plot *p, mark_kind kind, double at, const char *text);
 

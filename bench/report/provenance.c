@@ -16,9 +16,8 @@ enum { MAX_RECORDS = 16 };
 const char *say_provenance(survey *s) {
     char *text = NULL;
     size_t measured = count_status(s->measured, STATUS_OK);
-    append_text(
-        &text, "", "%s in %s", counted(s, s->points.count, "point"),
-        counted(s, count_values(s->points, contest_fields() & ~field_named("host")), "workload"));
+    append_text(&text, "", "%s in %s", counted(s, s->points.count, "point"),
+                counted(s, count_values(s->points, subject_fields()), "workload"));
     const struct {
         size_t count;
         const char *name;
@@ -76,24 +75,24 @@ static void put_machine(document *d, survey *s, point_list run) {
         if (*facts[i][1])
             put_row(d, facts[i][0], facts[i][1]);
     put(d, "/table");
+}
 
-    const run_record *last = first->origin;
-    for (size_t i = 0; i < run.count; i++) {
-        if (run.points[i]->origin == last)
-            continue;
-        last = run.points[i]->origin;
-        char *differences = NULL;
-        for (const char *const *o = (const char *[]){"machine", "build", "settings", NULL}; *o;
-             o++) {
-            const char *text = adopt(s, run_difference(first->origin->json, last->json, *o));
-            if (*text)
-                append_text(&differences, ", ", "%s", text);
-        }
-        if (differences) {
-            put(d, "note", say(s, "This run joins sweeps that differ: %s.", adopt(s, differences)));
-            break;
+/* One pair of differing sweeps is enough to warn of. */
+static void put_differences(document *d, survey *s, point_list run) {
+    static const char *const objects[] = {"machine", "build", "settings"};
+    grouping sweeps = group_points(run, field_named("run"));
+    char *differences = NULL;
+    for (size_t i = 1; i < sweeps.count && !differences; i++) {
+        for (size_t j = 0; j < COUNT_OF(objects); j++) {
+            char *text = run_difference(sweeps.groups[0].points[0]->origin->json,
+                                        sweeps.groups[i].points[0]->origin->json, objects[j]);
+            if (text)
+                append_text(&differences, ", ", "%s", adopt(s, text));
         }
     }
+    if (differences)
+        put(d, "note", say(s, "This run joins sweeps that differ: %s.", adopt(s, differences)));
+    grouping_free(&sweeps);
 }
 
 static void put_commands(document *d, survey *s) {
@@ -119,8 +118,10 @@ static void put_commands(document *d, survey *s) {
 }
 
 void put_machine_and_method(document *d, survey *s) {
-    for (size_t i = 0; i < s->runs.count && i < MAX_RECORDS; i++)
+    for (size_t i = 0; i < s->runs.count && i < MAX_RECORDS; i++) {
         put_machine(d, s, s->runs.groups[i]);
+        put_differences(d, s, s->runs.groups[i]);
+    }
     if (s->runs.count > MAX_RECORDS)
         put(d, "note", say(s, "The first %d of %zu runs.", MAX_RECORDS, s->runs.count));
     if (s->results.point_count > s->points.count)

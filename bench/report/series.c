@@ -42,10 +42,22 @@ static series series_of(const survey *s, const point *p) {
                     .dash = run_index(s, p)};
 }
 
+static const point *first_in(const void *group) {
+    return ((const point_list *)group)->points[0];
+}
+
+static int by_run(const void *a, const void *b, void *s) {
+    return run_index(s, first_in(a)) - run_index(s, first_in(b));
+}
+
 static int by_series(const void *a, const void *b, void *s) {
-    series x = series_of(s, ((const point_list *)a)->points[0]);
-    series y = series_of(s, ((const point_list *)b)->points[0]);
-    return x.style != y.style ? x.style - y.style : x.dash - y.dash;
+    int order = style_of(s, first_in(a)->policy) - style_of(s, first_in(b)->policy);
+    return order ? order : by_run(a, b, s);
+}
+
+static int by_dtype_and_run(const void *a, const void *b, void *s) {
+    int order = point_order(first_in(a), first_in(b), field_named("dtype"));
+    return order ? order : by_run(a, b, s);
 }
 
 static grouping group_by_series(drawing *d) {
@@ -65,11 +77,23 @@ static datum datum_of(const point *p, double at) {
 }
 
 static const char *row_name(survey *s, const char *name, const point *p) {
-    return s->runs.count > 1 ? say(s, "%s · %s", name, p->host) : name;
+    return s->runs.count > 1 ? say(s, "%s · run %d", name, run_index(s, p) + 1) : name;
 }
 
 static const char *why_empty(point_list list) {
     return count_status(list, STATUS_WRONG) ? "wrong result" : "infeasible";
+}
+
+void name_overlaid_runs(drawing *d) {
+    survey *s = d->survey;
+    grouping runs = group_points(d->points, field_named("host"));
+    qsort_r(runs.groups, runs.count, sizeof *runs.groups, by_run, s);
+    for (size_t i = 0; s->runs.count > 1 && i < runs.count; i++) {
+        const point *p = runs.groups[i].points[0];
+        plot_mark(&d->plot, MARK_RUN, run_index(s, p),
+                  say(s, "run %d: %s", run_index(s, p) + 1, p->host));
+    }
+    grouping_free(&runs);
 }
 
 void draw_policies(drawing *d) {
@@ -90,6 +114,7 @@ void draw_policies(drawing *d) {
 void draw_dtypes(drawing *d) {
     field_set row_fields = field_named("dtype") | field_named("host");
     grouping rows = group_points(d->points, row_fields), all = group_by_series(d);
+    qsort_r(rows.groups, rows.count, sizeof *rows.groups, by_dtype_and_run, d->survey);
     rows.count = rows.count < MAX_ROWS ? rows.count : MAX_ROWS;
     for (size_t row = 0; row < rows.count; row++) {
         const point *first = rows.groups[row].points[0];

@@ -16,6 +16,9 @@ typedef struct {
     const point *anchor;
 } drawing;
 
+/* Adds the runs to the legend, if the report has several. */
+void name_overlaid_runs(drawing *d);
+
 void draw_policies(drawing *d);
 void draw_tiles(drawing *d);
 void draw_cores(drawing *d);

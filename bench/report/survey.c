@@ -33,7 +33,7 @@ const char *say_gbps(survey *s, double gbps) {
 }
 
 const char *say_workload(survey *s, const point *p) {
-    const char *conditions = adopt(s, describe_fields(p, s->conditions));
+    const char *conditions = adopt(s, describe_fields(p, s->conditions[p->estimated]));
     return say(s, "%s%s%s", adopt(s, describe_workload(p)), *conditions ? ", " : "", conditions);
 }
 
@@ -42,7 +42,7 @@ const char *say_contest(survey *s, const point *p) {
 }
 
 const char *say_choices(survey *s, const point *p) {
-    return adopt(s, describe_fields(p, s->choices));
+    return adopt(s, describe_fields(p, s->choices[p->estimated]));
 }
 
 point_list agreeing(point_list list, const point *like, field_set fields) {
@@ -121,16 +121,16 @@ static field_set unless_implied(point_list list, field_set one, field_set others
     return count_values(list, one | others) > count_values(list, others) ? one : 0;
 }
 
-static void choose_fields(survey *s) {
-    field_set configuration = fields_with(ROLE_CONFIGURATION);
-    field_set varying = varying_fields(s->points, configuration);
+static void choose_fields(survey *s, point_list points, bool estimated) {
+    field_set varying = varying_fields(points, fields_with(ROLE_CONFIGURATION));
     field_set threads = field_named("threads"), cores = field_named("cores"),
               ub = field_named("ub");
-    s->conditions = varying & contest_fields();
-    s->choices = field_named("policy") | field_named("tile") | cores |
-                 (varying & ~contest_fields() & ~threads & ~ub) |
-                 unless_implied(s->points, threads, cores | contest_fields()) |
-                 unless_implied(s->points, ub, contest_fields());
+    s->conditions[estimated] =
+        (varying & contest_fields()) | (estimated ? field_named("target") : 0);
+    s->choices[estimated] = field_named("policy") | field_named("tile") | cores |
+                            (varying & ~contest_fields() & ~threads & ~ub) |
+                            unless_implied(points, threads, cores | contest_fields()) |
+                            unless_implied(points, ub, contest_fields());
 }
 
 void survey_load(survey *s, char *const *paths, int count) {
@@ -148,7 +148,8 @@ void survey_load(survey *s, char *const *paths, int count) {
     s->policies = group_points(s->points, field_named("policy"));
     s->contests = hold_contests(s->measured, &s->groups[0]);
     s->estimates = hold_contests(s->estimated, &s->groups[1]);
-    choose_fields(s);
+    choose_fields(s, s->measured, false);
+    choose_fields(s, s->estimated, true);
 }
 
 void survey_free(survey *s) {

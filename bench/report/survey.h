@@ -25,8 +25,9 @@ typedef struct {
     grouping runs;                  /* in the order of the files */
     grouping policies;
     contest_list contests, estimates;
-    field_set conditions; /* what tells contests apart, besides workload and run */
-    field_set choices;    /* what describes a configuration inside a contest */
+    /* For measured points, and then for estimated ones: */
+    field_set conditions[2]; /* what tells contests apart, besides workload and run */
+    field_set choices[2];    /* what describes a configuration inside a contest */
 
     grouping groups[2];
     pool texts;
@@ -46,6 +47,11 @@ const char *say_choices(survey *s, const point *p);
 
 /* Those of the points that agree with `like` on the fields. The caller frees their `points`. */
 point_list agreeing(point_list list, const point *like, field_set fields);
+
+/* What the contests of one workload share, in whichever run. */
+static inline field_set subject_fields(void) {
+    return contest_fields() & ~field_named("host");
+}
 
 size_t count_values(point_list list, field_set fields);
 size_t count_status(point_list list, point_status status);

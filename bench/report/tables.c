@@ -142,7 +142,8 @@ void put_wrong_points(document *d, survey *s) {
     point_list wrong = with_status(s, STATUS_WRONG);
     if (wrong.count) {
         put(d, "paragraph",
-            say(s, "%s gave a wrong result, and had no timing.", counted(s, wrong.count, "point")));
+            say(s, "%s gave a wrong result. Such a point is never timed.",
+                counted(s, wrong.count, "point")));
         put_reasons(d, s, wrong);
     } else {
         put(d, "paragraph", "No point gave a wrong result.");
@@ -182,10 +183,11 @@ static void put_kinds_of_reason(document *d, survey *s, point_list infeasible) {
     put_table(d, "nrtt", "Policy", "Points", "For example", "Reason");
     for (size_t i = 0; i < rows_for(count); i++) {
         const point *p = kinds[i].points[0];
-        put_row(d, p->policy, say(s, "%zu", kinds[i].count),
-                say(s, "%s, %s", say_workload(s, p),
-                    adopt(s, describe_fields(p, s->choices & ~field_named("policy")))),
-                p->reason);
+        put_row(
+            d, p->policy, say(s, "%zu", kinds[i].count),
+            say(s, "%s, %s", say_workload(s, p),
+                adopt(s, describe_fields(p, s->choices[p->estimated] & ~field_named("policy")))),
+            p->reason);
     }
     end_table(d, s, count);
     free(kinds);

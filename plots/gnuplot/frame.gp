@@ -1,31 +1,28 @@
 # Opens the file, and lays out the headings, the axes and the legend. The legend is a grid below
 # the axes, so it never covers data.
-key_width = 1; row_width = 1
-do for [i = 1:keys] { key_width = max(key_width, strlen(key_text[i]) * letter + 40) }
-do for [i = 1:rows] { row_width = max(row_width, strlen(row_text[i]) * letter + 26) }
-key_columns = max(1, int((width - 30) / key_width))
+key_columns = max(1, int((width - 30) / (key_letters * letter + 40)))
+left = value_max < 900 ? 68 : 84; right = 24; head = 70.0; body = 240
+names = row_letters * letter * 1.05 + 24
+if (kind eq 'bars') { left = names; right = 52; body = rows * max(26, min(40, 240 / rows)); keys = 0 }
+if (kind eq 'dots') { left = names; body = rows * max(28, min(10 * keys + 10, 480 / rows)) }
+if (kind eq 'heat_map') { left = 68; right = 72; body = max(120, min(300, 80 * rows)); keys = 0 }
 key_rows = (keys + key_columns - 1) / key_columns
-
-left = 68; right = 24; head = 70.0; body = 240; legend = key_rows + runs
-if (kind eq 'bars') { left = row_width; right = 52; body = rows * max(26, min(40, 240 / rows)); legend = 0 }
-if (kind eq 'dots') { left = row_width; body = rows * max(28, min(10 * keys + 10, 480 / rows)) }
-if (kind eq 'heat_map') { right = 84; body = max(120, min(300, 80 * rows)); legend = 0 }
-height = head + body + 52 + 19 * legend
+height = head + body + 56 + 19 * (key_rows + runs)
 across(pixels) = 1.0 * pixels / width
 down(pixels) = 1 - pixels / height
 
-eval 'set terminal ' . terminal(height) . " noenhanced background 'white' font 'Helvetica" . font(13) . "'"
+eval 'set terminal ' . terminal(height) . " noenhanced background 'white' font 'sans-serif" . font(13) . "'"
 set output name . '.' . format
 set margins at screen across(left), at screen across(width - right), \
             at screen down(head + body), at screen down(head)
 set label heading at screen across(14), down(20) font bold(15) textcolor rgb estimated ? 0x5B3A96 : ink
 set label subheading at screen across(14), down(39) font font(12.5) textcolor rgb soft
-set label x_label at graph 0.5, screen down(head + body + 36) center textcolor rgb soft
+set label x_label at graph 0.5, screen down(head + body + 39) center textcolor rgb soft
 set label y_label at screen across(18), graph 0.5 center rotate by 90 textcolor rgb soft
 
 unset key
-legend_y(row) = down(head + body + 58 + 19 * row)
-do for [i = 1:(legend ? keys : 0)] {
+legend_y(row) = down(head + body + 62 + 19 * row)
+do for [i = 1:keys] {
     x = 22 + (i - 1) % key_columns * (width - 30) / key_columns
     y = legend_y((i - 1) / key_columns)
     set label key_text[i] at screen across(x + 14), y textcolor rgb ink
@@ -36,15 +33,19 @@ do for [i = 1:(legend ? keys : 0)] {
             linewidth 1.6 linecolor rgb colour(key_at[i])
     }
 }
-do for [i = 1:(legend ? runs : 0)] {
+do for [i = 1:runs] {
     y = legend_y(key_rows + i - 1)
-    set arrow from screen across(13), y to screen across(53), y nohead \
-        linecolor rgb soft linewidth 1.6 dashtype dashes(run_at[i])
-    set label run_text[i] at screen across(60), y textcolor rgb ink
+    set label run_text[i] at screen across(kind eq 'lines' ? 60 : 14), y textcolor rgb ink
+    if (kind eq 'lines') {
+        # In SVG, gnuplot changes the dashes only if the width changes too.
+        set arrow from screen across(13), y to screen across(53), y nohead \
+            linecolor rgb soft linewidth 1.6 + 0.01 * i dashtype dashes(run_at[i])
+    }
 }
 
 set border 3 linecolor rgb soft
 set tics nomirror out scale 0.4 textcolor rgb soft
+set xtics offset 0, (format eq 'svg' ? 0.35 : 0.1)
 set style line 100 linecolor rgb faint linewidth 1
 if (estimated) {
     set object rectangle from graph 0, 0 to graph 1, 1 behind fillcolor rgb 0xF7F4FC fillstyle solid noborder

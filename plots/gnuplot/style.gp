@@ -9,7 +9,7 @@ data = name . '.dat'
 # Ito's, the others Paul Tol's: both sets stay distinct with colour blindness.
 array colours[11] = [0xE69F00, 0x56B4E9, 0x009E73, 0xCC79A7, 0x332288, 0xD55E00, 0x0072B2, \
                      0x882255, 0x999933, 0x44AA99, 0xAA4499]
-array markers[10] = [5, 9, 13, 11, 15, 2, 7, 4, 8, 12]
+array markers[10] = [5, 9, 13, 11, 6, 2, 7, 4, 8, 12]
 ink = 0x1B2430; soft = 0x566070; faint = 0xE3E7EC
 colour(s) = s < 0 ? ink : colours[int(s) % 11 + 1]
 marker(s) = s < 0 ? -1 : markers[int(s) % 10 + 1]
@@ -19,10 +19,10 @@ dashes(run) = int(run) % 5 + 1
 width = 540
 letter = 7.0
 font(size) = sprintf(',%.1f', size * (format eq 'svg' ? 1 : 0.75))
-bold(size) = 'Helvetica:Bold' . font(size)
+bold(size) = 'sans-serif Bold' . font(size)
 terminal(height) = \
-    format eq 'png' ? sprintf('pngcairo size %d,%d fontscale 2 linewidth 2 pointscale 2 dashlength 1', 2 * width, 2 * height) : \
-    format eq 'pdf' ? sprintf('pdfcairo size %f,%f fontscale 0.75 linewidth 0.75 pointscale 0.75', width / 96.0, height / 96.0) : \
+    format eq 'png' ? sprintf('pngcairo size %d,%d fontscale 2 linewidth 2 pointscale 3', 2 * width, 2 * height) : \
+    format eq 'pdf' ? sprintf('pdfcairo size %f,%f fontscale 0.75 linewidth 0.75 pointscale 0.9', width / 96.0, height / 96.0) : \
                       sprintf('svg size %d,%d dynamic', width, height)
 
 figure(value) = sprintf(value < 1 ? '%.2g' : value < 10 ? '%.2f' : value < 100 ? '%.1f' : '%.0f', value)
