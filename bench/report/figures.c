@@ -34,11 +34,11 @@ static const recipe recipes[] = {
         .measured_caption = "Cores beyond the threads take turns, and add no parallelism."},
     [FIGURE_THREADS] = {"threads", "Scaling against threads", "Host threads", THROUGHPUT,
         PLOT_LINES, draw_threads, {"threads"}, {"threads", "tile", "policy", "host"},
-        "Each policy at its best tile for each number of threads."},
+        .caption = "Each policy at its best tile for each number of threads."},
     [FIGURE_HEAT_MAP] = {"heat-map", "Tile by cores", "Tile (bytes of the widest operand)",
         "Model cores", PLOT_HEAT_MAP, draw_heat_map, {"tile", "cores"},
         {"tile", "cores", "threads"},
-        "GB/s under the winner's policy. A grey cell is infeasible or wrong."},
+        .caption = "GB/s under the winner's policy. A grey cell is infeasible or wrong."},
     [FIGURE_SIZE] = {"size", "Throughput against size", "Bytes read and written by one call",
         THROUGHPUT, PLOT_LINES, draw_sizes, {"shape"},
         .caption = "Each policy in its best configuration at each size.",
@@ -127,6 +127,8 @@ static bool put_drawing(folder *f, drawing *d, void (*draw)(drawing *), const ch
     keep_first(d, "host", MAX_PLOTTED_RUNS, &caption);
     draw(d);
     name_overlaid_runs(d);
+    if (d->thinned)
+        append_text(&caption, " ", "Lines are thinned to at most %d places.", MAX_PLOTTED_PLACES);
     bool drawn = d->plot.series_count > 0;
     if (drawn)
         folder_add(f, &d->plot, topic, caption);

@@ -34,10 +34,10 @@ static double median(const spread *all) {
     return median_of(all->values, all->count);
 }
 
-#define FOR_EACH_WON(c, list)                                                                      \
-    for (const contest *c = (list).contests; (c) < (list).contests + (list).count;                 \
-         (c)++) /* NOLINT(bugprone-macro-parentheses) */                                           \
-        if ((c)->winner.best)
+/* Gives each contest that has a winner the name `c`. */
+#define FOR_EACH_WON(list)                                                                         \
+    for (const contest *c = (list).contests; c < (list).contests + (list).count; c++)              \
+        if (c->winner.best)
 
 static void find_failures(document *d, survey *s) {
     point_list wrong = agreeing(s->points, &(point){.status = STATUS_WRONG}, field_named("status"));
@@ -55,7 +55,7 @@ static void find_failures(document *d, survey *s) {
 static void find_share_of_limit(document *d, survey *s) {
     spread shares = {0}, speeds = {0};
     bool all_staged = true;
-    FOR_EACH_WON(c, s->contests) {
+    FOR_EACH_WON(s->contests) {
         const point *best = c->winner.best;
         all_staged &= !strcmp(best->path, "staged");
         spread_add(&speeds, best->gbps, best);
@@ -133,7 +133,7 @@ static speedup best_over_worst(point_list ok, const point *best) {
 static void find_tile(document *d, survey *s) {
     spread gains = {0};
     size_t clear = 0;
-    FOR_EACH_WON(c, s->contests) {
+    FOR_EACH_WON(s->contests) {
         const point *best = best_staged(c->points);
         point_list tiles = agreeing(c->points, best,
                                     (fields_with(ROLE_CONFIGURATION) & ~field_named("tile")) |
@@ -178,7 +178,7 @@ static void find_scaling(document *d, survey *s) {
         many = is_ok(p) && p->threads > many ? p->threads : many;
     }
     spread gains = {0};
-    FOR_EACH_WON(c, s->contests) {
+    FOR_EACH_WON(s->contests) {
         const point *before = best_on(c->points, few), *after = best_on(c->points, many);
         if (before && after && before != after)
             spread_add(&gains, after->gbps / before->gbps, after);
@@ -200,7 +200,7 @@ static void find_run_against_first(document *d, survey *s, const char *run) {
     const char *first = s->runs.groups[0].points[0]->host;
     const point *of_first = NULL, *of_run = NULL;
     spread ratios = {0};
-    FOR_EACH_WON(c, s->contests) {
+    FOR_EACH_WON(s->contests) {
         const point *best = c->winner.best;
         if (best->host != first && best->host != run)
             continue;
@@ -253,7 +253,7 @@ static void find_warnings(document *d, survey *s) {
 
 static void find_estimates(document *d, survey *s) {
     spread sizes = {0};
-    FOR_EACH_WON(c, s->estimates) {
+    FOR_EACH_WON(s->estimates) {
         spread_add(&sizes, (double)c->winner.best->bytes, c->winner.best);
     }
     const point *p = sizes.highest;

@@ -185,14 +185,17 @@ static void add_line(drawing *d, point_list list, const char *x, bool of_limit) 
         line.name = "limit";
         line.style = STYLE_LIMIT;
     }
-    for (size_t i = 0; i < places.count; i++) {
+    size_t stride = (places.count - 1) / MAX_PLOTTED_PLACES + 1;
+    d->thinned |= stride > 1;
+    for (size_t i = 0; i < places.count; i += stride) {
         const point *best = best_point(places.groups[i]);
-        double at = best ? (double)*(const int64_t *)((const char *)best + offset) : 0;
-        if (at > 0 && !of_limit)
-            plot_add(&d->plot, line, datum_of(best, at));
-        else if (at > 0 && best->limit_gbps > 0)
+        if (!best)
+            continue;
+        double at = (double)*(const int64_t *)((const char *)best + offset),
+               limit = best->limit_gbps;
+        if (at > 0 && (!of_limit || limit > 0))
             plot_add(&d->plot, line,
-                     (datum){at, best->limit_gbps, best->limit_gbps, best->limit_gbps});
+                     of_limit ? (datum){at, limit, limit, limit} : datum_of(best, at));
     }
     grouping_free(&places);
 }

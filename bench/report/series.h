@@ -9,11 +9,15 @@
 /* What a plot has room for. Callers cut their points down to these. */
 enum { MAX_PLOTTED_POLICIES = 16, MAX_PLOTTED_RUNS = 5 };
 
+/* A line through more places takes every so many. */
+enum { MAX_PLOTTED_PLACES = 200 };
+
 typedef struct {
     survey *survey;
     plot plot;
     point_list points;
     const point *anchor;
+    bool thinned; /* set by drawing it */
 } drawing;
 
 /* Adds the runs to the legend, if the report has several. */

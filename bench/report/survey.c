@@ -95,7 +95,7 @@ static void name_runs(survey *s, point_list all, bool with_folder) {
     const char *name = NULL;
     point last = {0};
     for (point *p = s->results.points; p < s->results.points + all.count; p++) {
-        if (p->origin != last.origin || p->host != last.host) {
+        if (!name || p->origin != last.origin || p->host != last.host) {
             last = *p;
             name = name_of_run(s, p, with_folder, with_host);
         }

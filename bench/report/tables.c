@@ -145,7 +145,7 @@ void put_wrong_points(document *d, survey *s) {
             say(s, "%s gave a wrong result. Such a point is never timed.",
                 counted(s, wrong.count, "point")));
         put_reasons(d, s, wrong);
-    } else {
+    } else if (count_status(s->measured, STATUS_OK)) {
         put(d, "paragraph", "No point gave a wrong result.");
     }
     free(wrong.points);

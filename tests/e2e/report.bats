@@ -163,17 +163,18 @@ values() {
     says "Estimated, not measured: add f32 1048576 takes"
     [[ $(values estimated-cores "'ceil'") == "1 32 8 460.8" ]]
     grep -q 'all 48 cores' out/figures/*-estimated-cores.svg
-    [[ -z $(grep -L 'estimated, not measured' out/figures/*-estimated-*.svg) ]]
+    for plot in out/figures/*-estimated-*.svg; do grep -q 'estimated, not measured' "$plot"; done
     rm out/figures/*-estimated-*
     cat out/figures/*.dat | cmp - measured
 }
 
 @test "a large run has a short opening and a bounded number of plots" {
-    synthetic '{op: ["add", "stack"], shape: [range(1; 121) * 64], tile: [1024, 4096], cores: [1, 2],
+    synthetic '{op: ["add", "stack"], shape: [range(1; 211) * 64], tile: [1024, 4096], cores: [1, 2],
                 policy: ["ceil"]}' >run.jsonl
     report run.jsonl
-    says "12 of 480 winners"
-    says "The first 200 of 240 rows."
+    says "12 of 840 winners"
+    says "The first 200 of 420 rows."
+    says "Lines are thinned to at most 200 places."
     [[ $(find out/figures -name '*.svg' | wc -l) -lt 100 ]]
 }
 
@@ -191,13 +192,13 @@ values() {
     for text in "${texts[@]}"; do
         text=$text synthetic '{run: {label: env.text, command: [env.text]}, policy: ["even", env.text],
                                dtype: ["f32"], shape: [64], cores: [1]}' >"${text//\//}.jsonl"
-        text=$text synthetic '{op: [env.text], dtype: ["f32"], shape: [64], cores: [1]}' >"${text//\//}"
+        text=$text synthetic '{op: [env.text], dtype: ["f32"], shape: [64], cores: [1]}' >"+${text//\//}"
         for locale in C C.UTF-8; do
-            LC_ALL=$locale report "./${text//\//}.jsonl" "./${text//\//}" --detail 0
+            LC_ALL=$locale report "./${text//\//}.jsonl" "+${text//\//}" --detail 0
             for kind in html md svg; do
                 grep "^$kind " seen.txt | grep -qF -- "$text"
             done
-            grep '^html ' seen.txt | grep -qF -- ", ${text//\//}"
+            grep '^html ' seen.txt | grep -qF -- ", +${text//\//}"
         done
     done
     [[ -z $(find . -name ran) ]]
