@@ -71,9 +71,9 @@ int64_t number_option(const char *flag, const char *text, int64_t low, int64_t h
 }
 
 static bool same_value(axis_kind kind, const axis_value *a, const axis_value *b) {
-    if (kind == KIND_ITEM)
+    if (kind == KIND_ITEM && b->item)
         return !strcmp(item_name(a->item), item_name(b->item));
-    if (kind == KIND_ATTR)
+    if (kind == KIND_ATTR && b->item)
         return a->number == b->number && !strcasecmp(a->item, b->item);
     return a->number == b->number && a->capped == b->capped && a->shape.rank == b->shape.rank &&
            !memcmp(a->shape.sizes, b->shape.sizes, sizeof a->shape.sizes);

@@ -38,7 +38,7 @@ static const void *supported_isa_at(int index) {
     return NULL;
 }
 
-#define IN(type, member) offsetof(type, member), sizeof(((type *)0)->member)
+#define IN(type, member) .offset = offsetof(type, member), .size = sizeof(((type *)0)->member)
 
 /* clang-format off */
 const axis_row axis_table[AXIS_COUNT] = {

@@ -14,8 +14,8 @@ typedef struct {
 typedef struct {
     const char *name, *help, *usual;
     axis_kind kind;
-    size_t offset, size; /* of its member in a workload or a configuration */
     bool always_shown;   /* commands differ in its default */
+    size_t offset, size; /* of its member in a workload or a configuration */
     axis_word words[5];
     int64_t low, high;
     /* Items are structures that begin with their name. NULL past the last. */

@@ -1,5 +1,6 @@
 #include "bench/measure/data.h"
 
+#include <assert.h>
 #include <string.h>
 
 #include "bench/base/random.h"
@@ -10,8 +11,10 @@ typedef struct {
 } format;
 
 static format format_of(tb_dtype dtype) {
+
     tb_kind kind = tb_dtype_kind(dtype);
     int bits = kind == TB_KIND_BOOL ? 1 : tb_dtype_bits(dtype) / (kind == TB_KIND_COMPLEX ? 2 : 1);
+    assert(bits > 0);
     if (kind <= TB_KIND_INTEGER)
         return (format){bits, 0};
     return (format){bits, dtype == TB_BF16 ? 7 : bits == 16 ? 10 : bits == 32 ? 23 : 52};

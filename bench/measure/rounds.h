@@ -19,10 +19,10 @@ typedef struct {
 
     double *times; /* seconds per call, one for each round */
     int count;
+    unsigned flags;
     int64_t calls; /* in a sample */
     int *cpus;     /* of each thread */
     double busy_s, waited_s;
-    unsigned flags;
 } runner;
 
 /* Pins a team of this size, or ends the program. The result holds until the next call. */
