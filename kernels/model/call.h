@@ -44,7 +44,7 @@ int tb_call_buffers(const tb_call *call, tb_buffer *buffers);
 /* What tiling needs to know of a bound call. */
 void tb_call_footprint(const tb_call *call, tb_footprint *footprint);
 
-/* The same, keeping how tiles count each input and then the output. */
+/* The same, and keeps the views of the inputs and then of the output, unless `views` is NULL. */
 void tb_call_views(const tb_call *call, tb_footprint *footprint, tb_view *views);
 
 #endif

@@ -7,14 +7,23 @@ static void count_width(tb_footprint *footprint, tb_dtype dtype) {
     footprint->bf16 |= dtype == TB_BF16;
 }
 
-/* Returns the operand's bytes. `in_ub` is the dtype that it has there. */
-static inline int64_t count_operand(tb_footprint *footprint, const tb_view *view, tb_dtype in_ub) {
-    const tb_tensor *operand = view->tensor;
-    count_width(footprint, operand->dtype);
-    count_width(footprint, in_ub);
-    footprint->gathers |= !tb_is_dense(view) || operand->dtype != in_ub;
-    footprint->transposes |= view->rank > 1 && tb_is_transposed(view);
-    return footprint->elements ? tb_distinct_elements(operand) * view->size : 0;
+static void count_operands(const tb_call *call, tb_footprint *footprint, tb_view *views) {
+    bool elementwise = !call->op->pieces;
+    tb_order order = elementwise ? tb_memory_order(&call->out) : TB_ROW_MAJOR;
+    footprint->bytes_read = footprint->bytes_written = 0;
+    for (int i = 0; i <= call->input_count; i++) {
+        bool is_out = i == call->input_count;
+        const tb_tensor *operand = is_out ? &call->out : &call->inputs[i];
+        tb_view unkept, *view = views ? &views[i] : &unkept;
+        tb_view_make(view, operand, elementwise ? &call->out : operand, order);
+        count_width(footprint, operand->dtype);
+        footprint->gathers |=
+            !tb_is_dense(view) || operand->dtype != (is_out ? call->result_dtype : call->dtype);
+        footprint->transposes |= view->rank > 1 && tb_is_transposed(view);
+        if (footprint->elements)
+            *(is_out ? &footprint->bytes_written : &footprint->bytes_read) +=
+                tb_distinct_elements(operand) * view->size;
+    }
 }
 
 void tb_call_footprint(const tb_call *call, tb_footprint *footprint) {
@@ -25,22 +34,10 @@ void tb_call_views(const tb_call *call, tb_footprint *footprint, tb_view *views)
     const tb_op *op = call->op;
     footprint->elements = tb_elements(&call->out);
     footprint->widest = footprint->narrowest = tb_dtype_size(call->dtype);
-    footprint->direct = footprint->bf16 = footprint->gathers = footprint->transposes = false;
-    footprint->bytes_read = 0;
-    tb_view unkept, *view = views ? views : &unkept;
-    tb_order order = op->pieces ? tb_row_major(&call->out) : tb_memory_order(&call->out);
-    for (int i = 0; i < call->input_count; i++, view += !!views) {
-        const tb_tensor *input = &call->inputs[i];
-        if (op->pieces) {
-            tb_order own = tb_row_major(input);
-            tb_view_make(view, input, input, &own);
-        } else {
-            tb_view_make(view, input, &call->out, &order);
-        }
-        footprint->bytes_read += count_operand(footprint, view, call->dtype);
-    }
-    tb_view_make(view, &call->out, &call->out, &order);
-    footprint->bytes_written = count_operand(footprint, view, call->result_dtype);
+    footprint->bf16 = call->dtype == TB_BF16;
+    footprint->direct = footprint->gathers = footprint->transposes = false;
+    count_width(footprint, call->result_dtype);
+    count_operands(call, footprint, views);
     footprint->in_place =
         op->flags & TB_OP_IN_PLACE || (call->out.data && call->out.data == call->inputs[0].data);
     footprint->sources = op->pieces ? call->input_count : 1;

@@ -35,11 +35,11 @@ INLINE vec step(tb_dtype dtype, const char *a, const char *b, const constants *k
     int size = tb_dtype_size(dtype);
     vec x = vec_load(a), infinity = vec_splat(size, infinity_bits(dtype));
     vec sign = vec_splat(size, UINT64_C(1) << (8 * size - 1)), magnitude = x & ~sign;
-    vec is_nan = ~vec_less_equal(size == 2 ? TB_I16 : TB_I32, magnitude, infinity);
-    vec is_posinf = ON_INTEGERS(size, x, ==, infinity);
-    vec is_neginf = ON_INTEGERS(size, x, ==, infinity | sign);
-    return vec_blend(is_nan, k->v[FOR_NAN], x) ^ (is_posinf & (infinity ^ k->v[FOR_POSINF])) ^
-           (is_neginf & ((infinity | sign) ^ k->v[FOR_NEGINF]));
+    vec is_nan = size == 2 ? (vec)((i16v)magnitude > (i16v)infinity)
+                           : (vec)((i32v)magnitude > (i32v)infinity);
+    vec y = vec_blend(is_nan, k->v[FOR_NAN], x);
+    y = vec_blend(ON_INTEGERS(size, x, ==, infinity), k->v[FOR_POSINF], y);
+    return vec_blend(ON_INTEGERS(size, x, ==, infinity | sign), k->v[FOR_NEGINF], y);
 }
 
 INLINE void replace(tb_dtype dtype, operands x, const tb_value *with) {

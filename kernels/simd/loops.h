@@ -26,6 +26,8 @@ typedef void tb_drain_loop(void *to, const void *from, int64_t bytes, tb_access 
 /* Elements have 1, 2, 4, 8 or 16 bytes. */
 typedef void tb_move_loop(tb_grid to, tb_grid from, int64_t rows, int64_t columns, int size);
 
+typedef void tb_fill_loop(void *to, const void *element, int size, int64_t count);
+
 /* As tb_encode() casts. */
 typedef void tb_cast_loop(void *to, tb_dtype to_dtype, const void *from, tb_dtype from_dtype,
                           int64_t count);
@@ -45,6 +47,7 @@ typedef struct tb_loops {
     tb_copy_loop *copy;
     tb_drain_loop *drain;
     tb_move_loop *move;
+    tb_fill_loop *fill;
     tb_cast_loop *cast;
     tb_step_loop *step;
     tb_traffic_loop *traffic;
@@ -58,6 +61,7 @@ typedef struct tb_loops {
 tb_copy_loop PER_ISA(tb_copy);
 tb_drain_loop PER_ISA(tb_drain);
 tb_move_loop PER_ISA(tb_move);
+tb_fill_loop PER_ISA(tb_fill);
 tb_cast_loop PER_ISA(tb_cast);
 tb_step_loop PER_ISA(tb_vector_step);
 tb_traffic_loop PER_ISA(tb_traffic);

@@ -31,9 +31,6 @@ typedef struct {
     int in_size, out_size; /* bytes per element; an input's may be up to 16 times the output's */
 } kernel;
 
-/* Below this size, aligning the output costs more than it saves. */
-enum { ALIGN_FROM_BYTES = 4096 };
-
 /* Parts of less than a few pages end before the prefetcher has got going. */
 enum { FAR_PARTS = 4, FAR_FROM_BYTES = 48 << 10 };
 
@@ -42,7 +39,7 @@ INLINE int64_t part_bytes(int64_t bytes) {
     return ((bytes / FAR_PARTS / LINE_BYTES - 1) | 1) * LINE_BYTES;
 }
 
-/* For heads and tails: runs the step on copies that have room for whole vectors. */
+/* For less than a vector or two: runs the step on copies that have room for whole vectors. */
 static __attribute__((noinline, unused)) void map_piecemeal(kernel f, operands x, constants k) {
     int64_t per_vec = VEC_BYTES / f.out_size;
     for (int64_t i = 0; i < x.count; i += per_vec) {
@@ -89,6 +86,8 @@ INLINE void map_in_order(kernel f, operands *x, const constants *k, int vecs, bo
 /* A core's prefetcher keeps only a few lines of each stream on their way from memory, so working
  * on several parts side by side fetches more at once. */
 INLINE void map_in_parts(kernel f, operands *x, const constants *k, bool streaming) {
+    if (x->count * f.in_size < FAR_FROM_BYTES)
+        return;
     int64_t line = LINE_BYTES / f.out_size, part = part_bytes(x->count * f.out_size) / f.out_size;
     for (int64_t first = 0; first < part; first += line)
         for (int64_t at = first; at < FAR_PARTS * part; at += part)
@@ -96,22 +95,39 @@ INLINE void map_in_parts(kernel f, operands *x, const constants *k, bool streami
     advance(x, f, FAR_PARTS * part);
 }
 
+INLINE void map_cached(kernel f, operands x, const constants *k) {
+    /* The first and last vectors overlap the others. They are made before anything is stored, so
+     * they are right in place too. */
+    int64_t last_at = x.count - VEC_BYTES / f.out_size;
+    char *first_to = x.out, *last_to = x.out + last_at * f.out_size;
+    vec first = f.step(f.dtype, x.a, x.b, k);
+    vec last = f.step(f.dtype, x.a + last_at * f.in_size, x.b + last_at * f.in_size, k);
+    advance(&x, f, -(uintptr_t)x.out % VEC_BYTES / f.out_size);
+    if (x.access & TB_FAR)
+        map_in_parts(f, &x, k, false);
+    map_in_order(f, &x, k, LINE_VECS, false);
+    map_in_order(f, &x, k, 1, false);
+    vec_store(first_to, first);
+    vec_store(last_to, last);
+}
+
+/* Only whole lines are streamed, and no other store touches those. */
+INLINE void map_streaming(kernel f, operands *x, const constants *k) {
+    int64_t head = tb_min(-(uintptr_t)x->out % LINE_BYTES / f.out_size, x->count);
+    if (head)
+        map_piecemeal(f, (operands){x->out, x->a, x->b, head, 0}, *k);
+    advance(x, f, head);
+    if (x->access & TB_FAR)
+        map_in_parts(f, x, k, true);
+    map_in_order(f, x, k, LINE_VECS, true);
+}
+
 INLINE void vec_map(kernel f, operands x, constants k) {
-    int64_t head = -(uintptr_t)x.out % LINE_BYTES;
-    bool aligns = head % f.out_size == 0, streaming = aligns && x.access & TB_STREAMING;
-    if (head && aligns && (streaming || x.count * f.out_size >= ALIGN_FROM_BYTES)) {
-        int64_t count = tb_min(head / f.out_size, x.count);
-        map_piecemeal(f, (operands){x.out, x.a, x.b, count, 0}, k);
-        advance(&x, f, count);
-    }
-    if (x.access & TB_FAR && x.count * f.in_size >= FAR_FROM_BYTES)
-        map_in_parts(f, &x, &k, streaming);
-    if (streaming)
-        map_in_order(f, &x, &k, LINE_VECS, true);
-    else
-        map_in_order(f, &x, &k, LINE_VECS, false);
-    map_in_order(f, &x, &k, 1, false);
-    if (x.count)
+    if (x.access & TB_STREAMING && (uintptr_t)x.out % f.out_size == 0)
+        map_streaming(f, &x, &k);
+    if (x.count * f.out_size >= VEC_BYTES)
+        map_cached(f, x, &k);
+    else if (x.count)
         map_piecemeal(f, x, k);
 }
 

@@ -31,10 +31,6 @@ INLINE void vec_store(void *to, vec v) {
     memcpy(to, &v, sizeof v);
 }
 
-INLINE vec vec_blend(vec mask, vec if_set, vec if_clear) {
-    return (mask & if_set) | (~mask & if_clear);
-}
-
 /* The low `size` bytes of `bits` in every element of that size. */
 INLINE vec vec_splat(int size, uint64_t bits) {
     return size == 1   ? (vec){0} + (uint8_t)bits

@@ -3,26 +3,27 @@
 #include <stdlib.h>
 
 tb_order tb_memory_order(const tb_tensor *tensor) {
-    tb_order order = tb_row_major(tensor);
-    for (int i = 1; i < tensor->rank; i++) {
-        int dim = order.dims[i], j = i;
-        for (; j && llabs(tensor->strides[order.dims[j - 1]]) > llabs(tensor->strides[dim]); j--)
-            order.dims[j] = order.dims[j - 1];
-        order.dims[j] = dim;
+    tb_order order = 0;
+    for (int d = 0; d < tensor->rank; d++) {
+        int place = 0;
+        for (int other = 0; other < tensor->rank; other++) {
+            int64_t its = llabs(tensor->strides[other]), own = llabs(tensor->strides[d]);
+            place += its < own || (its == own && other > d);
+        }
+        order |= (tb_order)(tensor->rank - 1 - d) << 4 * place;
     }
     return order;
 }
 
-void tb_view_make(tb_view *view, const tb_tensor *tensor, const tb_tensor *over,
-                  const tb_order *order) {
+void tb_view_make(tb_view *view, const tb_tensor *tensor, const tb_tensor *over, tb_order order) {
     view->tensor = tensor;
     view->size = tb_dtype_size(tensor->dtype);
     view->shape[0] = 1;
     view->strides[0] = view->size;
     int rank = 0;
-    for (int i = 0; i < over->rank; i++) {
-        int64_t length = over->shape[order->dims[i]];
-        int own = order->dims[i] - (over->rank - tensor->rank);
+    for (int i = 0; i < over->rank; i++, order >>= 4) {
+        int from_last = (int)(order & 15), own = tensor->rank - 1 - from_last;
+        int64_t length = over->shape[over->rank - 1 - from_last];
         if (length <= 1)
             continue;
         int64_t stride = own >= 0 && tensor->shape[own] > 1 ? tensor->strides[own] * view->size : 0;

@@ -16,24 +16,16 @@ typedef struct {
     int64_t shape[TB_MAX_RANK], strides[TB_MAX_RANK];
 } tb_view;
 
-/* An order in which to count a tensor's dimensions, innermost first. */
-typedef struct {
-    uint8_t dims[TB_MAX_RANK];
-} tb_order;
-
-static inline tb_order tb_row_major(const tb_tensor *tensor) {
-    tb_order order;
-    for (int i = 0; i < TB_MAX_RANK; i++)
-        order.dims[i] = (uint8_t)(tensor->rank - 1 - i);
-    return order;
-}
+/* An order of a tensor's dimensions: a hexadecimal digit for each, from the innermost in the lowest
+ * digit, and with 0 for the tensor's last dimension. */
+typedef uint32_t tb_order;
+#define TB_ROW_MAJOR 0x76543210
 
 /* By rising stride, so that the tensor is walked as it lies in memory. */
 tb_order tb_memory_order(const tb_tensor *tensor);
 
 /* The view of `tensor` broadcast to the shape of `over`, and counted in that order. */
-void tb_view_make(tb_view *view, const tb_tensor *tensor, const tb_tensor *over,
-                  const tb_order *order);
+void tb_view_make(tb_view *view, const tb_tensor *tensor, const tb_tensor *over, tb_order order);
 
 static inline bool tb_has_dense_rows(const tb_view *view) {
     return view->strides[0] == view->size;
@@ -41,11 +33,6 @@ static inline bool tb_has_dense_rows(const tb_view *view) {
 
 static inline bool tb_is_dense(const tb_view *view) {
     return view->rank == 1 && tb_has_dense_rows(view);
-}
-
-/* Every element is the same one. */
-static inline bool tb_is_constant(const tb_view *view) {
-    return view->rank == 1 && !view->strides[0];
 }
 
 /* Neighbours in memory lie in different rows. */

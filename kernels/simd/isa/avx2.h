@@ -8,6 +8,10 @@ INLINE void vec_stream(void *to, vec v) {
     _mm256_stream_si256(to, (__m256i)v);
 }
 
+INLINE vec vec_blend(vec mask, vec if_set, vec if_clear) {
+    return (vec)_mm256_blendv_epi8((__m256i)if_clear, (__m256i)if_set, (__m256i)mask);
+}
+
 INLINE f32v vec_fma_f32(f32v a, f32v b, f32v c) {
     return _mm256_fmadd_ps(a, b, c);
 }

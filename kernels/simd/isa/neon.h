@@ -11,6 +11,10 @@ INLINE void vec_stream(void *to, vec v) {
             : "w"(vget_low_u8((uint8x16_t)v)), "w"(vget_high_u8((uint8x16_t)v)));
 }
 
+INLINE vec vec_blend(vec mask, vec if_set, vec if_clear) {
+    return (vec)vbslq_u8((uint8x16_t)mask, (uint8x16_t)if_set, (uint8x16_t)if_clear);
+}
+
 INLINE f32v vec_fma_f32(f32v a, f32v b, f32v c) {
     return (f32v)vfmaq_f32((float32x4_t)c, (float32x4_t)a, (float32x4_t)b);
 }

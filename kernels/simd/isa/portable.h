@@ -16,6 +16,11 @@ INLINE void vec_stream(void *to, vec v) {
 #endif
 }
 
+/* Each byte of the mask is all ones or all zeros. */
+INLINE vec vec_blend(vec mask, vec if_set, vec if_clear) {
+    return (mask & if_set) | (~mask & if_clear);
+}
+
 /* a * b + c, rounded once. */
 INLINE f32v vec_fma_f32(f32v a, f32v b, f32v c) {
     for (int i = 0; i < 4; i++)

@@ -9,15 +9,8 @@ INLINE vec copy_step(tb_dtype dtype, const char *a, const char *b, const constan
 
 static __attribute__((noinline)) void copy_any(char *to, const char *from, int64_t bytes,
                                                tb_access access) {
-    /* The C library does ragged ends best, with no loop. */
-    int64_t head = access & TB_STREAMING ? tb_min(-(uintptr_t)to % LINE_BYTES, bytes) : 0;
-    int64_t tail = (bytes - head) % VEC_BYTES;
-    if (head)
-        memmove(to, from, head);
-    operands x = {to + head, from + head, from + head, bytes - head - tail, access};
-    vec_map(same_dtype(copy_step, TB_U8), x, (constants){0});
-    if (tail)
-        memmove(to + bytes - tail, from + bytes - tail, tail);
+    vec_map(same_dtype(copy_step, TB_U8), (operands){to, from, from, bytes, access},
+            (constants){0});
 }
 
 /* The staged path makes many short copies of whole lines, and these skip all the set-up. */

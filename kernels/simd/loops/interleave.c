@@ -53,7 +53,10 @@ static void scatter_runs(const turns *t, char *out, int64_t at, int64_t end) {
 INLINE void zip_runs(int run, int count, const turns *t, char *out, int64_t at, int64_t end,
                      bool streaming) {
     const char *from[8];
-    UNROLLED for (int i = 0; i < count; i++) from[i] = source(t, at + i * run);
+    UNROLLED for (int i = 0; i < count; i++) {
+        uint64_t turn = (uint64_t)at / run + i;
+        from[i] = (const char *)t->pieces[turn % count].data + turn / count * run;
+    }
     for (int64_t done = 0; done * count < end - at; done += VEC_BYTES, out += count * VEC_BYTES) {
         vec v[8];
         UNROLLED for (int i = 0; i < count; i++) v[i] = vec_load(from[i] + done);
@@ -76,18 +79,23 @@ INLINE void zip_any(int run, const turns *t, char *out, int64_t at, int64_t end,
         zip_runs(run, 8, t, out, at, end, streaming);
 }
 
+static void zip_blocks(const turns *t, char *out, int64_t at, int64_t end, bool streaming) {
+    SPECIALISE_SIZE(t->run, 16, zip_any, t, out + at, at, end, streaming)
+}
+
 /* False if the pieces do not suit, or no run begins on a line of the output. */
 static bool zip(const turns *t, char *out, int64_t bytes, bool streaming) {
-    int64_t head = -(uintptr_t)out % LINE_BYTES, block = t->count * LINE_BYTES;
+    int64_t head = -(uintptr_t)out % LINE_BYTES, block = t->count * VEC_BYTES;
     if ((t->count != 2 && t->count != 4 && t->count != 8) || !is_element_size(t->run) ||
-        (head + t->skipped) % t->run || bytes < head + block)
+        (head | t->skipped | bytes) & (t->run - 1) || bytes < LINE_BYTES + block)
         return false;
+    /* The ragged ends are covered by blocks that overlap the aligned ones. */
     int64_t end = head + ((bytes - head) & -block);
     if (head)
-        copy_runs(t, out, 0, head, 0);
-    SPECIALISE_SIZE(t->run, 16, zip_any, t, out + head, head, end, streaming)
+        zip_blocks(t, out, 0, tb_max(block, LINE_BYTES), false);
+    zip_blocks(t, out, head, end, streaming);
     if (end < bytes)
-        copy_runs(t, out + end, end, bytes, 0);
+        zip_blocks(t, out, bytes - block, bytes, false);
     return true;
 }
 

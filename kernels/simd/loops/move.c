@@ -26,14 +26,22 @@ INLINE void move_row(int size, char *restrict to, int64_t to_stride, const char 
 }
 
 INLINE void fill_row(int size, char *to, const char *element, int64_t count) {
-    char pattern[VEC_BYTES];
-    move_row(size, pattern, size, element, 0, VEC_BYTES / size);
-    vec v = vec_load(pattern);
-    int64_t i = 0;
-    for (; i + VEC_BYTES / size <= count; i += VEC_BYTES / size)
-        vec_store(to + i * size, v);
-    move_row(size, to + i * size, size, element, 0, count - i);
+    int64_t bytes = count * size;
+    if (bytes < VEC_BYTES) {
+        move_row(size, to, size, element, 0, count);
+        return;
+    }
+    uint64_t bits = 0;
+    memcpy(&bits, element, tb_min(size, 8));
+    vec v = size == 16 ? vec_load_lanes(element, 0) : vec_splat(size, bits);
+#pragma GCC unroll 4
+    for (int64_t at = 0; at < bytes - VEC_BYTES; at += VEC_BYTES)
+        vec_store(to + at, v);
+    vec_store(to + bytes - VEC_BYTES, v);
 }
+
+void PER_ISA(tb_fill)(void *to, const void *element, int size,
+                      int64_t count){SPECIALISE_SIZE(size, 16, fill_row, to, element, count)}
 
 INLINE void move_rows(int size, tb_grid to, tb_grid from, int64_t rows, int64_t columns) {
     bool dense = to.column_stride == size;

@@ -29,10 +29,7 @@ enum { CHUNK_BYTES = 2048 };
 
 static void fill(void *to, tb_dtype dtype, tb_value scalar, int64_t count) {
     vec pattern = vec_of(dtype, scalar);
-    int64_t bytes = count * tb_dtype_size(dtype), at = 0;
-    for (; at + VEC_BYTES <= bytes; at += VEC_BYTES)
-        vec_store((char *)to + at, pattern);
-    memcpy((char *)to + at, &pattern, bytes - at);
+    PER_ISA(tb_fill)(to, &pattern, tb_dtype_size(dtype), count);
 }
 
 INLINE void less_equal_bits(tb_dtype dtype, uint8_t *bits, const char *a, const char *b,
