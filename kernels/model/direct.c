@@ -20,57 +20,61 @@ typedef struct {
     route_kind route;
     char *at;     /* unless COPIED: the next element, */
     int64_t left; /* and how many its row has from there */
-    tb_local buffer;
-    const char *spread; /* the element that fills the buffer */
+    char *buffer;
+    tb_dtype dtype;     /* in the buffer */
+    const char *spread; /* the element that fills it */
 } cursor;
 
-static cursor cursor_for(const tb_core *core, const tb_view *view, int buffer) {
-    tb_local local = tb_buffer_local(core, buffer, 0, 0);
-    bool long_rows = view->rank == 1 || view->shape[0] * view->size >= LONG_ROW_BYTES;
-    route_kind route = !long_rows                                                      ? COPIED
-                       : tb_has_dense_rows(view) && view->tensor->dtype == local.dtype ? IN_PLACE
-                       : view->strides[0]                                              ? COPIED
-                                                                                       : SPREAD;
-    /* A transpose needs many rows at once, which the others must then give too. */
-    if (core->job->footprint.transposes && view->rank > 1)
-        route = COPIED;
-    return (cursor){view, route, .buffer = local};
+static route_kind route_of(const tb_job *job, const tb_view *view, tb_dtype dtype) {
+    /* A transpose needs many rows at once, which the other operands must then give too. */
+    if (view->rank > 1 &&
+        (view->shape[0] * view->size < LONG_ROW_BYTES || job->footprint.transposes))
+        return COPIED;
+    if (tb_has_dense_rows(view) && view->tensor->dtype == dtype)
+        return IN_PLACE;
+    return view->strides[0] ? COPIED : SPREAD;
 }
 
 static inline void seek(cursor *c, int64_t index) {
     const tb_view *view = c->view;
-    if (view->rank <= 2) {
-        int64_t row = view->rank == 2 ? index / view->shape[0] : 0,
-                column = index - row * view->shape[0];
-        c->at = (char *)view->tensor->data +
-                (column * view->strides[0] + (row ? row * view->strides[1] : 0));
-        c->left = view->shape[0] - column;
+    if (view->rank == 1) {
+        c->at = (char *)view->tensor->data + index * view->strides[0];
+        c->left = view->shape[0] - index;
     } else {
         c->at = tb_view_at(view, index);
         c->left = view->shape[0] - index % view->shape[0];
     }
 }
 
-/* The operand's next `count` elements, with an input's already in place. */
-static inline tb_local take(tb_core *core, cursor *c, bool is_input, int64_t longest) {
-    int64_t start = core->tile.start, count = core->tile.count;
-    tb_local local = {c->route == IN_PLACE ? c->at : c->buffer.data, count, c->buffer.dtype, 0};
+static inline void spread(const tb_loops *loops, const cursor *c, int64_t count) {
+    char converted[16];
+    bool converts = c->view->tensor->dtype != c->dtype;
+    if (converts)
+        loops->cast(converted, c->dtype, c->at, c->view->tensor->dtype, 1);
+    loops->fill(c->buffer, converts ? converted : c->at, tb_dtype_size(c->dtype), count);
+}
+
+/* Points `local` at the operand's next elements, and brings an input's there if need be. */
+static inline __attribute__((always_inline)) void take(tb_core *core, cursor *c, tb_local *local,
+                                                       bool is_input, int64_t longest) {
+    int64_t count = local->count = core->tile.count;
+    local->data = c->route == IN_PLACE ? c->at : c->buffer;
+    local->dtype = c->dtype;
+    local->lease = 0;
     if (c->route == COPIED) {
         if (is_input)
-            tb_convert_in(core, c->view, start, local);
-        return local;
+            tb_convert_in(core, c->view, core->tile.start, *local);
+        return;
     }
     if (c->route == SPREAD && c->spread != c->at) {
-        tb_spread_in(core, c->view, c->at,
-                     tb_part_of(local, 0, tb_min(longest, c->view->shape[0])));
+        spread(core->job->loops, c, tb_min(longest, c->view->shape[0]));
         c->spread = c->at;
     }
     c->at += count * c->view->strides[0];
     c->left -= count;
-    return local;
 }
 
-static void compute(tb_core *core, bool in_place) {
+static inline void compute(tb_core *core, bool in_place) {
     const tb_job *job = core->job;
     core->tile.access = in_place ? job->access : job->access & TB_FAR;
     job->op->compute(core, &core->tile);
@@ -99,8 +103,8 @@ static void compute_parts(tb_core *core, cursor *cursors, int64_t longest) {
         }
         tile->count = count;
         for (int i = 0; i < inputs; i++)
-            core->inputs[i] = take(core, &cursors[i], true, longest);
-        tile->out = take(core, &cursors[inputs], false, longest);
+            take(core, &cursors[i], &core->inputs[i], true, longest);
+        take(core, &cursors[inputs], &tile->out, false, longest);
         compute(core, cursors[inputs].route == IN_PLACE);
     }
 }
@@ -134,10 +138,14 @@ static int64_t choose_routes(const tb_core *core, cursor *cursors) {
     int inputs = job->call->input_count;
     bool uses_ub = false;
     for (int i = 0; i <= inputs; i++) {
-        cursors[i] = cursor_for(core, &job->inputs[i], i);
-        if (i == inputs && !may_write_in_place(job))
-            cursors[i].route = COPIED;
-        uses_ub |= cursors[i].route != IN_PLACE;
+        cursor *c = &cursors[i];
+        c->view = &job->inputs[i];
+        c->buffer = core->ub + job->buffers[i].offset;
+        c->dtype = job->buffers[i].dtype;
+        c->spread = NULL;
+        c->route =
+            i == inputs && !may_write_in_place(job) ? COPIED : route_of(job, c->view, c->dtype);
+        uses_ub |= c->route != IN_PLACE;
     }
     return uses_ub && !job->footprint.transposes
                ? tb_min(core->rest.tile, PART_BYTES / job->footprint.widest)

@@ -22,16 +22,6 @@ void tb_convert_in(tb_core *core, const tb_view *view, int64_t start, tb_local t
     }
 }
 
-void tb_spread_in(tb_core *core, const tb_view *view, char *element, tb_local to) {
-    const tb_loops *loops = core->job->loops;
-    char converted[16];
-    if (view->tensor->dtype != to.dtype) {
-        loops->cast(converted, to.dtype, element, view->tensor->dtype, 1);
-        element = converted;
-    }
-    loops->fill(to.data, element, tb_dtype_size(to.dtype), to.count);
-}
-
 void tb_convert_out(tb_core *core, tb_local from, int64_t start) {
     const tb_job *job = core->job;
     tb_dtype dtype = job->out->tensor->dtype;

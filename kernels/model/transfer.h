@@ -13,8 +13,6 @@ static inline tb_local tb_part_of(tb_local local, int64_t offset, int64_t count)
 
 /* For operands that need a gather, a scatter or a cast. */
 void tb_convert_in(tb_core *core, const tb_view *view, int64_t start, tb_local to);
-/* Fills `to` with one element of the view. */
-void tb_spread_in(tb_core *core, const tb_view *view, char *element, tb_local to);
 void tb_convert_out(tb_core *core, tb_local from, int64_t start);
 
 static inline __attribute__((always_inline)) void tb_transfer_in(tb_core *core, int input,
