@@ -3,12 +3,12 @@
 #include "tiling/policies/auto.h"
 #include "tiling/split.h"
 
-/* Waking a thread takes about as long as passing through a few L1 caches of data. Shares end on
- * cache lines, so that no two threads write to one. */
+/* Waking a thread takes about as long as passing through a few L1 caches of data, or half of that
+ * where it must be gathered. Shares end on cache lines, so that no two threads write to one. */
 static int64_t choose_share(const tb_request *request) {
     const tb_target *host = request->target;
     int64_t traffic = request->footprint->bytes_read + request->footprint->bytes_written;
-    int64_t worth_a_core = 4 * host->l1_bytes;
+    int64_t worth_a_core = host->l1_bytes * (request->footprint->gathers ? 4 : 9) / 2;
     if (request->cores == 1 || traffic < 2 * worth_a_core)
         return request->elements;
     int64_t cores = tb_min(request->cores, traffic / worth_a_core);
