@@ -55,6 +55,7 @@ typedef struct {
 typedef struct {
     axis_value *values;
     int count;
+    int64_t largest; /* no value has a larger number, so one that has is no repeat */
 } axis_list;
 
 typedef struct {

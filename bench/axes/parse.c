@@ -17,6 +17,7 @@ typedef struct {
     axis_id axis;
     const char *text;      /* the value in hand */
     const char *attribute; /* the last one named, which a bare number continues */
+    int numbers;           /* so far, with their repeats */
     tb_error *error;
 } parser;
 
@@ -79,20 +80,27 @@ static bool same_value(axis_kind kind, const axis_value *a, const axis_value *b)
            !memcmp(a->shape.sizes, b->shape.sizes, sizeof a->shape.sizes);
 }
 
+static bool refuse_count(const parser *p) {
+    return tb_fail(p->error, "--%s '%.80s' goes past the %d values that an axis may have",
+                   axis_name(p->axis), p->text, MAX_AXIS_VALUES);
+}
+
 static bool add(parser *p, axis_value value) {
     axis_list *list = &p->axes->lists[p->axis];
-    for (int i = 0; i < list->count; i++)
+    for (int i = 0; value.number <= list->largest && i < list->count; i++)
         if (same_value(axis_table[p->axis].kind, &list->values[i], &value))
             return true;
     if (list->count == MAX_AXIS_VALUES)
-        return tb_fail(p->error, "--%s '%.80s' goes past the %d values that an axis may have",
-                       axis_name(p->axis), p->text, MAX_AXIS_VALUES);
+        return refuse_count(p);
+    list->largest = tb_max(list->largest, value.number);
     list->values = grow(list->values, list->count, sizeof *list->values);
     list->values[list->count++] = value;
     return true;
 }
 
 static bool add_number(parser *p, int64_t number, bool capped) {
+    if (++p->numbers > MAX_AXIS_VALUES) /* a repeated range is short to type and slow to drop */
+        return refuse_count(p);
     axis_value value = {.number = number, .capped = capped};
     if (p->axis == AXIS_SHAPE)
         value.shape = (extents){1, {number}};

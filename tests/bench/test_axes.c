@@ -76,6 +76,17 @@ static void bad_values_are_named_with_what_is_allowed(void **state) {
     }
 }
 
+static void repeated_ranges_count_towards_the_limit(void **state) {
+    (void)state;
+    axes a = {0};
+    tb_error error;
+    assert_true(axis_parse(&a, AXIS_INPUTS, "1..5000:1,1..5000:1", &error));
+    assert_int_equal(a.lists[AXIS_INPUTS].count, 5000);
+    assert_false(axis_parse(&a, AXIS_SHAPE, "1..4000:1,1..4000:1,1..4000:1", &error));
+    assert_contains(error.message, "goes past the 10000 values");
+    axes_free(&a);
+}
+
 static void an_axis_multiplies_only_the_operators_that_have_it(void **state) {
     (void)state;
     axes a = {.defaults = {[AXIS_OP] = "add,less_equal,stack",
@@ -98,6 +109,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(values_are_read_as_users_type_them),
         cmocka_unit_test(bad_values_are_named_with_what_is_allowed),
+        cmocka_unit_test(repeated_ranges_count_towards_the_limit),
         cmocka_unit_test(an_axis_multiplies_only_the_operators_that_have_it),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

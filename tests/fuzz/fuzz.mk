@@ -29,8 +29,9 @@ endif
 # New inputs gather in the build folder, and an input that fails is saved there as READER-crash-*.
 fuzz-%: $(BUILD)/fuzzer_%
 	@mkdir -p $(BUILD)/corpus/$*
-	$< -max_total_time=$(FUZZ_SECONDS) -timeout=5 -max_len=4096 -close_fd_mask=1 -verbosity=0 \
-	    -print_final_stats=1 -artifact_prefix=$(BUILD)/$*- $(BUILD)/corpus/$* tests/fuzz/seeds/$*
+	ASAN_OPTIONS=quarantine_size_mb=16:malloc_context_size=2 $< -max_total_time=$(FUZZ_SECONDS) \
+	    -timeout=5 -max_len=4096 -close_fd_mask=1 -verbosity=0 -print_final_stats=1 \
+	    -artifact_prefix=$(BUILD)/$*- $(BUILD)/corpus/$* tests/fuzz/seeds/$*
 
 $(BUILD)/fuzzer_%: $(BUILD)/obj/tests/fuzz/libfuzzer.o $(HARNESS)
 	$(LINK_HARNESS) -fsanitize=fuzzer
