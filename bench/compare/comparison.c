@@ -184,7 +184,8 @@ static void match(changes *c, point_list olds, point_list news) {
  * shows how much the machine changed from one workload to the next. */
 static double limit_scatter(pair_list list) {
     double count = 0, mean = 0, squares = 0;
-    for (const pair *p = list.pairs; p < list.pairs + list.count; p++) {
+    for (size_t i = 0; i < list.count; i++) {
+        const pair *p = &list.pairs[i];
         if (p->speedup.basis != BASIS_CORRECTED)
             continue;
         double change = log(p->candidate->limit_gbps / p->baseline->limit_gbps);
@@ -201,7 +202,8 @@ static const double KERNEL_SENSITIVITY = 1.6;
 
 static void allow_for_unsteadiness(changes *c) {
     c->scatter = limit_scatter(c->timed);
-    for (pair *p = c->timed.pairs; p < c->timed.pairs + c->timed.count; p++) {
+    for (size_t i = 0; i < c->timed.count; i++) {
+        pair *p = &c->timed.pairs[i];
         estimate doubt = {0, KERNEL_SENSITIVITY * c->scatter / sqrt((double)c->repeats), INFINITY};
         if (p->speedup.basis != BASIS_ESTIMATED)
             p->speedup.log = difference_of(p->speedup.log, doubt);

@@ -95,7 +95,8 @@ static void print_pairs(const comparison *c, const view *v, bool all) {
     table t = {.align = "llrrrrll"};
     table_row(&t, "workload\tcandidate\t%s\tbaseline\tspeedup\tinterval\tverdict\tcounted [flags]",
               unit_of(rows.pairs));
-    for (const pair *p = rows.pairs; p < rows.pairs + rows.count; p++) {
+    for (size_t i = 0; i < rows.count; i++) {
+        const pair *p = &rows.pairs[i];
         char *setting = describe_setting(p->baseline, v->setting);
         char *value = describe_value(c->by, p->candidate), *notes = notes_on(p, BASIS_PAIRED);
         char *own = describe_fields(p->candidate, tile),
@@ -119,7 +120,8 @@ static void print_pairs(const comparison *c, const view *v, bool all) {
 static void print_tallies(const comparison *c, const view *v) {
     table t = {.align = "lrrrrr"};
     table_row(&t, "%s\tgeometric mean\twins\tties\tlosses\tunclear", field_label(c->by));
-    for (const tally *sum = v->tallies; sum < v->tallies + v->tally_count; sum++) {
+    for (size_t i = 0; i < v->tally_count; i++) {
+        const tally *sum = &v->tallies[i];
         char *value = describe_value(c->by, sum->candidate);
         table_row(&t, "%s\t%.2fx\t%zu\t%zu\t%zu\t%zu", value, sum->mean,
                   sum->verdicts[VERDICT_FASTER], sum->verdicts[VERDICT_SAME],
@@ -158,7 +160,8 @@ static void print_timed(const changes *c, bool all) {
     table t = {.align = "lrrrrrll"};
     table_row(&t, "point\told %s\tnew %s\traw\tspeedup\tinterval\tverdict\tcounted [flags]",
               unit_of(rows.pairs), unit_of(rows.pairs));
-    for (const pair *p = rows.pairs; p < rows.pairs + rows.count; p++) {
+    for (size_t i = 0; i < rows.count; i++) {
+        const pair *p = &rows.pairs[i];
         char *setting = describe_setting(p->candidate, c->setting);
         char *notes = notes_on(p, BASIS_CORRECTED);
         table_row(&t, "%s\t%s\t%s\t%.2fx\t%.2fx\t%s\t%s\t%s", setting,
@@ -188,7 +191,8 @@ static void print_timed(const changes *c, bool all) {
 static void print_changed(const changes *c) {
     table t = {.align = "llll"};
     table_row(&t, "Changed status: %zu\told\tnew\treason", c->changed.count);
-    for (const pair *p = c->changed.pairs; p < c->changed.pairs + c->changed.count; p++) {
+    for (size_t i = 0; i < c->changed.count; i++) {
+        const pair *p = &c->changed.pairs[i];
         char *setting = describe_setting(p->candidate, c->setting);
         table_row(&t, "%s\t%s\t%s\t%s", setting, status_names[p->baseline->status],
                   status_names[p->candidate->status], p->candidate->reason);

@@ -96,7 +96,8 @@ static void find_policy(document *d, survey *s, const comparison *policies) {
         return;
     const tally *first = v->tallies, *last = v->tallies;
     size_t behind = 0;
-    for (const tally *t = v->tallies; t < v->tallies + v->tally_count; t++) {
+    for (size_t i = 0; i < v->tally_count; i++) {
+        const tally *t = &v->tallies[i];
         bool ahead = standing(t) > 0, was_ahead = standing(first) > 0;
         first = ahead > was_ahead || (ahead == was_ahead && t->mean > first->mean) ? t : first;
         last = t->mean < last->mean ? t : last;
