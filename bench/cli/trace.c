@@ -75,18 +75,20 @@ static char *point_flags(const axes *a, size_t index) {
                       &a->configurations[index % a->configuration_count]);
 }
 
-static void require_sound_plan(const axes *a, size_t index) {
+/* Prints the fault of an unsound plan. A point that cannot run ends the program. */
+static bool has_sound_plan(const axes *a, size_t index) {
     batch b;
     entry *e = start_point(&b, a, index);
     require_memory(&b, free_memory());
-    if (!batch_equip(&b)) {
-        const char *reason = e->point.reason;
-        if (e->point.status == STATUS_INFEASIBLE)
-            die("%s is infeasible: %s", point_flags(a, index), reason);
-        printf("%s: %s\n", point_flags(a, index), reason);
-        exit(EXIT_WRONG);
-    }
+    bool sound = batch_equip(&b);
+    char *flags = point_flags(a, index);
+    if (e->point.status == STATUS_INFEASIBLE)
+        die("%s is infeasible: %s", flags, e->point.reason);
+    if (!sound)
+        printf("%s: %s\n", flags, e->point.reason);
+    free(flags);
     batch_free(&b);
+    return sound;
 }
 
 static bool dump(const trace_options *o) {
@@ -161,9 +163,10 @@ int trace_command(int argc, char **argv) {
             dumps ? "--dump" : "a trace", dumps ? 1 : MOST_POINTS);
     require_runnable(o.axes.workload_count, o.axes.configurations, o.axes.configuration_count,
                      &SETTINGS);
+    bool right = true;
     for (size_t i = 0; i < points; i++)
-        require_sound_plan(&o.axes, i);
-    bool right = dumps ? dump(&o) : write_trace(&o, points);
+        right &= has_sound_plan(&o.axes, i);
+    right = right && (dumps ? dump(&o) : write_trace(&o, points));
     axes_free(&o.axes);
     return right ? 0 : EXIT_WRONG;
 }

@@ -44,10 +44,16 @@ static void *admit(tb_plugin *plugin, const char *name, const void *item, size_t
     return memcpy(allocate(1, size), item, size);
 }
 
+static _Noreturn void refuse(const tb_plugin *plugin, void *copy, const tb_error *error) {
+    free(copy);
+    die("plug-in '%s': %s", plugin->file, error->message);
+}
+
 void tb_plugin_add_op(tb_plugin *plugin, const tb_op *op) {
+    tb_op *copy = admit(plugin, op->name, op, sizeof *op);
     tb_error error;
-    if (!tb_op_register(admit(plugin, op->name, op, sizeof *op), &error))
-        die("plug-in '%s': %s", plugin->file, error.message);
+    if (!tb_op_register(copy, &error))
+        refuse(plugin, copy, &error);
 }
 
 void tb_plugin_add_policy(tb_plugin *plugin, const tb_policy *policy) {
@@ -55,7 +61,7 @@ void tb_plugin_add_policy(tb_plugin *plugin, const tb_policy *policy) {
     copy->summary = copy->summary ? copy->summary : "";
     tb_error error;
     if (!tb_policy_register(copy, &error))
-        die("plug-in '%s': %s", plugin->file, error.message);
+        refuse(plugin, copy, &error);
 }
 
 static void *open_library(const char *file) {
