@@ -105,7 +105,8 @@ def add_call(draw: Draw) -> Call:
     if dtype in HALVES:
         oracles["f16 and bf16 compute in f32"] = in_f32
     if dtype.is_complex:
-        oracles["there is no complex32" if widened else "complex products are never fused"] = unfused
+        rule = "there is no complex32" if widened else "complex products are never fused"
+        oracles[rule] = unfused
     name = "Inplace" * in_place + "Add" + "s" * scalar
     return Call(name, [a, b, alpha] + [out] * (not in_place), out, oracles)
 

@@ -40,7 +40,7 @@ def output_of(*command: object) -> str:
 
 def sweep(settings: Settings, **axes: object) -> list[Point]:
     """The feasible points. A wrong result ends the program."""
-    flags = {"cores": settings.threads, "repetitions": settings.rounds, **axes}
+    flags: dict[str, object] = {"cores": settings.threads, "repetitions": settings.rounds, **axes}
     with tempfile.TemporaryDirectory() as folder:
         run = Path(folder, "run.jsonl")
         output_of(settings.build / "tilebench", "sweep", "-o", run,
