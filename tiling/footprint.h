@@ -26,7 +26,6 @@ typedef struct tb_footprint {
     tb_slot slots[TB_MAX_SLOTS];
     int64_t bytes_read, bytes_written; /* by one call, each byte once */
     bool in_place;                     /* the bytes written are bytes that were read */
-    bool direct;                       /* on the host: tiles bypass the UB where they can */
     bool bf16;
     bool gathers;    /* some operand is strided, broadcast or cast on its way through the UB */
     bool transposes; /* and its neighbours in memory lie in different rows of the output */

@@ -81,6 +81,7 @@ bool tb_plan_make(const tb_footprint *footprint, const tb_tiling *tiling, tb_pla
         .buffers = tiling->buffers,
         .tile = TB_TILE_AUTO,
         .max_tile = tb_max_tile(footprint, target, tiling->buffers),
+        .direct = tiling->path == TB_PATH_DIRECT,
         .footprint = footprint,
     };
     if (!request.max_tile) /* then not one block fits, and this says by how much */

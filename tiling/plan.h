@@ -4,12 +4,15 @@
 
 #include "tiling/footprint.h"
 
+typedef enum { TB_PATH_STAGED, TB_PATH_DIRECT } tb_path;
+
 /* The part of a configuration that decides the plan. */
 typedef struct {
     const tb_target *target;
     const tb_policy *policy;
     int64_t tile_bytes; /* of the widest operand, or TB_TILE_AUTO or TB_TILE_MAX */
     int cores, buffers;
+    tb_path path;
 } tb_tiling;
 
 /* Runs the policy. plan->shares must have room for tiling->cores. False means infeasible, and

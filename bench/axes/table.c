@@ -74,7 +74,7 @@ const axis_row axis_table[AXIS_COUNT] = {
     [AXIS_BUFFERS] = {"buffers", "Buffers per queue", "2", KIND_NUMBER,
         IN(configuration, job.tiling.buffers), .low = 1, .high = 2},
     [AXIS_PATH] = {"path", "Through the UB, or straight on memory", "staged", KIND_WORD,
-        IN(configuration, job.path),
+        IN(configuration, job.tiling.path),
         .words = {{"staged", TB_PATH_STAGED}, {"direct", TB_PATH_DIRECT}}},
     [AXIS_STORE] = {"store", "The kind of stores", "auto", KIND_WORD, IN(configuration, job.store),
         .words = {{"auto", TB_STORE_AUTO}, {"cached", TB_STORE_CACHED},

@@ -80,7 +80,7 @@ point batch_point(batch *b, const configuration *c) {
     p.cores = tiling->cores;
     p.threads = c->job.threads;
     p.buffers = tiling->buffers;
-    p.path = axis_word_for(AXIS_PATH, c->job.path);
+    p.path = axis_word_for(AXIS_PATH, c->job.tiling.path);
     p.store = p.store_choice = axis_word_for(AXIS_STORE, c->job.store);
     p.cache = axis_word_for(AXIS_CACHE, c->cache);
     p.pin = axis_word_for(AXIS_PIN, c->pin);

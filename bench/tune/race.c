@@ -34,7 +34,7 @@ static int busy_threads(const entry *e) {
 
 static uint64_t work_of(const entry *e) {
     const configuration *c = e->configuration;
-    uint64_t parts[] = {busy_threads(e), c->job.path,
+    uint64_t parts[] = {busy_threads(e), c->job.tiling.path,
                         e->runner.job ? tb_job_store(e->runner.job) : c->job.store, c->pin,
                         (uintptr_t)c->job.isa};
     return hash_bytes(e->plan_hash, parts, sizeof parts);

@@ -54,9 +54,9 @@ static bool plan_job(aclOpExecutor *executor, tb_error *error) {
     if (!machine)
         return tb_fail(error, "hwloc cannot describe this machine");
     tb_config config = {
-        .tiling = {&machine->host, &tb_policy_auto, TB_TILE_AUTO, .cores = threads, .buffers = 1},
+        .tiling = {&machine->host, &tb_policy_auto, TB_TILE_AUTO, .cores = threads, .buffers = 1,
+                   .path = TB_PATH_DIRECT},
         .threads = threads,
-        .path = TB_PATH_DIRECT,
         .store = TB_STORE_AUTO,
         .isa = tb_isa_best(),
     };

@@ -35,7 +35,7 @@ void tb_call_views(const tb_call *call, tb_footprint *footprint, tb_view *views)
     footprint->elements = tb_elements(&call->out);
     footprint->widest = footprint->narrowest = tb_dtype_size(call->dtype);
     footprint->bf16 = call->dtype == TB_BF16;
-    footprint->direct = footprint->gathers = footprint->transposes = false;
+    footprint->gathers = footprint->transposes = false;
     count_width(footprint, call->result_dtype);
     count_operands(call, footprint, views);
     footprint->in_place =

@@ -55,7 +55,7 @@ static tb_access choose_access(const tb_job *job, tb_store store) {
 }
 
 static bool can_run(const tb_op *op, const tb_config *config, tb_error *why_not) {
-    if (config->path == TB_PATH_DIRECT && op->copy_in)
+    if (config->tiling.path == TB_PATH_DIRECT && op->copy_in)
         return tb_fail(why_not, "%s has its own CopyIn and CopyOut, so it has no direct path",
                        op->name);
     if (config->tiling.buffers > 2)
@@ -76,7 +76,6 @@ tb_job *tb_job_create(const tb_call *call, const tb_config *config, tb_error *wh
     job->out = job->inputs + call->input_count;
     job->plan.shares = (tb_share *)(job->out + 1);
     tb_call_views(call, &job->footprint, job->inputs);
-    job->footprint.direct = config->path == TB_PATH_DIRECT;
     if (!tb_plan_make(&job->footprint, &config->tiling, &job->plan, why_not)) {
         free(job);
         return NULL;
@@ -85,7 +84,7 @@ tb_job *tb_job_create(const tb_call *call, const tb_config *config, tb_error *wh
     job->call = call;
     job->op = tb_op_for_isa(call->op, config->isa);
     job->loops = config->isa->loops;
-    job->path = config->path;
+    job->path = config->tiling.path;
     job->threads = config->threads;
     job->access = choose_access(job, config->store);
     place_buffers(job, &config->tiling);

@@ -6,13 +6,11 @@
 #include "kernels/simd/isa.h"
 #include "tiling/plan.h"
 
-typedef enum { TB_PATH_STAGED, TB_PATH_DIRECT } tb_path;
 typedef enum { TB_STORE_AUTO, TB_STORE_CACHED, TB_STORE_STREAMING } tb_store;
 
 typedef struct {
     tb_tiling tiling;
     int threads;
-    tb_path path;
     tb_store store;
     const tb_isa *isa;
 } tb_config;

@@ -69,3 +69,11 @@ example=(--dtype f16 --shape 1999 --cores 8 --policy balanced --target ascend910
     refused c64 plan --op less_equal --dtype c64
     tilebench plan --op less_equal --dtype c64,f16 --json | jq -se 'map(.status) == ["infeasible", "ok"]'
 }
+
+@test "auto on the host keeps staged tiles short, and plan and sweep agree on that" {
+    local axes=(--op add --dtype f32 --shape 256K --policy auto --tile auto --cores 1 --path all)
+    tilebench plan "${axes[@]}" --json | jq -s 'map(.tile_bytes)' >planned
+    jq -e '.[0] < .[1]' planned
+    tilebench sweep "${axes[@]}" --repetitions 1 -o run.jsonl
+    jq -s 'map(.tile_bytes // empty)' run.jsonl | diff - planned
+}

@@ -54,9 +54,9 @@ static tb_config random_config(generator *g, int isas) {
     int64_t tile = one_in(g, 3) ? TB_TILE_AUTO : 16 * random_between(g, 1, one_in(g, 2) ? 8 : 600);
     return (tb_config){
         {&small_host, tb_policy_at((int)random_between(g, 0, policies - 1)), tile,
-         (int)random_between(g, 1, one_in(g, 8) ? TB_MAX_CORES : 4), (int)random_between(g, 1, 2)},
+         (int)random_between(g, 1, one_in(g, 8) ? TB_MAX_CORES : 4), (int)random_between(g, 1, 2),
+         random_between(g, TB_PATH_STAGED, TB_PATH_DIRECT)},
         one_in(g, 8) ? 3 : 1,
-        random_between(g, TB_PATH_STAGED, TB_PATH_DIRECT),
         random_between(g, TB_STORE_AUTO, TB_STORE_STREAMING),
         tb_isa_at((int)random_between(g, 0, isas - 1)),
     };

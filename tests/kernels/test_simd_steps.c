@@ -106,13 +106,13 @@ static void run_step(generator *g, const tb_isa *isa, tb_dtype dtype, tb_step_ki
     call.attrs[RELATION] = tb_int(relation);
     call.attrs[SCALAR] = tb_int(3);
     assert_true(tb_call_bind(&call, &tensors[OUT], &error));
-    tb_config config = {{&small_host, tb_policy_find("cyclic"), 4096, 2, 1 + relation % 2},
-                        1,
-                        TB_PATH_STAGED,
-                        TB_STORE_CACHED,
-                        isa};
+    tb_config config = {
+        {&small_host, tb_policy_find("cyclic"), 4096, 2, 1 + relation % 2, TB_PATH_STAGED},
+        1,
+        TB_STORE_CACHED,
+        isa};
     assert_true(expect_reference(&call, &config, tensors[OUT].data, bytes));
-    config.path = TB_PATH_DIRECT;
+    config.tiling.path = TB_PATH_DIRECT;
     assert_true(!tb_job_create(&call, &config, &error) && strstr(error.message, "no direct path"));
 }
 

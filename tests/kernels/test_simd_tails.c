@@ -24,9 +24,8 @@ static void run_length(const tb_op *op, tb_dtype dtype, const tb_isa *isa, int64
     assert_true(tb_call_bind(&call, &out, &error));
 
     for (int variant = 0; variant < 4; variant++) {
-        tb_config config = {{&small_host, tb_policy_find("ceil"), TB_TILE_AUTO, 1, 1},
+        tb_config config = {{&small_host, tb_policy_find("ceil"), TB_TILE_AUTO, 1, 1, variant % 2},
                             1,
-                            variant % 2,
                             variant / 2 ? TB_STORE_STREAMING : TB_STORE_CACHED,
                             isa};
         if (op->flags & TB_OP_IN_PLACE)

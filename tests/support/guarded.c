@@ -78,8 +78,9 @@ bool expect_reference(const tb_call *call, const tb_config *config, char *storag
         if (tb_first_difference(dtype, got, expected + i * size, 1) >= 0)
             fail_msg("%s %s to %s %s, %s, path %d, store %d, %s: element %" PRId64 " is %s, not %s",
                      call->op->name, tb_dtype_name(call->dtype), tb_dtype_name(dtype),
-                     tb_show_shape(&call->out).text, config->isa->name, config->path, config->store,
-                     config->tiling.policy->name, i, tb_show_element(dtype, got).text,
+                     tb_show_shape(&call->out).text, config->isa->name, config->tiling.path,
+                     config->store, config->tiling.policy->name, i,
+                     tb_show_element(dtype, got).text,
                      tb_show_element(dtype, expected + i * size).text);
         memcpy(before + (got - storage), got, size);
     }

@@ -52,7 +52,11 @@ static inline tb_footprint add_of(int64_t n, int size) {
 static inline tb_tiling tiling_of(const char *target, const char *policy, int cores,
                                   int64_t tile_bytes, int buffers) {
     return (tb_tiling){strcmp(target, "host") ? tb_chip_find(target) : &test_host,
-                       tb_policy_find(policy), tile_bytes, cores, buffers};
+                       tb_policy_find(policy),
+                       tile_bytes,
+                       cores,
+                       buffers,
+                       TB_PATH_STAGED};
 }
 
 /* An empty plan with room for any number of cores. It lasts until the next call. */

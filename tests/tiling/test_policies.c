@@ -92,9 +92,12 @@ static void every_policy_is_sound_on_every_target(void **state) {
             target.ub_bytes = random_between(&g, 32, 1 << random_between(&g, 6, 20));
         int64_t tiles[] = {TB_TILE_AUTO, TB_TILE_MAX, 512, random_between(&g, 1, 300) * f.widest};
         int policy = round % COUNT_OF(planned);
-        tb_tiling tiling = {&target, tb_policy_at(policy), tiles[random_between(&g, 0, 3)],
+        tb_tiling tiling = {&target,
+                            tb_policy_at(policy),
+                            tiles[random_between(&g, 0, 3)],
                             random_between(&g, 1, chip ? chip->cores : 100),
-                            random_between(&g, 1, 2)};
+                            random_between(&g, 1, 2),
+                            random_between(&g, TB_PATH_STAGED, TB_PATH_DIRECT)};
         tb_plan plan = empty_plan();
         tb_fault fault;
         if (!tb_plan_make(&f, &tiling, &plan, &fault.detail))
@@ -199,8 +202,9 @@ static void a_buggy_policy_stays_within_its_shares(void **state) {
         tb_share shares[3] = {[2] = {.start = 77}};
         tb_plan plan = {.shares = shares};
         tb_fault fault;
-        assert_true(tb_plan_make(&f, &(tb_tiling){&test_host, &policies[i], 0, 2, 2}, &plan,
-                                 &fault.detail));
+        assert_true(tb_plan_make(&f,
+                                 &(tb_tiling){&test_host, &policies[i], 0, 2, 2, TB_PATH_STAGED},
+                                 &plan, &fault.detail));
         assert_ptr_equal(plan.shares, shares);
         assert_int_equal(plan.cores, 2);
         assert_int_equal(shares[2].start, 77);
@@ -209,7 +213,8 @@ static void a_buggy_policy_stays_within_its_shares(void **state) {
         assert_contains(fault.detail.message, "5000 cores, and the request has 2");
     }
     const tb_policy silent = {"silent", "", refuse_silently};
-    expect_infeasible(f, (tb_tiling){&test_host, &silent, 0, 2, 2}, "silent gave no reason");
+    expect_infeasible(f, (tb_tiling){&test_host, &silent, 0, 2, 2, TB_PATH_STAGED},
+                      "silent gave no reason");
 }
 
 static void the_registry_refuses_a_taken_name(void **state) {

@@ -23,7 +23,7 @@ static int64_t choose_tile(const tb_request *request) {
     const tb_footprint *footprint = request->footprint;
     const tb_target *host = request->target;
     bool has_temporaries = footprint->slots[footprint->slot_count - 1].kind == TB_SLOT_TEMP;
-    bool bypasses_ub = footprint->direct && !has_temporaries;
+    bool bypasses_ub = request->direct && !has_temporaries;
     int64_t tile = request->max_tile;
     if (!bypasses_ub && !footprint->transposes) {
         int64_t ub_bytes = tb_ub_bytes(footprint, host, tile, request->buffers);

@@ -54,6 +54,7 @@ typedef struct tb_request {
     int buffers;      /* per queue: 1, or 2 for double buffering */
     int64_t tile;     /* the tile to honour, or TB_TILE_AUTO to let the policy choose */
     int64_t max_tile; /* the largest tile of whole blocks that fits the UB; at least `block` */
+    bool direct;      /* the path: tiles will bypass the UB where they can */
     const struct tb_footprint *footprint; /* the operator in detail; not for policies */
 } tb_request;
 
