@@ -8,7 +8,7 @@
 #include "bench/report/series.h"
 #include "bench/results/describe.h"
 
-#define THROUGHPUT "Throughput (GB/s)"
+#define THROUGHPUT "Host throughput (GB/s)"
 
 typedef struct {
     const char *topic, *title, *x_label, *y_label;

@@ -117,7 +117,7 @@ static void write_series(FILE *script, FILE *data, const plot *p) {
         }
         fprintf(data, "\n# %s\n", kinds[p->kind].columns);
         for (const datum *d = s->data; d < s->data + s->count; d++) {
-            fprintf(data, "%.12g %.5g %.5g %.5g\n", d->at, d->value, d->low, d->high);
+            fprintf(data, "%.12g %.7g %.7g %.7g\n", d->at, d->value, d->low, d->high);
             x_min = fmin(x_min, d->at);
             x_max = fmax(x_max, d->at);
             value_min = fmin(value_min, d->value);

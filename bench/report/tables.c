@@ -108,7 +108,7 @@ static void put_standing(document *d, survey *s, const point *p, const point *wi
 
 void put_standings(document *d, survey *s, point_list workload) {
     put_table(d, with_runs(s, "t?rrt"), "Each policy's best", "Run", "GB/s", "Against the winner",
-              "Counted, against the winner");
+              "Counted figures that may explain a gap");
     grouping runs = group_points(workload, field_named("host"));
     size_t rows = 0;
     for (size_t i = 0; i < runs.count; i++) {

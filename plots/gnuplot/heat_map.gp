@@ -13,7 +13,7 @@ unset border
 set tics scale 0
 set xtics ()
 set ytics ()
-set for [i = 1:ticks:ceil(46 / cell)] xtics add (tick_text[i] tick_at[i])
+set for [i = ticks:1:-ceil(46 / cell)] xtics add (tick_text[i] tick_at[i])
 set for [i = 1:rows:ceil(16.0 * rows / body)] ytics add (row_text[i] row_at[i])
 
 roomy = cell >= 30 && body / rows >= 15
