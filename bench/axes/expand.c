@@ -120,6 +120,7 @@ static void expand_configurations(axes *a, const configuration *so_far, axis_id 
         axis_store(axis, &value, &c);
         if (axis == AXIS_UB && c.ub)
             c.job.tiling.target = with_ub(a, c.job.tiling.target, c.ub);
+        c.job.cold = c.cache == CACHE_COLD;
         expand_configurations(a, &c, axis + 1);
     }
 }

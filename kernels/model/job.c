@@ -45,12 +45,12 @@ static void place_buffers(tb_job *job, const tb_tiling *tiling) {
 /* A streaming store saves reading the line that it overwrites, but leaves nothing in the cache.
  * That pays once the operands no longer fit there, and never in place, where the line is read
  * anyway. */
-static tb_access choose_access(const tb_job *job, tb_store store) {
+static tb_access choose_access(const tb_job *job, const tb_config *config) {
     const tb_machine *machine = tb_this_machine();
-    bool far = machine && tb_exceeds_caches(&job->footprint, &machine->host);
-    bool streaming = store == TB_STORE_AUTO
+    bool far = config->cold || (machine && tb_exceeds_caches(&job->footprint, &machine->host));
+    bool streaming = config->store == TB_STORE_AUTO
                          ? far && !job->footprint.in_place && tb_has_dense_rows(job->out)
-                         : store == TB_STORE_STREAMING;
+                         : config->store == TB_STORE_STREAMING;
     return (far ? TB_FAR : 0) | (streaming ? TB_STREAMING : 0);
 }
 
@@ -86,7 +86,7 @@ tb_job *tb_job_create(const tb_call *call, const tb_config *config, tb_error *wh
     job->loops = config->isa->loops;
     job->path = config->tiling.path;
     job->threads = config->threads;
-    job->access = choose_access(job, config->store);
+    job->access = choose_access(job, config);
     place_buffers(job, &config->tiling);
     return job;
 }

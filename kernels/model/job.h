@@ -13,6 +13,7 @@ typedef struct {
     int threads;
     tb_store store;
     const tb_isa *isa;
+    bool cold; /* the operands will not be in the caches, however small they are */
 } tb_config;
 
 typedef struct tb_job tb_job;

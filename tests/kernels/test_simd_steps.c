@@ -110,7 +110,8 @@ static void run_step(generator *g, const tb_isa *isa, tb_dtype dtype, tb_step_ki
         {&small_host, tb_policy_find("cyclic"), 4096, 2, 1 + relation % 2, TB_PATH_STAGED},
         1,
         TB_STORE_CACHED,
-        isa};
+        isa,
+        relation % 3 == 0};
     assert_true(expect_reference(&call, &config, tensors[OUT].data, bytes));
     config.tiling.path = TB_PATH_DIRECT;
     assert_true(!tb_job_create(&call, &config, &error) && strstr(error.message, "no direct path"));

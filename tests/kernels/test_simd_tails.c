@@ -27,13 +27,21 @@ static void run_length(const tb_op *op, tb_dtype dtype, const tb_isa *isa, int64
         tb_config config = {{&small_host, tb_policy_find("ceil"), TB_TILE_AUTO, 1, 1, variant % 2},
                             1,
                             variant / 2 ? TB_STORE_STREAMING : TB_STORE_CACHED,
-                            isa};
+                            isa,
+                            length > 1000};
         if (op->flags & TB_OP_IN_PLACE)
             fill_awkwardly(&g, dtype, out.data, length);
         else
             memset(out.data, 0xa5, bytes);
         assert_true(expect_reference(&call, &config, out.data, bytes));
     }
+}
+
+static void run_lengths(const tb_op *op, tb_dtype dtype, const tb_isa *isa) {
+    for (int64_t length = 0; length <= 136; length++)
+        run_length(op, dtype, isa, length);
+    /* Long enough for the loop that takes several parts side by side. */
+    run_length(op, dtype, isa, (50 << 10) / tb_dtype_size(dtype) + 5);
 }
 
 static void every_length_gives_the_reference(void **state) {
@@ -43,8 +51,8 @@ static void every_length_gives_the_reference(void **state) {
     for (int i = 0; (isa = tb_isa_at(i)); i++)
         for (int o = 0; isa->supported() && (op = tb_op_at(o)); o++)
             for (tb_dtype dtype = 0; dtype < TB_MASK; dtype++)
-                for (int64_t length = 0; op->dtypes & TB_SET(dtype) && length <= 136; length++)
-                    run_length(op, dtype, isa, length);
+                if (op->dtypes & TB_SET(dtype))
+                    run_lengths(op, dtype, isa);
 }
 
 int main(void) {

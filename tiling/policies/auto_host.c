@@ -3,12 +3,18 @@
 #include "tiling/policies/auto.h"
 #include "tiling/split.h"
 
-/* Waking a thread takes about as long as passing through a few L1 caches of data, or half of that
- * where it must be gathered. Shares end on cache lines, so that no two threads write to one. */
+static bool passes_through_ub(const tb_request *request) {
+    const tb_footprint *footprint = request->footprint;
+    return !request->direct || footprint->slots[footprint->slot_count - 1].kind == TB_SLOT_TEMP;
+}
+
+/* Waking a thread takes about as long as working through a few L1 caches of data, or half of that
+ * where it is copied too. Shares end on cache lines, so that no two threads write to one. */
 static int64_t choose_share(const tb_request *request) {
     const tb_target *host = request->target;
     int64_t traffic = request->footprint->bytes_read + request->footprint->bytes_written;
-    int64_t worth_a_core = host->l1_bytes * (request->footprint->gathers ? 4 : 9) / 2;
+    bool copies = passes_through_ub(request) || request->footprint->gathers;
+    int64_t worth_a_core = host->l1_bytes * (copies ? 4 : 9) / 2;
     if (request->cores == 1 || traffic < 2 * worth_a_core)
         return request->elements;
     int64_t cores = tb_min(request->cores, traffic / worth_a_core);
@@ -22,15 +28,14 @@ static int64_t choose_share(const tb_request *request) {
 static int64_t choose_tile(const tb_request *request) {
     const tb_footprint *footprint = request->footprint;
     const tb_target *host = request->target;
-    bool has_temporaries = footprint->slots[footprint->slot_count - 1].kind == TB_SLOT_TEMP;
-    bool bypasses_ub = request->direct && !has_temporaries;
-    int64_t tile = request->max_tile;
-    if (!bypasses_ub && !footprint->transposes) {
-        int64_t ub_bytes = tb_ub_bytes(footprint, host, tile, request->buffers);
-        tile = tb_min(tile, tile * (host->l1_bytes * 3 / 4) / ub_bytes);
+    int64_t tile = request->max_tile, lines = 4 * request->block;
+    if (passes_through_ub(request) && !footprint->transposes) {
+        int64_t in_l1 =
+            tile * (host->l1_bytes * 3 / 4) / tb_ub_bytes(footprint, host, tile, request->buffers);
+        /* A power of two divides a page, at whose end the hardware prefetcher starts afresh. */
+        tile = tb_min(tile, INT64_C(1) << (63 - __builtin_clzll(tb_max(in_l1, lines))));
     }
-    int64_t whole_lines = tile & -(4 * request->block);
-    return whole_lines ? whole_lines : tb_min(4 * request->block, request->max_tile);
+    return tile < lines ? tile : tile & -lines;
 }
 
 void tb_auto_host(const tb_request *request, tb_plan *plan) {

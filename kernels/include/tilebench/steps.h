@@ -17,7 +17,8 @@
  *
  * A queue or a temporary is named by its index among the operator's buffers. A step works on as
  * many elements as its local tensors have, and those must agree. Only checked execution verifies
- * the rules; each macro passes its file and line for that. */
+ * the rules; each macro passes its file and line for that. On a chip that copies only whole blocks,
+ * round the count of the last tile up to blocks. */
 #ifndef TILEBENCH_STEPS_H
 #define TILEBENCH_STEPS_H
 
