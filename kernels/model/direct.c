@@ -1,6 +1,8 @@
 /* The direct path: Compute works straight on global memory. Only what needs a gather, a scatter or
  * a cast passes through the UB. Compute may get a tile in several parts, which end with the
  * operands' rows. */
+#include <assert.h>
+
 #include "kernels/model/transfer.h"
 
 enum {
@@ -18,11 +20,11 @@ typedef enum {
 typedef struct {
     const tb_view *view;
     route_kind route;
-    char *at;     /* unless COPIED: the next element, */
-    int64_t left; /* and how many its row has from there */
+    tb_dtype dtype; /* in the UB */
+    char *at;       /* unless COPIED: the next element, */
+    int64_t left;   /* and how many its row has from there */
     char *buffer;
-    tb_dtype dtype;     /* in the buffer */
-    const char *spread; /* the element that fills it */
+    const char *spread; /* the element that fills the buffer */
 } cursor;
 
 static route_kind route_of(const tb_job *job, const tb_view *view, tb_dtype dtype) {
@@ -87,9 +89,8 @@ static bool may_write_in_place(const tb_job *job) {
     return !(job->access & TB_STREAMING) || job->op->flags & TB_OP_STREAMS;
 }
 
-static void compute_parts(tb_core *core, cursor *cursors, int64_t longest) {
+static void compute_parts(tb_core *core, cursor *cursors, int inputs, int64_t longest) {
     tb_tile *tile = &core->tile;
-    int inputs = core->job->call->input_count;
     for (int i = 0; i <= inputs; i++)
         cursors[i].left = 0;
     for (int64_t end = tile->start + tile->count; tile->start < end; tile->start += tile->count) {
@@ -133,9 +134,8 @@ static void compute_pieces(tb_core *core) {
 }
 
 /* Returns the longest part. */
-static int64_t choose_routes(const tb_core *core, cursor *cursors) {
+static int64_t choose_routes(const tb_core *core, cursor *cursors, int inputs) {
     const tb_job *job = core->job;
-    int inputs = job->call->input_count;
     bool uses_ub = false;
     for (int i = 0; i <= inputs; i++) {
         cursor *c = &cursors[i];
@@ -155,14 +155,16 @@ static int64_t choose_routes(const tb_core *core, cursor *cursors) {
 void tb_run_direct(tb_core *core) {
     bool pieces = core->job->op->pieces;
     cursor cursors[TB_MAX_INPUTS + 1];
-    int64_t longest = pieces ? 0 : choose_routes(core, cursors);
+    int inputs = core->job->call->input_count;
+    assert(inputs >= 0 && (pieces || inputs <= TB_MAX_INPUTS));
+    int64_t longest = pieces ? 0 : choose_routes(core, cursors, inputs);
     for (tb_span span; (span = tb_next_tile(core)).count;) {
         tb_enter_tile(core, span);
         tb_notify(core, TB_STAGE_COMPUTE);
         if (pieces)
             compute_pieces(core);
         else
-            compute_parts(core, cursors, longest);
+            compute_parts(core, cursors, inputs, longest);
         tb_enter_tile(core, span);
         tb_notify(core, TB_STAGE_END);
     }

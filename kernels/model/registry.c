@@ -30,7 +30,7 @@ const tb_op *tb_op_for_isa(const tb_op *op, const tb_isa *isa) {
 
 const tb_op *tb_op_find(const char *name) {
     const tb_op *op;
-    for (int i = 0; (op = tb_op_at(i)) && strcasecmp(op->name, name); i++)
+    for (int i = 0; (op = tb_op_at(i)) && strcasecmp(op->name, name) != 0; i++)
         ;
     return op;
 }

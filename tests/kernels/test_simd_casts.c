@@ -74,15 +74,15 @@ static void every_pair_of_dtypes_agrees(void **state) {
 static void the_reference_knows_the_standard_values(void **state) {
     (void)state;
     static const struct {
-        tb_dtype dtype;
         double value;
+        tb_dtype dtype;
         uint16_t bits;
     } known[] = {
-        {TB_F16, 1, 0x3c00},       {TB_F16, -2, 0xc000},   {TB_F16, 65519, 0x7bff},
-        {TB_F16, 65520, 0x7c00},   {TB_F16, 0x1p-24, 1},   {TB_F16, 0x1p-25, 0},
-        {TB_F16, 1.0 / 3, 0x3555}, {TB_BF16, 1, 0x3f80},   {TB_BF16, 3.14159, 0x4049},
-        {TB_BF16, 3.4e38, 0x7f80}, {TB_I16, -1.9, 0xffff}, {TB_I16, 1e9, 0x7fff},
-        {TB_U16, -5, 0},           {TB_I16, NAN, 0},
+        {1, TB_F16, 0x3c00},       {-2, TB_F16, 0xc000},   {65519, TB_F16, 0x7bff},
+        {65520, TB_F16, 0x7c00},   {0x1p-24, TB_F16, 1},   {0x1p-25, TB_F16, 0},
+        {1.0 / 3, TB_F16, 0x3555}, {1, TB_BF16, 0x3f80},   {3.14159, TB_BF16, 0x4049},
+        {3.4e38, TB_BF16, 0x7f80}, {-1.9, TB_I16, 0xffff}, {1e9, TB_I16, 0x7fff},
+        {-5, TB_U16, 0},           {NAN, TB_I16, 0},
     };
     for (size_t i = 0; i < sizeof known / sizeof *known; i++) {
         uint16_t bits;

@@ -12,7 +12,7 @@ static bool one_in(generator *g, int n) {
 
 /* Gives the tensor strides and storage: dense, or permuted, padded, strided and reversed. */
 static char *lay_out(generator *g, tb_tensor *t, int slot, int64_t *bytes) {
-    int order[TB_MAX_RANK];
+    int order[TB_MAX_RANK] = {0};
     bool dense = one_in(g, 2), permuted = !dense && one_in(g, 2);
     for (int d = 0; d < t->rank; d++) {
         int other = permuted ? (int)random_between(g, 0, d) : d;
@@ -48,7 +48,7 @@ static tb_tensor random_shape(generator *g, int64_t most_elements) {
 }
 
 static tb_config random_config(generator *g, int isas) {
-    int policies = 0;
+    int policies = 1;
     while (tb_policy_at(policies))
         policies++;
     int64_t tile = one_in(g, 3) ? TB_TILE_AUTO : 16 * random_between(g, 1, one_in(g, 2) ? 8 : 600);
@@ -108,7 +108,7 @@ static bool run_random_call(generator *g, const tb_op *op, int isas) {
 
 static void random_calls_give_the_reference(void **state) {
     (void)state;
-    int isas = 0, ops = 0;
+    int isas = 1, ops = 1;
     while (tb_isa_at(isas))
         isas++;
     while (tb_op_at(ops))

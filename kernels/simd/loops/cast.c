@@ -141,7 +141,7 @@ void PER_ISA(tb_cast)(void *to, tb_dtype to_dtype, const void *from, tb_dtype dt
     } else if (to_dtype == TB_BOOL) {
         half_to_bool(to, from, count);
     } else {
-        float singles[CHUNK];
+        float singles[CHUNK] = {0};
         for (int64_t i = 0; i < count; i += CHUNK) {
             int64_t n = tb_min(CHUNK, count - i);
             PER_ISA(tb_cast)
