@@ -55,7 +55,7 @@ typedef struct {
 typedef struct {
     axis_value *values;
     int count;
-    int64_t largest; /* no value has a larger number, so one that has is no repeat */
+    uint16_t *slots; /* finds repeats: a hash table of the values' positions, counted from 1 */
 } axis_list;
 
 typedef struct {

@@ -7,6 +7,7 @@
 #include <strings.h>
 
 #include "bench/axes/table.h"
+#include "bench/base/hash.h"
 #include "bench/base/memory.h"
 #include "bench/base/text.h"
 #include "bench/cli/cli.h"
@@ -85,21 +86,34 @@ static bool refuse_count(const parser *p) {
                    axis_name(p->axis), p->text, MAX_AXIS_VALUES);
 }
 
+/* The slot of the list's hash table that holds this value, or the free one that would. */
+static uint16_t *slot_of(parser *p, const axis_value *value) {
+    enum { SLOTS = 2 * MAX_AXIS_VALUES };
+    axis_list *list = &p->axes->lists[p->axis];
+    if (!list->slots)
+        list->slots = axes_own(p->axes, allocate(SLOTS, sizeof *list->slots));
+    size_t at = hash_bytes(value->number, value->shape.sizes, sizeof value->shape.sizes) % SLOTS;
+    while (list->slots[at] &&
+           !same_value(axis_table[p->axis].kind, &list->values[list->slots[at] - 1], value))
+        at = (at + 1) % SLOTS;
+    return &list->slots[at];
+}
+
 static bool add(parser *p, axis_value value) {
     axis_list *list = &p->axes->lists[p->axis];
-    for (int i = 0; value.number <= list->largest && i < list->count; i++)
-        if (same_value(axis_table[p->axis].kind, &list->values[i], &value))
-            return true;
+    uint16_t *slot = slot_of(p, &value);
+    if (*slot)
+        return true;
     if (list->count == MAX_AXIS_VALUES)
         return refuse_count(p);
-    list->largest = tb_max(list->largest, value.number);
     list->values = grow(list->values, list->count, sizeof *list->values);
     list->values[list->count++] = value;
+    *slot = list->count;
     return true;
 }
 
 static bool add_number(parser *p, int64_t number, bool capped) {
-    if (++p->numbers > MAX_AXIS_VALUES) /* a repeated range is short to type and slow to drop */
+    if (++p->numbers > MAX_AXIS_VALUES) /* a repeated range is short to type and long to walk */
         return refuse_count(p);
     axis_value value = {.number = number, .capped = capped};
     if (p->axis == AXIS_SHAPE)

@@ -103,8 +103,10 @@ static bool read_sizes(const json_t *json, const char *key, int64_t least, tb_te
     bool ok = json_is_array(json) && json_array_size(json) <= TB_MAX_RANK;
     t->rank = ok ? (int)json_array_size(json) : 0;
     for (int d = 0; ok && d < t->rank; d++) {
-        t->shape[d] = json_integer_value(json_array_get(json, d));
-        ok = json_is_integer(json_array_get(json, d)) && t->shape[d] >= least;
+        tb_value size = {0};
+        ok = number_of(json_array_get(json, d), &size) && size.re == (double)size.i &&
+             size.i >= least;
+        t->shape[d] = size.i;
     }
     return ok || refuse_member(json, key, "a list of up to 8 whole sizes", error);
 }

@@ -213,7 +213,8 @@ static void add_lines(drawing *d, const char *x) {
 /* Powers of two, or of four or more where they would crowd. */
 static void add_byte_ticks(drawing *d) {
     double low = INFINITY, high = 1;
-    for (const series *s = d->plot.series; s < d->plot.series + d->plot.series_count; s++) {
+    for (size_t n = 0; n < d->plot.series_count; n++) {
+        const series *s = &d->plot.series[n];
         low = fmin(low, s->data[0].at);
         high = fmax(high, s->data[s->count - 1].at);
     }

@@ -77,7 +77,7 @@ static void case_spaces_and_blanks_change_nothing(void **state) {
         case_text(" NAN_TO_NUM ",
                   "'Expect':' FAILED','error_threshold':null,'calc_expect_func_file':'',"
                   "'attr':[{'name':'NaN','value':'-inf'},{'name':'posinf','value':null}],",
-                  "'TYPE':' Float16 ','shape':[4],'value':'a\\\\b.bin','value_range':[]", FLOATS),
+                  "'TYPE':' Float16 ','shape':[4.0],'value':'a\\\\b.bin','value_range':[]", FLOATS),
         &file));
     const sub_case *c = file.cases;
     assert_true(c->expects_failure && !c->names_python_reference);

@@ -31,7 +31,7 @@ fuzz-%: $(BUILD)/fuzzer_%
 	@mkdir -p $(BUILD)/corpus/$*
 	ASAN_OPTIONS=quarantine_size_mb=16:malloc_context_size=2 $< -max_total_time=$(FUZZ_SECONDS) \
 	    -timeout=5 -max_len=4096 -close_fd_mask=1 -verbosity=0 -print_final_stats=1 \
-	    -artifact_prefix=$(BUILD)/$*- $(BUILD)/corpus/$* tests/fuzz/seeds/$*
+	    -artifact_prefix=$(BUILD)/$*- $(BUILD)/corpus/$* tests/fuzz/seeds/$*/
 
 $(BUILD)/fuzzer_%: $(BUILD)/obj/tests/fuzz/libfuzzer.o $(HARNESS)
 	$(LINK_HARNESS) -fsanitize=fuzzer
