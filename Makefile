@@ -2,7 +2,7 @@
 
 VERSION := 1.0.0
 SONAME  := libtilebench.so.1
-BUILD   ?= build
+BUILD   := build
 
 CFLAGS   ?= -O2 -g
 CXXFLAGS ?= -O2 -g

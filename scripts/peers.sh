@@ -22,7 +22,7 @@ fi
 raise SystemExit(not (find_spec("torch") and find_spec("numpy")))' 2>/dev/null ||
     fail "'$python' is not a Python that has torch and numpy"
 
-make -s -C "$root" -j"$(nproc)" peers >&2
+make -s -C "$root" -j"$(nproc)" BUILD="$(realpath --relative-base="$root" "$BUILD")" peers >&2
 program=main
 if [[ ${1:-} == differential ]]; then
     program=differential

@@ -49,7 +49,8 @@ ADD='tb_plugin_add_policy(plugin, &policy)'
 }
 
 @test "a project builds against an installed tilebench, and deploys into it" {
-    make -C "$ROOT" -o "$BUILD/tilebench" -o "$BUILD/libtilebench.so.1" -o "$BUILD/libtilebench.a" \
+    make -C "$ROOT" BUILD="$BUILD" \
+        -o "$BUILD/tilebench" -o "$BUILD/libtilebench.so.1" -o "$BUILD/libtilebench.a" \
         BUILD="$BUILD" PREFIX="$PWD/my tools" install
     PATH="$PWD/my tools/bin:$PATH"
     tilebench new op cube
