@@ -13,7 +13,8 @@ enum {
 /* How an operand of an elementwise operator reaches Compute. */
 typedef enum {
     IN_PLACE,
-    SPREAD, /* each row is one number, which fills the operand's buffer */
+    SPREAD,   /* each row is one number, which fills the operand's buffer */
+    REPEATED, /* the same, for an operator that needs just the start of the buffer filled */
     COPIED,
 } route_kind;
 
@@ -68,17 +69,22 @@ static inline __attribute__((always_inline)) void take(tb_core *core, cursor *c,
             tb_convert_in(core, c->view, core->tile.start, *local);
         return;
     }
-    if (c->route == SPREAD && c->spread != c->at) {
-        spread(core->job->loops, c, tb_min(longest, c->view->shape[0]));
+    if (c->route != IN_PLACE && c->spread != c->at) {
+        int64_t needed = c->route == REPEATED ? TB_REPEAT_ELEMENTS : c->view->shape[0];
+        spread(core->job->loops, c, tb_min(longest, needed));
         c->spread = c->at;
     }
     c->at += count * c->view->strides[0];
     c->left -= count;
+    if (!c->left && c->view->rank == 2) { /* the next row, with no division */
+        c->at += c->view->strides[1] - c->view->shape[0] * c->view->strides[0];
+        c->left = c->view->shape[0];
+    }
 }
 
-static inline void compute(tb_core *core, bool in_place) {
+static inline void compute(tb_core *core, bool in_place, tb_access more) {
     const tb_job *job = core->job;
-    core->tile.access = in_place ? job->access : job->access & TB_FAR;
+    core->tile.access = more | (in_place ? job->access : job->access & TB_FAR);
     job->op->compute(core, &core->tile);
     if (!in_place)
         tb_transfer_out(core, core->tile.out, core->tile.start);
@@ -89,7 +95,8 @@ static bool may_write_in_place(const tb_job *job) {
     return !(job->access & TB_STREAMING) || job->op->flags & TB_OP_STREAMS;
 }
 
-static void compute_parts(tb_core *core, cursor *cursors, int inputs, int64_t longest) {
+static inline __attribute__((always_inline)) void compute_parts(tb_core *core, cursor *cursors,
+                                                                int inputs, int64_t longest) {
     tb_tile *tile = &core->tile;
     for (int i = 0; i <= inputs; i++)
         cursors[i].left = 0;
@@ -106,7 +113,8 @@ static void compute_parts(tb_core *core, cursor *cursors, int inputs, int64_t lo
         for (int i = 0; i < inputs; i++)
             take(core, &cursors[i], &core->inputs[i], true, longest);
         take(core, &cursors[inputs], &tile->out, false, longest);
-        compute(core, cursors[inputs].route == IN_PLACE);
+        compute(core, cursors[inputs].route == IN_PLACE,
+                cursors[inputs - 1].route == REPEATED ? TB_REPEATS : 0);
     }
 }
 
@@ -130,7 +138,7 @@ static void compute_pieces(tb_core *core) {
     bool in_place = run && job->out->tensor->dtype == tile->out.dtype && may_write_in_place(job);
     if (in_place)
         tile->out.data = run;
-    compute(core, in_place);
+    compute(core, in_place, 0);
 }
 
 /* Returns the longest part. */
@@ -145,7 +153,10 @@ static int64_t choose_routes(const tb_core *core, cursor *cursors, int inputs) {
         c->spread = NULL;
         c->route =
             i == inputs && !may_write_in_place(job) ? COPIED : route_of(job, c->view, c->dtype);
-        uses_ub |= c->route != IN_PLACE;
+        if (c->route == SPREAD && i == inputs - 1 && job->op->flags & TB_OP_REPEATS &&
+            core->rest.tile >= TB_REPEAT_ELEMENTS)
+            c->route = REPEATED;
+        uses_ub |= c->route == SPREAD || c->route == COPIED;
     }
     return uses_ub && !job->footprint.transposes
                ? tb_min(core->rest.tile, PART_BYTES / job->footprint.widest)
@@ -156,13 +167,15 @@ void tb_run_direct(tb_core *core) {
     bool pieces = core->job->op->pieces;
     cursor cursors[TB_MAX_INPUTS + 1];
     int inputs = core->job->call->input_count;
-    assert(inputs >= 0 && (pieces || inputs <= TB_MAX_INPUTS));
+    assert(inputs >= 1 && (pieces || inputs <= TB_MAX_INPUTS));
     int64_t longest = pieces ? 0 : choose_routes(core, cursors, inputs);
     for (tb_span span; (span = tb_next_tile(core)).count;) {
         tb_enter_tile(core, span);
         tb_notify(core, TB_STAGE_COMPUTE);
         if (pieces)
             compute_pieces(core);
+        else if (inputs == 2) /* as a constant, it unrolls the loops over operands */
+            compute_parts(core, cursors, 2, longest);
         else
             compute_parts(core, cursors, inputs, longest);
         tb_enter_tile(core, span);

@@ -75,5 +75,5 @@ const tb_op OP(add) = {
     .infer = infer,
     .reference = reference,
     .compute = compute,
-    .flags = TB_OP_STREAMS,
+    .flags = TB_OP_STREAMS | TB_OP_REPEATS,
 };

@@ -26,6 +26,6 @@ const tb_op OP(less_equal) = {
     .infer = less_equal_infer,
     .reference = less_equal_reference,
     .compute = compute,
-    .flags = TB_OP_STREAMS,
+    .flags = TB_OP_STREAMS | TB_OP_REPEATS,
     .vector_steps = 3, /* an NPU has no fused form */
 };

@@ -4,6 +4,10 @@
 
 #include "tilebench/op.h"
 
+/* Between the direct path and built-in operators only. One with the flag TB_OP_REPEATS may get the
+ * hint TB_REPEATS: its last input is then one number, which fills just TB_REPEAT_ELEMENTS. */
+enum { TB_OP_REPEATS = 1 << 30, TB_REPEATS = 1 << 30, TB_REPEAT_ELEMENTS = 64 };
+
 /* One side of a two-dimensional copy. Strides are in bytes. */
 typedef struct {
     char *data;

@@ -4,6 +4,7 @@
 #ifndef KERNELS_SIMD_MAP_H
 #define KERNELS_SIMD_MAP_H
 
+#include "kernels/simd/loops.h"
 #include "kernels/simd/vec.h"
 
 typedef struct {
@@ -39,6 +40,11 @@ INLINE int64_t part_bytes(int64_t bytes) {
     return ((bytes / FAR_PARTS / LINE_BYTES - 1) | 1) * LINE_BYTES;
 }
 
+/* Where b's element `at` lies. */
+INLINE const char *b_at(operands x, kernel f, int64_t at) {
+    return x.b + (at * f.in_size & -(int64_t) !(x.access & TB_REPEATS));
+}
+
 /* For less than a vector or two: runs the step on copies that have room for whole vectors. */
 static __attribute__((noinline, unused)) void map_piecemeal(kernel f, operands x, constants k) {
     int64_t per_vec = VEC_BYTES / f.out_size;
@@ -48,7 +54,7 @@ static __attribute__((noinline, unused)) void map_piecemeal(kernel f, operands x
         for (int v = 0; v * f.out_size < f.in_size; v++)
             a[v] = b[v] = (vec){0};
         memcpy(a, x.a + i * f.in_size, count * f.in_size);
-        memcpy(b, x.b + i * f.in_size, count * f.in_size);
+        memcpy(b, b_at(x, f, i), count * f.in_size);
         vec result = f.step(f.dtype, (const char *)a, (const char *)b, &k);
         memcpy(x.out + i * f.out_size, &result, count * f.out_size);
     }
@@ -57,7 +63,7 @@ static __attribute__((noinline, unused)) void map_piecemeal(kernel f, operands x
 INLINE void advance(operands *x, kernel f, int64_t count) {
     x->out += count * f.out_size;
     x->a += count * f.in_size;
-    x->b += count * f.in_size;
+    x->b = b_at(*x, f, count);
     x->count -= count;
 }
 
@@ -66,8 +72,8 @@ INLINE void map_at(kernel f, operands x, const constants *k, int64_t at, int vec
     int64_t per_vec = VEC_BYTES / f.out_size;
     vec results[LINE_VECS];
     UNROLLED for (int v = 0; v < vecs; v++) {
-        int64_t offset = (at + v * per_vec) * f.in_size;
-        results[v] = f.step(f.dtype, x.a + offset, x.b + offset, k);
+        int64_t offset = v * per_vec * f.in_size;
+        results[v] = f.step(f.dtype, x.a + at * f.in_size + offset, b_at(x, f, at) + offset, k);
     }
     char *out = x.out + at * f.out_size;
     if (streaming)
@@ -101,7 +107,7 @@ INLINE void map_cached(kernel f, operands x, const constants *k) {
     int64_t last_at = x.count - VEC_BYTES / f.out_size;
     char *first_to = x.out, *last_to = x.out + last_at * f.out_size;
     vec first = f.step(f.dtype, x.a, x.b, k);
-    vec last = f.step(f.dtype, x.a + last_at * f.in_size, x.b + last_at * f.in_size, k);
+    vec last = f.step(f.dtype, x.a + last_at * f.in_size, b_at(x, f, last_at), k);
     advance(&x, f, -(uintptr_t)x.out % VEC_BYTES / f.out_size);
     if (x.access & TB_FAR)
         map_in_parts(f, &x, k, false);
@@ -115,7 +121,7 @@ INLINE void map_cached(kernel f, operands x, const constants *k) {
 INLINE void map_streaming(kernel f, operands *x, const constants *k) {
     int64_t head = tb_min(-(uintptr_t)x->out % LINE_BYTES / f.out_size, x->count);
     if (head)
-        map_piecemeal(f, (operands){x->out, x->a, x->b, head, 0}, *k);
+        map_piecemeal(f, (operands){x->out, x->a, x->b, head, x->access}, *k);
     advance(x, f, head);
     if (x->access & TB_FAR)
         map_in_parts(f, x, k, true);
