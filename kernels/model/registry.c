@@ -46,6 +46,8 @@ static const char *what_is_missing(const tb_op *op) {
         return "1 to 4 inputs, or else the function pieces";
     if (!op->copy_in != !op->copy_out)
         return "both copy_in and copy_out, or neither";
+    if (op->flags & ~(unsigned)(TB_OP_IN_PLACE | TB_OP_STREAMS))
+        return "no flags but TB_OP_IN_PLACE and TB_OP_STREAMS";
     return NULL;
 }
 
