@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 #include <omp.h>
+#include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -45,9 +46,21 @@ void tb_executor_destroy(aclOpExecutor *executor) {
     free(executor);
 }
 
+/* fork() copies no threads, and libgomp in the child would wait for ever for the parent's team. */
+static bool team_is_lost;
+
+static void lose_team(void) {
+    team_is_lost = true;
+}
+
+static void watch_for_forks(void) {
+    pthread_atfork(NULL, NULL, lose_team);
+}
+
 /* Keeps the job if it suits the threads at hand. They may differ between the two phases. */
 static bool plan_job(aclOpExecutor *executor, tb_error *error) {
-    int threads = omp_in_parallel() ? 1 : tb_min(omp_get_max_threads(), TB_MAX_CORES);
+    int threads =
+        team_is_lost || omp_in_parallel() ? 1 : tb_min(omp_get_max_threads(), TB_MAX_CORES);
     if (threads == executor->threads)
         return true;
     const tb_machine *machine = tb_this_machine();
@@ -63,6 +76,9 @@ static bool plan_job(aclOpExecutor *executor, tb_error *error) {
     tb_job *job = tb_job_create(&executor->call, &config, error);
     if (!job)
         return false;
+    static pthread_once_t watching = PTHREAD_ONCE_INIT;
+    if (tb_job_plan(job)->cores > 1)
+        pthread_once(&watching, watch_for_forks);
     if (executor->job)
         tb_job_destroy(executor->job);
     executor->job = job;

@@ -4,6 +4,8 @@
 #include <pthread.h>
 #include <sched.h>
 #include <stdlib.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 #include "tests/support/aclnn.h"
 #include "tests/support/unit.h"
@@ -106,12 +108,35 @@ static void the_phases_may_run_on_different_teams(void **state) {
     assert_true(rose_by(x, 5) && !status);
 }
 
+static void a_forked_child_can_call(void **state) {
+    (void)state;
+    omp_set_num_threads(2);
+    assert_true(adds_rightly(1));
+    int32_t *x = count_up();
+    uint64_t bytes;
+    aclOpExecutor *executor;
+    arguments a = add_in_place(x, 5);
+    assert_int_equal(first_phase(&a, &bytes, &executor), 0);
+    pid_t child = fork();
+    if (!child) {
+        alarm(20); /* the fault is a hang */
+        _exit(second_phase(a.form, NULL, 0, executor) || !rose_by(x, 5) || !adds_rightly(2));
+    }
+    int status = -1;
+    assert_int_equal(waitpid(child, &status, 0), child);
+    assert_int_equal(status, 0);
+    assert_int_equal(second_phase(a.form, NULL, 0, executor), 0);
+    destroy_arguments(a);
+    assert_true(rose_by(x, 5));
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(follows_openmp_and_keeps_the_affinity),
         cmocka_unit_test(several_threads_call_at_once),
         cmocka_unit_test(calls_inside_a_parallel_region),
         cmocka_unit_test(the_phases_may_run_on_different_teams),
+        cmocka_unit_test(a_forked_child_can_call),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
