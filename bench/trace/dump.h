@@ -9,6 +9,6 @@
 bool dump_tile(verifier *v, const tb_job *job, const tb_tiling *tiling, int core, int64_t tile);
 
 /* For a debugger's breakpoint: called just before that tile's Compute. */
-TB_API void tb_stop_at_tile(int core, const tb_tile *tile);
+void tb_stop_at_tile(int core, const tb_tile *tile);
 
 #endif

@@ -49,6 +49,6 @@ void tb_job_blame(const tb_job *job, const tb_tiling *tiling, tb_checked_hooks *
 const char *tb_stage_name(tb_event event);
 
 /* For a debugger's breakpoint: called at a fault, with the kernel still on the stack. */
-TB_API void tb_stop_at_fault(const tb_diagnostic *diagnostic);
+void tb_stop_at_fault(const tb_diagnostic *diagnostic);
 
 #endif

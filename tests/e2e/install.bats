@@ -54,7 +54,7 @@ completions() {
     # The names in plugin.h are the command's.
     grep -rhzoP --exclude=plugin.h '(?m)^(ACL|TB)_API [^(;]*?\K\w+(?=\()' "$PREFIX/include" |
         tr '\0' '\n' | sort >declared
-    diff declared <(grep -vx tb_stop_at_fault exported) # a name for debuggers to break at
+    diff declared exported
     grep -qx aclnnStack exported
 }
 
