@@ -20,7 +20,7 @@ typedef struct {
     bool json, all;
 } options;
 
-static const double UNSTEADY_SCATTER = 0.03;
+static const double UNSTEADY_DOUBT = 0.05;
 
 enum { KEY_BY = 256, KEY_BASELINE, KEY_FAIL, KEY_JSON, KEY_ALL };
 
@@ -225,7 +225,7 @@ static int compare_two(const options *o, point_list old, point_list new) {
         point_list b = filter_points(new, estimated ? is_estimated : is_executed);
         changes c = compare_runs(a, b);
         warn_superseded(c.superseded);
-        if (c.repeats == 1 && c.scatter > UNSTEADY_SCATTER)
+        if (c.repeats == 1 && c.doubt > UNSTEADY_DOUBT)
             warning("the machine was unsteady: the limit loop's change scatters by %.0f%%, which "
                     "widens the intervals; for narrower ones, join several runs of each side",
                     100 * c.scatter);

@@ -9,7 +9,7 @@
 #include "bench/cli/cli.h"
 
 enum { REPETITIONS = 0x800, MAX_REPETITIONS, MIN_TIME, SEED, ESTIMATE, CHECKED, LABEL, FORCE };
-enum { USUAL_ROUNDS = 15, USUAL_MOST_ROUNDS = 25, MOST_ROUNDS = 100000 };
+enum { USUAL_ROUNDS = 15, USUAL_NOISY_ROUNDS = 25, USUAL_MOST_ROUNDS = 120, MOST_ROUNDS = 100000 };
 
 static const struct argp_option options[] = {
     {"output", 'o', "RUN.jsonl", .doc = "The run file to write"},
@@ -18,7 +18,8 @@ static const struct argp_option options[] = {
     {"estimate", ESTIMATE,
      .doc = "Run nothing, and rank by the cost model for a chip (by default ascend910b2)"},
     {"checked", CHECKED, .doc = "Verify each point under checked execution too"},
-    {"repetitions", REPETITIONS, "N", .doc = "Rounds for each workload (default 15)"},
+    {"repetitions", REPETITIONS, "N",
+     .doc = "Rounds for each workload (default 15, and more if they are quick)"},
     {"max-repetitions", MAX_REPETITIONS, "N",
      .doc = "The most rounds for a noisy workload (default 25, or --repetitions if that is given)"},
     {"min-time", MIN_TIME, "SECONDS", .doc = "The time that one sample fills (default 0.0005)"},
@@ -47,8 +48,10 @@ double seconds_option(const char *flag, const char *text) {
 
 static void settle(run_options *o) {
     settings *s = &o->settings;
+    bool chosen = s->repetitions || s->max_repetitions;
     if (!s->max_repetitions)
-        s->max_repetitions = s->repetitions ? s->repetitions : USUAL_MOST_ROUNDS;
+        s->max_repetitions = chosen ? s->repetitions : USUAL_MOST_ROUNDS;
+    s->noisy_repetitions = chosen ? s->max_repetitions : USUAL_NOISY_ROUNDS;
     if (!s->repetitions)
         s->repetitions = tb_min(USUAL_ROUNDS, s->max_repetitions);
     if (s->max_repetitions < s->repetitions)

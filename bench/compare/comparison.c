@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "bench/base/memory.h"
+#include "bench/stats/drift.h"
 #include "bench/stats/winner.h"
 
 static field_set identity(void) {
@@ -197,14 +198,17 @@ static double limit_scatter(pair_list list) {
 }
 
 /* A busy neighbour slows a kernel, which needs the core, more than a loop that waits for memory.
- * scripts/verdict-quality.sh checks this factor. */
-static const double KERNEL_SENSITIVITY = 1.6;
+ * The core probe accounts for most of that. scripts/verdict-quality.sh checks the second factor. */
+static const double DOUBT_WITH_LIMIT = 1.6, DOUBT_WITH_PROBE = 0.4;
 
 static void allow_for_unsteadiness(changes *c) {
     c->scatter = limit_scatter(c->timed);
     for (size_t i = 0; i < c->timed.count; i++) {
         pair *p = &c->timed.pairs[i];
-        estimate doubt = {0, KERNEL_SENSITIVITY * c->scatter / sqrt((double)c->repeats), INFINITY};
+        bool probed = p->speedup.basis == BASIS_CORRECTED && both_probed(p->baseline, p->candidate);
+        double factor = probed ? DOUBT_WITH_PROBE : DOUBT_WITH_LIMIT / sqrt((double)c->repeats);
+        estimate doubt = {0, factor * c->scatter, INFINITY};
+        c->doubt = fmax(c->doubt, doubt.error);
         if (p->speedup.basis != BASIS_ESTIMATED)
             p->speedup.log = difference_of(p->speedup.log, doubt);
     }

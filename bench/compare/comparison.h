@@ -54,6 +54,7 @@ typedef struct {
     size_t repeats;    /* the fewest measurements that any side of a timed pair was the best of */
     size_t superseded; /* early measurements, beyond the number that the other side has */
     double scatter;    /* of the limit loops' changes: 0.05 is 5% */
+    double doubt;      /* the most that the scatter added to a standard error */
 } changes;
 
 changes compare_runs(point_list old, point_list new);

@@ -42,6 +42,7 @@ typedef struct {
 
     /* For the caller to set, if it wishes. */
     double deadline; /* by seconds_now(): no more than a few rounds start after it */
+    double fill_s;   /* rounds go on for this long, if max_repetitions allows */
     void (*on_progress)(void *listener, double share_done);
     void *listener;
 } batch;

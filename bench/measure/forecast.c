@@ -39,8 +39,10 @@ double expected_seconds(const batch *b) {
     }
     if (!runners)
         return (double)b->count * ESTIMATE_S;
-    int others = TB_LIMIT_VARIANTS + (runners > 1 ? tb_min(runners, FINALISTS) : 0);
-    return round * (runners + others) / runners * s->repetitions + verifying +
+    double sample = round / runners, with_limit = sample * (runners + TB_LIMIT_VARIANTS);
+    double rounds = fmin(fmax(b->fill_s / with_limit, s->repetitions), s->max_repetitions);
+    int finalists = runners > 1 ? tb_min(runners, FINALISTS) : 0;
+    return with_limit * rounds + sample * finalists * s->repetitions + verifying +
            (double)b->footprint.elements * REFERENCE_S / most_threads;
 }
 

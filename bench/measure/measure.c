@@ -116,11 +116,13 @@ static bool mostly_steady(const lineup *l) {
     return 4 * noisy <= l->count;
 }
 
-static void run_rounds(batch *b, const lineup *l) {
+static void run_rounds(batch *b, const lineup *l, double fill_s) {
     const settings *s = b->settings;
+    double filled = seconds_now() + fill_s;
     for (int round = 0; l->count && round < s->max_repetitions; round++) {
-        if ((round >= s->repetitions && mostly_steady(l)) ||
-            (round >= FEWEST_ROUNDS && seconds_now() > b->deadline))
+        bool wanted = round < s->repetitions || seconds_now() < filled ||
+                      (round < s->noisy_repetitions && !mostly_steady(l));
+        if (!wanted || (round >= FEWEST_ROUNDS && seconds_now() > b->deadline))
             break;
         /* An operator that works in place may have led its data astray. */
         if (!round || b->footprint.in_place)
@@ -131,9 +133,9 @@ static void run_rounds(batch *b, const lineup *l) {
     }
 }
 
-static samples keep_samples(batch *b, const runner *r) {
-    double *values = pool_allocate(&b->storage, r->count, sizeof *values);
-    return (samples){memcpy(values, r->times, r->count * sizeof *values), r->count};
+static samples keep_samples(batch *b, const double *times, int count) {
+    double *values = pool_allocate(&b->storage, count, sizeof *values);
+    return (samples){memcpy(values, times, count * sizeof *values), count};
 }
 
 static double median_time(const runner *r) {
@@ -154,8 +156,9 @@ static void record(batch *b, entry *e, const runner *loop) {
     int *cpus = pool_allocate(&b->storage, r->threads, sizeof *cpus);
     p->cpus = memcpy(cpus, r->cpus, r->threads * sizeof *cpus);
     p->cpu_count = r->threads;
-    p->samples_s = keep_samples(b, r);
-    p->limit_samples_s = keep_samples(b, loop);
+    p->samples_s = keep_samples(b, r->times, r->count);
+    p->probe_samples_s = keep_samples(b, r->probes, r->count);
+    p->limit_samples_s = keep_samples(b, loop->times, loop->count);
     p->median_s = median_time(r);
     p->gbps = (double)p->bytes / p->median_s / 1e9;
     p->limit_gbps = (double)p->bytes / median_time(loop) / 1e9;
@@ -167,7 +170,7 @@ void batch_measure(batch *b) {
         return;
     verify_all(b);
     lineup l = line_up(b);
-    run_rounds(b, &l);
+    run_rounds(b, &l, b->fill_s);
     for (entry *e = b->entries; e < b->entries + b->count; e++)
         if (is_measured(&e->point))
             record(b, e, fastest_loop(find_limit(&l, &e->runner)));
@@ -188,10 +191,10 @@ void batch_recheck(batch *b) {
         for (size_t i = 0; c->count > 1 && i < c->count && i < FINALISTS; i++)
             add_runner(&l, &entry_of(c->points[i])->runner);
     b->on_progress = NULL;
-    run_rounds(b, &l);
+    run_rounds(b, &l, 0);
     for (entry *e = b->entries; e < b->entries + b->count; e++)
         if (e->runner.count)
-            e->point.recheck_samples_s = keep_samples(b, &e->runner);
+            e->point.recheck_samples_s = keep_samples(b, e->runner.times, e->runner.count);
     lineup_free(&l);
     grouping_free(&contests);
     free(measured.points);

@@ -8,6 +8,7 @@
 #include "bench/base/clock.h"
 #include "bench/base/memory.h"
 #include "bench/cli/cli.h"
+#include "bench/measure/probe.h"
 #include "bench/measure/system.h"
 #include "bench/measure/timer.h"
 #include "bench/plugins/crash.h"
@@ -89,9 +90,12 @@ void time_sample(runner *r, operands *o, double min_time_s) {
 
     subject s = {r, o};
     double start = seconds_now(), waited = team_kept_waiting(r->threads);
-    warm_up(&s);
     r->times = grow(r->times, r->count, sizeof *r->times);
-    r->times[r->count++] = time_filled(&s, &r->calls, min_time_s);
+    r->probes = grow(r->probes, r->count, sizeof *r->probes);
+    double probe_before = probe_cores(r->threads);
+    warm_up(&s);
+    r->times[r->count] = time_filled(&s, &r->calls, min_time_s);
+    r->probes[r->count++] = (probe_before + probe_cores(r->threads)) / 2;
     r->waited_s += team_kept_waiting(r->threads) - waited;
     r->busy_s += (seconds_now() - start) * r->threads;
 }
@@ -132,6 +136,7 @@ unsigned runner_flags(const runner *r) {
 
 void runner_reset(runner *r) {
     free(r->times);
+    free(r->probes);
     free(r->cpus);
     *r = (runner){r->job,
                   r->variant,

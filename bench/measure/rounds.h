@@ -17,7 +17,8 @@ typedef struct {
     const workload *workload; /* these two name the job after a crash */
     const configuration *configuration;
 
-    double *times; /* seconds per call, one for each round */
+    double *times;  /* seconds per call, one for each round */
+    double *probes; /* the core probe around each of them */
     int count;
     unsigned flags;
     int64_t calls; /* in a sample */

@@ -1,5 +1,6 @@
 #include "bench/measure/sweep.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 #include "bench/base/clock.h"
@@ -24,6 +25,15 @@ typedef struct {
     int64_t bytes;
     double seconds;
 } outlook;
+
+/* A neighbour can disturb a fraction of a second throughout, so quick workloads get more rounds:
+ * for this long each, and for this long in all. */
+static const double WORKLOAD_FILL_S = 0.75, SWEEP_FILL_S = 30;
+
+static void start_workload(batch *b, const sweep *s, const workload *work) {
+    batch_start(b, work, &s->settings);
+    b->fill_s = fmin(WORKLOAD_FILL_S, SWEEP_FILL_S / (double)s->workload_count);
+}
 
 static archive archive_of(const sweep *s, const run_writer *w) {
     archive a = {.identity = fields_with(ROLE_WORKLOAD | ROLE_CONFIGURATION)};
@@ -76,7 +86,7 @@ static outlook look_ahead(const sweep *s, const archive *a) {
     int64_t available = free_memory();
     for (size_t i = 0; i < s->workload_count; i++) {
         batch b;
-        batch_start(&b, &s->workloads[i], &s->settings);
+        start_workload(&b, s, &s->workloads[i]);
         point_list present = add_missing(&b, s, a);
         require_memory(&b, available);
         o.present += present.count;
@@ -111,7 +121,7 @@ void sweep_preview(const sweep *s) {
 static void sweep_workload(const sweep *s, const workload *work, const archive *a, run_writer *w,
                            progress *bar, summary *totals) {
     batch b;
-    batch_start(&b, work, &s->settings);
+    start_workload(&b, s, work);
     batch_join(&b, w->run, w->batch++);
     b.on_progress = progress_update;
     b.listener = bar;

@@ -46,6 +46,7 @@ const field point_fields[] = {
     FIELD(cpus, cpus, MEASURED),
     FIELD(samples_s, samples, MEASURED),
     FIELD(limit_samples_s, samples, MEASURED, .optional = true),
+    FIELD(probe_samples_s, samples, MEASURED, .optional = true),
     FIELD(recheck_samples_s, samples, MEASURED, .optional = true),
 
     FIELD(estimated, bool, OUTCOME, .optional = true),

@@ -52,6 +52,7 @@ typedef struct { /* NOLINT(clang-analyzer-optin.performance.Padding): grouped by
     const int *cpus;
     int cpu_count;
     samples samples_s, limit_samples_s;
+    samples probe_samples_s;   /* the core probe, around each sample */
     samples recheck_samples_s; /* a finalist's fresh rounds, paired among a batch's finalists */
     double median_s, gbps, limit_gbps;
     unsigned flags; /* a list of names in JSON */

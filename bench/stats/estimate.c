@@ -11,9 +11,14 @@ static int order_reals(const void *first, const void *second) {
     return (a > b) - (a < b);
 }
 
-double quantile_of(const double *values, int count, double share) {
+static double *sorted_copy(const double *values, int count) {
     double *sorted = memcpy(allocate(count, sizeof *sorted), values, count * sizeof *sorted);
     qsort(sorted, count, sizeof *sorted, order_reals);
+    return sorted;
+}
+
+double quantile_of(const double *values, int count, double share) {
+    double *sorted = sorted_copy(values, count);
     double position = share * (count - 1), part = position - floor(position);
     double value = (1 - part) * sorted[(int)position] + part * sorted[(int)ceil(position)];
     free(sorted);
@@ -22,6 +27,15 @@ double quantile_of(const double *values, int count, double share) {
 
 double median_of(const double *values, int count) {
     return quantile_of(values, count, 0.5);
+}
+
+double log_of_lowest(const double *values, int count) {
+    double *sorted = sorted_copy(values, count), sum = 0;
+    int lowest = count < 10 ? 1 : count / 10;
+    for (int i = 0; i < lowest; i++)
+        sum += log(sorted[i]);
+    free(sorted);
+    return sum / lowest;
 }
 
 /* The error is Yuen's, from the winsorized variance. A rank test would be as robust, but ten

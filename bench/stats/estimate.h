@@ -16,6 +16,9 @@ typedef struct {
 double median_of(const double *values, int count);
 double quantile_of(const double *values, int count, double share);
 
+/* The mean logarithm of the lowest tenth of the values, or of the lowest one. */
+double log_of_lowest(const double *values, int count);
+
 /* The trimmed mean of log(a[i] / b[i]); of log(a[i]) if b is NULL. */
 estimate log_ratio(const double *a, const double *b, int count);
 

@@ -1,9 +1,8 @@
 #include "bench/stats/speedup.h"
 
 #include <math.h>
-#include <stdlib.h>
 
-#include "bench/base/memory.h"
+#include "bench/stats/drift.h"
 
 const char *const verdict_names[] = {"faster", "slower", "same", "unclear"};
 const char *const basis_names[] = {"paired", "corrected", "unpaired", "estimated"};
@@ -51,16 +50,6 @@ static speedup conclude(const point *baseline, const point *candidate, basis b, 
     return s;
 }
 
-/* The logarithm of the time in units of the limit loop's. Where the loop's rounds are known, each
- * sample is set against its own round. */
-static estimate against_limit(const point *p) {
-    samples own = p->samples_s, limit = p->limit_samples_s;
-    bool by_round = limit.count == own.count;
-    estimate e = log_ratio(own.values, by_round ? limit.values : NULL, own.count);
-    e.value += log(p->limit_gbps * (by_round ? median_of(limit.values, limit.count) : 1));
-    return e;
-}
-
 static bool same_limit_loop(const point *a, const point *b) {
     field_set fields = fields_with(ROLE_WORKLOAD) | field_named("threads") | field_named("cache") |
                        field_named("pin");
@@ -80,8 +69,7 @@ speedup speedup_across(const point *baseline, const point *candidate) {
                         (estimate){log(baseline->estimate_us / candidate->estimate_us), 0, 1});
     if (!same_limit_loop(baseline, candidate))
         return speedup_unpaired(baseline, candidate);
-    return conclude(baseline, candidate, BASIS_CORRECTED,
-                    difference_of(against_limit(baseline), against_limit(candidate)));
+    return conclude(baseline, candidate, BASIS_CORRECTED, without_drift(baseline, candidate));
 }
 
 static bool same_rounds(const point *a, const point *b) {

@@ -13,7 +13,7 @@ extern const char *const verdict_names[4];
 /* What a speedup rests on. */
 typedef enum {
     BASIS_PAIRED,    /* samples of the same rounds */
-    BASIS_CORRECTED, /* samples of different rounds, each side relative to its limit loop */
+    BASIS_CORRECTED, /* samples of different rounds, less the machine's drift */
     BASIS_UNPAIRED,  /* samples of different rounds, as they are */
     BASIS_ESTIMATED, /* the cost model */
 } basis;

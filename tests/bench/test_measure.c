@@ -96,20 +96,26 @@ static void disturbed_add(tb_core *core, const tb_tile *tile) {
 }
 
 /* Measures one point of one tile, and returns its flags. */
-static unsigned measure_with(void (*disturbance)(void), int most_rounds, int *rounds) {
+static unsigned measure_with(void (*disturbance)(void), int most_rounds, double fill_s,
+                             int *rounds) {
     tb_op op = *tb_op_find("add");
     op.compute = disturbed_add;
     disturb = disturbance;
     axes a = {.defaults = {[AXIS_CORES] = "1"}};
     axes_expand(&a);
     workload w = workload_of(&op, TB_F32, (extents){1, {64}});
-    settings s = {.repetitions = 4, .max_repetitions = most_rounds, .min_time_s = 1e-6};
+    settings s = {.repetitions = 4,
+                  .noisy_repetitions = most_rounds,
+                  .max_repetitions = 2 * most_rounds,
+                  .min_time_s = 1e-6};
     batch b;
     batch_start(&b, &w, &s);
+    b.fill_s = fill_s;
     const point *p = &batch_add(&b, a.configurations)->point;
     batch_measure(&b);
     assert_int_equal(p->status, STATUS_OK);
     assert_int_equal(p->limit_samples_s.count, p->samples_s.count);
+    assert_int_equal(p->probe_samples_s.count, p->samples_s.count);
     *rounds = p->samples_s.count;
     unsigned flags = p->flags;
     batch_free(&b);
@@ -124,8 +130,15 @@ static void sleep_unevenly(void) {
 static void a_noisy_workload_gets_more_rounds_up_to_the_cap(void **state) {
     (void)state;
     int rounds;
-    assert_true(measure_with(sleep_unevenly, 7, &rounds) & FLAG_NOISY);
+    assert_true(measure_with(sleep_unevenly, 7, 0, &rounds) & FLAG_NOISY);
     assert_int_equal(rounds, 7);
+}
+
+static void a_quick_workload_fills_its_time_up_to_the_cap(void **state) {
+    (void)state;
+    int rounds;
+    measure_with(sleep_unevenly, 5, 1000, &rounds);
+    assert_int_equal(rounds, 10);
 }
 
 static void steadiness_is_judged_without_outliers(void **state) {
@@ -153,7 +166,7 @@ static void disturbances_are_flagged(void **state) {
     assert_false(frequency_scales(cpu));
     put(governor, "schedutil\n");
     free(governor);
-    assert_int_equal(measure_with(get_throttled_and_wait, 4, &rounds) & ~FLAG_NOISY,
+    assert_int_equal(measure_with(get_throttled_and_wait, 4, 0, &rounds) & ~FLAG_NOISY,
                      FLAG_THROTTLED | FLAG_OVERSUBSCRIBED | FLAG_FREQUENCY_SCALING);
 }
 
@@ -181,6 +194,7 @@ int main(void) {
         IN_OWN_ROOT(a_noisy_workload_gets_more_rounds_up_to_the_cap),
         IN_OWN_ROOT(disturbances_are_flagged),
         cmocka_unit_test(the_timer_counts_wall_time_and_can_run_again),
+        cmocka_unit_test(a_quick_workload_fills_its_time_up_to_the_cap),
         cmocka_unit_test(steadiness_is_judged_without_outliers),
         cmocka_unit_test(each_round_has_a_new_order_that_follows_the_seed),
     };

@@ -100,6 +100,42 @@ static void drift_is_not_a_regression(void **state) {
     assert_in_range(across(1.25, 0.8).verdicts[VERDICT_SLOWER], WORKLOADS * 0.95, WORKLOADS);
 }
 
+static point probed(const char *path, double seconds, double limit, double probe) {
+    point p = with_limit(timed(1, "a", seconds), limit);
+    p.path = path;
+    p.probe_samples_s = simulate(probe, 1);
+    return p;
+}
+
+static speedup change_to(point new) {
+    point old = probed(new.path, 1, 1, 1);
+    return speedup_across(&old, &new);
+}
+
+static void a_shared_core_is_not_a_regression(void **state) {
+    (void)state;
+    point shared = probed("staged", 1.45, 1.1, 1.7);
+    assert_true(fabs(change_to(shared).ratio - 1) < 0.05);
+    shared.probe_samples_s.count = 0;
+    assert_int_equal(change_to(shared).verdict, VERDICT_SLOWER);
+    assert_int_equal(change_to(probed("staged", 1.25 * 1.45, 1.1, 1.7)).verdict, VERDICT_SLOWER);
+    assert_int_equal(change_to(probed("direct", 1.45, 1.1, 1.7)).verdict, VERDICT_SLOWER);
+}
+
+static void the_limit_alone_can_explain_a_change(void **state) {
+    (void)state;
+    point old = probed("staged", 1, 1, 1), new = old;
+    double slower[ROUNDS];
+    for (int i = 0; i < ROUNDS; i++)
+        slower[i] = 1.25 * old.samples_s.values[i];
+    new.samples_s.values = slower;
+    speedup s = speedup_across(&old, &new);
+    assert_true(s.verdict == VERDICT_SLOWER && fabs(s.ratio - 0.8) < 1e-9);
+    new.limit_gbps /= 1.25;
+    s = speedup_across(&old, &new);
+    assert_true(s.verdict == VERDICT_SAME && fabs(s.ratio - 1) < 1e-9);
+}
+
 static void only_the_same_rounds_pair(void **state) {
     (void)state;
     point a = with_limit(timed(1, "a", 1), 1), b = with_limit(timed(1, "b", 1), 1);
@@ -157,6 +193,8 @@ int main(void) {
         cmocka_unit_test(ten_rounds_catch_a_tenth),
         cmocka_unit_test(a_hundredth_is_too_small_to_count),
         cmocka_unit_test(drift_is_not_a_regression),
+        cmocka_unit_test(a_shared_core_is_not_a_regression),
+        cmocka_unit_test(the_limit_alone_can_explain_a_change),
         cmocka_unit_test(only_the_same_rounds_pair),
         cmocka_unit_test(the_recheck_names_the_winner),
         cmocka_unit_test(estimates_tie_when_close_and_never_meet_measurements),

@@ -10,6 +10,7 @@ load measuring
         and .command[:2] == ["tilebench", "sweep"] and .settings.max_repetitions == 2'
     points run.jsonl 'length == 20 and all(.status == "ok" and .bytes == 49152
         and (.samples_s | length) == 2 and (.limit_samples_s | length) == 2
+        and (.probe_samples_s | length == 2 and min > 0)
         and (.cpus | length) == .threads and (.gbps * .median_s * 1e9 / .bytes - 1 | fabs) < 1e-9
         and (.gbps > .limit_gbps) == (.flags | any(. == "above_limit")))'
     points run.jsonl 'group_by(.cache) | all(sort_by(.median_s) | map(has("recheck_samples_s"))
@@ -50,6 +51,13 @@ load measuring
         small_sweep -o run.jsonl 2>log
     points run.jsonl '.[0].samples_s | length == 2'
     [[ ! -e stray && $(grep -vc 'workload\|warning' log) == 0 ]]
+}
+
+@test "a quick workload gets more rounds, unless their number is given" {
+    tilebench sweep "${ONE[@]}" --cores 1 --min-time 1us -o usual.jsonl
+    points usual.jsonl '.[0].samples_s | length > 25 and length <= 120'
+    tilebench sweep "${ONE[@]}" --cores 1 --min-time 1us --repetitions 15 -o given.jsonl
+    points given.jsonl '.[0].samples_s | length == 15'
 }
 
 @test "bad input is refused before a file is made" {
