@@ -12,6 +12,11 @@
 #define INLINE static inline __attribute__((always_inline))
 #define UNROLLED _Pragma("GCC unroll 16")
 
+/* `omp simd` is only a wish: a loop serves many dtypes, and some versions of it stay scalar. */
+#ifdef __clang__
+#pragma clang diagnostic ignored "-Wpass-failed"
+#endif
+
 /* PER_ISA(tb_name) is tb_name_avx2 in the AVX2 build. */
 #define PER_ISA(name) JOIN(name, TB_ISA)
 #define JOIN(a, b) JOIN_EXPANDED(a, b)
