@@ -54,6 +54,14 @@ static bool ask_policy(const tb_policy *policy, const tb_request *request, tb_pl
     plan->cores = feasible ? cores : 0;
     if (!feasible && !why_not->message[0])
         return tb_fail(why_not, "%s gave no reason", policy->name);
+    /* Otherwise a point would be timed under the name of a tile that it does not use. */
+    if (request->tile != TB_TILE_AUTO && tb_plan_tile(plan) > request->tile) {
+        int64_t chosen = tb_plan_tile(plan);
+        plan->cores = 0;
+        return tb_fail(why_not,
+                       "%s does not honour a tile of %" PRId64 " elements: it chose %" PRId64,
+                       policy->name, request->tile, chosen);
+    }
     return feasible;
 }
 

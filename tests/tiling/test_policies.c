@@ -217,6 +217,19 @@ static void a_buggy_policy_stays_within_its_shares(void **state) {
                       "silent gave no reason");
 }
 
+static bool fill_the_ub(const tb_request *request, tb_plan *plan, tb_error *why_not) {
+    (void)why_not;
+    tb_plan_add(plan, 0, request->elements, request->max_tile, 0);
+    return true;
+}
+
+static void a_policy_may_not_exceed_the_requested_tile(void **state) {
+    (void)state;
+    const tb_policy deaf = {"deaf", "", fill_the_ub};
+    expect_infeasible(add_of(5000, F16), (tb_tiling){&test_host, &deaf, 256, 2, 2, TB_PATH_STAGED},
+                      "deaf does not honour a tile of 128 elements");
+}
+
 static void the_registry_refuses_a_taken_name(void **state) {
     (void)state;
     static const tb_policy mine = {"mine", "", refuse_silently},
@@ -240,6 +253,7 @@ int main(void) {
         cmocka_unit_test(counts_agree_with_a_walk_through_the_tiles),
         cmocka_unit_test(counts_of_a_small_plan),
         cmocka_unit_test(a_buggy_policy_stays_within_its_shares),
+        cmocka_unit_test(a_policy_may_not_exceed_the_requested_tile),
         cmocka_unit_test(the_registry_refuses_a_taken_name),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
