@@ -260,7 +260,8 @@ bool sub_case_call(const sub_case *c, tb_call *call, tb_error *why_not) {
     tb_call_init(call, c->op, c->tensors, c->input_count);
     memcpy(call->attrs, c->attrs, sizeof c->attrs);
     const tb_tensor *first = c->tensors, *out = c->tensors + c->input_count;
-    if (!tb_call_bind(call, out, why_not))
+    tb_tensor result;
+    if (!tb_call_infer(call, &result, why_not) || !tb_call_bind(call, out, why_not))
         return false;
     bool like_first = out->dtype == first->dtype && tb_same_shape(out, first);
     return like_first || !(c->op->flags & TB_OP_IN_PLACE) ||

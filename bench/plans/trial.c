@@ -13,13 +13,21 @@ bool workload_footprint(const workload *w, tb_footprint *footprint, tb_error *wh
     return true;
 }
 
+/* A dtype that the operator does not take is the least telling reason. */
 void require_a_workload(const axes *a) {
-    tb_error why_not = {""};
+    tb_error why_not, telling = {""};
     tb_footprint footprint;
-    for (size_t i = a->workload_count; i-- > 0;)
-        if (workload_footprint(&a->workloads[i], &footprint, &why_not))
+    bool dtype_was_taken = false;
+    for (size_t i = 0; i < a->workload_count; i++) {
+        const workload *w = &a->workloads[i];
+        if (workload_footprint(w, &footprint, &why_not))
             return;
-    die("%s", why_not.message);
+        bool taken = w->op->dtypes & TB_SET(w->dtype);
+        if (!i || (taken && !dtype_was_taken))
+            telling = why_not;
+        dtype_was_taken |= taken;
+    }
+    die("%s", telling.message);
 }
 
 trial_verdict trial_check(trial *t, const tb_footprint *footprint, const tb_tiling *tiling) {

@@ -13,6 +13,7 @@ static int64_t capacity(const tb_checker *c, int buffer) {
     return c->job.buffers[buffer].bytes - c->red_zone;
 }
 
+/* Every buffer has a red zone on each side, which it shares with its neighbour. */
 static uint8_t *red_zone(const tb_checker *c, int buffer, int which) {
     return (uint8_t *)tb_buffer_local(c->core, buffer, which, 0).data + capacity(c, buffer);
 }
@@ -24,21 +25,29 @@ static bool is_temporary(const tb_checker *c, int buffer) {
 void tb_begin_core(tb_checker *c) {
     memset(c->holds, 0, sizeof c->holds);
     c->first_lease = last_lease + 1;
+    memset(c->core->ub, RED_ZONE_BYTE, c->red_zone);
     for (int buffer = 0; buffer < c->job.footprint.slot_count; buffer++)
         for (int which = 0; which < c->job.buffers[buffer].depth; which++)
             memset(red_zone(c, buffer, which), RED_ZONE_BYTE, c->red_zone);
 }
 
+static bool is_intact(const uint8_t *zone, int64_t bytes) {
+    return *zone == RED_ZONE_BYTE && !memcmp(zone, zone + 1, bytes - 1);
+}
+
+/* A write in a zone is charged to the nearer buffer. */
 void tb_check_red_zones(tb_checker *c) {
+    int64_t half = c->red_zone / 2;
     for (int buffer = 0; buffer < c->job.footprint.slot_count; buffer++) {
         for (int which = 0; which < c->job.buffers[buffer].depth; which++) {
-            const uint8_t *zone = red_zone(c, buffer, which);
-            if (*zone == RED_ZONE_BYTE && !memcmp(zone, zone + 1, c->red_zone - 1))
+            const uint8_t *end = red_zone(c, buffer, which), *start = end - capacity(c, buffer);
+            bool before = !is_intact(start - half, half);
+            if (!before && is_intact(end, half))
                 continue;
             c->site = (tb_site){0}; /* no step did this */
-            tb_refuse(c, "out-of-bounds", "a loop over .data must stop at .count elements",
-                      "the kernel wrote through a pointer past the %" PRId64 " bytes of buffer %d",
-                      capacity(c, buffer), buffer);
+            tb_refuse(c, "out-of-bounds", "a loop over .data must stay within .count elements",
+                      "the kernel wrote through a pointer %s the %" PRId64 " bytes of buffer %d",
+                      before ? "before" : "past", capacity(c, buffer), buffer);
         }
     }
 }

@@ -12,7 +12,7 @@ static void check_alignment(tb_checker *c, const tb_hold *hold, tb_local local, 
                   8 * block / tb_dtype_bits(local.dtype), tb_dtype_name(local.dtype));
 }
 
-/* The tensor's last block may be padded. */
+/* A kernel's own copy may pad the tensor's last block. */
 static void check_bounds(tb_checker *c, const tb_step *copy) {
     const tb_call *call = c->job.call;
     bool in = copy->kind == TB_COPY_IN;
@@ -22,7 +22,8 @@ static void check_bounds(tb_checker *c, const tb_step *copy) {
                   call->input_count);
     int64_t elements =
         tb_elements(in && call->op->pieces ? &call->inputs[copy->index] : &call->out);
-    int64_t padded = tb_round_up(elements, tb_block_elements(&c->job.footprint, c->target));
+    int64_t block = copy->file ? tb_block_elements(&c->job.footprint, c->target) : 1;
+    int64_t padded = tb_round_up(elements, block);
     if (copy->number < 0 || copy->number > padded - copy->to.count)
         tb_refuse(c, "out-of-bounds",
                   "a copy takes a start and a length, and the last tile is short: use tile->count",

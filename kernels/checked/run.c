@@ -5,7 +5,7 @@
 
 #include "kernels/checked/checker.h"
 
-enum { RED_ZONE_BYTES = 256, FIRST_POISON = 0xff /* a NaN */, SECOND_POISON = 0xb5 };
+enum { RED_ZONE_BYTES = 512, FIRST_POISON = 0xff /* a NaN */, SECOND_POISON = 0xb5 };
 
 const char *tb_stage_name(tb_event event) {
     return event == TB_STAGE_COPY_IN    ? "CopyIn"
@@ -65,12 +65,31 @@ void tb_refuse(tb_checker *c, const char *name, const char *hint, const char *fo
     longjmp(c->stop, TB_RUN_FAILED);
 }
 
+/* Before the pipeline relies on them. Where they lie is checked with their copies. */
+static void check_pieces(tb_checker *c) {
+    const char *hint = "list at most one piece of each input, with `count` elements in all";
+    int listed = tb_list_pieces(c->core), inputs = c->job.call->input_count;
+    c->site = (tb_site){0};
+    if (listed < 0 || listed > inputs)
+        tb_refuse(c, "out-of-bounds", hint, "pieces: returned %d, and the call has %d input%s",
+                  listed, inputs, inputs > 1 ? "s" : "");
+    uint64_t total = 0;
+    for (int p = 0; p < listed; p++)
+        total += c->core->pieces[p].count;
+    if (total != (uint64_t)c->core->tile.count)
+        tb_refuse(c, "length-mismatch", hint,
+                  "pieces: listed %" PRId64 " elements for a tile of %" PRId64, (int64_t)total,
+                  c->core->tile.count);
+}
+
 static void on_event(tb_observer *observer, tb_core *core, tb_event event) {
     tb_checker *c = (tb_checker *)observer;
     c->core = core;
     if (event == TB_STAGE_END)
         tb_check_red_zones(c);
     c->stage = event;
+    if (event == TB_STAGE_COPY_IN && c->job.op->pieces && !c->job.op->copy_in)
+        check_pieces(c);
     if (event == TB_CORE_BEGIN)
         tb_begin_core(c);
     else if (event == TB_CORE_END)
@@ -94,7 +113,7 @@ static tb_local on_step(tb_observer *observer, tb_core *core, const tb_step *ste
 
 static void add_red_zones(tb_checker *c) {
     c->red_zone = tb_round_up(RED_ZONE_BYTES, c->target->block_bytes);
-    c->job.ub_bytes = c->red_zone; /* so that a write before the first buffer harms nothing */
+    c->job.ub_bytes = c->red_zone;
     for (int i = 0; i < c->job.footprint.slot_count; i++) {
         tb_placed_buffer *placed = &c->job.buffers[i];
         placed->offset = c->job.ub_bytes;

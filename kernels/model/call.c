@@ -52,17 +52,45 @@ static bool promote_inputs(tb_call *call, tb_error *error) {
                    tb_dtype_names(op->dtypes).text);
 }
 
-bool tb_call_infer(tb_call *call, tb_tensor *result, tb_error *error) {
+static bool infer(tb_call *call, tb_tensor *result, tb_error *error) {
     if (!promote_inputs(call, error) || !call->op->infer(call, result, error))
         return false;
     if ((unsigned)result->rank > TB_MAX_RANK || (unsigned)result->dtype >= TB_DTYPE_COUNT)
         return tb_fail(error, "%s inferred no valid rank and dtype", call->op->name);
     if (tb_elements(result) < 0)
-        return tb_fail(error, "the result's shape %s has more than %" PRId64 " elements",
-                       tb_show_shape(result).text, TB_MAX_ELEMENTS);
+        return tb_fail(
+            error, "the result's shape %s has a negative size, or more than %" PRId64 " elements",
+            tb_show_shape(result).text, TB_MAX_ELEMENTS);
     call->result_dtype = result->dtype;
     result->data = NULL;
     tb_make_contiguous(result);
+    return true;
+}
+
+static bool broadcasts_to(const tb_tensor *input, const tb_tensor *result) {
+    int added = result->rank - input->rank;
+    bool fits = added >= 0;
+    for (int d = 0; fits && d < input->rank; d++)
+        fits = input->shape[d] == 1 || input->shape[d] == result->shape[added + d];
+    return fits;
+}
+
+bool tb_call_infer(tb_call *call, tb_tensor *result, tb_error *error) {
+    const tb_op *op = call->op;
+    *result = (tb_tensor){.dtype = TB_MASK, .rank = -1};
+    error->message[0] = '\0';
+    if (!infer(call, result, error)) {
+        if (!error->message[0])
+            tb_fail(error, "%s refused its inputs, and gave no reason", op->name);
+        return false;
+    }
+    for (int i = 0; !op->pieces && i < call->input_count; i++)
+        if (!broadcasts_to(&call->inputs[i], result))
+            return tb_fail(error,
+                           "%s inferred the shape %s, to which input %d, %s, does not broadcast; "
+                           "an operator that moves elements about needs the function pieces",
+                           op->name, tb_show_shape(result).text, i,
+                           tb_show_shape(&call->inputs[i]).text);
     return true;
 }
 
@@ -89,7 +117,7 @@ static bool declares_soundly(const tb_call *call, tb_error *error) {
 
 bool tb_call_bind(tb_call *call, const tb_tensor *out, tb_error *error) {
     tb_tensor result;
-    if (!tb_call_infer(call, &result, error))
+    if (!infer(call, &result, error))
         return false;
     if (!tb_same_shape(&result, out))
         return tb_fail(error, "out has the shape %s, but the result has %s",

@@ -27,10 +27,11 @@ int tb_op_attr(const tb_op *op, const char *name);
 void tb_call_init(tb_call *call, const tb_op *op, const tb_tensor *inputs, int input_count);
 
 /* Promotes the inputs, sets call->dtype and call->result_dtype, and gives the result as a
- * contiguous tensor without data. */
+ * contiguous tensor without data. Refuses a result that the operator cannot have meant. */
 bool tb_call_infer(tb_call *call, tb_tensor *result, tb_error *error);
 
-/* Infers the result, and takes `out` for it if the shape matches and the cast is allowed. */
+/* Infers the result, and takes `out` for it if the shape matches and the cast is allowed. To be
+ * quick it trusts the operator, so put a plug-in's call through tb_call_infer() first. */
 bool tb_call_bind(tb_call *call, const tb_tensor *out, tb_error *error);
 
 /* The inputs of an operator with `pieces` share one. The output's queue comes next. */

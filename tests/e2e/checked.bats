@@ -61,6 +61,8 @@ smallest_is() {
     run -1 check runs_over --dtype f32
     [[ $output == *"runs_over: error[out-of-bounds]"*"past the 32 bytes of buffer 1"* ]]
     smallest_is 8
+    run -1 check runs_under --buffers 1
+    [[ $output == *"runs_under: error[out-of-bounds]"*"before the 32 bytes of buffer 0"* ]]
     run -1 check scribbles
     [[ $output == *"scribbles: error[out-of-bounds]: wrote before the start of the output"* ]]
 }
@@ -155,6 +157,21 @@ smallest_is() {
 @test "unsound declarations are refused" {
     refused "declares 18 buffers; it may have 1 to 16" check --op declares_too_many
     refused "declares buffer 1 without a valid" check --op declares_negative
+}
+
+@test "unsound shape inference is refused, with the reason for a dtype that the operator takes" {
+    refused "infers_nothing inferred no valid rank" check --op infers_nothing
+    refused "refused its inputs, and gave no reason" check --op refuses_silently --dtype f64,f32
+    refused "[128], to which input 0, [64], does not broadcast" check --op infers_twice --shape 64
+}
+
+@test "pieces must lie in their inputs, and add up to the tile" {
+    run -1 check piece_too_late
+    [[ $output == *"error[out-of-bounds]"*"from 1 on reaches past the tensor, which has 1"* ]]
+    run -1 check piece_too_short --shape 40
+    [[ $output == *"error[length-mismatch]"*"listed 39 elements for a tile of 40"* ]]
+    run -1 check pieces_too_many
+    [[ $output == *"error[out-of-bounds]"*"returned 2, and the call has 1 input"* ]]
 }
 
 sweep() {
