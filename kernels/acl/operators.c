@@ -82,8 +82,9 @@ static bool bind_out(phase *p, const aclTensor *out) {
     if (tb_call_bind(call, &out->view, &error))
         return true;
     tb_tensor result;
-    if (!tb_call_infer(call, &result, &error))
-        return INVALID(p, "%s: %s", ops[p->op].inputs, error.message);
+    tb_error of_inputs;
+    if (!tb_call_infer(call, &result, &of_inputs))
+        return INVALID(p, "%s: %s", ops[p->op].inputs, of_inputs.message);
     return INVALID(p, "%s%s", error.message, p->in_place ? " (in place, out is self)" : "");
 }
 

@@ -59,7 +59,7 @@ static bool infer(tb_call *call, tb_tensor *result, tb_error *error) {
         return tb_fail(error, "%s inferred no valid rank and dtype", call->op->name);
     if (tb_elements(result) < 0)
         return tb_fail(
-            error, "the result's shape %s has a negative size, or more than %" PRId64 " elements",
+            error, "the result's shape %s has more than %" PRId64 " elements, or a size below 0",
             tb_show_shape(result).text, TB_MAX_ELEMENTS);
     call->result_dtype = result->dtype;
     result->data = NULL;
