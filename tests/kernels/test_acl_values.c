@@ -38,6 +38,29 @@ static void only_the_kind_of_a_scalar_counts(void **state) {
     assert_array(uint16_t, counts, 1, 0, 0);
 }
 
+static void any_byte_but_0_is_true(void **state) {
+    (void)state;
+    enum { N = 203 }; /* whole vectors and a tail */
+    static const uint8_t bytes[] = {0, 1, 2, 128, 255};
+    uint8_t a[N], b[N], either[N], at_most[N];
+    int8_t small[N] = {0}, sum[N];
+    for (int i = 0; i < N; i++) {
+        a[i] = bytes[i % 5];
+        b[i] = bytes[i / 5 % 5];
+    }
+    run((arguments){ADD, TENSOR(ACL_BOOL, a, N), TENSOR(ACL_BOOL, b, N),
+                    TENSOR(ACL_BOOL, either, N), .alpha = WHOLE(2)});
+    run((arguments){LE_TENSOR, TENSOR(ACL_BOOL, a, N), TENSOR(ACL_BOOL, b, N),
+                    .out = TENSOR(ACL_BOOL, at_most, N)});
+    run((arguments){ADD, TENSOR(ACL_BOOL, a, N), TENSOR(ACL_INT8, small, N),
+                    TENSOR(ACL_INT8, sum, N), .alpha = WHOLE(1)});
+    for (int i = 0; i < N; i++) {
+        assert_int_equal(either[i], a[i] || b[i]);
+        assert_int_equal(at_most[i], !a[i] || b[i]);
+        assert_int_equal(sum[i], a[i] != 0);
+    }
+}
+
 static void a_tensor_of_rank_0_promotes_like_any_other(void **state) {
     (void)state;
     float x[] = {1, 16777216};
@@ -172,6 +195,7 @@ static void types(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(only_the_kind_of_a_scalar_counts),
+        cmocka_unit_test(any_byte_but_0_is_true),
         cmocka_unit_test(a_tensor_of_rank_0_promotes_like_any_other),
         cmocka_unit_test(replacements_round_and_are_not_replaced_again),
         cmocka_unit_test(empty_tensors_need_no_data),
