@@ -150,17 +150,10 @@ static aclnnStatus less_equal(phase *p, const aclTensor *self, const aclTensor *
     return finish(p, bind_pair(p, self, tensor, scalar, out));
 }
 
-static bool same_dtype(phase *p, const aclTensor *self, const aclTensor *out) {
-    return out->view.dtype == self->view.dtype ||
-           INVALID(p, "out has the dtype %s, but must have self's, %s",
-                   tb_dtype_name(out->view.dtype), tb_dtype_name(self->view.dtype));
-}
-
 static aclnnStatus nan_to_num(phase *p, const aclTensor *self, float nan, float posinf,
                               float neginf, const aclTensor *out) {
     if (!(results_given(p) && given(p, "self", self) && given(p, "out", out) &&
-          supported(p, "self", self) && sound(p, "out", out) && same_dtype(p, self, out) &&
-          start(p, 1)))
+          supported(p, "self", self) && sound(p, "out", out) && start(p, 1)))
         return p->status;
     p->executor->inputs[0] = self->view;
     tb_value *attrs = p->executor->call.attrs;

@@ -122,6 +122,9 @@ bool tb_call_bind(tb_call *call, const tb_tensor *out, tb_error *error) {
     if (!tb_same_shape(&result, out))
         return tb_fail(error, "out has the shape %s, but the result has %s",
                        tb_show_shape(out).text, tb_show_shape(&result).text);
+    if (out->dtype != result.dtype && call->op->flags & TB_OP_KEEPS_DTYPE)
+        return tb_fail(error, "out has the dtype %s, but must have self's, %s",
+                       tb_dtype_name(out->dtype), tb_dtype_name(result.dtype));
     if (!tb_can_cast(result.dtype, out->dtype))
         return tb_fail(error, "out is %s, to which a result of %s cannot be cast",
                        tb_dtype_name(out->dtype), tb_dtype_name(result.dtype));

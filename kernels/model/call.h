@@ -7,6 +7,9 @@
 #include "kernels/tensor/view.h"
 #include "tiling/footprint.h"
 
+/* A flag for built-in operators only: the result is never cast to out. */
+enum { TB_OP_KEEPS_DTYPE = 1 << 29 };
+
 /* The operator at this index, or NULL past the last. */
 const tb_op *tb_op_at(int index);
 

@@ -9,10 +9,10 @@ enum { ALPHA };
 enum { DTYPES = TB_ALL_DTYPES & ~(TB_SET(TB_U16) | TB_SET(TB_U32) | TB_SET(TB_U64)) };
 
 static bool infer(const tb_call *call, tb_tensor *result, tb_error *error) {
-    double alpha = call->attrs[ALPHA].re;
-    if (tb_dtype_kind(call->dtype) <= TB_KIND_INTEGER && alpha != trunc(alpha))
-        return tb_fail(error, "alpha is %g, but %s tensors need a whole number", alpha,
-                       tb_dtype_name(call->dtype));
+    const tb_value *alpha = &call->attrs[ALPHA];
+    if (tb_dtype_kind(call->dtype) <= TB_KIND_INTEGER && alpha->re != (double)alpha->i)
+        return tb_fail(error, "alpha is %g, but %s tensors need a whole number of 64 bits",
+                       alpha->re, tb_dtype_name(call->dtype));
     return tb_infer_elementwise(call, result, error);
 }
 

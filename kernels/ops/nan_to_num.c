@@ -2,6 +2,7 @@
 #include <float.h>
 #include <math.h>
 
+#include "kernels/model/call.h"
 #include "kernels/ops/ops.h"
 #include "kernels/simd/arithmetic.h"
 #include "kernels/simd/loops.h"
@@ -68,7 +69,7 @@ static void compute(tb_core *core, const tb_tile *tile) {
 const tb_op OP(nan_to_num) = {
     .name = "nan_to_num",
     .summary = "replaces NaN, +inf and -inf with given numbers",
-    .flags = TB_OP_STREAMS,
+    .flags = TB_OP_STREAMS | TB_OP_KEEPS_DTYPE,
     NAN_TO_NUM,
 };
 

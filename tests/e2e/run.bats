@@ -88,6 +88,12 @@ write_sum() {
     refused ". is not a regular file" "${given[@]}" --golden .
     refused "cannot read none.bin" "${given[@]}" --golden none.bin
     refused "cannot be cast" "${given[@]}" --out-dtype i32
+    refused "out has the dtype f16, but must have self's, f32" \
+        run --op nan_to_num --dtype f32 --shape 1000 --in a.bin --out-dtype f16
+    for alpha in 0.5 1e30 inf; do
+        refused "i32 tensors need a whole number of 64 bits" \
+            run --op add --dtype i32 --shape 1000 --in a.bin,b.bin --attr "alpha=$alpha"
+    done
     refused "--atol 'nan' is not a finite number" "${given[@]}" --atol nan
     refused "there is no plan: dynamic" "${given[@]}" --policy dynamic --target ascend910b2 --out y.bin
     cmp sum.bin kept.bin
