@@ -138,7 +138,8 @@ tb_estimate tb_share_estimate(const tb_footprint *footprint, const tb_target *ta
 tb_estimate tb_plan_estimate(const tb_footprint *footprint, const tb_tiling *tiling,
                              const tb_plan *plan) {
     core_time slowest = {0};
-    for (int i = 0; i < plan->cores; i++) {
+    int64_t burst = tb_burst_elements(footprint, tiling->target);
+    for (int i = 0; i < plan->cores; i += tb_alike_cores(footprint, plan, i, burst)) {
         core_time core = time_share(footprint, tiling->target, tiling->buffers, &plan->shares[i]);
         if (core.ns > slowest.ns)
             slowest = core;

@@ -26,6 +26,17 @@ tb_traffic tb_slot_traffic(const tb_footprint *footprint, const tb_slot *slot, t
     };
 }
 
+int tb_alike_cores(const tb_footprint *footprint, const tb_plan *plan, int first, int64_t grain) {
+    const tb_share *a = &plan->shares[first], *b = a + 1;
+    for (; b < plan->shares + plan->cores; b++) {
+        int64_t apart = b->start - a->start;
+        if (a->length != b->length || a->tile != b->tile || a->step != b->step ||
+            apart & (grain - 1) || (footprint->sources > 1 && apart % footprint->source_run))
+            break;
+    }
+    return (int)(b - a);
+}
+
 tb_counts tb_plan_count(const tb_footprint *footprint, const tb_tiling *tiling,
                         const tb_plan *plan) {
     const tb_target *target = tiling->target;
@@ -34,18 +45,20 @@ tb_counts tb_plan_count(const tb_footprint *footprint, const tb_tiling *tiling,
         return counts;
 
     int64_t longest = 0, copied = 0;
-    for (int core = 0; core < plan->cores; core++) {
+    for (int core = 0, alike; core < plan->cores; core += alike) {
         const tb_share *share = &plan->shares[core];
+        alike = tb_alike_cores(footprint, plan, core, 1);
         longest = tb_max(longest, share->length);
         const tb_tiles parts[] = {tb_full_tiles(share), tb_tail_tile(share)};
         for (int part = 0; part < 2; part++) {
-            counts.tiles += parts[part].count;
+            int64_t tiles = alike * parts[part].count;
+            counts.tiles += tiles;
             for (int i = 0; i < footprint->slot_count; i++) {
                 tb_traffic traffic = tb_slot_traffic(footprint, &footprint->slots[i], parts[part]);
                 int64_t padding = -traffic.tile_bytes & (target->block_bytes - 1);
-                counts.copies += traffic.copies;
-                counts.padding_bytes += parts[part].count * padding;
-                copied += parts[part].count * traffic.tile_bytes;
+                counts.copies += alike * traffic.copies;
+                counts.padding_bytes += tiles * padding;
+                copied += tiles * traffic.tile_bytes;
             }
         }
     }

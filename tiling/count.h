@@ -29,4 +29,8 @@ typedef struct {
 /* What these tiles move between global memory and one slot. */
 tb_traffic tb_slot_traffic(const tb_footprint *footprint, const tb_slot *slot, tb_tiles tiles);
 
+/* How many cores in a row, from `first` on, have shares that make the same copies, from places that
+ * are a multiple of `grain` elements apart. The grain is a power of two. */
+int tb_alike_cores(const tb_footprint *footprint, const tb_plan *plan, int first, int64_t grain);
+
 #endif

@@ -1,4 +1,5 @@
 /* From the axes' values to every combination of them. */
+#include <inttypes.h>
 #include <omp.h>
 #include <stdlib.h>
 #include <strings.h>
@@ -120,6 +121,8 @@ static void expand_configurations(axes *a, const configuration *so_far, axis_id 
         axis_store(axis, &value, &c);
         if (axis == AXIS_UB && c.ub)
             c.job.tiling.target = with_ub(a, c.job.tiling.target, c.ub);
+        if (axis == AXIS_TILE && value.number > 0)
+            c.tile_digits = axes_own(a, format_text("%" PRId64, value.number));
         c.job.cold = c.cache == CACHE_COLD;
         expand_configurations(a, &c, axis + 1);
     }

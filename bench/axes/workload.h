@@ -23,8 +23,9 @@ typedef struct {
 } workload;
 
 typedef struct {
-    tb_config job; /* job.tiling.target has `ub` applied */
-    int64_t ub;    /* from --ub; 0 leaves the target's own */
+    tb_config job;           /* job.tiling.target has `ub` applied */
+    int64_t ub;              /* from --ub; 0 leaves the target's own */
+    const char *tile_digits; /* job.tiling.tile_bytes as text, if it is a size */
     cache_state cache;
     tb_pin pin;
 } configuration;

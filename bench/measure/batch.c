@@ -1,6 +1,5 @@
 #include "bench/measure/batch.h"
 
-#include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -12,14 +11,9 @@
 #include "tiling/check.h"
 #include "tiling/cost.h"
 
-static const char *keep_text(batch *b, char *text) {
-    const char *kept = pool_text(&b->storage, text);
-    free(text);
-    return kept;
-}
-
 void batch_start(batch *b, const workload *w, const settings *s) {
     *b = (batch){.workload = w, .settings = s, .order = {.seed = s->seed}, .deadline = INFINITY};
+    char *attrs = workload_attrs(w);
     b->blank = (point){
         .op = w->op->name,
         .dtype = tb_dtype_name(w->dtype),
@@ -27,9 +21,10 @@ void batch_start(batch *b, const workload *w, const settings *s) {
         .rank = w->shape.rank,
         .inputs = w->inputs,
         .dim = w->dim,
-        .attrs = keep_text(b, workload_attrs(w)),
+        .attrs = pool_text(&b->storage, attrs),
         .estimated = s->estimate,
     };
+    free(attrs);
     memcpy(b->blank.shape, w->shape.sizes, sizeof b->blank.shape);
 
     tb_error why_not;
@@ -68,15 +63,14 @@ void batch_free(batch *b) {
     pool_free(&b->storage);
 }
 
-point batch_point(batch *b, const configuration *c) {
+point batch_point(const batch *b, const configuration *c) {
     const tb_tiling *tiling = &c->job.tiling;
     point p = b->blank;
     p.target = tiling->target->name;
     p.ub = tiling->target->ub_bytes;
     p.policy = tiling->policy->name;
     p.tile_bytes = tb_max(tiling->tile_bytes, 0);
-    p.tile = p.tile_bytes ? keep_text(b, format_text("%" PRId64, p.tile_bytes))
-                          : axis_word_for(AXIS_TILE, tiling->tile_bytes);
+    p.tile = p.tile_bytes ? c->tile_digits : axis_word_for(AXIS_TILE, tiling->tile_bytes);
     p.cores = tiling->cores;
     p.threads = c->job.threads;
     p.buffers = tiling->buffers;

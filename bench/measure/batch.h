@@ -55,7 +55,7 @@ void batch_free(batch *b);
 void batch_join(batch *b, const json_t *run, int64_t number);
 
 /* A point with only the fields that name it. It lasts as long as the batch. */
-point batch_point(batch *b, const configuration *c);
+point batch_point(const batch *b, const configuration *c);
 
 /* Makes the plan, checks it and counts it. The point is then infeasible, wrong or, so far, ok. With
  * settings.estimate it also has the cost model's figures, and is complete. */

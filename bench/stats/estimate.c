@@ -95,6 +95,8 @@ interval ratio_interval(estimate e, double risk) {
     int freedom = whole_freedom(e);
     if (!freedom)
         return (interval){0, INFINITY};
+    if (e.error == 0)
+        return (interval){exp(e.value), exp(e.value)};
     double low = 0, high = M_PI_2;
     while (high - low > 1e-10) {
         double middle = (low + high) / 2;

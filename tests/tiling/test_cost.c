@@ -163,6 +163,22 @@ static void auto_ties_with_the_best_that_the_model_knows(void **state) {
     }
 }
 
+static void a_plan_takes_as_long_as_its_slowest_share(void **state) {
+    (void)state;
+    /* Equal shares, of which only the first starts on a burst. */
+    for (int blocks = 1; blocks <= 40; blocks++) {
+        tb_footprint f = add_of(INT64_C(8) * 16 * blocks, F16);
+        tb_tiling tiling = tiling_of("ascend910b1", "balanced", 8, 512, 2);
+        tb_plan plan = sound_plan(&f, &tiling);
+        double slowest = 0;
+        for (int i = 0; i < plan.cores; i++)
+            slowest =
+                fmax(slowest,
+                     tb_share_estimate(&f, tiling.target, 2, plan.cores, &plan.shares[i]).total_us);
+        expect_near(tb_plan_estimate(&f, &tiling, &plan).total_us, slowest, 1e-12);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(published_timings_come_within_a_tenth_and_in_order),
@@ -171,6 +187,7 @@ int main(void) {
         cmocka_unit_test(the_l2_holds_back_only_output_that_fits),
         cmocka_unit_test(a_second_buffer_hides_the_vector_work),
         cmocka_unit_test(unaligned_copies_cost_what_the_chip_charges),
+        cmocka_unit_test(a_plan_takes_as_long_as_its_slowest_share),
         cmocka_unit_test(the_bottleneck_is_named),
         cmocka_unit_test(only_the_chip_with_timings_is_calibrated),
         cmocka_unit_test(auto_ties_with_the_best_that_the_model_knows),
