@@ -2,6 +2,8 @@
 #ifndef BENCH_BASE_TEXT_H
 #define BENCH_BASE_TEXT_H
 
+#include <stddef.h>
+
 /* Adds to *text, which may be NULL; the separator goes first unless the text is empty. */
 void append_text(char **text, const char *separator, const char *format, ...)
     __attribute__((format(printf, 3, 4)));
@@ -11,5 +13,10 @@ char *shell_word(const char *text) __attribute__((returns_nonnull));
 
 /* Drops the white space around a text, in place; returns its new start. */
 char *trim(char *text);
+
+/* The ending of a noun that follows this number. */
+static inline const char *plural(size_t count) {
+    return count == 1 ? "" : "s";
+}
 
 #endif

@@ -13,7 +13,7 @@
 #include "bench/results/run_file.h"
 
 typedef struct {
-    const char *paths[2], *baseline;
+    char *paths[2], *baseline;
     int path_count;
     const field *by;
     double tolerance; /* the slowdown that fails, as a share; below 0 if none does */
@@ -39,7 +39,7 @@ static char *list_labels(field_set fields) {
 
 static const field *parse_axis(const char *text) {
     FOR_EACH_FIELD(f, comparable_fields()) {
-        if (!strcasecmp(text, field_label(f)))
+        if (!strcasecmp(text, field_label(f)) || !strcasecmp(text, f->name))
             return f;
     }
     die("--by '%s' is not an axis; choose from %s", text, list_labels(comparable_fields()));
@@ -240,11 +240,14 @@ static int compare_two(const options *o, point_list old, point_list new) {
     }
 
     bool gate = o->tolerance >= 0;
+    const char *note = old.points[0]->estimated != new.points[0]->estimated
+                           ? "; estimates are never compared with measurements"
+                           : "";
     if (gate && !sum.matched)
-        die("%s and %s share no point that is ok, so --fail-on-regression has nothing to check",
-            o->paths[0], o->paths[1]);
+        die("%s and %s share no point that is ok, so --fail-on-regression has nothing to check%s",
+            o->paths[0], o->paths[1], note);
     if (!sum.matched)
-        warning("nothing to compare: the runs share no point that is ok");
+        warning("nothing to compare: the runs share no point that is ok%s", note);
     if (o->json && sum.unmatched)
         warning("unmatched points, which are listed without --json: %zu", sum.unmatched);
     if (sum.wrong)
@@ -275,7 +278,7 @@ int compare_command(int argc, char **argv) {
     results runs[2] = {0};
     point_list points[2] = {0};
     for (int i = 0; i < o.path_count; i++) {
-        results_load(&runs[i], o.paths[i]);
+        results_load(&runs[i], &o.paths[i], 1);
         points[i] = list_points(runs[i].points, runs[i].point_count);
     }
     int status = 0;

@@ -15,8 +15,8 @@ enum { KEY_FORMAT = 256 };
 
 static error_t parse_option(int key, char *argument, struct argp_state *state) {
     options *o = state->input;
-    if (key == ARGP_KEY_ARG) {
-        results_load(&o->results, argument); /* argp gives the options first */
+    if (key == ARGP_KEY_ARGS) { /* argp gives the options first */
+        results_load(&o->results, state->argv + state->next, state->argc - state->next);
     } else if (key == KEY_FORMAT) {
         const char *format = trim(argument);
         if (strcasecmp(format, "csv") != 0 && strcasecmp(format, "gbench") != 0)

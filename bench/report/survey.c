@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "bench/base/memory.h"
+#include "bench/base/text.h"
 #include "bench/cli/cli.h"
 #include "bench/results/describe.h"
 
@@ -25,7 +26,7 @@ const char *say(survey *s, const char *format, ...) {
 }
 
 const char *counted(survey *s, size_t count, const char *noun) {
-    return say(s, "%zu %s%s", count, noun, count == 1 ? "" : "s");
+    return say(s, "%zu %s%s", count, noun, plural(count));
 }
 
 const char *say_gbps(survey *s, double gbps) {
@@ -134,8 +135,7 @@ static void choose_fields(survey *s, point_list points, bool estimated) {
 }
 
 void survey_load(survey *s, char *const *paths, int count) {
-    for (int i = 0; i < count; i++)
-        results_load(&s->results, paths[i]);
+    results_load(&s->results, paths, count);
     point_list all = list_points(s->results.points, s->results.point_count);
     name_runs(s, all, share_a_base_name(paths, count));
     s->points = latest_points(all, contest_fields() | fields_with(ROLE_CONFIGURATION));

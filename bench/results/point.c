@@ -18,7 +18,7 @@ const field point_fields[] = {
     FIELD(layout, text, WORKLOAD),
     FIELD(inputs, int64, WORKLOAD, .optional = true),
     FIELD(dim, signed, WORKLOAD),
-    FIELD(attrs, text, WORKLOAD),
+    FIELD(attrs, text, WORKLOAD, .axis = "attr"),
 
     FIELD(target, text, CONFIGURATION),
     FIELD(ub, int64, CONFIGURATION, .optional = true),

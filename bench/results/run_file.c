@@ -15,6 +15,7 @@ enum { MAX_LINE_BYTES = 16 << 20 };
 typedef struct {
     results *results;
     const char *name;
+    size_t line;
     const run_record *run; /* the nearest above */
     point blank;           /* what a point of that run is before its fields are read */
     tb_error *error;
@@ -151,12 +152,11 @@ static bool read_record(reader *in, json_t *record) {
 
 /* Whether a sweep can have left this text. Resuming cuts it off, so any other file must fail. */
 static bool may_be_torn(const reader *in, const char *text, size_t length) {
-    static const char opening[] = "{\"record\":\"run\"";
-    return in->run || !memcmp(text, opening, length < strlen(opening) ? length : strlen(opening));
+    return in->run || !memcmp(text, RUN_OPENING, tb_min(length, strlen(RUN_OPENING)));
 }
 
 /* A line holds several records where a file without a last newline was joined to another. Sets
- * *torn to the start of a record that was cut short. */
+ * *torn to the start of a last record that was cut short. */
 static bool read_line(reader *in, const char *text, const char *end, const char **torn) {
     if (!strncmp(text, "\xff\xfe", 2) || !strncmp(text, "\xfe\xff", 2))
         return tb_fail(in->error, "the text is UTF-16; save it as UTF-8");
@@ -167,6 +167,12 @@ static bool read_line(reader *in, const char *text, const char *end, const char 
         }
         json_error_t problem;
         json_t *record = json_loadb(text, end - text, JSON_DISABLE_EOF_CHECK, &problem);
+        const char *joined = record ? NULL : strstr(text + 1, RUN_OPENING);
+        if (joined && may_be_torn(in, text, joined - text)) {
+            in->results->torn_join = in->line;
+            text = joined;
+            continue;
+        }
         if (!record && end[-1] != '\n' && may_be_torn(in, text, end - text)) {
             *torn = text;
             return true;
@@ -194,41 +200,52 @@ static size_t next_line(FILE *stream, char *line) {
 bool results_read(results *r, FILE *stream, const char *name, tb_error *error) {
     tb_error cause;
     reader in = {.results = r, .name = name, .error = &cause};
-    r->intact_bytes = r->torn_line = r->unterminated = 0;
+    r->intact_bytes = r->torn_line = r->torn_join = r->unterminated = 0;
     char *line = allocate(MAX_LINE_BYTES + 1, 1);
     bool valid = true;
-    size_t number = 0;
     for (size_t length; valid && (length = next_line(stream, line));) {
         const char *torn = NULL;
-        number++;
+        in.line++;
         valid = length < MAX_LINE_BYTES ? read_line(&in, line, line + length, &torn)
                                         : tb_fail(&cause, "a line must be shorter than 16 MiB");
         size_t intact = torn ? (size_t)(torn - line) : length;
         r->intact_bytes += (int64_t)intact;
         r->unterminated = intact && line[intact - 1] != '\n';
-        r->torn_line = torn ? number : 0;
+        r->torn_line = torn ? in.line : 0;
     }
     free(line);
     if (!valid)
-        return tb_fail(error, "line %zu: %s", number, cause.message);
+        return tb_fail(error, "line %zu: %s", in.line, cause.message);
     return !ferror(stream) || tb_fail(error, "%s", strerror(errno));
 }
 
-void results_load(results *r, const char *path) {
-    FILE *stream = fopen(path, "r");
+static void load_file(results *r, const char *path, bool needs_points) {
+    FILE *stream = fopen(strcmp(path, "-") ? path : "/dev/stdin", "r");
     if (!stream)
         die("cannot read '%s': %s", path, strerror(errno));
-    size_t before = r->point_count;
+    size_t runs = r->run_count, points = r->point_count;
     tb_error error;
     if (!results_read(r, stream, path, &error))
         die("%s: %s", path, error.message);
     fclose(stream);
-    if (r->point_count == before && r->torn_line)
+    /* A shard may have had no workload, or no time to finish one. */
+    bool empty = r->point_count == points, fatal = empty && (needs_points || r->run_count == runs);
+    if (fatal && r->torn_line)
         die("%s: line %zu was cut short, and no point comes before it", path, r->torn_line);
-    if (r->point_count == before)
+    if (fatal)
         die("%s holds no points; 'tilebench sweep -o FILE' writes a run file", path);
+    if (r->torn_join)
+        warning("%s: line %zu begins with a record that was cut short, which is skipped", path,
+                r->torn_join);
     if (r->torn_line)
         warning("%s: line %zu was cut short, and is skipped", path, r->torn_line);
+    if (empty)
+        warning("%s holds no points", path);
+}
+
+void results_load(results *r, char *const *paths, int count) {
+    for (int i = 0; i < count; i++)
+        load_file(r, paths[i], i == count - 1 && !r->point_count);
 }
 
 void results_free(results *r) {

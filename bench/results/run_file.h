@@ -7,6 +7,9 @@
 #include "bench/results/point.h"
 #include "bench/results/pool.h"
 
+/* How tilebench begins a run record. */
+#define RUN_OPENING "{\"record\":\"run\""
+
 typedef struct run_record {
     json_t *json;     /* the whole record */
     const char *file; /* the name that it was read under */
@@ -23,6 +26,7 @@ typedef struct {
      * if `unterminated`. */
     int64_t intact_bytes;
     size_t torn_line; /* the number of a last line that was cut short and skipped, or 0 */
+    size_t torn_join; /* of the last line where another file was joined to such a line, or 0 */
     bool unterminated;
 
     pool storage;
@@ -32,9 +36,9 @@ typedef struct {
  * "line N" where one line is to blame, `r` is fit only to be freed. */
 bool results_read(results *r, FILE *stream, const char *name, tb_error *error);
 
-/* For commands: adds a file, warns of a torn line, and ends the program with one line if the file
- * is unreadable, damaged or without a point. */
-void results_load(results *r, const char *path);
+/* For commands: adds files, of which "-" is standard input, and warns of torn lines. Ends the
+ * program with one line if a file is unreadable or damaged, or if none has a point. */
+void results_load(results *r, char *const *paths, int count);
 
 void results_free(results *r);
 

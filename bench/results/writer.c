@@ -111,10 +111,9 @@ static void require_same_origin(const char *path, const json_t *earlier, const j
 
 /* Whether it is empty, or begins as we would have begun it. */
 static bool begins_as_ours(FILE *file) {
-    static const char ours[] = "{\"record\":\"run\"";
-    char start[sizeof ours - 1];
+    char start[sizeof RUN_OPENING - 1];
     rewind(file);
-    return !memcmp(start, ours, fread(start, 1, sizeof start, file));
+    return !memcmp(start, RUN_OPENING, fread(start, 1, sizeof start, file));
 }
 
 static void read_earlier(run_writer *w, const json_t *record) {
@@ -146,11 +145,21 @@ void writer_preview(run_writer *w, const char *path, json_t *record) {
         die("cannot read '%s': %s", path, strerror(errno));
 }
 
+/* A run that goes to standard output has it to itself, and the tables go to standard error. */
+static void claim_stdout(const struct stat *file) {
+    struct stat out;
+    if (!S_ISCHR(file->st_mode) && !fstat(STDOUT_FILENO, &out) && out.st_dev == file->st_dev &&
+        out.st_ino == file->st_ino)
+        dup2(STDERR_FILENO, STDOUT_FILENO);
+}
+
 void writer_open(run_writer *w, const char *path, open_mode mode, json_t *record) {
+    path = strcmp(path, "-") ? path : "/dev/stdout";
     *w = (run_writer){.path = path, .file = fopen(path, mode == OPEN_RESUME ? "a+e" : "ae")};
     struct stat status;
     if (!w->file || fstat(fileno(w->file), &status))
         die("cannot write to '%s': %s", path, strerror(errno));
+    claim_stdout(&status);
     w->regular = S_ISREG(status.st_mode);
     /* Some cluster file systems have no locks, and give another error. */
     if (w->regular && flock(fileno(w->file), LOCK_EX | LOCK_NB) && errno == EWOULDBLOCK)
