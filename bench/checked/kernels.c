@@ -6,6 +6,7 @@
 
 #include "bench/base/hash.h"
 #include "bench/base/memory.h"
+#include "bench/base/text.h"
 #include "bench/base/units.h"
 #include "bench/checked/diagnose.h"
 #include "bench/cli/cli.h"
@@ -177,7 +178,7 @@ static bool conclude(const search *s, const tb_op *op, bool all_sizes) {
     }
     if (s->runs)
         printf("%s: the kernel is sound in %" PRId64 " checked run%s\n", op->name, s->runs,
-               s->runs == 1 ? "" : "s");
+               plural(s->runs));
     if (s->too_large)
         printf("%s: the kernel was not run above %" PRId64 " elements; --checked runs it\n",
                op->name, s->most_elements);
@@ -185,7 +186,7 @@ static bool conclude(const search *s, const tb_op *op, bool all_sizes) {
         printf("%s: the kernel could not run in any case: %s\n", op->name, s->why_not.message);
     else if (s->infeasible)
         printf("  and infeasible in %" PRId64 " case%s, such as: %s\n", s->infeasible,
-               s->infeasible == 1 ? "" : "s", s->why_not.message);
+               plural(s->infeasible), s->why_not.message);
     return s->runs || s->too_large;
 }
 

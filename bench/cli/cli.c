@@ -38,13 +38,17 @@ void warning(const char *format, ...) {
 static error_t parse_leftover(int key, char *argument, struct argp_state *state) {
     if (key == ARGP_KEY_INIT)
         state->err_stream = NULL; /* getopt has named a bad option; argp would add a second line */
+    if (key == 'h')
+        argp_state_help(state, stdout, ARGP_HELP_STD_HELP);
     if (key == ARGP_KEY_ARG)
         die("unexpected argument '%s'; see '%s --help'", argument, state->name);
     return ARGP_ERR_UNKNOWN;
 }
 
 void parse_arguments(const struct argp *argp, int argc, char **argv, void *input) {
-    const struct argp leftover = {.parser = parse_leftover};
+    const struct argp leftover = {
+        .options = (const struct argp_option[]){{.key = 'h', .flags = OPTION_HIDDEN}, {0}},
+        .parser = parse_leftover};
     const struct argp_child children[] = {
         {.argp = argp}, {.argp = &plugin_argp}, {.argp = &leftover}, {0}};
     /* Without a parser of its own, this passes `input` on to its first child. */

@@ -47,6 +47,10 @@ static int print_usage(void) {
 }
 
 static int dispatch(int argc, char **argv) {
+    if (argc > 1 && !strcmp(argv[0], "help")) {
+        argv[0] = argv[1];
+        argv[1] = "--help";
+    }
     const char *name = argv[0];
     if (!strcmp(name, "--help") || !strcmp(name, "-h") || !strcmp(name, "help"))
         return print_usage();

@@ -5,6 +5,7 @@
 
 #include "bench/base/clock.h"
 #include "bench/base/memory.h"
+#include "bench/base/text.h"
 #include "bench/base/units.h"
 #include "bench/cli/cli.h"
 #include "bench/measure/forecast.h"
@@ -107,8 +108,10 @@ void sweep_preview(const sweep *s) {
         writer_preview(&w, s->path, s->record);
     archive a = archive_of(s, &w);
     outlook o = look_ahead(s, &a);
-    printf("%zu points: %zu workloads of %zu configurations\n",
-           s->workload_count * s->configuration_count, s->workload_count, s->configuration_count);
+    size_t points = s->workload_count * s->configuration_count;
+    printf("%zu point%s: %zu workload%s of %zu configuration%s\n", points, plural(points),
+           s->workload_count, plural(s->workload_count), s->configuration_count,
+           plural(s->configuration_count));
     printf("%zu to %s, %zu infeasible, %zu with a faulty plan, %zu already in the file\n",
            o.by_status[STATUS_OK], s->settings.estimate ? "estimate" : "measure",
            o.by_status[STATUS_INFEASIBLE], o.by_status[STATUS_WRONG], o.present);

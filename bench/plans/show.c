@@ -60,8 +60,8 @@ void show_heading(const trial *t) {
         free(tile);
     }
     if (tiling->cores)
-        append_text(&text, ", ", "%d core%s", tiling->cores, tiling->cores == 1 ? "" : "s");
-    append_text(&text, ", ", "%d buffer%s", tiling->buffers, tiling->buffers == 1 ? "" : "s");
+        append_text(&text, ", ", "%d core%s", tiling->cores, plural(tiling->cores));
+    append_text(&text, ", ", "%d buffer%s", tiling->buffers, plural(tiling->buffers));
     show_line(text);
 }
 

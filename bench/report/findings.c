@@ -148,7 +148,7 @@ static void find_tile(document *d, survey *s) {
     }
     if (gains.count && !clear)
         put(d, "finding", "", "Tile size makes no clear difference.",
-            "With all else as in the winner, its tile is nowhere clearly faster than the worst.");
+            "With all else equal, no winner's tile is clearly faster than the worst tile.");
     else if (gains.count == 1)
         put(d, "finding", "", say(s, "The best tile is %.2f× as fast as the worst.", gains.high),
             say(s, "That is %s, in %s.", show_bytes(gains.highest->tile_bytes).text,

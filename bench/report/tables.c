@@ -99,7 +99,7 @@ static void put_standing(document *d, survey *s, const point *p, const point *wi
     if (p != winner_point) {
         pair against = {winner_point, p, speedup_of_finalists(winner_point, p)};
         judge(&against.speedup, RISK / (double)rivals);
-        speed = say(s, "%.2f× %s", against.speedup.ratio, verdict_names[against.speedup.verdict]);
+        speed = say(s, "%.2f× (%s)", against.speedup.ratio, verdict_names[against.speedup.verdict]);
         if (against.speedup.verdict == VERDICT_SLOWER)
             gap = adopt(s, explain_gap(&against));
     }

@@ -191,6 +191,14 @@ sweep() {
     refused "does not go with --checked" sweep --checked --estimate
 }
 
+@test "tune --checked crowns no configuration with such a fault" {
+    tune=(tilebench tune --op offset_by_one --dtype f32 --shape 64 --cores 1 --policy balanced
+        --tile 128 --buffers 2 --repetitions 2 --min-time 10us --json)
+    run -0 "${tune[@]}"
+    run -1 --separate-stderr "${tune[@]}" --checked
+    [[ -z $output && $stderr == *"error[unaligned]"* ]]
+}
+
 @test "test and run take --checked" {
     tilebench new op other
     run -0 tilebench test --op offset_by_one other/cases.json

@@ -199,3 +199,34 @@ load measuring
     run -0 tilebench info
     [[ $output == *"$(nproc) CPUs"* && $output == *pinning*works* ]]
 }
+
+@test "a run on standard output is not mixed with the table" {
+    small_sweep -o - 2>table | tilebench export - >run.csv
+    [[ $(wc -l <run.csv) -eq 2 && ! -e - && $(<table) == *"Points: 1 ok"* ]]
+    small_sweep -o /dev/stdout >run.jsonl
+    points run.jsonl 'length == 1'
+}
+
+@test "an empty shard, or a torn one that was joined, does not hide the others" {
+    small_sweep --shard 1/2 --tile 1K,2K -o one.jsonl
+    small_sweep --shard 2/2 --tile 1K,2K -o none.jsonl
+    run -0 --separate-stderr tilebench export none.jsonl one.jsonl none.jsonl
+    [[ ${#lines[@]} -eq 3 && $stderr == *"none.jsonl holds no points"* ]]
+    refused "holds no points" export none.jsonl
+    head -c -20 one.jsonl | cat - one.jsonl >joined.jsonl
+    run -0 --separate-stderr tilebench export joined.jsonl
+    [[ ${#lines[@]} -eq 4 && $stderr == *"line 3 begins with a record that was cut short"* ]]
+}
+
+@test "compare takes every axis by its flag's name, and says why estimates match nothing" {
+    small_sweep --attr alpha=1,2 -o run.jsonl
+    tilebench compare run.jsonl --by attr --json | jq -e '.by == "attr"'
+    small_sweep --estimate -o estimate.jsonl
+    run -0 tilebench compare run.jsonl estimate.jsonl
+    [[ $output == *"estimates are never compared with measurements"* ]]
+}
+
+@test "help comes however it is asked for" {
+    usage=$(tilebench sweep --help)
+    [[ $(tilebench help sweep) == "$usage" && $(tilebench sweep -h) == "$usage" ]]
+}
