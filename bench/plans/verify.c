@@ -59,9 +59,10 @@ int verify_all_sizes(const axes *a) {
     }
     guard_stop();
     double seconds = omp_get_wtime() - start;
-    printf("Checked %" PRId64 " plans in %s (%.0f plans/s): sizes 1 to %d, and the boundaries "
+    printf("Checked %" PRId64 " plan%s in %s (%.0f plans/s): sizes 1 to %d, and the boundaries "
            "beyond.\n",
-           plans, show_seconds(seconds).text, (double)plans / seconds, SEARCH_SMALL_SIZES);
+           plans, plans == 1 ? "" : "s", show_seconds(seconds).text, (double)plans / seconds,
+           SEARCH_SMALL_SIZES);
     return status;
 }
 

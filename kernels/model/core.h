@@ -108,14 +108,10 @@ static inline void tb_enter_tile(tb_core *core, tb_span span) {
     core->tile.count = span.count;
 }
 
-/* Lists what core->tile reads in core->pieces, and returns how many there are. */
+/* For an operator with `pieces`: lists those of core->tile in core->pieces, and counts them. */
 static inline int tb_list_pieces(tb_core *core) {
     const tb_job *job = core->job;
-    if (job->op->pieces)
-        return job->op->pieces(job->call, core->tile.start, core->tile.count, core->pieces);
-    for (int i = 0; i < job->call->input_count; i++)
-        core->pieces[i] = (tb_piece){i, core->tile.start, core->tile.count};
-    return job->call->input_count;
+    return job->op->pieces(job->call, core->tile.start, core->tile.count, core->pieces);
 }
 
 static inline void tb_notify(tb_core *core, tb_event event) {

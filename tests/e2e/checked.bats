@@ -57,6 +57,10 @@ smallest_is() {
     catches wrapped_tail out-of-bounds "4294967233, which is -63 wrapped to 32 bits"
 }
 
+@test "out of bounds: an input that the operator lacks" {
+    catches no_such_input out-of-bounds "there is no input 1; the call has 1"
+}
+
 @test "out of bounds: through a pointer" {
     run -1 check runs_over --dtype f32
     [[ $output == *"runs_over: error[out-of-bounds]"*"past the 32 bytes of buffer 1"* ]]
@@ -93,6 +97,9 @@ smallest_is() {
 @test "operand type" {
     catches mixes_types operand-type "is f16, but the second source is f32"
     catches numbers_as_mask operand-type "the mask is f16, but must be a mask"
+    catches copies_a_mask operand-type "a mask exists only in the UB"
+    catches compares_complex operand-type "does not take c64"
+    catches no_such_dtype operand-type "has the dtype 16"
     catches real_scalar operand-type "tb_real(2) counts as 0 in i8" --dtype i8
 }
 
@@ -101,6 +108,8 @@ smallest_is() {
     [[ $output == *"$(site freed_here), in tile 0"* ]]
     catches keeps_a_static scope "belongs to core 0" --cores 2
     [[ $output == *"core 1, tile 0, Compute"* ]]
+    catches keeps_for_long scope "was freed over 255 allocations ago" --shape 12800 --tile 32
+    catches keeps_for_long scope "belongs to another core" --shape 12800 --tile 32 --cores 2
     catches uses_the_stack scope "is no local tensor"
 }
 
@@ -157,6 +166,7 @@ smallest_is() {
 @test "unsound declarations are refused" {
     refused "declares 18 buffers; it may have 1 to 16" check --op declares_too_many
     refused "declares buffer 1 without a valid" check --op declares_negative
+    refused "an operand's queue, as a temporary" check --op declare_no_queue
 }
 
 @test "unsound shape inference is refused, with the reason for a dtype that the operator takes" {
