@@ -240,7 +240,7 @@ static int compare_two(const options *o, point_list old, point_list new) {
     }
 
     bool gate = o->tolerance >= 0;
-    const char *note = old.points[0]->estimated != new.points[0]->estimated
+    const char *note = old.count && new.count &&old.points[0]->estimated != new.points[0]->estimated
                            ? "; estimates are never compared with measurements"
                            : "";
     if (gate && !sum.matched)

@@ -77,7 +77,8 @@ static double memory_left(const char *folder) {
 int64_t free_memory(void) {
     struct rlimit address_space = {RLIM_INFINITY, RLIM_INFINITY};
     getrlimit(RLIMIT_AS, &address_space);
-    double bytes = fmin(0x1p62, (double)address_space.rlim_cur);
+    double mapped = 1024 * fmax(read_number("/proc/self", "status", "VmSize:"), 0);
+    double bytes = fmin(0x1p62, (double)address_space.rlim_cur - mapped);
     bytes = fmin(bytes, 1024 * read_number("/proc", "meminfo", "MemAvailable:"));
     return (int64_t)fmax(fmin(bytes, fold_groups("memory", memory_left, fmin)), 0);
 }

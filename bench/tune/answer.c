@@ -95,9 +95,9 @@ static json_t *margin_to_json(const outcome *o, const point *baseline) {
         return margin;
     }
     speedup s = speedup_of(baseline, o->best);
-    /* json_real() gives NULL for an infinite bound, which is then left out. */
+    /* json_real() gives NULL for an infinite bound, which is then written as null. */
     json_object_update_new(
-        margin, json_pack("{sf so* so* ss}", "speedup", s.ratio, "low", json_real(s.range.low),
+        margin, json_pack("{sf so? so? ss}", "speedup", s.ratio, "low", json_real(s.range.low),
                           "high", json_real(s.range.high), "verdict", verdict_names[s.verdict]));
     return margin;
 }

@@ -230,3 +230,10 @@ load measuring
     usage=$(tilebench sweep --help)
     [[ $(tilebench help sweep) == "$usage" && $(tilebench sweep -h) == "$usage" ]]
 }
+
+@test "under ulimit -v, what the program has mapped is not free" {
+    (ulimit -v 262144 && tilebench --version) || skip "a sanitizer maps more than that"
+    ulimit -v 262144
+    refused "are free" sweep --op add --dtype f32 --shape 21M -o run.jsonl
+    [[ ! -e run.jsonl ]]
+}

@@ -81,3 +81,8 @@ END
     run -2 --separate-stderr tilebench tune --dtype u64 --emit c
     [[ -z $output && $stderr == *infeasible*u64* ]]
 }
+
+@test "one round bounds no margin, which is written as compare writes it" {
+    tilebench tune --shape 4K --cores 1 --policy ceil --tile 1K --repetitions 1 --min-time 10us \
+        --json | jq -e '.margins.even | has("high") and .high == null and .verdict == "unclear"'
+}
