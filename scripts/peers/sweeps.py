@@ -16,7 +16,9 @@ from section import Settings, Table
 Point = dict[str, Any]
 AUTO = {"policy": "auto", "tile": "auto"}
 # Rotating through copies keeps small operands, which are quick to verify, out of the caches.
-FROM_MEMORY = {"cache": "cold", "store": "cached,streaming", "policy": "auto"}
+# A sample is then a few short calls, so these take more rounds.
+FROM_MEMORY = {"cache": "cold", "store": "cached,streaming", "policy": "auto", "min-time": "2ms",
+               "repetitions": 31}
 COLD_OPERAND_BYTES = 4 << 20
 # An operator, the arrays that it touches, and the kernel with the same reads and writes.
 LIKWID_KERNELS = [("add", 3, "stream_mem_avx"), ("nan_to_num", 2, "copy_mem_avx"),
