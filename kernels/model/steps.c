@@ -2,7 +2,11 @@
 #include "kernels/model/transfer.h"
 
 tb_local tb_slice(tb_local local, int64_t offset, int64_t count) {
-    return tb_part_of(local, offset, count);
+    tb_local part = tb_part_of(local, offset, count);
+    /* A mask cannot start inside a byte. An odd address lets checked execution see the attempt. */
+    if (local.dtype == TB_MASK && offset % 8)
+        part.data = (char *)part.data + !((uintptr_t)part.data & 1);
+    return part;
 }
 
 /* The part of a kernel's copy that lies within the tensor. A chip pads a tensor's last block, but

@@ -134,7 +134,17 @@ static void every_step_gives_the_scalar_result(void **state) {
     }
 }
 
+static void a_mask_sliced_inside_a_byte_is_off_its_block(void **state) {
+    (void)state;
+    _Alignas(32) char bits[128];
+    tb_local mask = {bits, 1024, TB_MASK, 0};
+    for (int offset = 0; offset <= 600; offset++)
+        assert_true(((uintptr_t)tb_slice(mask, offset, 8).data % 32 == 0) == (offset % 256 == 0));
+}
+
 int main(void) {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(every_step_gives_the_scalar_result)};
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(every_step_gives_the_scalar_result),
+        cmocka_unit_test(a_mask_sliced_inside_a_byte_is_off_its_block)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
