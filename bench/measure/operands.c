@@ -44,17 +44,19 @@ int64_t cache_capacity(void) {
 static operands lay_out(const tb_call *call, cache_state cache) {
     operands o = {.count = call->input_count + !in_place(call), .copies = 1};
     o.offsets = allocate(o.count, sizeof *o.offsets);
-    int64_t end = GUARD_BYTES, touched = 0;
+    int64_t end = GUARD_BYTES, touched = 0, read = 0;
     for (int i = 0; i < o.count && end < INT64_MAX / 2; i++) {
         int64_t bytes = tb_round_up(view_span(operand_at(call, i)), LINE);
         o.offsets[i] = bytes < PAGE ? end : end + (((int64_t)i * STAGGER - end) & (PAGE - 1));
         end = o.offsets[i] + bytes + GUARD_BYTES;
         touched += bytes;
+        read += i < call->input_count ? bytes : 0;
     }
     o.copy_bytes = end;
-    /* Twice over, as caches do not evict strictly the oldest line. */
+    /* Twice over, as caches do not evict strictly the oldest line. The inputs must do it alone,
+     * since streaming stores evict nothing. */
     if (cache == CACHE_COLD && touched)
-        o.copies = tb_ceil_div(2 * cache_capacity(), touched);
+        o.copies = tb_ceil_div(2 * cache_capacity(), tb_max(read, touched / 2));
     return o;
 }
 
