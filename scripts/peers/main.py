@@ -90,7 +90,7 @@ def parse_arguments(build: Path) -> argparse.Namespace:
                             help="only these, of " + " ".join(allowed))
     parser.add_argument("--threads", type=positive, default=min(2, len(os.sched_getaffinity(0))),
                         metavar="N", help="for every side but NumPy, which has one (%(default)s)")
-    parser.add_argument("--rounds", type=positive, default=7, metavar="N",
+    parser.add_argument("--rounds", type=positive, default=21, metavar="N",
                         help="turns that each side takes (%(default)s)")
     parser.add_argument("-o", dest="folder", type=Path, default=build / "peers", metavar="DIR",
                         help="where peers.md and peers.svg go (build/peers)")

@@ -14,7 +14,7 @@ static int64_t choose_share(const tb_request *request) {
     const tb_target *host = request->target;
     int64_t traffic = request->footprint->bytes_read + request->footprint->bytes_written;
     bool copies = passes_through_ub(request) || request->footprint->gathers;
-    int64_t worth_a_core = host->l1_bytes * (copies ? 4 : 9) / 2;
+    int64_t worth_a_core = host->l1_bytes * (copies ? 2 : 5);
     if (request->cores == 1 || traffic < 2 * worth_a_core)
         return request->elements;
     int64_t cores = tb_min(request->cores, traffic / worth_a_core);
