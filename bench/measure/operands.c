@@ -53,10 +53,10 @@ static operands lay_out(const tb_call *call, cache_state cache) {
         read += i < call->input_count ? bytes : 0;
     }
     o.copy_bytes = end;
-    /* Twice over, as caches do not evict strictly the oldest line. The inputs must do it alone,
-     * since streaming stores evict nothing. */
+    /* Six times over: an L3 that does not evict the oldest line still hits at two to four times its
+     * size. The inputs must do it alone, since streaming stores evict nothing. */
     if (cache == CACHE_COLD && touched)
-        o.copies = tb_ceil_div(2 * cache_capacity(), tb_max(read, touched / 2));
+        o.copies = tb_ceil_div(6 * cache_capacity(), tb_max(read, touched / 2));
     return o;
 }
 

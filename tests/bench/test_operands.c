@@ -99,7 +99,7 @@ static void cold_copies_outgrow_the_caches_before_one_comes_again(void **state) 
         assert_int_equal(memcmp(call.inputs[1].data, first, 1 << 18), 0);
         bytes += 2 << 18; /* the inputs alone */
     } while (call.inputs[1].data != first);
-    assert_true(bytes >= 2 * cache_capacity());
+    assert_true(bytes >= 6 * cache_capacity());
     destroy();
 }
 
