@@ -101,9 +101,9 @@ INLINE vec vec_mul(tb_dtype dtype, vec a, vec b) {
 
 /* 16-bit floats compare as integers once their sign and magnitude are two's complement. */
 INLINE vec half_less_equal(tb_dtype dtype, i16v a, i16v b) {
-    i16v a_size = a & 0x7fff, b_size = b & 0x7fff, a_sign = a >> 15, b_sign = b >> 15;
+    i16v a_size = a & 0x7fff, b_size = b & 0x7fff;
     int16_t infinity = (int16_t)infinity_bits(dtype);
-    i16v greater = (a_size ^ a_sign) - a_sign > (b_size ^ b_sign) - b_sign;
+    i16v greater = vec_with_sign(a_size, a) > vec_with_sign(b_size, b);
     return (vec) ~(greater | (a_size > infinity) | (b_size > infinity));
 }
 

@@ -12,6 +12,10 @@ INLINE vec vec_blend(vec mask, vec if_set, vec if_clear) {
     return (vec)_mm256_blendv_epi8((__m256i)if_clear, (__m256i)if_set, (__m256i)mask);
 }
 
+INLINE i16v vec_with_sign(i16v magnitude, i16v sign) {
+    return (i16v)_mm256_sign_epi16((__m256i)magnitude, (__m256i)sign);
+}
+
 INLINE f32v vec_fma_f32(f32v a, f32v b, f32v c) {
     return _mm256_fmadd_ps(a, b, c);
 }

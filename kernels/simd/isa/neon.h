@@ -15,6 +15,10 @@ INLINE vec vec_blend(vec mask, vec if_set, vec if_clear) {
     return (vec)vbslq_u8((uint8x16_t)mask, (uint8x16_t)if_set, (uint8x16_t)if_clear);
 }
 
+INLINE i16v vec_with_sign(i16v magnitude, i16v sign) {
+    return (i16v)vec_blend((vec)(sign < 0), (vec)-magnitude, (vec)magnitude);
+}
+
 INLINE f32v vec_fma_f32(f32v a, f32v b, f32v c) {
     return (f32v)vfmaq_f32((float32x4_t)c, (float32x4_t)a, (float32x4_t)b);
 }

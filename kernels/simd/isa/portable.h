@@ -21,6 +21,11 @@ INLINE vec vec_blend(vec mask, vec if_set, vec if_clear) {
     return (mask & if_set) | (~mask & if_clear);
 }
 
+/* Each magnitude, negated where `sign` is negative. It is 0 wherever `sign` is. */
+INLINE i16v vec_with_sign(i16v magnitude, i16v sign) {
+    return (magnitude ^ sign >> 15) - (sign >> 15);
+}
+
 /* a * b + c, rounded once. */
 INLINE f32v vec_fma_f32(f32v a, f32v b, f32v c) {
     for (int i = 0; i < 4; i++)
