@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Measures results/reference.jsonl again and redraws plots/reference. Further arguments go to each
-# sweep. The sweeps share no workload, and together stay below 1 MB.
+# sweep. The sweeps share no workload, and together come to about 1 MB.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 PATH=${BUILD:-$PWD/build}:$PATH
@@ -8,7 +8,7 @@ parts=$(mktemp -d)
 trap 'rm -r "$parts"' EXIT
 
 sweep() {
-    (cd "$parts" && tilebench sweep --label "Reference run" "$@")
+    (cd "$parts" && tilebench sweep --label "Reference run" --max-repetitions 25 "$@")
 }
 sweep -o 1-tiles.jsonl --op add --dtype f32 --shape 1M --tile 256,1K,4K,16K,64K,auto \
     --cores 1..all,8 "$@"

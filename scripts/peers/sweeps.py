@@ -123,7 +123,7 @@ def auto(settings: Settings) -> Table:
         if not settings.wants(op, dtype, shape):
             continue
         workload = {"op": op, "dtype": dtype, "shape": shape, "path": path}
-        best = fastest(sweep(settings, **workload, tile="1K,4K,8K,16K,64K,max", repetitions=3,
+        best = fastest(sweep(settings, **workload, tile="1K,4K,8K,16K,64K,max", repetitions=11,
                              cores=f"1..{settings.threads}:1", store="cached,streaming"))
         # The best of many is biased upward, so it meets auto in fresh rounds.
         theirs = {field: best[field] for field in ("policy", "tile", "cores", "store_choice")}
