@@ -5,4 +5,4 @@ cd "$(dirname "$0")/.."
 source scripts/packages.sh
 
 install_packages "${BUILD_PACKAGES[@]}" "${TEST_PACKAGES[@]}"
-make -j"$(nproc)" --output-sync=target WERROR=1 lint test test-sanitize test-neon
+make -s -j"$(nproc)" --output-sync=target WERROR=1 lint test test-sanitize test-neon

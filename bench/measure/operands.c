@@ -55,8 +55,9 @@ static operands lay_out(const tb_call *call, cache_state cache) {
     o.copy_bytes = end;
     /* Six times over: an L3 that does not evict the oldest line still hits at two to four times its
      * size. The inputs must do it alone, since streaming stores evict nothing. */
-    if (cache == CACHE_COLD && touched)
-        o.copies = tb_ceil_div(6 * cache_capacity(), tb_max(read, touched / 2));
+    int64_t evicting = tb_max(read, touched / 2);
+    if (cache == CACHE_COLD && evicting > 0)
+        o.copies = tb_ceil_div(6 * cache_capacity(), evicting);
     return o;
 }
 
