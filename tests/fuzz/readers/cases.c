@@ -15,7 +15,7 @@ static bool is_small_and_needs_no_file(const sub_case *c) {
 
 static void run(sub_case *c) {
     tb_tiling tiling = {&this_machine()->host, tb_policy_find("balanced"), 256, .cores = 3,
-                        .buffers = 2, .path = TB_PATH_STAGED};
+                        .buffers = 2,          .path = TB_PATH_STAGED};
     configuration one = {.job = {.tiling = tiling, .threads = 1, .isa = tb_isa_best()}};
     c->threshold = (threshold){0};
     judgement j = judge_case(c, &one, 1);

@@ -14,7 +14,8 @@ static void plan_on(const tb_target *target, const char *op, int64_t elements) {
     tb_error error;
     require(workload_footprint(&w, &footprint, &error), "a footprint");
     for (int i = 0; tb_policy_at(i); i++) {
-        tb_tiling tiling = {target, tb_policy_at(i), TB_TILE_AUTO, .cores = target->cores,
+        tb_tiling tiling = {target,       tb_policy_at(i),
+                            TB_TILE_AUTO, .cores = target->cores,
                             .buffers = 2, .path = TB_PATH_STAGED};
         tb_plan plan = {.shares = shares};
         tb_fault fault;
