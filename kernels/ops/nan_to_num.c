@@ -45,8 +45,8 @@ INLINE vec step(tb_dtype dtype, const char *a, const char *b, const constants *k
 
 INLINE void replace(tb_dtype dtype, operands x, const tb_value *with) {
     constants k;
-    UNROLLED for (int i = FOR_NAN; i <= FOR_NEGINF; i++) k.v[i] =
-        vec_of(dtype, replacement(dtype, with[i]));
+    UNROLLED_FOR (int i = FOR_NAN; i <= FOR_NEGINF; i++)
+        k.v[i] = vec_of(dtype, replacement(dtype, with[i]));
     vec_map(same_dtype(step, dtype), x, k);
 }
 

@@ -43,8 +43,10 @@ INLINE vec vec_of(tb_dtype dtype, tb_value value) {
     double im = tb_dtype_kind(dtype) == TB_KIND_COMPLEX ? value.im : re;
     f32v singles = {0};
     f64v doubles = {0};
-    UNROLLED for (int i = 0; i < VEC_BYTES / 4; i++) singles[i] = (float)(i % 2 ? im : re);
-    UNROLLED for (int i = 0; i < VEC_BYTES / 8; i++) doubles[i] = i % 2 ? im : re;
+    UNROLLED_FOR (int i = 0; i < VEC_BYTES / 4; i++)
+        singles[i] = (float)(i % 2 ? im : re);
+    UNROLLED_FOR (int i = 0; i < VEC_BYTES / 8; i++)
+        doubles[i] = i % 2 ? im : re;
     return is_half(dtype)                       ? vec_narrow(dtype, (f32v2){singles, singles})
            : dtype == TB_F32 || dtype == TB_C64 ? (vec)singles
                                                 : (vec)doubles;
@@ -72,8 +74,8 @@ INLINE vec vec_parts(tb_dtype dtype, vec v, int first, int second) {
     u64v x = (u64v)v, picked = x;
     if (dtype == TB_C64)
         return (vec)((first ? x >> 32 : x & 0xffffffff) | (second ? x >> 32 : x) << 32);
-    UNROLLED for (int i = 0; i < VEC_BYTES / 8; i++) picked[i] =
-        x[(i & ~1) + (i % 2 ? second : first)];
+    UNROLLED_FOR (int i = 0; i < VEC_BYTES / 8; i++)
+        picked[i] = x[(i & ~1) + (i % 2 ? second : first)];
     return (vec)picked;
 }
 
@@ -126,8 +128,8 @@ INLINE vec vec_less_equal(tb_dtype dtype, vec a, vec b) {
 /* The same for the VEC_BYTES elements at a and b, as one byte each. */
 INLINE vec vec_less_equal_bytes(tb_dtype dtype, const char *a, const char *b) {
     vec masks[8] = {0};
-    UNROLLED for (int i = 0; i < tb_min(tb_dtype_size(dtype), 8); i++) masks[i] =
-        vec_less_equal(dtype, vec_load(a + i * VEC_BYTES), vec_load(b + i * VEC_BYTES));
+    UNROLLED_FOR (int i = 0; i < tb_min(tb_dtype_size(dtype), 8); i++)
+        masks[i] = vec_less_equal(dtype, vec_load(a + i * VEC_BYTES), vec_load(b + i * VEC_BYTES));
     return vec_pack_masks(tb_dtype_size(dtype), masks);
 }
 

@@ -71,15 +71,17 @@ INLINE void advance(operands *x, kernel f, int64_t count) {
 INLINE void map_at(kernel f, operands x, const constants *k, int64_t at, int vecs, bool streaming) {
     int64_t per_vec = VEC_BYTES / f.out_size;
     vec results[LINE_VECS];
-    UNROLLED for (int v = 0; v < vecs; v++) {
+    UNROLLED_FOR (int v = 0; v < vecs; v++) {
         int64_t offset = v * per_vec * f.in_size;
         results[v] = f.step(f.dtype, x.a + at * f.in_size + offset, b_at(x, f, at) + offset, k);
     }
     char *out = x.out + at * f.out_size;
     if (streaming)
-        UNROLLED for (int v = 0; v < vecs; v++) vec_stream(out + v * VEC_BYTES, results[v]);
+        UNROLLED_FOR (int v = 0; v < vecs; v++)
+            vec_stream(out + v * VEC_BYTES, results[v]);
     else
-        UNROLLED for (int v = 0; v < vecs; v++) vec_store(out + v * VEC_BYTES, results[v]);
+        UNROLLED_FOR (int v = 0; v < vecs; v++)
+            vec_store(out + v * VEC_BYTES, results[v]);
 }
 
 INLINE void map_in_order(kernel f, operands *x, const constants *k, int vecs, bool streaming) {

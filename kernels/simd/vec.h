@@ -10,7 +10,7 @@
 #include "kernels/tensor/dtype.h"
 
 #define INLINE static inline __attribute__((always_inline))
-#define UNROLLED _Pragma("GCC unroll 16")
+#define UNROLLED_FOR _Pragma("GCC unroll 16") for
 
 /* `omp simd` is only a wish: a loop serves many dtypes, and some versions of it stay scalar. */
 #ifdef __clang__
@@ -47,11 +47,12 @@ INLINE vec vec_splat(int size, uint64_t bits) {
 /* Interleaves `count` vectors, a power of two, within each 16-byte lane. With as many vectors as a
  * lane has elements, that is a transpose. */
 INLINE void vec_interleave(int size, int count, vec *v) {
-    UNROLLED for (int stage = 0; stage < __builtin_ctz(count); stage++) {
+    UNROLLED_FOR (int stage = 0; stage < __builtin_ctz(count); stage++) {
         vec zipped[16];
-        UNROLLED for (int i = 0; i < count; i++) zipped[i] =
-            vec_zip(size, v[i / 2], v[i / 2 + count / 2], i % 2);
-        UNROLLED for (int i = 0; i < count; i++) v[i] = zipped[i];
+        UNROLLED_FOR (int i = 0; i < count; i++)
+            zipped[i] = vec_zip(size, v[i / 2], v[i / 2 + count / 2], i % 2);
+        UNROLLED_FOR (int i = 0; i < count; i++)
+            v[i] = zipped[i];
     }
 }
 

@@ -53,10 +53,12 @@ INLINE vec vec_pack_masks(int size, const vec *masks) {
         return (vec)_mm256_permute4x64_epi64(
             _mm256_packs_epi16((__m256i)masks[0], (__m256i)masks[1]), 0xd8);
     __m256i words[4];
-    UNROLLED for (int i = 0; i < 4; i++) words[i] =
-        size == 4 ? (__m256i)masks[i]
-                  : _mm256_permute4x64_epi64(
-                        _mm256_packs_epi32((__m256i)masks[2 * i], (__m256i)masks[2 * i + 1]), 0xd8);
+    UNROLLED_FOR (int i = 0; i < 4; i++)
+        words[i] =
+            size == 4
+                ? (__m256i)masks[i]
+                : _mm256_permute4x64_epi64(
+                      _mm256_packs_epi32((__m256i)masks[2 * i], (__m256i)masks[2 * i + 1]), 0xd8);
     __m256i bytes = _mm256_packs_epi16(_mm256_packs_epi32(words[0], words[1]),
                                        _mm256_packs_epi32(words[2], words[3]));
     return (vec)_mm256_permutevar8x32_epi32(bytes, _mm256_setr_epi32(0, 4, 1, 5, 2, 6, 3, 7));

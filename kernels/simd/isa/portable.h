@@ -45,7 +45,7 @@ INLINE vec vec_zip(int size, vec a, vec b, bool high) {
     if (size == 16)
         return high ? b : a;
     char zipped[16];
-    UNROLLED for (int at = 0; at < 8; at += size) {
+    UNROLLED_FOR (int at = 0; at < 8; at += size) {
         memcpy(zipped + 2 * at, (char *)&a + 8 * high + at, size);
         memcpy(zipped + 2 * at + size, (char *)&b + 8 * high + at, size);
     }
@@ -70,7 +70,8 @@ INLINE vec vec_lanes_in_order(const vec *v, int count, int index) {
 /* Narrows `size` masks with elements of `size` bytes, in order, to one mask of bytes. */
 INLINE vec vec_pack_masks(int size, const vec *masks) {
     vec packed = {0};
-    UNROLLED for (int i = 0; i < 16; i++) packed[i] = masks[i * size / 16][i * size % 16];
+    UNROLLED_FOR (int i = 0; i < 16; i++)
+        packed[i] = masks[i * size / 16][i * size % 16];
     return packed;
 }
 

@@ -36,10 +36,12 @@ void PER_ISA(tb_drain)(void *to, const void *from, int64_t bytes, tb_access acce
     operands x = {to, from, from, bytes, access};
     for (int64_t fetched = 0; turns--; at += TURN) {
         for (int64_t end = fetched + quota; fetched < end; fetched += LINE_BYTES)
-            UNROLLED for (int i = 0; i < TB_MAX_INPUTS; i++) if (i < next->count)
-                __builtin_prefetch(next->data[i] + fetched);
-        UNROLLED for (int line = 0; line < TURN; line += LINE_BYTES) map_at(
-            same_dtype(copy_step, TB_U8), x, NULL, at + line, LINE_VECS, access & TB_STREAMING);
+            UNROLLED_FOR (int i = 0; i < TB_MAX_INPUTS; i++)
+                if (i < next->count)
+                    __builtin_prefetch(next->data[i] + fetched);
+        UNROLLED_FOR (int line = 0; line < TURN; line += LINE_BYTES)
+            map_at(same_dtype(copy_step, TB_U8), x, NULL, at + line, LINE_VECS,
+                   access & TB_STREAMING);
     }
     if (at < bytes)
         PER_ISA(tb_copy)(x.out + at, x.a + at, bytes - at, access);
@@ -49,8 +51,8 @@ void PER_ISA(tb_drain)(void *to, const void *from, int64_t bytes, tb_access acce
 INLINE vec mix_step(tb_dtype dtype, const char *a, const char *b, const constants *k) {
     (void)k;
     vec mixed = {0};
-    UNROLLED for (int i = 0; i < tb_dtype_size(dtype); i++) mixed +=
-        vec_load(a + i * VEC_BYTES) + vec_load(b + i * VEC_BYTES);
+    UNROLLED_FOR (int i = 0; i < tb_dtype_size(dtype); i++)
+        mixed += vec_load(a + i * VEC_BYTES) + vec_load(b + i * VEC_BYTES);
     return mixed;
 }
 

@@ -53,19 +53,20 @@ static void scatter_runs(const turns *t, char *out, int64_t at, int64_t end) {
 INLINE void zip_runs(int run, int count, const turns *t, char *out, int64_t at, int64_t end,
                      bool streaming) {
     const char *from[8];
-    UNROLLED for (int i = 0; i < count; i++) {
+    UNROLLED_FOR (int i = 0; i < count; i++) {
         uint64_t turn = (uint64_t)at / run + i;
         from[i] = (const char *)t->pieces[turn % count].data + turn / count * run;
     }
     for (int64_t done = 0; done * count < end - at; done += VEC_BYTES, out += count * VEC_BYTES) {
         vec v[8];
-        UNROLLED for (int i = 0; i < count; i++) v[i] = vec_load(from[i] + done);
+        UNROLLED_FOR (int i = 0; i < count; i++)
+            v[i] = vec_load(from[i] + done);
         vec_interleave(run, count, v);
         if (streaming)
-            UNROLLED for (int i = 0; i < count; i++)
+            UNROLLED_FOR (int i = 0; i < count; i++)
                 vec_stream(out + i * VEC_BYTES, vec_lanes_in_order(v, count, i));
         else
-            UNROLLED for (int i = 0; i < count; i++)
+            UNROLLED_FOR (int i = 0; i < count; i++)
                 vec_store(out + i * VEC_BYTES, vec_lanes_in_order(v, count, i));
     }
 }

@@ -62,10 +62,11 @@ INLINE void move_rows(int size, tb_grid to, tb_grid from, int64_t rows, int64_t 
 INLINE void transpose_block(int size, tb_grid to, tb_grid from) {
     int rows = 16 / size;
     vec v[16];
-    UNROLLED for (int i = 0; i < rows; i++) v[i] =
-        vec_load_lanes(grid_at(from, 0, i).data, rows * from.column_stride);
+    UNROLLED_FOR (int i = 0; i < rows; i++)
+        v[i] = vec_load_lanes(grid_at(from, 0, i).data, rows * from.column_stride);
     vec_interleave(size, rows, v);
-    UNROLLED for (int i = 0; i < rows; i++) vec_store(grid_at(to, i, 0).data, v[i]);
+    UNROLLED_FOR (int i = 0; i < rows; i++)
+        vec_store(grid_at(to, i, 0).data, v[i]);
 }
 
 /* Goes down a few columns at a time, so that each line read is used up at once. The last block

@@ -72,12 +72,13 @@ static void compare(uint8_t *bits, tb_dtype dtype, const char *a, tb_relation re
 /* All ones in element i of a vector where bit i is set. */
 INLINE vec expand_bits(int size, uint32_t bits) {
     vec own_bit = {0}, spread = vec_splat(size, bits);
-    UNROLLED for (int i = 0; i < 16; i++) if (size > 1 && i < VEC_BYTES / size)
-        own_bit[i * size + i / 8] = 1 << i % 8;
+    UNROLLED_FOR (int i = 0; i < 16; i++)
+        if (size > 1 && i < VEC_BYTES / size)
+            own_bit[i * size + i / 8] = 1 << i % 8;
     if (size == 1) {
         u64v bytes = {0};
-        UNROLLED for (int i = 0; i < VEC_BYTES / 8; i++) bytes[i] =
-            (bits >> 8 * i & 0xff) * UINT64_C(0x0101010101010101);
+        UNROLLED_FOR (int i = 0; i < VEC_BYTES / 8; i++)
+            bytes[i] = (bits >> 8 * i & 0xff) * UINT64_C(0x0101010101010101);
         spread = (vec)bytes;
         own_bit = vec_splat(8, 0x8040201008040201);
     }
