@@ -72,20 +72,6 @@ static bool run_cores(const tb_job *job, tb_observer *observer, _Atomic int64_t 
     return true;
 }
 
-static void prefetch(const void *from, const void *end) {
-    for (const char *line = from; line < (const char *)end; line += LINE)
-        __builtin_prefetch(line);
-}
-
-/* A job that was just made lies in its maker's cache. Asking for all of it at once spares each
- * other thread a chain of misses. */
-static void prefetch_job(const tb_job *job, const tb_call *call, const tb_tensor *inputs,
-                         const void *end) {
-    prefetch(job, tb_min((const char *)end - (const char *)job, 2048) + (const char *)job);
-    prefetch(call, call + 1);
-    prefetch(inputs, inputs + 2);
-}
-
 bool tb_job_observe(const tb_job *job, tb_observer *observer, tb_error *error) {
     _Alignas(LINE) _Atomic int64_t shared_next = 0;
     int cores = job->plan.cores;
@@ -93,12 +79,8 @@ bool tb_job_observe(const tb_job *job, tb_observer *observer, tb_error *error) {
     if (cores <= 1 || job->threads == 1) {
         atomic_init(&ran, run_cores(job, observer, &shared_next, 0, cores));
     } else {
-        const tb_call *call = job->call;
-        const tb_tensor *inputs = call->inputs;
-        const void *end = job->plan.shares + 2;
-#pragma omp parallel num_threads(job->threads) firstprivate(job, call, inputs, end)
+#pragma omp parallel num_threads(job->threads)
         {
-            prefetch_job(job, call, inputs, end);
             int t = omp_get_thread_num(), busy = (int)tb_min(omp_get_num_threads(), cores);
             if (t < busy &&
                 !run_cores(job, observer, &shared_next, t * cores / busy, (t + 1) * cores / busy))
