@@ -36,6 +36,41 @@ INLINE void vec_store(void *to, vec v) {
     memcpy(to, &v, sizeof v);
 }
 
+#ifndef VEC_HAS_MASKS
+/* The first `bytes` of a vector, from 0 to VEC_BYTES, from memory; the others from `rest`. */
+INLINE vec vec_load_part(const void *from, int64_t bytes, vec rest) {
+    memcpy(&rest, from, bytes);
+    return rest;
+}
+
+INLINE void vec_store_part(void *to, int64_t bytes, vec v) {
+    memcpy(to, &v, bytes);
+}
+#endif
+
+/* Element i of the result is element index[i] of v. */
+INLINE u32v vec_permute(u32v v, u32v index) {
+#ifdef __clang__
+    u32v picked = v;
+    UNROLLED_FOR (int i = 0; i < VEC_BYTES / 4; i++)
+        picked[i] = v[index[i]];
+    return picked;
+#else
+    return __builtin_shuffle(v, index);
+#endif
+}
+
+/* 0, 1, 2 and so on. */
+INLINE u32v vec_indices(void) {
+    static const uint32_t indices[] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
+    return (u32v)vec_load(indices);
+}
+
+/* Neighbouring groups of `bytes` change places: a power of two from 4 to half a vector. */
+INLINE vec vec_swap(vec v, int bytes) {
+    return (vec)vec_permute((u32v)v, vec_indices() ^ (uint32_t)bytes / 4);
+}
+
 /* The low `size` bytes of `bits` in every element of that size. */
 INLINE vec vec_splat(int size, uint64_t bits) {
     return size == 1   ? (vec){0} + (uint8_t)bits

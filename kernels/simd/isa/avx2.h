@@ -24,6 +24,22 @@ INLINE f64v vec_fma_f64(f64v a, f64v b, f64v c) {
     return _mm256_fmadd_pd(a, b, c);
 }
 
+INLINE f32v vec_mul_add(f32v a, f32v b, f32v c) {
+    return vec_fma_f32(a, b, c);
+}
+
+INLINE f32v vec_max_f32(f32v a, f32v b) {
+    return _mm256_max_ps(a, b);
+}
+
+INLINE f32v vec_min_f32(f32v a, f32v b) {
+    return _mm256_min_ps(a, b);
+}
+
+INLINE f32v vec_sqrt(f32v x) {
+    return _mm256_sqrt_ps(x);
+}
+
 INLINE vec vec_zip(int size, vec a, vec b, bool high) {
     __m256i x = (__m256i)a, y = (__m256i)b;
     switch (size) {
@@ -36,7 +52,8 @@ INLINE vec vec_zip(int size, vec a, vec b, bool high) {
 }
 
 INLINE vec vec_load_lanes(const char *from, int64_t stride) {
-    return (vec)_mm256_loadu2_m128i((const __m128i_u *)(from + stride), (const __m128i_u *)from);
+    return (vec)_mm256_set_m128i(_mm_loadu_si128((const void *)(from + stride)),
+                                 _mm_loadu_si128((const void *)from));
 }
 
 INLINE vec vec_lanes_in_order(const vec *v, int count, int index) {
@@ -64,7 +81,7 @@ INLINE vec vec_pack_masks(int size, const vec *masks) {
     return (vec)_mm256_permutevar8x32_epi32(bytes, _mm256_setr_epi32(0, 4, 1, 5, 2, 6, 3, 7));
 }
 
-INLINE uint32_t vec_mask_bits(vec mask) {
+INLINE uint64_t vec_mask_bits(vec mask) {
     return (uint32_t)_mm256_movemask_epi8((__m256i)mask);
 }
 

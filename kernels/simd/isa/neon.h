@@ -27,6 +27,22 @@ INLINE f64v vec_fma_f64(f64v a, f64v b, f64v c) {
     return (f64v)vfmaq_f64((float64x2_t)c, (float64x2_t)a, (float64x2_t)b);
 }
 
+INLINE f32v vec_mul_add(f32v a, f32v b, f32v c) {
+    return vec_fma_f32(a, b, c);
+}
+
+INLINE f32v vec_max_f32(f32v a, f32v b) {
+    return (f32v)vec_blend((vec)(a > b), (vec)a, (vec)b);
+}
+
+INLINE f32v vec_min_f32(f32v a, f32v b) {
+    return (f32v)vec_blend((vec)(a < b), (vec)a, (vec)b);
+}
+
+INLINE f32v vec_sqrt(f32v x) {
+    return (f32v)vsqrtq_f32((float32x4_t)x);
+}
+
 #define ZIP(type, suffix)                                                                          \
     (vec)(high ? vzip2q_##suffix((type)a, (type)b) : vzip1q_##suffix((type)a, (type)b))
 
@@ -59,7 +75,7 @@ INLINE vec vec_pack_masks(int size, const vec *masks) {
     return (vec)v[0];
 }
 
-INLINE uint32_t vec_mask_bits(vec mask) {
+INLINE uint64_t vec_mask_bits(vec mask) {
     uint8x16_t bits = (uint8x16_t)((u64v)mask & 0x8040201008040201);
     return vaddv_u8(vget_low_u8(bits)) | vaddv_u8(vget_high_u8(bits)) << 8;
 }

@@ -39,6 +39,30 @@ INLINE f64v vec_fma_f64(f64v a, f64v b, f64v c) {
     return c;
 }
 
+/* a * b + c, as quickly as the CPU can: rounded once or twice. */
+INLINE f32v vec_mul_add(f32v a, f32v b, f32v c) {
+    return a * b + c;
+}
+
+/* a > b ? a : b, and a < b ? a : b. So b is the result if either is a NaN. */
+INLINE f32v vec_max_f32(f32v a, f32v b) {
+    return (f32v)vec_blend((vec)(a > b), (vec)a, (vec)b);
+}
+
+INLINE f32v vec_min_f32(f32v a, f32v b) {
+    return (f32v)vec_blend((vec)(a < b), (vec)a, (vec)b);
+}
+
+INLINE f32v vec_sqrt(f32v x) {
+#ifdef __SSE2__
+    return _mm_sqrt_ps(x);
+#else
+    for (int i = 0; i < 4; i++)
+        x[i] = __builtin_sqrtf(x[i]);
+    return x;
+#endif
+}
+
 /* Takes elements of `size` bytes from a and b in turn: from the low or the high half of each
  * 16-byte lane. */
 INLINE vec vec_zip(int size, vec a, vec b, bool high) {
@@ -76,7 +100,7 @@ INLINE vec vec_pack_masks(int size, const vec *masks) {
 }
 
 /* One bit for each byte of a mask, low bit first. */
-INLINE uint32_t vec_mask_bits(vec mask) {
+INLINE uint64_t vec_mask_bits(vec mask) {
     u64v bits = ((u64v)mask & 0x8040201008040201) * 0x0101010101010101 >> 56;
     return (uint32_t)(bits[0] | bits[1] << 8);
 }

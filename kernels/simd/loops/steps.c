@@ -37,14 +37,14 @@ INLINE void less_equal_bits(tb_dtype dtype, uint8_t *bits, const char *a, const 
     int size = tb_dtype_size(dtype);
     int64_t i = 0;
     for (; i + VEC_BYTES <= count; i += VEC_BYTES) {
-        uint32_t word = vec_mask_bits(vec_less_equal_bytes(dtype, a + i * size, b + i * size));
+        uint64_t word = vec_mask_bits(vec_less_equal_bytes(dtype, a + i * size, b + i * size));
         memcpy(bits + i / 8, &word, VEC_BYTES / 8);
     }
     if (i < count) {
         char x[8 * VEC_BYTES] = {0}, y[8 * VEC_BYTES] = {0};
         memcpy(x, a + i * size, (count - i) * size);
         memcpy(y, b + i * size, (count - i) * size);
-        uint32_t word = vec_mask_bits(vec_less_equal_bytes(dtype, x, y));
+        uint64_t word = vec_mask_bits(vec_less_equal_bytes(dtype, x, y));
         memcpy(bits + i / 8, &word, (count - i + 7) / 8);
     }
 }

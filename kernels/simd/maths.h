@@ -1,0 +1,152 @@
+/* Functions of f32 vectors of any width. They treat NaN, infinities and subnormal numbers as C's
+ * do. Each is within 1.25 units of the last place (ulp) unless it says otherwise. An instruction
+ * set without a fused multiply-add may differ from the others in the last bit.
+ *
+ * Each polynomial is a minimax fit over the range that its comment names. */
+#ifndef KERNELS_SIMD_MATHS_H
+#define KERNELS_SIMD_MATHS_H
+
+#include "kernels/simd/vec.h"
+
+enum { F32_LANES = VEC_BYTES / 4 };
+
+#define LOG2_E 1.44269504f
+/* ln 2 in two parts. The first is short, so that its product with an exponent is exact. */
+#define LN2_HIGH 0.693359375f
+#define LN2_LOW (-2.12194440e-4f)
+/* Added to a number below 2^22, this rounds it and leaves the integer in the low bits. */
+#define ROUNDER 0x1.8p23f
+
+INLINE f32v vec_f32(float x) {
+    return x - (f32v){0}; /* a sum would lose the sign of -0 */
+}
+
+INLINE f32v vec_abs(f32v x) {
+    return (f32v)((u32v)x & 0x7fffffff);
+}
+
+/* `size` must not be negative. */
+INLINE f32v vec_copy_sign(f32v size, f32v sign) {
+    return (f32v)((u32v)size | ((u32v)sign & 0x80000000));
+}
+
+/* The condition is the result of a comparison. */
+INLINE f32v vec_where(i32v condition, f32v if_true, f32v if_false) {
+    return (f32v)vec_blend((vec)condition, (vec)if_true, (vec)if_false);
+}
+
+/* As vec_max_f32() and vec_min_f32(), but a NaN on either side wins. */
+INLINE f32v vec_maximum(f32v a, f32v b) {
+    return vec_where(a != a, a, vec_max_f32(a, b));
+}
+
+INLINE f32v vec_minimum(f32v a, f32v b) {
+    return vec_where(a != a, a, vec_min_f32(a, b));
+}
+
+/* The sum of all elements, in every element. */
+INLINE f32v vec_sum_across(f32v x) {
+    UNROLLED_FOR (int stage = __builtin_ctz(F32_LANES) - 1; stage >= 0; stage--)
+        x += (f32v)vec_swap((vec)x, 4 << stage);
+    return x;
+}
+
+/* The same for the largest. A NaN wins. */
+INLINE f32v vec_max_across(f32v x) {
+    UNROLLED_FOR (int stage = __builtin_ctz(F32_LANES) - 1; stage >= 0; stage--)
+        x = vec_maximum(x, (f32v)vec_swap((vec)x, 4 << stage));
+    return x;
+}
+
+/* Rounded correctly, as vec_sqrt() is. */
+INLINE f32v vec_reciprocal(f32v x) {
+    return 1 / x;
+}
+
+INLINE f32v horner(f32v x, const float *coefficients, int count) {
+    f32v sum = vec_f32(coefficients[count - 1]);
+    UNROLLED_FOR (int i = count - 2; i >= 0; i--)
+        sum = vec_mul_add(sum, x, vec_f32(coefficients[i]));
+    return sum;
+}
+
+/* The coefficients start with the constant. */
+#define POLYNOMIAL(x, ...)                                                                         \
+    horner(x, (const float[]){__VA_ARGS__}, sizeof((const float[]){__VA_ARGS__}) / sizeof(float))
+
+/* 2^n from n + ROUNDER. It is 0 for n = -127, and infinite for 128. */
+INLINE f32v power_of_two(f32v rounded) {
+    return (f32v)(((u32v)rounded << 23) + (127 << 23));
+}
+
+INLINE f32v vec_exp(f32v x) {
+    x = vec_min_f32(vec_f32(89), vec_max_f32(vec_f32(-104), x));
+    f32v rounded = vec_mul_add(x, vec_f32(LOG2_E), vec_f32(ROUNDER)), n = rounded - ROUNDER;
+    f32v r = vec_mul_add(n, vec_f32(-LN2_LOW), vec_mul_add(n, vec_f32(-LN2_HIGH), x));
+    /* |r| <= ln 2 / 2 */
+    f32v y = POLYNOMIAL(r, 1, 1, 0.49999994f, 0.166665211f, 0.0416682772f, 0.00836868677f,
+                        0.00138198235f);
+#ifdef VEC_HAS_SCALING
+    return vec_scale(y, n);
+#else
+    /* 2^n itself may be out of range, so it comes in two factors. */
+    u32v half = (u32v)rounded >> 1 << 23;
+    return y * (f32v)(half + (127 << 23)) * (f32v)((u32v)power_of_two(rounded) - half);
+#endif
+}
+
+/* 2^x in fewer instructions than vec_exp(), for results that are judged against 1, as a
+ * softmax's are. 3 ulp for x from -126 to 127; beyond them it may reach 0 or infinity early. */
+INLINE f32v vec_exp2(f32v x) {
+#ifdef VEC_HAS_SCALING
+    f32v n = vec_round(x), r = x - n;
+#else
+    x = vec_min_f32(vec_f32(128), vec_max_f32(vec_f32(-127), x));
+    f32v rounded = x + ROUNDER, r = x - (rounded - ROUNDER);
+#endif
+    /* |r| <= 1/2 */
+    f32v y =
+        POLYNOMIAL(r, 1, 0.693147004f, 0.240222469f, 0.0555071123f, 0.00967129413f, 0.0013269406f);
+#ifdef VEC_HAS_SCALING
+    return vec_scale(y, n);
+#else
+    return y * power_of_two(rounded);
+#endif
+}
+
+INLINE f32v vec_log(f32v x) {
+    enum { ROOT_OF_HALF = 0x3f3504f3 };
+    i32v tiny = x < 0x1p-126f;
+    u32v bits = (u32v)vec_where(tiny, x * 0x1p23f, x) - ROOT_OF_HALF;
+    f32v n = __builtin_convertvector(((i32v)bits >> 23) - (tiny & 23), f32v);
+    f32v f = (f32v)((bits & 0x7fffff) + ROOT_OF_HALF) - 1;
+    /* sqrt(1/2) <= 1 + f < sqrt(2) */
+    f32v rest = POLYNOMIAL(f, -0.499999881f, 0.333333254f, -0.250016004f, 0.20002f, -0.166087627f,
+                           0.14181219f, -0.132446885f, 0.129084989f, -0.0762286186f);
+    f32v y = vec_mul_add(n, vec_f32(LN2_HIGH), f + vec_mul_add(f * f, rest, n * LN2_LOW));
+    y = vec_where(x < __builtin_inff(), y, x);
+    y = vec_where(x == 0, vec_f32(-__builtin_inff()), y);
+    return (f32v)((i32v)y | (x < 0)); /* all ones is a NaN */
+}
+
+INLINE f32v vec_tanh(f32v x) {
+    f32v size = vec_abs(x), square = x * x;
+    /* |x| < 3/4 */
+    f32v rest = POLYNOMIAL(square, -0.333333164f, 0.133327201f, -0.0538945347f, 0.0214577932f,
+                           -0.0076658125f, 0.00174175669f);
+    f32v near = vec_mul_add(size, square * rest, size), far = 1 - 2 / (vec_exp(size + size) + 1);
+    return vec_copy_sign(vec_where(size < 0.75f, near, far), x);
+}
+
+INLINE f32v vec_erf(f32v x) {
+    f32v size = vec_min_f32(vec_f32(4), vec_abs(x));
+    /* |x| < 1 */
+    f32v rest = POLYNOMIAL(x * x, 0.128379166f, -0.37612626f, 0.112835787f, -0.0268533472f,
+                           0.0051871622f, -0.00079978531f, 7.80690316e-05f);
+    /* log2 erfc(x), for 1 <= |x| <= 4 */
+    f32v tail = POLYNOMIAL(size - 1, -2.66841674f, -3.80722141f, -1.2164017f, -0.059698768f,
+                           0.0139460135f, -0.00237668632f, 0.000195466302f);
+    return vec_copy_sign(vec_where(size < 1, vec_mul_add(size, rest, size), 1 - vec_exp2(tail)), x);
+}
+
+#endif
