@@ -5,9 +5,9 @@
 #include <strings.h>
 
 #include "bench/axes/table.h"
+#include "bench/base/errors.h"
 #include "bench/base/memory.h"
 #include "bench/base/text.h"
-#include "bench/cli/cli.h"
 
 void *axes_own(axes *a, void *memory) {
     a->owned = grow(a->owned, a->owned_count, sizeof *a->owned);

@@ -4,9 +4,9 @@
 #include <strings.h>
 
 #include "bench/axes/table.h"
+#include "bench/base/errors.h"
 #include "bench/base/memory.h"
 #include "bench/base/text.h"
-#include "bench/cli/cli.h"
 
 /* Clear of the keys that commands give their own options. */
 enum { FIRST_KEY = 0x1000, DEFAULT_KEY = FIRST_KEY + AXIS_COUNT };

@@ -7,10 +7,10 @@
 #include <strings.h>
 
 #include "bench/axes/table.h"
+#include "bench/base/errors.h"
 #include "bench/base/hash.h"
 #include "bench/base/memory.h"
 #include "bench/base/text.h"
-#include "bench/cli/cli.h"
 #include "tiling/target.h"
 
 typedef struct {

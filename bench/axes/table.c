@@ -5,9 +5,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "bench/base/errors.h"
 #include "bench/base/memory.h"
 #include "bench/base/text.h"
-#include "bench/cli/cli.h"
 #include "kernels/model/team.h"
 #include "tiling/policies.h"
 #include "tiling/target.h"

@@ -4,7 +4,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "bench/cli/cli.h"
+#include "bench/base/errors.h"
 
 static void *or_die(void *memory) {
     if (!memory)

@@ -6,8 +6,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "bench/base/errors.h"
 #include "bench/base/memory.h"
-#include "bench/cli/cli.h"
 
 void append_text(char **text, const char *separator, const char *format, ...) {
     va_list arguments;

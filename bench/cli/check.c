@@ -2,10 +2,10 @@
 #include <string.h>
 
 #include "bench/base/memory.h"
-#include "bench/checked/kernels.h"
+#include "bench/cli/check_plans.h"
 #include "bench/cli/cli.h"
 #include "bench/cli/commands.h"
-#include "bench/plans/verify.h"
+#include "bench/trial/kernel_search.h"
 
 typedef struct {
     axes axes;

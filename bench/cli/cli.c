@@ -1,38 +1,9 @@
 #include "bench/cli/cli.h"
 
-#include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "bench/plugins/load.h"
-
-/* Messages quote users' text, whose control characters must not start a line or reach a
- * terminal. */
-__attribute__((format(printf, 2, 0))) static void say(const char *prefix, const char *format,
-                                                      va_list arguments) {
-    char line[2048];
-    vsnprintf(line, sizeof line, format, arguments);
-    for (char *c = line; *c; c++)
-        if ((unsigned char)*c < ' ')
-            *c = '?';
-    fflush(stdout);
-    fprintf(stderr, "tilebench: %s%s\n", prefix, line);
-}
-
-void die(const char *format, ...) {
-    va_list arguments;
-    va_start(arguments, format);
-    say("", format, arguments);
-    va_end(arguments);
-    exit(EXIT_USAGE);
-}
-
-void warning(const char *format, ...) {
-    va_list arguments;
-    va_start(arguments, format);
-    say("warning: ", format, arguments);
-    va_end(arguments);
-}
+#include "bench/sources/plugins/load.h"
 
 /* Sees what the command's own parser left. */
 static error_t parse_leftover(int key, char *argument, struct argp_state *state) {

@@ -25,8 +25,7 @@ static const double UNSTEADY_DOUBT = 0.05;
 enum { KEY_BY = 256, KEY_BASELINE, KEY_FAIL, KEY_JSON, KEY_ALL };
 
 static field_set comparable_fields(void) {
-    return fields_with(ROLE_WORKLOAD | ROLE_CONFIGURATION) | field_named("host") |
-           field_named("run");
+    return fields_with(ROLE_WORKLOAD | ROLE_CONFIGURATION) | FIELD(host) | FIELD(run);
 }
 
 static char *list_labels(field_set fields) {
@@ -157,7 +156,7 @@ static void compare_one(const options *o, point_list points) {
         warning("points that gave a wrong result are left out: %zu", wrong.count);
     free(wrong.points);
 
-    grouping kinds = group_points(points, field_named("estimated"));
+    grouping kinds = group_points(points, FIELD(estimated));
     for (size_t i = 0; i < kinds.count; i++) {
         comparison c = compare_within(kinds.groups[i], o->by, named);
         warn_superseded(c.superseded);
@@ -273,7 +272,7 @@ int compare_command(int argc, char **argv) {
     if (o.path_count == 2 && (o.by || o.baseline))
         die("--by and --baseline work inside one run file; join files with cat");
     if (!o.by)
-        o.by = field_of("policy");
+        o.by = &point_fields[FIELD_policy];
 
     results runs[2] = {0};
     point_list points[2] = {0};

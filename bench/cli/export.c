@@ -4,7 +4,7 @@
 #include "bench/base/text.h"
 #include "bench/cli/cli.h"
 #include "bench/cli/commands.h"
-#include "bench/export/export.h"
+#include "bench/report/export.h"
 
 typedef struct {
     results results;

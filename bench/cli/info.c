@@ -2,6 +2,7 @@
 #include <stdlib.h>
 
 #include "bench/axes/axes.h"
+#include "bench/base/system.h"
 #include "bench/base/table.h"
 #include "bench/base/text.h"
 #include "bench/base/units.h"
@@ -9,8 +10,7 @@
 #include "bench/cli/commands.h"
 #include "bench/measure/origin.h"
 #include "bench/measure/rounds.h"
-#include "bench/measure/system.h"
-#include "bench/plugins/load.h"
+#include "bench/sources/plugins/load.h"
 
 static const char *text_in(const json_t *object, const char *name) {
     return json_string_value(json_object_get(object, name));

@@ -11,15 +11,15 @@
 #include "bench/base/text.h"
 #include "bench/cli/cli.h"
 #include "bench/cli/commands.h"
-#include "bench/plugins/load.h"
+#include "bench/sources/plugins/load.h"
 #include "kernels/model/call.h"
 #include "tiling/policies.h"
 
-EMBED(template_makefile, "bench/plugins/templates/Makefile");
-EMBED(template_op, "bench/plugins/templates/op.c");
-EMBED(template_op_cases, "bench/plugins/templates/op.json");
-EMBED(template_policy, "bench/plugins/templates/policy.c");
-EMBED(template_policy_cases, "bench/plugins/templates/policy.json");
+EMBED(template_makefile, "bench/sources/plugins/templates/Makefile");
+EMBED(template_op, "bench/sources/plugins/templates/op.c");
+EMBED(template_op_cases, "bench/sources/plugins/templates/op.json");
+EMBED(template_policy, "bench/sources/plugins/templates/policy.c");
+EMBED(template_policy_cases, "bench/sources/plugins/templates/policy.json");
 
 typedef struct {
     const char *kind, *name;

@@ -4,9 +4,9 @@
 #include "bench/base/memory.h"
 #include "bench/cli/cli.h"
 #include "bench/cli/commands.h"
-#include "bench/plans/guard.h"
-#include "bench/plans/plan_file.h"
-#include "bench/plans/show.h"
+#include "bench/cli/show_plan.h"
+#include "bench/trial/guard.h"
+#include "bench/trial/plan_file.h"
 
 typedef struct {
     axes axes;

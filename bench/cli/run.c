@@ -5,13 +5,13 @@
 #include <string.h>
 
 #include "bench/base/memory.h"
+#include "bench/base/system.h"
 #include "bench/base/text.h"
-#include "bench/cases/bin_file.h"
-#include "bench/cases/execution.h"
-#include "bench/cases/options.h"
 #include "bench/cli/cli.h"
 #include "bench/cli/commands.h"
-#include "bench/measure/system.h"
+#include "bench/cli/options.h"
+#include "bench/sources/cases/bin_file.h"
+#include "bench/trial/execution.h"
 
 /* The items of comma lists, in order and with their repeats. They point into the arguments. */
 typedef struct {

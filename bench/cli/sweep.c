@@ -3,12 +3,12 @@
 #include <string.h>
 #include <time.h>
 
-#include "bench/cases/workloads.h"
 #include "bench/cli/cli.h"
 #include "bench/cli/commands.h"
 #include "bench/cli/run_options.h"
 #include "bench/measure/origin.h"
 #include "bench/measure/sweep.h"
+#include "bench/sources/cases/workloads.h"
 
 enum { RESUME = 0x100, SHARD, DRY_RUN, CASES };
 

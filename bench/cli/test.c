@@ -4,11 +4,11 @@
 #include <string.h>
 
 #include "bench/base/memory.h"
-#include "bench/cases/options.h"
-#include "bench/cases/st_report.h"
+#include "bench/base/system.h"
 #include "bench/cli/cli.h"
 #include "bench/cli/commands.h"
-#include "bench/measure/system.h"
+#include "bench/cli/options.h"
+#include "bench/cli/st_report.h"
 
 typedef struct {
     axes axes;

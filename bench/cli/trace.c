@@ -6,12 +6,12 @@
 
 #include "bench/axes/axes.h"
 #include "bench/base/memory.h"
+#include "bench/base/system.h"
 #include "bench/cli/cli.h"
 #include "bench/cli/commands.h"
 #include "bench/measure/forecast.h"
-#include "bench/measure/system.h"
-#include "bench/trace/dump.h"
-#include "bench/trace/spans.h"
+#include "bench/measure/spans.h"
+#include "bench/trial/dump.h"
 
 enum { MAX_SPANS = 0x100, DUMP };
 enum { MOST_POINTS = 16, USUAL_SPANS = 50000, MOST_SPANS = 2000000 };

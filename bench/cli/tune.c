@@ -4,6 +4,7 @@
 #include <strings.h>
 
 #include "bench/base/clock.h"
+#include "bench/base/system.h"
 #include "bench/cli/cli.h"
 #include "bench/cli/commands.h"
 #include "bench/cli/run_options.h"
@@ -11,7 +12,6 @@
 #include "bench/measure/origin.h"
 #include "bench/measure/progress.h"
 #include "bench/measure/summary.h"
-#include "bench/measure/system.h"
 #include "bench/results/describe.h"
 #include "bench/results/writer.h"
 #include "bench/tune/answer.h"

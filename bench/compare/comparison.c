@@ -5,11 +5,11 @@
 #include <string.h>
 
 #include "bench/base/memory.h"
-#include "bench/stats/drift.h"
-#include "bench/stats/winner.h"
+#include "bench/compare/drift.h"
+#include "bench/compare/winner.h"
 
 static field_set identity(void) {
-    return fields_with(ROLE_WORKLOAD | ROLE_CONFIGURATION) | field_named("estimated");
+    return fields_with(ROLE_WORKLOAD | ROLE_CONFIGURATION) | FIELD(estimated);
 }
 
 static void add_pair(pair_list *list, pair p) {
@@ -115,15 +115,16 @@ static const point *usual_baseline(point_list points, field_set by) {
  * let them follow: one core has one thread, and eight have more. */
 static field_set without_followers(point_list distinct, field_set key, const field *by) {
     static const struct {
-        const char *leader, *follower;
+        field_set leader, follower;
     } defaults[] = {
-        {"cores", "threads"}, {"target", "ub"},  {"target", "cores"}, {"target", "threads"},
-        {"host", "ub"},       {"host", "cores"}, {"host", "threads"}, {"host", "isa"},
-        {"op", "inputs"},     {"op", "dim"},     {"op", "attrs"},
+        {FIELD(cores), FIELD(threads)},  {FIELD(target), FIELD(ub)}, {FIELD(target), FIELD(cores)},
+        {FIELD(target), FIELD(threads)}, {FIELD(host), FIELD(ub)},   {FIELD(host), FIELD(cores)},
+        {FIELD(host), FIELD(threads)},   {FIELD(host), FIELD(isa)},  {FIELD(op), FIELD(inputs)},
+        {FIELD(op), FIELD(dim)},         {FIELD(op), FIELD(attrs)},
     };
     for (size_t i = 0; i < COUNT_OF(defaults); i++) {
-        field_set fewer = key & ~field_named(defaults[i].follower);
-        if (!strcmp(by->name, defaults[i].leader) &&
+        field_set fewer = key & ~defaults[i].follower;
+        if (field_bit(by) == defaults[i].leader &&
             count_distinct(distinct, fewer) == distinct.count)
             key = fewer;
     }
@@ -131,7 +132,7 @@ static field_set without_followers(point_list distinct, field_set key, const fie
 }
 
 comparison compare_within(point_list points, const field *by, const point *baseline) {
-    field_set key = identity() | field_named("host") | field_bit(by), tile = field_named("tile");
+    field_set key = identity() | FIELD(host) | field_bit(by), tile = FIELD(tile);
     point_list latest = latest_points(points, key);
     comparison c = {.by = by,
                     .baseline = baseline ? baseline : usual_baseline(latest, field_bit(by)),

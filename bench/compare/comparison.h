@@ -3,8 +3,8 @@
 #ifndef BENCH_COMPARE_COMPARISON_H
 #define BENCH_COMPARE_COMPARISON_H
 
+#include "bench/compare/speedup.h"
 #include "bench/results/group.h"
-#include "bench/stats/speedup.h"
 
 typedef struct {
     const point *baseline, *candidate;

@@ -14,8 +14,8 @@ static json_t *add_fields(json_t *object, const point *p, field_set fields) {
 }
 
 static json_t *side_of(const point *p, field_set fields) {
-    fields |= field_named("tile_bytes") | field_named("median_s") | field_named("gbps") |
-              field_named("limit_gbps") | field_named("flags") | field_named("estimate_us");
+    fields |= FIELD(tile_bytes) | FIELD(median_s) | FIELD(gbps) | FIELD(limit_gbps) | FIELD(flags) |
+              FIELD(estimate_us);
     return add_fields(json_object(), p, fields);
 }
 
@@ -41,7 +41,7 @@ static void print_pair(const pair *p, json_t *names, field_set shared, field_set
 
 static void print_view(const comparison *c, const view *v, const char *name, field_set own) {
     field_set workload = fields_with(ROLE_WORKLOAD);
-    field_set key = workload | fields_with(ROLE_CONFIGURATION) | field_named("host");
+    field_set key = workload | fields_with(ROLE_CONFIGURATION) | FIELD(host);
     for (size_t i = 0; i < v->list.count; i++) {
         const pair *p = &v->list.pairs[i];
         field_set apart = own | fields_apart(p->baseline, p->candidate, key);
@@ -55,7 +55,7 @@ static void print_view(const comparison *c, const view *v, const char *name, fie
 
 void print_comparison_json(const comparison *c) {
     print_view(c, &c->like, "like", 0);
-    print_view(c, &c->best, "best_tile", field_named("tile"));
+    print_view(c, &c->best, "best_tile", FIELD(tile));
 }
 
 void print_changes_json(const changes *c, const char *old_name, const char *new_name) {
@@ -63,5 +63,5 @@ void print_changes_json(const changes *c, const char *old_name, const char *new_
         print_pair(&c->timed.pairs[i],
                    json_pack("{ss so so}", "view", "runs", "baseline", text_to_json(old_name),
                              "candidate", text_to_json(new_name)),
-                   fields_with(ROLE_WORKLOAD | ROLE_CONFIGURATION), field_named("host"));
+                   fields_with(ROLE_WORKLOAD | ROLE_CONFIGURATION), FIELD(host));
 }

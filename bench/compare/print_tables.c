@@ -76,7 +76,7 @@ static const char *unit_of(const pair *p) {
 static char *notes_on(const pair *p, basis usual) {
     char *notes = differs(p) ? explain_gap(p) : format_text("%s", "");
     point both = {.flags = p->baseline->flags | p->candidate->flags};
-    char *flags = field_text(field_of("flags"), &both);
+    char *flags = field_text(&point_fields[FIELD_flags], &both);
     if (p->speedup.basis != usual && p->speedup.basis != BASIS_ESTIMATED)
         append_text(&notes, " ", "[%s]", basis_names[p->speedup.basis]);
     if (*flags)
@@ -91,7 +91,7 @@ static char *describe_value(const field *by, const point *p) {
 
 static void print_pairs(const comparison *c, const view *v, bool all) {
     pair_list rows = rows_to_show(v->list, all, order_gaps);
-    field_set tile = v == &c->best ? field_named("tile") : 0;
+    field_set tile = v == &c->best ? FIELD(tile) : 0;
     table t = {.align = "llrrrrll"};
     table_row(&t, "workload\tcandidate\t%s\tbaseline\tspeedup\tinterval\tverdict\tcounted [flags]",
               unit_of(rows.pairs));

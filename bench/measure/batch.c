@@ -7,7 +7,7 @@
 #include "bench/axes/axes.h"
 #include "bench/base/hash.h"
 #include "bench/base/memory.h"
-#include "bench/plugins/crash.h"
+#include "bench/sources/plugins/crash.h"
 #include "tiling/check.h"
 #include "tiling/cost.h"
 

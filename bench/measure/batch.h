@@ -8,10 +8,10 @@
 #ifndef BENCH_MEASURE_BATCH_H
 #define BENCH_MEASURE_BATCH_H
 
+#include "bench/base/pool.h"
 #include "bench/measure/rounds.h"
 #include "bench/measure/settings.h"
 #include "bench/results/group.h"
-#include "bench/results/pool.h"
 
 typedef struct {
     const configuration *configuration;

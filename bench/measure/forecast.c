@@ -3,8 +3,8 @@
 #include <math.h>
 
 #include "bench/axes/axes.h"
+#include "bench/base/errors.h"
 #include "bench/base/units.h"
-#include "bench/cli/cli.h"
 #include "bench/measure/measure.h"
 #include "bench/results/describe.h"
 #include "kernels/model/limit.h"

@@ -7,8 +7,8 @@
 #include "bench/axes/axes.h"
 #include "bench/base/clock.h"
 #include "bench/base/memory.h"
-#include "bench/checked/diagnose.h"
-#include "bench/stats/winner.h"
+#include "bench/compare/winner.h"
+#include "bench/trial/diagnose.h"
 #include "kernels/model/limit.h"
 
 enum { FEWEST_ROUNDS = 3 };

@@ -10,8 +10,8 @@
 
 #include "bench/axes/axes.h"
 #include "bench/base/hash.h"
-#include "bench/plugins/load.h"
 #include "bench/results/point.h"
+#include "bench/sources/plugins/load.h"
 
 #ifdef __clang__
 #define COMPILER "clang " __clang_version__

@@ -6,14 +6,14 @@
 
 #include "bench/axes/axes.h"
 #include "bench/base/clock.h"
+#include "bench/base/errors.h"
 #include "bench/base/memory.h"
-#include "bench/cli/cli.h"
+#include "bench/base/statistics.h"
+#include "bench/base/system.h"
 #include "bench/measure/probe.h"
-#include "bench/measure/system.h"
 #include "bench/measure/timer.h"
-#include "bench/plugins/crash.h"
 #include "bench/results/point.h"
-#include "bench/stats/estimate.h"
+#include "bench/sources/plugins/crash.h"
 #include "kernels/model/limit.h"
 
 static const double NOISY_ERROR = 0.03;  /* of a median, as a share of it */

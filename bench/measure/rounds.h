@@ -4,7 +4,7 @@
 #define BENCH_MEASURE_ROUNDS_H
 
 #include "bench/base/random.h"
-#include "bench/measure/operands.h"
+#include "bench/trial/operands.h"
 #include "kernels/model/team.h"
 
 /* A job or a limit loop, and what timing it has shown. */

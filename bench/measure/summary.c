@@ -3,12 +3,12 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "bench/base/errors.h"
 #include "bench/base/memory.h"
 #include "bench/base/text.h"
 #include "bench/base/units.h"
-#include "bench/cli/cli.h"
+#include "bench/compare/winner.h"
 #include "bench/results/describe.h"
-#include "bench/stats/winner.h"
 
 static const struct {
     unsigned flag;
@@ -40,9 +40,8 @@ char *describe_contest(const point *p) {
 char *describe_choice(const point *p, point_list rivals) {
     field_set fields = varying_fields(rivals, fields_with(ROLE_CONFIGURATION));
     if (p->threads == p->cores || p->estimated)
-        fields &= ~field_named("threads");
-    return describe_fields(p, fields | field_named("policy") | field_named("tile") |
-                                  field_named("cores"));
+        fields &= ~FIELD(threads);
+    return describe_fields(p, fields | FIELD(policy) | FIELD(tile) | FIELD(cores));
 }
 
 static void add_contest(summary *s, point_list rivals) {

@@ -4,15 +4,15 @@
 #include <stdlib.h>
 
 #include "bench/base/clock.h"
+#include "bench/base/errors.h"
 #include "bench/base/memory.h"
+#include "bench/base/system.h"
 #include "bench/base/text.h"
 #include "bench/base/units.h"
-#include "bench/cli/cli.h"
 #include "bench/measure/forecast.h"
 #include "bench/measure/measure.h"
 #include "bench/measure/progress.h"
 #include "bench/measure/summary.h"
-#include "bench/measure/system.h"
 #include "bench/results/describe.h"
 
 /* The points that a resumed file holds, in an order that lets them be found. */

@@ -14,8 +14,8 @@ typedef struct {
     const char *topic, *title, *x_label, *y_label;
     plot_kind plot;
     void (*draw)(drawing *d);
-    const char *across[2]; /* fields that must have several values */
-    const char *free[4];   /* if set, other choices are held at the winner's */
+    field_set across; /* fields that must have several values */
+    field_set free;   /* if set, other choices are held at the winner's */
     const char *caption, *measured_caption;
 } recipe;
 
@@ -25,50 +25,38 @@ static const recipe recipes[] = {
         .caption = "Each policy in its best configuration.",
         .measured_caption = "Error bars span the middle half of the rounds."},
     [FIGURE_TILE] = {"tile", "Throughput against tile", "Tile (bytes of the widest operand)",
-        THROUGHPUT, PLOT_LINES, draw_tiles, {"tile"}, {"tile", "policy", "host"},
+        THROUGHPUT, PLOT_LINES, draw_tiles, FIELD(tile), FIELD(tile) | FIELD(policy) | FIELD(host),
         "Tiles auto and max stand at the size that they came to.",
         "Dotted lines mark one core's caches."},
     [FIGURE_CORES] = {"cores", "Scaling against cores", "Model cores", THROUGHPUT, PLOT_LINES,
-        draw_cores, {"cores"},
+        draw_cores, FIELD(cores),
         .caption = "Each policy in its best configuration at each number of cores.",
         .measured_caption = "Cores beyond the threads take turns, and add no parallelism."},
     [FIGURE_THREADS] = {"threads", "Scaling against threads", "Host threads", THROUGHPUT,
-        PLOT_LINES, draw_threads, {"threads"}, {"threads", "tile", "policy", "host"},
+        PLOT_LINES, draw_threads, FIELD(threads), FIELD(threads) | FIELD(tile) | FIELD(policy) | FIELD(host),
         .caption = "Each policy at its best tile for each number of threads."},
     [FIGURE_HEAT_MAP] = {"heat-map", "Tile by cores", "Tile (bytes of the widest operand)",
-        "Model cores", PLOT_HEAT_MAP, draw_heat_map, {"tile", "cores"},
-        {"tile", "cores", "threads"},
+        "Model cores", PLOT_HEAT_MAP, draw_heat_map, FIELD(tile) | FIELD(cores),
+        FIELD(tile) | FIELD(cores) | FIELD(threads),
         .caption = "GB/s under the winner's policy. A grey cell is infeasible or wrong."},
     [FIGURE_SIZE] = {"size", "Throughput against size", "Bytes read and written by one call",
-        THROUGHPUT, PLOT_LINES, draw_sizes, {"shape"},
+        THROUGHPUT, PLOT_LINES, draw_sizes, FIELD(shape),
         .caption = "Each policy in its best configuration at each size.",
         .measured_caption = "Dotted lines mark the caches; each core has its own L1 and L2."},
     [FIGURE_DTYPES] = {"dtypes", "Dtypes and policies", THROUGHPUT, "", PLOT_DOTS,
-        draw_dtypes, {"dtype"},
+        draw_dtypes, FIELD(dtype),
         .caption = "Each policy in its best configuration. Wider dtypes move more bytes.",
         .measured_caption = "Error bars span the middle half of the rounds."},
 };
 /* clang-format on */
 
-static field_set fields_named(const char *const *names, size_t count) {
-    field_set set = 0;
-    for (size_t i = 0; i < count && names[i]; i++)
-        set |= field_named(names[i]);
-    return set;
-}
-
-static field_set across_fields(const recipe *r) {
-    return fields_named(r->across, COUNT_OF(r->across));
-}
-
 static field_set held_fields(const recipe *r) {
-    field_set free_fields = fields_named(r->free, COUNT_OF(r->free));
-    return free_fields ? (fields_with(ROLE_CONFIGURATION) | field_named("host")) & ~free_fields : 0;
+    field_set free_fields = r->free;
+    return free_fields ? (fields_with(ROLE_CONFIGURATION) | FIELD(host)) & ~free_fields : 0;
 }
 
 static const point *anchor_of(point_list subject, const recipe *r) {
-    return !strcmp(r->across[0] ? r->across[0] : "", "tile") ? best_staged(subject)
-                                                             : best_point(subject);
+    return !strcmp(r->across ? r->across : "", "tile") ? best_staged(subject) : best_point(subject);
 }
 
 /* The points that are held at the anchor's choices. An overlaid run that lacks those is held at
@@ -77,11 +65,10 @@ static point_list slice(survey *s, point_list subject, const recipe *r, const po
                         char **remarks) {
     field_set held = held_fields(r);
     point_list all = {allocate(subject.count, sizeof *all.points), 0};
-    grouping runs = group_points(subject, field_named("host"));
+    grouping runs = group_points(subject, FIELD(host));
     for (size_t i = 0; i < runs.count; i++) {
         point_list own = agreeing(runs.groups[i], anchor, held);
-        const point *other =
-            own.count || held & field_named("host") ? NULL : anchor_of(runs.groups[i], r);
+        const point *other = own.count || held & FIELD(host) ? NULL : anchor_of(runs.groups[i], r);
         if (other) {
             free(own.points);
             own = agreeing(runs.groups[i], other, held);
@@ -100,15 +87,15 @@ static point_list slice(survey *s, point_list subject, const recipe *r, const po
 }
 
 /* Keeps the points with the first values of a field, and with the anchor's if there is one. */
-static void keep_first(drawing *d, const char *name, size_t limit, char **remarks) {
-    grouping values = group_points(d->points, field_named(name));
+static void keep_first(drawing *d, field_set by, size_t limit, char **remarks) {
+    grouping values = group_points(d->points, by);
     if (values.count > limit) {
         append_text(remarks, " ", "Only %zu of %zu %s are drawn.", limit, values.count,
-                    strcmp(name, "host") ? "policies" : "runs");
+                    by == FIELD(policy) ? "policies" : "runs");
         size_t room = limit - (d->anchor != NULL);
         d->points.count = 0;
         for (const point_list *g = values.groups; g < values.groups + values.count; g++) {
-            if (!d->anchor || point_order(g->points[0], d->anchor, field_named(name))) {
+            if (!d->anchor || point_order(g->points[0], d->anchor, by)) {
                 if (!room)
                     continue;
                 room--;
@@ -123,8 +110,8 @@ static void keep_first(drawing *d, const char *name, size_t limit, char **remark
 /* Frees the drawing and the caption. */
 static bool put_drawing(folder *f, drawing *d, void (*draw)(drawing *), const char *topic,
                         char *caption) {
-    keep_first(d, "policy", MAX_PLOTTED_POLICIES, &caption);
-    keep_first(d, "host", MAX_PLOTTED_RUNS, &caption);
+    keep_first(d, FIELD(policy), MAX_PLOTTED_POLICIES, &caption);
+    keep_first(d, FIELD(host), MAX_PLOTTED_RUNS, &caption);
     draw(d);
     name_overlaid_runs(d);
     if (d->thinned)
@@ -140,9 +127,9 @@ static bool put_drawing(folder *f, drawing *d, void (*draw)(drawing *), const ch
 
 static const char *subtitle_of(survey *s, const recipe *r, const point *anchor) {
     point subject = *anchor;
-    if (across_fields(r) & field_named("shape"))
+    if (r->across & FIELD(shape))
         subject.rank = 0;
-    if (across_fields(r) & field_named("dtype"))
+    if (r->across & FIELD(dtype))
         subject.dtype = "of shape";
     char *text = describe_workload(&subject);
     field_set shown =
@@ -178,15 +165,14 @@ static bool put_figure(folder *f, survey *s, point_list subject, const recipe *r
 
 /* Whether the figure would have several values along each of its axes. */
 static bool fills_figure(point_list subject, const recipe *r) {
-    if (varying_fields(subject, across_fields(r)) != across_fields(r))
+    if (varying_fields(subject, r->across) != r->across)
         return false;
     const point *anchor = anchor_of(subject, r);
     if (!anchor)
         return false;
     point_list held = agreeing(subject, anchor, held_fields(r));
     point_list ok = filter_points(held, is_ok);
-    bool fills =
-        varying_fields(r->plot == PLOT_LINES ? ok : held, across_fields(r)) == across_fields(r);
+    bool fills = varying_fields(r->plot == PLOT_LINES ? ok : held, r->across) == r->across;
     free(held.points);
     free(ok.points);
     return fills;
@@ -199,7 +185,7 @@ typedef struct {
 } candidate;
 
 static candidate candidate_of(point_list points, const recipe *r) {
-    candidate c = {points, count_values(points, across_fields(r)), points.points[0]};
+    candidate c = {points, count_values(points, r->across), points.points[0]};
     for (size_t i = 0; i < points.count; i++)
         c.largest = points.points[i]->bytes > c.largest->bytes ? points.points[i] : c.largest;
     return c;
@@ -210,15 +196,15 @@ static int by_interest(const void *a, const void *b) {
     const candidate *x = a, *y = b;
     if (x->breadth != y->breadth)
         return x->breadth > y->breadth ? -1 : 1;
-    int order = point_order(y->largest, x->largest, field_named("shape"));
-    order = order ? order : point_order(x->largest, y->largest, field_named("op"));
-    order = order ? order : point_order(y->largest, x->largest, field_named("bytes"));
+    int order = point_order(y->largest, x->largest, FIELD(shape));
+    order = order ? order : point_order(x->largest, y->largest, FIELD(op));
+    order = order ? order : point_order(y->largest, x->largest, FIELD(bytes));
     return order ? order : point_order(x->largest, y->largest, subject_fields());
 }
 
 grouping choose_subjects(point_list points, figure_kind kind, size_t limit) {
     const recipe *r = &recipes[kind];
-    grouping g = group_points(points, subject_fields() & ~across_fields(r));
+    grouping g = group_points(points, subject_fields() & ~r->across);
     candidate *candidates = allocate(g.count, sizeof *candidates);
     size_t count = 0;
     for (size_t i = 0; i < g.count; i++)

@@ -40,7 +40,7 @@ static double median(const spread *all) {
         if (c->winner.best)
 
 static void find_failures(document *d, survey *s) {
-    point_list wrong = agreeing(s->points, &(point){.status = STATUS_WRONG}, field_named("status"));
+    point_list wrong = agreeing(s->points, &(point){.status = STATUS_WRONG}, FIELD(status));
     if (wrong.count)
         put(d, "finding", "alarm",
             say(s, "%s gave a wrong result.", counted(s, wrong.count, "point")),
@@ -136,10 +136,9 @@ static void find_tile(document *d, survey *s) {
     size_t clear = 0;
     FOR_EACH_WON(s->contests) {
         const point *best = best_staged(c->points);
-        point_list tiles = agreeing(c->points, best,
-                                    (fields_with(ROLE_CONFIGURATION) & ~field_named("tile")) |
-                                        field_named("status"));
-        if (varying_fields(tiles, field_named("tile_bytes"))) {
+        point_list tiles = agreeing(
+            c->points, best, (fields_with(ROLE_CONFIGURATION) & ~FIELD(tile)) | FIELD(status));
+        if (varying_fields(tiles, FIELD(tile_bytes))) {
             speedup gain = best_over_worst(tiles, best);
             spread_add(&gains, gain.ratio, best);
             clear += gain.verdict == VERDICT_FASTER;
@@ -165,7 +164,7 @@ static void find_tile(document *d, survey *s) {
 }
 
 static const point *best_on(point_list list, int64_t threads) {
-    point_list on = agreeing(list, &(point){.threads = threads}, field_named("threads"));
+    point_list on = agreeing(list, &(point){.threads = threads}, FIELD(threads));
     const point *best = best_point(on);
     free(on.points);
     return best;

@@ -10,8 +10,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "bench/base/errors.h"
 #include "bench/base/memory.h"
-#include "bench/cli/cli.h"
 
 #define FIGURES "figures"
 

@@ -228,8 +228,8 @@ void put_report(folder *f, survey *s, int detail) {
     report r = {f,
                 &f->page,
                 s,
-                compare_within(s->measured, field_of("policy"), NULL),
-                group_points(s->measured, field_named("op")),
+                compare_within(s->measured, &point_fields[FIELD_policy], NULL),
+                group_points(s->measured, FIELD(op)),
                 detail};
     if (detail == DETAIL_AUTO)
         r.detail = r.operators.count > 1 ? 1 + (DETAILED_WORKLOADS - 1) / r.operators.count

@@ -80,7 +80,7 @@ static void put_machine(document *d, survey *s, point_list run) {
 /* One pair of differing sweeps is enough to warn of. */
 static void put_differences(document *d, survey *s, point_list run) {
     static const char *const objects[] = {"machine", "build", "settings"};
-    grouping sweeps = group_points(run, field_named("run"));
+    grouping sweeps = group_points(run, FIELD(run));
     char *differences = NULL;
     for (size_t i = 1; i < sweeps.count && !differences; i++) {
         for (size_t j = 0; j < COUNT_OF(objects); j++) {

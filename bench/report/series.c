@@ -56,12 +56,12 @@ static int by_series(const void *a, const void *b, void *s) {
 }
 
 static int by_dtype_and_run(const void *a, const void *b, void *s) {
-    int order = point_order(first_in(a), first_in(b), field_named("dtype"));
+    int order = point_order(first_in(a), first_in(b), FIELD(dtype));
     return order ? order : by_run(a, b, s);
 }
 
 static grouping group_by_series(drawing *d) {
-    grouping g = group_points(d->points, field_named("policy") | field_named("host"));
+    grouping g = group_points(d->points, FIELD(policy) | FIELD(host));
     qsort_r(g.groups, g.count, sizeof *g.groups, by_series, d->survey);
     return g;
 }
@@ -86,7 +86,7 @@ static const char *why_empty(point_list list) {
 
 void name_overlaid_runs(drawing *d) {
     survey *s = d->survey;
-    grouping runs = group_points(d->points, field_named("host"));
+    grouping runs = group_points(d->points, FIELD(host));
     qsort_r(runs.groups, runs.count, sizeof *runs.groups, by_run, s);
     for (size_t i = 0; s->runs.count > 1 && i < runs.count; i++) {
         const point *p = runs.groups[i].points[0];
@@ -112,7 +112,7 @@ void draw_policies(drawing *d) {
 }
 
 void draw_dtypes(drawing *d) {
-    field_set row_fields = field_named("dtype") | field_named("host");
+    field_set row_fields = FIELD(dtype) | FIELD(host);
     grouping rows = group_points(d->points, row_fields), all = group_by_series(d);
     qsort_r(rows.groups, rows.count, sizeof *rows.groups, by_dtype_and_run, d->survey);
     rows.count = rows.count < MAX_ROWS ? rows.count : MAX_ROWS;
@@ -149,8 +149,8 @@ void draw_overview(drawing *d) {
     for (size_t c = 0; c < contests.count; c++) {
         double gbps[MAX_PLOTTED_POLICIES * MAX_PLOTTED_RUNS], fastest = 0;
         for (size_t i = 0; i < rows.count; i++) {
-            point_list own = agreeing(contests.groups[c], rows.groups[i].points[0],
-                                      field_named("policy") | field_named("host"));
+            point_list own =
+                agreeing(contests.groups[c], rows.groups[i].points[0], FIELD(policy) | FIELD(host));
             fastest = fmax(fastest, gbps[i] = best_gbps(own));
             free(own.points);
         }
@@ -177,9 +177,9 @@ void draw_overview(drawing *d) {
 }
 
 /* The best point at each value of a whole-number field. A logarithmic axis has no place for 0. */
-static void add_line(drawing *d, point_list list, const char *x, bool of_limit) {
-    size_t offset = field_of(x)->offset;
-    grouping places = group_points(list, field_named(x));
+static void add_line(drawing *d, point_list list, field_id x, bool of_limit) {
+    size_t offset = point_fields[x].offset;
+    grouping places = group_points(list, field_bit(&point_fields[x]));
     series line = series_of(d->survey, list.points[0]);
     if (of_limit) {
         line.name = "limit";
@@ -200,8 +200,8 @@ static void add_line(drawing *d, point_list list, const char *x, bool of_limit) 
     grouping_free(&places);
 }
 
-static void add_lines(drawing *d, const char *x) {
-    grouping lines = group_by_series(d), runs = group_points(d->points, field_named("host"));
+static void add_lines(drawing *d, field_id x) {
+    grouping lines = group_by_series(d), runs = group_points(d->points, FIELD(host));
     for (size_t i = 0; i < lines.count; i++)
         add_line(d, lines.groups[i], x, false);
     for (size_t i = 0; i < runs.count; i++)
@@ -230,7 +230,7 @@ static double cache_bytes(const drawing *d, int level) {
 }
 
 void draw_tiles(drawing *d) {
-    add_lines(d, "tile_bytes");
+    add_lines(d, FIELD_tile_bytes);
     add_byte_ticks(d);
     const point *p = d->anchor;
     bool staged = !strcmp(p->path, "staged") && p->counts.ub_bytes > 0;
@@ -244,7 +244,7 @@ void draw_tiles(drawing *d) {
 }
 
 void draw_sizes(drawing *d) {
-    add_lines(d, "bytes");
+    add_lines(d, FIELD_bytes);
     add_byte_ticks(d);
     for (int level = 1; level <= 3 && !d->anchor->estimated; level++) {
         double bytes = cache_bytes(d, level);
@@ -256,7 +256,7 @@ void draw_sizes(drawing *d) {
 
 /* The values that were swept, or every so many of them. */
 static void add_count_ticks(drawing *d, bool of_cores) {
-    grouping values = group_points(d->points, field_named(of_cores ? "cores" : "threads"));
+    grouping values = group_points(d->points, of_cores ? FIELD(cores) : FIELD(threads));
     for (size_t i = 0; i < values.count; i += values.count / MAX_TICKS + 1) {
         const point *p = values.groups[i].points[0];
         long long count = of_cores ? p->cores : p->threads;
@@ -267,12 +267,12 @@ static void add_count_ticks(drawing *d, bool of_cores) {
 }
 
 void draw_threads(drawing *d) {
-    add_lines(d, "threads");
+    add_lines(d, FIELD_threads);
     add_count_ticks(d, false);
 }
 
 void draw_cores(drawing *d) {
-    add_lines(d, "cores");
+    add_lines(d, FIELD_cores);
     add_count_ticks(d, true);
     int64_t threads = 0, cores = 0;
     for (size_t i = 0; i < d->points.count; i++) {
@@ -295,17 +295,17 @@ static const char *tile_name(survey *s, const point *p) {
 }
 
 void draw_heat_map(drawing *d) {
-    grouping columns = group_points(d->points, field_named("tile"));
-    grouping rows = group_points(d->points, field_named("cores"));
+    grouping columns = group_points(d->points, FIELD(tile));
+    grouping rows = group_points(d->points, FIELD(cores));
     for (size_t i = 0; i < columns.count; i++)
         plot_mark(&d->plot, MARK_TICK, i, tile_name(d->survey, columns.groups[i].points[0]));
     for (size_t row = 0; row < rows.count; row++) {
         plot_mark(&d->plot, MARK_ROW, row,
                   say(d->survey, "%lld", (long long)rows.groups[row].points[0]->cores));
-        grouping cells = group_points(rows.groups[row], field_named("tile"));
+        grouping cells = group_points(rows.groups[row], FIELD(tile));
         for (size_t i = 0, column = 0; i < cells.count; i++) {
             while (point_order(columns.groups[column].points[0], cells.groups[i].points[0],
-                               field_named("tile")))
+                               FIELD(tile)))
                 column++;
             const point *best = best_point(cells.groups[i]);
             plot_add(&d->plot, series_of(d->survey, d->anchor),

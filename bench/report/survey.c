@@ -4,9 +4,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "bench/base/errors.h"
 #include "bench/base/memory.h"
 #include "bench/base/text.h"
-#include "bench/cli/cli.h"
 #include "bench/results/describe.h"
 
 const char *adopt(survey *s, char *text) {
@@ -69,7 +69,7 @@ size_t count_status(point_list list, point_status status) {
 }
 
 const point *best_staged(point_list list) {
-    point_list staged = agreeing(list, &(point){.path = "staged"}, field_named("path"));
+    point_list staged = agreeing(list, &(point){.path = "staged"}, FIELD(path));
     const point *best = best_point(staged);
     free(staged.points);
     return best ? best : best_point(list);
@@ -92,7 +92,7 @@ static const char *name_of_run(survey *s, const point *p, bool with_folder, bool
 }
 
 static void name_runs(survey *s, point_list all, bool with_folder) {
-    bool with_host = varying_fields(all, field_named("host"));
+    bool with_host = varying_fields(all, FIELD(host));
     const char *name = NULL;
     point last = {0};
     for (point *p = s->results.points; p < s->results.points + all.count; p++) {
@@ -124,11 +124,9 @@ static field_set unless_implied(point_list list, field_set one, field_set others
 
 static void choose_fields(survey *s, point_list points, bool estimated) {
     field_set varying = varying_fields(points, fields_with(ROLE_CONFIGURATION));
-    field_set threads = field_named("threads"), cores = field_named("cores"),
-              ub = field_named("ub");
-    s->conditions[estimated] =
-        (varying & contest_fields()) | (estimated ? field_named("target") : 0);
-    s->choices[estimated] = field_named("policy") | field_named("tile") | cores |
+    field_set threads = FIELD(threads), cores = FIELD(cores), ub = FIELD(ub);
+    s->conditions[estimated] = (varying & contest_fields()) | (estimated ? FIELD(target) : 0);
+    s->choices[estimated] = FIELD(policy) | FIELD(tile) | cores |
                             (varying & ~contest_fields() & ~threads & ~ub) |
                             unless_implied(points, threads, cores | contest_fields()) |
                             unless_implied(points, ub, contest_fields());
@@ -141,11 +139,11 @@ void survey_load(survey *s, char *const *paths, int count) {
     s->points = latest_points(all, contest_fields() | fields_with(ROLE_CONFIGURATION));
     free(all.points);
 
-    s->measured = agreeing(s->points, &(point){.estimated = false}, field_named("estimated"));
-    s->estimated = agreeing(s->points, &(point){.estimated = true}, field_named("estimated"));
-    s->runs = group_points(s->points, field_named("host"));
+    s->measured = agreeing(s->points, &(point){.estimated = false}, FIELD(estimated));
+    s->estimated = agreeing(s->points, &(point){.estimated = true}, FIELD(estimated));
+    s->runs = group_points(s->points, FIELD(host));
     qsort(s->runs.groups, s->runs.count, sizeof *s->runs.groups, by_first_point);
-    s->policies = group_points(s->points, field_named("policy"));
+    s->policies = group_points(s->points, FIELD(policy));
     s->contests = hold_contests(s->measured, &s->groups[0]);
     s->estimates = hold_contests(s->estimated, &s->groups[1]);
     choose_fields(s, s->measured, false);

@@ -2,8 +2,8 @@
 #ifndef BENCH_REPORT_SURVEY_H
 #define BENCH_REPORT_SURVEY_H
 
+#include "bench/compare/winner.h"
 #include "bench/results/run_file.h"
-#include "bench/stats/winner.h"
 
 /* The points that compete to be one workload's winner. */
 typedef struct {
@@ -50,7 +50,7 @@ point_list agreeing(point_list list, const point *like, field_set fields);
 
 /* What the contests of one workload share, in whichever run. */
 static inline field_set subject_fields(void) {
-    return contest_fields() & ~field_named("host");
+    return contest_fields() & ~FIELD(host);
 }
 
 size_t count_values(point_list list, field_set fields);

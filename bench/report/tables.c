@@ -37,7 +37,7 @@ static const char *say_margin(survey *s, const winner *w) {
 }
 
 static const char *say_configuration(survey *s, const point *p) {
-    const field *flags = field_of("flags");
+    const field *flags = &point_fields[FIELD_flags];
     return p->flags ? say(s, "%s (%s)", say_choices(s, p), adopt(s, field_text(flags, p)))
                     : say_choices(s, p);
 }
@@ -109,11 +109,11 @@ static void put_standing(document *d, survey *s, const point *p, const point *wi
 void put_standings(document *d, survey *s, point_list workload) {
     put_table(d, with_runs(s, "t?rrt"), "Each policy's best", "Run", "GB/s", "Against the winner",
               "Counted figures that may explain a gap");
-    grouping runs = group_points(workload, field_named("host"));
+    grouping runs = group_points(workload, FIELD(host));
     size_t rows = 0;
     for (size_t i = 0; i < runs.count; i++) {
         const point *winner_point = best_point(runs.groups[i]);
-        grouping policies = group_points(runs.groups[i], field_named("policy"));
+        grouping policies = group_points(runs.groups[i], FIELD(policy));
         for (size_t j = 0; j < policies.count; j++) {
             const point *p = best_point(policies.groups[j]);
             if (p && rows++ < MAX_TABLE_ROWS)
@@ -126,7 +126,7 @@ void put_standings(document *d, survey *s, point_list workload) {
 }
 
 static point_list with_status(survey *s, point_status status) {
-    return agreeing(s->points, &(point){.status = status}, field_named("status"));
+    return agreeing(s->points, &(point){.status = status}, FIELD(status));
 }
 
 static void put_reasons(document *d, survey *s, point_list list) {
@@ -168,7 +168,7 @@ static int longest_first(const void *a, const void *b) {
 }
 
 static void put_kinds_of_reason(document *d, survey *s, point_list infeasible) {
-    grouping policies = group_points(infeasible, field_named("policy"));
+    grouping policies = group_points(infeasible, FIELD(policy));
     point_list *kinds = allocate(infeasible.count, sizeof *kinds);
     size_t count = 0;
     for (point_list *g = policies.groups; g < policies.groups + policies.count; g++) {
@@ -183,11 +183,10 @@ static void put_kinds_of_reason(document *d, survey *s, point_list infeasible) {
     put_table(d, "nrtt", "Policy", "Points", "For example", "Reason");
     for (size_t i = 0; i < rows_for(count); i++) {
         const point *p = kinds[i].points[0];
-        put_row(
-            d, p->policy, say(s, "%zu", kinds[i].count),
-            say(s, "%s, %s", say_workload(s, p),
-                adopt(s, describe_fields(p, s->choices[p->estimated] & ~field_named("policy")))),
-            p->reason);
+        put_row(d, p->policy, say(s, "%zu", kinds[i].count),
+                say(s, "%s, %s", say_workload(s, p),
+                    adopt(s, describe_fields(p, s->choices[p->estimated] & ~FIELD(policy)))),
+                p->reason);
     }
     end_table(d, s, count);
     free(kinds);

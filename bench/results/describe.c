@@ -47,9 +47,9 @@ char *describe_workload(const point *p) {
 
 static void append_field(char **text, const field *f, const char *value) {
     const char *label = field_label(f);
-    field_set sizes = field_named("tile") | field_named("ub") | field_named("tile_bytes");
-    field_set counts = field_named("cores") | field_named("threads") | field_named("buffers");
-    field_set bare = field_named("policy") | field_named("path") | field_named("target");
+    field_set sizes = FIELD(tile) | FIELD(ub) | FIELD(tile_bytes);
+    field_set counts = FIELD(cores) | FIELD(threads) | FIELD(buffers);
+    field_set bare = FIELD(policy) | FIELD(path) | FIELD(target);
     char *end;
     long long number = strtoll(value, &end, 10);
     if (field_bit(f) & sizes && !*end)

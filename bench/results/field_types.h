@@ -2,8 +2,8 @@
 #ifndef BENCH_RESULTS_FIELD_TYPES_H
 #define BENCH_RESULTS_FIELD_TYPES_H
 
+#include "bench/base/pool.h"
 #include "bench/results/point.h"
-#include "bench/results/pool.h"
 
 /* Each function gets the address of the member in a point. */
 typedef struct field_type {

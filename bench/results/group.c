@@ -87,7 +87,7 @@ size_t count_distinct(point_list list, field_set fields) {
 }
 
 field_set host_if_needed(point_list list) {
-    field_set host = field_named("host"), same = fields_with(ROLE_WORKLOAD | ROLE_CONFIGURATION);
+    field_set host = FIELD(host), same = fields_with(ROLE_WORKLOAD | ROLE_CONFIGURATION);
     bool needed = varying_fields(list, host) &&
                   count_distinct(list, same | host) > count_distinct(list, same);
     return needed ? host : 0;

@@ -6,67 +6,11 @@
 #include "bench/base/memory.h"
 #include "bench/results/field_types.h"
 
-#define FIELD(member, kind, part, ...)                                                             \
-    { .name = #member, &kind##_type, offsetof(point, member), ROLE_##part, __VA_ARGS__ }
-#define COUNT(member, kind)                                                                        \
-    { .name = #member, &kind##_type, offsetof(point, counts.member), ROLE_COUNTED }
-
 const field point_fields[] = {
-    FIELD(op, text, WORKLOAD),
-    FIELD(dtype, text, WORKLOAD),
-    FIELD(shape, shape, WORKLOAD),
-    FIELD(layout, text, WORKLOAD),
-    FIELD(inputs, int64, WORKLOAD, .optional = true),
-    FIELD(dim, signed, WORKLOAD),
-    FIELD(attrs, text, WORKLOAD, .axis = "attr"),
-
-    FIELD(target, text, CONFIGURATION),
-    FIELD(ub, int64, CONFIGURATION, .optional = true),
-    FIELD(policy, text, CONFIGURATION),
-    FIELD(tile, tile, CONFIGURATION),
-    FIELD(cores, int64, CONFIGURATION),
-    FIELD(threads, int64, CONFIGURATION),
-    FIELD(buffers, int64, CONFIGURATION),
-    FIELD(path, text, CONFIGURATION),
-    FIELD(store_choice, text, CONFIGURATION, .axis = "store"),
-    FIELD(cache, text, CONFIGURATION),
-    FIELD(pin, text, CONFIGURATION),
-    FIELD(isa, text, CONFIGURATION),
-
-    FIELD(status, status, OUTCOME),
-    FIELD(reason, text, OUTCOME),
-    FIELD(store, text, OUTCOME),
-    FIELD(tile_bytes, int64, OUTCOME),
-    FIELD(bytes, int64, OUTCOME),
-
-    FIELD(median_s, real, MEASURED),
-    FIELD(gbps, real, MEASURED),
-    FIELD(limit_gbps, real, MEASURED, .optional = true),
-    FIELD(flags, flags, MEASURED),
-    FIELD(cpus, cpus, MEASURED),
-    FIELD(samples_s, samples, MEASURED),
-    FIELD(limit_samples_s, samples, MEASURED, .optional = true),
-    FIELD(probe_samples_s, samples, MEASURED, .optional = true),
-    FIELD(recheck_samples_s, samples, MEASURED, .optional = true),
-
-    FIELD(estimated, bool, OUTCOME, .optional = true),
-    FIELD(estimate_us, real, ESTIMATED),
-    FIELD(calibrated, bool, ESTIMATED),
-    FIELD(bottleneck, text, ESTIMATED),
-
-    COUNT(cores_used, int),
-    COUNT(cores_idle, int),
-    COUNT(imbalance, real),
-    COUNT(tiles, int64),
-    COUNT(ub_bytes, int64),
-    COUNT(ub_use, real),
-    COUNT(copies, int64),
-    COUNT(copy_bytes, int64),
-    COUNT(padding_bytes, int64),
-
-    FIELD(run, text, ORIGIN),
-    FIELD(host, text, ORIGIN),
-    FIELD(batch, int64, ORIGIN),
+#define ROW(key, member, type, role, ...)                                                          \
+    {.name = #key, &type##_type, offsetof(point, member), ROLE_##role, __VA_ARGS__},
+#include "bench/results/fields.def"
+#undef ROW
     {0},
 };
 
@@ -77,18 +21,6 @@ field_set fields_with(unsigned roles) {
     for (int i = 0; point_fields[i].name; i++)
         set |= (field_set)((point_fields[i].role & roles) != 0) << i;
     return set;
-}
-
-const field *field_of(const char *name) {
-    int i = 0;
-    while (point_fields[i].name && strcmp(point_fields[i].name, name) != 0)
-        i++;
-    assert(point_fields[i].name);
-    return &point_fields[i];
-}
-
-field_set field_named(const char *name) {
-    return field_bit(field_of(name));
 }
 
 static bool applies(const field *f, const point *p) {

@@ -101,9 +101,13 @@ typedef uint64_t field_set;
 /* The fields that have one of these roles. */
 field_set fields_with(unsigned roles);
 
-/* The field with this name, which must exist; and the set of only that field. */
-const field *field_of(const char *name);
-field_set field_named(const char *name);
+/* Each field's index, as FIELD_cores; and the set of only that field, as FIELD(cores). */
+typedef enum {
+#define ROW(name, ...) FIELD_##name,
+#include "bench/results/fields.def"
+#undef ROW
+} field_id;
+#define FIELD(name) ((field_set)1 << FIELD_##name)
 
 static inline field_set field_bit(const field *f) {
     return (field_set)1 << (f - point_fields);

@@ -4,11 +4,11 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "bench/base/errors.h"
 #include "bench/base/memory.h"
+#include "bench/base/statistics.h"
 #include "bench/base/text.h"
-#include "bench/cli/cli.h"
 #include "bench/results/field_types.h"
-#include "bench/stats/estimate.h"
 
 enum { MAX_LINE_BYTES = 16 << 20 };
 
@@ -126,8 +126,8 @@ static bool read_point(reader *in, const json_t *record) {
         else if (!f->type->read(value, (char *)&p + f->offset, &r->storage))
             return tb_fail(in->error, "'%s' must be %s", f->name, f->type->expected);
     }
-    field_set needed = field_named("op") | field_named("dtype") | field_named("shape") |
-                       field_named("status") | (is_measured(&p) ? field_named("bytes") : 0);
+    field_set needed = FIELD(op) | FIELD(dtype) | FIELD(shape) | FIELD(status) |
+                       (is_measured(&p) ? FIELD(bytes) : 0);
     FOR_EACH_FIELD(f, needed & absent) {
         return tb_fail(in->error, "the point has no '%s'", f->name);
     }

@@ -4,8 +4,8 @@
 
 #include <stdio.h>
 
+#include "bench/base/pool.h"
 #include "bench/results/point.h"
-#include "bench/results/pool.h"
 
 /* How tilebench begins a run record. */
 #define RUN_OPENING "{\"record\":\"run\""

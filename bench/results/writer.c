@@ -10,8 +10,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "bench/base/errors.h"
 #include "bench/base/memory.h"
-#include "bench/cli/cli.h"
 
 static atomic_bool appending;
 static atomic_int caught;

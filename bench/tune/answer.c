@@ -6,9 +6,9 @@
 #include "bench/axes/axes.h"
 #include "bench/base/table.h"
 #include "bench/base/units.h"
+#include "bench/compare/speedup.h"
 #include "bench/measure/summary.h"
-#include "bench/plugins/load.h"
-#include "bench/stats/speedup.h"
+#include "bench/sources/plugins/load.h"
 
 enum { TIES_SHOWN = 8 };
 

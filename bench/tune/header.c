@@ -6,7 +6,7 @@
 
 #include "bench/axes/axes.h"
 #include "bench/base/embed.h"
-#include "bench/stats/speedup.h"
+#include "bench/compare/speedup.h"
 
 EMBED(tuned_header, "bench/tune/tuned.h.in");
 static const char ROWS[] = "@ROWS@";

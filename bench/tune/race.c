@@ -6,8 +6,8 @@
 #include "bench/base/clock.h"
 #include "bench/base/hash.h"
 #include "bench/base/memory.h"
+#include "bench/compare/speedup.h"
 #include "bench/measure/measure.h"
-#include "bench/stats/speedup.h"
 
 enum { FEWEST_FINALISTS = 3, MOST_FINALISTS = 8, CANDIDATES_PER_FINALIST = 40 };
 static const double SURVIVING = 0.6;   /* the share that goes on to the next round */

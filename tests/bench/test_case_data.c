@@ -2,8 +2,8 @@
 #include <math.h>
 
 #include "bench/base/memory.h"
-#include "bench/cases/mismatch.h"
-#include "bench/cases/source.h"
+#include "bench/sources/cases/source.h"
+#include "bench/trial/mismatch.h"
 #include "tests/support/unit.h"
 
 enum { COUNT = 40000 };

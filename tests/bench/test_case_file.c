@@ -3,8 +3,8 @@
 #include <stdlib.h>
 
 #include "bench/base/memory.h"
-#include "bench/cases/case_file.h"
-#include "bench/cases/op_names.h"
+#include "bench/sources/cases/case_file.h"
+#include "bench/sources/cases/op_names.h"
 #include "kernels/model/call.h"
 #include "tests/support/unit.h"
 

@@ -1,7 +1,7 @@
 #include <math.h>
 
 #include "bench/base/memory.h"
-#include "bench/stats/estimate.h"
+#include "bench/base/statistics.h"
 #include "tests/support/unit.h"
 
 static void assert_close(double value, double expected) {

@@ -8,8 +8,8 @@
 #include "bench/axes/axes.h"
 #include "bench/base/clock.h"
 #include "bench/base/memory.h"
+#include "bench/base/system.h"
 #include "bench/measure/measure.h"
-#include "bench/measure/system.h"
 #include "bench/measure/timer.h"
 #include "tests/support/unit.h"
 

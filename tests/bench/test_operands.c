@@ -4,7 +4,7 @@
 #include <stdlib.h>
 
 #include "bench/base/memory.h"
-#include "bench/measure/verify.h"
+#include "bench/trial/verify.h"
 #include "kernels/tensor/reference.h"
 #include "tests/support/unit.h"
 

@@ -3,7 +3,7 @@
 
 #include "bench/base/memory.h"
 #include "bench/base/random.h"
-#include "bench/plans/plan_file.h"
+#include "bench/trial/plan_file.h"
 #include "tests/support/unit.h"
 
 #define ADD "{\"op\":\"add\",\"dtype\":\"f16\",\"target\":\"ascend910a\","

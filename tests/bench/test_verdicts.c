@@ -2,10 +2,10 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "bench/base/pool.h"
 #include "bench/base/random.h"
 #include "bench/compare/comparison.h"
-#include "bench/results/pool.h"
-#include "bench/stats/winner.h"
+#include "bench/compare/winner.h"
 #include "tests/support/unit.h"
 
 enum { ROUNDS = 10, WORKLOADS = 400 };
@@ -46,7 +46,7 @@ static tally within(double factor, int stride) {
         points[2 * i + 1] = timed(i, "b", i % stride ? 1 : factor);
     }
     point_list list = list_points(points, 2 * (size_t)WORKLOADS);
-    comparison c = compare_within(list, field_of("policy"), NULL);
+    comparison c = compare_within(list, &point_fields[FIELD_policy], NULL);
     assert_int_equal(c.like.tally_count, 1);
     tally sum = c.like.tallies[0];
     assert_int_equal(sum.count, WORKLOADS);

@@ -1,5 +1,5 @@
 /* Case files. Small sub-cases also run, and a built-in operator must get every bit right. */
-#include "bench/cases/judge.h"
+#include "bench/trial/judge.h"
 #include "tests/fuzz/harness.h"
 #include "tiling/policies.h"
 

@@ -2,11 +2,11 @@
 #include <stdlib.h>
 
 #include "bench/compare/print.h"
-#include "bench/export/export.h"
+#include "bench/report/export.h"
 #include "tests/fuzz/harness.h"
 
 static void compare_policies(point_list points) {
-    FOR_EACH_FIELD(by, field_named("policy")) {
+    FOR_EACH_FIELD(by, FIELD(policy)) {
         comparison c = compare_within(points, by, NULL);
         print_comparison(&c, true);
         print_comparison_json(&c);
@@ -18,7 +18,7 @@ static void use(const results *r) {
     export_csv(r, stdout);
     export_gbench(r, stdout);
     point_list all = list_points(r->points, r->point_count);
-    grouping kinds = group_points(all, field_named("estimated"));
+    grouping kinds = group_points(all, FIELD(estimated));
     for (size_t i = 0; i < kinds.count; i++) {
         compare_policies(kinds.groups[i]);
         changes c = compare_runs(kinds.groups[i], kinds.groups[i]);

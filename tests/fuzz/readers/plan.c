@@ -1,6 +1,6 @@
 /* Plan files, as `check --plan` reads, checks and shows them. */
-#include "bench/plans/plan_file.h"
-#include "bench/plans/show.h"
+#include "bench/cli/show_plan.h"
+#include "bench/trial/plan_file.h"
 #include "tests/fuzz/harness.h"
 
 bool read_and_use(FILE *stream, tb_error *error) {

@@ -2,7 +2,7 @@
 #include <math.h>
 #include <sys/mman.h>
 
-#include "bench/plans/trial.h"
+#include "bench/trial/trial.h"
 #include "tests/fuzz/harness.h"
 #include "tiling/cost.h"
 #include "tiling/policies.h"

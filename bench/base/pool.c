@@ -1,0 +1,32 @@
+#include "bench/base/pool.h"
+
+#include <search.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "bench/base/errors.h"
+#include "bench/base/memory.h"
+
+void *pool_allocate(pool *storage, size_t count, size_t size) {
+    storage->blocks = grow(storage->blocks, storage->count, sizeof *storage->blocks);
+    return storage->blocks[storage->count++] = allocate(count, size);
+}
+
+static int order_texts(const void *a, const void *b) {
+    return strcmp(a, b);
+}
+
+const char *pool_text(pool *storage, const char *text) {
+    char **node = tfind(text, &storage->texts, order_texts);
+    if (!node && !(node = tsearch(format_text("%s", text), &storage->texts, order_texts)))
+        die("out of memory");
+    return *node;
+}
+
+void pool_free(pool *storage) {
+    for (size_t i = 0; i < storage->count; i++)
+        free(storage->blocks[i]);
+    free(storage->blocks);
+    tdestroy(storage->texts, free);
+    *storage = (pool){0};
+}

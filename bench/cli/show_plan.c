@@ -1,0 +1,234 @@
+#include "bench/cli/show_plan.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "bench/base/memory.h"
+#include "bench/base/table.h"
+#include "bench/base/text.h"
+#include "bench/base/units.h"
+#include "bench/sources/plugins/load.h"
+#include "tiling/cost.h"
+
+enum { BAR_WIDTH = 24 };
+
+static const struct {
+    const char *fault, *hint;
+} hints[] = {
+    {"gap", "a division that rounds down loses its remainder; give the tail to a core"},
+    {"overlap", "when lengths are rounded up, the starts must move by the rounded length too"},
+    {"out-of-bounds", "clip each length to what is left of the tensor, and compute in 64 bits"},
+    {"no-progress", "a tile that is rounded down can reach 0; keep at least one block"},
+    {"unaligned", "deal out whole blocks of the narrowest operand; only the last may be short"},
+    {"ub-overflow", "the UB holds every buffer of every queue, and the temporaries"},
+    {"too-many-buffers", "use fewer buffers in each queue"},
+    {"too-many-cores", "a share that is rounded down leaves work for one core more"},
+    {"crash", "run the plan command in gdb, which stops at the line"},
+    {"hang", "look for a loop that advances by 0, or one that visits every tile"},
+};
+
+/* A line that may hold text from a file or a plug-in, which must not control the terminal. */
+static void show_line(char *line) {
+    table one = {.align = "l"};
+    table_row(&one, "%s", line);
+    table_print(&one, stdout);
+    free(line);
+}
+
+static char *describe_workload(const workload *w, const configuration *c) {
+    char *shape = axis_text(AXIS_SHAPE, w, NULL), *layout = axis_text(AXIS_LAYOUT, w, NULL);
+    char *text = format_text("%s %s %s", w->op->name, tb_dtype_name(w->dtype), shape);
+    if (w->layout != LAYOUT_CONTIGUOUS)
+        append_text(&text, " ", "%s", layout);
+    if (w->inputs)
+        append_text(&text, " ", "(%d inputs, dim %d)", w->inputs, w->dim);
+    append_text(&text, " ", "on %s", c->job.tiling.target->name);
+    if (c->ub)
+        append_text(&text, " ", "with a UB of %s", show_bytes(c->ub).text);
+    free(layout);
+    free(shape);
+    return text;
+}
+
+void show_heading(const trial *t) {
+    const tb_tiling *tiling = &t->configuration.job.tiling;
+    char *text = describe_workload(&t->workload, &t->configuration);
+    if (tiling->policy) {
+        char *tile = axis_text(AXIS_TILE, NULL, &t->configuration);
+        append_text(&text, ": ", "policy %s, tile %s", tiling->policy->name, tile);
+        free(tile);
+    }
+    if (tiling->cores)
+        append_text(&text, ", ", "%d core%s", tiling->cores, plural(tiling->cores));
+    append_text(&text, ", ", "%d buffer%s", tiling->buffers, plural(tiling->buffers));
+    show_line(text);
+}
+
+void show_problems(const trial *t) {
+    if (t->verdict == TRIAL_INFEASIBLE)
+        show_line(format_text("infeasible: %s", t->why_not.message));
+    for (const tb_fault *fault = t->faults; fault < t->faults + t->fault_count; fault++) {
+        show_line(format_text("error[%s]: %s", fault->name, fault->detail.message));
+        for (size_t i = 0; i < COUNT_OF(hints); i++)
+            if (!strcmp(hints[i].fault, fault->name))
+                printf("  hint: %s\n", hints[i].hint);
+    }
+}
+
+void show_command(const trial *t) {
+    char *flags = axes_flags(&t->workload, &t->configuration);
+    printf("  see it: tilebench plan %s%s\n", flags, plugin_flags());
+    free(flags);
+}
+
+/* Faulty plans hold any numbers, so starts are subtracted without a sign. */
+static uint64_t distance_to_next(const tb_share *share) {
+    return (uint64_t)share[1].start - (uint64_t)share->start;
+}
+
+/* The last of the cores from `first` on that do the same, at even distances. */
+static int last_alike(const tb_plan *plan, int first) {
+    const tb_share *a = &plan->shares[first];
+    int last = first;
+    for (const tb_share *b = a + 1; last + 1 < plan->cores; b++, last++)
+        if (b->length != a->length || b->tile != a->tile || b->step != a->step ||
+            distance_to_next(b - 1) != distance_to_next(a))
+            break;
+    return last;
+}
+
+static void add_share_row(table *rows, const tb_share *s, int first, int last, int64_t longest) {
+    char *cores = format_text("%d", first), *starts = format_text("%" PRId64, s->start);
+    if (last > first) {
+        append_text(&cores, "-", "%d", last);
+        append_text(&starts, ", ", "%" PRId64 "%s", s[1].start, last > first + 1 ? ", ..." : "");
+    }
+    bool tiled = s->length > 0 && s->tile > 0;
+    int64_t tiles = tiled ? tb_ceil_div(s->length, s->tile) : 0;
+    char bar[BAR_WIDTH + 1] = "";
+    if (s->length > 0)
+        memset(bar, '#', tb_max((int64_t)(BAR_WIDTH * ((double)s->length / (double)longest)), 1));
+    table_row(rows, "  %s\t%s\t%" PRId64 "\t%" PRId64 "\t%" PRId64 "\t%" PRId64 "\t%" PRId64 "\t%s",
+              cores, starts, s->length, s->tile, s->step, tiles,
+              tiled ? s->length - (tiles - 1) * s->tile : 0, bar);
+    free(starts);
+    free(cores);
+}
+
+static void show_shares(const tb_plan *plan) {
+    int64_t longest = 1;
+    for (int core = 0; core < plan->cores; core++)
+        longest = tb_max(longest, plan->shares[core].length);
+    printf("\nShares, in elements%s\n",
+           plan->dynamic ? " (nominal: cores take the next tile from a shared counter)" : "");
+    table rows = {.align = "llrrrrrl"};
+    table_row(&rows, "  cores\tstart\tlength\ttile\tstep\ttiles\tlast tile");
+    for (int first = 0, last; first < plan->cores; first = last + 1) {
+        last = last_alike(plan, first);
+        add_share_row(&rows, &plan->shares[first], first, last, longest);
+    }
+    table_print(&rows, stdout);
+}
+
+static void show_counts(const tb_counts *n, const tb_target *target) {
+    puts("\nCounted from the plan");
+    printf("  cores    %d used, %d idle; imbalance %.1f%%\n", n->cores_used, n->cores_idle,
+           100 * n->imbalance);
+    printf("  tiles    %" PRId64 " of up to %s\n", n->tiles, show_bytes(n->tile_bytes).text);
+    printf("  UB       %s of %s (%.1f%%)\n", show_bytes(n->ub_bytes).text,
+           show_bytes(target->ub_bytes).text, 100 * n->ub_use);
+    printf("  copies   %" PRId64 " of %s on average, with %s of padding\n", n->copies,
+           show_bytes(n->copy_bytes).text, show_bytes(n->padding_bytes).text);
+}
+
+static quantity show_us(double us) {
+    return show_seconds(us * 1e-6);
+}
+
+static const char *trust_in(const tb_estimate *e) {
+    return e->calibrated ? "calibrated on published timings"
+                         : "uncalibrated: this target has no published timings";
+}
+
+static void show_estimate(const tb_estimate *e) {
+    printf("\nEstimated by the cost model, not measured (%s)\n", trust_in(e));
+    printf("  total         %s\n", show_us(e->total_us).text);
+    printf("  launch        %s\n", show_us(e->launch_us).text);
+    printf("  memory        %s\n", show_us(e->memory_us).text);
+    printf("  slowest core  %s, overlapping copy in %s, vector %s and copy out %s\n",
+           show_us(e->core_us).text, show_us(e->copy_in_us).text, show_us(e->vector_us).text,
+           show_us(e->copy_out_us).text);
+    printf("  bottleneck    %s\n", e->bottleneck);
+}
+
+void show_plan(const trial *t) {
+    const tb_tiling *tiling = &t->configuration.job.tiling;
+    show_heading(t);
+    if (t->plan.cores)
+        show_shares(&t->plan);
+    if (t->verdict != TRIAL_SOUND) {
+        putchar('\n');
+        show_problems(t);
+        return;
+    }
+    tb_counts counts = tb_plan_count(&t->footprint, tiling, &t->plan);
+    show_counts(&counts, tiling->target);
+    if (tiling->target->timing) {
+        tb_estimate estimate = tb_plan_estimate(&t->footprint, tiling, &t->plan);
+        show_estimate(&estimate);
+        if (t->footprint.gathers)
+            puts(
+                "  The model takes strided and broadcast operands for contiguous, and may be low.");
+    }
+}
+
+/* The cells after the request's. `trust` is set where there is an estimate. */
+static char *outcome_cells(const trial *t, const char **trust) {
+    const tb_tiling *tiling = &t->configuration.job.tiling;
+    if (t->verdict == TRIAL_INFEASIBLE)
+        return format_text("\t\t\t\t\t\tinfeasible: %s", t->why_not.message);
+    if (t->verdict == TRIAL_FAULTY)
+        return format_text("\t\t\t\t\t\terror[%s]: %s", t->faults[0].name,
+                           t->faults[0].detail.message);
+    tb_counts n = tb_plan_count(&t->footprint, tiling, &t->plan);
+    char *cells =
+        format_text("%d\t%s\t%.1f%%\t%.0f%%\t%" PRId64, n.cores_used, show_bytes(n.tile_bytes).text,
+                    100 * n.imbalance, 100 * n.ub_use, n.copies);
+    if (tiling->target->timing) {
+        tb_estimate e = tb_plan_estimate(&t->footprint, tiling, &t->plan);
+        append_text(&cells, "\t", "%s\t%s", show_us(e.total_us).text, e.bottleneck);
+        *trust = trust_in(&e);
+    }
+    return cells;
+}
+
+bool show_plan_table(trial *t, const workload *w, const configuration *configurations,
+                     size_t count) {
+    bool faulty = false;
+    for (const configuration *c = configurations, *end = c + count; c < end;) {
+        const tb_target *target = c->job.tiling.target;
+        const char *trust = NULL;
+        show_line(describe_workload(w, c));
+        table rows = {.align = "lrrrrrrrrrl"};
+        table_row(&rows,
+                  "  policy\ttile\tcores\tbuffers\tused\tlongest tile\timbalance\tUB\tcopies%s",
+                  target->timing ? "\testimate\tbottleneck" : "");
+        for (; c < end && c->job.tiling.target == target; c++) {
+            faulty |= trial_run(t, w, c) == TRIAL_FAULTY;
+            char *tile = axis_text(AXIS_TILE, NULL, c), *outcome = outcome_cells(t, &trust);
+            table_row(&rows, "  %s\t%s\t%d\t%d\t%s", c->job.tiling.policy->name, tile,
+                      c->job.tiling.cores, c->job.tiling.buffers, outcome);
+            free(outcome);
+            free(tile);
+        }
+        table_print(&rows, stdout);
+        if (trust)
+            printf("  Estimates are the cost model's, not measured (%s).\n"
+                   "  Those within %.0f%% of each other are a tie.\n",
+                   trust, 100 * (TB_ESTIMATE_TIE - 1));
+        if (c < end)
+            putchar('\n');
+    }
+    return faulty;
+}

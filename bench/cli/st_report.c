@@ -1,0 +1,75 @@
+#include "bench/cli/st_report.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "bench/base/memory.h"
+#include "bench/base/text.h"
+#include "bench/cli/cli.h"
+#include "bench/results/point.h"
+
+json_t *st_report_start(int argc, char **argv) {
+    char *command = format_text("%s", argv[0]);
+    for (int i = 1; i < argc; i++) {
+        char *word = shell_word(argv[i]);
+        append_text(&command, " ", "%s", word);
+        free(word);
+    }
+    json_t *report = json_pack("{s:o, s:[]}", "run_cmd", text_to_json(command), "report_list");
+    free(command);
+    return report;
+}
+
+static const char *status_word(bool success) {
+    return success ? "success" : "failed";
+}
+
+static json_t *mismatches_to_json(const mismatches *found) {
+    json_t *list = json_array();
+    for (int i = 0; i < tb_min(found->count, SHOWN_MISMATCHES); i++) {
+        const mismatch *m = &found->first[i];
+        json_array_append_new(list, json_pack("{s:I, s:o, s:I, s:s, s:s}", "element",
+                                              (json_int_t)m->index, "core",
+                                              m->core < 0 ? json_null() : json_integer(m->core),
+                                              "tile", (json_int_t)m->tile, "actual", m->actual.text,
+                                              "expected", m->expected.text));
+    }
+    return list;
+}
+
+static json_t *trace_detail(const sub_case *c, const judgement *j) {
+    char *call = sub_case_text(c);
+    /* clang-format off */
+    json_t *detail = json_pack("{s:o, s:s, s:[f, f], s:i, s:i, s:o*, s:o*, s:I, s:o}",
+        "call", text_to_json(call),
+        "reference", "tilebench",
+        "error_threshold", c->threshold.error, c->threshold.share,
+        "configurations", j->ran,
+        "infeasible", j->infeasible,
+        "reason", j->reason ? text_to_json(j->reason) : NULL,
+        "flags", j->flags ? text_to_json(j->flags) : NULL,
+        "mismatch_count", (json_int_t)j->mismatches.count,
+        "mismatches", mismatches_to_json(&j->mismatches));
+    /* clang-format on */
+    free(call);
+    return detail;
+}
+
+void st_report_add(json_t *report, const sub_case *c, const judgement *j) {
+    json_array_append_new(json_object_get(report, "report_list"),
+                          json_pack("{s:o, s:s, s:s, s:o}", "case_name", text_to_json(c->name),
+                                    "status", status_word(is_as_expected(c, j)), "expect",
+                                    status_word(!c->expects_failure), "trace_detail",
+                                    trace_detail(c, j)));
+}
+
+void st_report_finish(json_t *report, size_t failures, const char *path) {
+    int count = (int)json_array_size(json_object_get(report, "report_list"));
+    json_object_set_new(report, "summary",
+                        json_pack("{s:i, s:i, s:i}", "test case count", count, "success count",
+                                  count - (int)failures, "failed count", (int)failures));
+    if (json_dump_file(report, path, JSON_INDENT(2) | JSON_REAL_PRECISION(15)))
+        die("cannot write %s: %s", path, strerror(errno));
+    json_decref(report);
+}

@@ -1,0 +1,19 @@
+/* Raw .bin files: a contiguous tensor's bytes with no header, as NumPy's tofile() writes them. */
+#ifndef BENCH_SOURCES_CASES_BIN_FILE_H
+#define BENCH_SOURCES_CASES_BIN_FILE_H
+
+#include "kernels/tensor/tensor.h"
+
+static inline int64_t tensor_bytes(const tb_tensor *tensor) {
+    return tb_elements(tensor) * tb_dtype_size(tensor->dtype);
+}
+
+/* Whether the file can be read and has the tensor's size. Needs no data. */
+bool bin_fits(const char *path, const tb_tensor *tensor, tb_error *error);
+
+/* A byte of a bool that is not 0 is read as 1. */
+bool bin_read(const char *path, const tb_tensor *tensor, tb_error *error);
+
+bool bin_write(const char *path, const tb_tensor *tensor, tb_error *error);
+
+#endif

@@ -1,0 +1,21 @@
+/* Seeded tensor data. An element depends only on the seed, the input and its row-major index, so
+ * any part can be made again at any time. */
+#ifndef BENCH_TRIAL_DATA_H
+#define BENCH_TRIAL_DATA_H
+
+#include "kernels/tensor/tensor.h"
+
+typedef enum {
+    DATA_PLAIN,   /* for timing: normal numbers whose sums are normal too, or zero */
+    DATA_AWKWARD, /* for verifying: also NaN, infinities, zeros, denormals, extremes and ties */
+} data_kind;
+
+/* Writes `count` elements, densely, from index `first` on. */
+void data_make(data_kind kind, uint64_t seed, int input, tb_dtype dtype, int64_t first,
+               int64_t count, void *elements);
+
+/* Copy between dense elements and a view, from row-major index `first` on. */
+void view_read(const tb_tensor *view, int64_t first, int64_t count, void *elements);
+void view_write(const tb_tensor *view, int64_t first, int64_t count, const void *elements);
+
+#endif

@@ -1,0 +1,110 @@
+#include "bench/trial/dump.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "bench/base/errors.h"
+#include "kernels/tensor/reference.h"
+
+enum { NUMBERS_PER_ROW = 4, BITS_PER_ROW = 64 };
+
+typedef struct {
+    tb_checked_hooks hooks;
+    int core;
+    int64_t tile;
+    tb_event stage;
+    /* A checked run may start over, so nothing is printed until it has ended. */
+    FILE *out;
+    char *text;
+    size_t length;
+} dumper;
+
+__attribute__((noinline)) void tb_stop_at_tile(int core, const tb_tile *tile) {
+    __asm__ volatile("" : : "r"(core), "r"(tile) : "memory");
+}
+
+static void print_element(FILE *out, const tb_ub_tensor *t, int64_t index) {
+    tb_dtype dtype = t->local.dtype;
+    int64_t byte = index * tb_dtype_bits(dtype) / 8;
+    const uint8_t *element = (const uint8_t *)t->local.data + byte;
+    bool written = !t->written || t->written[byte];
+    if (dtype == TB_MASK)
+        fprintf(out, "%s%c", index % 8 ? "" : " ",
+                written ? '0' + (*element >> index % 8 & 1) : '-');
+    else
+        fprintf(out, " %14s", written ? tb_show_element(dtype, element).text : "-");
+}
+
+static void print_tensor(FILE *out, const tb_ub_tensor *t) {
+    static const char *const positions[] = {
+        [TB_SLOT_IN] = "VECIN", [TB_SLOT_OUT] = "VECOUT", [TB_SLOT_TEMP] = "VECCALC"};
+    fprintf(out, "  buffer %d at %s: %" PRId64 " %s", t->buffer, positions[t->kind], t->local.count,
+            tb_dtype_name(t->local.dtype));
+    int per_row = t->local.dtype == TB_MASK ? BITS_PER_ROW : NUMBERS_PER_ROW;
+    for (int64_t i = 0; i < t->local.count; i++) {
+        if (i % per_row == 0)
+            fprintf(out, "\n  %6" PRId64 ":", i);
+        print_element(out, t, i);
+    }
+    fputc('\n', out);
+}
+
+static void watch(tb_checked_hooks *hooks, const tb_core *core, tb_event event,
+                  const tb_ub_tensor *tensors, int count) {
+    dumper *d = (dumper *)hooks;
+    const tb_tile *tile = &core->tile;
+    if (core->index != d->core || tile->index != d->tile)
+        return;
+    if (event == TB_STAGE_COMPUTE)
+        tb_stop_at_tile(core->index, tile);
+    if (event != TB_STAGE_END)
+        d->stage = event;
+    if (event != TB_STAGE_END || d->stage == TB_STAGE_COPY_OUT)
+        return;
+    fprintf(d->out,
+            "core %d, tile %" PRId64 " (%" PRId64 " elements from %" PRId64
+            " on), where %s ends:\n",
+            d->core, d->tile, tile->count, tile->start, tb_stage_name(d->stage));
+    for (const tb_ub_tensor *t = tensors; t < tensors + count; t++)
+        if (t->tile == d->tile)
+            print_tensor(d->out, t);
+}
+
+static void start_over(tb_checked_hooks *hooks) {
+    rewind(((dumper *)hooks)->out);
+}
+
+/* Checked cores run one after the other, so under a dynamic plan the first takes every tile. */
+static void require_tile(const tb_job *job, int core, int64_t tile) {
+    const tb_plan *plan = tb_job_plan(job);
+    int cores = plan->dynamic ? 1 : plan->cores;
+    if (core >= cores)
+        die("--dump names core %d, and the tiles run on cores 0 to %d", core, cores - 1);
+    const tb_share *share = &plan->shares[core];
+    int64_t tiles =
+        tb_ceil_div(plan->dynamic ? tb_job_footprint(job)->elements : share->length, share->tile);
+    if (tile >= tiles)
+        die("--dump names tile %" PRId64 ", and core %d has tiles 0 to %" PRId64, tile, core,
+            tiles - 1);
+}
+
+bool dump_tile(verifier *v, const tb_job *job, const tb_tiling *tiling, int core, int64_t tile) {
+    require_tile(job, core, tile);
+    dumper d = {{start_over, watch}, core, .tile = tile};
+    d.out = open_memstream(&d.text, &d.length);
+    if (!d.out)
+        die("out of memory");
+    tb_diagnostic found;
+    bool sound = diagnose(v, job, tiling, &d.hooks, &found);
+    fclose(d.out);
+    fwrite(d.text, 1, d.length, stdout);
+    free(d.text);
+    if (!sound) {
+        char *text = diagnostic_text(&found, job->op, "\n  ");
+        puts(text);
+        free(text);
+    }
+    return sound;
+}

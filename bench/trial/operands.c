@@ -1,0 +1,162 @@
+#include "bench/trial/operands.h"
+
+#include <errno.h>
+#include <omp.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+
+#include "bench/axes/axes.h"
+#include "bench/base/errors.h"
+#include "bench/base/memory.h"
+#include "bench/base/units.h"
+
+enum {
+    LINE = 64,
+    PAGE = 4096,
+    HUGE_PAGE = 2 << 20,
+    STAGGER = 21 * LINE, /* a third of a page, and odd in lines, so that 64 bases all differ */
+    FILL_BYTES = 16384,
+};
+
+static bool in_place(const tb_call *call) {
+    return call->op->flags & TB_OP_IN_PLACE;
+}
+
+static tb_tensor *operand_at(const tb_call *call, int index) {
+    return (tb_tensor *)(index < call->input_count ? &call->inputs[index] : &call->out);
+}
+
+int64_t view_span(const tb_tensor *view) {
+    int64_t last = 0;
+    for (int d = 0; d < view->rank; d++)
+        last += (view->shape[d] - 1) * view->strides[d];
+    return (last + 1) * tb_dtype_size(view->dtype);
+}
+
+int64_t cache_capacity(void) {
+    const tb_target *host = &this_machine()->host;
+    return host->shared_cache_bytes + host->cores * host->ub_bytes;
+}
+
+/* Loads wait for earlier stores that share their low 12 address bits, so operands longer than a
+ * page start at different places in theirs. */
+static operands lay_out(const tb_call *call, cache_state cache) {
+    operands o = {.count = call->input_count + !in_place(call), .copies = 1};
+    o.offsets = allocate(o.count, sizeof *o.offsets);
+    int64_t end = GUARD_BYTES, touched = 0, read = 0;
+    for (int i = 0; i < o.count && end < INT64_MAX / 2; i++) {
+        int64_t bytes = tb_round_up(view_span(operand_at(call, i)), LINE);
+        o.offsets[i] = bytes < PAGE ? end : end + (((int64_t)i * STAGGER - end) & (PAGE - 1));
+        end = o.offsets[i] + bytes + GUARD_BYTES;
+        touched += bytes;
+        read += i < call->input_count ? bytes : 0;
+    }
+    o.copy_bytes = end;
+    /* Six times over: an L3 that does not evict the oldest line still hits at two to four times its
+     * size. The inputs must do it alone, since streaming stores evict nothing. */
+    int64_t evicting = tb_max(read, touched / 2);
+    if (cache == CACHE_COLD && evicting > 0)
+        o.copies = tb_ceil_div(6 * cache_capacity(), evicting);
+    return o;
+}
+
+static int64_t mapped_bytes(const operands *o) {
+    return tb_round_up(o->copies * o->copy_bytes, HUGE_PAGE) + HUGE_PAGE;
+}
+
+int64_t operands_bytes(const tb_call *call, cache_state cache) {
+    operands o = lay_out(call, cache);
+    free(o.offsets);
+    return o.copy_bytes < INT64_MAX / 2 ? o.copies * o.copy_bytes : INT64_MAX;
+}
+
+static void use_copy(operands *o, int64_t copy) {
+    o->copy = copy;
+    for (int i = 0; i < o->count; i++)
+        operand_at(o->call, i)->data = o->base + copy * o->copy_bytes + o->offsets[i];
+    if (in_place(o->call))
+        o->call->out.data = o->call->inputs[0].data;
+}
+
+static int64_t common_divisor(int64_t a, int64_t b) {
+    return b ? common_divisor(b, a % b) : a;
+}
+
+void operands_create(operands *o, tb_call *call, cache_state cache, uint64_t seed) {
+    *o = lay_out(call, cache);
+    o->call = call;
+    o->seed = seed;
+    /* Long steps visit every copy, and keep the prefetcher from running on into the next. */
+    for (o->step = o->copies * 5 / 13 + 1; common_divisor(o->step, o->copies) > 1;)
+        o->step++;
+    o->mapping =
+        mmap(NULL, mapped_bytes(o), PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (o->mapping == MAP_FAILED)
+        die("cannot get %s for the operands of %s: %s", show_bytes(mapped_bytes(o)).text,
+            call->op->name, strerror(errno));
+    o->base = o->mapping + (-(uintptr_t)o->mapping & (HUGE_PAGE - 1));
+    madvise(o->base, mapped_bytes(o) - HUGE_PAGE, MADV_HUGEPAGE); /* a wish, which may be denied */
+    use_copy(o, 0);
+}
+
+void operands_free(operands *o) {
+    if (o->mapping)
+        munmap(o->mapping, mapped_bytes(o));
+    free(o->offsets);
+    *o = (operands){0};
+}
+
+/* Where the part of this thread, or of the `later`-th after it, begins. */
+static int64_t part_start(int64_t total, int later) {
+    int64_t part = tb_ceil_div(total, omp_get_num_threads());
+    return tb_min(total, part * (omp_get_thread_num() + later));
+}
+
+static void fill_part(const operands *o, data_kind kind, int input) {
+    tb_tensor view = o->call->inputs[input];
+    for (int d = 0; d < view.rank; d++)
+        if (!view.strides[d])
+            view.shape[d] = 1;
+    uint64_t elements[FILL_BYTES / sizeof(uint64_t)];
+    int64_t total = tb_elements(&view), most = FILL_BYTES / tb_dtype_size(view.dtype);
+    for (int64_t at = part_start(total, 0), end = part_start(total, 1); at < end; at += most) {
+        int64_t count = tb_min(most, end - at);
+        data_make(kind, o->seed, input, view.dtype, at, count, elements);
+        view_write(&view, at, count, elements);
+    }
+}
+
+void operands_fill(operands *o, data_kind kind, int threads) {
+    use_copy(o, 0);
+#pragma omp parallel num_threads(threads)
+    for (int input = 0; input < o->call->input_count; input++)
+        fill_part(o, kind, input);
+}
+
+void operands_poison(const operands *o, int threads) {
+    if (in_place(o->call))
+        return;
+    int64_t bytes = view_span(&o->call->out);
+#pragma omp parallel num_threads(threads)
+    memset((char *)o->call->out.data + part_start(bytes, 0), POISON,
+           part_start(bytes, 1) - part_start(bytes, 0));
+}
+
+void operands_prepare(operands *o, int threads) {
+    operands_fill(o, DATA_PLAIN, threads);
+    operands_poison(o, threads);
+#pragma omp parallel num_threads(threads)
+    for (int i = 0; i < o->count; i++) {
+        int64_t bytes = view_span(operand_at(o->call, i));
+        int64_t start = part_start(bytes, 0), length = part_start(bytes, 1) - start;
+        char *first = o->base + o->offsets[i] + start;
+        for (int64_t copy = 1; copy < o->copies; copy++)
+            memcpy(first + copy * o->copy_bytes, first, length);
+    }
+}
+
+void operands_rotate(operands *o) {
+    int64_t next = o->copy + o->step;
+    use_copy(o, next < o->copies ? next : next - o->copies);
+}

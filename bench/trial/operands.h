@@ -1,0 +1,51 @@
+/* The memory behind a call's tensors: one mapping on huge pages, with staggered bases. For a cold
+ * cache it holds enough copies of them to outgrow the caches.
+ *
+ * The work is shared by a team of `threads`, each taking an equal contiguous part as most policies
+ * do. Pin that team first, so that each page lies near the thread that will use it. */
+#ifndef BENCH_TRIAL_OPERANDS_H
+#define BENCH_TRIAL_OPERANDS_H
+
+#include "bench/axes/workload.h"
+#include "bench/trial/data.h"
+
+/* Unused bytes that lie before and after every operand. */
+enum { GUARD_BYTES = 64 };
+
+typedef struct {
+    tb_call *call;
+    uint64_t seed;
+    int count;        /* the inputs, then the output unless it is the first of them */
+    int64_t *offsets; /* of each within a copy */
+    int64_t copy_bytes, copies;
+    int64_t copy, step; /* the copy in use, and the way to the next */
+    char *mapping, *base;
+} operands;
+
+/* The memory that operands_create() would take; INT64_MAX if that cannot be counted. */
+int64_t operands_bytes(const tb_call *call, cache_state cache);
+
+/* The bytes that a cold call must not find in any cache. */
+int64_t cache_capacity(void);
+
+/* From a view's first byte to its last. Its strides must not be negative. */
+int64_t view_span(const tb_tensor *view);
+
+/* Points the tensors of a call from workload_call() at new memory, or ends the program. */
+void operands_create(operands *o, tb_call *call, cache_state cache, uint64_t seed);
+void operands_free(operands *o);
+
+/* Fills the inputs of the first copy, and points the call at it. */
+void operands_fill(operands *o, data_kind kind, int threads);
+
+/* Fills the output with bytes that are no NaN and no bool. */
+void operands_poison(const operands *o, int threads);
+enum { POISON = 0xa5 };
+
+/* Fills every copy for timing, and touches all of their pages. */
+void operands_prepare(operands *o, int threads);
+
+/* Points the call at the copy that has gone unused for longest. */
+void operands_rotate(operands *o);
+
+#endif

@@ -1,0 +1,19 @@
+/* Plans as JSON: what `plan --json` writes and `check --plan` reads. See docs/policies.md. */
+#ifndef BENCH_TRIAL_PLAN_FILE_H
+#define BENCH_TRIAL_PLAN_FILE_H
+
+#include <stdio.h>
+
+#include "bench/trial/trial.h"
+
+/* Writes one line. */
+void plan_write(const trial *t, FILE *out);
+
+/* Steps over white space and byte-order marks, and says whether anything follows. */
+bool plan_follows(FILE *in);
+
+/* Reads the next plan and checks it. No input ends the program. The trial borrows from `owner`,
+ * which starts as {0} and needs axes_free() whatever the result. */
+bool plan_read(FILE *in, axes *owner, trial *t, tb_error *error);
+
+#endif
