@@ -56,7 +56,7 @@ static field_set held_fields(const recipe *r) {
 }
 
 static const point *anchor_of(point_list subject, const recipe *r) {
-    return !strcmp(r->across ? r->across : "", "tile") ? best_staged(subject) : best_point(subject);
+    return r->across & FIELD(tile) ? best_staged(subject) : best_point(subject);
 }
 
 /* The points that are held at the anchor's choices. An overlaid run that lacks those is held at
