@@ -139,12 +139,49 @@ static bool check_alignment(checker *c, int core) {
                    tile, core, length, kept, c->target->name, block);
 }
 
+/* The same for inputs that take turns element by element. The last tile holds their last blocks. */
+static bool check_sources(checker *c, int core) {
+    const tb_share *s = &c->plan->shares[core];
+    int64_t unit = tb_copy_unit(c->footprint, c->target), tile = 0, length = s->tile;
+    if (s->length <= s->tile || s->tile % unit == 0) {
+        if (s->length % unit == 0 || tb_owned_before(s, c->footprint->elements - 1) < s->length)
+            return true;
+        tile = (s->length - 1) / s->tile;
+        length = s->length - tile * s->tile;
+    }
+    return tb_fail(found(c, "unaligned", core, tile),
+                   "tile %" PRId64 " of core %d takes its %" PRId64 " elements from %" PRId64
+                   " inputs, in copies that are not whole blocks, which %s rounds down; tiles must "
+                   "be multiples of %" PRId64 " elements",
+                   tile, core, length, c->footprint->sources, c->target->name, unit);
+}
+
 /* Applies a rule to each core, up to the first that breaks it. */
 static inline bool every_core(checker *c, bool (*rule)(checker *c, int core)) {
     for (int core = 0; core < c->plan->cores; core++)
         if (!rule(c, core))
             return false;
     return true;
+}
+
+bool tb_fits_sources(const tb_footprint *footprint, const tb_target *target, const tb_plan *plan,
+                     tb_error *why_not) {
+    tb_fault fault;
+    checker c = {footprint, target, plan, &fault, 0};
+    if (tb_copy_unit(footprint, target) == tb_block_elements(footprint, target) ||
+        !every_core(&c, check_numbers) || !every_core(&c, check_alignment) ||
+        every_core(&c, check_sources))
+        return true;
+    *why_not = fault.detail;
+    return false;
+}
+
+static void check_copies(checker *c) {
+    tb_error why;
+    if (!tb_fits_copies(c->footprint, c->target, &why))
+        *found(c, "unaligned", -1, -1) = why;
+    else if (every_core(c, check_alignment) && c->footprint->sources > 1)
+        every_core(c, check_sources);
 }
 
 static void check_coverage(checker *c) {
@@ -195,7 +232,7 @@ int tb_plan_faults(const tb_footprint *footprint, const tb_target *target, int b
     if (all_shares_known && every_core(&c, check_numbers)) {
         check_coverage(&c);
         if (!target->partial_blocks)
-            every_core(&c, check_alignment);
+            check_copies(&c);
         check_ub(&c, buffers);
     }
     check_cores(&c);

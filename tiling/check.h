@@ -21,6 +21,10 @@ enum { TB_MAX_FAULTS = 8 };
 int tb_plan_faults(const tb_footprint *footprint, const tb_target *target, int buffers,
                    const tb_plan *plan, tb_fault faults[TB_MAX_FAULTS]);
 
+/* Whether a target that copies only whole blocks can fill the tiles from their sources. */
+bool tb_fits_sources(const tb_footprint *footprint, const tb_target *target, const tb_plan *plan,
+                     tb_error *why_not);
+
 /* The core and tile that own an element under a sound plan. */
 void tb_plan_owner(const tb_plan *plan, int64_t element, int *core, int64_t *tile);
 

@@ -1,39 +1,47 @@
 #include <stddef.h>
 #include <strings.h>
 
+#include "tiling/footprint.h"
 #include "tiling/target.h"
 #include "tiling/timing.h"
 
 enum { KIB = 1 << 10, MIB = 1 << 20 };
 
+/* What each generation's vector unit lacks. */
+enum {
+    OF_950 = TB_F64_UNIT | TB_COMPLEX_UNIT,
+    OF_910B = OF_950 | TB_INT64_ARITHMETIC,
+    OF_910 = OF_910B | TB_INT64_CASTS,
+};
+
 static const tb_dma in_910 = {125, 165, 84}, out_910 = {78, 165, 118};
 static const tb_dma in_950 = {130, 2000, 100}, out_950 = {168, 400, 78};
 
-#define CHIP(name_, cores_, ub_kib, l2_mib, mhz_, burst, partial, bf16_, buffers, ...)             \
+#define CHIP(name_, cores_, ub_kib, l2_mib, mhz_, burst, partial, bf16_, buffers, lacks_, ...)     \
     {                                                                                              \
         .name = (name_), .cores = (cores_), .ub_bytes = KIB * (ub_kib), .block_bytes = 32,         \
         .burst_bytes = (burst), .partial_blocks = (partial), .bf16 = (bf16_),                      \
         .max_buffers = (buffers), .shared_cache_bytes = MIB * (l2_mib), .mhz = (mhz_),             \
-        .timing = &(const tb_timing){__VA_ARGS__},                                                 \
+        .lacks = (lacks_), .timing = &(const tb_timing){__VA_ARGS__},                              \
     }
 
 /* clang-format off */
 static const tb_target chips[] = {
-    /*   name        cores   UB   L2   MHz burst partial bf16 buffers
+    /*   name        cores   UB   L2   MHz burst partial bf16 buffers lacks
      *      GB/s unaligned  copies in, out  calibrated */
-    CHIP("ascend910a",  32, 256,  32, 1000, 512, false, false, 4,
+    CHIP("ascend910a",  32, 256,  32, 1000, 512, false, false, 4, OF_910,
             1000, 0.28, &in_910, &out_910, false),
-    CHIP("ascend910b1", 48, 192, 192, 1850, 512, true,  true,  8,
+    CHIP("ascend910b1", 48, 192, 192, 1850, 512, true,  true,  8, OF_910B,
             1600, 0.28, &in_910, &out_910, true),
-    CHIP("ascend910b2", 48, 192, 192, 1800, 512, true,  true,  8,
+    CHIP("ascend910b2", 48, 192, 192, 1800, 512, true,  true,  8, OF_910B,
             1600, 0.28, &in_910, &out_910, false),
-    CHIP("ascend910b3", 40, 192, 192, 1800, 512, true,  true,  8,
+    CHIP("ascend910b3", 40, 192, 192, 1800, 512, true,  true,  8, OF_910B,
             1600, 0.28, &in_910, &out_910, false),
-    CHIP("ascend910b4", 40, 192,  96, 1500, 512, true,  true,  8,
+    CHIP("ascend910b4", 40, 192,  96, 1500, 512, true,  true,  8, OF_910B,
              800, 0.28, &in_910, &out_910, false),
-    CHIP("ascend310p3",  8, 256,  16, 1060, 512, false, false, 8,
+    CHIP("ascend310p3",  8, 256,  16, 1060, 512, false, false, 8, OF_910,
              200, 0.28, &in_910, &out_910, false),
-    CHIP("ascend950pr", 56, 248, 128, 1650, 128, true,  true,  0,
+    CHIP("ascend950pr", 56, 248, 128, 1650, 128, true,  true,  0, OF_950,
             1500, 0.02, &in_950, &out_950, false),
 };
 /* clang-format on */

@@ -64,6 +64,23 @@ bool tb_fits_queues(const tb_footprint *footprint, const tb_target *target, int 
                    target->max_buffers);
 }
 
+/* A run starts in the UB where the one before it ended, whatever the plan. */
+bool tb_fits_copies(const tb_footprint *footprint, const tb_target *target, tb_error *why_not) {
+    if (target->partial_blocks)
+        return true;
+    int64_t turn = footprint->source_run, bytes = footprint->run_bytes;
+    bool ragged_turns = footprint->sources > 1 && turn > 1 && turn < footprint->elements &&
+                        turn % tb_block_elements(footprint, target);
+    if (ragged_turns)
+        bytes = turn * footprint->narrowest;
+    return bytes % target->block_bytes == 0 ||
+           tb_fail(why_not,
+                   "%s in runs of %" PRId64 " bytes, and %s moves only whole blocks of %d, so "
+                   "no plan is legal",
+                   ragged_turns ? "the inputs take turns" : "a strided or broadcast operand lies",
+                   bytes, target->name, target->block_bytes);
+}
+
 bool tb_fits_target(const tb_footprint *footprint, const tb_target *target, int cores,
                     tb_error *why_not) {
     int most = target->is_host ? TB_MAX_CORES : target->cores;
@@ -71,5 +88,9 @@ bool tb_fits_target(const tb_footprint *footprint, const tb_target *target, int 
         return tb_fail(why_not, "needs %d cores, and %s has %d", cores, target->name, most);
     if (footprint->bf16 && !target->bf16)
         return tb_fail(why_not, "%s has no bf16", target->name);
-    return true;
+    static const char *const units[] = {"f64", "complex numbers", "64-bit integers",
+                                        "arithmetic on 64-bit integers"};
+    unsigned missing = footprint->needs & target->lacks;
+    return !missing || tb_fail(why_not, "the vector unit of %s has no %s", target->name,
+                               units[__builtin_ctz(missing)]);
 }

@@ -19,6 +19,9 @@ typedef struct {
     int64_t bytes; /* a fixed size, which then counts in place of `bits`; or 0 */
 } tb_slot;
 
+/* What a workload may need of a vector unit, and a target may lack. */
+enum { TB_F64_UNIT = 1, TB_COMPLEX_UNIT = 2, TB_INT64_CASTS = 4, TB_INT64_ARITHMETIC = 8 };
+
 typedef struct tb_footprint {
     int64_t elements;      /* of the output */
     int widest, narrowest; /* bytes per element, over the operands */
@@ -27,6 +30,10 @@ typedef struct tb_footprint {
     int64_t bytes_read, bytes_written; /* by one call, each byte once */
     bool in_place;                     /* the bytes written are bytes that were read */
     bool bf16;
+    unsigned needs;
+    /* Of the operands that lie in several runs, the run that is furthest from whole blocks; or 0.
+     */
+    int64_t run_bytes;
     bool gathers;    /* some operand is strided, broadcast or cast on its way through the UB */
     bool transposes; /* and its neighbours in memory lie in different rows of the output */
     /* An input queue is filled from up to `sources` tensors, which take turns every
@@ -58,6 +65,13 @@ static inline int64_t tb_burst_elements(const tb_footprint *footprint, const tb_
     return target->burst_bytes >> __builtin_ctz((unsigned)footprint->narrowest);
 }
 
+/* On a chip that copies only whole blocks, tiles are multiples of this. Sources that take turns
+ * element by element must each give whole blocks. */
+static inline int64_t tb_copy_unit(const tb_footprint *footprint, const tb_target *target) {
+    bool interleaves = !target->partial_blocks && footprint->source_run == 1;
+    return tb_block_elements(footprint, target) * (interleaves ? footprint->sources : 1);
+}
+
 /* Whether the operands must come from the host's memory, call after call. */
 static inline bool tb_exceeds_caches(const tb_footprint *footprint, const tb_target *host) {
     int64_t bytes = footprint->bytes_read + (footprint->in_place ? 0 : footprint->bytes_written);
@@ -69,6 +83,7 @@ bool tb_fits_ub(const tb_footprint *footprint, const tb_target *target, int64_t 
                 tb_error *why_not);
 bool tb_fits_queues(const tb_footprint *footprint, const tb_target *target, int buffers,
                     tb_error *why_not);
+bool tb_fits_copies(const tb_footprint *footprint, const tb_target *target, tb_error *why_not);
 bool tb_fits_target(const tb_footprint *footprint, const tb_target *target, int cores,
                     tb_error *why_not);
 

@@ -3,6 +3,8 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "tiling/check.h"
+
 void tb_plan_add(tb_plan *plan, int64_t start, int64_t length, int64_t tile, int64_t step) {
     if (!length)
         return;
@@ -62,6 +64,12 @@ static bool ask_policy(const tb_policy *policy, const tb_request *request, tb_pl
                        "%s does not honour a tile of %" PRId64 " elements: it chose %" PRId64,
                        policy->name, request->tile, chosen);
     }
+    /* A policy deals out blocks of the output, and is not at fault for the inputs'. */
+    if (!request->target->partial_blocks &&
+        !tb_fits_sources(request->footprint, request->target, plan, why_not)) {
+        plan->cores = 0;
+        return false;
+    }
     return feasible;
 }
 
@@ -76,7 +84,8 @@ bool tb_plan_make(const tb_footprint *footprint, const tb_tiling *tiling, tb_pla
         return tb_fail(why_not, "%" PRId64 " elements are more than the limit of %" PRId64,
                        footprint->elements, TB_MAX_ELEMENTS);
     if (!tb_fits_target(footprint, target, tiling->cores, why_not) ||
-        !tb_fits_queues(footprint, target, tiling->buffers, why_not))
+        !tb_fits_queues(footprint, target, tiling->buffers, why_not) ||
+        !tb_fits_copies(footprint, target, why_not))
         return false;
 
     tb_request request = {

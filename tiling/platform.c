@@ -140,6 +140,7 @@ static bool make_target(const platform *p, tb_target *target) {
     const tb_target *chip = nearest_chip(target);
     target->burst_bytes = (int)tb_max(chip->burst_bytes, block);
     target->max_buffers = chip->max_buffers;
+    target->lacks = chip->lacks;
     target->timing = chip->timing;
     return true;
 }

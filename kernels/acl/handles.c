@@ -23,20 +23,24 @@ static const aclDataType acl_types[TB_DTYPE_COUNT] = {
      false)
 #define INVALID(verdict, ...) FAULT(verdict, ACLNN_ERR_PARAM_INVALID, __VA_ARGS__)
 
-static bool find_dtype(aclDataType type, tb_dtype *dtype, tb_verdict *verdict) {
+bool tb_dtype_of_acl(aclDataType type, tb_dtype *dtype) {
     for (int i = 0; i < TB_DTYPE_COUNT; i++) {
         if (acl_types[i] == type) {
             *dtype = i;
             return true;
         }
     }
-    return INVALID(verdict, "has the unsupported dtype %d", (int)type);
+    return false;
+}
+
+static bool find_dtype(aclDataType type, tb_dtype *dtype, tb_verdict *verdict) {
+    return tb_dtype_of_acl(type, dtype) ||
+           INVALID(verdict, "has the unsupported dtype %d", (int)type);
 }
 
 size_t aclDataTypeSize(aclDataType dataType) {
     tb_dtype dtype;
-    tb_verdict verdict;
-    return find_dtype(dataType, &dtype, &verdict) ? tb_dtype_size(dtype) : 0;
+    return tb_dtype_of_acl(dataType, &dtype) ? tb_dtype_size(dtype) : 0;
 }
 
 /* The sizes of an empty tensor are bounded too, since its strides are their products. */
@@ -130,14 +134,31 @@ aclScalar *aclCreateScalar(void *value, aclDataType dataType) {
     return scalar;
 }
 
-aclTensorList *aclCreateTensorList(const aclTensor *const *value, uint64_t size) {
+/* A head, and room for `size` items after it. */
+static void *allocate_list(const char *function, const void *value, uint64_t size, size_t head,
+                           size_t item) {
     if (!value && size)
-        return TB_REFUSE(NULL, __func__, "value is null");
+        return TB_REFUSE(NULL, function, "value is null");
     if (size > INT_MAX)
-        return TB_REFUSE(NULL, __func__, "size is %" PRIu64 "; the most is %d", size, INT_MAX);
-    aclTensorList *list = malloc(sizeof *list + size * sizeof *list->tensors);
+        return TB_REFUSE(NULL, function, "size is %" PRIu64 "; the most is %d", size, INT_MAX);
+    void *list = malloc(head + size * item);
+    return list ? list : TB_REFUSE(NULL, function, "out of memory");
+}
+
+aclIntArray *aclCreateIntArray(const int64_t *value, uint64_t size) {
+    aclIntArray *array = allocate_list(__func__, value, size, sizeof *array, sizeof *value);
+    if (!array)
+        return NULL;
+    array->count = (int)size;
+    for (uint64_t i = 0; i < size; i++)
+        array->values[i] = value[i];
+    return array;
+}
+
+aclTensorList *aclCreateTensorList(const aclTensor *const *value, uint64_t size) {
+    aclTensorList *list = allocate_list(__func__, value, size, sizeof *list, sizeof *list->tensors);
     if (!list)
-        return TB_REFUSE(NULL, __func__, "out of memory");
+        return NULL;
     list->count = (int)size;
     for (uint64_t i = 0; i < size; i++)
         list->tensors[i] = (aclTensor *)value[i];
@@ -151,6 +172,11 @@ aclnnStatus aclDestroyTensor(const aclTensor *tensor) {
 
 aclnnStatus aclDestroyScalar(const aclScalar *scalar) {
     free((void *)scalar);
+    return ACLNN_SUCCESS;
+}
+
+aclnnStatus aclDestroyIntArray(const aclIntArray *array) {
+    free((void *)array);
     return ACLNN_SUCCESS;
 }
 

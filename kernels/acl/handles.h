@@ -24,9 +24,17 @@ struct aclScalar {
     tb_dtype dtype;
 };
 
+struct aclIntArray {
+    int count;
+    int64_t values[];
+};
+
 struct aclTensorList {
     int count;
     aclTensor *tensors[];
 };
+
+/* False if tilebench has no such dtype. */
+bool tb_dtype_of_acl(aclDataType type, tb_dtype *dtype);
 
 #endif

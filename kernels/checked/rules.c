@@ -44,6 +44,13 @@ static void check_whole_blocks(tb_checker *c, const tb_step *copy) {
                   tb_round_down(count, block), c->target->name, block);
 }
 
+/* The plan cannot say how an operator's `pieces` will cut its inputs. */
+static bool is_inner_piece(const tb_checker *c, const tb_step *copy) {
+    const tb_call *call = c->job.call;
+    return copy->kind == TB_COPY_IN && call->op->pieces &&
+           copy->number + copy->to.count < tb_elements(&call->inputs[copy->index]);
+}
+
 /* A copy may stray from its tile, but not into another core's elements. */
 static void check_ownership(tb_checker *c, const tb_step *copy) {
     const tb_tile *tile = &c->core->tile;
@@ -90,6 +97,8 @@ void tb_checked_copy(tb_checker *c, const tb_step *step) {
     check_bounds(c, step);
     if (step->file) { /* the pipeline's own copies follow the plan, which is sound */
         check_alignment(c, hold, step->to, "the local tensor");
+        check_whole_blocks(c, step);
+    } else if (is_inner_piece(c, step)) {
         check_whole_blocks(c, step);
     }
     if (step->kind == TB_COPY_OUT) {

@@ -7,8 +7,11 @@
 #include "kernels/tensor/view.h"
 #include "tiling/footprint.h"
 
-/* A flag for built-in operators only: the result is never cast to out. */
-enum { TB_OP_KEEPS_DTYPE = 1 << 29 };
+/* Flags for built-in operators only. */
+enum {
+    TB_OP_KEEPS_DTYPE = 1 << 29, /* the result is never cast to out */
+    TB_OP_MOVES = 1 << 24,       /* it moves or casts elements, and does no arithmetic on them */
+};
 
 /* The operator at this index, or NULL past the last. */
 const tb_op *tb_op_at(int index);

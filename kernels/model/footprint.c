@@ -1,5 +1,6 @@
 /* Sums a call up for the tiling layer. */
 #include "kernels/model/call.h"
+#include "kernels/model/demands.h"
 
 static void count_width(tb_footprint *footprint, tb_dtype dtype) {
     footprint->widest = (int)tb_max(footprint->widest, tb_dtype_size(dtype));
@@ -19,6 +20,7 @@ static void count_operands(const tb_call *call, tb_footprint *footprint, tb_view
         count_width(footprint, operand->dtype);
         footprint->gathers |=
             !tb_is_dense(view) || operand->dtype != (is_out ? call->result_dtype : call->dtype);
+        tb_note_runs(footprint, view);
         footprint->transposes |= view->rank > 1 && tb_is_transposed(view);
         if (footprint->elements)
             *(is_out ? &footprint->bytes_written : &footprint->bytes_read) +=
@@ -36,6 +38,8 @@ void tb_call_views(const tb_call *call, tb_footprint *footprint, tb_view *views)
     footprint->widest = footprint->narrowest = tb_dtype_size(call->dtype);
     footprint->bf16 = call->dtype == TB_BF16;
     footprint->gathers = footprint->transposes = false;
+    footprint->needs = tb_units_needed(call);
+    footprint->run_bytes = 0;
     count_width(footprint, call->result_dtype);
     count_operands(call, footprint, views);
     footprint->in_place =

@@ -6,6 +6,7 @@
  */
 #include <inttypes.h>
 
+#include "kernels/model/call.h"
 #include "kernels/ops/ops.h"
 #include "kernels/simd/loops/interleave.h"
 #include "kernels/tensor/tensor.h"
@@ -86,5 +87,5 @@ const tb_op OP(stack) = {
     .pieces = pieces,
     .run_length = run_length,
     .compute = compute,
-    .flags = TB_OP_STREAMS,
+    .flags = TB_OP_STREAMS | TB_OP_MOVES,
 };

@@ -4,11 +4,9 @@
 #include "tiling/policies.h"
 
 static bool plan_auto(const tb_request *request, tb_plan *plan, tb_error *why_not) {
-    (void)why_not;
-    if (request->target->is_host)
-        tb_auto_host(request, plan);
-    else
-        tb_auto_chip(request, plan);
+    if (!request->target->is_host)
+        return tb_auto_chip(request, plan, why_not);
+    tb_auto_host(request, plan);
     return true;
 }
 

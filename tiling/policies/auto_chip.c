@@ -22,34 +22,39 @@ static choice judge(const tb_request *request, int cores, int64_t share, int64_t
 }
 
 /* More tiles overlap more, and pay the latency of more copies. */
-static choice best_tile(const tb_request *request, int cores, int64_t share, int64_t burst) {
+static choice best_tile(const tb_request *request, int cores, int64_t share, int64_t unit) {
     if (request->tile != TB_TILE_AUTO)
         return judge(request, cores, share, request->tile);
-    int64_t unit = request->max_tile >= burst ? burst : request->block;
     choice best = {.us = INFINITY};
-    for (int64_t tile = tb_min(request->max_tile & -unit, (share + unit - 1) & -unit); tile;) {
+    for (int64_t tile = tb_min(tb_round_down(request->max_tile, unit), tb_round_up(share, unit));
+         tile;) {
         choice next = judge(request, cores, share, tile);
         if (next.us >= best.us)
             break;
         best = next;
         int64_t tiles = tb_ceil_div(share, tile);
-        tile = tb_min(tile - unit, (tb_ceil_div(share, tiles + 1 + tiles / 4) + unit - 1) & -unit);
+        tile = tb_min(tile - unit, tb_round_up(tb_ceil_div(share, tiles + 1 + tiles / 4), unit));
     }
     return best;
 }
 
 /* More cores share the work, and take longer to launch. */
-void tb_auto_chip(const tb_request *request, tb_plan *plan) {
-    int64_t n = request->elements, burst = tb_burst_elements(request->footprint, request->target);
-    int64_t bursts = tb_ceil_div(n, burst);
+bool tb_auto_chip(const tb_request *request, tb_plan *plan, tb_error *why_not) {
+    const tb_footprint *footprint = request->footprint;
+    int64_t n = request->elements, least = tb_copy_unit(footprint, request->target);
+    if (least > request->max_tile)
+        return tb_fits_ub(footprint, request->target, least, request->buffers, why_not);
+    int64_t burst = tb_burst_elements(footprint, request->target) * (least / request->block);
+    int64_t bursts = tb_ceil_div(n, burst), unit = request->max_tile >= burst ? burst : least;
     choice best = {.us = INFINITY};
     for (int cores = (int)tb_min(request->cores, bursts); cores; cores = cores * 3 / 4) {
         int64_t share = tb_min(tb_ceil_div(bursts, cores) * burst, n);
-        choice next = best_tile(request, cores, share, burst);
+        choice next = best_tile(request, cores, share, unit);
         if (next.us > CLEARLY_WORSE * best.us)
             break;
         if (next.us < best.us)
             best = next;
     }
     tb_split_balanced(plan, n, burst, best.cores, best.tile);
+    return true;
 }

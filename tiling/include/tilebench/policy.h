@@ -39,6 +39,7 @@ typedef struct tb_target {
     int64_t l1_bytes;               /* one core's data cache; 0 on a chip */
     int64_t shared_cache_bytes;     /* all last-level caches that the cores reach */
     const struct tb_timing *timing; /* the cost model's parameters; not for policies */
+    unsigned lacks;                 /* numbers that its vector unit has not; not for policies */
 } tb_target;
 
 enum { TB_TILE_AUTO = 0, TB_TILE_MAX = -1 };

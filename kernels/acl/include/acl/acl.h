@@ -64,6 +64,7 @@ typedef uint16_t aclFloat16;
 typedef void *aclrtStream;
 typedef struct aclTensor aclTensor;
 typedef struct aclScalar aclScalar;
+typedef struct aclIntArray aclIntArray;
 typedef struct aclTensorList aclTensorList;
 typedef struct aclOpExecutor aclOpExecutor;
 
@@ -103,12 +104,15 @@ ACL_API aclTensor *aclCreateTensor(const int64_t *viewDims, uint64_t viewDimsNum
                                    uint64_t storageDimsNum, void *tensorData);
 /* Copies the value. */
 ACL_API aclScalar *aclCreateScalar(void *value, aclDataType dataType);
+/* Copies the values. */
+ACL_API aclIntArray *aclCreateIntArray(const int64_t *value, uint64_t size);
 /* Takes over the tensors: destroying the list destroys them. */
 ACL_API aclTensorList *aclCreateTensorList(const aclTensor *const *value, uint64_t size);
 
 /* These accept null. */
 ACL_API aclnnStatus aclDestroyTensor(const aclTensor *tensor);
 ACL_API aclnnStatus aclDestroyScalar(const aclScalar *scalar);
+ACL_API aclnnStatus aclDestroyIntArray(const aclIntArray *array);
 ACL_API aclnnStatus aclDestroyTensorList(const aclTensorList *array);
 
 /* An operator's second phase frees its executor, unless it is repeatable or the call is refused. */
