@@ -1,102 +1,17 @@
-/* The aclnn operators. A first phase checks its arguments and binds them to one of the operators
- * that sweeps run; the second phases are all the same. */
-#include <stdatomic.h>
-
+/* The aclnn operators that work element by element, and Stack. */
 #include "aclnnop/aclnn_add.h"
 #include "aclnnop/aclnn_le_scalar.h"
 #include "aclnnop/aclnn_le_tensor.h"
 #include "aclnnop/aclnn_nan_to_num.h"
 #include "aclnnop/aclnn_stack.h"
-#include "kernels/acl/executor.h"
-#include "kernels/acl/message.h"
+#include "kernels/acl/phase.h"
 #include "kernels/acl/scalar.h"
 #include "kernels/tensor/reference.h"
 
-typedef enum { ADD, LESS_EQUAL, NAN_TO_NUM, STACK } op_id;
-
-static struct {
-    const char *name;
-    const char *inputs; /* for messages */
-    const tb_op *_Atomic found;
-} ops[] = {
-    [ADD] = {.name = "add", .inputs = "self and other"},
-    [LESS_EQUAL] = {.name = "less_equal", .inputs = "self and other"},
-    [NAN_TO_NUM] = {.name = "nan_to_num", .inputs = "self"},
-    [STACK] = {.name = "stack", .inputs = "tensors and dim"},
-};
-
-static const tb_op *find_op(op_id id) {
-    const tb_op *op = atomic_load_explicit(&ops[id].found, memory_order_relaxed);
-    if (!op)
-        ops[id].found = op = tb_op_find(ops[id].name);
-    return op;
-}
-
-/* A first phase in progress. */
-typedef struct {
-    const char *function;
-    op_id op;
-    uint64_t *workspace_size;
-    aclOpExecutor **result;
-    aclOpExecutor *executor;
-    aclnnStatus status;
-    bool in_place;
-} phase;
-
-#define PHASE(op) (&(phase){__func__, op, workspaceSize, executor, NULL, ACLNN_SUCCESS, false})
-
-/* Each step of a phase is true, or sets the status and the message and is false. */
-#define REFUSE(p, code, ...) ((p)->status = TB_REFUSE(code, (p)->function, __VA_ARGS__), false)
-#define INVALID(p, ...) REFUSE(p, ACLNN_ERR_PARAM_INVALID, __VA_ARGS__)
-
-static bool given(phase *p, const char *name, const void *argument) {
-    return argument || REFUSE(p, ACLNN_ERR_PARAM_NULLPTR, "%s is null", name);
-}
-
-static bool results_given(phase *p) {
-    return given(p, "workspaceSize", p->workspace_size) && given(p, "executor", p->result);
-}
-
-static bool sound(phase *p, const char *name, const void *handle) {
-    const tb_verdict *verdict = handle;
-    return !verdict->status || REFUSE(p, verdict->status, "%s %s", name, verdict->cause);
-}
-
-static bool supported(phase *p, const char *name, const aclTensor *tensor) {
-    if (!sound(p, name, tensor))
-        return false;
-    uint32_t dtypes = find_op(p->op)->dtypes;
-    return dtypes & TB_SET(tensor->view.dtype) ||
-           INVALID(p, "%s has the unsupported dtype %s; the dtypes are %s", name,
-                   tb_dtype_name(tensor->view.dtype), tb_dtype_names(dtypes).text);
-}
-
-static bool start(phase *p, int input_count) {
-    p->executor = tb_executor_create(find_op(p->op), input_count);
-    return p->executor || REFUSE(p, ACLNN_ERR_INNER, "out of memory");
-}
-
-static bool bind_out(phase *p, const aclTensor *out) {
-    tb_call *call = &p->executor->call;
-    tb_error error;
-    if (tb_call_bind(call, &out->view, &error))
-        return true;
-    tb_tensor result;
-    tb_error of_inputs;
-    if (!tb_call_infer(call, &result, &of_inputs))
-        return INVALID(p, "%s: %s", ops[p->op].inputs, of_inputs.message);
-    return INVALID(p, "%s%s", error.message, p->in_place ? " (in place, out is self)" : "");
-}
-
-static aclnnStatus finish(phase *p, bool bound) {
-    if (bound)
-        p->status = tb_executor_plan(p->function, p->executor, p->workspace_size);
-    if (p->status)
-        tb_executor_destroy(p->executor);
-    else
-        *p->result = p->executor;
-    return p->status;
-}
+static named_op ADD = {.name = "add", .inputs = "self and other"};
+static named_op LESS_EQUAL = {.name = "less_equal", .inputs = "self and other"};
+static named_op NAN_TO_NUM = {.name = "nan_to_num", .inputs = "self"};
+static named_op STACK = {.name = "stack", .inputs = "tensors and dim"};
 
 static bool bind_tensors(phase *p, const aclTensor *self, const aclTensor *other,
                          const aclTensor *out) {
@@ -250,13 +165,6 @@ aclnnStatus aclnnInplaceNanToNumGetWorkspaceSize(const aclTensor *self, float na
                                                  aclOpExecutor **executor) {
     return nan_to_num(PHASE(NAN_TO_NUM), self, nan, posinf, neginf, self);
 }
-
-#define SECOND_PHASE(name)                                                                         \
-    aclnnStatus name(void *workspace, uint64_t workspaceSize, aclOpExecutor *executor,             \
-                     aclrtStream stream) {                                                         \
-        (void)stream;                                                                              \
-        return tb_executor_run(__func__, executor, workspace, workspaceSize);                      \
-    }
 
 SECOND_PHASE(aclnnAdd)
 SECOND_PHASE(aclnnAdds)
