@@ -24,10 +24,11 @@ BENCH_LIBS := -lbenchmark -ljansson -ldl $(LIB_LIBS)
 
 # The operators and the vector loops are compiled once per instruction set.
 MACHINE      := $(firstword $(subst -, ,$(shell $(CC) -dumpmachine)))
-ISAS_x86_64  := avx2
+ISAS_x86_64  := avx2 avx512
 ISAS_aarch64 := neon
 ISAS         := portable $(ISAS_$(MACHINE))
 FLAGS_avx2   := -mavx2 -mf16c -mfma
+FLAGS_avx512 := $(FLAGS_avx2) -mbmi2 -mavx512f -mavx512bw -mavx512dq -mavx512vl
 isa_flags     = $(FLAGS_$1) -DTB_ISA=$1 -DTB_ISA_HEADER='"kernels/simd/isa/$1.h"'
 
 sources = $(sort $(shell find $1 -name templates -prune -o -name '$2' -print 2>/dev/null))

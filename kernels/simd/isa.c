@@ -4,7 +4,7 @@
 
 #include "kernels/simd/loops.h"
 
-extern const tb_loops tb_loops_portable, tb_loops_avx2, tb_loops_neon;
+extern const tb_loops tb_loops_portable, tb_loops_avx2, tb_loops_avx512, tb_loops_neon;
 
 static bool always(void) {
     return true;
@@ -15,12 +15,18 @@ static bool always(void) {
 static bool has_avx2(void) {
     return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma");
 }
+
+static bool has_avx512(void) {
+    return has_avx2() && __builtin_cpu_supports("bmi2") && __builtin_cpu_supports("avx512bw") &&
+           __builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512vl");
+}
 #endif
 
 static const tb_isa isas[] = {
     {"portable", always, &tb_loops_portable},
 #ifdef __x86_64__
     {"avx2", has_avx2, &tb_loops_avx2},
+    {"avx512", has_avx512, &tb_loops_avx512},
 #elif defined __aarch64__
     {"neon", always, &tb_loops_neon},
 #endif

@@ -8,6 +8,10 @@
  * hint TB_REPEATS: its last input is then one number, which fills just TB_REPEAT_ELEMENTS. */
 enum { TB_OP_REPEATS = 1 << 30, TB_REPEATS = 1 << 30, TB_REPEAT_ELEMENTS = 64 };
 
+/* A hint that may come with TB_FAR. Some cores' prefetchers keep only a few lines of each stream on
+ * their way from memory, and fetch more at once if a loop works on several parts side by side. */
+enum { TB_IN_PARTS = 1 << 29 };
+
 /* One side of a two-dimensional copy. Strides are in bytes. */
 typedef struct {
     char *data;

@@ -45,21 +45,6 @@ INLINE const char *b_at(operands x, kernel f, int64_t at) {
     return x.b + (at * f.in_size & -(int64_t) !(x.access & TB_REPEATS));
 }
 
-/* For less than a vector or two: runs the step on copies that have room for whole vectors. */
-static __attribute__((noinline, unused)) void map_piecemeal(kernel f, operands x, constants k) {
-    int64_t per_vec = VEC_BYTES / f.out_size;
-    for (int64_t i = 0; i < x.count; i += per_vec) {
-        int64_t count = tb_min(per_vec, x.count - i);
-        vec a[16], b[16];
-        for (int v = 0; v * f.out_size < f.in_size; v++)
-            a[v] = b[v] = (vec){0};
-        memcpy(a, x.a + i * f.in_size, count * f.in_size);
-        memcpy(b, b_at(x, f, i), count * f.in_size);
-        vec result = f.step(f.dtype, (const char *)a, (const char *)b, &k);
-        memcpy(x.out + i * f.out_size, &result, count * f.out_size);
-    }
-}
-
 INLINE void advance(operands *x, kernel f, int64_t count) {
     x->out += count * f.out_size;
     x->a += count * f.in_size;
@@ -67,76 +52,96 @@ INLINE void advance(operands *x, kernel f, int64_t count) {
     x->count -= count;
 }
 
-/* Makes `vecs` vectors of output from element `at` on. */
-INLINE void map_at(kernel f, operands x, const constants *k, int64_t at, int vecs, bool streaming) {
-    int64_t per_vec = VEC_BYTES / f.out_size;
-    vec results[LINE_VECS];
-    UNROLLED_FOR (int v = 0; v < vecs; v++) {
-        int64_t offset = v * per_vec * f.in_size;
-        results[v] = f.step(f.dtype, x.a + at * f.in_size + offset, b_at(x, f, at) + offset, k);
-    }
-    char *out = x.out + at * f.out_size;
-    if (streaming)
-        UNROLLED_FOR (int v = 0; v < vecs; v++)
-            vec_stream(out + v * VEC_BYTES, results[v]);
-    else
-        UNROLLED_FOR (int v = 0; v < vecs; v++)
-            vec_store(out + v * VEC_BYTES, results[v]);
+INLINE vec step_at(kernel f, operands x, const constants *k, int64_t at) {
+    return f.step(f.dtype, x.a + at * f.in_size, b_at(x, f, at), k);
 }
 
-INLINE void map_in_order(kernel f, operands *x, const constants *k, int vecs, bool streaming) {
-    int64_t unit = vecs * VEC_BYTES / f.out_size, end = x->count & -unit;
-    for (int64_t at = 0; at < end; at += unit)
-        map_at(f, *x, k, at, vecs, streaming);
+/* For less than a line: runs the step on copies that have room for whole vectors. */
+static __attribute__((noinline, unused)) void map_piecemeal(const kernel *f, const operands *all,
+                                                            const constants *k) {
+    int64_t per_vec = VEC_BYTES >> __builtin_ctz(f->out_size);
+    for (operands x = *all; x.count > 0; advance(&x, *f, per_vec)) {
+        int64_t count = tb_min(per_vec, x.count);
+        vec a[16], b[16];
+        for (int v = 0; v * f->out_size < f->in_size; v++) {
+            int64_t at = v * VEC_BYTES, bytes = tb_min(count * f->in_size - at, VEC_BYTES);
+            a[v] = bytes > 0 ? vec_load_part(x.a + at, bytes, (vec){0}) : (vec){0};
+            b[v] = bytes > 0 ? vec_load_part(x.b + at, bytes, (vec){0}) : (vec){0};
+        }
+        vec_store_part(x.out, count * f->out_size, f->step(f->dtype, (char *)a, (char *)b, k));
+    }
+}
+
+/* Passes copies, so that the caller's own can stay in registers. */
+INLINE void map_few(kernel f, operands x, constants k, int64_t count) {
+    x.count = count;
+    map_piecemeal(&f, &x, &k);
+}
+
+/* Whole lines that come from memory or go there. Only whole lines are streamed, and no other store
+ * touches those. See TB_IN_PARTS for `parts`. */
+INLINE void map_lines(kernel f, operands *x, const constants *k, int parts, bool streaming) {
+    int64_t bytes = x->count * f.out_size, per_vec = VEC_BYTES / f.out_size;
+    int64_t part = (parts > 1 ? part_bytes(bytes) : bytes & -LINE_BYTES) / f.out_size;
+    int64_t end = parts * part, line = LINE_BYTES / f.out_size;
+    for (int64_t first = 0; first < part; first += line) {
+        for (int64_t at = first; at < end; at += part) {
+            _Pragma("GCC unroll 1") for (int64_t i = at; i < at + line; i += per_vec) {
+                vec result = step_at(f, *x, k, i);
+                if (streaming)
+                    vec_stream(x->out + i * f.out_size, result);
+                else
+                    vec_store(x->out + i * f.out_size, result);
+            }
+        }
+    }
     advance(x, f, end);
 }
 
-/* A core's prefetcher keeps only a few lines of each stream on their way from memory, so working
- * on several parts side by side fetches more at once. */
-INLINE void map_in_parts(kernel f, operands *x, const constants *k, bool streaming) {
-    if (x->count * f.in_size < FAR_FROM_BYTES)
-        return;
-    int64_t line = LINE_BYTES / f.out_size, part = part_bytes(x->count * f.out_size) / f.out_size;
-    for (int64_t first = 0; first < part; first += line)
-        for (int64_t at = first; at < FAR_PARTS * part; at += part)
-            map_at(f, *x, k, at, LINE_VECS, streaming);
-    advance(x, f, FAR_PARTS * part);
-}
-
-INLINE void map_cached(kernel f, operands x, const constants *k) {
-    /* The first and last vectors overlap the others. They are made before anything is stored, so
-     * they are right in place too. */
-    int64_t last_at = x.count - VEC_BYTES / f.out_size;
-    char *first_to = x.out, *last_to = x.out + last_at * f.out_size;
-    vec first = f.step(f.dtype, x.a, x.b, k);
-    vec last = f.step(f.dtype, x.a + last_at * f.in_size, b_at(x, f, last_at), k);
-    advance(&x, f, -(uintptr_t)x.out % VEC_BYTES / f.out_size);
-    if (x.access & TB_FAR)
-        map_in_parts(f, &x, k, false);
-    map_in_order(f, &x, k, LINE_VECS, false);
-    map_in_order(f, &x, k, 1, false);
-    vec_store(first_to, first);
-    vec_store(last_to, last);
-}
-
-/* Only whole lines are streamed, and no other store touches those. */
-INLINE void map_streaming(kernel f, operands *x, const constants *k) {
+INLINE void map_far(kernel f, operands *x, const constants *k) {
     int64_t head = tb_min(-(uintptr_t)x->out % LINE_BYTES / f.out_size, x->count);
     if (head)
-        map_piecemeal(f, (operands){x->out, x->a, x->b, head, x->access}, *k);
+        map_few(f, *x, *k, head);
     advance(x, f, head);
-    if (x->access & TB_FAR)
-        map_in_parts(f, x, k, true);
-    map_in_order(f, x, k, LINE_VECS, true);
+    while (x->count * f.out_size >= LINE_BYTES) {
+        bool in_parts = x->access & TB_IN_PARTS && x->count * f.in_size >= FAR_FROM_BYTES;
+        map_lines(f, x, k, in_parts ? FAR_PARTS : 1, x->access & TB_STREAMING);
+    }
+}
+
+INLINE void map_vectors(kernel f, operands x, const constants *k) {
+    int64_t per_vec = VEC_BYTES / f.out_size;
+#pragma GCC unroll 2
+    for (int64_t at = 0; at <= x.count - per_vec; at += per_vec)
+        vec_store(x.out + at * f.out_size, step_at(f, x, k, at));
+}
+
+/* At least one vector. Ragged ends are covered by vectors that overlap the aligned ones. They are
+ * made before anything is stored, so they are right in place too. */
+INLINE void map_near(kernel f, operands x, const constants *k) {
+    int64_t last_at = x.count - VEC_BYTES / f.out_size;
+    char *first_to = x.out, *last_to = x.out + last_at * f.out_size;
+    bool ragged = ((uintptr_t)first_to | (uintptr_t)last_to) % VEC_BYTES;
+    vec first = {0}, last = {0};
+    if (ragged) {
+        first = step_at(f, x, k, 0);
+        last = step_at(f, x, k, last_at);
+        advance(&x, f, -(uintptr_t)x.out % VEC_BYTES / f.out_size);
+    }
+    map_vectors(f, x, k);
+    if (ragged) {
+        vec_store(first_to, first);
+        vec_store(last_to, last);
+    }
 }
 
 INLINE void vec_map(kernel f, operands x, constants k) {
-    if (x.access & TB_STREAMING && (uintptr_t)x.out % f.out_size == 0)
-        map_streaming(f, &x, &k);
+    if (x.access & (TB_STREAMING | TB_IN_PARTS) && (uintptr_t)x.out % f.out_size == 0)
+        map_far(f, &x, &k);
     if (x.count * f.out_size >= VEC_BYTES)
-        map_cached(f, x, &k);
+        map_near(f, x, &k);
     else if (x.count)
-        map_piecemeal(f, x, k);
+        map_few(f, x, k, x.count);
 }
 
 /* For a step whose output has the dtype of its inputs. */

@@ -10,7 +10,7 @@
 #include "kernels/tensor/dtype.h"
 
 #define INLINE static inline __attribute__((always_inline))
-#define UNROLLED_FOR _Pragma("GCC unroll 16") for
+#define UNROLLED_FOR _Pragma("GCC unroll 32") for
 
 /* `omp simd` is only a wish: a loop serves many dtypes, and some versions of it stay scalar. */
 #ifdef __clang__

@@ -70,11 +70,14 @@ static void compare(uint8_t *bits, tb_dtype dtype, const char *a, tb_relation re
 }
 
 /* All ones in element i of a vector where bit i is set. */
-INLINE vec expand_bits(int size, uint32_t bits) {
+INLINE vec expand_bits(int size, uint64_t bits) {
     vec own_bit = {0}, spread = vec_splat(size, bits);
-    UNROLLED_FOR (int i = 0; i < 16; i++)
+    if (size == 2) /* an element has too few bits to tell 32 apart */
+        spread =
+            (vec)((((u32v){0} + (uint32_t)bits) >> (vec_indices() & 8) * 2 & 0xffff) * 0x10001);
+    UNROLLED_FOR (int i = 0; i < VEC_BYTES / 2; i++)
         if (size > 1 && i < VEC_BYTES / size)
-            own_bit[i * size + i / 8] = 1 << i % 8;
+            own_bit[i * size + i % 16 / 8] = 1 << i % 8;
     if (size == 1) {
         u64v bytes = {0};
         UNROLLED_FOR (int i = 0; i < VEC_BYTES / 8; i++)
@@ -89,7 +92,7 @@ INLINE void select_by(int size, const uint8_t *bits, operands x) {
     int per_vec = VEC_BYTES / size;
     int64_t i = 0;
     for (; i + per_vec <= x.count; i += per_vec) {
-        uint32_t word = 0;
+        uint64_t word = 0;
         memcpy(&word, bits + i / 8, (per_vec + 7) / 8);
         vec mask = expand_bits(size, per_vec < 8 ? word >> i % 8 : word);
         vec_store(x.out + i * size,

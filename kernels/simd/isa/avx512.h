@@ -1,0 +1,131 @@
+/* The vector layer for AVX-512 (F, BW, DQ and VL) with BMI2. portable.h and vec.h say what each
+ * function does. */
+#define VEC_BYTES 64
+#include "kernels/simd/types.h"
+
+#include <immintrin.h>
+
+/* Bytes that a mask leaves out are not touched, and cannot fault. */
+#define VEC_HAS_MASKS
+
+INLINE vec vec_load_part(const void *from, int64_t bytes, vec rest) {
+    return (vec)_mm512_mask_loadu_epi8((__m512i)rest, _bzhi_u64(UINT64_MAX, bytes), from);
+}
+
+INLINE void vec_store_part(void *to, int64_t bytes, vec v) {
+    _mm512_mask_storeu_epi8(to, _bzhi_u64(UINT64_MAX, bytes), (__m512i)v);
+}
+
+#define VEC_HAS_SCALING
+
+/* x * 2^n for a whole n. An infinite n gives 0 or infinity even where x is a NaN. */
+INLINE f32v vec_scale(f32v x, f32v n) {
+    return _mm512_scalef_ps(x, n);
+}
+
+INLINE f32v vec_round(f32v x) {
+    return _mm512_roundscale_ps(x, _MM_FROUND_TO_NEAREST_INT);
+}
+
+INLINE void vec_stream(void *to, vec v) {
+    _mm512_stream_si512(to, (__m512i)v);
+}
+
+INLINE vec vec_blend(vec mask, vec if_set, vec if_clear) {
+    return (vec)_mm512_ternarylogic_epi32((__m512i)mask, (__m512i)if_set, (__m512i)if_clear, 0xca);
+}
+
+INLINE i16v vec_with_sign(i16v magnitude, i16v sign) {
+    return (i16v)_mm512_mask_sub_epi16((__m512i)magnitude, _mm512_movepi16_mask((__m512i)sign),
+                                       _mm512_setzero_si512(), (__m512i)magnitude);
+}
+
+INLINE f32v vec_fma_f32(f32v a, f32v b, f32v c) {
+    return _mm512_fmadd_ps(a, b, c);
+}
+
+INLINE f64v vec_fma_f64(f64v a, f64v b, f64v c) {
+    return _mm512_fmadd_pd(a, b, c);
+}
+
+INLINE f32v vec_mul_add(f32v a, f32v b, f32v c) {
+    return vec_fma_f32(a, b, c);
+}
+
+INLINE f32v vec_max_f32(f32v a, f32v b) {
+    return _mm512_max_ps(a, b);
+}
+
+INLINE f32v vec_min_f32(f32v a, f32v b) {
+    return _mm512_min_ps(a, b);
+}
+
+INLINE f32v vec_sqrt(f32v x) {
+    return _mm512_sqrt_ps(x);
+}
+
+INLINE vec vec_zip(int size, vec a, vec b, bool high) {
+    __m512i x = (__m512i)a, y = (__m512i)b;
+    switch (size) {
+    case 1: return (vec)(high ? _mm512_unpackhi_epi8(x, y) : _mm512_unpacklo_epi8(x, y));
+    case 2: return (vec)(high ? _mm512_unpackhi_epi16(x, y) : _mm512_unpacklo_epi16(x, y));
+    case 4: return (vec)(high ? _mm512_unpackhi_epi32(x, y) : _mm512_unpacklo_epi32(x, y));
+    case 8: return (vec)(high ? _mm512_unpackhi_epi64(x, y) : _mm512_unpacklo_epi64(x, y));
+    default: return high ? b : a;
+    }
+}
+
+INLINE vec vec_load_lanes(const char *from, int64_t stride) {
+    __m512i v = _mm512_castsi128_si512(_mm_loadu_si128((const void *)from));
+    v = _mm512_inserti32x4(v, _mm_loadu_si128((const void *)(from + stride)), 1);
+    v = _mm512_inserti32x4(v, _mm_loadu_si128((const void *)(from + 2 * stride)), 2);
+    return (vec)_mm512_inserti32x4(v, _mm_loadu_si128((const void *)(from + 3 * stride)), 3);
+}
+
+INLINE vec vec_lanes_in_order(const vec *v, int count, int index) {
+    const vec *from = v + 4 * index % count;
+    int lane = 4 * index / count;
+    i64v pairs = (i64v){0, 1, 8, 9, 2, 3, 10, 11} + 2 * lane;
+    __m512i first = _mm512_permutex2var_epi64((__m512i)from[0], (__m512i)pairs, (__m512i)from[1]);
+    if (count == 2)
+        return (vec)first;
+    __m512i second = _mm512_permutex2var_epi64((__m512i)from[2], (__m512i)pairs, (__m512i)from[3]);
+    return (vec)_mm512_shuffle_i64x2(first, second, 0x44);
+}
+
+/* Packing works within lanes, so a permutation restores the order. */
+INLINE vec vec_pack_masks(int size, const vec *masks) {
+    __m512i even_odd = _mm512_setr_epi64(0, 2, 4, 6, 1, 3, 5, 7);
+    if (size == 1)
+        return masks[0];
+    if (size == 2)
+        return (vec)_mm512_permutexvar_epi64(
+            even_odd, _mm512_packs_epi16((__m512i)masks[0], (__m512i)masks[1]));
+    __m512i words[4];
+    UNROLLED_FOR (int i = 0; i < 4; i++)
+        words[i] =
+            size == 4
+                ? (__m512i)masks[i]
+                : _mm512_permutexvar_epi64(even_odd, _mm512_packs_epi32((__m512i)masks[2 * i],
+                                                                        (__m512i)masks[2 * i + 1]));
+    __m512i bytes = _mm512_packs_epi16(_mm512_packs_epi32(words[0], words[1]),
+                                       _mm512_packs_epi32(words[2], words[3]));
+    return (vec)_mm512_permutexvar_epi32(
+        _mm512_setr_epi32(0, 4, 8, 12, 1, 5, 9, 13, 2, 6, 10, 14, 3, 7, 11, 15), bytes);
+}
+
+INLINE uint64_t vec_mask_bits(vec mask) {
+    return _mm512_movepi8_mask((__m512i)mask);
+}
+
+INLINE f32v2 vec_widen_f16(vec v) {
+    __m256i halves[2]; /* this way, a vector from memory converts as it loads */
+    memcpy(halves, &v, sizeof v);
+    return (f32v2){_mm512_cvtph_ps(halves[0]), _mm512_cvtph_ps(halves[1])};
+}
+
+INLINE vec vec_narrow_f16(f32v2 wide) {
+    __m256i low = _mm512_cvtps_ph(wide.low, _MM_FROUND_TO_NEAREST_INT);
+    __m256i high = _mm512_cvtps_ph(wide.high, _MM_FROUND_TO_NEAREST_INT);
+    return (vec)_mm512_inserti64x4(_mm512_castsi256_si512(low), high, 1);
+}
