@@ -13,7 +13,7 @@
 
 typedef struct {
     tb_event stage;
-    tb_span tile;
+    tb_tile_place tile;
     double begin, end;
 } span;
 

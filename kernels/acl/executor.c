@@ -87,7 +87,7 @@ static bool plan_job(aclOpExecutor *executor, tb_error *error) {
 }
 
 static bool clobbers_an_input(const tb_call *call) {
-    bool elementwise = !call->op->pieces;
+    bool elementwise = tb_kind_of(call->op)->broadcasts;
     for (int i = 0; i < call->input_count; i++) {
         const tb_tensor *input = &call->inputs[i];
         if (!(elementwise && tb_same_view(input, &call->out)) && tb_may_overlap(input, &call->out))

@@ -20,8 +20,8 @@ static void check_bounds(tb_checker *c, const tb_step *copy) {
         tb_refuse(c, "out-of-bounds", "inputs count from 0",
                   "tb_copy_in: there is no input %d; the call has %d", copy->index,
                   call->input_count);
-    int64_t elements =
-        tb_elements(in && call->op->pieces ? &call->inputs[copy->index] : &call->out);
+    int64_t elements = tb_elements(
+        in && !tb_kind_of(call->op)->broadcasts ? &call->inputs[copy->index] : &call->out);
     int64_t block = copy->file ? tb_block_elements(&c->job.footprint, c->target) : 1;
     int64_t padded = tb_round_up(elements, block);
     if (copy->number < 0 || copy->number > padded - copy->to.count)

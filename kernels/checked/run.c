@@ -88,7 +88,7 @@ static void on_event(tb_observer *observer, tb_core *core, tb_event event) {
     if (event == TB_STAGE_END)
         tb_check_red_zones(c);
     c->stage = event;
-    if (event == TB_STAGE_COPY_IN && c->job.op->pieces && !c->job.op->copy_in)
+    if (event == TB_STAGE_COPY_IN && tb_kind_of(c->job.op)->shares_queue && !c->job.op->copy_in)
         check_pieces(c);
     if (event == TB_CORE_BEGIN)
         tb_begin_core(c);

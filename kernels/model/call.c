@@ -7,10 +7,10 @@ void tb_call_init(tb_call *call, const tb_op *op, const tb_tensor *inputs, int i
     call->op = op;
     call->inputs = inputs;
     call->input_count = input_count;
-    for (int a = 0; a < TB_MAX_ATTRS; a++) {
-        double value = op->attrs[a].fallback;
-        call->attrs[a] = (tb_value){.i = fabs(value) < 0x1p63 ? (int64_t)value : 0, .re = value};
-    }
+    call->more_outs = NULL;
+    call->more_count = 0;
+    for (int a = 0; a < TB_MAX_ATTRS; a++)
+        call->attrs[a] = tb_number(op->attrs[a].fallback);
 }
 
 bool tb_infer_elementwise(const tb_call *call, tb_tensor *result, tb_error *error) {
@@ -84,7 +84,7 @@ bool tb_call_infer(tb_call *call, tb_tensor *result, tb_error *error) {
             tb_fail(error, "%s refused its inputs, and gave no reason", op->name);
         return false;
     }
-    for (int i = 0; !op->pieces && i < call->input_count; i++)
+    for (int i = 0; tb_kind_of(op)->broadcasts && i < call->input_count; i++)
         if (!broadcasts_to(&call->inputs[i], result))
             return tb_fail(error,
                            "%s inferred the shape %s, to which input %d, %s, does not broadcast; "

@@ -3,6 +3,9 @@
 #ifndef KERNELS_MODEL_CALL_H
 #define KERNELS_MODEL_CALL_H
 
+#include <math.h>
+
+#include "kernels/kinds/kind.h"
 #include "kernels/simd/isa.h"
 #include "kernels/tensor/view.h"
 #include "tiling/footprint.h"
@@ -29,6 +32,22 @@ bool tb_op_register(const tb_op *op, tb_error *error);
 /* The index of the operator's attribute of this name, or -1. */
 int tb_op_attr(const tb_op *op, const char *name);
 
+/* The index of the attribute that --dim sets, or -1. */
+int tb_op_dim(const tb_op *op);
+
+/* A number as an attribute: `i` is its whole part, or 0 if that does not fit. */
+static inline tb_value tb_number(double number) {
+    return (tb_value){.i = fabs(number) < 0x1p63 ? (int64_t)number : 0, .re = number};
+}
+
+static inline int tb_output_count(const tb_call *call) {
+    return 1 + call->more_count;
+}
+
+static inline const tb_tensor *tb_output(const tb_call *call, int index) {
+    return index ? &call->more_outs[index - 1] : &call->out;
+}
+
 /* Starts a call, with the attributes at their defaults. It borrows the inputs. */
 void tb_call_init(tb_call *call, const tb_op *op, const tb_tensor *inputs, int input_count);
 
@@ -40,18 +59,20 @@ bool tb_call_infer(tb_call *call, tb_tensor *result, tb_error *error);
  * quick it trusts the operator, so put a plug-in's call through tb_call_infer() first. */
 bool tb_call_bind(tb_call *call, const tb_tensor *out, tb_error *error);
 
-/* The inputs of an operator with `pieces` share one. The output's queue comes next. */
+/* The output's queue comes after them. */
 static inline int tb_input_queues(const tb_call *call) {
-    return call->op->pieces ? 1 : call->input_count;
+    return tb_kind_of(call->op)->shares_queue ? 1 : call->input_count;
 }
 
 /* The queues and temporaries of a bound call. `buffers` has room for TB_MAX_BUFFERS. */
 int tb_call_buffers(const tb_call *call, tb_buffer *buffers);
 
 /* What tiling needs to know of a bound call. */
-void tb_call_footprint(const tb_call *call, tb_footprint *footprint);
+static inline void tb_call_footprint(const tb_call *call, tb_footprint *footprint) {
+    tb_kind_of(call->op)->footprint(call, footprint, NULL);
+}
 
-/* The same, and keeps the views of the inputs and then of the output, unless `views` is NULL. */
-void tb_call_views(const tb_call *call, tb_footprint *footprint, tb_view *views);
+/* For kinds: the footprint of a call whose tiles are stretches of its output. */
+void tb_count_footprint(const tb_call *call, tb_footprint *footprint, tb_view *views);
 
 #endif

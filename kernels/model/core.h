@@ -20,6 +20,7 @@ struct tb_job {
     const tb_op *op; /* for the instruction set */
     const tb_loops *loops;
     tb_path path;
+    bool pipelined; /* its queues have two buffers */
     int threads;
     tb_access access; /* to the output */
     tb_footprint footprint;
@@ -87,11 +88,11 @@ struct tb_core {
 
 typedef struct {
     int64_t index, start, count; /* the count is 0 when there are no tiles left */
-} tb_span;
+} tb_tile_place;
 
-static inline tb_span tb_next_tile(tb_core *core) {
+static inline tb_tile_place tb_next_tile(tb_core *core) {
     tb_share *rest = &core->rest;
-    tb_span span = {core->tiles_taken++, rest->start, tb_min(rest->tile, rest->length)};
+    tb_tile_place span = {core->tiles_taken++, rest->start, tb_min(rest->tile, rest->length)};
     if (core->job->plan.dynamic) {
         span.start = atomic_fetch_add_explicit(core->shared_next, rest->tile, memory_order_relaxed);
         span.count = tb_max(tb_min(rest->tile, core->job->footprint.elements - span.start), 0);
@@ -102,13 +103,13 @@ static inline tb_span tb_next_tile(tb_core *core) {
     return span;
 }
 
-static inline void tb_enter_tile(tb_core *core, tb_span span) {
+static inline void tb_enter_tile(tb_core *core, tb_tile_place span) {
     core->tile.index = span.index;
     core->tile.start = span.start;
     core->tile.count = span.count;
 }
 
-/* For an operator with `pieces`: lists those of core->tile in core->pieces, and counts them. */
+/* For a gathering operator: lists the pieces of core->tile in core->pieces, and counts them. */
 static inline int tb_list_pieces(tb_core *core) {
     const tb_job *job = core->job;
     return job->op->pieces(job->call, core->tile.start, core->tile.count, core->pieces);
@@ -119,9 +120,11 @@ static inline void tb_notify(tb_core *core, tb_event event) {
         core->observer->event(core->observer, core, event);
 }
 
-/* Each runs all of the core's tiles. */
-void tb_run_staged(tb_core *core);
-void tb_run_direct(tb_core *core);
+/* For kinds: each runs all of the core's tiles. */
+void tb_stage_elementwise(tb_core *core);
+void tb_stage_pieces(tb_core *core);
+void tb_direct_elementwise(tb_core *core);
+void tb_direct_pieces(tb_core *core);
 
 /* Carries a step out, with no check and no observer. */
 tb_local tb_core_step(tb_core *core, const tb_step *step);

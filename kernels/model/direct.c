@@ -163,22 +163,28 @@ static int64_t choose_routes(const tb_core *core, cursor *cursors, int inputs) {
                : core->rest.tile;
 }
 
-void tb_run_direct(tb_core *core) {
-    bool pieces = core->job->op->pieces;
+void tb_direct_elementwise(tb_core *core) {
     cursor cursors[TB_MAX_INPUTS + 1];
     int inputs = core->job->call->input_count;
-    assert(inputs >= 1 && (pieces || inputs <= TB_MAX_INPUTS));
-    int64_t longest = pieces ? 0 : choose_routes(core, cursors, inputs);
-    for (tb_span span; (span = tb_next_tile(core)).count;) {
-        tb_enter_tile(core, span);
+    assert(inputs >= 1 && inputs <= TB_MAX_INPUTS);
+    int64_t longest = choose_routes(core, cursors, inputs);
+    for (tb_tile_place place; (place = tb_next_tile(core)).count;) {
+        tb_enter_tile(core, place);
         tb_notify(core, TB_STAGE_COMPUTE);
-        if (pieces)
-            compute_pieces(core);
-        else if (inputs == 2) /* as a constant, it unrolls the loops over operands */
+        if (inputs == 2) /* as a constant, it unrolls the loops over operands */
             compute_parts(core, cursors, 2, longest);
         else
             compute_parts(core, cursors, inputs, longest);
-        tb_enter_tile(core, span);
+        tb_enter_tile(core, place);
+        tb_notify(core, TB_STAGE_END);
+    }
+}
+
+void tb_direct_pieces(tb_core *core) {
+    for (tb_tile_place place; (place = tb_next_tile(core)).count;) {
+        tb_enter_tile(core, place);
+        tb_notify(core, TB_STAGE_COMPUTE);
+        compute_pieces(core);
         tb_notify(core, TB_STAGE_END);
     }
 }

@@ -9,7 +9,7 @@ static void count_width(tb_footprint *footprint, tb_dtype dtype) {
 }
 
 static void count_operands(const tb_call *call, tb_footprint *footprint, tb_view *views) {
-    bool elementwise = !call->op->pieces;
+    bool elementwise = tb_kind_of(call->op)->broadcasts;
     tb_order order = elementwise ? tb_memory_order(&call->out) : TB_ROW_MAJOR;
     footprint->bytes_read = footprint->bytes_written = 0;
     for (int i = 0; i <= call->input_count; i++) {
@@ -28,11 +28,7 @@ static void count_operands(const tb_call *call, tb_footprint *footprint, tb_view
     }
 }
 
-void tb_call_footprint(const tb_call *call, tb_footprint *footprint) {
-    tb_call_views(call, footprint, NULL);
-}
-
-void tb_call_views(const tb_call *call, tb_footprint *footprint, tb_view *views) {
+void tb_count_footprint(const tb_call *call, tb_footprint *footprint, tb_view *views) {
     const tb_op *op = call->op;
     footprint->elements = tb_elements(&call->out);
     footprint->widest = footprint->narrowest = tb_dtype_size(call->dtype);
@@ -44,8 +40,8 @@ void tb_call_views(const tb_call *call, tb_footprint *footprint, tb_view *views)
     count_operands(call, footprint, views);
     footprint->in_place =
         op->flags & TB_OP_IN_PLACE || (call->out.data && call->out.data == call->inputs[0].data);
-    footprint->sources = op->pieces ? call->input_count : 1;
-    footprint->source_run = op->run_length ? tb_max(op->run_length(call), 1) : footprint->elements;
+    footprint->sources = 1;
+    footprint->source_run = footprint->elements;
     footprint->vector_steps = op->vector_steps ? op->vector_steps : 1;
 
     static const tb_slot_kind kinds[] = {

@@ -75,7 +75,7 @@ tb_job *tb_job_create(const tb_call *call, const tb_config *config, tb_error *wh
     job->inputs = (tb_view *)(job + 1);
     job->out = job->inputs + call->input_count;
     job->plan.shares = (tb_share *)(job->out + 1);
-    tb_call_views(call, &job->footprint, job->inputs);
+    tb_kind_of(call->op)->footprint(call, &job->footprint, job->inputs);
     if (!tb_plan_make(&job->footprint, &config->tiling, &job->plan, why_not)) {
         free(job);
         return NULL;
@@ -85,6 +85,7 @@ tb_job *tb_job_create(const tb_call *call, const tb_config *config, tb_error *wh
     job->op = tb_op_for_isa(call->op, config->isa);
     job->loops = config->isa->loops;
     job->path = config->tiling.path;
+    job->pipelined = config->tiling.buffers == 2;
     job->threads = config->threads;
     job->access = choose_access(job, config);
     place_buffers(job, &config->tiling);

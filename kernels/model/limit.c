@@ -17,21 +17,16 @@ static bool is_in_place(const tb_call *call) {
     return call->out.data == call->inputs[0].data;
 }
 
-typedef struct {
-    const tb_loops *loops;
-    int thread, threads;
-    tb_access access;
-} worker;
-
 /* The thread's equal part, in whole lines. */
-static stretch own_part(worker w, stretch all) {
-    int64_t share = tb_round_up(tb_ceil_div(all.bytes, w.threads), 64);
-    int64_t first = tb_min(w.thread * share, all.bytes);
+static stretch own_part(const tb_limit_worker *w, stretch all) {
+    int64_t share = tb_round_up(tb_ceil_div(all.bytes, w->threads), 64);
+    int64_t first = tb_min(w->thread * share, all.bytes);
     return (stretch){all.data + first, tb_min(share, all.bytes - first)};
 }
 
 /* Inputs that make up the output between them are copied into it, one after the other. */
-static void copy_in_turn(worker w, const tb_call *call, stretch out) {
+void tb_limit_copies(const tb_limit_worker *w, const tb_call *call) {
+    stretch out = bytes_of(&call->out);
     stretch part = own_part(w, out);
     char *at = out.data;
     for (int i = 0; i < call->input_count && at < part.data + part.bytes; i++) {
@@ -41,7 +36,7 @@ static void copy_in_turn(worker w, const tb_call *call, stretch out) {
         /* A broadcast input is shorter than its room, and is read again and again. */
         for (int64_t n; from < to; from += n) {
             n = tb_min(to - from, input.bytes - from % input.bytes);
-            w.loops->copy(at + from, input.data + from % input.bytes, n, w.access);
+            w->loops->copy(at + from, input.data + from % input.bytes, n, w->access);
         }
         at += room;
     }
@@ -49,7 +44,8 @@ static void copy_in_turn(worker w, const tb_call *call, stretch out) {
 
 /* The first two inputs that are a whole multiple of the output stream along with it. Any others
  * are read beforehand. */
-static void stream_together(worker w, const tb_call *call, stretch out) {
+void tb_limit_streams(const tb_limit_worker *w, const tb_call *call) {
+    stretch out = bytes_of(&call->out);
     const char *streams[2];
     int count = 0;
     int64_t ratio = 0;
@@ -62,7 +58,7 @@ static void stream_together(worker w, const tb_call *call, stretch out) {
             ratio = r;
         } else {
             stretch part = own_part(w, input);
-            w.loops->read(part.data, part.bytes);
+            w->loops->read(part.data, part.bytes);
         }
     }
     stretch part = own_part(w, out);
@@ -70,18 +66,17 @@ static void stream_together(worker w, const tb_call *call, stretch out) {
     if (!count)
         memset(part.data, 1, part.bytes);
     else if (count == 1 && ratio == 1)
-        w.loops->copy(part.data, streams[0] + first, part.bytes, w.access);
+        w->loops->copy(part.data, streams[0] + first, part.bytes, w->access);
     else
-        w.loops->traffic(part.data, streams[0] + first, streams[count - 1] + first, part.bytes,
-                         (int)ratio, w.access);
+        w->loops->traffic(part.data, streams[0] + first, streams[count - 1] + first, part.bytes,
+                          (int)ratio, w->access);
 }
 
 static void run_part(const tb_call *call, int thread, int threads, int variant) {
     tb_access far = TB_FAR | (is_in_place(call) ? 0 : TB_STREAMING);
-    worker w = {tb_isa_best()->loops, thread, threads, variant ? far : 0};
-    stretch out = bytes_of(&call->out);
-    if (out.bytes)
-        (call->op->pieces ? copy_in_turn : stream_together)(w, call, out);
+    tb_limit_worker w = {tb_isa_best()->loops, thread, threads, variant ? far : 0};
+    if (bytes_of(&call->out).bytes)
+        tb_kind_of(call->op)->run_limit(&w, call);
     if (w.access & TB_STREAMING)
         atomic_thread_fence(memory_order_seq_cst);
 }

@@ -46,8 +46,8 @@ static const char *what_is_missing(const tb_op *op) {
         return "1 to 4 inputs, or else the function pieces";
     if (!op->copy_in != !op->copy_out)
         return "both copy_in and copy_out, or neither";
-    if (op->flags & ~(unsigned)(TB_OP_IN_PLACE | TB_OP_STREAMS))
-        return "no flags but TB_OP_IN_PLACE and TB_OP_STREAMS";
+    if (op->flags & ~(unsigned)(TB_OP_IN_PLACE | TB_OP_STREAMS | TB_OP_DIM_AXIS))
+        return "no flags but TB_OP_IN_PLACE, TB_OP_STREAMS and TB_OP_DIM_AXIS";
     return NULL;
 }
 
@@ -63,6 +63,10 @@ bool tb_op_register(const tb_op *op, tb_error *error) {
         return tb_fail(error, "plug-ins may add %d operators at most", MAX_REGISTERED);
     registered[registered_count++] = op;
     return true;
+}
+
+int tb_op_dim(const tb_op *op) {
+    return !op->inputs || op->flags & TB_OP_DIM_AXIS ? tb_op_attr(op, "dim") : -1;
 }
 
 int tb_op_attr(const tb_op *op, const char *name) {

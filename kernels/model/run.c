@@ -51,6 +51,7 @@ static bool run_cores(const tb_job *job, tb_observer *observer, _Atomic int64_t 
                       int first, int end) {
     if (first == end)
         return true;
+    const tb_op_kind *kind = tb_kind_of(job->op);
     tb_core core;
     core.job = job;
     core.prefetches = false;
@@ -64,7 +65,7 @@ static bool run_cores(const tb_job *job, tb_observer *observer, _Atomic int64_t 
         core.rest = job->plan.shares[core.index];
         core.tiles_taken = 0;
         tb_notify(&core, TB_CORE_BEGIN);
-        (job->path == TB_PATH_STAGED ? tb_run_staged : tb_run_direct)(&core);
+        (job->path == TB_PATH_STAGED ? kind->run_staged : kind->run_direct)(&core);
         tb_notify(&core, TB_CORE_END);
     }
     if (job->access & TB_STREAMING) /* such stores are not ordered with later ones */

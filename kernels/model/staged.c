@@ -53,7 +53,8 @@ STAGE void copy_out(tb_core *core, bool observed) {
     STEP(TB_FREE, queue, 0, local);
 }
 
-STAGE void run_stage(tb_core *core, bool observed, tb_event stage, tb_span span) {
+STAGE void run_stage(tb_core *core, bool observed, bool pieces, tb_event stage,
+                     tb_tile_place span) {
     const tb_op *op = core->job->op;
     if (!span.count)
         return;
@@ -66,9 +67,9 @@ STAGE void run_stage(tb_core *core, bool observed, tb_event stage, tb_span span)
                                      : op->copy_out)(core, &core->tile);
     else if (stage == TB_STAGE_COPY_OUT)
         copy_out(core, observed);
-    else if (op->pieces && stage == TB_STAGE_COPY_IN)
+    else if (pieces && stage == TB_STAGE_COPY_IN)
         copy_pieces_in(core, observed);
-    else if (op->pieces)
+    else if (pieces)
         compute_pieces(core, observed);
     else if (stage == TB_STAGE_COPY_IN)
         for (int input = 0; input < op->inputs; input++)
@@ -79,10 +80,6 @@ STAGE void run_stage(tb_core *core, bool observed, tb_event stage, tb_span span)
         tb_notify(core, TB_STAGE_END);
 }
 
-static bool is_pipelined(const tb_job *job) {
-    return job->buffers[0].depth == 2;
-}
-
 /* With two buffers per queue the stages are a tile apart, as they are on a chip, where they run at
  * the same time:
  *
@@ -90,27 +87,35 @@ static bool is_pipelined(const tb_job *job) {
  *     Compute    0 1 2 3
  *     CopyOut      0 1 2 3
  */
-STAGE void run_pipeline(tb_core *core, bool observed) {
-    bool pipelined = is_pipelined(core->job);
-    tb_span in = {0}, computed = {0}, out;
+STAGE void run_pipeline(tb_core *core, bool observed, bool pieces) {
+    bool pipelined = core->job->pipelined;
+    tb_tile_place in = {0}, computed = {0}, out;
     do {
         out = computed;
         computed = in;
         in = tb_next_tile(core);
         if (!pipelined)
             out = computed = in;
-        run_stage(core, observed, TB_STAGE_COPY_IN, in);
-        run_stage(core, observed, TB_STAGE_COMPUTE, computed);
-        run_stage(core, observed, TB_STAGE_COPY_OUT, out);
+        run_stage(core, observed, pieces, TB_STAGE_COPY_IN, in);
+        run_stage(core, observed, pieces, TB_STAGE_COMPUTE, computed);
+        run_stage(core, observed, pieces, TB_STAGE_COPY_OUT, out);
     } while (in.count || computed.count);
 }
 
-void tb_run_staged(tb_core *core) {
-    core->prefetches = is_pipelined(core->job) && core->job->access & TB_FAR;
+STAGE void run_core(tb_core *core, bool pieces) {
+    core->prefetches = core->job->pipelined && core->job->access & TB_FAR;
     for (int buffer = 0; buffer < core->job->footprint.slot_count; buffer++)
         core->queues[buffer] = (tb_queue){0};
     if (core->observer)
-        run_pipeline(core, true);
+        run_pipeline(core, true, pieces);
     else
-        run_pipeline(core, false);
+        run_pipeline(core, false, pieces);
+}
+
+void tb_stage_elementwise(tb_core *core) {
+    run_core(core, false);
+}
+
+void tb_stage_pieces(tb_core *core) {
+    run_core(core, true);
 }

@@ -13,7 +13,7 @@ tb_local tb_slice(tb_local local, int64_t offset, int64_t count) {
  * nothing may pass its end here. */
 static tb_step clipped(const tb_job *job, tb_step copy) {
     const tb_call *call = job->call;
-    bool own_length = copy.kind == TB_COPY_IN && job->op->pieces;
+    bool own_length = copy.kind == TB_COPY_IN && !tb_kind_of(job->op)->broadcasts;
     int64_t elements =
         own_length ? tb_elements(&call->inputs[copy.index]) : job->footprint.elements;
     copy.to.count = copy.number < 0 ? 0 : tb_min(copy.to.count, elements - copy.number);

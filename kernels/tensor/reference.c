@@ -5,6 +5,8 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "kernels/kinds/kind.h"
+
 typedef union {
     uint8_t u8;
     uint16_t u16;
@@ -116,7 +118,7 @@ static tb_value cast(tb_value value, tb_dtype from, tb_dtype to) {
 
 tb_value tb_read(const tb_call *call, int input, int64_t index) {
     const tb_tensor *tensor = &call->inputs[input];
-    const tb_tensor *over = call->op->pieces ? tensor : &call->out;
+    const tb_tensor *over = tb_kind_of(call->op)->broadcasts ? &call->out : tensor;
     int64_t offset = 0;
     for (int d = tensor->rank - 1, o = over->rank - 1; d >= 0 && o >= 0; d--, o--) {
         int64_t position = o ? index % over->shape[o] : index;
@@ -135,6 +137,18 @@ void tb_reference(const tb_call *call, int64_t first, int64_t count, void *expec
         if (out != result)
             value = cast(value, result, result);
         tb_encode(value, result, out, (char *)expected + i * tb_dtype_size(out));
+    }
+}
+
+tb_tolerance tb_usual_tolerance(tb_dtype dtype) {
+    switch (dtype) {
+    case TB_F16: return (tb_tolerance){1e-5, 1e-3};
+    case TB_BF16: return (tb_tolerance){1e-5, 1.6e-2};
+    case TB_F32:
+    case TB_C64: return (tb_tolerance){1e-5, 1.3e-6};
+    case TB_F64:
+    case TB_C128: return (tb_tolerance){1e-7, 1e-7};
+    default: return (tb_tolerance){0, 0};
     }
 }
 

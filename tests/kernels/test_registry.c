@@ -48,8 +48,8 @@ static void each_flaw_is_named(void **state) {
     REFUSED_WITH(op.inputs = TB_MAX_INPUTS + 1, "1 to 4 inputs");
     REFUSED_WITH(op.copy_in = op.compute, "both copy_in and copy_out");
     REFUSED_WITH(op.copy_out = op.compute, "both copy_in and copy_out");
-    REFUSED_WITH(op.flags = 4, "TB_OP_IN_PLACE and TB_OP_STREAMS");
-    REFUSED_WITH(op.flags = TB_OP_REPEATS, "TB_OP_IN_PLACE and TB_OP_STREAMS");
+    REFUSED_WITH(op.flags = 1 << 20, "no flags but");
+    REFUSED_WITH(op.flags = TB_OP_REPEATS, "no flags but");
 }
 
 static void operators_join_the_end_until_it_is_full(void **state) {

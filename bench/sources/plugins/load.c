@@ -36,12 +36,17 @@ bool is_plugin_name(const char *name) {
            strcasecmp(name, "all") != 0;
 }
 
-/* The registries keep the copy for as long as the program runs. */
-static void *admit(tb_plugin *plugin, const char *name, const void *item, size_t size) {
+/* Copies an operator or a policy, which begins with its name, from the plug-in's size to ours. The
+ * registries keep the copy for as long as the program runs. */
+static void *copy_item(tb_plugin *plugin, const void *item, size_t size, size_t our_size) {
+    const char *name = *(const char *const *)item;
     if (name && !is_plugin_name(name))
         die("plug-in '%s' adds '%s', but " PLUGIN_NAME_RULE, plugin->file, name);
+    for (size_t i = our_size; i < size; i++)
+        if (((const char *)item)[i])
+            die("plug-in '%s' sets a field that only a later tilebench has", plugin->file);
     plugin->added++;
-    return memcpy(allocate(1, size), item, size);
+    return memcpy(allocate(1, our_size), item, tb_min(size, our_size));
 }
 
 static _Noreturn void refuse(const tb_plugin *plugin, void *copy, const tb_error *error) {
@@ -49,19 +54,27 @@ static _Noreturn void refuse(const tb_plugin *plugin, void *copy, const tb_error
     die("plug-in '%s': %s", plugin->file, error->message);
 }
 
-void tb_plugin_add_op(tb_plugin *plugin, const tb_op *op) {
-    tb_op *copy = admit(plugin, op->name, op, sizeof *op);
+void tb_plugin_add_sized_op(tb_plugin *plugin, size_t size, const tb_op *op) {
+    tb_op *copy = copy_item(plugin, op, size, sizeof *op);
     tb_error error;
     if (!tb_op_register(copy, &error))
         refuse(plugin, copy, &error);
 }
 
-void tb_plugin_add_policy(tb_plugin *plugin, const tb_policy *policy) {
-    tb_policy *copy = admit(plugin, policy->name, policy, sizeof *policy);
+void tb_plugin_add_sized_policy(tb_plugin *plugin, size_t size, const tb_policy *policy) {
+    tb_policy *copy = copy_item(plugin, policy, size, sizeof *policy);
     copy->summary = copy->summary ? copy->summary : "";
     tb_error error;
     if (!tb_policy_register(copy, &error))
         refuse(plugin, copy, &error);
+}
+
+void(tb_plugin_add_op)(tb_plugin *plugin, const tb_op *op) {
+    tb_plugin_add_sized_op(plugin, offsetof(tb_op, vector_steps) + sizeof op->vector_steps, op);
+}
+
+void(tb_plugin_add_policy)(tb_plugin *plugin, const tb_policy *policy) {
+    tb_plugin_add_sized_policy(plugin, offsetof(tb_policy, plan) + sizeof policy->plan, policy);
 }
 
 static void *open_library(const char *file) {

@@ -1,7 +1,7 @@
 /* The interface for operators: a prototype, shape inference, a scalar reference and a kernel.
  * steps.h has the queues and vector steps that a kernel is written with.
  *
- * tb_call and tb_tile may gain fields at their end in later releases. */
+ * tb_call, tb_tile and tb_op may gain fields at their end in later releases. */
 #ifndef TILEBENCH_OP_H
 #define TILEBENCH_OP_H
 
@@ -69,6 +69,8 @@ typedef struct tb_call {
     tb_dtype result_dtype; /* what Compute writes; CopyOut casts it to out's dtype */
     tb_tensor out;
     tb_value attrs[TB_MAX_ATTRS]; /* in the prototype's order */
+    tb_tensor *more_outs;         /* the outputs after `out` */
+    int more_count;
 } tb_call;
 
 /* Elements in the UB. On the direct path they may lie in global memory. */
@@ -117,7 +119,14 @@ typedef struct tb_piece {
 enum {
     TB_OP_IN_PLACE = 1, /* the output is the first input */
     TB_OP_STREAMS = 2,  /* compute honours TB_STREAMING; otherwise CopyOut does the streaming */
+    TB_OP_DIM_AXIS = 4, /* --dim sets its attribute "dim", as it does where `inputs` is 0 */
 };
+
+/* An element is right if |actual - expected| <= absolute + relative * |expected|. With both at 0
+ * its bits must match. A NaN matches any NaN, and an infinity only itself. */
+typedef struct tb_tolerance {
+    double absolute, relative;
+} tb_tolerance;
 
 typedef struct tb_attr {
     const char *name;
@@ -152,7 +161,13 @@ typedef struct tb_op {
     tb_attr attrs[TB_MAX_ATTRS];
     unsigned flags;
     int vector_steps; /* per element on an NPU, for the cost model; 0 counts as 1 */
+    /* How far an output of this dtype may lie from the reference. Without it, not at all. */
+    tb_tolerance (*tolerance)(tb_dtype dtype);
+    const struct tb_op_kind *kind; /* not for plug-ins */
 } tb_op;
+
+/* For `tolerance`: PyTorch's default for each floating dtype, and 0 for the others. */
+TB_API tb_tolerance tb_usual_tolerance(tb_dtype dtype);
 
 /* Shape inference for elementwise operators: the inputs broadcast together, in call->dtype. */
 TB_API bool tb_infer_elementwise(const tb_call *call, tb_tensor *result, tb_error *error);

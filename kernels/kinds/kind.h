@@ -1,0 +1,60 @@
+/* A kind of operator is one table of behaviour. Code above it never asks which kind it has. */
+#ifndef KERNELS_KINDS_KIND_H
+#define KERNELS_KINDS_KIND_H
+
+#include "kernels/tensor/view.h"
+#include "tiling/footprint.h"
+
+enum { TB_MAX_OUTPUTS = 16 };
+
+/* Some elements of one output, as the reference gives them. */
+typedef struct {
+    int output;
+    int64_t first, step, count; /* their row-major indices are first + i * step */
+    const void *elements;       /* side by side, in the output's dtype */
+    const double *scales;       /* what a relative tolerance is a share of; NULL: the element */
+} tb_expected;
+
+typedef struct tb_expected_sink {
+    void (*take)(struct tb_expected_sink *self, const tb_expected *expected);
+} tb_expected_sink;
+
+/* One thread's part in a limit loop; see limit.h. */
+struct tb_limit_worker;
+
+typedef struct tb_op_kind {
+    /* Each input is broadcast to the output's shape, and an element of the output needs only those
+     * at its own place. Otherwise an input is counted in its own shape. */
+    bool broadcasts;
+    bool shares_queue; /* all inputs arrive in one */
+
+    /* Optional. Reshapes the inputs of a call for which only one shape was named. */
+    void (*derive_inputs)(const tb_call *call, tb_tensor *inputs);
+    /* Optional. For a bound call: the dtypes and shapes of the outputs after the first, and how
+     * many there are. */
+    int (*more_results)(const tb_call *call, tb_tensor *results);
+
+    /* What tiling needs to know of a bound call; the counted figures and the estimate follow from
+     * it. Keeps the views of the inputs and then of the output, unless `views` is NULL. */
+    void (*footprint)(const tb_call *call, tb_footprint *footprint, tb_view *views);
+
+    /* Each runs all of one core's tiles. */
+    void (*run_staged)(tb_core *core);
+    void (*run_direct)(tb_core *core);
+    void (*run_limit)(const struct tb_limit_worker *worker, const tb_call *call);
+
+    /* Hands the sink one of `parts` parts of the expected outputs. Threads may take a part each. */
+    void (*reference)(const tb_call *call, int part, int parts, tb_expected_sink *sink);
+} tb_op_kind;
+
+extern const tb_op_kind tb_elementwise_kind, tb_gathering_kind;
+
+/* A plug-in's kind follows from the functions that it has. */
+static inline const tb_op_kind *tb_kind_of(const tb_op *op) {
+    return op->kind ? op->kind : op->pieces ? &tb_gathering_kind : &tb_elementwise_kind;
+}
+
+/* The reference of a kind whose operators give one element at a time. */
+void tb_reference_by_element(const tb_call *call, int part, int parts, tb_expected_sink *sink);
+
+#endif

@@ -1,0 +1,37 @@
+/* A plug-in is a shared library that adds operators and policies to the tilebench command:
+ *
+ *     TB_PLUGIN(plugin) {
+ *         tb_plugin_add_op(plugin, &square);
+ *     }
+ *
+ * It links against nothing, because the command that loads it supplies every tb_ function. */
+#ifndef TILEBENCH_PLUGIN_H
+#define TILEBENCH_PLUGIN_H
+
+#include "tilebench/steps.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* Rises with every change that needs plug-ins to be built again. */
+#define TB_PLUGIN_VERSION 1
+
+typedef struct tb_plugin tb_plugin;
+
+/* Each copies the structure, but not the strings in it. If one is refused, so is the plug-in. */
+TB_API void tb_plugin_add_op(tb_plugin *plugin, const tb_op *op);
+TB_API void tb_plugin_add_policy(tb_plugin *plugin, const tb_policy *policy);
+
+/* Begins the function that tilebench calls once, if the versions match. */
+#define TB_PLUGIN(plugin)                                                                          \
+    const int tb_plugin_version = TB_PLUGIN_VERSION;                                               \
+    void tb_plugin_main(tb_plugin *plugin) /* NOLINT(bugprone-macro-parentheses) */
+
+TB_API extern const int tb_plugin_version;
+TB_API void tb_plugin_main(tb_plugin *plugin);
+
+#ifdef __cplusplus
+}
+#endif
+#endif
