@@ -67,11 +67,11 @@ static point_list slice(survey *s, point_list subject, const recipe *r, const po
     point_list all = {allocate(subject.count, sizeof *all.points), 0};
     grouping runs = group_points(subject, FIELD(host));
     for (size_t i = 0; i < runs.count; i++) {
-        point_list own = agreeing(runs.groups[i], anchor, held);
+        point_list own = points_like(runs.groups[i], anchor, held);
         const point *other = own.count || held & FIELD(host) ? NULL : anchor_of(runs.groups[i], r);
         if (other) {
             free(own.points);
-            own = agreeing(runs.groups[i], other, held);
+            own = points_like(runs.groups[i], other, held);
             field_set differing =
                 varying_fields((point_list){(const point *[]){anchor, other}, 2}, held);
             if (i < MAX_PLOTTED_RUNS)
@@ -170,7 +170,7 @@ static bool fills_figure(point_list subject, const recipe *r) {
     const point *anchor = anchor_of(subject, r);
     if (!anchor)
         return false;
-    point_list held = agreeing(subject, anchor, held_fields(r));
+    point_list held = points_like(subject, anchor, held_fields(r));
     point_list ok = filter_points(held, is_ok);
     bool fills = varying_fields(r->plot == PLOT_LINES ? ok : held, r->across) == r->across;
     free(held.points);
@@ -185,7 +185,7 @@ typedef struct {
 } candidate;
 
 static candidate candidate_of(point_list points, const recipe *r) {
-    candidate c = {points, count_values(points, r->across), points.points[0]};
+    candidate c = {points, count_distinct(points, r->across), points.points[0]};
     for (size_t i = 0; i < points.count; i++)
         c.largest = points.points[i]->bytes > c.largest->bytes ? points.points[i] : c.largest;
     return c;
@@ -232,7 +232,7 @@ void put_overview_figure(folder *f, survey *s) {
                  {PLOT_BARS, "Policies over all workloads",
                   .subtitle = "in brackets, the workloads that a policy could run",
                   .x_label = "Share of the fastest policy's throughput (%)", .y_label = ""},
-                 .points = agreeing(s->measured, NULL, 0)};
+                 .points = points_like(s->measured, NULL, 0)};
     put_drawing(f, &d, draw_overview, "overview",
                 format_text("Each policy in its best configuration for each workload: the median "
                             "workload, with error bars that span the middle half."));

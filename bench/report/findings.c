@@ -40,7 +40,7 @@ static double median(const spread *all) {
         if (c->winner.best)
 
 static void find_failures(document *d, survey *s) {
-    point_list wrong = agreeing(s->points, &(point){.status = STATUS_WRONG}, FIELD(status));
+    point_list wrong = points_like(s->points, &(point){.status = STATUS_WRONG}, FIELD(status));
     if (wrong.count)
         put(d, "finding", "alarm",
             say(s, "%s gave a wrong result.", counted(s, wrong.count, "point")),
@@ -136,7 +136,7 @@ static void find_tile(document *d, survey *s) {
     size_t clear = 0;
     FOR_EACH_WON(s->contests) {
         const point *best = best_staged(c->points);
-        point_list tiles = agreeing(
+        point_list tiles = points_like(
             c->points, best, (fields_with(ROLE_CONFIGURATION) & ~FIELD(tile)) | FIELD(status));
         if (varying_fields(tiles, FIELD(tile_bytes))) {
             speedup gain = best_over_worst(tiles, best);
@@ -164,7 +164,7 @@ static void find_tile(document *d, survey *s) {
 }
 
 static const point *best_on(point_list list, int64_t threads) {
-    point_list on = agreeing(list, &(point){.threads = threads}, FIELD(threads));
+    point_list on = points_like(list, &(point){.threads = threads}, FIELD(threads));
     const point *best = best_point(on);
     free(on.points);
     return best;

@@ -134,7 +134,7 @@ static void workload_in_detail(report *r, point_list workload) {
 static void operator_in_detail(report *r, point_list op) {
     survey *s = r->survey;
     contest_list contests = contests_of(s->contests, op.points[0]->op);
-    size_t workloads = count_values(op, subject_fields());
+    size_t workloads = count_distinct(op, subject_fields());
     put(r->page, "fold", op.points[0]->op,
         say(s, "%s, %s", counted(s, workloads, "workload"), counted(s, op.count, "point")));
     put_winners(r->page, s, contests);

@@ -17,7 +17,7 @@ const char *say_provenance(survey *s) {
     char *text = NULL;
     size_t measured = count_status(s->measured, STATUS_OK);
     append_text(&text, "", "%s in %s", counted(s, s->points.count, "point"),
-                counted(s, count_values(s->points, subject_fields()), "workload"));
+                counted(s, count_distinct(s->points, subject_fields()), "workload"));
     const struct {
         size_t count;
         const char *name;

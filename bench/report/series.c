@@ -124,7 +124,7 @@ void draw_dtypes(drawing *d) {
     }
     for (size_t i = 0; i < all.count; i++) {
         for (size_t row = 0; row < rows.count; row++) {
-            point_list cell = agreeing(all.groups[i], rows.groups[row].points[0], row_fields);
+            point_list cell = points_like(all.groups[i], rows.groups[row].points[0], row_fields);
             const point *best = best_point(cell);
             if (best) /* its row names the run */
                 plot_add(&d->plot,
@@ -149,8 +149,8 @@ void draw_overview(drawing *d) {
     for (size_t c = 0; c < contests.count; c++) {
         double gbps[MAX_PLOTTED_POLICIES * MAX_PLOTTED_RUNS], fastest = 0;
         for (size_t i = 0; i < rows.count; i++) {
-            point_list own =
-                agreeing(contests.groups[c], rows.groups[i].points[0], FIELD(policy) | FIELD(host));
+            point_list own = points_like(contests.groups[c], rows.groups[i].points[0],
+                                         FIELD(policy) | FIELD(host));
             fastest = fmax(fastest, gbps[i] = best_gbps(own));
             free(own.points);
         }

@@ -46,30 +46,8 @@ const char *say_choices(survey *s, const point *p) {
     return adopt(s, describe_fields(p, s->choices[p->estimated]));
 }
 
-point_list agreeing(point_list list, const point *like, field_set fields) {
-    point_list kept = {allocate(list.count, sizeof *kept.points), 0};
-    for (size_t i = 0; i < list.count; i++)
-        if (!point_order(list.points[i], like, fields))
-            kept.points[kept.count++] = list.points[i];
-    return kept;
-}
-
-size_t count_values(point_list list, field_set fields) {
-    grouping values = group_points(list, fields);
-    size_t count = values.count;
-    grouping_free(&values);
-    return count;
-}
-
-size_t count_status(point_list list, point_status status) {
-    size_t count = 0;
-    for (size_t i = 0; i < list.count; i++)
-        count += list.points[i]->status == status;
-    return count;
-}
-
 const point *best_staged(point_list list) {
-    point_list staged = agreeing(list, &(point){.path = "staged"}, FIELD(path));
+    point_list staged = points_like(list, &(point){.path = "staged"}, FIELD(path));
     const point *best = best_point(staged);
     free(staged.points);
     return best ? best : best_point(list);
@@ -119,7 +97,7 @@ static contest_list hold_contests(point_list points, grouping *groups) {
 
 /* The field, unless its value follows from the others'. */
 static field_set unless_implied(point_list list, field_set one, field_set others) {
-    return count_values(list, one | others) > count_values(list, others) ? one : 0;
+    return count_distinct(list, one | others) > count_distinct(list, others) ? one : 0;
 }
 
 static void choose_fields(survey *s, point_list points, bool estimated) {
@@ -139,8 +117,8 @@ void survey_load(survey *s, char *const *paths, int count) {
     s->points = latest_points(all, contest_fields() | fields_with(ROLE_CONFIGURATION));
     free(all.points);
 
-    s->measured = agreeing(s->points, &(point){.estimated = false}, FIELD(estimated));
-    s->estimated = agreeing(s->points, &(point){.estimated = true}, FIELD(estimated));
+    s->measured = points_like(s->points, &(point){.estimated = false}, FIELD(estimated));
+    s->estimated = points_like(s->points, &(point){.estimated = true}, FIELD(estimated));
     s->runs = group_points(s->points, FIELD(host));
     qsort(s->runs.groups, s->runs.count, sizeof *s->runs.groups, by_first_point);
     s->policies = group_points(s->points, FIELD(policy));

@@ -45,16 +45,10 @@ const char *say_workload(survey *s, const point *p); /* with its conditions */
 const char *say_contest(survey *s, const point *p);  /* and its run, among several */
 const char *say_choices(survey *s, const point *p);
 
-/* Those of the points that agree with `like` on the fields. The caller frees their `points`. */
-point_list agreeing(point_list list, const point *like, field_set fields);
-
 /* What the contests of one workload share, in whichever run. */
 static inline field_set subject_fields(void) {
     return contest_fields() & ~FIELD(host);
 }
-
-size_t count_values(point_list list, field_set fields);
-size_t count_status(point_list list, point_status status);
 
 /* Measured or estimated, as the point is. */
 static inline double gbps_of(const point *p) {

@@ -126,7 +126,7 @@ void put_standings(document *d, survey *s, point_list workload) {
 }
 
 static point_list with_status(survey *s, point_status status) {
-    return agreeing(s->points, &(point){.status = status}, FIELD(status));
+    return points_like(s->points, &(point){.status = status}, FIELD(status));
 }
 
 static void put_reasons(document *d, survey *s, point_list list) {

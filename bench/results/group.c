@@ -19,6 +19,14 @@ point_list filter_points(point_list list, bool (*keep)(const point *p)) {
     return kept;
 }
 
+point_list points_like(point_list list, const point *like, field_set fields) {
+    point_list kept = {allocate(list.count, sizeof *kept.points), 0};
+    for (size_t i = 0; i < list.count; i++)
+        if (!point_order(list.points[i], like, fields))
+            kept.points[kept.count++] = list.points[i];
+    return kept;
+}
+
 /* Sorting places in the list, and not the points, lets ties keep their order. */
 static int order_places(const void *first, const void *second, void *fields) {
     const point **a = *(const point **const *)first, **b = *(const point **const *)second;
@@ -83,6 +91,13 @@ size_t count_distinct(point_list list, field_set fields) {
     grouping g = group_points(list, fields);
     size_t count = g.count;
     grouping_free(&g);
+    return count;
+}
+
+size_t count_status(point_list list, point_status status) {
+    size_t count = 0;
+    for (size_t i = 0; i < list.count; i++)
+        count += list.points[i]->status == status;
     return count;
 }
 

@@ -21,9 +21,12 @@ typedef struct {
     const point **sorted; /* what the groups point into */
 } grouping;
 
-/* The caller frees the `points` of the lists that these three return. */
+/* The caller frees the `points` of the lists that these four return. */
 point_list list_points(const point *points, size_t count);
 point_list filter_points(point_list list, bool (*keep)(const point *p));
+
+/* Those that agree with `like` on these fields. */
+point_list points_like(point_list list, const point *like, field_set fields);
 
 /* Of points that agree on these fields, only the last. */
 point_list latest_points(point_list list, field_set fields);
@@ -38,6 +41,7 @@ field_set varying_fields(point_list list, field_set fields);
 field_set fields_apart(const point *a, const point *b, field_set fields);
 
 size_t count_distinct(point_list list, field_set fields);
+size_t count_status(point_list list, point_status status);
 
 /* The host field, if some point was measured on several hosts. Otherwise it should not keep points
  * from matching: a job array's shards land on other hosts each time. */

@@ -151,3 +151,24 @@ load made_runs
     holds 'map(.speedup) == [0.5]'
     [[ $stderr == *"line 5 was cut short"*"passed over: 1" ]]
 }
+
+@test "the gate fails when the new run has lost what the old one had" {
+    made_run '{}, {shape: [8]}, {cores: 4}, {estimated: true, estimate_us: 1},
+        {cores: 8, status: "infeasible"}' >old.jsonl
+    for line in 3 4 5; do
+        sed ${line}d old.jsonl >new.jsonl
+        run -3 tilebench compare old.jsonl new.jsonl --fail-on-regression 10
+        [[ $output == *"missing from the new run: 1"* ]]
+        tilebench compare old.jsonl new.jsonl
+        tilebench compare new.jsonl old.jsonl --fail-on-regression 10
+    done
+    sed 6d old.jsonl >new.jsonl
+    tilebench compare old.jsonl new.jsonl --fail-on-regression 10
+}
+
+@test "a wrong point of the new run fails, even if it is new or was wrong before" {
+    made_run '{}' >old.jsonl
+    made_run '{}, {shape: [8], status: "wrong"}' >new.jsonl
+    run -1 tilebench compare old.jsonl new.jsonl --fail-on-regression 10
+    run -1 tilebench compare new.jsonl new.jsonl --fail-on-regression 10
+}
