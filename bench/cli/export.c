@@ -42,12 +42,6 @@ int export_command(int argc, char **argv) {
     parse_arguments(&argp, argc, argv, &o);
     if (!o.results.point_count)
         die("name a run file to export");
-    size_t measured = 0;
-    for (size_t i = 0; i < o.results.point_count; i++)
-        measured += is_measured(&o.results.points[i]);
-    if (o.write == export_gbench && measured < o.results.point_count)
-        warning("infeasible, wrong and estimated points have no timing, and are left out: %zu",
-                o.results.point_count - measured);
     o.write(&o.results, stdout);
     results_free(&o.results);
     return 0;

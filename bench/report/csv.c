@@ -46,7 +46,7 @@ void export_csv(const results *r, FILE *out) {
     fputs(needs_mark(r) ? "\xef\xbb\xbflabel" : "label", out);
     for (const field *f = point_fields; f->name; f++)
         fprintf(out, ",%s", f->name);
-    putc('\n', out);
+    fputs(",estimate_gbps\n", out);
     for (const point *p = r->points; p < r->points + r->point_count; p++) {
         write_cell(label_of(p), false, out);
         for (const field *f = point_fields; f->name; f++) {
@@ -55,6 +55,9 @@ void export_csv(const results *r, FILE *out) {
             write_cell(text, f->type == &signed_type, out);
             free(text);
         }
+        putc(',', out);
+        if (p->estimated && is_ok(p))
+            fprintf(out, "%.9g", (double)p->bytes / p->estimate_us / 1e3);
         putc('\n', out);
     }
 }

@@ -2,6 +2,7 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "bench/base/errors.h"
 #include "bench/base/text.h"
 #include "bench/report/export.h"
 #include "bench/results/describe.h"
@@ -52,6 +53,9 @@ void export_gbench(const results *r, FILE *out) {
 
     point_list all = list_points(r->points, r->point_count);
     point_list measured = filter_points(all, is_measured);
+    if (measured.count < all.count)
+        warning("infeasible, wrong and estimated points have no timing, and are left out: %zu",
+                all.count - measured.count);
     field_set fields = fields_with(ROLE_WORKLOAD | ROLE_CONFIGURATION) | host_if_needed(measured);
     point_list latest = latest_points(measured, fields);
     for (size_t i = 0; i < latest.count; i++) {

@@ -1,8 +1,10 @@
 #include "bench/results/describe.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "bench/base/errors.h"
 #include "bench/base/memory.h"
 #include "bench/base/text.h"
 #include "bench/base/units.h"
@@ -11,25 +13,32 @@ const char *field_label(const field *f) {
     return f->axis ? f->axis : f->name;
 }
 
-static void append_value(char **text, const char *separator, const json_t *value) {
+static void write_value(FILE *out, const char *separator, const json_t *value) {
     if (json_is_string(value))
-        append_text(text, separator, "%s", json_string_value(value));
+        fputs(json_string_value(value), out);
     else if (json_is_integer(value))
-        append_text(text, separator, "%" JSON_INTEGER_FORMAT, json_integer_value(value));
+        fprintf(out, "%" JSON_INTEGER_FORMAT, json_integer_value(value));
     else if (json_is_real(value))
-        append_text(text, separator, "%.9g", json_real_value(value));
+        fprintf(out, "%.9g", json_real_value(value));
     else if (json_is_boolean(value))
-        append_text(text, separator, "%s", json_is_true(value) ? "true" : "false");
-    for (size_t i = 0; i < json_array_size(value); i++)
-        append_value(text, separator, json_array_get(value, i));
+        fputs(json_is_true(value) ? "true" : "false", out);
+    for (size_t i = 0; i < json_array_size(value); i++) {
+        fputs(i ? separator : "", out);
+        write_value(out, separator, json_array_get(value, i));
+    }
 }
 
 char *field_text(const field *f, const point *p) {
     json_t *value = field_to_json(f, p);
     char *text = NULL;
-    append_value(&text, f->offset == offsetof(point, shape) ? "x" : " ", value);
+    size_t length;
+    FILE *out = open_memstream(&text, &length);
+    if (out)
+        write_value(out, field_bit(f) == FIELD(shape) ? "x" : " ", value);
+    if (!out || fclose(out))
+        die("out of memory");
     json_decref(value);
-    return text ? text : format_text("%s", "");
+    return text;
 }
 
 char *describe_workload(const point *p) {

@@ -77,3 +77,17 @@ END
     holds 'map(select(.view == "like" and .candidate == "balanced" and .basis == "paired")) |
         length == 8'
 }
+
+@test "the CSV holds the figures of an estimate, and every round of a long run" {
+    made_run '{estimated: true, estimate_us: 2, bottleneck: "copies"}, {}' |
+        jq -c 'if .estimated or .format then . else .samples_s = [range(40000) + 1] end' >run.jsonl
+    tilebench export run.jsonl >run.csv
+    $PYTHON - <<'END'
+import csv
+csv.field_size_limit(1 << 20)
+estimated, measured = csv.DictReader(open("run.csv"))
+assert [estimated[name] for name in ("estimate_us", "estimate_gbps", "gbps")] == ["2", "6.144", ""]
+assert measured["samples_s"].split() == [str(i + 1) for i in range(40000)]
+assert measured["estimate_gbps"] == ""
+END
+}
