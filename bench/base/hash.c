@@ -1,5 +1,6 @@
 #include "bench/base/hash.h"
 
+#include <stdio.h>
 #include <string.h>
 
 #include "bench/base/random.h"
@@ -27,5 +28,16 @@ uint64_t hash_bytes(uint64_t seed, const void *bytes, size_t size) {
     absorb(lanes, memcpy(tail, at, size));
     for (int i = 0; i < LANES; i++)
         hash = random_at(hash, lanes[i]);
+    return hash;
+}
+
+uint64_t hash_contents(uint64_t hash, const char *path) {
+    FILE *file = fopen(path, "rbe");
+    if (!file)
+        return hash;
+    char block[65536];
+    for (size_t size; (size = fread(block, 1, sizeof block, file));)
+        hash = hash_bytes(hash, block, size);
+    fclose(file);
     return hash;
 }

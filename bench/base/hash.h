@@ -7,4 +7,7 @@
 
 uint64_t hash_bytes(uint64_t seed, const void *bytes, size_t size);
 
+/* Gives the seed back if the file is empty or cannot be read. */
+uint64_t hash_contents(uint64_t hash, const char *path);
+
 #endif

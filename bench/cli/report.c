@@ -2,6 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "bench/axes/axes.h"
 #include "bench/base/memory.h"
 #include "bench/base/text.h"
 #include "bench/cli/cli.h"
@@ -28,20 +29,12 @@ static void parse_formats(char *list, bool *formats) {
     }
 }
 
-static int parse_detail(const char *text) {
-    char *end;
-    long detail = strtol(text, &end, 10);
-    if (end == text || *end || detail < 0 || detail > MAX_DETAIL)
-        die("--detail '%s' is not a number of workloads from 0 to %d", text, MAX_DETAIL);
-    return (int)detail;
-}
-
 static error_t parse_option(int key, char *argument, struct argp_state *state) {
     options *o = state->input;
     switch (key) {
     case 'o': o->folder.path = argument; return 0;
     case KEY_FORMAT: parse_formats(argument, o->folder.formats); return 0;
-    case KEY_DETAIL: o->detail = parse_detail(trim(argument)); return 0;
+    case KEY_DETAIL: o->detail = (int)number_option("--detail", argument, 0, MAX_DETAIL); return 0;
     case ARGP_KEY_ARG:
         o->paths = grow(o->paths, o->path_count, sizeof *o->paths);
         o->paths[o->path_count++] = argument;

@@ -1,6 +1,5 @@
 #include "bench/report/folder.h"
 
-#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <spawn.h>
@@ -12,6 +11,7 @@
 
 #include "bench/base/errors.h"
 #include "bench/base/memory.h"
+#include "bench/report/draft.h"
 
 #define FIGURES "figures"
 
@@ -85,45 +85,16 @@ void folder_check(const folder *f) {
     }
 }
 
-static void make_folders(char *path) {
-    for (char *slash = strchr(path + 1, '/'); slash; slash = strchr(slash + 1, '/')) {
-        *slash = '\0';
-        if (mkdir(path, 0777) && errno != EEXIST)
-            die("cannot make the folder '%s': %s", path, strerror(errno));
-        *slash = '/';
-    }
-}
-
-static void remove_plot(const char *script) {
-    static const char *const endings[] = {"svg", "png", "pdf", "dat", "gp"};
-    for (size_t i = 0; i < COUNT_OF(endings); i++) {
-        char *path = format_text("%.*s%s", (int)strlen(script) - 2, script, endings[i]);
-        unlink(path);
-        free(path);
-    }
-}
-
 void folder_open(folder *f) {
-    char *figures = format_text("%s/" FIGURES "/", f->path);
-    make_folders(figures);
-    DIR *listing = opendir(figures);
-    if (!listing)
-        die("cannot read the folder '%s': %s", figures, strerror(errno));
-    for (const struct dirent *entry; (entry = readdir(listing));) {
-        char *path = format_text("%s%s", figures, entry->d_name);
-        if (!strcmp(path + strlen(path) - 3, ".gp") && is_signed(path, SCRIPT_SIGNATURE))
-            remove_plot(path);
-        free(path);
-    }
-    closedir(listing);
-    free(figures);
+    f->draft = draft_start(f->path);
     for (int i = 0; i < MARKUP_COUNT; i++)
         if (!(f->page.out[i] = open_memstream(&f->texts[i], &f->lengths[i])))
             die("out of memory");
 }
 
 static FILE *create(const folder *f, const char *name, const char *ending) {
-    char *path = format_text("%s/%s%s", f->path, name, ending);
+    char *path = format_text("%s/%s%s", f->draft, name, ending);
+    make_folders(path);
     FILE *file = fopen(path, "w");
     if (!file)
         die("cannot write '%s': %s", path, strerror(errno));
@@ -157,11 +128,12 @@ void folder_add(folder *f, const plot *p, const char *topic, const char *caption
 }
 
 void folder_close(folder *f) {
-    char *figures = format_text("%s/" FIGURES, f->path);
+    char *figures = format_text("%s/" FIGURES, f->draft);
     for (int i = 0; i < FORMAT_COUNT; i++)
-        if (f->formats[i] && !run_gnuplot(figures, format_text("format = '%s'", format_names[i]),
-                                          f->scripts, f->script_count))
-            die("gnuplot could not draw the plots in '%s' as %s", figures, format_names[i]);
+        if (f->formats[i] && f->script_count &&
+            !run_gnuplot(figures, format_text("format = '%s'", format_names[i]), f->scripts,
+                         f->script_count))
+            die("gnuplot could not draw the plots for '%s' as %s", f->path, format_names[i]);
     free(figures);
     for (size_t i = 0; i < f->script_count; i++)
         free(f->scripts[i]);
@@ -174,4 +146,5 @@ void folder_close(folder *f) {
         finish(f, page);
         free(f->texts[i]);
     }
+    draft_publish();
 }

@@ -16,6 +16,7 @@ extern const char *const format_names[FORMAT_COUNT];
 typedef struct {
     const char *path;
     bool formats[FORMAT_COUNT];
+    const char *draft;
     document page;
     char *texts[MARKUP_COUNT];
     size_t lengths[MARKUP_COUNT];
@@ -26,7 +27,7 @@ typedef struct {
 /* Changes nothing. Makes sure that gnuplot draws these formats and that the path can be used. */
 void folder_check(const folder *f);
 
-/* Makes the folder, and removes the plots of an earlier report. */
+/* Makes the folder. An earlier report in it stays until folder_close(). */
 void folder_open(folder *f);
 
 /* Saves a plot under a name that starts with `topic`, and puts it on the page. */

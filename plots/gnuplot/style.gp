@@ -2,6 +2,7 @@
 # frame.gp, and the file of its kind.
 reset
 set encoding utf8
+set pointintervalbox 0 # or gnuplot 6 hides short error bars behind a white disc
 if (!exists('format')) { format = 'svg' }
 data = name . '.dat'
 

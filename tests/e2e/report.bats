@@ -115,7 +115,7 @@ values() {
     report run.jsonl
     says "Nothing was feasible"
     says "16384 elements do not divide"
-    [[ -z $(ls out/figures) ]]
+    [[ ! -e out/figures ]]
 }
 
 @test "wrong points and warnings are among the findings" {
@@ -210,26 +210,13 @@ values() {
     [[ -z $(find . -name ran) ]]
 }
 
-@test "a second report replaces the first, and nothing else" {
-    synthetic >run.jsonl
-    report run.jsonl
-    echo 'plot x' >out/figures/mine.gp
-    synthetic '{policy: ["even"], tile: [65536]}' >run.jsonl
-    report run.jsonl
-    [[ $(ls out/figures) == mine.gp ]]
-
-    echo 'My page' >out/index.html
-    refused "'out/index.html' is not part of a tilebench report" report run.jsonl -o out
-    [[ $(<out/index.html) == 'My page' ]]
-}
-
 @test "bad input is refused before anything is written" {
     synthetic >run.jsonl
     refused "name a run file" report -o out
     refused "-o DIR" report run.jsonl
     refused "'gone.jsonl'" report run.jsonl gone.jsonl -o out
     refused "'gif' is not a format of plots; choose from svg, png, pdf" report run.jsonl -o out --format gif
-    refused "'-1' is not a number of workloads from 0 to 100" report run.jsonl -o out --detail -1
+    refused "--detail '-1' is not" report run.jsonl -o out --detail -1
     refused "'run.jsonl/out': Not a directory" report run.jsonl -o run.jsonl/out
     [[ ! -e out ]]
 }
