@@ -12,6 +12,7 @@ ACL_HEADERS   := $(patsubst kernels/acl/include/%,%,$(call sources,kernels/acl/i
 # Each is SOURCE:DESTINATION, the latter below PREFIX.
 LIBRARY_FILES := $(BUILD)/$(SONAME):lib/libtilebench.so.$(VERSION) \
                  $(BUILD)/libtilebench.a:lib/libtilebench.a \
+                 $(BUILD)/libtb-no-udev.a:lib/libtb-no-udev.a \
                  $(foreach h,$(HEADER_FILES),$h:include/tilebench/$(notdir $h)) \
                  $(foreach h,$(ACL_HEADERS),kernels/acl/include/$h:$(ACL_FOLDER)/$h)
 COMMAND_FILES := docs/tilebench.1:share/man/man1/tilebench.1 \
@@ -33,7 +34,7 @@ Description: Tiled tensor operators on the CPU, behind the aclnn interface
 Version: $(VERSION)
 Cflags: -I$${includedir} -I$${prefix}/$(ACL_FOLDER)
 Libs: -L$${libdir} $(if $(filter-out /usr /usr/,$(PREFIX)),$(RUN_PATH) )-ltilebench
-Libs.private: -fopenmp $(LIB_LIBS)
+Libs.private: -fopenmp $(LIB_LIBS) -ltb-no-udev
 endef
 
 define install_file
@@ -47,6 +48,9 @@ $(error PREFIX is '$(PREFIX)'; it must be an absolute path)
 endif
 endif
 
+$(BUILD)/libtb-no-udev.a: $(BUILD)/obj/scripts/no_udev.o
+	$(AR) rcs $@ $^
+
 .PHONY: install install-lib uninstall dist
 
 install: install-lib $(BUILD)/tilebench ## install everything under PREFIX (/usr/local), within DESTDIR
@@ -55,7 +59,7 @@ install: install-lib $(BUILD)/tilebench ## install everything under PREFIX (/usr
 	$(foreach f,$(COMMAND_FILES),$(call install_file,$f))
 
 install-lib: export PC_TEXT = $(PKG_CONFIG_FILE)
-install-lib: $(BUILD)/$(SONAME) $(BUILD)/libtilebench.a ## install only the library, which needs just hwloc and inih
+install-lib: $(BUILD)/$(SONAME) $(BUILD)/libtilebench.a $(BUILD)/libtb-no-udev.a ## install only the library, which needs just hwloc and inih
 	$(foreach f,$(LIBRARY_FILES),$(call install_file,$f))
 	ln -sf libtilebench.so.$(VERSION) "$(TO)/lib/$(SONAME)"
 	ln -sf $(SONAME) "$(TO)/lib/libtilebench.so"

@@ -17,7 +17,8 @@ shards=$1 output=$2 work=$2.shards
 shift 2
 tilebench=${TILEBENCH:-$(cd "$(dirname "$0")/.." && pwd)/build/tilebench}
 
-[[ $shards =~ ^[1-9][0-9]{0,3}$ ]] || fail "SHARDS '$shards' is not a number from 1 to 9999"
+# Slurm's default MaxArraySize allows no higher task number.
+[[ $shards =~ ^([1-9][0-9]{0,2}|1000)$ ]] || fail "SHARDS '$shards' is not a number from 1 to 1000"
 [[ ! -e $output ]] || fail "'$output' exists; remove it, or name another run file"
 command -v sbatch >/dev/null || fail "sbatch is not on PATH; run this on a Slurm login node"
 command -v "$tilebench" >/dev/null || fail "'$tilebench' is missing; run make, or set TILEBENCH"
@@ -42,10 +43,11 @@ for ((shard = 1; shard <= shards; shard++)); do
 done
 
 # Each task has a node to itself, since a neighbour would take memory bandwidth. Status 1 is a
-# finished shard with a wrong point.
+# finished shard with a wrong point. sbatch fails if a task does, but has then printed the job's id.
 if ((${#todo[@]})); then
-    sbatch --wait --exclusive --nodes=1 --job-name=tilebench --output="${work//%/%%}/%a.log" \
-        --array="$(IFS=,; echo "${todo[*]}")" /dev/stdin "$work" "$shards" "$tilebench" "$@" <<'END' ||
+    sbatch --parsable --wait --exclusive --nodes=1 --job-name=tilebench \
+        --output="${work//%/%%}/%a.log" --array="$(IFS=,; echo "${todo[*]}")" \
+        /dev/stdin "$work" "$shards" "$tilebench" "$@" >"$work/job" <<'END' ||
 #!/bin/sh
 shard=$1/$SLURM_ARRAY_TASK_ID part=$SLURM_ARRAY_TASK_ID/$2 tilebench=$3
 shift 3
@@ -54,7 +56,7 @@ status=$?
 [ $status -gt 1 ] || echo $status >"$shard.done"
 exit $status
 END
-        true
+        [[ -s $work/job ]] || fail "sbatch refused the job; nothing ran"
 fi
 
 files=() status=0

@@ -49,7 +49,7 @@ static int next_byte(FILE *file) {
 }
 
 /* Hands inih the start of each line. It would take the rest of a long line for a new one, and an
- * indented line for more of the value above. */
+ * indented line for more of the value above. Since r59 it also refuses a line that fills `size`. */
 static char *read_line(char *line, int size, void *stream) {
     platform *p = stream;
     int used = 0, c = EOF;
@@ -60,7 +60,7 @@ static char *read_line(char *line, int size, void *stream) {
             p->failed = !tb_fail(p->error, "%s is over the limit of %d MiB", p->path, MAX_FILE_MIB);
         else if (c == '\n')
             break;
-        else if (used < size - 1 && !(isspace(c) && (!used || line[used - 1] == c)))
+        else if (used < size - 2 && !(isspace(c) && (!used || line[used - 1] == c)))
             line[used++] = (char)c;
     }
     if (ferror(p->file))

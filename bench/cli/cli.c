@@ -3,6 +3,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "bench/cli/environment.h"
 #include "bench/sources/plugins/load.h"
 
 /* Sees what the command's own parser left. */
@@ -21,7 +22,7 @@ void parse_arguments(const struct argp *argp, int argc, char **argv, void *input
         .options = (const struct argp_option[]){{.key = 'h', .flags = OPTION_HIDDEN}, {0}},
         .parser = parse_leftover};
     const struct argp_child children[] = {
-        {.argp = argp}, {.argp = &plugin_argp}, {.argp = &leftover}, {0}};
+        {.argp = argp}, {.argp = &plugin_argp}, {.argp = &cpus_argp}, {.argp = &leftover}, {0}};
     /* Without a parser of its own, this passes `input` on to its first child. */
     const struct argp both = {.options = (const struct argp_option[]){{0}}, .children = children};
     plugins_load(argc, argv);

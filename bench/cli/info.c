@@ -41,9 +41,15 @@ static void describe_machine(table *t) {
     table_row(t, "cpu\t%s", text_in(m, "cpu"));
     table_row(t, "usable\t%d CPUs on %d cores", (int)number_in(m, "cpus"),
               (int)number_in(m, "cores"));
-    table_row(t, "caches\tL1 %s and L2 %s for a core, L3 %s in all",
-              show_bytes(number_in(m, "l1_bytes")).text, show_bytes(number_in(m, "l2_bytes")).text,
-              show_bytes(number_in(m, "l3_bytes")).text);
+    if (this_machine()->slower_cpus)
+        table_row(t, "left out\t%d slower CPUs, which --all-cpus adds", this_machine()->slower_cpus);
+    const tb_caches *c = &this_machine()->caches;
+    if (c->assumed)
+        table_row(t, "caches\tnot reported; taken to hold up to %s", show_bytes(c->capacity).text);
+    else
+        table_row(t, "caches\tL1 %s and L2 %s for a core, L2 %s and L3 %s in all",
+                  show_bytes(c->l1.smallest).text, show_bytes(c->l2.smallest).text,
+                  show_bytes(c->l2.total).text, show_bytes(c->l3.total).text);
     table_row(t, "memory\t%s, %s free", show_bytes(number_in(m, "memory_bytes")).text,
               show_bytes(free_memory()).text);
     json_decref(m);

@@ -6,6 +6,7 @@
 
 #include "bench/cli/cli.h"
 #include "bench/cli/commands.h"
+#include "bench/cli/environment.h"
 
 static const struct {
     const char *name;
@@ -73,8 +74,9 @@ static int dispatch(int argc, char **argv) {
 int main(int argc, char **argv) {
     if (argc < 2)
         die("name a command; 'tilebench --help' lists them");
+    prepare_threads();
     int status = dispatch(argc - 1, argv + 1);
     if (fflush(stdout) || ferror(stdout))
         die("cannot write to standard output: %s", strerror(errno));
-    return status;
+    return finish(status);
 }

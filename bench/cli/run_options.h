@@ -2,6 +2,8 @@
 #ifndef BENCH_CLI_RUN_OPTIONS_H
 #define BENCH_CLI_RUN_OPTIONS_H
 
+#include <argp.h>
+
 #include "bench/axes/axes.h"
 #include "bench/measure/settings.h"
 

@@ -10,6 +10,8 @@
 
 #include "bench/axes/axes.h"
 #include "bench/base/hash.h"
+#include "bench/base/units.h"
+#include "bench/base/errors.h"
 #include "bench/results/point.h"
 #include "bench/sources/plugins/load.h"
 
@@ -31,25 +33,23 @@ static json_int_t count_usable(hwloc_obj_type_t type) {
     return count;
 }
 
-static json_int_t cache_bytes(hwloc_obj_type_t type) {
-    hwloc_obj_t cache = next_usable(type, NULL);
-    return cache ? (json_int_t)cache->attr->cache.size : 0;
-}
-
 json_t *machine_to_json(void) {
     struct utsname system = {0};
     uname(&system);
     hwloc_obj_t package = next_usable(HWLOC_OBJ_PACKAGE, NULL);
     const char *model = package ? hwloc_obj_get_info_by_name(package, "CPUModel") : NULL;
+    const tb_machine *m = this_machine();
     /* clang-format off */
-    return json_pack("{so so sI sI sI sI sI sI so}",
+    return json_pack("{so so sI sI so* sI sI sI sI sI so}",
         "host", text_to_json(system.nodename),
         "cpu", text_to_json(model ? model : system.machine),
         "cpus", count_usable(HWLOC_OBJ_PU),
         "cores", count_usable(HWLOC_OBJ_CORE),
-        "l1_bytes", cache_bytes(HWLOC_OBJ_L1CACHE),
-        "l2_bytes", cache_bytes(HWLOC_OBJ_L2CACHE),
-        "l3_bytes", cache_bytes(HWLOC_OBJ_L3CACHE) * count_usable(HWLOC_OBJ_L3CACHE),
+        "slower_cpus", m->slower_cpus ? json_integer(m->slower_cpus) : NULL,
+        "l1_bytes", (json_int_t)m->caches.l1.smallest,
+        "l2_bytes", (json_int_t)m->caches.l2.smallest,
+        "l2_total_bytes", (json_int_t)m->caches.l2.total,
+        "l3_bytes", (json_int_t)m->caches.l3.total,
         "memory_bytes", (json_int_t)sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE),
         "os", json_sprintf("%s %s %s", system.sysname, system.release, system.machine));
     /* clang-format on */
@@ -90,7 +90,18 @@ json_t *command_to_json(int argc, char **argv) {
     return words;
 }
 
+static void warn_of_the_machine(const tb_machine *m) {
+    if (m->slower_cpus)
+        warning("this CPU has fast and slow cores; using %d CPUs of the fast kind, and leaving out "
+                "%d that --all-cpus would add",
+                m->host.cores, m->slower_cpus);
+    if (m->caches.assumed)
+        warning("hwloc does not give the caches' sizes; --cache cold takes them to hold up to %s",
+                show_bytes(m->caches.capacity).text);
+}
+
 json_t *new_run_record(const settings *s, json_t *command, const char *label) {
+    warn_of_the_machine(this_machine());
     struct timespec now;
     clock_gettime(CLOCK_REALTIME, &now);
     char started[32], host[256] = "";

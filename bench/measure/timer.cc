@@ -1,6 +1,5 @@
 #include "bench/measure/timer.h"
 
-#include <string>
 #include <vector>
 
 #include <benchmark/benchmark.h>
@@ -19,37 +18,19 @@ struct Collector : benchmark::BenchmarkReporter {
     }
 };
 
-/* Each flag takes its default from the environment, and only a command line overrides that. */
-void override_environment() {
-    static std::string words[] = {
-        "tilebench",
-        "--benchmark_list_tests=false",
-        "--benchmark_filter=.",
-        "--benchmark_min_warmup_time=0",
-        "--benchmark_repetitions=1",
-        "--benchmark_report_aggregates_only=false",
-        "--benchmark_display_aggregates_only=false",
-        "--benchmark_format=console",
-        "--benchmark_out=",
-        "--benchmark_out_format=json",
-        "--benchmark_color=false",
-        "--benchmark_perf_counters=",
-        "--benchmark_time_unit=ns",
-        "--v=0",
-    };
-    static std::vector<char *> argv; /* the library keeps pointers into it */
-    if (!argv.empty())
-        return;
-    for (auto &word : words)
-        argv.push_back(word.data());
-    int argc = static_cast<int>(argv.size());
-    benchmark::Initialize(&argc, argv.data());
+/* The command hides the BENCHMARK_* variables. That leaves V, which makes the library talk. */
+void initialize() {
+    static char program[] = "tilebench", quiet[] = "--v=0";
+    static char *argv[] = {program, quiet}; /* the library keeps pointers into it */
+    static int argc = 2;
+    if (argc == 2)
+        benchmark::Initialize(&argc, argv);
 }
 
 } // namespace
 
 double time_calls(void (*function)(void *), void *argument, int64_t calls) {
-    override_environment();
+    initialize();
     auto body = [=](benchmark::State &state) {
         while (state.KeepRunning())
             function(argument);
@@ -59,7 +40,7 @@ double time_calls(void (*function)(void *), void *argument, int64_t calls) {
     Collector collector;
     benchmark::RunSpecifiedBenchmarks(&collector);
     benchmark::ClearRegisteredBenchmarks();
-    if (collector.runs.size() != 1 || collector.runs[0].iterations != calls)
+    if (collector.runs.size() != 1 || static_cast<int64_t>(collector.runs[0].iterations) != calls)
         return -1;
     return collector.runs[0].real_accumulated_time / static_cast<double>(calls);
 }

@@ -8,6 +8,7 @@
 
 #include "kernels/acl/message.h"
 #include "kernels/model/machine.h"
+#include "kernels/model/threads.h"
 #include "kernels/tensor/overlap.h"
 #include "tiling/policies.h"
 
@@ -57,10 +58,7 @@ static void watch_for_forks(void) {
     pthread_atfork(NULL, NULL, lose_team);
 }
 
-/* Keeps the job if it suits the threads at hand. They may differ between the two phases. */
-static bool plan_job(aclOpExecutor *executor, tb_error *error) {
-    int threads =
-        team_is_lost || omp_in_parallel() ? 1 : tb_min(omp_get_max_threads(), TB_MAX_CORES);
+static bool plan_for(aclOpExecutor *executor, int threads, tb_error *error) {
     if (threads == executor->threads)
         return true;
     const tb_machine *machine = tb_this_machine();
@@ -84,6 +82,16 @@ static bool plan_job(aclOpExecutor *executor, tb_error *error) {
     executor->job = job;
     executor->threads = threads;
     return true;
+}
+
+/* Keeps the job if it suits the threads at hand. They may differ between the two phases. */
+static bool plan_job(aclOpExecutor *executor, tb_error *error) {
+    int threads =
+        team_is_lost || omp_in_parallel() ? 1 : tb_min(omp_get_max_threads(), TB_MAX_CORES);
+    if (!executor->job && !plan_for(executor, threads, error))
+        return false;
+    bool needs_no_team = threads == executor->threads && tb_job_plan(executor->job)->cores <= 1;
+    return needs_no_team || plan_for(executor, tb_team_that_starts(threads), error);
 }
 
 static bool clobbers_an_input(const tb_call *call) {

@@ -36,11 +36,33 @@ completions() {
     c++ -Wall -Wextra -Werror -x c++ example.c "${flags[@]}" -o c++
     "${CC:-cc}" example.c "${static[@]/#-ltilebench/-l:libtilebench.a}" -o static
     cc example.c "${built[@]}" -o built
-    for program in c c++ static built; do
+    "${CC:-cc}" -static example.c "${static[@]}" -o alone
+    for program in c c++ static alone built; do
         [[ $(./$program) == "$expected" ]]
     done
     [[ $(ldd ./c) == *"libtilebench.so.1 => $PREFIX/lib/"* ]]
-    [[ $(ldd ./static) != *libtilebench* ]]
+    [[ $(ldd ./static) != *libtilebench* && $(nm static) != *udev_new* ]]
+}
+
+@test "the library makes do with the threads that can start" {
+    from_docs c | sed 's/^int main/static int example/' >large.c
+    cat >>large.c <<'END'
+int main(void) {
+    static float x[1024 * 1024] = {[1024 * 1024 - 1] = 2}, one = 1;
+    aclTensor *tensor = matrix(x, 1024, 1024);
+    uint64_t bytes;
+    aclOpExecutor *executor;
+    return aclnnAddGetWorkspaceSize(tensor, tensor, aclCreateScalar(&one, ACL_FLOAT), tensor, &bytes,
+                                    &executor) ||
+           aclnnAdd(NULL, 0, executor, NULL) || x[1024 * 1024 - 1] != 4 || example();
+}
+END
+    read -ra flags < <(pkg-config --cflags --libs tilebench)
+    cc large.c "${flags[@]}" -o large
+    ulimit -v 1000000
+    OMP_NUM_THREADS=2000 ./large
+    OMP_STACKSIZE=2G ./large
+    OMP_STACKSIZE=16K ./large
 }
 
 @test "each header compiles alone, and none shadows CANN's" {

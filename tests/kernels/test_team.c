@@ -4,6 +4,7 @@
 #include <sched.h>
 
 #include "kernels/model/team.h"
+#include "kernels/model/threads.h"
 #include "tests/support/unit.h"
 
 static tb_team team;
@@ -62,12 +63,22 @@ static void a_smaller_team_is_refused(void **state) {
     assert_contains(error.message, "1 of 2 threads");
 }
 
+static void stack_sizes_read_as_openmp_reads_them(void **state) {
+    (void)state;
+    assert_int_equal(tb_stack_bytes("32"), 32 << 10);
+    assert_int_equal(tb_stack_bytes(" 10 m "), 10 << 20);
+    assert_int_equal(tb_stack_bytes("70000B"), 70000);
+    assert_int_equal(tb_stack_bytes("2 MB"), 0);
+    assert_int_equal(tb_stack_bytes("99999999999999G"), 0);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_team_that_shrinks_and_grows_is_pinned_again),
         cmocka_unit_test(none_gives_every_usable_cpu_back),
         cmocka_unit_test(a_dynamic_team_does_not_shrink),
         cmocka_unit_test(a_smaller_team_is_refused),
+        cmocka_unit_test(stack_sizes_read_as_openmp_reads_them),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
