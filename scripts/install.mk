@@ -5,7 +5,7 @@ TO      = $(DESTDIR)$(PREFIX)
 
 # The acl headers have a folder of their own, so that they never shadow a CANN installation.
 ACL_FOLDER    := include/tilebench-acl
-PLUGIN_FOLDER := lib/tilebench/sources/plugins
+PLUGIN_FOLDER := lib/tilebench/plugins
 HEADER_FILES  := $(wildcard tiling/include/tilebench/*.h kernels/include/tilebench/*.h)
 ACL_HEADERS   := $(patsubst kernels/acl/include/%,%,$(call sources,kernels/acl/include,*.h))
 

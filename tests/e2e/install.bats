@@ -123,9 +123,9 @@ END
     make_in_source install "${where[@]}"
     cd "a stage/opt/my tools"
     [[ $(PKG_CONFIG_PATH=lib/pkgconfig pkg-config --libs tilebench) == '-L/opt/my\ tools/lib '* ]]
-    touch lib/tilebench/sources/plugins/mine.so
+    touch lib/tilebench/plugins/mine.so
     make_in_source uninstall "${where[@]}"
-    [[ $(find . ! -type d) == ./lib/tilebench/sources/plugins/mine.so ]]
+    [[ $(find . ! -type d) == ./lib/tilebench/plugins/mine.so ]]
     [[ -z $(ls include) ]]
 }
 

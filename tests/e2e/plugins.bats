@@ -55,7 +55,7 @@ ADD='tb_plugin_add_policy(plugin, &policy)'
     PATH="$PWD/my tools/bin:$PATH"
     tilebench new op cube
     run -0 make -C cube install
-    [[ $output == *'my\ tools/include'* && -f "my tools/lib/tilebench/sources/plugins/cube.so" ]]
+    [[ $output == *'my\ tools/include'* && -f "my tools/lib/tilebench/plugins/cube.so" ]]
     tilebench list ops | grep '^cube '
 }
 

@@ -159,7 +159,7 @@ static void load_installed(void) {
     for (int up = 0; prefix && up < 2 && strrchr(prefix, '/'); up++)
         *strrchr(prefix, '/') = '\0';
     if (prefix) {
-        char *folder = format_text("%s/lib/tilebench/sources/plugins", prefix);
+        char *folder = format_text("%s/lib/tilebench/plugins", prefix);
         load_folder(folder);
         free(folder);
     }
