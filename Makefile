@@ -6,7 +6,8 @@ BUILD   := build
 
 CFLAGS   ?= -O2 -g
 CXXFLAGS ?= -O2 -g
-WARNINGS := -Wall -Wextra -Wshadow -Wformat=2 $(if $(WERROR),-Werror)
+# gcc 9 and 10 see missing fields where a designated initializer holds a compound literal.
+WARNINGS := -Wall -Wextra -Wno-missing-field-initializers -Wshadow -Wformat=2 $(if $(WERROR),-Werror)
 SANITIZERS := $(if $(SANITIZE),-fsanitize=$(SANITIZE) -fno-sanitize-recover=all)
 
 INCLUDES := -I. -Itiling/include -Ikernels/include -Ikernels/acl/include

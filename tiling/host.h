@@ -16,7 +16,7 @@ typedef struct {
 typedef struct {
     tb_cache_level l1, l2, l3;
     int64_t capacity; /* the most that all levels past L1 can hold together */
-    bool assumed;     /* no size is reported for some of them, and `capacity` errs on the high side */
+    bool assumed; /* no size is reported for some of them, and `capacity` errs on the high side */
 } tb_caches;
 
 tb_caches tb_host_caches(struct hwloc_topology *topology, const struct hwloc_bitmap_s *cpus);

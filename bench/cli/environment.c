@@ -43,8 +43,9 @@ static void hide_variables(int argc, char **argv, char **variables) {
     *kept = NULL;
 }
 
-__attribute__((section(".preinit_array"), used)) static void (*const before_the_libraries)(
-    int, char **, char **) = hide_variables;
+__attribute__((section(".preinit_array"),
+               used)) static void (*const before_the_libraries)(int, char **,
+                                                                char **) = hide_variables;
 
 /* OpenMP exits with 1, our status for a wrong result, when it cannot start a thread. Those that it
  * did start are still there, so that one more cannot start now either. */
@@ -85,8 +86,9 @@ static error_t parse_option(int key, char *argument, struct argp_state *state) {
 }
 
 const struct argp cpus_argp = {
-    .options = (const struct argp_option[]){{"all-cpus", KEY_ALL_CPUS, 0, 0,
-                                             "Use this machine's slow cores beside its fast ones", 0},
-                                            {0}},
+    .options =
+        (const struct argp_option[]){{"all-cpus", KEY_ALL_CPUS, 0, 0,
+                                      "Use this machine's slow cores beside its fast ones", 0},
+                                     {0}},
     .parser = parse_option,
 };

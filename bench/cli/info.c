@@ -42,7 +42,8 @@ static void describe_machine(table *t) {
     table_row(t, "usable\t%d CPUs on %d cores", (int)number_in(m, "cpus"),
               (int)number_in(m, "cores"));
     if (this_machine()->slower_cpus)
-        table_row(t, "left out\t%d slower CPUs, which --all-cpus adds", this_machine()->slower_cpus);
+        table_row(t, "left out\t%d slower CPUs, which --all-cpus adds",
+                  this_machine()->slower_cpus);
     const tb_caches *c = &this_machine()->caches;
     if (c->assumed)
         table_row(t, "caches\tnot reported; taken to hold up to %s", show_bytes(c->capacity).text);

@@ -9,9 +9,9 @@
 #include <unistd.h>
 
 #include "bench/axes/axes.h"
+#include "bench/base/errors.h"
 #include "bench/base/hash.h"
 #include "bench/base/units.h"
-#include "bench/base/errors.h"
 #include "bench/results/point.h"
 #include "bench/sources/plugins/load.h"
 
