@@ -3,11 +3,13 @@
 PREFIX ?= /usr/local
 TO      = $(DESTDIR)$(PREFIX)
 
-# The acl headers have a folder of their own, so that they never shadow a CANN installation.
+# The acl and Ascend C headers have folders of their own, so they never shadow a CANN installation.
 ACL_FOLDER    := include/tilebench-acl
+ASCENDC_FOLDER := include/tilebench-ascendc
 PLUGIN_FOLDER := lib/tilebench/plugins
 HEADER_FILES  := $(wildcard tiling/include/tilebench/*.h kernels/include/tilebench/*.h)
 ACL_HEADERS   := $(patsubst kernels/acl/include/%,%,$(call sources,kernels/acl/include,*.h))
+ASCENDC_HEADERS := $(patsubst kernels/ascendc/include/%,%,$(call sources,kernels/ascendc/include,*.*))
 
 # Each is SOURCE:DESTINATION, the latter below PREFIX.
 LIBRARY_FILES := $(BUILD)/$(SONAME):lib/libtilebench.so.$(VERSION) \
@@ -16,7 +18,8 @@ LIBRARY_FILES := $(BUILD)/$(SONAME):lib/libtilebench.so.$(VERSION) \
                  $(foreach h,$(HEADER_FILES),$h:include/tilebench/$(notdir $h)) \
                  $(foreach h,$(ACL_HEADERS),kernels/acl/include/$h:$(ACL_FOLDER)/$h)
 COMMAND_FILES := docs/tilebench.1:share/man/man1/tilebench.1 \
-                 scripts/completion.bash:share/bash-completion/completions/tilebench
+                 scripts/completion.bash:share/bash-completion/completions/tilebench \
+                 $(foreach h,$(ASCENDC_HEADERS),kernels/ascendc/include/$h:$(ASCENDC_FOLDER)/$h)
 OTHER_FILES   := bin/tilebench lib/$(SONAME) lib/libtilebench.so lib/pkgconfig/tilebench.pc
 OWN_FOLDERS   := include/tilebench $(ACL_FOLDER)/acl $(ACL_FOLDER)/aclnnop $(ACL_FOLDER) \
                  $(PLUGIN_FOLDER) lib/tilebench
@@ -67,6 +70,7 @@ install-lib: $(BUILD)/$(SONAME) $(BUILD)/libtilebench.a $(BUILD)/libtb-no-udev.a
 
 uninstall: ## remove what install put there; plug-ins stay
 	$(RM) $(foreach f,$(LIBRARY_FILES) $(COMMAND_FILES) $(OTHER_FILES),"$(TO)/$(lastword $(subst :, ,$f))")
+	[ ! -d "$(TO)/$(ASCENDC_FOLDER)" ] || find "$(TO)/$(ASCENDC_FOLDER)" -type d -empty -delete
 	for folder in $(OWN_FOLDERS); do \
 	    [ ! -d "$(TO)/$$folder" ] || rmdir --ignore-fail-on-non-empty "$(TO)/$$folder"; done
 

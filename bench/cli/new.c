@@ -1,4 +1,5 @@
-/* tilebench new: writes a plug-in project from the templates. */
+/* tilebench new: writes an Ascend C project or a plug-in from the templates. */
+#include <ctype.h>
 #include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -11,6 +12,7 @@
 #include "bench/base/text.h"
 #include "bench/cli/cli.h"
 #include "bench/cli/commands.h"
+#include "bench/sources/ascendc/project.h"
 #include "bench/sources/plugins/load.h"
 #include "kernels/model/call.h"
 #include "tiling/policies.h"
@@ -20,24 +22,31 @@ EMBED(template_op, "bench/sources/plugins/templates/op.c");
 EMBED(template_op_cases, "bench/sources/plugins/templates/op.json");
 EMBED(template_policy, "bench/sources/plugins/templates/policy.c");
 EMBED(template_policy_cases, "bench/sources/plugins/templates/policy.json");
+EMBED(template_host, "bench/sources/ascendc/templates/host.cpp");
+EMBED(template_tiling, "bench/sources/ascendc/templates/tiling.hpp");
+EMBED(template_kernel, "bench/sources/ascendc/templates/kernel.cpp");
+EMBED(template_cases, "bench/sources/ascendc/templates/cases.json");
 
 typedef struct {
-    const char *kind, *name;
+    const char *kind, *folder;
+    const char *name, *class_name;
     char *command; /* this program, as a Makefile names it */
-} project;
+} new_project;
 
 static error_t parse_option(int key, char *argument, struct argp_state *state) {
-    project *p = state->input;
-    if (key != ARGP_KEY_ARG || p->name)
+    new_project *p = state->input;
+    if (key != ARGP_KEY_ARG || p->folder)
         return ARGP_ERR_UNKNOWN;
     if (p->kind)
-        p->name = argument;
+        p->folder = argument;
+    else if (!strcasecmp(argument, "ascendc"))
+        p->kind = "ascendc";
     else if (!strcasecmp(argument, "op"))
         p->kind = "op";
     else if (!strcasecmp(argument, "policy"))
         p->kind = "policy";
     else
-        die("cannot make a new '%s'; the kinds are op and policy", argument);
+        die("cannot make a new '%s'; the kinds are ascendc, op and policy", argument);
     return 0;
 }
 
@@ -49,9 +58,11 @@ static char *this_command(void) {
     return word;
 }
 
-static void fill_in(FILE *out, const char *text, const project *p) {
-    const char *const fields[][2] = {
-        {"@NAME@", p->name}, {"@KIND@", p->kind}, {"@TILEBENCH@", p->command}};
+static void fill_in(FILE *out, const char *text, const new_project *p) {
+    const char *const fields[][2] = {{"@NAME@", p->name},
+                                     {"@CLASS@", p->class_name},
+                                     {"@KIND@", p->kind},
+                                     {"@TILEBENCH@", p->command}};
     while (*text) {
         size_t f = 0;
         while (f < COUNT_OF(fields) && strncmp(text, fields[f][0], strlen(fields[f][0])) != 0)
@@ -65,8 +76,11 @@ static void fill_in(FILE *out, const char *text, const project *p) {
     }
 }
 
-static void write_file(const project *p, const char *stem, const char *suffix, const char *text) {
-    char *path = format_text("%s/%s%s", p->name, stem, suffix);
+static void write_file(const new_project *p, const char *within, const char *stem,
+                       const char *suffix, const char *text) {
+    char *folder = format_text("%s/%s", p->folder, within);
+    char *path = format_text("%s%s%s", folder, stem, suffix);
+    mkdir(folder, 0777); /* a failure shows below */
     FILE *out = fopen(path, "wx");
     if (out)
         fill_in(out, text, p);
@@ -74,31 +88,56 @@ static void write_file(const project *p, const char *stem, const char *suffix, c
         die("cannot write '%s': %s", path, strerror(errno));
     printf("wrote %s\n", path);
     free(path);
+    free(folder);
+}
+
+static void write_ascendc(new_project p) {
+    char *class_name = format_text("%s", p.folder), *to = class_name;
+    for (const char *at = p.folder; *at; at++)
+        if (*at != '_')
+            *to++ = at == p.folder || at[-1] == '_' ? toupper((unsigned char)*at) : *at;
+    *to = '\0';
+    char *name = snake_case(class_name);
+    p.name = name, p.class_name = class_name;
+    write_file(&p, "op_host/", name, ".cpp", template_host);
+    write_file(&p, "op_host/", name, "_tiling.h", template_tiling);
+    write_file(&p, "op_kernel/", name, ".cpp", template_kernel);
+    write_file(&p, "", "cases", ".json", template_cases);
+    printf("Next: tilebench check --ascendc %s --expect 'x + y'\n", p.folder);
+    free(name);
+    free(class_name);
+}
+
+static void write_plugin(new_project p, bool is_op) {
+    p.name = p.class_name = p.folder;
+    p.command = this_command();
+    write_file(&p, "", p.name, ".c", is_op ? template_op : template_policy);
+    write_file(&p, "", "cases", ".json", is_op ? template_op_cases : template_policy_cases);
+    write_file(&p, "", "Makefile", "", template_makefile);
+    printf("Next: make -C %s test\n", p.name);
+    free(p.command);
 }
 
 int new_command(int argc, char **argv) {
     static const struct argp argp = {
         .parser = parse_option,
-        .args_doc = "op|policy NAME",
-        .doc = "Writes a working plug-in into the new folder NAME: its source, a Makefile and a "
-               "case file."};
-    project p = {0};
+        .args_doc = "ascendc|op|policy NAME",
+        .doc = "Writes a working project, with a case file, into the new folder NAME: an Ascend C "
+               "operator, or a plug-in for an operator or a policy."};
+    new_project p = {0};
     parse_arguments(&argp, argc, argv, &p);
-    if (!p.name)
-        die("say what to make: 'tilebench new op NAME' or 'tilebench new policy NAME'");
-    if (!is_plugin_name(p.name))
-        die("cannot use the name '%s': " PLUGIN_NAME_RULE, p.name);
-    bool is_op = !strcmp(p.kind, "op");
-    if (is_op ? tb_op_find(p.name) != NULL : tb_policy_find(p.name) != NULL)
-        die("there is already %s named '%s'", is_op ? "an operator" : "a policy", p.name);
-    if (mkdir(p.name, 0777))
-        die("cannot make the folder '%s': %s", p.name, strerror(errno));
-
-    p.command = this_command();
-    write_file(&p, p.name, ".c", is_op ? template_op : template_policy);
-    write_file(&p, "cases", ".json", is_op ? template_op_cases : template_policy_cases);
-    write_file(&p, "Makefile", "", template_makefile);
-    printf("Next: make -C %s test\n", p.name);
-    free(p.command);
+    if (!p.folder)
+        die("say what to make: 'tilebench new ascendc NAME', or op or policy in place of ascendc");
+    if (!is_plugin_name(p.folder))
+        die("cannot use the name '%s': " PLUGIN_NAME_RULE, p.folder);
+    bool is_op = !strcmp(p.kind, "op"), is_policy = !strcmp(p.kind, "policy");
+    if ((is_op && tb_op_find(p.folder)) || (is_policy && tb_policy_find(p.folder)))
+        die("there is already %s named '%s'", is_op ? "an operator" : "a policy", p.folder);
+    if (mkdir(p.folder, 0777))
+        die("cannot make the folder '%s': %s", p.folder, strerror(errno));
+    if (is_op || is_policy)
+        write_plugin(p, is_op);
+    else
+        write_ascendc(p);
     return 0;
 }

@@ -67,7 +67,7 @@ END
 
 @test "each header compiles alone, and none shadows CANN's" {
     read -ra flags < <(pkg-config --cflags tilebench)
-    find "$PREFIX/include" -name '*.h' -exec cc -std=c11 -fsyntax-only "${flags[@]}" {} +
+    find "$PREFIX"/include/tilebench{,-acl} -name '*.h' -exec cc -std=c11 -fsyntax-only "${flags[@]}" {} +
     [[ $(cd "$PREFIX/include" && echo *) == "tilebench tilebench-acl" ]]
 }
 

@@ -1,0 +1,65 @@
+/* What an operator project's kernel gets without including anything. */
+#ifndef TILEBENCH_ASCENDC_HOST_KERNEL_SIDE_H
+#define TILEBENCH_ASCENDC_HOST_KERNEL_SIDE_H
+
+/* Macros, because kernels test ORIG_DTYPE_X and FORMAT_X with #if. */
+#define DT_FLOAT 0
+#define DT_FLOAT16 1
+#define DT_INT8 2
+#define DT_INT32 3
+#define DT_UINT8 4
+#define DT_INT16 6
+#define DT_UINT16 7
+#define DT_UINT32 8
+#define DT_INT64 9
+#define DT_UINT64 10
+#define DT_DOUBLE 11
+#define DT_BOOL 12
+#define DT_COMPLEX64 16
+#define DT_COMPLEX128 17
+#define DT_BF16 27
+#define DT_INT4 29
+#define FORMAT_NCHW 0
+#define FORMAT_NHWC 1
+#define FORMAT_ND 2
+#define FORMAT_FRACTAL_NZ 29
+
+#include <utility>
+
+#include "../kernel_operator.h"
+#include "../kernel_tiling/kernel_tiling.h"
+
+#define REGISTER_TILING_DEFAULT(Type) using tb_tiling_type = Type
+#define REGISTER_TILING_FOR_TILINGKEY(condition, Type) static_assert(sizeof(Type), "")
+
+#define GET_TILING_DATA_WITH_STRUCT(Type, name, address)                                           \
+    Type name;                                                                                     \
+    __builtin_memcpy((void *)&name, (const void *)(address), sizeof name);
+#define GET_TILING_DATA(name, address) GET_TILING_DATA_WITH_STRUCT(tb_tiling_type, name, address)
+#define GET_TILING_DATA_MEMBER(Type, member, name, address)                                        \
+    GET_TILING_DATA_WITH_STRUCT(Type, tb_whole_##name, address);                                   \
+    auto &name = tb_whole_##name.member
+
+namespace tb_host {
+
+template <class... Params, size_t... i>
+void enter(void (*kernel)(Params...), uint8_t *const *addresses, std::index_sequence<i...>) {
+    kernel((Params)addresses[i]...);
+}
+
+template <size_t tensors, class... Params>
+void enter(void (*kernel)(Params...), uint8_t *const *addresses) {
+    static_assert(sizeof...(Params) >= tensors && sizeof...(Params) <= tensors + 2,
+                  "a kernel takes its prototype's inputs and outputs, then workspace and tiling");
+    enter(kernel, addresses, std::index_sequence_for<Params...>());
+}
+
+} // namespace tb_host
+
+#define TB_KERNEL_ENTRY(tensors)                                                                   \
+    extern "C" __attribute__((visibility("default"))) void tb_kernel_entry(                        \
+        uint8_t *const *addresses, void *) {                                                       \
+        tb_host::enter<tensors>(tb_user_kernel, addresses);                                        \
+    }
+
+#endif

@@ -1,0 +1,18 @@
+/* The tiling data of high-level calls, as a kernel sees them. */
+#ifndef TILEBENCH_ASCENDC_KERNEL_TILING_H
+#define TILEBENCH_ASCENDC_KERNEL_TILING_H
+
+#include <stdint.h>
+
+#include "../host/library_tilings.h"
+
+#define TB_TILING_FIELD(name) uint32_t name = 0;
+#define TB_TILING(name, fields)                                                                    \
+    struct alignas(8) name {                                                                       \
+        fields                                                                                     \
+    };
+TB_LIBRARY_TILINGS(TB_TILING, TB_TILING_FIELD)
+#undef TB_TILING
+#undef TB_TILING_FIELD
+
+#endif

@@ -1,0 +1,1 @@
+#include "../host/tiling_data.h"
