@@ -120,14 +120,15 @@ typedef struct {
     tb_hold *hold;
 } operand;
 
-/* The destination comes first, and a Select's mask last. */
+/* The destination comes first, unless the step is a reduction, and a Select's mask last. */
 static int list_operands(const tb_step *step, operand *list) {
     tb_step_kind kind = step->kind;
     int count = 0;
-    list[count++] = (operand){"the destination", step->to, .is_mask = kind == TB_COMPARE};
-    if (kind != TB_DUPLICATE)
+    if (!step->result)
+        list[count++] = (operand){"the destination", step->to, .is_mask = kind == TB_COMPARE};
+    if (tb_step_forms[kind].sources >= 1)
         list[count++] = (operand){"the first source", .local = step->a};
-    if (kind == TB_ADD || kind == TB_MUL || kind == TB_COMPARE || kind == TB_SELECT)
+    if (tb_step_forms[kind].sources == 2)
         list[count++] = (operand){"the second source", .local = step->b};
     if (kind == TB_SELECT || kind == TB_SELECTS)
         list[count++] = (operand){"the mask", step->mask, .is_mask = true};
@@ -152,6 +153,11 @@ static void check_types(tb_checker *c, const tb_step *step, const operand *list,
             tb_refuse(c, "operand-type", "Compare and Select work on real dtypes",
                       "%s: does not take %s", name, tb_dtype_name(dtype));
     }
+    uint32_t dtypes = tb_step_forms[step->kind].dtypes;
+    if (!(dtypes & TB_SET(dtype)))
+        tb_refuse(c, "operand-type", "convert its operands with tb_cast",
+                  "%s: does not take %s; it takes %s", name, tb_dtype_name(dtype),
+                  tb_dtype_names(dtypes).text);
     if (tb_dtype_kind(dtype) <= TB_KIND_INTEGER && !step->scalar.i && step->scalar.re != 0)
         tb_refuse(c, "operand-type", "make the scalar with tb_int",
                   "%s: the scalar tb_real(%g) counts as 0 in %s", name, step->scalar.re,
@@ -191,7 +197,7 @@ static void follow_mask(tb_checker *c, const operand *list, int count) {
 }
 
 void tb_checked_vector_step(tb_checker *c, const tb_step *step) {
-    operand list[4];
+    operand list[4] = {0};
     int count = list_operands(step, list);
     for (operand *o = list; o < list + count; o++) {
         o->hold = tb_hold_of(c, o->local, o->role);
@@ -200,9 +206,11 @@ void tb_checked_vector_step(tb_checker *c, const tb_step *step) {
     check_types(c, step, list, count);
     for (const operand *source = list + 1; source < list + count; source++)
         check_source(c, list, source);
-    for (const operand *source = list + 1; source < list + count; source++)
+    for (const operand *source = list + !step->result; source < list + count; source++)
         tb_check_written(c, source->hold, source->local, source->role);
-    follow_mask(c, list, count);
-    tb_mark_written(c, list[0].hold, step->to);
+    if (!step->result) {
+        follow_mask(c, list, count);
+        tb_mark_written(c, list[0].hold, step->to);
+    }
     tb_core_step(c->core, step);
 }

@@ -15,14 +15,7 @@ const char *tb_stage_name(tb_event event) {
 }
 
 const char *tb_step_name(const tb_step *step) {
-    static const char *const names[] = {
-        [TB_ALLOC] = "tb_alloc",       [TB_ENQUEUE] = "tb_enqueue", [TB_DEQUEUE] = "tb_dequeue",
-        [TB_FREE] = "tb_free",         [TB_TEMP] = "tb_temp",       [TB_COPY_IN] = "tb_copy_in",
-        [TB_COPY_OUT] = "tb_copy_out", [TB_ADD] = "tb_add",         [TB_MUL] = "tb_mul",
-        [TB_ADDS] = "tb_adds",         [TB_MULS] = "tb_muls",       [TB_DUPLICATE] = "tb_duplicate",
-        [TB_COMPARE] = "tb_compare",   [TB_SELECT] = "tb_select",   [TB_SELECTS] = "tb_selects",
-        [TB_CAST] = "tb_cast"};
-    return names[step->kind];
+    return tb_step_forms[step->kind].name;
 }
 
 tb_site_text tb_show_site(tb_site site) {
@@ -105,6 +98,9 @@ static tb_local on_step(tb_observer *observer, tb_core *core, const tb_step *ste
     c->steps++;
     if (step->file)
         c->site = tb_site_of(step);
+    if (!tb_is_known_step(step))
+        tb_refuse(c, "unknown-step", "use the macros of this release's tilebench/steps.h",
+                  "this tilebench has no step of kind %d", (int)step->kind);
     if (step->kind < TB_COPY_IN)
         return tb_checked_buffer_step(c, step);
     (step->kind <= TB_COPY_OUT ? tb_checked_copy : tb_checked_vector_step)(c, step);

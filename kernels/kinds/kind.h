@@ -34,6 +34,9 @@ typedef struct tb_op_kind {
      * many there are. */
     int (*more_results)(const tb_call *call, tb_tensor *results);
 
+    /* Optional; see viewing.h. Gives the views that stand in for the inputs, and counts them. */
+    int (*views_of)(const tb_call *call, tb_tensor *views);
+
     /* What tiling needs to know of a bound call; the counted figures and the estimate follow from
      * it. Keeps the views of the inputs and then of the output, unless `views` is NULL. */
     void (*footprint)(const tb_call *call, tb_footprint *footprint, tb_view *views);

@@ -7,6 +7,7 @@ void tb_call_init(tb_call *call, const tb_op *op, const tb_tensor *inputs, int i
     call->op = op;
     call->inputs = inputs;
     call->input_count = input_count;
+    call->out.dtype = TB_MASK;
     call->more_outs = NULL;
     call->more_count = 0;
     for (int a = 0; a < TB_MAX_ATTRS; a++)
@@ -117,6 +118,7 @@ static bool declares_soundly(const tb_call *call, tb_error *error) {
 
 bool tb_call_bind(tb_call *call, const tb_tensor *out, tb_error *error) {
     tb_tensor result;
+    call->out.dtype = out->dtype;
     if (!infer(call, &result, error))
         return false;
     if (!tb_same_shape(&result, out))

@@ -17,7 +17,8 @@ typedef struct {
 
 struct tb_job {
     const tb_call *call;
-    const tb_op *op; /* for the instruction set */
+    const tb_op *op;            /* for the instruction set */
+    struct tb_lowered *lowered; /* holds those two, or is NULL */
     const tb_loops *loops;
     tb_path path;
     bool pipelined; /* its queues have two buffers */
@@ -84,6 +85,7 @@ struct tb_core {
     tb_share rest; /* of the core's share, from its next tile on */
     int64_t tiles_taken;
     _Atomic int64_t *shared_next; /* the start of the next tile under a dynamic plan */
+    struct tb_failure *failure;
 };
 
 typedef struct {
@@ -126,7 +128,10 @@ void tb_stage_pieces(tb_core *core);
 void tb_direct_elementwise(tb_core *core);
 void tb_direct_pieces(tb_core *core);
 
-/* Carries a step out, with no check and no observer. */
+/* Makes the run fail once it has ended, with the first such message. */
+void tb_fail_run(tb_core *core, const char *format, ...) __attribute__((format(printf, 2, 3)));
+
+/* Carries a step out, with no observer. One that does not exist for its dtype fails the run. */
 tb_local tb_core_step(tb_core *core, const tb_step *step);
 
 #endif

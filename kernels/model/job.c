@@ -2,6 +2,7 @@
 #include <pthread.h>
 #include <stdlib.h>
 
+#include "kernels/kinds/viewing.h"
 #include "kernels/model/core.h"
 #include "kernels/model/machine.h"
 
@@ -66,11 +67,21 @@ static bool can_run(const tb_op *op, const tb_config *config, tb_error *why_not)
 tb_job *tb_job_create(const tb_call *call, const tb_config *config, tb_error *why_not) {
     if (!can_run(call->op, config, why_not))
         return NULL;
-    size_t views = (size_t)call->input_count + 1, shares = tb_max(config->tiling.cores, 0);
-    tb_job *job = allocate_job(sizeof *job + views * sizeof(tb_view) + shares * sizeof(tb_share));
+    bool lowers = tb_kind_of(call->op)->views_of;
+    size_t views = (size_t)(lowers ? TB_MAX_INPUTS : call->input_count) + 1;
+    size_t bytes = sizeof(tb_job) + views * sizeof(tb_view) +
+                   tb_max(config->tiling.cores, 0) * sizeof(tb_share);
+    tb_job *job = allocate_job(bytes + lowers * sizeof(tb_lowered));
     if (!job) {
         tb_fail(why_not, "out of memory");
         return NULL;
+    }
+    job->op = tb_op_for_isa(call->op, config->isa);
+    job->lowered = lowers ? (tb_lowered *)((char *)job + bytes) : NULL;
+    if (lowers) {
+        tb_lower(call, job->op, job->lowered);
+        call = &job->lowered->call;
+        job->op = call->op;
     }
     job->inputs = (tb_view *)(job + 1);
     job->out = job->inputs + call->input_count;
@@ -82,7 +93,6 @@ tb_job *tb_job_create(const tb_call *call, const tb_config *config, tb_error *wh
     }
 
     job->call = call;
-    job->op = tb_op_for_isa(call->op, config->isa);
     job->loops = config->isa->loops;
     job->path = config->tiling.path;
     job->pipelined = config->tiling.buffers == 2;

@@ -34,7 +34,7 @@ tb_store tb_job_store(const tb_job *job);
 /* Runs on an OpenMP team of config->threads, as it is pinned or not; a plan of one core runs on
  * the calling thread. A smaller team than was asked for still does all the work. The output may be
  * the very same view as an input of an elementwise operator, but must not overlap in any other
- * way. False if there is no memory for a UB. */
+ * way. False if there is no memory for a UB, or the kernel took a step that does not exist. */
 bool tb_job_run(const tb_job *job, tb_error *error);
 
 /* The same, telling an observer of every stage and step; see core.h. */

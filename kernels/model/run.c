@@ -3,8 +3,11 @@
 #include <inttypes.h>
 #include <omp.h>
 #include <pthread.h>
+#include <stdarg.h>
+#include <stdio.h>
 #include <stdlib.h>
 
+#include "kernels/kinds/viewing.h"
 #include "kernels/model/core.h"
 
 enum { PAGE = 4096, LINE = 64 };
@@ -47,10 +50,25 @@ static bool give_memory(tb_core *core) {
     return true;
 }
 
-static bool run_cores(const tb_job *job, tb_observer *observer, _Atomic int64_t *shared_next,
-                      int first, int end) {
+typedef struct tb_failure {
+    atomic_bool happened;
+    tb_error *error;
+} tb_failure;
+
+void tb_fail_run(tb_core *core, const char *format, ...) {
+    if (atomic_exchange(&core->failure->happened, true))
+        return;
+    tb_error *error = core->failure->error;
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(error->message, sizeof error->message, format, arguments);
+    va_end(arguments);
+}
+
+static void run_cores(const tb_job *job, tb_observer *observer, _Atomic int64_t *shared_next,
+                      tb_failure *failure, int first, int end) {
     if (first == end)
-        return true;
+        return;
     const tb_op_kind *kind = tb_kind_of(job->op);
     tb_core core;
     core.job = job;
@@ -58,8 +76,11 @@ static bool run_cores(const tb_job *job, tb_observer *observer, _Atomic int64_t 
     core.upcoming.count = 0;
     core.observer = observer;
     core.shared_next = shared_next;
-    if (!give_memory(&core))
-        return false;
+    core.failure = failure;
+    if (!give_memory(&core)) {
+        tb_fail_run(&core, "no memory for a UB of %" PRId64 " bytes", job->ub_bytes);
+        return;
+    }
     core.tile = (tb_tile){.call = job->call, .in = core.inputs};
     for (core.index = first; core.index < end; core.index++) {
         core.rest = job->plan.shares[core.index];
@@ -70,25 +91,26 @@ static bool run_cores(const tb_job *job, tb_observer *observer, _Atomic int64_t 
     }
     if (job->access & TB_STREAMING) /* such stores are not ordered with later ones */
         atomic_thread_fence(memory_order_seq_cst);
-    return true;
 }
 
 bool tb_job_observe(const tb_job *job, tb_observer *observer, tb_error *error) {
     _Alignas(LINE) _Atomic int64_t shared_next = 0;
     int cores = job->plan.cores;
-    atomic_bool ran = true;
+    tb_failure failure = {false, error};
+    if (job->lowered)
+        tb_follow_data(job->lowered);
     if (cores <= 1 || job->threads == 1) {
-        atomic_init(&ran, run_cores(job, observer, &shared_next, 0, cores));
+        run_cores(job, observer, &shared_next, &failure, 0, cores);
     } else {
 #pragma omp parallel num_threads(job->threads)
         {
             int t = omp_get_thread_num(), busy = (int)tb_min(omp_get_num_threads(), cores);
-            if (t < busy &&
-                !run_cores(job, observer, &shared_next, t * cores / busy, (t + 1) * cores / busy))
-                ran = false;
+            if (t < busy)
+                run_cores(job, observer, &shared_next, &failure, t * cores / busy,
+                          (t + 1) * cores / busy);
         }
     }
-    return ran || tb_fail(error, "no memory for a UB of %" PRId64 " bytes", job->ub_bytes);
+    return !failure.happened;
 }
 
 bool tb_job_run(const tb_job *job, tb_error *error) {

@@ -20,15 +20,30 @@ static tb_step clipped(const tb_job *job, tb_step copy) {
     return copy;
 }
 
+static void vector_step(tb_core *core, const tb_step *step) {
+    const tb_step_form *form = &tb_step_forms[step->kind];
+    tb_dtype dtype = form->sources ? step->a.dtype : step->to.dtype;
+    if (!(form->dtypes & TB_SET(dtype)))
+        tb_fail_run(core, "%s:%d: %s does not take %s; it takes %s", step->file, step->line,
+                    form->name, tb_dtype_name(dtype), tb_dtype_names(form->dtypes).text);
+    else if (step->to.count > 0 || step->result)
+        core->job->loops->step(step);
+}
+
 tb_local tb_core_step(tb_core *core, const tb_step *step) {
+    if (!tb_is_known_step(step)) {
+        tb_fail_run(core, "%s:%d: this tilebench has no step of kind %d", step->file, step->line,
+                    (int)step->kind);
+        return step->to;
+    }
     if (step->kind < TB_COPY_IN)
         return tb_transfer_step(core, step);
     if (step->kind <= TB_COPY_OUT) {
         tb_step copy = clipped(core->job, *step);
         if (copy.to.count > 0)
             tb_transfer_step(core, &copy);
-    } else if (step->to.count > 0) {
-        core->job->loops->step(step);
+    } else {
+        vector_step(core, step);
     }
     return step->to;
 }
@@ -46,5 +61,12 @@ tb_local tb_buffer_step(tb_core *core, tb_step_kind kind, int index, int64_t num
 
 void tb_vector_step(tb_core *core, tb_step_kind kind, int relation, tb_local to, tb_local a,
                     tb_local b, tb_local mask, tb_value scalar, const char *file, int line) {
-    take_step(core, &(tb_step){kind, relation, 0, to, a, b, mask, scalar, file, line});
+    take_step(core, &(tb_step){kind, relation, 0, to, a, b, mask, scalar, file, line, NULL});
+}
+
+tb_value tb_reducing_step(tb_core *core, tb_step_kind kind, tb_local a, const char *file,
+                          int line) {
+    tb_value result = tb_real(NAN);
+    take_step(core, &(tb_step){kind, .a = a, .file = file, .line = line, .result = &result});
+    return result;
 }

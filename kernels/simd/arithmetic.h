@@ -3,7 +3,18 @@
 #ifndef KERNELS_SIMD_ARITHMETIC_H
 #define KERNELS_SIMD_ARITHMETIC_H
 
-#include "kernels/simd/vec.h"
+#include "kernels/simd/maths.h"
+
+/* Sums, differences and products of unsigned integers have the bits that signed ones give, so one
+ * build of a loop serves both. */
+enum {
+    WRAPPING_DTYPES =
+        TB_ALL_DTYPES & ~(TB_SET(TB_U8) | TB_SET(TB_U16) | TB_SET(TB_U32) | TB_SET(TB_U64))
+};
+
+INLINE tb_dtype as_signed(tb_dtype dtype) {
+    return WRAPPING_DTYPES & TB_SET(dtype) ? dtype : dtype - 1;
+}
 
 INLINE bool is_half(tb_dtype dtype) {
     return dtype == TB_F16 || dtype == TB_BF16;
@@ -29,6 +40,21 @@ INLINE vec vec_narrow(tb_dtype dtype, f32v2 wide) {
     even += 0x7fff + (even >> 16 & 1);
     odd += 0x7fff + (odd >> 16 & 1);
     return (vec)(even >> 16 | (odd & 0xffff0000));
+}
+
+/* A function of f32 vectors, on those of any of TB_FLOATS. */
+INLINE vec vec_apply(tb_dtype dtype, f32v (*function)(f32v), vec v) {
+    if (dtype == TB_F32)
+        return (vec)function((f32v)v);
+    f32v2 x = vec_widen(dtype, v);
+    return vec_narrow(dtype, (f32v2){function(x.low), function(x.high)});
+}
+
+INLINE vec vec_apply2(tb_dtype dtype, f32v (*function)(f32v, f32v), vec a, vec b) {
+    if (dtype == TB_F32)
+        return (vec)function((f32v)a, (f32v)b);
+    f32v2 x = vec_widen(dtype, a), y = vec_widen(dtype, b);
+    return vec_narrow(dtype, (f32v2){function(x.low, y.low), function(x.high, y.high)});
 }
 
 INLINE vec vec_truth(vec v) {
@@ -67,6 +93,26 @@ INLINE vec vec_add(tb_dtype dtype, vec a, vec b) {
            : dtype == TB_F64 || dtype == TB_C128 ? (vec)((f64v)a + (f64v)b)
            : dtype == TB_BOOL                    ? vec_truth(a | b)
                                                  : ON_INTEGERS(tb_dtype_size(dtype), a, +, b);
+}
+
+/* Not for bool. */
+INLINE vec vec_sub(tb_dtype dtype, vec a, vec b) {
+    if (is_half(dtype)) {
+        f32v2 x = vec_widen(dtype, a), y = vec_widen(dtype, b);
+        return vec_narrow(dtype, (f32v2){x.low - y.low, x.high - y.high});
+    }
+    return dtype == TB_F32 || dtype == TB_C64    ? (vec)((f32v)a - (f32v)b)
+           : dtype == TB_F64 || dtype == TB_C128 ? (vec)((f64v)a - (f64v)b)
+                                                 : ON_INTEGERS(tb_dtype_size(dtype), a, -, b);
+}
+
+INLINE f32v quotient(f32v a, f32v b) {
+    return a / b;
+}
+
+/* For real floating dtypes. */
+INLINE vec vec_div(tb_dtype dtype, vec a, vec b) {
+    return dtype == TB_F64 ? (vec)((f64v)a / (f64v)b) : vec_apply2(dtype, quotient, a, b);
 }
 
 /* Of each complex number in v, the parts named: 0 for real and 1 for imaginary. */
@@ -125,7 +171,17 @@ INLINE vec vec_less_equal(tb_dtype dtype, vec a, vec b) {
     }
 }
 
-/* The same for the VEC_BYTES elements at a and b, as one byte each. */
+/* The larger or the smaller of each pair, or a NaN if there is one. Not for complex dtypes. */
+INLINE vec vec_extreme(tb_dtype dtype, bool larger, vec a, vec b) {
+    if (dtype == TB_BOOL)
+        return larger ? vec_truth(a | b) : vec_truth(a) & vec_truth(b);
+    vec takes_b = larger ? vec_less_equal(dtype, a, b) : vec_less_equal(dtype, b, a);
+    if (tb_dtype_kind(dtype) == TB_KIND_FLOATING)
+        takes_b |= ~vec_less_equal(dtype, b, b);
+    return vec_blend(takes_b, b, a);
+}
+
+/* vec_less_equal() for the VEC_BYTES elements at a and b, as one byte each. */
 INLINE vec vec_less_equal_bytes(tb_dtype dtype, const char *a, const char *b) {
     vec masks[8] = {0};
     UNROLLED_FOR (int i = 0; i < tb_min(tb_dtype_size(dtype), 8); i++)

@@ -71,6 +71,9 @@ tb_drain_loop PER_ISA(tb_drain);
 tb_move_loop PER_ISA(tb_move);
 tb_fill_loop PER_ISA(tb_fill);
 tb_cast_loop PER_ISA(tb_cast);
+/* The same among f16, bf16 and f32, with a choice of access. */
+void PER_ISA(tb_cast_floats)(void *to, tb_dtype to_dtype, const void *from, tb_dtype from_dtype,
+                             int64_t count, tb_access access);
 tb_step_loop PER_ISA(tb_vector_step);
 tb_traffic_loop PER_ISA(tb_traffic);
 tb_read_loop PER_ISA(tb_read_only);

@@ -144,9 +144,22 @@ INLINE void vec_map(kernel f, operands x, constants k) {
         map_few(f, x, k, x.count);
 }
 
+/* Defines a step from an expression in `dtype` and the vectors `a` and `b`. */
+#define DEFINE_STEP(name, expression)                                                              \
+    INLINE vec name(tb_dtype dtype, const char *first, const char *second, const constants *k) {   \
+        vec a = vec_load(first), b = vec_load(second);                                             \
+        (void)dtype, (void)b, (void)k;                                                             \
+        return expression;                                                                         \
+    }
+
 /* For a step whose output has the dtype of its inputs. */
 INLINE kernel same_dtype(vec_step *step, tb_dtype dtype) {
     return (kernel){step, dtype, tb_dtype_size(dtype), tb_dtype_size(dtype)};
+}
+
+/* The same, where it needs no constants. It suits SPECIALISE_DTYPE. */
+INLINE void map_plain(tb_dtype dtype, vec_step *step, operands x) {
+    vec_map(same_dtype(step, dtype), x, (constants){0});
 }
 
 #endif

@@ -30,6 +30,10 @@ INLINE f32v vec_copy_sign(f32v size, f32v sign) {
     return (f32v)((u32v)size | ((u32v)sign & 0x80000000));
 }
 
+INLINE i32v vec_is_nan(f32v x) {
+    return x != x; /* NOLINT(misc-redundant-expression) */
+}
+
 /* The condition is the result of a comparison. */
 INLINE f32v vec_where(i32v condition, f32v if_true, f32v if_false) {
     return (f32v)vec_blend((vec)condition, (vec)if_true, (vec)if_false);
@@ -37,11 +41,11 @@ INLINE f32v vec_where(i32v condition, f32v if_true, f32v if_false) {
 
 /* As vec_max_f32() and vec_min_f32(), but a NaN on either side wins. */
 INLINE f32v vec_maximum(f32v a, f32v b) {
-    return vec_where(a != a, a, vec_max_f32(a, b));
+    return vec_where(vec_is_nan(a), a, vec_max_f32(a, b));
 }
 
 INLINE f32v vec_minimum(f32v a, f32v b) {
-    return vec_where(a != a, a, vec_min_f32(a, b));
+    return vec_where(vec_is_nan(a), a, vec_min_f32(a, b));
 }
 
 /* The sum of all elements, in every element. */
@@ -126,7 +130,7 @@ INLINE f32v vec_log(f32v x) {
     f32v y = vec_mul_add(n, vec_f32(LN2_HIGH), f + vec_mul_add(f * f, rest, n * LN2_LOW));
     y = vec_where(x < __builtin_inff(), y, x);
     y = vec_where(x == 0, vec_f32(-__builtin_inff()), y);
-    return (f32v)((i32v)y | (x < 0)); /* all ones is a NaN */
+    return vec_where(x < 0, vec_f32(__builtin_nanf("")), y);
 }
 
 INLINE f32v vec_tanh(f32v x) {

@@ -6,6 +6,11 @@
 
 enum { TB_DTYPE_COUNT = TB_MASK, TB_ALL_DTYPES = TB_SET(TB_DTYPE_COUNT) - 1 };
 
+enum {
+    TB_FLOATS = TB_SET(TB_F16) | TB_SET(TB_BF16) | TB_SET(TB_F32),
+    TB_REALS = TB_ALL_DTYPES & ~(TB_SET(TB_C64) | TB_SET(TB_C128)),
+};
+
 /* In rising order of promotion. */
 typedef enum { TB_KIND_BOOL, TB_KIND_INTEGER, TB_KIND_FLOATING, TB_KIND_COMPLEX } tb_kind;
 

@@ -60,6 +60,22 @@ static char *element_of(const tb_tensor *t, int64_t index) {
     return (char *)t->data + offset * tb_dtype_size(t->dtype);
 }
 
+bool goes_by_elements(const tb_op *op) {
+    return tb_kind_of(op)->reference == tb_reference_by_element;
+}
+
+static bool is_right(const tb_call *call, const void *got, const void *expected) {
+    tb_dtype dtype = call->out.dtype;
+    if (tb_first_difference(dtype, got, expected, 1) < 0)
+        return true;
+    if (!call->op->tolerance)
+        return false;
+    tb_tolerance own = call->op->tolerance(call->result_dtype), out = call->op->tolerance(dtype);
+    tb_value a = tb_decode(dtype, got), b = tb_decode(dtype, expected);
+    return isfinite(b.re) && a.im == b.im &&
+           fabs(a.re - b.re) <= own.absolute + fmax(own.relative, out.relative) * fabs(b.re);
+}
+
 bool expect_reference(const tb_call *call, const tb_config *config, char *storage, int64_t bytes) {
     static char expected[GUARDED_BYTES], before[GUARDED_BYTES];
     tb_error error;
@@ -75,7 +91,7 @@ bool expect_reference(const tb_call *call, const tb_config *config, char *storag
 
     for (int64_t i = 0; i < count; i++) {
         char *got = element_of(&call->out, i);
-        if (tb_first_difference(dtype, got, expected + i * size, 1) >= 0)
+        if (!is_right(call, got, expected + i * size))
             fail_msg("%s %s to %s %s, %s, path %d, store %d, %s: element %" PRId64 " is %s, not %s",
                      call->op->name, tb_dtype_name(call->dtype), tb_dtype_name(dtype),
                      tb_show_shape(&call->out).text, config->isa->name, config->tiling.path,

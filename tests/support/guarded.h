@@ -16,6 +16,9 @@ void fill_awkwardly(generator *g, tb_dtype dtype, void *data, int64_t count);
 /* A host with small caches, the same on every machine. */
 extern const tb_target small_host;
 
+/* Whether expect_reference() can judge the operator. */
+bool goes_by_elements(const tb_op *op);
+
 /* Runs a bound call, whose output lies in `storage`, and fails the test unless the output is the
  * reference's and the rest of the storage is as it was. False if the job is infeasible. */
 bool expect_reference(const tb_call *call, const tb_config *config, char *storage, int64_t bytes);

@@ -43,14 +43,38 @@ extern "C" {
 
 /* Operands share one dtype, and `to` may be one of them. A scalar is a tb_value, which is first
  * rounded to that dtype; tb_int() suits every dtype, and tb_real() the floating ones. */
-#define tb_add(core, to, a, b) TB_ON_VECTORS(core, TB_ADD, 0, to, a, b, tb_none(), tb_int(0))
-#define tb_mul(core, to, a, b) TB_ON_VECTORS(core, TB_MUL, 0, to, a, b, tb_none(), tb_int(0))
-#define tb_adds(core, to, a, scalar)                                                               \
-    TB_ON_VECTORS(core, TB_ADDS, 0, to, a, tb_none(), tb_none(), scalar)
-#define tb_muls(core, to, a, scalar)                                                               \
-    TB_ON_VECTORS(core, TB_MULS, 0, to, a, tb_none(), tb_none(), scalar)
+#define tb_add(core, to, a, b) TB_ON_PAIR(core, TB_ADD, to, a, b)
+#define tb_mul(core, to, a, b) TB_ON_PAIR(core, TB_MUL, to, a, b)
+#define tb_adds(core, to, a, scalar) TB_ON_ONE(core, TB_ADDS, to, a, scalar)
+#define tb_muls(core, to, a, scalar) TB_ON_ONE(core, TB_MULS, to, a, scalar)
 #define tb_duplicate(core, to, scalar)                                                             \
     TB_ON_VECTORS(core, TB_DUPLICATE, 0, to, tb_none(), tb_none(), tb_none(), scalar)
+
+/* For any dtype but bool. */
+#define tb_sub(core, to, a, b) TB_ON_PAIR(core, TB_SUB, to, a, b)
+#define tb_subs(core, to, a, scalar) TB_ON_ONE(core, TB_SUBS, to, a, scalar)
+
+/* For f16, bf16, f32 and f64. */
+#define tb_div(core, to, a, b) TB_ON_PAIR(core, TB_DIV, to, a, b)
+#define tb_divs(core, to, a, scalar) TB_ON_ONE(core, TB_DIVS, to, a, scalar)
+
+/* For real dtypes. A NaN wins. */
+#define tb_maximum(core, to, a, b) TB_ON_PAIR(core, TB_MAXIMUM, to, a, b)
+#define tb_minimum(core, to, a, b) TB_ON_PAIR(core, TB_MINIMUM, to, a, b)
+#define tb_maxs(core, to, a, scalar) TB_ON_ONE(core, TB_MAXS, to, a, scalar)
+#define tb_mins(core, to, a, scalar) TB_ON_ONE(core, TB_MINS, to, a, scalar)
+
+/* The rest of this group is for f16, bf16 and f32, and computes in f32. Exp, log and tanh may be
+ * off by a unit or so in f32's last place, so their operator needs a tolerance. */
+#define tb_exp(core, to, a) TB_ON_ONE(core, TB_EXP, to, a, tb_int(0))
+#define tb_log(core, to, a) TB_ON_ONE(core, TB_LOG, to, a, tb_int(0))
+#define tb_tanh(core, to, a) TB_ON_ONE(core, TB_TANH, to, a, tb_int(0))
+#define tb_sqrt(core, to, a) TB_ON_ONE(core, TB_SQRT, to, a, tb_int(0))
+#define tb_reciprocal(core, to, a) TB_ON_ONE(core, TB_RECIPROCAL, to, a, tb_int(0))
+/* Each returns a tb_value, not rounded to a's dtype. A NaN wins. Of no elements they are 0 and
+ * -inf. */
+#define tb_sum_of(core, a) tb_reducing_step(core, TB_SUM_OF, a, __FILE__, __LINE__)
+#define tb_max_of(core, a) tb_reducing_step(core, TB_MAX_OF, a, __FILE__, __LINE__)
 
 /* These three take no complex dtype, and `mask` has the dtype TB_MASK. Only TB_NE holds of NaN. */
 typedef enum tb_relation { TB_LT, TB_LE, TB_GT, TB_GE, TB_EQ, TB_NE } tb_relation;
@@ -87,7 +111,22 @@ typedef enum tb_step_kind {
     TB_COMPARE,
     TB_SELECT,
     TB_SELECTS,
-    TB_CAST
+    TB_CAST,
+    TB_SUB,
+    TB_SUBS,
+    TB_DIV,
+    TB_DIVS,
+    TB_MAXIMUM,
+    TB_MAXS,
+    TB_MINIMUM,
+    TB_MINS,
+    TB_EXP,
+    TB_LOG,
+    TB_TANH,
+    TB_SQRT,
+    TB_RECIPROCAL,
+    TB_SUM_OF,
+    TB_MAX_OF
 } tb_step_kind;
 
 static inline tb_local tb_none(void) {
@@ -99,8 +138,14 @@ TB_API tb_local tb_buffer_step(tb_core *core, tb_step_kind kind, int index, int6
                                tb_local local, const char *file, int line);
 TB_API void tb_vector_step(tb_core *core, tb_step_kind kind, int relation, tb_local to, tb_local a,
                            tb_local b, tb_local mask, tb_value scalar, const char *file, int line);
+TB_API tb_value tb_reducing_step(tb_core *core, tb_step_kind kind, tb_local a, const char *file,
+                                 int line);
 #define TB_ON_BUFFER(...) tb_buffer_step(__VA_ARGS__, __FILE__, __LINE__)
 #define TB_ON_VECTORS(...) tb_vector_step(__VA_ARGS__, __FILE__, __LINE__)
+#define TB_ON_PAIR(core, kind, to, a, b)                                                           \
+    TB_ON_VECTORS(core, kind, 0, to, a, b, tb_none(), tb_int(0))
+#define TB_ON_ONE(core, kind, to, a, scalar)                                                       \
+    TB_ON_VECTORS(core, kind, 0, to, a, tb_none(), tb_none(), scalar)
 
 #ifdef __cplusplus
 }

@@ -85,6 +85,15 @@ INLINE uint64_t vec_mask_bits(vec mask) {
     return (uint32_t)_mm256_movemask_epi8((__m256i)mask);
 }
 
+INLINE u32v vec_load_high_halves(const void *from) {
+    return (u32v)_mm256_cvtepu16_epi32(_mm_loadu_si128(from)) << 16;
+}
+
+INLINE vec vec_high_halves(u32v a, u32v b) {
+    return (vec)_mm256_permute4x64_epi64(
+        _mm256_packus_epi32((__m256i)(a >> 16), (__m256i)(b >> 16)), 0xd8);
+}
+
 INLINE f32v2 vec_widen_f16(vec v) {
     __m128i halves[2]; /* this way, a vector from memory converts as it loads */
     memcpy(halves, &v, sizeof v);

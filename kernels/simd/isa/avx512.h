@@ -118,6 +118,15 @@ INLINE uint64_t vec_mask_bits(vec mask) {
     return _mm512_movepi8_mask((__m512i)mask);
 }
 
+INLINE u32v vec_load_high_halves(const void *from) {
+    return (u32v)_mm512_cvtepu16_epi32(_mm256_loadu_si256(from)) << 16;
+}
+
+INLINE vec vec_high_halves(u32v a, u32v b) {
+    u32v odd = (u32v){0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15} * 0x40004 + 0x30001;
+    return (vec)_mm512_permutex2var_epi16((__m512i)a, (__m512i)odd, (__m512i)b);
+}
+
 INLINE f32v2 vec_widen_f16(vec v) {
     __m256i halves[2]; /* this way, a vector from memory converts as it loads */
     memcpy(halves, &v, sizeof v);

@@ -80,6 +80,14 @@ INLINE uint64_t vec_mask_bits(vec mask) {
     return vaddv_u8(vget_low_u8(bits)) | vaddv_u8(vget_high_u8(bits)) << 8;
 }
 
+INLINE u32v vec_load_high_halves(const void *from) {
+    return (u32v)vshll_n_u16(vreinterpret_u16_u8(vld1_u8(from)), 16);
+}
+
+INLINE vec vec_high_halves(u32v a, u32v b) {
+    return (vec)vuzp2q_u16((uint16x8_t)a, (uint16x8_t)b);
+}
+
 INLINE f32v2 vec_widen_f16(vec v) {
     return (f32v2){(f32v)vcvt_f32_f16(vget_low_f16((float16x8_t)v)),
                    (f32v)vcvt_high_f32_f16((float16x8_t)v)};

@@ -105,6 +105,19 @@ INLINE uint64_t vec_mask_bits(vec mask) {
     return (uint32_t)(bits[0] | bits[1] << 8);
 }
 
+/* Loads half a vector of 16-bit elements, each into the high half of a 32-bit one. */
+INLINE u32v vec_load_high_halves(const void *from) {
+    vec v = {0};
+    memcpy(&v, from, 8);
+    return (u32v)vec_zip(2, (vec){0}, v, false);
+}
+
+/* The high halves of a's elements, and then of b's. */
+INLINE vec vec_high_halves(u32v a, u32v b) {
+    u16v x = (u16v)a, y = (u16v)b;
+    return (vec)(u16v){x[1], x[3], x[5], x[7], y[1], y[3], y[5], y[7]};
+}
+
 /* Scaling by 2^112 moves the exponent from one bias to the other, subnormals included. */
 INLINE f32v widen_four_f16(u32v bits) {
     u32v size = (bits & 0x7fff) << 13;

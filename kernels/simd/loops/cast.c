@@ -87,41 +87,55 @@ INLINE void cast_pair(tb_dtype to_dtype, tb_dtype dtype, void *to, const void *f
 INLINE void cast_from(tb_dtype dtype, tb_dtype to_dtype, void *to, const void *from, int64_t count){
     SPECIALISE_DTYPE(to_dtype, ~HALVES, cast_pair, dtype, to, from, count)}
 
-INLINE vec widen_f16_step(tb_dtype dtype, const char *a, const char *b, const constants *k) {
-    (void)dtype, (void)b, (void)k;
+INLINE f32v load_floats(tb_dtype dtype, const char *from) {
     vec halves = {0};
-    memcpy(&halves, a, VEC_BYTES / 2);
-    return (vec)vec_widen_f16(halves).low;
+    memcpy(&halves, from, VEC_BYTES / 2);
+    return dtype == TB_F32    ? (f32v)vec_load(from)
+           : dtype == TB_BF16 ? (f32v)vec_load_high_halves(from)
+                              : vec_widen_f16(halves).low;
 }
 
-INLINE vec narrow_f16_step(tb_dtype dtype, const char *a, const char *b, const constants *k) {
-    (void)dtype, (void)b, (void)k;
-    return vec_narrow_f16((f32v2){(f32v)vec_load(a), (f32v)vec_load(a + VEC_BYTES)});
+/* bf16 in the high halves. Rounding could turn a NaN into an infinity or a zero. */
+INLINE u32v round_to_bf16(f32v x) {
+    u32v bits = (u32v)x;
+    return (u32v)vec_blend((vec)vec_is_nan(x), (vec)(bits | 0x400000),
+                           (vec)(bits + 0x7fff + (bits >> 16 & 1)));
 }
 
-static void widen(void *to, const void *from, tb_dtype dtype, int64_t count) {
-    if (dtype == TB_F16) {
-        vec_map((kernel){widen_f16_step, dtype, 2, 4}, (operands){to, from, from, count, 0},
-                (constants){0});
-        return;
-    }
-#pragma omp simd
-    for (int64_t i = 0; i < count; i++)
-        AT(uint32_t, to, i) = (uint32_t)AT(uint16_t, from, i) << 16;
+/* The dtype of these steps is the input's. */
+INLINE vec to_f32_step(tb_dtype dtype, const char *a, const char *b, const constants *k) {
+    (void)b, (void)k;
+    return (vec)load_floats(dtype, a);
 }
 
-static void narrow(void *to, tb_dtype dtype, const void *from, int64_t count) {
-    if (dtype == TB_F16) {
-        vec_map((kernel){narrow_f16_step, dtype, 4, 2}, (operands){to, from, from, count, 0},
-                (constants){0});
-        return;
-    }
-#pragma omp simd
-    for (int64_t i = 0; i < count; i++) {
-        uint32_t bits = AT(uint32_t, from, i);
-        bool is_nan = (bits & 0x7fffffff) > infinity_bits(TB_F32);
-        AT(uint16_t, to, i) = (is_nan ? bits | 0x400000 : bits + 0x7fff + (bits >> 16 & 1)) >> 16;
-    }
+INLINE vec to_f16_step(tb_dtype dtype, const char *a, const char *b, const constants *k) {
+    (void)b, (void)k;
+    return vec_narrow_f16(
+        (f32v2){load_floats(dtype, a), load_floats(dtype, a + F32_LANES * tb_dtype_size(dtype))});
+}
+
+INLINE vec to_bf16_step(tb_dtype dtype, const char *a, const char *b, const constants *k) {
+    (void)b, (void)k;
+    return vec_high_halves(round_to_bf16(load_floats(dtype, a)),
+                           round_to_bf16(load_floats(dtype, a + F32_LANES * tb_dtype_size(dtype))));
+}
+
+INLINE void cast_floats(tb_dtype dtype, tb_dtype to_dtype, operands x) {
+    int size = tb_dtype_size(dtype);
+    if (to_dtype == TB_F32 && dtype != TB_F32)
+        vec_map((kernel){to_f32_step, dtype, size, 4}, x, (constants){0});
+    else if (to_dtype == TB_F16 && dtype != TB_F16)
+        vec_map((kernel){to_f16_step, dtype, size, 2}, x, (constants){0});
+    else if (to_dtype == TB_BF16 && dtype != TB_BF16)
+        vec_map((kernel){to_bf16_step, dtype, size, 2}, x, (constants){0});
+    else
+        PER_ISA(tb_copy)(x.out, x.a, x.count * size, x.access);
+}
+
+void PER_ISA(tb_cast_floats)(void *to, tb_dtype to_dtype, const void *from, tb_dtype dtype,
+                             int64_t count, tb_access access) {
+    SPECIALISE_DTYPE(dtype, TB_FLOATS, cast_floats, to_dtype,
+                     (operands){to, from, from, count, access})
 }
 
 static void half_to_bool(void *to, const void *from, int64_t count) {
@@ -134,10 +148,8 @@ void PER_ISA(tb_cast)(void *to, tb_dtype to_dtype, const void *from, tb_dtype dt
                       int64_t count) {
     if (!is_half(dtype) && !is_half(to_dtype)) {
         SPECIALISE_DTYPE(dtype, ~HALVES, cast_from, to_dtype, to, from, count)
-    } else if (to_dtype == TB_F32) {
-        widen(to, from, dtype, count);
-    } else if (dtype == TB_F32) {
-        narrow(to, to_dtype, from, count);
+    } else if (!((TB_SET(dtype) | TB_SET(to_dtype)) & ~TB_FLOATS)) {
+        PER_ISA(tb_cast_floats)(to, to_dtype, from, dtype, count, 0);
     } else if (to_dtype == TB_BOOL) {
         half_to_bool(to, from, count);
     } else {

@@ -4,28 +4,77 @@
 #include "kernels/simd/map.h"
 #include "kernels/simd/step.h"
 
-enum { REAL_DTYPES = TB_ALL_DTYPES & ~(TB_SET(TB_C64) | TB_SET(TB_C128)) };
+DEFINE_STEP(add_step, vec_add(dtype, a, b))
+DEFINE_STEP(sub_step, vec_sub(dtype, a, b))
+DEFINE_STEP(mul_step, vec_mul(dtype, a, b))
+DEFINE_STEP(div_step, vec_div(dtype, a, b))
+DEFINE_STEP(maximum_step, vec_extreme(dtype, true, a, b))
+DEFINE_STEP(minimum_step, vec_extreme(dtype, false, a, b))
+DEFINE_STEP(exp_step, vec_apply(dtype, vec_exp, a))
+DEFINE_STEP(log_step, vec_apply(dtype, vec_log, a))
+DEFINE_STEP(tanh_step, vec_apply(dtype, vec_tanh, a))
+DEFINE_STEP(sqrt_step, vec_apply(dtype, vec_sqrt, a))
+DEFINE_STEP(reciprocal_step, vec_apply(dtype, vec_reciprocal, a))
 
-INLINE vec add_step(tb_dtype dtype, const char *a, const char *b, const constants *k) {
-    (void)k;
-    return vec_add(dtype, vec_load(a), vec_load(b));
+/* Local tensors are in the cache and start on whole blocks, so the plainest loop serves. */
+INLINE void map_local(tb_dtype dtype, vec_step *step, operands x) {
+    kernel f = same_dtype(step, dtype);
+    int64_t per_vec = VEC_BYTES / f.out_size, whole = x.count & -per_vec;
+    for (int64_t at = 0; at < whole; at += per_vec)
+        vec_store(x.out + at * f.out_size, step_at(f, x, NULL, at));
+    advance(&x, f, whole);
+    if (x.count)
+        map_few(f, x, (constants){0}, x.count);
 }
 
-INLINE vec mul_step(tb_dtype dtype, const char *a, const char *b, const constants *k) {
-    (void)k;
-    return vec_mul(dtype, vec_load(a), vec_load(b));
-}
-
-INLINE void arithmetic(tb_dtype dtype, bool multiply, operands x) {
-    x.access = 0; /* as a constant, which leaves the other loops out */
-    if (multiply)
-        vec_map(same_dtype(mul_step, dtype), x, (constants){0});
-    else
-        vec_map(same_dtype(add_step, dtype), x, (constants){0});
+static void arithmetic(tb_step_kind kind, tb_dtype dtype, operands x) {
+#define MAP(dtype, set, step) SPECIALISE_DTYPE(dtype, set, map_local, step, x) break
+    switch (kind) {
+    case TB_ADD:
+    case TB_ADDS: MAP(as_signed(dtype), WRAPPING_DTYPES, add_step);
+    case TB_SUB:
+    case TB_SUBS: MAP(as_signed(dtype), WRAPPING_DTYPES & ~TB_SET(TB_BOOL), sub_step);
+    case TB_MUL:
+    case TB_MULS: MAP(as_signed(dtype), WRAPPING_DTYPES, mul_step);
+    case TB_DIV:
+    case TB_DIVS: MAP(dtype, TB_FLOATS | TB_SET(TB_F64), div_step);
+    case TB_MAXIMUM:
+    case TB_MAXS: MAP(dtype, TB_REALS, maximum_step);
+    case TB_MINIMUM:
+    case TB_MINS: MAP(dtype, TB_REALS, minimum_step);
+    case TB_EXP: MAP(dtype, TB_FLOATS, exp_step);
+    case TB_LOG: MAP(dtype, TB_FLOATS, log_step);
+    case TB_TANH: MAP(dtype, TB_FLOATS, tanh_step);
+    case TB_SQRT: MAP(dtype, TB_FLOATS, sqrt_step);
+    case TB_RECIPROCAL: MAP(dtype, TB_FLOATS, reciprocal_step);
+    default: break; /* tb_core_step() refuses unknown steps */
+    }
 }
 
 /* Steps work through their operands in chunks, so that a scalar can be a short array. */
 enum { CHUNK_BYTES = 2048 };
+
+/* Chunks are added in double, so the error does not grow with the length. */
+static tb_value reduce(bool sums, tb_local a) {
+    enum { CHUNK = CHUNK_BYTES / 4 };
+    f32v neutral = vec_f32(sums ? 0 : -__builtin_inff()), largest = neutral;
+    f32v chunk[CHUNK / F32_LANES];
+    double sum = 0;
+    for (int64_t first = 0; first < a.count; first += CHUNK) {
+        int64_t count = tb_min(CHUNK, a.count - first), last = (count - 1) / F32_LANES;
+        chunk[last] = neutral;
+        PER_ISA(tb_cast_floats)
+        (chunk, TB_F32, (char *)a.data + first * tb_dtype_size(a.dtype), a.dtype, count, 0);
+        for (int64_t live = last + 1; live > 1; live -= live / 2) /* pairwise */
+            for (int64_t i = 0, j = live - 1; i < j; i++, j--)
+                chunk[i] = sums ? chunk[i] + chunk[j] : vec_maximum(chunk[i], chunk[j]);
+        if (sums)
+            sum += vec_sum_across(chunk[0])[0];
+        else
+            largest = vec_maximum(largest, chunk[0]);
+    }
+    return tb_real(sums ? sum : vec_max_across(largest)[0]);
+}
 
 static void fill(void *to, tb_dtype dtype, tb_value scalar, int64_t count) {
     vec pattern = vec_of(dtype, scalar);
@@ -51,7 +100,7 @@ INLINE void less_equal_bits(tb_dtype dtype, uint8_t *bits, const char *a, const 
 
 static void mask_less_equal(uint8_t *bits, tb_dtype dtype, const char *a, const char *b,
                             int64_t count) {
-    SPECIALISE_DTYPE(dtype, REAL_DTYPES, less_equal_bits, bits, a, b, count)
+    SPECIALISE_DTYPE(dtype, TB_REALS, less_equal_bits, bits, a, b, count)
 }
 
 /* Every relation follows from a <= b and b <= a, of which NaN has neither. */
@@ -114,18 +163,19 @@ static void step_chunk(const tb_step *step, int64_t first, int64_t count, const 
     if (step->kind == TB_SELECT || step->kind == TB_SELECTS) {
         SPECIALISE_SIZE(size, 8, select_by, (const uint8_t *)step->mask.data + first / 8, x)
     } else {
-        SPECIALISE_DTYPE(dtype, TB_ALL_DTYPES, arithmetic,
-                         step->kind == TB_MUL || step->kind == TB_MULS, x)
+        arithmetic(step->kind, dtype, x);
     }
 }
 
 void PER_ISA(tb_vector_step)(const tb_step *step) {
     tb_local to = step->to, a = step->a;
-    if (step->kind == TB_DUPLICATE) {
+    if (step->result) {
+        *step->result = reduce(step->kind == TB_SUM_OF, a);
+    } else if (step->kind == TB_DUPLICATE) {
         fill(to.data, to.dtype, step->scalar, to.count);
     } else if (step->kind == TB_CAST) {
         PER_ISA(tb_cast)(to.data, to.dtype, a.data, a.dtype, to.count);
-    } else if (a.dtype != TB_MASK) {
+    } else {
         int size = tb_dtype_size(a.dtype);
         int64_t chunk = CHUNK_BYTES / size;
         vec scalars[CHUNK_BYTES / VEC_BYTES];
