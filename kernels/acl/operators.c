@@ -1,14 +1,20 @@
-/* The aclnn operators that work element by element, and Stack. */
+/* The aclnn operators on two operands, and NanToNum and Stack. */
 #include "aclnnop/aclnn_add.h"
+#include "aclnnop/aclnn_div.h"
 #include "aclnnop/aclnn_le_scalar.h"
 #include "aclnnop/aclnn_le_tensor.h"
+#include "aclnnop/aclnn_mul.h"
 #include "aclnnop/aclnn_nan_to_num.h"
 #include "aclnnop/aclnn_stack.h"
+#include "aclnnop/aclnn_sub.h"
 #include "kernels/acl/phase.h"
 #include "kernels/acl/scalar.h"
 #include "kernels/tensor/reference.h"
 
 static named_op ADD = {.name = "add", .inputs = "self and other"};
+static named_op SUB = {.name = "sub", .inputs = "self and other"};
+static named_op MUL = {.name = "mul", .inputs = "self and other"};
+static named_op DIV = {.name = "div", .inputs = "self and other"};
 static named_op LESS_EQUAL = {.name = "less_equal", .inputs = "self and other"};
 static named_op NAN_TO_NUM = {.name = "nan_to_num", .inputs = "self"};
 static named_op STACK = {.name = "stack", .inputs = "tensors and dim"};
@@ -41,7 +47,7 @@ static bool bind_scalar(phase *p, const aclTensor *self, const aclScalar *other,
 static bool set_alpha(phase *p, const aclScalar *alpha) {
     tb_call *call = &p->executor->call;
     tb_error error;
-    return tb_scalar_alpha(alpha, call->dtype, &call->attrs[0], &error) ||
+    return tb_scalar_alpha(alpha, call->dtype, p->op == &SUB, &call->attrs[0], &error) ||
            INVALID(p, "%s", error.message);
 }
 
@@ -54,14 +60,15 @@ static bool bind_pair(phase *p, const aclTensor *self, const aclTensor *tensor,
            (tensor ? bind_tensors(p, self, tensor, out) : bind_scalar(p, self, scalar, out));
 }
 
-static aclnnStatus add(phase *p, const aclTensor *self, const aclTensor *tensor,
-                       const aclScalar *scalar, const aclScalar *alpha, const aclTensor *out) {
+static aclnnStatus scaled_pair(phase *p, const aclTensor *self, const aclTensor *tensor,
+                               const aclScalar *scalar, const aclScalar *alpha,
+                               const aclTensor *out) {
     return finish(p, given(p, "alpha", alpha) && bind_pair(p, self, tensor, scalar, out) &&
                          sound(p, "alpha", alpha) && set_alpha(p, alpha));
 }
 
-static aclnnStatus less_equal(phase *p, const aclTensor *self, const aclTensor *tensor,
-                              const aclScalar *scalar, const aclTensor *out) {
+static aclnnStatus pair(phase *p, const aclTensor *self, const aclTensor *tensor,
+                        const aclScalar *scalar, const aclTensor *out) {
     return finish(p, bind_pair(p, self, tensor, scalar, out));
 }
 
@@ -109,49 +116,65 @@ aclnnStatus aclnnStackGetWorkspaceSize(const aclTensorList *tensors, int64_t dim
 aclnnStatus aclnnAddGetWorkspaceSize(const aclTensor *self, const aclTensor *other,
                                      const aclScalar *alpha, aclTensor *out,
                                      uint64_t *workspaceSize, aclOpExecutor **executor) {
-    return add(PHASE(ADD), self, other, NULL, alpha, out);
+    return scaled_pair(PHASE(ADD), self, other, NULL, alpha, out);
 }
 
 aclnnStatus aclnnAddsGetWorkspaceSize(const aclTensor *self, const aclScalar *other,
                                       const aclScalar *alpha, aclTensor *out,
                                       uint64_t *workspaceSize, aclOpExecutor **executor) {
-    return add(PHASE(ADD), self, NULL, other, alpha, out);
+    return scaled_pair(PHASE(ADD), self, NULL, other, alpha, out);
 }
 
 aclnnStatus aclnnInplaceAddGetWorkspaceSize(const aclTensor *self, const aclTensor *other,
                                             const aclScalar *alpha, uint64_t *workspaceSize,
                                             aclOpExecutor **executor) {
-    return add(PHASE(ADD), self, other, NULL, alpha, self);
+    return scaled_pair(PHASE(ADD), self, other, NULL, alpha, self);
 }
 
 aclnnStatus aclnnInplaceAddsGetWorkspaceSize(const aclTensor *self, const aclScalar *other,
                                              const aclScalar *alpha, uint64_t *workspaceSize,
                                              aclOpExecutor **executor) {
-    return add(PHASE(ADD), self, NULL, other, alpha, self);
+    return scaled_pair(PHASE(ADD), self, NULL, other, alpha, self);
+}
+
+aclnnStatus aclnnSubGetWorkspaceSize(const aclTensor *self, const aclTensor *other,
+                                     const aclScalar *alpha, aclTensor *out,
+                                     uint64_t *workspaceSize, aclOpExecutor **executor) {
+    return scaled_pair(PHASE(SUB), self, other, NULL, alpha, out);
+}
+
+aclnnStatus aclnnMulGetWorkspaceSize(const aclTensor *self, const aclTensor *other, aclTensor *out,
+                                     uint64_t *workspaceSize, aclOpExecutor **executor) {
+    return pair(PHASE(MUL), self, other, NULL, out);
+}
+
+aclnnStatus aclnnDivGetWorkspaceSize(const aclTensor *self, const aclTensor *other, aclTensor *out,
+                                     uint64_t *workspaceSize, aclOpExecutor **executor) {
+    return pair(PHASE(DIV), self, other, NULL, out);
 }
 
 aclnnStatus aclnnLeTensorGetWorkspaceSize(const aclTensor *self, const aclTensor *other,
                                           aclTensor *out, uint64_t *workspaceSize,
                                           aclOpExecutor **executor) {
-    return less_equal(PHASE(LESS_EQUAL), self, other, NULL, out);
+    return pair(PHASE(LESS_EQUAL), self, other, NULL, out);
 }
 
 aclnnStatus aclnnLeScalarGetWorkspaceSize(const aclTensor *self, const aclScalar *other,
                                           aclTensor *out, uint64_t *workspaceSize,
                                           aclOpExecutor **executor) {
-    return less_equal(PHASE(LESS_EQUAL), self, NULL, other, out);
+    return pair(PHASE(LESS_EQUAL), self, NULL, other, out);
 }
 
 aclnnStatus aclnnInplaceLeTensorGetWorkspaceSize(const aclTensor *self, const aclTensor *other,
                                                  uint64_t *workspaceSize,
                                                  aclOpExecutor **executor) {
-    return less_equal(PHASE(LESS_EQUAL), self, other, NULL, self);
+    return pair(PHASE(LESS_EQUAL), self, other, NULL, self);
 }
 
 aclnnStatus aclnnInplaceLeScalarGetWorkspaceSize(const aclTensor *self, const aclScalar *other,
                                                  uint64_t *workspaceSize,
                                                  aclOpExecutor **executor) {
-    return less_equal(PHASE(LESS_EQUAL), self, NULL, other, self);
+    return pair(PHASE(LESS_EQUAL), self, NULL, other, self);
 }
 
 aclnnStatus aclnnNanToNumGetWorkspaceSize(const aclTensor *self, float nan, float posinf,
@@ -170,6 +193,9 @@ SECOND_PHASE(aclnnAdd)
 SECOND_PHASE(aclnnAdds)
 SECOND_PHASE(aclnnInplaceAdd)
 SECOND_PHASE(aclnnInplaceAdds)
+SECOND_PHASE(aclnnSub)
+SECOND_PHASE(aclnnMul)
+SECOND_PHASE(aclnnDiv)
 SECOND_PHASE(aclnnLeTensor)
 SECOND_PHASE(aclnnLeScalar)
 SECOND_PHASE(aclnnInplaceLeTensor)

@@ -8,7 +8,9 @@
 /* The dtype in which a tensor and a scalar operand combine. */
 tb_dtype tb_scalar_promote(tb_dtype tensor, const aclScalar *scalar);
 
-/* Add's alpha for operands of this dtype. Refuses one of a higher kind, or out of range. */
-bool tb_scalar_alpha(const aclScalar *alpha, tb_dtype dtype, tb_value *value, tb_error *error);
+/* Add's or Sub's alpha for operands of this dtype. Refuses one of a higher kind, or out of range.
+ */
+bool tb_scalar_alpha(const aclScalar *alpha, tb_dtype dtype, bool subtracts, tb_value *value,
+                     tb_error *error);
 
 #endif

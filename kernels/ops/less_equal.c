@@ -1,7 +1,6 @@
 /* LessEqual in one pass: compares, and packs the masks to bytes while they are in registers. */
 #include "kernels/ops/less_equal.h"
 
-#include "kernels/simd/arithmetic.h"
 #include "kernels/simd/map.h"
 
 INLINE vec step(tb_dtype dtype, const char *a, const char *b, const constants *k) {
@@ -15,14 +14,14 @@ INLINE void less_equal(tb_dtype dtype, operands x) {
 
 static void compute(tb_core *core, const tb_tile *tile) {
     (void)core;
-    SPECIALISE_DTYPE(tile->call->dtype, LESS_EQUAL_DTYPES, less_equal, operands_of(tile))
+    SPECIALISE_DTYPE(tile->call->dtype, TB_REALS, less_equal, operands_of(tile))
 }
 
 const tb_op OP(less_equal) = {
     .name = "less_equal",
     .summary = "self <= other, in one fused pass",
     .inputs = 2,
-    .dtypes = LESS_EQUAL_DTYPES,
+    .dtypes = TB_REALS,
     .infer = less_equal_infer,
     .reference = less_equal_reference,
     .compute = compute,

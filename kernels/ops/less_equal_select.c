@@ -24,7 +24,7 @@ const tb_op OP(less_equal_select) = {
     .name = "less_equal_select",
     .summary = "self <= other, from the vector steps Compare, Select and Cast",
     .inputs = 2,
-    .dtypes = LESS_EQUAL_DTYPES,
+    .dtypes = TB_REALS,
     .infer = less_equal_infer,
     .reference = less_equal_reference,
     .declare = declare,

@@ -10,8 +10,7 @@
 
 enum { FOR_NAN, FOR_POSINF, FOR_NEGINF };
 enum {
-    FLOATS = TB_SET(TB_F16) | TB_SET(TB_BF16) | TB_SET(TB_F32),
-    DTYPES = FLOATS | TB_SET(TB_I8) | TB_SET(TB_U8) | TB_SET(TB_I16) | TB_SET(TB_I32) |
+    DTYPES = TB_FLOATS | TB_SET(TB_I8) | TB_SET(TB_U8) | TB_SET(TB_I16) | TB_SET(TB_I32) |
              TB_SET(TB_I64) | TB_SET(TB_BOOL)
 };
 
@@ -19,15 +18,19 @@ enum {
  * numbers of the dtype, as in PyTorch and NumPy. */
 #define LARGEST DBL_MAX
 
-INLINE tb_value replacement(tb_dtype dtype, tb_value given) {
-    double largest = dtype == TB_F16 ? 65504 : dtype == TB_BF16 ? 0x1.fep127 : FLT_MAX;
-    return tb_real(fabs(given.re) == LARGEST ? copysign(largest, given.re) : given.re);
-}
-
 static tb_value reference(const tb_call *call, int64_t index) {
     tb_value x = tb_read(call, 0, index);
-    int which = isnan(x.re) ? FOR_NAN : x.re > 0 ? FOR_POSINF : FOR_NEGINF;
-    return isfinite(x.re) ? x : replacement(call->dtype, call->attrs[which]);
+    if (isfinite(x.re))
+        return x;
+    double given = call->attrs[isnan(x.re) ? FOR_NAN : x.re > 0 ? FOR_POSINF : FOR_NEGINF].re;
+    double largest = call->dtype == TB_F16 ? 65504 : call->dtype == TB_BF16 ? 0x1.fep127 : FLT_MAX;
+    return tb_real(fabs(given) == LARGEST ? copysign(largest, given) : given);
+}
+
+/* A default rounds to an infinity, whose bits are those of the largest finite number plus 1. */
+INLINE vec replacement(tb_dtype dtype, tb_value given) {
+    int size = tb_dtype_size(dtype);
+    return ON_INTEGERS(size, vec_of(dtype, given), -, vec_splat(size, fabs(given.re) == LARGEST));
 }
 
 /* On the bits, so that 16-bit floats need no conversion. */
@@ -46,7 +49,7 @@ INLINE vec step(tb_dtype dtype, const char *a, const char *b, const constants *k
 INLINE void replace(tb_dtype dtype, operands x, const tb_value *with) {
     constants k;
     UNROLLED_FOR (int i = FOR_NAN; i <= FOR_NEGINF; i++)
-        k.v[i] = vec_of(dtype, replacement(dtype, with[i]));
+        k.v[i] = replacement(dtype, with[i]);
     vec_map(same_dtype(step, dtype), x, k);
 }
 
@@ -54,8 +57,8 @@ static void compute(tb_core *core, const tb_tile *tile) {
     (void)core;
     tb_dtype dtype = tile->call->dtype;
     operands x = operands_of(tile);
-    if (FLOATS & TB_SET(dtype)) {
-        SPECIALISE_DTYPE(dtype, FLOATS, replace, x, tile->call->attrs)
+    if (TB_FLOATS & TB_SET(dtype)) {
+        SPECIALISE_DTYPE(dtype, TB_FLOATS, replace, x, tile->call->attrs)
     } else {
         PER_ISA(tb_copy)(x.out, x.a, x.count * tb_dtype_size(dtype), x.access);
     }

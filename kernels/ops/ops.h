@@ -11,7 +11,12 @@
     ROW(nan_to_num_inplace)                                                                        \
     ROW(less_equal)                                                                                \
     ROW(less_equal_select)                                                                         \
-    ROW(stack)
+    ROW(stack)                                                                                     \
+    ROW(sub)                                                                                       \
+    ROW(mul)                                                                                       \
+    ROW(div)                                                                                       \
+    ROW(cast)                                                                                      \
+    ROW(transpose)
 
 #define OP(name) PER_ISA(tb_op_##name)
 #define DECLARE_OP(name) extern const tb_op OP(name);

@@ -46,10 +46,21 @@ static bool infer(const tb_call *call, tb_tensor *result, tb_error *error) {
     return true;
 }
 
+/* Takes the index apart by the output's shape. The new axis names the input. */
 static tb_value reference(const tb_call *call, int64_t index) {
-    int64_t run = run_length(call), turn = index / run;
-    return tb_read(call, (int)(turn % call->input_count),
-                   turn / call->input_count * run + index % run);
+    const tb_tensor *out = &call->out;
+    int64_t axis = (call->attrs[DIM].i + out->rank) % out->rank, input = 0, within = 0, scale = 1;
+    for (int d = out->rank - 1; d >= 0; d--) {
+        int64_t position = d ? index % out->shape[d] : index;
+        index = d ? index / out->shape[d] : 0;
+        if (d == axis) {
+            input = position;
+        } else {
+            within += position * scale;
+            scale *= out->shape[d];
+        }
+    }
+    return tb_read(call, (int)input, within);
 }
 
 /* Lists the inputs in the order in which the tile meets them. */

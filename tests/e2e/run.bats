@@ -75,7 +75,7 @@ write_sum() {
         --golden short.bin --out sum.bin
     refused "a.bin has 4000 bytes, but f16 [1000] needs 2000" \
         run --op add --dtype f16 --shape 1000 --in a.bin,b.bin
-    refused "'mul' is unknown; allowed: add," run --op mul --dtype f32 --shape 1000 --in a.bin
+    refused "'pow' is unknown; allowed: add," run --op pow --dtype f32 --shape 1000 --in a.bin
     refused "add takes 2 inputs, not 3" "${given[@]}" --in a.bin
     refused "--shape is missing" run --op add --dtype f32 --in a.bin,b.bin
     refused "--dtype has 3 values, but --in names 2" "${given[@]}" --dtype f32,f32

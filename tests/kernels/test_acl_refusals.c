@@ -151,10 +151,8 @@ static void dtypes(void **state) {
         aclDataType self, other, out;
         const char *text;
     } cases[] = {
-        {ADD, ACL_UINT16, ACL_UINT16, ACL_UINT16, "self has the unsupported dtype u16"},
-        {ADD, ACL_INT64, ACL_UINT32, ACL_INT64, "other has the unsupported dtype u32"},
-        {ADDS, ACL_UINT64, ACL_FLOAT, ACL_FLOAT, "self has the unsupported dtype u64"},
-        {ADD, ACL_INT32, ACL_INT32, ACL_UINT32, "out has the unsupported dtype u32"},
+        {ADD, ACL_INT64, ACL_UINT32, ACL_INT64, "i64 and u32 have no promotion"},
+        {LE_TENSOR, ACL_FLOAT, ACL_COMPLEX128, ACL_BOOL, "other has the unsupported dtype c128"},
         {LE_TENSOR, ACL_COMPLEX64, ACL_FLOAT, ACL_BOOL, "self has the unsupported dtype c64"},
         {LE_TENSOR, ACL_FLOAT, ACL_FLOAT, ACL_COMPLEX64, "out has the unsupported dtype c64"},
         {NAN_TO_NUM, ACL_DOUBLE, ACL_DOUBLE, ACL_DOUBLE, "self has the unsupported dtype f64"},

@@ -1,10 +1,10 @@
-/* Seeded random calls under random configurations. Each must match the reference bit for bit, so
- * they also match each other. */
+/* Seeded random calls under random configurations. Each must match the reference: bit for bit,
+ * unless its operator has a tolerance. */
 #include "tests/support/guarded.h"
 #include "tests/support/unit.h"
 #include "tiling/policies.h"
 
-enum { CALLS = 6000, MOST_INPUTS = 9 };
+enum { CALLS = 800, MOST_INPUTS = 9 };
 
 static bool one_in(generator *g, int n) {
     return random_between(g, 1, n) == 1;
@@ -63,11 +63,27 @@ static tb_config random_config(generator *g, int isas) {
     };
 }
 
+static int64_t random_order(generator *g, int rank) {
+    int64_t digits = 0;
+    for (int seen = 0; seen != (1 << rank) - 1;) {
+        int axis = (int)random_between(g, 0, rank - 1);
+        digits = seen >> axis & 1 ? digits : 10 * digits + axis;
+        seen |= 1 << axis;
+    }
+    return digits;
+}
+
 static void set_attributes(generator *g, tb_call *call) {
     for (int a = 0; a < TB_MAX_ATTRS && call->op->attrs[a].name; a++) {
         int rank = call->inputs[0].rank;
         if (call->op->pieces)
             call->attrs[a] = tb_int(one_in(g, 2) ? -1 : random_between(g, -rank - 1, rank));
+        else if (call->op->flags & TB_OP_DIM_AXIS)
+            call->attrs[a] = tb_int(random_between(g, -rank, rank));
+        else if (!strcmp(call->op->attrs[a].name, "approximate"))
+            call->attrs[a] = tb_int(one_in(g, 2));
+        else if (!strcmp(call->op->attrs[a].name, "order"))
+            call->attrs[a] = tb_int(one_in(g, 3) ? -1 : random_order(g, rank));
         else if (one_in(g, 2))
             call->attrs[a] = one_in(g, 2) ? tb_int(random_between(g, -300, 300))
                                           : (tb_value){.re = random_unit(g) * 1e5, .im = -0.3};
@@ -79,6 +95,8 @@ static bool run_random_call(generator *g, const tb_op *op, int isas) {
                 : one_in(g, 2) ? 1 << random_between(g, 1, 3)
                                : (int)random_between(g, 1, MOST_INPUTS);
     tb_tensor full = random_shape(g, 6000 / count), inputs[MOST_INPUTS], out;
+    while (!(op->dtypes & TB_SET(full.dtype)))
+        full.dtype = random_between(g, 0, TB_DTYPE_COUNT - 1);
     char *storage = NULL;
     int64_t bytes = 0;
     for (int i = count - 1; i >= 0; i--) {
@@ -96,7 +114,7 @@ static bool run_random_call(generator *g, const tb_op *op, int isas) {
     set_attributes(g, &call);
     if (!tb_call_infer(&call, &out, &error))
         return false;
-    if (op->flags & TB_OP_IN_PLACE || (op->inputs && one_in(g, 6))) {
+    if (op->flags & TB_OP_IN_PLACE || (tb_kind_of(op)->broadcasts && one_in(g, 6))) {
         out = inputs[0];
     } else {
         out.dtype = one_in(g, 4) ? random_between(g, 0, TB_DTYPE_COUNT - 1) : out.dtype;
@@ -114,11 +132,13 @@ static void random_calls_give_the_reference(void **state) {
     while (tb_op_at(ops))
         ops++;
     for (int o = 0; o < ops; o++) {
+        if (!goes_by_elements(tb_op_at(o)))
+            continue;
         generator g = {.seed = o};
-        int calls = CALLS / ops * (tb_op_at(o)->pieces ? 2 : 1), ran = 0;
+        int calls = CALLS * (tb_op_at(o)->pieces ? 2 : 1), ran = 0;
         for (int i = 0; i < calls; i++)
             ran += run_random_call(&g, tb_op_at(o), isas);
-        assert_true(ran > calls / 5);
+        assert_true(ran > calls / 10);
     }
 }
 

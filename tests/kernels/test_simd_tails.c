@@ -5,6 +5,7 @@
 
 static void run_length(const tb_op *op, tb_dtype dtype, const tb_isa *isa, int64_t length) {
     generator g = {.seed = length};
+    length *= op->flags & TB_OP_DIM_AXIS ? 2 : 1; /* swiglu halves it */
     tb_tensor inputs[4], out;
     int count = op->inputs ? op->inputs : 4;
     bool at_end = length % 4 != 3;
@@ -18,6 +19,7 @@ static void run_length(const tb_op *op, tb_dtype dtype, const tb_isa *isa, int64
     tb_call_init(&call, op, inputs, count);
     if (!op->inputs)
         call.attrs[0] = tb_int(-1);
+    call.out.dtype = (dtype + length) % TB_DTYPE_COUNT; /* for cast */
     assert_true(tb_call_infer(&call, &out, &error));
     int64_t bytes = tb_elements(&out) * tb_dtype_size(out.dtype);
     out.data = op->flags & TB_OP_IN_PLACE ? inputs[0].data : guarded(count, bytes, at_end);
@@ -38,7 +40,7 @@ static void run_length(const tb_op *op, tb_dtype dtype, const tb_isa *isa, int64
 }
 
 static void run_lengths(const tb_op *op, tb_dtype dtype, const tb_isa *isa) {
-    for (int64_t length = 0; length <= 136; length++)
+    for (int64_t length = 0; length <= 4 * 64 / tb_max(tb_dtype_size(dtype), 2) + 8; length++)
         run_length(op, dtype, isa, length);
     /* Long enough for the loop that takes several parts side by side. */
     run_length(op, dtype, isa, (50 << 10) / tb_dtype_size(dtype) + 5);
@@ -51,7 +53,7 @@ static void every_length_gives_the_reference(void **state) {
     for (int i = 0; (isa = tb_isa_at(i)); i++)
         for (int o = 0; isa->supported() && (op = tb_op_at(o)); o++)
             for (tb_dtype dtype = 0; dtype < TB_MASK; dtype++)
-                if (op->dtypes & TB_SET(dtype))
+                if (op->dtypes & TB_SET(dtype) && goes_by_elements(op))
                     run_lengths(op, dtype, isa);
 }
 

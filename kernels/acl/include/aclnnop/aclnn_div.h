@@ -1,0 +1,20 @@
+/* self / other, broadcast. */
+#ifndef TILEBENCH_ACLNN_DIV_H
+#define TILEBENCH_ACLNN_DIV_H
+
+#include "acl/acl.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+ACL_API aclnnStatus aclnnDivGetWorkspaceSize(const aclTensor *self, const aclTensor *other,
+                                             aclTensor *out, uint64_t *workspaceSize,
+                                             aclOpExecutor **executor);
+ACL_API aclnnStatus aclnnDiv(void *workspace, uint64_t workspaceSize, aclOpExecutor *executor,
+                             aclrtStream stream);
+
+#ifdef __cplusplus
+}
+#endif
+#endif
