@@ -67,23 +67,25 @@ typedef struct {
     double ns;
 } core_time;
 
+static void add_tiles(core_time *core, stages tile, double count, int buffers) {
+    double period = period_ns(tile, buffers);
+    if (core->ns == 0) /* the first tile has nothing to overlap with */
+        core->ns = tile.in + tile.vector + tile.out - period;
+    core->ns += count * period;
+    core->sum.in += count * tile.in;
+    core->sum.vector += count * tile.vector;
+    core->sum.out += count * tile.out;
+    core->sum.latency += count * tile.latency;
+}
+
 static core_time time_share(const tb_footprint *footprint, const tb_target *target, int buffers,
                             const tb_share *share) {
     const tb_tiles parts[] = {tb_full_tiles(share), tb_tail_tile(share)};
     core_time core = {0};
-    for (int part = 0; part < 2; part++) {
-        if (!parts[part].count)
-            continue;
-        stages tile = tile_stages(footprint, target, parts[part]);
-        double count = (double)parts[part].count, period = period_ns(tile, buffers);
-        if (core.ns == 0) /* the first tile has nothing to overlap with */
-            core.ns = tile.in + tile.vector + tile.out - period;
-        core.ns += count * period;
-        core.sum.in += count * tile.in;
-        core.sum.vector += count * tile.vector;
-        core.sum.out += count * tile.out;
-        core.sum.latency += count * tile.latency;
-    }
+    for (int part = 0; part < 2; part++)
+        if (parts[part].count)
+            add_tiles(&core, tile_stages(footprint, target, parts[part]), (double)parts[part].count,
+                      buffers);
     return core;
 }
 
@@ -135,8 +137,29 @@ tb_estimate tb_share_estimate(const tb_footprint *footprint, const tb_target *ta
     return combine(footprint, target, cores, time_share(footprint, target, buffers, share));
 }
 
+/* A barrier is taken to cost as much as a launch on one core. */
+tb_estimate tb_batches_estimate(const tb_footprint *footprint, const tb_target *target, int buffers,
+                                int cores, int barriers, const tb_batch *batches, int count) {
+    const tb_timing *timing = target->timing;
+    core_time core = {0};
+    for (const tb_batch *b = batches; b < batches + count; b++) {
+        double penalty = 1 + timing->unaligned_cost * b->unaligned;
+        stages tile = {
+            .in = penalty * copies_ns(timing->in, b->copies[TB_SLOT_IN], b->bytes[TB_SLOT_IN]),
+            .vector = 1000 * (HANDOVER_CYCLES + b->repeats) / target->mhz,
+            .out = penalty * copies_ns(timing->out, b->copies[TB_SLOT_OUT], b->bytes[TB_SLOT_OUT]),
+            .latency = penalty * b->copies[TB_SLOT_IN] * timing->in->latency_ns,
+        };
+        add_tiles(&core, tile, b->tiles, buffers);
+    }
+    core.ns += barriers * 1000 * LAUNCH_ONE_CORE_US;
+    return combine(footprint, target, cores, core);
+}
+
 tb_estimate tb_plan_estimate(const tb_footprint *footprint, const tb_tiling *tiling,
                              const tb_plan *plan) {
+    if (plan->columns)
+        return tb_row_plan_estimate(footprint, tiling, plan);
     core_time slowest = {0};
     int64_t burst = tb_burst_elements(footprint, tiling->target);
     for (int i = 0; i < plan->cores; i += tb_alike_cores(footprint, plan, i, burst)) {

@@ -25,4 +25,23 @@ tb_estimate tb_plan_estimate(const tb_footprint *footprint, const tb_tiling *til
 tb_estimate tb_share_estimate(const tb_footprint *footprint, const tb_target *target, int buffers,
                               int cores, const tb_share *share);
 
+/* The same two for rows, of which `split` cores share each. */
+tb_estimate tb_row_plan_estimate(const tb_footprint *footprint, const tb_tiling *tiling,
+                                 const tb_plan *plan);
+tb_estimate tb_row_share_estimate(const tb_footprint *footprint, const tb_target *target,
+                                  int buffers, int cores, int split, const tb_share *rows,
+                                  const tb_share *columns);
+
+/* Tiles that each take the same work. */
+typedef struct {
+    double tiles;
+    double copies[2], bytes[2]; /* of one tile, by TB_SLOT_IN and TB_SLOT_OUT */
+    double unaligned;           /* the share of the copies that start off a burst */
+    double repeats;             /* of vector instructions, for one tile */
+} tb_batch;
+
+/* The estimate for `cores` cores, of which the slowest does these batches in turn. */
+tb_estimate tb_batches_estimate(const tb_footprint *footprint, const tb_target *target, int buffers,
+                                int cores, int barriers, const tb_batch *batches, int count);
+
 #endif

@@ -1,6 +1,7 @@
 #include "tiling/count.h"
 
 #include "tiling/progression.h"
+#include "tiling/rows/rows.h"
 
 /* The copies that fill one input queue: one from each source that a tile touches. */
 static int64_t pieces_of(const tb_footprint *footprint, tb_tiles tiles) {
@@ -37,14 +38,25 @@ int tb_alike_cores(const tb_footprint *footprint, const tb_plan *plan, int first
     return (int)(b - a);
 }
 
+void tb_finish_counts(tb_counts *counts, const tb_footprint *footprint, const tb_target *target,
+                      int64_t most_elements) {
+    counts->imbalance =
+        (double)most_elements * counts->cores_used / (double)footprint->elements - 1;
+    counts->ub_use = (double)counts->ub_bytes / (double)target->ub_bytes;
+    if (counts->copies)
+        counts->copy_bytes = (counts->moved_bytes + counts->copies / 2) / counts->copies;
+}
+
 tb_counts tb_plan_count(const tb_footprint *footprint, const tb_tiling *tiling,
                         const tb_plan *plan) {
     const tb_target *target = tiling->target;
     tb_counts counts = {.cores_used = plan->cores, .cores_idle = tiling->cores - plan->cores};
     if (!plan->cores)
         return counts;
+    if (plan->columns)
+        return tb_row_plan_count(footprint, tiling, plan);
 
-    int64_t longest = 0, copied = 0;
+    int64_t longest = 0;
     for (int core = 0, alike; core < plan->cores; core += alike) {
         const tb_share *share = &plan->shares[core];
         alike = tb_alike_cores(footprint, plan, core, 1);
@@ -58,15 +70,13 @@ tb_counts tb_plan_count(const tb_footprint *footprint, const tb_tiling *tiling,
                 int64_t padding = -traffic.tile_bytes & (target->block_bytes - 1);
                 counts.copies += alike * traffic.copies;
                 counts.padding_bytes += tiles * padding;
-                copied += tiles * traffic.tile_bytes;
+                counts.moved_bytes += tiles * traffic.tile_bytes;
             }
         }
     }
     int64_t tile = tb_plan_tile(plan);
-    counts.imbalance = (double)longest * plan->cores / (double)footprint->elements - 1;
     counts.tile_bytes = tile * footprint->widest;
     counts.ub_bytes = tb_ub_bytes(footprint, target, tile, tiling->buffers);
-    counts.ub_use = (double)counts.ub_bytes / (double)target->ub_bytes;
-    counts.copy_bytes = counts.copies ? (copied + counts.copies / 2) / counts.copies : 0;
+    tb_finish_counts(&counts, footprint, target, longest);
     return counts;
 }

@@ -19,6 +19,10 @@ typedef struct {
 /* How many of the share's elements lie before this one. */
 int64_t tb_owned_before(const tb_share *share, int64_t element);
 
+static inline bool tb_owns(const tb_share *share, int64_t element) {
+    return tb_owned_before(share, element + 1) > tb_owned_before(share, element);
+}
+
 /* A proof in one pass for the usual plans, whose cores follow one another or take turns: every
  * element has one owner, and nothing lies past the end. False proves nothing. */
 bool tb_covers_in_order(const tb_plan *plan, int64_t elements);

@@ -2,16 +2,12 @@
 
 #include <inttypes.h>
 
-static int buffers_of(const tb_slot *slot, int buffers) {
-    return slot->kind == TB_SLOT_TEMP ? 1 : buffers;
-}
-
 int64_t tb_ub_bytes(const tb_footprint *footprint, const tb_target *target, int64_t tile,
                     int buffers) {
     int64_t bytes = 0;
     for (int i = 0; i < footprint->slot_count; i++) {
         const tb_slot *slot = &footprint->slots[i];
-        bytes += buffers_of(slot, buffers) * tb_slot_bytes(slot, tile, target->block_bytes);
+        bytes += tb_slot_buffers(slot, buffers) * tb_slot_bytes(slot, tile, target->block_bytes);
     }
     return bytes;
 }
@@ -22,9 +18,9 @@ int64_t tb_max_tile(const tb_footprint *footprint, const tb_target *target, int 
     for (int i = 0; i < footprint->slot_count; i++) {
         const tb_slot *slot = &footprint->slots[i];
         if (slot->bytes) {
-            room -= buffers_of(slot, buffers) * tb_slot_bytes(slot, 0, target->block_bytes);
+            room -= tb_slot_buffers(slot, buffers) * tb_slot_bytes(slot, 0, target->block_bytes);
         } else {
-            bits += buffers_of(slot, buffers) * slot->bits;
+            bits += tb_slot_buffers(slot, buffers) * slot->bits;
             exact &= !(slot->bits & (8 * footprint->narrowest - 1));
         }
     }

@@ -12,18 +12,34 @@ enum { TB_MAX_SLOTS = 16 };
 
 typedef enum { TB_SLOT_IN, TB_SLOT_OUT, TB_SLOT_TEMP } tb_slot_kind;
 
+/* What a buffer of a row operator has an element for. */
+typedef enum { TB_EACH_ELEMENT, TB_EACH_COLUMN, TB_EACH_ROW } tb_slot_span;
+
 /* A queue, which has one buffer or two, or a temporary, which has one. */
 typedef struct {
     tb_slot_kind kind;
     int bits;      /* per element of the tile */
     int64_t bytes; /* a fixed size, which then counts in place of `bits`; or 0 */
+    tb_slot_span spans;
+    bool late; /* an input that a scan does not read */
 } tb_slot;
+
+/* The first input of a row operator, as rows. For any other operator, `columns` is 0. */
+typedef struct {
+    int64_t count, columns;
+    int64_t side_by_side; /* rows whose elements are neighbours in memory; 1 if columns are */
+    int64_t step;         /* between the row-major indices of a row's elements */
+    /* The narrowest output with an element for each of the input's, and with one for each row; 0
+     * where there is none. */
+    int element_bytes, value_bytes;
+    int state_bytes; /* that sum up part of a row; 0 if the operator takes only whole rows */
+} tb_row_shape;
 
 /* What a workload may need of a vector unit, and a target may lack. */
 enum { TB_F64_UNIT = 1, TB_COMPLEX_UNIT = 2, TB_INT64_CASTS = 4, TB_INT64_ARITHMETIC = 8 };
 
 typedef struct tb_footprint {
-    int64_t elements;      /* of the output */
+    int64_t elements;      /* of the output; for a row operator, of its first input */
     int widest, narrowest; /* bytes per element, over the operands */
     int slot_count;
     tb_slot slots[TB_MAX_SLOTS];
@@ -40,7 +56,12 @@ typedef struct tb_footprint {
      * `source_run` elements. That is 1 and `elements` for an elementwise operator. */
     int64_t sources, source_run;
     int vector_steps; /* vector instructions that an element goes through on an NPU */
+    tb_row_shape rows;
 } tb_footprint;
+
+static inline int tb_slot_buffers(const tb_slot *slot, int buffers) {
+    return slot->kind == TB_SLOT_TEMP ? 1 : buffers;
+}
 
 /* The size of one buffer of the slot, in whole blocks. */
 static inline int64_t tb_slot_bytes(const tb_slot *slot, int64_t tile, int block_bytes) {

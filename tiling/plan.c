@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "tiling/check.h"
+#include "tiling/rows/rows.h"
 
 void tb_plan_add(tb_plan *plan, int64_t start, int64_t length, int64_t tile, int64_t step) {
     if (!length)
@@ -21,29 +22,24 @@ int64_t tb_plan_tile(const tb_plan *plan) {
     return tile;
 }
 
-/* Turns the bytes that the user asked for into the request's tile. */
-static bool request_tile(tb_request *request, int64_t bytes, tb_error *why_not) {
-    if (bytes == TB_TILE_MAX) {
-        request->tile = request->max_tile;
+/* Whether the target can copy a tile of the bytes that the user asked for. */
+static bool is_whole(const tb_request *request, int64_t bytes, tb_error *why_not) {
+    if (bytes == TB_TILE_MAX)
         return true;
-    }
     if (bytes < 0 || bytes % request->widest)
         return tb_fail(why_not, "a tile of %" PRId64 " bytes is not whole elements of %d bytes",
                        bytes, request->widest);
-    request->tile = bytes / request->widest;
-    if (!request->target->partial_blocks && request->tile % request->block)
+    if (!request->target->partial_blocks && bytes / request->widest % request->block)
         return tb_fail(why_not,
                        "a tile of %" PRId64 " bytes is not a multiple of %" PRId64
                        ", and %s copies only whole blocks",
                        bytes, request->block * request->widest, request->target->name);
-    return tb_fits_ub(request->footprint, request->target, request->tile, request->buffers,
-                      why_not);
+    return true;
 }
 
-/* Whatever the policy does to the plan's fields, its shares are safe to read afterwards. */
-static bool ask_policy(const tb_policy *policy, const tb_request *request, tb_plan *plan,
-                       tb_error *why_not) {
-    tb_share *shares = plan->shares;
+bool tb_ask_policy(const tb_policy *policy, const tb_request *request, tb_plan *plan,
+                   tb_error *why_not) {
+    tb_share *shares = plan->shares, *columns = plan->columns;
     int room = plan->room;
     why_not->message[0] = '\0';
     bool feasible = policy->plan(request, plan, why_not);
@@ -52,25 +48,39 @@ static bool ask_policy(const tb_policy *policy, const tb_request *request, tb_pl
         memmove(shares, plan->shares, cores * sizeof *shares);
     plan->excess += tb_max(plan->cores, room) - room;
     plan->shares = shares;
+    plan->columns = columns;
     plan->room = room;
-    plan->cores = feasible ? cores : 0;
+    plan->cores = cores;
     if (!feasible && !why_not->message[0])
-        return tb_fail(why_not, "%s gave no reason", policy->name);
-    /* Otherwise a point would be timed under the name of a tile that it does not use. */
-    if (request->tile != TB_TILE_AUTO && tb_plan_tile(plan) > request->tile) {
-        int64_t chosen = tb_plan_tile(plan);
-        plan->cores = 0;
-        return tb_fail(why_not,
-                       "%s does not honour a tile of %" PRId64 " elements: it chose %" PRId64,
-                       policy->name, request->tile, chosen);
-    }
-    /* A policy deals out blocks of the output, and is not at fault for the inputs'. */
-    if (!request->target->partial_blocks &&
-        !tb_fits_sources(request->footprint, request->target, plan, why_not)) {
-        plan->cores = 0;
-        return false;
-    }
+        tb_fail(why_not, "%s gave no reason", policy->name);
     return feasible;
+}
+
+/* Otherwise a point would be timed under the name of a tile that it does not use. */
+bool tb_honours_tile(const tb_policy *policy, const tb_request *request, const tb_plan *plan,
+                     tb_error *why_not) {
+    return request->tile == TB_TILE_AUTO || tb_plan_tile(plan) <= request->tile ||
+           tb_fail(why_not, "%s does not honour a tile of %" PRId64 " %s: it chose %" PRId64,
+                   policy->name, request->tile, request->columns ? "rows" : "elements",
+                   tb_plan_tile(plan));
+}
+
+static bool plan_elements(tb_request *request, const tb_tiling *tiling, tb_plan *plan,
+                          tb_error *why_not) {
+    const tb_footprint *footprint = request->footprint;
+    const tb_target *target = request->target;
+    request->max_tile = tb_max_tile(footprint, target, tiling->buffers);
+    if (!request->max_tile) /* then not one block fits, and this says by how much */
+        return tb_fits_ub(footprint, target, request->block, tiling->buffers, why_not);
+    request->tile = tiling->tile_bytes == TB_TILE_MAX ? request->max_tile
+                                                      : tiling->tile_bytes / request->widest;
+    if (request->tile && !tb_fits_ub(footprint, target, request->tile, tiling->buffers, why_not))
+        return false;
+    /* A policy deals out blocks of the output, and is not at fault for the inputs'. */
+    return !request->elements ||
+           (tb_ask_policy(tiling->policy, request, plan, why_not) &&
+            tb_honours_tile(tiling->policy, request, plan, why_not) &&
+            (target->partial_blocks || tb_fits_sources(footprint, target, plan, why_not)));
 }
 
 bool tb_plan_make(const tb_footprint *footprint, const tb_tiling *tiling, tb_plan *plan,
@@ -97,13 +107,14 @@ bool tb_plan_make(const tb_footprint *footprint, const tb_tiling *tiling, tb_pla
         .cores = tiling->cores,
         .buffers = tiling->buffers,
         .tile = TB_TILE_AUTO,
-        .max_tile = tb_max_tile(footprint, target, tiling->buffers),
         .direct = tiling->path == TB_PATH_DIRECT,
         .footprint = footprint,
     };
-    if (!request.max_tile) /* then not one block fits, and this says by how much */
-        return tb_fits_ub(footprint, target, request.block, tiling->buffers, why_not);
-    if (tiling->tile_bytes != TB_TILE_AUTO && !request_tile(&request, tiling->tile_bytes, why_not))
+    if (tiling->tile_bytes && !is_whole(&request, tiling->tile_bytes, why_not))
         return false;
-    return !request.elements || ask_policy(tiling->policy, &request, plan, why_not);
+    if ((footprint->rows.columns ? tb_row_plan_make : plan_elements)(&request, tiling, plan,
+                                                                     why_not))
+        return true;
+    plan->cores = 0;
+    return false;
 }

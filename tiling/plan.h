@@ -13,12 +13,23 @@ typedef struct {
     int64_t tile_bytes; /* of the widest operand, or TB_TILE_AUTO or TB_TILE_MAX */
     int cores, buffers;
     tb_path path;
+    int split; /* cores that share a row, or 0 to leave that to the policy */
 } tb_tiling;
 
-/* Runs the policy. plan->shares must have room for tiling->cores. False means infeasible, and
- * `why_not` has the numbers. The plan is not checked: see check.h. Allocates nothing. */
+/* A row plan has two shares for each core. */
+enum { TB_SHARES_PER_CORE = 2, TB_MAX_SHARES = TB_SHARES_PER_CORE * TB_MAX_CORES };
+
+/* Runs the policy. plan->shares must have room for TB_SHARES_PER_CORE * tiling->cores. False means
+ * infeasible, and `why_not` has the numbers. The plan is not checked: see check.h. Allocates
+ * nothing. */
 bool tb_plan_make(const tb_footprint *footprint, const tb_tiling *tiling, tb_plan *plan,
                   tb_error *why_not);
+
+/* For planners: runs the policy, and leaves a plan that is safe to read whatever it did. */
+bool tb_ask_policy(const tb_policy *policy, const tb_request *request, tb_plan *plan,
+                   tb_error *why_not);
+bool tb_honours_tile(const tb_policy *policy, const tb_request *request, const tb_plan *plan,
+                     tb_error *why_not);
 
 /* The longest tile of any core, in elements. It sizes the buffers. */
 int64_t tb_plan_tile(const tb_plan *plan);
@@ -34,7 +45,13 @@ typedef struct {
     int64_t copies;        /* between global memory and the UB */
     int64_t copy_bytes;    /* their mean size */
     int64_t padding_bytes; /* that round short copies up to whole blocks */
+    int64_t moved_bytes;   /* by all copies, so what is read twice counts twice */
+    int split, passes;     /* of a row plan: cores that share a row, and times that it is read */
 } tb_counts;
+
+/* For planners: the figures that follow from the others and from the most that a core takes. */
+void tb_finish_counts(tb_counts *counts, const tb_footprint *footprint, const tb_target *target,
+                      int64_t most_elements);
 
 tb_counts tb_plan_count(const tb_footprint *footprint, const tb_tiling *tiling,
                         const tb_plan *plan);

@@ -69,6 +69,7 @@ int tb_call_buffers(const tb_call *call, tb_buffer *buffers);
 
 /* What tiling needs to know of a bound call. */
 static inline void tb_call_footprint(const tb_call *call, tb_footprint *footprint) {
+    footprint->rows.columns = 0;
     tb_kind_of(call->op)->footprint(call, footprint, NULL);
 }
 

@@ -50,5 +50,5 @@ void tb_count_footprint(const tb_call *call, tb_footprint *footprint, tb_view *v
     footprint->slot_count = tb_call_buffers(call, buffers);
     for (int i = 0; i < footprint->slot_count; i++)
         footprint->slots[i] = (tb_slot){kinds[buffers[i].position], tb_dtype_bits(buffers[i].dtype),
-                                        buffers[i].bytes};
+                                        .bytes = buffers[i].bytes};
 }

@@ -70,7 +70,7 @@ tb_job *tb_job_create(const tb_call *call, const tb_config *config, tb_error *wh
     bool lowers = tb_kind_of(call->op)->views_of;
     size_t views = (size_t)(lowers ? TB_MAX_INPUTS : call->input_count) + 1;
     size_t bytes = sizeof(tb_job) + views * sizeof(tb_view) +
-                   tb_max(config->tiling.cores, 0) * sizeof(tb_share);
+                   TB_SHARES_PER_CORE * tb_max(config->tiling.cores, 0) * sizeof(tb_share);
     tb_job *job = allocate_job(bytes + lowers * sizeof(tb_lowered));
     if (!job) {
         tb_fail(why_not, "out of memory");
@@ -86,6 +86,7 @@ tb_job *tb_job_create(const tb_call *call, const tb_config *config, tb_error *wh
     job->inputs = (tb_view *)(job + 1);
     job->out = job->inputs + call->input_count;
     job->plan.shares = (tb_share *)(job->out + 1);
+    job->footprint.rows.columns = 0;
     tb_kind_of(call->op)->footprint(call, &job->footprint, job->inputs);
     if (!tb_plan_make(&job->footprint, &config->tiling, &job->plan, why_not)) {
         free(job);

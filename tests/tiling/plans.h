@@ -40,8 +40,8 @@ static inline tb_footprint elementwise(int64_t n, int inputs, int size, int out_
         .vector_steps = 1,
     };
     while (f.slot_count < inputs)
-        f.slots[f.slot_count++] = (tb_slot){TB_SLOT_IN, 8 * size, 0};
-    f.slots[f.slot_count++] = (tb_slot){TB_SLOT_OUT, 8 * out_size, 0};
+        f.slots[f.slot_count++] = (tb_slot){TB_SLOT_IN, .bits = 8 * size};
+    f.slots[f.slot_count++] = (tb_slot){TB_SLOT_OUT, .bits = 8 * out_size};
     return f;
 }
 
@@ -56,12 +56,12 @@ static inline tb_tiling tiling_of(const char *target, const char *policy, int co
                        tile_bytes,
                        cores,
                        buffers,
-                       TB_PATH_STAGED};
+                       .path = TB_PATH_STAGED};
 }
 
 /* An empty plan with room for any number of cores. It lasts until the next call. */
 static inline tb_plan empty_plan(void) {
-    static tb_share shares[TB_MAX_CORES];
+    static tb_share shares[TB_MAX_SHARES];
     return (tb_plan){.shares = shares};
 }
 

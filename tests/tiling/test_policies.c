@@ -76,7 +76,8 @@ static tb_footprint random_footprint(generator *g) {
     tb_footprint f =
         elementwise(n, random_between(g, 1, 2), size, random_between(g, 0, 1) ? size : 1);
     if (random_between(g, 0, 1))
-        f.slots[f.slot_count++] = (tb_slot){TB_SLOT_TEMP, 1, random_between(g, 0, 1) * 100};
+        f.slots[f.slot_count++] =
+            (tb_slot){TB_SLOT_TEMP, 1, .bytes = random_between(g, 0, 1) * 100};
     return f;
 }
 
@@ -97,7 +98,7 @@ static void every_policy_is_sound_on_every_target(void **state) {
                             tiles[random_between(&g, 0, 3)],
                             random_between(&g, 1, chip ? chip->cores : 100),
                             random_between(&g, 1, 2),
-                            random_between(&g, TB_PATH_STAGED, TB_PATH_DIRECT)};
+                            .path = random_between(&g, TB_PATH_STAGED, TB_PATH_DIRECT)};
         tb_plan plan = empty_plan();
         tb_fault fault;
         if (!tb_plan_make(&f, &tiling, &plan, &fault.detail))
@@ -202,9 +203,9 @@ static void a_buggy_policy_stays_within_its_shares(void **state) {
         tb_share shares[3] = {[2] = {.start = 77}};
         tb_plan plan = {.shares = shares};
         tb_fault fault;
-        assert_true(tb_plan_make(&f,
-                                 &(tb_tiling){&test_host, &policies[i], 0, 2, 2, TB_PATH_STAGED},
-                                 &plan, &fault.detail));
+        assert_true(tb_plan_make(
+            &f, &(tb_tiling){&test_host, &policies[i], 0, 2, 2, .path = TB_PATH_STAGED}, &plan,
+            &fault.detail));
         assert_ptr_equal(plan.shares, shares);
         assert_int_equal(plan.cores, 2);
         assert_int_equal(shares[2].start, 77);
@@ -213,7 +214,7 @@ static void a_buggy_policy_stays_within_its_shares(void **state) {
         assert_contains(fault.detail.message, "5000 cores, and the request has 2");
     }
     const tb_policy silent = {"silent", "", refuse_silently};
-    expect_infeasible(f, (tb_tiling){&test_host, &silent, 0, 2, 2, TB_PATH_STAGED},
+    expect_infeasible(f, (tb_tiling){&test_host, &silent, 0, 2, 2, .path = TB_PATH_STAGED},
                       "silent gave no reason");
 }
 
@@ -226,7 +227,8 @@ static bool fill_the_ub(const tb_request *request, tb_plan *plan, tb_error *why_
 static void a_policy_may_not_exceed_the_requested_tile(void **state) {
     (void)state;
     const tb_policy deaf = {"deaf", "", fill_the_ub};
-    expect_infeasible(add_of(5000, F16), (tb_tiling){&test_host, &deaf, 256, 2, 2, TB_PATH_STAGED},
+    expect_infeasible(add_of(5000, F16),
+                      (tb_tiling){&test_host, &deaf, 256, 2, 2, .path = TB_PATH_STAGED},
                       "deaf does not honour a tile of 128 elements");
 }
 

@@ -9,17 +9,21 @@ static bool passes_through_ub(const tb_request *request) {
 }
 
 /* Waking a thread takes about as long as working through a few L1 caches of data, or half of that
- * where it is copied too. Shares end on cache lines, so that no two threads write to one. */
-static int64_t choose_share(const tb_request *request) {
-    const tb_target *host = request->target;
+ * where it is copied too. */
+int tb_cores_that_pay(const tb_request *request) {
     int64_t traffic = request->footprint->bytes_read + request->footprint->bytes_written;
     bool copies = passes_through_ub(request) || request->footprint->gathers;
-    int64_t worth_a_core = host->l1_bytes * (copies ? 2 : 5);
-    if (request->cores == 1 || traffic < 2 * worth_a_core)
+    int64_t worth_a_core = request->target->l1_bytes * (copies ? 2 : 5);
+    return traffic < 2 * worth_a_core ? 1 : (int)tb_min(request->cores, traffic / worth_a_core);
+}
+
+/* Shares end on cache lines, so that no two threads write to one. */
+static int64_t choose_share(const tb_request *request) {
+    int cores = tb_cores_that_pay(request);
+    if (cores == 1)
         return request->elements;
-    int64_t cores = tb_min(request->cores, traffic / worth_a_core);
     return tb_round_up(tb_ceil_div(request->elements, cores),
-                       host->burst_bytes / request->narrowest);
+                       request->target->burst_bytes / request->narrowest);
 }
 
 /* What passes through the UB should stay in L1, beside the lines that are on their way in. A tile

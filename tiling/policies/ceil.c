@@ -7,9 +7,9 @@ static bool plan_ceil(const tb_request *request, tb_plan *plan, tb_error *why_no
     int64_t n = request->elements, share = tb_ceil_div(n, request->cores);
     if (!request->target->partial_blocks && share < n && share % request->block)
         return tb_fail(why_not,
-                       "shares of %" PRId64 " elements are unaligned: %s copies only whole blocks "
+                       "shares of %" PRId64 " %ss are unaligned: %s copies only whole blocks "
                        "of %" PRId64,
-                       share, request->target->name, request->block);
+                       share, tb_request_unit(request), request->target->name, request->block);
     tb_split_fixed(plan, n, share, tb_tile_for(request, share));
     return true;
 }

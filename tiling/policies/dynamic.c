@@ -10,7 +10,7 @@ static bool plan_dynamic(const tb_request *request, tb_plan *plan, tb_error *why
                        request->target->name);
     int64_t n = request->elements;
     int64_t wanted = tb_round_up(tb_ceil_div(n, TILES_PER_CORE * request->cores),
-                                 LEAST_TILE_BYTES / request->widest);
+                                 tb_in_request_units(request, LEAST_TILE_BYTES / request->widest));
     tb_split_cyclic(plan, n, request->cores, tb_tile_for(request, tb_min(wanted, n)));
     plan->dynamic = true;
     return true;

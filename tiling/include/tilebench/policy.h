@@ -57,6 +57,14 @@ typedef struct tb_request {
     int64_t max_tile; /* the largest tile of whole blocks that fits the UB; at least `block` */
     bool direct;      /* the path: tiles will bypass the UB where they can */
     const struct tb_footprint *footprint; /* the operator in detail; not for policies */
+
+    /* These are 0 unless the operator works by rows. The policy then cuts the rows: `elements`,
+     * `block`, `tile` and `max_tile` count rows, and `cores` counts groups of `split` cores. */
+    int64_t columns;       /* the length of a row */
+    int64_t column_block;  /* the fewest columns that fill whole blocks in every operand */
+    int64_t column_tile;   /* what a tile holds of a row: all `columns`, if they fit */
+    int64_t tile_elements; /* the most that rows times columns of a tile may be, or TB_TILE_AUTO */
+    int split;             /* cores that must share each row, or 0 to let the policy choose */
 } tb_request;
 
 /* One core's share. Its tile k begins at start + k * step, and it owns `length` elements in all,
@@ -66,15 +74,21 @@ typedef struct tb_share {
 } tb_share;
 
 typedef struct tb_plan {
-    int cores;        /* shares in use; idle cores are left out */
-    tb_share *shares; /* has room for the request's cores */
-    bool dynamic;     /* cores take the next tile from a shared counter; the shares are nominal */
-    int room;         /* set by tilebench: tb_plan_add stores no more shares than this, unless 0 */
-    int64_t excess;   /* and counts the rest here, which makes the plan faulty */
+    int cores;         /* shares in use; idle cores are left out */
+    tb_share *shares;  /* has room for the request's cores */
+    bool dynamic;      /* cores take the next tile from a shared counter; the shares are nominal */
+    int room;          /* set by tilebench: tb_plan_add stores no more shares than this, unless 0 */
+    int64_t excess;    /* and counts the rest here, which makes the plan faulty */
+    tb_share *columns; /* set by tilebench for a row operator, whose `shares` are rows; else NULL */
 } tb_plan;
 
 /* Gives the next core its share. A step of 0 means `tile`; a length of 0 leaves the core idle. */
 TB_API void tb_plan_add(tb_plan *plan, int64_t start, int64_t length, int64_t tile, int64_t step);
+
+/* For a policy that cuts the columns too: gives the next core these columns of these rows. Cores
+ * that share a row must have the same share of rows. With tb_plan_add() alone, each share of rows
+ * goes to `split` cores, which take even parts of the columns in tiles of `column_tile`. */
+TB_API void tb_plan_add_rows(tb_plan *plan, tb_share rows, tb_share columns);
 
 typedef struct tb_policy {
     const char *name;

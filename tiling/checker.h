@@ -1,0 +1,46 @@
+/* What the checkers of plans in one and in two dimensions share. */
+#ifndef TILING_CHECKER_H
+#define TILING_CHECKER_H
+
+#include "tiling/check.h"
+
+typedef struct {
+    tb_fault *faults; /* has room for TB_MAX_FAULTS */
+    int count;
+} tb_findings;
+
+/* Shares that are to cover one dimension. */
+typedef struct {
+    const tb_footprint *footprint;
+    const tb_target *target;
+    tb_findings *findings;
+    const tb_plan *plan;
+    const int *cores; /* whose each share is; NULL: its own index */
+    const char *unit; /* "element", "row" or "column" */
+    int64_t length;   /* of the dimension */
+} tb_dimension;
+
+/* Records a fault, whose detail the caller writes. */
+tb_error *tb_found(tb_findings *findings, const char *name, int core, int64_t tile);
+
+/* Whether the shares' numbers describe tiles at all. The other rules rely on that. */
+bool tb_check_numbers(const tb_dimension *d);
+
+/* Whether each place has exactly one owner, and none lies past the end. */
+bool tb_check_coverage(const tb_dimension *d);
+
+/* Whether every tile is whole blocks, but for the last of the dimension. */
+bool tb_check_blocks(const tb_dimension *d);
+
+/* The share's first tile that is no multiple of `unit` and stops short of the dimension's end. */
+bool tb_find_ragged_tile(const tb_share *share, int64_t unit, int64_t end, int64_t *tile,
+                         int64_t *length);
+
+/* The index of the share that owns this place, and which of its tiles does; or -1. */
+void tb_share_owner(const tb_plan *plan, int64_t place, int *share, int64_t *tile);
+
+/* All that a plan for rows is held to, beyond the target's own limits. */
+void tb_check_rows(const tb_footprint *footprint, const tb_target *target, int buffers,
+                   const tb_plan *plan, tb_findings *findings);
+
+#endif
