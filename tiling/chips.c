@@ -17,12 +17,20 @@ enum {
 static const tb_dma in_910 = {125, 165, 84}, out_910 = {78, 165, 118};
 static const tb_dma in_950 = {130, 2000, 100}, out_950 = {168, 400, 78};
 
+#define TIMING(gbps, unaligned, in_, out_, published)                                              \
+    &(const tb_timing) {                                                                           \
+        .memory_gbps = (gbps), .unaligned_cost = (unaligned), .in = (in_), .out = (out_),          \
+        .calibrated = (published) ? TB_ON_PUBLISHED_TIMINGS : TB_UNCALIBRATED,                     \
+        .sustained_gbps = 0.83 * (gbps), .launch_us = 1.1, .core_launch_us = 0.12,                 \
+        .clean_l2 = (published),                                                                   \
+    }
+
 #define CHIP(name_, cores_, ub_kib, l2_mib, mhz_, burst, partial, bf16_, buffers, lacks_, ...)     \
     {                                                                                              \
         .name = (name_), .cores = (cores_), .ub_bytes = KIB * (ub_kib), .block_bytes = 32,         \
         .burst_bytes = (burst), .partial_blocks = (partial), .bf16 = (bf16_),                      \
         .max_buffers = (buffers), .shared_cache_bytes = MIB * (l2_mib), .mhz = (mhz_),             \
-        .lacks = (lacks_), .timing = &(const tb_timing){__VA_ARGS__},                              \
+        .lacks = (lacks_), .timing = TIMING(__VA_ARGS__),                                          \
     }
 
 /* clang-format off */

@@ -5,13 +5,14 @@
 #include "tiling/plan.h"
 
 typedef struct {
-    double total_us;
+    double total_us; /* with the operands in memory */
+    double warm_us;  /* with as much of them in the L2 as it holds */
     double launch_us;
     double copy_in_us, vector_us, copy_out_us; /* of the slowest core, before any overlap */
     double core_us;                            /* that core, with its overlap */
     double memory_us;                          /* what passes the L2, at the shared bandwidth */
     const char *bottleneck;                    /* in words */
-    bool calibrated; /* published timings of this chip stand behind the parameters */
+    bool calibrated; /* timings of this chip stand behind the parameters */
 } tb_estimate;
 
 /* Estimates closer than this ratio are a tie. */
@@ -32,16 +33,26 @@ tb_estimate tb_row_share_estimate(const tb_footprint *footprint, const tb_target
                                   int buffers, int cores, int split, const tb_share *rows,
                                   const tb_share *columns);
 
-/* Tiles that each take the same work. */
+/* Alike tiles that one core takes in turn. The rest is of one tile; [0] is in and [1] out. */
 typedef struct {
     double tiles;
-    double copies[2], bytes[2]; /* of one tile, by TB_SLOT_IN and TB_SLOT_OUT */
-    double unaligned;           /* the share of the copies that start off a burst */
-    double repeats;             /* of vector instructions, for one tile */
+    double copies[2], bytes[2];
+    double unaligned; /* the share of copies that start off a burst */
+    double repeats;   /* of vector instructions */
 } tb_batch;
 
-/* The estimate for `cores` cores, of which the slowest does these batches in turn. */
+/* The estimate for a slowest core that takes these batches. With `joins`, the cores wait for each other
+ * once. Of the footprint, only the bytes read and written count. */
 tb_estimate tb_batches_estimate(const tb_footprint *footprint, const tb_target *target, int buffers,
-                                int cores, int barriers, const tb_batch *batches, int count);
+                                int cores, bool joins, const tb_batch *batches, int count);
+
+/* The same for a slowest core whose `copy_in_us`, `vector_us`, `copy_out_us` and `core_us` are
+ * known. `latency_us` is the part of the longer copy stage that is spent waiting for a first byte.
+ */
+tb_estimate tb_core_estimate(const tb_footprint *footprint, const tb_target *target, int cores,
+                             tb_estimate core, double latency_us);
+
+/* An estimate's total, had only this share of its traffic gone to memory. */
+double tb_partly_cold_us(const tb_estimate *estimate, const tb_target *target, double share);
 
 #endif

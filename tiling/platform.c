@@ -4,6 +4,7 @@
 #include <ini.h>
 #include <inttypes.h>
 #include <math.h>
+#include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
@@ -29,11 +30,14 @@ static const struct {
     [MHZ] = {"AICoreSpec", "cube_freq", 1, 100000},
 };
 
+static const char COST_SECTION[] = "CostModel";
+
 typedef struct {
     const char *path;
     FILE *file;
     int64_t bytes_read;
     char values[KEY_COUNT][MAX_VALUE]; /* empty where the file has none */
+    char fitted[TB_FITTED_COUNT][MAX_VALUE];
     tb_error *error;
     bool failed;
 } platform;
@@ -69,17 +73,28 @@ static char *read_line(char *line, int size, void *stream) {
     return p->failed || (c == EOF && !used) ? NULL : line;
 }
 
+static void keep_value(platform *p, const char *section, const char *name, char *kept,
+                       const char *value) {
+    if (*kept && strcasecmp(kept, value) != 0)
+        p->failed = !tb_fail(p->error, "%s: [%s] gives %s twice, as '%s' and as '%s'", p->path,
+                             section, name, kept, value);
+    snprintf(kept, MAX_VALUE, "%s", value);
+}
+
 static int take_value(void *user, const char *section, const char *name, const char *value) {
     platform *p = user;
-    for (key_id key = 0; key < KEY_COUNT; key++) {
-        if (!*value || strcasecmp(section, keys[key].section) != 0 ||
-            strcasecmp(name, keys[key].name) != 0)
-            continue;
-        if (*p->values[key] && strcasecmp(p->values[key], value) != 0)
-            p->failed = !tb_fail(p->error, "%s: [%s] gives %s twice, as '%s' and as '%s'", p->path,
-                                 keys[key].section, keys[key].name, p->values[key], value);
-        snprintf(p->values[key], MAX_VALUE, "%s", value);
-    }
+    for (key_id key = 0; *value && key < KEY_COUNT; key++)
+        if (!strcasecmp(section, keys[key].section) && !strcasecmp(name, keys[key].name))
+            keep_value(p, keys[key].section, keys[key].name, p->values[key], value);
+    if (!*value || strcasecmp(section, COST_SECTION) != 0)
+        return 1;
+    int i = 0;
+    while (i < TB_FITTED_COUNT && strcasecmp(name, tb_fitted[i].name) != 0)
+        i++;
+    if (i < TB_FITTED_COUNT)
+        keep_value(p, COST_SECTION, tb_fitted[i].name, p->fitted[i], value);
+    else
+        p->failed = !tb_fail(p->error, "%s: [%s] has no key '%s'", p->path, COST_SECTION, name);
     return 1;
 }
 
@@ -117,6 +132,43 @@ static const tb_target *nearest_chip(const tb_target *target) {
     return nearest;
 }
 
+/* Targets are copied freely and never destroyed, so their timings last as long as the program. */
+static const tb_timing *lasting_timing(const tb_timing *base, const double *values) {
+    static struct kept {
+        tb_fitted_timing fitted;
+        struct kept *next;
+    } * all;
+    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+    struct kept *one = malloc(sizeof *one);
+    if (!one)
+        return NULL;
+    tb_fit_timing(base, values, &one->fitted);
+    pthread_mutex_lock(&lock);
+    one->next = all;
+    all = one;
+    pthread_mutex_unlock(&lock);
+    return &one->fitted.timing;
+}
+
+static bool apply_calibration(const platform *p, tb_target *target) {
+    double values[TB_FITTED_COUNT];
+    tb_fitted_values(target->timing, values);
+    bool any = false;
+    for (int i = 0; i < TB_FITTED_COUNT; i++) {
+        if (!*p->fitted[i])
+            continue;
+        char *end = NULL;
+        values[i] = strtod(p->fitted[i], &end);
+        if (*end || !(values[i] >= tb_fitted[i].low && values[i] <= tb_fitted[i].high))
+            return tb_fail(p->error, "%s: [%s] %s is '%s', and must be a number from %g to %g",
+                           p->path, COST_SECTION, tb_fitted[i].name, p->fitted[i], tb_fitted[i].low,
+                           tb_fitted[i].high);
+        any = true;
+    }
+    return !any || (target->timing = lasting_timing(target->timing, values)) ||
+           tb_fail(p->error, "out of memory");
+}
+
 static bool make_target(const platform *p, tb_target *target) {
     bool split = strcasestr(p->values[COMBINE], "split");
     int64_t cores = 0, ub = 0, block = 0, l2 = 0, mhz = 0, bf16 = 0;
@@ -142,7 +194,7 @@ static bool make_target(const platform *p, tb_target *target) {
     target->max_buffers = chip->max_buffers;
     target->lacks = chip->lacks;
     target->timing = chip->timing;
-    return true;
+    return apply_calibration(p, target);
 }
 
 bool tb_target_read(const char *path, tb_target *target, tb_error *error) {
@@ -156,4 +208,36 @@ bool tb_target_read(const char *path, tb_target *target, tb_error *error) {
     if (bad_line)
         return tb_fail(error, "%s:%d: expected [section] or key=value", path, bad_line);
     return make_target(&p, target);
+}
+
+char *tb_target_text(const tb_target *target) {
+    char *text = NULL;
+    size_t size = 0;
+    FILE *out = open_memstream(&text, &size);
+    if (!out)
+        return NULL;
+    const int64_t numbers[KEY_COUNT] = {
+        [AI_CORES] = target->cores,
+        [VECTOR_CORES] = target->cores,
+        [L2] = target->shared_cache_bytes,
+        [BF16] = target->bf16,
+        [UB] = target->ub_bytes,
+        [BLOCK] = target->block_bytes,
+        [MHZ] = target->mhz,
+    };
+    for (key_id key = 0; key < KEY_COUNT; key++) {
+        if (!key || strcmp(keys[key].section, keys[key - 1].section) != 0)
+            fprintf(out, "\n[%s]\n", keys[key].section);
+        if (key == COMBINE)
+            fprintf(out, "%s=%s\n", keys[key].name, target->partial_blocks ? "split" : "fuse");
+        else if (key != (target->partial_blocks ? AI_CORES : VECTOR_CORES))
+            fprintf(out, "%s=%" PRId64 "\n", keys[key].name, numbers[key]);
+    }
+    double values[TB_FITTED_COUNT];
+    tb_fitted_values(target->timing, values);
+    fprintf(out, "\n[%s]\n", COST_SECTION);
+    for (int i = 0; i < TB_FITTED_COUNT; i++)
+        fprintf(out, "%s=%.5g\n", tb_fitted[i].name, values[i]);
+    fclose(out);
+    return text;
 }

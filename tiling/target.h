@@ -19,4 +19,7 @@ tb_target tb_target_host(struct hwloc_topology *topology, const struct hwloc_bit
 /* Reads a platform .ini file. The target borrows `path` as its name. */
 bool tb_target_read(const char *path, tb_target *target, tb_error *error);
 
+/* A chip as a platform file, with its cost model's values. The caller frees it. */
+char *tb_target_text(const tb_target *target);
+
 #endif

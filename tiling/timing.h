@@ -11,11 +11,45 @@ typedef struct {
     double sustained_gbps; /* which no size of copy exceeds */
 } tb_dma;
 
+typedef enum { TB_UNCALIBRATED, TB_ON_PUBLISHED_TIMINGS, TB_ON_PROFILES } tb_calibration;
+
 typedef struct tb_timing {
     double memory_gbps;    /* the memory's peak, which all cores share */
     double unaligned_cost; /* what a start off a burst adds to a copy's time, as a share */
     const tb_dma *in, *out;
-    bool calibrated; /* published timings of this chip stand behind the parameters */
+    tb_calibration calibrated;
+    double sustained_gbps; /* what streaming kernels get of that peak */
+    double launch_us;      /* of a kernel on one core */
+    double core_launch_us; /* for each further core */
+    bool clean_l2;         /* a kernel finds the L2 free for its output, as in a benchmark */
 } tb_timing;
+
+/* What a profile can tell of a chip. A platform file gives them under these names. */
+enum { TB_LAUNCH_US, TB_CORE_LAUNCH_NS, TB_SUSTAINED_GBPS, TB_COPY_IN_GBPS, TB_FITTED_COUNT };
+
+static const struct {
+    const char *name;
+    double low, high;
+} tb_fitted[TB_FITTED_COUNT] = {
+    [TB_LAUNCH_US] = {"launch_us", 0.01, 1000},
+    [TB_CORE_LAUNCH_NS] = {"core_launch_ns", 0.1, 100000},
+    [TB_SUSTAINED_GBPS] = {"memory_gbps", 1, 100000},
+    [TB_COPY_IN_GBPS] = {"core_copy_gbps", 0.1, 10000},
+};
+
+void tb_fitted_values(const tb_timing *timing, double values[TB_FITTED_COUNT]);
+
+/* `timing` points into the same structure, so it is not to be copied. */
+typedef struct {
+    tb_timing timing;
+    tb_dma in, out;
+} tb_fitted_timing;
+
+/* The base with these values. Every rate of a core's copies changes in the same proportion. */
+void tb_fit_timing(const tb_timing *base, const double values[TB_FITTED_COUNT],
+                   tb_fitted_timing *fitted);
+
+/* "uncalibrated", or "calibrated on" what. */
+const char *tb_calibration_text(const tb_timing *timing);
 
 #endif

@@ -67,7 +67,7 @@ static void time_grows_with_size_and_never_beats_the_memory(void **state) {
             double us = on_910b1(f, "auto", 48, 0, 2).total_us;
             assert_true(us > 1.3 * before);
             assert_true(us > 1 + f.bytes_read / 1.6e6);
-            assert_true(us < 3 + (f.bytes_read + f.bytes_written) / 1.2e6);
+            assert_true(us < 8 + (f.bytes_read + f.bytes_written) / 1.2e6);
             before = us;
         }
     }
@@ -83,6 +83,28 @@ static void the_l2_holds_back_only_output_that_fits(void **state) {
                 per_byte * (huge.bytes_read + huge.bytes_written), 0.01);
     expect_near(on_910b1(in_place, "auto", 48, 0, 2).memory_us, per_byte * in_place.bytes_read,
                 1e-9);
+}
+
+static void warm_operands_help_as_far_as_the_l2_holds_them(void **state) {
+    (void)state;
+    tb_tiling tiling = tiling_of("ascend910b4", "auto", 40, 0, 2);
+    tb_estimate fits = estimate(add_of(4 * MEGA, F32), tiling);
+    tb_estimate huge = estimate(add_of(1024 * MEGA, F32), tiling);
+    assert_true(fits.warm_us < fits.total_us / 3 && fits.warm_us > fits.core_us);
+    expect_near(huge.warm_us, huge.total_us, 0.01);
+    expect_near(tb_partly_cold_us(&fits, tiling.target, 0), fits.warm_us, 1e-12);
+    expect_near(tb_partly_cold_us(&fits, tiling.target, 1), fits.total_us, 1e-12);
+}
+
+static void each_core_adds_to_the_launch(void **state) {
+    (void)state;
+    tb_footprint f = add_of(48 * 256, F16);
+    const tb_share share = {0, 256, 256, 256};
+    const tb_target *chip = tb_chip_find("ascend910b2");
+    double each = (tb_share_estimate(&f, chip, 2, 48, &share).total_us -
+                   tb_share_estimate(&f, chip, 2, 1, &share).total_us) /
+                  47;
+    assert_true(each > 0.084 && each < 0.161);
 }
 
 static void a_second_buffer_hides_the_vector_work(void **state) {
@@ -185,6 +207,8 @@ int main(void) {
         cmocka_unit_test(single_copies_follow_the_published_rates),
         cmocka_unit_test(time_grows_with_size_and_never_beats_the_memory),
         cmocka_unit_test(the_l2_holds_back_only_output_that_fits),
+        cmocka_unit_test(warm_operands_help_as_far_as_the_l2_holds_them),
+        cmocka_unit_test(each_core_adds_to_the_launch),
         cmocka_unit_test(a_second_buffer_hides_the_vector_work),
         cmocka_unit_test(unaligned_copies_cost_what_the_chip_charges),
         cmocka_unit_test(a_plan_takes_as_long_as_its_slowest_share),

@@ -76,11 +76,35 @@ static void joined_cores_count_as_ai_cores(void **state) {
     assert_int_equal(read_text(SOC CORE UB).cores, 20);
 }
 
-static void a_file_is_never_calibrated(void **state) {
+static void a_plain_file_is_not_calibrated(void **state) {
     (void)state;
     tb_target target =
         read_text("[SoCInfo]\nvector_core_cnt=48\nl2_size=201326592\n" SPLIT CORE UB);
     assert_false(target.timing->calibrated);
+}
+
+static void a_chip_reads_back_as_it_was_written(void **state) {
+    (void)state;
+    const tb_target *chip;
+    for (int i = 0; (chip = tb_chip_at(i)); i++) {
+        const double values[TB_FITTED_COUNT] = {1.5, 90, 640, 70};
+        double read[TB_FITTED_COUNT];
+        tb_fitted_timing fitted;
+        tb_fit_timing(chip->timing, values, &fitted);
+        tb_target mine = *chip;
+        mine.timing = &fitted.timing;
+        char *text = tb_target_text(&mine);
+        tb_target back = read_text(text);
+        free(text);
+        assert_true(back.cores == chip->cores && back.ub_bytes == chip->ub_bytes &&
+                    back.partial_blocks == chip->partial_blocks && back.bf16 == chip->bf16 &&
+                    back.lacks == chip->lacks && back.max_buffers == chip->max_buffers &&
+                    back.burst_bytes == chip->burst_bytes && back.mhz == chip->mhz);
+        assert_int_equal(back.timing->calibrated, TB_ON_PROFILES);
+        tb_fitted_values(back.timing, read);
+        for (int v = 0; v < TB_FITTED_COUNT; v++)
+            assert_float_equal(read[v], values[v], 1e-4);
+    }
 }
 
 static void a_missing_or_senseless_key_is_named(void **state) {
@@ -97,6 +121,8 @@ static void a_missing_or_senseless_key_is_named(void **state) {
         {SOC "support_bf16=maybe\n" CORE UB, "support_bf16 is 'maybe'"},
         {SOC "[AICoreSpec]\nubblock_size=48\ncube_freq=1\n" UB, "ubblock_size is '48'"},
         {SOC CORE UB "ub_size=4096\n", "ub_size twice, as '196608' and as '4096'"},
+        {SOC CORE UB "[CostModel]\nlaunch_us=nan\n", "launch_us is 'nan'"},
+        {SOC CORE UB "[CostModel]\nlunch_us=1\n", "has no key 'lunch_us'"},
         {SOC "\r\n[AICoreSpec\n", ":6: expected [section]"},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
@@ -150,7 +176,8 @@ int main(void) {
         cmocka_unit_test(other_sections_and_empty_values_do_not_count),
         cmocka_unit_test(a_long_line_is_one_line),
         cmocka_unit_test(joined_cores_count_as_ai_cores),
-        cmocka_unit_test(a_file_is_never_calibrated),
+        cmocka_unit_test(a_plain_file_is_not_calibrated),
+        cmocka_unit_test(a_chip_reads_back_as_it_was_written),
         cmocka_unit_test(a_missing_or_senseless_key_is_named),
         cmocka_unit_test(what_is_no_platform_file_is_refused),
         cmocka_unit_test(the_hosts_ub_is_one_l2),

@@ -48,7 +48,8 @@ bool tb_auto_chip(const tb_request *request, tb_plan *plan, tb_error *why_not) {
     int64_t bursts = tb_ceil_div(n, burst), unit = request->max_tile >= burst ? burst : least;
     choice best = {.us = INFINITY};
     for (int cores = (int)tb_min(request->cores, bursts); cores; cores = cores * 3 / 4) {
-        int64_t share = tb_min(tb_ceil_div(bursts, cores) * burst, n);
+        int64_t each = tb_ceil_div(bursts, cores), share = tb_min(each * burst, n);
+        cores = (int)tb_ceil_div(bursts, each); /* any more would not shorten the longest share */
         choice next = best_tile(request, cores, share, unit);
         if (next.us > CLEARLY_WORSE * best.us)
             break;
