@@ -56,6 +56,7 @@ typedef struct tb_footprint {
      * `source_run` elements. That is 1 and `elements` for an elementwise operator. */
     int64_t sources, source_run;
     int vector_steps; /* vector instructions that an element goes through on an NPU */
+    bool laborious;   /* on the host, arithmetic takes longer than traffic */
     tb_row_shape rows;
 } tb_footprint;
 

@@ -11,6 +11,7 @@
 #include "kernels/model/threads.h"
 #include "kernels/tensor/overlap.h"
 #include "tiling/policies.h"
+#include "tiling/policies/auto.h"
 
 static void copy_tile(tb_core *core, const tb_tile *tile) {
     (void)core;
@@ -23,6 +24,7 @@ static const tb_op copy = {
     .dtypes = TB_ALL_DTYPES,
     .infer = tb_infer_elementwise,
     .compute = copy_tile,
+    .flags = TB_OP_COPIES,
 };
 
 aclOpExecutor *tb_executor_create(const tb_op *op, int input_count) {
@@ -32,6 +34,7 @@ aclOpExecutor *tb_executor_create(const tb_op *op, int input_count) {
     tb_call_init(&executor->call, op, NULL, input_count);
     executor->call.inputs = executor->inputs;
     executor->job = NULL;
+    executor->tile = 0;
     executor->threads = 0;
     executor->repeatable = false;
     executor->copy_out = NULL;
@@ -120,11 +123,57 @@ static uint64_t workspace_needed(const aclOpExecutor *executor) {
     return executor->copy_out ? tb_elements(result) * tb_dtype_size(result->dtype) : 0;
 }
 
+enum { ONE_TILE_INPUTS = 8 };
+
+/* Or 0, unless they lie side by side in row-major order. */
+static inline int64_t dense_elements(const tb_tensor *tensor) {
+    int64_t count = 1;
+    for (int d = tensor->rank - 1; d >= 0; count *= tensor->shape[d--])
+        if (tensor->strides[d] != count)
+            return 0;
+    return count;
+}
+
+/* Planning would take longer than a small call's work. Where auto would give the call to one core,
+ * and the direct path would hand Compute the operands as they are, this counts its elements;
+ * otherwise it is 0. */
+static int64_t as_one_tile(const tb_call *call) {
+    const tb_op_kind *kind = tb_kind_of(call->op);
+    const tb_machine *machine = tb_this_machine();
+    bool elementwise = kind == &tb_elementwise_kind;
+    if ((!elementwise && kind != &tb_gathering_kind) || call->op->declare || !machine ||
+        call->input_count > ONE_TILE_INPUTS || call->out.dtype != call->result_dtype)
+        return 0;
+    int64_t count = dense_elements(&call->out), traffic = count * tb_dtype_size(call->out.dtype);
+    uintptr_t out = (uintptr_t)call->out.data, out_end = out + traffic;
+    for (const tb_tensor *t = call->inputs; t < call->inputs + call->input_count; t++) {
+        int64_t own = dense_elements(t), bytes = own * tb_dtype_size(t->dtype);
+        uintptr_t start = (uintptr_t)t->data;
+        bool in_place = elementwise && start == out && t->dtype == call->out.dtype;
+        if (t->dtype != call->dtype || !own || (elementwise && own != count) ||
+            (!in_place && start < out_end && out < start + bytes))
+            return 0;
+        traffic += bytes;
+    }
+    int64_t effort = tb_host_effort(traffic, count, call->op->flags & TB_OP_LABORIOUS);
+    return effort < 2 * tb_effort_for_a_core(&machine->host) ? count : 0;
+}
+
+static void run_one_tile(const aclOpExecutor *executor) {
+    const tb_call *call = &executor->call;
+    tb_local in[ONE_TILE_INPUTS], out = {call->out.data, executor->tile, call->out.dtype, 0};
+    for (int i = 0; i < call->input_count; i++)
+        in[i] = (tb_local){call->inputs[i].data, dense_elements(&call->inputs[i]), call->dtype, 0};
+    tb_op_for_isa(call->op, tb_isa_best())
+        ->compute(NULL, &(tb_tile){call, 0, 0, out.count, in, out, 0});
+}
+
 aclnnStatus tb_executor_plan(const char *function, aclOpExecutor *executor,
                              uint64_t *workspace_bytes) {
     const tb_call *call = &executor->call;
     tb_error error;
-    if (tb_elements(&call->out)) {
+    executor->tile = as_one_tile(call);
+    if (!executor->tile && tb_elements(&call->out)) {
         if (tb_overlaps_itself(&call->out))
             return TB_REFUSE(ACLNN_ERR_PARAM_INVALID, function,
                              "out overlaps itself: its strides put two elements at one address");
@@ -157,7 +206,9 @@ aclnnStatus tb_executor_run(const char *function, aclOpExecutor *executor, void 
         executor->call.out.data = executor->copy_out->inputs[0].data = workspace;
     }
     tb_error error;
-    if (!run_job(executor, &error) || !run_job(executor->copy_out, &error))
+    if (executor->tile)
+        run_one_tile(executor);
+    else if (!run_job(executor, &error) || !run_job(executor->copy_out, &error))
         return TB_REFUSE(ACLNN_ERR_INNER, function, "%s", error.message);
     if (!executor->repeatable)
         tb_executor_destroy(executor);

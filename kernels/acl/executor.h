@@ -7,8 +7,9 @@
 
 struct aclOpExecutor {
     tb_call call;
-    tb_job *job; /* NULL if the result is empty */
-    int threads; /* that the job was planned for */
+    tb_job *job;  /* NULL if the result is empty or the call is one tile */
+    int64_t tile; /* its elements, if it is */
+    int threads;  /* that the job was planned for */
     bool repeatable;
     /* If out overlaps an input, the call writes to the workspace, and this copies that to out. */
     aclOpExecutor *copy_out;

@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 #include <math.h>
+#include <string.h>
 
 void tb_call_init(tb_call *call, const tb_op *op, const tb_tensor *inputs, int input_count) {
     call->op = op;
@@ -10,7 +11,8 @@ void tb_call_init(tb_call *call, const tb_op *op, const tb_tensor *inputs, int i
     call->out.dtype = TB_MASK;
     call->more_outs = NULL;
     call->more_count = 0;
-    for (int a = 0; a < TB_MAX_ATTRS; a++)
+    memset(call->attrs, 0, sizeof call->attrs);
+    for (int a = 0; a < TB_MAX_ATTRS && op->attrs[a].name; a++)
         call->attrs[a] = tb_number(op->attrs[a].fallback);
 }
 

@@ -13,6 +13,8 @@
 /* Flags for built-in operators only. */
 enum {
     TB_OP_KEEPS_DTYPE = 1 << 29, /* the result is never cast to out */
+    TB_OP_COPIES = 1 << 20,      /* where the dtypes agree, Compute only copies */
+    TB_OP_LABORIOUS = 1 << 21,   /* on the host, its arithmetic takes longer than its traffic */
     TB_OP_MOVES = 1 << 24,       /* it moves or casts elements, and does no arithmetic on them */
 };
 

@@ -40,6 +40,7 @@ void tb_count_footprint(const tb_call *call, tb_footprint *footprint, tb_view *v
     count_operands(call, footprint, views);
     footprint->in_place =
         op->flags & TB_OP_IN_PLACE || (call->out.data && call->out.data == call->inputs[0].data);
+    footprint->laborious = op->flags & TB_OP_LABORIOUS;
     footprint->sources = 1;
     footprint->source_run = footprint->elements;
     footprint->vector_steps = op->vector_steps ? op->vector_steps : 1;

@@ -1,5 +1,6 @@
 #include "kernels/simd/isa.h"
 
+#include <stdatomic.h>
 #include <stddef.h>
 
 #include "kernels/simd/loops.h"
@@ -38,8 +39,11 @@ const tb_isa *tb_isa_at(int index) {
 }
 
 const tb_isa *tb_isa_best(void) {
-    int best = ISA_COUNT - 1;
-    while (best && !isas[best].supported())
+    static const tb_isa *_Atomic found;
+    const tb_isa *best = atomic_load_explicit(&found, memory_order_relaxed);
+    if (best)
+        return best;
+    for (best = &isas[ISA_COUNT - 1]; !best->supported();)
         best--;
-    return &isas[best];
+    return found = best;
 }

@@ -8,13 +8,13 @@ static bool passes_through_ub(const tb_request *request) {
     return !request->direct || footprint->slots[footprint->slot_count - 1].kind == TB_SLOT_TEMP;
 }
 
-/* Waking a thread takes about as long as working through a few L1 caches of data, or half of that
- * where it is copied too. */
 int tb_cores_that_pay(const tb_request *request) {
-    int64_t traffic = request->footprint->bytes_read + request->footprint->bytes_written;
-    bool copies = passes_through_ub(request) || request->footprint->gathers;
-    int64_t worth_a_core = request->target->l1_bytes * (copies ? 2 : 5);
-    return traffic < 2 * worth_a_core ? 1 : (int)tb_min(request->cores, traffic / worth_a_core);
+    const tb_footprint *footprint = request->footprint;
+    int copies = passes_through_ub(request) || footprint->gathers ? 2 : 1;
+    int64_t effort = tb_host_effort(copies * (footprint->bytes_read + footprint->bytes_written),
+                                    footprint->elements, footprint->laborious);
+    int64_t each = tb_effort_for_a_core(request->target);
+    return effort < 2 * each ? 1 : (int)tb_min(request->cores, effort / each);
 }
 
 /* Shares end on cache lines, so that no two threads write to one. */
