@@ -21,7 +21,8 @@ struct tb_job {
     struct tb_lowered *lowered; /* holds those two, or is NULL */
     const tb_loops *loops;
     tb_path path;
-    bool pipelined; /* its queues have two buffers */
+    bool pipelined;  /* its queues have two buffers */
+    bool free_tiles; /* nobody chose their length */
     int threads;
     tb_access access; /* to the output */
     tb_footprint footprint;
@@ -115,6 +116,13 @@ static inline void tb_enter_tile(tb_core *core, tb_tile_place span) {
 static inline int tb_list_pieces(tb_core *core) {
     const tb_job *job = core->job;
     return job->op->pieces(job->call, core->tile.start, core->tile.count, core->pieces);
+}
+
+/* Whether the direct path can transpose straight from the input to the output. */
+static inline bool tb_only_transposes(const tb_job *job) {
+    tb_dtype dtype = job->call->inputs[0].dtype;
+    return job->footprint.transposes && job->op->flags & TB_OP_COPIES && tb_is_dense(job->out) &&
+           dtype == job->call->out.dtype;
 }
 
 static inline void tb_notify(tb_core *core, tb_event event) {

@@ -84,7 +84,7 @@ static inline __attribute__((always_inline)) void take(tb_core *core, cursor *c,
 
 static inline void compute(tb_core *core, bool in_place, tb_access more) {
     const tb_job *job = core->job;
-    core->tile.access = more | (in_place ? job->access : job->access & TB_FAR);
+    core->tile.access = more | (in_place ? job->access : job->access & ~TB_STREAMING);
     job->op->compute(core, &core->tile);
     if (!in_place)
         tb_transfer_out(core, core->tile.out, core->tile.start);
@@ -163,7 +163,27 @@ static int64_t choose_routes(const tb_core *core, cursor *cursors, int inputs) {
                : core->rest.tile;
 }
 
+/* It needs no UB, and many rows of the output at once. So a core takes its share as one tile,
+ * unless a tile was asked for. */
+static void transpose_directly(tb_core *core) {
+    const tb_job *job = core->job;
+    if (job->free_tiles && !job->plan.dynamic && core->rest.step == core->rest.tile)
+        core->rest.tile = core->rest.step = core->rest.length;
+    for (tb_tile_place place; (place = tb_next_tile(core)).count;) {
+        tb_enter_tile(core, place);
+        tb_notify(core, TB_STAGE_COMPUTE);
+        (job->access & TB_STREAMING ? tb_gather_far
+                                    : tb_gather)(job->loops, job->inputs, place.start, place.count,
+                                                 tb_view_run(job->out, place.start, place.count));
+        tb_notify(core, TB_STAGE_END);
+    }
+}
+
 void tb_direct_elementwise(tb_core *core) {
+    if (tb_only_transposes(core->job)) {
+        transpose_directly(core);
+        return;
+    }
     cursor cursors[TB_MAX_INPUTS + 1];
     int inputs = core->job->call->input_count;
     assert(inputs >= 1 && inputs <= TB_MAX_INPUTS);

@@ -4,6 +4,7 @@
 
 #include "kernels/kinds/viewing.h"
 #include "kernels/model/core.h"
+#include "kernels/model/far.h"
 #include "kernels/model/machine.h"
 
 /* A job is too large for glibc's per-thread cache, and malloc's slow path would be an eighth of a
@@ -45,14 +46,18 @@ static void place_buffers(tb_job *job, const tb_tiling *tiling) {
 
 /* A streaming store saves reading the line that it overwrites, but leaves nothing in the cache.
  * That pays once the operands no longer fit there, and never in place, where the line is read
- * anyway. */
+ * anyway. No prefetcher follows a transpose's stores, so there it pays beyond L2. */
 static tb_access choose_access(const tb_job *job, const tb_config *config) {
     const tb_machine *machine = tb_this_machine();
     bool far = config->cold || (machine && tb_exceeds_caches(&job->footprint, &machine->host));
-    bool streaming = config->store == TB_STORE_AUTO
-                         ? far && !job->footprint.in_place && tb_has_dense_rows(job->out)
-                         : config->store == TB_STORE_STREAMING;
-    return (far ? TB_FAR : 0) | (streaming ? TB_STREAMING : 0);
+    bool scattered = machine && job->path == TB_PATH_DIRECT && tb_only_transposes(job) &&
+                     job->footprint.bytes_written > job->plan.cores * machine->host.ub_bytes / 2;
+    bool streaming =
+        config->store == TB_STORE_AUTO
+            ? (far || scattered) && !job->footprint.in_place && tb_has_dense_rows(job->out)
+            : config->store == TB_STORE_STREAMING;
+    tb_access reading = !far ? 0 : config->in_parts ? TB_FAR | TB_IN_PARTS : tb_far_access();
+    return reading | (streaming ? TB_STREAMING : 0);
 }
 
 static bool can_run(const tb_op *op, const tb_config *config, tb_error *why_not) {
@@ -97,6 +102,7 @@ tb_job *tb_job_create(const tb_call *call, const tb_config *config, tb_error *wh
     job->loops = config->isa->loops;
     job->path = config->tiling.path;
     job->pipelined = config->tiling.buffers == 2;
+    job->free_tiles = config->tiling.tile_bytes == TB_TILE_AUTO;
     job->threads = config->threads;
     job->access = choose_access(job, config);
     place_buffers(job, &config->tiling);

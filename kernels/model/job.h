@@ -13,7 +13,8 @@ typedef struct {
     int threads;
     tb_store store;
     const tb_isa *isa;
-    bool cold; /* the operands will not be in the caches, however small they are */
+    bool cold;     /* the operands will not be in the caches, however small they are */
+    bool in_parts; /* TB_FAR comes with TB_IN_PARTS, whether or not that suits this CPU */
 } tb_config;
 
 typedef struct tb_job tb_job;

@@ -4,6 +4,8 @@
 #include <stdatomic.h>
 #include <string.h>
 
+#include "kernels/model/far.h"
+
 typedef struct {
     char *data;
     int64_t bytes;
@@ -73,7 +75,7 @@ void tb_limit_streams(const tb_limit_worker *w, const tb_call *call) {
 }
 
 static void run_part(const tb_call *call, int thread, int threads, int variant) {
-    tb_access far = TB_FAR | (is_in_place(call) ? 0 : TB_STREAMING);
+    tb_access far = tb_far_access() | (is_in_place(call) ? 0 : TB_STREAMING);
     tb_limit_worker w = {tb_isa_best()->loops, thread, threads, variant ? far : 0};
     if (bytes_of(&call->out).bytes)
         tb_kind_of(call->op)->run_limit(&w, call);

@@ -68,5 +68,5 @@ const tb_op OP(cast) = {
     .infer = infer,
     .reference = reference,
     .compute = compute,
-    .flags = TB_OP_STREAMS | TB_OP_MOVES,
+    .flags = TB_OP_STREAMS | TB_OP_MOVES | TB_OP_COPIES,
 };

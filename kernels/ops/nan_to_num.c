@@ -38,12 +38,10 @@ INLINE vec step(tb_dtype dtype, const char *a, const char *b, const constants *k
     (void)b;
     int size = tb_dtype_size(dtype);
     vec x = vec_load(a), infinity = vec_splat(size, infinity_bits(dtype));
-    vec sign = vec_splat(size, UINT64_C(1) << (8 * size - 1)), magnitude = x & ~sign;
-    vec is_nan = size == 2 ? (vec)((i16v)magnitude > (i16v)infinity)
-                           : (vec)((i32v)magnitude > (i32v)infinity);
-    vec y = vec_blend(is_nan, k->v[FOR_NAN], x);
-    y = vec_blend(ON_INTEGERS(size, x, ==, infinity), k->v[FOR_POSINF], y);
-    return vec_blend(ON_INTEGERS(size, x, ==, infinity | sign), k->v[FOR_NEGINF], y);
+    vec sign = vec_splat(size, UINT64_C(1) << (8 * size - 1));
+    vec y = vec_if_greater(size, x & ~sign, infinity, k->v[FOR_NAN], x);
+    y = vec_if_equal(size, x, infinity, k->v[FOR_POSINF], y);
+    return vec_if_equal(size, x, infinity | sign, k->v[FOR_NEGINF], y);
 }
 
 INLINE void replace(tb_dtype dtype, operands x, const tb_value *with) {

@@ -67,6 +67,6 @@ const tb_op OP(transpose) = {
     .infer = infer,
     .reference = reference,
     .compute = compute,
-    .flags = TB_OP_STREAMS | TB_OP_KEEPS_DTYPE | TB_OP_MOVES,
+    .flags = TB_OP_STREAMS | TB_OP_KEEPS_DTYPE | TB_OP_MOVES | TB_OP_COPIES,
     .kind = &kind,
 };

@@ -152,7 +152,7 @@ INLINE vec half_less_equal(tb_dtype dtype, i16v a, i16v b) {
     i16v a_size = a & 0x7fff, b_size = b & 0x7fff;
     int16_t infinity = (int16_t)infinity_bits(dtype);
     i16v greater = vec_with_sign(a_size, a) > vec_with_sign(b_size, b);
-    return (vec) ~(greater | (a_size > infinity) | (b_size > infinity));
+    return (vec) ~(greater | ((infinity - a_size) | (infinity - b_size)) >> 15);
 }
 
 /* All ones in each element where a <= b. Not for complex dtypes. */

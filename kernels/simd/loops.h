@@ -18,6 +18,11 @@ typedef struct {
     int64_t row_stride, column_stride;
 } tb_grid;
 
+static inline tb_grid tb_grid_at(tb_grid grid, int64_t row, int64_t column) {
+    grid.data += row * grid.row_stride + column * grid.column_stride;
+    return grid;
+}
+
 typedef void tb_copy_loop(void *to, const void *from, int64_t bytes, tb_access access);
 
 /* Stretches of one length that will be read soon. They need not exist. */
@@ -55,6 +60,7 @@ typedef struct tb_loops {
     tb_copy_loop *copy;
     tb_drain_loop *drain;
     tb_move_loop *move;
+    tb_move_loop *move_far; /* the same, with streaming stores for a transpose */
     tb_fill_loop *fill;
     tb_cast_loop *cast;
     tb_step_loop *step;
@@ -68,7 +74,7 @@ typedef struct tb_loops {
 #include "kernels/simd/vec.h"
 tb_copy_loop PER_ISA(tb_copy);
 tb_drain_loop PER_ISA(tb_drain);
-tb_move_loop PER_ISA(tb_move);
+tb_move_loop PER_ISA(tb_move), PER_ISA(tb_move_far);
 tb_fill_loop PER_ISA(tb_fill);
 tb_cast_loop PER_ISA(tb_cast);
 /* The same among f16, bf16 and f32, with a choice of access. */

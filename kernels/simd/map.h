@@ -35,6 +35,9 @@ typedef struct {
 /* Parts of less than a few pages end before the prefetcher has got going. */
 enum { FAR_PARTS = 4, FAR_FROM_BYTES = 48 << 10 };
 
+/* The hardware prefetcher stops at the end of a page, so loops ask for the next one themselves. */
+enum { PAGE_BYTES = 4096 };
+
 /* An odd number of lines, so that the parts do not compete for the same cache sets. */
 INLINE int64_t part_bytes(int64_t bytes) {
     return ((bytes / FAR_PARTS / LINE_BYTES - 1) | 1) * LINE_BYTES;
@@ -86,6 +89,12 @@ INLINE void map_lines(kernel f, operands *x, const constants *k, int parts, bool
     int64_t end = parts * part, line = LINE_BYTES / f.out_size;
     for (int64_t first = 0; first < part; first += line) {
         for (int64_t at = first; at < end; at += part) {
+            if (parts == 1 && x->access & TB_FAR)
+                UNROLLED_FOR (int i = 0; i < f.in_size; i += f.out_size) {
+                    int64_t ahead = PAGE_BYTES + i / f.out_size * LINE_BYTES;
+                    __builtin_prefetch(x->a + at * f.in_size + ahead);
+                    __builtin_prefetch(b_at(*x, f, at) + ahead);
+                }
             _Pragma("GCC unroll 1") for (int64_t i = at; i < at + line; i += per_vec) {
                 vec result = step_at(f, *x, k, i);
                 if (streaming)
@@ -136,7 +145,7 @@ INLINE void map_near(kernel f, operands x, const constants *k) {
 }
 
 INLINE void vec_map(kernel f, operands x, constants k) {
-    if (x.access & (TB_STREAMING | TB_IN_PARTS) && (uintptr_t)x.out % f.out_size == 0)
+    if (x.access & (TB_STREAMING | TB_FAR) && (uintptr_t)x.out % f.out_size == 0)
         map_far(f, &x, &k);
     if (x.count * f.out_size >= VEC_BYTES)
         map_near(f, x, &k);

@@ -36,7 +36,11 @@ INLINE i32v vec_is_nan(f32v x) {
 
 /* The condition is the result of a comparison. */
 INLINE f32v vec_where(i32v condition, f32v if_true, f32v if_false) {
+#ifdef VEC_HAS_MASKS /* spelled this way, the comparison stays in a mask register */
+    return (f32v)((condition & (i32v)if_true) | (~condition & (i32v)if_false));
+#else
     return (f32v)vec_blend((vec)condition, (vec)if_true, (vec)if_false);
+#endif
 }
 
 /* As vec_max_f32() and vec_min_f32(), but a NaN on either side wins. */

@@ -36,6 +36,17 @@ INLINE void vec_store(void *to, vec v) {
     memcpy(to, &v, sizeof v);
 }
 
+INLINE void vec_copy_line(char *to, const char *from, bool streaming) {
+    vec line[LINE_VECS];
+    UNROLLED_FOR (int v = 0; v < LINE_VECS; v++)
+        line[v] = vec_load(from + v * VEC_BYTES);
+    UNROLLED_FOR (int v = 0; v < LINE_VECS; v++)
+        if (streaming)
+            vec_stream(to + v * VEC_BYTES, line[v]);
+        else
+            vec_store(to + v * VEC_BYTES, line[v]);
+}
+
 #ifndef VEC_HAS_MASKS
 /* The first `bytes` of a vector, from 0 to VEC_BYTES, from memory; the others from `rest`. */
 INLINE vec vec_load_part(const void *from, int64_t bytes, vec rest) {
@@ -45,6 +56,15 @@ INLINE vec vec_load_part(const void *from, int64_t bytes, vec rest) {
 
 INLINE void vec_store_part(void *to, int64_t bytes, vec v) {
     memcpy(to, &v, bytes);
+}
+
+/* a > b ? yes : no, and a == b ? yes : no, for signed elements of 2 or 4 bytes. */
+INLINE vec vec_if_greater(int size, vec a, vec b, vec yes, vec no) {
+    return vec_blend(size == 2 ? (vec)((i16v)a > (i16v)b) : (vec)((i32v)a > (i32v)b), yes, no);
+}
+
+INLINE vec vec_if_equal(int size, vec a, vec b, vec yes, vec no) {
+    return vec_blend(size == 2 ? (vec)((i16v)a == (i16v)b) : (vec)((i32v)a == (i32v)b), yes, no);
 }
 #endif
 

@@ -53,7 +53,7 @@ char *tb_view_at(const tb_view *view, int64_t index) {
 }
 
 typedef struct {
-    const tb_loops *loops;
+    tb_move_loop *move;
     const tb_view *view;
     bool scatters;
 } transfer;
@@ -63,7 +63,7 @@ static void move_rectangle(transfer t, int64_t start, char *dense, int64_t rows,
     tb_grid there = {tb_view_at(view, start), view->rank > 1 ? view->strides[1] : 0,
                      view->strides[0]};
     tb_grid here = {dense, view->shape[0] * view->size, view->size};
-    t.loops->move(t.scatters ? there : here, t.scatters ? here : there, rows, columns, view->size);
+    t.move(t.scatters ? there : here, t.scatters ? here : there, rows, columns, view->size);
 }
 
 /* A stretch within one plane is three rectangles, each a band of columns. Unlike rows, bands let a
@@ -100,10 +100,15 @@ static void move_stretch(transfer t, int64_t start, int64_t count, char *dense) 
 
 void tb_gather(const tb_loops *loops, const tb_view *view, int64_t start, int64_t count,
                void *dense) {
-    move_stretch((transfer){loops, view, false}, start, count, dense);
+    move_stretch((transfer){loops->move, view, false}, start, count, dense);
+}
+
+void tb_gather_far(const tb_loops *loops, const tb_view *view, int64_t start, int64_t count,
+                   void *dense) {
+    move_stretch((transfer){loops->move_far, view, false}, start, count, dense);
 }
 
 void tb_scatter(const tb_loops *loops, const tb_view *view, int64_t start, int64_t count,
                 const void *dense) {
-    move_stretch((transfer){loops, view, true}, start, count, (char *)dense);
+    move_stretch((transfer){loops->move, view, true}, start, count, (char *)dense);
 }

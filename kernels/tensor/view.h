@@ -55,4 +55,8 @@ void tb_gather(const tb_loops *loops, const tb_view *view, int64_t start, int64_
 void tb_scatter(const tb_loops *loops, const tb_view *view, int64_t start, int64_t count,
                 const void *dense);
 
+/* The same into memory that wants streaming stores. */
+void tb_gather_far(const tb_loops *loops, const tb_view *view, int64_t start, int64_t count,
+                   void *dense);
+
 #endif

@@ -60,6 +60,7 @@ static tb_config random_config(generator *g, int isas) {
         random_between(g, TB_STORE_AUTO, TB_STORE_STREAMING),
         tb_isa_at((int)random_between(g, 0, isas - 1)),
         one_in(g, 2),
+        one_in(g, 2),
     };
 }
 

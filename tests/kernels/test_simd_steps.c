@@ -159,7 +159,7 @@ static void run_step(generator *g, const tb_isa *isa, tb_dtype dtype, tb_step_ki
         1,
         TB_STORE_CACHED,
         isa,
-        relation % 3 == 0};
+        .cold = relation % 3 == 0};
     assert_true(expect_reference(&call, &config, tensors[OUT].data, bytes));
     config.tiling.path = TB_PATH_DIRECT;
     assert_true(!tb_job_create(&call, &config, &error) && strstr(error.message, "no direct path"));

@@ -30,7 +30,8 @@ static void run_length(const tb_op *op, tb_dtype dtype, const tb_isa *isa, int64
                             1,
                             variant / 2 ? TB_STORE_STREAMING : TB_STORE_CACHED,
                             isa,
-                            length > 1000};
+                            length > 1000,
+                            length > 3000};
         if (op->flags & TB_OP_IN_PLACE)
             fill_awkwardly(&g, dtype, out.data, length);
         else
@@ -44,6 +45,7 @@ static void run_lengths(const tb_op *op, tb_dtype dtype, const tb_isa *isa) {
         run_length(op, dtype, isa, length);
     /* Long enough for the loop that takes several parts side by side. */
     run_length(op, dtype, isa, (50 << 10) / tb_dtype_size(dtype) + 5);
+    run_length(op, dtype, isa, 1027);
 }
 
 static void every_length_gives_the_reference(void **state) {
@@ -57,7 +59,40 @@ static void every_length_gives_the_reference(void **state) {
                     run_lengths(op, dtype, isa);
 }
 
+static void run_transpose(const tb_isa *isa, tb_dtype dtype, int64_t rows, int64_t columns) {
+    generator g = {.seed = rows};
+    int64_t bytes = rows * columns * tb_dtype_size(dtype);
+    tb_tensor in = {guarded(0, bytes, true), dtype, 2, {rows, columns}, {columns, 1}};
+    tb_tensor out = {guarded(1, bytes, true), dtype, 2, {columns, rows}, {rows, 1}};
+    fill_awkwardly(&g, dtype, in.data, rows * columns);
+    memset(out.data, 0xa5, bytes);
+    tb_call call;
+    tb_error error;
+    tb_call_init(&call, tb_op_find("transpose"), &in, 1);
+    assert_true(tb_call_bind(&call, &out, &error));
+    tb_config config = {
+        {&small_host, tb_policy_find("ceil"), TB_TILE_AUTO, 1 + (columns > 128), 1, TB_PATH_DIRECT},
+        1,
+        TB_STORE_STREAMING,
+        .isa = isa};
+    assert_true(expect_reference(&call, &config, out.data, bytes));
+}
+
+/* Rows of the output that are whole lines or not, and that end near the edge of a band. */
+static void streamed_transposes_give_the_reference(void **state) {
+    (void)state;
+    static const int64_t shapes[][2] = {{64, 64},  {67, 131}, {257, 65},
+                                        {320, 70}, {321, 64}, {583, 66}};
+    static const tb_dtype dtypes[] = {TB_U8, TB_U16, TB_U32, TB_U64, TB_C128};
+    const tb_isa *isa;
+    for (int i = 0; (isa = tb_isa_at(i)) && isa->supported(); i++)
+        for (size_t d = 0; d < sizeof dtypes / sizeof *dtypes; d++)
+            for (size_t s = 0; s < sizeof shapes / sizeof *shapes; s++)
+                run_transpose(isa, dtypes[d], shapes[s][0], shapes[s][1]);
+}
+
 int main(void) {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(every_length_gives_the_reference)};
+    const struct CMUnitTest tests[] = {cmocka_unit_test(every_length_gives_the_reference),
+                                       cmocka_unit_test(streamed_transposes_give_the_reference)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

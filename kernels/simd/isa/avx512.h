@@ -16,6 +16,27 @@ INLINE void vec_store_part(void *to, int64_t bytes, vec v) {
     _mm512_mask_storeu_epi8(to, _bzhi_u64(UINT64_MAX, bytes), (__m512i)v);
 }
 
+#define BLEND_BY(relation, bits)                                                                   \
+    (vec) _mm512_mask_blend_epi##bits(                                                             \
+        _mm512_cmp##relation##_epi##bits##_mask((__m512i)a, (__m512i)b), (__m512i)no,              \
+        (__m512i)yes)
+
+INLINE vec vec_if_greater(int size, vec a, vec b, vec yes, vec no) {
+    return size == 2 ? BLEND_BY(gt, 16) : BLEND_BY(gt, 32);
+}
+
+INLINE vec vec_if_equal(int size, vec a, vec b, vec yes, vec no) {
+    return size == 2 ? BLEND_BY(eq, 16) : BLEND_BY(eq, 32);
+}
+
+#define VEC_HAS_TABLES
+
+/* For each index, taken modulo 32, that entry of the table. */
+INLINE f32v vec_look_up(const float table[32], u32v index) {
+    return _mm512_permutex2var_ps(_mm512_loadu_ps(table), (__m512i)index,
+                                  _mm512_loadu_ps(table + 16));
+}
+
 #define VEC_HAS_SCALING
 
 /* x * 2^n for a whole n. An infinite n gives 0 or infinity even where x is a NaN. */
@@ -36,8 +57,7 @@ INLINE vec vec_blend(vec mask, vec if_set, vec if_clear) {
 }
 
 INLINE i16v vec_with_sign(i16v magnitude, i16v sign) {
-    return (i16v)_mm512_mask_sub_epi16((__m512i)magnitude, _mm512_movepi16_mask((__m512i)sign),
-                                       _mm512_setzero_si512(), (__m512i)magnitude);
+    return (magnitude ^ sign >> 15) - (sign >> 15);
 }
 
 INLINE f32v vec_fma_f32(f32v a, f32v b, f32v c) {

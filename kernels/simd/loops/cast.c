@@ -98,8 +98,8 @@ INLINE f32v load_floats(tb_dtype dtype, const char *from) {
 /* bf16 in the high halves. Rounding could turn a NaN into an infinity or a zero. */
 INLINE u32v round_to_bf16(f32v x) {
     u32v bits = (u32v)x;
-    return (u32v)vec_blend((vec)vec_is_nan(x), (vec)(bits | 0x400000),
-                           (vec)(bits + 0x7fff + (bits >> 16 & 1)));
+    return (u32v)vec_where(vec_is_nan(x), (f32v)(bits | 0x400000),
+                           (f32v)(bits + 0x7fff + (bits >> 16 & 1)));
 }
 
 /* The dtype of these steps is the input's. */

@@ -13,27 +13,16 @@ static __attribute__((noinline)) void copy_any(char *to, const char *from, int64
             (constants){0});
 }
 
-INLINE void copy_line(char *to, const char *from, bool streaming) {
-    vec line[LINE_VECS];
-    UNROLLED_FOR (int v = 0; v < LINE_VECS; v++)
-        line[v] = vec_load(from + v * VEC_BYTES);
-    UNROLLED_FOR (int v = 0; v < LINE_VECS; v++)
-        if (streaming)
-            vec_stream(to + v * VEC_BYTES, line[v]);
-        else
-            vec_store(to + v * VEC_BYTES, line[v]);
-}
-
 /* The staged path makes many short copies of whole lines, and these skip all the set-up. */
 void PER_ISA(tb_copy)(void *to, const void *from, int64_t bytes, tb_access access) {
     if (((uintptr_t)to | bytes) % LINE_BYTES || (access & TB_IN_PARTS && bytes >= FAR_FROM_BYTES))
         copy_any(to, from, bytes, access);
     else if (access & TB_STREAMING)
         for (int64_t at = 0; at < bytes; at += LINE_BYTES)
-            copy_line((char *)to + at, (const char *)from + at, true);
+            vec_copy_line((char *)to + at, (const char *)from + at, true);
     else
         _Pragma("GCC unroll 2") for (int64_t at = 0; at < bytes; at += LINE_BYTES)
-            copy_line((char *)to + at, (const char *)from + at, false);
+            vec_copy_line((char *)to + at, (const char *)from + at, false);
 }
 
 /* Prefetches in one burst would block the core until most had arrived, so they are spread thinly
@@ -52,7 +41,7 @@ void PER_ISA(tb_drain)(void *to, const void *from, int64_t bytes, tb_access acce
                 if (i < next->count)
                     __builtin_prefetch(next->data[i] + fetched);
         UNROLLED_FOR (int line = 0; line < TURN; line += LINE_BYTES)
-            copy_line(x.out + at + line, x.a + at + line, access & TB_STREAMING);
+            vec_copy_line(x.out + at + line, x.a + at + line, access & TB_STREAMING);
     }
     if (at < bytes)
         PER_ISA(tb_copy)(x.out + at, x.a + at, bytes - at, access);

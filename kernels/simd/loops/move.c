@@ -3,11 +3,6 @@
 
 #include "kernels/simd/loops.h"
 
-INLINE tb_grid grid_at(tb_grid grid, int64_t row, int64_t column) {
-    grid.data += row * grid.row_stride + column * grid.column_stride;
-    return grid;
-}
-
 INLINE tb_grid flipped(tb_grid grid) {
     return (tb_grid){grid.data, grid.column_stride, grid.row_stride};
 }
@@ -46,7 +41,7 @@ void PER_ISA(tb_fill)(void *to, const void *element, int size,
 INLINE void move_rows(int size, tb_grid to, tb_grid from, int64_t rows, int64_t columns) {
     bool dense = to.column_stride == size;
     for (int64_t row = 0; row < rows; row++) {
-        char *t = grid_at(to, row, 0).data, *f = grid_at(from, row, 0).data;
+        char *t = tb_grid_at(to, row, 0).data, *f = tb_grid_at(from, row, 0).data;
         if (dense && from.column_stride == size)
             memcpy(t, f, columns * size);
         else if (dense && from.column_stride == 0)
@@ -63,10 +58,10 @@ INLINE void transpose_block(int size, tb_grid to, tb_grid from) {
     int rows = 16 / size;
     vec v[16];
     UNROLLED_FOR (int i = 0; i < rows; i++)
-        v[i] = vec_load_lanes(grid_at(from, 0, i).data, rows * from.column_stride);
+        v[i] = vec_load_lanes(tb_grid_at(from, 0, i).data, rows * from.column_stride);
     vec_interleave(size, rows, v);
     UNROLLED_FOR (int i = 0; i < rows; i++)
-        vec_store(grid_at(to, i, 0).data, v[i]);
+        vec_store(tb_grid_at(to, i, 0).data, v[i]);
 }
 
 /* Goes down a few columns at a time, so that each line read is used up at once. The last block
@@ -77,7 +72,7 @@ INLINE void transpose(int size, tb_grid to, tb_grid from, int64_t rows, int64_t 
         int64_t column = tb_min(c, columns - width);
         for (int64_t r = 0; r < rows; r += height) {
             int64_t row = tb_min(r, rows - height);
-            transpose_block(size, grid_at(to, row, column), grid_at(from, row, column));
+            transpose_block(size, tb_grid_at(to, row, column), tb_grid_at(from, row, column));
         }
     }
 }
@@ -96,7 +91,8 @@ INLINE void move(int size, tb_grid to, tb_grid from, int64_t rows, int64_t colum
     }
     int64_t band = rows > 1 && (is_crossed(from) || is_crossed(to)) ? BAND : columns;
     for (int64_t c = 0; c < columns; c += band)
-        move_rows(size, grid_at(to, 0, c), grid_at(from, 0, c), rows, tb_min(band, columns - c));
+        move_rows(size, tb_grid_at(to, 0, c), tb_grid_at(from, 0, c), rows,
+                  tb_min(band, columns - c));
 }
 
 void PER_ISA(tb_move)(tb_grid to, tb_grid from, int64_t rows, int64_t columns, int size) {

@@ -4,6 +4,7 @@ const tb_loops PER_ISA(tb_loops) = {
     .copy = PER_ISA(tb_copy),
     .drain = PER_ISA(tb_drain),
     .move = PER_ISA(tb_move),
+    .move_far = PER_ISA(tb_move_far),
     .fill = PER_ISA(tb_fill),
     .cast = PER_ISA(tb_cast),
     .step = PER_ISA(tb_vector_step),
