@@ -45,5 +45,6 @@ const tb_isa *tb_isa_best(void) {
         return best;
     for (best = &isas[ISA_COUNT - 1]; !best->supported();)
         best--;
-    return found = best;
+    found = best;
+    return best;
 }
