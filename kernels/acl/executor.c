@@ -123,13 +123,11 @@ static uint64_t workspace_needed(const aclOpExecutor *executor) {
     return executor->copy_out ? tb_elements(result) * tb_dtype_size(result->dtype) : 0;
 }
 
-enum { ONE_TILE_INPUTS = 8 };
-
 /* Or 0, unless they lie side by side in row-major order. */
 static inline int64_t dense_elements(const tb_tensor *tensor) {
     int64_t count = 1;
     for (int d = tensor->rank - 1; d >= 0; count *= tensor->shape[d--])
-        if (tensor->strides[d] != count)
+        if (tensor->strides[d] != count && tensor->shape[d] > 1)
             return 0;
     return count;
 }
@@ -137,22 +135,26 @@ static inline int64_t dense_elements(const tb_tensor *tensor) {
 /* Planning would take longer than a small call's work. Where auto would give the call to one core,
  * and the direct path would hand Compute the operands as they are, this counts its elements;
  * otherwise it is 0. */
-static int64_t as_one_tile(const tb_call *call) {
+static int64_t as_one_tile(const tb_call *call, tb_local *locals) {
     const tb_op_kind *kind = tb_kind_of(call->op);
     const tb_machine *machine = tb_this_machine();
-    bool elementwise = kind == &tb_elementwise_kind;
+    bool elementwise = kind == &tb_elementwise_kind || kind->views_of;
     if ((!elementwise && kind != &tb_gathering_kind) || call->op->declare || !machine ||
         call->input_count > ONE_TILE_INPUTS || call->out.dtype != call->result_dtype)
         return 0;
     int64_t count = dense_elements(&call->out), traffic = count * tb_dtype_size(call->out.dtype);
     uintptr_t out = (uintptr_t)call->out.data, out_end = out + traffic;
-    for (const tb_tensor *t = call->inputs; t < call->inputs + call->input_count; t++) {
+    tb_tensor views[TB_MAX_INPUTS];
+    int inputs = kind->views_of ? kind->views_of(call, views) : call->input_count;
+    for (int i = 0; i < inputs; i++) {
+        const tb_tensor *t = kind->views_of ? &views[i] : &call->inputs[i];
         int64_t own = dense_elements(t), bytes = own * tb_dtype_size(t->dtype);
         uintptr_t start = (uintptr_t)t->data;
         bool in_place = elementwise && start == out && t->dtype == call->out.dtype;
         if (t->dtype != call->dtype || !own || (elementwise && own != count) ||
             (!in_place && start < out_end && out < start + bytes))
             return 0;
+        locals[i] = (tb_local){t->data, own, t->dtype, 0};
         traffic += bytes;
     }
     int64_t effort = tb_host_effort(traffic, count, call->op->flags & TB_OP_LABORIOUS);
@@ -161,18 +163,16 @@ static int64_t as_one_tile(const tb_call *call) {
 
 static void run_one_tile(const aclOpExecutor *executor) {
     const tb_call *call = &executor->call;
-    tb_local in[ONE_TILE_INPUTS], out = {call->out.data, executor->tile, call->out.dtype, 0};
-    for (int i = 0; i < call->input_count; i++)
-        in[i] = (tb_local){call->inputs[i].data, dense_elements(&call->inputs[i]), call->dtype, 0};
-    tb_op_for_isa(call->op, tb_isa_best())
-        ->compute(NULL, &(tb_tile){call, 0, 0, out.count, in, out, 0});
+    tb_tile tile = {call, .count = executor->tile, .in = executor->tile_inputs,
+                    .out = {call->out.data, executor->tile, call->out.dtype, 0}};
+    tb_op_for_isa(call->op, tb_isa_best())->compute(NULL, &tile);
 }
 
 aclnnStatus tb_executor_plan(const char *function, aclOpExecutor *executor,
                              uint64_t *workspace_bytes) {
     const tb_call *call = &executor->call;
     tb_error error;
-    executor->tile = as_one_tile(call);
+    executor->tile = as_one_tile(call, executor->tile_inputs);
     if (!executor->tile && tb_elements(&call->out)) {
         if (tb_overlaps_itself(&call->out))
             return TB_REFUSE(ACLNN_ERR_PARAM_INVALID, function,

@@ -5,11 +5,14 @@
 #include "acl/acl.h"
 #include "kernels/model/job.h"
 
+enum { ONE_TILE_INPUTS = 8 };
+
 struct aclOpExecutor {
     tb_call call;
     tb_job *job;  /* NULL if the result is empty or the call is one tile */
     int64_t tile; /* its elements, if it is */
-    int threads;  /* that the job was planned for */
+    tb_local tile_inputs[ONE_TILE_INPUTS];
+    int threads; /* that the job was planned for */
     bool repeatable;
     /* If out overlaps an input, the call writes to the workspace, and this copies that to out. */
     aclOpExecutor *copy_out;

@@ -102,12 +102,66 @@ STAGE void run_pipeline(tb_core *core, bool observed, bool pieces) {
     } while (in.count || computed.count);
 }
 
+/* The same copies between the same buffers, in the same order, for dense operands that need no
+ * cast. A tile's buffer follows from its index, so the queues are left out: they would take as long
+ * as a tile that suits L1. */
+STAGE void run_dense_pipeline(tb_core *core, int inputs) {
+    const tb_job *job = core->job;
+    const tb_loops *loops = job->loops;
+    int size = tb_dtype_size(job->call->dtype), out_size = job->out->size, turn = job->pipelined;
+    int64_t ahead = core->prefetches ? tb_distance_ahead(core, size) : 0;
+    char *from[TB_MAX_INPUTS], *buffers[TB_MAX_INPUTS + 1][2], *to = job->out->tensor->data;
+    for (int i = 0; i <= inputs; i++) {
+        tb_local *local = i < inputs ? &core->inputs[i] : &core->tile.out;
+        *local = tb_buffer_local(core, i, 0, 0);
+        buffers[i][0] = local->data;
+        buffers[i][1] = tb_buffer_local(core, i, turn, 0).data;
+        if (i < inputs)
+            from[i] = job->inputs[i].tensor->data;
+    }
+    tb_tile_place in = {0}, computed = {0}, out;
+    do {
+        out = computed;
+        computed = in;
+        in = tb_next_tile(core);
+        if (!turn)
+            out = computed = in;
+        for (int i = 0; i < inputs && in.count; i++) {
+            if (ahead)
+                loops->fetch(buffers[i][in.index & 1], from[i] + in.start * size, in.count * size,
+                             ahead);
+            else
+                loops->copy(buffers[i][in.index & 1], from[i] + in.start * size, in.count * size,
+                            0);
+        }
+        if (computed.count) {
+            for (int i = 0; i <= inputs; i++) {
+                tb_local *local = i < inputs ? &core->inputs[i] : &core->tile.out;
+                local->data = buffers[i][computed.index & 1];
+                local->count = computed.count;
+            }
+            tb_enter_tile(core, computed);
+            job->op->compute(core, &core->tile);
+        }
+        if (out.count)
+            loops->copy(to + out.start * out_size, buffers[inputs][out.index & 1],
+                        out.count * out_size, job->access);
+    } while (in.count || computed.count);
+}
+
 STAGE void run_core(tb_core *core, bool pieces) {
-    core->prefetches = core->job->pipelined && core->job->access & TB_FAR;
+    const tb_job *job = core->job;
+    core->prefetches = job->pipelined && job->access & TB_FAR;
     for (int buffer = 0; buffer < core->job->footprint.slot_count; buffer++)
         core->queues[buffer] = (tb_queue){0};
     if (core->observer)
         run_pipeline(core, true, pieces);
+    else if (pieces || job->op->copy_in || job->op->declare || job->footprint.gathers)
+        run_pipeline(core, false, pieces);
+    else if (job->op->inputs == 1) /* as a constant, it unrolls the loops over operands */
+        run_dense_pipeline(core, 1);
+    else if (job->op->inputs == 2)
+        run_dense_pipeline(core, 2);
     else
         run_pipeline(core, false, pieces);
 }

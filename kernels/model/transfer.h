@@ -15,6 +15,12 @@ static inline tb_local tb_part_of(tb_local local, int64_t offset, int64_t count)
 void tb_convert_in(tb_core *core, const tb_view *view, int64_t start, tb_local to);
 void tb_convert_out(tb_core *core, tb_local from, int64_t start);
 
+/* In bytes of a dense input: how far on lies what this core will read a page later. */
+static inline int64_t tb_distance_ahead(const tb_core *core, int size) {
+    int64_t tile = core->rest.tile * size, step = core->rest.step * size;
+    return step == tile ? TB_PAGE_BYTES : step * tb_ceil_div(TB_PAGE_BYTES, tile);
+}
+
 static inline __attribute__((always_inline)) void tb_transfer_in(tb_core *core, int input,
                                                                  int64_t start, tb_local to) {
     const tb_view *view = &core->job->inputs[input];
@@ -24,12 +30,10 @@ static inline __attribute__((always_inline)) void tb_transfer_in(tb_core *core, 
     }
     char *from = tb_view_run(view, start, to.count);
     int64_t bytes = to.count * view->size;
-    core->job->loops->copy(to.data, from, bytes, 0);
-    if (core->prefetches && core->upcoming.count < TB_MAX_INPUTS) {
-        int64_t skipped = (core->rest.step - core->rest.tile) * view->size;
-        core->upcoming.data[core->upcoming.count++] = from + bytes + skipped;
-        core->upcoming.bytes = bytes;
-    }
+    if (core->prefetches)
+        core->job->loops->fetch(to.data, from, bytes, tb_distance_ahead(core, view->size));
+    else
+        core->job->loops->copy(to.data, from, bytes, 0);
 }
 
 static inline __attribute__((always_inline)) void tb_transfer_out(tb_core *core, tb_local from,
@@ -39,11 +43,8 @@ static inline __attribute__((always_inline)) void tb_transfer_out(tb_core *core,
     int64_t bytes = from.count * job->out->size;
     if (!run || job->out->tensor->dtype != from.dtype)
         tb_convert_out(core, from, start);
-    else if (core->upcoming.count)
-        job->loops->drain(run, from.data, bytes, job->access, &core->upcoming);
     else
         job->loops->copy(run, from.data, bytes, job->access);
-    core->upcoming.count = 0;
 }
 
 static inline tb_local tb_buffer_local(const tb_core *core, int buffer, int which, int64_t count) {

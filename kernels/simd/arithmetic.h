@@ -67,12 +67,12 @@ INLINE vec vec_of(tb_dtype dtype, tb_value value) {
         return vec_splat(tb_dtype_size(dtype), dtype == TB_BOOL ? value.i != 0 : value.i);
     double re = value.re == value.re ? value.re : __builtin_nan("");
     double im = tb_dtype_kind(dtype) == TB_KIND_COMPLEX ? value.im : re;
-    f32v singles = {0};
-    f64v doubles = {0};
-    UNROLLED_FOR (int i = 0; i < VEC_BYTES / 4; i++)
-        singles[i] = (float)(i % 2 ? im : re);
-    UNROLLED_FOR (int i = 0; i < VEC_BYTES / 8; i++)
-        doubles[i] = i % 2 ? im : re;
+    float pair[] = {(float)re, (float)im};
+    uint64_t bits;
+    memcpy(&bits, pair, sizeof bits);
+    f32v singles = dtype == TB_C64 ? (f32v)vec_splat(8, bits) : vec_f32(pair[0]);
+    f64v doubles = dtype == TB_C128 ? (f64v)vec_load_lanes((const char *)(double[]){re, im}, 0)
+                                    : re - (f64v){0};
     return is_half(dtype)                       ? vec_narrow(dtype, (f32v2){singles, singles})
            : dtype == TB_F32 || dtype == TB_C64 ? (vec)singles
                                                 : (vec)doubles;

@@ -25,6 +25,13 @@ static inline tb_grid tb_grid_at(tb_grid grid, int64_t row, int64_t column) {
 
 typedef void tb_copy_loop(void *to, const void *from, int64_t bytes, tb_access access);
 
+/* A copy from memory that prefetches, for each line, the one `ahead` bytes on. That need not exist.
+ */
+typedef void tb_fetch_loop(void *to, const void *from, int64_t bytes, int64_t ahead);
+
+/* The hardware prefetcher stops at the end of a page, so loops ask for the next one themselves. */
+enum { TB_PAGE_BYTES = 4096 };
+
 /* Stretches of one length that will be read soon. They need not exist. */
 typedef struct {
     const char *data[TB_MAX_INPUTS];
@@ -58,6 +65,7 @@ typedef void tb_read_loop(const void *from, int64_t bytes);
 
 typedef struct tb_loops {
     tb_copy_loop *copy;
+    tb_fetch_loop *fetch;
     tb_drain_loop *drain;
     tb_move_loop *move;
     tb_move_loop *move_far; /* the same, with streaming stores for a transpose */
@@ -73,6 +81,7 @@ typedef struct tb_loops {
 #ifdef TB_ISA
 #include "kernels/simd/vec.h"
 tb_copy_loop PER_ISA(tb_copy);
+tb_fetch_loop PER_ISA(tb_fetch);
 tb_drain_loop PER_ISA(tb_drain);
 tb_move_loop PER_ISA(tb_move), PER_ISA(tb_move_far);
 tb_fill_loop PER_ISA(tb_fill);

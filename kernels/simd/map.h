@@ -35,9 +35,6 @@ typedef struct {
 /* Parts of less than a few pages end before the prefetcher has got going. */
 enum { FAR_PARTS = 4, FAR_FROM_BYTES = 48 << 10 };
 
-/* The hardware prefetcher stops at the end of a page, so loops ask for the next one themselves. */
-enum { PAGE_BYTES = 4096 };
-
 /* An odd number of lines, so that the parts do not compete for the same cache sets. */
 INLINE int64_t part_bytes(int64_t bytes) {
     return ((bytes / FAR_PARTS / LINE_BYTES - 1) | 1) * LINE_BYTES;
@@ -91,7 +88,7 @@ INLINE void map_lines(kernel f, operands *x, const constants *k, int parts, bool
         for (int64_t at = first; at < end; at += part) {
             if (parts == 1 && x->access & TB_FAR)
                 UNROLLED_FOR (int i = 0; i < f.in_size; i += f.out_size) {
-                    int64_t ahead = PAGE_BYTES + i / f.out_size * LINE_BYTES;
+                    int64_t ahead = TB_PAGE_BYTES + i / f.out_size * LINE_BYTES;
                     __builtin_prefetch(x->a + at * f.in_size + ahead);
                     __builtin_prefetch(b_at(*x, f, at) + ahead);
                 }

@@ -3,9 +3,20 @@
 #include "tiling/policies/auto.h"
 #include "tiling/split.h"
 
+static bool has_temporaries(const tb_footprint *footprint) {
+    return footprint->slots[footprint->slot_count - 1].kind == TB_SLOT_TEMP;
+}
+
 static bool passes_through_ub(const tb_request *request) {
-    const tb_footprint *footprint = request->footprint;
-    return !request->direct || footprint->slots[footprint->slot_count - 1].kind == TB_SLOT_TEMP;
+    return !request->direct || has_temporaries(request->footprint);
+}
+
+/* Each step of a kernel costs a little for each tile. Memory, though, stands idle while a tile is
+ * computed, unless the tile is short enough for the prefetches under way to bridge that. */
+static int quarters_of_l1(const tb_footprint *footprint, const tb_target *host) {
+    if (has_temporaries(footprint) || footprint->gathers)
+        return 3;
+    return tb_exceeds_caches(footprint, host) && footprint->sources == 1 ? 1 : 2;
 }
 
 int tb_cores_that_pay(const tb_request *request) {
@@ -34,8 +45,8 @@ static int64_t choose_tile(const tb_request *request) {
     const tb_target *host = request->target;
     int64_t tile = request->max_tile, lines = 4 * request->block;
     if (passes_through_ub(request) && !footprint->transposes) {
-        int64_t in_l1 =
-            tile * (host->l1_bytes * 3 / 4) / tb_ub_bytes(footprint, host, tile, request->buffers);
+        int64_t in_l1 = tile * (host->l1_bytes * quarters_of_l1(footprint, host) / 4) /
+                        tb_ub_bytes(footprint, host, tile, request->buffers);
         /* A power of two divides a page, at whose end the hardware prefetcher starts afresh. */
         tile = tb_min(tile, INT64_C(1) << (63 - __builtin_clzll(tb_max(in_l1, lines))));
     }

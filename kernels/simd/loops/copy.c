@@ -25,6 +25,17 @@ void PER_ISA(tb_copy)(void *to, const void *from, int64_t bytes, tb_access acces
             vec_copy_line((char *)to + at, (const char *)from + at, false);
 }
 
+void PER_ISA(tb_fetch)(void *to, const void *from, int64_t bytes, int64_t ahead) {
+    const char *source = from;
+    int64_t at = 0;
+    for (; at <= bytes - LINE_BYTES; at += LINE_BYTES) {
+        __builtin_prefetch(source + at + ahead);
+        vec_copy_line((char *)to + at, source + at, false);
+    }
+    if (at < bytes)
+        memcpy((char *)to + at, source + at, bytes - at);
+}
+
 /* Prefetches in one burst would block the core until most had arrived, so they are spread thinly
  * among the stores. */
 void PER_ISA(tb_drain)(void *to, const void *from, int64_t bytes, tb_access access,
