@@ -45,7 +45,8 @@ HEADERS     := $(call everywhere,*.h)
 SHELL_FILES := $(wildcard .ci/run) $(foreach e,sh bash bats,$(call everywhere,*.$e))
 PYTHON      := $(call everywhere,*.py)
 
-lint: $(C_FILES:%=$(BUILD)/tidy/%.ok) ## check formatting, and lint C, shell and Python
+lint: $(C_FILES:%=$(BUILD)/tidy/%.ok) ## check the layers and the formatting, and lint C, shell and Python
+	scripts/check-layers.sh
 	clang-format --dry-run -Werror $(C_FILES) $(HEADERS)
 	$(if $(SHELL_FILES),shellcheck -x $(SHELL_FILES))
 	$(if $(PYTHON),flake8 --max-line-length 100 $(PYTHON))

@@ -1,6 +1,6 @@
 /* From the axes' values to every combination of them. */
-#include <inttypes.h>
 #include <omp.h>
+#include <search.h>
 #include <stdlib.h>
 #include <strings.h>
 
@@ -9,17 +9,12 @@
 #include "bench/base/memory.h"
 #include "bench/base/text.h"
 
-void *axes_own(axes *a, void *memory) {
-    a->owned = grow(a->owned, a->owned_count, sizeof *a->owned);
-    return a->owned[a->owned_count++] = memory;
-}
-
 int usual_threads(int cores) {
     return tb_min(cores, tb_min(this_machine()->host.cores, omp_get_thread_limit()));
 }
 
 static bool sets_attribute(const axis_value *value, const tb_op *op, int attr) {
-    return op->attrs[attr].name && attr != dim_attribute(op) &&
+    return op->attrs[attr].name && attr != tb_op_dim(op) &&
            !strcasecmp(value->item, op->attrs[attr].name);
 }
 
@@ -30,7 +25,7 @@ static void check_attribute(const axes *a, const axis_value *value) {
         const tb_op *op = a->lists[AXIS_OP].values[i].item;
         for (int attr = 0; attr < TB_MAX_ATTRS && op->attrs[attr].name; attr++) {
             found |= sets_attribute(value, op, attr);
-            if (attr != dim_attribute(op))
+            if (attr != tb_op_dim(op))
                 append_text(&known, ", ", "%s (%s)", op->attrs[attr].name, op->name);
         }
     }
@@ -40,19 +35,49 @@ static void check_attribute(const axes *a, const axis_value *value) {
     free(known);
 }
 
+static void append_workload(axes *a, const workload *w) {
+    if (a->workload_count == MAX_WORKLOADS)
+        die("the axes make more than %d workloads; give them fewer values", MAX_WORKLOADS);
+    a->workloads = grow(a->workloads, a->workload_count, sizeof *w);
+    a->workloads[a->workload_count++] = *w;
+}
+
+typedef struct {
+    const char *flags;
+    size_t index;
+} known_workload;
+
+static int by_flags(const void *a, const void *b) {
+    return strcmp(((const known_workload *)a)->flags, ((const known_workload *)b)->flags);
+}
+
+size_t axes_add_workload(axes *a, workload w) {
+    workload_simplify(&w);
+    char *flags = axes_flags(&w, NULL);
+    known_workload *added = pool_allocate(&a->storage, 1, sizeof *added);
+    *added = (known_workload){pool_text(&a->storage, flags), a->workload_count};
+    free(flags);
+    const known_workload *found = *(known_workload **)or_die(tsearch(added, &a->known, by_flags));
+    if (found == added) {
+        w.shapes.each = pool_copy(&a->storage, w.shapes.each, w.shapes.count, sizeof(extents));
+        w.dtypes.each = pool_copy(&a->storage, w.dtypes.each, w.dtypes.count, sizeof(tb_dtype));
+        w.out_dtypes.each =
+            pool_copy(&a->storage, w.out_dtypes.each, w.out_dtypes.count, sizeof(tb_dtype));
+        append_workload(a, &w);
+    }
+    return found->index;
+}
+
 static void expand_attributes(axes *a, workload w, int attr) {
     if (attr == TB_MAX_ATTRS) {
-        if (a->workload_count == MAX_WORKLOADS)
-            die("the axes make more than %d workloads; give them fewer values", MAX_WORKLOADS);
-        a->workloads = grow(a->workloads, a->workload_count, sizeof w);
-        a->workloads[a->workload_count++] = w;
+        append_workload(a, &w);
         return;
     }
     const axis_list *list = &a->lists[AXIS_ATTR];
     size_t before = a->workload_count;
     for (int i = 0; i < list->count; i++) {
         if (sets_attribute(&list->values[i], w.op, attr)) {
-            w.attrs[attr] = list->values[i].real;
+            w.attrs[attr] = tb_number(list->values[i].real);
             expand_attributes(a, w, attr + 1);
         }
     }
@@ -61,7 +86,10 @@ static void expand_attributes(axes *a, workload w, int attr) {
 }
 
 static void expand_workloads(axes *a, workload w, axis_id axis) {
-    if (axis == AXIS_ATTR || (axis == AXIS_INPUTS && w.op->inputs)) {
+    while (axis != AXIS_ATTR && !(a->lists[axis].count && axis_applies(axis, &w)))
+        axis++;
+    if (axis == AXIS_ATTR) {
+        workload_simplify(&w);
         expand_attributes(a, w, 0);
         return;
     }
@@ -96,13 +124,13 @@ static bool repeats_earlier(const axis_list *list, axis_id axis, int index,
 }
 
 static const tb_target *with_ub(axes *a, const tb_target *target, int64_t ub) {
-    tb_target *copy = axes_own(a, allocate(1, sizeof *copy));
-    *copy = *target;
+    tb_target *copy = pool_copy(&a->storage, target, 1, sizeof *copy);
     copy->ub_bytes = ub;
     return copy;
 }
 
-static void expand_configurations(axes *a, const configuration *so_far, axis_id axis) {
+static void expand_configurations(axes *a, const configuration *so_far, int turn) {
+    axis_id axis = configuration_axis(turn);
     if (axis == AXIS_COUNT) {
         if (a->configuration_count == MAX_CONFIGURATIONS)
             die("the axes make more than %d configurations of a workload; give them fewer values",
@@ -112,6 +140,8 @@ static void expand_configurations(axes *a, const configuration *so_far, axis_id 
         return;
     }
     const axis_list *list = &a->lists[axis];
+    if (!list->count)
+        expand_configurations(a, so_far, turn + 1);
     for (int i = 0; i < list->count; i++) {
         if (repeats_earlier(list, axis, i, so_far))
             continue;
@@ -121,10 +151,8 @@ static void expand_configurations(axes *a, const configuration *so_far, axis_id 
         axis_store(axis, &value, &c);
         if (axis == AXIS_UB && c.ub)
             c.job.tiling.target = with_ub(a, c.job.tiling.target, c.ub);
-        if (axis == AXIS_TILE && value.number > 0)
-            c.tile_digits = axes_own(a, format_text("%" PRId64, value.number));
         c.job.cold = c.cache == CACHE_COLD;
-        expand_configurations(a, &c, axis + 1);
+        expand_configurations(a, &c, turn + 1);
     }
 }
 
@@ -139,8 +167,13 @@ void axes_expand(axes *a) {
     }
     for (int i = 0; i < a->lists[AXIS_ATTR].count; i++)
         check_attribute(a, &a->lists[AXIS_ATTR].values[i]);
-    expand_configurations(a, &(configuration){0}, AXIS_TARGET);
-    expand_workloads(a, (workload){0}, AXIS_OP);
+    expand_configurations(a, &(configuration){0}, 0);
+    if (!a->source)
+        expand_workloads(a, (workload){0}, AXIS_OP);
+}
+
+static void keep_item(void *item) {
+    (void)item; /* the pool has it */
 }
 
 void axes_free(axes *a) {
@@ -148,9 +181,8 @@ void axes_free(axes *a) {
         free(a->given[axis]);
         free(a->lists[axis].values);
     }
-    for (size_t i = 0; i < a->owned_count; i++)
-        free(a->owned[i]);
-    free(a->owned);
+    tdestroy(a->known, keep_item);
+    pool_free(&a->storage);
     free(a->workloads);
     free(a->configurations);
     *a = (axes){0};

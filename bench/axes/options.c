@@ -69,8 +69,8 @@ const struct argp configuration_argp = {options + 1 + AXIS_TARGET, parse_option,
 
 static bool goes_without_saying(axis_id axis, const char *text, const workload *w,
                                 const configuration *c) {
-    if (axis == AXIS_INPUTS || axis == AXIS_DIM)
-        return w->op->inputs;
+    if (w && !axis_applies(axis, w))
+        return true;
     if (axis == AXIS_THREADS)
         return c->job.threads == usual_threads(c->job.tiling.cores);
     if (axis == AXIS_ISA)
@@ -81,7 +81,8 @@ static bool goes_without_saying(axis_id axis, const char *text, const workload *
 
 char *axes_flags(const workload *w, const configuration *c) {
     char *flags = format_text("%s", "");
-    for (int axis = w ? 0 : AXIS_TARGET; axis < (c ? AXIS_COUNT : AXIS_TARGET); axis++) {
+    for (int i = w ? 0 : AXIS_TARGET; i < (c ? AXIS_COUNT : AXIS_TARGET); i++) {
+        axis_id axis = i < AXIS_TARGET ? (axis_id)i : configuration_axis(i - AXIS_TARGET);
         char *text = axis_text(axis, w, c), *quoted = shell_word(text);
         if (!goes_without_saying(axis, text, w, c))
             append_text(&flags, " ", "--%s %s", axis_name(axis), quoted);

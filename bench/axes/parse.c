@@ -78,7 +78,7 @@ static bool same_value(axis_kind kind, const axis_value *a, const axis_value *b)
     if (kind == KIND_ATTR && b->item)
         return a->number == b->number && !strcasecmp(a->item, b->item);
     return a->number == b->number && a->capped == b->capped && a->shape.rank == b->shape.rank &&
-           !memcmp(a->shape.sizes, b->shape.sizes, sizeof a->shape.sizes);
+           !memcmp(a->shape.sizes, b->shape.sizes, sizeof a->shape.sizes) && a->item == b->item;
 }
 
 static bool refuse_count(const parser *p) {
@@ -91,7 +91,7 @@ static uint16_t *slot_of(parser *p, const axis_value *value) {
     enum { SLOTS = 2 * MAX_AXIS_VALUES };
     axis_list *list = &p->axes->lists[p->axis];
     if (!list->slots)
-        list->slots = axes_own(p->axes, allocate(SLOTS, sizeof *list->slots));
+        list->slots = pool_allocate(&p->axes->storage, SLOTS, sizeof *list->slots);
     size_t at = hash_bytes(value->number, value->shape.sizes, sizeof value->shape.sizes) % SLOTS;
     while (list->slots[at] &&
            !same_value(axis_table[p->axis].kind, &list->values[list->slots[at] - 1], value))
@@ -154,31 +154,69 @@ static bool parse_range(parser *p) {
     }
 }
 
+/* Room for the parts of a value that + joins. */
+static void *allocate_parts(parser *p, size_t size) {
+    size_t count = 1;
+    for (const char *at = p->text; *at; at++)
+        count += *at == '+';
+    return pool_allocate(&p->axes->storage, count, size);
+}
+
+/* Its pooled text tells a value of several parts from others with the same first. */
+static bool add_parts(parser *p, axis_value value, int count) {
+    value.item = count > 1 ? pool_text(&p->axes->storage, p->text) : NULL;
+    return count <= MAX_INPUTS ? add(p, value) : refuse(p, "has too many parts");
+}
+
+static bool take_shape(parser *p, const char **at, extents *shape) {
+    do {
+        if (shape->rank == TB_MAX_RANK)
+            return refuse(p, "has too many dimensions");
+        if (!take_number(at, false, &shape->sizes[shape->rank]))
+            return refuse(p, "is not a shape");
+        if (shape->sizes[shape->rank++] < 1)
+            return refuse(p, "has a size below 1");
+    } while (take(at, "x"));
+    return tb_count_elements(shape->sizes, shape->rank) > 0 || refuse(p, "has too many elements");
+}
+
 static bool parse_shape(parser *p) {
     if (strstr(p->text, ".."))
         return parse_range(p);
     const char *at = p->text;
-    extents shape = {0};
+    extents *each = allocate_parts(p, sizeof *each);
+    int count = 0;
     do {
-        if (shape.rank == TB_MAX_RANK)
-            return refuse(p, "has too many dimensions");
-        if (!take_number(&at, false, &shape.sizes[shape.rank]))
-            return refuse(p, "is not a shape");
-        if (shape.sizes[shape.rank++] < 1)
-            return refuse(p, "has a size below 1");
-    } while (take(&at, "x"));
-    if (*at)
-        return refuse(p, "is not a shape");
-    int64_t elements = tb_count_elements(shape.sizes, shape.rank);
-    return elements < 0 ? refuse(p, "has too many elements")
-                        : add(p, (axis_value){.number = elements, .shape = shape});
+        if (!take_shape(p, &at, &each[count++]))
+            return false;
+    } while (take(&at, "+"));
+    axis_value value = {.number = tb_count_elements(each->sizes, each->rank),
+                        .shape = *each,
+                        .shapes = {count > 1 ? count : 0, each}};
+    return *at ? refuse(p, "is not a shape") : add_parts(p, value, count);
+}
+
+static bool parse_dtypes(parser *p, bool all) {
+    bool ok = true;
+    for (int i = 0; ok && i < (all ? TB_DTYPE_COUNT : 1); i++) {
+        tb_dtype *each = allocate_parts(p, sizeof *each);
+        char *copy = format_text("%s", all ? tb_dtype_name(i) : p->text), *rest = copy;
+        int count = 0;
+        while (ok && rest)
+            ok = tb_dtype_find(trim(strsep(&rest, "+")), &each[count++]) || refuse(p, "is unknown");
+        free(copy);
+        ok = ok && add_parts(p, (axis_value){.number = *each, .dtypes = {count, each}}, count);
+    }
+    return ok;
 }
 
 static bool parse_attribute(parser *p) {
     const char *equals = strchr(p->text, '='), *digits = equals ? equals + 1 : p->text;
-    if (equals)
-        p->attribute =
-            trim(axes_own(p->axes, format_text("%.*s", (int)(equals - p->text), p->text)));
+    if (equals) {
+        char *name = format_text("%.*s", (int)(equals - p->text), p->text);
+        p->attribute = pool_text(&p->axes->storage, trim(name));
+        free(name);
+    }
     char *end;
     errno = 0;
     axis_value value = {.item = p->attribute, .real = strtod(digits, &end)};
@@ -191,8 +229,8 @@ static bool parse_attribute(parser *p) {
 }
 
 static bool parse_target_file(parser *p) {
-    tb_target *target = axes_own(p->axes, allocate(1, sizeof *target));
-    const char *path = axes_own(p->axes, format_text("%s", p->text));
+    tb_target *target = pool_allocate(&p->axes->storage, 1, sizeof *target);
+    const char *path = pool_text(&p->axes->storage, p->text);
     return tb_target_read(path, target, p->error) && add(p, (axis_value){.item = target});
 }
 
@@ -217,13 +255,12 @@ static bool parse_value(parser *p) {
         return parse_item(p, all);
     if (kind == KIND_SHAPE)
         return parse_shape(p);
+    if (kind == KIND_DTYPE)
+        return parse_dtypes(p, all);
     if (kind == KIND_ATTR)
         return parse_attribute(p);
     if (p->axis == AXIS_CORES && all)
         return add_number(p, TB_MAX_CORES, true);
-    tb_dtype dtype;
-    if (p->axis == AXIS_DTYPE && tb_dtype_find(p->text, &dtype))
-        return add_number(p, dtype, false);
 
     int found = 0;
     int64_t number;
@@ -232,6 +269,20 @@ static bool parse_value(parser *p) {
         if ((all && kind == KIND_WORD) || !strcasecmp(p->text, word))
             found += add_number(p, number, false);
     return found || (kind == KIND_WORD ? refuse(p, "is unknown") : parse_range(p));
+}
+
+axis_value single_value(axes *a, axis_id axis, const char *text) {
+    axis_list kept = a->lists[axis];
+    a->lists[axis] = (axis_list){0};
+    tb_error error;
+    if (!axis_parse(a, axis, text, &error))
+        die("%s", error.message);
+    if (a->lists[axis].count != 1)
+        die("--%s '%s' names %d values; give one", axis_name(axis), text, a->lists[axis].count);
+    axis_value value = a->lists[axis].values[0];
+    free(a->lists[axis].values);
+    a->lists[axis] = kept;
+    return value;
 }
 
 bool axis_parse(axes *a, axis_id axis, const char *text, tb_error *error) {

@@ -38,62 +38,43 @@ static const void *supported_isa_at(int index) {
     return NULL;
 }
 
-#define IN(type, member) .offset = offsetof(type, member), .size = sizeof(((type *)0)->member)
+static bool has_inputs_axis(const workload *w) {
+    return !w->op->inputs && !w->shapes.count && !w->dtypes.count;
+}
 
-/* clang-format off */
+static bool has_dim_axis(const workload *w) {
+    return !w->op->inputs || tb_op_dim(w->op) >= 0;
+}
+
+#define OWNER_WORKLOAD workload
+#define OWNER_CONFIGURATION configuration
+
 const axis_row axis_table[AXIS_COUNT] = {
-    [AXIS_OP] = {"op", "Operators", "add", KIND_ITEM, IN(workload, op),
-        .always_shown = true, .item_at = op_at},
-    [AXIS_DTYPE] = {"dtype", "Element types", "f32", KIND_WORD, IN(workload, dtype),
-        .always_shown = true},
-    [AXIS_SHAPE] = {"shape", "Each input's shape", "1M", KIND_SHAPE, IN(workload, shape),
-        .always_shown = true, .low = 1, .high = TB_MAX_ELEMENTS},
-    [AXIS_LAYOUT] = {"layout", "The last input's layout", "contiguous", KIND_WORD,
-        IN(workload, layout),
-        .words = {{"contiguous", LAYOUT_CONTIGUOUS}, {"transposed", LAYOUT_TRANSPOSED},
-                  {"strided", LAYOUT_STRIDED}, {"broadcast", LAYOUT_BROADCAST}}},
-    [AXIS_INPUTS] = {"inputs", "Inputs of an operator that takes any number", "2", KIND_NUMBER,
-        IN(workload, inputs), .low = 1, .high = MAX_INPUTS},
-    [AXIS_DIM] = {"dim", "The dimension along which it joins them", "0", KIND_NUMBER,
-        IN(workload, dim), .low = -TB_MAX_RANK - 1, .high = TB_MAX_RANK},
-    [AXIS_ATTR] = {"attr", "Operators' attributes", NULL, KIND_ATTR, IN(workload, attrs)},
-
-    [AXIS_TARGET] = {"target", "The machine being modelled", "host", KIND_ITEM,
-        IN(configuration, job.tiling.target), .item_at = target_at},
-    [AXIS_UB] = {"ub", "A core's Unified Buffer, in place of the target's", "auto", KIND_BYTES,
-        IN(configuration, ub), .words = {{"auto", 0}}, .low = 32, .high = 1 << 30},
-    [AXIS_CORES] = {"cores", "Model cores", "all", KIND_NUMBER,
-        IN(configuration, job.tiling.cores), .always_shown = true, .low = 1, .high = TB_MAX_CORES},
-    [AXIS_THREADS] = {"threads", "Host threads", "auto", KIND_NUMBER,
-        IN(configuration, job.threads), .words = {{"auto", 0}}, .low = 1, .high = TB_MAX_THREADS},
-    [AXIS_POLICY] = {"policy", "Tiling policies", "auto", KIND_ITEM,
-        IN(configuration, job.tiling.policy), .always_shown = true, .item_at = policy_at},
-    [AXIS_TILE] = {"tile", "A tile of the widest operand", "auto", KIND_BYTES,
-        IN(configuration, job.tiling.tile_bytes), .always_shown = true,
-        .words = {{"auto", TB_TILE_AUTO}, {"max", TB_TILE_MAX}}, .low = 1, .high = 1 << 30},
-    [AXIS_BUFFERS] = {"buffers", "Buffers per queue", "2", KIND_NUMBER,
-        IN(configuration, job.tiling.buffers), .low = 1, .high = 2},
-    [AXIS_PATH] = {"path", "Through the UB, or straight on memory", "staged", KIND_WORD,
-        IN(configuration, job.tiling.path),
-        .words = {{"staged", TB_PATH_STAGED}, {"direct", TB_PATH_DIRECT}}},
-    [AXIS_STORE] = {"store", "The kind of stores", "auto", KIND_WORD, IN(configuration, job.store),
-        .words = {{"auto", TB_STORE_AUTO}, {"cached", TB_STORE_CACHED},
-                  {"streaming", TB_STORE_STREAMING}}},
-    [AXIS_CACHE] = {"cache", "The caches' state at each call", "warm", KIND_WORD,
-        IN(configuration, cache), .words = {{"warm", CACHE_WARM}, {"cold", CACHE_COLD}}},
-    [AXIS_PIN] = {"pin", "The threads' placement", "compact", KIND_WORD, IN(configuration, pin),
-        .words = {{"compact", TB_PIN_COMPACT}, {"scatter", TB_PIN_SCATTER}, {"none", TB_PIN_NONE}}},
-    [AXIS_ISA] = {"isa", "Instruction sets of this CPU", "auto", KIND_ITEM,
-        IN(configuration, job.isa), .item_at = supported_isa_at},
+#define AXIS(id, owner, member, field, type, ...)                                                  \
+    {__VA_ARGS__, .offset = offsetof(OWNER_##owner, member),                                       \
+     .size = sizeof(((OWNER_##owner *)0)->member)},
+#include "bench/axes/axes.def"
+#undef AXIS
 };
-/* clang-format on */
+
+axis_id configuration_axis(int turn) {
+    for (int of_machine = 1; of_machine >= 0; of_machine--)
+        for (axis_id axis = AXIS_TARGET; axis < AXIS_COUNT; axis++)
+            if (axis_table[axis].of_machine == of_machine && !turn--)
+                return axis;
+    return AXIS_COUNT;
+}
+
+bool axis_applies(axis_id axis, const workload *w) {
+    return !axis_table[axis].applies || axis_table[axis].applies(w);
+}
 
 const char *axis_name(axis_id axis) {
     return axis_table[axis].name;
 }
 
 const char *axis_word_at(axis_id axis, int index, int64_t *number) {
-    if (axis == AXIS_DTYPE) {
+    if (axis_table[axis].kind == KIND_DTYPE) {
         *number = index;
         return index < TB_DTYPE_COUNT ? tb_dtype_name(index) : NULL;
     }
@@ -111,13 +92,6 @@ const char *axis_word_for(axis_id axis, int64_t number) {
 }
 
 allowed_text axis_allowed(axis_id axis) {
-    static const char *const extras[AXIS_COUNT] = {
-        [AXIS_SHAPE] = "sizes such as 8x2048 or 64M, in up to 8 dimensions, of 1 to 2^48 elements",
-        [AXIS_ATTR] = "NAME=NUMBER",
-        [AXIS_TARGET] = "FILE.ini",
-        [AXIS_CORES] = "all",
-        [AXIS_ISA] = "auto",
-    };
     const axis_row *row = &axis_table[axis];
     char *list = NULL;
     int64_t number;
@@ -129,8 +103,8 @@ allowed_text axis_allowed(axis_id axis) {
         append_text(&list, ", ", "%s", axis_word_at(axis, i, &number));
     for (int i = 0; row->item_at && row->item_at(i); i++)
         append_text(&list, ", ", "%s", item_name(row->item_at(i)));
-    if (extras[axis])
-        append_text(&list, ", ", "%s", extras[axis]);
+    if (row->also)
+        append_text(&list, ", ", "%s", row->also);
     allowed_text allowed;
     snprintf(allowed.text, sizeof allowed.text, "%s", list ? list : "");
     free(list);
@@ -143,42 +117,71 @@ void axis_store(axis_id axis, const axis_value *value, void *owner) {
     const void *source = row->kind == KIND_ITEM       ? (const void *)&value->item
                          : row->kind == KIND_SHAPE    ? (const void *)&value->shape
                          : row->size == sizeof narrow ? (const void *)&narrow
+                         : row->kind == KIND_DTYPE    ? (const void *)&value->dtypes
                                                       : &value->number;
     memcpy((char *)owner + row->offset, source, row->size);
+    if (axis == AXIS_SHAPE)
+        ((workload *)owner)->shapes = value->shapes;
+    if (axis == AXIS_DTYPE)
+        ((workload *)owner)->dtypes = value->dtypes.count > 1 ? value->dtypes : (dtype_list){0};
+}
+
+int64_t axis_number(axis_id axis, const void *owner) {
+    const void *member = (const char *)owner + axis_table[axis].offset;
+    return axis_table[axis].size == sizeof(int) ? *(const int *)member : *(const int64_t *)member;
+}
+
+const char *axis_word_of(axis_id axis, const void *owner) {
+    const axis_row *row = &axis_table[axis];
+    if (row->kind == KIND_ITEM) {
+        const void *item;
+        memcpy(&item, (const char *)owner + row->offset, sizeof item);
+        return item ? item_name(item) : "";
+    }
+    return row->size <= sizeof(int64_t) ? axis_word_for(axis, axis_number(axis, owner)) : NULL;
 }
 
 /* "4K" for 4096. */
-static char *append_size(char *text, int64_t size) {
+static void print_size(FILE *out, int64_t size) {
     int power = 0;
     for (; power < 3 && size >= 1024 && size % 1024 == 0; power++)
         size /= 1024;
-    append_text(&text, "x", "%" PRId64 "%s", size, (const char *[]){"", "K", "M", "G"}[power]);
-    return text;
+    fprintf(out, "%" PRId64 "%s", size, (const char *[]){"", "K", "M", "G"}[power]);
 }
 
-static char *shape_text(const extents *shape) {
-    if (shape->rank == 1)
-        return append_size(NULL, shape->sizes[0]);
-    char *text = format_text("%s", "");
-    for (int d = 0; d < shape->rank; d++)
-        append_text(&text, "x", "%" PRId64, shape->sizes[d]);
-    return text;
+static void print_shapes(FILE *out, shape_list list) {
+    for (const extents *shape = list.each; shape < list.each + list.count; shape++) {
+        fputs(shape > list.each ? "+" : "", out);
+        if (shape->rank <= 1)
+            print_size(out, shape->rank ? shape->sizes[0] : 1);
+        for (int d = 0; shape->rank > 1 && d < shape->rank; d++)
+            fprintf(out, "%s%" PRId64, d ? "x" : "", shape->sizes[d]);
+    }
+}
+
+static void print_dtypes(FILE *out, dtype_list list) {
+    for (int i = 0; i < list.count; i++)
+        fprintf(out, "%s%s", i ? "+" : "", tb_dtype_name(list.each[i]));
 }
 
 char *axis_text(axis_id axis, const workload *w, const configuration *c) {
-    const axis_row *row = &axis_table[axis];
-    const void *member = (axis < AXIS_TARGET ? (const char *)w : (const char *)c) + row->offset;
-    if (row->kind == KIND_ATTR)
+    axis_kind kind = axis_table[axis].kind;
+    const void *owner = axis < AXIS_TARGET ? (const void *)w : c;
+    if (kind == KIND_ATTR)
         return workload_attrs(w);
-    if (row->kind == KIND_SHAPE)
-        return shape_text(member);
-    if (row->kind == KIND_ITEM) {
-        const void *item;
-        memcpy(&item, member, sizeof item);
-        return format_text("%s", item_name(item));
-    }
-    int64_t number = row->size == sizeof(int) ? *(const int *)member : *(const int64_t *)member;
-    if (axis_word_for(axis, number))
-        return format_text("%s", axis_word_for(axis, number));
-    return row->kind == KIND_BYTES ? append_size(NULL, number) : format_text("%" PRId64, number);
+    char *text = NULL;
+    size_t length;
+    FILE *out = or_die(open_memstream(&text, &length));
+    if (kind == KIND_SHAPE)
+        print_shapes(out, w->shapes.count ? w->shapes : (shape_list){1, &w->shape});
+    else if (axis == AXIS_OUT_DTYPE || (axis == AXIS_DTYPE && w->dtypes.count))
+        print_dtypes(out, axis == AXIS_DTYPE ? w->dtypes : w->out_dtypes);
+    else if (axis_word_of(axis, owner))
+        fputs(axis_word_of(axis, owner), out);
+    else if (kind == KIND_BYTES)
+        print_size(out, axis_number(axis, owner));
+    else if (kind == KIND_NUMBER)
+        fprintf(out, "%" PRId64, axis_number(axis, owner));
+    fclose(out);
+    return or_die(text);
 }

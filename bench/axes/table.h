@@ -4,7 +4,15 @@
 
 #include "bench/axes/axes.h"
 
-typedef enum { KIND_WORD, KIND_NUMBER, KIND_BYTES, KIND_ITEM, KIND_SHAPE, KIND_ATTR } axis_kind;
+typedef enum {
+    KIND_WORD,
+    KIND_NUMBER,
+    KIND_BYTES,
+    KIND_ITEM,
+    KIND_DTYPE,
+    KIND_SHAPE,
+    KIND_ATTR
+} axis_kind;
 
 typedef struct {
     const char *text;
@@ -15,8 +23,11 @@ typedef struct {
     const char *name, *help, *usual;
     axis_kind kind;
     bool always_shown;   /* commands differ in its default */
+    bool of_machine;     /* it expands before the other axes of a configuration */
     size_t offset, size; /* of its member in a workload or a configuration */
     axis_word words[5];
+    const char *also;                   /* what else it takes, for help and messages */
+    bool (*applies)(const workload *w); /* NULL if it always does */
     int64_t low, high;
     /* Items are structures that begin with their name. NULL past the last. */
     const void *(*item_at)(int index);
@@ -39,11 +50,5 @@ allowed_text axis_allowed(axis_id axis);
 
 /* Sets the axis's member of a workload or a configuration. */
 void axis_store(axis_id axis, const axis_value *value, void *owner);
-
-/* What `--threads auto` comes to. */
-int usual_threads(int cores);
-
-/* Hands memory over, for axes_free() to release. */
-void *axes_own(axes *a, void *memory);
 
 #endif

@@ -11,12 +11,66 @@
 workload workload_of(const tb_op *op, tb_dtype dtype, extents shape) {
     workload w = {.op = op, .dtype = dtype, .shape = shape, .inputs = op->inputs ? 0 : 2};
     for (int a = 0; a < TB_MAX_ATTRS; a++)
-        w.attrs[a] = op->attrs[a].fallback;
+        w.attrs[a] = tb_number(op->attrs[a].fallback);
+    if (op->inputs && tb_op_dim(op) >= 0)
+        w.dim = (int)w.attrs[tb_op_dim(op)].i;
     return w;
 }
 
-int dim_attribute(const tb_op *op) {
-    return op->inputs ? -1 : tb_op_attr(op, "dim");
+static int input_count(const workload *w) {
+    int listed = (int)tb_max(w->shapes.count, w->dtypes.count);
+    return listed ? listed : w->op->inputs ? w->op->inputs : w->inputs;
+}
+
+void workload_start_call(const workload *w, tb_call *call) {
+    int count = input_count(w);
+    tb_tensor *inputs = allocate(count, sizeof *inputs);
+    for (int i = 0; i < count; i++) {
+        const extents *shape = i < w->shapes.count ? &w->shapes.each[i] : &w->shape;
+        inputs[i].dtype = i < w->dtypes.count ? w->dtypes.each[i] : w->dtype;
+        inputs[i].rank = shape->rank;
+        memcpy(inputs[i].shape, shape->sizes, sizeof shape->sizes);
+    }
+    tb_call_init(call, w->op, inputs, count);
+    memcpy(call->attrs, w->attrs, sizeof w->attrs);
+    if (tb_op_dim(w->op) >= 0)
+        call->attrs[tb_op_dim(w->op)] = tb_int(w->dim);
+    call->out = (tb_tensor){.dtype = w->out_dtypes.count ? w->out_dtypes.each[0] : TB_MASK};
+    if (!w->shapes.count && tb_kind_of(w->op)->derive_inputs)
+        tb_kind_of(w->op)->derive_inputs(call, inputs);
+    for (int i = 0; i < count; i++)
+        tb_make_contiguous(&inputs[i]);
+}
+
+static bool same_inputs(const workload *a, const workload *b) {
+    tb_call x, y;
+    workload_start_call(a, &x);
+    workload_start_call(b, &y);
+    bool same = x.input_count == y.input_count;
+    for (int i = 0; same && i < x.input_count; i++)
+        same = x.inputs[i].dtype == y.inputs[i].dtype && tb_same_shape(&x.inputs[i], &y.inputs[i]);
+    call_free(&x);
+    call_free(&y);
+    return same;
+}
+
+static bool lists_agree(const workload *w) {
+    return !w->shapes.count || !w->dtypes.count || w->shapes.count == w->dtypes.count;
+}
+
+void workload_simplify(workload *w) {
+    if (!w->op->inputs)
+        w->inputs = input_count(w);
+    if (!lists_agree(w))
+        return;
+    workload plain = *w;
+    plain.shapes.count = 0;
+    if (w->shapes.count && same_inputs(w, &plain))
+        *w = plain;
+    plain = *w;
+    plain.dtypes.count = 0;
+    if (w->dtypes.count && same_inputs(w, &plain))
+        *w = plain;
 }
 
 static bool apply_layout(tb_tensor *t, layout_kind layout, tb_error *why_not) {
@@ -37,12 +91,7 @@ static bool apply_layout(tb_tensor *t, layout_kind layout, tb_error *why_not) {
     return true;
 }
 
-static tb_value value_of(double number) {
-    bool whole = number == trunc(number) && fabs(number) < 0x1p63;
-    return (tb_value){.i = whole ? (int64_t)number : 0, .re = number};
-}
-
-static bool bind_output(tb_call *call, tb_error *why_not) {
+static bool bind_first_output(const workload *w, tb_call *call, tb_error *why_not) {
     tb_tensor out;
     if (!tb_call_infer(call, &out, why_not))
         return false;
@@ -51,27 +100,40 @@ static bool bind_output(tb_call *call, tb_error *why_not) {
         if (tb_distinct_elements(&out) < tb_elements(&out))
             return tb_fail(why_not, "%s writes to its input, which therefore cannot be broadcast",
                            call->op->name);
+        if (w->out_dtypes.count && w->out_dtypes.each[0] != out.dtype)
+            return tb_fail(why_not, "%s writes over its first input, so out must be %s",
+                           call->op->name, tb_dtype_name(out.dtype));
     }
+    out.dtype = w->out_dtypes.count ? w->out_dtypes.each[0] : out.dtype;
     return tb_call_bind(call, &out, why_not);
 }
 
-void workload_start_call(const workload *w, tb_call *call, const tb_tensor *inputs, int count) {
-    tb_call_init(call, w->op, inputs, count);
-    for (int a = 0; a < TB_MAX_ATTRS; a++)
-        call->attrs[a] = value_of(a == dim_attribute(w->op) ? w->dim : w->attrs[a]);
+static bool bind_more_outputs(const workload *w, tb_call *call, tb_error *why_not) {
+    const tb_op_kind *kind = tb_kind_of(w->op);
+    if (kind->more_results) {
+        tb_tensor *more = allocate(TB_MAX_OUTPUTS, sizeof *more);
+        call->more_count = kind->more_results(call, more);
+        call->more_outs = more;
+    }
+    if (w->out_dtypes.count > tb_output_count(call))
+        return tb_fail(why_not, "%s has %d output%s, not %d", w->op->name, tb_output_count(call),
+                       plural(tb_output_count(call)), w->out_dtypes.count);
+    for (int i = 1; i < tb_output_count(call); i++) {
+        tb_tensor *out = &call->more_outs[i - 1];
+        tb_make_contiguous(out);
+        if (i < w->out_dtypes.count && w->out_dtypes.each[i] != out->dtype)
+            return tb_fail(why_not, "output %d of %s is %s, not %s", i, w->op->name,
+                           tb_dtype_name(out->dtype), tb_dtype_name(w->out_dtypes.each[i]));
+    }
+    return true;
 }
 
 bool workload_call(const workload *w, tb_call *call, tb_error *why_not) {
-    int count = w->op->inputs ? w->op->inputs : w->inputs;
-    tb_tensor *inputs = allocate(count, sizeof *inputs);
-    inputs[0] = (tb_tensor){.dtype = w->dtype, .rank = w->shape.rank};
-    memcpy(inputs[0].shape, w->shape.sizes, sizeof w->shape.sizes);
-    tb_make_contiguous(&inputs[0]);
-    for (int i = 1; i < count; i++)
-        inputs[i] = inputs[0];
-
-    workload_start_call(w, call, inputs, count);
-    if (apply_layout(&inputs[count - 1], w->layout, why_not) && bind_output(call, why_not))
+    workload_start_call(w, call);
+    if ((lists_agree(w) || tb_fail(why_not, "there are %d shapes, but %d dtypes", w->shapes.count,
+                                   w->dtypes.count)) &&
+        apply_layout((tb_tensor *)&call->inputs[call->input_count - 1], w->layout, why_not) &&
+        bind_first_output(w, call, why_not) && bind_more_outputs(w, call, why_not))
         return true;
     call_free(call);
     return false;
@@ -79,7 +141,8 @@ bool workload_call(const workload *w, tb_call *call, tb_error *why_not) {
 
 void call_free(tb_call *call) {
     free((void *)call->inputs);
-    call->inputs = NULL;
+    free(call->more_outs);
+    call->inputs = call->more_outs = NULL;
 }
 
 static bool same_number(double a, double b) {
@@ -89,12 +152,12 @@ static bool same_number(double a, double b) {
 char *workload_attrs(const workload *w) {
     char *text = format_text("%s", "");
     for (int a = 0; a < TB_MAX_ATTRS && w->op->attrs[a].name; a++) {
-        if (same_number(w->attrs[a], w->op->attrs[a].fallback))
+        if (same_number(w->attrs[a].re, w->op->attrs[a].fallback))
             continue;
         char number[32];
-        snprintf(number, sizeof number, "%.15g", w->attrs[a]);
-        if (!same_number(strtod(number, NULL), w->attrs[a]))
-            snprintf(number, sizeof number, "%.17g", w->attrs[a]);
+        snprintf(number, sizeof number, "%.15g", w->attrs[a].re);
+        if (!same_number(strtod(number, NULL), w->attrs[a].re))
+            snprintf(number, sizeof number, "%.17g", w->attrs[a].re);
         append_text(&text, ",", "%s=%s", w->op->attrs[a].name, number);
     }
     return text;

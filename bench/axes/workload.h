@@ -2,6 +2,8 @@
 #ifndef BENCH_AXES_WORKLOAD_H
 #define BENCH_AXES_WORKLOAD_H
 
+#include <string.h>
+
 #include "kernels/model/job.h"
 #include "kernels/model/placement.h"
 
@@ -13,32 +15,60 @@ typedef struct {
     int64_t sizes[TB_MAX_RANK];
 } extents;
 
+/* One for each input, or for each output. */
+typedef struct {
+    int count;
+    const extents *each;
+} shape_list;
+
+typedef struct {
+    int count;
+    const tb_dtype *each;
+} dtype_list;
+
+/* The one description of a call, wherever it came from. It borrows its lists. */
 typedef struct {
     const tb_op *op;
-    tb_dtype dtype;
-    extents shape;              /* of each input */
-    layout_kind layout;         /* of the last input */
-    int inputs, dim;            /* of an operator that takes any number of inputs; else 0 */
-    double attrs[TB_MAX_ATTRS]; /* in the prototype's order */
+    tb_dtype dtype; /* of the first input; and of the others, if `dtypes` is empty */
+    extents shape;  /* likewise, but an operator may derive the others' */
+    dtype_list dtypes;
+    shape_list shapes;
+    dtype_list out_dtypes;         /* of the first outputs; the rest have their results' */
+    layout_kind layout;            /* of the last input */
+    int inputs;                    /* of an operator that takes any number; else 0 */
+    int dim;                       /* stands for the attribute that tb_op_dim() names */
+    tb_value attrs[TB_MAX_ATTRS];  /* in the prototype's order */
+    const struct input_data *data; /* for each input; NULL where tilebench makes all of it up */
 } workload;
 
 typedef struct {
-    tb_config job;           /* job.tiling.target has `ub` applied */
-    int64_t ub;              /* from --ub; 0 leaves the target's own */
-    const char *tile_digits; /* job.tiling.tile_bytes as text, if it is a size */
+    tb_config job; /* job.tiling.target has `ub` applied */
+    int64_t ub;    /* from --ub; 0 leaves the target's own */
     cache_state cache;
     tb_pin pin;
 } configuration;
+
+static inline extents extents_of(const tb_tensor *tensor) {
+    extents shape = {.rank = tensor->rank};
+    memcpy(shape.sizes, tensor->shape, tensor->rank * sizeof *tensor->shape);
+    return shape;
+}
+
+static inline tb_shape_text show_extents(const extents *shape) {
+    tb_tensor tensor = {.rank = shape->rank};
+    memcpy(tensor.shape, shape->sizes, sizeof tensor.shape);
+    return tb_show_shape(&tensor);
+}
 
 /* A contiguous workload with the operator's default attributes, and two inputs if it takes any
  * number. */
 workload workload_of(const tb_op *op, tb_dtype dtype, extents shape);
 
-/* The index of the attribute that --dim sets, or -1. */
-int dim_attribute(const tb_op *op);
+/* Drops lists that add nothing, so that equal calls have equal workloads. */
+void workload_simplify(workload *w);
 
-/* As tb_call_init(), with the workload's operator and attributes but the caller's own inputs. */
-void workload_start_call(const workload *w, tb_call *call, const tb_tensor *inputs, int count);
+/* Starts the call, with contiguous inputs that have no data. Release it with call_free(). */
+void workload_start_call(const workload *w, tb_call *call);
 
 /* Builds the bound call, without data, or says why the workload cannot exist. After a success,
  * release it with call_free(). */

@@ -6,7 +6,7 @@
 
 #include "bench/base/errors.h"
 
-static void *or_die(void *memory) {
+void *or_die(void *memory) {
     if (!memory)
         die("out of memory");
     return memory;

@@ -6,6 +6,9 @@
 
 #define COUNT_OF(array) (sizeof(array) / sizeof(array)[0])
 
+/* Passes on what another function allocated, unless that is NULL. */
+void *or_die(void *memory) __attribute__((returns_nonnull));
+
 /* Zeroed. */
 void *allocate(size_t count, size_t size) __attribute__((returns_nonnull));
 

@@ -12,6 +12,11 @@ void *pool_allocate(pool *storage, size_t count, size_t size) {
     return storage->blocks[storage->count++] = allocate(count, size);
 }
 
+void *pool_copy(pool *storage, const void *items, size_t count, size_t size) {
+    void *copy = pool_allocate(storage, count, size);
+    return count ? memcpy(copy, items, count * size) : copy;
+}
+
 static int order_texts(const void *a, const void *b) {
     return strcmp(a, b);
 }

@@ -14,6 +14,9 @@ typedef struct {
 /* Zeroed. */
 void *pool_allocate(pool *storage, size_t count, size_t size) __attribute__((returns_nonnull));
 
+void *pool_copy(pool *storage, const void *items, size_t count, size_t size)
+    __attribute__((returns_nonnull));
+
 /* The pool's copy of this text. */
 const char *pool_text(pool *storage, const char *text) __attribute__((returns_nonnull));
 

@@ -43,12 +43,12 @@ void table_print(table *t, FILE *out) {
         int slack = widths[column] - width_of(t->cells[i]);
         int before = t->align[column] == 'r' ? slack : 0;
         spaces += before;
-        if (*t->cells[i]) {
+        if (out && *t->cells[i]) {
             fprintf(out, "%*s%s", spaces, "", t->cells[i]);
             spaces = 0;
         }
         spaces += slack - before + 2;
-        if (column == columns - 1) {
+        if (out && column == columns - 1) {
             fputc('\n', out);
             spaces = 0;
         }

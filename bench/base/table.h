@@ -15,7 +15,7 @@ typedef struct {
 /* Adds a row whose cells are separated by tabs. The first row is the heading. */
 void table_row(table *t, const char *format, ...) __attribute__((format(printf, 2, 3)));
 
-/* Prints the rows and frees them. */
+/* Prints the rows, unless `out` is NULL, and frees them. */
 void table_print(table *t, FILE *out);
 
 #endif

@@ -2,15 +2,15 @@
 #include <string.h>
 
 #include "bench/base/memory.h"
-#include "bench/cli/check_plans.h"
+#include "bench/cli/check.h"
 #include "bench/cli/cli.h"
 #include "bench/cli/commands.h"
-#include "bench/trial/kernel_search.h"
+#include "bench/cli/options.h"
+#include "bench/sources/sources.h"
 
 typedef struct {
-    axes axes;
+    check_options options;
     const char *plan_file;
-    bool checked;
 } arguments;
 
 /* Operands of one width and of two; a dtype of each size, and the one that some chips lack. */
@@ -25,22 +25,25 @@ static const char *const search_defaults[AXIS_COUNT] = {
 static const char *const kernel_defaults[AXIS_COUNT] = {
     [AXIS_OP] = "all",        [AXIS_DTYPE] = "all",   [AXIS_DIM] = "0,-1",
     [AXIS_TARGET] = "all",    [AXIS_CORES] = "1,3",   [AXIS_POLICY] = "balanced",
-    [AXIS_TILE] = "auto,512", [AXIS_BUFFERS] = "2,1", [AXIS_PATH] = "staged",
+    [AXIS_TILE] = "auto,512", [AXIS_BUFFERS] = "2,1",
 };
 
-enum { KEY_PLAN = 0x100, KEY_CHECKED };
+enum { KEY_PLAN = 0x100, KEY_JSON };
 enum { QUICK_ELEMENTS = 1 << 20 };
 
 static error_t parse_option(int key, char *argument, struct argp_state *state) {
     arguments *given = state->input;
-    if (key == ARGP_KEY_INIT)
-        state->child_inputs[0] = &given->axes;
-    else if (key == KEY_PLAN && given->plan_file)
+    if (key == ARGP_KEY_INIT) {
+        state->child_inputs[0] = &given->options.axes;
+        state->child_inputs[1] = &given->options.criteria;
+        return 0;
+    }
+    if (key == KEY_PLAN && given->plan_file)
         die("--plan takes one file; join several with cat, and give '--plan -'");
     else if (key == KEY_PLAN)
         given->plan_file = argument;
-    else if (key == KEY_CHECKED)
-        given->checked = true;
+    else if (key == KEY_JSON)
+        given->options.json = true;
     else
         return ARGP_ERR_UNKNOWN;
     return 0;
@@ -50,56 +53,67 @@ static const struct argp argp = {
     .options =
         (const struct argp_option[]){
             {"plan", KEY_PLAN, "FILE", .doc = "Check the JSON plans in FILE; - is standard input"},
-            {"checked", KEY_CHECKED, .doc = "Run the kernels even without --op, and at any shape"},
+            {"json", KEY_JSON, .doc = "Write one JSON object for each verdict, a line each"},
             {0}},
     .parser = parse_option,
     .doc = "Proves plans sound by arithmetic, or names their faults. Without --shape, it goes "
            "through every small size and the boundaries of blocks, tiles, cores and powers of two, "
            "and shows each policy's smallest failing case. With --shape, it checks the plans that "
            "'tilebench plan' shows, and takes that command's defaults. With --op, it then runs "
-           "the operator's kernel under checked execution.",
-    .children = (const struct argp_child[]){{.argp = &axes_argp}, {0}},
+           "the operator's kernel under checked execution, and then on both paths with threads. "
+           "--checked does that even without --op, and at any size.",
+    .children =
+        (const struct argp_child[]){{.argp = &workloads_argp}, {.argp = &criteria_argp}, {0}},
 };
 
-static int check_kernels(const axes *of_plans) {
-    axes a = {0};
+/* Over all sizes, kernels have defaults of their own. */
+static int check_their_kernels(const check_options *of_plans, bool all_sizes) {
+    const axes *from = &of_plans->axes;
+    check_options o = {{.source = from->source, .source_path = from->source_path},
+                       of_plans->criteria,
+                       of_plans->json};
     for (int axis = 0; axis < AXIS_COUNT; axis++) {
-        const char *fallback = of_plans->defaults[axis];
-        a.defaults[axis] = fallback == search_defaults[axis] ? kernel_defaults[axis] : fallback;
-        a.given[axis] = of_plans->given[axis] ? format_text("%s", of_plans->given[axis]) : NULL;
+        const char *fallback = from->defaults[axis];
+        o.axes.defaults[axis] =
+            all_sizes && fallback == search_defaults[axis] ? kernel_defaults[axis] : fallback;
+        o.axes.given[axis] = from->given[axis] ? format_text("%s", from->given[axis]) : NULL;
     }
-    axes_expand(&a);
-    int status = check_kernels_at_all_sizes(&a);
-    axes_free(&a);
+    if (!o.axes.defaults[AXIS_PATH])
+        o.axes.defaults[AXIS_PATH] = "staged,direct";
+    expand_with_source(&o.axes);
+    bool any_size = all_sizes || o.criteria.checked;
+    int status = check_kernels(&o, all_sizes, any_size ? INT64_MAX : QUICK_ELEMENTS);
+    axes_free(&o.axes);
     return status;
 }
 
-static int check_axes(axes *a, bool checked) {
-    bool all_sizes = !a->given[AXIS_SHAPE] && !a->defaults[AXIS_SHAPE];
+static int check_axes(check_options *o) {
+    axes *a = &o->axes;
+    bool all_sizes = !a->given[AXIS_SHAPE] && !a->defaults[AXIS_SHAPE] && !a->source;
     for (int axis = 0; axis < AXIS_COUNT; axis++)
         if (!all_sizes && a->defaults[axis] == search_defaults[axis])
             a->defaults[axis] = NULL;
     if (a->given[AXIS_OP] && a->defaults[AXIS_DTYPE] == search_defaults[AXIS_DTYPE])
         a->defaults[AXIS_DTYPE] = kernel_defaults[AXIS_DTYPE]; /* it may take none of ours */
-    axes_expand(a);
-    int status = all_sizes ? verify_all_sizes(a) : verify_shapes(a);
-    if (status || !(checked || a->given[AXIS_OP]))
+    expand_with_source(a);
+    int status = all_sizes ? check_policies(o) : check_shapes(o);
+    if (status || !(o->criteria.checked || a->given[AXIS_OP]))
         return status;
-    return all_sizes ? check_kernels(a)
-                     : check_kernels_at_shapes(a, checked ? INT64_MAX : QUICK_ELEMENTS);
+    return check_their_kernels(o, all_sizes);
 }
 
 int check_command(int argc, char **argv) {
-    arguments given = {0};
-    memcpy(given.axes.defaults, search_defaults, sizeof search_defaults);
+    arguments given = {.options.criteria = USUAL_CRITERIA};
+    check_options *o = &given.options;
+    memcpy(o->axes.defaults, search_defaults, sizeof search_defaults);
     parse_arguments(&argp, argc, argv, &given);
     for (int axis = 0; axis < AXIS_COUNT; axis++)
-        if (given.plan_file && given.axes.given[axis])
+        if (given.plan_file && o->axes.given[axis])
             die("--%s does not go with --plan, whose file says what was planned", axis_name(axis));
-    if (given.plan_file && given.checked)
-        die("--checked does not go with --plan, which runs no kernel");
-    int status =
-        given.plan_file ? verify_file(given.plan_file) : check_axes(&given.axes, given.checked);
-    axes_free(&given.axes);
+    if (given.plan_file && (o->criteria.checked || o->axes.source))
+        die("--%s does not go with --plan, which runs no kernel",
+            o->axes.source ? o->axes.source->flag : "checked");
+    int status = given.plan_file ? check_file(o, given.plan_file) : check_axes(o);
+    axes_free(&o->axes);
     return status;
 }

@@ -1,25 +1,29 @@
-#include "bench/cli/check_plans.h"
-
 #include <errno.h>
 #include <inttypes.h>
-#include <omp.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "bench/base/memory.h"
+#include "bench/base/clock.h"
+#include "bench/base/errors.h"
+#include "bench/base/json.h"
+#include "bench/base/text.h"
 #include "bench/base/units.h"
-#include "bench/cli/cli.h"
+#include "bench/cli/check.h"
 #include "bench/cli/show_plan.h"
-#include "bench/trial/guard.h"
 #include "bench/trial/plan_file.h"
 #include "bench/trial/plan_search.h"
 
 enum { MOST_SHOWN = 10 };
 
+int tally_status(check_tally n, const char *named) {
+    bool each_counts = named && strcasecmp(named, "all") != 0;
+    return n.faulty ? EXIT_WRONG : !n.sound || (n.unproved && each_counts) ? EXIT_USAGE : 0;
+}
+
 static void show_failure(const trial *t) {
     show_heading(t);
     show_problems(t);
-    if (t->configuration.job.tiling.policy)
+    if (t->verdict == TRIAL_FAULTY && t->configuration.job.tiling.policy)
         show_command(t);
 }
 
@@ -27,12 +31,12 @@ static void show_search(const tb_policy *policy, const search_result *r) {
     if (r->failing_size) {
         printf("%s: FAULTY. The smallest failing case has a shape of %" PRId64 ":\n", policy->name,
                r->failing_size);
-        trial *t = allocate(1, sizeof *t);
-        if (trial_run(t, &r->workload, r->configuration) == TRIAL_FAULTY)
+        trial *t = trial_open(&r->workload, USUAL_CRITERIA);
+        if (trial_plan(t, r->configuration) == TRIAL_FAULTY)
             show_failure(t);
         else
             puts("  It passed when planned again, and a policy must be a pure function.");
-        free(t);
+        trial_close(t);
     } else if (r->plans) {
         printf("%s: sound in %" PRId64 " plans, and infeasible in %" PRId64 " cases\n",
                policy->name, r->plans, r->infeasible);
@@ -43,89 +47,106 @@ static void show_search(const tb_policy *policy, const search_result *r) {
     fflush(stdout);
 }
 
-int verify_all_sizes(const axes *a) {
+static void print_search_json(const tb_policy *policy, const search_result *r) {
+    json_t *record =
+        json_pack("{ss ss sI sI}", "policy", policy->name, "status",
+                  r->failing_size ? "wrong"
+                  : r->plans      ? "ok"
+                                  : "infeasible",
+                  "plans", (json_int_t)r->plans, "infeasible", (json_int_t)r->infeasible);
+    if (r->failing_size) {
+        char *flags = axes_flags(&r->workload, r->configuration);
+        add_members(record,
+                    json_pack("{s[I] ss so so}", "shape", (json_int_t)r->failing_size, "fault",
+                              r->fault.name, "reason", text_to_json(r->fault.detail.message),
+                              "flags", text_to_json(flags)));
+        free(flags);
+    } else if (!r->plans) {
+        json_object_set_new(record, "reason", text_to_json(r->why_not.message));
+    }
+    print_json(record);
+}
+
+int check_policies(const check_options *o) {
+    const axes *a = &o->axes;
     require_a_workload(a);
-    int status = 0;
+    check_tally n = {0};
     int64_t plans = 0;
-    double start = omp_get_wtime();
-    guard_start();
+    double start = seconds_now();
     for (int i = 0; i < a->lists[AXIS_POLICY].count; i++) {
         const tb_policy *policy = a->lists[AXIS_POLICY].values[i].item;
         search_result result = search_policy(a, policy);
-        show_search(policy, &result);
+        (o->json ? print_search_json : show_search)(policy, &result);
         plans += result.plans;
-        if (result.failing_size)
-            status = EXIT_WRONG;
+        ++*(result.failing_size ? &n.faulty : result.plans ? &n.sound : &n.unproved);
     }
-    guard_stop();
-    double seconds = omp_get_wtime() - start;
-    printf("Checked %" PRId64 " plan%s in %s (%.0f plans/s): sizes 1 to %d, and the boundaries "
-           "beyond.\n",
-           plans, plans == 1 ? "" : "s", show_seconds(seconds).text, (double)plans / seconds,
-           SEARCH_SMALL_SIZES);
-    return status;
+    double seconds = seconds_now() - start;
+    if (!o->json)
+        printf("Checked %" PRId64 " plan%s in %s (%.0f plans/s): sizes 1 to %d, and the boundaries "
+               "beyond.\n",
+               plans, plural(plans), show_seconds(seconds).text, (double)plans / seconds,
+               SEARCH_SMALL_SIZES);
+    return tally_status(n, a->given[AXIS_POLICY]);
 }
-
-typedef struct {
-    int64_t of[TRIAL_FAULTY + 1];
-} tally;
 
 /* Shows the first faulty plans, and the first request that has none. */
-static void count_trial(tally *n, const trial *t) {
-    int64_t count = ++n->of[t->verdict];
-    if (t->verdict == TRIAL_FAULTY && count <= MOST_SHOWN) {
+static void count_trial(const check_options *o, check_tally *n, const trial *t) {
+    int count = ++*(t->verdict == TRIAL_FAULTY  ? &n->faulty
+                    : t->verdict == TRIAL_SOUND ? &n->sound
+                                                : &n->unproved);
+    if (o->json) {
+        print_plan_json(t);
+    } else if (t->verdict != TRIAL_SOUND &&
+               count <= (t->verdict == TRIAL_FAULTY ? MOST_SHOWN : 1)) {
         show_failure(t);
         putchar('\n');
-    } else if (t->verdict == TRIAL_INFEASIBLE && count == 1) {
-        show_heading(t);
-        show_problems(t);
-        putchar('\n');
     }
 }
 
-static int conclude(const tally *n) {
-    int64_t sound = n->of[TRIAL_SOUND], faulty = n->of[TRIAL_FAULTY];
-    printf("%" PRId64 " plan%s sound", sound, sound == 1 ? " is" : "s are");
-    if (faulty)
-        printf(", %" PRId64 " faulty", faulty);
-    if (faulty > MOST_SHOWN)
-        printf(" (%d shown)", MOST_SHOWN);
-    if (n->of[TRIAL_INFEASIBLE])
-        printf(", %" PRId64 " infeasible", n->of[TRIAL_INFEASIBLE]);
-    puts(".");
-    return faulty || !sound ? EXIT_WRONG : 0;
+static int show_tally(const check_options *o, check_tally n) {
+    if (!o->json) {
+        printf("%d plan%s sound", n.sound, n.sound == 1 ? " is" : "s are");
+        if (n.faulty)
+            printf(", %d faulty", n.faulty);
+        if (n.faulty > MOST_SHOWN)
+            printf(" (%d shown)", MOST_SHOWN);
+        if (n.unproved)
+            printf(", %d infeasible", n.unproved);
+        puts(".");
+    }
+    return tally_status(n, NULL);
 }
 
-int verify_shapes(const axes *a) {
+int check_shapes(const check_options *o) {
+    const axes *a = &o->axes;
     require_a_workload(a);
-    trial *t = allocate(1, sizeof *t);
-    tally n = {0};
-    guard_start();
-    for (size_t w = 0; w < a->workload_count; w++) {
+    check_tally n = {0};
+    for (const workload *w = a->workloads; w < a->workloads + a->workload_count; w++) {
+        trial *t = trial_open(w, o->criteria);
         for (size_t c = 0; c < a->configuration_count; c++) {
-            trial_run(t, &a->workloads[w], &a->configurations[c]);
-            count_trial(&n, t);
+            trial_plan(t, &a->configurations[c]);
+            count_trial(o, &n, t);
         }
+        trial_close(t);
     }
-    guard_stop();
-    free(t);
-    return conclude(&n);
+    return show_tally(o, n);
 }
 
-int verify_file(const char *path) {
+int check_file(const check_options *o, const char *path) {
     FILE *in = strcmp(path, "-") ? fopen(path, "r") : stdin;
     if (!in)
         die("cannot read %s: %s", path, strerror(errno));
-    trial *t = allocate(1, sizeof *t);
-    tally n = {0};
+    check_tally n = {0};
     int64_t count = 0;
     while (plan_follows(in)) {
         axes owner = {0};
         tb_error error;
+        trial *t = plan_read(in, &owner, &error);
         count++;
-        if (!plan_read(in, &owner, t, &error))
+        if (!t)
             die("%s: plan %" PRId64 ": %s", path, count, error.message);
-        count_trial(&n, t);
+        count_trial(o, &n, t);
+        trial_close(t);
         axes_free(&owner);
     }
     if (ferror(in))
@@ -133,6 +154,5 @@ int verify_file(const char *path) {
     if (!count)
         die("%s holds no plan; 'tilebench plan --json' shows the format", path);
     fclose(in);
-    free(t);
-    return conclude(&n);
+    return show_tally(o, n);
 }

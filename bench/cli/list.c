@@ -1,8 +1,10 @@
 /* tilebench list */
+#include <math.h>
 #include <stdlib.h>
 #include <strings.h>
 
 #include "bench/axes/axes.h"
+#include "bench/base/json.h"
 #include "bench/base/memory.h"
 #include "bench/base/table.h"
 #include "bench/base/text.h"
@@ -13,60 +15,81 @@
 #include "tiling/target.h"
 #include "tiling/timing.h"
 
-static table list_ops(void) {
-    table t = {.align = "llll"};
-    table_row(&t, "op\tcomputes\tattributes\tdtypes");
+/* A list as a table, and as one JSON object for each row. */
+typedef struct {
+    table table;
+    json_t *rows;
+} listing;
+
+static void list_ops(listing *l) {
+    l->table.align = "llll";
+    table_row(&l->table, "op\tcomputes\tattributes\tdtypes");
     const tb_op *op;
     for (int i = 0; (op = tb_op_at(i)); i++) {
         char *attrs = NULL;
-        for (int a = 0; a < TB_MAX_ATTRS && op->attrs[a].name; a++)
-            append_text(&attrs, " ", "%s=%g", op->attrs[a].name, op->attrs[a].fallback);
-        table_row(&t, "%s\t%s\t%s\t%s", op->name, op->summary ? op->summary : "",
-                  attrs ? attrs : "", tb_dtype_names(op->dtypes).text);
+        json_t *defaults = json_object(), *dtypes = json_array();
+        for (const tb_attr *a = op->attrs; a < op->attrs + TB_MAX_ATTRS && a->name; a++) {
+            append_text(&attrs, " ", "%s=%g", a->name, a->fallback);
+            json_object_set_new(defaults, a->name,
+                                isfinite(a->fallback) ? json_real(a->fallback) : json_null());
+        }
+        for (int d = 0; d < TB_DTYPE_COUNT; d++)
+            if (op->dtypes & TB_SET(d))
+                json_array_append_new(dtypes, json_string(tb_dtype_name(d)));
+        table_row(&l->table, "%s\t%s\t%s\t%s", op->name, op->summary, attrs ? attrs : "",
+                  tb_dtype_names(op->dtypes).text);
+        json_array_append_new(l->rows, json_pack("{ss so so so}", "name", op->name, "summary",
+                                                 text_to_json(op->summary), "attrs", defaults,
+                                                 "dtypes", dtypes));
         free(attrs);
     }
-    return t;
 }
 
-static table list_policies(void) {
-    table t = {.align = "ll"};
-    table_row(&t, "policy\tsplit across cores");
+static void list_policies(listing *l) {
+    l->table.align = "ll";
+    table_row(&l->table, "policy\tsplit across cores");
     const tb_policy *policy;
-    for (int i = 0; (policy = tb_policy_at(i)); i++)
-        table_row(&t, "%s\t%s", policy->name, policy->summary ? policy->summary : "");
-    return t;
-}
-
-static table list_targets(void) {
-    table t = {.align = "lrrlll"};
-    table_row(&t, "target\tcores\tUB\tpartial blocks\tbf16\tcost model");
-    const tb_target *target = &this_machine()->host;
-    for (int i = 0; target; target = tb_chip_at(i++))
-        table_row(&t, "%s\t%d\t%s\t%s\t%s\t%s", target->name, target->cores,
-                  show_bytes(target->ub_bytes).text, target->partial_blocks ? "yes" : "no",
-                  target->bf16 ? "yes" : "no",
-                  !target->timing              ? "none"
-                  : target->timing->calibrated ? "calibrated"
-                                               : "uncalibrated");
-    return t;
-}
-
-static table list_dtypes(void) {
-    table t = {.align = "lrl"};
-    table_row(&t, "dtype\tbytes\talso called");
-    for (const tb_dtype_info *d = tb_dtypes; d < tb_dtypes + TB_DTYPE_COUNT; d++) {
-        char *aliases = NULL;
-        for (size_t i = 0; i < COUNT_OF(d->aliases) && d->aliases[i]; i++)
-            append_text(&aliases, " ", "%s", d->aliases[i]);
-        table_row(&t, "%s\t%d\t%s", d->name, d->size, aliases ? aliases : "");
-        free(aliases);
+    for (int i = 0; (policy = tb_policy_at(i)); i++) {
+        table_row(&l->table, "%s\t%s", policy->name, policy->summary);
+        json_array_append_new(l->rows, json_pack("{ss so}", "name", policy->name, "summary",
+                                                 text_to_json(policy->summary)));
     }
-    return t;
+}
+
+static void list_targets(listing *l) {
+    l->table.align = "lrrlll";
+    table_row(&l->table, "target\tcores\tUB\tpartial blocks\tbf16\tcost model");
+    const tb_target *t = &this_machine()->host;
+    for (int i = 0; t; t = tb_chip_at(i++)) {
+        const char *model = !t->timing              ? "none"
+                            : t->timing->calibrated ? "calibrated"
+                                                    : "uncalibrated";
+        table_row(&l->table, "%s\t%d\t%s\t%s\t%s\t%s", t->name, t->cores,
+                  show_bytes(t->ub_bytes).text, t->partial_blocks ? "yes" : "no",
+                  t->bf16 ? "yes" : "no", model);
+        json_array_append_new(l->rows,
+                              json_pack("{ss si sI sb sb ss}", "name", t->name, "cores", t->cores,
+                                        "ub", (json_int_t)t->ub_bytes, "partial_blocks",
+                                        t->partial_blocks, "bf16", t->bf16, "cost_model", model));
+    }
+}
+
+static void list_dtypes(listing *l) {
+    l->table.align = "lrl";
+    table_row(&l->table, "dtype\tbytes\talso called");
+    for (const tb_dtype_info *d = tb_dtypes; d < tb_dtypes + TB_DTYPE_COUNT; d++) {
+        json_t *aliases = json_pack("[s s* s*]", d->aliases[0], d->aliases[1], d->aliases[2]);
+        char *text = json_to_text(aliases, " ");
+        table_row(&l->table, "%s\t%d\t%s", d->name, d->size, text);
+        json_array_append_new(l->rows, json_pack("{ss si so}", "name", d->name, "bytes", d->size,
+                                                 "aliases", aliases));
+        free(text);
+    }
 }
 
 static const struct {
     const char *name, *singular;
-    table (*make)(void);
+    void (*make)(listing *l);
 } topics[] = {
     {"ops", "op", list_ops},
     {"policies", "policy", list_policies},
@@ -74,33 +97,48 @@ static const struct {
     {"dtypes", "dtype", list_dtypes},
 };
 
-static error_t parse_topic(int key, char *argument, struct argp_state *state) {
-    unsigned *chosen = state->input;
+enum { KEY_JSON = 0x100 };
+
+typedef struct {
+    unsigned chosen;
+    bool json;
+} arguments;
+
+static error_t parse_option(int key, char *argument, struct argp_state *state) {
+    arguments *given = state->input;
+    given->json |= key == KEY_JSON;
     if (key != ARGP_KEY_ARG)
-        return ARGP_ERR_UNKNOWN;
+        return key == KEY_JSON ? 0 : ARGP_ERR_UNKNOWN;
     for (size_t i = 0; i < COUNT_OF(topics); i++) {
         if (!strcasecmp(argument, topics[i].name) || !strcasecmp(argument, topics[i].singular)) {
-            *chosen |= 1U << i;
+            given->chosen |= 1U << i;
             return 0;
         }
     }
     die("cannot list '%s'; the lists are ops, policies, targets and dtypes", argument);
 }
 
+static const struct argp_option options[] = {
+    {"json", KEY_JSON, .doc = "Write one JSON object for each row, a line each"}, {0}};
+
 int list_command(int argc, char **argv) {
-    static const struct argp argp = {.parser = parse_topic,
-                                     .args_doc = "[ops|policies|targets|dtypes]",
+    static const struct argp argp = {options, parse_option, "[ops|policies|targets|dtypes]",
                                      .doc = "Lists the names that the axes take."};
-    unsigned chosen = 0;
-    parse_arguments(&argp, argc, argv, &chosen);
-    const char *gap = "";
-    for (size_t i = 0; i < COUNT_OF(topics); i++) {
-        if (chosen && !(chosen >> i & 1))
+    arguments given = {0};
+    parse_arguments(&argp, argc, argv, &given);
+    for (size_t i = 0, shown = 0; i < COUNT_OF(topics); i++) {
+        if (given.chosen && !(given.chosen >> i & 1))
             continue;
-        table t = topics[i].make();
-        fputs(gap, stdout);
-        table_print(&t, stdout);
-        gap = "\n";
+        listing l = {.rows = json_array()};
+        topics[i].make(&l);
+        for (size_t row = 0; given.json && row < json_array_size(l.rows); row++) {
+            json_t *record = json_pack("{ss}", "record", topics[i].singular);
+            json_object_update(record, json_array_get(l.rows, row));
+            print_json(record);
+        }
+        fputs(!given.json && shown++ ? "\n" : "", stdout);
+        table_print(&l.table, given.json ? NULL : stdout);
+        json_decref(l.rows);
     }
     return 0;
 }

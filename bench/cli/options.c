@@ -8,18 +8,40 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "bench/cli/cli.h"
+#include "bench/base/errors.h"
+#include "bench/base/memory.h"
+#include "bench/base/text.h"
+#include "bench/sources/plugins/load.h"
 
-axis_value single_value(axis_id axis, const char *text) {
-    axes a = {0};
-    tb_error error;
-    if (!axis_parse(&a, axis, text, &error))
-        die("%s", error.message);
-    if (a.lists[axis].count != 1)
-        die("--%s '%s' names %d values; give one", axis_name(axis), text, a.lists[axis].count);
-    axis_value value = a.lists[axis].values[0];
-    axes_free(&a);
-    return value;
+enum { KEY_ATOL = 0x900, KEY_RTOL, KEY_CHECKED };
+
+static error_t parse_criterion(int key, char *argument, struct argp_state *state) {
+    criteria *c = state->input;
+    switch (key) {
+    case KEY_ATOL: c->absolute = amount_option("--atol", argument, INFINITY); return 0;
+    case KEY_RTOL: c->relative = amount_option("--rtol", argument, INFINITY); return 0;
+    case KEY_CHECKED: c->checked = true; return 0;
+    default: return ARGP_ERR_UNKNOWN;
+    }
+}
+
+const struct argp criteria_argp = {
+    .options =
+        (const struct argp_option[]){
+            {"atol", KEY_ATOL, "X", .doc = "Allow this absolute error, in place of the operator's"},
+            {"rtol", KEY_RTOL, "X",
+             .doc = "Likewise this share of the expected value, on top of it"},
+            {"checked", KEY_CHECKED, .doc = "Run every kernel under checked execution too"},
+            {0}},
+    .parser = parse_criterion};
+
+char *judging_flags(const criteria *c) {
+    char *flags = format_text("%s", plugin_flags());
+    if (!isnan(c->absolute))
+        append_text(&flags, "", " --atol %.15g", c->absolute);
+    if (!isnan(c->relative))
+        append_text(&flags, "", " --rtol %.15g", c->relative);
+    return flags;
 }
 
 double amount_option(const char *flag, const char *text, double most) {
@@ -57,4 +79,19 @@ void require_writable(const char *path) {
         die("cannot write %s: %s", path, strerror(errno));
     close(probe);
     unlink(path);
+}
+
+void require_output(const char *flag, const char *path) {
+    require_writable(path);
+    struct stat status;
+    FILE *file = !stat(path, &status) && S_ISREG(status.st_mode) ? fopen(path, "r") : NULL;
+    char start[4096] = "";
+    if (file) {
+        start[fread(start, 1, sizeof start - 1, file)] = '\0';
+        fclose(file);
+    }
+    const char *record = strstr(start, "\"record\"");
+    int matched = 0;
+    if (record && sscanf(record, "\"record\" : \"run\"%n", &matched) >= 0 && matched)
+        die("%s %s would overwrite a run file; name another file", flag, path);
 }

@@ -1,11 +1,17 @@
-/* What the commands `test` and `run` ask of their arguments. Each ends the program on bad ones. */
+/* What several commands ask of their arguments. Each ends the program on bad ones. */
 #ifndef BENCH_CLI_OPTIONS_H
 #define BENCH_CLI_OPTIONS_H
 
-#include "bench/axes/axes.h"
+#include <argp.h>
 
-/* The one value of an axis in this text. */
-axis_value single_value(axis_id axis, const char *text);
+#include "bench/axes/axes.h"
+#include "bench/trial/judge.h"
+
+/* --rtol, --atol and --checked. Its input is a `criteria` that starts as USUAL_CRITERIA. */
+extern const struct argp criteria_argp;
+
+/* The flags that repeat these criteria's tolerance, and the plug-ins. The caller frees them. */
+char *judging_flags(const criteria *c);
 
 /* A finite number from 0 to `most`. */
 double amount_option(const char *flag, const char *text, double most);
@@ -18,5 +24,8 @@ void refuse_overwriting(const char *flag, const char *output, const char *input)
 
 /* Refuses a file that cannot be written. It leaves what is there, and creates nothing. */
 void require_writable(const char *path);
+
+/* The same for an output that is no run file, and so must not replace one. */
+void require_output(const char *flag, const char *path);
 
 #endif

@@ -1,11 +1,10 @@
 /* tilebench plan: shows how a policy cuts a tensor, and runs nothing. */
 #include <stdlib.h>
 
-#include "bench/base/memory.h"
 #include "bench/cli/cli.h"
 #include "bench/cli/commands.h"
 #include "bench/cli/show_plan.h"
-#include "bench/trial/guard.h"
+#include "bench/sources/sources.h"
 #include "bench/trial/plan_file.h"
 
 typedef struct {
@@ -34,40 +33,37 @@ static const struct argp argp = {
     .parser = parse_option,
     .doc = "Shows each core's share, the figures counted from the plan and, for a chip, the cost "
            "model's estimate. Several configurations come as a table. Runs nothing.",
-    .children = (const struct argp_child[]){{.argp = &axes_argp}, {0}},
+    .children = (const struct argp_child[]){{.argp = &workloads_argp}, {0}},
 };
 
 /* Returns whether any plan is faulty. */
-static bool show_workload(const arguments *given, const workload *w, trial *t) {
+static bool show_workload(const arguments *given, const workload *w) {
     const axes *a = &given->axes;
     if (!given->json && w != a->workloads)
         putchar('\n');
-    if (!given->json && a->configuration_count > 1)
-        return show_plan_table(t, w, a->configurations, a->configuration_count);
-    bool faulty = false;
-    for (size_t c = 0; c < a->configuration_count; c++) {
-        faulty |= trial_run(t, w, &a->configurations[c]) == TRIAL_FAULTY;
+    trial *t = trial_open(w, USUAL_CRITERIA);
+    bool as_table = !given->json && a->configuration_count > 1;
+    bool faulty = as_table && show_plan_table(t, a->configurations, a->configuration_count);
+    for (size_t c = 0; !as_table && c < a->configuration_count; c++) {
+        faulty |= trial_plan(t, &a->configurations[c]) == TRIAL_FAULTY;
         if (given->json)
-            plan_write(t, stdout);
+            print_plan_json(t);
         else
             show_plan(t);
     }
+    trial_close(t);
     return faulty;
 }
 
 int plan_command(int argc, char **argv) {
     arguments given = {0};
     parse_arguments(&argp, argc, argv, &given);
-    axes_expand(&given.axes);
+    expand_with_source(&given.axes);
     require_a_workload(&given.axes);
 
-    trial *t = allocate(1, sizeof *t);
     bool faulty = false;
-    guard_start();
     for (size_t w = 0; w < given.axes.workload_count; w++)
-        faulty |= show_workload(&given, &given.axes.workloads[w], t);
-    guard_stop();
-    free(t);
+        faulty |= show_workload(&given, &given.axes.workloads[w]);
     axes_free(&given.axes);
     return faulty ? EXIT_WRONG : 0;
 }

@@ -10,80 +10,56 @@
 #include "bench/cli/cli.h"
 #include "bench/cli/commands.h"
 #include "bench/cli/options.h"
-#include "bench/sources/cases/bin_file.h"
-#include "bench/trial/execution.h"
+#include "bench/cli/show_call.h"
+#include "bench/sources/bin_file.h"
+#include "bench/sources/input_data.h"
+#include "bench/sources/plugins/guard.h"
 
-/* The items of comma lists, in order and with their repeats. They point into the arguments. */
+/* The items of comma lists, in order and with their repeats, and then NULL. They point into the
+ * arguments. */
 typedef struct {
     const char **items;
     int count;
-} item_list;
+} file_list;
 
 typedef struct {
     axes axes;
-    item_list dtypes, shapes, inputs;
-    const char *out_dtype, *out, *golden;
-    tolerance tolerance;
-    bool checked;
+    criteria criteria;
+    file_list inputs, outputs, golden;
 } arguments;
 
-enum {
-    KEY_DTYPE = 0x100,
-    KEY_SHAPE,
-    KEY_IN,
-    KEY_OUT,
-    KEY_OUT_DTYPE,
-    KEY_GOLDEN,
-    KEY_ATOL,
-    KEY_RTOL,
-    KEY_CHECKED,
-    KEY_AXIS /* plus an axis that is passed on as it is */
-};
+enum { KEY_IN = 0x100, KEY_OUT, KEY_GOLDEN };
 
 static const struct argp_option options[] = {
-    {"op", KEY_AXIS + AXIS_OP, "NAME", .doc = "The operator"},
-    {"dtype", KEY_DTYPE, "LIST", .doc = "The dtype of all inputs, or of each"},
-    {"shape", KEY_SHAPE, "LIST", .doc = "The shape of all inputs, or of each, such as 8x2048,1"},
     {"in", KEY_IN, "FILES", .doc = "The inputs: raw, row-major and without a header"},
-    {"dim", KEY_AXIS + AXIS_DIM, "N", .doc = "The dimension along which inputs are joined"},
-    {"attr", KEY_AXIS + AXIS_ATTR, "LIST", .doc = "The operator's attributes, as NAME=NUMBER"},
-    {"inputs", KEY_AXIS + AXIS_INPUTS, "N", .doc = "How many files --in must name"},
-    {"out", KEY_OUT, "FILE", .doc = "Write the output here, even if it differs"},
-    {"out-dtype", KEY_OUT_DTYPE, "NAME", .doc = "Cast the output to this dtype"},
-    {"golden", KEY_GOLDEN, "FILE", .doc = "The expected output (default: the scalar reference's)"},
-    {"atol", KEY_ATOL, "X", .doc = "Allow this absolute error"},
-    {"rtol", KEY_RTOL, "X", .doc = "Allow this share of the expected value, on top of --atol"},
-    {"checked", KEY_CHECKED, .doc = "Run it under checked execution first"},
+    {"out", KEY_OUT, "FILE",
+     .doc = "Write the output here, even if it differs; again for the next"},
+    {"golden", KEY_GOLDEN, "FILE",
+     .doc = "The expected output (default: the scalar reference's); again for the next"},
     {0},
 };
 
-static void add_items(item_list *list, char *text) {
-    for (char *item; (item = strsep(&text, ",\n"));) {
-        item = trim(item);
-        if (!*item)
-            continue;
-        list->items = grow(list->items, list->count, sizeof *list->items);
-        list->items[list->count++] = item;
-    }
+static void add_file(file_list *list, const char *path) {
+    list->items = or_die(reallocarray(list->items, list->count + 2, sizeof *list->items));
+    list->items[list->count++] = path;
+    list->items[list->count] = NULL;
 }
 
 static error_t parse_option(int key, char *argument, struct argp_state *state) {
     arguments *given = state->input;
     switch (key) {
-    case ARGP_KEY_INIT: state->child_inputs[0] = &given->axes; break;
-    case KEY_DTYPE: add_items(&given->dtypes, argument); break;
-    case KEY_SHAPE: add_items(&given->shapes, argument); break;
-    case KEY_IN: add_items(&given->inputs, argument); break;
-    case KEY_OUT: given->out = argument; break;
-    case KEY_OUT_DTYPE: given->out_dtype = argument; break;
-    case KEY_GOLDEN: given->golden = argument; break;
-    case KEY_CHECKED: given->checked = true; break;
-    case KEY_ATOL: given->tolerance.absolute = amount_option("--atol", argument, INFINITY); break;
-    case KEY_RTOL: given->tolerance.relative = amount_option("--rtol", argument, INFINITY); break;
-    default:
-        if (key < KEY_AXIS || key >= KEY_AXIS + AXIS_COUNT)
-            return ARGP_ERR_UNKNOWN;
-        append_text(&given->axes.given[key - KEY_AXIS], ",", "%s", argument);
+    case ARGP_KEY_INIT:
+        state->child_inputs[0] = &given->axes;
+        state->child_inputs[1] = &given->criteria;
+        break;
+    case KEY_IN:
+        for (char *path; (path = strsep(&argument, ",\n"));)
+            if (*trim(path))
+                add_file(&given->inputs, trim(path));
+        break;
+    case KEY_OUT: add_file(&given->outputs, argument); break;
+    case KEY_GOLDEN: add_file(&given->golden, argument); break;
+    default: return ARGP_ERR_UNKNOWN;
     }
     return 0;
 }
@@ -91,127 +67,135 @@ static error_t parse_option(int key, char *argument, struct argp_state *state) {
 static const struct argp argp = {
     options,
     parse_option,
-    .doc = "Runs an operator once on .bin files, and compares its output with a golden file. The "
-           "bits must match unless --atol or --rtol is given; a NaN matches any NaN. It needs "
-           "--op, --dtype, --shape and --in, and takes one value for each axis.",
-    .children = (const struct argp_child[]){{.argp = &configuration_argp}, {0}},
+    .doc = "Runs an operator on .bin files, and compares its output with a golden file. It needs "
+           "--op, --dtype, --shape and --in, and takes one value for each axis; commas in --dtype "
+           "and --shape separate the inputs', as + does.",
+    .children = (const struct argp_child[]){{.argp = &axes_argp}, {.argp = &criteria_argp}, {0}},
 };
 
-static void expand_to_one(arguments *given) {
+static void join_inputs(axes *a, axis_id axis, int inputs) {
+    char *joined = NULL;
+    int count = 0;
+    for (char *rest = a->given[axis], *part; (part = strsep(&rest, ",+\n"));) {
+        if (*trim(part)) {
+            append_text(&joined, "+", "%s", trim(part));
+            count++;
+        }
+    }
+    if (count != 1 && count != inputs)
+        die("--%s has %d values, but --in names %d files; give one, or one for each",
+            axis_name(axis), count, inputs);
+    free(a->given[axis]);
+    a->given[axis] = joined;
+}
+
+static workload describe_call(arguments *given) {
     axes *a = &given->axes;
-    const char *missing = !a->given[AXIS_OP]     ? "--op"
-                          : !given->dtypes.count ? "--dtype"
-                          : !given->shapes.count ? "--shape"
-                          : !given->inputs.count ? "--in"
-                                                 : NULL;
-    if (missing)
-        die("%s is missing: tilebench run --op OP --dtype T --shape S --in A.bin,B.bin", missing);
+    int count = given->inputs.count;
+    for (axis_id axis = AXIS_OP; axis <= AXIS_SHAPE + 1; axis++)
+        if (axis <= AXIS_SHAPE ? !a->given[axis] : !count)
+            die("--%s is missing: tilebench run --op OP --dtype T --shape S --in A.bin,B.bin",
+                axis <= AXIS_SHAPE ? axis_name(axis) : "in");
     refuse_timing_axes(a);
+    join_inputs(a, AXIS_DTYPE, count);
+    join_inputs(a, AXIS_SHAPE, count);
     axes_expand(a);
     if (a->workload_count * a->configuration_count > 1)
         die("run makes one call, but the axes describe %zu; give each of them one value",
             a->workload_count * a->configuration_count);
-    if (a->given[AXIS_INPUTS] && a->lists[AXIS_INPUTS].values->number != given->inputs.count)
-        die("--inputs is %s, but --in names %d files", a->given[AXIS_INPUTS], given->inputs.count);
-}
-
-static axis_value value_for_input(axis_id axis, const item_list *list, int input, int inputs) {
-    if (list->count != 1 && list->count != inputs)
-        die("--%s has %d values, but --in names %d files; give one, or one for each",
-            axis_name(axis), list->count, inputs);
-    return single_value(axis, list->items[input % list->count]);
-}
-
-static sub_case describe_call(const arguments *given) {
-    const workload *w = given->axes.workloads;
-    int count = given->inputs.count;
-    sub_case c = {.name = format_text("%s", w->op->name),
-                  .op = w->op,
-                  .input_count = count,
-                  .tensors = allocate(count + 1, sizeof *c.tensors),
-                  .sources = allocate(count, sizeof *c.sources)};
+    if (a->given[AXIS_INPUTS] && a->lists[AXIS_INPUTS].values->number != count)
+        die("--inputs is %s, but --in names %d files", a->given[AXIS_INPUTS], count);
+    workload w = a->workloads[0];
+    input_data *data = pool_allocate(&a->storage, count, sizeof *data);
+    tb_dtype *dtypes = pool_allocate(&a->storage, count, sizeof *dtypes);
     for (int i = 0; i < count; i++) {
-        extents shape = value_for_input(AXIS_SHAPE, &given->shapes, i, count).shape;
-        c.tensors[i].dtype = value_for_input(AXIS_DTYPE, &given->dtypes, i, count).number;
-        c.tensors[i].rank = shape.rank;
-        memcpy(c.tensors[i].shape, shape.sizes, sizeof shape.sizes);
-        tb_make_contiguous(&c.tensors[i]);
-        c.sources[i].path = given->inputs.items[i];
+        data[i].path = given->inputs.items[i];
+        dtypes[i] = w.dtypes.count ? w.dtypes.each[i] : w.dtype;
     }
-    tb_call call;
-    tb_error error;
-    workload_start_call(w, &call, c.tensors, count);
-    memcpy(c.attrs, call.attrs, sizeof c.attrs);
-    if (!tb_call_infer(&call, &c.tensors[count], &error))
+    w.data = data;
+    if (count != w.op->inputs) /* a list says how many inputs there are */
+        w.dtypes = (dtype_list){count, dtypes};
+    return w;
+}
+
+static void refuse_what_cannot_run(const arguments *given, const trial *t) {
+    tb_error error = t->why_not;
+    if (!t->exists || !trial_fits(t, free_memory(), &error))
         die("%s", error.message);
-    if (given->out_dtype)
-        c.tensors[count].dtype = single_value(AXIS_DTYPE, given->out_dtype).number;
-    return c;
+    int outputs = tb_output_count(&t->call);
+    if (tb_max(given->golden.count, given->outputs.count) > outputs)
+        die("%s has %d output%s, and --golden or --out names more files", t->call.op->name, outputs,
+            plural(outputs));
+    for (int i = 0; i < given->golden.count; i++)
+        if (!bin_fits(given->golden.items[i], tb_output(&t->call, i), &error))
+            die("%s", error.message);
+    for (const char **out = given->outputs.items; out && *out; out++) {
+        for (int i = 0; i < given->inputs.count; i++)
+            refuse_overwriting("--out", *out, given->inputs.items[i]);
+        for (int i = 0; i < given->golden.count; i++)
+            refuse_overwriting("--out", *out, given->golden.items[i]);
+        require_output("--out", *out);
+    }
 }
 
-static void refuse_what_cannot_run(const arguments *given, const sub_case *c) {
-    tb_error error;
-    if (!can_execute(c, free_memory(), &error) ||
-        (given->golden && !bin_fits(given->golden, &c->tensors[c->input_count], &error)))
-        die("%s", error.message);
-    if (!given->out)
-        return;
-    for (int i = 0; i < c->input_count; i++)
-        refuse_overwriting("--out", given->out, c->sources[i].path);
-    refuse_overwriting("--out", given->out, given->golden);
-    require_writable(given->out);
-}
-
-static void print_comparison(const arguments *given, const tb_tensor *out,
-                             const mismatches *found) {
-    const char *against = given->golden ? given->golden : "the scalar reference";
-    tolerance t = given->tolerance;
-    char *text = found->count ? mismatches_text(found)
-                              : format_text("all %" PRId64 " elements match", found->elements);
-    if (t.absolute > 0 || t.relative > 0)
-        printf("against %s, with atol %g and rtol %g: %s\n", against, t.absolute, t.relative, text);
-    else
-        printf("against %s, bit for bit: %s\n", against, text);
-    mismatches_print(found, out, stdout);
-    free(text);
-}
-
-static bool run_and_compare(const arguments *given, const sub_case *c) {
-    execution e;
-    tb_error why;
-    if (!execution_start(&e, c, given->golden, &why))
-        die("%s", why.message);
-    mismatches found;
-    outcome result = execution_run(&e, given->axes.configurations, given->tolerance, &found, &why);
-    if (result == OUTCOME_INFEASIBLE)
-        die("there is no plan: %s", why.message);
-    if (result == OUTCOME_COMPARED && given->out && !bin_write(given->out, &e.call.out, &why))
-        die("%s", why.message);
-
-    char *call = sub_case_text(c), *flags = axes_flags(NULL, given->axes.configurations);
+static void show_heading(const trial *t) {
+    extents shapes[TB_MAX_OUTPUTS];
+    tb_dtype dtypes[TB_MAX_OUTPUTS];
+    workload w = t->workload;
+    w.out_dtypes = (dtype_list){tb_output_count(&t->call), dtypes};
+    for (int i = 0; i < w.out_dtypes.count; i++) {
+        shapes[i] = extents_of(tb_output(&t->call, i));
+        dtypes[i] = tb_output(&t->call, i)->dtype;
+    }
+    char *call = call_text(&w, (shape_list){w.out_dtypes.count, shapes});
+    char *flags = axes_flags(NULL, &t->configuration);
     printf("%s\nwith %s\n", call, flags);
     free(call);
     free(flags);
-    if (result == OUTCOME_COMPARED)
-        print_comparison(given, &e.call.out, &found);
+}
+
+static void show_comparison(const trial *t) {
+    const mismatches *found = &t->mismatches;
+    tb_tolerance allowed = tolerance_of(&t->criteria, &t->call, 0);
+    printf("against %s, ", t->criteria.golden ? *t->criteria.golden : "the scalar reference");
+    if (allowed.absolute > 0 || allowed.relative > 0)
+        printf("with atol %g and rtol %g: ", allowed.absolute, allowed.relative);
     else
-        puts(why.message);
-    execution_free(&e);
-    return result == OUTCOME_COMPARED && !found.count;
+        printf("bit for bit: ");
+    char *text = found->count ? mismatches_text(found)
+                              : format_text("all %" PRId64 " elements match", found->elements);
+    puts(text);
+    show_mismatches(found, &t->call);
+    free(text);
 }
 
 int run_command(int argc, char **argv) {
-    arguments given = {0};
+    arguments given = {.criteria = USUAL_CRITERIA};
     parse_arguments(&argp, argc, argv, &given);
-    expand_to_one(&given);
-    sub_case c = describe_call(&given);
-    c.checked = given.checked;
-    refuse_what_cannot_run(&given, &c);
-    bool right = run_and_compare(&given, &c);
-    sub_case_free(&c);
-    free(given.dtypes.items);
-    free(given.shapes.items);
+    workload w = describe_call(&given);
+    given.criteria.golden = given.golden.items;
+    trial *t = trial_open(&w, given.criteria);
+    refuse_what_cannot_run(&given, t);
+    require_threads(given.axes.configurations, 1);
+    guard_note_point("running", &w, given.axes.configurations);
+    if (trial_run(t, given.axes.configurations) == TRIAL_INFEASIBLE)
+        die("there is no plan: %s", t->why_not.message);
+    bool right = t->verdict == TRIAL_SOUND, compared = right || t->mismatches.count;
+    for (int i = 0; compared && i < given.outputs.count; i++)
+        if (!bin_write(given.outputs.items[i], tb_output(&t->call, i), &t->why_not))
+            die("%s", t->why_not.message);
+    show_heading(t);
+    if (compared) {
+        show_comparison(t);
+    } else {
+        char *reason = trial_reason(t, "; ");
+        puts(reason);
+        free(reason);
+    }
+    trial_close(t);
     free(given.inputs.items);
+    free(given.outputs.items);
+    free(given.golden.items);
     axes_free(&given.axes);
     return right ? 0 : EXIT_WRONG;
 }

@@ -6,9 +6,13 @@
 #include <strings.h>
 
 #include "bench/base/memory.h"
+#include "bench/base/system.h"
 #include "bench/cli/cli.h"
+#include "bench/cli/options.h"
+#include "bench/sources/sources.h"
+#include "bench/trial/trial.h"
 
-enum { REPETITIONS = 0x800, MAX_REPETITIONS, MIN_TIME, SEED, ESTIMATE, CHECKED, LABEL, FORCE };
+enum { REPETITIONS = 0x800, MAX_REPETITIONS, MIN_TIME, SEED, ESTIMATE, LABEL, FORCE };
 enum { USUAL_ROUNDS = 15, USUAL_NOISY_ROUNDS = 25, USUAL_MOST_ROUNDS = 120, MOST_ROUNDS = 100000 };
 
 static const struct argp_option options[] = {
@@ -17,7 +21,6 @@ static const struct argp_option options[] = {
     {"label", LABEL, "TEXT", .doc = "The run's name in reports"},
     {"estimate", ESTIMATE,
      .doc = "Run nothing, and rank by the cost model for a chip (by default ascend910b2)"},
-    {"checked", CHECKED, .doc = "Verify each point under checked execution too"},
     {"repetitions", REPETITIONS, "N",
      .doc = "Rounds for each workload (default 15, and more if they are quick)"},
     {"max-repetitions", MAX_REPETITIONS, "N",
@@ -46,7 +49,7 @@ double seconds_option(const char *flag, const char *text) {
     die("%s '%s' is not a time from a nanosecond to a day, such as 0.5, 2ms or 3min", flag, text);
 }
 
-static void settle(run_options *o) {
+static void complete_settings(run_options *o) {
     settings *s = &o->settings;
     bool chosen = s->repetitions || s->max_repetitions;
     if (!s->max_repetitions)
@@ -56,7 +59,7 @@ static void settle(run_options *o) {
         s->repetitions = tb_min(USUAL_ROUNDS, s->max_repetitions);
     if (s->max_repetitions < s->repetitions)
         die("--max-repetitions %d is below --repetitions %d", s->max_repetitions, s->repetitions);
-    if (s->estimate && s->checked)
+    if (s->estimate && s->criteria.checked)
         die("--estimate runs nothing, so it does not go with --checked");
     if (s->estimate && !o->axes.defaults[AXIS_TARGET])
         o->axes.defaults[AXIS_TARGET] = "ascend910b2";
@@ -68,12 +71,12 @@ static error_t parse_option(int key, char *argument, struct argp_state *state) {
     switch (key) {
     case ARGP_KEY_INIT:
         state->child_inputs[0] = &o->axes;
-        *s = (settings){.min_time_s = 0.0005, .seed = 1};
+        *s = (settings){.min_time_s = 0.0005, .criteria = USUAL_CRITERIA};
+        state->child_inputs[1] = &s->criteria;
         break;
     case 'o': o->output = argument; break;
     case FORCE: o->force = true; break;
     case LABEL: o->label = argument; break;
-    case CHECKED: s->checked = true; break;
     case ESTIMATE: s->estimate = true; break;
     case REPETITIONS:
         s->repetitions = number_option("--repetitions", argument, 1, MOST_ROUNDS);
@@ -82,12 +85,35 @@ static error_t parse_option(int key, char *argument, struct argp_state *state) {
         s->max_repetitions = number_option("--max-repetitions", argument, 1, MOST_ROUNDS);
         break;
     case MIN_TIME: s->min_time_s = seconds_option("--min-time", argument); break;
-    case SEED: s->seed = number_option("--seed", argument, 0, UINT32_MAX); break;
-    case ARGP_KEY_END: settle(o); break;
+    case SEED: s->criteria.seed = number_option("--seed", argument, 0, UINT32_MAX); break;
+    case ARGP_KEY_END: complete_settings(o); break;
     default: return ARGP_ERR_UNKNOWN;
     }
     return 0;
 }
 
 const struct argp run_argp = {options, parse_option,
-                              .children = (const struct argp_child[]){{.argp = &axes_argp}, {0}}};
+                              .children = (const struct argp_child[]){
+                                  {.argp = &workloads_argp}, {.argp = &criteria_argp}, {0}}};
+
+void expand_run(run_options *o) {
+    axes *a = &o->axes;
+    expand_with_source(a);
+    if (!a->source || o->settings.estimate)
+        return;
+    int64_t memory = free_memory();
+    size_t kept = 0;
+    for (const workload *w = a->workloads; w < a->workloads + a->workload_count; w++) {
+        trial *t = trial_open(w, o->settings.criteria);
+        char *flags = axes_flags(w, NULL);
+        tb_error why_not;
+        if (trial_fits(t, memory, &why_not))
+            a->workloads[kept++] = *w;
+        else
+            warning("%s is left out: %s", flags, why_not.message);
+        free(flags);
+        trial_close(t);
+    }
+    if (!(a->workload_count = kept))
+        die("no workload of %s fits in memory", a->source_path);
+}

@@ -17,6 +17,9 @@ typedef struct {
 /* A child parser, whose input is a run_options that is zero but for the axes' defaults. */
 extern const struct argp run_argp;
 
+/* Expands the axes. Of a source's workloads, those that do not fit in memory are left out. */
+void expand_run(run_options *o);
+
 /* A positive time such as "0.5", "2ms" or "3 min", up to a day; or the end of the program. */
 double seconds_option(const char *flag, const char *text);
 

@@ -25,6 +25,7 @@ static const struct {
     {"too-many-buffers", "use fewer buffers in each queue"},
     {"too-many-cores", "a share that is rounded down leaves work for one core more"},
     {"crash", "run the plan command in gdb, which stops at the line"},
+    {"impure", "keep no state between calls, and use no clock or random number"},
     {"hang", "look for a loop that advances by 0, or one that visits every tile"},
 };
 
@@ -36,24 +37,28 @@ static void show_line(char *line) {
     free(line);
 }
 
-static char *describe_workload(const workload *w, const configuration *c) {
-    char *shape = axis_text(AXIS_SHAPE, w, NULL), *layout = axis_text(AXIS_LAYOUT, w, NULL);
-    char *text = format_text("%s %s %s", w->op->name, tb_dtype_name(w->dtype), shape);
+static char *describe_call(const workload *w, const configuration *c) {
+    char *dtype = axis_text(AXIS_DTYPE, w, NULL), *shape = axis_text(AXIS_SHAPE, w, NULL);
+    char *text = format_text("%s %s %s", w->op->name, dtype, shape);
     if (w->layout != LAYOUT_CONTIGUOUS)
-        append_text(&text, " ", "%s", layout);
+        append_text(&text, " ", "%s", axis_word_of(AXIS_LAYOUT, w));
     if (w->inputs)
         append_text(&text, " ", "(%d inputs, dim %d)", w->inputs, w->dim);
+    else if (axis_applies(AXIS_DIM, w))
+        append_text(&text, " ", "(dim %d)", w->dim);
+    if (w->out_dtypes.count)
+        append_text(&text, " ", "to %s", tb_dtype_name(*w->out_dtypes.each));
     append_text(&text, " ", "on %s", c->job.tiling.target->name);
     if (c->ub)
         append_text(&text, " ", "with a UB of %s", show_bytes(c->ub).text);
-    free(layout);
+    free(dtype);
     free(shape);
     return text;
 }
 
 void show_heading(const trial *t) {
     const tb_tiling *tiling = &t->configuration.job.tiling;
-    char *text = describe_workload(&t->workload, &t->configuration);
+    char *text = describe_call(&t->workload, &t->configuration);
     if (tiling->policy) {
         char *tile = axis_text(AXIS_TILE, NULL, &t->configuration);
         append_text(&text, ": ", "policy %s, tile %s", tiling->policy->name, tile);
@@ -203,19 +208,18 @@ static char *outcome_cells(const trial *t, const char **trust) {
     return cells;
 }
 
-bool show_plan_table(trial *t, const workload *w, const configuration *configurations,
-                     size_t count) {
+bool show_plan_table(trial *t, const configuration *configurations, size_t count) {
     bool faulty = false;
     for (const configuration *c = configurations, *end = c + count; c < end;) {
         const tb_target *target = c->job.tiling.target;
         const char *trust = NULL;
-        show_line(describe_workload(w, c));
+        show_line(describe_call(&t->workload, c));
         table rows = {.align = "lrrrrrrrrrl"};
         table_row(&rows,
                   "  policy\ttile\tcores\tbuffers\tused\tlongest tile\timbalance\tUB\tcopies%s",
                   target->timing ? "\testimate\tbottleneck" : "");
         for (; c < end && c->job.tiling.target == target; c++) {
-            faulty |= trial_run(t, w, c) == TRIAL_FAULTY;
+            faulty |= trial_plan(t, c) == TRIAL_FAULTY;
             char *tile = axis_text(AXIS_TILE, NULL, c), *outcome = outcome_cells(t, &trust);
             table_row(&rows, "  %s\t%s\t%d\t%d\t%s", c->job.tiling.policy->name, tile,
                       c->job.tiling.cores, c->job.tiling.buffers, outcome);

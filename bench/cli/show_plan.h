@@ -17,8 +17,7 @@ void show_command(const trial *t);
 void show_plan(const trial *t);
 
 /* Every configuration of one workload, a row each, under a heading for each target. Returns
- * whether any plan is faulty. Call it between guard_start() and guard_stop(). */
-bool show_plan_table(trial *t, const workload *w, const configuration *configurations,
-                     size_t count);
+ * whether any plan is faulty. */
+bool show_plan_table(trial *t, const configuration *configurations, size_t count);
 
 #endif

@@ -4,10 +4,11 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "bench/base/json.h"
 #include "bench/base/memory.h"
 #include "bench/base/text.h"
 #include "bench/cli/cli.h"
-#include "bench/results/point.h"
+#include "bench/cli/show_call.h"
 
 json_t *st_report_start(int argc, char **argv) {
     char *command = format_text("%s", argv[0]);
@@ -16,7 +17,8 @@ json_t *st_report_start(int argc, char **argv) {
         append_text(&command, " ", "%s", word);
         free(word);
     }
-    json_t *report = json_pack("{s:o, s:[]}", "run_cmd", text_to_json(command), "report_list");
+    json_t *report =
+        json_pack("{s:o, s:[], s:[]}", "run_cmd", text_to_json(command), "report_list", "skipped");
     free(command);
     return report;
 }
@@ -38,30 +40,36 @@ static json_t *mismatches_to_json(const mismatches *found) {
     return list;
 }
 
-static json_t *trace_detail(const sub_case *c, const judgement *j) {
-    char *call = sub_case_text(c);
+static json_t *trace_detail(const sub_case *c, const case_result *r) {
+    char *call = call_text(&c->workload, c->out_shapes);
     /* clang-format off */
     json_t *detail = json_pack("{s:o, s:s, s:[f, f], s:i, s:i, s:o*, s:o*, s:I, s:o}",
         "call", text_to_json(call),
         "reference", "tilebench",
         "error_threshold", c->threshold.error, c->threshold.share,
-        "configurations", j->ran,
-        "infeasible", j->infeasible,
-        "reason", j->reason ? text_to_json(j->reason) : NULL,
-        "flags", j->flags ? text_to_json(j->flags) : NULL,
-        "mismatch_count", (json_int_t)j->mismatches.count,
-        "mismatches", mismatches_to_json(&j->mismatches));
+        "configurations", r->ran,
+        "infeasible", r->infeasible,
+        "reason", r->reason ? text_to_json(r->reason) : NULL,
+        "flags", r->flags ? text_to_json(r->flags) : NULL,
+        "mismatch_count", (json_int_t)r->mismatches.count,
+        "mismatches", mismatches_to_json(&r->mismatches));
     /* clang-format on */
     free(call);
     return detail;
 }
 
-void st_report_add(json_t *report, const sub_case *c, const judgement *j) {
+void st_report_add(json_t *report, const sub_case *c, const case_result *r) {
+    if (!r) {
+        json_array_append_new(json_object_get(report, "skipped"),
+                              json_pack("{so so}", "case_name", text_to_json(c->name), "reason",
+                                        text_to_json(c->skipped)));
+        return;
+    }
     json_array_append_new(json_object_get(report, "report_list"),
                           json_pack("{s:o, s:s, s:s, s:o}", "case_name", text_to_json(c->name),
-                                    "status", status_word(is_as_expected(c, j)), "expect",
+                                    "status", status_word(is_as_expected(c, r)), "expect",
                                     status_word(!c->expects_failure), "trace_detail",
-                                    trace_detail(c, j)));
+                                    trace_detail(c, r)));
 }
 
 void st_report_finish(json_t *report, size_t failures, const char *path) {

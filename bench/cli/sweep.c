@@ -1,26 +1,24 @@
 /* tilebench sweep */
 #include <stdlib.h>
 #include <string.h>
-#include <time.h>
+#include <sys/stat.h>
 
 #include "bench/cli/cli.h"
 #include "bench/cli/commands.h"
+#include "bench/cli/options.h"
 #include "bench/cli/run_options.h"
 #include "bench/measure/origin.h"
 #include "bench/measure/sweep.h"
-#include "bench/sources/cases/workloads.h"
 
-enum { RESUME = 0x100, SHARD, DRY_RUN, CASES };
+enum { RESUME = 0x100, SHARD, DRY_RUN };
 
 typedef struct {
     run_options run;
-    const char *cases;
     bool resume, dry_run;
     size_t shard, shards; /* counted from 1 */
 } sweep_options;
 
 static const struct argp_option options[] = {
-    {"cases", CASES, "FILE", .doc = "Take the workloads from an msopst case file"},
     {"resume", RESUME, .doc = "Measure only the points that the run file lacks"},
     {"shard", SHARD, "I/N", .doc = "Take every Nth workload, from the Ith on; I is 1 to N"},
     {"dry-run", DRY_RUN, .doc = "Give the number of points, their memory and their time, and stop"},
@@ -42,7 +40,6 @@ static error_t parse_option(int key, char *argument, struct argp_state *state) {
     sweep_options *o = state->input;
     switch (key) {
     case ARGP_KEY_INIT: state->child_inputs[0] = &o->run; break;
-    case CASES: o->cases = argument; break;
     case RESUME: o->resume = true; break;
     case SHARD: parse_shard(o, argument); break;
     case DRY_RUN: o->dry_run = true; break;
@@ -73,6 +70,16 @@ static size_t take_shard(const sweep_options *o, workload *workloads, size_t cou
     return kept;
 }
 
+/* A dry run refuses the run file that the real one would. */
+static void require_usable_output(const sweep *s) {
+    if (!s->path || !strcmp(s->path, "-"))
+        return;
+    require_writable(s->path);
+    struct stat file;
+    if (s->mode == OPEN_NEW && !stat(s->path, &file) && S_ISREG(file.st_mode) && file.st_size)
+        die("'%s' already exists; name another file, or give --force or --resume", s->path);
+}
+
 int sweep_command(int argc, char **argv) {
     sweep_options o = {
         .run.axes.defaults =
@@ -90,14 +97,7 @@ int sweep_command(int argc, char **argv) {
     json_t *command = command_to_json(argc, argv);
     parse_arguments(&argp, argc, argv, &o);
     axes *a = &o.run.axes;
-    if (o.cases)
-        axes_expand_cases(a, o.cases);
-    else
-        axes_expand(a);
-
-    char dated[64];
-    strftime(dated, sizeof dated, "tilebench-%Y%m%d-%H%M%S.jsonl",
-             localtime(&(time_t){time(NULL)}));
+    expand_run(&o.run);
     sweep s = {
         .workloads = a->workloads,
         .workload_count = take_shard(&o, a->workloads, a->workload_count),
@@ -105,16 +105,18 @@ int sweep_command(int argc, char **argv) {
         .configuration_count = a->configuration_count,
         .settings = o.run.settings,
         .record = new_run_record(&o.run.settings, command, o.run.label),
-        .path = o.run.output ? o.run.output : dated,
+        .path = o.run.output,
         .mode = o.resume      ? OPEN_RESUME
                 : o.run.force ? OPEN_REPLACE
                               : OPEN_NEW,
     };
     int status = 0;
-    if (o.dry_run)
+    if (o.dry_run) {
+        require_usable_output(&s);
         sweep_preview(&s);
-    else
+    } else {
         status = sweep_run(&s);
+    }
     json_decref(s.record);
     axes_free(a);
     return status;

@@ -5,27 +5,30 @@
 
 #include "bench/base/memory.h"
 #include "bench/base/system.h"
+#include "bench/base/text.h"
 #include "bench/cli/cli.h"
 #include "bench/cli/commands.h"
 #include "bench/cli/options.h"
+#include "bench/cli/show_call.h"
 #include "bench/cli/st_report.h"
+#include "bench/sources/plugins/guard.h"
 
 typedef struct {
     axes axes;
+    criteria criteria;
     const char *path, *report;
     const tb_op *op;
-    bool has_threshold, checked;
+    bool has_threshold;
     threshold threshold;
 } arguments;
 
-enum { KEY_OP = 0x100, KEY_REPORT, KEY_THRESHOLD, KEY_CHECKED };
+enum { KEY_OP = 0x100, KEY_REPORT, KEY_THRESHOLD };
 
 static const struct argp_option options[] = {
     {"op", KEY_OP, "NAME", .doc = "The operator to run, whichever the cases name"},
     {"report", KEY_REPORT, "FILE", .doc = "Where to write the report (default st_report.json)"},
     {"error-threshold", KEY_THRESHOLD, "ERROR,SHARE",
      .doc = "In place of each case's error_threshold; 0,0 asks for the exact bits"},
-    {"checked", KEY_CHECKED, .doc = "Run each case under checked execution first"},
     {0},
 };
 
@@ -44,10 +47,12 @@ static threshold parse_threshold(const char *text) {
 static error_t parse_option(int key, char *argument, struct argp_state *state) {
     arguments *given = state->input;
     switch (key) {
-    case ARGP_KEY_INIT: state->child_inputs[0] = &given->axes; break;
-    case KEY_OP: given->op = single_value(AXIS_OP, argument).item; break;
+    case ARGP_KEY_INIT:
+        state->child_inputs[0] = &given->axes;
+        state->child_inputs[1] = &given->criteria;
+        break;
+    case KEY_OP: given->op = single_value(&given->axes, AXIS_OP, argument).item; break;
     case KEY_REPORT: given->report = argument; break;
-    case KEY_CHECKED: given->checked = true; break;
     case KEY_THRESHOLD:
         given->threshold = parse_threshold(argument);
         given->has_threshold = true;
@@ -68,72 +73,153 @@ static const struct argp argp = {
     "CASES.json",
     "Runs every sub-case of an msopst case file under every configuration, compares each output "
     "with the operator's scalar reference, and writes a report.",
-    .children = (const struct argp_child[]){{.argp = &configuration_argp}, {0}},
+    .children =
+        (const struct argp_child[]){{.argp = &configuration_argp}, {.argp = &criteria_argp}, {0}},
 };
 
-static void refuse_what_cannot_run(const arguments *given, const case_file *file) {
+/* Marks the sub-cases that cannot run here. It is a refusal if that leaves none. */
+static void skip_what_cannot_run(const arguments *given, case_file *file) {
     int64_t memory = free_memory();
-    for (const sub_case *c = file->cases; c < file->cases + file->count; c++) {
+    size_t left = 0;
+    for (sub_case *c = file->cases; c < file->cases + file->count; c++) {
+        if (c->skipped)
+            continue;
+        trial *t = trial_open(&c->workload, given->criteria);
         tb_error error;
-        if (!can_execute(c, memory, &error))
-            die("%s: %s: %s", given->path, c->name, error.message);
-        for (int i = 0; i < c->input_count; i++)
-            refuse_overwriting("--report", given->report, c->sources[i].path);
+        if (!trial_fits(t, memory, &error))
+            c->skipped = pool_text(&file->storage, error.message);
+        left += !c->skipped;
+        trial_close(t);
+        for (int i = 0; i < c->workload.shapes.count; i++)
+            refuse_overwriting("--report", given->report, c->workload.data[i].path);
     }
+    if (!left)
+        die("%s: %s: %s", given->path, file->cases->name, file->cases->skipped);
     refuse_overwriting("--report", given->report, given->path);
-    require_writable(given->report);
+    require_output("--report", given->report);
 }
 
-static void print_judgement(const sub_case *c, const judgement *j) {
-    char *call = sub_case_text(c);
-    printf("%-7s %s  %s", is_as_expected(c, j) ? "ok" : "FAILED", c->name, call);
-    free(call);
-    if (j->ran + j->infeasible > 1 && !j->failed)
-        printf("  (%d configurations ran, %d infeasible)", j->ran, j->infeasible);
-    putchar('\n');
-    if (c->expects_failure && !j->failed)
-        puts("  it passed, but the case expects it to fail");
-    if (j->reason)
-        printf("  %s%s\n", c->expects_failure && j->failed ? "as expected: " : "", j->reason);
-    if (j->flags && !c->expects_failure) {
-        printf("  with %s\n", j->flags);
-        mismatches_print(&j->mismatches, &c->tensors[c->input_count], stdout);
+/* --rtol and --atol set the case's own threshold aside. */
+static criteria criteria_of(const arguments *given, sub_case *c) {
+    criteria all = given->criteria;
+    if (given->has_threshold)
+        c->threshold = given->threshold;
+    if (given->has_threshold || (isnan(all.absolute) && isnan(all.relative))) {
+        all.absolute = isnan(all.absolute) ? c->threshold.error : all.absolute;
+        all.relative = isnan(all.relative) ? c->threshold.error : all.relative;
+        all.share = c->threshold.share;
     }
-    if (j->zero_input)
-        puts("  an integer input is all zeros, which proves little: widen its value_range");
+    return all;
+}
+
+static void keep_reason(case_result *r, const trial *t) {
+    free(r->reason);
+    free(r->flags);
+    r->flags = axes_flags(NULL, &t->configuration);
+    r->mismatches = t->mismatches;
+    r->reason = t->mismatches.count ? mismatches_text(&t->mismatches) : trial_reason(t, "; ");
+    const criteria *c = &t->criteria;
+    bool too_many = (double)t->mismatches.count > c->share * (double)t->mismatches.elements;
+    if (t->mismatches.count && (too_many || !r->failed) && c->absolute == c->relative)
+        append_text(&r->reason, "; ", "error_threshold [%g, %g] allows %s", c->absolute, c->share,
+                    too_many ? "fewer" : "that");
+}
+
+/* Under each configuration, until one fails. It also fails if none is feasible. */
+static case_result run_case(const axes *a, const sub_case *c, trial *t) {
+    if (!t->exists || !lists_outputs_of(c, &t->call, &t->why_not))
+        return (case_result){true, true, .reason = format_text("refused: %s", t->why_not.message)};
+    case_result r = {0};
+    for (size_t i = 0; i < a->configuration_count && !r.failed; i++) {
+        char *flags = axes_flags(NULL, &a->configurations[i]);
+        guard_note(format_text("running %s with %s", c->name, flags));
+        free(flags);
+        trial_verdict verdict = trial_run(t, &a->configurations[i]);
+        ++*(verdict == TRIAL_INFEASIBLE ? &r.infeasible : &r.ran);
+        r.by_itself = verdict == TRIAL_WRONG;
+        r.failed = r.by_itself || verdict == TRIAL_FAULTY ||
+                   (size_t)r.infeasible == a->configuration_count;
+        if (r.failed || t->mismatches.count > r.mismatches.count)
+            keep_reason(&r, t);
+    }
+    guard_note(NULL);
+    return r;
+}
+
+static bool drew_only_zeros(const trial *t, int input) {
+    const tb_tensor *tensor = &t->call.inputs[input];
+    const input_data *data = &t->workload.data[input];
+    const char *bytes = tensor->data;
+    return bytes && !data->path && !data->values &&
+           tb_dtype_kind(tensor->dtype) == TB_KIND_INTEGER && view_span(tensor) && !*bytes &&
+           !memcmp(bytes, bytes + 1, view_span(tensor) - 1);
+}
+
+static void show_result(const sub_case *c, const case_result *r, const trial *t) {
+    bool expected = is_as_expected(c, r), zeros = false;
+    char *call = call_text(&c->workload, c->out_shapes);
+    printf("%-7s %s  %s", expected ? "ok" : "FAILED", c->name, call);
+    free(call);
+    if (r->ran + r->infeasible > 1 && !r->failed)
+        printf("  (%d configurations ran, %d infeasible)", r->ran, r->infeasible);
+    putchar('\n');
+    if (c->expects_failure && !expected)
+        printf("        %s, but the case expects it to fail\n",
+               r->failed ? "the tiling kept it from running" : "it passed");
+    if (r->reason)
+        printf("        %s%s%s\n", c->expects_failure && expected ? "as expected: " : "",
+               r->infeasible && !r->ran ? "infeasible: " : "", r->reason);
+    if (r->flags && !(c->expects_failure && expected)) {
+        printf("        with %s\n", r->flags);
+        show_mismatches(&r->mismatches, &t->call);
+    }
+    for (int i = 0; t->exists && i < t->call.input_count; i++)
+        zeros |= drew_only_zeros(t, i);
+    if (zeros)
+        puts("        an integer input is all zeros, which proves little: widen its value_range");
     fflush(stdout);
+}
+
+static bool test_case(const arguments *given, sub_case *c, json_t *report) {
+    trial *t = trial_open(&c->workload, criteria_of(given, c));
+    case_result r = run_case(&given->axes, c, t);
+    show_result(c, &r, t);
+    st_report_add(report, c, &r);
+    free(r.reason);
+    free(r.flags);
+    trial_close(t);
+    return is_as_expected(c, &r);
 }
 
 int test_command(int argc, char **argv) {
     json_t *report = st_report_start(argc, argv);
-    arguments given = {.report = "st_report.json"};
+    arguments given = {.criteria = USUAL_CRITERIA, .report = "st_report.json"};
     parse_arguments(&argp, argc, argv, &given);
     if (!given.path)
         die("name a case file: tilebench test CASES.json");
     refuse_timing_axes(&given.axes);
     axes_expand(&given.axes);
     case_file file = case_file_load(given.path, given.op);
-    refuse_what_cannot_run(&given, &file);
-
-    size_t failures = 0;
+    skip_what_cannot_run(&given, &file);
+    require_threads(given.axes.configurations, given.axes.configuration_count);
+    size_t passed = 0, failed = 0, skipped = 0;
     bool names_python = false;
     for (sub_case *c = file.cases; c < file.cases + file.count; c++) {
-        if (given.has_threshold)
-            c->threshold = given.threshold;
-        c->checked = given.checked;
-        judgement j = judge_case(c, given.axes.configurations, given.axes.configuration_count);
-        print_judgement(c, &j);
-        st_report_add(report, c, &j);
-        failures += !is_as_expected(c, &j);
+        if (c->skipped) {
+            printf("skipped %s  %s\n", c->name, c->skipped);
+            st_report_add(report, c, NULL);
+        }
+        ++*(c->skipped ? &skipped : test_case(&given, c, report) ? &passed : &failed);
         names_python |= c->names_python_reference;
-        judgement_free(&j);
     }
     if (names_python)
         warning("calc_expect_func_file was not run: tilebench used the operator's own reference");
-    st_report_finish(report, failures, given.report);
-    printf("%zu passed, %zu failed; the report is %s\n", file.count - failures, failures,
-           given.report);
+    st_report_finish(report, failed, given.report);
+    printf("%zu passed, %zu failed", passed, failed);
+    if (skipped)
+        printf(", %zu skipped", skipped);
+    printf("; the report is %s\n", given.report);
     case_file_free(&file);
     axes_free(&given.axes);
-    return failures ? EXIT_WRONG : 0;
+    return failed ? EXIT_WRONG : skipped ? EXIT_USAGE : 0;
 }

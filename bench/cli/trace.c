@@ -9,8 +9,10 @@
 #include "bench/base/system.h"
 #include "bench/cli/cli.h"
 #include "bench/cli/commands.h"
-#include "bench/measure/forecast.h"
+#include "bench/cli/options.h"
 #include "bench/measure/spans.h"
+#include "bench/sources/plugins/guard.h"
+#include "bench/sources/sources.h"
 #include "bench/trial/dump.h"
 
 enum { MAX_SPANS = 0x100, DUMP };
@@ -18,6 +20,7 @@ enum { MOST_POINTS = 16, USUAL_SPANS = 50000, MOST_SPANS = 2000000 };
 
 typedef struct {
     axes axes;
+    criteria criteria;
     const char *output;
     int64_t max_spans;
     int core; /* to dump, or -1 */
@@ -37,7 +40,10 @@ static void parse_dump(trace_options *o, const char *text) {
 static error_t parse_option(int key, char *argument, struct argp_state *state) {
     trace_options *o = state->input;
     switch (key) {
-    case ARGP_KEY_INIT: state->child_inputs[0] = &o->axes; break;
+    case ARGP_KEY_INIT:
+        state->child_inputs[0] = &o->axes;
+        state->child_inputs[1] = &o->criteria;
+        break;
     case 'o': o->output = argument; break;
     case MAX_SPANS: o->max_spans = number_option("--max-spans", argument, 1, MOST_SPANS); break;
     case DUMP: parse_dump(o, argument); break;
@@ -59,66 +65,70 @@ static const struct argp argp = {
     parse_option,
     .doc = "Writes each core's CopyIn, Compute and CopyOut as Chrome trace JSON, for Perfetto. The "
            "times are this host's, and do not predict an NPU's. Several points come side by side.",
-    .children = (const struct argp_child[]){{.argp = &axes_argp}, {0}},
+    .children =
+        (const struct argp_child[]){{.argp = &workloads_argp}, {.argp = &criteria_argp}, {0}},
 };
 
-static const settings SETTINGS = {.seed = 1};
-
-/* A batch of just the point at this index, planned. */
-static entry *start_point(batch *b, const axes *a, size_t index) {
-    batch_start(b, &a->workloads[index / a->configuration_count], &SETTINGS);
-    return batch_add(b, &a->configurations[index % a->configuration_count]);
+/* A trial of the point at this index, up to its job. */
+static trial *start_point(const trace_options *o, size_t index, tb_job **job, char **flags) {
+    const axes *a = &o->axes;
+    const configuration *c = &a->configurations[index % a->configuration_count];
+    trial *t = trial_open(&a->workloads[index / a->configuration_count], o->criteria);
+    t->pins = true;
+    t->threads = c->job.threads;
+    t->pin = c->pin;
+    t->cache = c->cache;
+    *job = trial_plan(t, c) == TRIAL_SOUND ? trial_job(t, c, plan_hash(&t->plan)) : NULL;
+    *flags = axes_flags(&t->workload, c);
+    guard_note_point(o->core >= 0 ? "checking" : "tracing", &t->workload, c);
+    return t;
 }
 
-static char *point_flags(const axes *a, size_t index) {
-    return axes_flags(&a->workloads[index / a->configuration_count],
-                      &a->configurations[index % a->configuration_count]);
+static void end_point(trial *t, tb_job *job, char *flags) {
+    if (job)
+        tb_job_destroy(job);
+    free(flags);
+    trial_close(t);
 }
 
 /* Prints the fault of an unsound plan. A point that cannot run ends the program. */
-static bool has_sound_plan(const axes *a, size_t index) {
-    batch b;
-    entry *e = start_point(&b, a, index);
-    require_memory(&b, free_memory());
-    bool sound = batch_equip(&b);
-    char *flags = point_flags(a, index);
-    if (e->point.status == STATUS_INFEASIBLE)
-        die("%s is infeasible: %s", flags, e->point.reason);
-    if (!sound)
-        printf("%s: %s\n", flags, e->point.reason);
-    free(flags);
-    batch_free(&b);
+static bool has_sound_plan(const trace_options *o, size_t index) {
+    tb_job *job;
+    char *flags;
+    trial *t = start_point(o, index, &job, &flags);
+    if (t->verdict == TRIAL_INFEASIBLE || !trial_fits(t, free_memory(), &t->why_not))
+        die("%s is infeasible: %s", flags, t->why_not.message);
+    if (!job) {
+        char *reason = trial_reason(t, "; ");
+        printf("%s: %s\n", flags, reason);
+        free(reason);
+    }
+    bool sound = job;
+    end_point(t, job, flags);
     return sound;
 }
 
 static bool dump(const trace_options *o) {
-    batch b;
-    entry *e = start_point(&b, &o->axes, 0);
-    batch_equip(&b);
-    batch_blame(&b, e, "checking");
-    verifier v;
-    verifier_start(&v, &b.operands);
-    bool sound = dump_tile(&v, e->runner.job, &e->configuration->job.tiling, o->core, o->tile);
-    verifier_free(&v);
-    batch_free(&b);
+    tb_job *job;
+    char *flags;
+    trial *t = start_point(o, 0, &job, &flags);
+    bool sound = dump_tile(t, o->axes.configurations, o->core, o->tile);
+    end_point(t, job, flags);
     return sound;
 }
 
-static bool is_right(batch *b, const tb_job *job, const char *title) {
-    verifier v;
-    verifier_start(&v, &b->operands);
-    verifier_arm(&v, b->threads);
-    run_job(job);
-    tb_error difference;
-    bool right = verifier_check(&v, tb_job_plan(job), b->threads, &difference);
-    if (!right)
-        warning("%s gives a wrong result: %s", title, difference.message);
-    verifier_free(&v);
-    return right;
+static bool is_right(trial *t, const tb_job *job, const char *title) {
+    if (trial_passes_of(t, &t->configuration, job) == TRIAL_SOUND)
+        return true;
+    char *reason = trial_reason(t, "; ");
+    warning("%s gives a wrong result: %s", title, reason);
+    free(reason);
+    return false;
 }
 
 static bool write_trace(const trace_options *o, size_t points) {
     const char *path = o->output ? o->output : "trace.json";
+    require_output("-o", path);
     FILE *out = fopen(path, "w");
     if (!out)
         die("cannot write '%s': %s", path, strerror(errno));
@@ -126,19 +136,18 @@ static bool write_trace(const trace_options *o, size_t points) {
     bool right = true;
     int64_t left_out = 0;
     for (size_t i = 0; i < points; i++) {
-        batch b;
-        entry *e = start_point(&b, &o->axes, i);
-        char *title = point_flags(&o->axes, i);
-        batch_equip(&b);
-        batch_blame(&b, e, "tracing");
-        pin_team(b.threads, b.pin);
-        right &= is_right(&b, e->runner.job, title);
-        operands_prepare(&b.operands, b.threads);
-        run_job(e->runner.job);
-        operands_rotate(&b.operands); /* to a copy that no cache holds, if it is to be cold */
-        left_out += trace_job(out, e->runner.job, (int)i + 1, title, o->max_spans / points);
-        free(title);
-        batch_free(&b);
+        tb_job *job;
+        char *title;
+        trial *t = start_point(o, i, &job, &title);
+        if (!job)
+            die("%s had a sound plan, and has none now; a policy must be a pure function", title);
+        right &= is_right(t, job, title);
+        pin_team(t->threads, t->pin);
+        operands_prepare(&t->operands, t->threads);
+        run_job(job);
+        operands_rotate(&t->operands); /* to a copy that no cache holds, if it is to be cold */
+        left_out += trace_job(out, job, (int)i + 1, title, o->max_spans / points);
+        end_point(t, job, title);
     }
     trace_end(out, left_out);
     if (ferror(out) | fclose(out))
@@ -151,9 +160,12 @@ static bool write_trace(const trace_options *o, size_t points) {
 }
 
 int trace_command(int argc, char **argv) {
-    trace_options o = {.axes.defaults[AXIS_PATH] = "staged", .max_spans = USUAL_SPANS, .core = -1};
+    trace_options o = {.axes.defaults[AXIS_PATH] = "staged",
+                       .criteria = USUAL_CRITERIA,
+                       .max_spans = USUAL_SPANS,
+                       .core = -1};
     parse_arguments(&argp, argc, argv, &o);
-    axes_expand(&o.axes);
+    expand_with_source(&o.axes);
     bool dumps = o.core >= 0;
     size_t points = o.axes.workload_count * o.axes.configuration_count;
     if (dumps && o.output)
@@ -161,11 +173,10 @@ int trace_command(int argc, char **argv) {
     if (points > (dumps ? 1 : MOST_POINTS))
         die("the axes make %zu points, and %s takes at most %d", points,
             dumps ? "--dump" : "a trace", dumps ? 1 : MOST_POINTS);
-    require_runnable(o.axes.workload_count, o.axes.configurations, o.axes.configuration_count,
-                     &SETTINGS);
+    require_threads(o.axes.configurations, o.axes.configuration_count);
     bool right = true;
     for (size_t i = 0; i < points; i++)
-        right &= has_sound_plan(&o.axes, i);
+        right &= has_sound_plan(&o, i);
     right = right && (dumps ? dump(&o) : write_trace(&o, points));
     axes_free(&o.axes);
     return right ? 0 : EXIT_WRONG;

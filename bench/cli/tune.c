@@ -78,19 +78,16 @@ static void require_room(const axes *a, const settings *s) {
     }
 }
 
-static void print_winner(tuner *t, const batch *b, const contest *c, const outcome *o) {
+static void print_winner(tuner *t, const batch *b, const candidate_set *c, const outcome *o) {
     if (t->json) {
-        json_t *answer = answer_to_json(o);
-        json_dumpf(answer, stdout, JSON_COMPACT | JSON_REAL_PRECISION(15));
-        putchar('\n');
-        json_decref(answer);
+        print_json(answer_to_json(o));
     } else if (t->header) {
         if (!t->answers)
             header_start(stdout);
         header_row(stdout, b, o->best);
     } else {
         fputs(t->answers ? "\n" : "", stdout);
-        print_answer(o, b->workload, c);
+        print_answer(o, &b->trial->workload, c);
     }
     t->answers++;
     fflush(stdout);
@@ -114,7 +111,7 @@ static void warn_of_trouble(const outcome *o, point_list points) {
     free(name);
 }
 
-static void tune_one(tuner *t, const workload *w, const contest *c) {
+static void tune_one(tuner *t, const workload *w, const candidate_set *c) {
     batch b;
     batch_start(&b, w, &t->run.settings);
     batch_join(&b, t->record, (int64_t)t->bar.step);
@@ -152,7 +149,7 @@ int tune_command(int argc, char **argv) {
     json_t *command = command_to_json(argc, argv);
     parse_arguments(&argp, argc, argv, &t);
     axes *a = &t.run.axes;
-    axes_expand(a);
+    expand_run(&t.run);
     require_runnable(a->workload_count, a->configurations, a->configuration_count, &t.run.settings);
     require_room(a, &t.run.settings);
 
@@ -160,16 +157,16 @@ int tune_command(int argc, char **argv) {
     exit_on_signals();
     if (t.run.output)
         writer_open(&t.writer, t.run.output, t.run.force ? OPEN_REPLACE : OPEN_NEW, t.record);
-    contest *contests;
-    size_t count = contests_make(a->configurations, a->configuration_count, &contests);
+    candidate_set *sets;
+    size_t count = group_candidates(a->configurations, a->configuration_count, &sets);
     t.bar = progress_start(a->workload_count * count, (double)(a->workload_count * count));
     for (size_t w = 0; w < a->workload_count; w++)
         for (size_t c = 0; c < count; c++)
-            tune_one(&t, &a->workloads[w], &contests[c]);
+            tune_one(&t, &a->workloads[w], &sets[c]);
     if (t.header && t.answers)
         header_end(stdout);
 
-    contests_free(contests, count);
+    candidate_sets_free(sets, count);
     writer_close(&t.writer);
     json_decref(t.record);
     axes_free(a);

@@ -16,7 +16,7 @@
 typedef struct {
     const configuration *configuration;
     point point;
-    uint64_t plan_hash; /* equal for equal plans with as many buffers */
+    uint64_t plan_hash; /* of the plan that was checked */
     runner runner;      /* its job belongs to the entry */
 } entry;
 
@@ -25,24 +25,20 @@ static inline entry *entry_of(const point *p) {
 }
 
 typedef struct {
-    const workload *workload;
+    trial *trial;
     const settings *settings;
     point blank; /* the fields that all of its points share; a `reason` if the workload has one */
-    tb_call call;
-    tb_footprint footprint;
     entry *entries; /* these move when one is added */
     size_t count;
     size_t recent[256]; /* by plan_hash: 1 + the index of an entry, or 0 */
 
-    operands operands;
-    int threads; /* the largest team, which fills and verifies */
-    tb_pin pin;
     generator order;
     pool storage;
 
     /* For the caller to set, if it wishes. */
     double deadline; /* by seconds_now(): no more than a few rounds start after it */
     double fill_s;   /* rounds go on for this long, if max_repetitions allows */
+    bool searching;  /* the cores are ours to vary, so a policy that needs more is not at fault */
     void (*on_progress)(void *listener, double share_done);
     void *listener;
 } batch;
@@ -55,27 +51,24 @@ void batch_free(batch *b);
 void batch_join(batch *b, const json_t *run, int64_t number);
 
 /* A point with only the fields that name it. It lasts as long as the batch. */
-point batch_point(const batch *b, const configuration *c);
+point batch_point(batch *b, const configuration *c);
 
 /* Makes the plan, checks it and counts it. The point is then infeasible, wrong or, so far, ok. With
  * settings.estimate it also has the cost model's figures, and is complete. */
 entry *batch_add(batch *b, const configuration *c);
 
-/* Marks a point as infeasible or wrong. */
-void batch_reject(batch *b, entry *e, point_status status, const char *reason);
+/* Gives the point the verdict of the batch's trial, which was not TRIAL_SOUND. */
+void batch_reject(batch *b, entry *e);
 
 /* The memory that measuring would take; 0 if no point is ok. */
 int64_t batch_bytes(const batch *b);
 
 /* Gives each ok point its job, and the batch its operands, unless they have them. False if no point
  * is left to run. */
-bool batch_equip(batch *b);
+bool batch_make_jobs(batch *b);
 
 /* Fills the operands for timing. */
 void batch_prepare(batch *b);
-
-/* Has a crash name this entry as the flags that repeat it, or nothing if `e` is NULL. */
-void batch_blame(const batch *b, const entry *e, const char *activity);
 
 /* Keeps only the entries whose `keep` is true. */
 void batch_keep(batch *b, const bool *keep);

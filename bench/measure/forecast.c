@@ -11,14 +11,15 @@
 
 /* Of one thread on an ordinary server. */
 static const double CACHE_RATE = 25e9, MEMORY_RATE = 12e9; /* bytes per second */
-static const double TILE_S = 30e-9, GATHER_S = 1e-9, REFERENCE_S = 30e-9, SAMPLE_S = 100e-6;
+static const double TILE_S = 30e-9, GATHER_S = 1e-9, REFERENCE_S = 60e-9, SAMPLE_S = 100e-6;
 static const double ESTIMATE_S = 20e-6;
 
 static double call_seconds(const batch *b, const entry *e, int threads) {
     bool cached = e->runner.cache == CACHE_WARM && e->point.bytes < cache_capacity();
-    double alone = (double)e->point.bytes / (cached ? CACHE_RATE : MEMORY_RATE) +
-                   (double)e->point.counts.tiles * TILE_S +
-                   (b->footprint.gathers ? (double)b->footprint.elements * GATHER_S : 0);
+    double alone =
+        (double)e->point.bytes / (cached ? CACHE_RATE : MEMORY_RATE) +
+        (double)e->point.counts.tiles * TILE_S +
+        (b->trial->footprint.gathers ? (double)b->trial->footprint.elements * GATHER_S : 0);
     return alone / threads;
 }
 
@@ -33,7 +34,7 @@ double expected_seconds(const batch *b) {
         double call = call_seconds(b, e, tb_min(threads, e->point.counts.cores_used));
         double warm_up = e->point.bytes > 2 * cache_capacity() ? 0 : call + s->min_time_s / 8;
         round += SAMPLE_S + warm_up + call * fmax(ceil(s->min_time_s / call), 1);
-        verifying += 2 * call;
+        verifying += 6 * call;
         most_threads = tb_max(most_threads, threads);
         runners++;
     }
@@ -43,7 +44,7 @@ double expected_seconds(const batch *b) {
     double rounds = fmin(fmax(b->fill_s / with_limit, s->repetitions), s->max_repetitions);
     int finalists = runners > 1 ? tb_min(runners, FINALISTS) : 0;
     return with_limit * rounds + sample * finalists * s->repetitions + verifying +
-           (double)b->footprint.elements * REFERENCE_S / most_threads;
+           (double)b->trial->footprint.elements * REFERENCE_S / most_threads;
 }
 
 void require_memory(const batch *b, int64_t available) {
@@ -59,13 +60,11 @@ void require_runnable(size_t workloads, const configuration *configurations, siz
         die("%zu workloads of %zu configurations are more than the limit of %d points; give the "
             "axes fewer values",
             workloads, count, MAX_POINTS);
-    int threads = 1;
     for (const configuration *c = configurations; c < configurations + count; c++) {
         if (s->estimate && !c->job.tiling.target->timing)
             die("--estimate has no cost model for --target %s; name a chip or a platform file",
                 c->job.tiling.target->name);
-        threads = tb_max(threads, c->job.threads);
     }
     if (!s->estimate)
-        pin_team(threads, TB_PIN_NONE);
+        require_threads(configurations, count);
 }

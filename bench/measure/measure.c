@@ -8,7 +8,7 @@
 #include "bench/base/clock.h"
 #include "bench/base/memory.h"
 #include "bench/compare/winner.h"
-#include "bench/trial/diagnose.h"
+#include "bench/sources/plugins/guard.h"
 #include "kernels/model/limit.h"
 
 enum { FEWEST_ROUNDS = 3 };
@@ -25,41 +25,23 @@ typedef struct {
     size_t limit_count;
     runner **runners;
     size_t count;
-} lineup;
-
-static bool passes_checks(batch *b, entry *e, verifier *v) {
-    tb_diagnostic found;
-    if (diagnose(v, e->runner.job, &e->configuration->job.tiling, NULL, &found))
-        return true;
-    char *reason = diagnostic_text(&found, b->call.op, "; ");
-    batch_reject(b, e, STATUS_WRONG, reason);
-    free(reason);
-    return false;
-}
+} runner_set;
 
 static void verify_all(batch *b) {
-    verifier v;
-    verifier_start(&v, &b->operands);
-    for (entry *e = b->entries; e < b->entries + b->count; e++) {
-        if (!is_measured(&e->point))
-            continue;
-        batch_blame(b, e, "verifying");
-        if (b->settings->checked && !passes_checks(b, e, &v))
-            continue;
-        pin_team(b->threads, b->pin);
-        verifier_arm(&v, b->threads);
-        pin_team(e->runner.threads, e->runner.pin);
-        run_job(e->runner.job);
-        pin_team(b->threads, b->pin);
-        tb_error difference;
-        if (!verifier_check(&v, tb_job_plan(e->runner.job), b->threads, &difference))
-            batch_reject(b, e, STATUS_WRONG, difference.message);
+    trial *t = b->trial;
+    for (int pass = 0; pass < trial_passes(t); pass++) {
+        for (entry *e = b->entries; e < b->entries + b->count; e++) {
+            if (!is_measured(&e->point))
+                continue;
+            guard_note_point("verifying", &t->workload, e->configuration);
+            if (trial_pass(t, e->configuration, e->runner.job, pass) != TRIAL_SOUND)
+                batch_reject(b, e);
+        }
     }
-    batch_blame(b, NULL, NULL);
-    verifier_free(&v);
+    guard_note(NULL);
 }
 
-static const limit *find_limit(const lineup *l, const runner *r) {
+static const limit *find_limit(const runner_set *l, const runner *r) {
     for (size_t i = 0; i < l->limit_count; i++) {
         const runner *loop = l->limits[i].loops;
         if (loop->threads == r->threads && loop->pin == r->pin && loop->cache == r->cache)
@@ -68,7 +50,7 @@ static const limit *find_limit(const lineup *l, const runner *r) {
     return NULL;
 }
 
-static void add_limit(lineup *l, const runner *r, int64_t bytes) {
+static void add_limit(runner_set *l, const runner *r, int64_t bytes) {
     l->limits = grow(l->limits, l->limit_count, sizeof *l->limits);
     limit *added = &l->limits[l->limit_count++];
     bool alone_too = r->threads > 1 && bytes <= this_machine()->host.ub_bytes;
@@ -80,14 +62,14 @@ static void add_limit(lineup *l, const runner *r, int64_t bytes) {
                                    .cache = r->cache};
 }
 
-static void add_runner(lineup *l, runner *r) {
+static void add_runner(runner_set *l, runner *r) {
     runner_reset(r);
     l->runners = grow(l->runners, l->count, sizeof *l->runners);
     l->runners[l->count++] = r;
 }
 
-static lineup line_up(batch *b) {
-    lineup l = {0};
+static runner_set list_runners(batch *b) {
+    runner_set l = {0};
     for (entry *e = b->entries; e < b->entries + b->count; e++) {
         if (!is_measured(&e->point))
             continue;
@@ -101,7 +83,7 @@ static lineup line_up(batch *b) {
     return l;
 }
 
-static void lineup_free(lineup *l) {
+static void runner_set_free(runner_set *l) {
     for (size_t i = 0; i < l->count; i++)
         runner_reset(l->runners[i]);
     free(l->runners);
@@ -109,14 +91,14 @@ static void lineup_free(lineup *l) {
 }
 
 /* Among many runners a few are always unsteady, and do not earn all the others another round. */
-static bool mostly_steady(const lineup *l) {
+static bool mostly_steady(const runner_set *l) {
     size_t noisy = 0;
     for (size_t i = 0; i < l->count; i++)
         noisy += is_noisy(l->runners[i]);
     return 4 * noisy <= l->count;
 }
 
-static void run_rounds(batch *b, const lineup *l, double fill_s) {
+static void run_rounds(batch *b, const runner_set *l, double fill_s) {
     const settings *s = b->settings;
     double filled = seconds_now() + fill_s;
     for (int round = 0; l->count && round < s->max_repetitions; round++) {
@@ -125,9 +107,9 @@ static void run_rounds(batch *b, const lineup *l, double fill_s) {
         if (!wanted || (round >= FEWEST_ROUNDS && seconds_now() > b->deadline))
             break;
         /* An operator that works in place may have led its data astray. */
-        if (!round || b->footprint.in_place)
+        if (!round || b->trial->footprint.in_place)
             batch_prepare(b);
-        time_round(l->runners, l->count, &b->operands, s->min_time_s, &b->order);
+        time_round(l->runners, l->count, &b->trial->operands, s->min_time_s, &b->order);
         if (b->on_progress)
             b->on_progress(b->listener, fmin((round + 1.0) / (s->repetitions + 1), 0.99));
     }
@@ -166,15 +148,15 @@ static void record(batch *b, entry *e, const runner *loop) {
 }
 
 void batch_measure(batch *b) {
-    if (!batch_equip(b))
+    if (!batch_make_jobs(b))
         return;
     verify_all(b);
-    lineup l = line_up(b);
+    runner_set l = list_runners(b);
     run_rounds(b, &l, b->fill_s);
     for (entry *e = b->entries; e < b->entries + b->count; e++)
         if (is_measured(&e->point))
             record(b, e, fastest_loop(find_limit(&l, &e->runner)));
-    lineup_free(&l);
+    runner_set_free(&l);
 }
 
 static int by_median(const void *a, const void *b) {
@@ -186,7 +168,7 @@ void batch_recheck(batch *b) {
     point_list all = batch_points(b), measured = filter_points(all, is_measured);
     qsort(measured.points, measured.count, sizeof *measured.points, by_median);
     grouping contests = group_points(measured, contest_fields());
-    lineup l = {0};
+    runner_set l = {0};
     for (const point_list *c = contests.groups; c < contests.groups + contests.count; c++)
         for (size_t i = 0; c->count > 1 && i < c->count && i < FINALISTS; i++)
             add_runner(&l, &entry_of(c->points[i])->runner);
@@ -195,7 +177,7 @@ void batch_recheck(batch *b) {
     for (entry *e = b->entries; e < b->entries + b->count; e++)
         if (e->runner.count)
             e->point.recheck_samples_s = keep_samples(b, e->runner.times, e->runner.count);
-    lineup_free(&l);
+    runner_set_free(&l);
     grouping_free(&contests);
     free(measured.points);
     free(all.points);

@@ -109,7 +109,7 @@ json_t *new_run_record(const settings *s, json_t *command, const char *label) {
     gethostname(host, sizeof host - 1);
     uint64_t id = hash_bytes(hash_bytes(getpid(), &now, sizeof now), host, strlen(host));
     /* clang-format off */
-    return json_pack("{ss si so ss ss so so* so so s{si si sf sI so*}}",
+    return json_pack("{ss si so ss ss so so* so so s{si si sf sI so* so* so*}}",
         "record", "run",
         "format", RUN_FORMAT,
         "id", id_to_json(id),
@@ -123,7 +123,9 @@ json_t *new_run_record(const settings *s, json_t *command, const char *label) {
             "repetitions", s->repetitions,
             "max_repetitions", s->max_repetitions,
             "min_time_s", s->min_time_s,
-            "seed", (json_int_t)s->seed,
-            "checked", s->checked ? json_true() : NULL);
+            "seed", (json_int_t)s->criteria.seed,
+            "checked", s->criteria.checked ? json_true() : NULL,
+            "atol", json_real(s->criteria.absolute), /* NULL for a NaN */
+            "rtol", json_real(s->criteria.relative));
     /* clang-format on */
 }

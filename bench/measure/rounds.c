@@ -13,25 +13,11 @@
 #include "bench/measure/probe.h"
 #include "bench/measure/timer.h"
 #include "bench/results/point.h"
-#include "bench/sources/plugins/crash.h"
+#include "bench/sources/plugins/guard.h"
 #include "kernels/model/limit.h"
 
 static const double NOISY_ERROR = 0.03;  /* of a median, as a share of it */
 static const double CROWDED_SHARE = 0.1; /* of the threads' time, spent waiting for a CPU */
-
-const tb_team *pin_team(int threads, tb_pin pin) {
-    static tb_team team;
-    tb_error error;
-    if (!tb_team_pin(this_machine(), threads, pin, &team, &error))
-        die("%s", error.message);
-    return &team;
-}
-
-void run_job(const tb_job *job) {
-    tb_error error;
-    if (!tb_job_run(job, &error))
-        die("%s", error.message);
-}
 
 typedef struct {
     const runner *runner;
@@ -80,7 +66,8 @@ static double team_kept_waiting(int threads) {
 }
 
 void time_sample(runner *r, operands *o, double min_time_s) {
-    crash_blame("timing", r->workload, r->configuration);
+    guard_note_point("timing", r->workload, r->configuration);
+    guard_limit(r->threads * (run_seconds_at_most(o) + 100 * min_time_s));
     const tb_team *team = pin_team(r->threads, r->pin);
     if (!r->cpus)
         r->cpus = allocate(r->threads, sizeof *r->cpus);
@@ -98,6 +85,7 @@ void time_sample(runner *r, operands *o, double min_time_s) {
     r->probes[r->count++] = (probe_before + probe_cores(r->threads)) / 2;
     r->waited_s += team_kept_waiting(r->threads) - waited;
     r->busy_s += (seconds_now() - start) * r->threads;
+    guard_limit(0);
 }
 
 void shuffle_runners(runner **runners, size_t count, generator *order) {

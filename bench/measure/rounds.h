@@ -4,8 +4,7 @@
 #define BENCH_MEASURE_ROUNDS_H
 
 #include "bench/base/random.h"
-#include "bench/trial/operands.h"
-#include "kernels/model/team.h"
+#include "bench/trial/trial.h"
 
 /* A job or a limit loop, and what timing it has shown. */
 typedef struct {
@@ -25,12 +24,6 @@ typedef struct {
     int *cpus;     /* of each thread */
     double busy_s, waited_s;
 } runner;
-
-/* Pins a team of this size, or ends the program. The result holds until the next call. */
-const tb_team *pin_team(int threads, tb_pin pin);
-
-/* Runs a job once on the team that is pinned, or ends the program. */
-void run_job(const tb_job *job);
 
 /* Adds one sample of calls that fill `min_time_s`. */
 void time_sample(runner *r, operands *o, double min_time_s);

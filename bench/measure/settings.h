@@ -2,16 +2,14 @@
 #ifndef BENCH_MEASURE_SETTINGS_H
 #define BENCH_MEASURE_SETTINGS_H
 
-#include <stdbool.h>
-#include <stdint.h>
+#include "bench/trial/judge.h"
 
 typedef struct {
     int repetitions;       /* the fewest rounds */
     int noisy_repetitions; /* a noisy workload goes on up to this many */
     int max_repetitions;   /* and one that is quick to sweep, up to this many */
     double min_time_s;     /* that the calls of one sample fill */
-    uint64_t seed;         /* of the data and of each round's order */
-    bool checked;          /* run each point under checked execution first */
+    criteria criteria;     /* its seed is also that of each round's order */
     bool estimate;         /* run nothing, and ask the cost model */
 } settings;
 

@@ -1,5 +1,6 @@
 #include "bench/measure/sweep.h"
 
+#include <errno.h>
 #include <math.h>
 #include <stdlib.h>
 
@@ -25,7 +26,7 @@ typedef struct {
     size_t present, by_status[STATUS_WRONG + 1];
     int64_t bytes;
     double seconds;
-} outlook;
+} work_totals;
 
 /* A neighbour can disturb a fraction of a second throughout, so quick workloads get more rounds:
  * for this long each, and for this long in all. */
@@ -82,8 +83,8 @@ static point_list add_missing(batch *b, const sweep *s, const archive *a) {
 }
 
 /* Ends the program at a workload that is too large. */
-static outlook look_ahead(const sweep *s, const archive *a) {
-    outlook o = {0};
+static work_totals add_up_work(const sweep *s, const archive *a) {
+    work_totals o = {0};
     int64_t available = free_memory();
     for (size_t i = 0; i < s->workload_count; i++) {
         batch b;
@@ -107,7 +108,7 @@ void sweep_preview(const sweep *s) {
     if (s->mode == OPEN_RESUME)
         writer_preview(&w, s->path, s->record);
     archive a = archive_of(s, &w);
-    outlook o = look_ahead(s, &a);
+    work_totals o = add_up_work(s, &a);
     size_t points = s->workload_count * s->configuration_count;
     printf("%zu point%s: %zu workload%s of %zu configuration%s\n", points, plural(points),
            s->workload_count, plural(s->workload_count), s->configuration_count,
@@ -117,6 +118,8 @@ void sweep_preview(const sweep *s) {
            o.by_status[STATUS_INFEASIBLE], o.by_status[STATUS_WRONG], o.present);
     printf("memory: %s for the largest workload's operands\n", show_bytes(o.bytes).text);
     printf("time: roughly %s, and more if the machine is noisy\n", show_seconds(o.seconds).text);
+    if (s->path)
+        printf("run file: %s\n", s->path);
     grouping_free(&a.by_identity);
     writer_close(&w);
 }
@@ -147,7 +150,23 @@ static void sweep_workload(const sweep *s, const workload *work, const archive *
 
 /* Estimates need no memory and take even time, so they are not worth planning twice. */
 static double expected_work(const sweep *s, const archive *a) {
-    return s->settings.estimate ? (double)s->workload_count : look_ahead(s, a).seconds;
+    return s->settings.estimate ? (double)s->workload_count : add_up_work(s, a).seconds;
+}
+
+/* Creating the file claims its name, even against a sweep that starts in the same second. */
+static char *create_dated_file(void) {
+    char date[32];
+    strftime(date, sizeof date, "%Y%m%d-%H%M%S", localtime(&(time_t){time(NULL)}));
+    for (int number = 1;; number++) {
+        char *path = number > 1 ? format_text("tilebench-%s-%d.jsonl", date, number)
+                                : format_text("tilebench-%s.jsonl", date);
+        FILE *file = fopen(path, "wx");
+        if (file)
+            fclose(file);
+        if (file || errno != EEXIST)
+            return path;
+        free(path);
+    }
 }
 
 int sweep_run(const sweep *s) {
@@ -155,7 +174,8 @@ int sweep_run(const sweep *s) {
     double work = expected_work(s, &(archive){0});
     run_writer w;
     exit_on_signals();
-    writer_open(&w, s->path, s->mode, s->record);
+    char *path = s->path ? format_text("%s", s->path) : create_dated_file();
+    writer_open(&w, path, s->mode, s->record);
     archive a = archive_of(s, &w);
 
     progress bar =
@@ -168,6 +188,7 @@ int sweep_run(const sweep *s) {
     writer_close(&w);
 
     int status = summary_finish(&totals);
-    printf("Wrote %s in %s.\n", s->path, show_seconds(seconds_now() - bar.started).text);
+    printf("Wrote %s in %s.\n", path, show_seconds(seconds_now() - bar.started).text);
+    free(path);
     return status;
 }

@@ -11,8 +11,8 @@ typedef struct {
     const configuration *configurations;
     size_t workload_count, configuration_count;
     settings settings;
-    json_t *record; /* from new_run_record() */
-    const char *path;
+    json_t *record;   /* from new_run_record() */
+    const char *path; /* NULL: a new file, named after the time */
     open_mode mode;
 } sweep;
 

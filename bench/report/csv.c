@@ -52,7 +52,7 @@ void export_csv(const results *r, FILE *out) {
         for (const field *f = point_fields; f->name; f++) {
             char *text = field_text(f, p);
             putc(',', out);
-            write_cell(text, f->type == &signed_type, out);
+            write_cell(text, f->type == &dim_type, out);
             free(text);
         }
         putc(',', out);

@@ -4,53 +4,41 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "bench/base/errors.h"
+#include "bench/axes/axes.h"
 #include "bench/base/memory.h"
 #include "bench/base/text.h"
 #include "bench/base/units.h"
+#include "bench/results/field_types.h"
 
 const char *field_label(const field *f) {
-    return f->axis ? f->axis : f->name;
-}
-
-static void write_value(FILE *out, const char *separator, const json_t *value) {
-    if (json_is_string(value))
-        fputs(json_string_value(value), out);
-    else if (json_is_integer(value))
-        fprintf(out, "%" JSON_INTEGER_FORMAT, json_integer_value(value));
-    else if (json_is_real(value))
-        fprintf(out, "%.9g", json_real_value(value));
-    else if (json_is_boolean(value))
-        fputs(json_is_true(value) ? "true" : "false", out);
-    for (size_t i = 0; i < json_array_size(value); i++) {
-        fputs(i ? separator : "", out);
-        write_value(out, separator, json_array_get(value, i));
-    }
+    return f - point_fields < AXIS_COUNT ? axis_name(f - point_fields) : f->name;
 }
 
 char *field_text(const field *f, const point *p) {
     json_t *value = field_to_json(f, p);
-    char *text = NULL;
-    size_t length;
-    FILE *out = open_memstream(&text, &length);
-    if (out)
-        write_value(out, field_bit(f) == FIELD(shape) ? "x" : " ", value);
-    if (!out || fclose(out))
-        die("out of memory");
+    char *text = json_to_text(value, f->type == &shape_type ? "x" : holds_text(f) ? "+x" : " ");
     json_decref(value);
     return text;
 }
 
+static bool is_set(const char *text) {
+    return text && *text;
+}
+
 char *describe_workload(const point *p) {
-    char *text = format_text("%s %s", p->op, p->dtype);
-    for (int i = 0; i < p->rank; i++)
-        append_text(&text, i ? "x" : " ", "%lld", (long long)p->shape[i]);
-    if (p->layout && *p->layout && strcmp(p->layout, "contiguous") != 0)
+    char *shape = field_text(&point_fields[is_set(p->shapes) ? FIELD_shapes : FIELD_shape], p);
+    char *text = format_text("%s %s %s", p->op, is_set(p->dtypes) ? p->dtypes : p->dtype, shape);
+    free(shape);
+    if (is_set(p->layout) && strcmp(p->layout, "contiguous") != 0)
         append_text(&text, " ", "%s", p->layout);
-    if (p->inputs)
-        append_text(&text, " ", "inputs=%lld dim=%lld", (long long)p->inputs, (long long)p->dim);
-    if (p->attrs && *p->attrs)
-        append_text(&text, " ", "%s", p->attrs);
+    for (const field *f = &point_fields[FIELD_inputs]; f < &point_fields[AXIS_TARGET]; f++) {
+        char *value = field_text(f, p);
+        if (*value && strchr(value, '='))
+            append_text(&text, " ", "%s", value);
+        else if (*value)
+            append_text(&text, " ", "%s=%s", field_label(f), value);
+        free(value);
+    }
     return text;
 }
 

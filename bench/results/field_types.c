@@ -12,33 +12,11 @@
 /* The point around a member whose length is another member. */
 #define POINT_OF(address, member) ((point *)((char *)(address)-offsetof(point, member)))
 
-/* Other programs may write 4096 as 4096.0. */
-static bool whole_number(const json_t *value, double low, double high, int64_t *number) {
-    double real = json_number_value(value);
-    if (!json_is_number(value) || real != floor(real) || real < low || real > high)
-        return false;
-    *number = json_is_integer(value) ? json_integer_value(value) : (int64_t)real;
-    return true;
-}
-
 static int index_of(const json_t *value, const char *const *names, int count) {
     for (int i = 0; i < count && json_is_string(value); i++)
         if (!strcmp(json_string_value(value), names[i]))
             return i;
     return -1;
-}
-
-json_t *text_to_json(const char *text) {
-    json_t *string = json_string(text);
-    if (string)
-        return string;
-    char *ascii = format_text("%s", text);
-    for (char *c = ascii; *c; c++)
-        if (*c & 0x80)
-            *c = '?';
-    string = json_string(ascii);
-    free(ascii);
-    return string;
 }
 
 static const char *text_at(const void *member) {
@@ -92,8 +70,9 @@ static bool read_int64(const json_t *value, void *member, pool *storage) {
     return whole_number(value, 0, 0x1p62, member);
 }
 
-static bool read_signed(const json_t *value, void *member, pool *storage) {
+static bool read_dim(const json_t *value, void *member, pool *storage) {
     (void)storage;
+    POINT_OF(member, dim)->has_dim = true;
     return whole_number(value, -0x1p62, 0x1p62, member);
 }
 
@@ -102,7 +81,13 @@ static int order_int64(const void *a, const void *b) {
 }
 
 const field_type int64_type = {"a whole number from 0", write_int64, read_int64, order_int64};
-const field_type signed_type = {"a whole number", write_int64, read_signed, order_int64};
+const field_type dim_type = {"a whole number", write_int64, read_dim, order_int64};
+
+static json_t *write_nonzero(const void *member) {
+    return *(const int64_t *)member ? write_int64(member) : NULL;
+}
+
+const field_type nonzero_type = {"a whole number from 0", write_nonzero, read_int64, order_int64};
 
 /* The bounds keep every ratio and product of two figures finite. */
 static bool is_sensible(double real) {
@@ -138,11 +123,7 @@ static int order_bool(const void *a, const void *b) {
 const field_type bool_type = {"true or false", write_bool, read_bool, order_bool};
 
 static json_t *write_shape(const void *member) {
-    const point *p = POINT_OF(member, shape);
-    json_t *list = json_array();
-    for (int i = 0; i < p->rank; i++)
-        json_array_append_new(list, json_integer(p->shape[i]));
-    return list;
+    return sizes_to_json(member, POINT_OF(member, shape)->rank);
 }
 
 static bool read_shape(const json_t *value, void *member, pool *storage) {
@@ -174,6 +155,43 @@ static int order_shape(const void *first, const void *second) {
 
 const field_type shape_type = {"a list of up to 8 whole numbers", write_shape, read_shape,
                                order_shape};
+
+/* A text whose parts + joins, as a list of what `write_part` makes of each. */
+static json_t *write_parts(const void *member, json_t *(*write_part)(const char *part)) {
+    if (!*text_at(member))
+        return NULL;
+    json_t *list = json_array();
+    char *copy = format_text("%s", text_at(member));
+    for (char *rest = copy; rest;)
+        json_array_append_new(list, write_part(strsep(&rest, "+")));
+    free(copy);
+    return list;
+}
+
+static json_t *write_sizes(const char *text) {
+    json_t *sizes = json_array();
+    for (; text; text = strchr(text, 'x') ? strchr(text, 'x') + 1 : NULL)
+        json_array_append_new(sizes, json_integer(strtoll(text, NULL, 10)));
+    return sizes;
+}
+
+static json_t *write_dtypes(const void *member) {
+    return write_parts(member, text_to_json);
+}
+
+static json_t *write_shapes(const void *member) {
+    return write_parts(member, write_sizes);
+}
+
+static bool read_parts(const json_t *value, void *member, pool *storage) {
+    char *text = json_to_text(value, "+x");
+    *(const char **)member = pool_text(storage, text);
+    free(text);
+    return json_is_array(value);
+}
+
+const field_type dtypes_type = {"a list of dtypes", write_dtypes, read_parts, order_text};
+const field_type shapes_type = {"a list of shapes", write_shapes, read_parts, order_tile};
 
 const char *const status_names[] = {"ok", "infeasible", "wrong"};
 

@@ -28,7 +28,7 @@ static bool applies(const field *f, const point *p) {
     case ROLE_COUNTED: return p->counts.cores_used > 0;
     case ROLE_MEASURED: return is_measured(p);
     case ROLE_ESTIMATED: return p->status == STATUS_OK && p->estimated;
-    default: return f->offset != offsetof(point, dim) || p->inputs;
+    default: return f != &point_fields[FIELD_dim] || p->inputs || p->has_dim;
     }
 }
 

@@ -5,6 +5,7 @@
 
 #include <jansson.h>
 
+#include "bench/base/json.h"
 #include "tilebench/op.h"
 #include "tiling/plan.h"
 
@@ -26,19 +27,20 @@ typedef struct { /* NOLINT(clang-analyzer-optin.performance.Padding): grouped by
     int64_t batch;
     const struct run_record *origin; /* set by the reader; not a field */
 
-    /* The workload. */
-    const char *op, *dtype, *layout;
+    /* The workload and the configuration as they were asked for: a member for each axis. But `ub`
+     * is the target's where none was asked for, and `tile` is a word or bytes in decimal. */
+#define MEMBER_text(name) const char *name;
+#define MEMBER_tile MEMBER_text
+#define MEMBER_int64(name) int64_t name;
+#define MEMBER_nonzero MEMBER_int64
+#define MEMBER_dim MEMBER_int64
+#define MEMBER_shape(name) int64_t name[TB_MAX_RANK];
+#define AXIS(id, owner, member, field, type, ...) MEMBER_##type(field)
+#include "bench/axes/axes.def"
+#undef AXIS
     int rank;
-    int64_t shape[TB_MAX_RANK];
-    int64_t inputs, dim; /* of an operator that takes any number of inputs; else inputs is 0 */
-    const char *attrs;   /* other attributes that are not at their defaults, "alpha=2"; or "" */
-
-    /* The configuration, as it was asked for. */
-    const char *target, *policy;
-    const char *tile; /* "auto", "max", or bytes in decimal */
-    int64_t ub;       /* the target's UB bytes, after --ub */
-    int64_t cores, threads, buffers;
-    const char *path, *store_choice, *cache, *pin, *isa;
+    bool has_dim;
+    const char *dtypes, *shapes; /* each input's, joined by +; "" unless they differ */
 
     /* What that came to. */
     point_status status;
@@ -88,8 +90,7 @@ typedef struct {
     const struct field_type *type;
     size_t offset;
     unsigned role;
-    bool optional;    /* left out when zero or empty */
-    const char *axis; /* its option's name, where that is not `name` */
+    bool optional; /* left out when zero or empty */
 } field;
 
 /* Every field in the record's order, and then one without a name. */
@@ -125,9 +126,6 @@ int point_order(const point *a, const point *b, field_set fields);
 
 /* The point record, which the caller owns. */
 json_t *point_to_json(const point *p);
-
-/* A JSON string. Text that is not UTF-8, as a file's name may be, keeps only its ASCII. */
-json_t *text_to_json(const char *text);
 
 static inline bool is_ok(const point *p) {
     return p->status == STATUS_OK;

@@ -30,6 +30,7 @@ enum { SPECIALS = 8 };
 typedef struct {
     uint64_t random, fixed; /* an ordinary number is random bits within one mask, plus the other */
     uint64_t sign, specials[SPECIALS];
+    uint64_t least, range; /* of the magnitudes in DATA_FINITE */
 } recipe;
 
 static recipe recipe_for(format f) {
@@ -37,13 +38,16 @@ static recipe recipe_for(format f) {
     if (f.bits == 1)
         return (recipe){.random = 1, .sign = 1};
     if (!f.mantissa)
-        return (recipe){ones(f.bits), 0, sign, {0, 0, 1, 2, most, most, most - 1, most / 2 + 1}};
+        return (recipe){ones(f.bits), 0, sign, {0, 0, 1, 2, most, most, most - 1, most / 2 + 1}, 0,
+                        most};
     uint64_t fraction = ones(f.mantissa), infinity = most & ~fraction, two = sign / 2;
     uint64_t nan = infinity | (fraction + 1) / 2, one = two - (fraction + 1);
     return (recipe){sign | ones(f.mantissa + 2), /* magnitudes from 2 up to 32 */
                     two,
                     sign,
-                    {nan, nan | 1, infinity, infinity - 1, 0, 1, fraction, one}};
+                    {nan, nan | 1, infinity, infinity - 1, 0, 1, fraction, one},
+                    one - 5 * (fraction + 1),
+                    ones(f.mantissa + 3)};
 }
 
 static inline uint64_t number_at(const recipe *r, data_kind kind, uint64_t seed, int input,
@@ -55,7 +59,12 @@ static inline uint64_t number_at(const recipe *r, data_kind kind, uint64_t seed,
     uint64_t common = random_at(seed, position), choice = common >> 56;
     bits = choice % 8 ? bits : random_at(seed + 1, position);
     uint64_t special = r->specials[bits >> 8 & (SPECIALS - 1)] | (bits & r->sign);
-    return choice / 8 % 4 ? (bits & r->random) | r->fixed : special;
+    if (kind == DATA_AWKWARD)
+        return choice / 8 % 4 ? (bits & r->random) | r->fixed : special;
+    /* The rarity changes from stretch to stretch, so that it suits rows of any length. */
+    if (kind == DATA_SPARSE && !input && !(common & ones(4 + (position >> 10) % 4 * 3)))
+        return r->specials[bits >> 8 & 3 ? 2 : 0] | (bits & r->sign);
+    return (r->least + (bits & r->range)) | (kind == DATA_POSITIVE ? 0 : bits & r->sign);
 }
 
 void data_make(data_kind kind, uint64_t seed, int input, tb_dtype dtype, int64_t first,

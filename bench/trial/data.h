@@ -6,8 +6,11 @@
 #include "kernels/tensor/tensor.h"
 
 typedef enum {
-    DATA_PLAIN,   /* for timing: normal numbers whose sums are normal too, or zero */
-    DATA_AWKWARD, /* for verifying: also NaN, infinities, zeros, denormals, extremes and ties */
+    DATA_PLAIN,    /* for timing: normal numbers whose sums are normal too, or zero */
+    DATA_FINITE,   /* magnitudes from 1/32 to 8, with ties between the inputs */
+    DATA_POSITIVE, /* the same without signs */
+    DATA_AWKWARD,  /* also NaN, infinities, zeros, denormals and extremes, at one place in four */
+    DATA_SPARSE,   /* finite, but for a rare NaN or infinity, so that many rows have just one */
 } data_kind;
 
 /* Writes `count` elements, densely, from index `first` on. */

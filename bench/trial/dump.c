@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "bench/base/errors.h"
+#include "bench/base/memory.h"
 #include "kernels/tensor/reference.h"
 
 enum { NUMBERS_PER_ROW = 4, BITS_PER_ROW = 64 };
@@ -77,32 +78,31 @@ static void start_over(tb_checked_hooks *hooks) {
 }
 
 /* Checked cores run one after the other, so under a dynamic plan the first takes every tile. */
-static void require_tile(const tb_job *job, int core, int64_t tile) {
-    const tb_plan *plan = tb_job_plan(job);
+static void require_tile(const trial *t, int core, int64_t tile) {
+    const tb_plan *plan = &t->plan;
     int cores = plan->dynamic ? 1 : plan->cores;
     if (core >= cores)
         die("--dump names core %d, and the tiles run on cores 0 to %d", core, cores - 1);
     const tb_share *share = &plan->shares[core];
-    int64_t tiles =
-        tb_ceil_div(plan->dynamic ? tb_job_footprint(job)->elements : share->length, share->tile);
+    int64_t tiles = tb_ceil_div(plan->dynamic ? t->footprint.elements : share->length, share->tile);
     if (tile >= tiles)
         die("--dump names tile %" PRId64 ", and core %d has tiles 0 to %" PRId64, tile, core,
             tiles - 1);
 }
 
-bool dump_tile(verifier *v, const tb_job *job, const tb_tiling *tiling, int core, int64_t tile) {
-    require_tile(job, core, tile);
+bool dump_tile(trial *t, const configuration *c, int core, int64_t tile) {
+    require_tile(t, core, tile);
     dumper d = {{start_over, watch}, core, .tile = tile};
-    d.out = open_memstream(&d.text, &d.length);
-    if (!d.out)
-        die("out of memory");
-    tb_diagnostic found;
-    bool sound = diagnose(v, job, tiling, &d.hooks, &found);
+    d.out = or_die(open_memstream(&d.text, &d.length));
+    t->criteria.checked = true;
+    t->watcher = &d.hooks;
+    bool sound = trial_run(t, c) == TRIAL_SOUND;
+    t->watcher = NULL;
     fclose(d.out);
     fwrite(d.text, 1, d.length, stdout);
     free(d.text);
     if (!sound) {
-        char *text = diagnostic_text(&found, job->op, "\n  ");
+        char *text = trial_reason(t, "\n  ");
         puts(text);
         free(text);
     }

@@ -2,11 +2,11 @@
 #ifndef BENCH_TRIAL_DUMP_H
 #define BENCH_TRIAL_DUMP_H
 
-#include "bench/trial/diagnose.h"
+#include "bench/trial/trial.h"
 
-/* Runs the job checked, and prints the tile's tensors after its CopyIn and after its Compute, then
- * the diagnostic if there is one. Returns whether the kernel is sound. */
-bool dump_tile(verifier *v, const tb_job *job, const tb_tiling *tiling, int core, int64_t tile);
+/* Runs a trial whose plan is sound, checked, and prints the tile's tensors after its CopyIn and
+ * after its Compute, then the diagnostic if there is one. Returns whether the kernel is sound. */
+bool dump_tile(trial *t, const configuration *c, int core, int64_t tile);
 
 /* For a debugger's breakpoint: called just before that tile's Compute. */
 void tb_stop_at_tile(int core, const tb_tile *tile);

@@ -1,25 +1,54 @@
-/* Decides whether a sub-case passes. */
+/* The one judge: compares a call's outputs with its reference or with golden files. */
 #ifndef BENCH_TRIAL_JUDGE_H
 #define BENCH_TRIAL_JUDGE_H
 
-#include "bench/trial/execution.h"
+#include <math.h>
+#include <stdio.h>
+
+#include "kernels/model/call.h"
+#include "kernels/tensor/reference.h"
+
+/* How a kernel is judged. */
+typedef struct {
+    double absolute, relative; /* each replaces the operator's tolerance, unless it is NaN */
+    double share;              /* of the elements, that may lie beyond the tolerance */
+    const char *const *golden; /* .bin files for the first outputs, and then NULL; or NULL */
+    bool checked;              /* under checked execution too */
+    uint64_t seed;             /* of the data */
+} criteria;
+
+#define USUAL_CRITERIA ((criteria){.absolute = NAN, .relative = NAN, .seed = 1})
+
+tb_tolerance tolerance_of(const criteria *c, const tb_call *call, int output);
 
 typedef struct {
-    bool failed; /* whatever the case expects */
-    int ran, infeasible;
-    /* Of the configuration that failed, or else of the one with the most mismatches; or NULL. */
-    char *reason, *flags;
-    mismatches mismatches;
-    bool zero_input; /* an integer input was drawn from a range that holds only 0 */
-} judgement;
+    int output;
+    int64_t index;
+    int core; /* -1 where any core may take the tile */
+    int64_t tile;
+    tb_element_text actual, expected;
+    bool unwritten;
+} mismatch;
 
-/* Runs it under each configuration, until one fails. It also fails if none is feasible. */
-judgement judge_case(const sub_case *c, const configuration *configurations, size_t count);
+enum { SHOWN_MISMATCHES = 8 };
 
-void judgement_free(judgement *j);
+typedef struct {
+    int64_t elements, count;
+    int64_t non_finite; /* of those counted, the ones with a NaN or an infinity on either side */
+    int64_t unwritten;  /* or else the ones that still hold their poison */
+    int64_t nans;       /* that are right: they prove little */
+    mismatch first[SHOWN_MISMATCHES];
+} mismatches;
 
-static inline bool is_as_expected(const sub_case *c, const judgement *j) {
-    return j->failed == c->expects_failure;
+/* `outputs` were filled with `poison` and then written. They stand for the call's own, so that an
+ * operator in place can have its input back. The mismatches' cores and tiles are left at -1. */
+mismatches judge_outputs(const tb_call *call, const tb_tensor *outputs, const criteria *c,
+                         int poison, int threads);
+
+/* A share excuses rounding. It cannot excuse a NaN, an infinity or an element left out. */
+static inline bool are_excused(const mismatches *found, const criteria *c) {
+    return !found->non_finite && !found->unwritten &&
+           (!found->count || (double)found->count / (double)found->elements <= c->share);
 }
 
 #endif

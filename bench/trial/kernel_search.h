@@ -1,14 +1,25 @@
-/* The part of `check` that runs operators under checked execution. Each function prints what it
- * found and returns the exit status. */
+/* Runs one operator's workloads under every configuration, up to the first that is wrong. */
 #ifndef BENCH_TRIAL_KERNEL_SEARCH_H
 #define BENCH_TRIAL_KERNEL_SEARCH_H
 
-#include "bench/axes/axes.h"
+#include "bench/trial/trial.h"
 
-/* Each operator over small and boundary sizes, whatever the workloads' shapes. */
-int check_kernels_at_all_sizes(const axes *a);
+typedef struct {
+    /* For the caller to set. */
+    const configuration *configurations;
+    size_t configuration_count;
+    criteria criteria;
+    int64_t most_elements; /* larger workloads are not run */
+    bool path_chosen;      /* if not, an operator without a direct path is not asked for one */
 
-/* Just the workloads that the axes name, leaving out those of more than `most_elements`. */
-int check_kernels_at_shapes(const axes *a, int64_t most_elements);
+    int64_t runs, infeasible, too_large;
+    tb_error why_not; /* of one that was infeasible */
+    trial *failing;   /* NULL while all is well; the caller closes it */
+} kernel_search;
+
+/* Over small and boundary sizes, whatever the workloads' shapes, for the smallest that fails. */
+void search_all_sizes(kernel_search *s, const workload *first, const workload *end);
+
+void search_shapes(kernel_search *s, const workload *first, const workload *end);
 
 #endif

@@ -8,8 +8,10 @@
 
 #include "bench/axes/axes.h"
 #include "bench/base/errors.h"
+#include "bench/base/hash.h"
 #include "bench/base/memory.h"
 #include "bench/base/units.h"
+#include "bench/sources/input_data.h"
 
 enum {
     LINE = 64,
@@ -23,26 +25,27 @@ static bool in_place(const tb_call *call) {
     return call->op->flags & TB_OP_IN_PLACE;
 }
 
-static tb_tensor *operand_at(const tb_call *call, int index) {
-    return (tb_tensor *)(index < call->input_count ? &call->inputs[index] : &call->out);
+tb_tensor *operand_at(const tb_call *call, int index) {
+    int output = index - call->input_count;
+    return (tb_tensor *)(output < 0 ? &call->inputs[index]
+                                    : tb_output(call, output + in_place(call)));
 }
 
 int64_t view_span(const tb_tensor *view) {
     int64_t last = 0;
     for (int d = 0; d < view->rank; d++)
         last += (view->shape[d] - 1) * view->strides[d];
-    return (last + 1) * tb_dtype_size(view->dtype);
+    return tb_elements(view) ? (last + 1) * tb_dtype_size(view->dtype) : 0;
 }
 
 int64_t cache_capacity(void) {
-    const tb_target *host = &this_machine()->host;
-    return host->shared_cache_bytes + host->cores * host->ub_bytes;
+    return this_machine()->caches.capacity;
 }
 
 /* Loads wait for earlier stores that share their low 12 address bits, so operands longer than a
  * page start at different places in theirs. */
 static operands lay_out(const tb_call *call, cache_state cache) {
-    operands o = {.count = call->input_count + !in_place(call), .copies = 1};
+    operands o = {.count = call->input_count + tb_output_count(call) - in_place(call), .copies = 1};
     o.offsets = allocate(o.count, sizeof *o.offsets);
     int64_t end = GUARD_BYTES, touched = 0, read = 0;
     for (int i = 0; i < o.count && end < INT64_MAX / 2; i++) {
@@ -68,7 +71,8 @@ static int64_t mapped_bytes(const operands *o) {
 int64_t operands_bytes(const tb_call *call, cache_state cache) {
     operands o = lay_out(call, cache);
     free(o.offsets);
-    return o.copy_bytes < INT64_MAX / 2 ? o.copies * o.copy_bytes : INT64_MAX;
+    int64_t judged = in_place(call) ? view_span(&call->out) : 0; /* the judge keeps a copy */
+    return o.copy_bytes < INT64_MAX / 2 ? o.copies * o.copy_bytes + judged : INT64_MAX;
 }
 
 static void use_copy(operands *o, int64_t copy) {
@@ -83,9 +87,11 @@ static int64_t common_divisor(int64_t a, int64_t b) {
     return b ? common_divisor(b, a % b) : a;
 }
 
-void operands_create(operands *o, tb_call *call, cache_state cache, uint64_t seed) {
+void operands_create(operands *o, tb_call *call, const input_data *data, cache_state cache,
+                     uint64_t seed) {
     *o = lay_out(call, cache);
     o->call = call;
+    o->data = data;
     o->seed = seed;
     /* Long steps visit every copy, and keep the prefetcher from running on into the next. */
     for (o->step = o->copies * 5 / 13 + 1; common_divisor(o->step, o->copies) > 1;)
@@ -131,21 +137,42 @@ void operands_fill(operands *o, data_kind kind, int threads) {
     use_copy(o, 0);
 #pragma omp parallel num_threads(threads)
     for (int input = 0; input < o->call->input_count; input++)
-        fill_part(o, kind, input);
+        if (!o->data || !is_given(&o->data[input]))
+            fill_part(o, kind, input);
+    tb_error error;
+    for (int i = 0; o->data && i < o->call->input_count; i++)
+        if (is_given(&o->data[i]) && !input_data_fill(&o->data[i], i, &o->call->inputs[i], &error))
+            die("%s", error.message);
 }
 
-void operands_poison(const operands *o, int threads) {
-    if (in_place(o->call))
-        return;
-    int64_t bytes = view_span(&o->call->out);
+void operands_poison(const operands *o, int byte, int threads) {
 #pragma omp parallel num_threads(threads)
-    memset((char *)o->call->out.data + part_start(bytes, 0), POISON,
-           part_start(bytes, 1) - part_start(bytes, 0));
+    for (int i = o->call->input_count; i < o->count; i++) {
+        const tb_tensor *out = operand_at(o->call, i);
+        int64_t start = part_start(view_span(out), 0);
+        memset((char *)out->data + start, byte, part_start(view_span(out), 1) - start);
+    }
+}
+
+uint64_t operands_hash(const operands *o, bool outputs, int threads) {
+    const tb_call *call = o->call;
+    int first = outputs ? 0 : in_place(call),
+        end = outputs ? tb_output_count(call) : call->input_count;
+    uint64_t sum = 0;
+#pragma omp parallel num_threads(threads) reduction(+ : sum)
+    for (int i = first; i < end; i++) {
+        const tb_tensor *t = outputs ? tb_output(call, i) : &call->inputs[i];
+        int64_t bytes = view_span(t);
+#pragma omp for schedule(static) nowait
+        for (int64_t at = 0; at < bytes; at += FILL_BYTES)
+            sum += hash_bytes(at + i, (char *)t->data + at, tb_min(FILL_BYTES, bytes - at));
+    }
+    return sum;
 }
 
 void operands_prepare(operands *o, int threads) {
     operands_fill(o, DATA_PLAIN, threads);
-    operands_poison(o, threads);
+    operands_poison(o, FINITE_POISON, threads);
 #pragma omp parallel num_threads(threads)
     for (int i = 0; i < o->count; i++) {
         int64_t bytes = view_span(operand_at(o->call, i));

@@ -6,14 +6,14 @@
 
 #include "bench/trial/trial.h"
 
-/* Writes one line. */
-void plan_write(const trial *t, FILE *out);
+/* One line on standard output. */
+void print_plan_json(const trial *t);
 
 /* Steps over white space and byte-order marks, and says whether anything follows. */
 bool plan_follows(FILE *in);
 
-/* Reads the next plan and checks it. No input ends the program. The trial borrows from `owner`,
- * which starts as {0} and needs axes_free() whatever the result. */
-bool plan_read(FILE *in, axes *owner, trial *t, tb_error *error);
+/* Reads the next plan and checks it, or gives NULL. No input ends the program. The trial borrows
+ * from `owner`, which starts as {0} and needs axes_free() whatever the result. */
+trial *plan_read(FILE *in, axes *owner, tb_error *error);
 
 #endif

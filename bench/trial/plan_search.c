@@ -12,7 +12,7 @@ enum {
 
 typedef struct {
     search_result result;
-    trial trial;
+    trial *trial;
     bool hung;
     /* Of the workload in hand, by size. `elements` is 0 where it cannot exist. */
     tb_footprint small[SEARCH_SMALL_SIZES + 1];
@@ -37,17 +37,18 @@ static bool worth_trying(const search *s, int64_t size) {
 static bool fails(search *s, const workload *w, const configuration *c, int64_t size,
                   const tb_footprint *footprint) {
     search_result *r = &s->result;
-    trial_verdict verdict = trial_plan(&s->trial, footprint, &c->job.tiling);
+    trial_verdict verdict = trial_plan_for(s->trial, footprint, &c->job.tiling);
     if (verdict != TRIAL_INFEASIBLE)
         r->plans++;
     else if (!r->infeasible++)
-        r->why_not = s->trial.why_not;
+        r->why_not = s->trial->why_not;
     if (verdict != TRIAL_FAULTY)
         return false;
     r->failing_size = size;
     r->workload = at_size(*w, size);
     r->configuration = c;
-    s->hung = s->trial.hung;
+    s->hung = !strcmp(s->trial->faults->name, "hang");
+    r->fault = s->trial->faults[0];
     return true;
 }
 
@@ -127,6 +128,7 @@ static void shrink(search *s) {
 
 search_result search_policy(const axes *a, const tb_policy *policy) {
     search *s = allocate(1, sizeof *s);
+    s->trial = trial_open(a->workloads, USUAL_CRITERIA);
     for (const workload *w = a->workloads; w < a->workloads + a->workload_count; w++) {
         for (int size = 1; size <= SEARCH_SMALL_SIZES; size++)
             if (!footprint_at(w, size, &s->small[size]))
@@ -138,6 +140,7 @@ search_result search_policy(const axes *a, const tb_policy *policy) {
     if (s->result.failing_size)
         shrink(s);
     search_result result = s->result;
+    trial_close(s->trial);
     free(s);
     return result;
 }

@@ -13,10 +13,11 @@ typedef struct {
     int64_t failing_size;      /* the smallest found, or 0 */
     workload workload;         /* which fails, at that size */
     const configuration *configuration;
+    tb_fault fault;
 } search_result;
 
 /* Goes through the axes' workloads, whatever their shapes, under their configurations with this
- * policy. Call it between guard_start() and guard_stop(). */
+ * policy. */
 search_result search_policy(const axes *a, const tb_policy *policy);
 
 #endif

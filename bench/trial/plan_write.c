@@ -1,33 +1,24 @@
 #include <stdlib.h>
 
-#include "bench/results/point.h"
+#include "bench/results/identity.h"
 #include "bench/trial/plan_file.h"
 #include "tiling/cost.h"
 
-static void set_axis(json_t *record, const char *key, axis_id axis, const trial *t) {
-    char *text = axis_text(axis, &t->workload, &t->configuration);
-    if (*text)
-        json_object_set_new(record, key, text_to_json(text));
-    free(text);
-}
-
+/* A plan that was made has its shares under "cores", and without one that is their number. */
 static void add_request(json_t *record, const trial *t) {
-    const workload *w = &t->workload;
-    json_t *shape = json_array();
-    for (int d = 0; d < w->shape.rank; d++)
-        json_array_append_new(shape, json_integer(w->shape.sizes[d]));
-    set_axis(record, "op", AXIS_OP, t);
-    set_axis(record, "dtype", AXIS_DTYPE, t);
-    json_object_set_new(record, "shape", shape);
-    set_axis(record, "layout", AXIS_LAYOUT, t);
-    if (w->inputs)
-        json_object_update_new(record, json_pack("{sisi}", "inputs", w->inputs, "dim", w->dim));
-    set_axis(record, "attrs", AXIS_ATTR, t);
-    set_axis(record, "target", AXIS_TARGET, t);
-    if (t->configuration.ub)
-        json_object_set_new(record, "ub", json_integer(t->configuration.ub));
-    set_axis(record, "policy", AXIS_POLICY, t);
-    json_object_set_new(record, "buffers", json_integer(t->configuration.job.tiling.buffers));
+    pool storage = {0};
+    point p = {0};
+    point_set_workload(&p, &t->workload, &storage);
+    point_set_configuration(&p, &t->configuration, &storage);
+    p.ub = t->configuration.ub;
+    field_set fields = fields_with(ROLE_WORKLOAD) | FIELD(target) | FIELD(ub) | FIELD(policy) |
+                       FIELD(tile) | FIELD(buffers);
+    if (t->verdict == TRIAL_INFEASIBLE)
+        fields |= FIELD(cores) | FIELD(tile_bytes);
+    FOR_EACH_FIELD(f, fields) {
+        json_object_set_new(record, f->name, field_to_json(f, &p));
+    }
+    pool_free(&storage);
 }
 
 static void add_shares(json_t *record, const tb_plan *plan) {
@@ -55,12 +46,11 @@ static void add_figures(json_t *record, const trial *t) {
     json_t *parts =
         json_pack("{sfsfsfsfsfsf}", "launch", e.launch_us, "memory", e.memory_us, "core", e.core_us,
                   "copy_in", e.copy_in_us, "vector", e.vector_us, "copy_out", e.copy_out_us);
-    json_object_update_new(record, json_pack("{sfsosssb}", "estimate_us", e.total_us,
-                                             "estimate_parts_us", parts, "bottleneck", e.bottleneck,
-                                             "calibrated", e.calibrated));
+    add_members(record, json_pack("{sfsosssb}", "estimate_us", e.total_us, "estimate_parts_us",
+                                  parts, "bottleneck", e.bottleneck, "calibrated", e.calibrated));
 }
 
-void plan_write(const trial *t, FILE *out) {
+void print_plan_json(const trial *t) {
     static const char *const statuses[] = {
         [TRIAL_SOUND] = "ok", [TRIAL_INFEASIBLE] = "infeasible", [TRIAL_FAULTY] = "wrong"};
     json_t *record = json_object();
@@ -76,7 +66,7 @@ void plan_write(const trial *t, FILE *out) {
     }
     if (t->verdict != TRIAL_INFEASIBLE)
         add_shares(record, &t->plan);
-    json_dumpf(record, out, JSON_COMPACT | JSON_REAL_PRECISION(9));
-    fputc('\n', out);
+    json_dumpf(record, stdout, JSON_COMPACT | JSON_REAL_PRECISION(9));
+    putchar('\n');
     json_decref(record);
 }

@@ -1,8 +1,32 @@
+/* The stages up to the job. execute.c has the rest. */
 #include "bench/trial/trial.h"
 
+#include <inttypes.h>
+#include <stdlib.h>
+
 #include "bench/base/errors.h"
-#include "bench/trial/guard.h"
-#include "kernels/model/call.h"
+#include "bench/base/hash.h"
+#include "bench/base/memory.h"
+#include "bench/base/text.h"
+#include "bench/sources/plugins/guard.h"
+
+trial *trial_open(const workload *w, criteria c) {
+    trial *t = allocate(1, sizeof *t);
+    t->workload = *w;
+    t->criteria = c;
+    t->threads = usual_threads(TB_MAX_CORES);
+    t->plan.shares = t->shares;
+    t->exists = workload_call(w, &t->call, &t->why_not);
+    if (t->exists)
+        tb_call_footprint(&t->call, &t->footprint);
+    return t;
+}
+
+void trial_close(trial *t) {
+    operands_free(&t->operands);
+    call_free(&t->call);
+    free(t);
+}
 
 bool workload_footprint(const workload *w, tb_footprint *footprint, tb_error *why_not) {
     tb_call call;
@@ -36,25 +60,125 @@ trial_verdict trial_check(trial *t, const tb_footprint *footprint, const tb_tili
     return t->verdict = t->fault_count ? TRIAL_FAULTY : TRIAL_SOUND;
 }
 
-trial_verdict trial_plan(trial *t, const tb_footprint *footprint, const tb_tiling *tiling) {
-    t->plan.shares = t->shares;
-    t->fault_count = 0;
-    policy_outcome outcome = guarded_plan(footprint, tiling, &t->plan, &t->why_not);
-    t->hung = outcome == POLICY_HUNG;
-    if (outcome == POLICY_PLANNED)
-        return trial_check(t, footprint, tiling);
-    if (outcome == POLICY_REFUSED)
-        return t->verdict = TRIAL_INFEASIBLE;
-    t->faults[t->fault_count++] = (tb_fault){t->hung ? "hang" : "crash", -1, -1, t->why_not};
-    return t->verdict = TRIAL_FAULTY;
+uint64_t plan_hash(const tb_plan *plan) {
+    size_t bytes = plan->cores * sizeof *plan->shares;
+    uint64_t hash = hash_bytes(2 * plan->excess + plan->dynamic, plan->shares, bytes);
+    return plan->columns ? hash_bytes(hash, plan->columns, bytes) : hash;
 }
 
-trial_verdict trial_run(trial *t, const workload *w, const configuration *c) {
-    t->workload = *w;
-    t->configuration = *c;
-    if (workload_footprint(w, &t->footprint, &t->why_not))
-        return trial_plan(t, &t->footprint, &c->job.tiling);
+typedef struct {
+    trial *trial;
+    const tb_footprint *footprint;
+    const tb_tiling *tiling;
+    tb_job *job;
+    uint64_t hash; /* of the plan, if plug-ins are about; 0 if there is none */
+    bool feasible;
+} request;
+
+static void ask_for_plan(void *argument) {
+    request *r = argument;
+    r->feasible = tb_plan_make(r->footprint, r->tiling, &r->trial->plan, &r->trial->why_not);
+    r->hash = r->feasible && is_guarding() ? plan_hash(&r->trial->plan) : 0;
+}
+
+static void ask_for_job(void *argument) {
+    request *r = argument;
+    r->job = tb_job_create(&r->trial->call, &r->trial->configuration.job, &r->trial->why_not);
+}
+
+static bool fail_policy(trial *t, const char *fault) {
     t->plan = (tb_plan){.shares = t->shares};
+    t->faults[0] = (tb_fault){fault, -1, -1, t->why_not};
+    t->fault_count = 1;
+    t->verdict = TRIAL_FAULTY;
+    return false;
+}
+
+static bool policy_returns(request *r, void (*ask)(void *)) {
+    const char *fault = NULL;
+    if (is_guarding())
+        fault = guard_policy(r->tiling->policy, ask, r, &r->trial->why_not);
+    else
+        ask(r);
+    return !fault || fail_policy(r->trial, fault);
+}
+
+static void fail_impure(trial *t, const tb_policy *policy) {
+    tb_fail(&t->why_not, "%s gave another answer when asked again, and must be a pure function",
+            policy->name);
+    fail_policy(t, "impure");
+}
+
+trial_verdict trial_plan_for(trial *t, const tb_footprint *footprint, const tb_tiling *tiling) {
+    request r = {.trial = t, footprint, tiling};
+    t->plan.shares = t->shares;
     t->fault_count = 0;
-    return t->verdict = TRIAL_INFEASIBLE;
+    if (!policy_returns(&r, ask_for_plan))
+        return t->verdict;
+    uint64_t first = r.hash;
+    if (is_guarding() && !policy_returns(&r, ask_for_plan))
+        return t->verdict;
+    if (r.hash != first)
+        fail_impure(t, tiling->policy);
+    else
+        t->verdict = r.feasible ? trial_check(t, footprint, tiling) : TRIAL_INFEASIBLE;
+    return t->verdict;
+}
+
+trial_verdict trial_plan(trial *t, const configuration *c) {
+    t->configuration = *c;
+    t->mismatches.count = 0;
+    if (!t->exists)
+        return t->verdict = TRIAL_INFEASIBLE;
+    return trial_plan_for(t, &t->footprint, &c->job.tiling);
+}
+
+tb_job *trial_job(trial *t, const configuration *c, uint64_t hash) {
+    t->configuration = *c;
+    request r = {.trial = t, .tiling = &c->job.tiling};
+    if (!policy_returns(&r, ask_for_job))
+        return NULL;
+    t->verdict = r.job ? TRIAL_SOUND : TRIAL_INFEASIBLE;
+    if (!r.job || plan_hash(tb_job_plan(r.job)) == hash)
+        return r.job;
+    tb_job_destroy(r.job);
+    fail_impure(t, r.tiling->policy);
+    return NULL;
+}
+
+trial_verdict trial_run(trial *t, const configuration *c) {
+    tb_job *job = trial_plan(t, c) == TRIAL_SOUND ? trial_job(t, c, plan_hash(&t->plan)) : NULL;
+    if (job) {
+        trial_passes_of(t, c, job);
+        tb_job_destroy(job);
+    }
+    return t->verdict;
+}
+
+/* "FILE:LINE: error[NAME]: core C, tile T, STAGE: DETAIL", with the operator's name where no line
+ * is to blame. */
+static char *diagnostic_text(const tb_diagnostic *d, const tb_op *op, const char *separator) {
+    char *text = d->site.file ? format_text("%s:%d", d->site.file, d->site.line)
+                              : format_text("%s", op->name);
+    append_text(&text, ": ", "error[%s]", d->fault.name);
+    if (d->fault.core >= 0)
+        append_text(&text, ": ", "core %d", d->fault.core);
+    if (d->fault.core >= 0 && d->fault.tile >= 0)
+        append_text(&text, ", ", "tile %" PRId64, d->fault.tile);
+    if (d->stage)
+        append_text(&text, ", ", "%s", d->stage);
+    append_text(&text, ": ", "%s", d->fault.detail.message);
+    if (d->hint)
+        append_text(&text, separator, "hint: %s", d->hint);
+    return text;
+}
+
+char *trial_reason(const trial *t, const char *separator) {
+    if (t->verdict == TRIAL_INFEASIBLE)
+        return format_text("%s", t->why_not.message);
+    if (t->verdict == TRIAL_FAULTY)
+        return format_text("faulty plan, %s: %s", t->faults->name, t->faults->detail.message);
+    if (t->criteria.checked)
+        return diagnostic_text(&t->diagnostic, t->call.op, separator);
+    return format_text("%s", t->diagnostic.fault.detail.message);
 }

@@ -45,9 +45,10 @@ static void add_margin(table *t, const outcome *o, const point *baseline) {
 }
 
 static void add_ties(table *t, const outcome *o) {
-    size_t ties = 0;
+    size_t ties = 0, unclear = 0;
     for (size_t i = 0; i < o->finalists.count; i++) {
         const point *p = o->finalists.points[i];
+        unclear += is_unbeaten(o, p) && !ties_with_best(o, p);
         if (!ties_with_best(o, p) || ties++ >= TIES_SHOWN)
             continue;
         char *choice = describe_choice(p, o->finalists);
@@ -59,9 +60,11 @@ static void add_ties(table *t, const outcome *o) {
         table_row(t, "  ties\tnone");
     if (ties > TIES_SHOWN)
         table_row(t, "\tand %zu more, which --json lists", ties - TIES_SHOWN);
+    if (unclear)
+        table_row(t, "  unclear\t%zu more looked slower, but too noisily to be sure", unclear);
 }
 
-void print_answer(const outcome *o, const workload *w, const contest *c) {
+void print_answer(const outcome *o, const workload *w, const candidate_set *c) {
     char *name = describe_contest(o->best);
     char *flags = axes_flags(w, entry_of(o->best)->configuration);
     table heading = {.align = "l"}, t = {.align = "ll"};
@@ -96,8 +99,8 @@ static json_t *margin_to_json(const outcome *o, const point *baseline) {
     }
     speedup s = speedup_of(baseline, o->best);
     /* json_real() gives NULL for an infinite bound, which is then written as null. */
-    json_object_update_new(
-        margin, json_pack("{sf so? so? ss}", "speedup", s.ratio, "low", json_real(s.range.low),
+    add_members(margin,
+                json_pack("{sf so? so? ss}", "speedup", s.ratio, "low", json_real(s.range.low),
                           "high", json_real(s.range.high), "verdict", verdict_names[s.verdict]));
     return margin;
 }

@@ -28,12 +28,12 @@ void header_row(FILE *out, const batch *b, const point *best) {
     print_literal(out, best->op, ", ");
     print_literal(out, best->dtype, ", ");
     print_literal(out, best->target, ", ");
-    fprintf(out, "%" PRId64 ", ", b->footprint.elements);
+    fprintf(out, "%" PRId64 ", ", b->trial->footprint.elements);
     print_literal(out, best->policy, ", ");
     fprintf(out, "%" PRId64 ", %d, %" PRId64 ", %" PRId64 ", %" PRId64 ", %d, %.4g,\n     ",
-            best->cores, best->counts.cores_used, best->tile_bytes / b->footprint.widest,
+            best->cores, best->counts.cores_used, best->tile_bytes / b->trial->footprint.widest,
             best->tile_bytes, best->buffers, best->estimated, 1e6 * seconds_of(best));
-    char *flags = axes_flags(b->workload, entry_of(best)->configuration);
+    char *flags = axes_flags(&b->trial->workload, entry_of(best)->configuration);
     print_literal(out, flags, "},\n");
     free(flags);
 }

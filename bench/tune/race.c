@@ -13,6 +13,8 @@ enum { FEWEST_FINALISTS = 3, MOST_FINALISTS = 8, CANDIDATES_PER_FINALIST = 40 };
 static const double SURVIVING = 0.6;   /* the share that goes on to the next round */
 static const double RACING_TIME = 0.6; /* the share of a budget; the final takes the rest */
 
+static const double WIDEST_TIE = 1.1;
+
 typedef struct {
     entry *entry;
     uint64_t work; /* equal for candidates that would do the very same thing */
@@ -21,12 +23,12 @@ typedef struct {
 
 typedef struct {
     batch *batch;
-    const contest *contest;
+    const candidate_set *set;
     const configuration *baselines[BASELINES];
     racer *racers;
     size_t count;
     outcome outcome;
-} lineup;
+} race_state;
 
 static int busy_threads(const entry *e) {
     return e->point.counts.cores_used > 1 ? e->runner.threads : 1;
@@ -34,8 +36,11 @@ static int busy_threads(const entry *e) {
 
 static uint64_t work_of(const entry *e) {
     const configuration *c = e->configuration;
-    uint64_t parts[] = {busy_threads(e), c->job.tiling.path,
-                        e->runner.job ? tb_job_store(e->runner.job) : c->job.store, c->pin,
+    uint64_t parts[] = {busy_threads(e),
+                        c->job.tiling.buffers,
+                        c->job.tiling.path,
+                        e->runner.job ? tb_job_store(e->runner.job) : c->job.store,
+                        c->pin,
                         (uintptr_t)c->job.isa};
     return hash_bytes(e->plan_hash, parts, sizeof parts);
 }
@@ -52,10 +57,10 @@ static int by_seconds(const void *a, const void *b) {
     return x->seconds != y->seconds ? ORDER(x->seconds, y->seconds) : ORDER(x->entry, y->entry);
 }
 
-static void enter_distinct(lineup *l) {
+static void enter_distinct(race_state *l) {
     size_t count = 0;
-    l->racers = allocate(l->contest->candidates, sizeof *l->racers);
-    for (entry *e = l->batch->entries; e < l->batch->entries + l->contest->candidates; e++)
+    l->racers = allocate(l->set->candidates, sizeof *l->racers);
+    for (entry *e = l->batch->entries; e < l->batch->entries + l->set->candidates; e++)
         if (e->point.status == STATUS_OK)
             l->racers[count++] = (racer){e, work_of(e), 0};
     qsort(l->racers, count, sizeof *l->racers, by_work);
@@ -67,7 +72,7 @@ static void enter_distinct(lineup *l) {
 }
 
 /* A disturbance only ever adds time, so few samples are judged by their faster part. */
-static void rank(lineup *l) {
+static void rank(race_state *l) {
     for (racer *r = l->racers; r < l->racers + l->count; r++) {
         const runner *timed = &r->entry->runner;
         r->seconds = r->entry->point.estimated ? seconds_of(&r->entry->point)
@@ -87,8 +92,8 @@ static bool is_nearer(const entry *a, const entry *b) {
 }
 
 /* Where a baseline is infeasible, the nearest candidate of its policy stands in. */
-static const configuration *feasible_baseline(const lineup *l, const entry *own) {
-    const entry *nearest = own, *end = l->batch->entries + l->contest->candidates;
+static const configuration *feasible_baseline(const race_state *l, const entry *own) {
+    const entry *nearest = own, *end = l->batch->entries + l->set->candidates;
     for (const entry *e = l->batch->entries; own->point.status == STATUS_INFEASIBLE && e < end; e++)
         if (e->point.status == STATUS_OK && e->point.policy == own->point.policy &&
             e->point.buffers == own->point.buffers && (nearest == own || is_nearer(e, nearest)))
@@ -97,18 +102,18 @@ static const configuration *feasible_baseline(const lineup *l, const entry *own)
 }
 
 /* False if time ran out. The first round then leaves the racers that it did not reach behind. */
-static bool race_round(lineup *l, double deadline) {
+static bool race_round(race_state *l, double deadline) {
     batch *b = l->batch;
     runner **order = allocate(l->count, sizeof *order);
     for (size_t i = 0; i < l->count; i++)
         order[i] = &l->racers[i].entry->runner;
     shuffle_runners(order, l->count, &b->order);
     bool first = !order[0]->count;
-    if (first || b->footprint.in_place)
+    if (first || b->trial->footprint.in_place)
         batch_prepare(b);
     size_t timed = 0;
     while (timed < l->count && (!timed || seconds_now() < deadline))
-        time_sample(order[timed++], &b->operands, b->settings->min_time_s);
+        time_sample(order[timed++], &b->trial->operands, b->settings->min_time_s);
     free(order);
 
     rank(l);
@@ -121,7 +126,7 @@ static bool race_round(lineup *l, double deadline) {
 
 /* Keeps the first places, and the leader of every team size: what else runs on the machine can
  * favour one size for a while, and the final should have them all side by side. */
-static void cut(lineup *l, size_t places) {
+static void cut(race_state *l, size_t places) {
     bool seen[TB_MAX_THREADS + 1] = {0};
     size_t kept = 0;
     for (size_t i = 0; i < l->count; i++) {
@@ -133,11 +138,11 @@ static void cut(lineup *l, size_t places) {
     l->count = kept;
 }
 
-static void eliminate(lineup *l) {
+static void eliminate(race_state *l) {
     double now = seconds_now(), deadline = now + RACING_TIME * (l->batch->deadline - now);
     size_t places = l->count;
     size_t finalists = tb_min(
-        tb_max(l->contest->candidates / CANDIDATES_PER_FINALIST, FEWEST_FINALISTS), MOST_FINALISTS);
+        tb_max(l->set->candidates / CANDIDATES_PER_FINALIST, FEWEST_FINALISTS), MOST_FINALISTS);
     do {
         places = race_round(l, deadline) ? (size_t)(SURVIVING * (double)places) : 0;
         cut(l, tb_max(places, finalists));
@@ -145,7 +150,7 @@ static void eliminate(lineup *l) {
 }
 
 /* Estimates are exact figures of the model, so all that could tie with the best stay. */
-static void rank_estimates(lineup *l) {
+static void rank_estimates(race_state *l) {
     rank(l);
     size_t close = 0;
     while (close < l->count &&
@@ -154,14 +159,14 @@ static void rank_estimates(lineup *l) {
     l->count = close;
 }
 
-static bool is_baseline(const lineup *l, const entry *e) {
+static bool is_baseline(const race_state *l, const entry *e) {
     for (int b = 0; b < BASELINES; b++)
         if (e->configuration == l->baselines[b])
             return true;
     return false;
 }
 
-static void drop_the_rest(lineup *l) {
+static void drop_the_rest(race_state *l) {
     batch *b = l->batch;
     bool *keep = allocate(b->count, sizeof *keep);
     for (size_t i = 0; i < b->count; i++)
@@ -173,7 +178,7 @@ static void drop_the_rest(lineup *l) {
 }
 
 /* A baseline that is a candidate may still win, even if it dropped out of the race. */
-static void read_results(lineup *l) {
+static void read_results(race_state *l) {
     outcome *o = &l->outcome;
     l->count = 0;
     for (entry *e = l->batch->entries; e < l->batch->entries + l->batch->count; e++) {
@@ -181,7 +186,7 @@ static void read_results(lineup *l) {
             if (e->configuration == l->baselines[b])
                 o->baselines[b] = &e->point;
         o->wrong += e->point.status == STATUS_WRONG;
-        if (e->configuration >= l->contest->configurations + l->contest->candidates)
+        if (e->configuration >= l->set->configurations + l->set->candidates)
             continue;
         o->infeasible += e->point.status == STATUS_INFEASIBLE;
         if (e->point.status == STATUS_OK)
@@ -194,11 +199,12 @@ static void read_results(lineup *l) {
     o->best = l->count ? o->finalists.points[0] : NULL;
 }
 
-outcome race(batch *b, const contest *c) {
-    lineup l = {.batch = b, .contest = c};
+outcome race(batch *b, const candidate_set *c) {
+    race_state l = {.batch = b, .set = c};
+    b->searching = true;
     for (size_t i = 0; i < c->count; i++)
         batch_add(b, &c->configurations[i]);
-    batch_equip(b);
+    batch_make_jobs(b);
     for (int i = 0; i < BASELINES; i++)
         l.baselines[i] = feasible_baseline(&l, &b->entries[c->baselines[i]]);
     enter_distinct(&l);
@@ -213,6 +219,10 @@ outcome race(batch *b, const contest *c) {
     return l.outcome;
 }
 
-bool ties_with_best(const outcome *o, const point *finalist) {
+bool is_unbeaten(const outcome *o, const point *finalist) {
     return finalist != o->best && speedup_of(finalist, o->best).verdict != VERDICT_FASTER;
+}
+
+bool ties_with_best(const outcome *o, const point *finalist) {
+    return is_unbeaten(o, finalist) && seconds_of(finalist) <= WIDEST_TIE * seconds_of(o->best);
 }

@@ -2,8 +2,8 @@
 #include <math.h>
 
 #include "bench/base/memory.h"
-#include "bench/sources/cases/source.h"
-#include "bench/trial/mismatch.h"
+#include "bench/sources/input_data.h"
+#include "bench/trial/trial.h"
 #include "tests/support/unit.h"
 
 enum { COUNT = 40000 };
@@ -16,8 +16,8 @@ static tb_tensor vector(tb_dtype dtype, int64_t count, void *data) {
 }
 
 static void draw(const char *name, double a, double b, tb_tensor tensor) {
-    source s = {.distribution = distribution_find(name, &error), .a = a, .b = b};
-    assert_true(source_fill(&s, 1, &tensor, &error));
+    input_data s = {.distribution = distribution_find(name, &error), .a = a, .b = b};
+    assert_true(input_data_fill(&s, 1, &tensor, &error));
 }
 
 static void distributions_have_their_mean_and_variance(void **state) {
@@ -66,22 +66,26 @@ static void bools_and_imaginary_parts_vary(void **state) {
 static void given_values_keep_every_bit(void **state) {
     (void)state;
     json_t *values = json_loads("[[9007199254740993, true], [-2.5, \"nan\"]]", 0, NULL);
-    source s = {.values = values};
+    input_data s = {.values = values};
     int64_t whole[4];
     tb_tensor integers = vector(TB_I64, 4, whole), reals = vector(TB_F64, 4, numbers);
-    assert_true(source_fill(&s, 0, &integers, &error) && source_fill(&s, 0, &reals, &error));
+    assert_true(input_data_fill(&s, 0, &integers, &error) &&
+                input_data_fill(&s, 0, &reals, &error));
     assert_true(whole[0] == 9007199254740993 && whole[1] == 1 && whole[2] == -2);
     assert_true(numbers[2] == -2.5 && isnan(numbers[3]));
     json_decref(values);
 }
 
-static bool agrees(tb_dtype dtype, void *actual, const void *expected, double absolute,
-                   double relative) {
-    tb_plan plan = {.cores = 1, .shares = &(tb_share){0, 1, 1, 1}};
-    tb_tensor out = vector(dtype, 1, actual);
-    mismatches found;
-    find_mismatches(&out, expected, (tolerance){absolute, relative}, &plan, &found);
-    return !found.count;
+static tb_value first_input(const tb_call *call, int64_t index) {
+    return tb_read(call, 0, index);
+}
+
+static bool agrees(tb_dtype dtype, void *actual, void *expected, double absolute, double relative) {
+    tb_tensor input = vector(dtype, 1, expected);
+    tb_call call = {&(tb_op){.reference = first_input}, &input, 1, dtype, dtype,
+                    .out = vector(dtype, 1, actual)};
+    criteria c = {.absolute = absolute, .relative = relative};
+    return !judge_outputs(&call, &call.out, &c, NAN_POISON, 1).count;
 }
 
 #define AGREES(dtype, type, a, b, ...) agrees(dtype, (type[]){a}, (type[]){b}, __VA_ARGS__)

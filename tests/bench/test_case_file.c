@@ -47,13 +47,13 @@ static void the_last_list_varies_fastest_and_shorter_tensors_follow(void **state
     assert_int_equal(file.count, 48);
     for (int i = 0; i < 48; i++) {
         const sub_case *c = &file.cases[i];
-        assert_int_equal(c->sources[0].a, i % 2);
-        assert_ptr_equal(c->sources[0].distribution,
+        assert_int_equal(c->workload.data[0].a, i % 2);
+        assert_ptr_equal(c->workload.data[0].distribution,
                          distribution_find(i / 2 % 2 ? "tanh" : "uniform", &error));
-        for (int t = 0; t < 2; t++) {
-            assert_int_equal(c->tensors[t].dtype, i / 4 % 2 ? TB_F32 : TB_F16);
-            assert_int_equal(c->tensors[t].shape[0], i / 8 % 3 + 1);
-        }
+        assert_int_equal(c->workload.dtype, i / 4 % 2 ? TB_F32 : TB_F16);
+        assert_int_equal(c->workload.out_dtypes.each[0], c->workload.dtype);
+        assert_int_equal(c->workload.shape.sizes[0], i / 8 % 3 + 1);
+        assert_int_equal(c->out_shapes.each[0].sizes[0], i / 8 % 3 + 1);
     }
     assert_string_equal(file.cases[47].name, "c_case_048");
     case_file_free(&file);
@@ -66,7 +66,7 @@ static void tensors_with_as_many_entries_pair_by_index(void **state) {
                                     "'shape':[4],'type':['float','double']"),
                           &file));
     assert_int_equal(file.count, 2);
-    assert_int_equal(file.cases[1].tensors[1].dtype, TB_F64);
+    assert_int_equal(file.cases[1].workload.out_dtypes.each[0], TB_F64);
     case_file_free(&file);
 }
 
@@ -82,10 +82,11 @@ static void case_spaces_and_blanks_change_nothing(void **state) {
     const sub_case *c = file.cases;
     assert_true(c->expects_failure && !c->names_python_reference);
     assert_true(c->threshold.error == 0.01 && c->threshold.share == 0.05);
-    assert_true(c->attrs[0].re == -INFINITY && c->attrs[1].re == c->op->attrs[1].fallback);
-    assert_true(c->sources[0].a == 0.1 && c->sources[0].b == 1);
-    assert_int_equal(c->tensors[0].dtype, TB_F16);
-    assert_string_equal(c->sources[0].path, "suite/a/b.bin");
+    assert_true(c->workload.attrs[0].re == -INFINITY &&
+                c->workload.attrs[1].re == c->workload.op->attrs[1].fallback);
+    assert_true(c->workload.data[0].a == 0.1 && c->workload.data[0].b == 1);
+    assert_int_equal(c->workload.dtype, TB_F16);
+    assert_string_equal(c->workload.data[0].path, "suite/a/b.bin");
     case_file_free(&file);
 }
 
@@ -117,7 +118,7 @@ static void bad_tensors_are_refused(void **state) {
         {"'type':'float','shape':[-1,2],'typical_shape':[4,3]", "does not fit the shape [-1, 2]"},
         {"'type':'float','shape':[2,-1],'typical_shape':[2,9],'shape_range':[[3,8]]",
          "outside shape_range in dimension 1"},
-        {"'type':'float','shape':[[-1],[-1]],'typical_shape':[[4],[1]],'shape_range':[[3,8]]",
+        {"'type':'float','shape':[[-1],[-1]],'typical_shape':[[1],[9]],'shape_range':[[3,8]]",
          "[1] lies outside"},
         {FLOATS ",'value':[1,2,3]", "value has 3 numbers, but the shape [4] needs 4"},
         {FLOATS ",'value':[1,2,3,'x']", "an entry of value is \"x\""},
@@ -146,7 +147,8 @@ static void bad_cases_are_refused(void **state) {
     };
     for (size_t i = 0; i < COUNT_OF(rows); i++)
         assert_refused(case_text("Pack", rows[i][0], FLOATS, FLOATS), rows[i][1]);
-    assert_refused(case_text("Pack", "", FLOATS, FLOATS "},{" FLOATS), "a list of one tensor");
+    assert_refused(format_text("[{'case_name':'c','op':'Add','input_desc':[{}]}]"),
+                   "output_desc is missing");
     assert_refused(format_text("[{'case_name':'c','op':'Add'}]"), "input_desc is missing");
     assert_refused(format_text("[{'op':'Add'}]"), "entry 1: case_name is missing");
     assert_refused(format_text("[3]"), "entry 1: it is 3");

@@ -107,7 +107,8 @@ static unsigned measure_with(void (*disturbance)(void), int most_rounds, double 
     settings s = {.repetitions = 4,
                   .noisy_repetitions = most_rounds,
                   .max_repetitions = 2 * most_rounds,
-                  .min_time_s = 1e-6};
+                  .min_time_s = 1e-6,
+                  .criteria = USUAL_CRITERIA};
     batch b;
     batch_start(&b, &w, &s);
     b.fill_s = fill_s;

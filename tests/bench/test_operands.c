@@ -1,10 +1,10 @@
-/* The data and the memory that points are measured on, and the verifier that looks at them. */
+/* The data and the memory that points are measured on. */
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 
 #include "bench/base/memory.h"
-#include "bench/trial/verify.h"
+#include "bench/trial/trial.h"
 #include "kernels/tensor/reference.h"
 #include "tests/support/unit.h"
 
@@ -19,7 +19,7 @@ static void create(const char *op, tb_dtype dtype, extents shape, layout_kind la
     w.layout = layout;
     tb_error error;
     assert_true(workload_call(&w, &call, &error));
-    operands_create(&o, &call, cache, 7);
+    operands_create(&o, &call, NULL, cache, 7);
 }
 
 static void destroy(void) {
@@ -39,6 +39,13 @@ static void data_suits_its_purpose_in_every_dtype(void **state) {
         data_make(DATA_PLAIN, 1, 0, dtype, 0, N, a);
         for (int i = 0; floating && i < N; i++)
             assert_in_range((int)fabs(real_at(dtype, a, i)), 2, 31);
+
+        data_make(DATA_POSITIVE, 1, 0, dtype, 0, N, a);
+        data_make(DATA_FINITE, 1, 0, dtype, 0, N, b);
+        for (int i = 0; floating && i < N; i++) {
+            assert_in_range((int)(32 * real_at(dtype, a, i)), 1, 255);
+            assert_true(fabs(real_at(dtype, b, i)) == real_at(dtype, a, i));
+        }
 
         data_make(DATA_AWKWARD, 1, 0, dtype, 0, N, a);
         data_make(DATA_AWKWARD, 1, 1, dtype, 0, N, b);
@@ -103,82 +110,12 @@ static void cold_copies_outgrow_the_caches_before_one_comes_again(void **state) 
     destroy();
 }
 
-static void write_right_output(void) {
-    int64_t count = tb_elements(&call.out);
-    void *expected = allocate(count, tb_dtype_size(call.out.dtype));
-    tb_reference(&call, 0, count, expected);
-    view_write(&call.out, 0, count, expected);
-    free(expected);
-}
-
-static void expect_verdict(verifier *v, const char *reason) {
-    tb_error difference;
-    assert_int_equal(verifier_check(v, NULL, THREADS, &difference), !reason);
-    if (reason)
-        assert_contains(difference.message, reason);
-    verifier_arm(v, THREADS);
-}
-
-/* Also once the chunks are known by their hashes, and with the inputs overwritten. */
-static void the_first_wrong_element_is_named(void **state) {
-    (void)state;
-    static const char *const ops[] = {"add", "nan_to_num_inplace", "stack"};
-    static const int places[] = {0, 4095, 4096, 12345, 29998};
-    for (size_t op = 0; op < COUNT_OF(ops); op++) {
-        create(ops[op], TB_I32, (extents){2, {100, 300}}, LAYOUT_TRANSPOSED, CACHE_WARM);
-        verifier v;
-        verifier_start(&v, &o);
-        verifier_arm(&v, THREADS);
-        for (size_t i = 0; i < COUNT_OF(places); i++) {
-            write_right_output();
-            for (int at = places[i]; at < 30000; at += 9001) {
-                uint32_t element;
-                view_read(&call.out, at, 1, &element);
-                view_write(&call.out, at, 1, &(uint32_t){element ^ 1U << 31});
-            }
-            char reason[32];
-            snprintf(reason, sizeof reason, "element %d is", places[i]);
-            expect_verdict(&v, reason);
-            write_right_output();
-            expect_verdict(&v, NULL);
-        }
-        verifier_free(&v);
-        destroy();
-    }
-}
-
-static void stale_outputs_and_stray_writes_are_wrong_but_another_nan_is_not(void **state) {
-    (void)state;
-    create("add", TB_F32, (extents){1, {1001}}, LAYOUT_CONTIGUOUS, CACHE_WARM);
-    float *out = call.out.data;
-    verifier v;
-    verifier_start(&v, &o);
-    verifier_arm(&v, THREADS);
-    write_right_output();
-    expect_verdict(&v, NULL);
-    expect_verdict(&v, "element 0 is");
-    write_right_output();
-    for (int i = 0; i < 1001; i++)
-        out[i] = isnan(out[i]) ? nanf("77") : out[i];
-    expect_verdict(&v, NULL);
-    write_right_output();
-    out[1001] = 0;
-    expect_verdict(&v, "past the end");
-    write_right_output();
-    out[-1] = 0;
-    expect_verdict(&v, "before the start");
-    verifier_free(&v);
-    destroy();
-}
-
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(data_suits_its_purpose_in_every_dtype),
         cmocka_unit_test(every_layout_holds_the_same_elements),
         cmocka_unit_test(bases_are_aligned_and_staggered),
         cmocka_unit_test(cold_copies_outgrow_the_caches_before_one_comes_again),
-        cmocka_unit_test(the_first_wrong_element_is_named),
-        cmocka_unit_test(stale_outputs_and_stray_writes_are_wrong_but_another_nan_is_not),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -10,30 +10,32 @@
 #define SHAPE "\"shape\":[64],"
 #define CORES "\"cores\":[{\"start\":0,\"length\":64,\"tile\":32}]}"
 
-static trial t;
+static trial *t;
 static tb_error error;
 
 static bool read_text(const char *text) {
     FILE *in = fmemopen((void *)text, strlen(text), "r");
     axes owner = {0};
-    bool ok = plan_read(in, &owner, &t, &error);
+    if (t)
+        trial_close(t);
+    t = plan_read(in, &owner, &error);
     axes_free(&owner);
     fclose(in);
-    return ok;
+    return t;
 }
 
 static void expect_fault(const char *text, const char *name, int core) {
     assert_true(read_text(text));
-    assert_int_equal(t.verdict, TRIAL_FAULTY);
-    assert_string_equal(t.faults[0].name, name);
-    assert_int_equal(t.faults[0].core, core);
+    assert_int_equal(t->verdict, TRIAL_FAULTY);
+    assert_string_equal(t->faults[0].name, name);
+    assert_int_equal(t->faults[0].core, core);
 }
 
 static void the_step_defaults_to_the_tile(void **state) {
     (void)state;
     assert_true(read_text(ADD SHAPE "\"cores\":[{\"start\":0,\"length\":64.0,\"tile\":32}]}"));
-    assert_int_equal(t.verdict, TRIAL_SOUND);
-    assert_int_equal(t.plan.shares[0].step, 32);
+    assert_int_equal(t->verdict, TRIAL_SOUND);
+    assert_int_equal(t->plan.shares[0].step, 32);
 }
 
 static void what_the_file_says_reaches_the_checker(void **state) {
@@ -46,7 +48,7 @@ static void what_the_file_says_reaches_the_checker(void **state) {
                            "{\"start\":0,\"length\":-63,\"tile\":32}]}",
                  "out-of-bounds", 1);
     expect_fault("{\"op\":\"stack\",\"dtype\":\"f16\",\"inputs\":3," SHAPE CORES, "gap", 0);
-    assert_contains(t.faults[0].detail.message, "64 to 191");
+    assert_contains(t->faults[0].detail.message, "64 to 191");
 }
 
 static void a_bad_field_is_named(void **state) {
@@ -55,12 +57,12 @@ static void a_bad_field_is_named(void **state) {
         {ADD, "not JSON"},
         {"[1]", "the plan is [1]"},
         {"{}", "op is missing"},
-        {"{\"op\":\"all\"}", "one name"},
+        {"{\"op\":\"all\"}", "one value"},
         {"{\"op\":\"add\",\"dtype\":\"f17\"}", "dtype 'f17' is unknown"},
         {ADD CORES, "shape is missing"},
-        {ADD "\"shape\":[0]," CORES, "shape is [0]"},
+        {ADD "\"shape\":[0]," CORES, "shape '0' has a size below 1"},
         {ADD "\"shape\":[4294967296,4294967296]," CORES, "2^48"},
-        {ADD "\"shape\":[1,1,1,1,1,1,1,1,1]," CORES, "1 to 8 sizes"},
+        {ADD "\"shape\":[1,1,1,1,1,1,1,1,1]," CORES, "too many dimensions"},
         {ADD SHAPE SHAPE CORES, "duplicate"},
         {ADD SHAPE "\"buffers\":0," CORES, "buffers is 0"},
         {ADD SHAPE "\"attrs\":\"nosuch=1\"," CORES, "attrs is"},
@@ -90,7 +92,7 @@ static void damaged_plans_get_a_verdict_or_a_message(void **state) {
         }
         error.message[0] = '\0';
         if (read_text(text))
-            verdicts[t.verdict]++;
+            verdicts[t->verdict]++;
         else
             assert_true(*error.message);
         free(text);

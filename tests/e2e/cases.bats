@@ -63,6 +63,22 @@ reported() {
     run -0 with_ops test case.json
 }
 
+@test "cases that cannot run are listed, and the rest run" {
+    copy_suite
+    printf 'abc' >suite/data/bound.bin
+    jq '{type: "float", shape: [1000000, 1000000, 100]} as $t | . + [
+        {case_name: "Huge", op: "NanToNum", input_desc: [$t], output_desc: [$t]},
+        {case_name: "Other", op: "Conv3D", input_desc: [$t], output_desc: [$t]}]' \
+        suite/cases.json >suite/more.json
+    run -2 tilebench test suite/more.json
+    [[ $output == *"skipped Compares  suite/data/bound.bin has 3 bytes, but u8 [2] needs 2"* ]]
+    [[ $output == *"skipped Huge  the tensors need"*"skipped Other  the operator 'Conv3D' is unknown"* ]]
+    [[ $output == *"8 passed, 0 failed, 3 skipped"* ]]
+    reported '[.skipped[].case_name] == ["Compares", "Huge", "Other"]'
+    run -0 tilebench sweep --cases suite/more.json --dry-run
+    [[ $output == *"Other is left out"*"is left out: the tensors need"*" workloads of "* ]]
+}
+
 @test "a NanToNum that does nothing fails, whatever the threshold and size" {
     for size in 1 1000; do
         write_case NanToNum ".error_threshold = [1, 1] | (.. | .shape? // empty) = [$size]"
@@ -91,7 +107,7 @@ reported() {
     run -1 with_ops test case.json --op overrun
     [[ $output == *"wrote past the end of the output"* ]]
     run -1 with_ops test case.json --policy balanced,gappy
-    [[ $output == *"the plan is faulty: gap"*"--policy gappy"* ]]
+    [[ $output == *"faulty plan, gap"*"--policy gappy"* ]]
 }
 
 @test "a case that nothing ran does not pass" {
@@ -133,8 +149,6 @@ reported() {
     refused "--cache is for commands that time" test suite/cases.json --cache cold
     write_case NanToNum '(.. | .shape? // empty) = [1000000, 1000000, 100]'
     refused "of memory" test case.json
-    printf 'abc' >suite/data/bound.bin
-    refused "Compares: suite/data/bound.bin has 3 bytes, but u8 [2] needs 2" test suite/cases.json
     [[ -z $output && ! -e st_report.json ]]
 }
 
@@ -142,9 +156,9 @@ reported() {
     copy_suite
     run -0 tilebench sweep --cases suite/cases.json --policy balanced --tile auto --cores 1 \
         --repetitions 1 --min-time 0.0001 -o run.jsonl
-    [[ $output == *"Sums_case_001 is left out: no layout broadcasts [] against [3, 667]"* ]]
-    [[ $output == *"Sums_case_003 is timed with an output of f16"* ]]
-    jq -r 'select(.record == "point") | "\(.op) \(.dtype) \(.shape) \(.layout) \(.attrs // .dim)"' \
+    jq -se 'map(select(.shape == [3, 667]) | .shapes) | unique == [[[3, 667], [1]]]' run.jsonl
+    jq -se 'any(.out_dtype)' run.jsonl
+    jq -r 'select(.record == "point" and .shape != [3, 667]) | "\(.op) \(.dtype) \(.shape) \(.layout) \(.attrs // .dim)"' \
         run.jsonl | diff - <(
         cat <<END
 add f16 [9] broadcast alpha=3

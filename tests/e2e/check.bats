@@ -23,7 +23,7 @@ write_plan() {
 }
 
 @test "a policy with no plan at any size is not called sound" {
-    run -0 tilebench check --policy dynamic --target ascend910a --dtype f16 --cores 1
+    run -2 tilebench check --policy dynamic --target ascend910a --dtype f16 --cores 1
     [[ $output == *"nothing was proved: dynamic runs only on the host"* ]]
 }
 
@@ -65,7 +65,7 @@ write_plan() {
     [[ $output == "2 plans are sound." ]]
     run -1 tilebench check --plugin "$BATS_FILE_TMPDIR/faulty.so" --policy drops_tail --shape 8..32:1
     [[ ${lines[-1]} == "4 plans are sound, 21 faulty (10 shown)." ]]
-    run -1 tilebench check --policy even --dtype f16 --shape 4M --cores 8 --target ascend910b2
+    run -2 tilebench check --policy even --dtype f16 --shape 4M --cores 8 --target ascend910b2
     [[ $output == *"needs 393216 bytes, and ascend910b2 has 196608"* ]]
 }
 

@@ -62,7 +62,7 @@ smallest_is() {
 }
 
 @test "out of bounds: through a pointer" {
-    run -1 check runs_over --dtype f32
+    run -1 check runs_over --dtype f32 --path staged
     [[ $output == *"runs_over: error[out-of-bounds]"*"past the 32 bytes of buffer 1"* ]]
     smallest_is 8
     run -1 check runs_under --buffers 1
@@ -124,8 +124,8 @@ smallest_is() {
 }
 
 @test "queue: 6 buffers at one position on ascend910a" {
-    run -1 check three_queues_in --target ascend910a
-    [[ $output == *"could not run in any case: too many buffers: 6 at VECIN"* ]]
+    run -2 check three_queues_in --target ascend910a
+    [[ $output == *"nothing was proved: too many buffers: 6 at VECIN"* ]]
     run -0 check three_queues_in --target ascend910a --buffers 1,2
     [[ $output == *"such as: too many buffers"* ]]
 }

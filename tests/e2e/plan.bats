@@ -51,7 +51,7 @@ example=(--dtype f16 --shape 1999 --cores 8 --policy balanced --target ascend910
 
 @test "an infeasible plan gives its reason and no shares" {
     tilebench plan --dtype f16 --shape 1000 --cores 8 --policy even --json |
-        jq -e '.status == "infeasible" and (.reason | test("1000")) and (has("cores") | not)'
+        jq -e '.status == "infeasible" and (.reason | test("1000")) and .tile == "auto" and (.cores | type) == "number"'
 }
 
 @test "a platform file is a target, and --ub overrides its UB" {

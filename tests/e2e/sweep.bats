@@ -29,7 +29,7 @@ load measuring
     points run.jsonl 'length == 21 and (map(select(.status != "ok"))
         | map("\(.policy) \(.cores)") == ["dynamic 1", "dynamic 8", "even 48", "dynamic 48"]
         and all(.status == "infeasible" and .reason and (has("gbps") | not)))'
-    run -0 small_sweep --dtype u64 -o none.jsonl
+    run -0 small_sweep --op nan_to_num --dtype u64 -o none.jsonl
     [[ $output == *none*u64* ]]
 }
 
@@ -132,7 +132,7 @@ load measuring
     for signal in 2 15 9; do
         rm -f run.jsonl
         # The first workload is infeasible, and so is written at once. The second takes minutes.
-        tilebench sweep "${ONE[@]}" --dtype u64,f32 --min-time 10 -o run.jsonl 3>&- &
+        tilebench sweep "${ONE[@]}" --op nan_to_num --dtype u64,f32 --min-time 10 -o run.jsonl 3>&- &
         for _ in {1..500}; do
             grep -qs infeasible run.jsonl && break
             sleep 0.02

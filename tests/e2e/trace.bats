@@ -86,7 +86,7 @@ POINT=(--dtype f32 --shape 1000 --policy balanced --cores 3 --tile 256)
     refused "17 points, and a trace takes at most 16" trace --shape 1..17:1
     refused "is infeasible: " trace --policy even --shape 1001 --cores 8
     refused "--max-spans" trace --max-spans 0
-    refused "cannot write 'absent/t.json'" trace -o absent/t.json
+    refused "cannot write absent/t.json" trace -o absent/t.json
     refused "cannot write '/dev/full'" trace "${POINT[@]}" -o /dev/full
     [[ $(<trace.json) == earlier ]]
 }

@@ -78,7 +78,7 @@ END
     refused "only one" tune --emit c --json
     refused "--budget '5 days'" tune --budget '5 days'
     refused "of memory" tune --shape 64T
-    run -2 --separate-stderr tilebench tune --dtype u64 --emit c
+    run -2 --separate-stderr tilebench tune --op nan_to_num --dtype u64 --emit c
     [[ -z $output && $stderr == *infeasible*u64* ]]
 }
 

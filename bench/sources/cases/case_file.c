@@ -25,6 +25,7 @@ typedef struct {
     /* The case in hand. */
     word name;
     sub_case common; /* what its sub-cases share */
+    int inputs, outputs;
     bool non_finite;
 } reader;
 
@@ -35,10 +36,8 @@ static bool read_operator(reader *r, json_t *json) {
     const tb_op *op = r->op ? r->op : op_for_case(name.text, r->error);
     if (!op)
         return false;
-    tb_call call;
-    tb_call_init(&call, op, NULL, 0);
-    memcpy(r->common.attrs, call.attrs, sizeof call.attrs);
-    r->common.op = op;
+    r->common.workload = workload_of(op, TB_F32, (extents){0});
+    r->common.workload.inputs = op->inputs ? 0 : r->inputs;
     /* No distribution yields the only numbers that NanToNum changes. */
     r->non_finite = name_holds(name.text, "nantonum") || name_holds(op->name, "nantonum") ||
                     tb_op_attr(op, "nan") >= 0;
@@ -55,37 +54,40 @@ static bool refuse_attribute(const tb_op *op, const char *name, tb_error *error)
     return false;
 }
 
-static bool read_attribute(sub_case *c, json_t *json, tb_error *error) {
+static bool read_attribute(workload *w, json_t *json, tb_error *error) {
     word name;
     if (!word_of(member_of(json, "name"), "an attribute's name", &name, error))
         return false;
-    int index = tb_op_attr(c->op, name.text);
+    int index = tb_op_attr(w->op, name.text);
     if (index < 0 && !strcasecmp(name.text, "axis"))
-        index = tb_op_attr(c->op, "dim");
-    bool counts_inputs = index < 0 && !c->op->inputs && !strcasecmp(name.text, "N");
+        index = tb_op_attr(w->op, "dim");
+    bool counts_inputs = index < 0 && !w->op->inputs && !strcasecmp(name.text, "N");
     if (index < 0 && !counts_inputs)
-        return refuse_attribute(c->op, name.text, error);
+        return refuse_attribute(w->op, name.text, error);
 
     const json_t *given = member_of(json, "value");
     tb_value value;
     if (!given)
         return true;
     if (!number_of(given, &value))
-        return refuse_member(given, name.text, "a number", error);
+        return refuse_json(given, name.text, "a number", error);
     if (counts_inputs)
-        return value.re == c->input_count ||
-               tb_fail(error, "N is %g, but input_desc lists %d inputs", value.re, c->input_count);
-    if (index == dim_attribute(c->op) && (value.re != (double)value.i || fabs(value.re) > INT_MAX))
-        return refuse_member(given, name.text, "the number of a dimension", error);
-    c->attrs[index] = value;
+        return value.re == w->inputs ||
+               tb_fail(error, "N is %g, but input_desc lists %d inputs", value.re, w->inputs);
+    if (index == tb_op_dim(w->op) && (value.re != (double)value.i || fabs(value.re) > INT_MAX))
+        return refuse_json(given, name.text, "the number of a dimension", error);
+    if (index == tb_op_dim(w->op))
+        w->dim = (int)value.i;
+    else
+        w->attrs[index] = value;
     return true;
 }
 
-static bool read_attributes(sub_case *c, const json_t *list, tb_error *error) {
+static bool read_attributes(workload *w, const json_t *list, tb_error *error) {
     if (list && !json_is_array(list))
-        return refuse_member(list, "attr", "a list of objects with a name and a value", error);
+        return refuse_json(list, "attr", "a list of objects with a name and a value", error);
     for (size_t i = 0; i < json_array_size(list); i++)
-        if (!read_attribute(c, json_array_get(list, i), error))
+        if (!read_attribute(w, json_array_get(list, i), error))
             return false;
     return true;
 }
@@ -95,7 +97,7 @@ static bool read_threshold(threshold *t, const json_t *json, tb_error *error) {
     if (json && !(json_array_size(json) == 2 && number_of(json_array_get(json, 0), &size) &&
                   number_of(json_array_get(json, 1), &share) && isfinite(size.re) && size.re >= 0 &&
                   share.re >= 0 && share.re <= 1))
-        return refuse_member(json, "error_threshold", "[error from 0, share from 0 to 1]", error);
+        return refuse_json(json, "error_threshold", "[error from 0, share from 0 to 1]", error);
     *t = (threshold){size.re, share.re};
     return true;
 }
@@ -105,84 +107,114 @@ static bool read_expectation(sub_case *c, const json_t *json, tb_error *error) {
     bool ok = !json || word_of(json, "expect", &expect, error);
     c->expects_failure = !strcasecmp(expect.text, "failed");
     return (ok && (c->expects_failure || !strcasecmp(expect.text, "success"))) ||
-           refuse_member(json, "expect", "\"success\" or \"failed\"", error);
+           refuse_json(json, "expect", "\"success\" or \"failed\"", error);
 }
 
 static bool fail_in_tensor(const reader *r, int index) {
-    return index < r->common.input_count ? fail_within(r->error, "input_desc[%d]", index)
-                                         : fail_within(r->error, "output_desc[0]");
+    return index < r->inputs ? fail_within(r->error, "input_desc[%d]", index)
+                             : fail_within(r->error, "output_desc[%d]", index - r->inputs);
 }
 
-static bool add_sub_case(reader *r, const tensor_desc *descs, const tensor_desc *leader,
-                         size_t index) {
-    case_file *file = r->file;
+static sub_case *add_sub_case(case_file *file, const sub_case *c, const char *name) {
     file->cases = grow(file->cases, file->count, sizeof *file->cases);
-    sub_case *c = &file->cases[file->count++];
-    *c = r->common;
-    c->name = leader->entries > 1 ? format_text("%s_case_%03zu", r->name.text, index + 1)
-                                  : format_text("%s", r->name.text);
-    c->tensors = allocate(c->input_count + 1, sizeof *c->tensors);
-    c->sources = allocate(c->input_count + 1, sizeof *c->sources);
-    for (int i = 0; i <= c->input_count; i++) {
-        if (!desc_entry(&descs[i], leader, index, &c->tensors[i], &c->sources[i], r->error))
+    file->cases[file->count] = *c;
+    file->cases[file->count].name = pool_text(&file->storage, name);
+    return &file->cases[file->count++];
+}
+
+static void add_skipped(reader *r, const char *name) {
+    const char *reason = pool_text(&r->file->storage, r->error->message);
+    add_sub_case(r->file, &(sub_case){.skipped = reason}, name);
+}
+
+static bool read_tensors(reader *r, const tensor_desc *descs, const tensor_desc *leader,
+                         size_t index, sub_case *c) {
+    int count = r->inputs + r->outputs;
+    extents *shapes = pool_allocate(&r->file->storage, count, sizeof *shapes);
+    tb_dtype *dtypes = pool_allocate(&r->file->storage, count, sizeof *dtypes);
+    input_data *data = pool_allocate(&r->file->storage, count, sizeof *data);
+    for (int i = 0; i < count; i++) {
+        tb_tensor tensor;
+        if (!desc_entry(&descs[i], leader, index, &tensor, &data[i], r->error))
             return fail_in_tensor(r, i);
-        c->sources[i].non_finite = r->non_finite;
+        shapes[i] = extents_of(&tensor);
+        dtypes[i] = tensor.dtype;
+        data[i].non_finite = r->non_finite;
     }
+    workload *w = &c->workload;
+    w->dtype = *dtypes;
+    w->shape = *shapes;
+    w->dtypes = (dtype_list){r->inputs, dtypes};
+    w->shapes = (shape_list){r->inputs, shapes};
+    w->out_dtypes = (dtype_list){r->outputs, dtypes + r->inputs};
+    w->data = data;
+    c->out_shapes = (shape_list){r->outputs, shapes + r->inputs};
     return true;
 }
 
-static bool expand(reader *r, const json_t *inputs, json_t *output, tensor_desc *descs) {
-    int count = r->common.input_count + 1;
+static bool expand(reader *r, const json_t *inputs, const json_t *outputs, tensor_desc *descs) {
+    int count = r->inputs + r->outputs;
     const tensor_desc *leader = descs;
     for (int i = 0; i < count; i++) {
-        json_t *json = i + 1 < count ? json_array_get(inputs, i) : output;
+        json_t *json =
+            i < r->inputs ? json_array_get(inputs, i) : json_array_get(outputs, i - r->inputs);
         if (!desc_read(&descs[i], json, r->path, r->error))
             return fail_in_tensor(r, i);
         if (descs[i].entries > leader->entries)
             leader = &descs[i];
     }
-    if (leader->entries > (double)(MAX_SUB_CASES - r->file->count))
+    if (leader->entries > MAX_SUB_CASES - (double)r->file->count)
         return tb_fail(r->error, "its %.0f sub-cases take the file past the limit of %d",
                        leader->entries, MAX_SUB_CASES);
     size_t entries = (size_t)leader->entries;
-    r->tensor_count += entries * count;
-    if (r->tensor_count > MAX_CASE_TENSORS)
+    if (r->tensor_count + entries * count > MAX_CASE_TENSORS)
         return tb_fail(r->error, "its %zu tensors take the file past the limit of %d",
                        entries * count, MAX_CASE_TENSORS);
-    for (size_t index = 0; index < entries; index++)
-        if (!add_sub_case(r, descs, leader, index))
-            return false;
+    r->tensor_count += entries * count;
+    for (size_t index = 0; index < entries; index++) {
+        char *name = entries > 1 ? format_text("%s_case_%03zu", r->name.text, index + 1)
+                                 : format_text("%s", r->name.text);
+        sub_case c = r->common;
+        if (read_tensors(r, descs, leader, index, &c))
+            add_sub_case(r->file, &c, name);
+        else
+            add_skipped(r, name);
+        free(name);
+    }
     return true;
 }
 
 static bool read_case(reader *r, json_t *json) {
     const json_t *inputs = member_of(json, "input_desc"), *outputs = member_of(json, "output_desc");
     sub_case *c = &r->common;
-    *c = (sub_case){.input_count = (int)json_array_size(inputs),
-                    .names_python_reference = member_of(json, "calc_expect_func_file")};
+    *c = (sub_case){.names_python_reference = member_of(json, "calc_expect_func_file")};
+    r->inputs = (int)json_array_size(inputs);
+    r->outputs = (int)json_array_size(outputs);
     if (!read_operator(r, json))
         return false;
-    if (!c->input_count || c->input_count > MAX_INPUTS)
-        return refuse_member(inputs, "input_desc", "a list of 1 to 65536 tensors", r->error);
-    if (json_array_size(outputs) != 1)
-        return refuse_member(outputs, "output_desc", "a list of one tensor", r->error);
-    if (!read_attributes(c, member_of(json, "attr"), r->error) ||
+    if (!r->inputs || r->inputs > MAX_INPUTS)
+        return refuse_json(inputs, "input_desc", "a list of 1 to 65536 tensors", r->error);
+    if (!r->outputs || r->outputs > TB_MAX_OUTPUTS)
+        return refuse_json(outputs, "output_desc", "a list of 1 to 16 tensors", r->error);
+    if (!read_attributes(&c->workload, member_of(json, "attr"), r->error) ||
         !read_threshold(&c->threshold, member_of(json, "error_threshold"), r->error) ||
         !read_expectation(c, member_of(json, "expect"), r->error))
         return false;
-    tensor_desc *descs = allocate(c->input_count + 1, sizeof *descs);
-    bool ok = expand(r, inputs, json_array_get(outputs, 0), descs);
+    tensor_desc *descs = allocate(r->inputs + r->outputs, sizeof *descs);
+    bool ok = expand(r, inputs, outputs, descs);
     free(descs);
     return ok;
 }
 
-static bool read_entry(reader *r, json_t *json, size_t index) {
+static void read_entry(reader *r, json_t *json, size_t index) {
     if (json_object_get(json, "compile_flag"))
-        return true;
-    if (!(json_is_object(json) || refuse_member(json, "it", "an object", r->error)) ||
-        !word_of(member_of(json, "case_name"), "case_name", &r->name, r->error))
-        return fail_within(r->error, "entry %zu", index + 1);
-    return read_case(r, json) || fail_within(r->error, "%s", r->name.text);
+        return;
+    bool named = (json_is_object(json) || refuse_json(json, "it", "an object", r->error)) &&
+                 word_of(member_of(json, "case_name"), "case_name", &r->name, r->error);
+    if (!named)
+        snprintf(r->name.text, sizeof r->name.text, "entry %zu", index + 1);
+    if (!named || !read_case(r, json))
+        add_skipped(r, r->name.text);
 }
 
 static json_t *parse_text(const char *text, size_t size, tb_error *error) {
@@ -222,12 +254,17 @@ bool case_file_read(case_file *file, FILE *stream, const char *path, const tb_op
     if (!file->json)
         return false;
     if (!json_is_array(file->json))
-        return refuse_member(file->json, "it", "a list of cases, in [ ]", error);
+        return refuse_json(file->json, "it", "a list of cases, in [ ]", error);
+    if (json_array_size(file->json) > MAX_SUB_CASES)
+        return tb_fail(error, "it has more than the limit of %d cases", MAX_SUB_CASES);
     reader r = {.file = file, .path = path, .op = op, .error = error};
     for (size_t i = 0; i < json_array_size(file->json); i++)
-        if (!read_entry(&r, json_array_get(file->json, i), i))
-            return false;
-    return file->count || tb_fail(error, "it holds no case");
+        read_entry(&r, json_array_get(file->json, i), i);
+    for (size_t i = 0; i < file->count; i++)
+        if (!file->cases[i].skipped)
+            return true;
+    return file->count ? tb_fail(error, "%s: %s", file->cases->name, file->cases->skipped)
+                       : tb_fail(error, "it holds no case");
 }
 
 case_file case_file_load(const char *path, const tb_op *op) {
@@ -242,29 +279,20 @@ case_file case_file_load(const char *path, const tb_op *op) {
     return file;
 }
 
-void sub_case_free(sub_case *c) {
-    free(c->name);
-    free(c->tensors);
-    free(c->sources);
-}
-
 void case_file_free(case_file *file) {
-    for (size_t i = 0; i < file->count; i++)
-        sub_case_free(&file->cases[i]);
     free(file->cases);
     json_decref(file->json);
+    pool_free(&file->storage);
     *file = (case_file){0};
 }
 
-bool sub_case_call(const sub_case *c, tb_call *call, tb_error *why_not) {
-    tb_call_init(call, c->op, c->tensors, c->input_count);
-    memcpy(call->attrs, c->attrs, sizeof c->attrs);
-    const tb_tensor *first = c->tensors, *out = c->tensors + c->input_count;
-    tb_tensor result;
-    if (!tb_call_infer(call, &result, why_not) || !tb_call_bind(call, out, why_not))
-        return false;
-    bool like_first = out->dtype == first->dtype && tb_same_shape(out, first);
-    return like_first || !(c->op->flags & TB_OP_IN_PLACE) ||
-           tb_fail(why_not, "%s writes over its first input, so out must be %s %s", c->op->name,
-                   tb_dtype_name(first->dtype), tb_show_shape(first).text);
+bool lists_outputs_of(const sub_case *c, const tb_call *call, tb_error *why_not) {
+    for (int i = 0; i < c->out_shapes.count; i++) {
+        tb_shape_text listed = show_extents(&c->out_shapes.each[i]);
+        tb_shape_text result = tb_show_shape(tb_output(call, i));
+        if (strcmp(listed.text, result.text) != 0)
+            return tb_fail(why_not, "out has the shape %s, but the result has %s", listed.text,
+                           result.text);
+    }
+    return true;
 }

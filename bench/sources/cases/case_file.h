@@ -5,7 +5,8 @@
 
 #include <stdio.h>
 
-#include "bench/sources/cases/source.h"
+#include "bench/axes/axes.h"
+#include "bench/sources/input_data.h"
 
 enum { MAX_CASE_FILE_MIB = 16, MAX_SUB_CASES = 10000, MAX_CASE_TENSORS = 250000 };
 
@@ -15,26 +16,24 @@ typedef struct {
 } threshold;
 
 typedef struct {
-    char *name;
-    const tb_op *op;
-    tb_value attrs[TB_MAX_ATTRS];
-    int input_count;
-    tb_tensor *tensors; /* the inputs and then the output: contiguous, and without data */
-    source *sources;    /* of each input */
+    const char *name;
+    const char *skipped; /* why it cannot be run, in which case the rest is not set; or NULL */
+    workload workload;
+    shape_list out_shapes;
     threshold threshold;
     bool expects_failure;
     bool names_python_reference;
-    bool checked; /* run it under checked execution first */
 } sub_case;
 
 typedef struct {
     sub_case *cases;
     size_t count;
-    json_t *json; /* which the sources borrow from */
+    json_t *json; /* which the inputs' data borrows from */
+    pool storage;
 } case_file;
 
 /* `path` says where the files that cases name are to be found. `op`, unless NULL, stands for every
- * operator that the file names. Call case_file_free() whatever the result. */
+ * operator that the file names. False if no case can be read. Call case_file_free() either way. */
 bool case_file_read(case_file *file, FILE *stream, const char *path, const tb_op *op,
                     tb_error *error);
 
@@ -43,9 +42,7 @@ case_file case_file_load(const char *path, const tb_op *op);
 
 void case_file_free(case_file *file);
 
-void sub_case_free(sub_case *c);
-
-/* The bound call, which borrows the sub-case's inputs; or why the operator refuses them. */
-bool sub_case_call(const sub_case *c, tb_call *call, tb_error *why_not);
+/* Whether the sub-case lists the outputs that its bound call has. */
+bool lists_outputs_of(const sub_case *c, const tb_call *call, tb_error *why_not);
 
 #endif

@@ -8,8 +8,6 @@
 #include <string.h>
 #include <strings.h>
 
-enum { SHOWN_BYTES = 60 };
-
 json_t *member_of(json_t *object, const char *key) {
     const char *name;
     json_t *value;
@@ -36,7 +34,7 @@ static bool trim_into(const json_t *json, word *w) {
 }
 
 bool word_of(const json_t *json, const char *key, word *w, tb_error *error) {
-    return trim_into(json, w) || refuse_member(json, key, "a string of 1 to 255 bytes", error);
+    return trim_into(json, w) || refuse_json(json, key, "a string of 1 to 255 bytes", error);
 }
 
 bool number_of(const json_t *json, tb_value *value) {
@@ -54,16 +52,6 @@ bool number_of(const json_t *json, tb_value *value) {
         if (*end)
             return false;
     }
-    *value = (tb_value){.i = fabs(real) < 0x1p63 ? (int64_t)real : 0, .re = real};
+    *value = tb_number(real);
     return true;
-}
-
-bool refuse_member(const json_t *json, const char *key, const char *wanted, tb_error *error) {
-    if (!json)
-        return tb_fail(error, "%s is missing; it must be %s", key, wanted);
-    char *text = json_dumps(json, JSON_ENCODE_ANY | JSON_ENSURE_ASCII | JSON_REAL_PRECISION(15));
-    tb_fail(error, "%s is %.*s%s, but must be %s", key, SHOWN_BYTES, text ? text : "",
-            !text || strlen(text) > SHOWN_BYTES ? "..." : "", wanted);
-    free(text);
-    return false;
 }

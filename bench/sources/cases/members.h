@@ -5,7 +5,8 @@
 #include <jansson.h>
 
 #include "bench/base/errors.h"
-#include "tilebench/op.h"
+#include "bench/base/json.h"
+#include "kernels/model/call.h"
 
 /* The member with this key, in any letter case. NULL if it is missing, null or "". */
 json_t *member_of(json_t *object, const char *key);
@@ -20,8 +21,5 @@ bool word_of(const json_t *json, const char *key, word *w, tb_error *error);
 
 /* A number, true or false, or a string that holds a number: JSON has no other way to say "nan". */
 bool number_of(const json_t *json, tb_value *value);
-
-/* Says that `key` is missing, or what it is and should be. Returns false. */
-bool refuse_member(const json_t *json, const char *key, const char *wanted, tb_error *error);
 
 #endif

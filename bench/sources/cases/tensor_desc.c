@@ -24,21 +24,21 @@ static bool is_list_of_lists(const json_t *json) {
     return json_is_array(json_array_get(json, 0));
 }
 
-static bool count_values(const json_t *values, int64_t *count, tb_error *error) {
+static bool count_numbers(const json_t *values, int64_t *count, tb_error *error) {
     if (!json_is_array(values)) {
         ++*count;
         return number_of(values, &(tb_value){0}) ||
-               refuse_member(values, "an entry of value", "a number, \"nan\" or \"inf\"", error);
+               refuse_json(values, "an entry of value", "a number, \"nan\" or \"inf\"", error);
     }
     for (size_t i = 0; i < json_array_size(values); i++)
-        if (!count_values(json_array_get(values, i), count, error))
+        if (!count_numbers(json_array_get(values, i), count, error))
             return false;
     return true;
 }
 
 static bool resolve_path(json_t *value, const char *case_path, tb_error *error) {
     if (json_string_length(value) >= PATH_MAX)
-        return refuse_member(value, "value", "a path of less than 4096 bytes", error);
+        return refuse_json(value, "value", "a path of less than 4096 bytes", error);
     const char *name = json_string_value(value), *slash = strrchr(case_path, '/');
     int folder = slash && *name != '/' ? (int)(slash + 1 - case_path) : 0;
     char *path = format_text("%.*s%s", folder, case_path, name);
@@ -54,7 +54,7 @@ static bool read_value(tensor_desc *desc, json_t *value, const char *case_path, 
         return true;
     if (!json_is_string(value) || number_of(value, &(tb_value){0})) {
         desc->data.values = value;
-        return count_values(value, &desc->value_count, error);
+        return count_numbers(value, &desc->value_count, error);
     }
     if (!resolve_path(value, case_path, error))
         return false;
@@ -64,7 +64,7 @@ static bool read_value(tensor_desc *desc, json_t *value, const char *case_path, 
 
 bool desc_read(tensor_desc *desc, json_t *json, const char *case_path, tb_error *error) {
     if (!json_is_object(json))
-        return refuse_member(json, "it", "an object with a type and a shape", error);
+        return refuse_json(json, "it", "an object with a type and a shape", error);
     *desc = (tensor_desc){.entries = 1,
                           .typical_shape = member_of(json, "typical_shape"),
                           .shape_range = member_of(json, "shape_range")};
@@ -108,7 +108,7 @@ static bool read_sizes(const json_t *json, const char *key, int64_t least, tb_te
              size.i >= least;
         t->shape[d] = size.i;
     }
-    return ok || refuse_member(json, key, "a list of up to 8 whole sizes", error);
+    return ok || refuse_json(json, key, "a list of up to 8 whole sizes", error);
 }
 
 static int count_sizes(const tb_tensor *t, int64_t size) {
@@ -177,7 +177,7 @@ static bool read_type(const json_t *json, tb_dtype *dtype, tb_error *error) {
                     name.text));
 }
 
-static bool read_distribution(const json_t *json, source *data, tb_error *error) {
+static bool read_distribution(const json_t *json, input_data *data, tb_error *error) {
     word name = {"uniform"};
     if (json && !word_of(json, "data_distribute", &name, error))
         return false;
@@ -185,18 +185,18 @@ static bool read_distribution(const json_t *json, source *data, tb_error *error)
     return data->distribution;
 }
 
-static bool read_range(const json_t *json, source *data, tb_error *error) {
+static bool read_range(const json_t *json, input_data *data, tb_error *error) {
     tb_value a = tb_real(0.1), b = tb_real(1);
     if (json && !(json_array_size(json) == 2 && number_of(json_array_get(json, 0), &a) &&
                   number_of(json_array_get(json, 1), &b) && isfinite(a.re) && isfinite(b.re)))
-        return refuse_member(json, "value_range", "a pair of finite numbers", error);
+        return refuse_json(json, "value_range", "a pair of finite numbers", error);
     data->a = a.re;
     data->b = b.re;
     return true;
 }
 
 bool desc_entry(const tensor_desc *desc, const tensor_desc *leader, size_t index, tb_tensor *tensor,
-                source *data, tb_error *error) {
+                input_data *data, tb_error *error) {
     size_t picks[LISTS] = {0};
     if (!pick_values(desc, leader, index, picks, error))
         return false;

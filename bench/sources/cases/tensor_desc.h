@@ -2,7 +2,7 @@
 #ifndef BENCH_SOURCES_CASES_TENSOR_DESC_H
 #define BENCH_SOURCES_CASES_TENSOR_DESC_H
 
-#include "bench/sources/cases/source.h"
+#include "bench/sources/input_data.h"
 
 /* In the order of expansion: the last varies fastest. */
 typedef enum { LIST_FORMAT, LIST_SHAPE, LIST_TYPE, LIST_DISTRIBUTION, LIST_RANGE, LISTS } list_id;
@@ -15,7 +15,7 @@ typedef struct {
     } lists[LISTS];
     double entries; /* the product of their counts, which no integer need hold */
     const json_t *typical_shape, *shape_range;
-    source data;         /* as far as `value` gives it */
+    input_data data;     /* as far as `value` gives it */
     int64_t value_count; /* the numbers in data.values */
 } tensor_desc;
 
@@ -26,6 +26,6 @@ bool desc_read(tensor_desc *desc, json_t *json, const char *case_path, tb_error 
  * has as many gives its entry `index`. In one that has fewer, each list holds one value or goes in
  * step with the leader's. */
 bool desc_entry(const tensor_desc *desc, const tensor_desc *leader, size_t index, tb_tensor *tensor,
-                source *data, tb_error *error);
+                input_data *data, tb_error *error);
 
 #endif

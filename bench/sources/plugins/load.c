@@ -13,7 +13,7 @@
 #include "bench/base/errors.h"
 #include "bench/base/memory.h"
 #include "bench/base/text.h"
-#include "bench/sources/plugins/crash.h"
+#include "bench/sources/plugins/guard.h"
 #include "kernels/model/call.h"
 #include "tilebench/plugin.h"
 #include "tiling/policies.h"
@@ -108,8 +108,8 @@ static void start(tb_plugin *plugin) {
 
 /* False if it was loaded already. */
 static bool load(const char *file) {
-    crash_watch();
-    crash_note(format_text("loading the plug-in %s", file));
+    guard_start();
+    guard_note(format_text("loading the plug-in %s", file));
     void *handle = open_library(file);
     bool is_new = true;
     for (int i = 0; i < loaded_count; i++)
@@ -119,7 +119,7 @@ static bool load(const char *file) {
         loaded[loaded_count] = (tb_plugin){format_text("%s", file), handle, 0};
         start(&loaded[loaded_count++]);
     }
-    crash_note(NULL);
+    guard_note(NULL);
     return is_new;
 }
 

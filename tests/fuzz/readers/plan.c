@@ -4,13 +4,15 @@
 #include "tests/fuzz/harness.h"
 
 bool read_and_use(FILE *stream, tb_error *error) {
-    static trial t;
     bool ok = true;
     while (ok && plan_follows(stream)) {
         axes owner = {0};
-        ok = plan_read(stream, &owner, &t, error);
-        if (ok)
-            show_plan(&t);
+        trial *t = plan_read(stream, &owner, error);
+        ok = t;
+        if (t) {
+            show_plan(t);
+            trial_close(t);
+        }
         axes_free(&owner);
     }
     return ok;

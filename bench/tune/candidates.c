@@ -1,4 +1,4 @@
-#include "bench/tune/contest.h"
+#include "bench/tune/candidates.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -8,7 +8,7 @@
 
 const char *const baseline_names[BASELINES] = {"even", "auto"};
 
-static size_t add(contest *c, const configuration *added) {
+static size_t add(candidate_set *c, const configuration *added) {
     c->configurations = grow(c->configurations, c->count, sizeof *added);
     c->configurations[c->count] = *added;
     return c->count++;
@@ -20,7 +20,7 @@ static bool compete(const configuration *a, const configuration *b) {
 
 /* The other axes take their first values. Expansion puts those first for every number of cores,
  * policy and tile, so the first match is the one. */
-static size_t baseline_of(contest *c, const tb_policy *policy) {
+static size_t baseline_of(candidate_set *c, const tb_policy *policy) {
     configuration wanted = c->configurations[0];
     for (size_t i = 0; i < c->candidates; i++)
         if (c->configurations[i].job.tiling.cores > wanted.job.tiling.cores)
@@ -36,8 +36,8 @@ static size_t baseline_of(contest *c, const tb_policy *policy) {
     return add(c, &wanted);
 }
 
-size_t contests_make(const configuration *configurations, size_t count, contest **contests) {
-    contest *all = NULL;
+size_t group_candidates(const configuration *configurations, size_t count, candidate_set **sets) {
+    candidate_set *all = NULL;
     size_t found = 0;
     for (const configuration *c = configurations; c < configurations + count; c++) {
         size_t i = 0;
@@ -45,19 +45,19 @@ size_t contests_make(const configuration *configurations, size_t count, contest 
             i++;
         if (i == found) {
             all = grow(all, found, sizeof *all);
-            all[found++] = (contest){0};
+            all[found++] = (candidate_set){0};
         }
         all[i].candidates = add(&all[i], c) + 1;
     }
     for (size_t i = 0; i < found; i++)
         for (int b = 0; b < BASELINES; b++)
             all[i].baselines[b] = baseline_of(&all[i], tb_policy_find(baseline_names[b]));
-    *contests = all;
+    *sets = all;
     return found;
 }
 
-void contests_free(contest *contests, size_t count) {
+void candidate_sets_free(candidate_set *sets, size_t count) {
     for (size_t i = 0; i < count; i++)
-        free(contests[i].configurations);
-    free(contests);
+        free(sets[i].configurations);
+    free(sets);
 }

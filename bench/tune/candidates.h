@@ -1,6 +1,6 @@
 /* The configurations that compete with one another: those of one target and cache state. */
-#ifndef BENCH_TUNE_CONTEST_H
-#define BENCH_TUNE_CONTEST_H
+#ifndef BENCH_TUNE_CANDIDATES_H
+#define BENCH_TUNE_CANDIDATES_H
 
 #include "bench/axes/workload.h"
 
@@ -12,10 +12,10 @@ typedef struct {
     configuration *configurations; /* the candidates, then baselines that are none of them */
     size_t candidates, count;
     size_t baselines[BASELINES];
-} contest;
+} candidate_set;
 
-/* Returns the number of contests. */
-size_t contests_make(const configuration *configurations, size_t count, contest **contests);
-void contests_free(contest *contests, size_t count);
+/* Returns the number of sets. */
+size_t group_candidates(const configuration *configurations, size_t count, candidate_set **sets);
+void candidate_sets_free(candidate_set *sets, size_t count);
 
 #endif

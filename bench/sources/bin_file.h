@@ -1,6 +1,6 @@
 /* Raw .bin files: a contiguous tensor's bytes with no header, as NumPy's tofile() writes them. */
-#ifndef BENCH_SOURCES_CASES_BIN_FILE_H
-#define BENCH_SOURCES_CASES_BIN_FILE_H
+#ifndef BENCH_SOURCES_BIN_FILE_H
+#define BENCH_SOURCES_BIN_FILE_H
 
 #include "kernels/tensor/tensor.h"
 

@@ -1,4 +1,4 @@
-#include "bench/sources/cases/source.h"
+#include "bench/sources/input_data.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -7,7 +7,7 @@
 #include "bench/base/memory.h"
 #include "bench/base/random.h"
 #include "bench/base/text.h"
-#include "bench/sources/cases/bin_file.h"
+#include "bench/sources/bin_file.h"
 #include "bench/sources/cases/members.h"
 #include "kernels/tensor/reference.h"
 
@@ -86,7 +86,7 @@ static void *element_at(const tb_tensor *tensor, int64_t index) {
 }
 
 /* The logarithm of the sum of exponentials of the next `count` draws, which stay to be drawn. */
-static double log_sum_ahead(const source *s, generator g, int64_t count) {
+static double log_sum_ahead(const input_data *s, generator g, int64_t count) {
     double largest = -INFINITY, sum = 0;
     for (int64_t i = 0; i < count; i++) {
         double x = s->distribution->draw(&g, s->a, s->b);
@@ -96,7 +96,7 @@ static double log_sum_ahead(const source *s, generator g, int64_t count) {
     return largest + log(sum);
 }
 
-static void draw_elements(const source *s, uint64_t seed, const tb_tensor *tensor) {
+static void draw_elements(const input_data *s, uint64_t seed, const tb_tensor *tensor) {
     generator real = {.seed = 3 * seed}, imaginary = {.seed = 3 * seed + 1};
     int64_t count = tb_elements(tensor), row = tensor->rank ? tensor->shape[tensor->rank - 1] : 1;
     double log_sum = 0;
@@ -132,7 +132,7 @@ static void copy_values(const json_t *values, const tb_tensor *tensor, int64_t *
         copy_values(json_array_get(values, i), tensor, next);
 }
 
-bool source_fill(const source *s, uint64_t seed, const tb_tensor *tensor, tb_error *error) {
+bool input_data_fill(const input_data *s, uint64_t seed, const tb_tensor *tensor, tb_error *error) {
     if (s->path)
         return bin_read(s->path, tensor, error);
     if (s->values) {

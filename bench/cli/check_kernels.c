@@ -1,0 +1,101 @@
+#include <inttypes.h>
+#include <stdlib.h>
+
+#include "bench/base/json.h"
+#include "bench/base/text.h"
+#include "bench/cli/check.h"
+#include "bench/cli/options.h"
+#include "bench/trial/kernel_search.h"
+
+static void show_failure(const trial *t, bool is_smallest) {
+    const tb_fault *fault = &t->diagnostic.fault;
+    char *text = trial_reason(t, "\n  "), *more = judging_flags(&t->criteria);
+    char *flags = axes_flags(&t->workload, &t->configuration);
+    char *shape = axis_text(AXIS_SHAPE, &t->workload, NULL);
+    printf("%s: FAULTY kernel.", t->call.op->name);
+    if (is_smallest && t->workload.shape.rank == 1)
+        printf(" The smallest failing case has a shape of %" PRId64 ":",
+               t->workload.shape.sizes[0]);
+    else if (is_smallest)
+        printf(" The smallest failing case has a shape of %s:", shape);
+    printf("\n%s\n  see it: tilebench trace %s%s --dump %d:%" PRId64 "\n", text, flags, more,
+           (int)tb_max(fault->core, 0), tb_max(fault->tile, 0));
+    free(shape);
+    free(flags);
+    free(more);
+    free(text);
+}
+
+static void show_search(const kernel_search *s, const tb_op *op) {
+    if (s->runs)
+        printf("%s: the kernel is sound in %" PRId64 " checked run%s\n", op->name, s->runs,
+               plural(s->runs));
+    if (s->too_large)
+        printf("%s: the kernel was not run above %" PRId64 " elements; --checked runs it\n",
+               op->name, s->most_elements);
+    if (!s->runs && !s->too_large)
+        printf("%s: the kernel could not run in any case: %s\n", op->name, s->why_not.message);
+    else if (s->infeasible)
+        printf("  and infeasible in %" PRId64 " case%s, such as: %s\n", s->infeasible,
+               plural(s->infeasible), s->why_not.message);
+}
+
+static void add_failure(json_t *record, const trial *t) {
+    const tb_diagnostic *d = &t->diagnostic;
+    const tb_fault *fault = t->verdict == TRIAL_FAULTY ? t->faults : &d->fault;
+    char *flags = axes_flags(&t->workload, &t->configuration);
+    /* clang-format off */
+    add_members(record, json_pack("{so ss so so* so* so* so* ss* so}",
+        "shape", sizes_to_json(t->workload.shape.sizes, t->workload.shape.rank),
+        "fault", fault->name,
+        "reason", text_to_json(fault->detail.message),
+        "file", d->site.file ? text_to_json(d->site.file) : NULL,
+        "line", d->site.file ? json_integer(d->site.line) : NULL,
+        "core", fault->core >= 0 ? json_integer(fault->core) : NULL,
+        "tile", fault->tile >= 0 ? json_integer(fault->tile) : NULL,
+        "hint", d->hint,
+        "flags", text_to_json(flags)));
+    /* clang-format on */
+    free(flags);
+}
+
+static void print_search_json(const kernel_search *s, const tb_op *op) {
+    const char *status = s->failing     ? "wrong"
+                         : s->runs      ? "ok"
+                         : s->too_large ? "not_run"
+                                        : "infeasible";
+    json_t *record =
+        json_pack("{ss ss sI sI sI}", "op", op->name, "status", status, "runs", (json_int_t)s->runs,
+                  "infeasible", (json_int_t)s->infeasible, "too_large", (json_int_t)s->too_large);
+    if (s->failing)
+        add_failure(record, s->failing);
+    else if (!s->runs && !s->too_large)
+        json_object_set_new(record, "reason", text_to_json(s->why_not.message));
+    print_json(record);
+}
+
+int check_kernels(const check_options *o, bool all_sizes, int64_t most_elements) {
+    const axes *a = &o->axes;
+    require_threads(a->configurations, a->configuration_count);
+    check_tally n = {0};
+    const workload *last = a->workloads + a->workload_count, *end;
+    for (const workload *first = a->workloads; first < last; first = end) {
+        for (end = first; end < last && end->op == first->op;)
+            end++;
+        kernel_search s = {a->configurations, a->configuration_count, o->criteria, most_elements,
+                           .path_chosen = a->given[AXIS_PATH]};
+        s.criteria.checked = true;
+        fflush(stdout); /* the kernel may crash */
+        (all_sizes ? search_all_sizes : search_shapes)(&s, first, end);
+        if (o->json)
+            print_search_json(&s, first->op);
+        else if (s.failing)
+            show_failure(s.failing, all_sizes);
+        else
+            show_search(&s, first->op);
+        ++*(s.failing ? &n.faulty : s.runs || s.too_large ? &n.sound : &n.unproved);
+        if (s.failing)
+            trial_close(s.failing);
+    }
+    return tally_status(n, a->given[AXIS_OP]);
+}

@@ -1,0 +1,63 @@
+#include "bench/results/identity.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+#include "bench/base/memory.h"
+#include "bench/results/field_types.h"
+
+static const char *keep_text(pool *storage, char *text) {
+    const char *kept = pool_text(storage, text);
+    free(text);
+    return kept;
+}
+
+static void set_axis(point *p, axis_id axis, const void *owner, pool *storage) {
+    const field *f = &point_fields[axis];
+    void *member = (char *)p + f->offset;
+    if (!holds_text(f)) {
+        *(int64_t *)member = axis_number(axis, owner);
+        return;
+    }
+    const char *word = axis_word_of(axis, owner);
+    *(const char **)member =
+        word ? word
+             : keep_text(storage, axis == AXIS_TILE
+                                      ? format_text("%" PRId64, axis_number(axis, owner))
+                                      : axis_text(axis, owner, owner));
+}
+
+/* Also the shapes that the operator derives. */
+static const char *list_shapes(const workload *w, pool *storage) {
+    tb_call call;
+    workload_start_call(w, &call);
+    bool differ = w->shapes.count;
+    for (int i = 1; i < call.input_count; i++)
+        differ |= !tb_same_shape(call.inputs, &call.inputs[i]);
+    json_t *list = json_array();
+    for (int i = 0; differ && i < call.input_count; i++)
+        json_array_append_new(list, sizes_to_json(call.inputs[i].shape, call.inputs[i].rank));
+    const char *text = keep_text(storage, json_to_text(list, "+x"));
+    json_decref(list);
+    call_free(&call);
+    return text;
+}
+
+void point_set_workload(point *p, const workload *w, pool *storage) {
+    for (axis_id axis = 0; axis < AXIS_TARGET; axis++)
+        if (axis != AXIS_SHAPE)
+            set_axis(p, axis, w, storage);
+    p->rank = w->shape.rank;
+    memcpy(p->shape, w->shape.sizes, sizeof p->shape);
+    p->has_dim = axis_applies(AXIS_DIM, w);
+    p->dtypes = w->dtypes.count ? keep_text(storage, axis_text(AXIS_DTYPE, w, NULL)) : "";
+    p->shapes = list_shapes(w, storage);
+}
+
+void point_set_configuration(point *p, const configuration *c, pool *storage) {
+    for (axis_id axis = AXIS_TARGET; axis < AXIS_COUNT; axis++)
+        set_axis(p, axis, c, storage);
+    p->ub = c->job.tiling.target->ub_bytes;
+    p->tile_bytes = tb_max(c->job.tiling.tile_bytes, 0);
+    p->store = p->store_choice;
+}

@@ -1,0 +1,12 @@
+/* From a workload and a configuration to a point. */
+#ifndef BENCH_RESULTS_IDENTITY_H
+#define BENCH_RESULTS_IDENTITY_H
+
+#include "bench/axes/axes.h"
+#include "bench/results/point.h"
+
+/* Each sets the fields that name a point, with their texts in the pool. */
+void point_set_workload(point *p, const workload *w, pool *storage);
+void point_set_configuration(point *p, const configuration *c, pool *storage);
+
+#endif
