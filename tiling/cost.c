@@ -20,15 +20,15 @@ static double larger(double a, double b) {
     return a > b ? a : b;
 }
 
-static double copies_ns(const tb_dma *dma, double copies, double bytes) {
+double tb_copies_ns(const tb_dma *dma, double copies, double bytes) {
     return larger(copies * dma->latency_ns + bytes / dma->link_gbps, bytes / dma->sustained_gbps);
 }
 
 static stages batch_stages(const tb_target *target, const tb_batch *batch) {
     const tb_timing *timing = target->timing;
     double penalty = 1 + timing->unaligned_cost * batch->unaligned;
-    double in = copies_ns(timing->in, batch->copies[0], batch->bytes[0]);
-    double out = copies_ns(timing->out, batch->copies[1], batch->bytes[1]);
+    double in = tb_copies_ns(timing->in, batch->copies[0], batch->bytes[0]);
+    double out = tb_copies_ns(timing->out, batch->copies[1], batch->bytes[1]);
     return (stages){
         .in = penalty * in,
         .vector = 1000 * (HANDOVER_CYCLES + batch->repeats) / target->mhz,

@@ -3,6 +3,7 @@
 #define TILING_COST_H
 
 #include "tiling/plan.h"
+#include "tiling/timing.h"
 
 typedef struct {
     double total_us; /* with the operands in memory */
@@ -33,6 +34,9 @@ tb_estimate tb_row_share_estimate(const tb_footprint *footprint, const tb_target
                                   int buffers, int cores, int split, const tb_share *rows,
                                   const tb_share *columns);
 
+/* What these copies, of so many bytes in all, take on one engine. */
+double tb_copies_ns(const tb_dma *dma, double copies, double bytes);
+
 /* Alike tiles that one core takes in turn. The rest is of one tile; [0] is in and [1] out. */
 typedef struct {
     double tiles;
@@ -41,8 +45,8 @@ typedef struct {
     double repeats;   /* of vector instructions */
 } tb_batch;
 
-/* The estimate for a slowest core that takes these batches. With `joins`, the cores wait for each other
- * once. Of the footprint, only the bytes read and written count. */
+/* The estimate for a slowest core that takes these batches. With `joins`, the cores wait for each
+ * other once. Of the footprint, only the bytes read and written count. */
 tb_estimate tb_batches_estimate(const tb_footprint *footprint, const tb_target *target, int buffers,
                                 int cores, bool joins, const tb_batch *batches, int count);
 

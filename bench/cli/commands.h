@@ -12,6 +12,7 @@ int tune_command(int argc, char **argv);
 int test_command(int argc, char **argv);
 int run_command(int argc, char **argv);
 int trace_command(int argc, char **argv);
+int cxx_command(int argc, char **argv);
 int new_command(int argc, char **argv);
 int list_command(int argc, char **argv);
 int info_command(int argc, char **argv);

@@ -5,6 +5,7 @@
 #include <sys/mman.h>
 
 #include "acl/acl.h"
+#include "kernels/acl/allocations.h"
 #include "kernels/acl/message.h"
 #include "kernels/tensor/reference.h"
 
@@ -80,10 +81,16 @@ aclError aclrtSynchronizeDevice(void) {
 aclError aclrtMalloc(void **devPtr, size_t size, aclrtMemMallocPolicy policy) {
     if ((unsigned)policy > ACL_MEM_MALLOC_NORMAL_ONLY)
         return INVALID(__func__, "policy is %d; the policies are 0 to 2", (int)policy);
-    return obtain(__func__, "devPtr", devPtr, size, policy != ACL_MEM_MALLOC_NORMAL_ONLY);
+    aclError status =
+        obtain(__func__, "devPtr", devPtr, size, policy != ACL_MEM_MALLOC_NORMAL_ONLY);
+    if (status || tb_note_allocation(*devPtr, size))
+        return status;
+    free(*devPtr);
+    return TB_REFUSE(ACL_ERROR_BAD_ALLOC, __func__, "no memory for a size of %zu", size);
 }
 
 aclError aclrtFree(void *devPtr) {
+    tb_forget_allocation(devPtr);
     return release(__func__, "devPtr", devPtr);
 }
 

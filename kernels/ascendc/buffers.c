@@ -1,0 +1,235 @@
+/* The UB's allocator, and the queues. */
+#include "kernels/ascendc/core.h"
+
+enum { HANDLE_BITS = 8 };
+
+static void forget_buffers(tb_ac_core *c) {
+    c->buffer_count = TB_AC_FIRST_BUFFER;
+    c->queue_count = 0;
+    c->ub_used = 0;
+    c->generation = c->generation % (UINT32_MAX >> HANDLE_BITS) + 1;
+}
+
+void tb_ac_begin_buffers(tb_ac_core *c) {
+    c->buffers[TB_AC_WHOLE_UB] = (tb_ac_buffer){0, c->ub_bytes, TB_AC_IS_HELD, .queue = -1};
+    c->buffers[TB_AC_COMPARE_REGISTER] =
+        (tb_ac_buffer){c->ub_bytes, TB_AC_BLOCK, TB_AC_IS_HELD, .queue = -1};
+    c->open_pipes = 0;
+    c->ub_dirty = 0;
+    forget_buffers(c);
+}
+
+void tb_ac_end_buffers(tb_ac_core *c) {
+    tb_ac_site site = c->site;
+    for (const tb_ac_buffer *b = c->buffers; b < c->buffers + c->buffer_count; b++)
+        if (b >= c->buffers + TB_AC_FIRST_BUFFER && b->queue >= 0 && b->state != TB_AC_IS_FREE) {
+            c->site = b->since;
+            tb_ac_warn(c, "queue", "pair each AllocTensor with a FreeTensor",
+                       "this buffer is never %s", b->state == TB_AC_IS_HELD ? "freed" : "dequeued");
+        }
+    c->site = site;
+}
+
+static void release_all(tb_ac_core *c) {
+    if (c->checked) {
+        tb_ac_end_buffers(c);
+        tb_signal all = tb_signal_after(&c->timeline, TB_PIPE_COUNT);
+        tb_wait_for(&c->timeline, TB_PIPE_COUNT, &all);
+    }
+    forget_buffers(c);
+}
+
+/* A TPipe may also be a static object of the host's program. */
+void tb_ac_open_pipe(void) {
+    if (tb_ac_running)
+        tb_ac_running->open_pipes++;
+}
+
+void tb_ac_close_pipe(void) {
+    if (tb_ac_running && !--tb_ac_running->open_pipes)
+        release_all(tb_ac_running);
+}
+
+void tb_ac_reset(tb_ac_site site) {
+    release_all(tb_ac_enter(site));
+}
+
+static void note_use(tb_ac_core *c, int64_t end) {
+    c->ub_dirty = tb_max(c->ub_dirty, end);
+    if (c->checked)
+        c->run->result->counts.ub_bytes = tb_max(c->run->result->counts.ub_bytes, end);
+}
+
+static int lay_out(tb_ac_core *c, int64_t count, int64_t bytes, int queue) {
+    bytes = tb_round_up(bytes, TB_AC_BLOCK);
+    if (c->ub_used + count * bytes > c->ub_bytes)
+        tb_ac_fail(c, "ub-overflow", "use shorter tiles, or fewer buffers",
+                   "the kernel needs %" PRId64 " bytes of UB with these %" PRId64 " x %" PRId64
+                   ", and has %" PRId64,
+                   c->ub_used + count * bytes, count, bytes, c->ub_bytes);
+    int first = c->buffer_count;
+    if (first + count > TB_AC_FIRST_BUFFER + TB_AC_MOST_BUFFERS)
+        tb_ac_fail(c, "ub-overflow", "cut several tensors from one TBuf",
+                   "a kernel has at most %d buffers", TB_AC_MOST_BUFFERS);
+    for (; count--; c->ub_used += bytes)
+        c->buffers[c->buffer_count++] =
+            (tb_ac_buffer){c->ub_used,  bytes, queue < 0 ? TB_AC_IS_HELD : TB_AC_IS_FREE,
+                           ++c->leases, queue, .since = c->site};
+    note_use(c, c->ub_used);
+    return first;
+}
+
+static tb_ac_local whole_of(const tb_ac_core *c, int index) {
+    const tb_ac_buffer *b = &c->buffers[index];
+    return (tb_ac_local){b->at, (uint32_t)b->bytes, index, b->lease};
+}
+
+tb_ac_local tb_ac_init_buffer(tb_ac_site site, int64_t bytes) {
+    tb_ac_core *c = tb_ac_enter(site);
+    return whole_of(c, lay_out(c, 1, bytes, -1));
+}
+
+tb_ac_local tb_ac_part(tb_ac_site site, tb_ac_local whole, int64_t offset, int64_t bytes) {
+    tb_ac_core *c = tb_ac_enter(site);
+    if (whole.buffer == TB_AC_WHOLE_UB)
+        note_use(c, tb_min(offset + bytes, c->ub_bytes));
+    else if (whole.buffer && offset + bytes > whole.bytes)
+        tb_ac_warn(c, "buffer-too-small", "InitBuffer counts bytes",
+                   "asks for %" PRId64 " bytes of a buffer that has %" PRIu32, offset + bytes,
+                   whole.bytes);
+    return (tb_ac_local){whole.at + offset, (uint32_t)bytes, whole.buffer, whole.lease};
+}
+
+tb_ac_local tb_ac_compare_register(void) {
+    return whole_of(tb_ac_running, TB_AC_COMPARE_REGISTER);
+}
+
+tb_ac_local tb_ac_local_at(const void *address) {
+    return (tb_ac_local){(intptr_t)address - (intptr_t)tb_ac_running->ub, 0, TB_AC_WHOLE_UB, 0};
+}
+
+/* Each buffer takes one of the flags of its queue's pipes. The 910 has four, and its toolchain
+ * takes them in InitBuffer. Later toolchains take one only while a buffer is handed over. */
+static void check_position(tb_ac_core *c, tb_ac_hop hop) {
+    int most = c->target->max_buffers, buffers = 0;
+    for (const tb_ac_queue *q = c->queues; q < c->queues + c->queue_count; q++)
+        buffers += q->hop.from == hop.from && q->hop.to == hop.to ? q->count : 0;
+    if (!most || buffers <= most || hop.from == TB_AC_ALL_PIPES)
+        return;
+    (most < TB_AC_EVENT_IDS ? tb_ac_fail : tb_ac_warn)(
+        c, "queue", "use a TBuf for what is never enqueued",
+        "the queues at this position have %d buffers, and %s allows %d", buffers, c->target->name,
+        most);
+}
+
+uint32_t tb_ac_init_queue(tb_ac_site site, tb_ac_hop hop, int depth, int64_t buffers,
+                          int64_t bytes) {
+    tb_ac_core *c = tb_ac_enter(site);
+    if (buffers < 1)
+        tb_ac_fail(c, "queue", NULL, "a queue needs at least one buffer");
+    int first = lay_out(c, buffers, bytes, c->queue_count);
+    c->queues[c->queue_count] =
+        (tb_ac_queue){hop, depth ? depth : (int)buffers, first, .count = (int)buffers};
+    uint32_t handle = c->generation << HANDLE_BITS | c->queue_count++;
+    if (c->checked)
+        check_position(c, hop);
+    return handle;
+}
+
+static inline tb_ac_queue *queue_of(tb_ac_core *c, uint32_t handle) {
+    if (handle >> HANDLE_BITS != c->generation)
+        tb_ac_fail(c, handle ? "scope" : "queue", "call InitBuffer first", "%s",
+                   handle ? "the queue's TPipe has ended or been reset"
+                          : "the queue has no buffers");
+    return &c->queues[handle % (1 << HANDLE_BITS)];
+}
+
+tb_ac_queue_state tb_ac_queue_state_of(uint32_t queue) {
+    const tb_ac_queue *q = queue_of(tb_ac_running, queue);
+    return (tb_ac_queue_state){q->count, q->held, (int)(q->enqueued - q->dequeued)};
+}
+
+static inline void hand_over(tb_ac_core *c, tb_ac_buffer *b, int state, int from, int to) {
+    b->state = state;
+    if (c->checked) {
+        b->since = c->site;
+        b->ready = tb_signal_after(&c->timeline, from);
+        b->awaited_by = to;
+    }
+}
+
+static inline tb_ac_local take(tb_ac_core *c, int index) {
+    tb_ac_buffer *b = &c->buffers[index];
+    b->state = TB_AC_IS_HELD;
+    if (c->checked) {
+        b->since = c->site;
+        tb_wait_for(&c->timeline, b->awaited_by, &b->ready);
+    }
+    return whole_of(c, index);
+}
+
+tb_ac_local tb_ac_alloc(tb_ac_site site, uint32_t queue) {
+    tb_ac_core *c = tb_ac_enter(site);
+    tb_ac_queue *q = queue_of(c, queue);
+    if (q->held == q->count)
+        tb_ac_fail(c, "queue", "call FreeTensor first, or give InitBuffer more buffers",
+                   "none of the queue's %d buffer%s is free, so the chip would hang; the oldest "
+                   "was left by %s",
+                   q->count, q->count > 1 ? "s" : "",
+                   tb_ac_show_call(c->buffers[q->first + q->turn].since).text);
+    int index;
+    do {
+        index = q->first + q->turn;
+        q->turn = q->turn + 1 == q->count ? 0 : q->turn + 1;
+    } while (c->buffers[index].state != TB_AC_IS_FREE);
+    q->held++;
+    c->buffers[index].lease = ++c->leases;
+    return take(c, index);
+}
+
+static inline tb_ac_buffer *own_buffer(tb_ac_core *c, const tb_ac_queue *q, tb_ac_local local) {
+    if (c->checked)
+        tb_ac_check_view(c, local, "the tensor", 1);
+    if (local.buffer < q->first || local.buffer >= q->first + q->count)
+        tb_ac_fail(c, "queue", "give a tensor back to the queue that it came from",
+                   "the tensor is not one of this queue's");
+    return &c->buffers[local.buffer];
+}
+
+void tb_ac_enqueue(tb_ac_site site, uint32_t queue, tb_ac_local local, tb_ac_hop hop) {
+    tb_ac_core *c = tb_ac_enter(site);
+    tb_ac_queue *q = queue_of(c, queue);
+    tb_ac_buffer *b = own_buffer(c, q, local);
+    if (q->enqueued - q->dequeued >= (unsigned)tb_min(q->depth, TB_AC_MOST_BUFFERS))
+        tb_ac_fail(c, "queue", "call DeQue first, or declare the TQue deeper",
+                   "the queue is full, at its depth of %d", q->depth);
+    q->waiting[q->enqueued++ % TB_AC_MOST_BUFFERS] = local.buffer;
+    hand_over(c, b, TB_AC_IS_QUEUED, hop.from, hop.to);
+}
+
+tb_ac_local tb_ac_dequeue(tb_ac_site site, uint32_t queue) {
+    tb_ac_core *c = tb_ac_enter(site);
+    tb_ac_queue *q = queue_of(c, queue);
+    if (q->enqueued == q->dequeued)
+        tb_ac_fail(c, "queue", "each DeQue needs an EnQue before it",
+                   "the queue is empty, so the chip would hang");
+    int index = q->waiting[q->dequeued++ % TB_AC_MOST_BUFFERS];
+    q->held += c->buffers[index].state == TB_AC_IS_FREE;
+    return take(c, index);
+}
+
+void tb_ac_free(tb_ac_site site, uint32_t queue, tb_ac_local local) {
+    tb_ac_core *c = tb_ac_enter(site);
+    tb_ac_queue *q = queue_of(c, queue);
+    tb_ac_buffer *b = own_buffer(c, q, local);
+    q->held -= b->state != TB_AC_IS_FREE;
+    hand_over(c, b, TB_AC_IS_FREE, q->hop.to, q->hop.from);
+}
+
+void tb_ac_settle_queue(tb_ac_site site, uint32_t queue) {
+    tb_ac_core *c = tb_ac_enter(site);
+    const tb_ac_queue *q = queue_of(c, queue);
+    for (tb_ac_buffer *b = c->buffers + q->first; b < c->buffers + q->first + q->count; b++)
+        if (c->checked && b->state == TB_AC_IS_FREE)
+            tb_wait_for(&c->timeline, b->awaited_by, &b->ready);
+}

@@ -1,0 +1,266 @@
+/* Copies between global memory and the UB, and within the UB. */
+#include <pthread.h>
+
+#include "kernels/ascendc/numbers.h"
+
+enum { MOST_BURSTS = 4095 };
+
+static void check_fields(tb_ac_core *c, const tb_ac_copy *copy) {
+    if (c->site.call == TB_AC_DataCopyPad && !c->target->partial_blocks)
+        tb_ac_fail(c, "unaligned", "round the length up to whole blocks, and use DataCopy",
+                   "%s has no such call, and copies only whole blocks", c->target->name);
+    if (copy->bursts > MOST_BURSTS)
+        tb_ac_fail(c, "out-of-bounds", "split the copy", "blockCount is %" PRId64 ", above %d",
+                   copy->bursts, MOST_BURSTS);
+    if (tb_max(copy->left, copy->right) * tb_ac_size(copy->type) > TB_AC_BLOCK)
+        tb_ac_fail(c, "out-of-bounds", "fill the rest with Duplicate",
+                   "pads with %" PRId64 " %s, and each side takes at most %d bytes",
+                   tb_max(copy->left, copy->right), tb_ac_type_name(copy->type), TB_AC_BLOCK);
+}
+
+static int64_t length_of(const tb_ac_copy *copy) {
+    return copy->counted ? copy->length & -TB_AC_BLOCK : copy->length;
+}
+
+static int64_t whole_blocks(int64_t bytes) {
+    return (bytes + TB_AC_BLOCK - 1) & -TB_AC_BLOCK;
+}
+
+static uint8_t rounded_down(tb_ac_core *c, const tb_ac_copy *copy) {
+    int bits = tb_ac_bits(copy->type);
+    return tb_ac_origin_here(c, TB_AC_ROUNDED_DOWN,
+                             "a copy of %" PRId64 " %s silently rounds down to %" PRId64
+                             ", whole blocks of %d",
+                             8 * copy->length / bits, tb_ac_type_name(copy->type),
+                             8 * length_of(copy) / bits, 8 * TB_AC_BLOCK / bits);
+}
+
+static void mark_dropped(tb_ac_core *c, const tb_ac_view *to, const tb_ac_copy *copy) {
+    int64_t at = to->at + length_of(copy), end = tb_min(to->at + copy->length, to->end);
+    if (c->shadowed && at < end && at >= 0)
+        tb_ac_mark(c, at, end - at, rounded_down(c, copy));
+}
+
+static void spend(tb_ac_core *c, tb_ac_stretch first, const tb_ac_copy *copy, int64_t gap) {
+    tb_launch_counts *counts = &c->run->result->counts;
+    int64_t length = length_of(copy), bytes = copy->bursts * length;
+    bool in = c->pipe == TB_PIPE_MTE2;
+    *(in ? &counts->copies_in : &counts->copies_out) += 1;
+    *(in ? &counts->bytes_in : &counts->bytes_out) += bytes;
+    int64_t starts = first.at | (copy->bursts > 1 && gap ? length + gap : 0);
+    tb_spend_on_copy(&c->timeline, tb_ac_span(c, copy->bursts * whole_blocks(length)),
+                     starts % c->target->burst_bytes == 0);
+}
+
+static tb_ac_global advanced(tb_ac_global global, int64_t bytes) {
+    return (tb_ac_global){global.data + bytes, global.owner};
+}
+
+static void fill_elements(char *to, const void *element, int size, int64_t bytes) {
+    for (int64_t i = 0; i < bytes; i++)
+        to[i] = ((const char *)element)[i & (size - 1)];
+}
+
+/* Writes what lies before and after a burst's data, which starts at `at`. */
+static void pad(tb_ac_core *c, const tb_ac_copy *copy, int64_t at) {
+    int size = tb_ac_size(copy->type);
+    int64_t before = copy->left * size, end = at + copy->length;
+    int64_t after = whole_blocks(end + copy->right * size) - end;
+    if (!before && !after)
+        return;
+    tb_ac_scalar value = copy->has_pad_value ? copy->pad_value : c->pad_value;
+    uint8_t origin = 0;
+    if (!copy->left && !copy->right) {
+        memcpy(&value, c->ub + at, size);
+        if (c->shadowed)
+            origin = tb_ac_origin_here(c, TB_AC_FILLER,
+                                       "fills its last block with copies of the first element");
+    } else if (!copy->has_pad_value && !c->has_pad_value) {
+        value = UINT64_MAX;
+        if (c->shadowed)
+            origin = tb_ac_origin_here(c, TB_AC_UNWRITTEN,
+                                       "pads with arbitrary values, as isPad is false");
+    }
+    fill_elements(c->ub + at - before, &value, size, before);
+    fill_elements(c->ub + end, &value, size, after);
+    tb_ac_mark(c, at - before, before, origin);
+    tb_ac_mark(c, end, after, origin);
+}
+
+static void burst_in(tb_ac_core *c, int64_t at, tb_ac_stretch from, int64_t length) {
+    const tb_global *g = from.tensor->global;
+    if (c->has_data || g->role == TB_GLOBAL_TILING) {
+        /* A chip's copies run ahead of its vector unit. The nearest match is to prefetch. */
+        if (c->run->launch->access & TB_FAR)
+            c->loops->fetch(c->ub + at, from.tensor->data + from.at, from.bytes, TB_PAGE_BYTES);
+        else
+            c->loops->copy(c->ub + at, from.tensor->data + from.at, from.bytes, 0);
+        if (from.bytes < length)
+            memset(c->ub + at + from.bytes, 0xff, length - from.bytes);
+    }
+    if (c->checked)
+        tb_ac_note_read(c, from, at);
+    if (c->shadowed && from.bytes < length)
+        tb_ac_mark(c, at + from.bytes, length - from.bytes,
+                   tb_ac_origin_here(c, TB_AC_PAST_THE_END, "reads the padding after the end of %s",
+                                     g->name));
+}
+
+/* Two copies in may overlap without a barrier if they bring the same bytes. */
+static void use_for_copy_in(tb_ac_core *c, const tb_ac_view *view, int64_t offset, int64_t bytes,
+                            tb_ac_stretch from) {
+    int32_t *done = &c->timeline.next[TB_PIPE_MTE2].done[TB_PIPE_MTE2], known = *done;
+    int64_t at = view->at + offset;
+    if (c->has_data && at >= 0 && at + bytes <= view->end &&
+        !memcmp(c->ub + at, from.tensor->data + from.at, from.bytes))
+        *done = c->timeline.issued[TB_PIPE_MTE2];
+    tb_ac_use(c, view, offset, bytes, true);
+    *done = known;
+}
+
+void tb_ac_copy_in(tb_ac_site site, tb_ac_local to, tb_ac_global from, const tb_ac_copy *copy) {
+    tb_ac_core *c = tb_ac_enter(site);
+    tb_ac_view view = tb_ac_open(c, to, "the destination", TB_AC_BLOCK);
+    int64_t length = length_of(copy), before = 0, covered = whole_blocks(length);
+    if (copy->left || copy->right) {
+        before = copy->left * tb_ac_size(copy->type);
+        covered = whole_blocks(before + length + copy->right * tb_ac_size(copy->type));
+    }
+    if (c->checked) {
+        check_fields(c, copy);
+        tb_ac_issue(c, TB_PIPE_MTE2);
+        mark_dropped(c, &view, copy);
+    }
+    for (int64_t i = 0; i < copy->bursts && length; i++) {
+        int64_t offset = i * (covered + copy->destination_gap);
+        tb_ac_stretch burst = tb_ac_reach(c, advanced(from, i * (length + copy->source_gap)),
+                                          length, copy->type, false);
+        if (c->checked)
+            use_for_copy_in(c, &view, offset, covered, burst);
+        burst_in(c, view.at + offset + before, burst, length);
+        if (covered != length)
+            pad(c, copy, view.at + offset + before);
+        if (c->checked && !i)
+            spend(c, burst, copy, copy->source_gap);
+    }
+}
+
+static void combine(tb_ac_core *c, char *to, const char *from, int64_t bytes) {
+    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+    tb_ac_type type = c->atomic_type;
+    tb_ac_formula formula = {c->atomic == TB_AC_SetAtomicAdd   ? TB_AC_Add
+                             : c->atomic == TB_AC_SetAtomicMax ? TB_AC_Max
+                                                               : TB_AC_Min,
+                             .to_type = type, .type = type};
+    pthread_mutex_lock(&lock);
+    tb_ac_compute(c, &formula, to, to, from, bytes / tb_ac_size(type));
+    pthread_mutex_unlock(&lock);
+}
+
+static void follow_out(tb_ac_core *c, tb_ac_stretch to, const tb_ac_view *from, int64_t offset) {
+    bool atomic = c->atomic != TB_AC_SetAtomicNone;
+    tb_ac_check_write(c, to, c->has_data && !atomic ? c->ub + from->at + offset : NULL);
+    for (int64_t at = 0, end; at < to.bytes; at = end) {
+        end = c->shadowed ? at + tb_ac_trusted(c, from, offset + at, to.bytes - at) : to.bytes;
+        uint8_t origin = end == at ? tb_ac_doubt(c, from, offset + at, 1) : 0;
+        while (origin && end < to.bytes && tb_ac_doubt(c, from, offset + end, 1) == origin)
+            end++;
+        tb_ac_note_write(c, (tb_ac_stretch){to.tensor, to.at + at, end - at}, origin);
+    }
+    tb_ac_blame(c, to, c->marks + from->at + offset);
+}
+
+static void burst_out(tb_ac_core *c, tb_ac_stretch to, const char *from) {
+    char *data = to.tensor->data + to.at;
+    tb_access access = to.tensor->global->role == TB_GLOBAL_OUTPUT ? c->run->launch->access : 0;
+    if (c->atomic != TB_AC_SetAtomicNone)
+        combine(c, data, from, to.bytes);
+    else
+        c->loops->copy(data, from, to.bytes, c->checked ? 0 : access);
+}
+
+/* The kernel may write these bytes by another call, so it is too early to call them lost. */
+static void drop_tail(tb_ac_core *c, tb_ac_global to, const tb_ac_copy *copy) {
+    tb_ac_tensor *t = (tb_ac_tensor *)(to.owner ? to.owner : tb_ac_owner_of(to.data));
+    int64_t at = t ? to.data + length_of(copy) - t->data : -1;
+    if (at < 0 || at >= t->global->bytes)
+        return;
+    tb_ac_stretch tail = {t, at, tb_min(copy->length - length_of(copy), t->global->bytes - at)};
+    uint8_t marks[TB_AC_BLOCK];
+    memset(marks, rounded_down(c, copy), sizeof marks);
+    tb_ac_note_dropped(c, tail, marks[0]);
+    tb_ac_blame(c, tail, marks);
+}
+
+void tb_ac_copy_out(tb_ac_site site, tb_ac_global to, tb_ac_local from, const tb_ac_copy *copy) {
+    tb_ac_core *c = tb_ac_enter(site);
+    tb_ac_view view = tb_ac_open(c, from, "the source", TB_AC_BLOCK);
+    int64_t length = length_of(copy);
+    if (c->checked) {
+        check_fields(c, copy);
+        tb_ac_issue(c, TB_PIPE_MTE3);
+    }
+    for (int64_t i = 0; i < copy->bursts && length; i++) {
+        int64_t offset = i * (whole_blocks(length) + copy->source_gap);
+        tb_ac_stretch burst = tb_ac_reach(c, advanced(to, i * (length + copy->destination_gap)),
+                                          length, copy->type, true);
+        if (c->checked) {
+            tb_ac_use(c, &view, offset, length, false);
+            follow_out(c, burst, &view, offset);
+            if (!i)
+                spend(c, burst, copy, copy->destination_gap);
+        }
+        if (c->has_data)
+            burst_out(c, burst, c->ub + view.at + offset);
+    }
+    if (c->checked && length < copy->length)
+        drop_tail(c, to, copy);
+}
+
+void tb_ac_copy_within(tb_ac_site site, tb_ac_local to, tb_ac_local from, const tb_ac_copy *copy) {
+    tb_ac_core *c = tb_ac_enter(site);
+    tb_ac_view out = tb_ac_open(c, to, "the destination", TB_AC_BLOCK);
+    tb_ac_view in = tb_ac_open(c, from, "the source", TB_AC_BLOCK);
+    int64_t length = length_of(copy);
+    if (c->checked)
+        check_fields(c, copy);
+    tb_ac_issue(c, TB_PIPE_V);
+    for (int64_t i = 0; i < copy->bursts; i++) {
+        int64_t source = i * (length + copy->source_gap);
+        int64_t destination = i * (length + copy->destination_gap);
+        tb_ac_use(c, &in, source, length, false);
+        tb_ac_use(c, &out, destination, length, true);
+        tb_ac_move(c, out.at + destination, &in, source, length);
+    }
+    if (out.at != in.at)
+        mark_dropped(c, &out, copy);
+    tb_ac_spend(c, copy->bursts * tb_ceil_div(length, TB_AC_REPEAT));
+}
+
+/* Whether the chip orders this with the calls around it is unconfirmed, so it is taken to. */
+void tb_ac_fill_global(tb_ac_site site, tb_ac_global to, tb_ac_type type, int64_t count,
+                       tb_ac_scalar value) {
+    tb_ac_core *c = tb_ac_enter(site);
+    int size = tb_ac_size(type);
+    if (!count)
+        return;
+    int64_t bytes = (uint64_t)count < UINT64_C(1) << 56 ? count * size : INT64_MAX / 2;
+    tb_ac_stretch all = tb_ac_reach(c, to, bytes, type, true);
+    if (c->checked) {
+        tb_pipe_barrier(&c->timeline, TB_PIPE_COUNT);
+        tb_ac_issue(c, TB_PIPE_MTE3);
+        char same[TB_AC_REPEAT];
+        fill_elements(same, &value, size, sizeof same);
+        for (int64_t at = 0, step = c->has_data ? TB_AC_REPEAT : all.bytes; at < all.bytes;
+             at += step)
+            tb_ac_check_write(
+                c, (tb_ac_stretch){all.tensor, all.at + at, tb_min(step, all.bytes - at)},
+                c->has_data ? same : NULL);
+        tb_ac_note_write(c, all, 0);
+        tb_ac_blame(c, all, NULL);
+        spend(c, all, &(tb_ac_copy){.bursts = 1, .length = all.bytes}, 0);
+        tb_pipe_barrier(&c->timeline, TB_PIPE_COUNT);
+    }
+    if (c->has_data)
+        c->loops->fill(all.tensor->data + all.at, &value, size, all.bytes / size);
+}

@@ -1,0 +1,300 @@
+/* Inside a launch: what its cores share, and one core. Calls are carried out in program order, and
+ * the core's timeline tells which of them the chip could run in another. */
+#ifndef KERNELS_ASCENDC_CORE_H
+#define KERNELS_ASCENDC_CORE_H
+
+#include <inttypes.h>
+#include <setjmp.h>
+#include <stdatomic.h>
+#include <string.h>
+
+#include "kernels/ascendc/extents.h"
+#include "kernels/ascendc/launch.h"
+#include "kernels/simd/loops.h"
+#include "kernels/tensor/dtype.h"
+
+enum {
+    TB_AC_BLOCK = 32,
+    TB_AC_REPEAT = 256,
+    TB_AC_CACHE_LINE = 64,
+    TB_AC_MOST_REPEATS = 255,
+    TB_AC_MOST_BUFFERS = 64,
+    TB_AC_EVENT_IDS = 8,
+    TB_AC_MOST_ORIGINS = 256,
+    TB_AC_RECENT_CALLS = 512
+};
+
+/* Sound kernels compute on padding all the time. So bytes that cannot be trusted are only followed,
+ * each with the origin of the doubt, and become a fault if an output is left holding them. */
+typedef enum {
+    TB_AC_PRODUCED,   /* no doubt: the call that made the bytes, for blame */
+    TB_AC_STALE_MASK, /* may be meant, so it only explains a wrong result */
+    TB_AC_FILLER,     /* harmless to a maximum or a minimum; this and the rest are faults */
+    TB_AC_UNWRITTEN,
+    TB_AC_UNWRITTEN_GLOBAL,
+    TB_AC_ROUNDED_DOWN,
+    TB_AC_PART_OF_A_REPEAT,
+    TB_AC_PAST_THE_END,
+    TB_AC_SHORT_SOURCE,
+    TB_AC_RACED
+} tb_ac_doubt_kind;
+
+typedef struct {
+    tb_ac_site site;
+    tb_ac_doubt_kind kind;
+    int core;
+    char detail[240];
+} tb_ac_origin;
+
+typedef struct {
+    const tb_global *global;
+    char *data;   /* its own, or addresses that stand in for it */
+    char *before; /* a copy of an output, which reveals writes through pointers */
+    tb_ac_extents writes, reads;
+    tb_ac_extents lines; /* that scalar writes hold in a core's cache */
+    int64_t bytes_in, bytes_out;
+} tb_ac_tensor;
+
+typedef struct {
+    const tb_launch *launch;
+    tb_launch_result *result;
+    tb_ac_tensor *tensors;
+    int threads;
+    int narrowest; /* element of the inputs and outputs, in bytes */
+    atomic_bool failed;
+
+    /* See across.c. */
+    _Atomic int64_t arrivals;
+    double barrier_ns[2];
+    struct tb_ac_mailbox *_Atomic mailboxes;
+
+    tb_ac_origin *origins;
+    int origin_count;
+    tb_timeline *lanes; /* the sum of the blocks that each of the chip's cores runs */
+} tb_ac_run;
+
+typedef struct {
+    int64_t at, bytes;
+    enum { TB_AC_IS_FREE, TB_AC_IS_HELD, TB_AC_IS_QUEUED } state;
+    uint16_t lease;
+    int queue;        /* its index, or -1 for a TBuf */
+    tb_ac_site since; /* the call that brought it into its state */
+    tb_signal ready;  /* raised by that call */
+    tb_pipe awaited_by;
+} tb_ac_buffer;
+
+typedef struct {
+    tb_ac_hop hop;
+    int depth, first, count; /* of its buffers */
+    int turn, held;
+    uint8_t waiting[TB_AC_MOST_BUFFERS];
+    unsigned enqueued, dequeued;
+} tb_ac_queue;
+
+typedef struct {
+    int raised;
+    bool reserved;
+    tb_ac_site site;
+    tb_signal signal;
+} tb_ac_flag;
+
+typedef struct tb_ac_core {
+    tb_ac_identity self;
+    tb_ac_run *run;
+    const tb_target *target;
+    const tb_loops *loops;
+    bool checked, has_data;
+    bool shadowed; /* both */
+    tb_ac_site site;
+    int64_t calls_left;
+
+    char *ub; /* the compare register follows it */
+    int64_t ub_bytes, ub_used, ub_dirty;
+    int open_pipes, buffer_count, queue_count;
+    uint16_t leases;
+    uint32_t generation; /* of queue handles */
+
+    uint64_t mask[2];
+    bool counts;       /* the mask is a number of elements */
+    tb_ac_call atomic; /* the call that set it */
+    tb_ac_type atomic_type;
+    bool has_pad_value;
+    tb_ac_scalar pad_value;
+    float scale;
+    uint16_t merged[4];
+
+    uint32_t epoch, signals;
+    uint32_t *seen; /* how many of each core's IBSets are known here; may be NULL */
+    int64_t cleanings;
+    bool just_cleaned;
+
+    /* The rest is for checked launches. See shadow.c. */
+    uint8_t *unknown, *marks;
+    int32_t *stamps[TB_PIPE_COUNT][2]; /* each block's last read and write by each pipe */
+    tb_pipe pipe;                      /* of the current call */
+    uint8_t scalar_doubt;              /* the origin of the last doubtful GetValue */
+    const char *cached_lines[8];
+    struct {
+        tb_ac_tensor *tensor;
+        int64_t at, bytes;
+        tb_ac_scalar before;
+    } referred; /* an element that the kernel holds a reference to */
+    tb_timeline timeline;
+
+    tb_ac_buffer buffers[TB_AC_FIRST_BUFFER + TB_AC_MOST_BUFFERS];
+    tb_ac_queue queues[TB_AC_MOST_BUFFERS];
+    tb_ac_flag flags[TB_PIPE_COUNT][TB_PIPE_COUNT][TB_AC_EVENT_IDS];
+    tb_ac_site recent[TB_PIPE_COUNT][TB_AC_RECENT_CALLS];
+    jmp_buf stop;
+} tb_ac_core;
+
+extern _Thread_local tb_ac_core *tb_ac_running __attribute__((tls_model("initial-exec")));
+
+/* calls.c: the table. */
+
+typedef struct {
+    const char *name;
+    uint32_t types;
+    int cycles;
+} tb_ac_call_info;
+extern const tb_ac_call_info tb_ac_calls[TB_AC_CALL_COUNT + 1];
+
+static inline int tb_ac_bits(tb_ac_type type) {
+    return type == TB_AC_I4 ? 4 : tb_dtype_bits((tb_dtype)type);
+}
+
+static inline int tb_ac_size(tb_ac_type type) {
+    return (tb_ac_bits(type) + 7) / 8;
+}
+
+static inline bool tb_ac_is_real(tb_ac_type type) {
+    return type <= TB_AC_F64;
+}
+
+const char *tb_ac_type_name(tb_ac_type type);
+/* The 310P and the 910, which have no infinities. */
+bool tb_ac_saturates(const tb_target *target);
+/* The chips after the 910B, whose types and casts we do not know, and the host. */
+bool tb_ac_takes_any_type(const tb_target *target);
+void tb_ac_check_type(tb_ac_core *c, tb_ac_type type);
+
+/* faults.c. Each message is led by the call's name. */
+
+#define TB_AC_FORMAT(n) __attribute__((format(printf, n, (n) + 1)))
+_Noreturn void tb_ac_fail(tb_ac_core *c, const char *name, const char *hint, const char *format,
+                          ...) TB_AC_FORMAT(4);
+void tb_ac_warn(tb_ac_core *c, const char *name, const char *hint, const char *format, ...)
+    TB_AC_FORMAT(4);
+/* The origin of this kind at the current call. The first description of it is kept. */
+uint8_t tb_ac_origin_here(tb_ac_core *c, tb_ac_doubt_kind kind, const char *format, ...)
+    TB_AC_FORMAT(3);
+tb_diagnostic tb_ac_explain(const tb_ac_run *run, uint8_t origin);
+
+typedef struct {
+    char text[160];
+} tb_ac_text;
+/* As "DataCopy at add.cpp:12". */
+tb_ac_text tb_ac_show_call(tb_ac_site site);
+
+static inline bool tb_ac_is_fault(const tb_ac_run *run, uint8_t origin) {
+    return origin && run->origins[origin].kind >= TB_AC_FILLER;
+}
+
+static inline uint8_t tb_ac_worse(const tb_ac_core *c, uint8_t a, uint8_t b) {
+    return !a || (b && c->run->origins[a].kind <= TB_AC_FILLER &&
+                  c->run->origins[b].kind > c->run->origins[a].kind)
+               ? b
+               : a;
+}
+
+/* cores.c: cores on threads. */
+
+void tb_ac_run_cores(tb_ac_run *run, int first, int end);
+/* Lets this thread's other cores run. False if none of them, nor this one, can ever go on: that is,
+ * if no core has called it with `progress` for a whole round. */
+bool tb_ac_yield(tb_ac_core *c, bool progress);
+
+/* Begins and ends what the named file keeps for a core. */
+void tb_ac_begin_buffers(tb_ac_core *c);
+void tb_ac_end_buffers(tb_ac_core *c);
+void tb_ac_end_flags(tb_ac_core *c);
+void tb_ac_free_mailboxes(tb_ac_run *run);
+
+void tb_ac_checked_entry(tb_ac_core *c);
+
+/* Every call starts here. */
+static inline tb_ac_core *tb_ac_enter(tb_ac_site site) {
+    tb_ac_core *c = tb_ac_running;
+    if (c->checked)
+        tb_ac_checked_entry(c);
+    c->site = site;
+    return c;
+}
+
+static inline tb_pipe_span tb_ac_span(const tb_ac_core *c, int64_t bytes) {
+    return (tb_pipe_span){.pipe = c->pipe,
+                          .name = tb_ac_calls[c->site.call].name,
+                          .site = {c->site.file, c->site.line},
+                          .bytes = bytes};
+}
+
+/* shadow.c: the UB's rules. */
+
+/* An operand that is this core's to use. */
+typedef struct {
+    int64_t at, end; /* the end is its buffer's */
+    int buffer;
+    const char *role;
+} tb_ac_view;
+
+void tb_ac_check_view(tb_ac_core *c, tb_ac_local local, const char *role, int alignment);
+
+static inline tb_ac_view tb_ac_open(tb_ac_core *c, tb_ac_local local, const char *role,
+                                    int alignment) {
+    if (c->checked)
+        tb_ac_check_view(c, local, role, alignment);
+    const tb_ac_buffer *buffer = &c->buffers[local.buffer];
+    return (tb_ac_view){local.at, buffer->at + buffer->bytes, local.buffer, role};
+}
+
+/* These do nothing in a launch that has no use for them. Offsets are from the view's start. */
+void tb_ac_issue(tb_ac_core *c, tb_pipe pipe);
+void tb_ac_spend(tb_ac_core *c, int64_t repeats);
+void tb_ac_use(tb_ac_core *c, const tb_ac_view *view, int64_t offset, int64_t bytes, bool writes);
+/* The worst origin among these bytes; 0 if they can be trusted. */
+uint8_t tb_ac_doubt(tb_ac_core *c, const tb_ac_view *view, int64_t offset, int64_t bytes);
+uint8_t tb_ac_doubt_bit(tb_ac_core *c, const tb_ac_view *view, int64_t bit);
+/* The origin of a scalar that was computed from poison. */
+uint8_t tb_ac_doubt_scalar(const tb_ac_core *c, tb_ac_type type, tb_ac_scalar value);
+/* How many bytes from there on can be trusted. */
+int64_t tb_ac_trusted(const tb_ac_core *c, const tb_ac_view *view, int64_t offset, int64_t bytes);
+void tb_ac_mark(tb_ac_core *c, int64_t at, int64_t bytes, uint8_t origin);
+void tb_ac_mark_bit(tb_ac_core *c, int64_t at, int64_t bit, uint8_t origin);
+/* Copies bytes with their doubts. */
+void tb_ac_move(tb_ac_core *c, int64_t to, const tb_ac_view *from, int64_t offset, int64_t bytes);
+
+/* global.c: global memory's rules. */
+
+typedef struct {
+    tb_ac_tensor *tensor;
+    int64_t at;
+    int64_t bytes; /* that exist: the padding of the tensor's last block is left out */
+} tb_ac_stretch;
+
+tb_ac_stretch tb_ac_reach(tb_ac_core *c, tb_ac_global global, int64_t bytes, tb_ac_type type,
+                          bool writes);
+/* Returns the worst doubt, and marks the UB from `to` on unless that is negative. */
+uint8_t tb_ac_note_read(tb_ac_core *c, tb_ac_stretch from, int64_t to);
+/* Call it before the bytes change. `values` may be NULL where they are not known. */
+void tb_ac_check_write(tb_ac_core *c, tb_ac_stretch to, const void *values);
+void tb_ac_note_write(tb_ac_core *c, tb_ac_stretch to, uint8_t origin);
+void tb_ac_note_dropped(tb_ac_core *c, tb_ac_stretch to, uint8_t origin);
+
+/* outputs.c */
+
+/* If the sought byte is among these, blames the call that made it in the UB, or else this one. */
+void tb_ac_blame(tb_ac_core *c, tb_ac_stretch to, const uint8_t *marks);
+/* After the last core. */
+bool tb_ac_judge_outputs(tb_ac_run *run);
+
+#endif

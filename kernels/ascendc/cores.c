@@ -1,0 +1,267 @@
+/* Runs a block of cores on one thread. They take turns with one UB on the thread's own stack, until
+ * one has to wait for others: only then does the next get a stack and a UB of its own. */
+#include <pthread.h>
+#include <sched.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <ucontext.h>
+
+#include "kernels/ascendc/core.h"
+#include "kernels/simd/isa.h"
+
+enum { PAGE = 4096, STACK_BYTES = 2 << 20, POISON = 0xff /* a NaN */ };
+
+typedef struct fiber {
+    tb_ac_core core;
+    struct fiber *next; /* in the ring of those that run, or the list of spare ones */
+    ucontext_t context;
+    char *stack;
+    int64_t room;
+} fiber;
+
+typedef struct {
+    tb_ac_run *run;
+    uint8_t *const *addresses;
+    int next, end;
+    int fibers, fruitless;
+} worker;
+
+_Thread_local tb_ac_core *tb_ac_running;
+static _Thread_local worker *this_worker;
+static pthread_key_t spares; /* a thread keeps its fibers from launch to launch */
+
+static void free_fibers(void *first) {
+    for (fiber *f = first, *next; f; f = next) {
+        next = f->next;
+        if (f->stack)
+            munmap(f->stack, STACK_BYTES);
+        free(f->core.ub);
+        free(f);
+    }
+}
+
+static void make_key(void) {
+    pthread_key_create(&spares, free_fibers);
+}
+
+static void retire(fiber *f) {
+    f->next = pthread_getspecific(spares);
+    pthread_setspecific(spares, f);
+}
+
+/* The UB, then its two shadows and the stamps. */
+static bool give_memory(fiber *f) {
+    tb_ac_core *c = &f->core;
+    int64_t plane = tb_round_up(c->ub_bytes + 2 * TB_AC_REPEAT, PAGE) + 5 * TB_AC_CACHE_LINE;
+    int64_t blocks = plane / TB_AC_BLOCK, stamps = 2 * TB_PIPE_COUNT * blocks * sizeof(int32_t);
+    int64_t bytes = tb_round_up(c->checked ? 3 * plane + stamps : plane, PAGE);
+    if (bytes > f->room) {
+        free(c->ub);
+        c->ub = aligned_alloc(PAGE, bytes);
+        f->room = c->ub ? bytes : 0;
+    }
+    if (!c->ub || !c->checked)
+        return c->ub;
+    c->unknown = (uint8_t *)c->ub + plane;
+    c->marks = c->unknown + plane;
+    int32_t *first = memset(c->marks + plane, 0, stamps);
+    for (int i = 0; i < 2 * TB_PIPE_COUNT; i++)
+        c->stamps[i / 2][i % 2] = first + i * blocks;
+    c->timeline = (tb_timeline){0};
+    c->ub_dirty = c->ub_bytes;
+    return true;
+}
+
+static fiber *new_fiber(tb_ac_run *run) {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, make_key);
+    fiber *f = pthread_getspecific(spares);
+    if (f)
+        pthread_setspecific(spares, f->next);
+    else if (!(f = calloc(1, sizeof *f)))
+        return NULL;
+    const tb_launch *launch = run->launch;
+    tb_ac_core *c = &f->core;
+    c->run = run;
+    c->target = launch->target;
+    c->loops = launch->loops ? launch->loops : tb_isa_best()->loops;
+    c->checked = launch->mode != TB_LAUNCH_UNCHECKED;
+    c->has_data = launch->mode != TB_LAUNCH_ADDRESSES;
+    c->shadowed = c->checked && c->has_data;
+    c->ub_bytes = tb_round_down(launch->target->ub_bytes, TB_AC_BLOCK);
+    c->self = (tb_ac_identity){.cores = launch->cores, .tiling_key = launch->tiling_key};
+    for (int i = 0; i < launch->global_count; i++)
+        if (launch->globals[i].role == TB_GLOBAL_WORKSPACE)
+            c->self.workspace = (uint8_t *)run->tensors[i].data;
+    if (give_memory(f))
+        return f;
+    retire(f);
+    return NULL;
+}
+
+static void poison(tb_ac_core *c, int64_t at, int64_t bytes) {
+    uint8_t chosen = c->run->launch->poison;
+    memset(c->ub + at, !c->has_data ? 0 : chosen ? chosen : POISON, bytes);
+    memset(c->unknown + at, 0xff, bytes);
+    memset(c->marks + at, 0, bytes);
+}
+
+static void begin_core(tb_ac_core *c, int index) {
+    const tb_launch *launch = c->run->launch;
+    c->self.core = index;
+    c->site = (tb_ac_site){.call = TB_AC_CALL_COUNT};
+    c->mask[0] = c->mask[1] = UINT64_MAX;
+    c->counts = c->has_pad_value = c->just_cleaned = false;
+    c->atomic = TB_AC_SetAtomicNone;
+    c->scale = 1;
+    c->epoch = c->signals = 0;
+    c->cleanings = 0;
+    for (int i = 0; i < TB_PIPE_COUNT * TB_PIPE_COUNT * TB_AC_EVENT_IDS; i++) {
+        tb_ac_flag *flag = &c->flags[i / TB_AC_EVENT_IDS / TB_PIPE_COUNT]
+                                    [i / TB_AC_EVENT_IDS % TB_PIPE_COUNT][i % TB_AC_EVENT_IDS];
+        flag->raised = 0;
+        flag->reserved = false;
+    }
+    if (c->checked) {
+        poison(c, 0, c->ub_dirty);
+        poison(c, c->ub_bytes, TB_AC_BLOCK);
+        c->calls_left = launch->most_calls ? launch->most_calls : INT64_MAX;
+        c->scalar_doubt = 0;
+        c->referred.tensor = NULL;
+        memset(c->cached_lines, 0, sizeof c->cached_lines);
+        tb_timeline_begin(&c->timeline, c->target, index, launch->spans);
+    }
+    tb_ac_begin_buffers(c);
+}
+
+static void end_core(tb_ac_core *c) {
+    if (!c->checked)
+        return;
+    tb_ac_checked_entry(c);
+    tb_ac_end_buffers(c);
+    tb_ac_end_flags(c);
+    /* Blocks beyond the chip's cores run in further rounds. */
+    tb_ac_run *run = c->run;
+    tb_timeline *lane = &run->lanes[c->self.core % c->target->cores];
+    tb_timeline_append(lane, &c->timeline);
+}
+
+static void run_core(tb_ac_core *c) {
+    const tb_launch *launch = c->run->launch;
+    if (!setjmp(c->stop)) {
+        launch->entry(this_worker->addresses, launch->context);
+        end_core(c);
+    }
+    free(c->seen);
+    c->seen = NULL;
+}
+
+static void work(fiber *f) {
+    worker *w = this_worker;
+    tb_ac_running = &f->core;
+    while (w->next < w->end && !w->run->failed) {
+        begin_core(&f->core, w->next++);
+        run_core(&f->core);
+        w->fruitless = 0;
+    }
+}
+
+static void switch_to_next(fiber *f) {
+    tb_ac_running = &f->next->core;
+    swapcontext(&f->context, &f->next->context);
+}
+
+static void work_on_own_stack(void) {
+    fiber *f = (fiber *)tb_ac_running, *before = f, *next;
+    work(f);
+    while (before->next != f)
+        before = before->next;
+    before->next = next = f->next;
+    this_worker->fibers--;
+    retire(f);
+    tb_ac_running = &next->core;
+    setcontext(&next->context);
+}
+
+static bool give_stack(fiber *f) {
+    if (!f->stack) {
+        char *stack = mmap(NULL, STACK_BYTES, PROT_READ | PROT_WRITE,
+                           MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_STACK, -1, 0);
+        if (stack == MAP_FAILED)
+            return false;
+        mprotect(stack, PAGE, PROT_NONE);
+        f->stack = stack;
+    }
+    getcontext(&f->context);
+    f->context.uc_stack = (stack_t){.ss_sp = f->stack, .ss_size = STACK_BYTES};
+    f->context.uc_link = NULL;
+    makecontext(&f->context, work_on_own_stack, 0);
+    return true;
+}
+
+static void add_fiber(fiber *after) {
+    fiber *f = new_fiber(after->core.run);
+    if (f && !give_stack(f)) {
+        retire(f);
+        f = NULL;
+    }
+    if (!f)
+        tb_ac_fail(&after->core, "no-memory", NULL, "no memory for another core's stack and UB");
+    f->next = after->next;
+    after->next = f;
+    this_worker->fibers++;
+}
+
+bool tb_ac_yield(tb_ac_core *c, bool progress) {
+    worker *w = this_worker;
+    fiber *f = (fiber *)c;
+    /* No more cores run at once than the chip has. */
+    bool starts = w->next < w->end && (w->fibers < c->target->cores || c->target->is_host);
+    w->fruitless = progress || starts || c->run->threads > 1 ? 0 : w->fruitless + 1;
+    if (starts)
+        add_fiber(f);
+    if (f->next != f)
+        switch_to_next(f);
+    if (c->run->threads > 1 && !progress)
+        sched_yield();
+    if (c->run->failed)
+        longjmp(c->stop, 1);
+    return w->fruitless <= 3 * w->fibers;
+}
+
+void tb_ac_run_cores(tb_ac_run *run, int first, int end) {
+    uint8_t *addresses[run->launch->global_count + 1];
+    for (int i = 0; i < run->launch->global_count; i++)
+        addresses[i] = (uint8_t *)run->tensors[i].data;
+    fiber *f = new_fiber(run);
+    if (!f) {
+        if (!atomic_exchange(&run->failed, true))
+            tb_fail(&run->result->found.fault.detail, "no memory for a UB of %" PRId64 " bytes",
+                    run->launch->target->ub_bytes);
+        return;
+    }
+    worker w = {run, addresses, first, end, .fibers = 1};
+    this_worker = &w;
+    f->next = f;
+    work(f);
+    while (f->next != f)
+        switch_to_next(f);
+    retire(f);
+    tb_ac_running = NULL;
+    this_worker = NULL;
+    if (run->launch->access & TB_STREAMING) /* such stores are not ordered with later ones */
+        atomic_thread_fence(memory_order_seq_cst);
+}
+
+const tb_ac_identity *tb_ac_self(void) {
+    return &tb_ac_running->self;
+}
+
+bool tb_launch_position(tb_site *site, int *core) {
+    const tb_ac_core *c = tb_ac_running;
+    if (c) {
+        *site = (tb_site){c->site.file, c->site.line};
+        *core = (int)c->self.core;
+    }
+    return c;
+}

@@ -1,0 +1,115 @@
+/* Diagnostics, and the origins that may become one. */
+#include <stdarg.h>
+#include <stdio.h>
+
+#include "kernels/ascendc/core.h"
+
+static const struct {
+    const char *name, *hint;
+} doubts[] = {
+    [TB_AC_PRODUCED] = {"wrong-result", NULL},
+    [TB_AC_STALE_MASK] = {"stale-mask", "VSEL_TENSOR_TENSOR_MODE takes new bits for each repeat"},
+    [TB_AC_FILLER] = {"uninitialised", "work on the real length, or set isPad and rightPadding"},
+    [TB_AC_UNWRITTEN] = {"uninitialised", "the UB starts with stale data, and NaN * 0 is NaN; "
+                                          "clear it with Duplicate"},
+    [TB_AC_UNWRITTEN_GLOBAL] = {"uninitialised", "outputs and the workspace are not zeroed; clear "
+                                                 "them with InitGlobalMemory, then SyncAll"},
+    [TB_AC_ROUNDED_DOWN] = {"unaligned", "give every core and tile whole blocks of 32 bytes, or "
+                                         "use DataCopyPad"},
+    [TB_AC_PART_OF_A_REPEAT] = {"unaligned", "round the count up to a multiple of 256 bytes"},
+    [TB_AC_PAST_THE_END] = {"out-of-bounds", "InitBuffer counts bytes, and the last tile is short"},
+    [TB_AC_SHORT_SOURCE] = {"length-mismatch", "every operand must hold all that the call covers"},
+    [TB_AC_RACED] = {"race", "order cores with SyncAll, and pipes with SetFlag and WaitFlag"},
+};
+
+tb_ac_text tb_ac_show_call(tb_ac_site site) {
+    tb_ac_text shown = {"an earlier call"};
+    if (site.file) {
+        const char *slash = strrchr(site.file, '/');
+        snprintf(shown.text, sizeof shown.text, "%s at %s:%d", tb_ac_calls[site.call].name,
+                 slash ? slash + 1 : site.file, site.line);
+    }
+    return shown;
+}
+
+__attribute__((format(printf, 4, 0))) static void describe(char *text, size_t room, tb_ac_call call,
+                                                           const char *format, va_list values) {
+    const char *name = tb_ac_calls[call].name;
+    int length = name ? snprintf(text, room, "%s: ", name) : 0;
+    vsnprintf(text + length, room - length, format, values);
+}
+
+__attribute__((format(printf, 5, 0))) static void fill(tb_diagnostic *d, const tb_ac_core *c,
+                                                       const char *name, const char *hint,
+                                                       const char *format, va_list values) {
+    *d = (tb_diagnostic){.fault = {name, (int)c->self.core, .tile = -1},
+                         .site = {c->site.file, c->site.line},
+                         .hint = hint};
+    describe(d->fault.detail.message, sizeof d->fault.detail.message, c->site.call, format, values);
+}
+
+void tb_ac_fail(tb_ac_core *c, const char *name, const char *hint, const char *format, ...) {
+    if (!atomic_exchange(&c->run->failed, true)) {
+        va_list values;
+        va_start(values, format);
+        fill(&c->run->result->found, c, name, hint, format, values);
+        va_end(values);
+        tb_stop_at_fault(&c->run->result->found);
+    }
+    longjmp(c->stop, 1);
+}
+
+void tb_ac_warn(tb_ac_core *c, const char *name, const char *hint, const char *format, ...) {
+    tb_launch_result *result = c->run->result;
+    if (!c->checked || result->warning_count == TB_MAX_WARNINGS)
+        return;
+    for (int i = 0; i < result->warning_count; i++)
+        if (!strcmp(result->warnings[i].fault.name, name))
+            return;
+    va_list values;
+    va_start(values, format);
+    fill(&result->warnings[result->warning_count++], c, name, hint, format, values);
+    va_end(values);
+}
+
+uint8_t tb_ac_origin_here(tb_ac_core *c, tb_ac_doubt_kind kind, const char *format, ...) {
+    tb_ac_run *run = c->run;
+    int alike = 0;
+    for (int i = run->origin_count - 1; i > 0; i--) {
+        const tb_ac_origin *o = &run->origins[i];
+        bool since_raced = kind == TB_AC_UNWRITTEN_GLOBAL && o->kind == TB_AC_RACED;
+        if ((o->kind == kind || since_raced) && o->site.line == c->site.line &&
+            o->site.file == c->site.file)
+            return i;
+        alike = o->kind == kind ? i : alike;
+    }
+    /* The last places are kept for kinds that have none yet, so no doubt is ever lost. */
+    if (alike && run->origin_count >= TB_AC_MOST_ORIGINS - TB_AC_RACED - 1)
+        return kind == TB_AC_PRODUCED ? 0 : alike;
+    if (run->origin_count == TB_AC_MOST_ORIGINS)
+        return TB_AC_MOST_ORIGINS - 1;
+    tb_ac_origin *o = &run->origins[run->origin_count];
+    o->site = c->site;
+    o->kind = kind;
+    o->core = (int)c->self.core;
+    va_list values;
+    va_start(values, format);
+    describe(o->detail, sizeof o->detail, c->site.call, format, values);
+    va_end(values);
+    return run->origin_count++;
+}
+
+tb_diagnostic tb_ac_explain(const tb_ac_run *run, uint8_t origin) {
+    const tb_ac_origin *o = &run->origins[origin];
+    tb_diagnostic d = {.fault = {doubts[o->kind].name, o->core, .tile = -1},
+                       .site = {o->site.file, o->site.line},
+                       .hint = doubts[o->kind].hint};
+    if (o->kind != TB_AC_PRODUCED)
+        tb_fail(&d.fault.detail, "%s", o->detail);
+    return d;
+}
+
+void tb_ac_trap(tb_ac_site site, const char *condition) {
+    tb_ac_fail(tb_ac_enter(site), "assertion", NULL, "the kernel %s%s",
+               condition ? "asserts " : "calls Trap", condition ? condition : "");
+}

@@ -1,0 +1,301 @@
+/* Global memory's rules: where each tensor ends, and which accesses nothing orders. */
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "kernels/ascendc/core.h"
+
+#define FOR_PIECES(map, stretch, by)                                                               \
+    for (int64_t at = (stretch).at, end = at + (stretch).bytes, next = end;                        \
+         at < end && ((by) = tb_ac_touch_at(map, at, &next), true); at = next, next = end)
+
+static int64_t distance(const tb_ac_tensor *t, const void *address) {
+    int64_t at = (int64_t)((uintptr_t)address - (uintptr_t)t->data);
+    return at < 0 ? -(at + 1) + 1 : tb_max(at - t->global->bytes + 1, 0);
+}
+
+static tb_ac_tensor *nearest(const tb_ac_run *run, const void *address) {
+    tb_ac_tensor *best = NULL;
+    for (tb_ac_tensor *t = run->tensors; t < run->tensors + run->launch->global_count; t++)
+        if (t->data && (!best || distance(t, address) < distance(best, address)))
+            best = t;
+    return best;
+}
+
+const void *tb_ac_owner_of(const void *address) {
+    const tb_ac_tensor *t = tb_ac_running ? nearest(tb_ac_running->run, address) : NULL;
+    return t && !distance(t, address) ? t : NULL;
+}
+
+static int64_t element_of(const tb_ac_tensor *t, int64_t byte) {
+    return byte / tb_dtype_size(t->global->dtype);
+}
+
+/* A tensor is padded to as many elements as fill a block of the narrowest. A read from any address
+ * may also finish its last block. */
+static int64_t padded_end(const tb_ac_core *c, const tb_ac_tensor *t, tb_ac_type type,
+                          bool writes) {
+    int64_t bytes = t->global->bytes,
+            size = writes ? tb_dtype_size(t->global->dtype) : tb_ac_size(type);
+    int64_t padded = tb_round_up(bytes, TB_AC_BLOCK * tb_max(size / c->run->narrowest, 1));
+    return writes ? padded : tb_max(padded, bytes + TB_AC_BLOCK - 1);
+}
+
+tb_ac_stretch tb_ac_reach(tb_ac_core *c, tb_ac_global global, int64_t bytes, tb_ac_type type,
+                          bool writes) {
+    tb_ac_tensor *t = global.owner ? (tb_ac_tensor *)global.owner : nearest(c->run, global.data);
+    if (!t || (uintptr_t)global.data < 4096)
+        tb_ac_fail(c, "out-of-bounds", "call SetGlobalBuffer with one of the kernel's arguments",
+                   "the global tensor points at no memory");
+    int64_t at = (int64_t)((uintptr_t)global.data - (uintptr_t)t->data), all = t->global->bytes;
+    if (at >= 0 && at <= all - bytes)
+        return (tb_ac_stretch){t, at, bytes};
+    bool scalar = c->site.call == TB_AC_GetValue || c->site.call == TB_AC_SetValue;
+    if (at < 0 || at > padded_end(c, t, type, writes && !scalar) - bytes ||
+        (scalar && at > tb_round_up(all, TB_AC_BLOCK) - bytes)) {
+        int size = tb_ac_size(type);
+        tb_ac_fail(c, "out-of-bounds",
+                   "the last core's share and the last tile are short, and a 32-bit offset wraps",
+                   "%s %" PRId64 " element%s from %" PRId64 " on, %s %s, which has %" PRId64,
+                   writes ? "writes" : "reads", bytes / size, bytes == size ? "" : "s", at / size,
+                   at < 0 ? "before the start of" : "past the end of", t->global->name, all / size);
+    }
+    return (tb_ac_stretch){t, tb_min(at, all), tb_max(all - at, 0)};
+}
+
+static tb_ac_touch this_touch(const tb_ac_core *c, uint8_t origin) {
+    bool by_copy = c->pipe != TB_PIPE_S;
+    return (tb_ac_touch){c->site,
+                         (int32_t)c->self.core,
+                         by_copy && c->has_data ? c->timeline.issued[c->pipe] : 0,
+                         c->epoch,
+                         c->signals,
+                         c->pipe,
+                         origin,
+                         .atomic = c->pipe == TB_PIPE_MTE3 && c->atomic != TB_AC_SetAtomicNone};
+}
+
+static void put(tb_ac_core *c, tb_ac_extents *map, int64_t begin, int64_t end, tb_ac_touch by) {
+    if (!tb_ac_put_extent(map, (tb_ac_extent){begin, end, by}))
+        tb_ac_fail(c, "no-memory", NULL, "no memory to record who touched what");
+}
+
+static bool by_unordered_core(const tb_ac_core *c, const tb_ac_touch *by) {
+    return by && !by->dropped && (by->core != c->self.core || by->shared) &&
+           by->epoch >= c->epoch && !(c->seen && by->signals < c->seen[by->core]);
+}
+
+/* The chip's compiler makes the scalar unit wait. */
+static bool by_unordered_pipe(tb_ac_core *c, const tb_ac_touch *by) {
+    if (!by || by->dropped || by->core != c->self.core ||
+        by->call <= c->timeline.next[c->pipe].done[by->pipe])
+        return false;
+    if (c->pipe == TB_PIPE_S) {
+        tb_signal finished = tb_signal_after(&c->timeline, by->pipe);
+        tb_wait_for(&c->timeline, TB_PIPE_S, &finished);
+    }
+    return c->pipe != TB_PIPE_S;
+}
+
+static uint8_t doubt_unwritten(tb_ac_core *c, const tb_ac_tensor *t, const char *verb) {
+    tb_global_role role = t->global->role;
+    return role == TB_GLOBAL_OUTPUT || role == TB_GLOBAL_WORKSPACE
+               ? tb_ac_origin_here(c, TB_AC_UNWRITTEN_GLOBAL, "%s a part of %s that nothing wrote",
+                                   verb, t->global->name)
+               : 0;
+}
+
+/* A scalar read just after DataCacheCleanAndInvalid may be a barrier of the kernel's own making. */
+static bool polls(const tb_ac_core *c) {
+    return c->pipe == TB_PIPE_S && c->just_cleaned;
+}
+
+static uint8_t doubt_read(tb_ac_core *c, const tb_ac_tensor *t, int64_t at, const tb_ac_touch *by) {
+    if (!by)
+        return doubt_unwritten(c, t, "reads");
+    bool other_core = by_unordered_core(c, by);
+    if (other_core && polls(c)) {
+        tb_ac_warn(c, "race", "SyncAll, IBSet and IBWait are the barriers that can be checked",
+                   "reads what core %d writes; this is taken for a barrier", by->core);
+        if (!c->seen)
+            c->seen = calloc(c->self.cores, sizeof *c->seen);
+        if (c->seen)
+            c->seen[by->core] = by->signals + 1;
+    } else if (other_core || by_unordered_pipe(c, by)) {
+        return tb_ac_origin_here(c, TB_AC_RACED,
+                                 "reads element %" PRId64
+                                 " of %s, while %s may still be writing it on %s",
+                                 element_of(t, at), t->global->name, tb_ac_show_call(by->site).text,
+                                 other_core ? "another core" : "MTE3");
+    }
+    return by->origin;
+}
+
+/* A read by another core stays on record, since it is the one that a later write can race with. */
+static void record_read(tb_ac_core *c, tb_ac_stretch from, uint8_t origin) {
+    const tb_ac_touch *by;
+    FOR_PIECES(&from.tensor->reads, from, by)
+    if (!by_unordered_core(c, by))
+        put(c, &from.tensor->reads, at, next, this_touch(c, origin));
+}
+
+uint8_t tb_ac_note_read(tb_ac_core *c, tb_ac_stretch from, int64_t to) {
+    tb_ac_tensor *t = from.tensor;
+    t->bytes_in += from.bytes;
+    if (!c->has_data)
+        return 0;
+    uint8_t worst = 0;
+    const tb_ac_touch *by;
+    FOR_PIECES(&t->writes, from, by) {
+        uint8_t origin = doubt_read(c, t, at, by);
+        worst = tb_ac_worse(c, worst, origin);
+        if (to >= 0)
+            tb_ac_mark(c, to + at - from.at, next - at, origin);
+        if (by && by->origin && !by->reread) {
+            tb_ac_touch again = *by;
+            again.reread = true;
+            put(c, &t->writes, at, next, again);
+        }
+        if (t->global->role != TB_GLOBAL_TILING && !polls(c))
+            record_read(c, (tb_ac_stretch){t, at, next - at}, by ? 0 : origin);
+    }
+    return worst;
+}
+
+static bool changes(tb_ac_stretch to, const char *values, int64_t at, int64_t end) {
+    return !values || memcmp(to.tensor->data + at, values + (at - to.at), end - at) != 0;
+}
+
+static _Noreturn void report_race(tb_ac_core *c, const tb_ac_tensor *t, int64_t at,
+                                  const tb_ac_touch *by, const char *doing) {
+    if (!by_unordered_core(c, by))
+        tb_ac_fail(c, "race",
+                   by->pipe == c->pipe ? "put PipeBarrier<PIPE_MTE3>() between them"
+                                       : "put SetFlag and WaitFlag of MTE2_MTE3 between them",
+                   "writes element %" PRId64 " of %s, while %s may still be %s it on %s",
+                   element_of(t, at), t->global->name, tb_ac_show_call(by->site).text, doing,
+                   tb_pipe_name(by->pipe));
+    tb_ac_fail(c, "race", "put SyncAll between them, or give each core its own elements",
+               "writes element %" PRId64 " of %s, while core %d may still be %s it, in %s",
+               element_of(t, at), t->global->name, by->core, doing, tb_ac_show_call(by->site).text);
+}
+
+/* True if every byte is one that another core has already given the same value. */
+static bool only_repeats(const tb_ac_core *c, tb_ac_stretch to, const void *values) {
+    const tb_ac_touch *by;
+    FOR_PIECES(&to.tensor->writes, to, by)
+    if (!by || by->dropped || by->atomic || (c->has_data && changes(to, values, at, next)))
+        return false;
+    return true;
+}
+
+static void check_earlier_writes(tb_ac_core *c, tb_ac_stretch to, const void *values) {
+    const tb_ac_tensor *t = to.tensor;
+    bool atomic = this_touch(c, 0).atomic;
+    const tb_ac_touch *by;
+    FOR_PIECES(&t->writes, to, by) {
+        if (!by || (atomic && by->atomic))
+            continue;
+        if (by_unordered_core(c, by)) {
+            if (atomic || by->atomic || c->pipe == TB_PIPE_S || by->pipe == TB_PIPE_S)
+                report_race(c, t, at, by, "writing");
+            tb_ac_fail(c, "overlap", "give each core whole blocks, or copy out with DataCopyPad",
+                       "cores %d and %" PRId64 " both write elements %" PRId64 " to %" PRId64
+                       " of %s, with nothing to order them",
+                       by->core, c->self.core, element_of(t, at), element_of(t, next - 1),
+                       t->global->name);
+        }
+        if (by_unordered_pipe(c, by) && changes(to, values, at, next))
+            report_race(c, t, at, by, "writing");
+    }
+}
+
+/* Whether the read could have been only the padding of a copy's last block. */
+static bool ends_a_read(const tb_ac_tensor *t, int64_t at, const tb_ac_touch *by) {
+    int64_t beyond = at + TB_AC_BLOCK - 1, end = beyond + 1;
+    const tb_ac_touch *later =
+        beyond < t->global->bytes ? tb_ac_touch_at(&t->reads, beyond, &end) : NULL;
+    return by->pipe == TB_PIPE_MTE2 &&
+           !(later && later->core == by->core && later->call == by->call);
+}
+
+static void check_earlier_reads(tb_ac_core *c, tb_ac_stretch to, const void *values) {
+    const tb_ac_tensor *t = to.tensor;
+    const tb_ac_touch *by;
+    FOR_PIECES(&t->reads, to, by) {
+        bool other_core = by_unordered_core(c, by);
+        if (!other_core && !by_unordered_pipe(c, by))
+            continue;
+        tb_ac_origin *origin = &c->run->origins[by->origin];
+        if (!by->origin) {
+            if (changes(to, values, at, next) && !ends_a_read(t, at, by))
+                report_race(c, t, at, by, "reading");
+        } else if (other_core && origin->kind != TB_AC_RACED) {
+            /* It found nothing written because it came too early. */
+            origin->kind = TB_AC_RACED;
+            origin->core = by->core;
+            snprintf(origin->detail, sizeof origin->detail,
+                     "%s: reads element %" PRId64 " of %.40s, which core %" PRId64
+                     " may not have written yet, in %.100s",
+                     tb_ac_calls[by->site.call].name, element_of(t, at), t->global->name,
+                     c->self.core, tb_ac_show_call(c->site).text);
+        }
+    }
+}
+
+static tb_ac_stretch whole_lines(tb_ac_stretch s) {
+    int64_t at = tb_round_down(s.at, TB_AC_CACHE_LINE);
+    int64_t end = tb_min(tb_round_up(s.at + s.bytes, TB_AC_CACHE_LINE), s.tensor->global->bytes);
+    return (tb_ac_stretch){s.tensor, at, end - at};
+}
+
+static void check_lines(tb_ac_core *c, tb_ac_stretch to) {
+    bool scalar = c->pipe == TB_PIPE_S;
+    tb_ac_stretch reach = scalar ? whole_lines(to) : to;
+    const tb_ac_touch *by;
+    FOR_PIECES(scalar ? &to.tensor->writes : &to.tensor->lines, reach, by)
+    if (by_unordered_core(c, by))
+        tb_ac_fail(
+            c, "race", "give each core whole lines, or write with DataCopyPad",
+            "writes element %" PRId64 " of %s, and core %d writes the same %d-byte line "
+            "in %s; a scalar write goes back as a whole line, so one of them is lost",
+            element_of(to.tensor, tb_max(at, to.at) < to.at + to.bytes ? tb_max(at, to.at) : to.at),
+            to.tensor->global->name, by->core, TB_AC_CACHE_LINE, tb_ac_show_call(by->site).text);
+}
+
+void tb_ac_check_write(tb_ac_core *c, tb_ac_stretch to, const void *values) {
+    to.tensor->bytes_out += to.bytes;
+    if (!to.bytes || (!this_touch(c, 0).atomic && only_repeats(c, to, values)))
+        return;
+    check_earlier_writes(c, to, values);
+    check_earlier_reads(c, to, values);
+    check_lines(c, to);
+    if (c->pipe == TB_PIPE_S) {
+        tb_ac_stretch lines = whole_lines(to);
+        put(c, &to.tensor->lines, lines.at, lines.at + lines.bytes, this_touch(c, 0));
+    }
+}
+
+void tb_ac_note_write(tb_ac_core *c, tb_ac_stretch to, uint8_t origin) {
+    tb_ac_tensor *t = to.tensor;
+    tb_ac_touch mine = this_touch(c, origin);
+    if (!mine.atomic) {
+        put(c, &t->writes, to.at, to.at + to.bytes, mine);
+        return;
+    }
+    const tb_ac_touch *by;
+    FOR_PIECES(&t->writes, to, by) {
+        uint8_t before = by ? by->origin : c->has_data ? doubt_unwritten(c, t, "adds to") : 0;
+        mine.origin = tb_ac_worse(c, before, origin);
+        mine.shared = by_unordered_core(c, by);
+        put(c, &t->writes, at, next, mine);
+    }
+}
+
+void tb_ac_note_dropped(tb_ac_core *c, tb_ac_stretch to, uint8_t origin) {
+    tb_ac_touch mine = this_touch(c, origin);
+    mine.dropped = true;
+    const tb_ac_touch *by;
+    FOR_PIECES(&to.tensor->writes, to, by)
+    if (!by)
+        put(c, &to.tensor->writes, at, next, mine);
+}

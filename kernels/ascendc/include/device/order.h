@@ -1,0 +1,107 @@
+/* Flags and barriers, within a core and across cores. */
+#ifndef TILEBENCH_DEVICE_ORDER_H
+#define TILEBENCH_DEVICE_ORDER_H
+
+#include "tensors.h"
+
+enum pipe_t { PIPE_S, PIPE_V, PIPE_MTE2, PIPE_MTE3, PIPE_ALL };
+enum event_t : int {
+    EVENT_ID0,
+    EVENT_ID1,
+    EVENT_ID2,
+    EVENT_ID3,
+    EVENT_ID4,
+    EVENT_ID5,
+    EVENT_ID6,
+    EVENT_ID7
+};
+
+inline void set_flag(pipe_t from, pipe_t to, int id, TB_AC_HERE) {
+    tb_ac_event(at(TB_AC_SetFlag), {uint8_t(from), uint8_t(to)}, id);
+}
+inline void wait_flag(pipe_t from, pipe_t to, int id, TB_AC_HERE) {
+    tb_ac_event(at(TB_AC_WaitFlag), {uint8_t(from), uint8_t(to)}, id);
+}
+inline void pipe_barrier(pipe_t pipe, TB_AC_HERE) {
+    tb_ac_barrier(at(TB_AC_PipeBarrier), pipe);
+}
+
+namespace AscendC {
+
+using TEventID = int8_t;
+
+#define TB_AC_EVENTS_FROM(a)                                                                       \
+    a##_S = 4 * PIPE_##a, a##_V = a##_S + 1, a##_MTE2 = a##_S + 2, a##_MTE3 = a##_S + 3
+enum class HardEvent : uint8_t {
+    TB_AC_EVENTS_FROM(S),
+    TB_AC_EVENTS_FROM(V),
+    TB_AC_EVENTS_FROM(MTE2),
+    TB_AC_EVENTS_FROM(MTE3)
+};
+#undef TB_AC_EVENTS_FROM
+
+enum class CacheLine { SINGLE_CACHE_LINE, ENTIRE_DATA_CACHE };
+enum class DcciDst { CACHELINE_ALL, CACHELINE_UB, CACHELINE_OUT, CACHELINE_ATOMIC };
+enum class MemDsbT { ALL, DDR, UB, SEQ };
+
+} // namespace AscendC
+
+namespace tilebench {
+
+constexpr tb_ac_hop hop_of(AscendC::HardEvent event) {
+    return {uint8_t(int(event) / 4), uint8_t(int(event) % 4)};
+}
+
+} // namespace tilebench
+
+namespace AscendC {
+
+template <HardEvent event> void SetFlag(int32_t id, TB_AC_HERE) {
+    tb_ac_event(at(TB_AC_SetFlag), tilebench::hop_of(event), id);
+}
+template <HardEvent event> void WaitFlag(int32_t id, TB_AC_HERE) {
+    tb_ac_event(at(TB_AC_WaitFlag), tilebench::hop_of(event), id);
+}
+template <pipe_t from, pipe_t to> struct TQueSync {
+    void SetFlag(TEventID id, TB_AC_HERE) {
+        set_flag(from, to, id, at);
+    }
+    void WaitFlag(TEventID id, TB_AC_HERE) {
+        wait_flag(from, to, id, at);
+    }
+};
+
+template <pipe_t pipe> void PipeBarrier(TB_AC_HERE) {
+    pipe_barrier(pipe, at);
+}
+template <MemDsbT> void DataSyncBarrier(TB_AC_HERE) {
+    pipe_barrier(PIPE_ALL, at);
+}
+
+template <bool isAIVOnly = true> void SyncAll(TB_AC_HERE) {
+    tb_ac_sync_all(at(TB_AC_SyncAll), 0);
+}
+template <bool isAIVOnly = true>
+void SyncAll(const GlobalTensor<int32_t> &, const LocalTensor<int32_t> &, int32_t cores = 0,
+             TB_AC_HERE) {
+    tb_ac_sync_all(at(TB_AC_SyncAll), cores);
+}
+template <bool isAIVOnly = true>
+void IBSet(const GlobalTensor<int32_t> &, const LocalTensor<int32_t> &, int32_t core, int32_t id,
+           TB_AC_HERE) {
+    tb_ac_signal_core(at(TB_AC_IBSet), core, id);
+}
+template <bool isAIVOnly = true>
+void IBWait(const GlobalTensor<int32_t> &, const LocalTensor<int32_t> &, int32_t core, int32_t id,
+            TB_AC_HERE) {
+    tb_ac_signal_core(at(TB_AC_IBWait), core, id);
+}
+
+template <typename T, CacheLine, DcciDst = DcciDst::CACHELINE_OUT>
+void DataCacheCleanAndInvalid(const GlobalTensor<T> &, TB_AC_HERE) {
+    tb_ac_clean_cache(at(TB_AC_DataCacheCleanAndInvalid));
+}
+
+} // namespace AscendC
+
+#endif

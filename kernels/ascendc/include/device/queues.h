@@ -1,0 +1,187 @@
+/* TPipe, and the queues and buffers that it lays out in the UB. */
+#ifndef TILEBENCH_DEVICE_QUEUES_H
+#define TILEBENCH_DEVICE_QUEUES_H
+
+#include "order.h"
+
+namespace tilebench {
+
+constexpr bool is_for_cube(AscendC::TPosition position) {
+    return position > AscendC::TPosition::GM && position < AscendC::TPosition::VECIN;
+}
+
+/* Where the pipes are not known, a queue orders them all. */
+constexpr tb_ac_hop hop_of(AscendC::TPosition from, AscendC::TPosition to) {
+    using P = AscendC::TPosition;
+    return from == P::GM && to == P::VECIN       ? tb_ac_hop{TB_AC_MTE2, TB_AC_V}
+           : from == P::VECOUT && to == P::GM    ? tb_ac_hop{TB_AC_V, TB_AC_MTE3}
+           : from == P::VECIN && to == P::VECOUT ? tb_ac_hop{TB_AC_MTE2, TB_AC_MTE3}
+                                                 : tb_ac_hop{TB_AC_ALL_PIPES, TB_AC_ALL_PIPES};
+}
+
+} // namespace tilebench
+
+namespace AscendC {
+
+template <TPosition from, TPosition to, int32_t depth, auto config = 0> class TQueBind {
+    static_assert(!tilebench::is_for_cube(from) && !tilebench::is_for_cube(to),
+                  "tilebench lacks the Cube positions A1 to CO2");
+
+  public:
+    template <typename T> LocalTensor<T> AllocTensor(TB_AC_HERE) {
+        return LocalTensor<T>(tb_ac_alloc(at(TB_AC_AllocTensor), handle_));
+    }
+    template <typename T> void AllocTensor(LocalTensor<T> &tensor, TB_AC_HERE) {
+        tensor = AllocTensor<T>(at);
+    }
+    template <typename T> void FreeTensor(const LocalTensor<T> &tensor, TB_AC_HERE) {
+        tb_ac_free(at(TB_AC_FreeTensor), handle_, tensor.local);
+    }
+
+    template <typename T> bool EnQue(const LocalTensor<T> &tensor, TB_AC_HERE) {
+        return EnQue<from, to>(tensor, at);
+    }
+    template <TPosition source, TPosition destination, typename T>
+    bool EnQue(const LocalTensor<T> &tensor, TB_AC_HERE) {
+        tb_ac_enqueue(at(TB_AC_EnQue), handle_, tensor.local,
+                      tilebench::hop_of(source, destination));
+        return true;
+    }
+    template <typename T> LocalTensor<T> DeQue(TB_AC_HERE) {
+        return LocalTensor<T>(tb_ac_dequeue(at(TB_AC_DeQue), handle_));
+    }
+    template <TPosition, TPosition, typename T> LocalTensor<T> DeQue(TB_AC_HERE) {
+        return DeQue<T>(at);
+    }
+    template <typename T> void DeQue(LocalTensor<T> &tensor, TB_AC_HERE) {
+        tensor = DeQue<T>(at);
+    }
+
+    int32_t GetTensorCountInQue() const {
+        return tb_ac_queue_state_of(handle_).waiting;
+    }
+    bool HasTensorInQue() const {
+        return GetTensorCountInQue() > 0;
+    }
+    bool VacantInQue() const {
+        return GetTensorCountInQue() < depth;
+    }
+    bool HasIdleBuffer() const {
+        tb_ac_queue_state state = tb_ac_queue_state_of(handle_);
+        return state.held < state.buffers;
+    }
+    void FreeAllEvent(TB_AC_HERE) {
+        tb_ac_settle_queue(at(TB_AC_FreeAllEvent), handle_);
+    }
+
+  private:
+    friend class TPipe;
+    uint32_t handle_ = 0;
+};
+
+template <TPosition position, int32_t depth, auto config = 0>
+class TQue : public TQueBind<position == TPosition::VECIN ? TPosition::GM : position,
+                             position == TPosition::VECOUT ? TPosition::GM : position, depth> {};
+
+template <TPosition position = TPosition::LCM> class TBuf {
+    static_assert(!tilebench::is_for_cube(position),
+                  "tilebench lacks the Cube positions A1 to CO2");
+
+  public:
+    template <typename T> LocalTensor<T> Get() const {
+        return LocalTensor<T>(whole_);
+    }
+    template <typename T> LocalTensor<T> Get(uint32_t elements, TB_AC_HERE) const {
+        return LocalTensor<T>(
+            tb_ac_part(at(TB_AC_Get), whole_, 0, tilebench::bytes_of<T>(elements)));
+    }
+    template <typename T>
+    LocalTensor<T> GetWithOffset(uint32_t elements, uint32_t offset, TB_AC_HERE) const {
+        return LocalTensor<T>(
+            tb_ac_part(at(TB_AC_GetWithOffset), whole_, offset, tilebench::bytes_of<T>(elements)));
+    }
+
+    /* A TBuf has a queue's calls, and they order nothing. */
+    template <typename T> LocalTensor<T> AllocTensor() const {
+        return Get<T>();
+    }
+    template <typename T> LocalTensor<T> DeQue() const {
+        return Get<T>();
+    }
+    template <typename T> void EnQue(const LocalTensor<T> &) const {
+    }
+    template <typename T> void FreeTensor(const LocalTensor<T> &) const {
+    }
+
+  private:
+    friend class TPipe;
+    tb_ac_local whole_ = {};
+};
+
+class TPipe {
+  public:
+    TPipe() {
+        Init();
+    }
+    TPipe(const TPipe &) {
+    }
+    TPipe &operator=(const TPipe &) = delete;
+    ~TPipe() {
+        Destroy();
+    }
+    void Init() {
+        if (!std::exchange(open_, true))
+            tb_ac_open_pipe();
+    }
+    void Destroy() {
+        if (std::exchange(open_, false))
+            tb_ac_close_pipe();
+    }
+    void Reset(TB_AC_HERE) {
+        tb_ac_reset(at(TB_AC_Reset));
+    }
+
+    template <TPosition from, TPosition to, int32_t depth, auto config>
+    bool InitBuffer(TQueBind<from, to, depth, config> &queue, uint8_t buffers, uint32_t bytes,
+                    TB_AC_HERE) {
+        queue.handle_ = tb_ac_init_queue(at(TB_AC_InitBuffer), tilebench::hop_of(from, to), depth,
+                                         buffers, bytes);
+        return true;
+    }
+    template <TPosition position>
+    bool InitBuffer(TBuf<position> &buffer, uint32_t bytes, TB_AC_HERE) {
+        buffer.whole_ = tb_ac_init_buffer(at(TB_AC_InitBuffer), bytes);
+        return true;
+    }
+
+    TEventID FetchEventID(HardEvent event, TB_AC_HERE) {
+        return tb_ac_event(at(TB_AC_FetchEventID), tilebench::hop_of(event), 0);
+    }
+    template <HardEvent event> TEventID FetchEventID(TB_AC_HERE) {
+        return FetchEventID(event, at);
+    }
+    template <HardEvent event> TEventID AllocEventID(TB_AC_HERE) {
+        return tb_ac_event(at(TB_AC_AllocEventID), tilebench::hop_of(event), 0);
+    }
+    template <HardEvent event> void ReleaseEventID(TEventID id, TB_AC_HERE) {
+        tb_ac_event(at(TB_AC_ReleaseEventID), tilebench::hop_of(event), id);
+    }
+
+  private:
+    friend TPipe *GetTPipePtr();
+    explicit TPipe(bool open) : open_(open) {
+    }
+    bool open_ = false;
+};
+
+/* The core holds all the state, so any TPipe serves. */
+inline TPipe *GetTPipePtr() {
+    static TPipe any(false);
+    return &any;
+}
+
+} // namespace AscendC
+
+using AscendC::GetTPipePtr;
+
+#endif

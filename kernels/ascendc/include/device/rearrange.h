@@ -1,0 +1,257 @@
+/* The calls that move elements about: broadcasts, gathers, transposes and sorts. */
+#ifndef TILEBENCH_DEVICE_REARRANGE_H
+#define TILEBENCH_DEVICE_REARRANGE_H
+
+#include "operands.h"
+
+namespace AscendC {
+
+struct BrcbRepeatParams {
+    BrcbRepeatParams() = default;
+    constexpr BrcbRepeatParams(uint16_t dstBlk, uint16_t dstRep)
+        : dstBlkStride(dstBlk), dstRepStride(dstRep) {
+    }
+    uint16_t dstBlkStride = 1, dstRepStride = 8;
+};
+using GatherRepeatParams = BrcbRepeatParams;
+
+template <typename T>
+void Brcb(const LocalTensor<T> &dst, const LocalTensor<T> &src, int64_t repeats,
+          const BrcbRepeatParams &p, TB_AC_HERE) {
+    using namespace tilebench;
+    run(tb_ac_brcb, at(TB_AC_Brcb),
+        {operand(dst, p.dstBlkStride ? p.dstBlkStride : 1, p.dstRepStride), operand(src), NONE,
+         Mask(0).lanes<false, T>(repeats), 0, 0});
+}
+
+#define TB_AC_BROADCAST(Name)                                                                      \
+    template <typename T, int32_t rank, int32_t axis, bool isReuseSource = false>                  \
+    void Name(const LocalTensor<T> &dst, const LocalTensor<T> &src, const uint32_t *dstShape,      \
+              const uint32_t *srcShape, const LocalTensor<uint8_t> & = {}, TB_AC_HERE) {           \
+        static_assert(rank == 1 || rank == 2, "tilebench lacks " #Name " above two dimensions");   \
+        int64_t rows = rank == 2 ? dstShape[0] : 1, columns = dstShape[rank - 1];                  \
+        int64_t width = srcShape[rank - 1];                                                        \
+        tb_ac_matrix from = {src.local, rank == 2 && srcShape[0] > 1 ? width : 0, width > 1};      \
+        tilebench::run(                                                                            \
+            tb_ac_spread, at(TB_AC_##Name),                                                        \
+            {tilebench::type_of<T>(), rows, columns, {dst.local, columns, 1}, from, {}, {}});      \
+    }
+TB_AC_BROADCAST(Broadcast)
+TB_AC_BROADCAST(BroadCast)
+#undef TB_AC_BROADCAST
+
+struct UnPadParams {
+    UnPadParams() = default;
+    constexpr UnPadParams(uint16_t left, uint16_t right) : leftPad(left), rightPad(right) {
+    }
+    uint16_t leftPad = 0, rightPad = 0;
+};
+
+template <typename T, typename Tiling>
+void UnPad(const LocalTensor<T> &dst, const LocalTensor<T> &src, const UnPadParams &p,
+           const Tiling &tiling, TB_AC_HERE) {
+    int64_t width = tiling.srcWidth, kept = width - p.rightPad;
+    tilebench::run(tb_ac_spread, at(TB_AC_UnPad),
+                   {tilebench::type_of<T>(),
+                    tiling.srcHeight,
+                    kept,
+                    {dst.local, kept, 1},
+                    {src.local, width, 1},
+                    {},
+                    {}});
+}
+template <typename T, typename Tiling>
+void UnPad(const LocalTensor<T> &dst, const LocalTensor<T> &src, const UnPadParams &p,
+           const LocalTensor<uint8_t> &, const Tiling &tiling, TB_AC_HERE) {
+    UnPad(dst, src, p, tiling, at);
+}
+
+template <typename T>
+void Gather(const LocalTensor<T> &dst, const LocalTensor<T> &src,
+            const LocalTensor<uint32_t> &offsets, uint32_t base, int32_t count, TB_AC_HERE) {
+    using namespace tilebench;
+    run(tb_ac_gather, at(TB_AC_Gather),
+        {operand(dst), operand(src), operand(offsets), first(count), base, 0});
+}
+template <typename T>
+void Gather(const LocalTensor<T> &dst, const LocalTensor<T> &src,
+            const LocalTensor<uint32_t> &offsets, uint32_t base, tilebench::Mask mask,
+            int64_t repeats, uint16_t dstRep, TB_AC_HERE) {
+    using namespace tilebench;
+    run(tb_ac_gather, at(TB_AC_Gather),
+        {operand(dst, 1, dstRep), operand(src), operand(offsets), mask.lanes<true, T>(repeats),
+         base, 0});
+}
+template <typename T>
+void Gatherb(const LocalTensor<T> &dst, const LocalTensor<T> &src,
+             const LocalTensor<uint32_t> &offsets, int64_t repeats, const GatherRepeatParams &p,
+             TB_AC_HERE) {
+    using namespace tilebench;
+    run(tb_ac_brcb, at(TB_AC_Gatherb),
+        {operand(dst, p.dstBlkStride, p.dstRepStride), operand(src), operand(offsets),
+         Mask(0).lanes<false, T>(repeats), 0, 0});
+}
+
+struct GatherMaskParams {
+    GatherMaskParams() = default;
+    constexpr GatherMaskParams(uint8_t src0Blk, uint16_t repeats, uint16_t src0Rep, uint8_t src1Rep)
+        : src0BlockStride(src0Blk), repeatTimes(repeats), src0RepeatStride(src0Rep),
+          src1RepeatStride(src1Rep) {
+    }
+    uint8_t src0BlockStride = 1;
+    uint16_t repeatTimes = 0, src0RepeatStride = 8;
+    uint8_t src1RepeatStride = 8;
+};
+
+template <typename T, typename U>
+void GatherMask(const LocalTensor<T> &dst, const LocalTensor<T> &src, const LocalTensor<U> &pattern,
+                bool counted, uint32_t mask, const GatherMaskParams &p, uint64_t &kept,
+                TB_AC_HERE) {
+    using namespace tilebench;
+    kept = run(tb_ac_gather_mask, at(TB_AC_GatherMask),
+               {operand(dst), operand(src, p.src0BlockStride, p.src0RepeatStride),
+                operand(pattern, 1, p.src1RepeatStride), Mask(mask).lanes<true, T>(p.repeatTimes),
+                0, 0},
+               counted);
+}
+template <typename T>
+void GatherMask(const LocalTensor<T> &dst, const LocalTensor<T> &src, uint8_t pattern, bool counted,
+                uint32_t mask, const GatherMaskParams &p, uint64_t &kept, TB_AC_HERE) {
+    using namespace tilebench;
+    kept = run(tb_ac_gather_mask, at(TB_AC_GatherMask),
+               {operand(dst), operand(src, p.src0BlockStride, p.src0RepeatStride), NONE,
+                Mask(mask).lanes<true, T>(p.repeatTimes), 0, pattern},
+               counted);
+}
+
+template <typename T>
+void Transpose(const LocalTensor<T> &dst, const LocalTensor<T> &src, TB_AC_HERE) {
+    tb_ac_local to[16], from[16];
+    for (int row = 0; row < 16; row++) {
+        to[row] = dst[16 * row].local;
+        from[row] = src[16 * row].local;
+    }
+    tb_ac_transpose(at(TB_AC_Transpose), to, from, tilebench::type_of<T>(), 1, 0, 0);
+}
+
+constexpr int32_t NCHW_CONV_ADDR_LIST_SIZE = 16;
+
+struct TransDataTo5HDParams {
+    TransDataTo5HDParams() = default;
+    constexpr TransDataTo5HDParams(bool dstHigh, bool srcHigh, uint8_t repeats, uint16_t dstRep,
+                                   uint16_t srcRep)
+        : dstHighHalf(dstHigh), srcHighHalf(srcHigh), repeatTimes(repeats), dstRepStride(dstRep),
+          srcRepStride(srcRep) {
+    }
+    bool dstHighHalf = false, srcHighHalf = false;
+    uint8_t repeatTimes = 1;
+    uint16_t dstRepStride = 0, srcRepStride = 0;
+};
+
+template <typename T>
+void TransDataTo5HD(const LocalTensor<T> *dst, const LocalTensor<T> *src,
+                    const TransDataTo5HDParams &p, TB_AC_HERE) {
+    tb_ac_local to[16], from[16];
+    for (int row = 0; row < 16; row++) {
+        to[row] = dst[row].local;
+        from[row] = src[row].local;
+    }
+    tb_ac_transpose(at(TB_AC_TransDataTo5HD), to, from, tilebench::type_of<T>(), p.repeatTimes,
+                    p.dstRepStride, p.srcRepStride);
+}
+template <typename T>
+void TransDataTo5HD(const uint64_t *dst, const uint64_t *src, const TransDataTo5HDParams &p,
+                    TB_AC_HERE) {
+    LocalTensor<T> to[16], from[16];
+    for (int row = 0; row < 16; row++) {
+        to[row].local = tb_ac_local_at(tilebench::same_bits<void *>(dst[row]));
+        from[row].local = tb_ac_local_at(tilebench::same_bits<void *>(src[row]));
+    }
+    TransDataTo5HD(to, from, p, at);
+}
+
+template <typename T>
+void Sort32(const LocalTensor<T> &dst, const LocalTensor<T> &scores,
+            const LocalTensor<uint32_t> &indices, int32_t repeats, TB_AC_HERE) {
+    using namespace tilebench;
+    run(tb_ac_sort, at(TB_AC_Sort32), binary(dst, scores, indices, first(32 * repeats)), 32);
+}
+template <typename T, bool isFullSort>
+void Sort(const LocalTensor<T> &dst, const LocalTensor<T> &scores,
+          const LocalTensor<uint32_t> &indices, const LocalTensor<T> &, int32_t repeats,
+          TB_AC_HERE) {
+    using namespace tilebench;
+    run(tb_ac_sort, at(TB_AC_Sort), binary(dst, scores, indices, first(32 * repeats)),
+        isFullSort ? 32 * repeats : 32);
+}
+/* Scores are sorted where they lie, as on the 910B. */
+template <typename T>
+void Concat(LocalTensor<T> &dst, const LocalTensor<T> &src, const LocalTensor<T> &, int32_t) {
+    dst = src;
+}
+template <typename T>
+void Extract(const LocalTensor<T> &scores, const LocalTensor<uint32_t> &indices,
+             const LocalTensor<T> &sorted, int32_t repeats, TB_AC_HERE) {
+    using namespace tilebench;
+    int64_t count = INT64_C(32) * repeats;
+    run(tb_ac_spread, at(TB_AC_Extract),
+        {type_of<T>(), 1, count, {scores.local, 0, 1}, {sorted.local, 0, 8 / sizeof(T)}, {}, {}});
+    tb_ac_local second_words = sorted.template ReinterpretCast<uint32_t>()[1].local;
+    run(tb_ac_spread, at(TB_AC_Extract),
+        {TB_AC_U32, 1, count, {indices.local, 0, 1}, {second_words, 0, 2}, {}, {}});
+}
+template <typename T> constexpr uint32_t GetSortLen(uint32_t count) {
+    return count * 8 / sizeof(T);
+}
+template <typename T> constexpr uint32_t GetSortOffset(uint32_t count) {
+    return GetSortLen<T>(count);
+}
+
+template <typename T> struct MrgSortSrcList {
+    MrgSortSrcList() = default;
+    MrgSortSrcList(const LocalTensor<T> &a, const LocalTensor<T> &b, const LocalTensor<T> &c,
+                   const LocalTensor<T> &d)
+        : src1(a), src2(b), src3(c), src4(d) {
+    }
+    LocalTensor<T> src1, src2, src3, src4;
+};
+
+struct MrgSort4Info {
+    MrgSort4Info() = default;
+    MrgSort4Info(const uint16_t *lengths, bool suspends, uint16_t valid, uint16_t repeats)
+        : elementLengths{lengths[0], lengths[1], lengths[2], lengths[3]},
+          ifExhaustedSuspension(suspends), validBit(valid), repeatTimes(repeats) {
+    }
+    uint16_t elementLengths[4] = {};
+    bool ifExhaustedSuspension = false;
+    uint16_t validBit = 0, repeatTimes = 1;
+};
+
+inline void GetMrgSortResult(uint16_t &a, uint16_t &b, uint16_t &c, uint16_t &d) {
+    const uint16_t *counts = tb_ac_merged_counts();
+    a = counts[0], b = counts[1], c = counts[2], d = counts[3];
+}
+template <typename T>
+void MrgSort(const LocalTensor<T> &dst, const MrgSortSrcList<T> &src, const MrgSort4Info &p,
+             TB_AC_HERE) {
+    const uint16_t *n = p.elementLengths;
+    tilebench::run(tb_ac_merge_sorted, at(TB_AC_MrgSort),
+                   {tilebench::type_of<T>(),
+                    dst.local,
+                    {src.src1.local, src.src2.local, src.src3.local, src.src4.local},
+                    {n[0], n[1], n[2], n[3]},
+                    __builtin_popcount(p.validBit & 15),
+                    p.repeatTimes,
+                    p.ifExhaustedSuspension});
+}
+template <typename T, bool suspends = false>
+void MrgSort(const LocalTensor<T> &dst, const MrgSortSrcList<T> &src, const uint16_t *lengths,
+             uint32_t *merged, uint16_t valid, int32_t repeats, TB_AC_HERE) {
+    MrgSort(dst, src, MrgSort4Info(lengths, suspends, valid, repeats), at);
+    for (int i = 0; suspends && i < 4; i++)
+        merged[i] = tb_ac_merged_counts()[i];
+}
+
+} // namespace AscendC
+
+#endif

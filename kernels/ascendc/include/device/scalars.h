@@ -1,0 +1,127 @@
+/* What a kernel does on the scalar unit alone. */
+#ifndef TILEBENCH_DEVICE_SCALARS_H
+#define TILEBENCH_DEVICE_SCALARS_H
+
+#include "types.h"
+
+#define ASSERT(condition)                                                                          \
+    ((condition) ? (void)0 : tb_ac_trap({__FILE__, __LINE__, TB_AC_CALL_COUNT}, #condition))
+#define ASCENDC_ASSERT(condition, ...) ASSERT(condition)
+#define ascendc_assert(condition, ...) ASSERT(condition)
+#ifndef likely
+#define likely(condition) __builtin_expect(!!(condition), 1)
+#endif
+#ifndef unlikely
+#define unlikely(condition) __builtin_expect(!!(condition), 0)
+#endif
+
+/* The compiler's built-ins. Each ends in a pack, so that a kernel's own, or the standard library's,
+ * is the better match. */
+template <typename A, typename B, typename... None> constexpr auto min(A a, B b, None...) {
+    return b < a ? b : a;
+}
+template <typename A, typename B, typename... None> constexpr auto max(A a, B b, None...) {
+    return a < b ? b : a;
+}
+template <typename T, typename... None, tilebench::If<!std::is_same<T, double>::value> = 0>
+float sqrt(T value, None...) {
+    return __builtin_sqrtf(value);
+}
+inline uint64_t sbitset0(uint64_t bits, int64_t index) {
+    return bits & ~(UINT64_C(1) << (index & 63));
+}
+inline uint64_t sbitset1(uint64_t bits, int64_t index) {
+    return bits | UINT64_C(1) << (index & 63);
+}
+inline int64_t get_block_idx() {
+    return tb_ac_self()->core;
+}
+inline int64_t get_block_num() {
+    return tb_ac_self()->cores;
+}
+
+namespace AscendC {
+
+inline int64_t GetBlockIdx() {
+    return get_block_idx();
+}
+inline int64_t GetBlockNum() {
+    return get_block_num();
+}
+inline int64_t GetSubBlockIdx() {
+    return 0;
+}
+inline int64_t GetSubBlockNum() {
+    return 1;
+}
+inline int64_t GetTaskRation() {
+    return 1;
+}
+constexpr int16_t GetDataBlockSizeInBytes() {
+    return ONE_BLK_SIZE;
+}
+
+/* A kernel is given the user's part of the workspace. */
+inline uint8_t *GetUserWorkspace(uint8_t *workspace) {
+    return workspace;
+}
+inline uint8_t *GetSysWorkSpacePtr() {
+    return tb_ac_self()->workspace;
+}
+inline void SetSysWorkspace(uint8_t *) {
+}
+inline void InitSocState() {
+}
+inline void Trap(TB_AC_HERE) {
+    tb_ac_trap(at(TB_AC_CALL_COUNT), nullptr);
+}
+
+using ::printf;
+template <typename... Values> void PRINTF(const char *format, Values... values) {
+    printf(format, values...);
+}
+
+constexpr uint32_t DivCeil(uint32_t a, uint32_t b) {
+    return (a + b - 1) / b;
+}
+constexpr uint32_t AlignUp(uint32_t a, uint32_t b) {
+    return DivCeil(a, b) * b;
+}
+constexpr int32_t CeilDivision(int32_t a, int32_t b) {
+    return b ? (a + b - 1) / b : 0;
+}
+constexpr uint32_t Ceil(uint32_t a, uint32_t b) {
+    return DivCeil(a, b);
+}
+
+struct AscendCUtils {
+    static constexpr int32_t GetBitSize(int32_t bytes) {
+        return bytes * ONE_BYTE_BIT_SIZE;
+    }
+};
+
+template <typename T> float ToFloat(const T &value) {
+    return static_cast<float>(value);
+}
+inline bfloat16_t ToBfloat16(float value) {
+    return value;
+}
+template <typename From, typename To, RoundMode mode> To ScalarCast(From value) {
+    using namespace tilebench;
+    return same_bits<To>(
+        tb_ac_cast_scalar(type_of<To>(), type_of<From>(), int(mode), scalar_of<From>(value)));
+}
+
+template <int bit> int64_t ScalarGetCountOfValue(uint64_t bits) {
+    return __builtin_popcountll(bit ? bits : ~bits);
+}
+template <int bit> int64_t ScalarGetSFFValue(uint64_t bits) {
+    return __builtin_ffsll(static_cast<long long>(bit ? bits : ~bits)) - 1;
+}
+inline int64_t ScalarCountLeadingZero(uint64_t bits) {
+    return bits ? __builtin_clzll(bits) : 64;
+}
+
+} // namespace AscendC
+
+#endif

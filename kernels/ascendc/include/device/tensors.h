@@ -1,0 +1,175 @@
+/* Views of the UB and of global memory. */
+#ifndef TILEBENCH_DEVICE_TENSORS_H
+#define TILEBENCH_DEVICE_TENSORS_H
+
+#include "types.h"
+
+namespace tilebench {
+
+template <typename T> struct Expression;
+
+template <typename T> T load(const void *from) {
+    std::remove_cv_t<T> value;
+    memcpy(static_cast<void *>(&value), from, sizeof value);
+    return value;
+}
+
+} // namespace tilebench
+
+namespace AscendC {
+
+enum class CacheMode { CACHE_MODE_DISABLE, CACHE_MODE_NORMAL };
+enum class CacheRwMode { READ = 1, WRITE, RW };
+enum class DataFormat { ND, NZ, NCHW, NC1HWC0, NHWC };
+
+struct ShapeInfo {
+    ShapeInfo() = default;
+    ShapeInfo(uint8_t rank, const uint32_t *extents, DataFormat format = DataFormat::ND)
+        : ShapeInfo(rank, extents, rank, extents, format) {
+    }
+    ShapeInfo(uint8_t rank, const uint32_t *extents, uint8_t realRank, const uint32_t *real,
+              DataFormat format)
+        : shapeDim(rank < 8 ? rank : 8), originalShapeDim(realRank < 8 ? realRank : 8),
+          dataFormat(format) {
+        memcpy(shape, extents, shapeDim * sizeof *shape);
+        memcpy(originalShape, real, originalShapeDim * sizeof *shape);
+    }
+    uint8_t shapeDim = 0, originalShapeDim = 0;
+    uint32_t shape[8] = {}, originalShape[8] = {};
+    DataFormat dataFormat = DataFormat::ND;
+};
+
+template <typename T> class LocalTensor {
+  public:
+    using PrimType = T;
+
+    LocalTensor() = default;
+    explicit LocalTensor(tb_ac_local from) : local(from) {
+    }
+    LocalTensor(TPosition, uint32_t address, uint32_t elements, TB_AC_HERE)
+        : local(tb_ac_part(at(TB_AC_GetWithOffset), {0, 0, TB_AC_WHOLE_UB, 0}, address,
+                           tilebench::bytes_of<T>(elements))) {
+    }
+
+    template <typename U> LocalTensor &operator=(const tilebench::Expression<U> &expression) {
+        expression.store(*this);
+        return *this;
+    }
+
+    /* UB addresses have 32 bits, so an offset that has wrapped steps back. */
+    LocalTensor operator[](uint32_t offset) const {
+        int64_t bytes = tilebench::bytes_of<T>(static_cast<int32_t>(offset));
+        auto rest = static_cast<uint32_t>(bytes < local.bytes ? local.bytes - bytes : 0);
+        return LocalTensor({local.at + bytes, rest, local.buffer, local.lease});
+    }
+    template <typename U> LocalTensor<U> ReinterpretCast() const {
+        return LocalTensor<U>(local);
+    }
+    template <typename U> void SetAddrWithOffset(const LocalTensor<U> &from, uint32_t offset) {
+        local = from[offset].local;
+    }
+
+    T GetValue(uint32_t index, TB_AC_HERE) const {
+        return tilebench::load<T>(element(at(TB_AC_GetValue), index, TB_AC_READ, 0));
+    }
+    template <typename S> void SetValue(uint32_t index, S value, TB_AC_HERE) const {
+        tb_ac_scalar bits = tilebench::scalar_of<T>(value);
+        memcpy(element(at(TB_AC_SetValue), index, TB_AC_WRITE, bits), &bits, sizeof(T));
+    }
+    T &operator()(uint32_t index, TB_AC_HERE) const {
+        return *static_cast<T *>(element(at(TB_AC_GetValue), index, TB_AC_REFER, 0));
+    }
+    uint64_t GetPhyAddr(uint32_t offset = 0, TB_AC_HERE) const {
+        return reinterpret_cast<uintptr_t>(
+            tb_ac_local_address(at(TB_AC_GetPhyAddr), (*this)[offset].local));
+    }
+
+    uint32_t GetSize() const {
+        return local.bytes * 2 / tilebench::bytes_of<T>(2);
+    }
+    void SetSize(uint32_t elements) {
+        local.bytes = tilebench::bytes_of<T>(elements);
+    }
+    uint32_t GetLength() const {
+        return local.bytes;
+    }
+    void SetBufferLen(uint32_t bytes) {
+        local.bytes = bytes;
+    }
+    /* No call of ours takes its shape from a tensor. */
+    void SetShapeInfo(const ShapeInfo &) {
+    }
+
+    tb_ac_local local = {};
+
+  private:
+    void *element(tb_ac_site site, uint32_t index, tb_ac_intent intent, tb_ac_scalar value) const {
+        return tb_ac_local_element(site, (*this)[index].local, tilebench::type_of<T>(), intent,
+                                   value);
+    }
+};
+
+template <typename T> class GlobalTensor {
+  public:
+    using PrimType = T;
+
+    /* The chip does not enforce the size. The real tensor's is checked. */
+    void SetGlobalBuffer(T *data, uint64_t elements = 0) {
+        global = {(char *)data, tb_ac_owner_of((const void *)data)};
+        size_ = elements;
+    }
+    GlobalTensor operator[](uint64_t offset) const {
+        GlobalTensor rest = *this;
+        rest.global.data += tilebench::bytes_of<T>(static_cast<int64_t>(offset));
+        rest.size_ = offset < size_ ? size_ - offset : 0;
+        return rest;
+    }
+    template <typename U> GlobalTensor<U> ReinterpretCast() const {
+        GlobalTensor<U> other;
+        other.SetGlobalBuffer(reinterpret_cast<U *>(global.data), size_ * sizeof(T) / sizeof(U));
+        other.global = global;
+        return other;
+    }
+
+    T GetValue(uint64_t index, TB_AC_HERE) const {
+        return tilebench::load<T>(element(at(TB_AC_GetValue), index, TB_AC_READ, 0));
+    }
+    template <typename S> void SetValue(uint64_t index, S value, TB_AC_HERE) const {
+        tb_ac_scalar bits = tilebench::scalar_of<T>(value);
+        memcpy(element(at(TB_AC_SetValue), index, TB_AC_WRITE, bits), &bits, sizeof(T));
+    }
+    T &operator()(uint64_t index, TB_AC_HERE) const {
+        return *static_cast<T *>(element(at(TB_AC_GetValue), index, TB_AC_REFER, 0));
+    }
+    T *GetPhyAddr(uint64_t offset = 0) const {
+        return reinterpret_cast<T *>((*this)[offset].global.data);
+    }
+
+    uint64_t GetSize() const {
+        return size_;
+    }
+    template <CacheRwMode = CacheRwMode::RW> void SetL2CacheHint(CacheMode) {
+    }
+    void SetShapeInfo(const ShapeInfo &) {
+    }
+
+    tb_ac_global global = {};
+
+  private:
+    void *element(tb_ac_site site, uint64_t index, tb_ac_intent intent, tb_ac_scalar value) const {
+        return tb_ac_global_element(site, (*this)[index].global, tilebench::type_of<T>(), intent,
+                                    value);
+    }
+
+    uint64_t size_ = 0;
+};
+
+/* A kernel runs many times over under tilebench, so these print nothing. */
+template <typename Tensor, typename... Rest> void DumpTensor(const Tensor &, const Rest &...) {
+}
+template <typename Tensor, typename... Rest> void DumpAccChkPoint(const Tensor &, const Rest &...) {
+}
+
+} // namespace AscendC
+
+#endif

@@ -1,0 +1,114 @@
+#include <omp.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+
+#include "kernels/ascendc/core.h"
+
+enum { MOST_BLOCK_DIM = 65535 };
+
+static bool open_tensor(const tb_launch *launch, const tb_global *global, tb_ac_tensor *t) {
+    tb_ac_extents none = tb_ac_no_extents(global->bytes);
+    *t = (tb_ac_tensor){global, global->data, .writes = none, .reads = none, .lines = none};
+    if (launch->mode == TB_LAUNCH_UNCHECKED || !global->bytes)
+        return true;
+    if (!global->data && launch->mode == TB_LAUNCH_ADDRESSES) {
+        char *addresses = mmap(NULL, global->bytes, PROT_READ | PROT_WRITE,
+                               MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+        t->data = addresses == MAP_FAILED ? NULL : addresses;
+        return t->data;
+    }
+    if (global->data && global->role == TB_GLOBAL_OUTPUT && launch->whole_outputs) {
+        t->before = malloc(global->bytes);
+        return t->before && memcpy(t->before, global->data, global->bytes);
+    }
+    return true;
+}
+
+static void close_tensor(tb_ac_tensor *t) {
+    if (t->data != t->global->data)
+        munmap(t->data, t->global->bytes);
+    free(t->before);
+    tb_ac_free_extents(&t->writes);
+    tb_ac_free_extents(&t->reads);
+    tb_ac_free_extents(&t->lines);
+}
+
+/* Bytes that pass twice come from the L2, if their tensor fits there. */
+static tb_estimate estimate(const tb_ac_run *run) {
+    tb_footprint moved = {0};
+    for (const tb_ac_tensor *t = run->tensors; t < run->tensors + run->launch->global_count; t++) {
+        int64_t bytes = t->global->bytes;
+        int64_t most = bytes <= run->launch->target->shared_cache_bytes ? bytes : INT64_MAX;
+        moved.bytes_read += tb_min(t->bytes_in, most);
+        moved.bytes_written += tb_min(t->bytes_out, most);
+    }
+    int cores = (int)tb_min(run->launch->cores, run->launch->target->cores);
+    const tb_timeline *slowest = run->lanes;
+    for (const tb_timeline *lane = run->lanes; lane < run->lanes + cores; lane++)
+        slowest = tb_timeline_end(lane) > tb_timeline_end(slowest) ? lane : slowest;
+    return tb_timeline_estimate(slowest, cores, &moved);
+}
+
+static void run_all_cores(tb_ac_run *run) {
+    int cores = run->launch->cores;
+    if (run->threads == 1) {
+        tb_ac_run_cores(run, 0, cores);
+        return;
+    }
+#pragma omp parallel num_threads(run->threads)
+    {
+        int64_t t = omp_get_thread_num(), busy = tb_min(omp_get_num_threads(), cores);
+        if (t < busy)
+            tb_ac_run_cores(run, (int)(t * cores / busy), (int)((t + 1) * cores / busy));
+    }
+}
+
+static bool run_and_judge(tb_ac_run *run) {
+    const tb_launch *launch = run->launch;
+    run_all_cores(run);
+    if (run->failed || launch->mode == TB_LAUNCH_UNCHECKED)
+        return !run->failed;
+    if (launch->target->timing)
+        run->result->estimate = estimate(run);
+    return tb_ac_judge_outputs(run);
+}
+
+bool tb_launch_run(const tb_launch *launch, tb_launch_result *result) {
+    bool checked = launch->mode != TB_LAUNCH_UNCHECKED;
+    if (checked)
+        *result = (tb_launch_result){0};
+    result->warning_count = 0;
+    result->found = (tb_diagnostic){.fault = {"no-memory", .core = -1, .tile = -1}};
+    if (launch->cores < 1 || launch->cores > MOST_BLOCK_DIM) {
+        result->found.fault.name = "out-of-bounds";
+        return tb_fail(&result->found.fault.detail, "the block dim is %d, and must be 1 to %d",
+                       launch->cores, MOST_BLOCK_DIM);
+    }
+    tb_ac_run run = {
+        .launch = launch,
+        .result = result,
+        .tensors = malloc((launch->global_count + 1) * sizeof *run.tensors),
+        .threads = checked || launch->cores == 1 ? 1 : (int)tb_max(launch->threads, 1),
+        .narrowest = TB_AC_BLOCK,
+        .origins = checked ? malloc(TB_AC_MOST_ORIGINS * sizeof *run.origins) : NULL,
+        .origin_count = 1,
+        .lanes = checked ? calloc(launch->target->cores, sizeof *run.lanes) : NULL,
+    };
+    bool ready = run.tensors && ((run.origins && run.lanes) || !checked);
+    int opened = 0;
+    for (; ready && opened < launch->global_count; opened++) {
+        const tb_global *global = &launch->globals[opened];
+        ready = open_tensor(launch, global, &run.tensors[opened]);
+        if (global->role <= TB_GLOBAL_OUTPUT)
+            run.narrowest = (int)tb_min(run.narrowest, tb_dtype_size(global->dtype));
+    }
+    bool sound = ready ? run_and_judge(&run)
+                       : tb_fail(&result->found.fault.detail, "no memory to follow the tensors");
+    while (opened--)
+        close_tensor(&run.tensors[opened]);
+    tb_ac_free_mailboxes(&run);
+    free(run.tensors);
+    free(run.origins);
+    free(run.lanes);
+    return sound;
+}

@@ -1,0 +1,88 @@
+/* Runs a kernel that was built against kernel_operator.h on a modelled chip. */
+#ifndef KERNELS_ASCENDC_LAUNCH_H
+#define KERNELS_ASCENDC_LAUNCH_H
+
+#include "kernels/checked/checked.h"
+#include "kernels/pipes/timeline.h"
+
+typedef enum {
+    TB_GLOBAL_INPUT,     /* holds values; a kernel may also write to it */
+    TB_GLOBAL_OUTPUT,    /* holds nothing yet */
+    TB_GLOBAL_WORKSPACE, /* likewise; GetUserWorkspace() returns its argument as it is */
+    TB_GLOBAL_TILING     /* holds values in every mode */
+} tb_global_role;
+
+/* A dense stretch of global memory. Its last block may be padded: a copy that runs on to the next
+ * multiple of 32 bytes is sound, and in no mode touches the host's memory beyond `bytes`. */
+typedef struct {
+    const char *name;
+    tb_global_role role;
+    tb_dtype dtype; /* for messages, which count elements */
+    void *data; /* NULL for an absent one; under TB_LAUNCH_ADDRESSES, for any that is too large */
+    int64_t bytes;
+} tb_global;
+
+typedef enum {
+    TB_LAUNCH_UNCHECKED, /* for timing a kernel that has passed a checked launch */
+    TB_LAUNCH_CHECKED,   /* on the calling thread, up to the first fault */
+    /* Checked, but copies and vector calls move no data and nothing is called uninitialised. A
+     * global without data gets addresses only, and scalar reads of it give 0. */
+    TB_LAUNCH_ADDRESSES
+} tb_launch_mode;
+
+typedef struct {
+    /* Called once on each core, with the address of each global in order. */
+    void (*entry)(uint8_t *const *addresses, void *context);
+    void *context;
+    const tb_global *globals;
+    int global_count;
+    int cores; /* the block dim */
+    uint64_t tiling_key;
+    const tb_target *target; /* its `ub_bytes` is the UB that the kernel has */
+    tb_launch_mode mode;
+
+    int threads;                  /* unchecked: of the pinned team; 0 counts as 1 */
+    const struct tb_loops *loops; /* the instruction set's; NULL for the best */
+    tb_access access;             /* unchecked: how outputs are stored */
+
+    uint8_t poison;      /* checked: what the UB holds at first; 0 means 0xff, a NaN */
+    bool whole_outputs;  /* checked: a byte of an output that nothing writes is a `gap` */
+    int64_t most_calls;  /* checked: a core that makes more is an `endless-loop`; 0 for no limit */
+    tb_span_sink *spans; /* checked, on a chip: gets each call's place on its pipe; may be NULL */
+    /* Checked: if `global` is an output, `blamed` gets the call that produced this byte of it. */
+    struct {
+        const tb_global *global;
+        int64_t byte;
+    } sought;
+} tb_launch;
+
+/* Over all cores. */
+typedef struct {
+    int64_t copies_in, copies_out, bytes_in, bytes_out;
+    int64_t vector_calls, scalar_accesses;
+    int64_t ub_bytes; /* the most that one core allocated */
+} tb_launch_counts;
+
+enum { TB_MAX_WARNINGS = 4 };
+
+/* Sites point into the kernel's code, so they last as long as that stays loaded. */
+typedef struct {
+    tb_diagnostic found; /* if the launch failed */
+    /* The rest is for checked launches. A warning is what may be sound, once for each name. */
+    tb_diagnostic warnings[TB_MAX_WARNINGS];
+    int warning_count;
+    /* Named wrong-result, or stale-mask, unaligned or gap where that explains it. The detail is
+     * empty unless it adds to "element N is wrong". */
+    tb_diagnostic blamed;
+    tb_launch_counts counts;
+    tb_estimate estimate; /* if the target has `timing` */
+} tb_launch_result;
+
+/* False at a fault. Even an unchecked launch stops at one that it cannot go on from. */
+bool tb_launch_run(const tb_launch *launch, tb_launch_result *result);
+
+/* Where the calling thread's kernel last called us, and on which core; for a signal handler that
+ * reports a crash or an endless loop. False outside a checked launch. */
+bool tb_launch_position(tb_site *site, int *core);
+
+#endif

@@ -1,0 +1,142 @@
+/* The calls that make each element from the same element of their sources. */
+#include "kernels/ascendc/lanes.h"
+#include "kernels/ascendc/numbers.h"
+
+enum { CHUNK = 256 };
+
+static void check_types(tb_ac_core *c, const tb_ac_walk *w, int mode) {
+    tb_ac_call call = c->site.call;
+    if (call == TB_AC_Cast) {
+        tb_ac_check_cast(c, w->to.type, w->a.type, mode);
+        return;
+    }
+    bool widens = (call == TB_AC_Axpy || call == TB_AC_MulAddDst) && w->to.type == TB_AC_F32 &&
+                  w->a.type == TB_AC_F16;
+    tb_ac_check_same_type(c, &w->a, &w->b);
+    if (!widens)
+        tb_ac_check_same_type(c, &w->to, w->a.view.buffer ? &w->a : &w->b);
+    tb_ac_check_type(c, w->to.type);
+}
+
+/* Within a repeat, operands must coincide or be disjoint, and no repeat may read an earlier one's
+ * output. Only runs that are contiguous throughout are held to this. */
+static void check_overlap(tb_ac_core *c, const tb_ac_walk *w, const tb_ac_side *source) {
+    int64_t ahead = w->to.view.at - source->view.at;
+    int64_t written = tb_ac_run_bytes(&w->to, w->total), read = tb_ac_run_bytes(source, w->total);
+    if (!source->view.buffer || w->grain <= w->width || ahead >= read || -ahead >= written ||
+        source->view.buffer != w->to.view.buffer)
+        return;
+    int64_t gain = (w->repeats - 1) * (w->to.repeat_step - source->repeat_step);
+    if (ahead + tb_max(gain, 0) <= (ahead ? -tb_min(w->to.repeat_step, written) : 0) ||
+        (w->repeats == 1 && w->to.bits != source->bits))
+        return;
+    tb_ac_fail(c, "overlap",
+               "write to another tensor, or exactly over a source that is no narrower",
+               "the destination and %s overlap, and start %" PRId64 " bytes apart",
+               source->view.role, tb_max(ahead, -ahead));
+}
+
+static uint8_t unknown_bits(const tb_ac_core *c, const tb_ac_side *side, const char *byte) {
+    return byte - c->ub < side->view.end ? c->unknown[byte - c->ub] : 0xff;
+}
+
+/* Masks are combined bit by bit, and a known bit can settle the result alone. */
+static void follow_bits(tb_ac_core *c, const tb_ac_walk *w, char *to, const char *a,
+                        const char *b) {
+    tb_ac_call call = c->site.call;
+    for (int64_t i = 0; i < tb_ac_run_bytes(&w->to, w->count); i++) {
+        uint8_t x = unknown_bits(c, &w->a, a + i), y = b ? unknown_bits(c, &w->b, b + i) : 0;
+        uint8_t flip = call == TB_AC_Or ? 0xff : 0, unknown = x | y;
+        if (b && call != TB_AC_Xor)
+            unknown = (x & y) | (x & (b[i] ^ flip)) | (y & (a[i] ^ flip));
+        const tb_ac_side *side = x & unknown ? &w->a : &w->b;
+        const char *source = x & unknown ? a : b;
+        tb_ac_mark(c, to + i - c->ub, 1,
+                   unknown ? tb_ac_doubt(c, &side->view, source + i - c->ub - side->view.at, 1)
+                           : 0);
+        c->unknown[to + i - c->ub] = unknown;
+    }
+}
+
+/* An integer times 0 is 0, whatever it was. */
+static bool is_zero(tb_ac_core *c, const tb_ac_side *side, const char *data, int64_t i,
+                    const tb_ac_formula *f) {
+    static const tb_ac_scalar zero;
+    int size = tb_ac_size(f->type);
+    return !tb_ac_doubt_element(c, side, data, i) &&
+           !memcmp(data ? data + i * size : (const char *)&f->scalar, &zero, size);
+}
+
+static void follow(tb_ac_core *c, const tb_ac_walk *w, const tb_ac_formula *f, char *to,
+                   const char *a, const char *b) {
+    const char *old = tb_ac_reads_destination(f->call) ? to : NULL;
+    uint8_t scalar = a && b ? 0 : tb_ac_doubt_scalar(c, f->type, f->scalar);
+    int64_t good = tb_ac_trusted_elements(c, &w->a, a, scalar ? 0 : w->count);
+    good = tb_ac_trusted_elements(c, &w->to, old, tb_ac_trusted_elements(c, &w->b, b, good));
+    if (good == w->count) {
+        tb_ac_mark(c, to - c->ub, tb_ac_run_bytes(&w->to, good), 0);
+        return;
+    }
+    if (a && (f->call == TB_AC_And || f->call == TB_AC_Or || f->call == TB_AC_Not ||
+              f->call == TB_AC_Xor || f->call == TB_AC_Copy)) {
+        follow_bits(c, w, to, a, b);
+        return;
+    }
+    bool by_integer = (f->call == TB_AC_Mul || f->call == TB_AC_Muls) && !tb_ac_is_real(f->type);
+    good = tb_round_down(good, CHUNK);
+    tb_ac_mark(c, to - c->ub, tb_ac_run_bytes(&w->to, good), 0);
+    for (int64_t first = good; first < w->count; first += CHUNK) {
+        uint8_t origins[CHUNK + 1] = {0};
+        int64_t count = tb_min(w->count - first, CHUNK);
+        for (int64_t i = 0, e = first; i < count; i++, e++) {
+            uint8_t origin = tb_ac_worse(c, tb_ac_doubt_element(c, &w->a, a, e),
+                                         tb_ac_doubt_element(c, &w->b, b, e));
+            origin = tb_ac_worse(c, origin, tb_ac_doubt_element(c, &w->to, old, e));
+            if (!(origin && by_integer &&
+                  (is_zero(c, &w->a, a, e, f) || is_zero(c, &w->b, b, e, f))))
+                origins[i] = tb_ac_worse(c, origin, scalar);
+        }
+        for (int64_t i = 0, end = 0; i < count; i = end) {
+            while (end < count && origins[end] == origins[i])
+                end++;
+            int64_t at = (first + i) * w->to.bits / 8;
+            tb_ac_mark(c, to - c->ub + at, tb_ac_run_bytes(&w->to, first + end) - at, origins[i]);
+        }
+    }
+}
+
+void tb_ac_map(tb_ac_site site, const tb_ac_vector *v) {
+    tb_ac_core *c = tb_ac_enter(site);
+    tb_ac_walk w;
+    tb_ac_begin_walk(c, &w, v, 0);
+    if (c->checked) {
+        check_types(c, &w, v->mode);
+        check_overlap(c, &w, &w.a);
+        check_overlap(c, &w, &w.b);
+    }
+    tb_ac_formula f = {site.call, w.to.type, w.a.view.buffer ? w.a.type : w.to.type, v->scalar,
+                       v->mode};
+    while (tb_ac_next_run(&w)) {
+        char *to = tb_ac_run_in(c, &w, &w.to, true);
+        const char *a = tb_ac_source(c, &w, &w.a), *b = tb_ac_source(c, &w, &w.b);
+        if (c->shadowed)
+            follow(c, &w, &f, to, a, b);
+        if (c->has_data)
+            tb_ac_compute(c, &f, to, a, b, w.count);
+    }
+}
+
+void tb_ac_sequence(tb_ac_site site, const tb_ac_vector *v, double first, double step) {
+    tb_ac_core *c = tb_ac_enter(site);
+    tb_ac_walk w;
+    tb_ac_begin_walk(c, &w, v, TB_AC_BY_REPEAT);
+    tb_ac_check_type(c, w.to.type);
+    while (tb_ac_next_run(&w)) {
+        char *to = tb_ac_run_in(c, &w, &w.to, true);
+        double values[CHUNK];
+        for (int i = 0; i < w.count; i++)
+            values[i] = first + step * (double)(w.lane + i);
+        c->loops->cast(to, (tb_dtype)w.to.type, values, TB_F64, w.count);
+        tb_ac_mark(c, to - c->ub, tb_ac_run_bytes(&w.to, w.count), 0);
+    }
+}

@@ -1,0 +1,280 @@
+/* Reductions. Sums add neighbours as a tree and round at each level, as the chip does. */
+#include <math.h>
+
+#include "kernels/ascendc/lanes.h"
+#include "kernels/ascendc/numbers.h"
+
+enum { MOST_LANES = 128 };
+enum { VALUE_INDEX, INDEX_VALUE, ONLY_VALUE, ONLY_INDEX };
+
+typedef enum { SUM, MOST, LEAST } goal;
+
+typedef struct {
+    int64_t index; /* negative while there is no element */
+    float value;
+    uint8_t origin;
+} result;
+
+/* One repeat, with its masked lanes at 0. */
+typedef struct {
+    int64_t number;
+    float values[MOST_LANES];
+    bool present[MOST_LANES];
+    uint8_t origins[MOST_LANES];
+} repeat;
+
+static goal goal_of(tb_ac_call call) {
+    if (call == TB_AC_ReduceMax || call == TB_AC_WholeReduceMax || call == TB_AC_BlockReduceMax)
+        return MOST;
+    return call == TB_AC_ReduceMin || call == TB_AC_WholeReduceMin || call == TB_AC_BlockReduceMin
+               ? LEAST
+               : SUM;
+}
+
+/* Filler repeats an element, which changes no extreme. */
+static uint8_t matters(const tb_ac_core *c, goal g, uint8_t origin) {
+    return g != SUM && origin && c->run->origins[origin].kind == TB_AC_FILLER ? 0 : origin;
+}
+
+/* Takes the runs of the walk's next repeat. `more` says whether the walk is at one. */
+static void load_repeat(tb_ac_core *c, tb_ac_walk *w, bool *more, repeat *r) {
+    memset(r, 0, sizeof *r);
+    r->number = w->lane / w->width;
+    for (; *more && w->lane / w->width == r->number; *more = tb_ac_next_run(w)) {
+        const char *data = tb_ac_run_in(c, w, &w->a, false);
+        int64_t lane = w->lane % w->width;
+        tb_ac_load_floats(c, r->values + lane, w->a.type, data, w->count);
+        memset(r->present + lane, true, w->count);
+        int64_t good = c->shadowed ? tb_ac_trusted_elements(c, &w->a, data, w->count) : w->count;
+        for (int64_t i = good; i < w->count; i++)
+            r->origins[lane + i] = tb_ac_doubt_element(c, &w->a, data, i);
+    }
+}
+
+static void round_sums(const tb_ac_core *c, tb_ac_type type, float *sums, int count) {
+    uint16_t halves[MOST_LANES];
+    if (type != TB_AC_F16)
+        return;
+    for (int i = 0; i < count; i++)
+        if (isfinite(sums[i]) && fabsf(sums[i]) > tb_ac_largest(type))
+            sums[i] = copysignf(tb_ac_largest(type), sums[i]);
+    tb_ac_store_floats(c, halves, type, sums, count);
+    tb_ac_load_floats(c, sums, type, halves, count);
+}
+
+/* The first of equals wins, and so does the first NaN. */
+static void keep_better(goal g, result *best, float value, int64_t index) {
+    if (best->index < 0 ||
+        (!isnan(best->value) && !(g == MOST ? value <= best->value : value >= best->value))) {
+        best->value = value;
+        best->index = index;
+    }
+}
+
+/* One result for each `group` lanes. */
+static void reduce_groups(const tb_ac_core *c, const tb_ac_walk *w, goal g, repeat *r, int group,
+                          result *results) {
+    for (int k = 0; k < w->width / group; k++) {
+        result *own = &results[k];
+        *own = (result){.index = -1};
+        for (int lane = k * group; lane < (k + 1) * group; lane++) {
+            if (r->origins[lane])
+                own->origin = tb_ac_worse(c, own->origin, matters(c, g, r->origins[lane]));
+            if (r->present[lane] && (g != SUM || own->index < 0))
+                keep_better(g, own, r->values[lane], lane);
+        }
+    }
+    if (g != SUM)
+        return;
+    for (int count = w->width / 2; count >= w->width / group; count /= 2) {
+        for (int i = 0; i < count; i++)
+            r->values[i] = r->values[2 * i] + r->values[2 * i + 1];
+        round_sums(c, w->a.type, r->values, count);
+    }
+    for (int k = 0; k < w->width / group; k++)
+        results[k].value = r->values[k];
+}
+
+static int64_t result_bytes(tb_ac_type type, int order) {
+    return order == ONLY_INDEX ? 4 : tb_ac_size(type) * (order == ONLY_VALUE ? 1 : 2);
+}
+
+static void store(tb_ac_core *c, const tb_ac_view *to, int64_t offset, tb_ac_type type, int order,
+                  result r) {
+    int size = tb_ac_size(type);
+    int64_t bytes = result_bytes(type, order);
+    tb_ac_use(c, to, offset, bytes, true);
+    char *at = c->ub + to->at + offset;
+    if (order != ONLY_INDEX)
+        tb_ac_store_floats(c, at + (order == INDEX_VALUE ? size : 0), type, &r.value, 1);
+    if (order != ONLY_VALUE)
+        memcpy(at + (order == VALUE_INDEX ? size : 0), &r.index, order == ONLY_INDEX ? 4 : size);
+    tb_ac_mark(c, to->at + offset, bytes, r.origin);
+}
+
+static void check_work(tb_ac_core *c, const tb_ac_walk *w, const tb_ac_vector *v, goal g) {
+    tb_ac_view work = tb_ac_open(c, v->b.local, "the work tensor", 1);
+    int64_t bytes = w->repeats * tb_ac_size(w->a.type) * (g == SUM ? 1 : 2);
+    if (w->repeats > 1 && work.at + bytes > work.end)
+        (g == SUM ? tb_ac_warn : tb_ac_fail)(
+            c, "buffer-too-small", "give it room for every repeat's result",
+            "the work tensor needs %" PRId64 " bytes for %" PRId64 " repeats, and has %" PRId64,
+            bytes, w->repeats, work.end - work.at);
+}
+
+/* Joins sums of 1, 2, 4, ... repeats as a binary counter does, which makes a tree. */
+static void add_to_tree(const tb_ac_core *c, tb_ac_type type, float *levels, int64_t before,
+                        float sum) {
+    int level = 0;
+    for (; before >> level & 1; level++) {
+        sum += levels[level];
+        levels[level] = 0;
+        round_sums(c, type, &sum, 1);
+    }
+    levels[level] = sum;
+}
+
+static result reduce_all(tb_ac_core *c, tb_ac_walk *w, goal g, bool as_tree) {
+    result total = {.index = -1}, part;
+    float levels[32] = {0};
+    repeat r;
+    for (bool more = tb_ac_next_run(w); more;) {
+        load_repeat(c, w, &more, &r);
+        reduce_groups(c, w, g, &r, w->width, &part);
+        total.origin = tb_ac_worse(c, total.origin, part.origin);
+        if (g != SUM)
+            keep_better(g, &total, part.value, r.number * w->width + part.index);
+        else if (as_tree)
+            add_to_tree(c, w->a.type, levels, r.number, part.value);
+        else
+            total.value += part.value;
+    }
+    for (int level = 0; g == SUM && level < 32; level++)
+        total.value += levels[level];
+    if (g == SUM)
+        round_sums(c, w->a.type, &total.value, 1);
+    return total;
+}
+
+void tb_ac_reduce(tb_ac_site site, const tb_ac_vector *v) {
+    tb_ac_core *c = tb_ac_enter(site);
+    tb_ac_check_type(c, v->a.type);
+    goal g = goal_of(site.call);
+    bool to_one = v->b.type != TB_AC_NO_TYPE;
+    tb_ac_walk w;
+    tb_ac_begin_walk(c, &w, v,
+                     TB_AC_OWN_DESTINATION | TB_AC_OWN_SECOND | TB_AC_BY_REPEAT |
+                         (to_one ? TB_AC_ANY_REPEATS : 0));
+    int group = site.call == TB_AC_PairReduceSum    ? 2
+                : site.call >= TB_AC_BlockReduceSum ? w.width / 8
+                                                    : w.width;
+    int64_t bytes = result_bytes(w.a.type, v->mode), unit = bytes * (w.width / group);
+    tb_ac_view to = tb_ac_open(c, v->to.local, "the destination", (int)tb_min(unit, TB_AC_BLOCK));
+    if (to_one) {
+        if (c->checked)
+            check_work(c, &w, v, g);
+        if (w.total)
+            store(c, &to, 0, w.a.type, v->mode,
+                  reduce_all(c, &w, g, v->lanes.form != TB_AC_BY_COUNT));
+        return;
+    }
+    repeat r;
+    result results[MOST_LANES / 2];
+    for (bool more = tb_ac_next_run(&w); more;) {
+        load_repeat(c, &w, &more, &r);
+        reduce_groups(c, &w, g, &r, group, results);
+        for (int k = 0; k < w.width / group; k++)
+            if (results[k].index >= 0)
+                store(c, &to, r.number * v->to.repeat_stride * unit + k * bytes, w.a.type, v->mode,
+                      results[k]);
+    }
+}
+
+/* Elements from `first` on of one row, which may be a column of the tensor. */
+static uint8_t load_row(tb_ac_core *c, const tb_ac_rows *m, const tb_ac_view *from, int64_t row,
+                        int64_t first, int64_t count, float *values) {
+    int64_t size = tb_ac_size(m->type), run = m->from.column_step == 1 ? count : 1;
+    uint8_t origin = 0;
+    for (int64_t i = 0; i < count; i += run) {
+        int64_t offset = (row * m->from.row_step + (first + i) * m->from.column_step) * size;
+        tb_ac_use(c, from, offset, run * size, false);
+        tb_ac_load_floats(c, values + i, m->type, c->ub + from->at + offset, run);
+        origin = tb_ac_worse(c, origin, tb_ac_doubt(c, from, offset, run * size));
+    }
+    return origin;
+}
+
+/* With a shift, sums exp(x - shift). */
+static result reduce_row(tb_ac_core *c, const tb_ac_rows *m, const tb_ac_view *from, int64_t row,
+                         goal g, const float *shift) {
+    result r = {.index = -1};
+    double sum = 0;
+    for (int64_t first = 0; first < m->columns; first += MOST_LANES) {
+        float values[MOST_LANES];
+        int64_t count = tb_min(m->columns - first, MOST_LANES);
+        r.origin = tb_ac_worse(c, r.origin,
+                               matters(c, g, load_row(c, m, from, row, first, count, values)));
+        for (int i = 0; i < count; i++)
+            if (g == SUM)
+                sum += shift ? expf(values[i] - *shift) : values[i];
+            else
+                keep_better(g, &r, values[i], first + i);
+    }
+    r.value = g == SUM ? (float)sum : r.value;
+    return r;
+}
+
+static void fill_block(tb_ac_core *c, tb_ac_local local, const char *role, int64_t row,
+                       tb_ac_type type, result r) {
+    if (!local.buffer)
+        return;
+    tb_ac_view to = tb_ac_open(c, local, role, TB_AC_BLOCK);
+    for (int64_t at = 0; at < TB_AC_BLOCK; at += tb_ac_size(type))
+        store(c, &to, row * TB_AC_BLOCK + at, type, ONLY_VALUE, r);
+}
+
+static void softmax_row(tb_ac_core *c, const tb_ac_rows *m, const tb_ac_view *to,
+                        const tb_ac_view *from, int64_t row) {
+    result most = reduce_row(c, m, from, row, MOST, NULL);
+    result sum = reduce_row(c, m, from, row, SUM, &most.value);
+    int size = tb_ac_size(m->type);
+    for (int64_t first = 0; first < m->columns; first += MOST_LANES) {
+        float values[MOST_LANES];
+        int64_t count = tb_min(m->columns - first, MOST_LANES);
+        int64_t offset = (row * m->to.row_step + first) * size;
+        load_row(c, m, from, row, first, count, values);
+        for (int i = 0; i < count; i++)
+            values[i] = expf(values[i] - most.value) / sum.value;
+        tb_ac_use(c, to, offset, count * size, true);
+        tb_ac_store_floats(c, c->ub + to->at + offset, m->type, values, count);
+        tb_ac_mark(c, to->at + offset, count * size, sum.origin);
+    }
+    fill_block(c, m->sum, "the sums", row, m->type, sum);
+    fill_block(c, m->max, "the maxima", row, m->type, most);
+}
+
+void tb_ac_reduce_rows(tb_ac_site site, const tb_ac_rows *m) {
+    tb_ac_core *c = tb_ac_enter(site);
+    tb_ac_check_type(c, m->type);
+    int size = tb_ac_size(m->type);
+    tb_ac_view to = tb_ac_open(c, m->to.local, "the destination", size);
+    tb_ac_view from = tb_ac_open(c, m->from.local, "the source", TB_AC_BLOCK);
+    if ((site.call == TB_AC_Sum || site.call == TB_AC_Mean) && m->rows > 1 &&
+        m->from.row_step * size % TB_AC_BLOCK)
+        tb_ac_fail(c, "unaligned", "pad each row, and give its real length as n",
+                   "inner is %" PRId64 " %s, which is not whole blocks", m->from.row_step,
+                   tb_ac_type_name(m->type));
+    tb_ac_issue(c, TB_PIPE_V);
+    for (int64_t row = 0; row < m->rows; row++) {
+        if (site.call == TB_AC_SoftMax) {
+            softmax_row(c, m, &to, &from, row);
+            continue;
+        }
+        result r = reduce_row(c, m, &from, row, goal_of(site.call), NULL);
+        r.value /= site.call == TB_AC_Mean ? (float)m->columns : 1;
+        store(c, &to, row * size, m->type, ONLY_VALUE, r);
+    }
+    tb_ac_spend(c, m->from.column_step == 1
+                       ? m->rows * tb_ceil_div(m->columns * size, TB_AC_REPEAT)
+                       : m->columns * tb_ceil_div(m->rows * size, TB_AC_REPEAT));
+}

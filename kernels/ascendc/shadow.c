@@ -1,0 +1,202 @@
+/* The UB's rules: whose a buffer is, where it ends, which pipes have it in use, and which of its
+ * bits can be trusted.
+ *
+ * `unknown` has a bit for each bit of the UB, and `marks` an origin for each byte. An unknown byte
+ * without an origin has been neither written nor read. */
+#include "kernels/ascendc/core.h"
+
+void tb_ac_check_view(tb_ac_core *c, tb_ac_local local, const char *role, int alignment) {
+    if (!local.buffer)
+        tb_ac_fail(c, "scope", "take it from AllocTensor, DeQue or Get, after InitBuffer",
+                   "%s has no buffer", role);
+    const tb_ac_buffer *b = &c->buffers[local.buffer];
+    if (local.buffer >= c->buffer_count || (b->lease != local.lease && b->queue < 0))
+        tb_ac_fail(c, "scope", "keep the TPipe alive, and take the tensor anew after Reset",
+                   "%s comes from another core, or from a TPipe that has ended or been reset",
+                   role);
+    if (b->state == TB_AC_IS_FREE || b->lease != local.lease)
+        tb_ac_fail(c, "scope", "call FreeTensor after the tensor's last use", "%s %s %s", role,
+                   b->state == TB_AC_IS_FREE ? "was freed by" : "was freed, and is now held by",
+                   tb_ac_show_call(b->since).text);
+    if (local.at & (alignment - 1))
+        tb_ac_fail(c, "unaligned", "slice a local tensor only at whole blocks",
+                   "%s starts at byte %" PRId64 " of its buffer, which is no multiple of %d", role,
+                   local.at - b->at, alignment);
+}
+
+void tb_ac_issue(tb_ac_core *c, tb_pipe pipe) {
+    if (!c->checked)
+        return;
+    c->pipe = pipe;
+    if (pipe != TB_PIPE_S)
+        c->recent[pipe][tb_issue(&c->timeline, pipe) % TB_AC_RECENT_CALLS] = c->site;
+}
+
+void tb_ac_spend(tb_ac_core *c, int64_t repeats) {
+    if (!c->checked)
+        return;
+    c->run->result->counts.vector_calls++;
+    tb_spend_on_vector(&c->timeline, tb_ac_span(c, repeats * TB_AC_REPEAT),
+                       repeats * tb_ac_calls[c->site.call].cycles);
+}
+
+static bool any_after(const int32_t *stamps, int64_t count, int32_t done) {
+    int32_t sign = 0;
+#pragma omp simd reduction(| : sign)
+    for (int64_t i = 0; i < count; i++)
+        sign |= done - stamps[i];
+    return sign < 0;
+}
+
+static _Noreturn void report_race(tb_ac_core *c, const tb_ac_view *view, bool writes, tb_pipe other,
+                                  bool wrote, int64_t block) {
+    const int32_t *stamps = c->stamps[other][wrote];
+    while (stamps[block] <= c->timeline.next[c->pipe].done[other])
+        block++;
+    bool recent = c->timeline.issued[other] - stamps[block] < TB_AC_RECENT_CALLS;
+    tb_ac_site site =
+        recent ? c->recent[other][stamps[block] % TB_AC_RECENT_CALLS] : (tb_ac_site){0};
+    const char *first = tb_pipe_name(other), *second = tb_pipe_name(c->pipe);
+    tb_ac_fail(
+        c, "race",
+        other == c->pipe ? "put a PipeBarrier of that pipe between them"
+                         : "pass the tensor through a queue of those pipes, or put SetFlag "
+                           "and WaitFlag of that event between them",
+        "%s byte %" PRId64 " of %s on %s, while %s may still be %s it on %s; no %s_%s orders "
+        "them",
+        writes ? "writes" : "reads", tb_max(block * TB_AC_BLOCK - view->at, 0), view->role, second,
+        tb_ac_show_call(site).text, wrote ? "writing" : "reading", first, first, second);
+}
+
+/* The chip's compiler orders the scalar unit with every pipe, and vector calls with each other. */
+static void order(tb_ac_core *c, const tb_ac_view *view, int64_t at, int64_t end, bool writes) {
+    tb_timeline *t = &c->timeline;
+    int64_t first = at / TB_AC_BLOCK, count = (end - 1) / TB_AC_BLOCK + 1 - first;
+    for (tb_pipe other = TB_PIPE_V; other < TB_PIPE_COUNT; other++) {
+        bool own = other == c->pipe;
+        if (own && (other != TB_PIPE_MTE2 || !c->has_data))
+            continue;
+        for (int wrote = 1; wrote >= !writes; wrote--) {
+            int32_t done = t->next[c->pipe].done[other];
+            if (done >= t->issued[other] - own ||
+                !any_after(c->stamps[other][wrote] + first, count, done))
+                continue;
+            if (c->pipe != TB_PIPE_S)
+                report_race(c, view, writes, other, wrote, first);
+            tb_signal finished = tb_signal_after(t, other);
+            tb_wait_for(t, TB_PIPE_S, &finished);
+        }
+    }
+    if (c->pipe == TB_PIPE_S)
+        return;
+    int32_t *stamps = c->stamps[c->pipe][writes] + first, call = t->issued[c->pipe];
+#pragma omp simd
+    for (int64_t i = 0; i < count; i++)
+        stamps[i] = call;
+}
+
+/* A source may run on past its buffer, as long as nothing comes of what lies there. */
+void tb_ac_use(tb_ac_core *c, const tb_ac_view *view, int64_t offset, int64_t bytes, bool writes) {
+    if (!c->checked || !bytes)
+        return;
+    const tb_ac_buffer *b = &c->buffers[view->buffer];
+    int64_t at = view->at + offset, end = at + bytes;
+    if (at < b->at || bytes < 0 || end > (writes ? view->end : tb_max(view->end, c->ub_bytes)))
+        tb_ac_fail(c,
+                   view->at == b->at && offset >= 0 && bytes > 0 && end <= 2 * c->ub_bytes
+                       ? "buffer-too-small"
+                       : "out-of-bounds",
+                   "InitBuffer counts bytes, and a length must not be negative or have wrapped",
+                   "%s covers bytes %" PRId64 " to %" PRId64 " of a buffer that has %" PRId64,
+                   view->role, at - b->at, end - b->at, b->bytes);
+    if (at < view->end)
+        order(c, view, at, tb_min(end, view->end), writes);
+}
+
+int64_t tb_ac_trusted(const tb_ac_core *c, const tb_ac_view *view, int64_t offset, int64_t bytes) {
+    enum { STRIDE = 256 };
+    const uint8_t *unknown = c->unknown + view->at + offset;
+    int64_t within = tb_min(bytes, view->end - view->at - offset), good = 0;
+    for (; good + STRIDE <= within; good += STRIDE) {
+        uint8_t any = 0;
+#pragma omp simd reduction(| : any)
+        for (int i = 0; i < STRIDE; i++)
+            any |= unknown[good + i];
+        if (any)
+            break;
+    }
+    for (uint64_t word; good + 8 <= within; good += 8)
+        if (memcpy(&word, unknown + good, 8), word)
+            break;
+    while (good < within && !unknown[good])
+        good++;
+    return good;
+}
+
+static uint8_t origin_of_byte(tb_ac_core *c, const tb_ac_view *view, int64_t at) {
+    if (at < view->end)
+        return c->marks[at] ? c->marks[at]
+                            : tb_ac_origin_here(c, TB_AC_UNWRITTEN,
+                                                "reads UB that nothing wrote, in %s", view->role);
+    const tb_ac_buffer *b = &c->buffers[view->buffer];
+    return tb_ac_origin_here(c, c->pipe == TB_PIPE_V ? TB_AC_SHORT_SOURCE : TB_AC_PAST_THE_END,
+                             "%s runs past the end of its buffer, which has %" PRId64 " bytes",
+                             view->role, b->bytes);
+}
+
+uint8_t tb_ac_doubt(tb_ac_core *c, const tb_ac_view *view, int64_t offset, int64_t bytes) {
+    uint8_t worst = 0;
+    for (int64_t i = 0; c->shadowed && i < bytes; i++) {
+        i += tb_ac_trusted(c, view, offset + i, bytes - i);
+        if (i < bytes)
+            worst = tb_ac_worse(c, worst, origin_of_byte(c, view, view->at + offset + i));
+        if (worst && c->run->origins[worst].kind > TB_AC_FILLER)
+            break;
+    }
+    return worst;
+}
+
+uint8_t tb_ac_doubt_bit(tb_ac_core *c, const tb_ac_view *view, int64_t bit) {
+    int64_t at = view->at + bit / 8;
+    return c->shadowed && (at >= view->end || c->unknown[at] >> bit % 8 & 1)
+               ? origin_of_byte(c, view, at)
+               : 0;
+}
+
+/* Poison is a NaN with every bit set, and arithmetic hands a NaN's bits on. */
+uint8_t tb_ac_doubt_scalar(const tb_ac_core *c, tb_ac_type type, tb_ac_scalar value) {
+    bool poisoned = type < TB_AC_F64 && (value >> (tb_ac_bits(type) - 16) & 0x7fff) == 0x7fff;
+    return c->shadowed && poisoned ? c->scalar_doubt : 0;
+}
+
+static uint8_t producer(tb_ac_core *c) {
+    return c->run->launch->sought.global ? tb_ac_origin_here(c, TB_AC_PRODUCED, " ") : 0;
+}
+
+void tb_ac_mark(tb_ac_core *c, int64_t at, int64_t bytes, uint8_t origin) {
+    if (!c->shadowed || bytes <= 0)
+        return;
+    memset(c->unknown + at, origin ? 0xff : 0, bytes);
+    if (origin || c->run->launch->sought.global)
+        memset(c->marks + at, origin ? origin : producer(c), bytes);
+}
+
+void tb_ac_mark_bit(tb_ac_core *c, int64_t at, int64_t bit, uint8_t origin) {
+    at += bit / 8;
+    c->unknown[at] = (c->unknown[at] & ~(1 << bit % 8)) | (origin != 0) << bit % 8;
+    if (origin)
+        c->marks[at] = origin;
+}
+
+void tb_ac_move(tb_ac_core *c, int64_t to, const tb_ac_view *from, int64_t offset, int64_t bytes) {
+    int64_t at = from->at + offset;
+    if (c->has_data)
+        memmove(c->ub + to, c->ub + at, bytes);
+    if (!c->shadowed)
+        return;
+    int64_t within = tb_max(tb_min(bytes, from->end - at), 0);
+    memmove(c->unknown + to, c->unknown + at, within);
+    memmove(c->marks + to, c->marks + at, within);
+    if (within < bytes)
+        tb_ac_mark(c, to + within, bytes - within, origin_of_byte(c, from, from->end));
+}

@@ -1,0 +1,161 @@
+#include "kernels/pipes/timeline.h"
+
+#include <string.h>
+
+#include "tiling/timing.h"
+
+/* Two signals and one vector call make up the handover that was fitted to a published timing. How
+ * it divides among them is assumed, as is the scalar access. */
+enum { SIGNAL_CYCLES = 40, CALL_CYCLES = 20, SCALAR_CYCLES = 10 };
+
+static double later(double a, double b) {
+    return a > b ? a : b;
+}
+
+const char *tb_pipe_name(tb_pipe pipe) {
+    static const char *const names[] = {"S", "V", "MTE2", "MTE3"};
+    return names[pipe];
+}
+
+void tb_timeline_begin(tb_timeline *t, const tb_target *target, int core, tb_span_sink *sink) {
+    tb_signal start = {.ns = 0};
+    memcpy(start.done, t->issued, sizeof start.done);
+    bool timed = target->timing;
+    *t = (tb_timeline){target, timed ? sink : NULL, core, timed ? 1000.0 / target->mhz : 0,
+                       .next = {start, start, start, start}};
+    memcpy(t->issued, start.done, sizeof start.done);
+}
+
+static void join(tb_signal *into, const tb_signal *other) {
+    for (int pipe = 0; pipe < TB_PIPE_COUNT; pipe++)
+        into->done[pipe] = (int32_t)tb_max(into->done[pipe], other->done[pipe]);
+    into->ns = later(into->ns, other->ns);
+}
+
+tb_signal tb_signal_after(const tb_timeline *t, tb_pipe pipe) {
+    tb_signal signal = t->next[TB_PIPE_S];
+    if (pipe == TB_PIPE_COUNT) {
+        memcpy(signal.done, t->issued, sizeof signal.done);
+        signal.ns = 0;
+        return signal;
+    }
+    join(&signal, &t->next[pipe]);
+    signal.done[pipe] = t->issued[pipe];
+    signal.ns += SIGNAL_CYCLES * t->cycle_ns;
+    return signal;
+}
+
+void tb_wait_for(tb_timeline *t, tb_pipe pipe, const tb_signal *signal) {
+    join(&t->next[pipe == TB_PIPE_COUNT ? TB_PIPE_S : pipe], signal);
+}
+
+double tb_timeline_end(const tb_timeline *t) {
+    double end = 0;
+    for (int pipe = 0; pipe < TB_PIPE_COUNT; pipe++)
+        end = later(end, t->next[pipe].ns);
+    return end;
+}
+
+void tb_pipe_barrier(tb_timeline *t, tb_pipe pipe) {
+    if (pipe != TB_PIPE_COUNT) {
+        t->next[pipe].done[pipe] = t->issued[pipe];
+        t->next[pipe].ns += CALL_CYCLES * t->cycle_ns;
+        return;
+    }
+    tb_signal all = tb_signal_after(t, pipe);
+    all.ns = tb_timeline_end(t) + SIGNAL_CYCLES * t->cycle_ns;
+    for (int each = 0; each < TB_PIPE_COUNT; each++) {
+        t->drained_ns[each] += all.ns - t->next[each].ns;
+        t->next[each] = all;
+    }
+}
+
+void tb_wait_until(tb_timeline *t, double ns) {
+    /* The news goes out to memory, and comes back in. */
+    const tb_timing *timing = t->target->timing;
+    double before = t->next[TB_PIPE_S].ns;
+    double after =
+        later(before, ns) + (timing ? timing->out->latency_ns + timing->in->latency_ns : 0);
+    t->synced_ns += after - before;
+    for (int pipe = 0; pipe < TB_PIPE_COUNT; pipe++)
+        t->next[pipe].ns = after;
+}
+
+int32_t tb_issue(tb_timeline *t, tb_pipe pipe) {
+    join(&t->next[pipe], &t->next[TB_PIPE_S]);
+    return ++t->issued[pipe];
+}
+
+static void spend(tb_timeline *t, tb_pipe_span span, double fixed_ns, double ns) {
+    span.core = t->core;
+    span.begin_ns = t->next[span.pipe].ns;
+    span.end_ns = t->next[span.pipe].ns += ns;
+    t->busy_ns[span.pipe] += ns;
+    t->fixed_ns[span.pipe] += fixed_ns;
+    if (t->sink)
+        t->sink->add(t->sink, &span);
+}
+
+void tb_spend_on_copy(tb_timeline *t, tb_pipe_span span, bool on_bursts) {
+    const tb_timing *timing = t->target->timing;
+    if (!timing)
+        return;
+    const tb_dma *dma = span.pipe == TB_PIPE_MTE2 ? timing->in : timing->out;
+    double penalty = on_bursts ? 1 : 1 + timing->unaligned_cost;
+    spend(t, span, penalty * dma->latency_ns, penalty * tb_copies_ns(dma, 1, (double)span.bytes));
+}
+
+void tb_spend_on_vector(tb_timeline *t, tb_pipe_span span, int64_t cycles) {
+    spend(t, span, CALL_CYCLES * t->cycle_ns, (double)(CALL_CYCLES + cycles) * t->cycle_ns);
+}
+
+void tb_spend_on_scalar(tb_timeline *t, tb_pipe_span span, bool from_memory) {
+    const tb_timing *timing = t->target->timing;
+    if (timing)
+        spend(t, span, 0, from_memory ? timing->in->latency_ns : SCALAR_CYCLES * t->cycle_ns);
+}
+
+void tb_timeline_append(tb_timeline *sum, const tb_timeline *block) {
+    sum->target = block->target;
+    sum->next[TB_PIPE_S].ns += tb_timeline_end(block);
+    sum->synced_ns += block->synced_ns;
+    for (int pipe = 0; pipe < TB_PIPE_COUNT; pipe++) {
+        sum->busy_ns[pipe] += block->busy_ns[pipe];
+        sum->fixed_ns[pipe] += block->fixed_ns[pipe];
+        sum->drained_ns[pipe] += block->drained_ns[pipe];
+    }
+}
+
+/* What holds a core up, where the cost model's own words would mislead; else NULL. */
+static const char *own_bottleneck(const tb_timeline *t) {
+    tb_pipe busiest = TB_PIPE_S;
+    for (tb_pipe pipe = TB_PIPE_V; pipe < TB_PIPE_COUNT; pipe++)
+        busiest = t->busy_ns[pipe] > t->busy_ns[busiest] ? pipe : busiest;
+    double busy = t->busy_ns[busiest], idle = tb_timeline_end(t) - busy;
+    if (idle > busy / 3) {
+        if (t->synced_ns > idle / 2)
+            return "waiting for other cores";
+        if (t->drained_ns[busiest] > idle / 2)
+            return "barriers of all pipes, which keep copies and vector work from overlapping";
+        if (busiest != TB_PIPE_S)
+            return "pipes that wait for each other: too few buffers or tiles to overlap them";
+    }
+    if (busiest == TB_PIPE_S)
+        return "scalar access, an element at a time, on the slowest core";
+    return busiest == TB_PIPE_V && t->fixed_ns[busiest] > busy / 2
+               ? "the start-up of short vector calls on the slowest core"
+               : NULL;
+}
+
+tb_estimate tb_timeline_estimate(const tb_timeline *t, int cores, const tb_footprint *footprint) {
+    const double *busy = t->busy_ns;
+    tb_pipe copy = busy[TB_PIPE_MTE2] >= busy[TB_PIPE_MTE3] ? TB_PIPE_MTE2 : TB_PIPE_MTE3;
+    tb_estimate core = {.copy_in_us = busy[TB_PIPE_MTE2] * 1e-3,
+                        .vector_us = busy[TB_PIPE_V] * 1e-3,
+                        .copy_out_us = busy[TB_PIPE_MTE3] * 1e-3,
+                        .core_us = tb_timeline_end(t) * 1e-3};
+    tb_estimate e = tb_core_estimate(footprint, t->target, cores, core, t->fixed_ns[copy] * 1e-3);
+    if (e.core_us > later(e.launch_us, e.memory_us) && own_bottleneck(t))
+        e.bottleneck = own_bottleneck(t);
+    return e;
+}

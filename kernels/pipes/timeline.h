@@ -1,0 +1,76 @@
+/* A core's four pipes. Each runs its calls in order, and beside the others. Only signals pass from
+ * one to another, and they carry both what is known to have finished and when it did. So the same
+ * clocks find races and estimate a kernel's time on a chip. */
+#ifndef KERNELS_PIPES_TIMELINE_H
+#define KERNELS_PIPES_TIMELINE_H
+
+#include "kernels/checked/checked.h"
+#include "tiling/cost.h"
+
+/* The scalar unit issues every call. Where a pipe is asked for, TB_PIPE_COUNT means all. */
+typedef enum { TB_PIPE_S, TB_PIPE_V, TB_PIPE_MTE2, TB_PIPE_MTE3, TB_PIPE_COUNT } tb_pipe;
+
+/* One call, in estimated nanoseconds from its core's start. */
+typedef struct {
+    int core;
+    tb_pipe pipe;
+    const char *name;
+    tb_site site;
+    int64_t bytes;
+    double begin_ns, end_ns;
+} tb_pipe_span;
+
+typedef struct tb_span_sink {
+    void (*add)(struct tb_span_sink *self, const tb_pipe_span *span);
+} tb_span_sink;
+
+typedef struct {
+    int32_t done[TB_PIPE_COUNT]; /* the last call of each pipe that has finished by then */
+    double ns;
+} tb_signal;
+
+typedef struct {
+    const tb_target *target; /* without `timing`, no time passes */
+    tb_span_sink *sink;
+    int core;
+    double cycle_ns;
+    int32_t issued[TB_PIPE_COUNT];
+    tb_signal next[TB_PIPE_COUNT]; /* what each pipe's next call comes after */
+    double busy_ns[TB_PIPE_COUNT];
+    double fixed_ns[TB_PIPE_COUNT]; /* the part of that which is the same for a call of any size */
+    double drained_ns[TB_PIPE_COUNT]; /* idle at barriers of all pipes */
+    double synced_ns;                 /* waiting for other cores */
+} tb_timeline;
+
+const char *tb_pipe_name(tb_pipe pipe);
+
+/* Calls are numbered on from the timeline's last core, all of whose calls have finished. */
+void tb_timeline_begin(tb_timeline *t, const tb_target *target, int core, tb_span_sink *sink);
+
+/* A signal that rises when the pipe's calls so far have finished. That of all pipes stands for an
+ * order that the chip may or may not keep, and takes no time. */
+tb_signal tb_signal_after(const tb_timeline *t, tb_pipe pipe);
+void tb_wait_for(tb_timeline *t, tb_pipe pipe, const tb_signal *signal);
+void tb_pipe_barrier(tb_timeline *t, tb_pipe pipe);
+/* Holds every pipe until another core's signal. */
+void tb_wait_until(tb_timeline *t, double ns);
+
+/* Starts a call on a pipe other than the scalar one, and returns its number. */
+int32_t tb_issue(tb_timeline *t, tb_pipe pipe);
+
+/* Each gives the call its time. The span comes with its pipe, name, site and bytes. */
+void tb_spend_on_copy(tb_timeline *t, tb_pipe_span span, bool on_bursts);
+void tb_spend_on_vector(tb_timeline *t, tb_pipe_span span, int64_t cycles);
+void tb_spend_on_scalar(tb_timeline *t, tb_pipe_span span, bool from_memory);
+
+/* When the last pipe finishes. */
+double tb_timeline_end(const tb_timeline *t);
+
+/* Adds the times of a block that runs after those in `sum`, which starts as zeros. */
+void tb_timeline_append(tb_timeline *sum, const tb_timeline *block);
+
+/* For a kernel on `cores` cores, of which this one is the slowest. Of the footprint, only
+ * the bytes read and written count. */
+tb_estimate tb_timeline_estimate(const tb_timeline *t, int cores, const tb_footprint *footprint);
+
+#endif

@@ -1,0 +1,69 @@
+#!/usr/bin/env bats
+# tilebench cxx: programs that launch their own Ascend C kernels.
+load common
+
+KERNELS=$ROOT/tests/e2e/fixtures/ascendc
+
+setup_file() {
+    tilebench cxx "$KERNELS/launch.asc" -o "$BATS_FILE_TMPDIR/add"
+}
+
+@test "each way of launching runs the tutorial's Add at 8x2048" {
+    for way in chevrons acl cpu; do
+        run -0 "$BATS_FILE_TMPDIR/add" 16384 $way
+        [ "$output" = "<<<16384 of 16384>>>" ]
+    done
+}
+
+@test "the same Add is wrong where its copies round down to whole blocks" {
+    line=$(grep -n 'rounds down' "$KERNELS/launch.asc" | cut -d: -f1)
+    for case in 128:1 1152:9 1999:15; do
+        run -1 "$BATS_FILE_TMPDIR/add" "${case%:*}" chevrons
+        [[ ${lines[0]} == "$KERNELS/launch.asc:$line: error[unaligned]: core 0: DataCopy: a copy of ${case#*:} f16 silently rounds down to 0"* ]]
+    done
+}
+
+# build_with STATEMENT: a kernel whose fourth line is that.
+build_with() {
+    printf '%s\n' '#include "lib/matmul_intf.h"' 'using namespace AscendC;' \
+        'void kernel(LocalTensor<half> x) {' "$1" '}' >k.cpp
+    tilebench cxx -fsyntax-only k.cpp
+}
+
+@test "a call that we lack gets one line that names it" {
+    for CXX in g++ clang++; do
+        export CXX
+        for case in 'Mmad(x, x, x, {});@Mmad is for the Cube unit' \
+            'matmul::Matmul<MatmulType<TPosition::GM, CubeFormat::ND, half>> m;@is for the Cube unit' \
+            'AscendC::Unheard<half>(x);@tilebench lacks Unheard' \
+            'TopK(x, x);@tilebench lacks TopK' \
+            'x.Unheard();@tilebench lacks Unheard' \
+            'TQue<TPosition::A1, 1> q;@tilebench lacks the Cube positions'; do
+            run -2 build_with "${case%@*}"
+            [[ ${#lines[@]} -eq 1 && $output == "k.cpp:4: error[unsupported]: "*"${case#*@}"* ]]
+        done
+    done
+}
+
+@test "any other error is the compiler's own, at the user's line" {
+    run -2 build_with 'misspelt(x);'
+    [[ $output == *"k.cpp:4:"*misspelt* && $output != *unsupported* ]]
+}
+
+@test "sources build one by one, for the chip that is named" {
+    printf '%s\n' '#include "kernel_operator.h"' \
+        '__global__ __aicore__ void k() { AscendC::printf("%d\n", __CCE_AICORE__); AscendC::SyncAll(); }' \
+        'int main() { k<<<9, nullptr, nullptr>>>(); }' >'my kernel.cpp'
+    tilebench cxx --target Ascend310P3 -std=c++11 -c 'my kernel.cpp'
+    tilebench cxx 'my kernel.o' -o app
+    run -1 ./app
+    [[ $output == *"my kernel.cpp:2: error[deadlock]"*"ascend310p3 runs only 8"* && $output == *200* ]]
+    [ "$(ls)" = "$(printf '%s\n' app 'my kernel.cpp' 'my kernel.o')" ]
+}
+
+@test "bad usage is refused" {
+    refused "name the program's sources" cxx
+    refused "'host' is no chip" cxx --target host k.cpp
+    refused "-o needs a value" cxx k.cpp -o
+    refused "missing.cpp" cxx missing.cpp
+}
