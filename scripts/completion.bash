@@ -16,8 +16,8 @@ _tilebench_values() {
     --op) _tilebench_list "$1" ops ;;
     --policy) _tilebench_list "$1" policies ;;
     --target) _tilebench_list "$1" targets ;;
-    --dtype) _tilebench_list "$1" dtypes ;;
-    --by) _tilebench_help "$1" sweep | sed -n 's/^ *--\([a-z]*\)=LIST.*/\1/p' ;;
+    --dtype | --out-dtype) _tilebench_list "$1" dtypes ;;
+    --by) _tilebench_help "$1" sweep | sed -n 's/^ *--\([a-z-]*\)=LIST.*/\1/p' ;;
     *) # The help gives a flag's values as "--flag=a|b", or after a colon as "a, b".
         _tilebench_help "$1" "$2" | grep -E -- "^ +(-., )?$3=" |
             sed -En 's/^[^=]*=([a-z]+(\|[a-z]+)+).*/\1/p; t; s/ \(default.*//; s/.*: //p' |
