@@ -1,7 +1,8 @@
 #!/usr/bin/env bash
-# Times tilebench beside PyTorch, NumPy and likwid-bench; --help lists the sections and filters.
+# Times tilebench beside PyTorch, torch.compile, NumPy, ONNX Runtime and likwid-bench; --help lists
+# the sections and filters.
 # With `differential` as its first argument, compares random calls with PyTorch's results instead.
-# PEERS_PYTHON names a Python that has torch and numpy; without it, micromamba creates one.
+# PEERS_PYTHON names a Python that has those packages; without it, micromamba creates one.
 set -euo pipefail
 root=$(cd "$(dirname "$0")/.." && pwd)
 BUILD=$(cd "$root" && realpath -m "${BUILD:-build}")
@@ -12,15 +13,16 @@ fail() {
     exit 2
 }
 
+packages=(torch numpy onnx onnxruntime)
 python=${PEERS_PYTHON:-$BUILD/peers/env/bin/python}
 if [[ -z ${PEERS_PYTHON:-} && ! -x $python ]]; then
     command -v micromamba >/dev/null ||
-        fail "set PEERS_PYTHON to a Python that has torch and numpy, or install micromamba"
-    micromamba create -y -q -p "$BUILD/peers/env" -c conda-forge pytorch-cpu numpy >&2
+        fail "set PEERS_PYTHON to a Python that has ${packages[*]}, or install micromamba"
+    micromamba create -y -q -p "$BUILD/peers/env" -c conda-forge pytorch-cpu "${packages[@]:1}" >&2
 fi
-"$python" -c 'from importlib.util import find_spec
-raise SystemExit(not (find_spec("torch") and find_spec("numpy")))' 2>/dev/null ||
-    fail "'$python' is not a Python that has torch and numpy"
+"$python" -c 'import importlib.util, sys
+sys.exit(not all(map(importlib.util.find_spec, sys.argv[1:])))' "${packages[@]}" 2>/dev/null ||
+    fail "'$python' is not a Python that has ${packages[*]}"
 
 make -s -C "$root" -j"$(nproc)" BUILD="$(realpath --relative-base="$root" "$BUILD")" peers >&2
 program=main

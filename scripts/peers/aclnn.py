@@ -2,7 +2,8 @@
 
 import ctypes
 import os
-from ctypes import POINTER, byref, c_char_p, c_double, c_float, c_int, c_int64, c_uint64, c_void_p
+from ctypes import (POINTER, byref, c_bool, c_char_p, c_double, c_float, c_int, c_int64, c_uint64,
+                    c_void_p)
 from typing import Any
 
 import torch
@@ -14,8 +15,8 @@ ACL_FORMAT_ND = 2
 
 library = ctypes.CDLL(os.path.join(os.environ["BUILD"], "libtilebench.so"))
 library.aclGetRecentErrMsg.restype = c_char_p
-for creator in (library.aclCreateTensor, library.aclCreateScalar, library.aclCreateTensorList):
-    creator.restype = POINTER(c_int)
+for kind in ("Tensor", "Scalar", "TensorList", "IntArray"):
+    getattr(library, f"aclCreate{kind}").restype = POINTER(c_int)
 
 
 def int64s(values: Any) -> Any:
@@ -41,8 +42,11 @@ def create_scalar(number: complex) -> Any:
 
 def create(argument: Any) -> tuple[Any, Any]:
     """The argument as C takes it, and what destroys it."""
-    if isinstance(argument, (c_float, c_int64)):
+    if argument is None or isinstance(argument, (c_bool, c_double, c_float, c_int, c_int64)):
         return argument, lambda _: None
+    if isinstance(argument, tuple):
+        return (library.aclCreateIntArray(int64s(argument), c_uint64(len(argument))),
+                library.aclDestroyIntArray)
     if isinstance(argument, list):
         handles = (POINTER(c_int) * len(argument))(*map(create_tensor, argument))
         return (library.aclCreateTensorList(handles, c_uint64(len(argument))),

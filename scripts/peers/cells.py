@@ -2,6 +2,8 @@
 
 import math
 from dataclasses import dataclass
+from functools import cache
+from itertools import product
 from typing import Any, Iterator
 
 import numpy as np
@@ -13,6 +15,14 @@ GRID_DTYPES = ("f32", "f16", "bf16", "i32", "i8")
 LAYOUT_OPS = ("transposed", "strided", "broadcast_row", "broadcast_column", "f16+f32")
 # Bytes in each input. Only the first gives a power of two.
 SIZES = {"128K": 128 << 10, "2M": 2_100_012, "200M": 210_000_012}
+MATHS_OPS = ("sub", "mul", "div", "exp", "gelu", "swiglu", "cast")
+ROW_OPS = ("softmax", "rms_norm", "layer_norm", "reduce_sum", "reduce_max", "transpose")
+INEXACT_OPS = ("exp", "gelu", "swiglu", "softmax", "rms_norm", "layer_norm", "reduce_sum")
+FLOATS = ("f32", "f16", "bf16")
+MATHS_SIZES = {"128K": SIZES["128K"], "2M": SIZES["2M"], "64M": 67_000_012}
+# Short rows, a model's rows, long rows and a decode step.
+ROW_SHAPES = {f"{m}x{n}": (m, n) for m, n in [(65536, 64), (4096, 4096), (32, 128000), (1, 4096)]}
+SMALL_SIZES = ("16", "1000")
 PAGE, STAGGER, PERIOD = 4096, 576, 262_139
 
 
@@ -52,6 +62,7 @@ class Cell:
         out = operands.pop()
         return {"op": self.op, "dim": -1 if self.name == "stack_last" else 0, "inputs": operands,
                 "out": out, "out_start": out["start"], "end": end,
+                "exact": self.op not in INEXACT_OPS,
                 "largest": LARGEST.get(self.dtype, 0.0)}
 
 
@@ -79,7 +90,27 @@ def grid() -> Iterator[Cell]:
 
 
 def small() -> Iterator[Cell]:
-    return (flat_cell(name, "f32", "1000", 1000) for name in GRID_OPS)
+    return (flat_cell(name, "f32", size, int(size)) for size in SMALL_SIZES for name in GRID_OPS)
+
+
+def maths() -> Iterator[Cell]:
+    """cast goes from f32 to f16, and from the short types to f32."""
+    for op, dtype, size in product(MATHS_OPS, FLOATS, MATHS_SIZES):
+        n = MATHS_SIZES[size] // DTYPES[dtype].size
+        x = out = dense(dtype, n)
+        if op == "swiglu":
+            x, out = dense(dtype, n // 4096, 4096), dense(dtype, n // 4096, 2048)
+        elif op == "cast":
+            out = dense("f16" if dtype == "f32" else "f32", n)
+        yield Cell(op, dtype, size, op, (x,) * (2 if op in ("sub", "mul", "div") else 1), out)
+
+
+def rows() -> Iterator[Cell]:
+    for op, dtype, size in product(ROW_OPS, FLOATS, ROW_SHAPES):
+        m, n = ROW_SHAPES[size]
+        weights = (dense(dtype, n),) * {"rms_norm": 1, "layer_norm": 2}.get(op, 0)
+        shape = (n, m) if op == "transpose" else (m,) if op.startswith("reduce") else (m, n)
+        yield Cell(op, dtype, size, op, (dense(dtype, m, n), *weights), dense(dtype, *shape))
 
 
 def layouts() -> Iterator[Cell]:
@@ -99,13 +130,16 @@ def layouts() -> Iterator[Cell]:
             yield Cell(name, "f32", size, "add", (x, other), x)
 
 
-def pattern(dtype: str, seed: int, specials: bool) -> Any:
-    """PERIOD random elements as bytes; with `specials`, 1% of them are NaN or infinite."""
+@cache
+def pattern(dtype: str, seed: int, op: str) -> Any:
+    """PERIOD random elements as bytes; for nan_to_num, 1% of them are NaN or infinite."""
     random = np.random.default_rng(seed)
     if dtype not in LARGEST:
         return random.integers(0, 256, PERIOD * DTYPES[dtype].size, np.uint8)
     values = random.uniform(1, 100, PERIOD) * random.choice([-1, 1], PERIOD)
-    if specials:
+    if op in INEXACT_OPS:
+        values = random.normal(0, 2, PERIOD)
+    if op == "nan_to_num":
         places = random.choice(PERIOD, PERIOD // 100)
         values[places] = random.choice([np.nan, np.inf, -np.inf], len(places))
     if dtype == "bf16":
@@ -115,7 +149,7 @@ def pattern(dtype: str, seed: int, specials: bool) -> Any:
 
 def fill_inputs(image: Any, cell: dict[str, Any]) -> None:
     for seed, operand in enumerate(cell["inputs"]):
-        block = pattern(operand["dtype"], seed, cell["op"] == "nan_to_num")
+        block = pattern(operand["dtype"], seed, cell["op"])
         for start in range(operand["start"], operand["end"], len(block)):
             end = min(start + len(block), operand["end"])
             image[start:end] = block[:end - start]

@@ -16,51 +16,48 @@ from dtypes import DTYPES
 from race import Track
 from section import Settings, Table
 
+PEERS = {"torch": "PyTorch", "numpy": "NumPy", "compile": "torch.compile", "onnx": "ONNX Runtime"}
 BOTH = ("torch", "numpy")
+UNITS: dict[str, Callable[[cells.Cell, float], str]] = {
+    "GB/s": lambda cell, seconds: f"{cell.traffic() / seconds / 1e9:.1f}",
+    "ns": lambda _, seconds: f"{seconds * 1e9:.0f}",
+}
 
 
-def race_cells(table: Table, candidates: Iterable[cells.Cell], rivals: tuple[str, ...],
-               settings: Settings, show: Callable[[cells.Cell, float], str]) -> Table:
-    chosen = [c for c in candidates if settings.wants(c.name, c.dtype, c.size)]
-    if not chosen:
+def races(title: str, candidates: Callable[[], Iterable[cells.Cell]], rivals: Iterable[str],
+          unit: str = "GB/s") -> Callable[[Settings], Table]:
+    def section(settings: Settings) -> Table:
+        peers = [peer for peer in rivals if peer in (settings.peers or PEERS)]
+        names = ["tilebench", *(PEERS[peer] for peer in peers)]
+        table = Table(title, [f"{name} {unit}" for name in names], 1)
+        chosen = [c for c in candidates() if settings.wants(c.name, c.dtype, c.size)]
+        if not chosen or not peers:
+            return table
+        with Track(chosen, peers, settings.build, settings.threads) as track:
+            for cell in chosen:
+                seconds = track.race(cell, settings.rounds)
+                figures = [UNITS[unit](cell, seconds[side]) if side in seconds else "none"
+                           for side in ("tilebench", *peers)]
+                ours = seconds.pop("tilebench")
+                if seconds:
+                    table.add(f"{cell.name} {cell.dtype} {cell.size}", figures,
+                              min(seconds.values()) / ours)
         return table
-    with Track(chosen, settings.build, settings.threads) as track:
-        for cell in chosen:
-            seconds = track.race(cell, settings.rounds)
-            figures = [show(cell, seconds[side]) if side in seconds else "none"
-                       for side in ("tilebench", *BOTH)]
-            rival = min(seconds[side] for side in rivals if side in seconds)
-            table.add(f"{cell.name} {cell.dtype} {cell.size}", figures,
-                      rival / seconds["tilebench"])
-    return table
+    return section
 
 
-def bandwidth(cell: cells.Cell, seconds: float) -> str:
-    return f"{cell.traffic() / seconds / 1e9:.1f}"
-
-
-def columns(unit: str) -> list[str]:
-    return [f"{side} {unit}" for side in ("tilebench", "PyTorch", "NumPy")]
-
-
-def grid(settings: Settings) -> Table:
-    table = Table("The grid, against the faster of PyTorch and NumPy", columns("GB/s"), 0.95)
-    return race_cells(table, cells.grid(), BOTH, settings, bandwidth)
-
-
-def layouts(settings: Settings) -> Table:
-    table = Table("Add on other layouts and mixed dtypes, against PyTorch", columns("GB/s"), 1)
-    return race_cells(table, cells.layouts(), ("torch",), settings, bandwidth)
-
-
-def small(settings: Settings) -> Table:
-    table = Table("A 1,000-element call, against the faster of PyTorch and NumPy", columns("ns"), 1)
-    return race_cells(table, cells.small(), BOTH, settings, lambda _, s: f"{s * 1e9:.0f}")
-
-
-SECTIONS = {"grid": grid, "layouts": layouts, "small": small, "likwid": sweeps.likwid,
-            "limit": sweeps.limit, "staged": sweeps.staged, "auto": sweeps.auto}
-OPS = [*cells.GRID_OPS, *cells.LAYOUT_OPS, "stack", "nan_to_num_inplace", "less_equal_select"]
+SECTIONS = {
+    "grid": races("The grid, against the faster of PyTorch and NumPy", cells.grid, BOTH),
+    "maths": races("More elementwise operators, against the fastest peer", cells.maths, PEERS),
+    "rows": races("Row operators, against the fastest peer", cells.rows, PEERS),
+    "layouts": races("Add on other layouts and mixed dtypes, against PyTorch", cells.layouts,
+                     ["torch"]),
+    "small": races("Small calls, against the faster of PyTorch and NumPy", cells.small, BOTH, "ns"),
+    "likwid": sweeps.likwid, "limit": sweeps.limit, "staged": sweeps.staged, "auto": sweeps.auto,
+}
+OPS = [*cells.GRID_OPS, *cells.MATHS_OPS, *cells.ROW_OPS, *cells.LAYOUT_OPS, "stack",
+       "nan_to_num_inplace", "less_equal_select"]
+SIZES = [*{**cells.SIZES, **cells.MATHS_SIZES}, *cells.ROW_SHAPES, *cells.SMALL_SIZES, "memory"]
 
 
 def list_of(allowed: Iterable[str]) -> Callable[[str], list[str]]:
@@ -84,7 +81,7 @@ def positive(text: str) -> int:
 def parse_arguments(build: Path) -> argparse.Namespace:
     parser = argparse.ArgumentParser("scripts/peers.sh", "%(prog)s [OPTION...]", __doc__)
     filters: dict[str, Iterable[str]] = {"--section": SECTIONS, "--op": OPS, "--dtype": DTYPES,
-                                         "--size": [*cells.SIZES, "1000", "memory"]}
+                                         "--size": SIZES, "--peer": PEERS}
     for flag, allowed in filters.items():
         parser.add_argument(flag, type=list_of(allowed), default=[], metavar="LIST",
                             help="only these, of " + " ".join(allowed))
@@ -100,7 +97,8 @@ def parse_arguments(build: Path) -> argparse.Namespace:
 def describe(settings: Settings) -> str:
     cpu = re.search(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())
     return (f"{cpu[1] if cpu else os.uname().machine}, {settings.threads} threads; PyTorch "
-            f"{version('torch')}, NumPy {version('numpy')} (one thread). Medians of up to "
+            f"{version('torch')}, NumPy {version('numpy')} (one thread), ONNX Runtime "
+            f"{version('onnxruntime')}. Medians of up to "
             f"{settings.rounds} rounds. A ratio above 1 is in tilebench's favour; one in bold "
             "misses its target.\n")
 
@@ -116,7 +114,8 @@ def main() -> None:
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     build = Path(os.environ["BUILD"])
     given = parse_arguments(build)
-    settings = Settings(build, given.threads, given.rounds, given.op, given.dtype, given.size)
+    settings = Settings(build, given.threads, given.rounds, given.op, given.dtype, given.size,
+                        given.peer)
     given.folder.mkdir(parents=True, exist_ok=True)
     page = [describe(settings)]
     print(page[0], flush=True)

@@ -6,7 +6,7 @@ another's timing. Requests and replies are lines of JSON:
     {"load": CELL}             copy the inputs from the shared image into huge pages of your own,
                                and list your idioms for this cell
     {"idiom": I}               call once on a poisoned output, and give the seconds; a peer gives
-                               null if any bit differs from the output that we left in the image
+                               null if its output differs from the one that we left in the image
     {"idiom": I, "calls": N}   give the seconds per call over N calls
 """
 
@@ -34,14 +34,32 @@ SAMPLE_SECONDS = 0.01
 BUDGET_SECONDS, FEWEST_ROUNDS = 0.3, 3
 
 
+def environment(side: str, threads: int, build: Path) -> dict[str, str]:
+    """Pinned threads, and an allocator that keeps its memory, as the peers' guides advise."""
+    cpus = sorted(os.sched_getaffinity(0))[:threads]
+    team = {"OMP_NUM_THREADS": str(threads), "MKL_NUM_THREADS": str(threads),
+            "OMP_PROC_BIND": "close", "OMP_PLACES": "cores"}
+    own_pool = {"OMP_NUM_THREADS": "1", "PEER_CPUS": " ".join(map(str, cpus))}
+    memory = {"GLIBC_TUNABLES": "glibc.malloc.mmap_max=0:glibc.malloc.trim_threshold=4000000000:"
+                                "glibc.malloc.hugetlb=1"}
+    compiler = {"TORCHINDUCTOR_CACHE_DIR": str(build / "peers/inductor"),
+                "TORCHINDUCTOR_COMPILE_THREADS": "1"}
+    sleef = Path(sys.prefix, "lib/libsleef.so")
+    if side == "compile" and sleef.exists():  # conda-forge's PyTorch leaves it out of its kernels
+        compiler.update(LD_PRELOAD=str(sleef), CPATH=str(Path(sys.prefix, "include")))
+    inherited = {name: value for name, value in os.environ.items() if not name.startswith("OMP_")}
+    return {**compiler, **inherited, **(own_pool if side == "onnx" else team),
+            **({} if side == "tilebench" else memory)}
+
+
 class Side:
-    def __init__(self, name: str, command: list[str], image: int, size: int, threads: int):
+    def __init__(self, name: str, image: int, size: int, threads: int, build: Path):
         self.name = name
-        team = {"OMP_NUM_THREADS": str(threads), "MKL_NUM_THREADS": str(threads),
-                "OMP_PROC_BIND": "close", "OMP_PLACES": "cores"}
+        command = [str(build / "peers/ours")] if name == "tilebench" else \
+            [sys.executable, str(Path(__file__).with_name("peer.py")), name]
         self.process = subprocess.Popen(
             [*command, str(image), str(size)], stdin=subprocess.PIPE, stdout=subprocess.PIPE,
-            pass_fds=[image], env={**os.environ, **team}, text=True)
+            pass_fds=[image], env=environment(name, threads, build), text=True)
         self.process.send_signal(signal.SIGSTOP)
 
     def ask(self, *requests: dict[str, Any]) -> Any:
@@ -89,21 +107,18 @@ def qualify(side: Side, idiom: str, cell: Cell) -> Runner:
 
 
 class Track(ExitStack):
-    """The three sides, with room for the largest of some cells."""
+    """Our side and the peers', with room for the largest of some cells."""
 
-    def __init__(self, cells: list[Cell], build: Path, threads: int):
+    def __init__(self, cells: list[Cell], peers: list[str], build: Path, threads: int):
         super().__init__()
         size = max(cell.describe()["end"] for cell in cells)
         image = ctypes.CDLL(None).memfd_create(b"image", 0)  # not every Python's os has it
         self.callback(os.close, image)
         os.ftruncate(image, size)
         self.image = np.frombuffer(mmap.mmap(image, size), np.uint8)
-        peer = [sys.executable, str(Path(__file__).with_name("peer.py"))]
-        commands = {"tilebench": [str(build / "peers/ours")],
-                    "torch": [*peer, "torch"], "numpy": [*peer, "numpy"]}
         self.sides = []
-        for name, command in commands.items():
-            self.sides.append(Side(name, command, image, size, threads))
+        for name in ("tilebench", *peers):
+            self.sides.append(Side(name, image, size, threads, build))
             self.enter_context(self.sides[-1].process)
             self.callback(self.sides[-1].process.kill)
 

@@ -14,6 +14,7 @@ class Settings:
     ops: list[str]
     dtypes: list[str]
     sizes: list[str]
+    peers: list[str]
 
     def wants(self, op: str, dtype: str, size: str) -> bool:
         filters = ((op, self.ops), (dtype, self.dtypes), (size, self.sizes))

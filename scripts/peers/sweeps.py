@@ -8,8 +8,9 @@ import subprocess
 import sys
 import tempfile
 from pathlib import Path
-from typing import Any, Iterator
+from typing import Any, Iterable, Iterator
 
+from cells import MATHS_OPS, ROW_OPS
 from dtypes import DTYPES
 from section import Settings, Table
 
@@ -20,6 +21,7 @@ AUTO = {"policy": "auto", "tile": "auto"}
 FROM_MEMORY = {"cache": "cold", "store": "cached,streaming", "policy": "auto", "min-time": "2ms",
                "repetitions": 31}
 COLD_OPERAND_BYTES = 4 << 20
+PLAIN_OPS = ("add", "nan_to_num", "nan_to_num_inplace", "less_equal", "less_equal_select", "stack")
 # An operator, the arrays that it touches, and the kernel with the same reads and writes.
 LIKWID_KERNELS = [("add", 3, "stream_mem_avx"), ("nan_to_num", 2, "copy_mem_avx"),
                   ("nan_to_num_inplace", 1, "update_avx")]
@@ -60,10 +62,20 @@ def speedup(point: Point, rival_samples: list[float]) -> float:
     return float(statistics.median(r / s for r, s in zip(rival_samples, point["samples_s"])))
 
 
-def ops_and_dtypes(settings: Settings) -> Iterator[tuple[str, str]]:
-    for line in output_of(settings.build / "tilebench", "list", "ops").splitlines()[1:]:
-        op, *_, dtypes = re.split("  +", line.strip())
-        yield from ((op, dtype) for dtype in dtypes.split() if settings.wants(op, dtype, "memory"))
+def wanted(settings: Settings, ops: Iterable[str],
+           dtypes: Iterable[str]) -> Iterator[tuple[str, str]]:
+    """Any dtype that the filter names, or else these."""
+    listed = output_of(settings.build / "tilebench", "list", "ops").splitlines()[1:]
+    takes = {line.split()[0]: re.split("  +", line.strip())[-1].split() for line in listed}
+    return ((op, dtype) for op in ops for dtype in settings.dtypes or dtypes
+            if dtype in takes[op] and settings.wants(op, dtype, "memory"))
+
+
+def cold_workload(op: str, dtype: str) -> dict[str, object]:
+    elements = COLD_OPERAND_BYTES // DTYPES[dtype].size
+    shape = f"{elements // 4096}x4096" if op in (*ROW_OPS, "swiglu") else elements
+    cast = {"out-dtype": "f16" if dtype == "f32" else "f32"} if op == "cast" else {}
+    return {"op": op, "dtype": dtype, "shape": shape, **cast, **FROM_MEMORY}
 
 
 def likwid_gbps(kernel: str, threads: int) -> float:
@@ -92,10 +104,9 @@ def likwid(settings: Settings) -> Table:
 
 def limit(settings: Settings) -> Table:
     table = Table("The direct path from memory, against its limit",
-                  ["Stores", "Direct GB/s", "Limit GB/s"], 0.9)
-    for op, dtype in ops_and_dtypes(settings):
-        best = fastest(sweep(settings, op=op, dtype=dtype, path="direct", tile="auto",
-                             shape=COLD_OPERAND_BYTES // DTYPES[dtype].size, **FROM_MEMORY))
+                  ["Stores", "Direct GB/s", "Limit GB/s"], 0.85)
+    for op, dtype in wanted(settings, (*PLAIN_OPS, *MATHS_OPS, *ROW_OPS), ["f32"]):
+        best = fastest(sweep(settings, **cold_workload(op, dtype), path="direct", tile="auto"))
         table.add(f"{op} {dtype}", [best["store"], f"{best['gbps']:.1f}",
                                     f"{best['limit_gbps']:.1f}"],
                   speedup(best, best["limit_samples_s"]))
@@ -104,12 +115,10 @@ def limit(settings: Settings) -> Table:
 
 def staged(settings: Settings) -> Table:
     table = Table("The staged path from memory at its best tile, against the direct path",
-                  ["Tile bytes", "Staged GB/s", "Direct GB/s"], 0.7)
-    for op, dtype in ops_and_dtypes(settings):
-        if dtype not in (settings.dtypes or ("f32", "f16", "i8")):
-            continue
-        points = sweep(settings, op=op, dtype=dtype, path="staged,direct", tile="1K..32K,auto",
-                       shape=COLD_OPERAND_BYTES // DTYPES[dtype].size, **FROM_MEMORY)
+                  ["Tile bytes", "Staged GB/s", "Direct GB/s"], 0.8)
+    for op, dtype in wanted(settings, PLAIN_OPS, ["f32", "f16", "i8"]):
+        points = sweep(settings, **cold_workload(op, dtype), path="staged,direct",
+                       tile="1K..32K,auto")
         best, direct = fastest(points, path="staged"), fastest(points, path="direct")
         table.add(f"{op} {dtype}", [str(best["tile_bytes"]), f"{best['gbps']:.1f}",
                                     f"{direct['gbps']:.1f}"], speedup(best, direct["samples_s"]))
@@ -123,7 +132,7 @@ def auto(settings: Settings) -> Table:
         if not settings.wants(op, dtype, shape):
             continue
         workload = {"op": op, "dtype": dtype, "shape": shape, "path": path}
-        best = fastest(sweep(settings, **workload, tile="1K,4K,8K,16K,64K,max", repetitions=11,
+        best = fastest(sweep(settings, **workload, tile="1K,2K,4K,8K,16K,64K,max", repetitions=11,
                              cores=f"1..{settings.threads}:1", store="cached,streaming"))
         # The best of many is biased upward, so it meets auto in fresh rounds.
         theirs = {field: best[field] for field in ("policy", "tile", "cores", "store_choice")}
