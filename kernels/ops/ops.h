@@ -15,6 +15,9 @@
     ROW(sub)                                                                                       \
     ROW(mul)                                                                                       \
     ROW(div)                                                                                       \
+    ROW(exp)                                                                                       \
+    ROW(gelu)                                                                                      \
+    ROW(swiglu)                                                                                    \
     ROW(cast)                                                                                      \
     ROW(transpose)
 

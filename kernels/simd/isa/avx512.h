@@ -150,7 +150,7 @@ INLINE vec vec_high_halves(u32v a, u32v b) {
 INLINE f32v2 vec_widen_f16(vec v) {
     __m256i halves[2]; /* this way, a vector from memory converts as it loads */
     memcpy(halves, &v, sizeof v);
-    return (f32v2){_mm512_cvtph_ps(halves[0]), _mm512_cvtph_ps(halves[1])};
+    return (f32v2){(f32v)_mm512_cvtph_ps(halves[0]), (f32v)_mm512_cvtph_ps(halves[1])};
 }
 
 INLINE vec vec_narrow_f16(f32v2 wide) {
