@@ -7,7 +7,7 @@
 #include "bench/base/text.h"
 #include "bench/cli/cli.h"
 #include "bench/cli/commands.h"
-#include "bench/report/outline.h"
+#include "bench/report/pages.h"
 
 typedef struct {
     folder folder;
@@ -34,7 +34,7 @@ static error_t parse_option(int key, char *argument, struct argp_state *state) {
     switch (key) {
     case 'o': o->folder.path = argument; return 0;
     case KEY_FORMAT: parse_formats(argument, o->folder.formats); return 0;
-    case KEY_DETAIL: o->detail = (int)number_option("--detail", argument, 0, MAX_DETAIL); return 0;
+    case KEY_DETAIL: o->detail = (int)number_option("--detail", argument, 0, MAX_WORKLOADS); return 0;
     case ARGP_KEY_ARG:
         o->paths = grow(o->paths, o->path_count, sizeof *o->paths);
         o->paths[o->path_count++] = argument;
@@ -50,15 +50,15 @@ static const struct argp argp = {
             {"format", KEY_FORMAT, "LIST",
              .doc = "besides SVG, draw each plot as png, pdf or both"},
             {"detail", KEY_DETAIL, "N",
-             .doc = "plot N workloads of each operator (default: about 18 in all)"},
+             .doc = "plot only N workloads of each operator (default: all)"},
             {0}},
     .parser = parse_option,
     .args_doc = "RUN.jsonl... -o DIR",
-    .doc = "Writes DIR/index.html and DIR/report.md, with plots in DIR/figures. Several runs are "
-           "overlaid."};
+    .doc = "Writes DIR/index.html and DIR/report.md, with a page for each workload. Given an old run "
+           "and a new one, it leads with what changed."};
 
 int report_command(int argc, char **argv) {
-    options o = {.folder = {.path = "", .formats[FORMAT_SVG] = true}, .detail = DETAIL_AUTO};
+    options o = {.folder = {.path = "", .formats[FORMAT_SVG] = true}, .detail = MAX_WORKLOADS};
     parse_arguments(&argp, argc, argv, &o);
     if (!o.path_count)
         die("name a run file: tilebench report RUN.jsonl... -o DIR");
@@ -66,10 +66,9 @@ int report_command(int argc, char **argv) {
         die("name a folder for the report with -o DIR");
     folder_check(&o.folder);
 
-    survey s = {0};
-    survey_load(&s, o.paths, o.path_count);
+    survey s = survey_load(o.paths, o.path_count, o.detail);
     folder_open(&o.folder);
-    put_report(&o.folder, &s, o.detail);
+    put_report(&o.folder, &s);
     folder_close(&o.folder);
     printf("%s%sindex.html\n", o.folder.path, strchr(o.folder.path, '\0')[-1] == '/' ? "" : "/");
     survey_free(&s);

@@ -17,11 +17,6 @@ static void add_pair(pair_list *list, pair p) {
     list->pairs[list->count++] = p;
 }
 
-static void add_point(point_list *list, const point *p) {
-    list->points = grow(list->points, list->count, sizeof *list->points);
-    list->points[list->count++] = p;
-}
-
 static void judge_together(pair_list list) {
     double *p_values = allocate(list.count, sizeof *p_values);
     int tests = 0;

@@ -31,6 +31,10 @@ typedef struct {
 /* The median, or the cost model's estimate, of a point that is ok. */
 double seconds_of(const point *p);
 
+static inline double gbps_of(const point *p) {
+    return (double)p->bytes / seconds_of(p) / 1e9;
+}
+
 /* Both points are ok, and both measured or both estimated. Each result is judged at RISK. */
 
 /* From paired rounds if the two share them, or else as speedup_across(). */

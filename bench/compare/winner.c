@@ -1,13 +1,26 @@
 #include "bench/compare/winner.h"
 
+#include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
-field_set contest_fields(void) {
+#include "bench/base/memory.h"
+#include "bench/base/text.h"
+
+/* Times this close are equal: a run file rounds them. */
+static const double ROUNDING = 1e-9;
+
+field_set rival_fields(void) {
     return fields_with(ROLE_WORKLOAD) | FIELD(target) | FIELD(cache) | FIELD(host) |
            FIELD(estimated);
 }
 
-static point_list entrants(point_list list) {
+int order_of_preference(const point *a, const point *b) {
+    int order = point_order(a, b, FIELD(cores));
+    return order ? order : point_order(a, b, fields_with(ROLE_CONFIGURATION));
+}
+
+static point_list ok_points(point_list list) {
     point_list measured = filter_points(list, is_measured);
     if (measured.count)
         return measured;
@@ -15,52 +28,114 @@ static point_list entrants(point_list list) {
     return filter_points(list, is_ok);
 }
 
+static bool leads_by(const point *a, const point *b, double log_of_times) {
+    return fabs(log_of_times) < ROUNDING ? order_of_preference(a, b) < 0 : log_of_times < 0;
+}
+
+static bool leads(const point *a, const point *b) {
+    return leads_by(a, b, log(seconds_of(a) / seconds_of(b)));
+}
+
 /* A recheck's times can be set only against those of the same recheck. */
 static bool leads_in_batch(const point *a, const point *b) {
     samples x = a->recheck_samples_s, y = b->recheck_samples_s;
     if (x.count && y.count)
-        return log_ratio(x.values, y.values, x.count < y.count ? x.count : y.count).value < 0;
-    return x.count || y.count ? x.count : seconds_of(a) < seconds_of(b);
+        return leads_by(a, b, log_ratio(x.values, y.values, tb_min(x.count, y.count)).value);
+    return x.count || y.count ? x.count : leads(a, b);
 }
 
-static const point *best_except(const grouping *batches, const point *excluded) {
-    const point *best = NULL;
-    for (size_t i = 0; i < batches->count; i++) {
-        const point *leader = NULL;
-        for (size_t j = 0; j < batches->groups[i].count; j++) {
-            const point *p = batches->groups[i].points[j];
-            if (p != excluded && (!leader || leads_in_batch(p, leader)))
-                leader = p;
-        }
-        if (leader && (!best || seconds_of(leader) < seconds_of(best)))
-            best = leader;
-    }
-    return best;
+/* Paired ratios can run in a circle, so the points must meet in one order. */
+static int by_preference(const void *a, const void *b) {
+    return order_of_preference(*(const point *const *)a, *(const point *const *)b);
 }
 
 const point *best_point(point_list list) {
-    point_list ok = entrants(list);
+    point_list ok = ok_points(list);
+    qsort(ok.points, ok.count, sizeof *ok.points, by_preference);
     grouping batches = group_points(ok, fields_with(ROLE_ORIGIN));
-    const point *best = best_except(&batches, NULL);
+    const point *best = NULL;
+    for (const point_list *batch = batches.groups; batch < batches.groups + batches.count; batch++) {
+        const point *leader = batch->points[0];
+        for (size_t i = 1; i < batch->count; i++)
+            if (leads_in_batch(batch->points[i], leader))
+                leader = batch->points[i];
+        if (!best || leads(leader, best))
+            best = leader;
+    }
     grouping_free(&batches);
     free(ok.points);
     return best;
 }
 
-winner find_winner(point_list list) {
-    point_list ok = entrants(list);
-    grouping batches = group_points(ok, fields_with(ROLE_ORIGIN));
-    winner w = {.best = best_except(&batches, NULL), .margin.verdict = VERDICT_UNCLEAR};
-    w.runner_up = best_except(&batches, w.best);
-    for (size_t i = 0; w.best && i < ok.count; i++) {
-        if (ok.points[i] == w.best)
-            continue;
-        speedup s = speedup_of_finalists(ok.points[i], w.best);
-        w.ties += s.verdict != VERDICT_FASTER;
-        if (ok.points[i] == w.runner_up)
-            w.margin = s;
-    }
-    grouping_free(&batches);
+static int order_standings(const void *first, const void *second, void *best) {
+    const standing *a = first, *b = second;
+    if (a->point == best || b->point == best)
+        return (b->point == best) - (a->point == best);
+    if (a->speed.ratio != b->speed.ratio)
+        return a->speed.ratio > b->speed.ratio ? -1 : 1;
+    return order_of_preference(a->point, b->point);
+}
+
+ranking rank_rivals(point_list rivals) {
+    point_list ok = ok_points(rivals);
+    ranking r = {rivals, best_point(ok), allocate(ok.count, sizeof(standing)), ok.count};
+    for (size_t i = 0; i < ok.count; i++)
+        r.standings[i] = (standing){ok.points[i], speedup_of_finalists(r.best, ok.points[i])};
+    qsort_r(r.standings, r.count, sizeof(standing), order_standings, (void *)r.best);
     free(ok.points);
-    return w;
+    return r;
+}
+
+ranking best_of_each(const ranking *r, field_set fields) {
+    ranking each = {r->points, r->best, allocate(r->count, sizeof(standing)), 0};
+    for (const standing *s = r->standings; s < r->standings + r->count; s++) {
+        size_t i = 0;
+        while (i < each.count && point_order(each.standings[i].point, s->point, fields))
+            i++;
+        if (i == each.count)
+            each.standings[each.count++] = *s;
+    }
+    return each;
+}
+
+char *tied_policies(const ranking *r) {
+    ranking each = best_of_each(r, FIELD(policy));
+    char *names = format_text("%s", "");
+    for (size_t i = 1; i < each.count; i++)
+        if (is_tie(&each.standings[i]))
+            append_text(&names, ", ", "%s", each.standings[i].point->policy);
+    free(each.standings);
+    return names;
+}
+
+bool are_identical(const point *a, const point *b) {
+    field_set execution =
+        fields_with(ROLE_CONFIGURATION) & ~(FIELD(policy) | FIELD(tile) | FIELD(cores));
+    return a->plan_id && *a->plan_id && !point_order(a, b, FIELD(plan_id) | execution);
+}
+
+/* After the cores, what counts is being run as the winner is. */
+static bool is_more_like_tutorial(const point *a, const point *b, const point *best) {
+    field_set all = fields_with(ROLE_CONFIGURATION);
+    if (is_ok(a) != is_ok(b))
+        return is_ok(a);
+    if (a->cores != b->cores)
+        return a->cores > b->cores;
+    if (a->buffers != b->buffers)
+        return a->buffers > b->buffers;
+    return best && __builtin_popcountll(fields_apart(a, best, all)) <
+                       __builtin_popcountll(fields_apart(b, best, all));
+}
+
+const point *tutorial_point(const ranking *r) {
+    point_list even = points_like(r->points, &(point){.policy = "even"}, FIELD(policy));
+    const point *found = NULL;
+    for (size_t i = 0; i < even.count; i++)
+        if (!strcmp(even.points[i]->tile, "auto") &&
+            (!found || is_more_like_tutorial(even.points[i], found, r->best)))
+            found = even.points[i];
+    if (!found && even.count)
+        found = count_status(even, STATUS_OK) ? best_point(even) : even.points[0];
+    free(even.points);
+    return found;
 }

@@ -1,26 +1,53 @@
-/* The best configuration among some points. */
+/* The best configuration of one workload, and how the others stand against it. The terminal and the
+ * report both take their winners from here. */
 #ifndef BENCH_COMPARE_WINNER_H
 #define BENCH_COMPARE_WINNER_H
 
 #include "bench/compare/speedup.h"
 #include "bench/results/group.h"
 
-typedef struct {
-    const point *best;      /* NULL if no point is ok */
-    const point *runner_up; /* NULL if only one is */
-    speedup margin;         /* of the best over the runner-up; a tie unless VERDICT_FASTER */
-    size_t ties;            /* other points that the best does not clearly beat */
-} winner;
+/* Points are rivals only if they agree on these: workload, target, cache state, host, and being
+ * measured or estimated. */
+field_set rival_fields(void);
 
-/* Points compete only if they agree on these: workload, target, cache state, host, and being
- * measured or estimated. Group by them, then call find_winner() on each group. */
-field_set contest_fields(void);
-
-/* Finalists rank by their recheck, ahead of the rest of their batch. If any point is measured,
- * estimated ones are passed over. */
-winner find_winner(point_list list);
-
-/* Only the best point, or NULL. */
+/* NULL if no point is ok. Finalists rank by their recheck, ahead of the rest of their batch. If any
+ * point is measured, estimated ones are passed over. The order of the list does not matter. */
 const point *best_point(point_list list);
+
+/* Decides between equal times: fewer cores first, and then by the configuration's fields. */
+int order_of_preference(const point *a, const point *b);
+
+typedef struct {
+    const point *point;
+    speedup speed; /* over the winner: 0.5 is half as fast */
+} standing;
+
+typedef struct {
+    point_list points;   /* borrowed; whatever their status */
+    const point *best;   /* NULL if no point is ok */
+    standing *standings; /* of the ok points: the winner, and then the fastest first */
+    size_t count;
+} ranking;
+
+/* The caller frees `standings`. */
+ranking rank_rivals(point_list rivals);
+
+/* Only the first standing for each value of these fields. The caller frees `standings`. */
+ranking best_of_each(const ranking *r, field_set fields);
+
+static inline bool is_tie(const standing *s) {
+    return s->speed.verdict != VERDICT_SLOWER;
+}
+
+/* The other policies that the winner does not clearly beat: "ceil, coarse", or "". The caller frees
+ * it. */
+char *tied_policies(const ranking *r);
+
+/* Whether two rivals that are ok run the same plan in the same way. */
+bool are_identical(const point *a, const point *b);
+
+/* The tutorial's tiling is the policy `even` with its own tile, on the most cores that it can use. Where the rivals
+ * have only other tiles, this is their best `even`. It may be infeasible; NULL without any `even`. */
+const point *tutorial_point(const ranking *r);
 
 #endif

@@ -1,6 +1,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "bench/compare/speedup.h"
 #include "bench/report/export.h"
 #include "bench/results/describe.h"
 #include "bench/results/field_types.h"
@@ -57,7 +58,7 @@ void export_csv(const results *r, FILE *out) {
         }
         putc(',', out);
         if (p->estimated && is_ok(p))
-            fprintf(out, "%.9g", (double)p->bytes / p->estimate_us / 1e3);
+            fprintf(out, "%.9g", gbps_of(p));
         putc('\n', out);
     }
 }

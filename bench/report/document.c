@@ -5,10 +5,10 @@
 #include <string.h>
 
 #include "bench/base/embed.h"
+#include "bench/report/wording.h"
 
 EMBED(html_snippets, "bench/report/markup/page.html");
 EMBED(markdown_snippets, "bench/report/markup/page.md");
-EMBED(stylesheet, "bench/report/markup/style.css");
 
 static bool means_something_in_html(const char *text, size_t i) {
     return strchr("<>&\"'", text[i]);
@@ -58,35 +58,38 @@ void put_snippet(document *d, const char *const *name_and_texts) {
         if (!c)
             continue;
         for (c += length; *c && strncmp(c, "\n@", 2) != 0; c++) {
-            if (*c == '$')
-                write_escaped(d->out[markup], markup, name_and_texts[*++c - '0']);
-            else
+            if (*c != '$')
                 fputc(*c, d->out[markup]);
+            else if (*++c == '0')
+                fputs(d->root, d->out[markup]);
+            else
+                write_escaped(d->out[markup], markup, name_and_texts[*c - '0']);
         }
     }
 }
 
-void put_stylesheet(document *d) {
-    fputs(stylesheet, d->out[AS_HTML]);
+void put_command(document *d, const char *command) {
+    put(d, "command");
+    for (const char *end; (end = strstr(command, " --")); command = end + 1)
+        put(d, "flag", textf("%.*s", (int)(end - command), command), " ");
+    put(d, "flag", command, "");
+    put(d, "/command");
 }
 
 static const char *class_of(char column) {
-    return column == 'n' ? "name" : column == 't' ? "text" : column == 'r' ? "number" : "bar";
-}
-
-static void put_each(document *d, const char *snippet, const char *const *cells) {
-    put(d, "row");
-    for (int i = 0; d->columns[i]; i++)
-        if (d->columns[i] != '-')
-            put(d, d->columns[i] == 'b' && strchr(cells[i], '%') ? "bar" : snippet, cells[i],
-                class_of(d->columns[i]));
-    put(d, "/row");
+    return strchr("nl", column) ? "name" : strchr("rb", column) ? "number" : "text";
 }
 
 void put_headings(document *d, const char *columns, const char *const *headings) {
     d->columns = columns;
     put(d, "table");
-    put_each(d, "heading-cell", headings);
+    put(d, "row");
+    for (int i = 0; columns[i]; i++) {
+        d->headings[i] = headings[i];
+        if (columns[i] != '-')
+            put(d, "heading-cell", headings[i], class_of(columns[i]));
+    }
+    put(d, "/row");
     for (const char *column = columns; *column; column++)
         if (*column != '-')
             put(d, strchr("rb", *column) ? "align-right" : "align-left");
@@ -94,5 +97,18 @@ void put_headings(document *d, const char *columns, const char *const *headings)
 }
 
 void put_cells(document *d, const char *const *cells) {
-    put_each(d, "cell", cells);
+    put(d, "row");
+    for (int i = 0; d->columns[i]; i++, cells++) {
+        char column = d->columns[i];
+        const char *page = column == 'l' ? *cells++ : "";
+        const char *snippet = !**cells        ? "cell"
+                              : column == 'l' ? "link-cell"
+                              : column == 'b' ? "bar-cell"
+                              : column == 'v' ? "verdict-cell"
+                              : column == 'c' ? "command-cell"
+                                              : "cell";
+        if (column != '-')
+            put(d, snippet, *cells, class_of(column), d->headings[i], page);
+    }
+    put(d, "/row");
 }

@@ -1,239 +1,257 @@
+/* The plots of one workload. */
 #include "bench/report/figures.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "bench/base/memory.h"
-#include "bench/base/text.h"
-#include "bench/report/series.h"
+#include "bench/report/wording.h"
 #include "bench/results/describe.h"
+#include "tiling/policies.h"
 
-#define THROUGHPUT "Host throughput (GB/s)"
+enum { MAX_LINES = 8, FEWEST_FOR_A_LINE = 4, NAMES_WIDTH = 42 };
 
-typedef struct {
-    const char *topic, *title, *x_label, *y_label;
-    plot_kind plot;
-    void (*draw)(drawing *d);
-    field_set across; /* fields that must have several values */
-    field_set free;   /* if set, other choices are held at the winner's */
-    const char *caption, *measured_caption;
-} recipe;
-
-/* clang-format off */
-static const recipe recipes[] = {
-    [FIGURE_POLICIES] = {"policies", "Policies", THROUGHPUT, "", PLOT_BARS, draw_policies,
-        .caption = "Each policy in its best configuration.",
-        .measured_caption = "Error bars span the middle half of the rounds."},
-    [FIGURE_TILE] = {"tile", "Throughput against tile", "Tile (bytes of the widest operand)",
-        THROUGHPUT, PLOT_LINES, draw_tiles, FIELD(tile), FIELD(tile) | FIELD(policy) | FIELD(host),
-        "Tiles auto and max stand at the size that they came to.",
-        "Dotted lines mark one core's caches."},
-    [FIGURE_CORES] = {"cores", "Scaling against cores", "Model cores", THROUGHPUT, PLOT_LINES,
-        draw_cores, FIELD(cores),
-        .caption = "Each policy in its best configuration at each number of cores.",
-        .measured_caption = "Cores beyond the threads take turns, and add no parallelism."},
-    [FIGURE_THREADS] = {"threads", "Scaling against threads", "Host threads", THROUGHPUT,
-        PLOT_LINES, draw_threads, FIELD(threads), FIELD(threads) | FIELD(tile) | FIELD(policy) | FIELD(host),
-        .caption = "Each policy at its best tile for each number of threads."},
-    [FIGURE_HEAT_MAP] = {"heat-map", "Tile by cores", "Tile (bytes of the widest operand)",
-        "Model cores", PLOT_HEAT_MAP, draw_heat_map, FIELD(tile) | FIELD(cores),
-        FIELD(tile) | FIELD(cores) | FIELD(threads),
-        .caption = "GB/s under the winner's policy. A grey cell is infeasible or wrong."},
-    [FIGURE_SIZE] = {"size", "Throughput against size", "Bytes read and written by one call",
-        THROUGHPUT, PLOT_LINES, draw_sizes, FIELD(shape),
-        .caption = "Each policy in its best configuration at each size.",
-        .measured_caption = "Dotted lines mark the caches; each core has its own L1 and L2."},
-    [FIGURE_DTYPES] = {"dtypes", "Dtypes and policies", THROUGHPUT, "", PLOT_DOTS,
-        draw_dtypes, FIELD(dtype),
-        .caption = "Each policy in its best configuration. Wider dtypes move more bytes.",
-        .measured_caption = "Error bars span the middle half of the rounds."},
-};
-/* clang-format on */
-
-static field_set held_fields(const recipe *r) {
-    field_set free_fields = r->free;
-    return free_fields ? (fields_with(ROLE_CONFIGURATION) | FIELD(host)) & ~free_fields : 0;
+static bool is_built_in(const char *policy, int *index) {
+    for (*index = 0; tb_policy_at(*index); ++*index)
+        if (!strcmp(tb_policy_at(*index)->name, policy))
+            return true;
+    return false;
 }
 
-static const point *anchor_of(point_list subject, const recipe *r) {
-    return r->across & FIELD(tile) ? best_staged(subject) : best_point(subject);
+/* A built-in policy has the same style in every report, and any other throughout this one. */
+int policy_style(const survey *s, const char *policy) {
+    int style, unused;
+    if (is_built_in(policy, &style))
+        return style;
+    for (const point_list *g = s->policies.groups; strcmp(g->points[0]->policy, policy) != 0; g++)
+        style += !is_built_in(g->points[0]->policy, &unused);
+    return style;
 }
 
-/* The points that are held at the anchor's choices. An overlaid run that lacks those is held at
- * its own winner's, which `remarks` then names. */
-static point_list slice(survey *s, point_list subject, const recipe *r, const point *anchor,
-                        char **remarks) {
-    field_set held = held_fields(r);
-    point_list all = {allocate(subject.count, sizeof *all.points), 0};
-    grouping runs = group_points(subject, FIELD(host));
-    for (size_t i = 0; i < runs.count; i++) {
-        point_list own = points_like(runs.groups[i], anchor, held);
-        const point *other = own.count || held & FIELD(host) ? NULL : anchor_of(runs.groups[i], r);
-        if (other) {
-            free(own.points);
-            own = points_like(runs.groups[i], other, held);
-            field_set differing =
-                varying_fields((point_list){(const point *[]){anchor, other}, 2}, held);
-            if (i < MAX_PLOTTED_RUNS)
-                append_text(remarks, " ", "For %s: %s.", other->host,
-                            adopt(s, describe_fields(other, differing)));
-        }
-        memcpy(all.points + all.count, own.points, own.count * sizeof *own.points);
-        all.count += own.count;
-        free(own.points);
-    }
-    grouping_free(&runs);
-    return all;
+const char *shorter_names(const char *names) {
+    size_t length = strlen(names), dropped = 0;
+    for (const char *comma; length > NAMES_WIDTH - (dropped ? 4 : 0) &&
+                            (comma = memrchr(names, ',', length));
+         dropped++)
+        length = comma - names;
+    return dropped ? textf("%.*s +%zu", (int)length, names, dropped) : names;
 }
 
-/* Keeps the points with the first values of a field, and with the anchor's if there is one. */
-static void keep_first(drawing *d, field_set by, size_t limit, char **remarks) {
-    grouping values = group_points(d->points, by);
-    if (values.count > limit) {
-        append_text(remarks, " ", "Only %zu of %zu %s are drawn.", limit, values.count,
-                    by == FIELD(policy) ? "policies" : "runs");
-        size_t room = limit - (d->anchor != NULL);
-        d->points.count = 0;
-        for (const point_list *g = values.groups; g < values.groups + values.count; g++) {
-            if (!d->anchor || point_order(g->points[0], d->anchor, by)) {
-                if (!room)
-                    continue;
-                room--;
-            }
-            memcpy(d->points.points + d->points.count, g->points, g->count * sizeof *g->points);
-            d->points.count += g->count;
-        }
-    }
-    grouping_free(&values);
+const char *short_bytes(int64_t bytes) {
+    int power = bytes < 1000 ? 0 : (int)fmin(log2((double)bytes * 1.024) / 10, 4);
+    double size = ldexp((double)bytes, -10 * power);
+    return textf(size < 10 ? "%.2g%.*s" : "%.0f%.*s", size, power > 0, &" KMGT"[power]);
 }
 
-/* Frees the drawing and the caption. */
-static bool put_drawing(folder *f, drawing *d, void (*draw)(drawing *), const char *topic,
-                        char *caption) {
-    keep_first(d, FIELD(policy), MAX_PLOTTED_POLICIES, &caption);
-    keep_first(d, FIELD(host), MAX_PLOTTED_RUNS, &caption);
-    draw(d);
-    name_overlaid_runs(d);
-    if (d->thinned)
-        append_text(&caption, " ", "Lines are thinned to at most %d places.", MAX_PLOTTED_PLACES);
-    bool drawn = d->plot.series_count > 0;
-    if (drawn)
-        folder_add(f, &d->plot, topic, caption);
-    plot_free(&d->plot);
-    free(d->points.points);
-    free(caption);
-    return drawn;
+static interval range_of(const standing *s) {
+    return *interval_text(&s->speed) ? s->speed.range : (interval){s->speed.ratio, s->speed.ratio};
 }
 
-static const char *subtitle_of(survey *s, const recipe *r, const point *anchor) {
-    point subject = *anchor;
-    if (r->across & FIELD(shape))
-        subject.rank = 0;
-    if (r->across & FIELD(dtype))
-        subject.dtype = "of shape";
-    char *text = describe_workload(&subject);
-    field_set shown =
-        s->conditions[anchor->estimated] | (held_fields(r) & s->choices[anchor->estimated]);
-    const char *held = adopt(s, describe_fields(anchor, shown));
-    if (*held)
-        append_text(&text, " · ", "%s", held);
-
-    return adopt(s, text);
+void add_ranking_row(plot *p, const char *name, int style, double ratio, interval range) {
+    double row = (double)p->series_count;
+    plot_series(p, shorter_names(name), style);
+    plot_add(p, (datum){row, ratio, range.low, range.high});
+    plot_mark(p, MARK_NOTE, row, ratio_text(ratio));
 }
 
-static bool put_figure(folder *f, survey *s, point_list subject, const recipe *r) {
-    const point *anchor = anchor_of(subject, r);
-    drawing d = {s,
-                 {r->plot, r->title, subtitle_of(s, r, anchor), r->x_label, r->y_label,
-                  .estimated = anchor->estimated},
-                 .anchor = anchor};
-    char *caption = NULL;
-    if (anchor->estimated) {
-        d.plot.title = say(s, "%s (estimated, not measured)", r->title);
-        *(r->plot == PLOT_LINES ? &d.plot.y_label : &d.plot.x_label) =
-            "Estimated throughput (GB/s)";
-        append_text(&caption, " ", "Estimated by the cost model%s.",
-                    anchor->calibrated ? "" : ", which is uncalibrated for this target");
-    }
-    append_text(&caption, " ", "%s", r->caption);
-    if (!anchor->estimated && r->measured_caption)
-        append_text(&caption, " ", "%s", r->measured_caption);
-    d.points = slice(s, subject, r, anchor, &caption);
-    return put_drawing(f, &d, r->draw,
-                       anchor->estimated ? say(s, "estimated-%s", r->topic) : r->topic, caption);
-}
-
-/* Whether the figure would have several values along each of its axes. */
-static bool fills_figure(point_list subject, const recipe *r) {
-    if (varying_fields(subject, r->across) != r->across)
-        return false;
-    const point *anchor = anchor_of(subject, r);
-    if (!anchor)
-        return false;
-    point_list held = points_like(subject, anchor, held_fields(r));
-    point_list ok = filter_points(held, is_ok);
-    bool fills = varying_fields(r->plot == PLOT_LINES ? ok : held, r->across) == r->across;
-    free(held.points);
-    free(ok.points);
-    return fills;
-}
-
-typedef struct {
-    point_list points;
-    size_t breadth; /* the places along the figure's axes */
-    const point *largest;
-} candidate;
-
-static candidate candidate_of(point_list points, const recipe *r) {
-    candidate c = {points, count_distinct(points, r->across), points.points[0]};
-    for (size_t i = 0; i < points.count; i++)
-        c.largest = points.points[i]->bytes > c.largest->bytes ? points.points[i] : c.largest;
-    return c;
-}
-
-/* The fullest figure first, then the largest shape, the first operator and the widest dtype. */
-static int by_interest(const void *a, const void *b) {
-    const candidate *x = a, *y = b;
-    if (x->breadth != y->breadth)
-        return x->breadth > y->breadth ? -1 : 1;
-    int order = point_order(y->largest, x->largest, FIELD(shape));
-    order = order ? order : point_order(x->largest, y->largest, FIELD(op));
-    order = order ? order : point_order(y->largest, x->largest, FIELD(bytes));
-    return order ? order : point_order(x->largest, y->largest, subject_fields());
-}
-
-grouping choose_subjects(point_list points, figure_kind kind, size_t limit) {
-    const recipe *r = &recipes[kind];
-    grouping g = group_points(points, subject_fields() & ~r->across);
-    candidate *candidates = allocate(g.count, sizeof *candidates);
+size_t list_policy_rows(const ranking *r, policy_row **rows) {
+    ranking each = best_of_each(r, FIELD(policy));
     size_t count = 0;
-    for (size_t i = 0; i < g.count; i++)
-        if (fills_figure(g.groups[i], r))
-            candidates[count++] = candidate_of(g.groups[i], r);
-    qsort(candidates, count, sizeof *candidates, by_interest);
-    g.count = count < limit ? count : limit;
-    for (size_t i = 0; i < g.count; i++)
-        g.groups[i] = candidates[i ? i * (count - 1) / (g.count - 1) : 0].points;
-    free(candidates);
-    return g;
-}
-
-size_t put_figures(folder *f, survey *s, point_list points, figure_kind kind, size_t limit) {
-    grouping subjects = choose_subjects(points, kind, limit);
-    size_t count = 0;
-    for (size_t i = 0; i < subjects.count; i++)
-        count += put_figure(f, s, subjects.groups[i], &recipes[kind]);
-    grouping_free(&subjects);
+    *rows = allocate(each.count, sizeof **rows);
+    for (const standing *s = each.standings; s < each.standings + each.count; s++) {
+        policy_row *row = *rows;
+        while (row < *rows + count && !are_identical(row->standing.point, s->point))
+            row++;
+        if (row == *rows + count)
+            (*rows)[count++] = (policy_row){"", *s};
+        row->names = join_texts(row->names, ", ", s->point->policy);
+    }
+    free(each.standings);
     return count;
 }
 
-void put_overview_figure(folder *f, survey *s) {
-    drawing d = {s,
-                 {PLOT_BARS, "Policies over all workloads",
-                  .subtitle = "in brackets, the workloads that a policy could run",
-                  .x_label = "Share of the fastest policy's throughput (%)", .y_label = ""},
-                 .points = points_like(s->measured, NULL, 0)};
-    put_drawing(f, &d, draw_overview, "overview",
-                format_text("Each policy in its best configuration for each workload: the median "
-                            "workload, with error bars that span the middle half."));
+typedef struct {
+    report *report;
+    const subject *subject;
+    const finding *finding;
+    const ranking *ranking;
+} source;
+
+static plot start_plot(const source *from, plot_kind kind, const char *title, const char *x_label) {
+    return (plot){kind,    title, from->subject->name, x_label, "speed over the winner's",
+                  .estimated = from->ranking->best->estimated, .relative = true};
+}
+
+static void show(const source *from, plot *p, const char *topic, const char *caption) {
+    size_t place = from->finding - from->subject->findings;
+    put_figure(from->report->folder, &from->report->page, p,
+               textf("%s.%s%s", from->subject->slug, topic, place ? textf("-%zu", place + 1) : ""),
+               caption);
+}
+
+static void put_policies(const source *from) {
+    const point *best = from->ranking->best;
+    plot p = start_plot(from, PLOT_RANKING, "Each policy against the winner",
+                        "speed over the winner's");
+    policy_row *rows;
+    size_t count = list_policy_rows(from->ranking, &rows);
+    for (const policy_row *row = rows; row < rows + tb_min(count, MAX_PLOT_ROWS); row++)
+        add_ranking_row(&p, row->names,
+                        policy_style(from->report->survey, row->standing.point->policy),
+                        row->standing.speed.ratio, range_of(&row->standing));
+    if (count == 1 && best->limit_gbps > 0 && best->gbps > 0) {
+        double ratio = best->limit_gbps / best->gbps;
+        add_ranking_row(&p, "the limit", STYLE_PLAIN, ratio, (interval){ratio, ratio});
+    }
+    free(rows);
+    show(from, &p, "policies",
+         textf("Each policy in its best configuration%s. Policies with one plan share a row.%s",
+               best->estimated ? "" : ", with its 95% interval",
+               count > MAX_PLOT_ROWS ? textf(" The first %d of %zu.", MAX_PLOT_ROWS, count) : ""));
+}
+
+/* The standings of one policy along an axis. */
+typedef struct {
+    const char *names;
+    standing *standings;
+    size_t count;
+} line;
+
+static int64_t place_on(field_id axis, const point *p) {
+    return axis == FIELD_cores ? p->cores : axis == FIELD_threads ? p->threads : p->tile_bytes;
+}
+
+static int order_places(const void *a, const void *b, void *axis) {
+    const standing *x = a, *y = b;
+    int64_t gap = place_on(*(field_id *)axis, x->point) - place_on(*(field_id *)axis, y->point);
+    double lead = y->speed.ratio - x->speed.ratio;
+    return gap ? (gap > 0) - (gap < 0) : (lead > 0) - (lead < 0);
+}
+
+/* The best at each place, of the points that agree with `like` on the held fields. */
+static line line_of(const ranking *r, const point *like, field_set held, field_id axis) {
+    line l = {like->policy, allocate(r->count, sizeof(standing)), 0};
+    size_t count = 0;
+    for (const standing *s = r->standings; s < r->standings + r->count; s++)
+        if (!point_order(s->point, like, held) && place_on(axis, s->point) > 0)
+            l.standings[count++] = *s;
+    qsort_r(l.standings, count, sizeof(standing), order_places, &axis);
+    for (size_t i = 0; i < count; i++)
+        if (!i || place_on(axis, l.standings[i].point) !=
+                      place_on(axis, l.standings[l.count - 1].point))
+            l.standings[l.count++] = l.standings[i];
+    return l;
+}
+
+static bool same_plans(const line *a, const line *b) {
+    for (size_t i = 0; i < a->count && a->count == b->count; i++)
+        if (!are_identical(a->standings[i].point, b->standings[i].point))
+            return false;
+    return a->count == b->count;
+}
+
+static int order_marks(const void *a, const void *b) {
+    double x = ((const mark *)a)->at, y = ((const mark *)b)->at;
+    return (x > y) - (x < y);
+}
+
+/* Draws a line for each policy, held at the anchor's other choices. Without two places, nothing. */
+static void draw_lines(plot *p, const source *from, const point *anchor, field_set held,
+                       field_id axis) {
+    ranking each = best_of_each(from->ranking, FIELD(policy));
+    line lines[MAX_LINES + 1];
+    size_t count = 0, longest = 0;
+    for (size_t i = 0; i < each.count; i++) {
+        point like = *anchor;
+        like.policy = each.standings[i].point->policy;
+        line *added = &lines[count], *twin = lines;
+        *added = line_of(from->ranking, &like, held | FIELD(policy), axis);
+        while (twin < added && !same_plans(twin, added))
+            twin++;
+        longest = tb_max(longest, added->count);
+        if (twin < added)
+            twin->names = join_texts(twin->names, ", ", added->names);
+        if (twin == added && added->count && count < MAX_LINES)
+            count++;
+        else
+            free(added->standings);
+    }
+    for (const line *l = lines; l < lines + count; l++) {
+        if (longest > 1)
+            plot_series(p, shorter_names(l->names),
+                        policy_style(from->report->survey, l->standings->point->policy));
+        for (const standing *s = l->standings; longest > 1 && s < l->standings + l->count; s++) {
+            int64_t at = place_on(axis, s->point);
+            plot_add(p, (datum){(double)at, s->speed.ratio, range_of(s).low, range_of(s).high});
+            if (axis != FIELD_tile || !(at & (at - 1)) || longest < FEWEST_FOR_A_LINE)
+                plot_mark(p, MARK_TICK, (double)at,
+                          axis == FIELD_tile ? short_bytes(at) : textf("%lld", (long long)at));
+        }
+        free(l->standings);
+    }
+    if (p->mark_counts[MARK_TICK])
+        qsort(p->marks[MARK_TICK], p->mark_counts[MARK_TICK], sizeof(mark), order_marks);
+    free(each.standings);
+}
+
+/* Tiles matter on the staged path, so its best point is the anchor. */
+static void put_tiles(const source *from) {
+    const point *anchor = from->ranking->best;
+    for (size_t i = from->ranking->count; i-- > 0;)
+        if (strcmp(from->ranking->standings[i].point->path, "direct") != 0)
+            anchor = from->ranking->standings[i].point;
+    field_set held = fields_with(ROLE_CONFIGURATION) & ~FIELD(tile);
+    plot p = start_plot(from, PLOT_LINES, "Tile size", "tile, bytes");
+    draw_lines(&p, from, anchor, held, FIELD_tile);
+    for (int level = 1; level <= 2 && !anchor->estimated && anchor->counts.ub_bytes; level++) {
+        double cache = run_number(anchor->origin, "machine", textf("l%d_bytes", level));
+        if (cache > 0)
+            plot_mark(&p, MARK_GUIDE,
+                      cache * (double)anchor->tile_bytes / (double)anchor->counts.ub_bytes,
+                      textf("L%d", level));
+    }
+    const char *others = keep_text(describe_fields(anchor, FIELD(cores) | from->finding->choices));
+    show(from, &p, "tile",
+         textf("With %s.%s", others,
+               p.mark_counts[MARK_GUIDE] ? " At a dotted line, a core's buffers fill that cache."
+                                         : ""));
+}
+
+static void put_scaling(const source *from, field_id axis) {
+    const char *name = point_fields[axis].name;
+    plot p = start_plot(from, PLOT_LINES, textf("Scaling with %s", name), name);
+    draw_lines(&p, from, from->ranking->best, 0, axis);
+    show(from, &p, name, "Each policy in its best configuration at each count.");
+}
+
+/* Any field that varies gets its rows, whatever it is. */
+static void put_other_choices(const source *from, field_set fields) {
+    plot p = start_plot(from, PLOT_RANKING, "The other choices", "speed over the winner's");
+    FOR_EACH_FIELD(f, fields) {
+        ranking each = best_of_each(from->ranking, field_bit(f));
+        for (size_t i = 0; each.count > 1 && i < each.count && i < MAX_PLOT_ROWS; i++) {
+            const standing *s = &each.standings[i];
+            add_ranking_row(&p, keep_text(describe_fields(s->point, field_bit(f))), STYLE_PLAIN,
+                            s->speed.ratio, range_of(s));
+        }
+        free(each.standings);
+    }
+    show(from, &p, "choices", "The best configuration that has each value.");
+}
+
+void put_workload_figures(report *r, const subject *w, const finding *f) {
+    source from = {r, w, f, &f->ranking};
+    field_set others = FIELD(cores) | FIELD(buffers) | f->choices;
+    put(&r->page, "figures");
+    put_policies(&from);
+    put_tiles(&from);
+    FOR_EACH_FIELD(counted, others & (FIELD(cores) | FIELD(threads))) {
+        if (count_distinct(f->ranking.points, field_bit(counted)) >= FEWEST_FOR_A_LINE) {
+            put_scaling(&from, counted - point_fields);
+            others &= ~field_bit(counted);
+        }
+    }
+    put_other_choices(&from, others);
+    put(&r->page, "/figures");
 }

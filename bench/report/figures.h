@@ -1,29 +1,38 @@
-/* Which points make up each kind of figure. */
+/* The report's plots. Each function leaves out a plot that its points cannot fill. */
 #ifndef BENCH_REPORT_FIGURES_H
 #define BENCH_REPORT_FIGURES_H
 
 #include "bench/report/folder.h"
 #include "bench/report/survey.h"
 
-typedef enum {
-    FIGURE_POLICIES,
-    FIGURE_TILE,
-    FIGURE_CORES,
-    FIGURE_THREADS,
-    FIGURE_HEAT_MAP,
-    FIGURE_SIZE, /* from here on, a figure spans several workloads */
-    FIGURE_DTYPES,
-} figure_kind;
+/* What every part of a report works with. */
+typedef struct {
+    folder *folder;
+    const survey *survey;
+    document page;
+} report;
 
-/* The groups of these points that each fill a figure of this kind; at most `limit`, spread evenly
- * from the largest workload to the smallest. The caller frees the grouping. */
-grouping choose_subjects(point_list points, figure_kind kind, size_t limit);
+enum { MAX_PLOT_ROWS = 12 };
 
-/* Adds a figure for each of choose_subjects(), and returns their number. The points are all
- * measured or all estimated. */
-size_t put_figures(folder *f, survey *s, point_list points, figure_kind kind, size_t limit);
+/* One workload: its policies, and then its tiles, cores and other choices, against the winner. */
+void put_workload_figures(report *r, const subject *w, const finding *f);
 
-/* Each policy's distance from the fastest, over all measured workloads. */
-void put_overview_figure(folder *f, survey *s);
+/* One operator: its policies overall, and how speed and the best tiling change with the shape. */
+void put_operator_figures(report *r, const operator_summary *op);
+
+/* The policies of a ranking, each at its best. Those with identical plans share a row. */
+typedef struct {
+    const char *names;
+    standing standing;
+} policy_row;
+
+/* Returns their number. The caller frees the rows. */
+size_t list_policy_rows(const ranking *r, policy_row **rows);
+
+/* For the two files of figures. */
+int policy_style(const survey *s, const char *policy);
+const char *shorter_names(const char *names);
+const char *short_bytes(int64_t bytes); /* "4K" */
+void add_ranking_row(plot *p, const char *name, int style, double ratio, interval range);
 
 #endif

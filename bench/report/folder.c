@@ -9,20 +9,29 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "bench/base/embed.h"
 #include "bench/base/errors.h"
 #include "bench/base/memory.h"
 #include "bench/report/draft.h"
+#include "bench/report/wording.h"
 
 #define FIGURES "figures"
+
+/* Near the top of every page. A front page without it is somebody else's, and is never replaced. */
+#define PAGE_SIGNATURE "Written by tilebench report"
+
+EMBED(stylesheet, "bench/report/markup/style.css");
+
+enum { PLOTS_AT_ONCE = 64 }; /* for one gnuplot process */
 
 const char *const format_names[FORMAT_COUNT] = {"svg", "png", "pdf"};
 static const char *const terminals[FORMAT_COUNT] = {"svg", "pngcairo", "pdfcairo"};
 static const char *const page_names[MARKUP_COUNT] = {"index.html", "report.md"};
 
 /* Runs the command and then the scripts, in a folder; without one, silently. */
-static bool run_gnuplot(const char *where, char *command, char **scripts, size_t count) {
-    char *first[] = {"gnuplot", "--default-settings", "-e", command};
-    char **arguments = allocate(COUNT_OF(first) + count + 1, sizeof *arguments);
+static bool run_gnuplot(const char *where, const char *command, const char **scripts, size_t count) {
+    const char *first[] = {"gnuplot", "--default-settings", "-e", command};
+    const char **arguments = allocate(COUNT_OF(first) + count + 1, sizeof *arguments);
     for (size_t i = 0; i < COUNT_OF(first) + count; i++)
         arguments[i] = i < COUNT_OF(first) ? first[i] : scripts[i - COUNT_OF(first)];
 
@@ -32,16 +41,14 @@ static bool run_gnuplot(const char *where, char *command, char **scripts, size_t
         posix_spawn_file_actions_addopen(&actions, fd, "/dev/null", O_RDWR, 0);
     if (where)
         posix_spawn_file_actions_addchdir_np(&actions, where);
-    setenv("LC_ALL", "C.UTF-8", true); /* the scripts are UTF-8, whatever the user's locale */
     pid_t child;
-    int status, error = posix_spawnp(&child, "gnuplot", &actions, NULL, arguments, environ);
+    int status, error = posix_spawnp(&child, "gnuplot", &actions, NULL, (char **)arguments, environ);
     if (error)
         die("cannot run gnuplot, which draws the plots: %s; install it (Debian: gnuplot-nox) and "
             "put it on PATH",
             strerror(error));
     posix_spawn_file_actions_destroy(&actions);
     free(arguments);
-    free(command);
     return waitpid(child, &status, 0) == child && status == 0;
 }
 
@@ -69,9 +76,10 @@ static void check_writable(const char *path) {
 }
 
 void folder_check(const folder *f) {
+    setenv("LC_ALL", "C.UTF-8", true); /* the scripts are UTF-8, whatever the user's locale */
     for (int i = 0; i < FORMAT_COUNT; i++)
         if (f->formats[i] &&
-            !run_gnuplot(NULL, format_text("set terminal %s", terminals[i]), NULL, 0))
+            !run_gnuplot(NULL, textf("set terminal %s", terminals[i]), NULL, 0))
             die("the gnuplot on PATH cannot draw %s; install one with the %s terminal (Debian: "
                 "gnuplot-nox)",
                 format_names[i], terminals[i]);
@@ -85,17 +93,13 @@ void folder_check(const folder *f) {
     }
 }
 
-void folder_open(folder *f) {
-    f->draft = draft_start(f->path);
-    for (int i = 0; i < MARKUP_COUNT; i++)
-        if (!(f->page.out[i] = open_memstream(&f->texts[i], &f->lengths[i])))
-            die("out of memory");
-}
-
-static FILE *create(const folder *f, const char *name, const char *ending) {
-    char *path = format_text("%s/%s%s", f->draft, name, ending);
-    make_folders(path);
+static FILE *create(const folder *f, const char *name) {
+    char *path = format_text("%s/%s", f->draft, name);
     FILE *file = fopen(path, "w");
+    if (!file && errno == ENOENT) {
+        make_folders(path);
+        file = fopen(path, "w");
+    }
     if (!file)
         die("cannot write '%s': %s", path, strerror(errno));
     free(path);
@@ -107,44 +111,62 @@ static void finish(const folder *f, FILE *file) {
         die("cannot write the report in '%s': %s", f->path, strerror(errno));
 }
 
-void folder_add(folder *f, const plot *p, const char *topic, const char *caption) {
-    char *link = format_text(FIGURES "/%03zu-%s", f->script_count + 1, topic);
-    const char *name = link + sizeof FIGURES;
-    FILE *script = create(f, link, ".gp"), *data = create(f, link, ".dat");
-    plot_write(p, name, script, data);
-    finish(f, script);
-    finish(f, data);
-    f->scripts = grow(f->scripts, f->script_count, sizeof *f->scripts);
-    f->scripts[f->script_count++] = format_text("%s.gp", name);
+void folder_open(folder *f) {
+    f->draft = draft_start(f->path);
+    FILE *file = create(f, "style.css");
+    fputs(stylesheet, file);
+    finish(f, file);
+}
 
-    char *description = format_text("%s: %s", p->title, p->subtitle);
-    put(&f->page, "figure", link, description, caption);
-    for (int i = FORMAT_SVG + 1; i < FORMAT_COUNT; i++)
-        if (f->formats[i])
-            put(&f->page, "download", link, format_names[i]);
-    put(&f->page, "/figure");
-    free(description);
-    free(link);
+document page_open(const folder *f, const char *name, const char *title, const char *subtitle) {
+    document d = {.root = name ? "../" : ""};
+    d.out[AS_HTML] = create(f, name ? textf("%s.html", name) : page_names[AS_HTML]);
+    d.out[AS_MARKDOWN] = create(f, name ? textf("%s.md", name) : page_names[AS_MARKDOWN]);
+    put(&d, "page", title, PAGE_SIGNATURE " " TB_VERSION, subtitle);
+    return d;
+}
+
+void page_close(const folder *f, document *d) {
+    put(d, "/page");
+    for (int i = 0; i < MARKUP_COUNT; i++)
+        finish(f, d->out[i]);
+}
+
+void put_figure(folder *f, document *d, plot *p, const char *name, const char *caption) {
+    if (p->series_count) {
+        FILE *script = create(f, textf(FIGURES "/%s.gp", name));
+        FILE *data = create(f, textf(FIGURES "/%s.dat", name));
+        plot_write(p, name, script, data);
+        finish(f, script);
+        finish(f, data);
+        f->scripts = grow(f->scripts, f->script_count, sizeof *f->scripts);
+        f->scripts[f->script_count++] = textf("%s.gp", name);
+
+        put(d, "figure", name, textf("%s: %s", p->title, p->subtitle), caption);
+        for (int i = FORMAT_SVG + 1; i < FORMAT_COUNT; i++)
+            if (f->formats[i])
+                put(d, "download", name, format_names[i]);
+        put(d, "/figure");
+    }
+    plot_free(p);
+}
+
+static void draw_plots(const folder *f, const char *format) {
+    const char *figures = textf("%s/" FIGURES, f->draft), *choice = textf("format = '%s'", format);
+    bool drawn = true;
+#pragma omp parallel for schedule(dynamic) reduction(&& : drawn) if (f->script_count > PLOTS_AT_ONCE)
+    for (size_t i = 0; i < f->script_count; i += PLOTS_AT_ONCE)
+        drawn = drawn && run_gnuplot(figures, choice, f->scripts + i,
+                                     tb_min(PLOTS_AT_ONCE, f->script_count - i));
+    if (!drawn)
+        die("gnuplot could not draw the plots for '%s' as %s", f->path, format);
 }
 
 void folder_close(folder *f) {
-    char *figures = format_text("%s/" FIGURES, f->draft);
     for (int i = 0; i < FORMAT_COUNT; i++)
-        if (f->formats[i] && f->script_count &&
-            !run_gnuplot(figures, format_text("format = '%s'", format_names[i]), f->scripts,
-                         f->script_count))
-            die("gnuplot could not draw the plots for '%s' as %s", f->path, format_names[i]);
-    free(figures);
-    for (size_t i = 0; i < f->script_count; i++)
-        free(f->scripts[i]);
-    free(f->scripts);
-
-    for (int i = 0; i < MARKUP_COUNT; i++) {
-        finish(f, f->page.out[i]);
-        FILE *page = create(f, page_names[i], "");
-        fwrite(f->texts[i], 1, f->lengths[i], page);
-        finish(f, page);
-        free(f->texts[i]);
-    }
+        if (f->formats[i])
+            draw_plots(f, format_names[i]);
     draft_publish();
+    free(f->scripts);
+    free_texts();
 }

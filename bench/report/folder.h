@@ -1,13 +1,18 @@
-/* A report's folder: its files, and the gnuplot that draws into it. Any failure here ends the
- * program with one line. */
+/* A report's folder: its pages, its plots, and the gnuplot that draws them. Any failure here ends the
+ * program with one line.
+ *
+ *     folder_open(f);
+ *     document d = page_open(f, NULL, title, subtitle);
+ *     put(&d, "link", id, words);      for each section
+ *     put(&d, "body");
+ *     put(&d, "section", id, words); ... put_table(&d, ...); ... put_figure(f, &d, ...);
+ *     page_close(f, &d);
+ *     folder_close(f); */
 #ifndef BENCH_REPORT_FOLDER_H
 #define BENCH_REPORT_FOLDER_H
 
 #include "bench/report/document.h"
 #include "bench/report/plot.h"
-
-/* Near the top of both pages; a page without it is somebody else's, and is never replaced. */
-#define PAGE_SIGNATURE "Written by tilebench report"
 
 enum { FORMAT_SVG, FORMAT_PNG, FORMAT_PDF, FORMAT_COUNT };
 extern const char *const format_names[FORMAT_COUNT];
@@ -17,23 +22,24 @@ typedef struct {
     const char *path;
     bool formats[FORMAT_COUNT];
     const char *draft;
-    document page;
-    char *texts[MARKUP_COUNT];
-    size_t lengths[MARKUP_COUNT];
-    char **scripts;
+    const char **scripts;
     size_t script_count;
 } folder;
 
-/* Changes nothing. Makes sure that gnuplot draws these formats and that the path can be used. */
+/* Changes no file. Makes sure that gnuplot draws these formats and that the path can be used. */
 void folder_check(const folder *f);
 
 /* Makes the folder. An earlier report in it stays until folder_close(). */
 void folder_open(folder *f);
 
-/* Saves a plot under a name that starts with `topic`, and puts it on the page. */
-void folder_add(folder *f, const plot *p, const char *topic, const char *caption);
+/* `name` is "FOLDER/PAGE", or NULL for the front page. */
+document page_open(const folder *f, const char *name, const char *title, const char *subtitle);
+void page_close(const folder *f, document *d);
 
-/* Draws the plots and saves the pages. */
+/* Saves a plot under a unique slug and shows it on the page, unless it has no series. Frees it. */
+void put_figure(folder *f, document *d, plot *p, const char *name, const char *caption);
+
+/* Draws the plots, puts the report in place, and frees the texts of wording.h. */
 void folder_close(folder *f);
 
 #endif

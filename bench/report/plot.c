@@ -1,6 +1,7 @@
 #include "bench/report/plot.h"
 
 #include <ctype.h>
+#include <limits.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -11,29 +12,30 @@
 EMBED(style_script, "plots/gnuplot/style.gp");
 EMBED(frame_script, "plots/gnuplot/frame.gp");
 EMBED(lines_script, "plots/gnuplot/lines.gp");
-EMBED(bars_script, "plots/gnuplot/bars.gp");
-EMBED(dots_script, "plots/gnuplot/dots.gp");
-EMBED(heat_map_script, "plots/gnuplot/heat_map.gp");
+EMBED(ranking_script, "plots/gnuplot/ranking.gp");
+EMBED(map_script, "plots/gnuplot/map.gp");
 
 static const struct {
     const char *name, *script, *columns;
 } kinds[] = {
     [PLOT_LINES] = {"lines", lines_script, "x value low high"},
-    [PLOT_BARS] = {"bars", bars_script, "row value low high"},
-    [PLOT_DOTS] = {"dots", dots_script, "row value low high"},
-    [PLOT_HEAT_MAP] = {"heat_map", heat_map_script, "column value row -"},
+    [PLOT_RANKING] = {"ranking", ranking_script, "row value low high"},
+    [PLOT_MAP] = {"map", map_script, "column value row -"},
 };
 
 /* The room for a text, in Latin letters. */
-enum { TITLE_WIDTH = 76, RUN_WIDTH = 64, NAME_WIDTH = 30 };
+enum { TITLE_WIDTH = 52, NAME_WIDTH = 44 };
 
-void plot_add(plot *p, series to, datum d) {
-    series *last = p->series_count ? &p->series[p->series_count - 1] : NULL;
-    if (!last || last->style != to.style || last->dash != to.dash) {
-        p->series = grow(p->series, p->series_count, sizeof *p->series);
-        last = &p->series[p->series_count++];
-        *last = to;
-    }
+/* An axis does not stretch further than this from a value, to hold its interval. */
+static const double WIDEST_INTERVAL = 1.15;
+
+void plot_series(plot *p, const char *name, int style) {
+    p->series = grow(p->series, p->series_count, sizeof *p->series);
+    p->series[p->series_count++] = (series){.name = name, .style = style};
+}
+
+void plot_add(plot *p, datum d) {
+    series *last = &p->series[p->series_count - 1];
     last->data = grow(last->data, last->count, sizeof *last->data);
     last->data[last->count++] = d;
 }
@@ -79,73 +81,59 @@ static void write_variable(FILE *out, const char *name, const char *text) {
 }
 
 /* Arrays have a spare element, because gnuplot has no empty ones. */
-static void write_marks(FILE *out, const char *name, const mark *marks, size_t count, int room) {
+static void write_marks(FILE *out, const char *name, const mark *marks, size_t count) {
     int widest = 0;
     fprintf(out, "%ss = %zu; array %s_at[%zu]; array %s_text[%zu]\n", name, count, name, count + 1,
             name, count + 1);
     for (size_t i = 1; i <= count; i++) {
         fprintf(out, "%s_at[%zu] = %#.9g; %s_text[%zu] = ", name, i, marks[i - 1].at, name, i);
-        int width = write_string(out, marks[i - 1].text, room);
+        int width = write_string(out, marks[i - 1].text, NAME_WIDTH);
         widest = width > widest ? width : widest;
         fputc('\n', out);
     }
     fprintf(out, "%s_letters = %d\n", name, widest);
 }
 
-/* The legend names each policy once. */
-static void write_keys(FILE *out, const plot *p) {
-    mark *keys = allocate(p->series_count, sizeof *keys);
-    size_t count = 0;
-    for (const series *s = p->series; s < p->series + p->series_count; s++)
-        if (!count || keys[count - 1].at != s->style)
-            keys[count++] = (mark){s->style, s->name};
-    write_marks(out, "key", keys, count, NAME_WIDTH);
-    free(keys);
-}
-
 static void write_series(FILE *script, FILE *data, const plot *p) {
     double x_min = INFINITY, x_max = -INFINITY, value_min = INFINITY, value_max = 0;
-    fprintf(script, "series = %zu; array style[series]; array dash[series]\n", p->series_count);
+    double widest = p->ranges ? 1e9 : WIDEST_INTERVAL;
+    mark *keys = allocate(p->series_count, sizeof *keys);
     for (size_t i = 0; i < p->series_count; i++) {
         const series *s = &p->series[i];
-        fprintf(script, "style[%zu] = %d; dash[%zu] = %d\n", i + 1, s->style, i + 1, s->dash);
+        keys[i] = (mark){s->style, s->name};
         fputs(i ? "\n\n# " : "# ", data);
-        write_string(data, s->name, TITLE_WIDTH);
-        if (*s->run) {
-            fputs(" of ", data);
-            write_string(data, s->run, TITLE_WIDTH);
-        }
+        write_string(data, s->name, INT_MAX);
         fprintf(data, "\n# %s\n", kinds[p->kind].columns);
         for (const datum *d = s->data; d < s->data + s->count; d++) {
-            fprintf(data, "%.12g %.7g %.7g %.7g\n", d->at, d->value, d->low, d->high);
+            fprintf(data, "%.12g %.5g %.5g %.5g\n", d->at, d->value, d->low, d->high);
             x_min = fmin(x_min, d->at);
             x_max = fmax(x_max, d->at);
-            value_min = fmin(value_min, d->value);
-            value_max = fmax(value_max, fmax(d->value, d->high));
+            value_min = fmin(value_min, fmax(d->low, d->value / widest));
+            value_max = fmax(value_max, fmin(d->high, d->value * widest));
         }
     }
     fprintf(script, "x_min = %#.9g; x_max = %#.9g\n", x_min, x_max);
-    fprintf(script, "value_min = %#.5g; value_max = %#.5g\n", value_min,
+    fprintf(script, "value_min = %#.5g; value_max = %#.5g\n", fmin(value_min, value_max),
             value_max > 0 ? value_max : 1);
+    write_marks(script, "key", keys, p->series_count);
+    free(keys);
 }
 
 void plot_write(const plot *p, const char *name, FILE *script, FILE *data) {
-    static const char *const mark_names[MARK_KINDS] = {"tick",  "row",   "gap",
-                                                       "guide", "shade", "run"};
-    fprintf(script, SCRIPT_SIGNATURE "# In this folder: gnuplot -e \"format = 'png'\" %s.gp\n\n",
-            name);
-    fprintf(script, "name = '%s'; kind = '%s'; estimated = %d\n", name, kinds[p->kind].name,
-            p->estimated);
+    static const char *const mark_names[MARK_KINDS] = {"tick", "row", "note", "guide"};
+    fprintf(script, "# A plot of a tilebench report.\n");
+    fprintf(script, "# In this folder: gnuplot -e \"format = 'png'\" %s.gp\n\n", name);
+    fprintf(script, "name = '%s'; estimated = %d; relative = %d\n", name, p->estimated, p->relative);
     write_variable(script, "heading", p->title);
     write_variable(script, "subheading", p->subtitle);
     write_variable(script, "x_label", p->x_label);
-    write_variable(script, "y_label", p->y_label);
+    write_variable(script, "y_label", p->y_label ? p->y_label : "");
+    write_variable(script, "unit", p->relative ? "×" : p->unit ? p->unit : "");
     write_series(script, data, p);
-    write_keys(script, p);
     for (int kind = 0; kind < MARK_KINDS; kind++)
-        write_marks(script, mark_names[kind], p->marks[kind], p->mark_counts[kind],
-                    kind == MARK_RUN ? RUN_WIDTH : NAME_WIDTH);
-    fprintf(script, "\n%s\n%s\n%s", style_script, frame_script, kinds[p->kind].script);
+        write_marks(script, mark_names[kind], p->marks[kind], p->mark_counts[kind]);
+    fprintf(script, "kind = '%s'\n\n%s\n%s\n%s", kinds[p->kind].name, style_script, frame_script,
+            kinds[p->kind].script);
 }
 
 void plot_free(plot *p) {

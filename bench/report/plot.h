@@ -7,31 +7,33 @@
 #include <stdio.h>
 
 /* One for each script in plots/gnuplot. */
-typedef enum { PLOT_LINES, PLOT_BARS, PLOT_DOTS, PLOT_HEAT_MAP } plot_kind;
+typedef enum {
+    PLOT_LINES,   /* along a logarithmic x axis */
+    PLOT_RANKING, /* a row for each series, which has one datum */
+    PLOT_MAP,     /* one series of shares from 0 to 1, in a grid */
+} plot_kind;
 
-/* A value, at a place along the x axis or in a row. In a heat map, `low` is the row instead. */
+/* A value and its interval, at a place along the x axis or in a row. In a map, `low` is the row,
+ * and a cell without a value has NaN. */
 typedef struct {
     double at, value, low, high;
 } datum;
 
-/* Styles from 0 are for policies, and dashes from 0 for runs. */
-enum { STYLE_LIMIT = -1 };
+/* Styles from 0 are for policies. */
+enum { STYLE_LIMIT = -1, STYLE_PLAIN = -2, STYLE_GOOD = -3, STYLE_BAD = -4 };
 
 typedef struct {
     const char *name;
-    const char *run; /* "" unless several are overlaid */
-    int style, dash;
+    int style;
     datum *data;
     size_t count;
 } series;
 
 typedef enum {
     MARK_TICK,  /* on the x axis */
-    MARK_ROW,   /* names a row */
-    MARK_EMPTY, /* says why a row has no value */
+    MARK_ROW,   /* names a row of a map */
+    MARK_NOTE,  /* at the end of a row of a ranking */
     MARK_GUIDE, /* a vertical line */
-    MARK_SHADE, /* shades all to its right */
-    MARK_RUN,   /* names a run in the legend, at its dash */
     MARK_KINDS
 } mark_kind;
 
@@ -44,22 +46,22 @@ typedef struct {
 typedef struct {
     plot_kind kind;
     const char *title, *subtitle, *x_label, *y_label;
+    const char *unit; /* follows the figures on an axis that is not relative; may be NULL */
     bool estimated;
+    bool relative; /* the values are ratios, on an axis that holds 1; otherwise it starts at 0 */
+    bool ranges;   /* the axis holds every interval, however wide */
     series *series;
     size_t series_count;
     mark *marks[MARK_KINDS];
     size_t mark_counts[MARK_KINDS];
 } plot;
 
-/* The first line of every script. */
-#define SCRIPT_SIGNATURE "# A plot of a tilebench report.\n"
-
-/* Adds a datum to the last series if that is `to`, by style and dash, or else to a new one. The
- * series of one style must follow each other. */
-void plot_add(plot *p, series to, datum d);
+/* Starts a series, which must get a datum. plot_add() adds to the latest. */
+void plot_series(plot *p, const char *name, int style);
+void plot_add(plot *p, datum d);
 void plot_mark(plot *p, mark_kind kind, double at, const char *text);
 
-/* The plot has a datum. Its script reads NAME.dat and draws NAME.svg, .png or .pdf. */
+/* The plot has a series. Its script reads NAME.dat and draws NAME.svg, .png or .pdf. */
 void plot_write(const plot *p, const char *name, FILE *script, FILE *data);
 
 void plot_free(plot *p);

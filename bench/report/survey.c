@@ -1,143 +1,136 @@
 #include "bench/report/survey.h"
 
-#include <stdarg.h>
+#include <search.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "bench/base/errors.h"
 #include "bench/base/memory.h"
-#include "bench/base/text.h"
+#include "bench/report/wording.h"
 #include "bench/results/describe.h"
 
-const char *adopt(survey *s, char *text) {
-    const char *kept = pool_text(&s->texts, text ? text : "");
-    free(text);
-    return kept;
+static field_set operator_fields(void) {
+    return FIELD(op) | FIELD(target) | FIELD(cache) | FIELD(estimated);
 }
 
-const char *say(survey *s, const char *format, ...) {
-    va_list arguments;
-    va_start(arguments, format);
-    char *text;
-    if (vasprintf(&text, format, arguments) < 0)
-        die("out of memory");
-    va_end(arguments);
-    return adopt(s, text);
+static int order_subjects(const point *a, const point *b) {
+    int order = point_order(a, b, FIELD(estimated));
+    order = order ? order : point_order(a, b, operator_fields());
+    return order ? order : point_order(a, b, fields_with(ROLE_WORKLOAD));
 }
 
-const char *counted(survey *s, size_t count, const char *noun) {
-    return say(s, "%zu %s%s", count, noun, plural(count));
+static const point *point_of(const finding *f) {
+    return f->ranking.points.points[0];
 }
 
-const char *say_gbps(survey *s, double gbps) {
-    return say(s, gbps < 1 ? "%.2g" : gbps < 10 ? "%.2f" : gbps < 100 ? "%.1f" : "%.0f", gbps);
+static int order_findings(const void *first, const void *second) {
+    const finding *a = first, *b = second;
+    int order = order_subjects(point_of(a), point_of(b));
+    order = order ? order : (a->run < b->run) - (a->run > b->run);
+    return order ? order : point_order(point_of(a), point_of(b), FIELD(host));
 }
 
-const char *say_workload(survey *s, const point *p) {
-    const char *conditions = adopt(s, describe_fields(p, s->conditions[p->estimated]));
-    return say(s, "%s%s%s", adopt(s, describe_workload(p)), *conditions ? ", " : "", conditions);
-}
-
-const char *say_contest(survey *s, const point *p) {
-    return s->runs.count > 1 ? say(s, "%s in %s", say_workload(s, p), p->host) : say_workload(s, p);
-}
-
-const char *say_choices(survey *s, const point *p) {
-    return adopt(s, describe_fields(p, s->choices[p->estimated]));
-}
-
-const point *best_staged(point_list list) {
-    point_list staged = points_like(list, &(point){.path = "staged"}, FIELD(path));
-    const point *best = best_point(staged);
-    free(staged.points);
-    return best ? best : best_point(list);
-}
-
-static bool share_a_base_name(char *const *paths, int count) {
-    for (int i = 0; i < count; i++)
-        for (int j = 0; j < i; j++)
-            if (!strcmp(basename(paths[i]), basename(paths[j])))
-                return true;
-    return false;
-}
-
-static const char *name_of_run(survey *s, const point *p, bool with_folder, bool with_host) {
-    json_t *file = text_to_json(with_folder ? p->origin->file : basename(p->origin->file));
-    const char *label = run_text(p->origin, NULL, "label");
-    const char *name = say(s, "%s", *label ? label : json_string_value(file));
-    json_decref(file);
-    return with_host && *p->host ? say(s, "%s on %s", name, p->host) : name;
-}
-
-static void name_runs(survey *s, point_list all, bool with_folder) {
-    bool with_host = varying_fields(all, FIELD(host));
-    const char *name = NULL;
-    point last = {0};
-    for (point *p = s->results.points; p < s->results.points + all.count; p++) {
-        if (!name || p->origin != last.origin || p->host != last.host) {
-            last = *p;
-            name = name_of_run(s, p, with_folder, with_host);
+static void rank_workloads(survey *s) {
+    for (const named_run *run = s->runs.runs; run < s->runs.runs + s->runs.count; run++) {
+        for (size_t i = 0; i < run->latest.count; i++)
+            s->counts[run->latest.points[i]->estimated][run->latest.points[i]->status]++;
+        for (size_t i = 0; i < run->rivals.count; i++) {
+            ranking r = rank_rivals(run->rivals.groups[i]);
+            s->findings = grow(s->findings, s->finding_count, sizeof *s->findings);
+            s->findings[s->finding_count++] = (finding){run, r, tutorial_point(&r), choices_among(r.points)};
         }
-        p->host = name;
     }
+    qsort(s->findings, s->finding_count, sizeof *s->findings, order_findings);
 }
 
-static int by_first_point(const void *a, const void *b) {
-    const point *x = ((const point_list *)a)->points[0], *y = ((const point_list *)b)->points[0];
-    return (x > y) - (x < y);
+static int order_addresses(const void *a, const void *b) {
+    return (a > b) - (a < b);
 }
 
-static contest_list hold_contests(point_list points, grouping *groups) {
-    *groups = group_points(points, contest_fields());
-    contest *contests = allocate(groups->count, sizeof *contests);
-    for (size_t i = 0; i < groups->count; i++)
-        contests[i] = (contest){groups->groups[i], find_winner(groups->groups[i])};
-    return (contest_list){contests, groups->count};
+static void keep_node(void *slug) {
+    (void)slug;
 }
 
-/* The field, unless its value follows from the others'. */
-static field_set unless_implied(point_list list, field_set one, field_set others) {
-    return count_distinct(list, one | others) > count_distinct(list, others) ? one : 0;
+static const char *unique_slug(void **taken, const char *name, bool estimated) {
+    const char *stem = textf("%s%s", estimated ? "estimated-" : "", slug_text(name)), *slug = stem;
+    for (int n = 2; tfind(slug, taken, order_addresses); n++)
+        slug = textf("%s--%d", stem, n);
+    tsearch(slug, taken, order_addresses);
+    return slug;
 }
 
-static void choose_fields(survey *s, point_list points, bool estimated) {
-    field_set varying = varying_fields(points, fields_with(ROLE_CONFIGURATION));
-    field_set threads = FIELD(threads), cores = FIELD(cores), ub = FIELD(ub);
-    s->conditions[estimated] = (varying & contest_fields()) | (estimated ? FIELD(target) : 0);
-    s->choices[estimated] = FIELD(policy) | FIELD(tile) | cores |
-                            (varying & ~contest_fields() & ~threads & ~ub) |
-                            unless_implied(points, threads, cores | contest_fields()) |
-                            unless_implied(points, ub, contest_fields());
+static void list_subjects(survey *s) {
+    void *taken = NULL;
+    subject *w = NULL;
+    operator_summary *op = NULL;
+    s->subjects = allocate(s->finding_count, sizeof *w);
+    s->operators = allocate(s->finding_count, sizeof *op);
+    for (const finding *f = s->findings; f < s->findings + s->finding_count; f++) {
+        const point *p = point_of(f);
+        if (!w || order_subjects(w->point, p)) {
+            bool same_operator = w && !point_order(w->point, p, operator_fields());
+            w = &s->subjects[s->subject_count++];
+            *w = (subject){p, keep_text(describe_rivals(p)), .findings = f};
+            w->slug = unique_slug(&taken, w->name, p->estimated);
+            if (!same_operator) {
+                op = &s->operators[s->operator_count++];
+                op->name = textf("%s%s", p->op, keep_text(describe_conditions(p)));
+                op->slug = unique_slug(&taken, op->name, p->estimated);
+                op->subjects = w;
+            }
+            op->count++;
+        }
+        w->count++;
+    }
+    tdestroy(taken, keep_node);
 }
 
-void survey_load(survey *s, char *const *paths, int count) {
-    results_load(&s->results, paths, count);
-    point_list all = list_points(s->results.points, s->results.point_count);
-    name_runs(s, all, share_a_base_name(paths, count));
-    s->points = latest_points(all, contest_fields() | fields_with(ROLE_CONFIGURATION));
+survey survey_load(char *const *paths, int count, size_t detail) {
+    survey s = {0};
+    results_load(&s.results, paths, count);
+    s.runs = list_runs(&s.results, count);
+    point_list all = list_points(s.results.points, s.results.point_count);
+    s.policies = group_points(all, FIELD(policy));
     free(all.points);
-
-    s->measured = points_like(s->points, &(point){.estimated = false}, FIELD(estimated));
-    s->estimated = points_like(s->points, &(point){.estimated = true}, FIELD(estimated));
-    s->runs = group_points(s->points, FIELD(host));
-    qsort(s->runs.groups, s->runs.count, sizeof *s->runs.groups, by_first_point);
-    s->policies = group_points(s->points, FIELD(policy));
-    s->contests = hold_contests(s->measured, &s->groups[0]);
-    s->estimates = hold_contests(s->estimated, &s->groups[1]);
-    choose_fields(s, s->measured, false);
-    choose_fields(s, s->estimated, true);
+    rank_workloads(&s);
+    list_subjects(&s);
+    for (operator_summary *op = s.operators; op < s.operators + s.operator_count; op++) {
+        const ranking **rankings = allocate(op->count, sizeof *rankings);
+        subject *subjects = &s.subjects[op->subjects - s.subjects];
+        for (size_t i = 0; i < op->count; i++) {
+            rankings[i] = &subjects[i].findings->ranking;
+            subjects[i].plotted = (i + 1) * detail / op->count > i * detail / op->count;
+        }
+        op->advice = advise(rankings, op->count);
+        free(rankings);
+    }
+    return s;
 }
 
 void survey_free(survey *s) {
-    free((void *)s->contests.contests);
-    free((void *)s->estimates.contests);
-    grouping_free(&s->groups[0]);
-    grouping_free(&s->groups[1]);
-    grouping_free(&s->runs);
+    for (size_t i = 0; i < s->operator_count; i++)
+        advice_free(&s->operators[i].advice);
+    for (size_t i = 0; i < s->finding_count; i++)
+        free(s->findings[i].ranking.standings);
+    free(s->operators);
+    free(s->subjects);
+    free(s->findings);
     grouping_free(&s->policies);
-    free(s->points.points);
-    free(s->measured.points);
-    free(s->estimated.points);
-    pool_free(&s->texts);
+    run_list_free(&s->runs);
     results_free(&s->results);
+}
+
+static int find_subject(const void *p, const void *w) {
+    return order_subjects(p, ((const subject *)w)->point);
+}
+
+const subject *subject_of(const survey *s, const point *p) {
+    return bsearch(p, s->subjects, s->subject_count, sizeof *s->subjects, find_subject);
+}
+
+const char *page_of(const subject *w) {
+    return textf("workloads/%s", w->slug);
+}
+
+const char *tiling_text(const finding *f, const point *p) {
+    return keep_text(describe_tiling(p, f->choices));
 }

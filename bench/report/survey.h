@@ -1,61 +1,58 @@
-/* Run files, sorted into what a report talks about. */
+/* Run files, sorted into what a report talks about: runs, workloads and operators. */
 #ifndef BENCH_REPORT_SURVEY_H
 #define BENCH_REPORT_SURVEY_H
 
-#include "bench/compare/winner.h"
-#include "bench/results/run_file.h"
+#include "bench/compare/advice.h"
+#include "bench/compare/naming.h"
+#include "bench/report/runs.h"
 
-/* The points that compete to be one workload's winner. */
+/* What one run found for one workload. */
 typedef struct {
-    point_list points;
-    winner winner;
-} contest;
+    const named_run *run;
+    ranking ranking;
+    const point *tutorial;
+    field_set choices; /* that vary among the rivals */
+} finding;
 
+/* A workload on one target and in one cache state, measured or estimated. It has a page. */
 typedef struct {
-    const contest *contests; /* by operator, then by workload, then by run */
+    const point *point;      /* any of its points */
+    const char *name, *slug; /* the slug is unique */
+    const finding *findings; /* the latest run first */
     size_t count;
-} contest_list;
+    bool plotted;
+} subject;
 
-/* Starts as {0}. Here a run is all that shares a label or else a file, and a host. Each point's
- * `host` is replaced by the name of that run, so that contests and pairs stay inside it. */
+/* The subjects of one operator that share a target, a cache state and a kind of figure. */
+typedef struct {
+    const char *name, *slug;
+    const subject *subjects;
+    size_t count;
+    advice advice; /* from each subject's latest run */
+} operator_summary;
+
 typedef struct {
     results results;
-    point_list points;              /* the latest measurement of each */
-    point_list measured, estimated; /* the same in two parts, whatever their status */
-    grouping runs;                  /* in the order of the files */
+    run_list runs;
     grouping policies;
-    contest_list contests, estimates;
-    /* For measured points, and then for estimated ones: */
-    field_set conditions[2]; /* what tells contests apart, besides workload and run */
-    field_set choices[2];    /* what describes a configuration inside a contest */
-
-    grouping groups[2];
-    pool texts;
+    finding *findings;
+    subject *subjects;
+    operator_summary *operators; /* the measured ones first */
+    size_t finding_count, subject_count, operator_count;
+    size_t counts[2][STATUS_WRONG + 1]; /* of points, by `estimated` and by status */
 } survey;
 
-void survey_load(survey *s, char *const *paths, int count);
+/* Of each operator's workloads, at most `detail` are to be plotted. */
+survey survey_load(char *const *paths, int count, size_t detail);
 void survey_free(survey *s);
 
-/* The texts of these functions last as long as the survey. */
-const char *say(survey *s, const char *format, ...) __attribute__((format(printf, 2, 3)));
-const char *adopt(survey *s, char *text);                       /* frees the argument */
-const char *counted(survey *s, size_t count, const char *noun); /* "1 point", "2 points" */
-const char *say_gbps(survey *s, double gbps);
-const char *say_workload(survey *s, const point *p); /* with its conditions */
-const char *say_contest(survey *s, const point *p);  /* and its run, among several */
-const char *say_choices(survey *s, const point *p);
+/* The subject of any of the survey's points. */
+const subject *subject_of(const survey *s, const point *p);
 
-/* What the contests of one workload share, in whichever run. */
-static inline field_set subject_fields(void) {
-    return contest_fields() & ~FIELD(host);
-}
+/* The page's name, as links take it. */
+const char *page_of(const subject *w);
 
-/* Measured or estimated, as the point is. */
-static inline double gbps_of(const point *p) {
-    return (double)p->bytes / seconds_of(p) / 1e9;
-}
-
-/* The best point on the staged path, where tiles matter; without one, the best. May be NULL. */
-const point *best_staged(point_list list);
+/* The point's policy, tile size, cores and buffers, and whatever else sets it apart from its rivals. */
+const char *tiling_text(const finding *f, const point *p);
 
 #endif

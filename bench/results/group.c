@@ -11,6 +11,11 @@ point_list list_points(const point *points, size_t count) {
     return list;
 }
 
+void add_point(point_list *list, const point *p) {
+    list->points = grow(list->points, list->count, sizeof *list->points);
+    list->points[list->count++] = p;
+}
+
 point_list filter_points(point_list list, bool (*keep)(const point *p)) {
     point_list kept = {allocate(list.count, sizeof *kept.points), 0};
     for (size_t i = 0; i < list.count; i++)

@@ -31,6 +31,9 @@ point_list points_like(point_list list, const point *like, field_set fields);
 /* Of points that agree on these fields, only the last. */
 point_list latest_points(point_list list, field_set fields);
 
+/* For a list that starts as {0} and only ever grows this way. */
+void add_point(point_list *list, const point *p);
+
 /* The fields may be any of the workload, the configuration or the origin, `status` and
  * `estimated`. */
 grouping group_points(point_list list, field_set fields);

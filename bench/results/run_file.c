@@ -1,6 +1,7 @@
 #include "bench/results/run_file.h"
 
 #include <errno.h>
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -16,7 +17,7 @@ typedef struct {
     results *results;
     const char *name;
     size_t line;
-    const run_record *run; /* the nearest above */
+    run_record *run; /* the nearest above */
     point blank;           /* what a point of that run is before its fields are read */
     tb_error *error;
 } reader;
@@ -76,7 +77,8 @@ static bool read_run(reader *in, json_t *record) {
     run_record *run = pool_allocate(&r->storage, 1, sizeof *run);
     r->runs = grow(r->runs, r->run_count, sizeof *r->runs);
     in->run = r->runs[r->run_count++] = run;
-    *run = (run_record){json_incref(record), pool_text(&r->storage, in->name), NULL};
+    *run = (run_record){.json = json_incref(record), .file = pool_text(&r->storage, in->name)};
+    run->planned = (size_t)fmin(fmax(run_number(run, NULL, "planned_points"), 0), 1e15);
     char made_up[32];
     snprintf(made_up, sizeof made_up, "run-%zu", r->run_count);
     const char *id = run_text(run, NULL, "id");
@@ -135,6 +137,7 @@ static bool read_point(reader *in, const json_t *record) {
         return false;
     r->points = grow(r->points, r->point_count, sizeof *r->points);
     r->points[r->point_count++] = p;
+    in->run->point_count++;
     return true;
 }
 
@@ -155,6 +158,11 @@ static bool may_be_torn(const reader *in, const char *text, size_t length) {
     return in->run || !memcmp(text, RUN_OPENING, tb_min(length, strlen(RUN_OPENING)));
 }
 
+static void note_torn(reader *in) {
+    if (in->run)
+        in->run->torn = true;
+}
+
 /* A line holds several records where a file without a last newline was joined to another. Sets
  * *torn to the start of a last record that was cut short. */
 static bool read_line(reader *in, const char *text, const char *end, const char **torn) {
@@ -170,11 +178,13 @@ static bool read_line(reader *in, const char *text, const char *end, const char 
         const char *joined = record ? NULL : strstr(text + 1, RUN_OPENING);
         if (joined && may_be_torn(in, text, joined - text)) {
             in->results->torn_join = in->line;
+            note_torn(in);
             text = joined;
             continue;
         }
         if (!record && end[-1] != '\n' && may_be_torn(in, text, end - text)) {
             *torn = text;
+            note_torn(in);
             return true;
         }
         if (!record)
@@ -219,6 +229,21 @@ bool results_read(results *r, FILE *stream, const char *name, tb_error *error) {
     return !ferror(stream) || tb_fail(error, "%s", strerror(errno));
 }
 
+/* A sweep that is resumed with further points adds a record with the same id. */
+char *describe_interruption(const results *r, size_t record) {
+    const run_record *run = r->runs[record];
+    if (record + 1 < r->run_count && r->runs[record + 1]->id == run->id &&
+        r->runs[record + 1]->planned > run->planned)
+        return NULL;
+    size_t present = run->point_count;
+    for (size_t i = record;
+         i > 0 && r->runs[i - 1]->id == run->id && r->runs[i - 1]->planned < r->runs[i]->planned; i--)
+        present += r->runs[i - 1]->point_count;
+    if (present < run->planned)
+        return format_text("it has %zu of its %zu points", present, run->planned);
+    return run->torn && !run->planned ? format_text("its last line was cut short") : NULL;
+}
+
 static void load_file(results *r, const char *path, bool needs_points) {
     FILE *stream = fopen(strcmp(path, "-") ? path : "/dev/stdin", "r");
     if (!stream)
@@ -241,6 +266,12 @@ static void load_file(results *r, const char *path, bool needs_points) {
         warning("%s: line %zu was cut short, and is skipped", path, r->torn_line);
     if (empty)
         warning("%s holds no points", path);
+    for (size_t i = runs; !empty && i < r->run_count; i++) {
+        char *what = r->runs[i]->planned ? describe_interruption(r, i) : NULL;
+        if (what)
+            warning("%s: a sweep was interrupted: %s", path, what);
+        free(what);
+    }
 }
 
 void results_load(results *r, char *const *paths, int count) {

@@ -14,6 +14,8 @@ typedef struct run_record {
     json_t *json;     /* the whole record */
     const char *file; /* the name that it was read under */
     const char *id;   /* made up, if the record has none */
+    size_t point_count, planned; /* its points, and how many the run of this id should have, or 0 */
+    bool torn;                   /* its last line was cut short */
 } run_record;
 
 /* What some run files hold, in their order. Starts as {0}. No text of a point is NULL. */
@@ -39,6 +41,10 @@ bool results_read(results *r, FILE *stream, const char *name, tb_error *error);
 /* For commands: adds files, of which "-" is standard input, and warns of torn lines. Ends the
  * program with one line if a file is unreadable or damaged, or if none has a point. */
 void results_load(results *r, char *const *paths, int count);
+
+/* If the run that this record ends was interrupted: "it has 12 of its 40 points". Otherwise NULL. The
+ * caller frees it. */
+char *describe_interruption(const results *r, size_t record);
 
 void results_free(results *r);
 

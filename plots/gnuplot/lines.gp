@@ -1,45 +1,49 @@
-# Throughput along a logarithmic axis: a line for each policy and run, and one for the limit.
+# A line for each series along a logarithmic axis, with a legend below.
+set label y_label at screen across(13), down(head - 16) textcolor rgb soft
+do for [i = 1:keys] {
+    x = 21 + (i - 1) % key_columns * (width - 20) / key_columns
+    y = down(head + body + 58 + 19 * ((i - 1) / key_columns))
+    set label key_text[i] at screen across(x + 13), y textcolor rgb ink
+    set arrow from screen across(x - 8), y to screen across(x + 8), y nohead linecolor rgb colour(key_at[i]) linewidth 1.6
+    set label '' at screen across(x), y point pointtype marker(key_at[i]) pointsize 0.8 linecolor rgb colour(key_at[i])
+}
 
 # The axis stretches to show a guide that lies near the data.
-low = x_min; high = x_max
+x_low = x_min; x_high = x_max
 do for [i = 1:guides] {
-    if (guide_at[i] >= x_min / 4 && guide_at[i] <= x_max * (estimated ? 1024 : 4)) {
-        low = min(low, guide_at[i]); high = max(high, guide_at[i])
-    }
+    if (guide_at[i] >= x_min / 3 && guide_at[i] <= x_max * 3) { x_low = min(x_low, guide_at[i]); x_high = max(x_high, guide_at[i]) }
 }
-pad = max(high / low, 2) ** 0.04
-low = low / pad; high = high * pad
-pixel(x) = left + (width - left - right) * log(x / low) / log(high / low)
+pad = max(x_high / x_low, 2) ** 0.06
+x_low = x_low / pad; x_high = x_high * pad
+pixel(x) = left + (width - left - right) * log(x / x_low) / log(x_high / x_low)
 set logscale x 2
-set xrange [low:high]
-set yrange [0:value_max * 1.06]
+set xrange [x_low:x_high]
+set yrange [low:high]
+set ytics step format '%g' . unit offset 0.5, 0
 set grid ytics linestyle 100
 
-set xtics ()
+set xtics scale 0.5 ()
 unset mxtics
 free = 0
 do for [i = 1:ticks] {
-    half = strlen(tick_text[i]) * letter / 2 + 4
-    if (pixel(tick_at[i]) - half >= free) {
+    half = strlen(tick_text[i]) * letter / 2 + 3
+    if (pixel(tick_at[i]) - half >= free && pixel(tick_at[i]) + half < width + 3) {
         set xtics add (tick_text[i] tick_at[i])
         free = pixel(tick_at[i]) + half
     }
 }
 do for [i = 1:guides] {
-    if (guide_at[i] >= low && guide_at[i] <= high) {
+    if (guide_at[i] >= x_low && guide_at[i] <= x_high) {
         set arrow from guide_at[i], graph 0 to guide_at[i], graph 1 nohead back linecolor rgb soft dashtype 3
-        shift = min(0, width - 6 - pixel(guide_at[i]) - strlen(guide_text[i]) * 3.2)
-        set label guide_text[i] at screen across(pixel(guide_at[i]) + shift), graph 1.04 center \
-            font font(11.5) textcolor rgb soft
+        set label guide_text[i] at first guide_at[i], screen down(head + body - 9) right offset -0.3, 0 \
+            font font(12) textcolor rgb soft
     }
 }
-do for [i = 1:shades] {
-    set object rectangle from max(low, shade_at[i]), graph 0 to graph 1, 1 behind \
-        fillcolor rgb 0xEFF1F5 fillstyle solid noborder
-    set label shade_text[i] at graph 1, 1.04 right font font(11.5) textcolor rgb soft
-}
 
-plot for [i = 1:series] data index i - 1 using 1:3:(0):($4 - $3) with vectors nohead linecolor rgb colour(style[i]), \
-     for [i = 1:series] data index i - 1 using 1:2 with linespoints linecolor rgb colour(style[i]) \
-         linewidth style[i] < 0 ? 2.4 : 1.6 dashtype dashes(dash[i]) pointtype marker(style[i]) pointsize 0.8
+# Series with error bars stand a little apart, so that none hides another.
+apart(x, i) = relative ? x * (x_high / x_low) ** ((i - (keys + 1) / 2.0) * min(0.012, 0.06 / keys)) : x
+plot for [i = 1:keys] data index i - 1 using (apart($1, i)):(inside($3)):(0):(inside($4) - inside($3)) \
+         with vectors nohead linecolor rgb colour(key_at[i]), \
+     for [i = keys:1:-1] data index i - 1 using (apart($1, i)):2 with linespoints linecolor rgb colour(key_at[i]) \
+         linewidth i == 1 ? 2.2 : 1.3 pointtype marker(key_at[i]) pointsize 0.7
 unset output

@@ -148,10 +148,21 @@ static void only_the_same_rounds_pair(void **state) {
     assert_int_equal(speedup_of(&a, &b).basis, BASIS_UNPAIRED);
 }
 
+typedef struct {
+    const point *best;
+    standing second;
+    size_t ties;
+} winner;
+
 static winner winner_of(const point *points, size_t count) {
     point_list list = list_points(points, count);
-    winner w = find_winner(list);
-    assert_ptr_equal(w.best, best_point(list));
+    ranking r = rank_rivals(list);
+    winner w = {.best = r.best};
+    for (size_t i = r.count; i-- > 1;) {
+        w.second = r.standings[i];
+        w.ties += is_tie(&w.second);
+    }
+    free(r.standings);
     free(list.points);
     return w;
 }
@@ -164,11 +175,30 @@ static void the_recheck_names_the_winner(void **state) {
     points[2].recheck_samples_s = simulate(1, 7);
     winner w = winner_of(points, 3);
     assert_string_equal(w.best->policy, "best");
-    assert_string_equal(w.runner_up->policy, "lucky");
-    assert_true(fabs(w.margin.ratio - 1.3) < 0.05 && w.margin.verdict == VERDICT_FASTER);
+    assert_string_equal(w.second.point->policy, "lucky");
+    assert_true(fabs(1 / w.second.speed.ratio - 1.3) < 0.05);
     assert_int_equal(w.ties, 0);
     points[1].recheck_samples_s = points[2].recheck_samples_s;
     assert_int_equal(winner_of(points, 3).ties, 1);
+}
+
+/* A sweep has its points in one order, and a report has them in another and rounded. */
+static void the_winner_does_not_depend_on_the_order(void **state) {
+    (void)state;
+    static const char *const names[] = {"a", "b", "c", "d", "e", "f"};
+    for (int trial = 0; trial < WORKLOADS; trial++) {
+        point points[6], reversed[6];
+        for (int i = 0; i < 6; i++) {
+            points[i] = timed(1, names[i], 1);
+            points[i].recheck_samples_s = i % 2 ? points[i - 1].recheck_samples_s : simulate(1, 7);
+            points[i].estimated = trial % 2;
+            points[i].estimate_us = 1 + 1e-15 * random_unit(&noise);
+            points[i].recheck_samples_s.count *= !points[i].estimated;
+            reversed[5 - i] = points[i];
+            reversed[5 - i].estimate_us = 1;
+        }
+        assert_string_equal(winner_of(points, 6).best->policy, winner_of(reversed, 6).best->policy);
+    }
 }
 
 static void estimates_tie_when_close_and_never_meet_measurements(void **state) {
@@ -181,10 +211,10 @@ static void estimates_tie_when_close_and_never_meet_measurements(void **state) {
     assert_null(winner_of(points, 1).best);
     winner w = winner_of(points, 4);
     assert_ptr_equal(w.best, &points[2]);
-    assert_true(w.ties == 1 && w.margin.verdict == VERDICT_SAME);
+    assert_true(w.ties == 1 && w.second.speed.verdict == VERDICT_SAME);
     w = winner_of(points, 5);
     assert_ptr_equal(w.best, &points[4]);
-    assert_null(w.runner_up);
+    assert_null(w.second.point);
 }
 
 int main(void) {
@@ -197,6 +227,7 @@ int main(void) {
         cmocka_unit_test(the_limit_alone_can_explain_a_change),
         cmocka_unit_test(only_the_same_rounds_pair),
         cmocka_unit_test(the_recheck_names_the_winner),
+        cmocka_unit_test(the_winner_does_not_depend_on_the_order),
         cmocka_unit_test(estimates_tie_when_close_and_never_meet_measurements),
     };
     int failures = cmocka_run_group_tests(tests, NULL, NULL);

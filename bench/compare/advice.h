@@ -1,0 +1,33 @@
+/* The one configuration to use for several workloads of an operator. */
+#ifndef BENCH_COMPARE_ADVICE_H
+#define BENCH_COMPARE_ADVICE_H
+
+#include "bench/compare/winner.h"
+
+/* A configuration, over all the workloads. */
+typedef struct {
+    point_list points;   /* where it is ok, in the order of the rankings */
+    size_t wrong;        /* workloads in which it gave a wrong result */
+    size_t near_best;    /* those in which it is within 5% of the winner */
+    double mean, low, high; /* its speed over each winner: the geometric mean, and the range */
+    const point *worst;
+    bool identical, tied; /* to the advice, in all of the advice's workloads */
+} candidate;
+
+typedef struct {
+    /* Each policy's best configuration, and the advice first. The best is never wrong, runs the most
+     * workloads, and has the highest mean, in that order. Empty if no point is ok. */
+    candidate *policies;
+    size_t count;
+    size_t workloads; /* that have a winner */
+
+    /* The advice over the tutorial's tiling, in the workloads that both can run. */
+    speedup gain;
+    size_t tutorial_runs, tutorial_fails;
+} advice;
+
+/* The rankings are in the order of their workloads, and share their target and cache state. */
+advice advise(const ranking *const *rankings, size_t count);
+void advice_free(advice *a);
+
+#endif

@@ -1,0 +1,147 @@
+/* What should I use? A card for each operator. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "bench/base/units.h"
+#include "bench/report/pages.h"
+#include "bench/report/wording.h"
+#include "bench/results/describe.h"
+#include "tiling/policies.h"
+
+/* "4 KiB", "2–4 KiB" or "512 B–4 KiB". */
+static const char *sizes_text(int64_t least, int64_t most) {
+    quantity low = show_bytes(least), high = show_bytes(most);
+    if (!strcmp(low.text, high.text))
+        return textf("%s", high.text);
+    if (!strcmp(strchr(low.text, ' '), strchr(high.text, ' ')))
+        *strchr(low.text, ' ') = '\0';
+    return textf("%s–%s", low.text, high.text);
+}
+
+/* What the policy made of the tile and the cores that it was offered. */
+static void put_tiling(document *d, const candidate *c) {
+    int64_t least_tile = INT64_MAX, most_tile = 0, least_cores = INT64_MAX, most_cores = 0;
+    for (size_t i = 0; i < c->points.count; i++) {
+        const point *p = c->points.points[i];
+        int64_t cores = p->counts.cores_used ? p->counts.cores_used : p->cores;
+        least_tile = tb_min(least_tile, p->tile_bytes);
+        most_tile = tb_max(most_tile, p->tile_bytes);
+        least_cores = tb_min(least_cores, cores);
+        most_cores = tb_max(most_cores, cores);
+    }
+    long long asked = strtoll(c->worst->tile, NULL, 10);
+    if (asked > 0)
+        least_tile = most_tile = asked;
+    put(d, "quantities");
+    if (most_tile)
+        put(d, "quantity", asked ? "tile" : textf("tile (%s)", c->worst->tile),
+            sizes_text(least_tile, most_tile));
+    if (most_cores)
+        put(d, "quantity", "cores",
+            join_texts(least_cores < most_cores ? textf("%lld", (long long)least_cores) : "", "–",
+                       textf("%lld", (long long)most_cores)));
+    if (c->worst->buffers)
+        put(d, "quantity", "buffers", textf("%lld", (long long)c->worst->buffers));
+    put(d, "/quantities");
+}
+
+static void put_gain(document *d, const advice *a) {
+    const char *range = interval_text(&a->gain);
+    size_t tried = a->tutorial_runs + a->tutorial_fails;
+    const char *fails = !a->tutorial_fails ? ""
+                                           : textf(" The latter cannot run %zu of %s.",
+                                                   a->tutorial_fails, count_text(tried, "workload"));
+    if (a->tutorial_runs)
+        put(d, "fact", ratio_text(a->gain.ratio),
+            textf("as fast as the tutorial's tiling%s%s.%s", *range ? textf(" (%s)", range) : "",
+                  a->gain.verdict == VERDICT_SAME || a->gain.verdict == VERDICT_UNCLEAR
+                      ? ", which is no clear gain"
+                      : "",
+                  fails));
+    else if (tried)
+        put(d, "fact", "It runs", "where the tutorial's tiling cannot.");
+    else
+        put(d, "fact", "Gain unknown:", "the run lacks the tutorial's tiling (--policy even).");
+}
+
+static void put_certainty(document *d, const survey *s, const advice *a) {
+    const candidate *c = a->policies;
+    const subject *worst = subject_of(s, c->worst);
+    const char *share = textf("in %zu of %zu workloads.", c->near_best, a->workloads);
+    if (a->workloads == 1)
+        put(d, "linked-fact", "The winner", "of", page_of(worst), worst->name);
+    else if (c->low < 0.995)
+        put(d, "linked-fact", "Within 5% of the best",
+            textf("%s At worst %s the winner's speed:", share, ratio_text(c->low)), page_of(worst),
+            worst->name);
+    else
+        put(d, "fact", "Best", share);
+    if (c->points.count < a->workloads)
+        put(d, "fact", "Not for all:",
+            textf("it has no result in %s.", count_text(a->workloads - c->points.count, "workload")));
+}
+
+static void put_ties(document *d, const advice *a) {
+    const char *identical = "", *tied = "";
+    for (const candidate *c = a->policies + 1; c < a->policies + a->count; c++) {
+        if (c->identical)
+            identical = join_texts(identical, ", ", c->worst->policy);
+        else if (c->tied)
+            tied = join_texts(tied, ", ", c->worst->policy);
+    }
+    const char *ties = join_texts(*identical ? textf("%s (same plans)", identical) : "", "; ", tied);
+    if (a->count > 1)
+        put(d, "fact", "Ties:", textf("%s.", *ties ? ties : "none"));
+}
+
+static void put_card(document *d, const survey *s, const operator_summary *op) {
+    const advice *a = &op->advice;
+    const candidate *c = a->policies;
+    if (!a->count) {
+        put(d, "card", op->name, op->slug, "alarm", "nothing ran", "no tiling");
+        put(d, "linked-fact", "No point is ok:", "see", page_of(op->subjects), op->subjects->name);
+        put(d, "/card");
+        return;
+    }
+    const finding *f = subject_of(s, c->worst)->findings;
+    size_t noisy = 0;
+    for (size_t i = 0; i < c->points.count; i++)
+        noisy += c->points.points[i]->flags & FLAG_NOISY ||
+                 (is_measured(c->worst) && c->points.points[i]->samples_s.count < 3);
+    const char *tone = "caution", *certainty = "depends on the shape";
+    if (c->wrong) {
+        tone = "alarm";
+        certainty = "wrong elsewhere";
+    } else if (c->worst->estimated) {
+        tone = "estimate";
+        certainty = c->worst->calibrated ? "estimated" : "estimated, uncalibrated";
+    } else if (f->ranking.count == 1) {
+        certainty = "nothing else ran";
+    } else if (2 * noisy > c->points.count) {
+        certainty = "noisy: measure again";
+    } else if (4 * c->near_best >= 3 * a->workloads) {
+        tone = "good";
+        certainty = c->near_best == a->workloads ? "safe choice" : "good for most";
+    }
+    put(d, "card", op->name, op->slug, tone, certainty,
+        join_texts(c->worst->policy, ", ", keep_text(describe_fields(c->worst, f->choices))));
+    const tb_policy *known = tb_policy_find(c->worst->policy);
+    if (known && known->summary)
+        put(d, "gloss", known->summary);
+    put_tiling(d, c);
+    put_gain(d, a);
+    put_certainty(d, s, a);
+    put_ties(d, a);
+    if (s->runs.count > 1)
+        put(d, "fact", "Run:", f->run->name);
+    put(d, "/card");
+}
+
+void put_advice(report *r, bool estimated) {
+    const survey *s = r->survey;
+    put(&r->page, "cards");
+    for (const operator_summary *op = s->operators; op < s->operators + s->operator_count; op++)
+        if (op->subjects->point->estimated == estimated)
+            put_card(&r->page, s, op);
+    put(&r->page, "/cards");
+}

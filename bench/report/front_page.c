@@ -1,0 +1,152 @@
+/* The front page: a section for each of the reader's questions. */
+#include <string.h>
+
+#include "bench/base/memory.h"
+#include "bench/report/commands.h"
+#include "bench/report/pages.h"
+#include "bench/report/wording.h"
+#include "bench/results/describe.h"
+
+enum { NAMED_RUNS = 3, MOST_WORKLOADS_UNFOLDED = 64, MAX_COMMANDS = 16 };
+
+static const char *title_of(const survey *s) {
+    const char *title = "";
+    for (size_t i = 0; i < s->runs.count && i < NAMED_RUNS; i++)
+        title = join_texts(title, " → ", s->runs.runs[i].name);
+    return s->runs.count > NAMED_RUNS ? textf("%s and %zu more", title, s->runs.count - NAMED_RUNS)
+                                      : title;
+}
+
+static const char *subtitle_of(const survey *s) {
+    const run_record *run = s->results.points->origin;
+    const char *text = count_text(s->subject_count, "workload");
+    size_t measured = s->counts[false][STATUS_OK], estimated = s->counts[true][STATUS_OK];
+    const char *started = run_text(run, NULL, "started");
+    if (measured)
+        text = join_texts(textf("%s · %s measured", text, count_text(measured, "point")), " on ",
+                          s->runs.count == 1 ? run_text(run, "machine", "cpu") : "");
+    if (estimated)
+        text = textf("%s · %s estimated", text, count_text(estimated, "point"));
+    return join_texts(text, " · ", textf("%.*s", (int)strcspn(started, "T"), started));
+}
+
+static void put_what_to_use(report *r) {
+    const survey *s = r->survey;
+    bool measured = !s->subjects->point->estimated;
+    put(&r->page, "policy-line");
+    if (measured)
+        put_advice(r, false);
+    if (s->subjects[s->subject_count - 1].point->estimated) {
+        if (measured)
+            put(&r->page, "subsection", "Estimated for an NPU");
+        put_advice(r, true);
+    }
+    put(&r->page, "terms");
+    put(&r->page, "tiling-terms");
+    if (measured)
+        put(&r->page, "limit-term");
+    put(&r->page, "/terms");
+    if (measured)
+        put(&r->page, "note", "Speeds were measured on a host CPU. They do not predict an NPU's.");
+}
+
+static void put_workload_row(document *d, const subject *w) {
+    const finding *f = w->findings;
+    const point *best = f->ranking.best;
+    size_t wrong = count_status(f->ranking.points, STATUS_WRONG);
+    const char *tiling = best ? tiling_text(f, best) : wrong ? "" : "none is feasible";
+    put_row(d, page_of(w), keep_text(describe_workload(w->point)),
+            join_texts(wrong ? textf("%zu WRONG", wrong) : "", "; ", tiling),
+            best ? figure_text(best, 1) : "", best ? limit_text(best) : "", gain_text(f),
+            keep_text(tied_policies(&f->ranking)));
+}
+
+static void put_workloads(report *r) {
+    const survey *s = r->survey;
+    document *d = &r->page;
+    put(d, "note",
+        textf("Each workload links to its own page, with plots, its plan and every point.%s",
+              s->runs.count > 1 ? " Figures here are from the latest run that has it." : ""));
+    for (const operator_summary *op = s->operators; op < s->operators + s->operator_count; op++) {
+        bool estimated = op->subjects->point->estimated;
+        put(d, "fold", op->name,
+            textf("%s%s", count_text(op->count, "workload"), estimated ? ", estimated" : ""),
+            s->subject_count <= MOST_WORKLOADS_UNFOLDED ? "open" : "");
+        put(d, "anchor", textf("of-%s", op->slug));
+        put_table(d, estimated ? "ltr-rt" : "ltrbrt", "Workload", "Winner",
+                  estimated ? "Estimated time" : "GB/s", "Of the limit", "Over the tutorial", "Ties");
+        for (size_t i = 0; i < op->count; i++)
+            put_workload_row(d, &op->subjects[i]);
+        put(d, "/table");
+        put(d, "/fold");
+    }
+}
+
+static void put_why(report *r) {
+    const survey *s = r->survey;
+    const char *state = "open";
+    for (const operator_summary *op = s->operators; op < s->operators + s->operator_count; op++) {
+        if (!op->advice.count)
+            continue;
+        put(&r->page, "fold", op->name, op->subjects->point->estimated ? "estimated" : "", state);
+        put_operator_figures(r, op);
+        put(&r->page, "/fold");
+        state = "";
+    }
+    if (*state)
+        put(&r->page, "paragraph", "No point is ok, so there is nothing to plot.");
+}
+
+static void put_how_to_repeat(report *r) {
+    const results *all = &r->survey->results;
+    const char *shown[MAX_COMMANDS];
+    size_t count = 0;
+    for (size_t i = 0; i < all->run_count && count < MAX_COMMANDS; i++) {
+        const char *command = sweep_command_text(all->runs[i]);
+        size_t seen = 0;
+        while (seen < count && shown[seen] != command)
+            seen++;
+        if (seen == count && *command)
+            put_command(&r->page, shown[count++] = command);
+    }
+    put(&r->page, "paragraph",
+        textf("%sEvery point has a command of its own on its workload's page, infeasible points "
+              "included. Run them with tilebench on your PATH, in the folder where the run was "
+              "made. A sweep writes a new file, and replaces nothing.",
+              count == MAX_COMMANDS ? "Only the first commands are shown. " : ""));
+}
+
+static const struct {
+    const char *id, *title;
+    void (*write)(report *r);
+} sections[] = {
+    {"advice", "What should I use?", put_what_to_use},
+    {"workloads", "What about my workload?", put_workloads},
+    {"why", "Why?", put_why},
+    {"repeat", "Can I repeat it?", put_how_to_repeat},
+    {"trust", "Can I trust it?", put_trust},
+};
+
+void put_report(folder *f, const survey *s) {
+    static const char changes_title[] = "Did my change help?";
+    change_list list = list_changes(s);
+    report r = {f, s, page_open(f, NULL, title_of(s), subtitle_of(s))};
+    if (list.count)
+        put(&r.page, "link", "changes", changes_title);
+    for (size_t i = 0; i < COUNT_OF(sections); i++)
+        put(&r.page, "link", sections[i].id, sections[i].title);
+    put(&r.page, "body");
+    put_alarms(&r);
+    if (list.count) {
+        put(&r.page, "section", "changes", changes_title);
+        put_changes(&r, &list);
+    }
+    for (size_t i = 0; i < COUNT_OF(sections); i++) {
+        put(&r.page, "section", sections[i].id, sections[i].title);
+        sections[i].write(&r);
+    }
+    page_close(f, &r.page);
+    for (size_t i = 0; i < s->subject_count; i++)
+        put_workload_page(&r, &list, &s->subjects[i]);
+    change_list_free(&list);
+}

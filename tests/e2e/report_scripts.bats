@@ -1,0 +1,31 @@
+#!/usr/bin/env bats
+# The scripts that sweep and then report.
+load common
+
+# A tree in which the scripts find the built command, and leave their files.
+scripts_tree() {
+    cp -r "$ROOT/scripts" .
+    echo 'install_packages() { :; }; BUILD_PACKAGES=(make)' >scripts/packages.sh
+    ln -s "$BUILD" build
+    echo 'all:' >Makefile
+}
+
+@test "the quick start can be run twice, and loses no run" {
+    scripts_tree
+    for _ in 1 2; do
+        run -0 scripts/quickstart.sh --op add --dtype f32 --shape 4K --tile 1K --cores 1 \
+            --repetitions 3 --min-time 10us
+        [[ -s ${lines[-1]#Open the report: } ]]
+    done
+    [[ $(find results -name '*.jsonl' | wc -l) -eq 2 && $(find plots -name index.html | wc -l) -eq 2 ]]
+    run -2 scripts/quickstart.sh --op nothing
+}
+
+@test "one script makes the reference run and its report" {
+    scripts_tree
+    sed -i 's/,16M,64M//; s/--shape [14]M/--shape 2K/' scripts/reference.sh
+    BUILD=$BUILD scripts/reference.sh --repetitions 1 --min-time 1us
+    python3 "$ROOT/tests/e2e/read_report.py" plots/reference | grep -q 'Reference run'
+    ls plots/reference/figures/*-{heat-map,size,dtypes,estimated-cores}.svg
+    [[ -s results/reference.jsonl ]]
+}
