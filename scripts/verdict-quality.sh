@@ -19,7 +19,7 @@ work=${KEEP:-$(mktemp -d)}
 sweep() {
     HANDICAP_POLICY=balanced HANDICAP_PERCENT=$2 "$tilebench" sweep --policy "$3" \
         --op add,nan_to_num,less_equal --dtype f16,f32 --shape 64K,1M --cores 1,2 --tile 4K \
-        --path staged,direct --seed "$trial" --force -o "$work/$1.jsonl" "${@:4}" \
+        --path staged,direct --time-identical --seed "$trial" --force -o "$work/$1.jsonl" "${@:4}" \
         >"$work/log" 2>&1 || { cat "$work/log" >&2 && exit 2; }
 }
 

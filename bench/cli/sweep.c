@@ -10,7 +10,7 @@
 #include "bench/measure/origin.h"
 #include "bench/measure/sweep.h"
 
-enum { RESUME = 0x100, SHARD, DRY_RUN };
+enum { RESUME = 0x100, SHARD, DRY_RUN, TIME_IDENTICAL };
 
 typedef struct {
     run_options run;
@@ -22,6 +22,7 @@ static const struct argp_option options[] = {
     {"resume", RESUME, .doc = "Measure only the points that the run file lacks"},
     {"shard", SHARD, "I/N", .doc = "Take every Nth workload, from the Ith on; I is 1 to N"},
     {"dry-run", DRY_RUN, .doc = "Give the number of points, their memory and their time, and stop"},
+    {"time-identical", TIME_IDENTICAL, .doc = "Time each of several identical plans, and not just one"},
     {0},
 };
 
@@ -43,6 +44,7 @@ static error_t parse_option(int key, char *argument, struct argp_state *state) {
     case RESUME: o->resume = true; break;
     case SHARD: parse_shard(o, argument); break;
     case DRY_RUN: o->dry_run = true; break;
+    case TIME_IDENTICAL: o->run.settings.time_identical = true; break;
     case ARGP_KEY_END:
         if (o->resume && o->run.force)
             die("--resume keeps the run file and --force replaces it; give only one");

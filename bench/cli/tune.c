@@ -11,7 +11,7 @@
 #include "bench/measure/forecast.h"
 #include "bench/measure/origin.h"
 #include "bench/measure/progress.h"
-#include "bench/measure/summary.h"
+#include "bench/compare/naming.h"
 #include "bench/results/describe.h"
 #include "bench/results/writer.h"
 #include "bench/tune/answer.h"
@@ -94,12 +94,12 @@ static void print_winner(tuner *t, const batch *b, const candidate_set *c, const
 }
 
 static void warn_of_trouble(const outcome *o, point_list points) {
-    char *name = describe_contest(points.points[0]);
+    char *name = describe_rivals(points.points[0]);
     for (size_t i = 0; i < points.count; i++) {
         const point *p = points.points[i];
         if (o->wrong ? p->status != STATUS_WRONG : o->best || p->status == STATUS_OK)
             continue;
-        char *choice = describe_choice(p, points);
+        char *choice = describe_tiling(p, choices_among(points));
         warning("%s: %s, such as %s: %s", name,
                 o->wrong ? "some configurations are wrong" : "every configuration is infeasible",
                 choice, p->reason);
@@ -153,12 +153,14 @@ int tune_command(int argc, char **argv) {
     require_runnable(a->workload_count, a->configurations, a->configuration_count, &t.run.settings);
     require_room(a, &t.run.settings);
 
+    candidate_set *sets;
+    size_t count = group_candidates(a->configurations, a->configuration_count, &sets);
     t.record = new_run_record(&t.run.settings, command, t.run.label);
+    json_object_set_new(t.record, "planned_batches",
+                        json_integer((json_int_t)a->workload_count * (json_int_t)count));
     exit_on_signals();
     if (t.run.output)
         writer_open(&t.writer, t.run.output, t.run.force ? OPEN_REPLACE : OPEN_NEW, t.record);
-    candidate_set *sets;
-    size_t count = group_candidates(a->configurations, a->configuration_count, &sets);
     t.bar = progress_start(a->workload_count * count, (double)(a->workload_count * count));
     for (size_t w = 0; w < a->workload_count; w++)
         for (size_t c = 0; c < count; c++)

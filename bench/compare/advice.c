@@ -110,7 +110,7 @@ static void compare_with_advice(candidate *c, const candidate *advised) {
     }
     judge(&mean, RISK);
     c->identical = identical;
-    c->tied = mean.verdict != VERDICT_SLOWER;
+    c->tied = is_tie(&mean);
 }
 
 static void compare_with_tutorial(advice *a, const ranking *const *rankings) {

@@ -10,6 +10,8 @@
 /* Times this close are equal: a run file rounds them. */
 static const double ROUNDING = 1e-9;
 
+static const double WIDEST_TIE = 1.1;
+
 field_set rival_fields(void) {
     return fields_with(ROLE_WORKLOAD) | FIELD(target) | FIELD(cache) | FIELD(host) |
            FIELD(estimated);
@@ -33,6 +35,8 @@ static bool leads_by(const point *a, const point *b, double log_of_times) {
 }
 
 static bool leads(const point *a, const point *b) {
+    if (a->baseline_only != b->baseline_only)
+        return b->baseline_only;
     return leads_by(a, b, log(seconds_of(a) / seconds_of(b)));
 }
 
@@ -98,20 +102,27 @@ ranking best_of_each(const ranking *r, field_set fields) {
     return each;
 }
 
+bool is_tie(const speedup *s) {
+    return s->verdict != VERDICT_SLOWER && s->ratio >= 1 / WIDEST_TIE;
+}
+
 char *tied_policies(const ranking *r) {
     ranking each = best_of_each(r, FIELD(policy));
     char *names = format_text("%s", "");
     for (size_t i = 1; i < each.count; i++)
-        if (is_tie(&each.standings[i]))
+        if (is_tie(&each.standings[i].speed))
             append_text(&names, ", ", "%s", each.standings[i].point->policy);
     free(each.standings);
     return names;
 }
 
+field_set execution_fields(void) {
+    return FIELD(plan_id) |
+           (fields_with(ROLE_CONFIGURATION) & ~(FIELD(policy) | FIELD(tile) | FIELD(cores)));
+}
+
 bool are_identical(const point *a, const point *b) {
-    field_set execution =
-        fields_with(ROLE_CONFIGURATION) & ~(FIELD(policy) | FIELD(tile) | FIELD(cores));
-    return a->plan_id && *a->plan_id && !point_order(a, b, FIELD(plan_id) | execution);
+    return a->plan_id && *a->plan_id && !point_order(a, b, execution_fields());
 }
 
 /* After the cores, what counts is being run as the winner is. */

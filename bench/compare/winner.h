@@ -35,15 +35,15 @@ ranking rank_rivals(point_list rivals);
 /* Only the first standing for each value of these fields. The caller frees `standings`. */
 ranking best_of_each(const ranking *r, field_set fields);
 
-static inline bool is_tie(const standing *s) {
-    return s->speed.verdict != VERDICT_SLOWER;
-}
+/* Not clearly slower, and not far behind either: noise alone makes no tie. */
+bool is_tie(const speedup *s);
 
-/* The other policies that the winner does not clearly beat: "ceil, coarse", or "". The caller frees
+/* The other policies that tie with the winner: "ceil, coarse", or "". The caller frees
  * it. */
 char *tied_policies(const ranking *r);
 
-/* Whether two rivals that are ok run the same plan in the same way. */
+/* Whether two rivals that are ok run the same plan in the same way, and the fields that decide it. */
+field_set execution_fields(void);
 bool are_identical(const point *a, const point *b);
 
 /* The tutorial's tiling is the policy `even` with its own tile, on the most cores that it can use. Where the rivals

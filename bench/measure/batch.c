@@ -1,13 +1,17 @@
 #include "bench/measure/batch.h"
 
+#include <inttypes.h>
 #include <math.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "bench/axes/axes.h"
 #include "bench/base/hash.h"
 #include "bench/base/memory.h"
+#include "bench/compare/winner.h"
 #include "bench/results/identity.h"
+#include "bench/results/shares.h"
 #include "tiling/cost.h"
 
 void batch_start(batch *b, const workload *w, const settings *s) {
@@ -85,6 +89,14 @@ static bool recall_plan(const batch *b, entry *e, size_t recent) {
     return true;
 }
 
+static void describe_plan(batch *b, entry *e) {
+    char id[17], *shares = write_shares(&b->trial->plan);
+    snprintf(id, sizeof id, "%016" PRIx64, e->plan_hash);
+    e->point.plan_id = pool_text(&b->storage, id);
+    e->point.shares = pool_text(&b->storage, shares);
+    free(shares);
+}
+
 static void plan_entry(batch *b, entry *e) {
     if (trial_plan(b->trial, e->configuration) != TRIAL_SOUND) {
         batch_reject(b, e);
@@ -95,6 +107,7 @@ static void plan_entry(batch *b, entry *e) {
     if (!recall_plan(b, e, *recent))
         count_plan(b, e);
     *recent = b->count;
+    describe_plan(b, e);
     e->point.tile_bytes = e->point.counts.tile_bytes;
 }
 
@@ -111,6 +124,20 @@ entry *batch_add(batch *b, const configuration *c) {
     if (is_measured(&e->point) && c->cache == CACHE_COLD)
         b->trial->cache = CACHE_COLD;
     return e;
+}
+
+void batch_find_identical(batch *b) {
+    point_list all = batch_points(b), measured = filter_points(all, is_measured);
+    grouping same = group_points(measured, execution_fields());
+    for (const point_list *g = same.groups; g < same.groups + same.count; g++) {
+        for (size_t i = 0; i < g->count; i++) {
+            bool shared = !b->settings->time_identical && are_identical(*g->points, g->points[i]);
+            entry_of(g->points[i])->timed = &entry_of(g->points[shared ? 0 : i])->runner;
+        }
+    }
+    grouping_free(&same);
+    free(measured.points);
+    free(all.points);
 }
 
 int64_t batch_bytes(const batch *b) {

@@ -18,6 +18,7 @@ typedef struct {
     point point;
     uint64_t plan_hash; /* of the plan that was checked */
     runner runner;      /* its job belongs to the entry */
+    const runner *timed; /* its own, or that of an identical entry; see batch_find_identical() */
 } entry;
 
 static inline entry *entry_of(const point *p) {
@@ -59,6 +60,14 @@ entry *batch_add(batch *b, const configuration *c);
 
 /* Gives the point the verdict of the batch's trial, which was not TRIAL_SOUND. */
 void batch_reject(batch *b, entry *e);
+
+/* Sets `timed` for every ok point, so that identical ones share their samples. That holds until an
+ * entry is added, dropped or rejected. */
+void batch_find_identical(batch *b);
+
+static inline bool is_timed_itself(const entry *e) {
+    return is_measured(&e->point) && e->timed == &e->runner;
+}
 
 /* The memory that measuring would take; 0 if no point is ok. */
 int64_t batch_bytes(const batch *b);

@@ -28,7 +28,7 @@ double expected_seconds(const batch *b) {
     double round = 0, verifying = 0;
     int runners = 0, most_threads = 1;
     for (const entry *e = b->entries; e < b->entries + b->count; e++) {
-        if (!is_measured(&e->point))
+        if (!is_timed_itself(e))
             continue;
         int threads = tb_min(e->runner.threads, this_machine()->host.cores);
         double call = call_seconds(b, e, tb_min(threads, e->point.counts.cores_used));

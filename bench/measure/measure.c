@@ -71,7 +71,8 @@ static void add_runner(runner_set *l, runner *r) {
 static runner_set list_runners(batch *b) {
     runner_set l = {0};
     for (entry *e = b->entries; e < b->entries + b->count; e++) {
-        if (!is_measured(&e->point))
+        runner_reset(&e->runner);
+        if (!is_timed_itself(e))
             continue;
         add_runner(&l, &e->runner);
         if (!find_limit(&l, &e->runner))
@@ -134,7 +135,7 @@ static const runner *fastest_loop(const limit *l) {
 
 static void record(batch *b, entry *e, const runner *loop) {
     point *p = &e->point;
-    const runner *r = &e->runner;
+    const runner *r = e->timed;
     int *cpus = pool_allocate(&b->storage, r->threads, sizeof *cpus);
     p->cpus = memcpy(cpus, r->cpus, r->threads * sizeof *cpus);
     p->cpu_count = r->threads;
@@ -151,6 +152,7 @@ void batch_measure(batch *b) {
     if (!batch_make_jobs(b))
         return;
     verify_all(b);
+    batch_find_identical(b);
     runner_set l = list_runners(b);
     run_rounds(b, &l, b->fill_s);
     for (entry *e = b->entries; e < b->entries + b->count; e++)
@@ -164,21 +166,25 @@ static int by_median(const void *a, const void *b) {
     return (x > y) - (x < y);
 }
 
+static bool is_distinct(const point *p) {
+    return is_timed_itself(entry_of(p));
+}
+
 void batch_recheck(batch *b) {
-    point_list all = batch_points(b), measured = filter_points(all, is_measured);
+    point_list all = batch_points(b), measured = filter_points(all, is_distinct);
     qsort(measured.points, measured.count, sizeof *measured.points, by_median);
-    grouping contests = group_points(measured, contest_fields());
+    grouping rivals = group_points(measured, rival_fields());
     runner_set l = {0};
-    for (const point_list *c = contests.groups; c < contests.groups + contests.count; c++)
+    for (const point_list *c = rivals.groups; c < rivals.groups + rivals.count; c++)
         for (size_t i = 0; c->count > 1 && i < c->count && i < FINALISTS; i++)
             add_runner(&l, &entry_of(c->points[i])->runner);
     b->on_progress = NULL;
     run_rounds(b, &l, 0);
     for (entry *e = b->entries; e < b->entries + b->count; e++)
-        if (e->runner.count)
-            e->point.recheck_samples_s = keep_samples(b, e->runner.times, e->runner.count);
+        if (is_measured(&e->point) && e->timed->count)
+            e->point.recheck_samples_s = keep_samples(b, e->timed->times, e->timed->count);
     runner_set_free(&l);
-    grouping_free(&contests);
+    grouping_free(&rivals);
     free(measured.points);
     free(all.points);
 }

@@ -7,8 +7,8 @@
 #include "bench/base/memory.h"
 #include "bench/base/text.h"
 #include "bench/base/units.h"
+#include "bench/compare/naming.h"
 #include "bench/compare/winner.h"
-#include "bench/results/describe.h"
 
 static const struct {
     unsigned flag;
@@ -22,66 +22,54 @@ static const struct {
 };
 
 summary summary_start(bool estimated) {
-    summary s = {.winners = {.align = estimated ? "llrlrl" : "llrrrl"}};
+    summary s = {.winners = {.align = estimated ? "llrll" : "llrrl"}};
     table_row(&s.winners, "workload\tbest configuration\t%s\tties",
               estimated ? "estimated\tbound by" : "GB/s\tof limit");
     return s;
 }
 
-char *describe_contest(const point *p) {
-    char *text = describe_workload(p);
-    if (strcmp(p->target, "host") != 0)
-        append_text(&text, " ", "on %s", p->target);
-    if (strcmp(p->cache, "warm") != 0)
-        append_text(&text, ", ", "%s", p->cache);
-    return text;
-}
-
-char *describe_choice(const point *p, point_list rivals) {
-    field_set fields = varying_fields(rivals, fields_with(ROLE_CONFIGURATION));
-    if (p->threads == p->cores || p->estimated)
-        fields &= ~FIELD(threads);
-    return describe_fields(p, fields | FIELD(policy) | FIELD(tile) | FIELD(cores));
-}
-
-static void add_contest(summary *s, point_list rivals) {
-    winner w = find_winner(rivals);
-    const point *p = w.best ? w.best : rivals.points[0];
-    char *contest = describe_contest(p), *choice = describe_choice(p, rivals);
-    if (!w.best)
-        table_row(&s->winners, "%s\tnone\t\t\t\t%s", contest, p->reason);
+static void add_winner(summary *s, point_list rivals, field_set choices) {
+    ranking r = rank_rivals(rivals);
+    const point *p = r.best ? r.best : rivals.points[0];
+    char *name = describe_rivals(p), *tiling = describe_tiling(p, choices);
+    char *ties = tied_policies(&r);
+    if (!r.best)
+        table_row(&s->winners, "%s\tnone\t\t\t%s", name, p->reason);
     else if (p->estimated)
-        table_row(&s->winners, "%s\t%s\t%s\t%s%s\t%zu", contest, choice,
+        table_row(&s->winners, "%s\t%s\t%s\t%s%s\t%s", name, tiling,
                   show_seconds(seconds_of(p)).text, p->bottleneck,
-                  p->calibrated ? "" : " (uncalibrated)", w.ties);
+                  p->calibrated ? "" : " (uncalibrated)", ties);
     else
-        table_row(&s->winners, "%s\t%s\t%.1f\t%.0f%%\t%zu", contest, choice, p->gbps,
-                  100 * p->gbps / p->limit_gbps, w.ties);
-    free(contest);
-    free(choice);
+        table_row(&s->winners, "%s\t%s\t%.1f\t%.0f%%\t%s", name, tiling, p->gbps,
+                  100 * p->gbps / p->limit_gbps, ties);
+    free(name);
+    free(tiling);
+    free(ties);
+    free(r.standings);
 }
 
-static void count_point(summary *s, const point *p, point_list rivals) {
+static void count_point(summary *s, const point *p, field_set choices) {
     s->points[p->status]++;
     s->measured += is_measured(p);
     for (size_t i = 0; i < COUNT_OF(cautions); i++)
         s->flagged[i] += (p->flags & cautions[i].flag) != 0;
     if (p->status == STATUS_WRONG && !s->first_wrong) {
-        char *choice = describe_choice(p, rivals);
-        s->first_wrong = describe_contest(p);
+        char *choice = describe_tiling(p, choices);
+        s->first_wrong = describe_rivals(p);
         append_text(&s->first_wrong, ", ", "%s: %s", choice, p->reason);
         free(choice);
     }
 }
 
 void summary_add(summary *s, point_list points) {
-    grouping contests = group_points(points, contest_fields());
-    for (const point_list *c = contests.groups; c < contests.groups + contests.count; c++) {
-        add_contest(s, *c);
+    grouping rivals = group_points(points, rival_fields());
+    for (const point_list *c = rivals.groups; c < rivals.groups + rivals.count; c++) {
+        field_set choices = choices_among(*c);
+        add_winner(s, *c, choices);
         for (size_t i = 0; i < c->count; i++)
-            count_point(s, c->points[i], *c);
+            count_point(s, c->points[i], choices);
     }
-    grouping_free(&contests);
+    grouping_free(&rivals);
 }
 
 int summary_finish(summary *s) {

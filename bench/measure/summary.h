@@ -20,11 +20,4 @@ void summary_add(summary *s, point_list points);
 /* Prints and frees the summary, and returns the exit status. */
 int summary_finish(summary *s);
 
-/* The workload of these rivals, with their target and cache state where those are unusual. The
- * caller frees it. */
-char *describe_contest(const point *p);
-
-/* What tells this point from its rivals; always its policy, tile and cores. The caller frees it. */
-char *describe_choice(const point *p, point_list rivals);
-
 #endif

@@ -79,6 +79,7 @@ static point_list add_missing(batch *b, const sweep *s, const archive *a) {
         else
             batch_add(b, &s->configurations[i]);
     }
+    batch_find_identical(b);
     return present;
 }
 
@@ -148,11 +149,6 @@ static void sweep_workload(const sweep *s, const workload *work, const archive *
     batch_free(&b);
 }
 
-/* Estimates need no memory and take even time, so they are not worth planning twice. */
-static double expected_work(const sweep *s, const archive *a) {
-    return s->settings.estimate ? (double)s->workload_count : add_up_work(s, a).seconds;
-}
-
 /* Creating the file claims its name, even against a sweep that starts in the same second. */
 static char *create_dated_file(void) {
     char date[32];
@@ -171,15 +167,23 @@ static char *create_dated_file(void) {
 
 int sweep_run(const sweep *s) {
     require_runnable(s->workload_count, s->configurations, s->configuration_count, &s->settings);
-    double work = expected_work(s, &(archive){0});
+    /* Estimates need no memory and take even time, so they are not worth planning twice. */
+    double work =
+        s->settings.estimate ? (double)s->workload_count : add_up_work(s, &(archive){0}).seconds;
     run_writer w;
     exit_on_signals();
     char *path = s->path ? format_text("%s", s->path) : create_dated_file();
+    size_t points = s->workload_count * s->configuration_count;
+    json_object_set_new(s->record, "planned_points", json_integer((json_int_t)points));
     writer_open(&w, path, s->mode, s->record);
     archive a = archive_of(s, &w);
+    if (w.earlier.run_count) {
+        work_totals left = add_up_work(s, &a);
+        work = s->settings.estimate ? work : left.seconds;
+        writer_expect(&w, s->record, points - left.present);
+    }
 
-    progress bar =
-        progress_start(s->workload_count, a.by_identity.count ? expected_work(s, &a) : work);
+    progress bar = progress_start(s->workload_count, work);
     summary totals = summary_start(s->settings.estimate);
     for (size_t i = 0; i < s->workload_count; i++)
         sweep_workload(s, &s->workloads[i], &a, &w, &bar, &totals);

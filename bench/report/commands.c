@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "bench/axes/table.h"
 #include "bench/base/memory.h"
 #include "bench/base/text.h"
 #include "bench/report/wording.h"
@@ -35,9 +36,8 @@ static size_t words_to_drop(const char *word, bool for_a_point) {
         count = words_of(word, output_flags[i]);
     for (size_t i = 0; !count && for_a_point && i < COUNT_OF(selecting_flags); i++)
         count = words_of(word, selecting_flags[i]);
-    FOR_EACH_FIELD(f, for_a_point ? fields_with(ROLE_WORKLOAD | ROLE_CONFIGURATION) : 0) {
-        count = count ? count : words_of(word, (flag){field_label(f), true});
-    }
+    for (axis_id axis = 0; !count && for_a_point && axis < AXIS_COUNT; axis++)
+        count = words_of(word, (flag){axis_name(axis), true});
     return count;
 }
 
@@ -62,33 +62,27 @@ const char *sweep_command_text(const run_record *run) {
     return keep_text(line);
 }
 
-/* Flags add up, so of two fields with one flag only the later, fuller one is given. */
-static const char *value_of_flag(const field *f, const point *p, field_set fields) {
-    const char *value = keep_text(field_text(f, p));
-    FOR_EACH_FIELD(later, *value ? fields & -(field_bit(f) << 1) : 0) {
-        if (!strcmp(field_label(later), field_label(f)) && *keep_text(field_text(later, p)))
-            return "";
-    }
-    return value;
+static const char *axis_value_text(axis_id axis, const point *p) {
+    int index = axis == AXIS_SHAPE && *p->shapes   ? FIELD_shapes
+                : axis == AXIS_DTYPE && *p->dtypes ? FIELD_dtypes
+                                                   : (int)axis;
+    return keep_text(field_text(&point_fields[index], p));
 }
 
-static bool goes_without_saying(const field *f, const point *p, const char *value) {
-    static const char *const usual[][2] = {{"layout", "contiguous"}, {"target", "host"},
-                                           {"path", "staged"},       {"store", "auto"},
-                                           {"cache", "warm"},        {"pin", "compact"}};
-    for (size_t i = 0; i < COUNT_OF(usual); i++)
-        if (!strcmp(field_label(f), usual[i][0]))
-            return !strcmp(value, usual[i][1]);
-    return field_bit(f) == FIELD(isa) && !strcmp(value, run_text(p->origin, "build", "isa"));
+static bool needs_no_flag(axis_id axis, const point *p, const char *value) {
+    const axis_row *row = &axis_table[axis];
+    if (axis == AXIS_ISA)
+        return !strcmp(value, run_text(p->origin, "build", "isa"));
+    return !row->always_shown && row->usual && !strcmp(value, row->usual) &&
+           (axis != AXIS_TARGET || !p->estimated);
 }
 
 const char *point_command_text(const point *p) {
-    field_set fields = fields_with(ROLE_WORKLOAD | ROLE_CONFIGURATION);
     char *line = format_text("tilebench sweep%s", p->estimated ? " --estimate" : "");
-    FOR_EACH_FIELD(f, fields) {
-        const char *value = value_of_flag(f, p, fields);
-        if (*value && !goes_without_saying(f, p, value)) {
-            append_text(&line, " ", "--%s", field_label(f));
+    for (axis_id axis = 0; axis < AXIS_COUNT; axis++) {
+        const char *value = axis_value_text(axis, p);
+        if (*value && !needs_no_flag(axis, p, value)) {
+            append_text(&line, " ", "--%s", axis_name(axis));
             append_word(&line, value);
         }
     }

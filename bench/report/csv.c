@@ -1,6 +1,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "bench/base/memory.h"
 #include "bench/compare/speedup.h"
 #include "bench/report/export.h"
 #include "bench/results/describe.h"
@@ -43,22 +44,47 @@ static void write_cell(const char *text, bool may_be_negative, FILE *out) {
     fputs(quoted ? "\"" : "", out);
 }
 
+/* Scripts cut columns by their place, so those of the first release come first. */
+static field_set first_columns(void) {
+    static const char names[] =
+        " op dtype shape layout inputs dim attrs target ub policy tile cores threads buffers path"
+        " store_choice cache pin isa status reason store tile_bytes bytes median_s gbps limit_gbps"
+        " flags cpus samples_s limit_samples_s probe_samples_s recheck_samples_s estimated"
+        " estimate_us calibrated bottleneck cores_used cores_idle imbalance tiles ub_bytes ub_use"
+        " copies copy_bytes padding_bytes run host batch ";
+    field_set first = 0;
+    for (const field *f = point_fields; f->name; f++) {
+        char *word = format_text(" %s ", f->name);
+        first |= strstr(names, word) ? field_bit(f) : 0;
+        free(word);
+    }
+    return first;
+}
+
+/* Without a point, the headings. */
+static void write_cells(const point *p, field_set fields, FILE *out) {
+    FOR_EACH_FIELD(f, fields) {
+        char *text = p ? field_text(f, p) : NULL;
+        putc(',', out);
+        write_cell(p ? text : f->name, field_bit(f) == FIELD(dim), out);
+        free(text);
+    }
+}
+
 void export_csv(const results *r, FILE *out) {
+    field_set first = first_columns();
     fputs(needs_mark(r) ? "\xef\xbb\xbflabel" : "label", out);
-    for (const field *f = point_fields; f->name; f++)
-        fprintf(out, ",%s", f->name);
-    fputs(",estimate_gbps\n", out);
+    write_cells(NULL, first, out);
+    fputs(",estimate_gbps", out);
+    write_cells(NULL, ~first, out);
+    putc('\n', out);
     for (const point *p = r->points; p < r->points + r->point_count; p++) {
         write_cell(label_of(p), false, out);
-        for (const field *f = point_fields; f->name; f++) {
-            char *text = field_text(f, p);
-            putc(',', out);
-            write_cell(text, f->type == &dim_type, out);
-            free(text);
-        }
+        write_cells(p, first, out);
         putc(',', out);
         if (p->estimated && is_ok(p))
             fprintf(out, "%.9g", gbps_of(p));
+        write_cells(p, ~first, out);
         putc('\n', out);
     }
 }

@@ -167,12 +167,13 @@ void put_operator_figures(report *r, const operator_summary *op) {
         if (w->findings->ranking.best)
             add_point(&winners, w->findings->ranking.best);
     grouping families =
-        group_points(winners, fields_with(ROLE_WORKLOAD) & ~FIELD(shape));
+        group_points(winners, fields_with(ROLE_WORKLOAD) & ~(FIELD(shape) | FIELD(shapes)));
     put(&r->page, "figures");
     put_policies_overall(r, op);
     for (size_t i = 0; i < families.count; i++) {
         point shapeless = *families.groups[i].points[0];
         shapeless.rank = 0;
+        shapeless.shapes = "";
         if (families.groups[i].count > 1) {
             family f = family_of(r, families.groups[i], keep_text(describe_rivals(&shapeless)),
                                  textf("%s.%zu", op->slug, i + 1));

@@ -19,7 +19,7 @@ static void put_interruptions(document *d, const results *r) {
         char *what = describe_interruption(r, i);
         if (what)
             put(d, "notice", "alarm", "This run is incomplete.",
-                textf("The sweep in %s was interrupted: %s. Its command with --resume completes it.",
+                textf("%s was interrupted: %s. A sweep goes on where it stopped with --resume.",
                       file_text(r->runs[i]->file), keep_text(what)));
     }
 }
@@ -54,7 +54,7 @@ void put_alarms(report *r) {
 static void put_completeness(document *d, const results *r) {
     bool recorded = true, interrupted = false;
     for (size_t i = 0; i < r->run_count; i++) {
-        recorded &= r->runs[i]->planned > 0 || !r->runs[i]->point_count;
+        recorded &= records_its_size(r->runs[i]) || !r->runs[i]->point_count;
         interrupted |= *keep_text(describe_interruption(r, i)) != '\0';
     }
     if (interrupted)

@@ -64,7 +64,7 @@ static void put_winner(document *d, const finding *f) {
 static const char *verdict_text(const ranking *r, const standing *s) {
     if (s->point == r->best)
         return "winner";
-    return s->speed.verdict == VERDICT_SAME ? "tie" : verdict_names[s->speed.verdict];
+    return s->speed.verdict != VERDICT_FASTER && is_tie(&s->speed) ? "tie" : verdict_names[s->speed.verdict];
 }
 
 static void put_policy_table(document *d, const finding *f) {
@@ -81,7 +81,7 @@ static void put_policy_table(document *d, const finding *f) {
         put_row(d, row->names, rest + strspn(rest, ", "),
                 verdict_text(&f->ranking, s), figure_text(best, s->speed.ratio),
                 ratio_text(s->speed.ratio), interval_text(&s->speed),
-                is_tie(s) ? "" : keep_text(explain_gap(&(pair){best, s->point, s->speed})));
+                s->speed.verdict != VERDICT_SLOWER ? "" : keep_text(explain_gap(&(pair){best, s->point, s->speed})));
     }
     put(d, "/table");
     if (!best->estimated)

@@ -138,6 +138,7 @@ static bool read_point(reader *in, const json_t *record) {
     r->points = grow(r->points, r->point_count, sizeof *r->points);
     r->points[r->point_count++] = p;
     in->run->point_count++;
+    in->run->batch_count = tb_max(in->run->batch_count, p.batch + 1);
     return true;
 }
 
@@ -230,17 +231,28 @@ bool results_read(results *r, FILE *stream, const char *name, tb_error *error) {
 }
 
 /* A sweep that is resumed with further points adds a record with the same id. */
+static bool continues(const results *r, size_t record) {
+    return record > 0 && record < r->run_count && r->runs[record]->id == r->runs[record - 1]->id &&
+           r->runs[record]->planned > r->runs[record - 1]->planned;
+}
+
+size_t points_so_far(const results *r, size_t record) {
+    size_t count = r->runs[record]->point_count;
+    while (continues(r, record))
+        count += r->runs[--record]->point_count;
+    return count;
+}
+
 char *describe_interruption(const results *r, size_t record) {
     const run_record *run = r->runs[record];
-    if (record + 1 < r->run_count && r->runs[record + 1]->id == run->id &&
-        r->runs[record + 1]->planned > run->planned)
+    size_t present = points_so_far(r, record);
+    double batches = run_number(run, NULL, "planned_batches");
+    if (continues(r, record + 1))
         return NULL;
-    size_t present = run->point_count;
-    for (size_t i = record;
-         i > 0 && r->runs[i - 1]->id == run->id && r->runs[i - 1]->planned < r->runs[i]->planned; i--)
-        present += r->runs[i - 1]->point_count;
     if (present < run->planned)
         return format_text("it has %zu of its %zu points", present, run->planned);
+    if ((double)run->batch_count < batches)
+        return format_text("it has %lld of its %.0f workloads", (long long)run->batch_count, batches);
     return run->torn && !run->planned ? format_text("its last line was cut short") : NULL;
 }
 
@@ -267,7 +279,7 @@ static void load_file(results *r, const char *path, bool needs_points) {
     if (empty)
         warning("%s holds no points", path);
     for (size_t i = runs; !empty && i < r->run_count; i++) {
-        char *what = r->runs[i]->planned ? describe_interruption(r, i) : NULL;
+        char *what = records_its_size(r->runs[i]) ? describe_interruption(r, i) : NULL;
         if (what)
             warning("%s: a sweep was interrupted: %s", path, what);
         free(what);

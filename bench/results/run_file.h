@@ -15,6 +15,7 @@ typedef struct run_record {
     const char *file; /* the name that it was read under */
     const char *id;   /* made up, if the record has none */
     size_t point_count, planned; /* its points, and how many the run of this id should have, or 0 */
+    int64_t batch_count;
     bool torn;                   /* its last line was cut short */
 } run_record;
 
@@ -42,6 +43,9 @@ bool results_read(results *r, FILE *stream, const char *name, tb_error *error);
  * program with one line if a file is unreadable or damaged, or if none has a point. */
 void results_load(results *r, char *const *paths, int count);
 
+/* Of this record, and of those that it continues. */
+size_t points_so_far(const results *r, size_t record);
+
 /* If the run that this record ends was interrupted: "it has 12 of its 40 points". Otherwise NULL. The
  * caller frees it. */
 char *describe_interruption(const results *r, size_t record);
@@ -52,6 +56,10 @@ void results_free(results *r);
  * run_text(run, NULL, "label"). Give "" or 0 if it is missing or of another type. */
 const char *run_text(const run_record *run, const char *object, const char *name);
 double run_number(const run_record *run, const char *object, const char *name);
+
+static inline bool records_its_size(const run_record *run) {
+    return run->planned || run_number(run, NULL, "planned_batches") > 0;
+}
 
 /* How one object ("machine", "build", "settings") differs between two run records, as
  * "cpus 2 and 8, host a and b"; NULL if it does not. The caller frees it. */

@@ -184,6 +184,16 @@ void writer_open(run_writer *w, const char *path, open_mode mode, json_t *record
     }
 }
 
+void writer_expect(run_writer *w, json_t *record, size_t more) {
+    const run_record *last = w->earlier.runs[w->earlier.run_count - 1];
+    size_t total = points_so_far(&w->earlier, w->earlier.run_count - 1) + more;
+    if (!more || total <= last->planned)
+        return;
+    json_object_set_new(record, "id", json_string(last->id));
+    json_object_set_new(record, "planned_points", json_integer((json_int_t)total));
+    append_lines(w, (char *[]){record_line(record)}, 1);
+}
+
 void writer_close(run_writer *w) {
     if (w->file && fclose(w->file))
         die("cannot write to '%s': %s", w->path, strerror(errno));

@@ -25,6 +25,10 @@ void writer_open(run_writer *w, const char *path, open_mode mode, json_t *record
 /* Reads a file as a resumed writer would, and changes nothing. Only `earlier` is of use. */
 void writer_preview(run_writer *w, const char *path, json_t *record);
 
+/* For a resumed file that is to get this many more points. If its run had not planned so many, the
+ * record follows under the same id, with the new total. */
+void writer_expect(run_writer *w, json_t *record, size_t more);
+
 /* Adds all of these points or, if the disk is full, none. */
 void writer_append(run_writer *w, point_list points);
 

@@ -7,14 +7,14 @@
 #include "bench/base/table.h"
 #include "bench/base/units.h"
 #include "bench/compare/speedup.h"
-#include "bench/measure/summary.h"
+#include "bench/compare/naming.h"
 #include "bench/sources/plugins/load.h"
 
 enum { TIES_SHOWN = 8 };
 
 static void add_best(table *t, const outcome *o) {
     const point *p = o->best;
-    char *choice = describe_choice(p, o->finalists);
+    char *choice = describe_tiling(p, choices_among(o->finalists));
     table_row(t, "  best\t%s", choice);
     free(choice);
     if (p->estimated)
@@ -36,7 +36,7 @@ static void add_margin(table *t, const outcome *o, const point *baseline) {
         return;
     }
     speedup s = speedup_of(baseline, o->best);
-    char *choice = describe_choice(baseline, o->finalists), range[64] = "";
+    char *choice = describe_tiling(baseline, choices_among(o->finalists)), range[64] = "";
     if (!baseline->estimated && isfinite(s.range.high))
         snprintf(range, sizeof range, " (%.2f to %.2f)", s.range.low, s.range.high);
     table_row(t, "  over %s\t%.2fx%s, %s, against %s", baseline->policy, s.ratio, range,
@@ -51,7 +51,7 @@ static void add_ties(table *t, const outcome *o) {
         unclear += is_unbeaten(o, p) && !ties_with_best(o, p);
         if (!ties_with_best(o, p) || ties++ >= TIES_SHOWN)
             continue;
-        char *choice = describe_choice(p, o->finalists);
+        char *choice = describe_tiling(p, choices_among(o->finalists));
         table_row(t, "%s\t%s (%+.1f%% time)", ties == 1 ? "  ties" : "", choice,
                   100 * (seconds_of(p) / seconds_of(o->best) - 1));
         free(choice);
@@ -65,7 +65,7 @@ static void add_ties(table *t, const outcome *o) {
 }
 
 void print_answer(const outcome *o, const workload *w, const candidate_set *c) {
-    char *name = describe_contest(o->best);
+    char *name = describe_rivals(o->best);
     char *flags = axes_flags(w, entry_of(o->best)->configuration);
     table heading = {.align = "l"}, t = {.align = "ll"};
     table_row(&heading, "%s", name);

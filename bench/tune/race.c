@@ -6,7 +6,7 @@
 #include "bench/base/clock.h"
 #include "bench/base/hash.h"
 #include "bench/base/memory.h"
-#include "bench/compare/speedup.h"
+#include "bench/compare/winner.h"
 #include "bench/measure/measure.h"
 
 enum { FEWEST_FINALISTS = 3, MOST_FINALISTS = 8, CANDIDATES_PER_FINALIST = 40 };
@@ -186,7 +186,8 @@ static void read_results(race_state *l) {
             if (e->configuration == l->baselines[b])
                 o->baselines[b] = &e->point;
         o->wrong += e->point.status == STATUS_WRONG;
-        if (e->configuration >= l->set->configurations + l->set->candidates)
+        e->point.baseline_only = e->configuration >= l->set->configurations + l->set->candidates;
+        if (e->point.baseline_only)
             continue;
         o->infeasible += e->point.status == STATUS_INFEASIBLE;
         if (e->point.status == STATUS_OK)
@@ -196,7 +197,7 @@ static void read_results(race_state *l) {
     o->finalists = (point_list){allocate(l->count, sizeof *o->finalists.points), l->count};
     for (size_t i = 0; i < l->count; i++)
         o->finalists.points[i] = &l->racers[i].entry->point;
-    o->best = l->count ? o->finalists.points[0] : NULL;
+    o->best = best_point(o->finalists);
 }
 
 outcome race(batch *b, const candidate_set *c) {

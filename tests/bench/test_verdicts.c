@@ -160,7 +160,7 @@ static winner winner_of(const point *points, size_t count) {
     winner w = {.best = r.best};
     for (size_t i = r.count; i-- > 1;) {
         w.second = r.standings[i];
-        w.ties += is_tie(&w.second);
+        w.ties += is_tie(&w.second.speed);
     }
     free(r.standings);
     free(list.points);
@@ -180,6 +180,9 @@ static void the_recheck_names_the_winner(void **state) {
     assert_int_equal(w.ties, 0);
     points[1].recheck_samples_s = points[2].recheck_samples_s;
     assert_int_equal(winner_of(points, 3).ties, 1);
+    points[1].recheck_samples_s = (samples){(double[]){0.5, 90}, 2};
+    w = winner_of(points, 3);
+    assert_true(w.second.speed.verdict == VERDICT_UNCLEAR && w.ties == 0);
 }
 
 /* A sweep has its points in one order, and a report has them in another and rounded. */

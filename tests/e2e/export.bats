@@ -9,7 +9,8 @@ PYTHON=/usr/bin/python3
     made_run '{inputs: 3, dim: -1, shape: [8, 2]}, {status: "infeasible", reason: "a, \"b\"\nc"}' \
         >run.jsonl
     tilebench export run.jsonl --format CSV >run.csv
-    [[ $(head -c 9 run.csv) == label,op, ]]
+    [[ $(head -n 1 run.csv | cut -d, -f1,2,8,11,21,27,36,50) == \
+        label,op,attrs,policy,status,gbps,estimate_us,batch ]]
     $PYTHON - <<'END'
 import pandas
 ok, infeasible = pandas.read_csv("run.csv").to_dict("records")

@@ -71,7 +71,8 @@ repeats() {
         done < <(sed -n '/^add/s/   */|/gp' terminal.txt)
 
         # shellcheck disable=SC2086
-        tilebench tune --op add --shape 8x2048 --tile 1K,auto $flags -o run.jsonl --force >terminal.txt
+        tilebench tune --op add --shape 8x2048 --policy ceil,cyclic --tile 256,512 $flags \
+            -o run.jsonl --force >terminal.txt
         report run.jsonl
         says "| add f32 8x2048 | $(sed -n 's/^  best  *//p' terminal.txt) |"
     done
@@ -94,6 +95,10 @@ repeats() {
     says "Every point that was asked for is here."
     run -0 tilebench compare <(head -n -1 run.jsonl)
     [[ $output == *"it has 4 of its 5 points"* ]]
+
+    tilebench tune --op add --shape 1K,2K --estimate -o tuned.jsonl
+    run -0 tilebench compare <(jq -c 'select(.batch != 1)' tuned.jsonl)
+    [[ $output == *"it has 1 of its 2 workloads"* ]]
 }
 
 @test "identical plans are timed once, and share a row" {
