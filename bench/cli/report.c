@@ -34,7 +34,9 @@ static error_t parse_option(int key, char *argument, struct argp_state *state) {
     switch (key) {
     case 'o': o->folder.path = argument; return 0;
     case KEY_FORMAT: parse_formats(argument, o->folder.formats); return 0;
-    case KEY_DETAIL: o->detail = (int)number_option("--detail", argument, 0, MAX_WORKLOADS); return 0;
+    case KEY_DETAIL:
+        o->detail = (int)number_option("--detail", argument, 0, MAX_WORKLOADS);
+        return 0;
     case ARGP_KEY_ARG:
         o->paths = grow(o->paths, o->path_count, sizeof *o->paths);
         o->paths[o->path_count++] = argument;
@@ -54,8 +56,9 @@ static const struct argp argp = {
             {0}},
     .parser = parse_option,
     .args_doc = "RUN.jsonl... -o DIR",
-    .doc = "Writes DIR/index.html and DIR/report.md, with a page for each workload. Given an old run "
-           "and a new one, it leads with what changed."};
+    .doc =
+        "Writes DIR/index.html and DIR/report.md, with a page for each workload. Given an old run "
+        "and a new one, it leads with what changed."};
 
 int report_command(int argc, char **argv) {
     options o = {.folder = {.path = "", .formats[FORMAT_SVG] = true}, .detail = MAX_WORKLOADS};

@@ -22,7 +22,8 @@ static const struct argp_option options[] = {
     {"resume", RESUME, .doc = "Measure only the points that the run file lacks"},
     {"shard", SHARD, "I/N", .doc = "Take every Nth workload, from the Ith on; I is 1 to N"},
     {"dry-run", DRY_RUN, .doc = "Give the number of points, their memory and their time, and stop"},
-    {"time-identical", TIME_IDENTICAL, .doc = "Time each of several identical plans, and not just one"},
+    {"time-identical", TIME_IDENTICAL,
+     .doc = "Time each of several identical plans, and not just one"},
     {0},
 };
 

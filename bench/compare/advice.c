@@ -77,7 +77,8 @@ static void choose_policies(advice *a, const ranking *const *rankings, size_t co
     qsort(all, end - all, sizeof *all, order_configurations);
     for (const standing *first = all, *s = all; first < end; first = s) {
         candidate c = {.mean = 1};
-        for (; s < end && !point_order(first->point, s->point, fields_with(ROLE_CONFIGURATION)); s++)
+        for (; s < end && !point_order(first->point, s->point, fields_with(ROLE_CONFIGURATION));
+             s++)
             candidate_add(&c, s);
         keep_if_best(a, c, only);
     }

@@ -6,17 +6,17 @@
 
 /* A configuration, over all the workloads. */
 typedef struct {
-    point_list points;   /* where it is ok, in the order of the rankings */
-    size_t wrong;        /* workloads in which it gave a wrong result */
-    size_t near_best;    /* those in which it is within 5% of the winner */
+    point_list points;      /* where it is ok, in the order of the rankings */
+    size_t wrong;           /* workloads in which it gave a wrong result */
+    size_t near_best;       /* those in which it is within 5% of the winner */
     double mean, low, high; /* its speed over each winner: the geometric mean, and the range */
     const point *worst;
     bool identical, tied; /* to the advice, in all of the advice's workloads */
 } candidate;
 
 typedef struct {
-    /* Each policy's best configuration, and the advice first. The best is never wrong, runs the most
-     * workloads, and has the highest mean, in that order. Empty if no point is ok. */
+    /* Each policy's best configuration, and the advice first. The best is never wrong, runs the
+     * most workloads, and has the highest mean, in that order. Empty if no point is ok. */
     candidate *policies;
     size_t count;
     size_t workloads; /* that have a winner */

@@ -26,9 +26,9 @@ char *describe_rivals(const point *p) {
 field_set choices_among(point_list rivals) {
     field_set always = FIELD(policy) | FIELD(tile) | FIELD(cores) | FIELD(buffers);
     field_set choices = varying_fields(rivals, fields_with(ROLE_CONFIGURATION) & ~always);
-    bool threads_follow_cores = choices & FIELD(threads) &&
-                                count_distinct(rivals, FIELD(cores) | FIELD(threads)) ==
-                                    count_distinct(rivals, FIELD(cores));
+    bool threads_follow_cores =
+        choices & FIELD(threads) && count_distinct(rivals, FIELD(cores) | FIELD(threads)) ==
+                                        count_distinct(rivals, FIELD(cores));
     return threads_follow_cores ? choices & ~FIELD(threads) : choices;
 }
 

@@ -13,8 +13,8 @@ char *describe_rivals(const point *p);
 /* The fields that tell these points apart, besides policy, tile, cores and buffers. */
 field_set choices_among(point_list rivals);
 
-/* "ceil, tile 4 KiB, 8 cores, 2 buffers", and then these further fields. A tile that the policy chose
- * is given as its size: "tile 4 KiB (auto)". */
+/* "ceil, tile 4 KiB, 8 cores, 2 buffers", and then these further fields. A tile that the policy
+ * chose is given as its size: "tile 4 KiB (auto)". */
 char *describe_tiling(const point *p, field_set choices);
 
 #endif

@@ -58,7 +58,8 @@ const point *best_point(point_list list) {
     qsort(ok.points, ok.count, sizeof *ok.points, by_preference);
     grouping batches = group_points(ok, fields_with(ROLE_ORIGIN));
     const point *best = NULL;
-    for (const point_list *batch = batches.groups; batch < batches.groups + batches.count; batch++) {
+    for (const point_list *batch = batches.groups; batch < batches.groups + batches.count;
+         batch++) {
         const point *leader = batch->points[0];
         for (size_t i = 1; i < batch->count; i++)
             if (leads_in_batch(batch->points[i], leader))

@@ -42,12 +42,14 @@ bool is_tie(const speedup *s);
  * it. */
 char *tied_policies(const ranking *r);
 
-/* Whether two rivals that are ok run the same plan in the same way, and the fields that decide it. */
+/* Whether two rivals that are ok run the same plan in the same way, and the fields that decide it.
+ */
 field_set execution_fields(void);
 bool are_identical(const point *a, const point *b);
 
-/* The tutorial's tiling is the policy `even` with its own tile, on the most cores that it can use. Where the rivals
- * have only other tiles, this is their best `even`. It may be infeasible; NULL without any `even`. */
+/* The tutorial's tiling is the policy `even` with its own tile, on the most cores that it can use.
+ * Where the rivals have only other tiles, this is their best `even`. It may be infeasible; NULL
+ * without any `even`. */
 const point *tutorial_point(const ranking *r);
 
 #endif

@@ -16,8 +16,8 @@
 typedef struct {
     const configuration *configuration;
     point point;
-    uint64_t plan_hash; /* of the plan that was checked */
-    runner runner;      /* its job belongs to the entry */
+    uint64_t plan_hash;  /* of the plan that was checked */
+    runner runner;       /* its job belongs to the entry */
     const runner *timed; /* its own, or that of an identical entry; see batch_find_identical() */
 } entry;
 

@@ -10,7 +10,7 @@ typedef struct {
     int max_repetitions;   /* and one that is quick to sweep, up to this many */
     double min_time_s;     /* that the calls of one sample fill */
     criteria criteria;     /* its seed is also that of each round's order */
-    bool time_identical; /* time each of several identical plans, and not just one */
+    bool time_identical;   /* time each of several identical plans, and not just one */
     bool estimate;         /* run nothing, and ask the cost model */
 } settings;
 

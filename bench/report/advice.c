@@ -48,9 +48,10 @@ static void put_tiling(document *d, const candidate *c) {
 static void put_gain(document *d, const advice *a) {
     const char *range = interval_text(&a->gain);
     size_t tried = a->tutorial_runs + a->tutorial_fails;
-    const char *fails = !a->tutorial_fails ? ""
-                                           : textf(" The latter cannot run %zu of %s.",
-                                                   a->tutorial_fails, count_text(tried, "workload"));
+    const char *fails = !a->tutorial_fails
+                            ? ""
+                            : textf(" The latter cannot run %zu of %s.", a->tutorial_fails,
+                                    count_text(tried, "workload"));
     if (a->tutorial_runs)
         put(d, "fact", ratio_text(a->gain.ratio),
             textf("as fast as the tutorial's tiling%s%s.%s", *range ? textf(" (%s)", range) : "",
@@ -78,7 +79,8 @@ static void put_certainty(document *d, const survey *s, const advice *a) {
         put(d, "fact", "Best", share);
     if (c->points.count < a->workloads)
         put(d, "fact", "Not for all:",
-            textf("it has no result in %s.", count_text(a->workloads - c->points.count, "workload")));
+            textf("it has no result in %s.",
+                  count_text(a->workloads - c->points.count, "workload")));
 }
 
 static void put_ties(document *d, const advice *a) {
@@ -89,7 +91,8 @@ static void put_ties(document *d, const advice *a) {
         else if (c->tied)
             tied = join_texts(tied, ", ", c->worst->policy);
     }
-    const char *ties = join_texts(*identical ? textf("%s (same plans)", identical) : "", "; ", tied);
+    const char *ties =
+        join_texts(*identical ? textf("%s (same plans)", identical) : "", "; ", tied);
     if (a->count > 1)
         put(d, "fact", "Ties:", textf("%s.", *ties ? ties : "none"));
 }

@@ -141,13 +141,15 @@ static const char *counts_text(const size_t *counts) {
 }
 
 static const char *configuration_text(const change *c) {
-    field_set apart = c->old && c->new ? fields_apart(c->old, c->new, fields_with(ROLE_CONFIGURATION)) : 0;
+    field_set apart =
+        c->old && c->new ? fields_apart(c->old, c->new, fields_with(ROLE_CONFIGURATION)) : 0;
     field_set choices =
         c->subject->findings->choices |
         (apart & ~(FIELD(policy) | FIELD(tile) | FIELD(cores) | FIELD(buffers) | FIELD(threads)));
     const char *text = keep_text(describe_tiling(c->new ? c->new : c->old, choices));
     if (apart)
-        return textf("The winners: %s; before, %s", text, keep_text(describe_tiling(c->old, choices)));
+        return textf("The winners: %s; before, %s", text,
+                     keep_text(describe_tiling(c->old, choices)));
     return c->new && !is_ok(c->new) ? join_texts(text, ": ", c->new->reason) : text;
 }
 
@@ -204,7 +206,8 @@ static void put_rows(document *d, const workload_change *rows, size_t count, boo
             put_table(d, "lvrrtt", "Workload", "Verdict", estimated ? "Estimated speed" : "Speed",
                       "Interval", "In this configuration", "All configurations");
         put_row(d, page_of(c->subject), c->subject->name, kind_names[c->kind], speed_text(c),
-                interval_text(&c->speed), c->new ? configuration_text(c) : "", counts_text(w->counts));
+                interval_text(&c->speed), c->new ? configuration_text(c) : "",
+                counts_text(w->counts));
     }
     if (shown)
         put(d, "/table");
@@ -223,7 +226,8 @@ static void put_change_figure(report *r, const run_changes *c, const workload_ch
         const speedup *s = &w->shown.speed;
         if (s->ratio > 0 && w->shown.subject->point->estimated == p.estimated)
             add_ranking_row(&p, w->shown.subject->name, s->ratio < 1 ? STYLE_BAD : STYLE_GOOD,
-                            s->ratio, *interval_text(s) ? s->range : (interval){s->ratio, s->ratio});
+                            s->ratio,
+                            *interval_text(s) ? s->range : (interval){s->ratio, s->ratio});
     }
     put_figure(r->folder, &r->page, &p, textf("changes.%zu", c->new - r->survey->runs.runs),
                "The largest clear changes.");
@@ -241,8 +245,8 @@ static void put_run_changes(report *r, const run_changes *c) {
     }
     qsort(rows, count, sizeof *rows, order_by_gravity);
     put(d, "versus", c->new->name, c->old->name);
-    const char *machines = keep_text(run_difference(c->old->points.points[0]->origin->json,
-                                                    c->new->points.points[0]->origin->json, "machine"));
+    const char *machines = keep_text(run_difference(
+        c->old->points.points[0]->origin->json, c->new->points.points[0]->origin->json, "machine"));
     if (*machines && !c->new->points.points[0]->estimated)
         put(d, "fact", "The machines differ:", textf("%s.", machines));
     put(d, "side-by-side");
@@ -265,7 +269,8 @@ void put_changes(report *r, const change_list *list) {
     for (size_t i = 0; i < list->count; i++)
         put_run_changes(r, &list->runs[i]);
     put(&r->page, "note",
-        "The verdicts are those of 'tilebench compare OLD NEW', which takes out the machine's drift. "
+        "The verdicts are those of 'tilebench compare OLD NEW', which takes out the machine's "
+        "drift. "
         "A workload shows its gravest change, and its page lists them all.");
 }
 
@@ -277,7 +282,8 @@ static int find_change(const void *w, const void *c) {
 void put_workload_changes(report *r, const change_list *list, const subject *w) {
     document *d = &r->page;
     for (const run_changes *run = list->runs; run < list->runs + list->count; run++) {
-        const change *c = run->count ? bsearch(w, run->changes, run->count, sizeof *c, find_change) : NULL;
+        const change *c =
+            run->count ? bsearch(w, run->changes, run->count, sizeof *c, find_change) : NULL;
         if (!c)
             continue;
         while (c > run->changes && c[-1].subject == w)

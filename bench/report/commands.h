@@ -1,5 +1,5 @@
-/* The shell commands that measure a sweep, or one of its points, again. Neither names a run file, so
- * each can be run any number of times. */
+/* The shell commands that measure a sweep, or one of its points, again. Neither names a run file,
+ * so each can be run any number of times. */
 #ifndef BENCH_REPORT_COMMANDS_H
 #define BENCH_REPORT_COMMANDS_H
 

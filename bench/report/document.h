@@ -9,7 +9,7 @@ enum { AS_HTML, AS_MARKDOWN, MARKUP_COUNT, MAX_COLUMNS = 10 };
 
 typedef struct {
     FILE *out[MARKUP_COUNT];
-    const char *root;                            /* the way up to the report's folder: "" or "../" */
+    const char *root; /* the way up to the report's folder: "" or "../" */
     const char *columns, *headings[MAX_COLUMNS]; /* of the open table */
 } document;
 

@@ -31,8 +31,8 @@ int policy_style(const survey *s, const char *policy) {
 
 const char *shorter_names(const char *names) {
     size_t length = strlen(names), dropped = 0;
-    for (const char *comma; length > NAMES_WIDTH - (dropped ? 4 : 0) &&
-                            (comma = memrchr(names, ',', length));
+    for (const char *comma;
+         length > NAMES_WIDTH - (dropped ? 4 : 0) && (comma = memrchr(names, ',', length));
          dropped++)
         length = comma - names;
     return dropped ? textf("%.*s +%zu", (int)length, names, dropped) : names;
@@ -79,8 +79,13 @@ typedef struct {
 } source;
 
 static plot start_plot(const source *from, plot_kind kind, const char *title, const char *x_label) {
-    return (plot){kind,    title, from->subject->name, x_label, "speed over the winner's",
-                  .estimated = from->ranking->best->estimated, .relative = true};
+    return (plot){kind,
+                  title,
+                  from->subject->name,
+                  x_label,
+                  "speed over the winner's",
+                  .estimated = from->ranking->best->estimated,
+                  .relative = true};
 }
 
 static void show(const source *from, plot *p, const char *topic, const char *caption) {
@@ -92,8 +97,8 @@ static void show(const source *from, plot *p, const char *topic, const char *cap
 
 static void put_policies(const source *from) {
     const point *best = from->ranking->best;
-    plot p = start_plot(from, PLOT_RANKING, "Each policy against the winner",
-                        "speed over the winner's");
+    plot p =
+        start_plot(from, PLOT_RANKING, "Each policy against the winner", "speed over the winner's");
     policy_row *rows;
     size_t count = list_policy_rows(from->ranking, &rows);
     for (const policy_row *row = rows; row < rows + tb_min(count, MAX_PLOT_ROWS); row++)
@@ -138,8 +143,8 @@ static line line_of(const ranking *r, const point *like, field_set held, field_i
             l.standings[count++] = *s;
     qsort_r(l.standings, count, sizeof(standing), order_places, &axis);
     for (size_t i = 0; i < count; i++)
-        if (!i || place_on(axis, l.standings[i].point) !=
-                      place_on(axis, l.standings[l.count - 1].point))
+        if (!i ||
+            place_on(axis, l.standings[i].point) != place_on(axis, l.standings[l.count - 1].point))
             l.standings[l.count++] = l.standings[i];
     return l;
 }

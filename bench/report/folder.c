@@ -29,7 +29,8 @@ static const char *const terminals[FORMAT_COUNT] = {"svg", "pngcairo", "pdfcairo
 static const char *const page_names[MARKUP_COUNT] = {"index.html", "report.md"};
 
 /* Runs the command and then the scripts, in a folder; without one, silently. */
-static bool run_gnuplot(const char *where, const char *command, const char **scripts, size_t count) {
+static bool run_gnuplot(const char *where, const char *command, const char **scripts,
+                        size_t count) {
     const char *first[] = {"gnuplot", "--default-settings", "-e", command};
     const char **arguments = allocate(COUNT_OF(first) + count + 1, sizeof *arguments);
     for (size_t i = 0; i < COUNT_OF(first) + count; i++)
@@ -42,7 +43,8 @@ static bool run_gnuplot(const char *where, const char *command, const char **scr
     if (where)
         posix_spawn_file_actions_addchdir_np(&actions, where);
     pid_t child;
-    int status, error = posix_spawnp(&child, "gnuplot", &actions, NULL, (char **)arguments, environ);
+    int status,
+        error = posix_spawnp(&child, "gnuplot", &actions, NULL, (char **)arguments, environ);
     if (error)
         die("cannot run gnuplot, which draws the plots: %s; install it (Debian: gnuplot-nox) and "
             "put it on PATH",
@@ -78,8 +80,7 @@ static void check_writable(const char *path) {
 void folder_check(const folder *f) {
     setenv("LC_ALL", "C.UTF-8", true); /* the scripts are UTF-8, whatever the user's locale */
     for (int i = 0; i < FORMAT_COUNT; i++)
-        if (f->formats[i] &&
-            !run_gnuplot(NULL, textf("set terminal %s", terminals[i]), NULL, 0))
+        if (f->formats[i] && !run_gnuplot(NULL, textf("set terminal %s", terminals[i]), NULL, 0))
             die("the gnuplot on PATH cannot draw %s; install one with the %s terminal (Debian: "
                 "gnuplot-nox)",
                 format_names[i], terminals[i]);
@@ -122,7 +123,7 @@ document page_open(const folder *f, const char *name, const char *title, const c
     document d = {.root = name ? "../" : ""};
     d.out[AS_HTML] = create(f, name ? textf("%s.html", name) : page_names[AS_HTML]);
     d.out[AS_MARKDOWN] = create(f, name ? textf("%s.md", name) : page_names[AS_MARKDOWN]);
-    put(&d, "page", title, PAGE_SIGNATURE " " TB_VERSION, subtitle);
+    put(&d, "page", title, textf("%s %s", PAGE_SIGNATURE, TB_VERSION), subtitle);
     return d;
 }
 

@@ -1,5 +1,5 @@
-/* A report's folder: its pages, its plots, and the gnuplot that draws them. Any failure here ends the
- * program with one line.
+/* A report's folder: its pages, its plots, and the gnuplot that draws them. Any failure here ends
+ * the program with one line.
  *
  *     folder_open(f);
  *     document d = page_open(f, NULL, title, subtitle);

@@ -74,7 +74,8 @@ static void put_workloads(report *r) {
             s->subject_count <= MOST_WORKLOADS_UNFOLDED ? "open" : "");
         put(d, "anchor", textf("of-%s", op->slug));
         put_table(d, estimated ? "ltr-rt" : "ltrbrt", "Workload", "Winner",
-                  estimated ? "Estimated time" : "GB/s", "Of the limit", "Over the tutorial", "Ties");
+                  estimated ? "Estimated time" : "GB/s", "Of the limit", "Over the tutorial",
+                  "Ties");
         for (size_t i = 0; i < op->count; i++)
             put_workload_row(d, &op->subjects[i]);
         put(d, "/table");

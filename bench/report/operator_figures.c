@@ -17,14 +17,17 @@ typedef struct {
     const finding *findings[MAX_SHAPES];
     size_t count;
     const char *remark;
+    bool estimated;
 } family;
 
 /* Too many are thinned evenly. There are at least two. */
 static family family_of(report *r, point_list winners, const char *name, const char *slug) {
-    family f = {r, name, slug, .count = tb_min(winners.count, MAX_SHAPES), .remark = ""};
+    family f = {r, name, slug, .count = winners.count < MAX_SHAPES ? winners.count : MAX_SHAPES, .remark = ""};
+    f.estimated = winners.points[0]->estimated;
     for (size_t i = 0; i < f.count; i++)
         f.findings[i] =
-            subject_of(r->survey, winners.points[i * (winners.count - 1) / (f.count - 1)])->findings;
+            subject_of(r->survey, winners.points[i * (winners.count - 1) / (f.count - 1)])
+                ->findings;
     if (f.count < winners.count)
         f.remark = textf(" %zu of %zu workloads.", f.count, winners.count);
     return f;
@@ -35,7 +38,7 @@ static const point *best_in(const family *f, size_t i) {
 }
 
 static plot start_plot(const family *f, plot_kind kind, const char *title, const char *x_label) {
-    return (plot){kind, title, f->name, x_label, "GB/s", .estimated = best_in(f, 0)->estimated};
+    return (plot){kind, title, f->name, x_label, "GB/s", .estimated = f->estimated};
 }
 
 static void show(const family *f, plot *p, const char *topic, const char *caption) {
@@ -98,7 +101,8 @@ static const char *row_name(const family *f, size_t row) {
     name += strlen(best_in(f, row)->op) + 1;
     for (const char *last; (last = strrchr(name, ' '));) {
         for (size_t i = 0; i < f->count; i++)
-            if (!strstr(textf("%s ", keep_text(describe_workload(best_in(f, i)))), textf("%s ", last)))
+            if (!strstr(textf("%s ", keep_text(describe_workload(best_in(f, i)))),
+                        textf("%s ", last)))
                 return name;
         name = textf("%.*s", (int)(last - name), name);
     }
@@ -156,9 +160,10 @@ static void put_policies_overall(report *r, const operator_summary *op) {
                             (interval){c->low, c->high});
     }
     p.ranges = true;
-    put_figure(r->folder, &r->page, &p, textf("%s.overall", op->slug),
-               "Each policy with the one configuration that suits it best. The dot is the geometric "
-               "mean, and the bar runs from its worst workload to its best.");
+    put_figure(
+        r->folder, &r->page, &p, textf("%s.overall", op->slug),
+        "Each policy with the one configuration that suits it best. The dot is the geometric "
+        "mean, and the bar runs from its worst workload to its best.");
 }
 
 void put_operator_figures(report *r, const operator_summary *op) {

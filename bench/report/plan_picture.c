@@ -43,9 +43,10 @@ void put_plan_picture(document *d, const point *p) {
     int64_t hidden = tiles > MOST_TILES_DRAWN ? tiles - TILES_AROUND_GAP : 0;
     double scale = (double)(longest.length - hidden * longest.tile);
 
-    put(d, "plan", groups[0].step > groups[0].tile && groups[0].length > groups[0].tile
-                       ? "The cores take tiles in turn. Lengths are in elements."
-                       : "Each core takes one stretch of the tensor. Lengths are in elements.");
+    put(d, "plan",
+        groups[0].step > groups[0].tile && groups[0].length > groups[0].tile
+            ? "The cores take tiles in turn. Lengths are in elements."
+            : "Each core takes one stretch of the tensor. Lengths are in elements.");
     for (const share_group *g = groups; g < groups + count; core += g++->cores) {
         int64_t tail = g->length > g->tile ? g->length % g->tile : 0;
         put(d, "cores", cores_text(core, g->cores),

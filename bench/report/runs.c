@@ -14,7 +14,8 @@ static const char *label_or_file(const point *p) {
 
 static bool starts_another_run(const point *earlier, const point *p, int file_count) {
     return earlier->origin != p->origin && !strcmp(label_or_file(earlier), label_or_file(p)) &&
-           (file_count == 1 || earlier->origin->file != p->origin->file || earlier->host != p->host);
+           (file_count == 1 || earlier->origin->file != p->origin->file ||
+            earlier->host != p->host);
 }
 
 /* For each point, the last one before it that it may not share a run with, or NULL. */

@@ -1,6 +1,7 @@
-/* Which sweeps make up one run of a report. Sweeps join if they have the same label or, without one,
- * the same file. A sweep that repeats a point of such a run starts a new one instead. The exception
- * is a repeat inside one of several files: that is a further sample, as it is for `compare`. */
+/* Which sweeps make up one run of a report. Sweeps join if they have the same label or, without
+ * one, the same file. A sweep that repeats a point of such a run starts a new one instead. The
+ * exception is a repeat inside one of several files: that is a further sample, as it is for
+ * `compare`. */
 #ifndef BENCH_REPORT_RUNS_H
 #define BENCH_REPORT_RUNS_H
 

@@ -36,7 +36,8 @@ static void rank_workloads(survey *s) {
         for (size_t i = 0; i < run->rivals.count; i++) {
             ranking r = rank_rivals(run->rivals.groups[i]);
             s->findings = grow(s->findings, s->finding_count, sizeof *s->findings);
-            s->findings[s->finding_count++] = (finding){run, r, tutorial_point(&r), choices_among(r.points)};
+            s->findings[s->finding_count++] =
+                (finding){run, r, tutorial_point(&r), choices_among(r.points)};
         }
     }
     qsort(s->findings, s->finding_count, sizeof *s->findings, order_findings);

@@ -52,7 +52,8 @@ const subject *subject_of(const survey *s, const point *p);
 /* The page's name, as links take it. */
 const char *page_of(const subject *w);
 
-/* The point's policy, tile size, cores and buffers, and whatever else sets it apart from its rivals. */
+/* The point's policy, tile size, cores and buffers, and whatever else sets it apart from its
+ * rivals. */
 const char *tiling_text(const finding *f, const point *p);
 
 #endif

@@ -46,7 +46,8 @@ void put_alarms(report *r) {
     }
     if (workloads > MAX_WRONG_WORKLOADS)
         put(d, "notice", "alarm",
-            textf("Wrong results in %s more.", count_text(workloads - MAX_WRONG_WORKLOADS, "workload")),
+            textf("Wrong results in %s more.",
+                  count_text(workloads - MAX_WRONG_WORKLOADS, "workload")),
             "The list of workloads marks them.");
     put(d, "/notices");
 }
@@ -58,7 +59,8 @@ static void put_completeness(document *d, const results *r) {
         interrupted |= *keep_text(describe_interruption(r, i)) != '\0';
     }
     if (interrupted)
-        put(d, "notice", "alarm", "Incomplete.", "A sweep was interrupted; see the top of the page.");
+        put(d, "notice", "alarm", "Incomplete.",
+            "A sweep was interrupted; see the top of the page.");
     else if (recorded)
         put(d, "notice", "good", "Complete.", "Every point that was asked for is here.");
     else
@@ -136,10 +138,9 @@ static void put_origin(document *d, const survey *s, const named_run *run) {
         {"Settings", measured.count ? members_text(first->origin, "settings") : ""},
         {"In every point", measured.count ? keep_text(describe_fields(first, shared)) : ""},
         {"Its sweeps differ", joined},
-        {"The first run differs",
-         measured.count && run > s->runs.runs
-             ? differences_text(s->runs.runs->latest.points[0], first)
-             : ""},
+        {"The first run differs", measured.count && run > s->runs.runs
+                                      ? differences_text(s->runs.runs->latest.points[0], first)
+                                      : ""},
         {"Measured again", run->points.count > run->latest.count
                                ? textf("%s; the latest is shown",
                                        count_text(run->points.count - run->latest.count, "point"))
@@ -176,7 +177,7 @@ void put_trust(report *r) {
         put_flags(d, s);
     if (infeasible)
         put(d, "notice", "", textf("%s.", count_text(infeasible, "infeasible point")),
-            "They cannot exist as asked for, and none was changed to fit. Each workload's page gives the reasons.");
+            "None was changed to fit. Each workload's page gives the reasons.");
     put(d, "/notices");
     for (size_t i = 0; i < s->runs.count && i < MAX_RUNS; i++)
         put_origin(d, s, &s->runs.runs[i]);

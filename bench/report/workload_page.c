@@ -64,7 +64,9 @@ static void put_winner(document *d, const finding *f) {
 static const char *verdict_text(const ranking *r, const standing *s) {
     if (s->point == r->best)
         return "winner";
-    return s->speed.verdict != VERDICT_FASTER && is_tie(&s->speed) ? "tie" : verdict_names[s->speed.verdict];
+    return s->speed.verdict != VERDICT_FASTER && is_tie(&s->speed)
+               ? "tie"
+               : verdict_names[s->speed.verdict];
 }
 
 static void put_policy_table(document *d, const finding *f) {
@@ -78,10 +80,12 @@ static void put_policy_table(document *d, const finding *f) {
     for (const policy_row *row = rows; row < rows + count; row++) {
         const standing *s = &row->standing;
         const char *rest = tiling_text(f, s->point) + strlen(s->point->policy);
-        put_row(d, row->names, rest + strspn(rest, ", "),
-                verdict_text(&f->ranking, s), figure_text(best, s->speed.ratio),
-                ratio_text(s->speed.ratio), interval_text(&s->speed),
-                s->speed.verdict != VERDICT_SLOWER ? "" : keep_text(explain_gap(&(pair){best, s->point, s->speed})));
+        put_row(d, row->names, rest + strspn(rest, ", "), verdict_text(&f->ranking, s),
+                figure_text(best, s->speed.ratio), ratio_text(s->speed.ratio),
+                interval_text(&s->speed),
+                s->speed.verdict != VERDICT_SLOWER
+                    ? ""
+                    : keep_text(explain_gap(&(pair){best, s->point, s->speed})));
     }
     put(d, "/table");
     if (!best->estimated)
@@ -95,7 +99,8 @@ static void put_failed_points(document *d, const finding *f, point_status status
     point_list failed = points_like(f->ranking.points, &(point){.status = status}, FIELD(status));
     if (failed.count) {
         put(d, "fold", status == STATUS_WRONG ? "Wrong results" : "Infeasible",
-            count_text(failed.count, "point"), status == STATUS_WRONG || !f->ranking.best ? "open" : "");
+            count_text(failed.count, "point"),
+            status == STATUS_WRONG || !f->ranking.best ? "open" : "");
         put_table(d, "ntc", "Tiling", "Reason", "To repeat it");
         for (size_t i = 0; i < failed.count; i++)
             put_row(d, tiling_text(f, failed.points[i]), failed.points[i]->reason,
@@ -108,14 +113,15 @@ static void put_failed_points(document *d, const finding *f, point_status status
 
 static void put_ok_points(document *d, const finding *f) {
     const ranking *r = &f->ranking;
-    put(d, "fold", r->best->estimated ? "Estimated" : "Measured", count_text(r->count, "point"), "");
+    put(d, "fold", r->best->estimated ? "Estimated" : "Measured", count_text(r->count, "point"),
+        "");
     put_table(d, "nvrrc", "Tiling", "Verdict", r->best->estimated ? "Estimated time" : "GB/s",
               "Against the winner", "To repeat it");
     for (const standing *s = r->standings; s < r->standings + r->count; s++) {
         const char *tiling = tiling_text(f, s->point);
         put_row(d, s->point->flags ? textf("%s [%s]", tiling, flags_text(s->point)) : tiling,
-                verdict_text(r, s), figure_text(r->best, s->speed.ratio), ratio_text(s->speed.ratio),
-                point_command_text(s->point));
+                verdict_text(r, s), figure_text(r->best, s->speed.ratio),
+                ratio_text(s->speed.ratio), point_command_text(s->point));
     }
     put(d, "/table");
     put(d, "/fold");
@@ -148,9 +154,10 @@ static void put_finding(report *r, const subject *w, const finding *f) {
 
 void put_workload_page(report *r, const change_list *list, const subject *w) {
     document *d = &r->page;
-    *d = page_open(r->folder, page_of(w), w->name,
-                   w->point->estimated ? "Estimated by the cost model. Nothing here was executed."
-                                       : "Measured on the host CPU, which does not predict an NPU.");
+    *d =
+        page_open(r->folder, page_of(w), w->name,
+                  w->point->estimated ? "Estimated by the cost model. Nothing here was executed."
+                                      : "Measured on the host CPU, which does not predict an NPU.");
     put(d, "back");
     put(d, "body");
     put_workload_changes(r, list, w);

@@ -18,7 +18,7 @@ typedef struct {
     const char *name;
     size_t line;
     run_record *run; /* the nearest above */
-    point blank;           /* what a point of that run is before its fields are read */
+    point blank;     /* what a point of that run is before its fields are read */
     tb_error *error;
 } reader;
 
@@ -252,7 +252,8 @@ char *describe_interruption(const results *r, size_t record) {
     if (present < run->planned)
         return format_text("it has %zu of its %zu points", present, run->planned);
     if ((double)run->batch_count < batches)
-        return format_text("it has %lld of its %.0f workloads", (long long)run->batch_count, batches);
+        return format_text("it has %lld of its %.0f workloads", (long long)run->batch_count,
+                           batches);
     return run->torn && !run->planned ? format_text("its last line was cut short") : NULL;
 }
 

@@ -11,12 +11,12 @@
 #define RUN_OPENING "{\"record\":\"run\""
 
 typedef struct run_record {
-    json_t *json;     /* the whole record */
-    const char *file; /* the name that it was read under */
-    const char *id;   /* made up, if the record has none */
+    json_t *json;                /* the whole record */
+    const char *file;            /* the name that it was read under */
+    const char *id;              /* made up, if the record has none */
     size_t point_count, planned; /* its points, and how many the run of this id should have, or 0 */
     int64_t batch_count;
-    bool torn;                   /* its last line was cut short */
+    bool torn; /* its last line was cut short */
 } run_record;
 
 /* What some run files hold, in their order. Starts as {0}. No text of a point is NULL. */
@@ -46,8 +46,8 @@ void results_load(results *r, char *const *paths, int count);
 /* Of this record, and of those that it continues. */
 size_t points_so_far(const results *r, size_t record);
 
-/* If the run that this record ends was interrupted: "it has 12 of its 40 points". Otherwise NULL. The
- * caller frees it. */
+/* If the run that this record ends was interrupted: "it has 12 of its 40 points". Otherwise NULL.
+ * The caller frees it. */
 char *describe_interruption(const results *r, size_t record);
 
 void results_free(results *r);

@@ -6,8 +6,8 @@
 #include "bench/axes/axes.h"
 #include "bench/base/table.h"
 #include "bench/base/units.h"
-#include "bench/compare/speedup.h"
 #include "bench/compare/naming.h"
+#include "bench/compare/speedup.h"
 #include "bench/sources/plugins/load.h"
 
 enum { TIES_SHOWN = 8 };

@@ -26,6 +26,6 @@ scripts_tree() {
     sed -i 's/,16M,64M//; s/--shape [14]M/--shape 2K/' scripts/reference.sh
     BUILD=$BUILD scripts/reference.sh --repetitions 1 --min-time 1us
     python3 "$ROOT/tests/e2e/read_report.py" plots/reference | grep -q 'Reference run'
-    ls plots/reference/figures/*-{heat-map,size,dtypes,estimated-cores}.svg
+    ls plots/reference/figures/{add.tile,add.*.size,estimated-*.cores}.svg
     [[ -s results/reference.jsonl ]]
 }

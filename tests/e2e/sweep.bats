@@ -3,7 +3,7 @@ load measuring
 
 @test "a sweep records its run and every point, and names the winners" {
     run -0 --separate-stderr small_sweep --policy even,balanced --tile 256..4K --cache warm,cold \
-        --label 'a "b" 表' -o run.jsonl
+        --label 'a "b" 表' --time-identical -o run.jsonl
     [[ ${lines[2]} == "add f32 4096  "*"%"* && ${lines[1]} == "add f32 4096, cold"* ]]
     [[ $stderr == *"workload 1 of 1"* && $stderr != *$'\r'* ]]
     head -1 run.jsonl | jq -e '.format == 1 and .label == "a \"b\" 表" and .machine.cpus > 0

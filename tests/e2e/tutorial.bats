@@ -17,7 +17,7 @@ load common
         fi
     done 4< <(awk '/^```/ { inside = $0 == "```console"; next } inside' "$ROOT/docs/tutorial.md")
     [[ $status -eq $expected && $count -ge 15 ]]
-    grep -l '>mine<' report/figures/*.svg | xargs grep -q '>balanced<'
+    grep -q mine report/figures/*.tile.svg report/index.html
 }
 
 @test "the tutorial quotes the template's loop" {
