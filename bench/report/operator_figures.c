@@ -22,7 +22,8 @@ typedef struct {
 
 /* Too many are thinned evenly. There are at least two. */
 static family family_of(report *r, point_list winners, const char *name, const char *slug) {
-    family f = {r, name, slug, .count = winners.count < MAX_SHAPES ? winners.count : MAX_SHAPES, .remark = ""};
+    family f = {r, name, slug, .count = winners.count < MAX_SHAPES ? winners.count : MAX_SHAPES,
+                .remark = ""};
     f.estimated = winners.points[0]->estimated;
     for (size_t i = 0; i < f.count; i++)
         f.findings[i] =
