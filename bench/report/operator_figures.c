@@ -17,18 +17,17 @@ typedef struct {
     const finding *findings[MAX_SHAPES];
     size_t count;
     const char *remark;
-    bool estimated;
 } family;
 
-/* Too many are thinned evenly. There are at least two. */
+/* Too many are thinned evenly. */
 static family family_of(report *r, point_list winners, const char *name, const char *slug) {
     family f = {r, name, slug, .count = winners.count < MAX_SHAPES ? winners.count : MAX_SHAPES,
                 .remark = ""};
-    f.estimated = winners.points[0]->estimated;
-    for (size_t i = 0; i < f.count; i++)
-        f.findings[i] =
-            subject_of(r->survey, winners.points[i * (winners.count - 1) / (f.count - 1)])
-                ->findings;
+    f.findings[0] = subject_of(r->survey, winners.points[0])->findings;
+    for (size_t i = 1; i < f.count; i++) {
+        const point *best = winners.points[i * (winners.count - 1) / (f.count - 1)];
+        f.findings[i] = subject_of(r->survey, best)->findings;
+    }
     if (f.count < winners.count)
         f.remark = textf(" %zu of %zu workloads.", f.count, winners.count);
     return f;
@@ -39,7 +38,7 @@ static const point *best_in(const family *f, size_t i) {
 }
 
 static plot start_plot(const family *f, plot_kind kind, const char *title, const char *x_label) {
-    return (plot){kind, title, f->name, x_label, "GB/s", .estimated = f->estimated};
+    return (plot){kind, title, f->name, x_label, "GB/s", .estimated = best_in(f, 0)->estimated};
 }
 
 static void show(const family *f, plot *p, const char *topic, const char *caption) {
