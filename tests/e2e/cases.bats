@@ -37,6 +37,19 @@ reported() {
     reported '.report_list[8] | [.case_name, .status, .expect] == ["Refuses", "success", "failed"]'
 }
 
+@test "Cast and Permute take their usual attributes" {
+    write_case Cast '.output_desc[0].type = "int8" | .attr = [{name: "dst_type", value: 2}]'
+    run -0 tilebench test case.json
+    [[ $output == *"cast f32 [1000] -> i8 [1000]"* ]]
+    local shapes='.input_desc[0].shape = [2, 3, 4] | .output_desc[0].shape = [4, 2, 3]'
+    write_case Permute "$shapes"' | .attr = [{name: "perm", value: [-1, 0, 1]}]'
+    run -0 tilebench test case.json
+    [[ $output == *"1 passed"* ]]
+    write_case Permute "$shapes"' | .attr = [{name: "perm", value: [3, 0, 1]}]'
+    run ! tilebench test case.json
+    [[ $output == *"a list of the input's axes"* ]]
+}
+
 @test "every feasible configuration runs, with exact bits" {
     copy_suite
     run -0 tilebench test suite/cases.json --error-threshold 0,0 --policy all --cores 1,7 \

@@ -54,6 +54,20 @@ static bool refuse_attribute(const tb_op *op, const char *name, tb_error *error)
     return false;
 }
 
+/* Transpose takes a list of axes as the digits of one number. */
+static bool read_order(workload *w, const char *name, const json_t *list, tb_error *error) {
+    int64_t rank = (int64_t)json_array_size(list), digits = 0;
+    bool sound = json_is_array(list) && rank <= TB_MAX_RANK;
+    for (int64_t i = 0; sound && i < rank; i++) {
+        const json_t *axis = json_array_get(list, i);
+        sound = json_is_integer(axis) && json_integer_value(axis) >= -rank &&
+                json_integer_value(axis) < rank;
+        digits = 10 * digits + (sound ? (json_integer_value(axis) + rank) % rank : 0);
+    }
+    w->attrs[tb_op_attr(w->op, "order")] = tb_int(digits);
+    return sound || refuse_json(list, name, "a list of the input's axes", error);
+}
+
 static bool read_attribute(workload *w, json_t *json, tb_error *error) {
     word name;
     if (!word_of(member_of(json, "name"), "an attribute's name", &name, error))
@@ -61,6 +75,12 @@ static bool read_attribute(workload *w, json_t *json, tb_error *error) {
     int index = tb_op_attr(w->op, name.text);
     if (index < 0 && !strcasecmp(name.text, "axis"))
         index = tb_op_attr(w->op, "dim");
+    if (w->op == tb_op_find("transpose") &&
+        (!strcasecmp(name.text, "perm") || !strcasecmp(name.text, "dims")))
+        return read_order(w, name.text, member_of(json, "value"), error);
+    if (w->op == tb_op_find("cast") &&
+        (!strcasecmp(name.text, "dst_type") || !strcasecmp(name.text, "dtype")))
+        return true; /* output_desc has it too */
     bool counts_inputs = index < 0 && !w->op->inputs && !strcasecmp(name.text, "N");
     if (index < 0 && !counts_inputs)
         return refuse_attribute(w->op, name.text, error);

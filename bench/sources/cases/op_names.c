@@ -13,8 +13,11 @@ static const char *const endings[] = {"custom", "ascendc", "tik2", "tik", "dsl"}
 static const struct {
     const char *theirs, *ours;
 } synonyms[] = {
-    {"adds", "add"},           {"pack", "stack"},         {"le", "lessequal"},
-    {"letensor", "lessequal"}, {"lescalar", "lessequal"}, {"inplacenantonum", "nantonuminplace"},
+    {"adds", "add"},           {"pack", "stack"},
+    {"le", "lessequal"},       {"letensor", "lessequal"},
+    {"lescalar", "lessequal"}, {"inplacenantonum", "nantonuminplace"},
+    {"realdiv", "div"},        {"geluv2", "gelu"},
+    {"permute", "transpose"},  {"transposed", "transpose"},
 };
 
 /* NanToNum and nan_to_num both become nantonum. */
