@@ -10,12 +10,7 @@ static tb_value reference(const tb_call *call, int64_t index) {
     return tb_real(exp(tb_read(call, 0, index).re));
 }
 
-/* The product's rounding error grows with x, and f16's range keeps it far below f16's own. */
-INLINE f32v exp_for_f16(f32v x) {
-    return vec_exp2(x * LOG2_E);
-}
-
-DEFINE_STEP(step, dtype == TB_F16 ? vec_apply(dtype, exp_for_f16, a) : vec_apply(dtype, vec_exp, a))
+DEFINE_STEP(step, is_half(dtype) ? vec_apply(dtype, vec_exp_roughly, a) : (vec)vec_exp((f32v)a))
 
 static void compute(tb_core *core, const tb_tile *tile) {
     (void)core;

@@ -55,7 +55,12 @@ INLINE f32v gate(f32v a, f32v b) {
     return a / (1 + vec_exp(-a)) * b;
 }
 
-DEFINE_STEP(step, vec_apply2(dtype, gate, a, b))
+INLINE f32v gate_roughly(f32v a, f32v b) {
+    return a / (1 + vec_exp_roughly(-a)) * b;
+}
+
+DEFINE_STEP(step,
+            is_half(dtype) ? vec_apply2(dtype, gate_roughly, a, b) : (vec)gate((f32v)a, (f32v)b))
 
 static void compute(tb_core *core, const tb_tile *tile) {
     (void)core;

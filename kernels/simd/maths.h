@@ -103,23 +103,29 @@ INLINE f32v vec_exp(f32v x) {
 #endif
 }
 
-/* 2^x in fewer instructions than vec_exp(), for results that are judged against 1, as a
- * softmax's are. 3 ulp for x from -126 to 127; beyond them it may reach 0 or infinity early. */
+/* 2^x in fewer instructions than vec_exp(), to 3 ulp. Below 2^-125 it may give 0. */
 INLINE f32v vec_exp2(f32v x) {
 #ifdef VEC_HAS_SCALING
+    const float k = 1;
     f32v n = vec_round(x), r = x - n;
 #else
-    x = vec_min_f32(vec_f32(128), vec_max_f32(vec_f32(-127), x));
-    f32v rounded = x + ROUNDER, r = x - (rounded - ROUNDER);
+    const float k = 2; /* 2^n may overflow where the result does not, so the factor is 2^(n - 1) */
+    x = vec_min_f32(vec_f32(129), vec_max_f32(vec_f32(-126), x));
+    f32v rounded = x + (ROUNDER - 1), r = x - (rounded - (ROUNDER - 1));
 #endif
     /* |r| <= 1/2 */
-    f32v y =
-        POLYNOMIAL(r, 1, 0.693147004f, 0.240222469f, 0.0555071123f, 0.00967129413f, 0.0013269406f);
+    f32v y = POLYNOMIAL(r, k, k * 0.693147004f, k * 0.240222469f, k * 0.0555071123f,
+                        k * 0.00967129413f, k * 0.0013269406f);
 #ifdef VEC_HAS_SCALING
     return vec_scale(y, n);
 #else
     return y * power_of_two(rounded);
 #endif
+}
+
+/* For results in f16 or bf16. The product's rounding costs up to 100 ulp of f32. */
+INLINE f32v vec_exp_roughly(f32v x) {
+    return vec_exp2(x * LOG2_E);
 }
 
 INLINE f32v vec_log(f32v x) {

@@ -26,14 +26,15 @@
 
 enum { LINE_BYTES = 64, LINE_VECS = LINE_BYTES / VEC_BYTES };
 
+/* With memcpy() instead, gcc takes the halves of a 64-byte vector by way of the stack. */
+typedef vec unaligned_vec __attribute__((aligned(1), may_alias));
+
 INLINE vec vec_load(const void *from) {
-    vec v;
-    memcpy(&v, from, sizeof v);
-    return v;
+    return *(const unaligned_vec *)from;
 }
 
 INLINE void vec_store(void *to, vec v) {
-    memcpy(to, &v, sizeof v);
+    *(unaligned_vec *)to = v;
 }
 
 INLINE void vec_copy_line(char *to, const char *from, bool streaming) {

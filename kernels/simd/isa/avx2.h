@@ -85,6 +85,10 @@ INLINE uint64_t vec_mask_bits(vec mask) {
     return (uint32_t)_mm256_movemask_epi8((__m256i)mask);
 }
 
+INLINE vec vec_load_half(const void *from) {
+    return (vec)_mm256_castsi128_si256(_mm_loadu_si128(from));
+}
+
 INLINE u32v vec_load_high_halves(const void *from) {
     return (u32v)_mm256_cvtepu16_epi32(_mm_loadu_si128(from)) << 16;
 }
@@ -95,9 +99,11 @@ INLINE vec vec_high_halves(u32v a, u32v b) {
 }
 
 INLINE f32v2 vec_widen_f16(vec v) {
-    __m128i halves[2]; /* this way, a vector from memory converts as it loads */
-    memcpy(halves, &v, sizeof v);
-    return (f32v2){(f32v)_mm256_cvtph_ps(halves[0]), (f32v)_mm256_cvtph_ps(halves[1])};
+    union {
+        vec whole;
+        __m128i halves[2]; /* this way, a vector from memory converts as it loads */
+    } u = {v};
+    return (f32v2){(f32v)_mm256_cvtph_ps(u.halves[0]), (f32v)_mm256_cvtph_ps(u.halves[1])};
 }
 
 INLINE vec vec_narrow_f16(f32v2 wide) {

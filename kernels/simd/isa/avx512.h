@@ -138,6 +138,10 @@ INLINE uint64_t vec_mask_bits(vec mask) {
     return _mm512_movepi8_mask((__m512i)mask);
 }
 
+INLINE vec vec_load_half(const void *from) {
+    return (vec)_mm512_castsi256_si512(_mm256_loadu_si256(from));
+}
+
 INLINE u32v vec_load_high_halves(const void *from) {
     return (u32v)_mm512_cvtepu16_epi32(_mm256_loadu_si256(from)) << 16;
 }
@@ -148,9 +152,11 @@ INLINE vec vec_high_halves(u32v a, u32v b) {
 }
 
 INLINE f32v2 vec_widen_f16(vec v) {
-    __m256i halves[2]; /* this way, a vector from memory converts as it loads */
-    memcpy(halves, &v, sizeof v);
-    return (f32v2){(f32v)_mm512_cvtph_ps(halves[0]), (f32v)_mm512_cvtph_ps(halves[1])};
+    union {
+        vec whole;
+        __m256i halves[2]; /* this way, a vector from memory converts as it loads */
+    } u = {v};
+    return (f32v2){(f32v)_mm512_cvtph_ps(u.halves[0]), (f32v)_mm512_cvtph_ps(u.halves[1])};
 }
 
 INLINE vec vec_narrow_f16(f32v2 wide) {

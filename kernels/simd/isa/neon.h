@@ -80,6 +80,10 @@ INLINE uint64_t vec_mask_bits(vec mask) {
     return vaddv_u8(vget_low_u8(bits)) | vaddv_u8(vget_high_u8(bits)) << 8;
 }
 
+INLINE vec vec_load_half(const void *from) {
+    return (vec)vcombine_u8(vld1_u8(from), vdup_n_u8(0));
+}
+
 INLINE u32v vec_load_high_halves(const void *from) {
     return (u32v)vshll_n_u16(vreinterpret_u16_u8(vld1_u8(from)), 16);
 }

@@ -105,11 +105,16 @@ INLINE uint64_t vec_mask_bits(vec mask) {
     return (uint32_t)(bits[0] | bits[1] << 8);
 }
 
-/* Loads half a vector of 16-bit elements, each into the high half of a 32-bit one. */
-INLINE u32v vec_load_high_halves(const void *from) {
+/* Into the low half. The other holds anything. */
+INLINE vec vec_load_half(const void *from) {
     vec v = {0};
     memcpy(&v, from, 8);
-    return (u32v)vec_zip(2, (vec){0}, v, false);
+    return v;
+}
+
+/* Loads half a vector of 16-bit elements, each into the high half of a 32-bit one. */
+INLINE u32v vec_load_high_halves(const void *from) {
+    return (u32v)vec_zip(2, (vec){0}, vec_load_half(from), false);
 }
 
 /* The high halves of a's elements, and then of b's. */

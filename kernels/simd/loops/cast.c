@@ -88,8 +88,7 @@ INLINE void cast_from(tb_dtype dtype, tb_dtype to_dtype, void *to, const void *f
     SPECIALISE_DTYPE(to_dtype, ~HALVES, cast_pair, dtype, to, from, count)}
 
 INLINE f32v load_floats(tb_dtype dtype, const char *from) {
-    vec halves = {0};
-    memcpy(&halves, from, VEC_BYTES / 2);
+    vec halves = vec_load_half(from);
     return dtype == TB_F32    ? (f32v)vec_load(from)
            : dtype == TB_BF16 ? (f32v)vec_load_high_halves(from)
                               : vec_widen_f16(halves).low;

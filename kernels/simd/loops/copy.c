@@ -15,7 +15,10 @@ static __attribute__((noinline)) void copy_any(char *to, const char *from, int64
 
 /* The staged path makes many short copies of whole lines, and these skip all the set-up. */
 void PER_ISA(tb_copy)(void *to, const void *from, int64_t bytes, tb_access access) {
-    if (((uintptr_t)to | bytes) % LINE_BYTES || (access & TB_IN_PARTS && bytes >= FAR_FROM_BYTES))
+    if (!access && bytes >= FAR_FROM_BYTES && to != from)
+        memcpy(to, from, bytes); /* which on some CPUs need not read the lines that it fills */
+    else if (((uintptr_t)to | bytes) % LINE_BYTES ||
+             (access & TB_IN_PARTS && bytes >= FAR_FROM_BYTES))
         copy_any(to, from, bytes, access);
     else if (access & TB_STREAMING)
         for (int64_t at = 0; at < bytes; at += LINE_BYTES)
