@@ -196,6 +196,9 @@ typedef struct {
 /* As "DataCopy at add.cpp:12". */
 tb_ac_text tb_ac_show_call(tb_ac_site site);
 
+/* As "elements 3 to 5 of z", from bytes. */
+tb_ac_text tb_ac_show_place(const tb_ac_tensor *t, int64_t at, int64_t bytes);
+
 static inline bool tb_ac_is_fault(const tb_ac_run *run, uint8_t origin) {
     return origin && run->origins[origin].kind >= TB_AC_FILLER;
 }

@@ -143,7 +143,7 @@ static void end_core(tb_ac_core *c) {
     /* Blocks beyond the chip's cores run in further rounds. */
     tb_ac_run *run = c->run;
     tb_timeline *lane = &run->lanes[c->self.core % c->target->cores];
-    tb_timeline_append(lane, &c->timeline);
+    tb_timeline_append(lane, &c->timeline, 1);
 }
 
 static void run_core(tb_ac_core *c) {

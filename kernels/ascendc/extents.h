@@ -18,7 +18,8 @@ typedef struct {
     bool shared;  /* other cores' atomics came before it, in the same epoch */
     bool dropped; /* not written at all: a copy rounded these bytes away */
     bool reread;
-    uint8_t unused[2];
+    bool on_plain; /* an atomic on top of a plain write of the same epoch, whose site it keeps */
+    uint8_t unused;
 } tb_ac_touch;
 
 typedef struct {

@@ -32,6 +32,19 @@ tb_ac_text tb_ac_show_call(tb_ac_site site) {
     return shown;
 }
 
+tb_ac_text tb_ac_show_place(const tb_ac_tensor *t, int64_t at, int64_t bytes) {
+    const tb_global *g = t->global;
+    const char *unit = g->dtype == TB_U8 ? "byte" : "element";
+    int64_t first = at / tb_dtype_size(g->dtype), last = (at + bytes - 1) / tb_dtype_size(g->dtype);
+    tb_ac_text shown;
+    if (first == last)
+        snprintf(shown.text, sizeof shown.text, "%s %" PRId64 " of %s", unit, first, g->name);
+    else
+        snprintf(shown.text, sizeof shown.text, "%ss %" PRId64 " to %" PRId64 " of %s", unit, first,
+                 last, g->name);
+    return shown;
+}
+
 __attribute__((format(printf, 4, 0))) static void describe(char *text, size_t room, tb_ac_call call,
                                                            const char *format, va_list values) {
     const char *name = tb_ac_calls[call].name;

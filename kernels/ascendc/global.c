@@ -26,10 +26,6 @@ const void *tb_ac_owner_of(const void *address) {
     return t && !distance(t, address) ? t : NULL;
 }
 
-static int64_t element_of(const tb_ac_tensor *t, int64_t byte) {
-    return byte / tb_dtype_size(t->global->dtype);
-}
-
 /* A tensor is padded to as many elements as fill a block of the narrowest. A read from any address
  * may also finish its last block. */
 static int64_t padded_end(const tb_ac_core *c, const tb_ac_tensor *t, tb_ac_type type,
@@ -121,10 +117,8 @@ static uint8_t doubt_read(tb_ac_core *c, const tb_ac_tensor *t, int64_t at, cons
         if (c->seen)
             c->seen[by->core] = by->signals + 1;
     } else if (other_core || by_unordered_pipe(c, by)) {
-        return tb_ac_origin_here(c, TB_AC_RACED,
-                                 "reads element %" PRId64
-                                 " of %s, while %s may still be writing it on %s",
-                                 element_of(t, at), t->global->name, tb_ac_show_call(by->site).text,
+        return tb_ac_origin_here(c, TB_AC_RACED, "reads %s, while %s may still be writing it on %s",
+                                 tb_ac_show_place(t, at, 1).text, tb_ac_show_call(by->site).text,
                                  other_core ? "another core" : "MTE3");
     }
     return by->origin;
@@ -171,12 +165,11 @@ static _Noreturn void report_race(tb_ac_core *c, const tb_ac_tensor *t, int64_t 
         tb_ac_fail(c, "race",
                    by->pipe == c->pipe ? "put PipeBarrier<PIPE_MTE3>() between them"
                                        : "put SetFlag and WaitFlag of MTE2_MTE3 between them",
-                   "writes element %" PRId64 " of %s, while %s may still be %s it on %s",
-                   element_of(t, at), t->global->name, tb_ac_show_call(by->site).text, doing,
-                   tb_pipe_name(by->pipe));
+                   "writes %s, while %s may still be %s it on %s", tb_ac_show_place(t, at, 1).text,
+                   tb_ac_show_call(by->site).text, doing, tb_pipe_name(by->pipe));
     tb_ac_fail(c, "race", "put SyncAll between them, or give each core its own elements",
-               "writes element %" PRId64 " of %s, while core %d may still be %s it, in %s",
-               element_of(t, at), t->global->name, by->core, doing, tb_ac_show_call(by->site).text);
+               "writes %s, while core %d may still be %s it, in %s",
+               tb_ac_show_place(t, at, 1).text, by->core, doing, tb_ac_show_call(by->site).text);
 }
 
 /* True if every byte is one that another core has already given the same value. */
@@ -193,16 +186,14 @@ static void check_earlier_writes(tb_ac_core *c, tb_ac_stretch to, const void *va
     bool atomic = this_touch(c, 0).atomic;
     const tb_ac_touch *by;
     FOR_PIECES(&t->writes, to, by) {
-        if (!by || (atomic && by->atomic))
+        if (!by || (atomic && by->atomic && !(by->on_plain && by_unordered_core(c, by))))
             continue;
         if (by_unordered_core(c, by)) {
             if (atomic || by->atomic || c->pipe == TB_PIPE_S || by->pipe == TB_PIPE_S)
                 report_race(c, t, at, by, "writing");
             tb_ac_fail(c, "overlap", "give each core whole blocks, or copy out with DataCopyPad",
-                       "cores %d and %" PRId64 " both write elements %" PRId64 " to %" PRId64
-                       " of %s, with nothing to order them",
-                       by->core, c->self.core, element_of(t, at), element_of(t, next - 1),
-                       t->global->name);
+                       "cores %d and %" PRId64 " both write %s, with nothing to order them",
+                       by->core, c->self.core, tb_ac_show_place(t, at, next - at).text);
         }
         if (by_unordered_pipe(c, by) && changes(to, values, at, next))
             report_race(c, t, at, by, "writing");
@@ -234,10 +225,9 @@ static void check_earlier_reads(tb_ac_core *c, tb_ac_stretch to, const void *val
             origin->kind = TB_AC_RACED;
             origin->core = by->core;
             snprintf(origin->detail, sizeof origin->detail,
-                     "%s: reads element %" PRId64 " of %.40s, which core %" PRId64
-                     " may not have written yet, in %.100s",
-                     tb_ac_calls[by->site.call].name, element_of(t, at), t->global->name,
-                     c->self.core, tb_ac_show_call(c->site).text);
+                     "%s: reads %.60s, which core %" PRId64 " may not have written yet, in %.100s",
+                     tb_ac_calls[by->site.call].name, tb_ac_show_place(t, at, 1).text, c->self.core,
+                     tb_ac_show_call(c->site).text);
         }
     }
 }
@@ -254,12 +244,11 @@ static void check_lines(tb_ac_core *c, tb_ac_stretch to) {
     const tb_ac_touch *by;
     FOR_PIECES(scalar ? &to.tensor->writes : &to.tensor->lines, reach, by)
     if (by_unordered_core(c, by))
-        tb_ac_fail(
-            c, "race", "give each core whole lines, or write with DataCopyPad",
-            "writes element %" PRId64 " of %s, and core %d writes the same %d-byte line "
-            "in %s; a scalar write goes back as a whole line, so one of them is lost",
-            element_of(to.tensor, tb_max(at, to.at) < to.at + to.bytes ? tb_max(at, to.at) : to.at),
-            to.tensor->global->name, by->core, TB_AC_CACHE_LINE, tb_ac_show_call(by->site).text);
+        tb_ac_fail(c, "race", "give each core whole lines, or write with DataCopyPad",
+                   "writes %s, and core %d writes the same %d-byte line "
+                   "in %s; a scalar write goes back as a whole line, so one of them is lost",
+                   tb_ac_show_place(to.tensor, scalar ? to.at : at, 1).text, by->core,
+                   TB_AC_CACHE_LINE, tb_ac_show_call(by->site).text);
 }
 
 void tb_ac_check_write(tb_ac_core *c, tb_ac_stretch to, const void *values) {
@@ -285,8 +274,12 @@ void tb_ac_note_write(tb_ac_core *c, tb_ac_stretch to, uint8_t origin) {
     const tb_ac_touch *by;
     FOR_PIECES(&t->writes, to, by) {
         uint8_t before = by ? by->origin : c->has_data ? doubt_unwritten(c, t, "adds to") : 0;
-        mine.origin = tb_ac_worse(c, before, origin);
+        mine = this_touch(c, tb_ac_worse(c, before, origin));
         mine.shared = by_unordered_core(c, by);
+        mine.on_plain = by && !by->dropped && by->core == mine.core && by->epoch == mine.epoch &&
+                        by->signals == mine.signals && (!by->atomic || by->on_plain);
+        if (mine.on_plain)
+            mine.site = by->site;
         put(c, &t->writes, at, next, mine);
     }
 }

@@ -17,15 +17,16 @@ static uint64_t first_bits(int64_t count) {
 }
 
 /* A call that is given a mask leaves it set, and one that is given a count leaves it full. */
-static void set_mask(tb_ac_core *c, const tb_ac_walk *w, const tb_ac_lanes *lanes) {
+static void set_mask(tb_ac_core *c, int64_t width, const tb_ac_lanes *lanes) {
     int64_t length = (int64_t)lanes->mask[0];
     if (lanes->form == TB_AC_BY_COUNT) {
         c->counts = false;
         c->mask[0] = c->mask[1] = UINT64_MAX;
     } else if (lanes->form == TB_AC_BY_LENGTH && !c->counts) {
-        if (length < 0 || length > w->width)
+        if (length < 0 || length > width)
             tb_ac_fail(c, "out-of-bounds", "a mask covers one repeat of 256 bytes",
-                       "the mask is %" PRId64 ", and a repeat has %d elements", length, w->width);
+                       "the mask is %" PRId64 ", and a repeat has %" PRId64 " elements", length,
+                       width);
         c->mask[0] = first_bits(length);
         c->mask[1] = first_bits(length - 64);
     } else if (lanes->form != TB_AC_BY_SET_MASK) {
@@ -56,8 +57,7 @@ void tb_ac_begin_walk(tb_ac_core *c, tb_ac_walk *w, const tb_ac_vector *v, int d
     w->width = widest <= 16 ? MOST_LANES : 8 * TB_AC_REPEAT >> __builtin_ctz(widest);
     bool by_count = v->lanes.form == TB_AC_BY_COUNT;
     bool masked = !(departures & TB_AC_NO_MASK);
-    if (masked || by_count)
-        set_mask(c, w, &v->lanes);
+    set_mask(c, masked ? w->width : INT64_MAX, &v->lanes);
     if (by_count || (c->counts && masked)) {
         w->total = (int64_t)(by_count ? v->lanes.mask[0] : c->mask[0]);
         w->repeats = (w->total + w->width - 1) >> __builtin_ctz(w->width);

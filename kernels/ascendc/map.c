@@ -27,7 +27,8 @@ static void check_overlap(tb_ac_core *c, const tb_ac_walk *w, const tb_ac_side *
         source->view.buffer != w->to.view.buffer)
         return;
     int64_t gain = (w->repeats - 1) * (w->to.repeat_step - source->repeat_step);
-    if (ahead + tb_max(gain, 0) <= (ahead ? -tb_min(w->to.repeat_step, written) : 0) ||
+    if (ahead + tb_max(gain, 0) <=
+            (ahead && w->to.bits == source->bits ? -tb_min(w->to.repeat_step, written) : 0) ||
         (w->repeats == 1 && w->to.bits != source->bits))
         return;
     tb_ac_fail(c, "overlap",

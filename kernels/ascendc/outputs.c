@@ -24,13 +24,11 @@ static bool holds_no_doubt(const tb_ac_run *run, const tb_ac_tensor *t) {
         tb_diagnostic *d = &run->result->found;
         *d = tb_ac_explain(run, by->origin);
         const char *cause = run->origins[by->origin].detail;
-        const char *unit = g->dtype == TB_U8 ? "byte" : "element";
-        int64_t element = at / tb_dtype_size(g->dtype);
+        tb_ac_text place = tb_ac_show_place(t, at, next - at);
         if (by->dropped)
-            return tb_fail(&d->fault.detail, "%s; nothing writes %s %" PRId64 " of %s", cause, unit,
-                           element, g->name);
-        return tb_fail(&d->fault.detail, "%s; that reaches %s %" PRId64 " of %s through %s", cause,
-                       unit, element, g->name, tb_ac_show_call(by->site).text);
+            return tb_fail(&d->fault.detail, "%s; nothing writes %s", cause, place.text);
+        return tb_fail(&d->fault.detail, "%s; that reaches %s through %s", cause, place.text,
+                       tb_ac_show_call(by->site).text);
     }
     return true;
 }

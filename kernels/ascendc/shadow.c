@@ -72,7 +72,9 @@ static _Noreturn void report_race(tb_ac_core *c, const tb_ac_view *view, bool wr
 static void order(tb_ac_core *c, const tb_ac_view *view, int64_t at, int64_t end, bool writes) {
     tb_timeline *t = &c->timeline;
     int64_t first = at / TB_AC_BLOCK, count = (end - 1) / TB_AC_BLOCK + 1 - first;
-    for (tb_pipe other = TB_PIPE_V; other < TB_PIPE_COUNT; other++) {
+    static const tb_pipe pipes[] = {TB_PIPE_V, TB_PIPE_MTE3, TB_PIPE_MTE2};
+    for (size_t i = 0; i < sizeof pipes / sizeof *pipes; i++) {
+        tb_pipe other = pipes[i];
         bool own = other == c->pipe;
         if (own && (other != TB_PIPE_MTE2 || !c->has_data))
             continue;

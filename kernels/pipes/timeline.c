@@ -115,14 +115,14 @@ void tb_spend_on_scalar(tb_timeline *t, tb_pipe_span span, bool from_memory) {
         spend(t, span, 0, from_memory ? timing->in->latency_ns : SCALAR_CYCLES * t->cycle_ns);
 }
 
-void tb_timeline_append(tb_timeline *sum, const tb_timeline *block) {
+void tb_timeline_append(tb_timeline *sum, const tb_timeline *block, double times) {
     sum->target = block->target;
-    sum->next[TB_PIPE_S].ns += tb_timeline_end(block);
-    sum->synced_ns += block->synced_ns;
+    sum->next[TB_PIPE_S].ns += times * tb_timeline_end(block);
+    sum->synced_ns += times * block->synced_ns;
     for (int pipe = 0; pipe < TB_PIPE_COUNT; pipe++) {
-        sum->busy_ns[pipe] += block->busy_ns[pipe];
-        sum->fixed_ns[pipe] += block->fixed_ns[pipe];
-        sum->drained_ns[pipe] += block->drained_ns[pipe];
+        sum->busy_ns[pipe] += times * block->busy_ns[pipe];
+        sum->fixed_ns[pipe] += times * block->fixed_ns[pipe];
+        sum->drained_ns[pipe] += times * block->drained_ns[pipe];
     }
 }
 

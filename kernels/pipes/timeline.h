@@ -66,8 +66,8 @@ void tb_spend_on_scalar(tb_timeline *t, tb_pipe_span span, bool from_memory);
 /* When the last pipe finishes. */
 double tb_timeline_end(const tb_timeline *t);
 
-/* Adds the times of a block that runs after those in `sum`, which starts as zeros. */
-void tb_timeline_append(tb_timeline *sum, const tb_timeline *block);
+/* Adds a block that runs so many times after those in `sum`, which starts as zeros. */
+void tb_timeline_append(tb_timeline *sum, const tb_timeline *block, double times);
 
 /* For a kernel on `cores` cores, of which this one is the slowest. Of the footprint, only
  * the bytes read and written count. */

@@ -43,8 +43,10 @@ struct DataCopyPadParams : DataCopyPadExtParams<uint64_t> {
 
 namespace tilebench {
 
+/* Public kernels copy half a block of int4 and get their data, so that alone rounds up. */
 template <typename T> tb_ac_copy counted_copy(uint32_t count) {
-    return {1, bytes_of<T>(count), 0, 0, type_of<T>(), true, false, 0, 0, 0};
+    int64_t extra = type_of<T>() == TB_AC_I4 && count % 64 ? 64 - count % 64 : 0;
+    return {1, bytes_of<T>(count + extra), 0, 0, type_of<T>(), true, false, 0, 0, 0};
 }
 
 /* Each unit is the bytes that the field counts in. */

@@ -1,0 +1,18 @@
+/* Lays the steps of a kernel that is written with steps.h on a chip's pipes. The kernel runs
+ * without its data: it sees zeros, and no copy or vector step is carried out. */
+#ifndef KERNELS_PIPES_STEPS_H
+#define KERNELS_PIPES_STEPS_H
+
+#include "kernels/pipes/timeline.h"
+
+/* Each takes a bound call with a sound plan, on a target that has `timing`. */
+
+/* A plug-in's estimate comes from its steps, and a built-in operator's from the cost model. */
+tb_estimate tb_call_estimate(const tb_call *call, const tb_footprint *footprint,
+                             const tb_tiling *tiling, const tb_plan *plan);
+
+/* Gives the sink the spans of each core's first tiles. False for a kind without such steps. */
+bool tb_call_spans(const tb_call *call, const tb_tiling *tiling, const tb_plan *plan,
+                   int64_t most_tiles, tb_span_sink *sink);
+
+#endif

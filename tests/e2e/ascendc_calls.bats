@@ -1,0 +1,47 @@
+#!/usr/bin/env bats
+# The Ascend C calls: what each computes, and the faults that they name.
+load common
+
+KERNELS=$ROOT/tests/e2e/fixtures/ascendc
+
+setup_file() {
+    tilebench cxx -O0 "$KERNELS/faults.asc" -o "$BATS_FILE_TMPDIR/faults"
+}
+
+table() {
+    grep -o 'X([A-Z][A-Za-z0-9]*,' "$ROOT/kernels/ascendc/include/device/calls.h" | tr -d '(,' | cut -c2-
+}
+
+@test "every call computes what plain C++ does" {
+    tilebench cxx -O0 "$KERNELS/calls.asc" -o calls
+    run -0 --separate-stderr ./calls
+    [ -z "$output" ]
+}
+
+@test "the tests use every call of the table, and the manual lists just those" {
+    for call in $(table); do
+        grep -qE "\b${call}[<(]" "$KERNELS"/{calls,faults}.asc || { echo "untested: $call" && false; }
+    done
+    diff <(table | sort) <(grep '^| [A-Z][a-z ,-]* | [A-Z][A-Za-z0-9]*,' "$ROOT/docs/ascendc-calls.md" |
+        cut -d'|' -f3 | tr -d ' ' | tr , '\n' | sort)
+}
+
+@test "each fault is named at its line, and its mended twin passes in silence" {
+    count=0
+    while IFS=': ' read -r line _ name kind; do
+        run "$BATS_FILE_TMPDIR/faults" "$name"
+        echo "$name: $output"
+        [[ $status -eq 1 && $output == *"faults.asc:$line: error[$kind]: core "* ]]
+        run "$BATS_FILE_TMPDIR/faults" "$name" mended
+        echo "mended: $output"
+        [[ $status -eq 0 && -z $output ]]
+        count=$((count + 1))
+    done < <(grep -no '// [a-z0-9_]*: [a-z-]*$' "$KERNELS/faults.asc")
+    [ "$count" -eq "$(grep -c '^CASE' "$KERNELS/faults.asc")" ]
+}
+
+@test "both faults of LessEqual are named in one run" {
+    run -1 "$BATS_FILE_TMPDIR/faults" less_equal
+    line=$(grep -n 'warns stale-mask' "$KERNELS/faults.asc" | cut -d: -f1)
+    [[ $output == *":$line: warning[stale-mask]: "*"first 128 mask bits"*"error[uninitialised]: core 0: Muls"* ]]
+}
