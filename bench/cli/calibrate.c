@@ -1,0 +1,125 @@
+/* tilebench calibrate */
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "bench/base/errors.h"
+#include "bench/base/table.h"
+#include "bench/cli/cli.h"
+#include "bench/cli/commands.h"
+#include "bench/cli/profile_options.h"
+#include "bench/results/point.h"
+#include "bench/tune/advice.h"
+#include "bench/tune/calibration.h"
+#include "tiling/target.h"
+
+static const char FIRST_LINE[] = "# Written by tilebench calibrate.\n";
+
+static void refuse_to_overwrite(const char *path) {
+    char line[sizeof FIRST_LINE];
+    FILE *file = fopen(path, "re");
+    if (file && fgets(line, sizeof line, file) && strcmp(line, FIRST_LINE) != 0)
+        die("'%s' exists and is no calibration; name another file, or add --force", path);
+    if (file)
+        fclose(file);
+}
+
+static void write_target(const calibration *c, const char *path) {
+    char *text = tb_target_text(&c->target);
+    FILE *file = text ? fopen(path, "we") : NULL;
+    if (!file)
+        die("cannot write %s: %s", path, strerror(errno));
+    fprintf(file, "%s# Median error on %d groups, each left out of the fit in turn: %.1f%%.\n",
+            FIRST_LINE, c->plain.groups, 100 * c->plain.after.median);
+    for (int i = 0; i < TB_FITTED_COUNT; i++)
+        if (!c->determined[i])
+            fprintf(file, "# The profile did not determine %s.\n", tb_fitted[i].name);
+    if ((fputs(text, file) < 0) | fclose(file))
+        die("cannot write %s: %s", path, strerror(errno));
+    free(text);
+}
+
+static json_t *errors_to_json(const fit_errors *e) {
+    return json_pack("{si s{sf sf} s{sf sf}}", "groups", e->groups, "before", "median",
+                     e->before.median, "p90", e->before.p90, "after", "median", e->after.median,
+                     "p90", e->after.p90);
+}
+
+static void print_json(const calibration *c, const char *path) {
+    json_t *parameters = json_object();
+    for (int i = 0; i < TB_FITTED_COUNT; i++)
+        json_object_set_new(parameters, tb_fitted[i].name,
+                            json_pack("{sf sf sb}", "before", c->before[i], "after", c->after[i],
+                                      "fitted", c->determined[i]));
+    json_t *record =
+        json_pack("{so so si so so so}", "target", text_to_json(c->target.name), "output",
+                  text_to_json(path), "mhz", c->target.mhz, "parameters", parameters,
+                  "held_out_error", errors_to_json(&c->plain), "all_error", errors_to_json(&c->all));
+    json_dumpf(record, stdout, JSON_COMPACT | JSON_REAL_PRECISION(6));
+    putchar('\n');
+    json_decref(record);
+}
+
+static void add_errors(table *t, const char *name, const fit_errors *e) {
+    table_row(t, "%s\t%d\t%.1f%%\t%.1f%%\t%.0f%%\t%.0f%%", name, e->groups, 100 * e->before.median,
+              100 * e->after.median, 100 * e->before.p90, 100 * e->after.p90);
+}
+
+static void print_text(const calibration *c, const char *path) {
+    table t = {.align = "lrrl"};
+    table_row(&t, "parameter\tbefore\tafter");
+    for (int i = 0; i < TB_FITTED_COUNT; i++)
+        table_row(&t, "%s\t%.4g\t%.4g\t%s", tb_fitted[i].name, c->before[i], c->after[i],
+                  c->determined[i] ? "" : "not fitted: the profile cannot determine it");
+    table_print(&t, stdout);
+    putchar('\n');
+    t.align = "lrrrrr";
+    table_row(&t, "error on groups left out of the fit\tgroups\tmedian before\tafter\t"
+                  "90th percentile before\tafter");
+    add_errors(&t, "plain elementwise kernels", &c->plain);
+    add_errors(&t, "every modelled kernel", &c->all);
+    table_print(&t, stdout);
+    printf("\nWrote %s; give it to any command as --target.\n", path);
+}
+
+int calibrate_command(int argc, char **argv) {
+    static const struct argp_option options[] = {
+        {"target", KEY_CHIP, "CHIP", .doc = "The chip or FILE.ini; without it, guessed from the file"},
+        {"output", 'o', "MY.ini", .doc = "The platform file to write"},
+        {"force", KEY_FORCE, .doc = "Overwrite a file that calibrate did not write"},
+        {"json", KEY_JSON, .doc = "Print the parameters and errors as JSON"},
+        {0},
+    };
+    static const struct argp argp = {
+        options, parse_profile_option, "FILE.csv...",
+        "Fits the cost model to the chip on which the profiles were recorded."};
+    profile_options o = {0};
+    parse_arguments(&argp, argc, argv, &o);
+    const char *ending = o.output ? strrchr(o.output, '.') : NULL;
+    if (!ending || strcasecmp(ending, ".ini") != 0)
+        die("name the file to write, as -o MY.ini; --target knows one by that ending");
+    if (!o.force)
+        refuse_to_overwrite(o.output);
+
+    profile p;
+    profile_read(&p, o.paths, o.count);
+    if (!p.has_shapes)
+        die("the profile has no shapes, so it cannot determine anything; %s", HOW_TO_RECORD_SHAPES);
+    char *evidence;
+    const tb_target *likely = guess_chip(&p, &evidence), *chip = o.target ? o.target : likely;
+    if (!o.target)
+        warning("guessed --target %s (%s)", likely->name, evidence);
+    else if (full_cores(&p) && full_cores(&p) != chip->cores)
+        warning("%s has %d cores, but the profile looks like %s's (%s)", chip->name, chip->cores,
+                likely->name, evidence);
+    calibration c;
+    tb_error why_not;
+    if (!calibrate(&p, chip, &c, &why_not))
+        die("cannot calibrate: %s; profile more of the model", why_not.message);
+    write_target(&c, o.output);
+    (o.json ? print_json : print_text)(&c, o.output);
+    free(evidence);
+    profile_free(&p);
+    axes_free(&o.axes);
+    return 0;
+}

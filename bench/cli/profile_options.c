@@ -1,0 +1,36 @@
+#include "bench/cli/profile_options.h"
+
+#include "bench/base/errors.h"
+
+error_t parse_profile_option(int key, char *argument, struct argp_state *state) {
+    profile_options *o = state->input;
+    switch (key) {
+    case KEY_CHIP:
+        o->target = single_value(&o->axes, AXIS_TARGET, argument).item;
+        return 0;
+    case KEY_TOP:
+        o->top = number_option("--top", argument, 1, INT32_MAX);
+        return 0;
+    case KEY_JSON:
+        o->json = true;
+        return 0;
+    case KEY_FORCE:
+        o->force = true;
+        return 0;
+    case 'o':
+        o->output = argument;
+        return 0;
+    case ARGP_KEY_ARGS:
+        o->paths = state->argv + state->next;
+        o->count = state->argc - state->next;
+        return 0;
+    case ARGP_KEY_NO_ARGS:
+        die("name a profiler's kernel_details.csv or op_summary*.csv");
+    case ARGP_KEY_SUCCESS:
+        if (o->target && !o->target->timing)
+            die("--target %s has no cost model; name the chip that was profiled", o->target->name);
+        return 0;
+    default:
+        return ARGP_ERR_UNKNOWN;
+    }
+}

@@ -1,0 +1,21 @@
+/* The options that `profile` and `calibrate` share. Each lists those of the keys that it takes. */
+#ifndef BENCH_CLI_PROFILE_OPTIONS_H
+#define BENCH_CLI_PROFILE_OPTIONS_H
+
+#include "bench/axes/axes.h"
+
+enum { KEY_CHIP = 256, KEY_TOP, KEY_JSON, KEY_FORCE };
+
+typedef struct {
+    char **paths;
+    int count;
+    const tb_target *target;
+    axes axes; /* which owns a target from a file */
+    const char *output;
+    size_t top;
+    bool json, force;
+} profile_options;
+
+error_t parse_profile_option(int key, char *argument, struct argp_state *state);
+
+#endif

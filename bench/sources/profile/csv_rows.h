@@ -1,0 +1,20 @@
+/* The rows of a CSV file, as a profiler or a spreadsheet saves it. A damaged row spoils no other. */
+#ifndef BENCH_SOURCES_PROFILE_CSV_ROWS_H
+#define BENCH_SOURCES_PROFILE_CSV_ROWS_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+typedef struct {
+    char **cells; /* without the white space around them; they may be changed in place */
+    size_t count;
+    long line;          /* on which the row starts */
+    const char *damage; /* why there are no cells, or NULL */
+    bool decimal_comma; /* may stand in numbers, since something else separates the cells */
+} csv_row;
+
+/* Calls `take` for the heading and then for each row but empty ones. Every whole row has at least
+ * the heading's cells. Ends the command if the file cannot be read or is not text. */
+void read_csv(const char *path, void (*take)(const csv_row *row, void *context), void *context);
+
+#endif

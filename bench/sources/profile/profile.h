@@ -1,0 +1,66 @@
+/* A profile: the kernels that a profiler saw on a chip, in groups of alike calls. See
+ * docs/profiles.md. */
+#ifndef BENCH_SOURCES_PROFILE_PROFILE_H
+#define BENCH_SOURCES_PROFILE_PROFILE_H
+
+#include "bench/base/pool.h"
+#include "bench/sources/profile/tensors.h"
+#include "bench/sources/profile/types.h"
+
+typedef struct {
+    const char *type;         /* as in the file; the kernel's name where it gives none */
+    const kernel_type *known; /* its row in the table of types, or NULL */
+    tensor_list inputs, outputs;
+    bool is_vector, has_shapes;
+    int rank;              /* among the profile's groups */
+    int cores;             /* the most that a call asked for; 0 if the file does not say */
+    int64_t read, written; /* bytes that one call moves */
+    int64_t calls;
+    double total_us, median_us;
+    double *durations; /* only while reading */
+    double vector_us, scalar_us; /* a call's mean time in these pipes; 0 if the file does not say */
+    double cold_share; /* of a typical call's traffic, what went to memory: a guess from the order */
+    int64_t warm_calls; /* that the same guess takes to have read nothing from memory */
+} kernel_group;
+
+typedef struct {
+    kernel_group **groups; /* of vector kernels, the longest total first */
+    size_t count;
+    int64_t calls;
+    double total_us;
+    double mhz;       /* 0 if the file does not say */
+    bool has_shapes;  /* of any group */
+    bool split_cores; /* the chip has vector cores apart from its cube cores */
+    struct profile_row *rows;
+    size_t row_count;
+    pool storage;
+} profile;
+
+/* Warns of bad rows, and ends the command if a file is not a profile or has no vector kernel. */
+void profile_read(profile *p, char *const *paths, int count);
+void profile_free(profile *p);
+
+/* Whether the file is named as one. */
+bool is_profile(const char *path);
+
+static inline double group_gbps(const kernel_group *g) {
+    return (double)(g->read + g->written) / g->median_us / 1000;
+}
+
+/* The most cores, among the chips' counts, on which a fair share of the time is spent; or 0. */
+int full_cores(const profile *p);
+
+/* The built-in chip that is most like the profile's. *why receives the evidence, in words. */
+const tb_target *guess_chip(const profile *p, char **why);
+
+/* Sets each group's `cold_share`, for a chip with an L2 of this size. */
+void trace_reuse(profile *p, int64_t l2_bytes);
+
+/* One row of a file, of any kind of kernel. A profile keeps them in the order in which they ran. */
+typedef struct profile_row {
+    kernel_group *group;
+    double start_us, us;
+    int file, line;
+} profile_row;
+
+#endif

@@ -1,0 +1,272 @@
+/* Reads the rows of profiles into groups. */
+#include <math.h>
+#include <search.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+#include "bench/base/errors.h"
+#include "bench/base/hash.h"
+#include "bench/base/memory.h"
+#include "bench/base/statistics.h"
+#include "bench/base/text.h"
+#include "bench/sources/profile/columns.h"
+#include "bench/sources/profile/profile.h"
+
+enum { NAMED_BAD_ROWS = 20, CLOCK_SAMPLES = 1001, TREES = 1 << 16 };
+static const double SAME_CLOCK = 1.02;
+
+/* The key is what makes calls alike, as one text. */
+typedef struct {
+    const char *key;
+    kernel_group group;
+} keyed_group;
+
+typedef struct {
+    profile *profile;
+    void **trees; /* of keyed_group, for tsearch; a key's hash picks one */
+    char *key;
+    size_t key_size;
+    const char *path;
+    int file;
+    columns columns;
+    bool has_heading;
+    long bad_rows;
+    double clocks[CLOCK_SAMPLES];
+    int clock_count;
+} reading;
+
+static int order_keys(const void *a, const void *b) {
+    return strcmp(((const keyed_group *)a)->key, ((const keyed_group *)b)->key);
+}
+
+/* Shapes come in a second pair of quotes. */
+static char *without_padding(char *text) {
+    char *to = text;
+    for (const char *from = text; *from; from++)
+        if (*from != '"' && *from != ' ')
+            *to++ = *from;
+    *to = '\0';
+    return text;
+}
+
+/* Names such as trans_Cast_12 end in a counter. */
+static char *without_counter(char *name) {
+    char *last = strrchr(name, '_');
+    if (last > name && last[1] && !last[1 + strspn(last + 1, "0123456789")])
+        *last = '\0';
+    return name;
+}
+
+static bool is_vector_kernel(const csv_row *row, const columns *c, const char *type) {
+    const char *core = cell_text(row, c, COLUMN_CORE);
+    if (strcasecmp(core, "AI_CORE") != 0) /* the lowest profiler level names no core */
+        return !*core || !strcasecmp(core, "AI_VECTOR_CORE") || !strcasecmp(core, "MIX_AIV");
+    double cube_work = cell_number(row, c, COLUMN_CUBE_WORK);
+    return isnan(cube_work) ? find_kernel_type(type) != NULL : cube_work == 0;
+}
+
+static bool add_bytes(tensor_list list, int first, int end, int64_t *bytes) {
+    for (int i = first; i < tb_min(end, list.count); i++)
+        if (list.items[i].elements < 0 || !list.items[i].bits ||
+            (*bytes += tensor_bytes(&list.items[i])) > INT64_C(1) << 56)
+            return false;
+    return true;
+}
+
+static bool count_traffic(kernel_group *g) {
+    unsigned traits = g->known ? g->known->traits : 0;
+    int updates = g->known && !g->outputs.count ? g->known->updates : 0;
+    if (!add_bytes(g->outputs, 0, g->outputs.count, &g->written) ||
+        !add_bytes(g->inputs, 0, updates, &g->written) ||
+        !add_bytes(g->inputs, traits & PICKS ? 1 : 0, traits & FILLS ? 0 : g->inputs.count, &g->read))
+        return false;
+    if (traits & PICKS && !updates)
+        g->read += g->written;
+    return g->inputs.count || g->outputs.count;
+}
+
+static kernel_group *group_of(reading *r, const csv_row *row, tb_error *error) {
+    const columns *c = &r->columns;
+    char *type = cell_text(row, c, COLUMN_TYPE), *cells[4];
+    if (!*type && !*(type = without_counter(cell_text(row, c, COLUMN_NAME)))) {
+        tb_fail(error, "it has neither a name nor a type");
+        return NULL;
+    }
+    bool is_vector = is_vector_kernel(row, c, type);
+    size_t size = strlen(type) + 8;
+    for (int i = 0; i < 4; i++)
+        size += strlen(cells[i] = without_padding(cell_text(row, c, COLUMN_INPUT_SHAPES + i)));
+    if (size > r->key_size) {
+        free(r->key);
+        r->key = allocate(r->key_size = 2 * size, 1);
+    }
+    char *end = stpcpy(r->key, is_vector ? "v" : "-");
+    for (int i = 0; i < 4; i++)
+        end = stpcpy(stpcpy(end, cells[i]), " ");
+    void **tree = &r->trees[hash_bytes(0, r->key, stpcpy(end, type) - r->key) % TREES];
+    keyed_group **found = tfind(&(keyed_group){.key = r->key}, tree, order_keys);
+    if (found)
+        return &(*found)->group;
+
+    profile *p = r->profile;
+    kernel_group g = {.known = find_kernel_type(type), .is_vector = is_vector, .cold_share = 1};
+    if (!parse_tensors(cells[0], cells[1], &p->storage, &g.inputs, error) ||
+        !parse_tensors(cells[2], cells[3], &p->storage, &g.outputs, error))
+        return NULL;
+    if (!(g.has_shapes = count_traffic(&g)))
+        g.read = g.written = 0;
+    keyed_group *made = pool_allocate(&p->storage, 1, sizeof *made + size);
+    *made = (keyed_group){memcpy(made + 1, r->key, size), g};
+    made->group.type = made->key + (end - r->key);
+    if (!tsearch(made, tree, order_keys))
+        die("out of memory");
+    if (is_vector) {
+        p->groups = grow(p->groups, p->count, sizeof(kernel_group *));
+        p->groups[p->count++] = &made->group;
+    }
+    return &made->group;
+}
+
+static double or_zero(double number) {
+    return isnan(number) ? 0 : number;
+}
+
+static void count_call(reading *r, const csv_row *row, kernel_group *g) {
+    const columns *c = &r->columns;
+    double blocks = fmin(or_zero(cell_number(row, c, COLUMN_BLOCKS)), 1 << 16);
+    g->cores = (int)fmax(g->cores, blocks);
+    g->vector_us += or_zero(cell_number(row, c, COLUMN_VECTOR_TIME));
+    g->scalar_us += or_zero(cell_number(row, c, COLUMN_SCALAR_TIME));
+    if (r->clock_count < CLOCK_SAMPLES) {
+        double mhz =
+            cell_number(row, c, COLUMN_CYCLES) / cell_number(row, c, COLUMN_CORE_TIME) / blocks;
+        if (mhz >= 100 && mhz <= 10000)
+            r->clocks[r->clock_count++] = mhz;
+    }
+}
+
+static bool add_row(reading *r, const csv_row *row, tb_error *error) {
+    if (row->damage)
+        return tb_fail(error, "%s", row->damage);
+    double us = cell_number(row, &r->columns, COLUMN_DURATION);
+    if (isnan(us))
+        return tb_fail(error, "its duration, '%.60s', is not a number of microseconds",
+                       row->cells[r->columns.index[COLUMN_DURATION]]);
+    kernel_group *g = group_of(r, row, error);
+    if (!g)
+        return false;
+    profile *p = r->profile;
+    p->rows = grow(p->rows, p->row_count, sizeof *p->rows);
+    p->rows[p->row_count++] = (profile_row){
+        g, or_zero(cell_number(row, &r->columns, COLUMN_START)), us, r->file, (int)row->line};
+    g->calls++;
+    if (g->is_vector)
+        count_call(r, row, g);
+    return true;
+}
+
+static void take_row(const csv_row *row, void *context) {
+    reading *r = context;
+    tb_error error;
+    if (!r->has_heading && !(r->has_heading = find_columns(row, &r->columns)))
+        die("%s is not a profile: its heading lacks 'Name' and 'Duration(us)', as in "
+            "kernel_details.csv, or 'Op Name' and 'Task Duration(us)', as in op_summary*.csv",
+            r->path);
+    if (!row->damage && is_heading(row, &r->columns)) /* slices that were joined repeat it */
+        return;
+    if (!add_row(r, row, &error) && ++r->bad_rows <= NAMED_BAD_ROWS)
+        warning("%s:%ld: skipped this line: %s", r->path, row->line, error.message);
+}
+
+static void read_file(reading *r, const char *path) {
+    profile *p = r->profile;
+    r->path = path;
+    r->has_heading = false;
+    r->bad_rows = r->clock_count = 0;
+    read_csv(path, take_row, r);
+    if (!r->has_heading)
+        die("%s is empty, so it is not a profile", path);
+    if (r->bad_rows > NAMED_BAD_ROWS)
+        warning("%s: skipped %ld more bad lines", path, r->bad_rows - NAMED_BAD_ROWS);
+    p->split_cores |= r->columns.index[COLUMN_SPLIT_CORES] >= 0;
+    double mhz = r->clock_count ? round(median_of(r->clocks, r->clock_count) / 10) * 10 : p->mhz;
+    if (p->mhz > 0 && fmax(mhz / p->mhz, p->mhz / mhz) > SAME_CLOCK)
+        die("%s is of a chip at %.0f MHz, and the files before it of one at %.0f; give one chip's "
+            "at a time",
+            path, mhz, p->mhz);
+    p->mhz = mhz;
+}
+
+static int order_rows(const void *a, const void *b) {
+    const profile_row *x = a, *y = b;
+    return x->file != y->file           ? x->file - y->file
+           : x->start_us != y->start_us ? (x->start_us > y->start_us ? 1 : -1)
+                                        : x->line - y->line;
+}
+
+static int longest_first(const void *a, const void *b) {
+    const kernel_group *x = *(kernel_group *const *)a, *y = *(kernel_group *const *)b;
+    if (x->total_us != y->total_us)
+        return x->total_us < y->total_us ? 1 : -1;
+    size_t offset = offsetof(keyed_group, group);
+    return order_keys((const char *)x - offset, (const char *)y - offset);
+}
+
+static void sum_up(profile *p) {
+    for (size_t i = 0; i < p->count; i++) {
+        kernel_group *g = p->groups[i];
+        g->durations = allocate(g->calls, sizeof *g->durations);
+        g->calls = 0;
+    }
+    for (const profile_row *l = p->rows; l < p->rows + p->row_count; l++) {
+        if (l->group->is_vector) {
+            l->group->durations[l->group->calls++] = l->us;
+            l->group->total_us += l->us;
+        }
+    }
+    for (size_t i = 0; i < p->count; i++) {
+        kernel_group *g = p->groups[i];
+        g->median_us = median_of(g->durations, (int)g->calls);
+        g->vector_us /= (double)g->calls;
+        g->scalar_us /= (double)g->calls;
+        free(g->durations);
+        p->has_shapes |= g->has_shapes;
+        p->calls += g->calls;
+        p->total_us += g->total_us;
+    }
+    qsort(p->groups, p->count, sizeof(kernel_group *), longest_first);
+    for (size_t i = 0; i < p->count; i++)
+        p->groups[i]->rank = (int)i;
+}
+
+static void keep(void *node) {
+    (void)node;
+}
+
+void profile_read(profile *p, char *const *paths, int count) {
+    *p = (profile){0};
+    reading r = {.profile = p, .trees = allocate(TREES, sizeof(void *))};
+    for (; r.file < count; r.file++)
+        read_file(&r, paths[r.file]);
+    for (int i = 0; i < TREES; i++)
+        tdestroy(r.trees[i], keep);
+    free(r.trees);
+    free(r.key);
+    if (!p->count)
+        die("%s has no vector kernel%s", paths[0], count > 1 ? ", nor have the other files" : "");
+    qsort(p->rows, p->row_count, sizeof *p->rows, order_rows);
+    sum_up(p);
+}
+
+void profile_free(profile *p) {
+    free(p->groups);
+    free(p->rows);
+    pool_free(&p->storage);
+}
+
+bool is_profile(const char *path) {
+    const char *ending = strrchr(path, '.');
+    return ending && !strcasecmp(ending, ".csv");
+}

@@ -1,0 +1,102 @@
+/* An analysis in words, for the terminal and the report alike. */
+#include <inttypes.h>
+#include <stdlib.h>
+
+#include "bench/base/memory.h"
+#include "bench/base/text.h"
+#include "bench/base/units.h"
+#include "bench/tune/advice.h"
+#include "tiling/timing.h"
+
+static const char HEADING[] = "type\tshapes\tdtypes\tmodel\tcalls\ttotal\tmedian\tbytes\tGB/s\t"
+                              "of limit\testimate\tgain\tbest tiling\twhy";
+static const char ALIGN[] = "llllrrrrrrrrll";
+const char ADVICE_LEGEND[] =
+    "Times and GB/s are measured, and bytes counted; the limit is the memory's peak. An estimate runs "
+    "from warm in the L2\nto cold, and the gain is over all calls, against the cold one. Of a "
+    "\"stream\", only its bytes and its measured\nvector time are modelled. A tiling is cores, and "
+    "buffers x tile.";
+
+static quantity show_us(double us) {
+    return show_seconds(us * 1e-6);
+}
+
+static void add_cell(char **cells, char *text) {
+    for (char *c = text; *c; c++)
+        if ((unsigned char)*c < ' ')
+            *c = '?';
+    char *joined = *cells ? format_text("%s\t%.200s", *cells, text) : format_text("%.200s", text);
+    free(*cells);
+    free(text);
+    *cells = joined;
+}
+
+static char *advice_cells(const advice *a, const tb_target *target) {
+    const kernel_group *g = a->group;
+    char *cells = NULL;
+    add_cell(&cells, format_text("%s", g->type));
+    add_cell(&cells, shapes_text(g->inputs));
+    add_cell(&cells, dtypes_text(g->inputs));
+    append_text(&cells, "\t", "%s\t%" PRId64 "\t%s\t%s", a->op ? a->op : "", g->calls,
+                show_us(g->total_us).text, show_us(g->median_us).text);
+    if (g->has_shapes && g->median_us > 0)
+        append_text(&cells, "\t", "%s\t%.0f\t%.0f%%", show_bytes(g->read + g->written).text,
+                    group_gbps(g), 100 * a->limit_us / g->median_us);
+    else
+        append_text(&cells, "\t", "\t\t");
+    if (a->op)
+        append_text(&cells, "\t", "%s to %s\t%s", show_us(a->warm_us).text,
+                    show_us(a->estimate_us).text, a->gain_us > 0 ? show_us(a->gain_us).text : "0");
+    else
+        append_text(&cells, "\t", "\t");
+    add_cell(&cells, tiling_text(a));
+    add_cell(&cells, g->has_shapes ? reason_text(a, target) : format_text("%s", ""));
+    return cells;
+}
+
+table advice_table(const analysis *a, size_t first, size_t count, char *align) {
+    enum { COLUMNS = sizeof ALIGN - 1 };
+    table all = {.align = ALIGN}, filled = {.align = align};
+    table_row(&all, "%s", HEADING);
+    for (const advice *v = a->groups + first; v < a->groups + first + count; v++) {
+        char *cells = advice_cells(v, a->target);
+        table_row(&all, "%s", cells);
+        free(cells);
+    }
+    bool used[COLUMNS] = {0};
+    for (size_t i = COLUMNS; i < all.count; i++)
+        used[i % COLUMNS] |= *all.cells[i] != '\0';
+    for (size_t i = 0; i < all.count; i++) {
+        if (!used[i % COLUMNS]) {
+            free(all.cells[i]);
+            continue;
+        }
+        if (i < COLUMNS)
+            *align++ = ALIGN[i];
+        all.cells[filled.count++] = all.cells[i];
+    }
+    *align = '\0';
+    filled.cells = all.cells;
+    return filled;
+}
+
+char *analysis_summary(const analysis *a) {
+    const profile *p = &a->profile;
+    char *text = format_text("%" PRId64 " %skernel%s in %zu group%s take %s.", p->calls,
+                             p->has_shapes ? "vector " : "", plural(p->calls), p->count,
+                             plural(p->count), show_us(p->total_us).text);
+    if (!p->has_shapes)
+        return text;
+    append_text(&text, " ", "The target is %s, %s", a->target->name,
+                tb_calibration_text(a->target->timing));
+    if (a->guessed_from)
+        append_text(&text, ", ", "guessed from the file (%s)", a->guessed_from);
+    append_text(&text, "", ".");
+    double percent = p->total_us > 0 ? 100 / p->total_us : 0;
+    append_text(&text, "\n",
+                "%.1f%% of that time is modelled: %.1f%% by operators, and %.1f%% as streams of "
+                "bytes. The estimated gain is %s, or %.0f%%.",
+                percent * (a->operator_us + a->streamed_us), percent * a->operator_us,
+                percent * a->streamed_us, show_us(a->gain_us).text, percent * a->gain_us);
+    return text;
+}

@@ -1,0 +1,33 @@
+/* Winners as source code, for a user's own tiling function. */
+#ifndef BENCH_TUNE_EMIT_H
+#define BENCH_TUNE_EMIT_H
+
+#include <stdio.h>
+
+#include "bench/axes/axes.h"
+
+typedef struct {
+    const workload *workload;
+    configuration configuration;
+    tb_footprint footprint;
+    tb_counts counts;
+    bool estimated;
+    double seconds;
+} tuned;
+
+/* A C header with a table of the winners, and a lookup. There is at least one. */
+void emit_table(FILE *out, const tuned *winners, size_t count);
+
+/* Ends the program unless one Ascend C tiling function can serve all of these axes' workloads. */
+void require_one_function(const axes *a);
+
+/* That function and its data structure, for op_host. A NULL `class_name` follows the operator's. If
+ * the checker does not prove it, it prints nothing and ends the program. */
+void emit_ascendc(FILE *out, const axes *a, const tuned *winners, size_t count,
+                  const char *class_name);
+
+/* How many plans the checker proved for the configuration, over all lengths of contiguous inputs; 0
+ * if any was infeasible or faulty. */
+int64_t prove_every_length(const workload *w, const configuration *c, tb_error *why_not);
+
+#endif

@@ -1,0 +1,235 @@
+/* One rule for each range of lengths: a winner's near its length, and the cost model's elsewhere. */
+#include <ctype.h>
+#include <inttypes.h>
+#include <math.h>
+#include <stdlib.h>
+
+#include "bench/base/embed.h"
+#include "bench/base/errors.h"
+#include "bench/base/memory.h"
+#include "bench/base/text.h"
+#include "bench/trial/trial.h"
+#include "bench/tune/emit.h"
+#include "bench/tune/templates/core_length.h"
+#include "tiling/policies.h"
+#include "tiling/timing.h"
+
+EMBED(tiling_template, "bench/tune/templates/tiling.hpp.in");
+EMBED(core_length_source, "bench/tune/templates/core_length.h");
+
+enum { SHORTEST = 1 << 8, LONGEST = 1 << 26 };
+
+static const char *const ge_dtypes[TB_DTYPE_COUNT] = {
+    [TB_F16] = "FLOAT16", [TB_BF16] = "BF16",     [TB_F32] = "FLOAT",       [TB_F64] = "DOUBLE",
+    [TB_I8] = "INT8",     [TB_U8] = "UINT8",      [TB_I16] = "INT16",       [TB_U16] = "UINT16",
+    [TB_I32] = "INT32",   [TB_U32] = "UINT32",    [TB_I64] = "INT64",       [TB_U64] = "UINT64",
+    [TB_BOOL] = "BOOL",   [TB_C64] = "COMPLEX64", [TB_C128] = "COMPLEX128",
+};
+
+typedef struct {
+    int64_t length; /* for which it was chosen */
+    int cores;
+    int64_t tile;
+    bool was_tuned;
+} rule;
+
+typedef struct {
+    configuration widest; /* with the most cores and buffers that the axes allow */
+    char *rules, *ub_use;
+    int64_t plans, ub_bytes;
+} function;
+
+/* The emitted function, as a policy. Both call the same TunedCoreLength(). */
+static bool plan_as_emitted(const tb_request *r, tb_plan *plan, tb_error *why_not) {
+    (void)why_not;
+    int64_t burst = tb_burst_elements(r->footprint, r->target);
+    int64_t each = (int64_t)TunedCoreLength(r->elements, r->cores, burst);
+    for (int64_t start = 0; start < r->elements; start += each)
+        tb_plan_add(plan, start, tb_min(each, r->elements - start), r->tile, 0);
+    return true;
+}
+
+static const tb_policy emitted = {"emitted", "the tiling function", plan_as_emitted};
+
+static bool same_buffers(const tb_footprint *a, const tb_footprint *b) {
+    bool same = a->slot_count == b->slot_count && a->narrowest == b->narrowest;
+    for (int i = 0; same && i < a->slot_count; i++)
+        same = a->slots[i].bits == b->slots[i].bits && a->slots[i].bytes == b->slots[i].bytes;
+    return same;
+}
+
+void require_one_function(const axes *a) {
+    const tb_target *target = a->configurations->job.tiling.target;
+    for (const configuration *c = a->configurations; c < a->configurations + a->configuration_count;
+         c++)
+        if (strcmp(c->job.tiling.target->name, target->name) != 0 ||
+            c->job.tiling.target->ub_bytes != target->ub_bytes || target->is_host)
+            die("--emit ascendc writes for one chip and one UB; name it with --target");
+    tb_footprint seen[TB_DTYPE_COUNT] = {0}, f;
+    for (const workload *w = a->workloads; w < a->workloads + a->workload_count; w++) {
+        if (w->op != a->workloads->op)
+            die("--emit ascendc writes for one operator, not for %s and %s; name it with --op",
+                a->workloads->op->name, w->op->name);
+        if (!tb_kind_of(w->op)->broadcasts)
+            die("--emit ascendc tiles by length alone, which does not describe %s; use --emit c",
+                w->op->name);
+        if (!workload_footprint(w, &f, &(tb_error){""}))
+            continue;
+        if (seen[w->dtype].elements && !same_buffers(&seen[w->dtype], &f))
+            die("--emit ascendc tells calls apart by their first dtype, and those of %s differ in "
+                "others; tune each by itself",
+                tb_dtype_name(w->dtype));
+        seen[w->dtype] = f;
+    }
+}
+
+static bool is_near_any(const rule *rules, size_t count, int64_t length) {
+    for (size_t i = 0; i < count; i++)
+        if (rules[i].was_tuned && fabs(log2((double)rules[i].length / (double)length)) <= 0.5)
+            return true;
+    return false;
+}
+
+static int by_length(const void *a, const void *b) {
+    const rule *x = a, *y = b;
+    return x->length != y->length ? (x->length > y->length ? 1 : -1) : x->cores - y->cores;
+}
+
+static size_t add_untuned(const function *f, const workload *w, rule *rules, size_t count) {
+    trial *t = trial_open(w, USUAL_CRITERIA);
+    tb_tiling tiling = f->widest.job.tiling;
+    tiling.policy = &tb_policy_auto;
+    tiling.tile_bytes = TB_TILE_AUTO;
+    for (int64_t length = SHORTEST; length <= LONGEST; length *= 2) {
+        workload flat = at_length(*w, length);
+        tb_footprint footprint;
+        if (!is_near_any(rules, count, length) &&
+            workload_footprint(&flat, &footprint, &(tb_error){""}) &&
+            trial_plan_for(t, &footprint, &tiling) == TRIAL_SOUND)
+            rules[count++] = (rule){length, t->plan.cores, tb_plan_tile(&t->plan), false};
+    }
+    trial_close(t);
+    return count;
+}
+
+static void prove(function *f, const tuned *like, const rule *r) {
+    configuration c = f->widest;
+    c.job.tiling.policy = &emitted;
+    c.job.tiling.cores = r->cores;
+    c.job.tiling.tile_bytes = r->tile * like->footprint.widest;
+    tb_error why_not;
+    int64_t plans = prove_every_length(like->workload, &c, &why_not);
+    if (!plans)
+        die("the tiling function is not proved, and so not printed: %s", why_not.message);
+    f->plans += plans;
+    f->ub_bytes = tb_max(f->ub_bytes, tb_ub_bytes(&like->footprint, c.job.tiling.target, r->tile,
+                                                  c.job.tiling.buffers));
+}
+
+static void write_rules(function *f, const tuned *like, rule *rules, size_t count) {
+    const tb_footprint *footprint = &like->footprint;
+    const tb_tiling *tiling = &f->widest.job.tiling;
+    int64_t block = tb_block_elements(footprint, tiling->target);
+    int64_t longest = tb_max_tile(footprint, tiling->target, tiling->buffers);
+    for (rule *r = rules; r < rules + count; r++)
+        r->tile = tb_min(tb_round_up(r->tile, block), longest);
+    qsort(rules, count, sizeof *rules, by_length);
+    for (const rule *r = rules, *last = rules + count - 1; r <= last; r++) {
+        if (r < last && (r[1].length == r->length ||
+                         (!r->was_tuned && r[1].cores == r->cores && r[1].tile == r->tile)))
+            continue;
+        prove(f, like, r);
+        char *up_to = r == last ? format_text("UINT64_MAX")
+                                : format_text("%.0f", floor(sqrt((double)r->length * r[1].length)));
+        append_text(&f->rules, "", "    {ge::DT_%s, %s, %d, %" PRId64 ", %" PRId64 "},",
+                    ge_dtypes[like->workload->dtype], up_to, r->cores, r->tile,
+                    tb_burst_elements(footprint, tiling->target));
+        if (r->was_tuned)
+            append_text(&f->rules, " ", "// tuned at %" PRId64, r->length);
+        append_text(&f->rules, "", "\n");
+        free(up_to);
+    }
+    append_text(&f->ub_use, ", ", "%.4g (%s)",
+                (double)tb_ub_bytes(footprint, tiling->target, longest, tiling->buffers) /
+                    (double)longest,
+                tb_dtype_name(like->workload->dtype));
+}
+
+static void add_dtype(function *f, const tuned *winners, size_t count, tb_dtype dtype) {
+    rule *rules = allocate(count + 64, sizeof *rules);
+    size_t used = 0;
+    const tuned *like = NULL;
+    for (const tuned *t = winners; t < winners + count; t++) {
+        if (t->workload->dtype != dtype)
+            continue;
+        like = t;
+        rules[used++] = (rule){t->footprint.elements, t->counts.cores_used,
+                               t->counts.tile_bytes / t->footprint.widest, true};
+    }
+    if (like)
+        write_rules(f, like, rules, add_untuned(f, like->workload, rules, used));
+    free(rules);
+}
+
+/* less_equal gives LessEqualCustom. */
+static char *class_of(const tb_op *op) {
+    char *name = format_text("_%s_custom", op->name), *to = name;
+    bool starts_word = true;
+    for (const char *c = name; *c; c++) {
+        bool kept = isalnum((unsigned char)*c);
+        if (kept)
+            *to++ = (char)(starts_word ? toupper((unsigned char)*c) : *c);
+        starts_word = !kept;
+    }
+    *to = '\0';
+    return name;
+}
+
+/* A target may be named by any path. */
+static char *as_comment(const char *text) {
+    char *safe = format_text("%s", text);
+    for (char *c = safe; *c; c++)
+        if (*c < ' ' || *c > '~' || strchr("\\?@", *c))
+            *c = '_';
+    return safe;
+}
+
+void emit_ascendc(FILE *out, const axes *a, const tuned *winners, size_t count,
+                  const char *class_name) {
+    function f = {.widest = winners->configuration};
+    tb_tiling *tiling = &f.widest.job.tiling;
+    for (size_t i = 0; i < a->configuration_count; i++) {
+        tiling->cores = (int)tb_max(tiling->cores, a->configurations[i].job.tiling.cores);
+        tiling->buffers = (int)tb_max(tiling->buffers, a->configurations[i].job.tiling.buffers);
+    }
+    for (int dtype = 0; dtype < TB_DTYPE_COUNT; dtype++)
+        add_dtype(&f, winners, count, dtype);
+    const struct {
+        const char *name;
+        char *text;
+    } parts[] = {
+        {"@OP@", as_comment(a->workloads->op->name)},
+        {"@TARGET@", as_comment(tiling->target->name)},
+        {"@CLASS@", class_name ? format_text("%s", class_name) : class_of(a->workloads->op)},
+        {"@CALIBRATION@", format_text("%s", tb_calibration_text(tiling->target->timing))},
+        {"@PLANS@", format_text("%" PRId64, f.plans)},
+        {"@BUFFERS@", format_text("%d", tiling->buffers)},
+        {"@UB_BYTES@", format_text("%" PRId64, f.ub_bytes)},
+        {"@CORE_LENGTH@", format_text("%s", core_length_source)},
+        {"@UB_USE@", f.ub_use},
+        {"@RULES@", f.rules},
+    };
+    for (const char *at = tiling_template; *at;) {
+        size_t i = 0;
+        while (i < COUNT_OF(parts) && strncmp(at, parts[i].name, strlen(parts[i].name)) != 0)
+            i++;
+        if (i == COUNT_OF(parts)) {
+            fputc(*at++, out);
+            continue;
+        }
+        fputs(parts[i].text, out);
+        at += strlen(parts[i].name);
+    }
+    for (size_t i = 0; i < COUNT_OF(parts); i++)
+        free(parts[i].text);
+}
