@@ -21,7 +21,7 @@ COMPILE = $(CC) $(C_OPTIONS) $(SANITIZERS) $(CPPFLAGS) $(CFLAGS) -MMD -MP
 LINK_OPTIONS = -fopenmp $(SANITIZERS) -Wl,--as-needed $(LDFLAGS)
 
 LIB_LIBS   := -lhwloc -linih -lm
-BENCH_LIBS := -lbenchmark -ljansson -ldl $(LIB_LIBS)
+BENCH_LIBS := -lbenchmark -ljansson -lcsv -lcminpack -ldl $(LIB_LIBS)
 
 # The operators and the vector loops are compiled once per instruction set.
 MACHINE      := $(firstword $(subst -, ,$(shell $(CC) -dumpmachine)))

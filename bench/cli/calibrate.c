@@ -4,12 +4,11 @@
 #include <string.h>
 
 #include "bench/base/errors.h"
+#include "bench/base/json.h"
 #include "bench/base/table.h"
 #include "bench/cli/cli.h"
 #include "bench/cli/commands.h"
 #include "bench/cli/profile_options.h"
-#include "bench/results/point.h"
-#include "bench/tune/advice.h"
 #include "bench/tune/calibration.h"
 #include "tiling/target.h"
 
@@ -45,7 +44,7 @@ static json_t *errors_to_json(const fit_errors *e) {
                      "p90", e->after.p90);
 }
 
-static void print_json(const calibration *c, const char *path) {
+static void print_record(const calibration *c, const char *path) {
     json_t *parameters = json_object();
     for (int i = 0; i < TB_FITTED_COUNT; i++)
         json_object_set_new(parameters, tb_fitted[i].name,
@@ -55,9 +54,7 @@ static void print_json(const calibration *c, const char *path) {
         json_pack("{so so si so so so}", "target", text_to_json(c->target.name), "output",
                   text_to_json(path), "mhz", c->target.mhz, "parameters", parameters,
                   "held_out_error", errors_to_json(&c->plain), "all_error", errors_to_json(&c->all));
-    json_dumpf(record, stdout, JSON_COMPACT | JSON_REAL_PRECISION(6));
-    putchar('\n');
-    json_decref(record);
+    print_json(record);
 }
 
 static void add_errors(table *t, const char *name, const fit_errors *e) {
@@ -117,7 +114,7 @@ int calibrate_command(int argc, char **argv) {
     if (!calibrate(&p, chip, &c, &why_not))
         die("cannot calibrate: %s; profile more of the model", why_not.message);
     write_target(&c, o.output);
-    (o.json ? print_json : print_text)(&c, o.output);
+    (o.json ? print_record : print_text)(&c, o.output);
     free(evidence);
     profile_free(&p);
     axes_free(&o.axes);

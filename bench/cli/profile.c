@@ -3,13 +3,13 @@
 #include <stdlib.h>
 
 #include "bench/base/errors.h"
+#include "bench/base/json.h"
 #include "bench/base/table.h"
 #include "bench/base/text.h"
 #include "bench/base/units.h"
 #include "bench/cli/cli.h"
 #include "bench/cli/commands.h"
 #include "bench/cli/profile_options.h"
-#include "bench/results/point.h"
 #include "bench/tune/advice.h"
 #include "tiling/timing.h"
 
@@ -17,12 +17,8 @@ enum { SHOWN_GROUPS = 20 };
 
 static json_t *shapes_to_json(tensor_list list) {
     json_t *shapes = json_array();
-    for (int i = 0; i < list.count; i++) {
-        json_t *shape = json_array();
-        for (int d = 0; d < list.items[i].rank; d++)
-            json_array_append_new(shape, json_integer(list.items[i].sizes[d]));
-        json_array_append_new(shapes, shape);
-    }
+    for (int i = 0; i < list.count; i++)
+        json_array_append_new(shapes, sizes_to_json(list.items[i].sizes, list.items[i].rank));
     return shapes;
 }
 
@@ -37,10 +33,10 @@ static json_t *real_if(bool known, double value) {
     return known ? json_real(value) : json_null();
 }
 
-static void print_json(const analysis *a, const advice *v) {
+static void print_record(const analysis *a, const advice *v) {
     const kernel_group *g = v->group;
     bool has_rate = g->has_shapes && g->median_us > 0;
-    char *why = reason_text(v, a->target);
+    char *why = slowness_text(v, a->target);
     /* clang-format off */
     json_t *record = json_pack("{so ss? so so so so sI sf sf so so so so so so so so so ss ss so sb}",
         "type", text_to_json(g->type),
@@ -68,10 +64,7 @@ static void print_json(const analysis *a, const advice *v) {
         "target", text_to_json(a->target->name),
         "calibrated", a->target->timing->calibrated != TB_UNCALIBRATED);
     /* clang-format on */
-    char *line = json_dumps(record, JSON_COMPACT | JSON_REAL_PRECISION(10));
-    puts(line);
-    free(line);
-    json_decref(record);
+    print_json(record);
     free(why);
 }
 
@@ -122,7 +115,7 @@ int profile_command(int argc, char **argv) {
     if (o.json && a.guessed_from)
         warning("guessed --target %s (%s)", a.target->name, a.guessed_from);
     for (size_t i = 0; o.json && i < a.profile.count && (!o.top || i < o.top); i++)
-        print_json(&a, &a.groups[i]);
+        print_record(&a, &a.groups[i]);
     if (!o.json)
         print_text(&a, o.top);
     analysis_free(&a);

@@ -1,42 +1,61 @@
 /* tilebench tune */
+#include <ctype.h>
 #include <math.h>
 #include <stdlib.h>
 #include <strings.h>
 
 #include "bench/base/clock.h"
+#include "bench/base/memory.h"
 #include "bench/base/system.h"
+#include "bench/base/text.h"
 #include "bench/cli/cli.h"
 #include "bench/cli/commands.h"
 #include "bench/cli/run_options.h"
 #include "bench/compare/naming.h"
+#include "bench/compare/speedup.h"
+#include "bench/compare/totals.h"
 #include "bench/measure/forecast.h"
 #include "bench/measure/origin.h"
 #include "bench/measure/progress.h"
 #include "bench/results/describe.h"
 #include "bench/results/writer.h"
 #include "bench/tune/answer.h"
-#include "bench/tune/header.h"
+#include "bench/tune/emit.h"
 
-enum { BUDGET = 0x100, JSON, EMIT };
+enum { BUDGET = 0x100, JSON, EMIT, CLASS };
+
+typedef enum { EMIT_NOTHING, EMIT_C, EMIT_ASCENDC } emit_kind;
 
 typedef struct {
     run_options run;
     double budget_s;
-    bool json, header;
+    bool json;
+    emit_kind emit;
+    const char *class_name;
 
     json_t *record;
     run_writer writer;
     progress bar;
+    tuned *winners;
     size_t answers;
+    totals totals;
     bool wrong;
 } tuner;
 
 static const struct argp_option options[] = {
     {"budget", BUDGET, "SECONDS", .doc = "The time for all workloads together (default no limit)"},
     {"json", JSON, .doc = "Print each winner as a point record"},
-    {"emit", EMIT, "c", .doc = "Print the winners as a C header"},
+    {"emit", EMIT, "c|ascendc", .doc = "Print the winners as a C header, or as a tiling function for op_host"},
+    {"class", CLASS, "NAME", .doc = "The class of that function's operator (default as in AddCustom)"},
     {0},
 };
+
+static bool is_identifier(const char *text) {
+    const char *c = text;
+    while (isalpha((unsigned char)*c) || *c == '_' || (c > text && isdigit((unsigned char)*c)))
+        c++;
+    return c > text && !*c;
+}
 
 static error_t parse_option(int key, char *argument, struct argp_state *state) {
     tuner *t = state->input;
@@ -45,13 +64,21 @@ static error_t parse_option(int key, char *argument, struct argp_state *state) {
     case BUDGET: t->budget_s = seconds_option("--budget", argument); break;
     case JSON: t->json = true; break;
     case EMIT:
-        if (strcasecmp(argument, "c") != 0)
-            die("--emit '%s' is unknown; allowed: c", argument);
-        t->header = true;
+        argument = trim(argument);
+        if (strcasecmp(argument, "c") != 0 && strcasecmp(argument, "ascendc") != 0)
+            die("--emit '%s' is unknown; allowed: c, ascendc", argument);
+        t->emit = strcasecmp(argument, "c") ? EMIT_ASCENDC : EMIT_C;
+        break;
+    case CLASS:
+        t->class_name = trim(argument);
+        if (!is_identifier(t->class_name))
+            die("--class '%s' is not a name in C++", t->class_name);
         break;
     case ARGP_KEY_END:
-        if (t->json && t->header)
-            die("--json and --emit c both print to standard output; give only one");
+        if (t->json && t->emit)
+            die("--json and --emit both print to standard output; give only one");
+        if (t->class_name && t->emit != EMIT_ASCENDC)
+            die("--class needs --emit ascendc");
         break;
     default: return ARGP_ERR_UNKNOWN;
     }
@@ -78,16 +105,27 @@ static void require_room(const axes *a, const settings *s) {
     }
 }
 
-static void print_winner(tuner *t, const batch *b, const candidate_set *c, const outcome *o) {
+/* A tile of `auto` or `max` becomes its size, where that gives the same plan. */
+static configuration with_sized_tile(trial *t, const point *p) {
+    configuration given = *entry_of(p)->configuration, sized = given;
+    sized.job.tiling.tile_bytes = p->counts.tile_bytes;
+    bool same = trial_plan(t, &sized) == TRIAL_SOUND && plan_hash(&t->plan) == entry_of(p)->plan_hash;
+    return same ? sized : given;
+}
+
+static void take_winner(tuner *t, const workload *w, const batch *b, const candidate_set *c,
+                        const outcome *o) {
+    const point *p = o->best;
+    configuration best = with_sized_tile(b->trial, p);
     if (t->json) {
         print_json(answer_to_json(o));
-    } else if (t->header) {
-        if (!t->answers)
-            header_start(stdout);
-        header_row(stdout, b, o->best);
+    } else if (t->emit) {
+        t->winners = grow(t->winners, t->answers, sizeof *t->winners);
+        t->winners[t->answers] =
+            (tuned){w, best, b->trial->footprint, p->counts, p->estimated, seconds_of(p)};
     } else {
         fputs(t->answers ? "\n" : "", stdout);
-        print_answer(o, &b->trial->workload, c);
+        print_answer(o, w, &best, c);
     }
     t->answers++;
     fflush(stdout);
@@ -128,7 +166,8 @@ static void tune_one(tuner *t, const workload *w, const candidate_set *c) {
     progress_clear(&t->bar);
     warn_of_trouble(&o, points);
     if (o.best)
-        print_winner(t, &b, c, &o);
+        take_winner(t, w, &b, c, &o);
+    totals_add(&t->totals, points);
     t->wrong |= o.wrong > 0;
     free(points.points);
     free(o.finalists.points);
@@ -149,7 +188,15 @@ int tune_command(int argc, char **argv) {
     json_t *command = command_to_json(argc, argv);
     parse_arguments(&argp, argc, argv, &t);
     axes *a = &t.run.axes;
+    if (t.emit == EMIT_ASCENDC) { /* the host's timings say nothing of a chip */
+        t.run.settings.estimate = true;
+        a->defaults[AXIS_TARGET] = "ascend910b2";
+        a->defaults[AXIS_POLICY] = "auto";
+        a->defaults[AXIS_BUFFERS] = "2";
+    }
     expand_run(&t.run);
+    if (t.emit == EMIT_ASCENDC)
+        require_one_function(a);
     require_runnable(a->workload_count, a->configurations, a->configuration_count, &t.run.settings);
     require_room(a, &t.run.settings);
 
@@ -165,9 +212,15 @@ int tune_command(int argc, char **argv) {
     for (size_t w = 0; w < a->workload_count; w++)
         for (size_t c = 0; c < count; c++)
             tune_one(&t, &a->workloads[w], &sets[c]);
-    if (t.header && t.answers)
-        header_end(stdout);
+    if (!t.emit)
+        (t.json ? print_totals_as_json : print_totals)(&t.totals);
+    else if (t.answers && t.emit == EMIT_C)
+        emit_table(stdout, t.winners, t.answers);
+    else if (t.answers)
+        emit_ascendc(stdout, a, t.winners, t.answers, t.class_name);
 
+    totals_free(&t.totals);
+    free(t.winners);
     candidate_sets_free(sets, count);
     writer_close(&t.writer);
     json_decref(t.record);

@@ -3,11 +3,13 @@
 #include "bench/base/errors.h"
 #include "bench/base/memory.h"
 
-static const workload_source *const sources[] = {&case_source};
+static const workload_source *const sources[] = {&case_source, &profile_source};
 
-enum { FIRST_KEY = 0x3000 };
+enum { KEY_TOP = 0x2fff, FIRST_KEY };
 
-static struct argp_option options[COUNT_OF(sources) + 1];
+static struct argp_option options[COUNT_OF(sources) + 2] = {
+    [COUNT_OF(sources)] = {"top", KEY_TOP, "N", .doc = "Of a profile, only the N with the most time"},
+};
 
 __attribute__((constructor)) static void list_options(void) {
     for (size_t i = 0; i < COUNT_OF(sources); i++)
@@ -19,6 +21,10 @@ static error_t parse_option(int key, char *argument, struct argp_state *state) {
     axes *a = state->input;
     if (key == ARGP_KEY_INIT)
         state->child_inputs[0] = a;
+    if (key == KEY_TOP) {
+        a->top = number_option("--top", argument, 1, MAX_WORKLOADS);
+        return 0;
+    }
     if ((size_t)key - FIRST_KEY >= COUNT_OF(sources))
         return ARGP_ERR_UNKNOWN;
     if (a->source && a->source != sources[key - FIRST_KEY])
@@ -37,6 +43,8 @@ void expand_with_source(axes *a) {
         if (a->given[axis])
             die("--%s does not go with --%s, whose file gives the workloads", axis_name(axis),
                 a->source->flag);
+    if (a->top && a->source != &profile_source)
+        die("--top needs --profile");
     axes_expand(a);
     if (a->source)
         a->source->load(a, a->source_path);

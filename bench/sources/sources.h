@@ -14,7 +14,7 @@ typedef struct workload_source {
     void (*load)(axes *a, const char *path);
 } workload_source;
 
-extern const workload_source case_source;
+extern const workload_source case_source, profile_source;
 
 /* The axes' flags and the sources'. Its input is an `axes`. */
 extern const struct argp workloads_argp;

@@ -14,9 +14,6 @@
 #include "tiling/timing.h"
 
 const char STREAM[] = "stream";
-const char HOW_TO_RECORD_SHAPES[] =
-    "record shapes with profiler_level=ProfilerLevel.Level1 and record_shapes=True in "
-    "torch_npu.profiler, or with --task-time=l1 in msprof";
 
 static const double CLOSE = 1.25; /* what the model and repeats of one kernel leave open */
 
@@ -112,7 +109,7 @@ const char *reason_name(slowness reason) {
     return names[reason];
 }
 
-char *reason_text(const advice *a, const tb_target *target) {
+char *slowness_text(const advice *a, const tb_target *target) {
     const kernel_group *g = a->group;
     int cores = cores_at_work(g, target);
     switch (a->reason) {
@@ -142,7 +139,7 @@ char *reason_text(const advice *a, const tb_target *target) {
     }
 }
 
-char *tiling_text(const advice *a) {
+char *best_tiling_text(const advice *a) {
     if (!a->op)
         return format_text("%s", "");
     char *text = format_text("%d core%s, %d x %s", a->cores, plural(a->cores), a->buffers,

@@ -45,8 +45,8 @@ void analyse_profile(analysis *a, char *const *paths, int count, const tb_target
 void analysis_free(analysis *a);
 
 /* In words, which the caller frees. */
-char *reason_text(const advice *a, const tb_target *target);
-char *tiling_text(const advice *a);
+char *slowness_text(const advice *a, const tb_target *target);
+char *best_tiling_text(const advice *a);
 
 char *analysis_summary(const analysis *a);
 
@@ -57,8 +57,5 @@ extern const char ADVICE_LEGEND[];
 
 /* The name under which JSON gives it. */
 const char *reason_name(slowness reason);
-
-/* What to tell a user whose profile has no shapes. */
-extern const char HOW_TO_RECORD_SHAPES[];
 
 #endif

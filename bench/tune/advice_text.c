@@ -35,8 +35,8 @@ static char *advice_cells(const advice *a, const tb_target *target) {
     const kernel_group *g = a->group;
     char *cells = NULL;
     add_cell(&cells, format_text("%s", g->type));
-    add_cell(&cells, shapes_text(g->inputs));
-    add_cell(&cells, dtypes_text(g->inputs));
+    add_cell(&cells, listed_shapes(g->inputs));
+    add_cell(&cells, listed_dtypes(g->inputs));
     append_text(&cells, "\t", "%s\t%" PRId64 "\t%s\t%s", a->op ? a->op : "", g->calls,
                 show_us(g->total_us).text, show_us(g->median_us).text);
     if (g->has_shapes && g->median_us > 0)
@@ -49,8 +49,8 @@ static char *advice_cells(const advice *a, const tb_target *target) {
                     show_us(a->estimate_us).text, a->gain_us > 0 ? show_us(a->gain_us).text : "0");
     else
         append_text(&cells, "\t", "\t");
-    add_cell(&cells, tiling_text(a));
-    add_cell(&cells, g->has_shapes ? reason_text(a, target) : format_text("%s", ""));
+    add_cell(&cells, best_tiling_text(a));
+    add_cell(&cells, g->has_shapes ? slowness_text(a, target) : format_text("%s", ""));
     return cells;
 }
 

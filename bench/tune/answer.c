@@ -64,9 +64,9 @@ static void add_ties(table *t, const outcome *o) {
         table_row(t, "  unclear\t%zu more looked slower, but too noisily to be sure", unclear);
 }
 
-void print_answer(const outcome *o, const workload *w, const candidate_set *c) {
+void print_answer(const outcome *o, const workload *w, const configuration *best, const candidate_set *c) {
     char *name = describe_rivals(o->best);
-    char *flags = axes_flags(w, entry_of(o->best)->configuration);
+    char *flags = axes_flags(w, best);
     table heading = {.align = "l"}, t = {.align = "ll"};
     table_row(&heading, "%s", name);
     add_best(&t, o);

@@ -26,6 +26,9 @@ void require_one_function(const axes *a);
 void emit_ascendc(FILE *out, const axes *a, const tuned *winners, size_t count,
                   const char *class_name);
 
+/* The workload on contiguous inputs of one dimension. */
+workload at_length(workload w, int64_t length);
+
 /* How many plans the checker proved for the configuration, over all lengths of contiguous inputs; 0
  * if any was infeasible or faulty. */
 int64_t prove_every_length(const workload *w, const configuration *c, tb_error *why_not);

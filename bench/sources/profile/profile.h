@@ -40,6 +40,9 @@ typedef struct {
 void profile_read(profile *p, char *const *paths, int count);
 void profile_free(profile *p);
 
+/* What to tell a user whose profile has no shapes. */
+extern const char HOW_TO_RECORD_SHAPES[];
+
 /* Whether the file is named as one. */
 bool is_profile(const char *path);
 

@@ -17,6 +17,10 @@
 enum { NAMED_BAD_ROWS = 20, CLOCK_SAMPLES = 1001, TREES = 1 << 16 };
 static const double SAME_CLOCK = 1.02;
 
+const char HOW_TO_RECORD_SHAPES[] =
+    "record shapes with profiler_level=ProfilerLevel.Level1 and record_shapes=True in "
+    "torch_npu.profiler, or with --task-time=l1 in msprof";
+
 /* The key is what makes calls alike, as one text. */
 typedef struct {
     const char *key;
@@ -70,7 +74,7 @@ static bool is_vector_kernel(const csv_row *row, const columns *c, const char *t
 static bool add_bytes(tensor_list list, int first, int end, int64_t *bytes) {
     for (int i = first; i < tb_min(end, list.count); i++)
         if (list.items[i].elements < 0 || !list.items[i].bits ||
-            (*bytes += tensor_bytes(&list.items[i])) > INT64_C(1) << 56)
+            (*bytes += profiled_bytes(&list.items[i])) > INT64_C(1) << 56)
             return false;
     return true;
 }

@@ -45,7 +45,7 @@ static double warm_bytes(void **tree, const profile_row *l, double now, double r
         int earlier = h->reader == l ? h->taken : 0;
         h->reader = l;
         h->taken = earlier + 1;
-        double bytes = (double)tensor_bytes(&g->inputs.items[i]);
+        double bytes = (double)profiled_bytes(&g->inputs.items[i]);
         if (earlier < h->count && now - h->written_at[earlier] + bytes < reach)
             warm += traits & PICKS && i == 0 ? (double)g->written : bytes;
     }

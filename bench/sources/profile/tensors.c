@@ -90,7 +90,7 @@ static char *with_the_rest(char *text, tensor_list list) {
     return text ? text : format_text("%s", "");
 }
 
-char *shapes_text(tensor_list list) {
+char *listed_shapes(tensor_list list) {
     char *text = NULL;
     for (int i = 0; i < tb_min(list.count, SHOWN_TENSORS); i++) {
         const profiled_tensor *t = &list.items[i];
@@ -101,7 +101,7 @@ char *shapes_text(tensor_list list) {
     return with_the_rest(text, list);
 }
 
-char *dtypes_text(tensor_list list) {
+char *listed_dtypes(tensor_list list) {
     int differing = 0;
     for (int i = 0; i < list.count; i++)
         differing += strcmp(list.items[i].dtype, list.items[0].dtype) != 0;

@@ -22,12 +22,12 @@ typedef struct {
  * operands are left out, and an empty `dtypes` is an empty list. */
 bool parse_tensors(char *shapes, char *dtypes, pool *storage, tensor_list *list, tb_error *error);
 
-static inline int64_t tensor_bytes(const profiled_tensor *t) {
+static inline int64_t profiled_bytes(const profiled_tensor *t) {
     return tb_ceil_div(t->elements * t->bits, 8);
 }
 
 /* "4096x1024+1024" and "f32+bf16", of the first few tensors. The caller frees them. */
-char *shapes_text(tensor_list list);
-char *dtypes_text(tensor_list list);
+char *listed_shapes(tensor_list list);
+char *listed_dtypes(tensor_list list);
 
 #endif

@@ -117,7 +117,7 @@ bool group_workload(const kernel_group *g, pool *storage, workload *w, tb_footpr
 static void widen_to(tensor_list list, int64_t most_bytes, tb_footprint *f) {
     for (int i = 0; i < list.count; i++) {
         const profiled_tensor *t = &list.items[i];
-        if (t->elements >= f->elements && tensor_bytes(t) <= most_bytes) {
+        if (t->elements >= f->elements && profiled_bytes(t) <= most_bytes) {
             f->widest = (int)tb_max(t->elements > f->elements ? 1 : f->widest, t->bits / 8);
             f->elements = t->elements;
         }

@@ -1,0 +1,49 @@
+#!/usr/bin/env bats
+# The code that tune writes.
+load common
+
+set -o pipefail
+
+@test "--emit c never gives a row that is infeasible at the length asked" {
+    tilebench tune --estimate --target ascend910b2 --dtype f16 --shape 96K --policy even --emit c >tuned.h
+    cat >use.c <<'END'
+#include <stdio.h>
+#include <stdlib.h>
+#include "tuned.h"
+int main(int argc, char **argv) {
+    const tilebench_tiling *t = tilebench_find_tiling("add", "f16", atol(argv[argc - 1]));
+    printf("--policy %s --cores %d --tile %d --buffers %d\n", t->policy, t->cores,
+           (int)t->tile_bytes, t->buffers);
+}
+END
+    cc use.c -o use
+    [[ $(./use 98304) == "--policy even "* ]]
+    for length in 1 1999 98304 98305 70000001; do
+        read -ra flags < <(./use $length)
+        tilebench plan --target ascend910b2 --dtype f16 --shape $length "${flags[@]}" --json |
+            jq -e '.status == "ok"'
+    done
+}
+
+@test "a recommended tile has a size" {
+    run -0 tilebench tune --estimate --target ascend910b2 --shape 1M --policy balanced --tile auto
+    grep -E '^  best .* [0-9.]+ Ki?B' <<<"$output"
+    grep -E '^  flags .*--tile [0-9]' <<<"$output"
+}
+
+@test "--emit ascendc follows the winner at a tuned length, and covers all others" {
+    tilebench tune --op less_equal --dtype f16,f32 --shape 1M --cores 5 --tile 2K --emit ascendc >tiling.h
+    grep -F 'REGISTER_TILING_DATA_CLASS(LessEqualCustom, LessEqualCustomTilingData)' tiling.h
+    grep -E 'DT_FLOAT16, [0-9]+, 5, 1024, 512}, // tuned at 1048576' tiling.h
+    [[ $(grep -c 'DT_FLOAT.*UINT64_MAX' tiling.h) -eq 2 ]]
+}
+
+@test "--emit ascendc prints nothing that it cannot prove" {
+    refused "one operator" tune --op add,mul --emit ascendc
+    refused "one chip" tune --target ascend910b2,ascend910b4 --emit ascendc
+    refused "one chip" tune --target host --emit ascendc
+    refused "length alone" tune --op stack --emit ascendc
+    refused "first dtype" tune --dtype f32,f32+f16 --emit ascendc
+    refused "not a name" tune --emit ascendc --class 'A);'
+    refused "needs --emit ascendc" tune --class A
+}
