@@ -57,6 +57,7 @@ typedef struct {
     size_t workload_count, configuration_count;
     const struct workload_source *source; /* gives the workloads, in place of their axes; or NULL */
     const char *source_path;
+    size_t top; /* the most workloads that it should give; 0 for all */
 
     void *known; /* a tsearch tree of the workloads that a source added */
     pool storage;

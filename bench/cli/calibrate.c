@@ -8,6 +8,7 @@
 #include "bench/base/table.h"
 #include "bench/cli/cli.h"
 #include "bench/cli/commands.h"
+#include "bench/cli/options.h"
 #include "bench/cli/profile_options.h"
 #include "bench/tune/calibration.h"
 #include "tiling/target.h"
@@ -95,6 +96,7 @@ int calibrate_command(int argc, char **argv) {
     const char *ending = o.output ? strrchr(o.output, '.') : NULL;
     if (!ending || strcasecmp(ending, ".ini") != 0)
         die("name the file to write, as -o MY.ini; --target knows one by that ending");
+    require_output("-o", o.output);
     if (!o.force)
         refuse_to_overwrite(o.output);
 

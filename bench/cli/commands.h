@@ -8,6 +8,8 @@ int report_command(int argc, char **argv);
 int export_command(int argc, char **argv);
 int plan_command(int argc, char **argv);
 int check_command(int argc, char **argv);
+int profile_command(int argc, char **argv);
+int calibrate_command(int argc, char **argv);
 int tune_command(int argc, char **argv);
 int test_command(int argc, char **argv);
 int run_command(int argc, char **argv);

@@ -23,6 +23,8 @@ static const struct {
 
     {"check", check_command, "prove a tiling or a kernel sound, or name its fault"},
 
+    {"profile", profile_command, "rank a model's kernels by the time that could be won"},
+    {"calibrate", calibrate_command, "fit the cost model to a profile of your chip"},
     {"tune", tune_command, "find the best configuration with little work"},
 
     {"test", test_command, "run an msopst case file"},
@@ -43,7 +45,7 @@ static int print_usage(void) {
          "Finds which tiling of a tensor operator is correct, which is fastest, and how far it\n"
          "is from the memory limit.\n");
     for (int i = 0; commands[i].name; i++)
-        printf("  %-9s%s\n", commands[i].name, commands[i].summary);
+        printf("  %-11s%s\n", commands[i].name, commands[i].summary);
     puts("\n'tilebench COMMAND --help' lists a command's options.");
     return 0;
 }

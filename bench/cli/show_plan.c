@@ -10,6 +10,7 @@
 #include "bench/base/units.h"
 #include "bench/sources/plugins/load.h"
 #include "tiling/cost.h"
+#include "tiling/timing.h"
 
 enum { BAR_WIDTH = 24 };
 
@@ -151,14 +152,9 @@ static quantity show_us(double us) {
     return show_seconds(us * 1e-6);
 }
 
-static const char *trust_in(const tb_estimate *e) {
-    return e->calibrated ? "calibrated on published timings"
-                         : "uncalibrated: this target has no published timings";
-}
-
-static void show_estimate(const tb_estimate *e) {
-    printf("\nEstimated by the cost model, not measured (%s)\n", trust_in(e));
-    printf("  total         %s\n", show_us(e->total_us).text);
+static void show_estimate(const tb_estimate *e, const tb_target *target) {
+    printf("\nEstimated by the cost model, not measured (%s)\n", tb_calibration_text(target->timing));
+    printf("  total         %s cold, or %s warm in the L2\n", show_us(e->total_us).text, show_us(e->warm_us).text);
     printf("  launch        %s\n", show_us(e->launch_us).text);
     printf("  memory        %s\n", show_us(e->memory_us).text);
     printf("  slowest core  %s, overlapping copy in %s, vector %s and copy out %s\n",
@@ -181,7 +177,7 @@ void show_plan(const trial *t) {
     show_counts(&counts, tiling->target);
     if (tiling->target->timing) {
         tb_estimate estimate = tb_plan_estimate(&t->footprint, tiling, &t->plan);
-        show_estimate(&estimate);
+        show_estimate(&estimate, tiling->target);
         if (t->footprint.gathers)
             puts(
                 "  The model takes strided and broadcast operands for contiguous, and may be low.");
@@ -202,8 +198,8 @@ static char *outcome_cells(const trial *t, const char **trust) {
                     100 * n.imbalance, 100 * n.ub_use, n.copies);
     if (tiling->target->timing) {
         tb_estimate e = tb_plan_estimate(&t->footprint, tiling, &t->plan);
-        append_text(&cells, "\t", "%s\t%s", show_us(e.total_us).text, e.bottleneck);
-        *trust = trust_in(&e);
+        append_text(&cells, "\t", "%s\t%s\t%s", show_us(e.total_us).text, show_us(e.warm_us).text, e.bottleneck);
+        *trust = tb_calibration_text(tiling->target->timing);
     }
     return cells;
 }

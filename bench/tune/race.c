@@ -41,7 +41,8 @@ static uint64_t work_of(const entry *e) {
                         c->job.tiling.path,
                         e->runner.job ? tb_job_store(e->runner.job) : c->job.store,
                         c->pin,
-                        (uintptr_t)c->job.isa};
+                        (uintptr_t)c->job.isa,
+ e->point.calls ? (uintptr_t)c->job.tiling.policy : 0};
     return hash_bytes(e->plan_hash, parts, sizeof parts);
 }
 
@@ -124,6 +125,15 @@ static bool race_round(race_state *l, double deadline) {
     return seconds_now() < deadline;
 }
 
+/* A profile's totals need the best of every policy. */
+static bool leads_a_policy(const race_state *l, size_t kept, const entry *e) {
+    for (size_t i = 0; e->point.calls && i < kept; i++)
+        if (l->racers[i].entry->configuration->job.tiling.policy ==
+            e->configuration->job.tiling.policy)
+            return false;
+    return e->point.calls;
+}
+
 /* Keeps the first places, and the leader of every team size: what else runs on the machine can
  * favour one size for a while, and the final should have them all side by side. */
 static void cut(race_state *l, size_t places) {
@@ -131,7 +141,7 @@ static void cut(race_state *l, size_t places) {
     size_t kept = 0;
     for (size_t i = 0; i < l->count; i++) {
         int threads = busy_threads(l->racers[i].entry);
-        if (i < places || !seen[threads])
+        if (i < places || !seen[threads] || leads_a_policy(l, kept, l->racers[i].entry))
             l->racers[kept++] = l->racers[i];
         seen[threads] = true;
     }
@@ -156,6 +166,9 @@ static void rank_estimates(race_state *l) {
     while (close < l->count &&
            l->racers[close].seconds <= l->racers[0].seconds * (1 + minimum_effect(BASIS_ESTIMATED)))
         close++;
+    for (size_t i = close; i < l->count; i++)
+        if (leads_a_policy(l, close, l->racers[i].entry))
+            l->racers[close++] = l->racers[i];
     l->count = close;
 }
 

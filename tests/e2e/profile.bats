@@ -184,3 +184,38 @@ END
     run -0 tilebench calibrate tiny.csv --target ascend910b2 -o mine.ini --force
     [[ $output == *"has 48 cores, but the profile looks like"* ]]
 }
+
+@test "a profile's groups are workloads, with their axes and their calls" {
+    tilebench sweep --profile "$CSV" --estimate --target ascend910b2 --policy auto --tile auto \
+        --cores 48 -o run.jsonl
+    jq -se 'map(select(.record == "point") | {(.op): .}) | add |
+        (.add | .calls == 3 and .dtypes == ["f32", "bf16"] and .estimate_warm_us < .estimate_us) and
+        .mul.shapes == [[2048], [1]] and .cast.out_dtype == "bf16" and .transpose.attrs.order == 201' run.jsonl
+    tilebench plan --profile "$CSV" --top 1 --json | jq -se 'map(.op) == ["add"]'
+    tilebench plan --profile "$CSV" --op mul --json | jq -se 'map(.op) == ["mul"]'
+    refused "no kernel that exp models" plan --profile "$CSV" --op exp
+    refused "--top needs --profile" plan --top 1
+}
+
+@test "each policy has one total, of its best times weighed by the calls" {
+    axes=(--profile "$CSV" --op "add,mul" --estimate --target ascend910b2 --cores "7,48"
+        --policy "even,ceil,auto" --tile "auto,1K" --buffers 2)
+    run -0 tilebench sweep "${axes[@]}" -o run.jsonl
+    [[ $output == *"Total over the calls of 2 workloads, estimated for ascend910b2 (uncalibrated)"* ]]
+    tilebench tune "${axes[@]}" --json | jq -se --slurpfile run run.jsonl '
+        def total(policy): $run | map(select(.status == "ok" and (.policy | test(policy)))) |
+            group_by(.op) | map(map(.estimate_us * .calls) | min) | add;
+        map(select(.record == "total")) | length >= 3 and
+        (map(select(.policy != "even") | .total_us / total(.policy // "") - 1 | fabs) | max < 1e-9)'
+    run -0 tilebench tune --profile "$CSV" --op mul --policy ceil,cyclic --repetitions 2 --min-time 10us
+    [[ $output == *"measured on the host"*"  ceil "* && $output == *"  cyclic  "*%* ]]
+}
+
+@test "report takes a profile, and its types stay text" {
+    sed 's/,Sort,/,<script>`x`,/' "$CSV" >odd.csv
+    tilebench report odd.csv -o page --target ascend910b3
+    grep -q 'too few cores: 4 of 40' page/index.html
+    grep -q '&lt;script&gt;' page/index.html
+    grep -q 'Add 1024x4096' page/figures/gains.svg
+    refused "by itself" report odd.csv run.jsonl -o page
+}
