@@ -10,7 +10,7 @@
 #include "bench/cli/cli.h"
 #include "bench/cli/commands.h"
 #include "bench/cli/profile_options.h"
-#include "bench/tune/advice.h"
+#include "bench/tune/analysis.h"
 #include "tiling/timing.h"
 
 enum { SHOWN_GROUPS = 20 };
@@ -33,7 +33,7 @@ static json_t *real_if(bool known, double value) {
     return known ? json_real(value) : json_null();
 }
 
-static void print_record(const analysis *a, const advice *v) {
+static void print_record(const analysis *a, const group_advice *v) {
     const kernel_group *g = v->group;
     bool has_rate = g->has_shapes && g->median_us > 0;
     char *why = slowness_text(v, a->target);

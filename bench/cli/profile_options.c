@@ -2,11 +2,18 @@
 
 #include "bench/base/errors.h"
 
+const tb_target *chip_option(axes *owner, const char *text) {
+    const tb_target *target = single_value(owner, AXIS_TARGET, text).item;
+    if (!target->timing)
+        die("--target %s has no cost model; name the chip that was profiled", target->name);
+    return target;
+}
+
 error_t parse_profile_option(int key, char *argument, struct argp_state *state) {
     profile_options *o = state->input;
     switch (key) {
     case KEY_CHIP:
-        o->target = single_value(&o->axes, AXIS_TARGET, argument).item;
+        o->target = chip_option(&o->axes, argument);
         return 0;
     case KEY_TOP:
         o->top = number_option("--top", argument, 1, INT32_MAX);
@@ -26,10 +33,6 @@ error_t parse_profile_option(int key, char *argument, struct argp_state *state) 
         return 0;
     case ARGP_KEY_NO_ARGS:
         die("name a profiler's kernel_details.csv or op_summary*.csv");
-    case ARGP_KEY_SUCCESS:
-        if (o->target && !o->target->timing)
-            die("--target %s has no cost model; name the chip that was profiled", o->target->name);
-        return 0;
     default:
         return ARGP_ERR_UNKNOWN;
     }

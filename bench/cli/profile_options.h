@@ -18,4 +18,7 @@ typedef struct {
 
 error_t parse_profile_option(int key, char *argument, struct argp_state *state);
 
+/* The one chip that this text names, or the end of the program. */
+const tb_target *chip_option(axes *owner, const char *text);
+
 #endif

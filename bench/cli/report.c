@@ -7,15 +7,18 @@
 #include "bench/base/text.h"
 #include "bench/cli/cli.h"
 #include "bench/cli/commands.h"
+#include "bench/cli/profile_options.h"
 #include "bench/report/pages.h"
+#include "bench/report/profile_page.h"
 
 typedef struct {
     folder folder;
     char **paths;
     int path_count, detail;
+    const char *target;
 } options;
 
-enum { KEY_FORMAT = 256, KEY_DETAIL };
+enum { KEY_FORMAT = 256, KEY_DETAIL, KEY_TARGET };
 
 static void parse_formats(char *list, bool *formats) {
     for (char *name; (name = strsep(&list, ","));) {
@@ -34,6 +37,7 @@ static error_t parse_option(int key, char *argument, struct argp_state *state) {
     switch (key) {
     case 'o': o->folder.path = argument; return 0;
     case KEY_FORMAT: parse_formats(argument, o->folder.formats); return 0;
+    case KEY_TARGET: o->target = argument; return 0;
     case KEY_DETAIL:
         o->detail = (int)number_option("--detail", argument, 0, MAX_WORKLOADS);
         return 0;
@@ -53,12 +57,32 @@ static const struct argp argp = {
              .doc = "besides SVG, draw each plot as png, pdf or both"},
             {"detail", KEY_DETAIL, "N",
              .doc = "plot only N workloads of each operator (default: all)"},
+            {"target", KEY_TARGET, "CHIP", .doc = "of a profile; without it, guessed from the file"},
             {0}},
     .parser = parse_option,
-    .args_doc = "RUN.jsonl... -o DIR",
+    .args_doc = "RUN.jsonl... -o DIR\nPROFILE.csv... -o DIR",
     .doc =
         "Writes DIR/index.html and DIR/report.md, with a page for each workload. Given an old run "
         "and a new one, it leads with what changed."};
+
+static void report_runs(options *o) {
+    survey s = survey_load(o->paths, o->path_count, o->detail);
+    folder_open(&o->folder);
+    put_report(&o->folder, &s);
+    folder_close(&o->folder);
+    survey_free(&s);
+}
+
+static void report_profile(options *o) {
+    axes owner = {0};
+    analysis a;
+    analyse_profile(&a, o->paths, o->path_count, o->target ? chip_option(&owner, o->target) : NULL);
+    folder_open(&o->folder);
+    put_profile_report(&o->folder, &a, o->paths[0]);
+    folder_close(&o->folder);
+    analysis_free(&a);
+    axes_free(&owner);
+}
 
 int report_command(int argc, char **argv) {
     options o = {.folder = {.path = "", .formats[FORMAT_SVG] = true}, .detail = MAX_WORKLOADS};
@@ -69,12 +93,15 @@ int report_command(int argc, char **argv) {
         die("name a folder for the report with -o DIR");
     folder_check(&o.folder);
 
-    survey s = survey_load(o.paths, o.path_count, o.detail);
-    folder_open(&o.folder);
-    put_report(&o.folder, &s);
-    folder_close(&o.folder);
+    int profiles = 0;
+    for (int i = 0; i < o.path_count; i++)
+        profiles += is_profile(o.paths[i]);
+    if (profiles && profiles < o.path_count)
+        die("a profile is reported by itself, without run files");
+    if (o.target && !profiles)
+        die("--target goes only with a profile; a run file names its own");
+    (profiles ? report_profile : report_runs)(&o);
     printf("%s%sindex.html\n", o.folder.path, strchr(o.folder.path, '\0')[-1] == '/' ? "" : "/");
-    survey_free(&s);
     free(o.paths);
     return 0;
 }

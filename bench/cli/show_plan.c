@@ -188,9 +188,9 @@ void show_plan(const trial *t) {
 static char *outcome_cells(const trial *t, const char **trust) {
     const tb_tiling *tiling = &t->configuration.job.tiling;
     if (t->verdict == TRIAL_INFEASIBLE)
-        return format_text("\t\t\t\t\t\tinfeasible: %s", t->why_not.message);
+        return format_text("\t\t\t\t\t\t\tinfeasible: %s", t->why_not.message);
     if (t->verdict == TRIAL_FAULTY)
-        return format_text("\t\t\t\t\t\terror[%s]: %s", t->faults[0].name,
+        return format_text("\t\t\t\t\t\t\terror[%s]: %s", t->faults[0].name,
                            t->faults[0].detail.message);
     tb_counts n = tb_plan_count(&t->footprint, tiling, &t->plan);
     char *cells =
@@ -210,10 +210,10 @@ bool show_plan_table(trial *t, const configuration *configurations, size_t count
         const tb_target *target = c->job.tiling.target;
         const char *trust = NULL;
         show_line(describe_call(&t->workload, c));
-        table rows = {.align = "lrrrrrrrrrl"};
+        table rows = {.align = "lrrrrrrrrrrl"};
         table_row(&rows,
                   "  policy\ttile\tcores\tbuffers\tused\tlongest tile\timbalance\tUB\tcopies%s",
-                  target->timing ? "\testimate\tbottleneck" : "");
+                  target->timing ? "\testimate\tif warm\tbottleneck" : "");
         for (; c < end && c->job.tiling.target == target; c++) {
             faulty |= trial_plan(t, c) == TRIAL_FAULTY;
             char *tile = axis_text(AXIS_TILE, NULL, c), *outcome = outcome_cells(t, &trust);

@@ -94,6 +94,14 @@ void totals_finish(totals *t) {
     t->count = kept;
 }
 
+char *totals_heading(const policy_total *row) {
+    return format_text("Total over the calls of %zu workload%s, %s %s%s%s", row->workloads,
+                       plural(row->workloads), row->estimated ? "estimated for" : "measured on the",
+                       row->estimated ? row->target : "host",
+                       row->estimated && !row->calibrated ? " (uncalibrated)" : "",
+                       strcmp(row->cache, "warm") ? ", cold" : "");
+}
+
 void print_totals(totals *t) {
     totals_finish(t);
     table lines = {.align = "lrrl"};
@@ -101,11 +109,9 @@ void print_totals(totals *t) {
         if (!row->policy) {
             putchar('\n');
             table heading = {.align = "l"};
-            table_row(&heading, "Total over the calls of %zu workload%s, %s %s%s%s", row->workloads,
-                      plural(row->workloads), row->estimated ? "estimated for" : "measured on the",
-                      row->estimated ? row->target : "host",
-                      row->estimated && !row->calibrated ? " (uncalibrated)" : "",
-                      strcmp(row->cache, "warm") ? ", cold" : "");
+            char *text = totals_heading(row);
+            table_row(&heading, "%s", text);
+            free(text);
             table_print(&heading, stdout);
         }
         char *note = format_text("cannot run %zu, which count at the best time", row->missing);

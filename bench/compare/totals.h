@@ -28,6 +28,9 @@ void totals_add(totals *t, point_list rivals);
 /* Completes the rows, and puts each target's in order, the quickest first. */
 void totals_finish(totals *t);
 
+/* For the rows of one target. The caller frees it. */
+char *totals_heading(const policy_total *row);
+
 /* Each finishes, prints and frees the totals. */
 void print_totals(totals *t);
 void print_totals_as_json(totals *t);

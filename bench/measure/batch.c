@@ -68,6 +68,7 @@ static void count_plan(batch *b, entry *e) {
     if (b->settings->estimate) {
         tb_estimate cost = tb_plan_estimate(&t->footprint, tiling, &t->plan);
         e->point.estimate_us = cost.total_us;
+        e->point.estimate_warm_us = cost.warm_us;
         e->point.calibrated = cost.calibrated;
         e->point.bottleneck = cost.bottleneck;
     }
@@ -84,6 +85,7 @@ static bool recall_plan(const batch *b, entry *e, size_t recent) {
         return false;
     e->point.counts = known->point.counts;
     e->point.estimate_us = known->point.estimate_us;
+    e->point.estimate_warm_us = known->point.estimate_warm_us;
     e->point.calibrated = known->point.calibrated;
     e->point.bottleneck = known->point.bottleneck;
     return true;

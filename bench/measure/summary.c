@@ -66,6 +66,7 @@ void summary_add(summary *s, point_list points) {
     for (const point_list *c = rivals.groups; c < rivals.groups + rivals.count; c++) {
         field_set choices = choices_among(*c);
         add_winner(s, *c, choices);
+        totals_add(&s->totals, *c);
         for (size_t i = 0; i < c->count; i++)
             count_point(s, c->points[i], choices);
     }
@@ -74,6 +75,7 @@ void summary_add(summary *s, point_list points) {
 
 int summary_finish(summary *s) {
     table_print(&s->winners, stdout);
+    print_totals(&s->totals);
     printf("\nPoints: %zu ok, %zu infeasible, %zu wrong.\n", s->points[STATUS_OK],
            s->points[STATUS_INFEASIBLE], s->points[STATUS_WRONG]);
     for (size_t i = 0; i < COUNT_OF(cautions); i++)

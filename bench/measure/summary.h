@@ -3,10 +3,11 @@
 #define BENCH_MEASURE_SUMMARY_H
 
 #include "bench/base/table.h"
-#include "bench/results/group.h"
+#include "bench/compare/totals.h"
 
 typedef struct {
     table winners;
+    totals totals;
     size_t points[STATUS_WRONG + 1]; /* by status */
     size_t measured, flagged[8];     /* for each flag that earns a warning */
     char *first_wrong;

@@ -2,6 +2,8 @@
 #include <string.h>
 
 #include "bench/base/memory.h"
+#include "bench/base/units.h"
+#include "bench/compare/totals.h"
 #include "bench/report/commands.h"
 #include "bench/report/pages.h"
 #include "bench/report/wording.h"
@@ -30,6 +32,27 @@ static const char *subtitle_of(const survey *s) {
     return join_texts(text, " · ", textf("%.*s", (int)strcspn(started, "T"), started));
 }
 
+static void put_totals(report *r) {
+    const survey *s = r->survey;
+    totals t = {0};
+    for (size_t i = 0; i < s->subject_count; i++)
+        totals_add(&t, s->subjects[i].findings->ranking.points);
+    totals_finish(&t);
+    for (const policy_total *row = t.rows; row < t.rows + t.count; row++) {
+        if (!row->policy) {
+            put(&r->page, "subsection", file_text(keep_text(totals_heading(row))));
+            put_table(&r->page, "trrr", "Policy", "Total", "Over the best",
+                      "Infeasible, and counted at the best time");
+        }
+        put_row(&r->page, row->policy ? row->policy : "the best for each",
+                show_seconds(row->seconds).text, textf("%+.1f%%", 100 * (row->over_best - 1)),
+                row->missing ? count_text(row->missing, "workload") : "");
+        if (row + 1 == t.rows + t.count || !row[1].policy)
+            put(&r->page, "/table");
+    }
+    totals_free(&t);
+}
+
 static void put_what_to_use(report *r) {
     const survey *s = r->survey;
     bool measured = !s->subjects->point->estimated;
@@ -41,6 +64,7 @@ static void put_what_to_use(report *r) {
             put(&r->page, "subsection", "Estimated for an NPU");
         put_advice(r, true);
     }
+    put_totals(r);
     put(&r->page, "terms");
     put(&r->page, "tiling-terms");
     if (measured)

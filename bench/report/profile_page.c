@@ -24,7 +24,7 @@ static void put_gains(folder *f, document *d, const analysis *a) {
     plot p = {PLOT_RANKING, "Time that could be won", textf("on %s", file_text(a->target->name)),
               "over all calls", .unit = " µs", .estimated = true};
     for (size_t i = 0; i < a->modelled && i < PLOTTED_GROUPS && a->groups[i].gain_us > 0; i++) {
-        const advice *v = &a->groups[i];
+        const group_advice *v = &a->groups[i];
         tensor_list first = {v->group->inputs.items, v->group->inputs.count > 0};
         const char *name = textf("%zu. %.24s %.20s", i + 1, v->group->type, keep_text(listed_shapes(first)));
         plot_series(&p, file_text(name), v->op == STREAM ? STYLE_PLAIN : STYLE_GOOD);
@@ -37,7 +37,7 @@ static void put_groups(document *d, const analysis *a, size_t first, size_t coun
     put_table(d, columns, "Kernel", "Calls", "Total", "GB/s", "Of the limit", "Estimated gain",
               "Best tiling, and its estimate", "Why");
     for (size_t i = first; i < first + count && i < first + LISTED_GROUPS; i++) {
-        const advice *v = &a->groups[i];
+        const group_advice *v = &a->groups[i];
         const kernel_group *g = v->group;
         bool has_rate = g->has_shapes && g->median_us > 0;
         put_row(d, textf("%zu. %s", i + 1, name_of(g)), textf("%lld", (long long)g->calls),

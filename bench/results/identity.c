@@ -47,6 +47,7 @@ void point_set_workload(point *p, const workload *w, pool *storage) {
     for (axis_id axis = 0; axis < AXIS_TARGET; axis++)
         if (axis != AXIS_SHAPE)
             set_axis(p, axis, w, storage);
+    p->calls = w->calls;
     p->rank = w->shape.rank;
     memcpy(p->shape, w->shape.sizes, sizeof p->shape);
     p->has_dim = axis_applies(AXIS_DIM, w);

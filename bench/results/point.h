@@ -65,7 +65,8 @@ typedef struct { /* NOLINT(clang-analyzer-optin.performance.Padding): grouped by
 
     /* Estimated for an NPU by the cost model; such a point has no measured figure. */
     bool estimated, calibrated;
-    double estimate_us;
+    double estimate_us, estimate_warm_us;
+    int64_t calls; /* of the workload, in a profile; or 0 */
     const char *bottleneck;
 } point;
 

@@ -1,4 +1,4 @@
-#include "bench/tune/advice.h"
+#include "bench/tune/analysis.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -17,7 +17,7 @@ const char STREAM[] = "stream";
 
 static const double CLOSE = 1.25; /* what the model and repeats of one kernel leave open */
 
-static bool find_best_tiling(const tb_footprint *f, const tb_target *target, advice *a) {
+static bool find_best_tiling(const tb_footprint *f, const tb_target *target, group_advice *a) {
     tb_share shares[TB_MAX_SHARES];
     a->estimate_us = INFINITY;
     for (int buffers = 2; buffers > 0; buffers--) {
@@ -44,7 +44,7 @@ static int cores_at_work(const kernel_group *g, const tb_target *target) {
     return g->cores ? (int)tb_min(g->cores, target->cores) : target->cores;
 }
 
-static const char *model(const kernel_group *g, const tb_target *target, advice *a) {
+static const char *model(const kernel_group *g, const tb_target *target, group_advice *a) {
     pool storage = {0};
     workload w;
     tb_footprint f;
@@ -70,7 +70,7 @@ static int64_t ragged_row_bytes(const kernel_group *g, const tb_target *target) 
     return bytes % target->block_bytes ? bytes : 0;
 }
 
-static slowness reason_for(const advice *a, const tb_target *target) {
+static slowness reason_for(const group_advice *a, const tb_target *target) {
     const kernel_group *g = a->group;
     const tb_timing *timing = target->timing;
     if (!g->has_shapes)
@@ -109,7 +109,7 @@ const char *reason_name(slowness reason) {
     return names[reason];
 }
 
-char *slowness_text(const advice *a, const tb_target *target) {
+char *slowness_text(const group_advice *a, const tb_target *target) {
     const kernel_group *g = a->group;
     int cores = cores_at_work(g, target);
     switch (a->reason) {
@@ -139,7 +139,7 @@ char *slowness_text(const advice *a, const tb_target *target) {
     }
 }
 
-char *best_tiling_text(const advice *a) {
+char *best_tiling_text(const group_advice *a) {
     if (!a->op)
         return format_text("%s", "");
     char *text = format_text("%d core%s, %d x %s", a->cores, plural(a->cores), a->buffers,
@@ -151,7 +151,7 @@ char *best_tiling_text(const advice *a) {
 
 /* Groups that nothing models come last. The profile's own order is by time. */
 static int most_promising_first(const void *a, const void *b) {
-    const advice *x = a, *y = b;
+    const group_advice *x = a, *y = b;
     if (!x->op != !y->op)
         return x->op ? -1 : 1;
     if (x->gain_us != y->gain_us)
@@ -167,7 +167,7 @@ void analyse_profile(analysis *a, char *const *paths, int count, const tb_target
 #pragma omp parallel for schedule(dynamic, 64) if (a->profile.count > 1000)
     for (size_t i = 0; i < a->profile.count; i++) {
         const kernel_group *g = a->profile.groups[i];
-        advice *v = &a->groups[i];
+        group_advice *v = &a->groups[i];
         v->group = g;
         v->limit_us = (double)(g->read + g->written) / a->target->timing->memory_gbps / 1000;
         if ((v->op = model(g, a->target, v)))
@@ -175,7 +175,7 @@ void analyse_profile(analysis *a, char *const *paths, int count, const tb_target
         v->gain_us = fmin(v->gain_us, g->total_us);
         v->reason = reason_for(v, a->target);
     }
-    for (const advice *v = a->groups; v < a->groups + a->profile.count; v++) {
+    for (const group_advice *v = a->groups; v < a->groups + a->profile.count; v++) {
         if (v->op)
             *(v->op == STREAM ? &a->streamed_us : &a->operator_us) += v->group->total_us;
         a->modelled += v->op != NULL;

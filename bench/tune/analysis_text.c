@@ -5,7 +5,7 @@
 #include "bench/base/memory.h"
 #include "bench/base/text.h"
 #include "bench/base/units.h"
-#include "bench/tune/advice.h"
+#include "bench/tune/analysis.h"
 #include "tiling/timing.h"
 
 static const char HEADING[] = "type\tshapes\tdtypes\tmodel\tcalls\ttotal\tmedian\tbytes\tGB/s\t"
@@ -31,7 +31,7 @@ static void add_cell(char **cells, char *text) {
     *cells = joined;
 }
 
-static char *advice_cells(const advice *a, const tb_target *target) {
+static char *advice_cells(const group_advice *a, const tb_target *target) {
     const kernel_group *g = a->group;
     char *cells = NULL;
     add_cell(&cells, format_text("%s", g->type));
@@ -58,7 +58,7 @@ table advice_table(const analysis *a, size_t first, size_t count, char *align) {
     enum { COLUMNS = sizeof ALIGN - 1 };
     table all = {.align = ALIGN}, filled = {.align = align};
     table_row(&all, "%s", HEADING);
-    for (const advice *v = a->groups + first; v < a->groups + first + count; v++) {
+    for (const group_advice *v = a->groups + first; v < a->groups + first + count; v++) {
         char *cells = advice_cells(v, a->target);
         table_row(&all, "%s", cells);
         free(cells);

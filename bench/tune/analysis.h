@@ -1,6 +1,6 @@
 /* What the cost model makes of each group of a profile: how fast it could be, and why it is not. */
-#ifndef BENCH_TUNE_ADVICE_H
-#define BENCH_TUNE_ADVICE_H
+#ifndef BENCH_TUNE_ANALYSIS_H
+#define BENCH_TUNE_ANALYSIS_H
 
 #include "bench/base/table.h"
 #include "bench/sources/profile/profile.h"
@@ -27,13 +27,13 @@ typedef struct {
     int cores, buffers, split;
     int tile_bytes;
     slowness reason;
-} advice;
+} group_advice;
 
 typedef struct {
     profile profile;
     const tb_target *target;
     char *guessed_from; /* NULL if the user named the target */
-    advice *groups;     /* as many as the profile has, the most promising first */
+    group_advice *groups;     /* as many as the profile has, the most promising first */
     size_t modelled; /* the first groups, which have an `op` */
     double operator_us, streamed_us, gain_us;
 } analysis;
@@ -45,8 +45,8 @@ void analyse_profile(analysis *a, char *const *paths, int count, const tb_target
 void analysis_free(analysis *a);
 
 /* In words, which the caller frees. */
-char *slowness_text(const advice *a, const tb_target *target);
-char *best_tiling_text(const advice *a);
+char *slowness_text(const group_advice *a, const tb_target *target);
+char *best_tiling_text(const group_advice *a);
 
 char *analysis_summary(const analysis *a);
 
