@@ -38,7 +38,7 @@ typedef struct {
     progress bar;
     tuned *winners;
     size_t answers;
-    totals totals;
+    policy_totals totals;
     bool wrong;
 } tuner;
 

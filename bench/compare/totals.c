@@ -17,7 +17,7 @@ static int order_settings(const policy_total *a, const policy_total *b) {
     return order ? order : a->estimated - b->estimated;
 }
 
-static policy_total *row_for(totals *t, const point *p, const char *policy) {
+static policy_total *row_for(policy_totals *t, const point *p, const char *policy) {
     policy_total wanted = {pool_text(&t->storage, p->target), pool_text(&t->storage, p->cache),
                            policy ? pool_text(&t->storage, policy) : NULL, p->estimated};
     for (policy_total *row = t->rows; row < t->rows + t->count; row++)
@@ -41,7 +41,7 @@ static const point *quickest(point_list list) {
 
 /* Until totals_finish(), a policy's row holds the workloads that it can run, and the time that it
  * loses on them to the best. */
-void totals_add(totals *t, point_list rivals) {
+void totals_add(policy_totals *t, point_list rivals) {
     const point *best = quickest(rivals);
     if (!best || best->calls < 1)
         return;
@@ -71,7 +71,7 @@ static int quickest_first(const void *a, const void *b) {
                                     : strcmp(x->policy, y->policy);
 }
 
-void totals_finish(totals *t) {
+void totals_finish(policy_totals *t) {
     if (t->count)
         qsort(t->rows, t->count, sizeof *t->rows, quickest_first);
     size_t kept = 0;
@@ -102,7 +102,7 @@ char *totals_heading(const policy_total *row) {
                        strcmp(row->cache, "warm") ? ", cold" : "");
 }
 
-void print_totals(totals *t) {
+void print_totals(policy_totals *t) {
     totals_finish(t);
     table lines = {.align = "lrrl"};
     for (const policy_total *row = t->rows, *end = row + t->count; row < end; row++) {
@@ -125,7 +125,7 @@ void print_totals(totals *t) {
     totals_free(t);
 }
 
-void print_totals_as_json(totals *t) {
+void print_totals_as_json(policy_totals *t) {
     totals_finish(t);
     for (const policy_total *row = t->rows; row < t->rows + t->count; row++)
         print_json(json_pack("{ss so ss ss? sf sI sI sb so*}", "record", "total", "target",
@@ -136,8 +136,8 @@ void print_totals_as_json(totals *t) {
     totals_free(t);
 }
 
-void totals_free(totals *t) {
+void totals_free(policy_totals *t) {
     free(t->rows);
     pool_free(&t->storage);
-    *t = (totals){0};
+    *t = (policy_totals){0};
 }

@@ -20,21 +20,21 @@ typedef struct {
     policy_total *rows;
     size_t count;
     pool storage;
-} totals;
+} policy_totals;
 
 /* Takes the points of one workload on one target. Those without `calls` add nothing. */
-void totals_add(totals *t, point_list rivals);
+void totals_add(policy_totals *t, point_list rivals);
 
 /* Completes the rows, and puts each target's in order, the quickest first. */
-void totals_finish(totals *t);
+void totals_finish(policy_totals *t);
 
 /* For the rows of one target. The caller frees it. */
 char *totals_heading(const policy_total *row);
 
 /* Each finishes, prints and frees the totals. */
-void print_totals(totals *t);
-void print_totals_as_json(totals *t);
+void print_totals(policy_totals *t);
+void print_totals_as_json(policy_totals *t);
 
-void totals_free(totals *t);
+void totals_free(policy_totals *t);
 
 #endif

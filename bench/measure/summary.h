@@ -7,7 +7,7 @@
 
 typedef struct {
     table winners;
-    totals totals;
+    policy_totals totals;
     size_t points[STATUS_WRONG + 1]; /* by status */
     size_t measured, flagged[8];     /* for each flag that earns a warning */
     char *first_wrong;

@@ -34,7 +34,7 @@ static const char *subtitle_of(const survey *s) {
 
 static void put_totals(report *r) {
     const survey *s = r->survey;
-    totals t = {0};
+    policy_totals t = {0};
     for (size_t i = 0; i < s->subject_count; i++)
         totals_add(&t, s->subjects[i].findings->ranking.points);
     totals_finish(&t);

@@ -29,6 +29,7 @@ static void put_gains(folder *f, document *d, const analysis *a) {
         const char *name = textf("%zu. %.24s %.20s", i + 1, v->group->type, keep_text(listed_shapes(first)));
         plot_series(&p, file_text(name), v->op == STREAM ? STYLE_PLAIN : STYLE_GOOD);
         plot_add(&p, (datum){(double)i, v->gain_us, v->gain_us, v->gain_us});
+        plot_mark(&p, MARK_NOTE, (double)i, time_text(v->gain_us));
     }
     put_figure(f, d, &p, "gains", "The first groups of the table; those modelled as streams are grey.");
 }

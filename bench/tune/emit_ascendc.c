@@ -39,11 +39,19 @@ typedef struct {
     int64_t plans, ub_bytes;
 } function;
 
+/* The calls whose first input has one dtype. They share rules, which must suit the buffers of each. */
+typedef struct {
+    const tuned **unlike; /* one winner for each set of buffers */
+    size_t count;
+    int64_t block, burst, longest_tile;
+} dtype_group;
+
+static int64_t emitted_burst;
+
 /* The emitted function, as a policy. Both call the same TunedCoreLength(). */
 static bool plan_as_emitted(const tb_request *r, tb_plan *plan, tb_error *why_not) {
     (void)why_not;
-    int64_t burst = tb_burst_elements(r->footprint, r->target);
-    int64_t each = (int64_t)TunedCoreLength(r->elements, r->cores, burst);
+    int64_t each = (int64_t)TunedCoreLength(r->elements, r->cores, emitted_burst);
     for (int64_t start = 0; start < r->elements; start += each)
         tb_plan_add(plan, start, tb_min(each, r->elements - start), r->tile, 0);
     return true;
@@ -65,7 +73,6 @@ void require_one_function(const axes *a) {
         if (strcmp(c->job.tiling.target->name, target->name) != 0 ||
             c->job.tiling.target->ub_bytes != target->ub_bytes || target->is_host)
             die("--emit ascendc writes for one chip and one UB; name it with --target");
-    tb_footprint seen[TB_DTYPE_COUNT] = {0}, f;
     for (const workload *w = a->workloads; w < a->workloads + a->workload_count; w++) {
         if (w->op != a->workloads->op)
             die("--emit ascendc writes for one operator, not for %s and %s; name it with --op",
@@ -73,13 +80,6 @@ void require_one_function(const axes *a) {
         if (!tb_kind_of(w->op)->broadcasts)
             die("--emit ascendc tiles by length alone, which does not describe %s; use --emit c",
                 w->op->name);
-        if (!workload_footprint(w, &f, &(tb_error){""}))
-            continue;
-        if (seen[w->dtype].elements && !same_buffers(&seen[w->dtype], &f))
-            die("--emit ascendc tells calls apart by their first dtype, and those of %s differ in "
-                "others; tune each by itself",
-                tb_dtype_name(w->dtype));
-        seen[w->dtype] = f;
     }
 }
 
@@ -92,7 +92,7 @@ static bool is_near_any(const rule *rules, size_t count, int64_t length) {
 
 static int by_length(const void *a, const void *b) {
     const rule *x = a, *y = b;
-    return x->length != y->length ? (x->length > y->length ? 1 : -1) : x->cores - y->cores;
+    return x->length != y->length ? (x->length > y->length ? 1 : -1) : x->cores != y->cores ? x->cores - y->cores : (int)(x->tile - y->tile);
 }
 
 static size_t add_untuned(const function *f, const workload *w, rule *rules, size_t count) {
@@ -126,48 +126,60 @@ static void prove(function *f, const tuned *like, const rule *r) {
                                                   c.job.tiling.buffers));
 }
 
-static void write_rules(function *f, const tuned *like, rule *rules, size_t count) {
-    const tb_footprint *footprint = &like->footprint;
-    const tb_tiling *tiling = &f->widest.job.tiling;
-    int64_t block = tb_block_elements(footprint, tiling->target);
-    int64_t longest = tb_max_tile(footprint, tiling->target, tiling->buffers);
+static void write_rules(function *f, const dtype_group *g, rule *rules, size_t count) {
+    tb_dtype dtype = g->unlike[0]->workload->dtype;
+    emitted_burst = g->burst;
     for (rule *r = rules; r < rules + count; r++)
-        r->tile = tb_min(tb_round_up(r->tile, block), longest);
+        r->tile = tb_min(tb_round_up(r->tile, g->block), tb_round_down(g->longest_tile, g->block));
     qsort(rules, count, sizeof *rules, by_length);
     for (const rule *r = rules, *last = rules + count - 1; r <= last; r++) {
         if (r < last && (r[1].length == r->length ||
                          (!r->was_tuned && r[1].cores == r->cores && r[1].tile == r->tile)))
             continue;
-        prove(f, like, r);
+        for (size_t i = 0; i < g->count; i++)
+            prove(f, g->unlike[i], r);
         char *up_to = r == last ? format_text("UINT64_MAX")
                                 : format_text("%.0f", floor(sqrt((double)r->length * r[1].length)));
         append_text(&f->rules, "", "    {ge::DT_%s, %s, %d, %" PRId64 ", %" PRId64 "},",
-                    ge_dtypes[like->workload->dtype], up_to, r->cores, r->tile,
-                    tb_burst_elements(footprint, tiling->target));
+                    ge_dtypes[dtype], up_to, r->cores, r->tile, g->burst);
         if (r->was_tuned)
             append_text(&f->rules, " ", "// tuned at %" PRId64, r->length);
         append_text(&f->rules, "", "\n");
         free(up_to);
     }
-    append_text(&f->ub_use, ", ", "%.4g (%s)",
-                (double)tb_ub_bytes(footprint, tiling->target, longest, tiling->buffers) /
-                    (double)longest,
-                tb_dtype_name(like->workload->dtype));
+    append_text(&f->ub_use, ", ", "%.3g (%s)",
+                (double)f->widest.job.tiling.target->ub_bytes / (double)g->longest_tile,
+                tb_dtype_name(dtype));
+}
+
+static void join_group(dtype_group *g, const tuned *t, const tb_tiling *tiling) {
+    for (size_t i = 0; i < g->count; i++)
+        if (same_buffers(&g->unlike[i]->footprint, &t->footprint))
+            return;
+    g->unlike[g->count++] = t;
+    g->block = tb_max(g->block, tb_block_elements(&t->footprint, tiling->target));
+    g->burst = tb_max(g->burst, tb_burst_elements(&t->footprint, tiling->target));
+    g->longest_tile =
+        tb_min(g->longest_tile, tb_max_tile(&t->footprint, tiling->target, tiling->buffers));
 }
 
 static void add_dtype(function *f, const tuned *winners, size_t count, tb_dtype dtype) {
     rule *rules = allocate(count + 64, sizeof *rules);
     size_t used = 0;
-    const tuned *like = NULL;
+    dtype_group g = {allocate(count, sizeof(const tuned *)), .longest_tile = INT64_MAX};
     for (const tuned *t = winners; t < winners + count; t++) {
         if (t->workload->dtype != dtype)
             continue;
-        like = t;
+        join_group(&g, t, &f->widest.job.tiling);
         rules[used++] = (rule){t->footprint.elements, t->counts.cores_used,
                                t->counts.tile_bytes / t->footprint.widest, true};
     }
-    if (like)
-        write_rules(f, like, rules, add_untuned(f, like->workload, rules, used));
+    if (used && g.longest_tile < g.block)
+        die("the UB holds no tile of %s with %d buffers", tb_dtype_name(dtype),
+            f->widest.job.tiling.buffers);
+    if (used)
+        write_rules(f, &g, rules, add_untuned(f, g.unlike[0]->workload, rules, used));
+    free(g.unlike);
     free(rules);
 }
 

@@ -38,12 +38,17 @@ END
     [[ $(grep -c 'DT_FLOAT.*UINT64_MAX' tiling.h) -eq 2 ]]
 }
 
+@test "calls that share a first dtype share rules that suit them all" {
+    tilebench tune --op cast --dtype f16 --out-dtype u8,f32 --tile max --cores 8 --emit ascendc >tiling.h
+    # The longest tile that fits with an f32 output, on bursts of a u8 one.
+    grep -E 'DT_FLOAT16, [0-9]+, 8, 16384, 512}, // tuned' tiling.h
+}
+
 @test "--emit ascendc prints nothing that it cannot prove" {
     refused "one operator" tune --op add,mul --emit ascendc
     refused "one chip" tune --target ascend910b2,ascend910b4 --emit ascendc
     refused "one chip" tune --target host --emit ascendc
     refused "length alone" tune --op stack --emit ascendc
-    refused "first dtype" tune --dtype f32,f32+f16 --emit ascendc
     refused "not a name" tune --emit ascendc --class 'A);'
     refused "needs --emit ascendc" tune --class A
 }

@@ -190,7 +190,7 @@ END
         --cores 48 -o run.jsonl
     jq -se 'map(select(.record == "point") | {(.op): .}) | add |
         (.add | .calls == 3 and .dtypes == ["f32", "bf16"] and .estimate_warm_us < .estimate_us) and
-        .mul.shapes == [[2048], [1]] and .cast.out_dtype == "bf16" and .transpose.attrs.order == 201' run.jsonl
+        .mul.shapes == [[2048], [1]] and .cast.out_dtype == "bf16" and .transpose.attrs == "order=201"' run.jsonl
     tilebench plan --profile "$CSV" --top 1 --json | jq -se 'map(.op) == ["add"]'
     tilebench plan --profile "$CSV" --op mul --json | jq -se 'map(.op) == ["mul"]'
     refused "no kernel that exp models" plan --profile "$CSV" --op exp
@@ -203,7 +203,7 @@ END
     run -0 tilebench sweep "${axes[@]}" -o run.jsonl
     [[ $output == *"Total over the calls of 2 workloads, estimated for ascend910b2 (uncalibrated)"* ]]
     tilebench tune "${axes[@]}" --json | jq -se --slurpfile run run.jsonl '
-        def total(policy): $run | map(select(.status == "ok" and (.policy | test(policy)))) |
+        def total($policy): $run | map(select(.status == "ok" and (.policy | test($policy)))) |
             group_by(.op) | map(map(.estimate_us * .calls) | min) | add;
         map(select(.record == "total")) | length >= 3 and
         (map(select(.policy != "even") | .total_us / total(.policy // "") - 1 | fabs) | max < 1e-9)'
