@@ -39,7 +39,7 @@ typedef struct {
     int dim;                       /* stands for the attribute that tb_op_dim() names */
     tb_value attrs[TB_MAX_ATTRS];  /* in the prototype's order */
     const struct input_data *data; /* for each input; NULL where tilebench makes all of it up */
-    int64_t calls; /* its weight in a profile; or 0 */
+    int64_t calls;                 /* its weight in a profile; or 0 */
 } workload;
 
 typedef struct {

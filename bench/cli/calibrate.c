@@ -51,10 +51,10 @@ static void print_record(const calibration *c, const char *path) {
         json_object_set_new(parameters, tb_fitted[i].name,
                             json_pack("{sf sf sb}", "before", c->before[i], "after", c->after[i],
                                       "fitted", c->determined[i]));
-    json_t *record =
-        json_pack("{so so si so so so}", "target", text_to_json(c->target.name), "output",
-                  text_to_json(path), "mhz", c->target.mhz, "parameters", parameters,
-                  "held_out_error", errors_to_json(&c->plain), "all_error", errors_to_json(&c->all));
+    json_t *record = json_pack("{so so si so so so}", "target", text_to_json(c->target.name),
+                               "output", text_to_json(path), "mhz", c->target.mhz, "parameters",
+                               parameters, "held_out_error", errors_to_json(&c->plain), "all_error",
+                               errors_to_json(&c->all));
     print_json(record);
 }
 
@@ -82,7 +82,8 @@ static void print_text(const calibration *c, const char *path) {
 
 int calibrate_command(int argc, char **argv) {
     static const struct argp_option options[] = {
-        {"target", KEY_CHIP, "CHIP", .doc = "The chip or FILE.ini; without it, guessed from the file"},
+        {"target", KEY_CHIP, "CHIP",
+         .doc = "The chip or FILE.ini; without it, guessed from the file"},
         {"output", 'o', "MY.ini", .doc = "The platform file to write"},
         {"force", KEY_FORCE, .doc = "Overwrite a file that calibrate did not write"},
         {"json", KEY_JSON, .doc = "Print the parameters and errors as JSON"},

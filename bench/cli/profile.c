@@ -97,21 +97,23 @@ static void print_text(const analysis *a, size_t top) {
 
 int profile_command(int argc, char **argv) {
     static const struct argp_option options[] = {
-        {"target", KEY_CHIP, "CHIP", .doc = "The chip or FILE.ini; without it, guessed from the file"},
+        {"target", KEY_CHIP, "CHIP",
+         .doc = "The chip or FILE.ini; without it, guessed from the file"},
         {"top", KEY_TOP, "N", .doc = "Show the N most promising groups"},
         {"json", KEY_JSON, .doc = "Print one JSON object a line for each group"},
         {0},
     };
-    static const struct argp argp = {
-        options, parse_profile_option, "FILE.csv...",
-        "Ranks the vector kernels of a profiler's kernel_details.csv or op_summary*.csv by the time "
-        "that a better tiling could win."};
+    static const struct argp argp = {options, parse_profile_option, "FILE.csv...",
+                                     "Ranks the vector kernels of a profiler's kernel_details.csv "
+                                     "or op_summary*.csv by the time "
+                                     "that a better tiling could win."};
     profile_options o = {0};
     parse_arguments(&argp, argc, argv, &o);
     analysis a;
     analyse_profile(&a, o.paths, o.count, o.target);
     if (!a.profile.has_shapes)
-        warning("the profile has no shapes, so it is ranked by time alone; %s", HOW_TO_RECORD_SHAPES);
+        warning("the profile has no shapes, so it is ranked by time alone; %s",
+                HOW_TO_RECORD_SHAPES);
     if (o.json && a.guessed_from)
         warning("guessed --target %s (%s)", a.target->name, a.guessed_from);
     for (size_t i = 0; o.json && i < a.profile.count && (!o.top || i < o.top); i++)

@@ -153,8 +153,10 @@ static quantity show_us(double us) {
 }
 
 static void show_estimate(const tb_estimate *e, const tb_target *target) {
-    printf("\nEstimated by the cost model, not measured (%s)\n", tb_calibration_text(target->timing));
-    printf("  total         %s cold, or %s warm in the L2\n", show_us(e->total_us).text, show_us(e->warm_us).text);
+    printf("\nEstimated by the cost model, not measured (%s)\n",
+           tb_calibration_text(target->timing));
+    printf("  total         %s cold, or %s warm in the L2\n", show_us(e->total_us).text,
+           show_us(e->warm_us).text);
     printf("  launch        %s\n", show_us(e->launch_us).text);
     printf("  memory        %s\n", show_us(e->memory_us).text);
     printf("  slowest core  %s, overlapping copy in %s, vector %s and copy out %s\n",
@@ -198,7 +200,8 @@ static char *outcome_cells(const trial *t, const char **trust) {
                     100 * n.imbalance, 100 * n.ub_use, n.copies);
     if (tiling->target->timing) {
         tb_estimate e = tb_plan_estimate(&t->footprint, tiling, &t->plan);
-        append_text(&cells, "\t", "%s\t%s\t%s", show_us(e.total_us).text, show_us(e.warm_us).text, e.bottleneck);
+        append_text(&cells, "\t", "%s\t%s\t%s", show_us(e.total_us).text, show_us(e.warm_us).text,
+                    e.bottleneck);
         *trust = tb_calibration_text(tiling->target->timing);
     }
     return cells;

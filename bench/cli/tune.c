@@ -45,8 +45,10 @@ typedef struct {
 static const struct argp_option options[] = {
     {"budget", BUDGET, "SECONDS", .doc = "The time for all workloads together (default no limit)"},
     {"json", JSON, .doc = "Print each winner as a point record"},
-    {"emit", EMIT, "c|ascendc", .doc = "Print the winners as a C header, or as a tiling function for op_host"},
-    {"class", CLASS, "NAME", .doc = "The class of that function's operator (default as in AddCustom)"},
+    {"emit", EMIT, "c|ascendc",
+     .doc = "Print the winners as a C header, or as a tiling function for op_host"},
+    {"class", CLASS, "NAME",
+     .doc = "The class of that function's operator (default as in AddCustom)"},
     {0},
 };
 
@@ -109,7 +111,8 @@ static void require_room(const axes *a, const settings *s) {
 static configuration with_sized_tile(trial *t, const point *p) {
     configuration given = *entry_of(p)->configuration, sized = given;
     sized.job.tiling.tile_bytes = p->counts.tile_bytes;
-    bool same = trial_plan(t, &sized) == TRIAL_SOUND && plan_hash(&t->plan) == entry_of(p)->plan_hash;
+    bool same =
+        trial_plan(t, &sized) == TRIAL_SOUND && plan_hash(&t->plan) == entry_of(p)->plan_hash;
     return same ? sized : given;
 }
 

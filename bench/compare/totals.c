@@ -33,7 +33,8 @@ static const point *quickest(point_list list) {
     const point *best = NULL;
     for (size_t i = 0; i < list.count; i++) {
         const point *p = list.points[i];
-        if (p->status == STATUS_OK && seconds_of(p) > 0 && (!best || seconds_of(p) < seconds_of(best)))
+        if (p->status == STATUS_OK && seconds_of(p) > 0 &&
+            (!best || seconds_of(p) < seconds_of(best)))
             best = p;
     }
     return best;
@@ -130,9 +131,10 @@ void print_totals_as_json(policy_totals *t) {
     for (const policy_total *row = t->rows; row < t->rows + t->count; row++)
         print_json(json_pack("{ss so ss ss? sf sI sI sb so*}", "record", "total", "target",
                              text_to_json(row->target), "cache", row->cache, "policy", row->policy,
-                             "total_us", 1e6 * row->seconds, "workloads", (json_int_t)row->workloads,
-                             "infeasible", (json_int_t)row->missing, "estimated", row->estimated,
-                             "calibrated", row->estimated ? json_boolean(row->calibrated) : NULL));
+                             "total_us", 1e6 * row->seconds, "workloads",
+                             (json_int_t)row->workloads, "infeasible", (json_int_t)row->missing,
+                             "estimated", row->estimated, "calibrated",
+                             row->estimated ? json_boolean(row->calibrated) : NULL));
     totals_free(t);
 }
 

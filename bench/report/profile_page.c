@@ -15,26 +15,33 @@ static const char *time_text(double us) {
 }
 
 static const char *name_of(const kernel_group *g) {
-    const char *operands = join_texts(keep_text(listed_dtypes(g->inputs)), " ",
-                                      keep_text(listed_shapes(g->inputs)));
+    const char *operands =
+        join_texts(keep_text(listed_dtypes(g->inputs)), " ", keep_text(listed_shapes(g->inputs)));
     return join_texts(file_text(textf("%.200s", g->type)), " ", file_text(operands));
 }
 
 static void put_gains(folder *f, document *d, const analysis *a) {
-    plot p = {PLOT_RANKING, "Time that could be won", textf("on %s", file_text(a->target->name)),
-              "over all calls", .unit = " µs", .estimated = true};
+    plot p = {PLOT_RANKING,
+              "Time that could be won",
+              textf("on %s", file_text(a->target->name)),
+              "over all calls",
+              .unit = " µs",
+              .estimated = true};
     for (size_t i = 0; i < a->modelled && i < PLOTTED_GROUPS && a->groups[i].gain_us > 0; i++) {
         const group_advice *v = &a->groups[i];
         tensor_list first = {v->group->inputs.items, v->group->inputs.count > 0};
-        const char *name = textf("%zu. %.24s %.20s", i + 1, v->group->type, keep_text(listed_shapes(first)));
+        const char *name =
+            textf("%zu. %.24s %.20s", i + 1, v->group->type, keep_text(listed_shapes(first)));
         plot_series(&p, file_text(name), v->op == STREAM ? STYLE_PLAIN : STYLE_GOOD);
         plot_add(&p, (datum){(double)i, v->gain_us, v->gain_us, v->gain_us});
         plot_mark(&p, MARK_NOTE, (double)i, time_text(v->gain_us));
     }
-    put_figure(f, d, &p, "gains", "The first groups of the table; those modelled as streams are grey.");
+    put_figure(f, d, &p, "gains",
+               "The first groups of the table; those modelled as streams are grey.");
 }
 
-static void put_groups(document *d, const analysis *a, size_t first, size_t count, const char *columns) {
+static void put_groups(document *d, const analysis *a, size_t first, size_t count,
+                       const char *columns) {
     put_table(d, columns, "Kernel", "Calls", "Total", "GB/s", "Of the limit", "Estimated gain",
               "Best tiling, and its estimate", "Why");
     for (size_t i = first; i < first + count && i < first + LISTED_GROUPS; i++) {
@@ -53,8 +60,9 @@ static void put_groups(document *d, const analysis *a, size_t first, size_t coun
     }
     put(d, "/table");
     if (count > LISTED_GROUPS)
-        put(d, "note", textf("The first %d of %zu; tilebench profile --json lists all.",
-                             LISTED_GROUPS, count));
+        put(d, "note",
+            textf("The first %d of %zu; tilebench profile --json lists all.", LISTED_GROUPS,
+                  count));
 }
 
 void put_profile_report(folder *f, const analysis *a, const char *path) {
@@ -68,8 +76,9 @@ void put_profile_report(folder *f, const analysis *a, const char *path) {
     put(&d, "body");
     put(&d, "paragraph", file_text(keep_text(analysis_summary(a))));
     if (!a->profile.has_shapes)
-        put(&d, "paragraph", textf("This profile has no shapes, so it is ranked by time alone; %s.",
-                                   HOW_TO_RECORD_SHAPES));
+        put(&d, "paragraph",
+            textf("This profile has no shapes, so it is ranked by time alone; %s.",
+                  HOW_TO_RECORD_SHAPES));
     if (a->modelled) {
         put(&d, "section", "gains", gains);
         put_gains(f, &d, a);

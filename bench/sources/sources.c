@@ -8,7 +8,8 @@ static const workload_source *const sources[] = {&case_source, &profile_source};
 enum { KEY_TOP = 0x2fff, FIRST_KEY };
 
 static struct argp_option options[COUNT_OF(sources) + 2] = {
-    [COUNT_OF(sources)] = {"top", KEY_TOP, "N", .doc = "Of a profile, only the N with the most time"},
+    [COUNT_OF(sources)] = {"top", KEY_TOP, "N",
+                           .doc = "Of a profile, only the N with the most time"},
 };
 
 __attribute__((constructor)) static void list_options(void) {

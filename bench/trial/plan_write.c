@@ -46,8 +46,9 @@ static void add_figures(json_t *record, const trial *t) {
     json_t *parts =
         json_pack("{sfsfsfsfsfsf}", "launch", e.launch_us, "memory", e.memory_us, "core", e.core_us,
                   "copy_in", e.copy_in_us, "vector", e.vector_us, "copy_out", e.copy_out_us);
-    add_members(record, json_pack("{sfsfsosssb}", "estimate_us", e.total_us, "estimate_warm_us", e.warm_us, "estimate_parts_us",
-                                  parts, "bottleneck", e.bottleneck, "calibrated", e.calibrated));
+    add_members(record, json_pack("{sfsfsosssb}", "estimate_us", e.total_us, "estimate_warm_us",
+                                  e.warm_us, "estimate_parts_us", parts, "bottleneck", e.bottleneck,
+                                  "calibrated", e.calibrated));
 }
 
 void print_plan_json(const trial *t) {

@@ -79,8 +79,9 @@ static slowness reason_for(const group_advice *a, const tb_target *target) {
     double launch = timing->launch_us + timing->core_launch_us * (cores - 1);
     double streaming = (double)(g->read + g->written) / timing->sustained_gbps / 1000;
     double bytes = (double)(g->read + g->written), at_limit = timing->launch_us + streaming;
-    bool wants_cores = a->op ? 3 * cores < 2 * a->cores && g->median_us > CLOSE * a->estimate_us
-                             : 2 * cores < target->cores && bytes > (double)target->ub_bytes * cores;
+    bool wants_cores = a->op
+                           ? 3 * cores < 2 * a->cores && g->median_us > CLOSE * a->estimate_us
+                           : 2 * cores < target->cores && bytes > (double)target->ub_bytes * cores;
     if (wants_cores && 2 * launch < g->median_us)
         return SLOW_FEW_CORES;
     if (2 * launch >= g->median_us && launch > streaming)
@@ -89,7 +90,8 @@ static slowness reason_for(const group_advice *a, const tb_target *target) {
         return NOT_SLOW_WARM;
     if (g->median_us <= CLOSE * at_limit)
         return NOT_SLOW_AT_LIMIT;
-    bool by_vector = 2 * g->vector_us > g->median_us, by_scalar = 5 * g->scalar_us > 2 * g->median_us;
+    bool by_vector = 2 * g->vector_us > g->median_us,
+         by_scalar = 5 * g->scalar_us > 2 * g->median_us;
     if (ragged_row_bytes(g, target))
         return SLOW_UNALIGNED;
     if (by_vector || by_scalar)
@@ -113,18 +115,17 @@ char *slowness_text(const group_advice *a, const tb_target *target) {
     const kernel_group *g = a->group;
     int cores = cores_at_work(g, target);
     switch (a->reason) {
-    case SLOW_FEW_CORES:
-        return format_text("too few cores: %d of %d", cores, target->cores);
+    case SLOW_FEW_CORES: return format_text("too few cores: %d of %d", cores, target->cores);
     case SLOW_LAUNCH:
         return a->op && 2 * a->cores <= cores
                    ? format_text("launch cost: it starts %d cores, and needs %d", cores, a->cores)
                    : format_text("launch cost: too little work; fuse it");
     case NOT_SLOW_WARM:
-        return format_text("past the memory limit: %s", g->read + g->written < 2 * target->shared_cache_bytes
-                                                            ? "its operands are warm in the L2"
-                                                            : "not all of its bytes reach memory");
-    case NOT_SLOW_AT_LIMIT:
-        return format_text("already at the memory limit");
+        return format_text("past the memory limit: %s",
+                           g->read + g->written < 2 * target->shared_cache_bytes
+                               ? "its operands are warm in the L2"
+                               : "not all of its bytes reach memory");
+    case NOT_SLOW_AT_LIMIT: return format_text("already at the memory limit");
     case SLOW_UNALIGNED:
         return format_text("unaligned rows: %" PRId64 " B is no multiple of %d",
                            ragged_row_bytes(g, target), target->block_bytes);
@@ -134,8 +135,7 @@ char *slowness_text(const group_advice *a, const tb_target *target) {
         return format_text("scalar work takes %.0f%% of it", 100 * g->scalar_us / g->median_us);
     case SLOW_COPIES:
         return format_text("its copies are short or scattered, or wait for other work");
-    default:
-        return format_text("no shapes were recorded");
+    default: return format_text("no shapes were recorded");
     }
 }
 

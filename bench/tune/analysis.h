@@ -32,9 +32,9 @@ typedef struct {
 typedef struct {
     profile profile;
     const tb_target *target;
-    char *guessed_from; /* NULL if the user named the target */
-    group_advice *groups;     /* as many as the profile has, the most promising first */
-    size_t modelled; /* the first groups, which have an `op` */
+    char *guessed_from;   /* NULL if the user named the target */
+    group_advice *groups; /* as many as the profile has, the most promising first */
+    size_t modelled;      /* the first groups, which have an `op` */
     double operator_us, streamed_us, gain_us;
 } analysis;
 

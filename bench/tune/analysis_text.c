@@ -12,7 +12,8 @@ static const char HEADING[] = "type\tshapes\tdtypes\tmodel\tcalls\ttotal\tmedian
                               "of limit\testimate\tgain\tbest tiling\twhy";
 static const char ALIGN[] = "llllrrrrrrrrll";
 const char ADVICE_LEGEND[] =
-    "Times and GB/s are measured, and bytes counted; the limit is the memory's peak. An estimate runs "
+    "Times and GB/s are measured, and bytes counted; the limit is the memory's peak. An estimate "
+    "runs "
     "from warm in the L2\nto cold, and the gain is over all calls, against the cold one. Of a "
     "\"stream\", only its bytes and its measured\nvector time are modelled. A tiling is cores, and "
     "buffers x tile.";

@@ -18,8 +18,9 @@ static void add_best(table *t, const outcome *o) {
     table_row(t, "  best\t%s", choice);
     free(choice);
     if (p->estimated)
-        table_row(t, "  estimated\t%s (%s if warm), bound by %s (%scalibrated)", show_seconds(seconds_of(p)).text,
-                  show_seconds(1e-6 * p->estimate_warm_us).text, p->bottleneck, p->calibrated ? "" : "un");
+        table_row(t, "  estimated\t%s (%s if warm), bound by %s (%scalibrated)",
+                  show_seconds(seconds_of(p)).text, show_seconds(1e-6 * p->estimate_warm_us).text,
+                  p->bottleneck, p->calibrated ? "" : "un");
     else
         table_row(t, "  measured\t%s, %.1f GB/s, %.0f%% of the limit%s",
                   show_seconds(p->median_s).text, p->gbps, 100 * p->gbps / p->limit_gbps,
@@ -64,7 +65,8 @@ static void add_ties(table *t, const outcome *o) {
         table_row(t, "  unclear\t%zu more looked slower, but too noisily to be sure", unclear);
 }
 
-void print_answer(const outcome *o, const workload *w, const configuration *best, const candidate_set *c) {
+void print_answer(const outcome *o, const workload *w, const configuration *best,
+                  const candidate_set *c) {
     char *name = describe_rivals(o->best);
     char *flags = axes_flags(w, best);
     table heading = {.align = "l"}, t = {.align = "ll"};

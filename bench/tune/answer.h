@@ -5,7 +5,8 @@
 #include "bench/tune/race.h"
 
 /* These need an outcome with a best point. */
-void print_answer(const outcome *o, const workload *w, const configuration *best, const candidate_set *c);
+void print_answer(const outcome *o, const workload *w, const configuration *best,
+                  const candidate_set *c);
 
 /* The best point's record, with `margins` and `ties` added. The caller owns it. */
 json_t *answer_to_json(const outcome *o);

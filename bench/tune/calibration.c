@@ -12,8 +12,8 @@
 
 enum { LEAST_GROUPS = 8, MOST_GROUPS = 2000, FOLDS = 10, N = TB_FITTED_COUNT };
 
-/* Errors are taken to be about NOISE, with a long tail (Cauchy's) of kernels that the model does not
- * describe. A parameter is determined if that would fix it to within CERTAINTY. */
+/* Errors are taken to be about NOISE, with a long tail (Cauchy's) of kernels that the model does
+ * not describe. A parameter is determined if that would fix it to within CERTAINTY. */
 static const double NOISE = 0.1, CERTAINTY = 0.2;
 
 typedef struct {
@@ -71,7 +71,8 @@ static int residuals(void *context, int m, int n, const double *x, double *error
     values_at(context, x, values);
     log_errors(context, values, errors);
     for (int i = 0; i < m; i++)
-        errors[i] = copysign(sqrt(log1p(pow(errors[i] / ((const problem *)context)->noise, 2))), errors[i]);
+        errors[i] =
+            copysign(sqrt(log1p(pow(errors[i] / ((const problem *)context)->noise, 2))), errors[i]);
     return 0;
 }
 

@@ -1,4 +1,5 @@
-/* One rule for each range of lengths: a winner's near its length, and the cost model's elsewhere. */
+/* One rule for each range of lengths: a winner's near its length, and the cost model's elsewhere.
+ */
 #include <ctype.h>
 #include <inttypes.h>
 #include <math.h>
@@ -39,7 +40,8 @@ typedef struct {
     int64_t plans, ub_bytes;
 } function;
 
-/* The calls whose first input has one dtype. They share rules, which must suit the buffers of each. */
+/* The calls whose first input has one dtype. They share rules, which must suit the buffers of each.
+ */
 typedef struct {
     const tuned **unlike; /* one winner for each set of buffers */
     size_t count;
@@ -92,7 +94,9 @@ static bool is_near_any(const rule *rules, size_t count, int64_t length) {
 
 static int by_length(const void *a, const void *b) {
     const rule *x = a, *y = b;
-    return x->length != y->length ? (x->length > y->length ? 1 : -1) : x->cores != y->cores ? x->cores - y->cores : (int)(x->tile - y->tile);
+    return x->length != y->length ? (x->length > y->length ? 1 : -1)
+           : x->cores != y->cores ? x->cores - y->cores
+                                  : (int)(x->tile - y->tile);
 }
 
 static size_t add_untuned(const function *f, const workload *w, rule *rules, size_t count) {

@@ -30,13 +30,15 @@ workload at_length(workload w, int64_t length) {
 int64_t prove_every_length(const workload *w, const configuration *c, tb_error *why_not) {
     workload flat = at_length(*w, 1);
     configuration only = *c;
-    const axes a = {.workloads = &flat, .workload_count = 1, .configurations = &only,
-                    .configuration_count = 1};
+    const axes a = {
+        .workloads = &flat, .workload_count = 1, .configurations = &only, .configuration_count = 1};
     search_result r = search_policy(&a, c->job.tiling.policy);
     if (r.failing_size)
-        return tb_fail(why_not, "at length %" PRId64 ", %s", r.failing_size, r.fault.detail.message);
+        return tb_fail(why_not, "at length %" PRId64 ", %s", r.failing_size,
+                       r.fault.detail.message);
     if (r.infeasible || !r.plans)
-        return tb_fail(why_not, "%s", r.infeasible ? r.why_not.message : "no length can be planned");
+        return tb_fail(why_not, "%s",
+                       r.infeasible ? r.why_not.message : "no length can be planned");
     return r.plans;
 }
 

@@ -42,7 +42,7 @@ static uint64_t work_of(const entry *e) {
                         e->runner.job ? tb_job_store(e->runner.job) : c->job.store,
                         c->pin,
                         (uintptr_t)c->job.isa,
- e->point.calls ? (uintptr_t)c->job.tiling.policy : 0};
+                        e->point.calls ? (uintptr_t)c->job.tiling.policy : 0};
     return hash_bytes(e->plan_hash, parts, sizeof parts);
 }
 

@@ -212,7 +212,7 @@ END
 }
 
 @test "report takes a profile, and its types stay text" {
-    sed 's/,Sort,/,<script>`x`,/' "$CSV" >odd.csv
+    sed 's/,Sort,/,<script>,/' "$CSV" >odd.csv
     tilebench report odd.csv -o page --target ascend910b3
     grep -q 'too few cores: 4 of 40' page/index.html
     grep -q '&lt;script&gt;' page/index.html

@@ -1,4 +1,5 @@
-/* The rows of a CSV file, as a profiler or a spreadsheet saves it. A damaged row spoils no other. */
+/* The rows of a CSV file, as a profiler or a spreadsheet saves it. A damaged row spoils no other.
+ */
 #ifndef BENCH_SOURCES_PROFILE_CSV_ROWS_H
 #define BENCH_SOURCES_PROFILE_CSV_ROWS_H
 

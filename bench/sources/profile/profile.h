@@ -17,9 +17,10 @@ typedef struct {
     int64_t read, written; /* bytes that one call moves */
     int64_t calls;
     double total_us, median_us;
-    double *durations; /* only while reading */
+    double *durations;           /* only while reading */
     double vector_us, scalar_us; /* a call's mean time in these pipes; 0 if the file does not say */
-    double cold_share; /* of a typical call's traffic, what went to memory: a guess from the order */
+    double
+        cold_share; /* of a typical call's traffic, what went to memory: a guess from the order */
     int64_t warm_calls; /* that the same guess takes to have read nothing from memory */
 } kernel_group;
 

@@ -84,7 +84,8 @@ static bool count_traffic(kernel_group *g) {
     int updates = g->known && !g->outputs.count ? g->known->updates : 0;
     if (!add_bytes(g->outputs, 0, g->outputs.count, &g->written) ||
         !add_bytes(g->inputs, 0, updates, &g->written) ||
-        !add_bytes(g->inputs, traits & PICKS ? 1 : 0, traits & FILLS ? 0 : g->inputs.count, &g->read))
+        !add_bytes(g->inputs, traits & PICKS ? 1 : 0, traits & FILLS ? 0 : g->inputs.count,
+                   &g->read))
         return false;
     if (traits & PICKS && !updates)
         g->read += g->written;
@@ -163,8 +164,8 @@ static bool add_row(reading *r, const csv_row *row, tb_error *error) {
         return false;
     profile *p = r->profile;
     p->rows = grow(p->rows, p->row_count, sizeof *p->rows);
-    p->rows[p->row_count++] = (profile_row){
-        g, or_zero(cell_number(row, &r->columns, COLUMN_START)), us, r->file, (int)row->line};
+    p->rows[p->row_count++] = (profile_row){g, or_zero(cell_number(row, &r->columns, COLUMN_START)),
+                                            us, r->file, (int)row->line};
     g->calls++;
     if (g->is_vector)
         count_call(r, row, g);

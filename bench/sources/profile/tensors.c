@@ -69,7 +69,8 @@ bool parse_tensors(char *shapes, char *dtypes, pool *storage, tensor_list *list,
                        plural(parts_of(shapes, ';')), count, plural(count));
     if (count > MAX_TENSORS)
         return tb_fail(error, "it has over %d operands", MAX_TENSORS);
-    size_t room = count * sizeof(profiled_tensor) + (count + parts_of(shapes, ',')) * sizeof(int64_t);
+    size_t room =
+        count * sizeof(profiled_tensor) + (count + parts_of(shapes, ',')) * sizeof(int64_t);
     profiled_tensor *tensors = pool_allocate(storage, 1, room);
     int64_t *sizes = (int64_t *)(tensors + count);
     list->items = tensors;

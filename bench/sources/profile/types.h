@@ -3,12 +3,12 @@
 #define BENCH_SOURCES_PROFILE_TYPES_H
 
 enum {
-    PLAIN = 1,        /* a few instructions on each element, in order: its time shows the chip's */
-    FILLS = 2,        /* reads nothing */
-    PICKS = 4,        /* reads of its first input only as much as it writes */
-    WITH_SCALAR = 8,  /* the operator's second input is an attribute here */
-    REDUCES = 16,     /* along the axes that the output lacks */
-    BY_ROWS = 32,     /* works along its last dimension */
+    PLAIN = 1,       /* a few instructions on each element, in order: its time shows the chip's */
+    FILLS = 2,       /* reads nothing */
+    PICKS = 4,       /* reads of its first input only as much as it writes */
+    WITH_SCALAR = 8, /* the operator's second input is an attribute here */
+    REDUCES = 16,    /* along the axes that the output lacks */
+    BY_ROWS = 32,    /* works along its last dimension */
     PERMUTES = 64,
 };
 

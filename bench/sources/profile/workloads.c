@@ -131,8 +131,12 @@ static tb_slot slot_for(tb_slot_kind kind, int64_t bytes, int64_t elements) {
 bool stream_footprint(const kernel_group *g, tb_footprint *f) {
     if (!g->known || !(g->read + g->written))
         return false;
-    *f = (tb_footprint){.elements = 1, .widest = 1, .bytes_read = g->read,
-                        .bytes_written = g->written, .sources = 1, .vector_steps = 1};
+    *f = (tb_footprint){.elements = 1,
+                        .widest = 1,
+                        .bytes_read = g->read,
+                        .bytes_written = g->written,
+                        .sources = 1,
+                        .vector_steps = 1};
     widen_to(g->inputs, g->read, f);
     widen_to(g->outputs, g->written, f);
     f->narrowest = f->widest;
@@ -140,7 +144,7 @@ bool stream_footprint(const kernel_group *g, tb_footprint *f) {
     f->source_run = f->elements =
         tb_max(f->elements, (g->read + g->written) / STREAM_BYTES_PER_ELEMENT);
     int queues = g->read ? (int)tb_min(tb_max(g->inputs.count, 1), STREAM_QUEUES) : 0;
-    while (f->slot_count < queues)
+    for (int i = 0; i < queues; i++)
         f->slots[f->slot_count++] = slot_for(TB_SLOT_IN, g->read / queues, f->elements);
     if (g->written)
         f->slots[f->slot_count++] = slot_for(TB_SLOT_OUT, g->written, f->elements);
