@@ -157,14 +157,20 @@ static bool by_vector_layer(const tb_ac_core *c, const tb_ac_formula *f, char *t
     if (!steps[f->call] || tb_ac_saturates(c->target))
         return false;
     tb_dtype dtype = (tb_dtype)f->type;
-    c->loops->step(&(tb_step){steps[f->call], .to = {to, count, dtype, 0},
-                              .a = {(char *)a, count, dtype, 0}, .b = {(char *)b, count, dtype, 0},
-                              .scalar = b ? (tb_value){0} : tb_decode(dtype, &f->scalar)});
+    tb_step step; /* field by field: to clear it all takes longer than a short step */
+    step.kind = steps[f->call];
+    step.to = (tb_local){to, count, dtype, 0};
+    step.a = (tb_local){(char *)a, count, dtype, 0};
+    step.b = (tb_local){(char *)b, count, dtype, 0};
+    step.result = NULL;
+    if (!b)
+        step.scalar = tb_decode(dtype, &f->scalar);
+    c->loops->step(&step);
     return true;
 }
 
-static void compute_floats(const tb_ac_core *c, const tb_ac_formula *f, char *to, const char *a,
-                           const char *b, int64_t count) {
+static TB_AC_APART void compute_floats(const tb_ac_core *c, const tb_ac_formula *f, char *to,
+                                       const char *a, const char *b, int64_t count) {
     float x[CHUNK], y[CHUNK], z[CHUNK];
     int size = tb_ac_size(f->type), to_size = tb_ac_size(f->to_type);
     bool adds_to = tb_ac_reads_destination(f->call);
@@ -185,8 +191,8 @@ static void compute_floats(const tb_ac_core *c, const tb_ac_formula *f, char *to
     }
 }
 
-static void compute_integers(const tb_ac_core *c, const tb_ac_formula *f, char *to, const char *a,
-                             const char *b, int64_t count) {
+static TB_AC_APART void compute_integers(const tb_ac_core *c, const tb_ac_formula *f, char *to,
+                                         const char *a, const char *b, int64_t count) {
     uint64_t x[CHUNK], y[CHUNK], scalar;
     tb_dtype dtype = (tb_dtype)f->type;
     int size = tb_dtype_size(dtype);

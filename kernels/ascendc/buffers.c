@@ -149,81 +149,129 @@ tb_ac_queue_state tb_ac_queue_state_of(uint32_t queue) {
     return (tb_ac_queue_state){q->count, q->held, (int)(q->enqueued - q->dequeued)};
 }
 
-static inline void hand_over(tb_ac_core *c, tb_ac_buffer *b, int state, int from, int to) {
-    b->state = state;
-    if (c->checked) {
-        b->since = c->site;
-        b->ready = tb_signal_after(&c->timeline, from);
-        b->awaited_by = to;
-    }
+/* Each call is a check, a move and a signal. An unchecked launch, whose kernel has passed a checked
+ * one, makes only the move: it takes a dozen for every tile. */
+
+static inline tb_ac_queue *trusted_queue(tb_ac_core *c, uint32_t handle) {
+    return &c->queues[handle % TB_AC_MOST_BUFFERS];
 }
 
-static inline tb_ac_local take(tb_ac_core *c, int index) {
-    tb_ac_buffer *b = &c->buffers[index];
-    b->state = TB_AC_IS_HELD;
-    if (c->checked) {
-        b->since = c->site;
-        tb_wait_for(&c->timeline, b->awaited_by, &b->ready);
-    }
-    return whole_of(c, index);
-}
-
-tb_ac_local tb_ac_alloc(tb_ac_site site, uint32_t queue) {
-    tb_ac_core *c = tb_ac_enter(site);
-    tb_ac_queue *q = queue_of(c, queue);
-    if (q->held == q->count)
-        tb_ac_fail(c, "queue", "call FreeTensor first, or give InitBuffer more buffers",
-                   "none of the queue's %d buffer%s is free, so the chip would hang; the oldest "
-                   "was left by %s",
-                   q->count, q->count > 1 ? "s" : "",
-                   tb_ac_show_call(c->buffers[q->first + q->turn].since).text);
-    int index;
+static inline tb_ac_local alloc(tb_ac_core *c, tb_ac_queue *q) {
+    int index, tries = q->count;
     do {
         index = q->first + q->turn;
         q->turn = q->turn + 1 == q->count ? 0 : q->turn + 1;
-    } while (c->buffers[index].state != TB_AC_IS_FREE);
+    } while (c->buffers[index].state != TB_AC_IS_FREE && --tries > 0);
     q->held++;
-    c->buffers[index].lease = ++c->leases;
-    return take(c, index);
+    c->buffers[index].state = TB_AC_IS_HELD;
+    return whole_of(c, index);
 }
 
-static inline tb_ac_buffer *own_buffer(tb_ac_core *c, const tb_ac_queue *q, tb_ac_local local) {
-    if (c->checked)
-        tb_ac_check_view(c, local, "the tensor", 1);
+static inline void enqueue(tb_ac_queue *q, int index) {
+    q->waiting[q->enqueued++ % TB_AC_MOST_BUFFERS] = index;
+}
+
+static inline tb_ac_local dequeue(const tb_ac_core *c, tb_ac_queue *q) {
+    return whole_of(c, q->waiting[q->dequeued++ % TB_AC_MOST_BUFFERS]);
+}
+
+static inline void release(tb_ac_queue *q, tb_ac_buffer *b) {
+    q->held--;
+    b->state = TB_AC_IS_FREE;
+}
+
+static void hand_over(tb_ac_core *c, tb_ac_buffer *b, int from, int to) {
+    b->since = c->site;
+    b->ready = tb_signal_after(&c->timeline, from);
+    b->awaited_by = to;
+}
+
+static tb_ac_local take(tb_ac_core *c, int index) {
+    tb_ac_buffer *b = &c->buffers[index];
+    b->state = TB_AC_IS_HELD;
+    b->since = c->site;
+    tb_wait_for(&c->timeline, b->awaited_by, &b->ready);
+    return whole_of(c, index);
+}
+
+static tb_ac_buffer *own_buffer(tb_ac_core *c, const tb_ac_queue *q, tb_ac_local local) {
+    tb_ac_check_view(c, local, "the tensor", 1);
     if (local.buffer < q->first || local.buffer >= q->first + q->count)
         tb_ac_fail(c, "queue", "give a tensor back to the queue that it came from",
                    "the tensor is not one of this queue's");
     return &c->buffers[local.buffer];
 }
 
-void tb_ac_enqueue(tb_ac_site site, uint32_t queue, tb_ac_local local, tb_ac_hop hop) {
+static TB_AC_APART tb_ac_local checked_alloc(tb_ac_site site, uint32_t queue) {
+    tb_ac_core *c = tb_ac_enter(site);
+    tb_ac_queue *q = queue_of(c, queue);
+    if (q->held == q->count)
+        tb_ac_fail(c, "queue", "call FreeTensor first, or give InitBuffer more buffers",
+                   "the queue has %d buffer%s and none is free, so the chip would hang; the oldest "
+                   "was left by %s",
+                   q->count, q->count > 1 ? "s" : "",
+                   tb_ac_show_call(c->buffers[q->first + q->turn].since).text);
+    int index = alloc(c, q).buffer;
+    c->buffers[index].lease = ++c->leases;
+    return take(c, index);
+}
+
+static TB_AC_APART void checked_enqueue(tb_ac_site site, uint32_t queue, tb_ac_local local,
+                                        tb_ac_hop hop) {
     tb_ac_core *c = tb_ac_enter(site);
     tb_ac_queue *q = queue_of(c, queue);
     tb_ac_buffer *b = own_buffer(c, q, local);
     if (q->enqueued - q->dequeued >= (unsigned)tb_min(q->depth, TB_AC_MOST_BUFFERS))
         tb_ac_fail(c, "queue", "call DeQue first, or declare the TQue deeper",
                    "the queue is full, at its depth of %d", q->depth);
-    q->waiting[q->enqueued++ % TB_AC_MOST_BUFFERS] = local.buffer;
-    hand_over(c, b, TB_AC_IS_QUEUED, hop.from, hop.to);
+    enqueue(q, local.buffer);
+    b->state = TB_AC_IS_QUEUED;
+    hand_over(c, b, hop.from, hop.to);
 }
 
-tb_ac_local tb_ac_dequeue(tb_ac_site site, uint32_t queue) {
+static TB_AC_APART tb_ac_local checked_dequeue(tb_ac_site site, uint32_t queue) {
     tb_ac_core *c = tb_ac_enter(site);
     tb_ac_queue *q = queue_of(c, queue);
     if (q->enqueued == q->dequeued)
         tb_ac_fail(c, "queue", "each DeQue needs an EnQue before it",
                    "the queue is empty, so the chip would hang");
-    int index = q->waiting[q->dequeued++ % TB_AC_MOST_BUFFERS];
-    q->held += c->buffers[index].state == TB_AC_IS_FREE;
-    return take(c, index);
+    tb_ac_local local = dequeue(c, q);
+    tb_ac_check_view(c, local, "the queue's next tensor", 1);
+    return take(c, local.buffer);
 }
 
-void tb_ac_free(tb_ac_site site, uint32_t queue, tb_ac_local local) {
+static TB_AC_APART void checked_free(tb_ac_site site, uint32_t queue, tb_ac_local local) {
     tb_ac_core *c = tb_ac_enter(site);
     tb_ac_queue *q = queue_of(c, queue);
     tb_ac_buffer *b = own_buffer(c, q, local);
-    q->held -= b->state != TB_AC_IS_FREE;
-    hand_over(c, b, TB_AC_IS_FREE, q->hop.to, q->hop.from);
+    release(q, b);
+    hand_over(c, b, q->hop.to, q->hop.from);
+}
+
+tb_ac_local tb_ac_alloc(tb_ac_site site, uint32_t queue) {
+    tb_ac_core *c = tb_ac_running;
+    return c->checked ? checked_alloc(site, queue) : alloc(c, trusted_queue(c, queue));
+}
+
+void tb_ac_enqueue(tb_ac_site site, uint32_t queue, tb_ac_local local, tb_ac_hop hop) {
+    tb_ac_core *c = tb_ac_running;
+    if (c->checked)
+        checked_enqueue(site, queue, local, hop);
+    else
+        enqueue(trusted_queue(c, queue), local.buffer);
+}
+
+tb_ac_local tb_ac_dequeue(tb_ac_site site, uint32_t queue) {
+    tb_ac_core *c = tb_ac_running;
+    return c->checked ? checked_dequeue(site, queue) : dequeue(c, trusted_queue(c, queue));
+}
+
+void tb_ac_free(tb_ac_site site, uint32_t queue, tb_ac_local local) {
+    tb_ac_core *c = tb_ac_running;
+    if (c->checked)
+        checked_free(site, queue, local);
+    else
+        release(trusted_queue(c, queue), &c->buffers[local.buffer]);
 }
 
 void tb_ac_settle_queue(tb_ac_site site, uint32_t queue) {

@@ -87,14 +87,31 @@ static void pad(tb_ac_core *c, const tb_ac_copy *copy, int64_t at) {
     tb_ac_mark(c, end, after, origin);
 }
 
+/* A chip's copies run ahead of its vector unit. The nearest match is to prefetch. */
+static inline void read_memory(const tb_ac_core *c, char *to, const char *from, int64_t bytes) {
+    if (c->access & TB_FAR)
+        c->loops->fetch(to, from, bytes, TB_PAGE_BYTES);
+    else
+        c->loops->copy(to, from, bytes, 0);
+}
+
+static inline void write_memory(const tb_ac_core *c, const tb_ac_tensor *t, char *to,
+                                const char *from, int64_t bytes) {
+    c->loops->copy(to, from, bytes, t->global->role == TB_GLOBAL_OUTPUT ? c->access : 0);
+}
+
+/* One burst of whole blocks within its tensor, with nothing to check. */
+static inline bool is_plain(const tb_ac_core *c, tb_ac_global global, const tb_ac_copy *copy) {
+    const tb_ac_tensor *t = global.owner;
+    return !c->checked && t && copy->bursts == 1 && copy->length % TB_AC_BLOCK == 0 &&
+           !copy->left && !copy->right && global.data >= t->data &&
+           global.data - t->data <= t->global->bytes - copy->length;
+}
+
 static void burst_in(tb_ac_core *c, int64_t at, tb_ac_stretch from, int64_t length) {
     const tb_global *g = from.tensor->global;
     if (c->has_data || g->role == TB_GLOBAL_TILING) {
-        /* A chip's copies run ahead of its vector unit. The nearest match is to prefetch. */
-        if (c->run->launch->access & TB_FAR)
-            c->loops->fetch(c->ub + at, from.tensor->data + from.at, from.bytes, TB_PAGE_BYTES);
-        else
-            c->loops->copy(c->ub + at, from.tensor->data + from.at, from.bytes, 0);
+        read_memory(c, c->ub + at, from.tensor->data + from.at, from.bytes);
         if (from.bytes < length)
             memset(c->ub + at + from.bytes, 0xff, length - from.bytes);
     }
@@ -118,7 +135,8 @@ static void use_for_copy_in(tb_ac_core *c, const tb_ac_view *view, int64_t offse
     *done = known;
 }
 
-void tb_ac_copy_in(tb_ac_site site, tb_ac_local to, tb_ac_global from, const tb_ac_copy *copy) {
+static TB_AC_APART void bursts_in(tb_ac_site site, tb_ac_local to, tb_ac_global from,
+                                  const tb_ac_copy *copy) {
     tb_ac_core *c = tb_ac_enter(site);
     tb_ac_view view = tb_ac_open(c, to, "the destination", TB_AC_BLOCK);
     int64_t length = length_of(copy), before = 0, covered = whole_blocks(length);
@@ -143,6 +161,14 @@ void tb_ac_copy_in(tb_ac_site site, tb_ac_local to, tb_ac_global from, const tb_
         if (c->checked && !i)
             spend(c, burst, copy, copy->source_gap);
     }
+}
+
+void tb_ac_copy_in(tb_ac_site site, tb_ac_local to, tb_ac_global from, const tb_ac_copy *copy) {
+    const tb_ac_core *c = tb_ac_running;
+    if (is_plain(c, from, copy))
+        read_memory(c, c->ub + to.at, from.data, copy->length);
+    else
+        bursts_in(site, to, from, copy);
 }
 
 static void combine(tb_ac_core *c, char *to, const char *from, int64_t bytes) {
@@ -172,11 +198,10 @@ static void follow_out(tb_ac_core *c, tb_ac_stretch to, const tb_ac_view *from, 
 
 static void burst_out(tb_ac_core *c, tb_ac_stretch to, const char *from) {
     char *data = to.tensor->data + to.at;
-    tb_access access = to.tensor->global->role == TB_GLOBAL_OUTPUT ? c->run->launch->access : 0;
     if (c->atomic != TB_AC_SetAtomicNone)
         combine(c, data, from, to.bytes);
     else
-        c->loops->copy(data, from, to.bytes, c->checked ? 0 : access);
+        write_memory(c, to.tensor, data, from, to.bytes);
 }
 
 /* The kernel may write these bytes by another call, so it is too early to call them lost. */
@@ -192,7 +217,8 @@ static void drop_tail(tb_ac_core *c, tb_ac_global to, const tb_ac_copy *copy) {
     tb_ac_blame(c, tail, marks);
 }
 
-void tb_ac_copy_out(tb_ac_site site, tb_ac_global to, tb_ac_local from, const tb_ac_copy *copy) {
+static TB_AC_APART void bursts_out(tb_ac_site site, tb_ac_global to, tb_ac_local from,
+                                   const tb_ac_copy *copy) {
     tb_ac_core *c = tb_ac_enter(site);
     tb_ac_view view = tb_ac_open(c, from, "the source", TB_AC_BLOCK);
     int64_t length = length_of(copy);
@@ -215,6 +241,14 @@ void tb_ac_copy_out(tb_ac_site site, tb_ac_global to, tb_ac_local from, const tb
     }
     if (c->checked && length < copy->length)
         drop_tail(c, to, copy);
+}
+
+void tb_ac_copy_out(tb_ac_site site, tb_ac_global to, tb_ac_local from, const tb_ac_copy *copy) {
+    const tb_ac_core *c = tb_ac_running;
+    if (is_plain(c, to, copy) && c->atomic == TB_AC_SetAtomicNone)
+        write_memory(c, to.owner, to.data, c->ub + from.at, copy->length);
+    else
+        bursts_out(site, to, from, copy);
 }
 
 void tb_ac_copy_within(tb_ac_site site, tb_ac_local to, tb_ac_local from, const tb_ac_copy *copy) {

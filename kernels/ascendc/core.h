@@ -93,7 +93,6 @@ typedef struct {
 
 typedef struct {
     int raised;
-    bool reserved;
     tb_ac_site site;
     tb_signal signal;
 } tb_ac_flag;
@@ -103,6 +102,7 @@ typedef struct tb_ac_core {
     tb_ac_run *run;
     const tb_target *target;
     const tb_loops *loops;
+    tb_access access;
     bool checked, has_data;
     bool shadowed; /* both */
     tb_ac_site site;
@@ -122,6 +122,7 @@ typedef struct tb_ac_core {
     tb_ac_scalar pad_value;
     float scale;
     uint16_t merged[4];
+    uint8_t reserved[TB_PIPE_COUNT][TB_PIPE_COUNT]; /* a bit for each id of each event */
 
     uint32_t epoch, signals;
     uint32_t *seen; /* how many of each core's IBSets are known here; may be NULL */
@@ -225,6 +226,9 @@ void tb_ac_free_mailboxes(tb_ac_run *run);
 
 void tb_ac_checked_entry(tb_ac_core *c);
 
+/* Keeps the general case out of the function that has the quick one for unchecked launches. */
+#define TB_AC_APART __attribute__((noinline))
+
 /* Every call starts here. */
 static inline tb_ac_core *tb_ac_enter(tb_ac_site site) {
     tb_ac_core *c = tb_ac_running;
@@ -232,6 +236,11 @@ static inline tb_ac_core *tb_ac_enter(tb_ac_site site) {
         tb_ac_checked_entry(c);
     c->site = site;
     return c;
+}
+
+static inline void tb_ac_fill_mask(tb_ac_core *c) {
+    c->counts = false;
+    c->mask[0] = c->mask[1] = UINT64_MAX;
 }
 
 static inline tb_pipe_span tb_ac_span(const tb_ac_core *c, int64_t bytes) {

@@ -86,6 +86,7 @@ static fiber *new_fiber(tb_ac_run *run) {
     c->target = launch->target;
     c->loops = launch->loops ? launch->loops : tb_isa_best()->loops;
     c->checked = launch->mode != TB_LAUNCH_UNCHECKED;
+    c->access = c->checked ? 0 : launch->access;
     c->has_data = launch->mode != TB_LAUNCH_ADDRESSES;
     c->shadowed = c->checked && c->has_data;
     c->ub_bytes = tb_round_down(launch->target->ub_bytes, TB_AC_BLOCK);
@@ -110,22 +111,18 @@ static void begin_core(tb_ac_core *c, int index) {
     const tb_launch *launch = c->run->launch;
     c->self.core = index;
     c->site = (tb_ac_site){.call = TB_AC_CALL_COUNT};
-    c->mask[0] = c->mask[1] = UINT64_MAX;
-    c->counts = c->has_pad_value = c->just_cleaned = false;
+    tb_ac_fill_mask(c);
+    c->has_pad_value = c->just_cleaned = false;
     c->atomic = TB_AC_SetAtomicNone;
     c->scale = 1;
     c->epoch = c->signals = 0;
     c->cleanings = 0;
-    for (int i = 0; i < TB_PIPE_COUNT * TB_PIPE_COUNT * TB_AC_EVENT_IDS; i++) {
-        tb_ac_flag *flag = &c->flags[i / TB_AC_EVENT_IDS / TB_PIPE_COUNT]
-                                    [i / TB_AC_EVENT_IDS % TB_PIPE_COUNT][i % TB_AC_EVENT_IDS];
-        flag->raised = 0;
-        flag->reserved = false;
-    }
+    memset(c->reserved, 0, sizeof c->reserved);
     if (c->checked) {
         poison(c, 0, c->ub_dirty);
         poison(c, c->ub_bytes, TB_AC_BLOCK);
         c->calls_left = launch->most_calls ? launch->most_calls : INT64_MAX;
+        memset(c->flags, 0, sizeof c->flags);
         c->scalar_doubt = 0;
         c->referred.tensor = NULL;
         memset(c->cached_lines, 0, sizeof c->cached_lines);

@@ -2,9 +2,9 @@
 #include "kernels/ascendc/core.h"
 #include "kernels/ascendc/numbers.h"
 
-static int free_id(tb_ac_core *c, const tb_ac_flag *flags, int ids) {
+static int free_id(tb_ac_core *c, int reserved, int ids) {
     for (int id = 0; id < ids; id++)
-        if (!flags[id].reserved)
+        if (!(reserved >> id & 1))
             return id;
     tb_ac_fail(c, "deadlock", "call ReleaseEventID when an id has served",
                "all %d ids of this event are reserved", ids);
@@ -38,10 +38,11 @@ int tb_ac_event(tb_ac_site site, tb_ac_hop hop, int id) {
         tb_ac_fail(c, "out-of-bounds", "take an id from FetchEventID",
                    "the id is %d, and %s has 0 to %d", id, c->target->name, ids - 1);
     tb_ac_flag *flags = c->flags[hop.from][hop.to];
+    uint8_t *reserved = &c->reserved[hop.from][hop.to];
     if (site.call == TB_AC_FetchEventID || site.call == TB_AC_AllocEventID)
-        id = free_id(c, flags, ids);
+        id = free_id(c, *reserved, ids);
     if (site.call == TB_AC_AllocEventID || site.call == TB_AC_ReleaseEventID)
-        flags[id].reserved = site.call == TB_AC_AllocEventID;
+        *reserved = (*reserved & ~(1 << id)) | (site.call == TB_AC_AllocEventID) << id;
     else if (c->checked && site.call != TB_AC_FetchEventID)
         (site.call == TB_AC_SetFlag ? raise_flag : lower_flag)(c, &flags[id], hop, id);
     return id;

@@ -20,8 +20,7 @@ static uint64_t first_bits(int64_t count) {
 static void set_mask(tb_ac_core *c, int64_t width, const tb_ac_lanes *lanes) {
     int64_t length = (int64_t)lanes->mask[0];
     if (lanes->form == TB_AC_BY_COUNT) {
-        c->counts = false;
-        c->mask[0] = c->mask[1] = UINT64_MAX;
+        tb_ac_fill_mask(c);
     } else if (lanes->form == TB_AC_BY_LENGTH && !c->counts) {
         if (length < 0 || length > width)
             tb_ac_fail(c, "out-of-bounds", "a mask covers one repeat of 256 bytes",

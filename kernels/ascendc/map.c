@@ -106,7 +106,12 @@ static void follow(tb_ac_core *c, const tb_ac_walk *w, const tb_ac_formula *f, c
     }
 }
 
-void tb_ac_map(tb_ac_site site, const tb_ac_vector *v) {
+static tb_ac_formula formula_of(tb_ac_call call, const tb_ac_vector *v) {
+    return (tb_ac_formula){call, v->to.type, v->a.type == TB_AC_NO_TYPE ? v->to.type : v->a.type,
+                           v->scalar, v->mode};
+}
+
+static TB_AC_APART void map_runs(tb_ac_site site, const tb_ac_vector *v) {
     tb_ac_core *c = tb_ac_enter(site);
     tb_ac_walk w;
     tb_ac_begin_walk(c, &w, v, 0);
@@ -115,8 +120,7 @@ void tb_ac_map(tb_ac_site site, const tb_ac_vector *v) {
         check_overlap(c, &w, &w.a);
         check_overlap(c, &w, &w.b);
     }
-    tb_ac_formula f = {site.call, w.to.type, w.a.view.buffer ? w.a.type : w.to.type, v->scalar,
-                       v->mode};
+    tb_ac_formula f = formula_of(site.call, v);
     while (tb_ac_next_run(&w)) {
         char *to = tb_ac_run_in(c, &w, &w.to, true);
         const char *a = tb_ac_source(c, &w, &w.a), *b = tb_ac_source(c, &w, &w.b);
@@ -125,6 +129,22 @@ void tb_ac_map(tb_ac_site site, const tb_ac_vector *v) {
         if (c->has_data)
             tb_ac_compute(c, &f, to, a, b, w.count);
     }
+}
+
+static const char *start_of(const tb_ac_core *c, const tb_ac_operand *source) {
+    return source->type == TB_AC_NO_TYPE ? NULL : c->ub + source->local.at;
+}
+
+void tb_ac_map(tb_ac_site site, const tb_ac_vector *v) {
+    tb_ac_core *c = tb_ac_running;
+    int64_t count = (int64_t)v->lanes.mask[0];
+    if (c->checked || v->lanes.form != TB_AC_BY_COUNT || count <= 0) {
+        map_runs(site, v);
+        return;
+    }
+    tb_ac_fill_mask(c);
+    tb_ac_formula f = formula_of(site.call, v);
+    tb_ac_compute(c, &f, c->ub + v->to.local.at, start_of(c, &v->a), start_of(c, &v->b), count);
 }
 
 void tb_ac_sequence(tb_ac_site site, const tb_ac_vector *v, double first, double step) {
