@@ -156,7 +156,7 @@ struct RA {};
     template <typename T, typename Axes, bool isReuseSource = false>                               \
     void Name(const LocalTensor<T> &dst, const LocalTensor<T> &src, const tilebench::Scratch &,    \
               const uint32_t *shape, bool padded, TB_AC_HERE) {                                    \
-        Name<T, Axes>(dst, src, shape, padded, at);                                                \
+        AscendC::Name<T, Axes>(dst, src, shape, padded, at);                                       \
     }
 TB_AC_MATRIX_REDUCE(ReduceSum)
 TB_AC_MATRIX_REDUCE(ReduceMax)

@@ -93,7 +93,8 @@ template <int FRACTION> class Float16 {
 #define TB_AC_OPERATOR(op)                                                                         \
     template <typename T, If<std::is_same<T, Float16>::value || std::is_integral<T>::value> = 0>   \
     Float16 operator op(T other) const {                                                           \
-        return float(*this) op float(other);                                                       \
+        float right = other;                                                                       \
+        return float(*this) op right;                                                              \
     }                                                                                              \
     Float16 &operator op##=(float other) {                                                         \
         return *this = float(*this) op other;                                                      \

@@ -7,10 +7,12 @@
 #include "../host/library_tilings.h"
 
 #define TB_TILING_FIELD(name) uint32_t name = 0;
+/* NOLINTBEGIN(bugprone-macro-parentheses): a name of a structure takes none */
 #define TB_TILING(name, fields)                                                                    \
     struct alignas(8) name {                                                                       \
         fields                                                                                     \
     };
+/* NOLINTEND(bugprone-macro-parentheses) */
 TB_LIBRARY_TILINGS(TB_TILING, TB_TILING_FIELD)
 #undef TB_TILING
 #undef TB_TILING_FIELD
