@@ -97,7 +97,3 @@ bool tb_plan_check(const tb_footprint *footprint, const tb_target *target, int b
     *fault = faults[0];
     return false;
 }
-
-void tb_plan_owner(const tb_plan *plan, int64_t element, int *core, int64_t *tile) {
-    tb_share_owner(plan, element, core, tile);
-}

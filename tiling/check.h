@@ -25,7 +25,12 @@ int tb_plan_faults(const tb_footprint *footprint, const tb_target *target, int b
 bool tb_fits_sources(const tb_footprint *footprint, const tb_target *target, const tb_plan *plan,
                      tb_error *why_not);
 
-/* The core and tile that own an element under a sound plan. */
-void tb_plan_owner(const tb_plan *plan, int64_t element, int *core, int64_t *tile);
+/* The core and tile that write an element of the first output under a sound plan. Under a dynamic
+ * one the core is -1, and tiles are counted over all cores. */
+void tb_plan_owner(const tb_footprint *footprint, const tb_plan *plan, int64_t element, int *core,
+                   int64_t *tile);
+
+/* How many tiles a core goes through, once for each pass; under a dynamic plan, all cores. */
+int64_t tb_plan_turns(const tb_footprint *footprint, const tb_plan *plan, int core);
 
 #endif

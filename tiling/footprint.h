@@ -33,6 +33,7 @@ typedef struct {
      * where there is none. */
     int element_bytes, value_bytes;
     int state_bytes; /* that sum up part of a row; 0 if the operator takes only whole rows */
+    bool reduces;    /* the first output has a value for each row */
 } tb_row_shape;
 
 /* What a workload may need of a vector unit, and a target may lack. */

@@ -69,6 +69,9 @@ static bool plan_elements(tb_request *request, const tb_tiling *tiling, tb_plan 
                           tb_error *why_not) {
     const tb_footprint *footprint = request->footprint;
     const tb_target *target = request->target;
+    if (tiling->split > 1 && request->elements)
+        return tb_fail(why_not, "only a row operator has rows for %d cores to share",
+                       tiling->split);
     request->max_tile = tb_max_tile(footprint, target, tiling->buffers);
     if (!request->max_tile) /* then not one block fits, and this says by how much */
         return tb_fits_ub(footprint, target, request->block, tiling->buffers, why_not);

@@ -19,6 +19,7 @@
 
 EMBED(template_makefile, "bench/sources/plugins/templates/Makefile");
 EMBED(template_op, "bench/sources/plugins/templates/op.c");
+EMBED(template_rows, "bench/sources/plugins/templates/rows.c");
 EMBED(template_op_cases, "bench/sources/plugins/templates/op.json");
 EMBED(template_policy, "bench/sources/plugins/templates/policy.c");
 EMBED(template_policy_cases, "bench/sources/plugins/templates/policy.json");
@@ -31,13 +32,18 @@ typedef struct {
     const char *kind, *folder;
     const char *name, *class_name;
     char *command; /* this program, as a Makefile names it */
+    bool rows;
 } new_project;
+
+enum { KEY_ROWS = 0x100 };
 
 static error_t parse_option(int key, char *argument, struct argp_state *state) {
     new_project *p = state->input;
-    if (key != ARGP_KEY_ARG || p->folder)
+    if (key == KEY_ROWS)
+        p->rows = true;
+    else if (key != ARGP_KEY_ARG || p->folder)
         return ARGP_ERR_UNKNOWN;
-    if (p->kind)
+    else if (p->kind)
         p->folder = argument;
     else if (!strcasecmp(argument, "ascendc"))
         p->kind = "ascendc";
@@ -111,7 +117,10 @@ static void write_ascendc(new_project p) {
 static void write_plugin(new_project p, bool is_op) {
     p.name = p.class_name = p.folder;
     p.command = this_command();
-    write_file(&p, "", p.name, ".c", is_op ? template_op : template_policy);
+    write_file(&p, "", p.name, ".c",
+               p.rows  ? template_rows
+               : is_op ? template_op
+                       : template_policy);
     write_file(&p, "", "cases", ".json", is_op ? template_op_cases : template_policy_cases);
     write_file(&p, "", "Makefile", "", template_makefile);
     printf("Next: make -C %s test\n", p.name);
@@ -119,7 +128,10 @@ static void write_plugin(new_project p, bool is_op) {
 }
 
 int new_command(int argc, char **argv) {
+    static const struct argp_option options[] = {
+        {"rows", KEY_ROWS, .doc = "Make the op a row operator, such as a softmax"}, {0}};
     static const struct argp argp = {
+        .options = options,
         .parser = parse_option,
         .args_doc = "ascendc|op|policy NAME",
         .doc = "Writes a working project, with a case file, into the new folder NAME: an Ascend C "
@@ -131,6 +143,8 @@ int new_command(int argc, char **argv) {
     if (!is_plugin_name(p.folder))
         die("cannot use the name '%s': " PLUGIN_NAME_RULE, p.folder);
     bool is_op = !strcmp(p.kind, "op"), is_policy = !strcmp(p.kind, "policy");
+    if (p.rows && !is_op)
+        die("--rows goes only with 'new op'");
     if ((is_op && tb_op_find(p.folder)) || (is_policy && tb_policy_find(p.folder)))
         die("there is already %s named '%s'", is_op ? "an operator" : "a policy", p.folder);
     if (mkdir(p.folder, 0777))

@@ -10,6 +10,7 @@
 #include "bench/base/units.h"
 #include "bench/sources/plugins/load.h"
 #include "tiling/cost.h"
+#include "tiling/rows/rows.h"
 #include "tiling/timing.h"
 
 enum { BAR_WIDTH = 24 };
@@ -23,6 +24,7 @@ static const struct {
     {"no-progress", "a tile that is rounded down can reach 0; keep at least one block"},
     {"unaligned", "deal out whole blocks of the narrowest operand; only the last may be short"},
     {"ub-overflow", "the UB holds every buffer of every queue, and the temporaries"},
+    {"cut-row", "give each tile whole rows, or give the operator scan, join and finish"},
     {"too-many-buffers", "use fewer buffers in each queue"},
     {"too-many-cores", "a share that is rounded down leaves work for one core more"},
     {"crash", "run the plan command in gdb, which stops at the line"},
@@ -67,6 +69,8 @@ void show_heading(const trial *t) {
     }
     if (tiling->cores)
         append_text(&text, ", ", "%d core%s", tiling->cores, plural(tiling->cores));
+    if (tiling->split)
+        append_text(&text, ", ", "split %d", tiling->split);
     append_text(&text, ", ", "%d buffer%s", tiling->buffers, plural(tiling->buffers));
     show_line(text);
 }
@@ -104,12 +108,14 @@ static int last_alike(const tb_plan *plan, int first) {
     return last;
 }
 
-static void add_share_row(table *rows, const tb_share *s, int first, int last, int64_t longest) {
-    char *cores = format_text("%d", first), *starts = format_text("%" PRId64, s->start);
-    if (last > first) {
-        append_text(&cores, "-", "%d", last);
+/* Each share belongs to `each` cores in a row. */
+static void add_share_row(table *rows, const tb_share *s, int first, int last, int each,
+                          int64_t longest) {
+    char *cores = format_text("%d", first * each), *starts = format_text("%" PRId64, s->start);
+    if (last > first || each > 1)
+        append_text(&cores, "-", "%d", (last + 1) * each - 1);
+    if (last > first)
         append_text(&starts, ", ", "%" PRId64 "%s", s[1].start, last > first + 1 ? ", ..." : "");
-    }
     bool tiled = s->length > 0 && s->tile > 0;
     int64_t tiles = tiled ? tb_ceil_div(s->length, s->tile) : 0;
     char bar[BAR_WIDTH + 1] = "";
@@ -122,19 +128,60 @@ static void add_share_row(table *rows, const tb_share *s, int first, int last, i
     free(cores);
 }
 
-static void show_shares(const tb_plan *plan) {
+static void show_share_table(const tb_plan *plan, const char *title, const char *owners, int each) {
     int64_t longest = 1;
     for (int core = 0; core < plan->cores; core++)
         longest = tb_max(longest, plan->shares[core].length);
-    printf("\nShares, in elements%s\n",
+    printf("\n%s%s\n", title,
            plan->dynamic ? " (nominal: cores take the next tile from a shared counter)" : "");
     table rows = {.align = "llrrrrrl"};
-    table_row(&rows, "  cores\tstart\tlength\ttile\tstep\ttiles\tlast tile");
+    table_row(&rows, "  %s\tstart\tlength\ttile\tstep\ttiles\tlast tile", owners);
     for (int first = 0, last; first < plan->cores; first = last + 1) {
         last = last_alike(plan, first);
-        add_share_row(&rows, &plan->shares[first], first, last, longest);
+        add_share_row(&rows, &plan->shares[first], first, last, each, longest);
     }
     table_print(&rows, stdout);
+}
+
+/* Whether groups of `split` cores in a row have the same rows, and divide the columns alike. */
+static bool is_product(const tb_plan *plan, int split) {
+    bool product = plan->cores % split == 0;
+    for (int core = 0; product && core < plan->cores; core++)
+        product = tb_same_share(&plan->shares[core], &plan->shares[core - core % split]) &&
+                  tb_same_share(&plan->columns[core], &plan->columns[core % split]);
+    return product;
+}
+
+static void show_shares(const tb_plan *plan) {
+    if (!plan->columns) {
+        show_share_table(plan, "Shares, in elements", "cores", 1);
+        return;
+    }
+    int split = tb_plan_split(plan);
+    bool product = is_product(plan, split);
+    int each = product ? split : 1;
+    tb_plan rows = {plan->cores / each, allocate(plan->cores, sizeof(tb_share)),
+                    .dynamic = plan->dynamic};
+    for (int group = 0; group < rows.cores; group++)
+        rows.shares[group] = plan->shares[group * each];
+    show_share_table(&rows, "Shares of the rows", "cores", each);
+    show_share_table(&(tb_plan){product ? split : plan->cores, .shares = plan->columns},
+                     "Shares of each row, in elements", product ? "parts" : "cores", 1);
+    free(rows.shares);
+}
+
+static void show_regime(const tb_counts *n, const tb_plan *plan, const tb_footprint *footprint) {
+    if (n->split > 1)
+        printf("  rows     split: %d cores share a row, and a second phase joins their parts",
+               n->split);
+    else if (tb_cuts_rows(footprint, plan->columns))
+        printf("  rows     longer than a tile");
+    else
+        printf("  rows     whole, up to %" PRId64 " in a tile", tb_plan_tile(plan));
+    printf("; %d pass%s\n", n->passes, n->passes > 1 ? "es" : "");
+    int64_t bytes = footprint->bytes_read + footprint->bytes_written;
+    printf("  moved    %s, which is %s more than each byte once\n", show_bytes(n->moved_bytes).text,
+           show_bytes(n->moved_bytes - bytes).text);
 }
 
 static void show_counts(const tb_counts *n, const tb_target *target) {
@@ -177,6 +224,8 @@ void show_plan(const trial *t) {
     }
     tb_counts counts = tb_plan_count(&t->footprint, tiling, &t->plan);
     show_counts(&counts, tiling->target);
+    if (t->plan.columns)
+        show_regime(&counts, &t->plan, &t->footprint);
     if (tiling->target->timing) {
         tb_estimate estimate = tb_plan_estimate(&t->footprint, tiling, &t->plan);
         show_estimate(&estimate, tiling->target);
@@ -189,15 +238,18 @@ void show_plan(const trial *t) {
 /* The cells after the request's. `trust` is set where there is an estimate. */
 static char *outcome_cells(const trial *t, const char **trust) {
     const tb_tiling *tiling = &t->configuration.job.tiling;
+    const char *blank = t->footprint.rows.columns ? "\t\t\t\t\t\t\t\t\t\t" : "\t\t\t\t\t\t\t";
     if (t->verdict == TRIAL_INFEASIBLE)
-        return format_text("\t\t\t\t\t\t\tinfeasible: %s", t->why_not.message);
+        return format_text("%sinfeasible: %s", blank, t->why_not.message);
     if (t->verdict == TRIAL_FAULTY)
-        return format_text("\t\t\t\t\t\t\terror[%s]: %s", t->faults[0].name,
+        return format_text("%serror[%s]: %s", blank, t->faults[0].name,
                            t->faults[0].detail.message);
     tb_counts n = tb_plan_count(&t->footprint, tiling, &t->plan);
     char *cells =
         format_text("%d\t%s\t%.1f%%\t%.0f%%\t%" PRId64, n.cores_used, show_bytes(n.tile_bytes).text,
                     100 * n.imbalance, 100 * n.ub_use, n.copies);
+    if (t->plan.columns)
+        append_text(&cells, "\t", "%d\t%d\t%s", n.split, n.passes, show_bytes(n.moved_bytes).text);
     if (tiling->target->timing) {
         tb_estimate e = tb_plan_estimate(&t->footprint, tiling, &t->plan);
         append_text(&cells, "\t", "%s\t%s\t%s", show_us(e.total_us).text, show_us(e.warm_us).text,
@@ -213,9 +265,11 @@ bool show_plan_table(trial *t, const configuration *configurations, size_t count
         const tb_target *target = c->job.tiling.target;
         const char *trust = NULL;
         show_line(describe_call(&t->workload, c));
-        table rows = {.align = "lrrrrrrrrrrl"};
+        bool by_rows = t->footprint.rows.columns;
+        table rows = {.align = by_rows ? "lrrrrrrrrrrrrrl" : "lrrrrrrrrrrl"};
         table_row(&rows,
-                  "  policy\ttile\tcores\tbuffers\tused\tlongest tile\timbalance\tUB\tcopies%s",
+                  "  policy\ttile\tcores\tbuffers\tused\tlongest tile\timbalance\tUB\tcopies%s%s",
+                  by_rows ? "\tsplit\tpasses\tmoved" : "",
                   target->timing ? "\testimate\tif warm\tbottleneck" : "");
         for (; c < end && c->job.tiling.target == target; c++) {
             faulty |= trial_plan(t, c) == TRIAL_FAULTY;

@@ -36,7 +36,7 @@ static void on_event(tb_observer *observer, tb_core *core, tb_event event) {
     row *own = &r->rows[core->index];
     if (event == TB_CORE_BEGIN) {
         own->cpu = sched_getcpu();
-        own->whole.begin = seconds_now();
+        own->whole.begin = core->phase ? own->whole.begin : seconds_now();
     } else if (event == TB_CORE_END) {
         own->whole.end = seconds_now();
     } else if (own->seen >= r->room) {
@@ -98,7 +98,8 @@ void trace_begin(FILE *out) {
 
 int64_t trace_job(FILE *out, const tb_job *job, int number, const char *title, int64_t most_spans) {
     int cores = tb_job_plan(job)->cores;
-    recorder r = {{on_event, NULL}, allocate(cores, sizeof *r.rows), most_spans / tb_max(cores, 1)};
+    recorder r = {
+        {.event = on_event}, allocate(cores, sizeof *r.rows), most_spans / tb_max(cores, 1)};
     size_t count = cores * r.room;
     span *spans = allocate(count, sizeof *spans);
     explicit_bzero(spans, count * sizeof *spans); /* takes the page faults before the run */

@@ -83,8 +83,7 @@ static void require_tile(const trial *t, int core, int64_t tile) {
     int cores = plan->dynamic ? 1 : plan->cores;
     if (core >= cores)
         die("--dump names core %d, and the tiles run on cores 0 to %d", core, cores - 1);
-    const tb_share *share = &plan->shares[core];
-    int64_t tiles = tb_ceil_div(plan->dynamic ? t->footprint.elements : share->length, share->tile);
+    int64_t tiles = tb_plan_turns(&t->footprint, plan, core);
     if (tile >= tiles)
         die("--dump names tile %" PRId64 ", and core %d has tiles 0 to %" PRId64, tile, core,
             tiles - 1);

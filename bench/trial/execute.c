@@ -156,13 +156,10 @@ static mismatches compare_outputs(const execution *e) {
     return all;
 }
 
-static void find_owners(const tb_plan *plan, mismatches *all) {
-    for (mismatch *m = all->first; m < all->first + tb_min(all->count, SHOWN_MISMATCHES); m++) {
-        if (plan->dynamic) /* its tiles are counted over all cores */
-            m->tile = m->index / tb_plan_tile(plan);
-        else if (!m->output)
-            tb_plan_owner(plan, m->index, &m->core, &m->tile);
-    }
+static void find_owners(const tb_job *job, mismatches *all) {
+    for (mismatch *m = all->first; m < all->first + tb_min(all->count, SHOWN_MISMATCHES); m++)
+        if (!m->output)
+            tb_plan_owner(tb_job_footprint(job), tb_job_plan(job), m->index, &m->core, &m->tile);
 }
 
 static bool fail_at_mismatch(execution *e, bool checked) {
@@ -196,7 +193,7 @@ static bool is_right(execution *e, bool checked) {
         return true;
     t->mismatches = compare_outputs(e);
     t->mostly_nan |= e->data == DATA_FINITE && 4 * t->mismatches.nans > 3 * t->mismatches.elements;
-    find_owners(tb_job_plan(e->job), &t->mismatches);
+    find_owners(e->job, &t->mismatches);
     if (!t->mismatches.count)
         *known = key;
     return are_excused(&t->mismatches, &t->criteria) || fail_at_mismatch(e, checked);

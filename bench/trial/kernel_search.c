@@ -92,7 +92,7 @@ static bool fails(kernel_search *s, const workload *w) {
     trial *t = trial_open(w, s->criteria);
     if (!t->exists && !s->why_not.message[0])
         s->why_not = t->why_not;
-    if (t->exists && tb_elements(&t->call.out) > s->most_elements)
+    if (t->exists && t->footprint.elements > s->most_elements)
         s->too_large++;
     else if (t->exists)
         run_all(s, t);

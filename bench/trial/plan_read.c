@@ -79,7 +79,9 @@ static bool read_configuration(const json_t *record, axes *owner, configuration 
 }
 
 /* Any whole numbers will do: judging them is the checker's job. */
-static bool read_share(const json_t *object, int core, tb_share *share, tb_error *error) {
+static bool read_share(const json_t *of_core, int core, const char *side, tb_share *share,
+                       tb_error *error) {
+    const json_t *object = *side ? json_object_get(of_core, side) : of_core;
     static const char *const keys[] = {"start", "length", "tile", "step"};
     int64_t numbers[COUNT_OF(keys)] = {0};
     for (size_t i = 0; i < COUNT_OF(keys); i++) {
@@ -87,8 +89,8 @@ static bool read_share(const json_t *object, int core, tb_share *share, tb_error
         if (value ? whole_number(value, -0x1p63, 0x1p63, &numbers[i]) : !strcmp(keys[i], "step"))
             continue;
         char name[40];
-        snprintf(name, sizeof name, "cores[%d].%s", core, keys[i]);
-        return refuse_json(value, name, "a whole number of elements", error);
+        snprintf(name, sizeof name, "cores[%d].%s%s%s", core, side, *side ? "." : "", keys[i]);
+        return refuse_json(value, name, "a whole number", error);
     }
     *share = (tb_share){numbers[0], numbers[1], numbers[2], numbers[3] ? numbers[3] : numbers[2]};
     if (!share->length) /* an idle core stays, so that the others keep their numbers */
@@ -111,9 +113,14 @@ static bool read_plan(const json_t *record, trial *t, tb_error *error) {
         return refuse_json(cores, "cores", "a list of at most 1024 shares", error);
     t->plan.cores = t->configuration.job.tiling.cores = (int)json_array_size(cores);
     t->plan.dynamic = json_is_true(json_object_get(record, "dynamic"));
-    for (int core = 0; core < t->plan.cores; core++)
-        if (!read_share(json_array_get(cores, core), core, &t->shares[core], error))
+    tb_share *columns = t->plan.columns =
+        t->footprint.rows.columns ? t->shares + TB_MAX_CORES : NULL;
+    for (int core = 0; core < t->plan.cores; core++) {
+        const json_t *own = json_array_get(cores, core);
+        if (!read_share(own, core, columns ? "rows" : "", &t->shares[core], error) ||
+            (columns && !read_share(own, core, "columns", &columns[core], error)))
             return false;
+    }
     trial_check(t, &t->footprint, &t->configuration.job.tiling);
     return true;
 }

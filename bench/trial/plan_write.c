@@ -12,7 +12,7 @@ static void add_request(json_t *record, const trial *t) {
     point_set_configuration(&p, &t->configuration, &storage);
     p.ub = t->configuration.ub;
     field_set fields = fields_with(ROLE_WORKLOAD) | FIELD(target) | FIELD(ub) | FIELD(policy) |
-                       FIELD(tile) | FIELD(buffers);
+                       FIELD(tile) | FIELD(split_choice) | FIELD(buffers);
     if (t->verdict == TRIAL_INFEASIBLE)
         fields |= FIELD(cores) | FIELD(tile_bytes);
     FOR_EACH_FIELD(f, fields) {
@@ -21,12 +21,20 @@ static void add_request(json_t *record, const trial *t) {
     pool_free(&storage);
 }
 
+static json_t *share_to_json(const tb_share *s) {
+    return json_pack("{sIsIsIsI}", "start", (json_int_t)s->start, "length", (json_int_t)s->length,
+                     "tile", (json_int_t)s->tile, "step", (json_int_t)s->step);
+}
+
 static void add_shares(json_t *record, const tb_plan *plan) {
     json_t *cores = json_array();
-    for (const tb_share *s = plan->shares; s < plan->shares + plan->cores; s++)
-        json_array_append_new(cores, json_pack("{sIsIsIsI}", "start", (json_int_t)s->start,
-                                               "length", (json_int_t)s->length, "tile",
-                                               (json_int_t)s->tile, "step", (json_int_t)s->step));
+    for (int core = 0; core < plan->cores; core++) {
+        json_t *share = share_to_json(&plan->shares[core]);
+        if (plan->columns)
+            share =
+                json_pack("{soso}", "rows", share, "columns", share_to_json(&plan->columns[core]));
+        json_array_append_new(cores, share);
+    }
     json_object_set_new(record, "cores", cores);
     if (plan->dynamic)
         json_object_set_new(record, "dynamic", json_true());

@@ -97,30 +97,61 @@ static bool plan_job(aclOpExecutor *executor, tb_error *error) {
     return needs_no_team || plan_for(executor, tb_team_that_starts(threads), error);
 }
 
-static bool clobbers_an_input(const tb_call *call) {
+static bool clobbers_an_input(const tb_call *call, const tb_tensor *out) {
     bool elementwise = tb_kind_of(call->op)->broadcasts;
     for (int i = 0; i < call->input_count; i++) {
         const tb_tensor *input = &call->inputs[i];
-        if (!(elementwise && tb_same_view(input, &call->out)) && tb_may_overlap(input, &call->out))
+        if (!(elementwise && tb_same_view(input, out)) && tb_may_overlap(input, out))
             return true;
     }
     return false;
 }
 
-static bool divert_to_workspace(aclOpExecutor *executor, tb_error *error) {
-    aclOpExecutor *copy_out = executor->copy_out = tb_executor_create(&copy, 1);
+static bool divert_to_workspace(aclOpExecutor *executor, tb_tensor *output, tb_error *error) {
+    aclOpExecutor *copy_out = tb_executor_create(&copy, 1);
     if (!copy_out)
         return tb_fail(error, "out of memory");
-    tb_tensor out = executor->call.out;
-    tb_make_contiguous(&executor->call.out);
-    executor->call.out.data = NULL;
-    copy_out->inputs[0] = executor->call.out;
+    copy_out->copy_out = executor->copy_out;
+    copy_out->diverted = output;
+    executor->copy_out = copy_out;
+    tb_tensor out = *output;
+    tb_make_contiguous(output);
+    output->data = NULL;
+    copy_out->inputs[0] = *output;
     return tb_call_bind(&copy_out->call, &out, error) && plan_job(copy_out, error);
 }
 
-static uint64_t workspace_needed(const aclOpExecutor *executor) {
-    const tb_tensor *result = &executor->call.out;
-    return executor->copy_out ? tb_elements(result) * tb_dtype_size(result->dtype) : 0;
+/* Counts the workspace's bytes, and deals them out to the outputs unless it is NULL. */
+static uint64_t share_workspace(const aclOpExecutor *executor, char *workspace) {
+    int64_t bytes = 0;
+    for (aclOpExecutor *e = executor->copy_out; e; e = e->copy_out) {
+        int size = tb_dtype_size(e->diverted->dtype);
+        bytes = tb_round_up(bytes, size);
+        if (workspace)
+            e->diverted->data = e->inputs[0].data = workspace + bytes;
+        bytes += tb_elements(e->diverted) * size;
+    }
+    return bytes;
+}
+
+static aclnnStatus plan_outputs(const char *function, aclOpExecutor *executor) {
+    tb_call *call = &executor->call;
+    tb_error error;
+    for (int i = 0; i < tb_output_count(call); i++) {
+        tb_tensor *out = i ? &call->more_outs[i - 1] : &call->out;
+        if (out->rank < 0) /* it is optional, and not wanted */
+            continue;
+        if (tb_overlaps_itself(out))
+            return TB_REFUSE(ACLNN_ERR_PARAM_INVALID, function,
+                             "%s overlaps itself: its strides put two elements at one address",
+                             !i                     ? "out"
+                             : i < call->more_count ? "mean"
+                                                    : "rstd");
+        if (clobbers_an_input(call, out) && !divert_to_workspace(executor, out, &error))
+            return TB_REFUSE(ACLNN_ERR_INNER, function, "%s", error.message);
+    }
+    return plan_job(executor, &error) ? ACLNN_SUCCESS
+                                      : TB_REFUSE(ACLNN_ERR_INNER, function, "%s", error.message);
 }
 
 /* Or 0, unless they lie side by side in row-major order. */
@@ -171,23 +202,20 @@ static void run_one_tile(const aclOpExecutor *executor) {
 aclnnStatus tb_executor_plan(const char *function, aclOpExecutor *executor,
                              uint64_t *workspace_bytes) {
     const tb_call *call = &executor->call;
-    tb_error error;
     executor->tile = as_one_tile(call, executor->tile_inputs);
-    if (!executor->tile && tb_elements(&call->out)) {
-        if (tb_overlaps_itself(&call->out))
-            return TB_REFUSE(ACLNN_ERR_PARAM_INVALID, function,
-                             "out overlaps itself: its strides put two elements at one address");
-        if ((clobbers_an_input(call) && !divert_to_workspace(executor, &error)) ||
-            !plan_job(executor, &error))
-            return TB_REFUSE(ACLNN_ERR_INNER, function, "%s", error.message);
-    }
-    *workspace_bytes = workspace_needed(executor);
-    return ACLNN_SUCCESS;
+    aclnnStatus status = executor->tile || !tb_elements(&call->out)
+                             ? ACLNN_SUCCESS
+                             : plan_outputs(function, executor);
+    if (!status)
+        *workspace_bytes = share_workspace(executor, NULL);
+    return status;
 }
 
+/* And then the copies of its outputs. */
 static bool run_job(aclOpExecutor *executor, tb_error *error) {
     return !executor || !executor->job ||
-           (plan_job(executor, error) && tb_job_run(executor->job, error));
+           (plan_job(executor, error) && tb_job_run(executor->job, error) &&
+            run_job(executor->copy_out, error));
 }
 
 aclnnStatus tb_executor_run(const char *function, aclOpExecutor *executor, void *workspace,
@@ -195,7 +223,7 @@ aclnnStatus tb_executor_run(const char *function, aclOpExecutor *executor, void 
     if (!executor)
         return TB_REFUSE(ACLNN_ERR_PARAM_NULLPTR, function, "executor is null");
     if (executor->copy_out) {
-        uint64_t needed = workspace_needed(executor);
+        uint64_t needed = share_workspace(executor, NULL);
         if (!workspace)
             return TB_REFUSE(ACLNN_ERR_PARAM_NULLPTR, function,
                              "workspace is null, but %" PRIu64 " bytes are needed", needed);
@@ -203,12 +231,12 @@ aclnnStatus tb_executor_run(const char *function, aclOpExecutor *executor, void 
             return TB_REFUSE(ACLNN_ERR_PARAM_INVALID, function,
                              "workspaceSize is %" PRIu64 ", but %" PRIu64 " bytes are needed",
                              workspace_bytes, needed);
-        executor->call.out.data = executor->copy_out->inputs[0].data = workspace;
+        share_workspace(executor, workspace);
     }
     tb_error error;
     if (executor->tile)
         run_one_tile(executor);
-    else if (!run_job(executor, &error) || !run_job(executor->copy_out, &error))
+    else if (!run_job(executor, &error))
         return TB_REFUSE(ACLNN_ERR_INNER, function, "%s", error.message);
     if (!executor->repeatable)
         tb_executor_destroy(executor);

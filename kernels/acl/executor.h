@@ -14,8 +14,10 @@ struct aclOpExecutor {
     tb_local tile_inputs[ONE_TILE_INPUTS];
     int threads; /* that the job was planned for */
     bool repeatable;
-    /* If out overlaps an input, the call writes to the workspace, and this copies that to out. */
+    /* An output that overlaps an input goes to the workspace, and this copies that to the output.
+     * Its own `copy_out` does so for another. */
     aclOpExecutor *copy_out;
+    tb_tensor *diverted;          /* in such a copy: the output of the call */
     _Alignas(16) char scalar[16]; /* the data of a scalar operand */
     tb_tensor inputs[];
 };

@@ -99,6 +99,8 @@ tb_hold *tb_hold_of(tb_checker *c, tb_local local, const char *role);
 
 /* rules.c: what copies and vector steps ask of their operands. */
 void tb_checked_copy(tb_checker *c, const tb_step *step);
+/* One row of the pipeline's own copies for a row operator. */
+void tb_checked_row(tb_checker *c, const tb_step *copy, int64_t stride);
 void tb_checked_vector_step(tb_checker *c, const tb_step *step);
 
 /* shadow.c: which bytes of the UB have been written, and by which step. */

@@ -62,19 +62,19 @@ static void check_ownership(tb_checker *c, const tb_step *copy) {
         }
         int owner;
         int64_t owner_tile;
-        tb_plan_owner(&c->job.plan, element, &owner, &owner_tile);
-        if (owner != c->core->index || c->job.plan.dynamic)
+        tb_plan_owner(&c->job.footprint, &c->job.plan, element, &owner, &owner_tile);
+        if (owner != c->core->index)
             tb_refuse(c, "overlap", "copy out tile->count elements, to tile->start",
                       "tb_copy_out: writes element %" PRId64 ", which belongs to tile %" PRId64
                       " of core %d; this tile is %" PRId64 " elements from %" PRId64 " on",
-                      element, owner_tile, owner, tile->count, tile->start);
+                      element, owner_tile, (int)tb_max(owner, 0), tile->count, tile->start);
     }
 }
 
 /* Names the step that produced the sought element, if this copy carries it. */
-static void blame(tb_checker *c, const tb_hold *hold, const tb_step *copy) {
-    int64_t at = c->sought - copy->number;
-    if (c->sought < 0 || at < 0 || at >= copy->to.count)
+static void blame(tb_checker *c, const tb_hold *hold, const tb_step *copy, int64_t stride) {
+    int64_t past = c->sought - copy->number, at = past / stride;
+    if (c->sought < 0 || past < 0 || past % stride || at >= copy->to.count)
         return;
     const uint8_t *writers = tb_known_writers(c, hold, copy->to);
     tb_diagnostic *d = c->found;
@@ -89,7 +89,21 @@ static void blame(tb_checker *c, const tb_hold *hold, const tb_step *copy) {
     }
 }
 
+void tb_checked_row(tb_checker *c, const tb_step *copy, int64_t stride) {
+    tb_hold *hold = tb_hold_of(c, copy->to, "the row");
+    if (copy->kind == TB_COPY_IN) {
+        tb_mark_written(c, hold, copy->to);
+        return;
+    }
+    tb_check_written(c, hold, copy->to, "a row");
+    if (!copy->index)
+        blame(c, hold, copy, stride);
+}
+
 void tb_checked_copy(tb_checker *c, const tb_step *step) {
+    if (c->job.op->rows)
+        tb_refuse(c, "queue", "read tile->in and write tile->out",
+                  "%s: tilebench makes the copies of a row operator", tb_step_name(step));
     tb_hold *hold = tb_hold_of(c, step->to, "the local tensor");
     if (step->to.dtype == TB_MASK)
         tb_refuse(c, "operand-type", "turn a mask into numbers with tb_selects",
@@ -106,7 +120,7 @@ void tb_checked_copy(tb_checker *c, const tb_step *step) {
         tb_local real = step->to; /* padding may hold anything */
         real.count = tb_max(tb_min(real.count, c->job.footprint.elements - step->number), 0);
         tb_check_written(c, hold, real, "the local tensor");
-        blame(c, hold, step);
+        blame(c, hold, step, 1);
     } else {
         tb_mark_written(c, hold, step->to);
     }

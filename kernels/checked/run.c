@@ -107,6 +107,13 @@ static tb_local on_step(tb_observer *observer, tb_core *core, const tb_step *ste
     return step->to;
 }
 
+static void on_row(tb_observer *observer, const tb_step *copy, int64_t stride) {
+    tb_checker *c = (tb_checker *)observer;
+    c->step = copy;
+    c->steps++;
+    tb_checked_row(c, copy, stride);
+}
+
 static void add_red_zones(tb_checker *c) {
     c->red_zone = tb_round_up(RED_ZONE_BYTES, c->target->block_bytes);
     c->job.ub_bytes = c->red_zone;
@@ -131,7 +138,7 @@ static bool run_to_a_verdict(tb_checker *c) {
 
 static bool run(const tb_job *job, const tb_tiling *tiling, tb_checked_hooks *hooks, int64_t sought,
                 tb_diagnostic *found) {
-    tb_checker c = {.observer = {on_event, on_step},
+    tb_checker c = {.observer = {on_event, on_step, on_row},
                     .job = *job,
                     .target = tiling->target,
                     .hooks = hooks,
@@ -160,6 +167,6 @@ bool tb_job_check(const tb_job *job, const tb_tiling *tiling, tb_checked_hooks *
 void tb_job_blame(const tb_job *job, const tb_tiling *tiling, tb_checked_hooks *hooks,
                   int64_t element, tb_diagnostic *found) {
     *found = (tb_diagnostic){.fault.name = "gap", .hint = "no CopyOut writes this element"};
-    tb_plan_owner(&job->plan, element, &found->fault.core, &found->fault.tile);
+    tb_plan_owner(&job->footprint, &job->plan, element, &found->fault.core, &found->fault.tile);
     run(job, tiling, hooks, element, found);
 }

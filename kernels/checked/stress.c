@@ -39,6 +39,6 @@ static tb_local on_step(tb_observer *observer, tb_core *core, const tb_step *ste
 }
 
 bool tb_job_stress(const tb_job *job, int poison, tb_error *error) {
-    stress s = {{on_event, on_step}, poison, 0};
+    stress s = {{on_event, .step = on_step}, poison, 0};
     return tb_job_observe(job, &s.observer, error);
 }

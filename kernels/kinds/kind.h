@@ -3,7 +3,7 @@
 #define KERNELS_KINDS_KIND_H
 
 #include "kernels/tensor/view.h"
-#include "tiling/footprint.h"
+#include "tiling/plan.h"
 
 enum { TB_MAX_OUTPUTS = 16 };
 
@@ -21,6 +21,7 @@ typedef struct tb_expected_sink {
 
 /* One thread's part in a limit loop; see limit.h. */
 struct tb_limit_worker;
+struct tb_job;
 
 typedef struct tb_op_kind {
     /* Each input is broadcast to the output's shape, and an element of the output needs only those
@@ -34,12 +35,19 @@ typedef struct tb_op_kind {
      * many there are. */
     int (*more_results)(const tb_call *call, tb_tensor *results);
 
+    /* Optional. Refuses a result that the operator cannot have meant. */
+    bool (*accepts)(const tb_call *call, const tb_tensor *result, tb_error *error);
+
     /* Optional; see viewing.h. Gives the views that stand in for the inputs, and counts them. */
     int (*views_of)(const tb_call *call, tb_tensor *views);
 
     /* What tiling needs to know of a bound call; the counted figures and the estimate follow from
      * it. Keeps the views of the inputs and then of the output, unless `views` is NULL. */
     void (*footprint)(const tb_call *call, tb_footprint *footprint, tb_view *views);
+
+    int views; /* that it keeps in place of those; or 0 */
+    /* Optional. Lays out the buffers of a job whose tiles are not stretches of its output. */
+    void (*place)(struct tb_job *job, const tb_tiling *tiling);
 
     /* Each runs all of one core's tiles. */
     void (*run_staged)(tb_core *core);
@@ -50,11 +58,14 @@ typedef struct tb_op_kind {
     void (*reference)(const tb_call *call, int part, int parts, tb_expected_sink *sink);
 } tb_op_kind;
 
-extern const tb_op_kind tb_elementwise_kind, tb_gathering_kind;
+extern const tb_op_kind tb_elementwise_kind, tb_gathering_kind, tb_row_kind;
 
 /* A plug-in's kind follows from the functions that it has. */
 static inline const tb_op_kind *tb_kind_of(const tb_op *op) {
-    return op->kind ? op->kind : op->pieces ? &tb_gathering_kind : &tb_elementwise_kind;
+    return op->kind     ? op->kind
+           : op->rows   ? &tb_row_kind
+           : op->pieces ? &tb_gathering_kind
+                        : &tb_elementwise_kind;
 }
 
 /* The reference of a kind whose operators give one element at a time. */

@@ -4,6 +4,8 @@
 #include <math.h>
 #include <string.h>
 
+#include "tilebench/rows.h"
+
 void tb_call_init(tb_call *call, const tb_op *op, const tb_tensor *inputs, int input_count) {
     call->op = op;
     call->inputs = inputs;
@@ -11,6 +13,7 @@ void tb_call_init(tb_call *call, const tb_op *op, const tb_tensor *inputs, int i
     call->out.dtype = TB_MASK;
     call->more_outs = NULL;
     call->more_count = 0;
+    call->row_axes = 0;
     memset(call->attrs, 0, sizeof call->attrs);
     for (int a = 0; a < TB_MAX_ATTRS && op->attrs[a].name; a++)
         call->attrs[a] = tb_number(op->attrs[a].fallback);
@@ -70,14 +73,6 @@ static bool infer(tb_call *call, tb_tensor *result, tb_error *error) {
     return true;
 }
 
-static bool broadcasts_to(const tb_tensor *input, const tb_tensor *result) {
-    int added = result->rank - input->rank;
-    bool fits = added >= 0;
-    for (int d = 0; fits && d < input->rank; d++)
-        fits = input->shape[d] == 1 || input->shape[d] == result->shape[added + d];
-    return fits;
-}
-
 bool tb_call_infer(tb_call *call, tb_tensor *result, tb_error *error) {
     const tb_op *op = call->op;
     *result = (tb_tensor){.dtype = TB_MASK, .rank = -1};
@@ -88,20 +83,24 @@ bool tb_call_infer(tb_call *call, tb_tensor *result, tb_error *error) {
         return false;
     }
     for (int i = 0; tb_kind_of(op)->broadcasts && i < call->input_count; i++)
-        if (!broadcasts_to(&call->inputs[i], result))
+        if (!tb_broadcasts_to(&call->inputs[i], result))
             return tb_fail(error,
                            "%s inferred the shape %s, to which input %d, %s, does not broadcast; "
                            "an operator that moves elements about needs the function pieces",
                            op->name, tb_show_shape(result).text, i,
                            tb_show_shape(&call->inputs[i]).text);
-    return true;
+    return !tb_kind_of(op)->accepts || tb_kind_of(op)->accepts(call, result, error);
+}
+
+static int output_queues(const tb_op *op) {
+    return op->rows ? (int)tb_max(op->rows->outputs, 1) : 1;
 }
 
 static bool declares_soundly(const tb_call *call, tb_error *error) {
     const tb_op *op = call->op;
     tb_buffer buffers[TB_MAX_BUFFERS] = {0};
     int count = tb_call_buffers(call, buffers);
-    int operands = op->copy_in ? 0 : tb_input_queues(call) + 1; /* the queues that we work */
+    int operands = op->copy_in ? 0 : tb_input_queues(call) + output_queues(op); /* that we work */
     if (count < tb_max(operands, 1) || count > TB_MAX_BUFFERS)
         return tb_fail(error, "%s declares %d buffers; it may have %d to %d", op->name, count,
                        (int)tb_max(operands, 1), TB_MAX_BUFFERS);
@@ -140,6 +139,9 @@ int tb_call_buffers(const tb_call *call, tb_buffer *buffers) {
     int count = 0;
     while (count < tb_input_queues(call))
         buffers[count++] = (tb_buffer){TB_VECIN, call->dtype, 0};
-    buffers[count++] = (tb_buffer){TB_VECOUT, call->result_dtype, 0};
+    for (int i = 0; i < output_queues(call->op); i++) {
+        bool is_statistic = i && call->op->rows->per_row >> i & 1;
+        buffers[count++] = (tb_buffer){TB_VECOUT, is_statistic ? TB_F32 : call->result_dtype, 0};
+    }
     return call->op->declare ? call->op->declare(call, buffers, count) : count;
 }

@@ -75,6 +75,11 @@ static inline void tb_call_footprint(const tb_call *call, tb_footprint *footprin
     tb_kind_of(call->op)->footprint(call, footprint, NULL);
 }
 
+/* For kinds: all of a footprint but what depends on the operands' tensors. Gives the buffers too.
+ */
+void tb_start_footprint(const tb_call *call, tb_footprint *footprint, int64_t elements,
+                        tb_buffer *buffers);
+
 /* For kinds: the footprint of a call whose tiles are stretches of its output. */
 void tb_count_footprint(const tb_call *call, tb_footprint *footprint, tb_view *views);
 

@@ -31,6 +31,10 @@ struct tb_job {
     int64_t ub_bytes;
     int64_t spare_bytes; /* see tb_core */
     tb_view *inputs, *out;
+    int block_bytes; /* the target's */
+    bool fetches;    /* the operands outgrow the cores' own caches, so prefetching pays */
+    /* What cores hand each other. A job that has any runs in two phases, one after the other. */
+    int64_t workspace_bytes;
 };
 
 /* A queue has two buffers at most. Its counters only rise, and are taken modulo 2. */
@@ -63,12 +67,17 @@ typedef struct tb_observer {
     /* Stands in for every step, the pipeline's own included, and calls tb_core_step() to carry it
      * out. May be NULL. */
     tb_local (*step)(struct tb_observer *self, tb_core *core, const tb_step *step);
+    /* Sees each row that the pipeline copies for a row operator, before it does. The step's index
+     * is the input or the output, and its elements lie `stride` apart in that. May be NULL. */
+    void (*copied)(struct tb_observer *self, const tb_step *copy, int64_t stride);
 } tb_observer;
 
 struct tb_core {
     const tb_job *job;
     tb_observer *observer;
     int index;
+    int phase; /* 0, or 1 */
+    char *workspace;
     tb_tile tile; /* of the stage that is running */
     char *ub;
     tb_queue queues[TB_MAX_BUFFERS];
@@ -98,7 +107,9 @@ static inline tb_tile_place tb_next_tile(tb_core *core) {
     tb_tile_place span = {core->tiles_taken++, rest->start, tb_min(rest->tile, rest->length)};
     if (core->job->plan.dynamic) {
         span.start = atomic_fetch_add_explicit(core->shared_next, rest->tile, memory_order_relaxed);
-        span.count = tb_max(tb_min(rest->tile, core->job->footprint.elements - span.start), 0);
+        const tb_footprint *footprint = &core->job->footprint;
+        int64_t end = footprint->rows.columns ? footprint->rows.count : footprint->elements;
+        span.count = tb_max(tb_min(rest->tile, end - span.start), 0);
     } else {
         rest->length -= span.count;
         rest->start += rest->length ? rest->step : 0;

@@ -30,13 +30,16 @@ static inline unsigned tb_units_needed(const tb_call *call) {
 }
 
 /* A run is what one copy brings, or what one broadcast number fills. */
-static inline void tb_note_runs(tb_footprint *footprint, const tb_view *view) {
-    bool long_runs = tb_has_dense_rows(view) || !view->strides[0];
-    if (long_runs && view->rank == 1)
-        return;
-    int64_t bytes = view->size * (long_runs ? view->shape[0] : 1), worst = footprint->run_bytes;
+static inline void tb_note_run(tb_footprint *footprint, int64_t bytes) {
+    int64_t worst = footprint->run_bytes;
     if (!worst || (bytes & -bytes) < (worst & -worst))
         footprint->run_bytes = bytes;
+}
+
+static inline void tb_note_runs(tb_footprint *footprint, const tb_view *view) {
+    bool long_runs = tb_has_dense_rows(view) || !view->strides[0];
+    if (!long_runs || view->rank > 1)
+        tb_note_run(footprint, view->size * (long_runs ? view->shape[0] : 1));
 }
 
 #endif

@@ -11,7 +11,6 @@ static void count_width(tb_footprint *footprint, tb_dtype dtype) {
 static void count_operands(const tb_call *call, tb_footprint *footprint, tb_view *views) {
     bool elementwise = tb_kind_of(call->op)->broadcasts;
     tb_order order = elementwise ? tb_memory_order(&call->out) : TB_ROW_MAJOR;
-    footprint->bytes_read = footprint->bytes_written = 0;
     for (int i = 0; i <= call->input_count; i++) {
         bool is_out = i == call->input_count;
         const tb_tensor *operand = is_out ? &call->out : &call->inputs[i];
@@ -28,16 +27,17 @@ static void count_operands(const tb_call *call, tb_footprint *footprint, tb_view
     }
 }
 
-void tb_count_footprint(const tb_call *call, tb_footprint *footprint, tb_view *views) {
+void tb_start_footprint(const tb_call *call, tb_footprint *footprint, int64_t elements,
+                        tb_buffer *buffers) {
     const tb_op *op = call->op;
-    footprint->elements = tb_elements(&call->out);
+    footprint->elements = elements;
     footprint->widest = footprint->narrowest = tb_dtype_size(call->dtype);
     footprint->bf16 = call->dtype == TB_BF16;
     footprint->gathers = footprint->transposes = false;
     footprint->needs = tb_units_needed(call);
     footprint->run_bytes = 0;
     count_width(footprint, call->result_dtype);
-    count_operands(call, footprint, views);
+    footprint->bytes_read = footprint->bytes_written = 0;
     footprint->in_place =
         op->flags & TB_OP_IN_PLACE || (call->out.data && call->out.data == call->inputs[0].data);
     footprint->laborious = op->flags & TB_OP_LABORIOUS;
@@ -47,9 +47,14 @@ void tb_count_footprint(const tb_call *call, tb_footprint *footprint, tb_view *v
 
     static const tb_slot_kind kinds[] = {
         [TB_VECIN] = TB_SLOT_IN, [TB_VECOUT] = TB_SLOT_OUT, [TB_VECCALC] = TB_SLOT_TEMP};
-    tb_buffer buffers[TB_MAX_BUFFERS];
     footprint->slot_count = tb_call_buffers(call, buffers);
     for (int i = 0; i < footprint->slot_count; i++)
         footprint->slots[i] = (tb_slot){kinds[buffers[i].position], tb_dtype_bits(buffers[i].dtype),
                                         .bytes = buffers[i].bytes};
+}
+
+void tb_count_footprint(const tb_call *call, tb_footprint *footprint, tb_view *views) {
+    tb_buffer buffers[TB_MAX_BUFFERS];
+    tb_start_footprint(call, footprint, tb_elements(&call->out), buffers);
+    count_operands(call, footprint, views);
 }

@@ -60,6 +60,12 @@ static tb_access choose_access(const tb_job *job, const tb_config *config) {
     return reading | (streaming ? TB_STREAMING : 0);
 }
 
+static bool outgrows_own_caches(const tb_job *job) {
+    const tb_machine *machine = tb_this_machine();
+    int64_t bytes = job->footprint.bytes_read + job->footprint.bytes_written;
+    return machine && bytes > tb_min(job->threads, job->plan.cores) * machine->host.ub_bytes;
+}
+
 static bool can_run(const tb_op *op, const tb_config *config, tb_error *why_not) {
     if (config->tiling.path == TB_PATH_DIRECT && op->copy_in)
         return tb_fail(why_not, "%s has its own CopyIn and CopyOut, so it has no direct path",
@@ -72,8 +78,9 @@ static bool can_run(const tb_op *op, const tb_config *config, tb_error *why_not)
 tb_job *tb_job_create(const tb_call *call, const tb_config *config, tb_error *why_not) {
     if (!can_run(call->op, config, why_not))
         return NULL;
-    bool lowers = tb_kind_of(call->op)->views_of;
-    size_t views = (size_t)(lowers ? TB_MAX_INPUTS : call->input_count) + 1;
+    const tb_op_kind *kind = tb_kind_of(call->op);
+    bool lowers = kind->views_of;
+    size_t views = tb_max((lowers ? TB_MAX_INPUTS : call->input_count) + 1, kind->views);
     size_t bytes = sizeof(tb_job) + views * sizeof(tb_view) +
                    TB_SHARES_PER_CORE * tb_max(config->tiling.cores, 0) * sizeof(tb_share);
     tb_job *job = allocate_job(bytes + lowers * sizeof(tb_lowered));
@@ -90,7 +97,7 @@ tb_job *tb_job_create(const tb_call *call, const tb_config *config, tb_error *wh
     }
     job->inputs = (tb_view *)(job + 1);
     job->out = job->inputs + call->input_count;
-    job->plan.shares = (tb_share *)(job->out + 1);
+    job->plan.shares = (tb_share *)(job->inputs + views);
     job->footprint.rows.columns = 0;
     tb_kind_of(call->op)->footprint(call, &job->footprint, job->inputs);
     if (!tb_plan_make(&job->footprint, &config->tiling, &job->plan, why_not)) {
@@ -105,7 +112,9 @@ tb_job *tb_job_create(const tb_call *call, const tb_config *config, tb_error *wh
     job->free_tiles = config->tiling.tile_bytes == TB_TILE_AUTO;
     job->threads = config->threads;
     job->access = choose_access(job, config);
-    place_buffers(job, &config->tiling);
+    job->fetches = job->access & TB_FAR || outgrows_own_caches(job);
+    job->workspace_bytes = 0;
+    (kind->place ? kind->place : place_buffers)(job, &config->tiling);
     return job;
 }
 

@@ -74,6 +74,14 @@ void tb_limit_streams(const tb_limit_worker *w, const tb_call *call) {
                           (int)ratio, w->access);
 }
 
+void tb_limit_rows(const tb_limit_worker *w, const tb_call *call) {
+    tb_limit_streams(w, call);
+    for (int i = 0; i < call->more_count; i++) {
+        stretch part = own_part(w, bytes_of(&call->more_outs[i]));
+        memset(part.data, 1, part.bytes);
+    }
+}
+
 static void run_part(const tb_call *call, int thread, int threads, int variant) {
     tb_access far = tb_far_access() | (is_in_place(call) ? 0 : TB_STREAMING);
     tb_limit_worker w = {tb_isa_best()->loops, thread, threads, variant ? far : 0};

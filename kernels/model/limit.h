@@ -21,4 +21,7 @@ typedef struct tb_limit_worker {
 void tb_limit_streams(const tb_limit_worker *w, const tb_call *call);
 void tb_limit_copies(const tb_limit_worker *w, const tb_call *call);
 
+/* The first of those, and then the other outputs. */
+void tb_limit_rows(const tb_limit_worker *w, const tb_call *call);
+
 #endif

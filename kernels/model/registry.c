@@ -2,6 +2,7 @@
 #include <strings.h>
 
 #include "kernels/model/call.h"
+#include "kernels/rows/rows.h"
 #include "kernels/simd/loops.h"
 
 enum { MAX_REGISTERED = 256 };
@@ -38,7 +39,9 @@ const tb_op *tb_op_find(const char *name) {
 static const char *what_is_missing(const tb_op *op) {
     if (!op->summary)
         return "a summary";
-    if (!op->infer || !op->reference || !op->compute)
+    if (op->rows && tb_rows_missing(op))
+        return tb_rows_missing(op);
+    if (!op->rows && (!op->infer || !op->reference || !op->compute))
         return "the functions infer, reference and compute";
     if (!op->dtypes || op->dtypes & ~(uint32_t)TB_ALL_DTYPES)
         return "a set of dtypes, made with TB_SET()";

@@ -12,28 +12,32 @@
 
 enum { PAGE = 4096, LINE = 64 };
 
-static _Thread_local struct {
+/* A thread keeps its memory from job to job: its UB, and the workspace of the jobs that it starts.
+ */
+typedef struct {
     char *data;
     int64_t bytes;
-} local_memory;
+} kept_memory;
 
-static pthread_key_t freed_at_exit;
+static _Thread_local kept_memory ub, workspace;
+static pthread_key_t ub_key, workspace_key; /* these free it when the thread ends */
 
-static void make_key(void) {
-    pthread_key_create(&freed_at_exit, free);
+static void make_keys(void) {
+    pthread_key_create(&ub_key, free);
+    pthread_key_create(&workspace_key, free);
 }
 
-/* This thread's memory, which it keeps from job to job. NULL if it cannot grow. */
-static char *reserve(int64_t bytes) {
-    if (bytes > local_memory.bytes) {
+/* NULL if it cannot grow. */
+static char *reserve(kept_memory *memory, int64_t bytes) {
+    if (bytes > memory->bytes) {
         static pthread_once_t once = PTHREAD_ONCE_INIT;
-        pthread_once(&once, make_key);
-        free(local_memory.data);
-        local_memory.data = aligned_alloc(PAGE, tb_round_up(bytes, PAGE));
-        local_memory.bytes = local_memory.data ? bytes : 0;
-        pthread_setspecific(freed_at_exit, local_memory.data);
+        pthread_once(&once, make_keys);
+        free(memory->data);
+        memory->data = aligned_alloc(PAGE, tb_round_up(bytes, PAGE));
+        memory->bytes = memory->data ? bytes : 0;
+        pthread_setspecific(memory == &ub ? ub_key : workspace_key, memory->data);
     }
-    return local_memory.data;
+    return memory->data;
 }
 
 static bool give_memory(tb_core *core) {
@@ -41,7 +45,7 @@ static bool give_memory(tb_core *core) {
     int64_t spare = tb_round_up(job->ub_bytes, LINE);
     int64_t pieces = spare + tb_round_up(job->spare_bytes, LINE);
     int64_t inputs = pieces + job->call->input_count * (int64_t)sizeof(tb_piece);
-    core->ub = reserve(inputs + job->call->input_count * (int64_t)sizeof(tb_local));
+    core->ub = reserve(&ub, inputs + job->call->input_count * (int64_t)sizeof(tb_local));
     if (!core->ub)
         return false;
     core->spare = core->ub + spare;
@@ -65,18 +69,28 @@ void tb_fail_run(tb_core *core, const char *format, ...) {
     va_end(arguments);
 }
 
-static void run_cores(const tb_job *job, tb_observer *observer, _Atomic int64_t *shared_next,
-                      tb_failure *failure, int first, int end) {
-    if (first == end)
+typedef struct {
+    const tb_job *job;
+    tb_observer *observer;
+    char *workspace;
+    tb_failure failure;
+    _Alignas(LINE) _Atomic int64_t shared_next;
+} job_run;
+
+static void run_cores(job_run *run, int phase, int first, int end) {
+    if (first == end || (phase && run->failure.happened))
         return;
+    const tb_job *job = run->job;
     const tb_op_kind *kind = tb_kind_of(job->op);
     tb_core core;
     core.job = job;
     core.prefetches = false;
     core.upcoming.count = 0;
-    core.observer = observer;
-    core.shared_next = shared_next;
-    core.failure = failure;
+    core.observer = run->observer;
+    core.shared_next = &run->shared_next;
+    core.failure = &run->failure;
+    core.phase = phase;
+    core.workspace = run->workspace;
     if (!give_memory(&core)) {
         tb_fail_run(&core, "no memory for a UB of %" PRId64 " bytes", job->ub_bytes);
         return;
@@ -93,24 +107,38 @@ static void run_cores(const tb_job *job, tb_observer *observer, _Atomic int64_t 
         atomic_thread_fence(memory_order_seq_cst);
 }
 
-bool tb_job_observe(const tb_job *job, tb_observer *observer, tb_error *error) {
-    _Alignas(LINE) _Atomic int64_t shared_next = 0;
+/* Phases take the place of a barrier between cores, since a thread runs its own one after another.
+ */
+static void run_team(job_run *run) {
+    const tb_job *job = run->job;
     int cores = job->plan.cores;
-    tb_failure failure = {false, error};
-    if (job->lowered)
-        tb_follow_data(job->lowered);
     if (cores <= 1 || job->threads == 1) {
-        run_cores(job, observer, &shared_next, &failure, 0, cores);
-    } else {
+        run_cores(run, 0, 0, cores);
+        if (job->workspace_bytes)
+            run_cores(run, 1, 0, cores);
+        return;
+    }
 #pragma omp parallel num_threads(job->threads)
-        {
-            int t = omp_get_thread_num(), busy = (int)tb_min(omp_get_num_threads(), cores);
-            if (t < busy)
-                run_cores(job, observer, &shared_next, &failure, t * cores / busy,
-                          (t + 1) * cores / busy);
+    {
+        int t = omp_get_thread_num(), busy = (int)tb_min(omp_get_num_threads(), cores);
+        int first = t * cores / busy, end = t < busy ? (t + 1) * cores / busy : first;
+        run_cores(run, 0, first, end);
+        if (job->workspace_bytes) {
+#pragma omp barrier
+            run_cores(run, 1, first, end);
         }
     }
-    return !failure.happened;
+}
+
+bool tb_job_observe(const tb_job *job, tb_observer *observer, tb_error *error) {
+    job_run run = {job, observer, .failure = {false, error}};
+    if (job->lowered)
+        tb_follow_data(job->lowered);
+    if (job->workspace_bytes && !(run.workspace = reserve(&workspace, job->workspace_bytes)))
+        return tb_fail(error, "no memory for a workspace of %" PRId64 " bytes",
+                       job->workspace_bytes);
+    run_team(&run);
+    return !run.failure.happened;
 }
 
 bool tb_job_run(const tb_job *job, tb_error *error) {

@@ -38,7 +38,10 @@ tb_local tb_core_step(tb_core *core, const tb_step *step) {
     }
     if (step->kind < TB_COPY_IN)
         return tb_transfer_step(core, step);
-    if (step->kind <= TB_COPY_OUT) {
+    if (step->kind <= TB_COPY_OUT && core->job->op->rows) {
+        tb_fail_run(core, "%s:%d: tilebench makes the copies of a row operator", step->file,
+                    step->line);
+    } else if (step->kind <= TB_COPY_OUT) {
         tb_step copy = clipped(core->job, *step);
         if (copy.to.count > 0)
             tb_transfer_step(core, &copy);

@@ -19,6 +19,11 @@
     ROW(gelu)                                                                                      \
     ROW(swiglu)                                                                                    \
     ROW(cast)                                                                                      \
+    ROW(softmax)                                                                                   \
+    ROW(rms_norm)                                                                                  \
+    ROW(layer_norm)                                                                                \
+    ROW(reduce_sum)                                                                                \
+    ROW(reduce_max)                                                                                \
     ROW(transpose)
 
 #define OP(name) PER_ISA(tb_op_##name)

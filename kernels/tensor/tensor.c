@@ -33,6 +33,14 @@ void tb_make_contiguous(tb_tensor *tensor) {
     }
 }
 
+bool tb_broadcasts_to(const tb_tensor *input, const tb_tensor *over) {
+    int added = over->rank - input->rank;
+    bool fits = added >= 0;
+    for (int d = 0; fits && d < input->rank; d++)
+        fits = input->shape[d] == 1 || input->shape[d] == over->shape[added + d];
+    return fits;
+}
+
 bool tb_same_shape(const tb_tensor *a, const tb_tensor *b) {
     bool same = a->rank == b->rank;
     for (int d = 0; same && d < a->rank; d++)

@@ -18,6 +18,7 @@ int64_t tb_distinct_elements(const tb_tensor *tensor);
 void tb_make_contiguous(tb_tensor *tensor);
 
 bool tb_same_shape(const tb_tensor *a, const tb_tensor *b);
+bool tb_broadcasts_to(const tb_tensor *input, const tb_tensor *over);
 
 /* A shape for messages, as "[8, 2048]". */
 typedef struct {

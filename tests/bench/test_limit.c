@@ -27,6 +27,8 @@ static void place(tb_call *call, bool at_end) {
     call->out.data = call->op->flags & TB_OP_IN_PLACE
                          ? call->inputs[0].data
                          : guarded(SLOT_OUT, bytes_of(&call->out), at_end);
+    for (int i = 0; i < call->more_count; i++)
+        call->more_outs[i].data = guarded(SLOT_OUT + 1 + i, bytes_of(&call->more_outs[i]), at_end);
 }
 
 /* Inputs are multiples of 4, so no copy or sum of them equals UNWRITTEN. */
@@ -81,7 +83,8 @@ static void with_each_layout(workload w, limit_check *check) {
         tb_call call;
         tb_error error;
         if (!workload_call(&w, &call, &error)) {
-            assert_true(w.layout == LAYOUT_BROADCAST && w.op->flags & TB_OP_IN_PLACE);
+            if (w.layout == LAYOUT_CONTIGUOUS && strcmp(w.op->name, "swiglu") != 0) /* odd rows */
+                fail_msg("%s: %s", w.op->name, error.message);
             continue;
         }
         for (int threads = 1; threads <= 3; threads += 2)

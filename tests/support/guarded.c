@@ -53,7 +53,7 @@ void fill_awkwardly(generator *g, tb_dtype dtype, void *data, int64_t count) {
     }
 }
 
-static char *element_of(const tb_tensor *t, int64_t index) {
+char *element_of(const tb_tensor *t, int64_t index) {
     int64_t offset = 0;
     for (int d = t->rank - 1; d >= 0; index /= t->shape[d--])
         offset += index % t->shape[d] * t->strides[d];

@@ -13,6 +13,9 @@ char *guarded(int slot, int64_t bytes, bool at_end);
 /* Random bits, with small numbers, ties, zeros, infinities and NaNs mixed in. */
 void fill_awkwardly(generator *g, tb_dtype dtype, void *data, int64_t count);
 
+/* By its row-major index. */
+char *element_of(const tb_tensor *t, int64_t index);
+
 /* A host with small caches, the same on every machine. */
 extern const tb_target small_host;
 

@@ -183,7 +183,7 @@ static void expect_owners(const tb_plan *plan, int64_t n, const census *c) {
     for (int64_t i = 0; i < n; i++) {
         int core;
         int64_t tile;
-        tb_plan_owner(plan, i, &core, &tile);
+        tb_plan_owner(&(tb_footprint){0}, plan, i, &core, &tile);
         assert_int_equal(core, c->core[i]);
         assert_int_equal(tile, c->tile[i]);
     }

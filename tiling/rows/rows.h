@@ -33,6 +33,11 @@ static inline bool tb_cuts_rows(const tb_footprint *footprint, const tb_share *c
     return tb_min(columns->length, columns->tile) < footprint->rows.columns;
 }
 
+/* Where an element lies in a tensor like the first input, counted row-major. */
+static inline int64_t tb_row_major_index(const tb_row_shape *shape, int64_t row, int64_t column) {
+    return (row / shape->step * shape->columns + column) * shape->step + row % shape->step;
+}
+
 /* The size of one buffer of the slot. Each row in it is whole blocks. */
 static inline int64_t tb_row_slot_bytes(const tb_slot *slot, tb_area tile, int block_bytes) {
     int64_t run =

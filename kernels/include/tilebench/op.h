@@ -71,6 +71,7 @@ typedef struct tb_call {
     tb_value attrs[TB_MAX_ATTRS]; /* in the prototype's order */
     tb_tensor *more_outs;         /* the outputs after `out` */
     int more_count;
+    uint32_t row_axes; /* bit d: a row operator's rows run along axis d; 0: as rows.h says */
 } tb_call;
 
 /* Elements in the UB. On the direct path they may lie in global memory. */
@@ -164,6 +165,7 @@ typedef struct tb_op {
     /* How far an output of this dtype may lie from the reference. Without it, not at all. */
     tb_tolerance (*tolerance)(tb_dtype dtype);
     const struct tb_op_kind *kind; /* not for plug-ins */
+    const struct tb_row_op *rows;  /* makes it a row operator; see rows.h. It is not copied */
 } tb_op;
 
 /* For `tolerance`: PyTorch's default for each floating dtype, and 0 for the others. */

@@ -10,7 +10,7 @@
 
 #include <stddef.h>
 
-#include "tilebench/steps.h"
+#include "tilebench/rows.h"
 
 #ifdef __cplusplus
 extern "C" {

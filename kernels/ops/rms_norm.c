@@ -1,0 +1,91 @@
+/* RmsNorm: x * rstd * gamma, where rstd = 1 / sqrt(mean(x^2) + eps). The second output is rstd. */
+#include <float.h>
+#include <math.h>
+
+#include "kernels/ops/ops.h"
+#include "kernels/ops/rows/fold.h"
+#include "kernels/ops/rows/write.h"
+
+enum { EPS };
+enum { X, GAMMA };
+enum { Y, RSTD };
+
+static void reference(const tb_call *call, tb_row_reference *row, int64_t length) {
+    double squares = 0;
+    for (int64_t i = 0; i < length; i++) {
+        double x = tb_row_read(row, X, i).re;
+        squares += x * x;
+    }
+    /* Whether f32 overflows near its end depends on the order of the work. */
+    bool overflows = isfinite(squares) && squares > FLT_MAX / 2;
+    double rstd = 1 / sqrt(squares / (double)length + call->attrs[EPS].re);
+    for (int64_t i = 0; i < length; i++) {
+        double gamma = tb_row_read(row, GAMMA, i).re, y = tb_row_read(row, X, i).re * rstd * gamma;
+        bool unsure = overflows || (!isnan(y) && fabs(gamma) > 1e30);
+        tb_row_put(row, Y, tb_real(y), unsure ? INFINITY : 0);
+    }
+    tb_row_put(row, RSTD, tb_real(rstd), overflows ? INFINITY : 0);
+}
+
+INLINE folded square_step(tb_dtype dtype, folded so_far, f32v *x, f32v k) {
+    (void)dtype, (void)k;
+    return (folded){vec_mul_add(*x, *x, so_far.a), so_far.b};
+}
+
+static f32v sum_squares(const row_group *g) {
+    return fold_rows(TB_F32, (folding){{0}, square_step, add_f32, .fetches_y = true}, g, (f32v){0})
+        .a;
+}
+
+INLINE f32v scale_step(f32v x, factors k, f32v gamma, f32v bias) {
+    (void)bias;
+    return x * k.v[0] * gamma;
+}
+
+static void scale(const row_group *g, f32v squares) {
+    float eps = (float)g->tile->call->attrs[EPS].re;
+    f32v rstd = 1 / vec_sqrt(squares / (float)g->tile->row_length + eps);
+    store_values(g, RSTD, TB_F32, rstd);
+    write_rows((writing){scale_step, 1, .weights = 1}, g, (factors){{rstd}});
+}
+
+static void compute_group(row_group *g) {
+    scale(g, sum_squares(g));
+}
+
+static void join(const tb_call *call, void *into, const void *from) {
+    (void)call;
+    *(double *)into += *(const double *)from;
+}
+
+static void scan_group(row_group *g) {
+    f32v squares = sum_squares(g);
+    for (int r = 0; r < g->rows; r++)
+        STATES(double, g)[r] += squares[r];
+}
+
+static void finish_group(row_group *g) {
+    f32v squares = {0};
+    for (int r = 0; r < g->rows; r++)
+        squares[r] = (float)STATES(double, g)[r];
+    scale(g, squares);
+}
+
+BY_GROUPS(compute, compute_group)
+BY_GROUPS(scan, scan_group)
+BY_GROUPS(finish, finish_group)
+
+const tb_op OP(rms_norm) = {
+    .name = "rms_norm",
+    .summary = "x / sqrt(mean(x^2) + eps) * gamma; also rstd",
+    .inputs = 2,
+    .dtypes = TB_FLOATS,
+    .attrs = {[EPS] = {"eps", 1e-6}, {"dim", -1}},
+    .infer = tb_infer_rows,
+    .tolerance = tb_usual_tolerance,
+    .flags = TB_OP_STREAMS | TB_OP_DIM_AXIS,
+    .vector_steps = 4,
+    .rows = &(const tb_row_op){reference, compute, .weights = 1 << GAMMA, .outputs = 2,
+                               .per_row = 1 << RSTD, .state_bytes = sizeof(double), scan, join,
+                               finish, .late_inputs = 1 << GAMMA},
+};

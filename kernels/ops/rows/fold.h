@@ -1,0 +1,200 @@
+/* The one loop that sums up rows. A kernel gives the step that takes a vector into its running
+ * results; this adds the unrolling, the ragged end and the reduction across lanes. The order of the
+ * terms follows from the length of the row alone. */
+#ifndef KERNELS_OPS_ROWS_FOLD_H
+#define KERNELS_OPS_ROWS_FOLD_H
+
+#include "kernels/ops/rows/group.h"
+
+/* One or two running results. Vectors of other dtypes travel as f32v too. */
+typedef struct {
+    f32v a, b;
+} folded;
+
+/* `k` is the row's constant. A step may replace *x with what is to be kept. */
+typedef folded fold_step(tb_dtype dtype, folded so_far, f32v *x, f32v k);
+typedef f32v fold_join(tb_dtype dtype, f32v a, f32v b);
+
+typedef struct {
+    f32v start; /* changes nothing that it is joined with */
+    fold_step *step;
+    fold_join *join;
+    bool two, keeps;
+    bool fetches_x,
+        fetches_y; /* meanwhile: the input that comes next, and these rows of the output */
+} folding;
+
+INLINE folded join_both(tb_dtype dtype, folding f, folded p, folded q) {
+    return (folded){f.join(dtype, p.a, q.a), f.two ? f.join(dtype, p.b, q.b) : p.b};
+}
+
+INLINE folded fold_vector(tb_dtype dtype, folding f, folded sums, vec v, f32v k, float *kept) {
+    f32v2 x = widen(dtype, v);
+    sums = f.step(dtype, sums, &x.low, k);
+    if (is_half(dtype))
+        sums = f.step(dtype, sums, &x.high, k);
+    if (f.keeps)
+        vec_store(kept, (vec)x.low);
+    if (f.keeps && is_half(dtype))
+        vec_store(kept + F32_LANES, (vec)x.high);
+    return sums;
+}
+
+/* Which lanes of this half of load_tail()'s vector hold elements that no whole vector had. */
+INLINE i32v tail_lanes(tb_dtype dtype, int64_t columns, int half) {
+    i32v lane = (i32v)vec_indices();
+    i32v element = dtype == TB_BF16            ? 2 * lane + half
+                   : tb_dtype_size(dtype) == 8 ? lane >> 1
+                                               : lane + half * F32_LANES;
+    int32_t count = (int32_t)(columns & (per_vec(dtype) - 1));
+    return columns < per_vec(dtype) ? element < count : element >= (int32_t)per_vec(dtype) - count;
+}
+
+INLINE folded fold_lanes(tb_dtype dtype, folding f, folded sums, f32v *x, f32v k, i32v lanes) {
+    folded next = f.step(dtype, sums, x, k);
+    return (folded){vec_where(lanes, next.a, sums.a),
+                    f.two ? vec_where(lanes, next.b, sums.b) : sums.b};
+}
+
+/* A sum takes few terms before it joins the total, so that its rounding errors stay small. */
+INLINE folded fold_long(tb_dtype dtype, folding f, const char *x, int64_t bytes, f32v k,
+                        float *kept, int64_t ahead, int64_t to_y) {
+    enum { BLOCK_BYTES = 32 * UNROLL_BYTES };
+    const folded start = {f.start, f.start};
+    folded total = start;
+    for (int64_t at = 0; at < bytes;) {
+        folded sums[UNROLL] = {start, start, start, start};
+        for (int64_t end = tb_min(at + BLOCK_BYTES, bytes); at < end; at += UNROLL_BYTES) {
+            if (f.fetches_x && ahead)
+                prefetch(x + at + ahead, UNROLL_BYTES);
+            if (f.fetches_y && to_y)
+                prefetch(x + at + to_y, UNROLL_BYTES);
+            UNROLLED_FOR (int v = 0; v < UNROLL; v++)
+                sums[v] = fold_vector(dtype, f, sums[v], vec_load(x + at + v * VEC_BYTES), k,
+                                      f.keeps ? kept + v * per_vec(dtype) : NULL);
+            kept = f.keeps ? kept + UNROLL * per_vec(dtype) : NULL;
+        }
+        total = join_both(dtype, f, total,
+                          join_both(dtype, f, join_both(dtype, f, sums[0], sums[1]),
+                                    join_both(dtype, f, sums[2], sums[3])));
+    }
+    return total;
+}
+
+/* Leaves each row as one vector. */
+INLINE void fold_each(tb_dtype dtype, folding f, const row_group *g, const float *ks, f32v *a,
+                      f32v *b) {
+    const int64_t size = tb_dtype_size(dtype), bytes = g->columns * size,
+                  whole = bytes & -VEC_BYTES;
+    const int64_t unrolled = bytes >= 2 * UNROLL_BYTES ? bytes & -UNROLL_BYTES : 0;
+    const int64_t pitch = g->x_pitch, ahead = g->ahead, to_y = g->to_y;
+    const i32v low = tail_lanes(dtype, g->columns, 0), high = tail_lanes(dtype, g->columns, 1);
+    const char *x = g->x;
+    float *kept = g->kept;
+    for (int r = 0, rows = g->rows; r < rows; r++, x += pitch) {
+        f32v k = vec_f32(ks[r]);
+        folded sums = {f.start, f.start};
+        if (unrolled) {
+            sums = fold_long(dtype, f, x, unrolled, k, kept, ahead, to_y);
+            kept = f.keeps ? kept + unrolled / size : NULL;
+        }
+        for (int64_t at = unrolled; at < whole; at += VEC_BYTES) {
+            if (f.fetches_x)
+                __builtin_prefetch(x + at + ahead);
+            if (f.fetches_y)
+                __builtin_prefetch(x + at + to_y);
+            sums = fold_vector(dtype, f, sums, vec_load(x + at), k, kept);
+            kept = f.keeps ? kept + per_vec(dtype) : NULL;
+        }
+        if (whole < bytes) {
+            f32v2 tail = widen(dtype, load_tail(x, bytes));
+            sums = fold_lanes(dtype, f, sums, &tail.low, k, low);
+            if (is_half(dtype))
+                sums = fold_lanes(dtype, f, sums, &tail.high, k, high);
+            if (f.keeps)
+                g->kept_tails[r] = tail;
+        }
+        a[r] = sums.a;
+        if (f.two)
+            b[r] = sums.b;
+    }
+}
+
+INLINE void fold_packed(folding f, const row_group *g, f32v k, f32v *a, f32v *b) {
+    for (int v = 0, count = (int)g->columns; v < count; v++) {
+        const char *x = g->x + v * VEC_BYTES;
+        if (f.fetches_x)
+            __builtin_prefetch(x + g->ahead);
+        folded sums = fold_vector(TB_F32, f, (folded){f.start, f.start}, vec_load(x),
+                                  spread(k, count, v), f.keeps ? g->kept + v * F32_LANES : NULL);
+        a[v] = sums.a;
+        if (f.two)
+            b[v] = sums.b;
+    }
+}
+
+/* Every other element of p and then of q. Elements are 1 lane wide, or 2. */
+INLINE f32v every_other(int width, f32v p, f32v q, int odd) {
+    u32v lane = vec_indices();
+    u32v index = width == 1 ? 2 * lane + odd : 2 * (lane & ~1U) + (lane & 1) + 2 * odd;
+#ifdef __clang__
+    f32v picked = p;
+    UNROLLED_FOR (int i = 0; i < F32_LANES; i++)
+        picked[i] = index[i] < F32_LANES ? p[index[i]] : q[index[i] - F32_LANES];
+    return picked;
+#else
+    return __builtin_shuffle(p, q, index);
+#endif
+}
+
+INLINE f32v join_neighbours(tb_dtype dtype, folding f, f32v p, f32v q) {
+    int width = tb_dtype_size(dtype) / 4;
+    return f.join(dtype, every_other(width, p, q, 0), every_other(width, p, q, 1));
+}
+
+/* Rows lie one after another in `count` vectors, `span` elements each. Each stage joins neighbours
+ * and so halves both, until row r is element r. */
+INLINE f32v join_lanes(tb_dtype dtype, folding f, f32v *v, int count, int span) {
+    if (count == F32_LANES) {
+        f32v tree[F32_LANES];
+        UNROLLED_FOR (int i = 0; i < F32_LANES - 1; i++) {
+            const f32v *pair = 2 * i < F32_LANES ? &v[2 * i] : &tree[2 * i - F32_LANES];
+            tree[i] = join_neighbours(dtype, f, pair[0], pair[1]);
+        }
+        return tree[F32_LANES - 2];
+    }
+    for (; count > 1; span /= 2, count = (count + 1) / 2)
+        for (int i = 0; i < count; i += 2)
+            v[i / 2] = join_neighbours(dtype, f, v[i], v[i + (i + 1 < count)]);
+    f32v last = v[0];
+    for (; span > 1; span /= 2)
+        last = join_neighbours(dtype, f, last, last);
+    return last;
+}
+
+/* Element r of each result is row r's, and so is lane r of `k`. `dtype` is the constant f32 for all
+ * that compute in f32, and otherwise the group's. */
+INLINE folded fold_rows(tb_dtype dtype, folding f, const row_group *g, f32v k) {
+    f32v a[F32_LANES], b[F32_LANES];
+    float ks[F32_LANES];
+    memcpy(ks, &k, sizeof k);
+    a[0] = b[0] = f.start;
+    int count = g->rows, span = (int)per_vec(dtype);
+    if (dtype != TB_F32) {
+        fold_each(dtype, f, g, ks, a, b);
+    } else if (g->packed) {
+        fold_packed(f, g, k, a, b);
+        count = span = (int)g->columns;
+    } else {
+        SPECIALISE_DTYPE(g->dtype, TB_FLOATS, fold_each, f, g, ks, a, b)
+    }
+    f32v first = join_lanes(dtype, f, a, count, span);
+    return (folded){first, f.two ? join_lanes(dtype, f, b, count, span) : first};
+}
+
+INLINE f32v add_f32(tb_dtype dtype, f32v a, f32v b) {
+    (void)dtype;
+    return a + b;
+}
+
+#endif
