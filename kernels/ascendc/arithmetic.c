@@ -39,6 +39,11 @@ static inline float gated(float x, float by) {
     return x / (1 + expf(-by));
 }
 
+/* By the approximation with tanh. */
+static inline float gelu(float x) {
+    return gated(x, 1.5957691F * (x + 0.044715F * x * x * x));
+}
+
 #define EACH(call, formula)                                                                        \
     case TB_AC_##call:                                                                             \
         _Pragma("omp simd") for (int i = 0; i < count; i++) {                                      \
@@ -81,7 +86,9 @@ static void on_floats(const tb_ac_formula *f, float *to, const float *a, const f
         EACH(Swish, gated(x, x * y))
         EACH(SwiGLU, x * gated(y, beta * y))
         EACH(FasterGelu, gated(x, 1.702F * x))
-        EACH(Gelu, gated(x, 1.5957691F * (x + 0.044715F * x * x * x)))
+        EACH(Gelu, gelu(x))
+        EACH(GeGLU, x * gelu(y))
+        EACH(ReGlu, x * larger(y, 0))
         EACH(Tanh, tanhf(x))
         EACH(Erf, erff(x))
         EACH(Erfc, erfcf(x))
@@ -100,7 +107,7 @@ static void on_floats(const tb_ac_formula *f, float *to, const float *a, const f
         EACH(Log10, log10f(x))
         EACH(Floor, floorf(x))
         EACH(Ceil, ceilf(x))
-        EACH(Round, rintf(x))
+        BOTH(Round, Rint, rintf(x))
         EACH(Trunc, truncf(x))
         EACH(Frac, x - truncf(x))
         EACH(Sign, (float)((x > 0) - (x < 0)))

@@ -14,7 +14,7 @@ void tb_ac_begin_buffers(tb_ac_core *c) {
     c->buffers[TB_AC_WHOLE_UB] = (tb_ac_buffer){0, c->ub_bytes, TB_AC_IS_HELD, .queue = -1};
     c->buffers[TB_AC_COMPARE_REGISTER] =
         (tb_ac_buffer){c->ub_bytes, TB_AC_BLOCK, TB_AC_IS_HELD, .queue = -1};
-    c->open_pipes = 0;
+    c->open_pipes = c->pool_count = 0;
     c->ub_dirty = 0;
     forget_buffers(c);
 }
@@ -30,12 +30,17 @@ void tb_ac_end_buffers(tb_ac_core *c) {
     c->site = site;
 }
 
-static void release_all(tb_ac_core *c) {
+static void order_all_pipes(tb_ac_core *c) {
     if (c->checked) {
-        tb_ac_end_buffers(c);
         tb_signal all = tb_signal_after(&c->timeline, TB_PIPE_COUNT);
         tb_wait_for(&c->timeline, TB_PIPE_COUNT, &all);
     }
+}
+
+static void release_all(tb_ac_core *c) {
+    if (c->checked)
+        tb_ac_end_buffers(c);
+    order_all_pipes(c);
     forget_buffers(c);
 }
 
@@ -50,8 +55,20 @@ void tb_ac_close_pipe(void) {
         release_all(tb_ac_running);
 }
 
-void tb_ac_reset(tb_ac_site site) {
-    release_all(tb_ac_enter(site));
+void tb_ac_reset(tb_ac_site site, tb_ac_pool *pool) {
+    tb_ac_core *c = tb_ac_enter(site);
+    if (!pool) {
+        release_all(c);
+        return;
+    }
+    order_all_pipes(c);
+    pool->used = 0;
+    for (tb_ac_buffer *b = c->buffers + TB_AC_FIRST_BUFFER; b < c->buffers + c->buffer_count; b++)
+        if (b->pool == pool->number) {
+            if (b->queue >= 0)
+                c->queues[b->queue].count = 0;
+            *b = (tb_ac_buffer){.lease = ++c->leases, .pool = -1, .queue = -1};
+        }
 }
 
 static void note_use(tb_ac_core *c, int64_t end) {
@@ -60,22 +77,50 @@ static void note_use(tb_ac_core *c, int64_t end) {
         c->run->result->counts.ub_bytes = tb_max(c->run->result->counts.ub_bytes, end);
 }
 
-static int lay_out(tb_ac_core *c, int64_t count, int64_t bytes, int queue) {
-    bytes = tb_round_up(bytes, TB_AC_BLOCK);
-    if (c->ub_used + count * bytes > c->ub_bytes)
+/* Returns where the first of them lies. */
+static int64_t reserve(tb_ac_core *c, tb_ac_pool *pool, int64_t count, int64_t bytes) {
+    int64_t *used = pool ? &pool->used : &c->ub_used, room = pool ? pool->bytes : c->ub_bytes;
+    int64_t at = (pool ? pool->at : 0) + *used;
+    *used += count * bytes;
+    if (*used > room)
         tb_ac_fail(c, "ub-overflow", "use shorter tiles, or fewer buffers",
-                   "the kernel needs %" PRId64 " bytes of UB with these %" PRId64 " x %" PRId64
+                   "the %s needs %" PRId64 " bytes of UB with these %" PRId64 " x %" PRId64
                    ", and has %" PRId64,
-                   c->ub_used + count * bytes, count, bytes, c->ub_bytes);
-    int first = c->buffer_count;
+                   pool ? "pool" : "kernel", *used, count, bytes, room);
+    note_use(c, at + count * bytes);
+    return at;
+}
+
+tb_ac_pool tb_ac_init_pool(tb_ac_site site, tb_ac_pool *pool, int64_t bytes) {
+    tb_ac_core *c = tb_ac_enter(site);
+    bytes = tb_round_up(bytes, TB_AC_BLOCK);
+    return (tb_ac_pool){reserve(c, pool, 1, bytes), bytes, .number = ++c->pool_count};
+}
+
+/* Places in a row in the table of buffers: new ones, or those of pools that have been reset. */
+static int find_places(tb_ac_core *c, int64_t count) {
+    int first = TB_AC_FIRST_BUFFER;
+    for (int i = first; i < c->buffer_count && i < first + count; i++)
+        first = c->buffers[i].pool < 0 ? first : i + 1;
     if (first + count > TB_AC_FIRST_BUFFER + TB_AC_MOST_BUFFERS)
         tb_ac_fail(c, "ub-overflow", "cut several tensors from one TBuf",
                    "a kernel has at most %d buffers", TB_AC_MOST_BUFFERS);
-    for (; count--; c->ub_used += bytes)
-        c->buffers[c->buffer_count++] =
-            (tb_ac_buffer){c->ub_used,  bytes, queue < 0 ? TB_AC_IS_HELD : TB_AC_IS_FREE,
-                           ++c->leases, queue, .since = c->site};
-    note_use(c, c->ub_used);
+    c->buffer_count = (int)tb_max(c->buffer_count, first + count);
+    return first;
+}
+
+static int lay_out(tb_ac_core *c, tb_ac_pool *pool, int64_t count, int64_t bytes, int queue) {
+    bytes = tb_round_up(bytes, TB_AC_BLOCK);
+    int64_t at = reserve(c, pool, count, bytes);
+    int first = find_places(c, count);
+    for (int i = 0; i < count; i++)
+        c->buffers[first + i] = (tb_ac_buffer){at + i * bytes,
+                                               bytes,
+                                               queue < 0 ? TB_AC_IS_HELD : TB_AC_IS_FREE,
+                                               ++c->leases,
+                                               pool ? pool->number : 0,
+                                               queue,
+                                               .since = c->site};
     return first;
 }
 
@@ -84,9 +129,9 @@ static tb_ac_local whole_of(const tb_ac_core *c, int index) {
     return (tb_ac_local){b->at, (uint32_t)b->bytes, index, b->lease};
 }
 
-tb_ac_local tb_ac_init_buffer(tb_ac_site site, int64_t bytes) {
+tb_ac_local tb_ac_init_buffer(tb_ac_site site, tb_ac_pool *pool, int64_t bytes) {
     tb_ac_core *c = tb_ac_enter(site);
-    return whole_of(c, lay_out(c, 1, bytes, -1));
+    return whole_of(c, lay_out(c, pool, 1, bytes, -1));
 }
 
 tb_ac_local tb_ac_part(tb_ac_site site, tb_ac_local whole, int64_t offset, int64_t bytes) {
@@ -122,22 +167,26 @@ static void check_position(tb_ac_core *c, tb_ac_hop hop) {
         most);
 }
 
-uint32_t tb_ac_init_queue(tb_ac_site site, tb_ac_hop hop, int depth, int64_t buffers,
-                          int64_t bytes) {
+uint32_t tb_ac_init_queue(tb_ac_site site, tb_ac_pool *pool, tb_ac_hop hop, int depth,
+                          int64_t buffers, int64_t bytes) {
     tb_ac_core *c = tb_ac_enter(site);
     if (buffers < 1)
         tb_ac_fail(c, "queue", NULL, "a queue needs at least one buffer");
-    int first = lay_out(c, buffers, bytes, c->queue_count);
-    c->queues[c->queue_count] =
+    int index = 0;
+    while (index < c->queue_count && c->queues[index].count)
+        index++;
+    int first = lay_out(c, pool, buffers, bytes, index);
+    c->queue_count += index == c->queue_count;
+    c->queues[index] =
         (tb_ac_queue){hop, depth ? depth : (int)buffers, first, .count = (int)buffers};
-    uint32_t handle = c->generation << HANDLE_BITS | c->queue_count++;
+    uint32_t handle = c->generation << HANDLE_BITS | index;
     if (c->checked)
         check_position(c, hop);
     return handle;
 }
 
 static inline tb_ac_queue *queue_of(tb_ac_core *c, uint32_t handle) {
-    if (handle >> HANDLE_BITS != c->generation)
+    if (handle >> HANDLE_BITS != c->generation || !c->queues[handle % TB_AC_MOST_BUFFERS].count)
         tb_ac_fail(c, handle ? "scope" : "queue", "call InitBuffer first", "%s",
                    handle ? "the queue's TPipe has ended or been reset"
                           : "the queue has no buffers");
@@ -175,8 +224,8 @@ static inline tb_ac_local dequeue(const tb_ac_core *c, tb_ac_queue *q) {
     return whole_of(c, q->waiting[q->dequeued++ % TB_AC_MOST_BUFFERS]);
 }
 
-static inline void release(tb_ac_queue *q, tb_ac_buffer *b) {
-    q->held--;
+static inline void release(tb_ac_core *c, tb_ac_buffer *b) {
+    trusted_queue(c, b->queue)->held--;
     b->state = TB_AC_IS_FREE;
 }
 
@@ -196,10 +245,14 @@ static tb_ac_local take(tb_ac_core *c, int index) {
 
 static tb_ac_buffer *own_buffer(tb_ac_core *c, const tb_ac_queue *q, tb_ac_local local) {
     tb_ac_check_view(c, local, "the tensor", 1);
-    if (local.buffer < q->first || local.buffer >= q->first + q->count)
-        tb_ac_fail(c, "queue", "give a tensor back to the queue that it came from",
-                   "the tensor is not one of this queue's");
-    return &c->buffers[local.buffer];
+    tb_ac_buffer *b = &c->buffers[local.buffer];
+    /* A queue between the same pipes raises the same kind of flag. */
+    bool alike = b->queue >= 0 && !memcmp(&c->queues[b->queue].hop, &q->hop, sizeof q->hop);
+    if (b->queue != q - c->queues)
+        (alike ? tb_ac_warn : tb_ac_fail)(c, "queue",
+                                          "give a tensor to the queue that it came from",
+                                          "the tensor is not one of this queue's");
+    return b;
 }
 
 static TB_AC_APART tb_ac_local checked_alloc(tb_ac_site site, uint32_t queue) {
@@ -244,7 +297,7 @@ static TB_AC_APART void checked_free(tb_ac_site site, uint32_t queue, tb_ac_loca
     tb_ac_core *c = tb_ac_enter(site);
     tb_ac_queue *q = queue_of(c, queue);
     tb_ac_buffer *b = own_buffer(c, q, local);
-    release(q, b);
+    release(c, b);
     hand_over(c, b, q->hop.to, q->hop.from);
 }
 
@@ -271,7 +324,7 @@ void tb_ac_free(tb_ac_site site, uint32_t queue, tb_ac_local local) {
     if (c->checked)
         checked_free(site, queue, local);
     else
-        release(trusted_queue(c, queue), &c->buffers[local.buffer]);
+        release(c, &c->buffers[local.buffer]);
 }
 
 void tb_ac_settle_queue(tb_ac_site site, uint32_t queue) {

@@ -77,6 +77,7 @@ typedef struct {
     int64_t at, bytes;
     enum { TB_AC_IS_FREE, TB_AC_IS_HELD, TB_AC_IS_QUEUED } state;
     uint16_t lease;
+    int pool;         /* its number; 0 for the TPipe, and -1 once that pool has been reset */
     int queue;        /* its index, or -1 for a TBuf */
     tb_ac_site since; /* the call that brought it into its state */
     tb_signal ready;  /* raised by that call */
@@ -110,7 +111,7 @@ typedef struct tb_ac_core {
 
     char *ub; /* the compare register follows it */
     int64_t ub_bytes, ub_used, ub_dirty;
-    int open_pipes, buffer_count, queue_count;
+    int open_pipes, buffer_count, queue_count, pool_count;
     uint16_t leases;
     uint32_t generation; /* of queue handles */
 
@@ -122,6 +123,7 @@ typedef struct tb_ac_core {
     tb_ac_scalar pad_value;
     float scale;
     uint16_t merged[4];
+    char reduced[8];
     uint8_t reserved[TB_PIPE_COUNT][TB_PIPE_COUNT]; /* a bit for each id of each event */
 
     uint32_t epoch, signals;
@@ -149,7 +151,7 @@ typedef struct tb_ac_core {
     jmp_buf stop;
 } tb_ac_core;
 
-extern _Thread_local tb_ac_core *tb_ac_running __attribute__((tls_model("initial-exec")));
+extern _Thread_local tb_ac_core *tb_ac_running;
 
 /* calls.c: the table. */
 

@@ -9,6 +9,9 @@ enum { MOST_BLOCK_DIM = 65535 };
 static bool open_tensor(const tb_launch *launch, const tb_global *global, tb_ac_tensor *t) {
     tb_ac_extents none = tb_ac_no_extents(global->bytes);
     *t = (tb_ac_tensor){global, global->data, .writes = none, .reads = none, .lines = none};
+    static char nothing; /* kernels test the workspace for null, however little they asked for */
+    if (global->role == TB_GLOBAL_WORKSPACE && !global->bytes)
+        t->data = &nothing;
     if (launch->mode == TB_LAUNCH_UNCHECKED || !global->bytes)
         return true;
     if (!global->data && launch->mode == TB_LAUNCH_ADDRESSES) {
@@ -25,7 +28,7 @@ static bool open_tensor(const tb_launch *launch, const tb_global *global, tb_ac_
 }
 
 static void close_tensor(tb_ac_tensor *t) {
-    if (t->data != t->global->data)
+    if (t->data != t->global->data && t->global->bytes)
         munmap(t->data, t->global->bytes);
     free(t->before);
     tb_ac_free_extents(&t->writes);

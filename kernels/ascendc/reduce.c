@@ -170,24 +170,39 @@ void tb_ac_reduce(tb_ac_site site, const tb_ac_vector *v) {
                                                     : w.width;
     int64_t bytes = result_bytes(w.a.type, v->mode), unit = bytes * (w.width / group);
     tb_ac_view to = tb_ac_open(c, v->to.local, "the destination", (int)tb_min(unit, TB_AC_BLOCK));
+    result total = {.index = -1};
     if (to_one) {
         if (c->checked)
             check_work(c, &w, v, g);
+        total = reduce_all(c, &w, g, v->lanes.form != TB_AC_BY_COUNT);
         if (w.total)
-            store(c, &to, 0, w.a.type, v->mode,
-                  reduce_all(c, &w, g, v->lanes.form != TB_AC_BY_COUNT));
-        return;
+            store(c, &to, 0, w.a.type, v->mode, total);
     }
     repeat r;
     result results[MOST_LANES / 2];
-    for (bool more = tb_ac_next_run(&w); more;) {
+    for (bool more = !to_one && tb_ac_next_run(&w); more;) {
         load_repeat(c, &w, &more, &r);
         reduce_groups(c, &w, g, &r, group, results);
         for (int k = 0; k < w.width / group; k++)
             if (results[k].index >= 0)
                 store(c, &to, r.number * v->to.repeat_stride * unit + k * bytes, w.a.type, v->mode,
                       results[k]);
+        if (g == SUM)
+            total.value += results[0].value;
+        else
+            keep_better(g, &total, results[0].value, r.number * w.width + results[0].index);
     }
+    tb_ac_store_floats(c, c->reduced, w.a.type, &total.value, 1);
+    memcpy(c->reduced + tb_ac_size(w.a.type), &total.index, 4);
+}
+
+const void *tb_ac_last_reduction(tb_ac_site site) {
+    tb_ac_core *c = tb_ac_enter(site);
+    if (c->checked) {
+        tb_signal made = tb_signal_after(&c->timeline, TB_PIPE_V);
+        tb_wait_for(&c->timeline, TB_PIPE_S, &made);
+    }
+    return c->reduced;
 }
 
 /* Elements from `first` on of one row, which may be a column of the tensor. */
@@ -264,6 +279,9 @@ void tb_ac_reduce_rows(tb_ac_site site, const tb_ac_rows *m) {
         tb_ac_fail(c, "unaligned", "pad each row, and give its real length as n",
                    "inner is %" PRId64 " %s, which is not whole blocks", m->from.row_step,
                    tb_ac_type_name(m->type));
+    if (site.call == TB_AC_SoftMax && !m->rows && !m->columns)
+        tb_ac_fail(c, "unsupported", "pass a SoftMaxShapeInfo, or the host's SoftMaxTiling",
+                   "tilebench does not take the shape from SetShapeInfo");
     tb_ac_issue(c, TB_PIPE_V);
     for (int64_t row = 0; row < m->rows; row++) {
         if (site.call == TB_AC_SoftMax) {

@@ -30,7 +30,7 @@ static void add(uint8_t *const *addresses, void *context) {
     int64_t first = share * tb_ac_self()->core, end = tb_min(first + share, all);
     uint32_t queues[3];
     for (int i = 0; i < 3; i++)
-        queues[i] = tb_ac_init_queue(AT(InitBuffer), hops[i], 1, t->buffers, 2 * t->tile);
+        queues[i] = tb_ac_init_queue(AT(InitBuffer), NULL, hops[i], 1, t->buffers, 2 * t->tile);
     for (int64_t at = first; at < end; at += t->tile) {
         int64_t count = tb_round_up(tb_min(t->tile, end - at), 16);
         tb_ac_copy copy = {1, 2 * count, .type = TB_AC_I16, .counted = true};
@@ -154,7 +154,7 @@ static void the_estimate_shows_what_a_kernel_does(void **state) {
 
 /* In each round, every core counts itself in, and all must then see the same count. */
 static void take_rounds(uint8_t *const *addresses, void *context) {
-    tb_ac_local local = tb_ac_init_buffer(AT(InitBuffer), 32);
+    tb_ac_local local = tb_ac_init_buffer(AT(InitBuffer), NULL, 32);
     tb_ac_global count = global_at(addresses[0], 0);
     *(int16_t *)tb_ac_local_element(AT(SetValue), local, TB_AC_I16, TB_AC_WRITE, 1) = 1;
     tb_ac_set(AT(SetAtomicAdd), TB_AC_I16, 0, 0);

@@ -17,14 +17,14 @@ static const char CUBE[] =
 
 /* After `using namespace AscendC`, only this list tells one of these from a slip of the pen. */
 static const char OTHERS[] =
-    "MicroAPI Simt TBufPool TSCM LayerNorm LayerNormGrad RmsNorm BatchNorm GroupNorm DeepNorm "
+    "MicroAPI Simt TSCM LayerNorm LayerNormGrad RmsNorm BatchNorm GroupNorm DeepNorm "
     "Normalize WelfordUpdate WelfordFinalize SimpleSoftMax SoftmaxFlash SoftmaxFlashV2 SoftmaxGrad "
     "LogSoftMax TopK CumSum Pad DropOut AscendQuant AscendDequant AscendAntiQuant CastDeq "
     "AddReluCast "
-    "SubReluCast MulCast AddDeqRelu Scatter SelectWithBytesMask ConfusionTranspose GeGLU ReGlu "
+    "SubReluCast MulCast AddDeqRelu Scatter SelectWithBytesMask ConfusionTranspose "
     "FasterGeluV2 Lgamma Digamma ReduceProd ReduceMean ReduceAny ReduceAll ReduceXorSum "
-    "BilinearInterpolation ProposalConcat ProposalExtract RpSort16 MrgSort4 GetAccVal "
-    "GetReduceMaxMinCount PopStackBuffer DataCachePreload GetSystemCycle TransposeParamsExt "
+    "BilinearInterpolation ProposalConcat ProposalExtract RpSort16 MrgSort4 "
+    "PopStackBuffer GetSystemCycle TransposeParamsExt "
     "ListTensorDesc SliceInfo Hccl";
 
 static bool is_in(const char *list, const char *name) {

@@ -8,7 +8,8 @@
 
 /* clang-format off */
 #define TB_AC_MEMORY_CALLS(X) \
-    X(InitBuffer, ANY, 0) X(AllocTensor, ANY, 0) X(EnQue, ANY, 0) X(DeQue, ANY, 0) \
+    X(InitBuffer, ANY, 0) X(InitBufPool, ANY, 0) X(AllocTensor, ANY, 0) X(EnQue, ANY, 0) \
+    X(DeQue, ANY, 0) \
     X(FreeTensor, ANY, 0) X(FreeAllEvent, ANY, 0) X(Get, ANY, 0) X(GetWithOffset, ANY, 0) \
     X(Reset, ANY, 0) X(GetValue, ANY, 0) X(SetValue, ANY, 0) X(GetPhyAddr, ANY, 0)
 
@@ -48,7 +49,7 @@
     X(ReduceSum, REAL, 2) X(ReduceMax, REAL, 2) X(ReduceMin, REAL, 2) X(WholeReduceSum, REAL, 2) \
     X(WholeReduceMax, REAL, 2) X(WholeReduceMin, REAL, 2) X(RepeatReduceSum, REAL, 2) \
     X(BlockReduceSum, REAL, 1) X(BlockReduceMax, REAL, 1) X(BlockReduceMin, REAL, 1) \
-    X(PairReduceSum, REAL, 1)
+    X(PairReduceSum, REAL, 1) X(GetAccVal, REAL, 0) X(GetReduceMaxMinCount, REAL, 0)
 
 #define TB_AC_REARRANGE_CALLS(X) \
     X(Brcb, WORD, 1) X(Gather, WORD, 8) X(Gatherb, ANY, 1) X(GatherMask, WORD, 1) \
@@ -62,12 +63,12 @@
     X(Asin, REAL, 32) X(Acos, REAL, 32) X(Atan, REAL, 32) X(Sinh, REAL, 10) X(Cosh, REAL, 10) \
     X(Asinh, REAL, 10) X(Acosh, REAL, 10) X(Atanh, REAL, 10) X(Log, REAL, 2) X(Log2, REAL, 3) \
     X(Log10, REAL, 3) X(Floor, REAL, 1) X(Ceil, REAL, 1) X(Round, REAL, 1) X(Trunc, REAL, 1) \
-    X(Frac, REAL, 2) X(Sign, REAL, 6)
+    X(Rint, REAL, 1) X(Frac, REAL, 2) X(Sign, REAL, 6)
 
 #define TB_AC_COMPOUND_CALLS(X) \
     X(Power, NUMBER, 24) X(Fmod, REAL, 8) X(Xor, INTEGER, 4) X(ClampMin, REAL, 1) \
     X(ClampMax, REAL, 1) X(Swish, REAL, 6) X(SwiGLU, REAL, 7) X(Sum, REAL, 2) X(Mean, REAL, 2) \
-    X(SoftMax, REAL, 10)
+    X(SoftMax, REAL, 10) X(GeGLU, REAL, 11) X(ReGlu, REAL, 2)
 
 #define TB_AC_CALLS(X) \
     TB_AC_MEMORY_CALLS(X) TB_AC_COPY_CALLS(X) TB_AC_ORDER_CALLS(X) TB_AC_STATE_CALLS(X) \

@@ -50,6 +50,12 @@ namespace AscendC {
 TB_AC_MATH_CALLS(TB_AC_MATH)
 #undef TB_AC_MATH
 
+template <typename T, uint8_t taylorTerms, bool isReuseSource = false>
+void Exp(const LocalTensor<T> &dst, const LocalTensor<T> &src, const tilebench::Scratch &,
+         int32_t count, TB_AC_HERE) {
+    tilebench::run(tb_ac_map, at(TB_AC_Exp), tilebench::unary(dst, src, tilebench::first(count)));
+}
+
 #define TB_AC_MATH_OF_TWO(Name)                                                                    \
     template <typename T, bool isReuseSource = false, typename A, typename B>                      \
     void Name(const LocalTensor<T> &dst, const A &a, const B &b, int32_t count, TB_AC_HERE) {      \
@@ -68,6 +74,8 @@ TB_AC_MATH_CALLS(TB_AC_MATH)
 TB_AC_MATH_OF_TWO(Power)
 TB_AC_MATH_OF_TWO(Fmod)
 TB_AC_MATH_OF_TWO(Xor)
+TB_AC_MATH_OF_TWO(GeGLU)
+TB_AC_MATH_OF_TWO(ReGlu)
 #undef TB_AC_MATH_OF_TWO
 
 #define TB_AC_CLAMP(Name)                                                                          \

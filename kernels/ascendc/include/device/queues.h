@@ -23,6 +23,14 @@ constexpr tb_ac_hop hop_of(AscendC::TPosition from, AscendC::TPosition to) {
 
 namespace AscendC {
 
+/* A hint to the vendor's compiler. */
+struct TQueConfig {
+    bool nd2nz = false, nz2nd = false, scmBlockGroup = false;
+    uint32_t bufferLen = 0, bufferNumber = 0, consumerSize = 0;
+    TPosition consumer[8] = {};
+    bool enableStaticEvtId = false, enableLoopQueue = false;
+};
+
 template <TPosition from, TPosition to, int32_t depth, auto config = 0> class TQueBind {
     static_assert(!tilebench::is_for_cube(from) && !tilebench::is_for_cube(to),
                   "tilebench lacks the Cube positions A1 to CO2");
@@ -76,6 +84,7 @@ template <TPosition from, TPosition to, int32_t depth, auto config = 0> class TQ
 
   private:
     friend class TPipe;
+    template <TPosition, uint32_t> friend class TBufPool;
     uint32_t handle_ = 0;
 };
 
@@ -115,7 +124,39 @@ template <TPosition position = TPosition::LCM> class TBuf {
 
   private:
     friend class TPipe;
+    template <TPosition, uint32_t> friend class TBufPool;
     tb_ac_local whole_ = {};
+};
+
+/* A stretch of the UB that is laid out anew for each phase of a kernel. */
+template <TPosition position, uint32_t mostBuffers = 4> class TBufPool {
+  public:
+    template <TPosition from, TPosition to, int32_t depth, auto config>
+    bool InitBuffer(TQueBind<from, to, depth, config> &queue, uint8_t buffers, uint32_t bytes,
+                    TB_AC_HERE) {
+        queue.handle_ = tb_ac_init_queue(at(TB_AC_InitBuffer), &pool_, tilebench::hop_of(from, to),
+                                         depth, buffers, bytes);
+        return true;
+    }
+    template <TPosition where> bool InitBuffer(TBuf<where> &buffer, uint32_t bytes, TB_AC_HERE) {
+        buffer.whole_ = tb_ac_init_buffer(at(TB_AC_InitBuffer), &pool_, bytes);
+        return true;
+    }
+    template <typename Pool> bool InitBufPool(Pool &part, uint32_t bytes, TB_AC_HERE) {
+        part.pool_ = tb_ac_init_pool(at(TB_AC_InitBufPool), &pool_, bytes);
+        return true;
+    }
+    template <typename Pool, typename Other>
+    bool InitBufPool(Pool &part, uint32_t bytes, const Other &shared, TB_AC_HERE) {
+        tb_ac_pool whole = {shared.pool_.at, shared.pool_.bytes, 0, 0};
+        part.pool_ = tb_ac_init_pool(at(TB_AC_InitBufPool), &whole, bytes);
+        return true;
+    }
+    void Reset(TB_AC_HERE) {
+        tb_ac_reset(at(TB_AC_Reset), &pool_);
+    }
+
+    tb_ac_pool pool_ = {};
 };
 
 class TPipe {
@@ -138,20 +179,29 @@ class TPipe {
             tb_ac_close_pipe();
     }
     void Reset(TB_AC_HERE) {
-        tb_ac_reset(at(TB_AC_Reset));
+        tb_ac_reset(at(TB_AC_Reset), nullptr);
     }
 
     template <TPosition from, TPosition to, int32_t depth, auto config>
     bool InitBuffer(TQueBind<from, to, depth, config> &queue, uint8_t buffers, uint32_t bytes,
                     TB_AC_HERE) {
-        queue.handle_ = tb_ac_init_queue(at(TB_AC_InitBuffer), tilebench::hop_of(from, to), depth,
-                                         buffers, bytes);
+        queue.handle_ = tb_ac_init_queue(at(TB_AC_InitBuffer), nullptr, tilebench::hop_of(from, to),
+                                         depth, buffers, bytes);
         return true;
     }
     template <TPosition position>
     bool InitBuffer(TBuf<position> &buffer, uint32_t bytes, TB_AC_HERE) {
-        buffer.whole_ = tb_ac_init_buffer(at(TB_AC_InitBuffer), bytes);
+        buffer.whole_ = tb_ac_init_buffer(at(TB_AC_InitBuffer), nullptr, bytes);
         return true;
+    }
+
+    template <typename Pool> bool InitBufPool(Pool &part, uint32_t bytes, TB_AC_HERE) {
+        part.pool_ = tb_ac_init_pool(at(TB_AC_InitBufPool), nullptr, bytes);
+        return true;
+    }
+    template <typename Pool, typename Other>
+    bool InitBufPool(Pool &part, uint32_t bytes, const Other &shared, TB_AC_HERE) {
+        return part.InitBufPool(part, bytes, shared, at);
     }
 
     TEventID FetchEventID(HardEvent event, TB_AC_HERE) {

@@ -86,6 +86,15 @@ void RepeatReduceSum(const LocalTensor<T> &dst, const LocalTensor<T> &src, int32
                            dstRep, srcBlk, srcRep);
 }
 
+template <typename T> T GetAccVal(TB_AC_HERE) {
+    return tilebench::load<T>(tb_ac_last_reduction(at(TB_AC_GetAccVal)));
+}
+template <typename T> void GetReduceMaxMinCount(T &value, T &index, TB_AC_HERE) {
+    auto *pair = static_cast<const T *>(tb_ac_last_reduction(at(TB_AC_GetReduceMaxMinCount)));
+    value = tilebench::load<T>(pair);
+    index = tilebench::load<T>(pair + 1);
+}
+
 #define TB_AC_IN_GROUPS(Name)                                                                      \
     template <typename T, bool isSetMask = true>                                                   \
     void Name(const LocalTensor<T> &dst, const LocalTensor<T> &src, int32_t repeats,               \

@@ -79,13 +79,20 @@ typedef struct {
     int buffers, held, waiting;
 } tb_ac_queue_state;
 
+/* Where a call takes a pool, NULL means the TPipe. */
+typedef struct {
+    int64_t at, bytes, used;
+    int number;
+} tb_ac_pool;
+
+TB_AC_API tb_ac_pool tb_ac_init_pool(tb_ac_site site, tb_ac_pool *pool, int64_t bytes);
 TB_AC_API void tb_ac_open_pipe(void);
 TB_AC_API void tb_ac_close_pipe(void);
-TB_AC_API void tb_ac_reset(tb_ac_site site);
-TB_AC_API tb_ac_local tb_ac_init_buffer(tb_ac_site site, int64_t bytes);
+TB_AC_API void tb_ac_reset(tb_ac_site site, tb_ac_pool *pool);
+TB_AC_API tb_ac_local tb_ac_init_buffer(tb_ac_site site, tb_ac_pool *pool, int64_t bytes);
 /* Returns the queue's handle, which is never 0. */
-TB_AC_API uint32_t tb_ac_init_queue(tb_ac_site site, tb_ac_hop hop, int depth, int64_t buffers,
-                                    int64_t bytes);
+TB_AC_API uint32_t tb_ac_init_queue(tb_ac_site site, tb_ac_pool *pool, tb_ac_hop hop, int depth,
+                                    int64_t buffers, int64_t bytes);
 TB_AC_API tb_ac_local tb_ac_part(tb_ac_site site, tb_ac_local whole, int64_t offset, int64_t bytes);
 TB_AC_API tb_ac_local tb_ac_alloc(tb_ac_site site, uint32_t queue);
 TB_AC_API void tb_ac_enqueue(tb_ac_site site, uint32_t queue, tb_ac_local local, tb_ac_hop hop);
@@ -169,6 +176,8 @@ TB_AC_API void tb_ac_compare(tb_ac_site site, const tb_ac_vector *v);
 TB_AC_API void tb_ac_select(tb_ac_site site, const tb_ac_vector *v, tb_ac_local bits);
 /* `b` is the work tensor, and to.repeat_stride counts results. */
 TB_AC_API void tb_ac_reduce(tb_ac_site site, const tb_ac_vector *v);
+/* The last reduction over all its repeats: the value, and then the index. */
+TB_AC_API const void *tb_ac_last_reduction(tb_ac_site site);
 /* For the two gathers, `b` has the offsets and `scalar` the base. */
 TB_AC_API void tb_ac_gather(tb_ac_site site, const tb_ac_vector *v);
 TB_AC_API uint64_t tb_ac_gather_mask(tb_ac_site site, const tb_ac_vector *v, bool counted);

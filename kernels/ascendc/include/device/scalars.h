@@ -24,8 +24,9 @@ template <typename A, typename B, typename... None> constexpr auto max(A a, B b,
     return a < b ? b : a;
 }
 template <typename T, typename... None, tilebench::If<!std::is_same<T, double>::value> = 0>
-float sqrt(T value, None...) {
-    return __builtin_sqrtf(value);
+auto sqrt(T value, None...) {
+    using Result = std::conditional_t<sizeof(T) <= 4 && !std::is_integral<T>::value, float, double>;
+    return static_cast<Result>(__builtin_sqrt(value));
 }
 inline uint64_t sbitset0(uint64_t bits, int64_t index) {
     return bits & ~(UINT64_C(1) << (index & 63));
@@ -40,7 +41,19 @@ inline int64_t get_block_num() {
     return tb_ac_self()->cores;
 }
 
+static const struct {
+    operator int64_t() const {
+        return get_block_idx();
+    }
+} block_idx;
+
 namespace AscendC {
+
+namespace Std {
+using namespace ::std;
+using ::max;
+using ::min;
+} // namespace Std
 
 inline int64_t GetBlockIdx() {
     return get_block_idx();

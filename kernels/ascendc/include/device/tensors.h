@@ -164,6 +164,11 @@ template <typename T> class GlobalTensor {
     uint64_t size_ = 0;
 };
 
+template <typename T, typename Offset> void DataCachePreload(const GlobalTensor<T> &, Offset) {
+}
+inline void ICachePreLoad(int64_t) {
+}
+
 /* A kernel runs many times over under tilebench, so these print nothing. */
 template <typename Tensor, typename... Rest> void DumpTensor(const Tensor &, const Rest &...) {
 }

@@ -198,7 +198,9 @@ constexpr uint32_t TOTAL_VEC_LOCAL_SIZE = TOTAL_UB_SIZE - 8 * 1024;
 template <typename A, typename B> using IsSameType = std::is_same<A, B>;
 template <bool which, typename A, typename B> using Conditional = std::conditional<which, A, B>;
 template <typename T> using PrimT = T;
-namespace Std = ::std;
+template <typename T, typename... Listed> constexpr bool SupportType() {
+    return (std::is_same<T, Listed>::value || ...);
+}
 
 } // namespace AscendC
 
