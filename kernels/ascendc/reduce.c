@@ -179,7 +179,7 @@ void tb_ac_reduce(tb_ac_site site, const tb_ac_vector *v) {
             store(c, &to, 0, w.a.type, v->mode, total);
     }
     repeat r;
-    result results[MOST_LANES / 2];
+    result results[MOST_LANES / 2] = {{0}};
     for (bool more = !to_one && tb_ac_next_run(&w); more;) {
         load_repeat(c, &w, &more, &r);
         reduce_groups(c, &w, g, &r, group, results);
