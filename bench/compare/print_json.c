@@ -1,6 +1,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "bench/base/json.h"
 #include "bench/compare/print.h"
 #include "bench/results/describe.h"
 
@@ -25,8 +26,8 @@ static void print_pair(const pair *p, json_t *names, field_set shared, field_set
     const speedup *s = &p->speedup;
     char *why = explain_gap(p);
     json_t *line = add_fields(json_object(), p->candidate, shared);
-    json_object_update_new(line, names);
-    json_object_update_new(line, json_pack("{sf sf so? ss ss sf ss so so}", "speedup", s->ratio,
+    add_members(line, names);
+    add_members(line, json_pack("{sf sf so? ss ss sf ss so so}", "speedup", s->ratio,
                                            "low", s->range.low, "high", json_real(s->range.high),
                                            "verdict", verdict_names[s->verdict], "basis",
                                            basis_names[s->basis], "raw_speedup", s->raw, "counted",

@@ -31,7 +31,9 @@ static const char *const page_names[MARKUP_COUNT] = {"index.html", "report.md"};
 /* Runs the command and then the scripts, in a folder; without one, silently. */
 static bool run_gnuplot(const char *where, const char *command, const char **scripts,
                         size_t count) {
-    const char *first[] = {"gnuplot", "--default-settings", "-e", command};
+    /* posix_spawn() can change folder only since glibc 2.29. */
+    enum { CHANGING_FOLDER = 3 };
+    const char *first[] = {"/usr/bin/env", "-C", where, "gnuplot", "--default-settings", "-e", command};
     const char **arguments = allocate(COUNT_OF(first) + count + 1, sizeof *arguments);
     for (size_t i = 0; i < COUNT_OF(first) + count; i++)
         arguments[i] = i < COUNT_OF(first) ? first[i] : scripts[i - COUNT_OF(first)];
@@ -40,11 +42,10 @@ static bool run_gnuplot(const char *where, const char *command, const char **scr
     posix_spawn_file_actions_init(&actions);
     for (int fd = STDIN_FILENO; fd <= (where ? STDOUT_FILENO : STDERR_FILENO); fd++)
         posix_spawn_file_actions_addopen(&actions, fd, "/dev/null", O_RDWR, 0);
-    if (where)
-        posix_spawn_file_actions_addchdir_np(&actions, where);
+    char **words = (char **)arguments + (where ? 0 : CHANGING_FOLDER);
     pid_t child;
     int status,
-        error = posix_spawnp(&child, "gnuplot", &actions, NULL, (char **)arguments, environ);
+        error = posix_spawnp(&child, *words, &actions, NULL, words, environ);
     if (error)
         die("cannot run gnuplot, which draws the plots: %s; install it (Debian: gnuplot-nox) and "
             "put it on PATH",

@@ -2,6 +2,7 @@
 #include "bench/report/profile_page.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "bench/base/memory.h"
 #include "bench/base/units.h"
@@ -14,18 +15,22 @@ static const char *time_text(double us) {
     return textf("%s", show_seconds(us * 1e-6).text);
 }
 
+/* With spaces, at which a cell can wrap. */
 static const char *name_of(const kernel_group *g) {
-    const char *operands =
-        join_texts(keep_text(listed_dtypes(g->inputs)), " ", keep_text(listed_shapes(g->inputs)));
-    return join_texts(file_text(textf("%.200s", g->type)), " ", file_text(operands));
+    char *shapes = listed_shapes(g->inputs), *rest = shapes;
+    const char *name = join_texts(textf("%.200s", g->type), " ", keep_text(listed_dtypes(g->inputs)));
+    for (char *shape; (shape = strsep(&rest, "+"));)
+        name = join_texts(name, shape == shapes ? " " : " + ", textf("%s", shape));
+    free(shapes);
+    return file_text(name);
 }
 
 static void put_gains(folder *f, document *d, const analysis *a) {
     plot p = {PLOT_RANKING,
               "Time that could be won",
               textf("on %s", file_text(a->target->name)),
-              "over all calls",
-              .unit = " µs",
+              "µs over all calls",
+              
               .estimated = true};
     for (size_t i = 0; i < a->modelled && i < PLOTTED_GROUPS && a->groups[i].gain_us > 0; i++) {
         const group_advice *v = &a->groups[i];
@@ -37,7 +42,7 @@ static void put_gains(folder *f, document *d, const analysis *a) {
         plot_mark(&p, MARK_NOTE, (double)i, time_text(v->gain_us));
     }
     put_figure(f, d, &p, "gains",
-               "The first groups of the table; those modelled as streams are grey.");
+               "The first groups of the table; those that an operator models are green.");
 }
 
 static void put_groups(document *d, const analysis *a, size_t first, size_t count,
