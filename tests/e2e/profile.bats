@@ -71,11 +71,16 @@ save("quoted.csv", [[f" {c} " for c in reversed(r)] for r in rows], quoting=csv.
 save("german.csv", [[c.replace(".", ",") for c in r] for r in rows], delimiter=";")
 save("mac.csv", [[c.upper() for c in rows[0]]] + rows[:0:-1], lineterminator="\r")
 save("bare.csv", [[c.strip('"\t') for c in r] for r in rows], delimiter="\t")
+save("titled.csv", [["My model, step 3"], []] + rows[:3] + [[c.lower() for c in rows[3]]] +
+     [["2,000.0" if c == "2000" else c for c in r] for r in rows[4:]])
+save("mixed.csv", [["2.000" if c == "2000" else c.replace(".", ",") for c in r] for r in rows],
+     delimiter=";")
 save("wide.csv", rows, "utf-16")
 END
-    for file in excel quoted german mac bare; do
+    for file in excel quoted german mac bare titled; do
         same_as_the_original $file.csv
     done
+    refused "thousands separators" profile mixed.csv
     refused "UTF-8" profile wide.csv
 }
 
@@ -105,12 +110,13 @@ END
         echo 'a,Add,AI_VECTOR_CORE,1,2,4,"""99999999,99999999""",FLOAT,1,FLOAT,1,1,1,1'
         echo 'a,Add,AI_VECTOR_CORE,1,2,4,1;1,FLOAT,1,FLOAT,1,1,1,1'
         echo 'a,Add,AI_VECTOR_CORE,1,-2,4,1,FLOAT,1,FLOAT,1,1,1,1'
+        echo 'Total,,,,4700,,,,,,,,,'
         printf 'a,Add,AI_VECT'
     } >bad.csv
     run -0 --separate-stderr tilebench profile bad.csv --target ascend910b2 --json
     [[ $output == "$(tilebench profile "$CSV" --target ascend910b2 --json)" ]]
     [[ $stderr == *"csv:3:"*"'fast'"*"csv:4:"*"'1,x'"*"csv:5:"*quote*"csv:17:"*"2^48"* ]]
-    [[ $stderr == *"csv:18:"*"2 shapes for 1"*"csv:19:"*"'-2'"*"csv:20:"*"fewer cells"* ]]
+    [[ $stderr == *"csv:18:"*"2 shapes for 1"*"csv:19:"*"'-2'"*"csv:20:"*"no core"*"csv:21:"*"fewer cells"* ]]
 }
 
 @test "what is no profile is refused" {
@@ -190,6 +196,7 @@ END
         --cores 48 -o run.jsonl
     jq -se 'map(select(.record == "point") | {(.op): .}) | add |
         (.add | .calls == 3 and .dtypes == ["f32", "bf16"] and .estimate_warm_us < .estimate_us) and
+        (.reduce_sum | .shape == [8, 512, 64] and .dim == 1) and
         .mul.shapes == [[2048], [1]] and .cast.out_dtype == "bf16" and .transpose.attrs == "order=201"' run.jsonl
     tilebench plan --profile "$CSV" --top 1 --json | jq -se 'map(.op) == ["add"]'
     tilebench plan --profile "$CSV" --op mul --json | jq -se 'map(.op) == ["mul"]'

@@ -54,10 +54,21 @@ char *cell_text(const csv_row *row, const columns *c, column_id column) {
     return strcasecmp(text, "N/A") ? text : nothing;
 }
 
+/* Turns 1,892.5 into 1892.5, or 1892,5 into 1892.5. */
+static void respell(char *text, bool decimal_comma) {
+    for (char *comma; (comma = strchr(text, ','));) {
+        if (decimal_comma)
+            *comma = '.';
+        else if (comma > text && strspn(comma + 1, "0123456789") == 3)
+            memmove(comma, comma + 1, strlen(comma));
+        else
+            return;
+    }
+}
+
 double cell_number(const csv_row *row, const columns *c, column_id column) {
-    char *text = cell_text(row, c, column), *end = row->decimal_comma ? strchr(text, ',') : NULL;
-    if (end)
-        *end = '.';
+    char *text = cell_text(row, c, column), *end;
+    respell(text, row->decimal_comma);
     double number = strtod(text, &end);
     return *text && !*end && number >= 0 && number < 1e30 ? number : NAN;
 }

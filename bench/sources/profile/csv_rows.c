@@ -16,7 +16,7 @@ typedef struct {
     const char *path;
     FILE *file;
     struct csv_parser parser;
-    void (*take)(const csv_row *, void *);
+    bool (*take)(const csv_row *, void *);
     void *context;
     char *block; /* what was read of the file and is not yet a line */
     size_t start, end;
@@ -85,18 +85,20 @@ static size_t split(reader *r, const char *text) {
     return filled;
 }
 
-static void hand_over(reader *r, long line, const char *damage) {
+static bool hand_over(reader *r, long line, const char *damage) {
     r->row.line = line;
     r->row.damage = damage;
-    r->take(&r->row, r->context);
+    return r->take(&r->row, r->context);
 }
 
 static void take_text(reader *r, const char *text, long line) {
     size_t filled = split(r, text);
     if (!filled)
         return;
-    if (!r->columns)
-        r->columns = filled;
+    if (!r->columns) {
+        r->columns = hand_over(r, line, NULL) ? filled : 0;
+        return;
+    }
     hand_over(r, line,
               r->row.count < r->columns ? "it has fewer cells than the heading"
               : filled > r->columns     ? "it has more cells than the heading"
@@ -129,7 +131,7 @@ static void take_line(reader *r, const char *text, long line) {
     }
 }
 
-void read_csv(const char *path, void (*take)(const csv_row *row, void *context), void *context) {
+void read_csv(const char *path, bool (*take)(const csv_row *row, void *context), void *context) {
     reader r = {.path = path, .file = fopen(path, "re"), .take = take, .context = context};
     if (!r.file)
         die("cannot read %s: %s", path, strerror(errno));

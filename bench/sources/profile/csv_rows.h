@@ -14,8 +14,9 @@ typedef struct {
     bool decimal_comma; /* may stand in numbers, since something else separates the cells */
 } csv_row;
 
-/* Calls `take` for the heading and then for each row but empty ones. Every whole row has at least
- * the heading's cells. Ends the command if the file cannot be read or is not text. */
-void read_csv(const char *path, void (*take)(const csv_row *row, void *context), void *context);
+/* Calls `take` for each row but empty ones. The first for which it returns true is the heading, and
+ * every whole row after that has at least its cells. Ends the command if the file cannot be read or
+ * is not text. */
+void read_csv(const char *path, bool (*take)(const csv_row *row, void *context), void *context);
 
 #endif

@@ -1,4 +1,5 @@
 /* Reads the rows of profiles into groups. */
+#include <ctype.h>
 #include <math.h>
 #include <search.h>
 #include <stdio.h>
@@ -14,7 +15,7 @@
 #include "bench/sources/profile/columns.h"
 #include "bench/sources/profile/profile.h"
 
-enum { NAMED_BAD_ROWS = 20, CLOCK_SAMPLES = 1001, TREES = 1 << 16 };
+enum { MAX_TITLE_ROWS = 20, NAMED_BAD_ROWS = 20, CLOCK_SAMPLES = 1001, TREES = 1 << 16 };
 static const double SAME_CLOCK = 1.02;
 
 const char HOW_TO_RECORD_SHAPES[] =
@@ -37,6 +38,9 @@ typedef struct {
     columns columns;
     bool has_heading;
     long bad_rows;
+    int title_rows;
+    bool saw_core;
+    bool saw_point, saw_comma; /* in a duration, where a comma may be the decimal mark */
     double clocks[CLOCK_SAMPLES];
     int clock_count;
 } reading;
@@ -110,7 +114,10 @@ static kernel_group *group_of(reading *r, const csv_row *row, tb_error *error) {
     char *end = stpcpy(r->key, is_vector ? "v" : "-");
     for (int i = 0; i < 4; i++)
         end = stpcpy(stpcpy(end, cells[i]), " ");
-    void **tree = &r->trees[hash_bytes(0, r->key, stpcpy(end, type) - r->key) % TREES];
+    end = stpcpy(end, type);
+    for (char *letter = r->key; letter < end; letter++)
+        *letter = (char)tolower((unsigned char)*letter);
+    void **tree = &r->trees[hash_bytes(0, r->key, end - r->key) % TREES];
     keyed_group **found = tfind(&(keyed_group){.key = r->key}, tree, order_keys);
     if (found)
         return &(*found)->group;
@@ -124,7 +131,7 @@ static kernel_group *group_of(reading *r, const csv_row *row, tb_error *error) {
         g.read = g.written = 0;
     keyed_group *made = pool_allocate(&p->storage, 1, sizeof *made + size);
     *made = (keyed_group){memcpy(made + 1, r->key, size), g};
-    made->group.type = made->key + (end - r->key);
+    made->group.type = pool_text(&p->storage, type);
     if (!tsearch(made, tree, order_keys))
         die("out of memory");
     if (is_vector) {
@@ -152,9 +159,24 @@ static void count_call(reading *r, const csv_row *row, kernel_group *g) {
     }
 }
 
+static void require_one_decimal_mark(reading *r, const csv_row *row) {
+    const char *text = cell_text(row, &r->columns, COLUMN_DURATION);
+    r->saw_point |= row->decimal_comma && strchr(text, '.');
+    r->saw_comma |= row->decimal_comma && strchr(text, ',');
+    if (r->saw_point && r->saw_comma)
+        die("%s:%ld: durations such as '%.60s' have both points and commas; save them without "
+            "thousands separators",
+            r->path, row->line, text);
+}
+
 static bool add_row(reading *r, const csv_row *row, tb_error *error) {
     if (row->damage)
         return tb_fail(error, "%s", row->damage);
+    int core = r->columns.index[COLUMN_CORE];
+    if (core >= 0 && !*row->cells[core] && r->saw_core)
+        return tb_fail(error, "it names no core, so it is no kernel");
+    r->saw_core |= *cell_text(row, &r->columns, COLUMN_CORE) != '\0';
+    require_one_decimal_mark(r, row);
     double us = cell_number(row, &r->columns, COLUMN_DURATION);
     if (isnan(us))
         return tb_fail(error, "its duration, '%.60s', is not a number of microseconds",
@@ -172,27 +194,36 @@ static bool add_row(reading *r, const csv_row *row, tb_error *error) {
     return true;
 }
 
-static void take_row(const csv_row *row, void *context) {
+static _Noreturn void refuse_file(const char *path) {
+    die("%s is not a profile: it has no heading with 'Name' and 'Duration(us)', as in "
+        "kernel_details.csv, or 'Op Name' and 'Task Duration(us)', as in op_summary*.csv",
+        path);
+}
+
+static bool take_row(const csv_row *row, void *context) {
     reading *r = context;
     tb_error error;
-    if (!r->has_heading && !(r->has_heading = find_columns(row, &r->columns)))
-        die("%s is not a profile: its heading lacks 'Name' and 'Duration(us)', as in "
-            "kernel_details.csv, or 'Op Name' and 'Task Duration(us)', as in op_summary*.csv",
-            r->path);
-    if (!row->damage && is_heading(row, &r->columns)) /* slices that were joined repeat it */
-        return;
-    if (!add_row(r, row, &error) && ++r->bad_rows <= NAMED_BAD_ROWS)
+    if (!r->has_heading) {
+        if (++r->title_rows > MAX_TITLE_ROWS)
+            refuse_file(r->path);
+        return r->has_heading = find_columns(row, &r->columns);
+    }
+    bool repeats_heading = !row->damage && is_heading(row, &r->columns); /* as joined slices do */
+    if (!repeats_heading && !add_row(r, row, &error) && ++r->bad_rows <= NAMED_BAD_ROWS)
         warning("%s:%ld: skipped this line: %s", r->path, row->line, error.message);
+    return true;
 }
 
 static void read_file(reading *r, const char *path) {
     profile *p = r->profile;
     r->path = path;
-    r->has_heading = false;
-    r->bad_rows = r->clock_count = 0;
+    r->has_heading = r->saw_core = r->saw_point = r->saw_comma = false;
+    r->bad_rows = r->title_rows = r->clock_count = 0;
     read_csv(path, take_row, r);
-    if (!r->has_heading)
+    if (!r->title_rows)
         die("%s is empty, so it is not a profile", path);
+    if (!r->has_heading)
+        refuse_file(path);
     if (r->bad_rows > NAMED_BAD_ROWS)
         warning("%s: skipped %ld more bad lines", path, r->bad_rows - NAMED_BAD_ROWS);
     p->split_cores |= r->columns.index[COLUMN_SPLIT_CORES] >= 0;
