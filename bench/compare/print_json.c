@@ -27,12 +27,12 @@ static void print_pair(const pair *p, json_t *names, field_set shared, field_set
     char *why = explain_gap(p);
     json_t *line = add_fields(json_object(), p->candidate, shared);
     add_members(line, names);
-    add_members(line, json_pack("{sf sf so? ss ss sf ss so so}", "speedup", s->ratio,
-                                           "low", s->range.low, "high", json_real(s->range.high),
-                                           "verdict", verdict_names[s->verdict], "basis",
-                                           basis_names[s->basis], "raw_speedup", s->raw, "counted",
-                                           why, "baseline_point", side_of(p->baseline, own),
-                                           "candidate_point", side_of(p->candidate, own)));
+    add_members(line,
+                json_pack("{sf sf so? ss ss sf ss so so}", "speedup", s->ratio, "low", s->range.low,
+                          "high", json_real(s->range.high), "verdict", verdict_names[s->verdict],
+                          "basis", basis_names[s->basis], "raw_speedup", s->raw, "counted", why,
+                          "baseline_point", side_of(p->baseline, own), "candidate_point",
+                          side_of(p->candidate, own)));
     char *text = json_dumps(line, JSON_COMPACT | JSON_REAL_PRECISION(6));
     puts(text);
     free(text);

@@ -33,7 +33,8 @@ static bool run_gnuplot(const char *where, const char *command, const char **scr
                         size_t count) {
     /* posix_spawn() can change folder only since glibc 2.29. */
     enum { CHANGING_FOLDER = 3 };
-    const char *first[] = {"/usr/bin/env", "-C", where, "gnuplot", "--default-settings", "-e", command};
+    const char *first[] = {"/usr/bin/env",       "-C", where,  "gnuplot",
+                           "--default-settings", "-e", command};
     const char **arguments = allocate(COUNT_OF(first) + count + 1, sizeof *arguments);
     for (size_t i = 0; i < COUNT_OF(first) + count; i++)
         arguments[i] = i < COUNT_OF(first) ? first[i] : scripts[i - COUNT_OF(first)];
@@ -44,8 +45,7 @@ static bool run_gnuplot(const char *where, const char *command, const char **scr
         posix_spawn_file_actions_addopen(&actions, fd, "/dev/null", O_RDWR, 0);
     char **words = (char **)arguments + (where ? 0 : CHANGING_FOLDER);
     pid_t child;
-    int status,
-        error = posix_spawnp(&child, *words, &actions, NULL, words, environ);
+    int status, error = posix_spawnp(&child, *words, &actions, NULL, words, environ);
     if (error)
         die("cannot run gnuplot, which draws the plots: %s; install it (Debian: gnuplot-nox) and "
             "put it on PATH",

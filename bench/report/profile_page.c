@@ -18,7 +18,8 @@ static const char *time_text(double us) {
 /* With spaces, at which a cell can wrap. */
 static const char *name_of(const kernel_group *g) {
     char *shapes = listed_shapes(g->inputs), *rest = shapes;
-    const char *name = join_texts(textf("%.200s", g->type), " ", keep_text(listed_dtypes(g->inputs)));
+    const char *name =
+        join_texts(textf("%.200s", g->type), " ", keep_text(listed_dtypes(g->inputs)));
     for (char *shape; (shape = strsep(&rest, "+"));)
         name = join_texts(name, shape == shapes ? " " : " + ", textf("%s", shape));
     free(shapes);
@@ -26,11 +27,9 @@ static const char *name_of(const kernel_group *g) {
 }
 
 static void put_gains(folder *f, document *d, const analysis *a) {
-    plot p = {PLOT_RANKING,
-              "Time that could be won",
-              textf("on %s", file_text(a->target->name)),
+    plot p = {PLOT_RANKING, "Time that could be won", textf("on %s", file_text(a->target->name)),
               "µs over all calls",
-              
+
               .estimated = true};
     for (size_t i = 0; i < a->modelled && i < PLOTTED_GROUPS && a->groups[i].gain_us > 0; i++) {
         const group_advice *v = &a->groups[i];
