@@ -11,7 +11,6 @@
 #include "kernels/model/threads.h"
 #include "kernels/tensor/overlap.h"
 #include "tiling/policies.h"
-#include "tiling/policies/auto.h"
 
 static void copy_tile(tb_core *core, const tb_tile *tile) {
     (void)core;
@@ -34,7 +33,7 @@ aclOpExecutor *tb_executor_create(const tb_op *op, int input_count) {
     tb_call_init(&executor->call, op, NULL, input_count);
     executor->call.inputs = executor->inputs;
     executor->job = NULL;
-    executor->tile = 0;
+    executor->dense.count = 0;
     executor->threads = 0;
     executor->repeatable = false;
     executor->copy_out = NULL;
@@ -61,6 +60,19 @@ static void watch_for_forks(void) {
     pthread_atfork(NULL, NULL, lose_team);
 }
 
+static int threads_allowed(void) {
+    return team_is_lost || omp_in_parallel() ? 1 : tb_min(omp_get_max_threads(), TB_MAX_CORES);
+}
+
+/* For a call that is about to use it. */
+static int team_at_hand(void) {
+    static pthread_once_t watching = PTHREAD_ONCE_INIT;
+    int threads = tb_team_that_starts(threads_allowed());
+    if (threads > 1)
+        pthread_once(&watching, watch_for_forks);
+    return threads;
+}
+
 static bool plan_for(aclOpExecutor *executor, int threads, tb_error *error) {
     if (threads == executor->threads)
         return true;
@@ -77,9 +89,6 @@ static bool plan_for(aclOpExecutor *executor, int threads, tb_error *error) {
     tb_job *job = tb_job_create(&executor->call, &config, error);
     if (!job)
         return false;
-    static pthread_once_t watching = PTHREAD_ONCE_INIT;
-    if (tb_job_plan(job)->cores > 1)
-        pthread_once(&watching, watch_for_forks);
     if (executor->job)
         tb_job_destroy(executor->job);
     executor->job = job;
@@ -89,12 +98,11 @@ static bool plan_for(aclOpExecutor *executor, int threads, tb_error *error) {
 
 /* Keeps the job if it suits the threads at hand. They may differ between the two phases. */
 static bool plan_job(aclOpExecutor *executor, tb_error *error) {
-    int threads =
-        team_is_lost || omp_in_parallel() ? 1 : tb_min(omp_get_max_threads(), TB_MAX_CORES);
+    int threads = threads_allowed();
     if (!executor->job && !plan_for(executor, threads, error))
         return false;
     bool needs_no_team = threads == executor->threads && tb_job_plan(executor->job)->cores <= 1;
-    return needs_no_team || plan_for(executor, tb_team_that_starts(threads), error);
+    return needs_no_team || plan_for(executor, team_at_hand(), error);
 }
 
 static bool clobbers_an_input(const tb_call *call, const tb_tensor *out) {
@@ -154,56 +162,11 @@ static aclnnStatus plan_outputs(const char *function, aclOpExecutor *executor) {
                                       : TB_REFUSE(ACLNN_ERR_INNER, function, "%s", error.message);
 }
 
-/* Or 0, unless they lie side by side in row-major order. */
-static inline int64_t dense_elements(const tb_tensor *tensor) {
-    int64_t count = 1;
-    for (int d = tensor->rank - 1; d >= 0; count *= tensor->shape[d--])
-        if (tensor->strides[d] != count && tensor->shape[d] > 1)
-            return 0;
-    return count;
-}
-
-/* Planning would take longer than a small call's work. Where auto would give the call to one core,
- * and the direct path would hand Compute the operands as they are, this counts its elements;
- * otherwise it is 0. */
-static int64_t as_one_tile(const tb_call *call, tb_local *locals) {
-    const tb_op_kind *kind = tb_kind_of(call->op);
-    const tb_machine *machine = tb_this_machine();
-    bool elementwise = kind == &tb_elementwise_kind || kind->views_of;
-    if ((!elementwise && kind != &tb_gathering_kind) || call->op->declare || !machine ||
-        call->input_count > ONE_TILE_INPUTS || call->out.dtype != call->result_dtype)
-        return 0;
-    int64_t count = dense_elements(&call->out), traffic = count * tb_dtype_size(call->out.dtype);
-    uintptr_t out = (uintptr_t)call->out.data, out_end = out + traffic;
-    tb_tensor views[TB_MAX_INPUTS];
-    int inputs = kind->views_of ? kind->views_of(call, views) : call->input_count;
-    for (int i = 0; i < inputs; i++) {
-        const tb_tensor *t = kind->views_of ? &views[i] : &call->inputs[i];
-        int64_t own = dense_elements(t), bytes = own * tb_dtype_size(t->dtype);
-        uintptr_t start = (uintptr_t)t->data;
-        bool in_place = elementwise && start == out && t->dtype == call->out.dtype;
-        if (t->dtype != call->dtype || !own || (elementwise && own != count) ||
-            (!in_place && start < out_end && out < start + bytes))
-            return 0;
-        locals[i] = (tb_local){t->data, own, t->dtype, 0};
-        traffic += bytes;
-    }
-    int64_t effort = tb_host_effort(traffic, count, call->op->flags & TB_OP_LABORIOUS);
-    return effort < 2 * tb_effort_for_a_core(&machine->host) ? count : 0;
-}
-
-static void run_one_tile(const aclOpExecutor *executor) {
-    const tb_call *call = &executor->call;
-    tb_tile tile = {call, .count = executor->tile, .in = executor->tile_inputs,
-                    .out = {call->out.data, executor->tile, call->out.dtype, 0}};
-    tb_op_for_isa(call->op, tb_isa_best())->compute(NULL, &tile);
-}
-
 aclnnStatus tb_executor_plan(const char *function, aclOpExecutor *executor,
                              uint64_t *workspace_bytes) {
     const tb_call *call = &executor->call;
-    executor->tile = as_one_tile(call, executor->tile_inputs);
-    aclnnStatus status = executor->tile || !tb_elements(&call->out)
+    tb_dense_find(call, &executor->dense);
+    aclnnStatus status = executor->dense.count || !tb_elements(&call->out)
                              ? ACLNN_SUCCESS
                              : plan_outputs(function, executor);
     if (!status)
@@ -234,8 +197,9 @@ aclnnStatus tb_executor_run(const char *function, aclOpExecutor *executor, void 
         share_workspace(executor, workspace);
     }
     tb_error error;
-    if (executor->tile)
-        run_one_tile(executor);
+    if (executor->dense.count)
+        tb_dense_run(&executor->call, &executor->dense,
+                     executor->dense.cores > 1 ? team_at_hand() : 1);
     else if (!run_job(executor, &error))
         return TB_REFUSE(ACLNN_ERR_INNER, function, "%s", error.message);
     if (!executor->repeatable)

@@ -3,15 +3,13 @@
 #define KERNELS_ACL_EXECUTOR_H
 
 #include "acl/acl.h"
+#include "kernels/acl/dense.h"
 #include "kernels/model/job.h"
-
-enum { ONE_TILE_INPUTS = 8 };
 
 struct aclOpExecutor {
     tb_call call;
-    tb_job *job;  /* NULL if the result is empty or the call is one tile */
-    int64_t tile; /* its elements, if it is */
-    tb_local tile_inputs[ONE_TILE_INPUTS];
+    tb_dense_call dense;
+    tb_job *job; /* NULL if the call is dense or its result is empty */
     int threads; /* that the job was planned for */
     bool repeatable;
     /* An output that overlaps an input goes to the workspace, and this copies that to the output.

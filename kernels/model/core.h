@@ -88,9 +88,8 @@ struct tb_core {
     tb_local *inputs;
 
     /* A chip overlaps the copies of a double-buffered queue with other work. The host's nearest
-     * match is to prefetch, during CopyOut, what follows the last CopyIn. */
+     * match is to prefetch, during CopyIn, what a later one will read. */
     bool prefetches;
-    tb_upcoming upcoming;
 
     tb_share rest; /* of the core's share, from its next tile on */
     int64_t tiles_taken;

@@ -85,7 +85,6 @@ static void run_cores(job_run *run, int phase, int first, int end) {
     tb_core core;
     core.job = job;
     core.prefetches = false;
-    core.upcoming.count = 0;
     core.observer = run->observer;
     core.shared_next = &run->shared_next;
     core.failure = &run->failure;

@@ -32,17 +32,6 @@ typedef void tb_fetch_loop(void *to, const void *from, int64_t bytes, int64_t ah
 /* The hardware prefetcher stops at the end of a page, so loops ask for the next one themselves. */
 enum { TB_PAGE_BYTES = 4096 };
 
-/* Stretches of one length that will be read soon. They need not exist. */
-typedef struct {
-    const char *data[TB_MAX_INPUTS];
-    int64_t bytes;
-    int count;
-} tb_upcoming;
-
-/* A copy that prefetches meanwhile. */
-typedef void tb_drain_loop(void *to, const void *from, int64_t bytes, tb_access access,
-                           const tb_upcoming *next);
-
 /* Elements have 1, 2, 4, 8 or 16 bytes. */
 typedef void tb_move_loop(tb_grid to, tb_grid from, int64_t rows, int64_t columns, int size);
 
@@ -66,7 +55,6 @@ typedef void tb_read_loop(const void *from, int64_t bytes);
 typedef struct tb_loops {
     tb_copy_loop *copy;
     tb_fetch_loop *fetch;
-    tb_drain_loop *drain;
     tb_move_loop *move;
     tb_move_loop *move_far; /* the same, with streaming stores for a transpose */
     tb_fill_loop *fill;
@@ -82,7 +70,6 @@ typedef struct tb_loops {
 #include "kernels/simd/vec.h"
 tb_copy_loop PER_ISA(tb_copy);
 tb_fetch_loop PER_ISA(tb_fetch);
-tb_drain_loop PER_ISA(tb_drain);
 tb_move_loop PER_ISA(tb_move), PER_ISA(tb_move_far);
 tb_fill_loop PER_ISA(tb_fill);
 tb_cast_loop PER_ISA(tb_cast);

@@ -9,25 +9,22 @@
 #include <time.h>
 
 #include "aclnnop/aclnn_add.h"
+#include "aclnnop/aclnn_amax.h"
 #include "aclnnop/aclnn_cast.h"
 #include "aclnnop/aclnn_div.h"
 #include "aclnnop/aclnn_exp.h"
 #include "aclnnop/aclnn_gelu_v2.h"
+#include "aclnnop/aclnn_layer_norm.h"
 #include "aclnnop/aclnn_le_tensor.h"
 #include "aclnnop/aclnn_mul.h"
 #include "aclnnop/aclnn_nan_to_num.h"
 #include "aclnnop/aclnn_permute.h"
-#include "aclnnop/aclnn_stack.h"
-#include "aclnnop/aclnn_sub.h"
-#include "aclnnop/aclnn_swi_glu.h"
-#if __has_include("aclnnop/aclnn_softmax.h")
-#define ROWS
-#include "aclnnop/aclnn_amax.h"
-#include "aclnnop/aclnn_layer_norm.h"
 #include "aclnnop/aclnn_reduce_sum.h"
 #include "aclnnop/aclnn_rms_norm.h"
 #include "aclnnop/aclnn_softmax.h"
-#endif
+#include "aclnnop/aclnn_stack.h"
+#include "aclnnop/aclnn_sub.h"
+#include "aclnnop/aclnn_swi_glu.h"
 
 enum { MAX_RANK = 8, MAX_OPERANDS = 8, MAX_ROWS = 1 << 16, WORKSPACE = 16 << 20, POISON = 0xa5 };
 
@@ -60,18 +57,12 @@ static _Alignas(64) float rstd[MAX_ROWS];
     ROW(swiglu, SwiGlu, c->in[0], -1, c->out)                                                      \
     ROW(cast, Cast, c->in[0], c->out_type, c->out)                                                 \
     ROW(transpose, Permute, c->in[0], c->swapped_axes, c->out)                                     \
-    ROW_OPERATORS(ROW)
-#ifdef ROWS
-#define ROW_OPERATORS(ROW)                                                                         \
     ROW(softmax, Softmax, c->in[0], -1, c->out)                                                    \
     ROW(rms_norm, RmsNorm, c->in[0], c->in[1], 1e-6, c->out, c->rstd)                              \
     ROW(layer_norm, LayerNorm, c->in[0], c->row_shape, c->in[1], c->in[2], 1e-5, c->out, NULL,     \
         NULL)                                                                                      \
     ROW(reduce_sum, ReduceSum, c->in[0], c->last_axis, false, c->out_type, c->out)                 \
     ROW(reduce_max, Amax, c->in[0], c->last_axis, false, c->out)
-#else
-#define ROW_OPERATORS(ROW)
-#endif
 
 #define BOTH_PHASES(op, name, ...)                                                                 \
     static aclnnStatus call_##op(const cell *c) {                                                  \

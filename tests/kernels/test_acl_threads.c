@@ -108,6 +108,29 @@ static void the_phases_may_run_on_different_teams(void **state) {
     assert_true(rose_by(x, 5) && !status);
 }
 
+/* Sizes at which timing decides between the team and the calling thread. */
+static void dense_calls_are_right_on_any_team(void **state) {
+    (void)state;
+    int32_t *x = count_up(), *sum = calloc(N, sizeof *sum), *pairs = calloc(N, sizeof *pairs);
+    for (int round = 0; round < 40; round++) {
+        omp_set_num_threads(2 + round % 2);
+        int n = round % 8 ? 20011 + 1000 * round : N / 2, dim = round % 3 == 0;
+        assert_int_equal(
+            call_once((arguments){ADD, TENSOR(ACL_INT32, x, n), TENSOR(ACL_INT32, x + round, n),
+                                  TENSOR(ACL_INT32, sum, n), .alpha = WHOLE(1)}),
+            0);
+        assert_int_equal(
+            call_once(
+                (arguments){STACK, .list = LIST(TENSOR(ACL_INT32, x, n), TENSOR(ACL_INT32, sum, n)),
+                            .dim = dim, .out = TENSOR(ACL_INT32, pairs, dim ? n : 2, dim ? 2 : n)}),
+            0);
+        for (int i = 0; i < n; i++)
+            assert_true(pairs[dim ? 2 * i : i] == i &&
+                        pairs[dim ? 2 * i + 1 : n + i] == 2 * i + round);
+    }
+    free(x), free(sum), free(pairs);
+}
+
 static void a_forked_child_can_call(void **state) {
     (void)state;
     omp_set_num_threads(2);
@@ -136,6 +159,7 @@ int main(void) {
         cmocka_unit_test(several_threads_call_at_once),
         cmocka_unit_test(calls_inside_a_parallel_region),
         cmocka_unit_test(the_phases_may_run_on_different_teams),
+        cmocka_unit_test(dense_calls_are_right_on_any_team),
         cmocka_unit_test(a_forked_child_can_call),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -39,28 +39,6 @@ void PER_ISA(tb_fetch)(void *to, const void *from, int64_t bytes, int64_t ahead)
         memcpy((char *)to + at, source + at, bytes - at);
 }
 
-/* Prefetches in one burst would block the core until most had arrived, so they are spread thinly
- * among the stores. */
-void PER_ISA(tb_drain)(void *to, const void *from, int64_t bytes, tb_access access,
-                       const tb_upcoming *next) {
-    enum { TURN = 4 * LINE_BYTES };
-    int64_t at = tb_min(-(uintptr_t)to % LINE_BYTES, bytes), turns = (bytes - at) / TURN;
-    int64_t quota = turns ? tb_round_up(tb_ceil_div(next->bytes, turns), LINE_BYTES) : 0;
-    if (at)
-        memcpy(to, from, at);
-    operands x = {to, from, from, bytes, access};
-    for (int64_t fetched = 0; turns--; at += TURN) {
-        for (int64_t end = fetched + quota; fetched < end; fetched += LINE_BYTES)
-            UNROLLED_FOR (int i = 0; i < TB_MAX_INPUTS; i++)
-                if (i < next->count)
-                    __builtin_prefetch(next->data[i] + fetched);
-        UNROLLED_FOR (int line = 0; line < TURN; line += LINE_BYTES)
-            vec_copy_line(x.out + at + line, x.a + at + line, access & TB_STREAMING);
-    }
-    if (at < bytes)
-        PER_ISA(tb_copy)(x.out + at, x.a + at, bytes - at, access);
-}
-
 /* The dtype only carries how many input vectors go into one of output. */
 INLINE vec mix_step(tb_dtype dtype, const char *a, const char *b, const constants *k) {
     (void)k;

@@ -3,7 +3,6 @@
 const tb_loops PER_ISA(tb_loops) = {
     .copy = PER_ISA(tb_copy),
     .fetch = PER_ISA(tb_fetch),
-    .drain = PER_ISA(tb_drain),
     .move = PER_ISA(tb_move),
     .move_far = PER_ISA(tb_move_far),
     .fill = PER_ISA(tb_fill),
