@@ -1,6 +1,7 @@
 /* tilebench cxx: the system's C++ compiler, with our Ascend C headers and library. */
 #include <errno.h>
 #include <ftw.h>
+#include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -23,6 +24,7 @@ static const char USAGE[] =
     "ICPU_RUN_KF. It runs $CXX, or c++, with tilebench's headers and library. The program checks\n"
     "each kernel as it runs, and exits with 1 at a fault.\n\n"
     "      --target=CHIP          whose rules apply (default ascend910b2)\n\n"
+    "A core that runs for 10 s is taken for an endless loop; -DTILEBENCH_SECONDS=N allows more.\n"
     "Example: tilebench cxx kernel.cpp main.cpp -o app";
 
 typedef enum { FOR_EVERY_STEP, SOURCE, FOR_LAST_STEP } argument_kind;
@@ -67,8 +69,11 @@ static void add_target(word_list *ours, const char *name) {
     if (!chip)
         die("--target: '%s' is no chip; 'tilebench list targets' names them", name);
     chip_numbers numbers = chip_numbers_of(chip->name);
-    char *macros = format_text("-D__CCE_AICORE__=%d -D__NPU_ARCH__=%d -DTILEBENCH_TARGET='\"%s\"'",
-                               numbers.core, numbers.architecture, chip->name);
+    char *macros = format_text("-D__CCE_AICORE__=%d -D__NPU_ARCH__=%d -DTILEBENCH_TARGET='\"%s\"' "
+                               "-DTILEBENCH_CORES=%d -DTILEBENCH_UB_BYTES=%" PRId64
+                               " -DTILEBENCH_L2_BYTES=%" PRId64,
+                               numbers.core, numbers.architecture, chip->name, chip->cores,
+                               chip->ub_bytes, chip->shared_cache_bytes);
     words_split(ours, macros, "macros");
     free(macros);
 }

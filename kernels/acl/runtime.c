@@ -60,6 +60,19 @@ static aclError release(const char *function, const char *name, void *memory) {
     return ACL_SUCCESS;
 }
 
+aclError aclrtCreateContext(aclrtContext *context, int32_t deviceId) {
+    aclError status = check_device(__func__, deviceId);
+    return status ? status : obtain(__func__, "context", context, 1, false);
+}
+
+aclError aclrtSetCurrentContext(aclrtContext context) {
+    return context ? ACL_SUCCESS : INVALID(__func__, "context is null");
+}
+
+aclError aclrtDestroyContext(aclrtContext context) {
+    return release(__func__, "context", context);
+}
+
 /* A stream holds nothing, but callers may tell streams apart by their handles. */
 aclError aclrtCreateStream(aclrtStream *stream) {
     return obtain(__func__, "stream", stream, 1, false);
@@ -114,6 +127,12 @@ aclError aclrtMemcpy(void *dst, size_t destMax, const void *src, size_t count,
         return INVALID(__func__, "%s is null", dst ? "src" : "dst");
     memmove(dst, src, count);
     return ACL_SUCCESS;
+}
+
+aclError aclrtMemcpyAsync(void *dst, size_t destMax, const void *src, size_t count,
+                          aclrtMemcpyKind kind, aclrtStream stream) {
+    (void)stream;
+    return aclrtMemcpy(dst, destMax, src, count, kind);
 }
 
 aclError aclrtMemset(void *devPtr, size_t maxCount, int32_t value, size_t count) {

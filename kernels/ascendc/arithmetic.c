@@ -138,10 +138,7 @@ static void on_integers(const tb_ac_formula *f, uint64_t *to, const uint64_t *a,
         EACH(AddRelu, tb_max(x + y, 0))
         EACH(SubRelu, tb_max(x - y, 0))
         EACH(Relu, tb_max(x, 0))
-        EACH(And, x & y)
-        EACH(Or, x | y)
         EACH(Xor, x ^ y)
-        EACH(Not, ~x)
         EACH(ShiftLeft, y < 64 ? x << y : 0)
         EACH(ShiftRight, (int64_t)x >> (y < 64 ? y : 63))
         EACH(Power, power(x, y))
@@ -218,11 +215,18 @@ static TB_AC_APART void compute_integers(const tb_ac_core *c, const tb_ac_formul
     }
 }
 
+static void compute_bits(tb_ac_call call, char *to, const char *a, const char *b, int64_t bytes) {
+    for (int64_t i = 0; i < bytes; i++)
+        to[i] = (char)(!b ? ~a[i] : call == TB_AC_And ? a[i] & b[i] : a[i] | b[i]);
+}
+
 void tb_ac_compute(const tb_ac_core *c, const tb_ac_formula *f, char *to, const char *a,
                    const char *b, int64_t count) {
     if (by_vector_layer(c, f, to, a, b, count))
         return;
-    if (f->call == TB_AC_Duplicate)
+    if (f->call == TB_AC_And || f->call == TB_AC_Or || f->call == TB_AC_Not)
+        compute_bits(f->call, to, a, b, count * tb_ac_bits(f->type) / 8);
+    else if (f->call == TB_AC_Duplicate)
         c->loops->fill(to, &f->scalar, tb_ac_size(f->type), count);
     else if (f->call == TB_AC_Copy)
         memmove(to, a, count * tb_ac_size(f->type));

@@ -67,3 +67,44 @@ build_with() {
     refused "-o needs a value" cxx k.cpp -o
     refused "missing.cpp" cxx missing.cpp
 }
+
+@test "a program uses the runtime's calls, and asks the platform for its cores" {
+    cat >main.cpp <<'END'
+#include "acl/acl.h"
+#include "kernel_operator.h"
+#include "platform/platform_ascendc.h"
+__global__ __aicore__ void count(__gm__ int32_t *to) { *to += 1; }
+int main() {
+    aclrtContext context;
+    void *device;
+    int32_t n = 0;
+    if (aclrtCreateContext(&context, 0) || aclrtSetCurrentContext(context) ||
+        aclrtMalloc(&device, 4, ACL_MEM_MALLOC_HUGE_FIRST) || aclrtMemset(device, 4, 0, 4))
+        return 3;
+    count<<<platform_ascendc::PlatformAscendCManager::GetInstance()->GetCoreNumAiv(), 0, 0>>>(device);
+    aclrtMemcpyAsync(&n, 4, device, 4, ACL_MEMCPY_DEVICE_TO_HOST, nullptr);
+    printf("%d\n", n);
+    return aclrtDestroyContext(context) != ACL_ERROR_NONE;
+}
+END
+    tilebench cxx --target=ascend910b4 main.cpp -o app
+    run -0 ./app
+    [ "$output" = 40 ]
+}
+
+@test "a kernel that crashes or never ends is a fault" {
+    cat >main.cpp <<'END'
+#include "kernel_operator.h"
+__global__ __aicore__ void k(volatile int n) {
+    AscendC::PipeBarrier<PIPE_V>();
+    while (n == 1) {}
+    *(volatile int *)(intptr_t)n = 0;
+}
+int main(int argc, char **) { k<<<1, 0, 0>>>(argc); }
+END
+    tilebench cxx -DTILEBENCH_SECONDS=0.1 main.cpp -o app
+    run -1 ./app
+    [[ $output == "main.cpp:3: error[endless-loop]: core 0: "* ]]
+    run -1 ./app crash
+    [[ $output == "main.cpp:3: error[crash]: core 0: "* ]]
+}

@@ -68,13 +68,19 @@ END
 @test "each header compiles alone, and none shadows CANN's" {
     read -ra flags < <(pkg-config --cflags tilebench)
     find "$PREFIX"/include/tilebench{,-acl} -name '*.h' -exec cc -std=c11 -fsyntax-only "${flags[@]}" {} +
-    [[ $(cd "$PREFIX/include" && echo *) == "tilebench tilebench-acl" ]]
+    [[ $(cd "$PREFIX/include" && echo *) == "tilebench tilebench-acl tilebench-ascendc" ]]
+}
+
+@test "the installed command builds a program that launches a kernel" {
+    "$PREFIX/bin/tilebench" cxx -O0 "$ROOT/tests/e2e/fixtures/ascendc/launch.asc" -o add
+    ldd add | grep -F "$PREFIX/lib"
+    [[ $(./add 2048 cpu) == *"2048 of 2048"* ]]
 }
 
 @test "the shared library exports what the headers declare and nothing else" {
     nm -D --defined-only -j "$PREFIX/lib/libtilebench.so" | sort >exported
     # The names in plugin.h are the command's.
-    grep -rhzoP --exclude=plugin.h '(?m)^(ACL|TB)_API [^(;]*?\K\w+(?=\()' "$PREFIX/include" |
+    grep -rhzoP --exclude=plugin.h '(?m)^(ACL|TB|TB_AC)_API [^(;]*?\K\w+(?=\()' "$PREFIX/include" |
         tr '\0' '\n' | sort >declared
     diff declared exported
     grep -qx aclnnStack exported

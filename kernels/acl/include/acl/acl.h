@@ -14,6 +14,7 @@ extern "C" {
 
 typedef int aclError;
 #define ACL_SUCCESS 0
+#define ACL_ERROR_NONE 0
 #define ACL_ERROR_INVALID_PARAM 100000
 #define ACL_ERROR_REPEAT_INITIALIZE 100002
 #define ACL_ERROR_BAD_ALLOC 200000
@@ -61,6 +62,7 @@ typedef enum aclrtMemMallocPolicy {
 } aclrtMemMallocPolicy;
 
 typedef uint16_t aclFloat16;
+typedef void *aclrtContext;
 typedef void *aclrtStream;
 typedef struct aclTensor aclTensor;
 typedef struct aclScalar aclScalar;
@@ -72,11 +74,14 @@ typedef struct aclOpExecutor aclOpExecutor;
  * until the thread's next refusal. */
 ACL_API const char *aclGetRecentErrMsg(void);
 
-/* Operators need none of these eight. */
+/* Operators need none of this group. */
 ACL_API aclError aclInit(const char *configPath);
 ACL_API aclError aclFinalize(void);
 ACL_API aclError aclrtSetDevice(int32_t deviceId);
 ACL_API aclError aclrtResetDevice(int32_t deviceId);
+ACL_API aclError aclrtCreateContext(aclrtContext *context, int32_t deviceId);
+ACL_API aclError aclrtSetCurrentContext(aclrtContext context);
+ACL_API aclError aclrtDestroyContext(aclrtContext context);
 ACL_API aclError aclrtCreateStream(aclrtStream *stream);
 ACL_API aclError aclrtDestroyStream(aclrtStream stream);
 ACL_API aclError aclrtSynchronizeStream(aclrtStream stream);
@@ -88,6 +93,8 @@ ACL_API aclError aclrtMallocHost(void **hostPtr, size_t size);
 ACL_API aclError aclrtFreeHost(void *hostPtr);
 ACL_API aclError aclrtMemcpy(void *dst, size_t destMax, const void *src, size_t count,
                              aclrtMemcpyKind kind);
+ACL_API aclError aclrtMemcpyAsync(void *dst, size_t destMax, const void *src, size_t count,
+                                  aclrtMemcpyKind kind, aclrtStream stream);
 ACL_API aclError aclrtMemset(void *devPtr, size_t maxCount, int32_t value, size_t count);
 
 ACL_API float aclFloat16ToFloat(aclFloat16 value);

@@ -29,7 +29,7 @@
 
 #define TB_AC_BINARY_CALLS(X) \
     X(Add, NUMBER, 1) X(Sub, NUMBER, 1) X(Mul, NUMBER, 1) X(Div, REAL, 2) X(Max, NUMBER, 1) \
-    X(Min, NUMBER, 1) X(And, INTEGER, 1) X(Or, INTEGER, 1) X(AddRelu, NUMBER, 1) \
+    X(Min, NUMBER, 1) X(And, ANY, 1) X(Or, ANY, 1) X(AddRelu, NUMBER, 1) \
     X(SubRelu, NUMBER, 1) X(MulAddDst, REAL, 1) X(FusedMulAdd, REAL, 1) X(FusedMulAddRelu, REAL, 1)
 
 #define TB_AC_SCALAR_CALLS(X) \
@@ -38,7 +38,7 @@
 
 #define TB_AC_UNARY_CALLS(X) \
     X(Exp, REAL, 2) X(Ln, REAL, 2) X(Abs, REAL, 1) X(Sqrt, REAL, 2) X(Rsqrt, REAL, 1) \
-    X(Reciprocal, REAL, 1) X(Relu, NUMBER, 1) X(Not, INTEGER, 1)
+    X(Reciprocal, REAL, 1) X(Relu, NUMBER, 1) X(Not, ANY, 1)
 
 #define TB_AC_LANE_CALLS(X) \
     X(Cast, ANY, 1) X(Duplicate, WORD, 1) X(Copy, WORD, 1) X(CreateVecIndex, NUMBER, 1) \

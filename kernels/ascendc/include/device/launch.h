@@ -9,7 +9,18 @@
 #define TILEBENCH_TARGET "ascend910b2"
 #endif
 
+#ifndef TILEBENCH_SECONDS
+#define TILEBENCH_SECONDS 10
+#endif
+
 namespace tilebench {
+
+inline void report(const char *text, int status) {
+    fflush(stdout);
+    fprintf(stderr, "%s\n", text);
+    if (status)
+        _Exit(status);
+}
 
 inline uint64_t tiling_key;
 
@@ -36,11 +47,9 @@ template <typename Function> struct Launch {
     template <typename... Arguments> uint32_t operator()(Arguments... arguments) const {
         auto call = [&] { function(as_argument(arguments)...); };
         auto kernel = [](void *context) { (*static_cast<decltype(call) *>(context))(); };
-        auto report = [](const char *text) { fprintf(stderr, "%s\n", text); };
-        tb_ac_program_launch launch = {
-            site.file, site.line, TILEBENCH_TARGET, cores, tiling_key, kernel, &call, report};
-        if (int status = tb_ac_launch(&launch))
-            exit(status);
+        tb_ac_program_launch launch = {site.file, site.line, TILEBENCH_TARGET,  cores, tiling_key,
+                                       kernel,    &call,     TILEBENCH_SECONDS, report};
+        tb_ac_launch(&launch);
         return 0;
     }
 

@@ -232,11 +232,13 @@ typedef struct {
     uint64_t tiling_key;
     void (*kernel)(void *context);
     void *context;
-    void (*report)(const char *text);
+    double seconds; /* of CPU time for one core */
+    /* Shows a line, and ends the program unless the status is 0. A signal handler may call it. */
+    void (*report)(const char *text, int status);
 } tb_ac_program_launch;
 
-/* Checks the kernel as it runs on the memory from aclrtMalloc. Returns an exit status. */
-TB_AC_API int tb_ac_launch(const tb_ac_program_launch *launch);
+/* Checks the kernel as it runs on the memory from aclrtMalloc. */
+TB_AC_API void tb_ac_launch(const tb_ac_program_launch *launch);
 
 #ifdef __cplusplus
 }
