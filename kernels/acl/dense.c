@@ -28,9 +28,14 @@ void tb_dense_find(const tb_call *call, tb_dense_call *dense) {
     int64_t count = dense_elements(&call->out), traffic = count * tb_dtype_size(call->out.dtype);
     uintptr_t out = (uintptr_t)call->out.data, out_end = out + traffic;
     tb_tensor views[TB_MAX_INPUTS];
-    dense->inputs = kind->views_of ? kind->views_of(call, views) : call->input_count;
+    const tb_tensor *inputs = call->inputs;
+    dense->inputs = call->input_count;
+    if (kind->views_of) {
+        dense->inputs = kind->views_of(call, views);
+        inputs = views;
+    }
     for (int i = 0; i < dense->inputs; i++) {
-        const tb_tensor *t = kind->views_of ? &views[i] : &call->inputs[i];
+        const tb_tensor *t = &inputs[i];
         int64_t own = dense_elements(t), bytes = own * tb_dtype_size(t->dtype);
         uintptr_t start = (uintptr_t)t->data;
         bool in_place = elementwise && start == out && t->dtype == call->out.dtype;

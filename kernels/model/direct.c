@@ -15,6 +15,7 @@ typedef enum {
     IN_PLACE,
     SPREAD,   /* each row is one number, which fills the operand's buffer */
     REPEATED, /* the same, for an operator that needs just the start of the buffer filled */
+    CYCLED,   /* every row is the same short one, of which the buffer holds several */
     COPIED,
 } route_kind;
 
@@ -26,6 +27,7 @@ typedef struct {
     int64_t left;   /* and how many its row has from there */
     char *buffer;
     const char *spread; /* the element that fills the buffer */
+    int64_t cycled;     /* elements in the buffer */
 } cursor;
 
 static route_kind route_of(const tb_job *job, const tb_view *view, tb_dtype dtype) {
@@ -40,7 +42,10 @@ static route_kind route_of(const tb_job *job, const tb_view *view, tb_dtype dtyp
 
 static inline void seek(cursor *c, int64_t index) {
     const tb_view *view = c->view;
-    if (view->rank == 1) {
+    if (c->route == CYCLED) {
+        c->at = c->buffer + index % view->shape[0] * tb_dtype_size(c->dtype);
+        c->left = c->cycled - index % view->shape[0];
+    } else if (view->rank == 1) {
         c->at = (char *)view->tensor->data + index * view->strides[0];
         c->left = view->shape[0] - index;
     } else {
@@ -67,6 +72,12 @@ static inline __attribute__((always_inline)) void take(tb_core *core, cursor *c,
     if (c->route == COPIED) {
         if (is_input)
             tb_convert_in(core, c->view, core->tile.start, *local);
+        return;
+    }
+    if (c->route == CYCLED) {
+        local->data = c->at;
+        c->at += count * tb_dtype_size(c->dtype);
+        c->left -= count;
         return;
     }
     if (c->route != IN_PLACE && c->spread != c->at) {
@@ -141,8 +152,21 @@ static void compute_pieces(tb_core *core) {
     compute(core, in_place, 0);
 }
 
+/* A row that is broadcast would end a part at each of its ends. False if it is too long to gain. */
+static bool fill_with_rows(tb_core *core, cursor *c) {
+    const tb_view *view = c->view;
+    int64_t room = tb_min(tb_min(core->rest.tile, core->job->footprint.elements),
+                          PART_BYTES / tb_dtype_size(c->dtype));
+    if (view->rank != 2 || view->strides[1] || 2 * view->shape[0] > room ||
+        core->rest.length < 4 * room)
+        return false;
+    c->cycled = tb_round_down(room, view->shape[0]);
+    tb_convert_in(core, view, 0, (tb_local){c->buffer, c->cycled, c->dtype, 0});
+    return true;
+}
+
 /* Returns the longest part. */
-static int64_t choose_routes(const tb_core *core, cursor *cursors, int inputs) {
+static int64_t choose_routes(tb_core *core, cursor *cursors, int inputs) {
     const tb_job *job = core->job;
     bool uses_ub = false;
     for (int i = 0; i <= inputs; i++) {
@@ -156,6 +180,8 @@ static int64_t choose_routes(const tb_core *core, cursor *cursors, int inputs) {
         if (c->route == SPREAD && i == inputs - 1 && job->op->flags & TB_OP_REPEATS &&
             core->rest.tile >= TB_REPEAT_ELEMENTS)
             c->route = REPEATED;
+        if (i < inputs && fill_with_rows(core, c))
+            c->route = CYCLED;
         uses_ub |= c->route == SPREAD || c->route == COPIED;
     }
     return uses_ub && !job->footprint.transposes

@@ -59,6 +59,8 @@ void PER_ISA(tb_traffic)(void *out, const void *a, const void *b, int64_t bytes,
 }
 
 void PER_ISA(tb_read_only)(const void *from, int64_t bytes) {
-    for (int64_t at = 0; at < bytes; at += LINE_BYTES)
+    for (int64_t at = 0; at < bytes; at += LINE_BYTES) {
+        __builtin_prefetch((const char *)from + at + TB_PAGE_BYTES);
         (void)((const volatile char *)from)[at];
+    }
 }
