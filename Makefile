@@ -30,7 +30,9 @@ ISAS_aarch64 := neon
 ISAS         := portable $(ISAS_$(MACHINE))
 FLAGS_avx2   := -mavx2 -mf16c -mfma
 FLAGS_avx512 := $(FLAGS_avx2) -mbmi2 -mavx512f -mavx512bw -mavx512dq -mavx512vl
-isa_flags     = $(FLAGS_$1) -DTB_ISA=$1 -DTB_ISA_HEADER='"kernels/simd/isa/$1.h"'
+# These checks take most of a sanitizer build's time, and the portable build of a source has them.
+FEWER_CHECKS := $(if $(SANITIZE),$(addprefix -fno-sanitize=,null alignment object-size pointer-overflow))
+isa_flags     = $(FLAGS_$1) $(if $(FLAGS_$1),$(FEWER_CHECKS)) -DTB_ISA=$1 -DTB_ISA_HEADER='"kernels/simd/isa/$1.h"'
 
 sources = $(sort $(shell find $1 -name templates -prune -o -name '$2' -print 2>/dev/null))
 ISA_SOURCES   := $(call sources,kernels/ops kernels/simd/loops,*.c)

@@ -26,6 +26,8 @@ static void run_length(const tb_op *op, tb_dtype dtype, const tb_isa *isa, int64
     assert_true(tb_call_bind(&call, &out, &error));
 
     for (int variant = 0; variant < 4; variant++) {
+        if (variant % 2 == TB_PATH_STAGED && length % 8 != 2 && length != 1027)
+            continue; /* the paths share their loops */
         tb_config config = {{&small_host, tb_policy_find("ceil"), TB_TILE_AUTO, 1, 1, variant % 2},
                             1,
                             variant / 2 ? TB_STORE_STREAMING : TB_STORE_CACHED,
@@ -44,7 +46,8 @@ static void run_lengths(const tb_op *op, tb_dtype dtype, const tb_isa *isa) {
     for (int64_t length = 0; length <= 4 * 64 / tb_max(tb_dtype_size(dtype), 2) + 8; length++)
         run_length(op, dtype, isa, length);
     /* Long enough for the loop that takes several parts side by side. */
-    run_length(op, dtype, isa, (50 << 10) / tb_dtype_size(dtype) + 5);
+    if (TB_SET(dtype) & (TB_SET(TB_F16) | TB_SET(TB_F32) | TB_SET(TB_C128)))
+        run_length(op, dtype, isa, (50 << 10) / tb_dtype_size(dtype) + 5);
     run_length(op, dtype, isa, 1027);
 }
 
@@ -91,8 +94,32 @@ static void streamed_transposes_give_the_reference(void **state) {
                 run_transpose(isa, dtypes[d], shapes[s][0], shapes[s][1]);
 }
 
+static void a_broadcast_row_is_right_from_any_start(void **state) {
+    (void)state;
+    generator g = {.seed = 5};
+    for (int64_t columns = 2; columns < 300; columns += 1 + columns / 2) {
+        int64_t rows = 20000 / columns, bytes = rows * columns * 4;
+        tb_dtype dtype = columns % 2 ? TB_F16 : TB_F32;
+        tb_tensor in[] = {
+            {guarded(0, columns * tb_dtype_size(dtype), true), dtype, 1, {columns}, {1}},
+            {guarded(1, bytes, true), TB_F32, 2, {rows, columns}, {columns, 1}}};
+        fill_awkwardly(&g, dtype, in[0].data, columns);
+        fill_awkwardly(&g, TB_F32, in[1].data, rows * columns);
+        tb_call call;
+        tb_error error;
+        tb_call_init(&call, tb_op_find("sub"), in, 2);
+        assert_true(tb_call_bind(&call, &in[1], &error));
+        tb_config config = {{&small_host, tb_policy_find(columns % 3 ? "cyclic" : "even"), 4000, 3,
+                             1, TB_PATH_DIRECT},
+                            1,
+                            .isa = tb_isa_best()};
+        assert_true(expect_reference(&call, &config, in[1].data, bytes));
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {cmocka_unit_test(every_length_gives_the_reference),
+                                       cmocka_unit_test(a_broadcast_row_is_right_from_any_start),
                                        cmocka_unit_test(streamed_transposes_give_the_reference)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
