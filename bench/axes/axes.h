@@ -33,6 +33,7 @@ typedef struct {
     bool capped;      /* the number, or the target's cores if those are fewer */
     const void *item; /* an operator, policy, target or instruction set; an attribute's name */
     double real;      /* an attribute's value */
+    const char *text; /* and as it was typed */
     extents shape;
     shape_list shapes; /* if several were joined by + */
     dtype_list dtypes;
@@ -57,7 +58,8 @@ typedef struct {
     size_t workload_count, configuration_count;
     const struct workload_source *source; /* gives the workloads, in place of their axes; or NULL */
     const char *source_path;
-    size_t top; /* the most workloads that it should give; 0 for all */
+    bool only_configurations; /* the command has its workloads from elsewhere */
+    size_t top;               /* the most workloads that it should give; 0 for all */
 
     void *known; /* a tsearch tree of the workloads that a source added */
     pool storage;

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <strings.h>
 
+#include "bench/axes/own_kernel.h"
 #include "bench/axes/table.h"
 #include "bench/base/errors.h"
 #include "bench/base/memory.h"
@@ -18,6 +19,17 @@ static bool sets_attribute(const axis_value *value, const tb_op *op, int attr) {
            !strcasecmp(value->item, op->attrs[attr].name);
 }
 
+static const char *own_attribute(const tb_op *op, int attr) {
+    return own_kernel_of(op) ? own_kernel_of(op)->attribute_name(op, attr) : NULL;
+}
+
+static void require_number(const axis_value *value, const tb_op *op) {
+    char *end;
+    if (strtod(value->text, &end), *end || end == value->text)
+        die("--attr %s of %s is a number, not '%s'", (const char *)value->item, op->name,
+            value->text);
+}
+
 static void check_attribute(const axes *a, const axis_value *value) {
     char *known = NULL;
     bool found = false;
@@ -25,8 +37,14 @@ static void check_attribute(const axes *a, const axis_value *value) {
         const tb_op *op = a->lists[AXIS_OP].values[i].item;
         for (int attr = 0; attr < TB_MAX_ATTRS && op->attrs[attr].name; attr++) {
             found |= sets_attribute(value, op, attr);
+            if (sets_attribute(value, op, attr))
+                require_number(value, op);
             if (attr != tb_op_dim(op))
                 append_text(&known, ", ", "%s (%s)", op->attrs[attr].name, op->name);
+        }
+        for (int attr = 0; own_attribute(op, attr); attr++) {
+            found |= !strcasecmp(value->item, own_attribute(op, attr));
+            append_text(&known, ", ", "%s (%s)", own_attribute(op, attr), op->name);
         }
     }
     if (!found)
@@ -63,6 +81,7 @@ size_t axes_add_workload(axes *a, workload w) {
         w.dtypes.each = pool_copy(&a->storage, w.dtypes.each, w.dtypes.count, sizeof(tb_dtype));
         w.out_dtypes.each =
             pool_copy(&a->storage, w.out_dtypes.each, w.out_dtypes.count, sizeof(tb_dtype));
+        w.own_attrs = w.own_attrs ? pool_text(&a->storage, w.own_attrs) : NULL;
         append_workload(a, &w);
     }
     return found->index;
@@ -85,12 +104,32 @@ static void expand_attributes(axes *a, workload w, int attr) {
         expand_attributes(a, w, attr + 1);
 }
 
+static void expand_own_attributes(axes *a, workload w, int attr) {
+    const char *name = own_attribute(w.op, attr), *so_far = w.own_attrs;
+    if (!name) {
+        expand_attributes(a, w, 0);
+        return;
+    }
+    const axis_list *list = &a->lists[AXIS_ATTR];
+    for (const axis_value *v = list->values; v < list->values + list->count; v++) {
+        if (!strcasecmp(v->item, name)) {
+            char *text =
+                format_text("%s%s%s=%s", so_far ? so_far : "", so_far ? "," : "", name, v->text);
+            w.own_attrs = pool_text(&a->storage, text);
+            free(text);
+            expand_own_attributes(a, w, attr + 1);
+        }
+    }
+    if (w.own_attrs == so_far)
+        expand_own_attributes(a, w, attr + 1);
+}
+
 static void expand_workloads(axes *a, workload w, axis_id axis) {
     while (axis != AXIS_ATTR && !(a->lists[axis].count && axis_applies(axis, &w)))
         axis++;
     if (axis == AXIS_ATTR) {
         workload_simplify(&w);
-        expand_attributes(a, w, 0);
+        expand_own_attributes(a, w, 0);
         return;
     }
     for (int i = 0; i < a->lists[axis].count; i++) {
@@ -156,7 +195,11 @@ static void expand_configurations(axes *a, const configuration *so_far, int turn
     }
 }
 
+void (*axes_adjust)(axes *a);
+
 void axes_expand(axes *a) {
+    if (axes_adjust)
+        axes_adjust(a);
     for (int axis = 0; axis < AXIS_COUNT; axis++) {
         const char *text = a->given[axis]      ? a->given[axis]
                            : a->defaults[axis] ? a->defaults[axis]
@@ -167,6 +210,7 @@ void axes_expand(axes *a) {
     }
     for (int i = 0; i < a->lists[AXIS_ATTR].count; i++)
         check_attribute(a, &a->lists[AXIS_ATTR].values[i]);
+    require_constants(a);
     expand_configurations(a, &(configuration){0}, 0);
     if (!a->source)
         expand_workloads(a, (workload){0}, AXIS_OP);

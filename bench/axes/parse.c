@@ -6,6 +6,7 @@
 #include <string.h>
 #include <strings.h>
 
+#include "bench/axes/own_kernel.h"
 #include "bench/axes/table.h"
 #include "bench/base/errors.h"
 #include "bench/base/hash.h"
@@ -222,9 +223,13 @@ static bool parse_attribute(parser *p) {
     axis_value value = {.item = p->attribute, .real = strtod(digits, &end)};
     if (!p->attribute || !*p->attribute)
         return refuse(p, "names no attribute");
-    if (end == digits || *end || errno)
+    bool is_number = end > digits && !*end && !errno;
+    if (!is_number && !own_op_at(0)) /* whose attributes may be texts and lists */
         return refuse(p, "has no number that a double can hold");
+    value.text = pool_text(&p->axes->storage, skip_spaces(digits));
     memcpy(&value.number, &value.real, sizeof value.number); /* so that NaN equals itself */
+    if (!is_number)
+        value.number = (int64_t)hash_bytes(0, value.text, strlen(value.text));
     return add(p, value);
 }
 
@@ -285,12 +290,18 @@ axis_value single_value(axes *a, axis_id axis, const char *text) {
     return value;
 }
 
+bool axis_parse_range(axes *a, axis_id axis, const char *text, tb_error *error) {
+    return parse_range(&(parser){a, axis, text, .error = error});
+}
+
 bool axis_parse(axes *a, axis_id axis, const char *text, tb_error *error) {
+    if (axis_table[axis].kind == KIND_SETTINGS)
+        return parse_settings(a, text, error);
     parser p = {.axes = a, .axis = axis, .error = error};
     char *copy = format_text("%s", text), *rest = copy;
     bool ok = true, empty = true;
     while (ok && rest) {
-        p.text = trim(strsep(&rest, ",\n"));
+        p.text = next_item(&rest);
         if (*p.text) {
             ok = parse_value(&p);
             empty = false;

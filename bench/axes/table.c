@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "bench/axes/own_kernel.h"
 #include "bench/base/errors.h"
 #include "bench/base/memory.h"
 #include "bench/base/text.h"
@@ -19,8 +20,32 @@ const tb_machine *this_machine(void) {
     return machine;
 }
 
+static const tb_op **own_ops;
+static int own_op_count;
+
+void add_own_op(const tb_op *op) {
+    own_ops = grow(own_ops, own_op_count, sizeof *own_ops);
+    own_ops[own_op_count++] = op;
+}
+
+const tb_op *own_op_at(int index) {
+    return index < own_op_count ? own_ops[index] : NULL;
+}
+
+static bool is_hidden(const tb_op *op) {
+    for (int i = 0; i < own_op_count; i++)
+        if (!strcasecmp(own_ops[i]->name, op->name))
+            return true;
+    return false;
+}
+
 static const void *op_at(int index) {
-    return tb_op_at(index);
+    if (index < own_op_count)
+        return own_ops[index];
+    const tb_op *op;
+    for (int i = 0; (op = tb_op_at(i)) && (is_hidden(op) || index-- > own_op_count);)
+        i++;
+    return op;
 }
 
 static const void *policy_at(int index) {
@@ -114,7 +139,8 @@ allowed_text axis_allowed(axis_id axis) {
 void axis_store(axis_id axis, const axis_value *value, void *owner) {
     const axis_row *row = &axis_table[axis];
     int narrow = (int)value->number;
-    const void *source = row->kind == KIND_ITEM       ? (const void *)&value->item
+    const void *source = row->kind == KIND_ITEM || row->kind == KIND_SETTINGS
+                             ? (const void *)&value->item
                          : row->kind == KIND_SHAPE    ? (const void *)&value->shape
                          : row->size == sizeof narrow ? (const void *)&narrow
                          : row->kind == KIND_DTYPE    ? (const void *)&value->dtypes
@@ -133,10 +159,10 @@ int64_t axis_number(axis_id axis, const void *owner) {
 
 const char *axis_word_of(axis_id axis, const void *owner) {
     const axis_row *row = &axis_table[axis];
-    if (row->kind == KIND_ITEM) {
+    if (row->kind == KIND_ITEM || row->kind == KIND_SETTINGS) {
         const void *item;
         memcpy(&item, (const char *)owner + row->offset, sizeof item);
-        return item ? item_name(item) : "";
+        return !item ? "" : row->kind == KIND_ITEM ? item_name(item) : item;
     }
     return row->size <= sizeof(int64_t) ? axis_word_for(axis, axis_number(axis, owner)) : NULL;
 }

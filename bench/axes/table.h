@@ -11,7 +11,8 @@ typedef enum {
     KIND_ITEM,
     KIND_DTYPE,
     KIND_SHAPE,
-    KIND_ATTR
+    KIND_ATTR,
+    KIND_SETTINGS
 } axis_kind;
 
 typedef struct {
@@ -50,5 +51,13 @@ allowed_text axis_allowed(axis_id axis);
 
 /* Sets the axis's member of a workload or a configuration. */
 void axis_store(axis_id axis, const axis_value *value, void *owner);
+
+/* N, LOW..HIGH or LOW..HIGH:STEP, as numbers in a->lists[axis]. */
+bool axis_parse_range(axes *a, axis_id axis, const char *text, tb_error *error);
+
+bool parse_settings(axes *a, const char *text, tb_error *error);
+
+/* Ends the program if --set names a constant that no chosen operator has. */
+void require_constants(const axes *a);
 
 #endif

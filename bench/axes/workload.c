@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "bench/axes/own_kernel.h"
 #include "bench/base/memory.h"
 #include "bench/base/text.h"
 
@@ -23,6 +24,11 @@ static int input_count(const workload *w) {
 }
 
 void workload_start_call(const workload *w, tb_call *call) {
+    if (own_kernel_of(w->op)) {
+        own_kernel_of(w->op)->start_call(w, call);
+        return;
+    }
+    call->own = NULL;
     int count = input_count(w);
     tb_tensor *inputs = allocate(count, sizeof *inputs);
     for (int i = 0; i < count; i++) {
@@ -61,7 +67,7 @@ static bool lists_agree(const workload *w) {
 void workload_simplify(workload *w) {
     if (!w->op->inputs)
         w->inputs = input_count(w);
-    if (!lists_agree(w))
+    if (!lists_agree(w) || own_kernel_of(w->op)) /* whose lists may go on to the outputs */
         return;
     workload plain = *w;
     plain.shapes.count = 0;
@@ -128,12 +134,16 @@ static bool bind_more_outputs(const workload *w, tb_call *call, tb_error *why_no
     return true;
 }
 
+static bool bind(const workload *w, tb_call *call, tb_error *why_not) {
+    return ((lists_agree(w) || tb_fail(why_not, "there are %d shapes, but %d dtypes",
+                                       w->shapes.count, w->dtypes.count)) &&
+            apply_layout((tb_tensor *)&call->inputs[call->input_count - 1], w->layout, why_not) &&
+            bind_first_output(w, call, why_not) && bind_more_outputs(w, call, why_not));
+}
+
 bool workload_call(const workload *w, tb_call *call, tb_error *why_not) {
     workload_start_call(w, call);
-    if ((lists_agree(w) || tb_fail(why_not, "there are %d shapes, but %d dtypes", w->shapes.count,
-                                   w->dtypes.count)) &&
-        apply_layout((tb_tensor *)&call->inputs[call->input_count - 1], w->layout, why_not) &&
-        bind_first_output(w, call, why_not) && bind_more_outputs(w, call, why_not))
+    if ((own_kernel_of(w->op) ? own_kernel_of(w->op)->bind : bind)(w, call, why_not))
         return true;
     call_free(call);
     return false;
@@ -142,6 +152,8 @@ bool workload_call(const workload *w, tb_call *call, tb_error *why_not) {
 void call_free(tb_call *call) {
     free((void *)call->inputs);
     free(call->more_outs);
+    free(call->own);
+    call->own = NULL;
     call->inputs = call->more_outs = NULL;
 }
 
@@ -150,7 +162,7 @@ static bool same_number(double a, double b) {
 }
 
 char *workload_attrs(const workload *w) {
-    char *text = format_text("%s", "");
+    char *text = format_text("%s", w->own_attrs ? w->own_attrs : "");
     for (int a = 0; a < TB_MAX_ATTRS && w->op->attrs[a].name; a++) {
         if (same_number(w->attrs[a].re, w->op->attrs[a].fallback))
             continue;

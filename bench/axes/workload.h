@@ -40,6 +40,7 @@ typedef struct {
     tb_value attrs[TB_MAX_ATTRS];  /* in the prototype's order */
     const struct input_data *data; /* for each input; NULL where tilebench makes all of it up */
     int64_t calls;                 /* its weight in a profile; or 0 */
+    const char *own_attrs;         /* as "k=2,pads=[1,1]", for an own kernel; may be NULL */
 } workload;
 
 typedef struct {
@@ -47,6 +48,7 @@ typedef struct {
     int64_t ub;    /* from --ub; 0 leaves the target's own */
     cache_state cache;
     tb_pin pin;
+    const char *set; /* from --set, as "A=1,B=2"; or NULL */
 } configuration;
 
 static inline extents extents_of(const tb_tensor *tensor) {

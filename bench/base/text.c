@@ -35,6 +35,17 @@ char *shell_word(const char *text) {
     return word;
 }
 
+char *next_item(char **rest) {
+    char *item = *rest, *at = item;
+    if (!item)
+        return NULL;
+    for (bool inside = false; *at && (inside || !strchr(",\n", *at)); at++)
+        inside = *at == '[' || (inside && *at != ']');
+    *rest = *at ? at + 1 : NULL;
+    *at = '\0';
+    return trim(item);
+}
+
 char *trim(char *text) {
     while (isspace((unsigned char)*text))
         text++;

@@ -14,6 +14,9 @@ char *shell_word(const char *text) __attribute__((returns_nonnull));
 /* Drops the white space around a text, in place; returns its new start. */
 char *trim(char *text);
 
+/* As strsep() at commas and line breaks, but not inside [ ]; trimmed. NULL after the last. */
+char *next_item(char **rest);
+
 /* The ending of a noun that follows this number. */
 static inline const char *plural(size_t count) {
     return count == 1 ? "" : "s";

@@ -1,6 +1,7 @@
 /* tilebench check: proves a tiling sound, or names its fault. */
 #include <string.h>
 
+#include "bench/axes/own_kernel.h"
 #include "bench/base/memory.h"
 #include "bench/cli/check.h"
 #include "bench/cli/cli.h"
@@ -96,6 +97,11 @@ static int check_axes(check_options *o) {
     if (a->given[AXIS_OP] && a->defaults[AXIS_DTYPE] == search_defaults[AXIS_DTYPE])
         a->defaults[AXIS_DTYPE] = kernel_defaults[AXIS_DTYPE]; /* it may take none of ours */
     expand_with_source(a);
+    bool has_own = false; /* a tiling that only its kernel can check */
+    for (size_t i = 0; i < a->workload_count; i++)
+        has_own |= own_kernel_of(a->workloads[i].op) != NULL;
+    if (has_own)
+        return check_kernels(o, all_sizes, INT64_MAX);
     int status = all_sizes ? check_policies(o) : check_shapes(o);
     if (status || !(o->criteria.checked || a->given[AXIS_OP]))
         return status;

@@ -5,6 +5,7 @@
 #include "bench/base/text.h"
 #include "bench/cli/check.h"
 #include "bench/cli/options.h"
+#include "bench/cli/show_own.h"
 #include "bench/trial/kernel_search.h"
 
 static void show_failure(const trial *t, bool is_smallest) {
@@ -18,8 +19,11 @@ static void show_failure(const trial *t, bool is_smallest) {
                t->workload.shape.sizes[0]);
     else if (is_smallest)
         printf(" The smallest failing case has a shape of %s:", shape);
-    printf("\n%s\n  see it: tilebench trace %s%s --dump %d:%" PRId64 "\n", text, flags, more,
-           (int)tb_max(fault->core, 0), tb_max(fault->tile, 0));
+    if (t->own)
+        printf("\n%s\n  see it: tilebench plan %s%s\n", text, flags, more);
+    else
+        printf("\n%s\n  see it: tilebench trace %s%s --dump %d:%" PRId64 "\n", text, flags, more,
+               (int)tb_max(fault->core, 0), tb_max(fault->tile, 0));
     free(shape);
     free(flags);
     free(more);
@@ -87,12 +91,16 @@ int check_kernels(const check_options *o, bool all_sizes, int64_t most_elements)
         s.criteria.checked = true;
         fflush(stdout); /* the kernel may crash */
         (all_sizes ? search_all_sizes : search_shapes)(&s, first, end);
+        if (all_sizes && own_kernel_of(first->op))
+            search_large_sizes(&s, first, end);
         if (o->json)
             print_search_json(&s, first->op);
         else if (s.failing)
             show_failure(s.failing, all_sizes);
         else
             show_search(&s, first->op);
+        if (!o->json && !s.failing && s.runs)
+            show_what_was_not_compared(first, s.criteria);
         ++*(s.failing ? &n.faulty : s.runs || s.too_large ? &n.sound : &n.unproved);
         if (s.failing)
             trial_close(s.failing);

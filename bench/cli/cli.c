@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "bench/cli/environment.h"
+#include "bench/sources/ascendc/options.h"
 #include "bench/sources/plugins/load.h"
 
 /* Sees what the command's own parser left. */
@@ -21,11 +22,13 @@ void parse_arguments(const struct argp *argp, int argc, char **argv, void *input
     const struct argp leftover = {
         .options = (const struct argp_option[]){{.key = 'h', .flags = OPTION_HIDDEN}, {0}},
         .parser = parse_leftover};
-    const struct argp_child children[] = {
-        {.argp = argp}, {.argp = &plugin_argp}, {.argp = &cpus_argp}, {.argp = &leftover}, {0}};
+    const struct argp_child children[] = {{.argp = argp},          {.argp = &plugin_argp},
+                                          {.argp = &ascendc_argp}, {.argp = &cpus_argp},
+                                          {.argp = &leftover},     {0}};
     /* Without a parser of its own, this passes `input` on to its first child. */
     const struct argp both = {.options = (const struct argp_option[]){{0}}, .children = children};
     plugins_load(argc, argv);
+    ascendc_load(argc, argv);
     if (argp_parse(&both, argc, argv, 0, NULL, input))
         exit(EXIT_USAGE);
 }

@@ -4,6 +4,7 @@
 #include <strings.h>
 
 #include "bench/axes/axes.h"
+#include "bench/axes/own_kernel.h"
 #include "bench/base/json.h"
 #include "bench/base/memory.h"
 #include "bench/base/table.h"
@@ -25,6 +26,11 @@ static void list_ops(listing *l) {
     l->table.align = "llll";
     table_row(&l->table, "op\tcomputes\tattributes\tdtypes");
     const tb_op *op;
+    for (int i = 0; (op = own_op_at(i)); i++) { /* the rest would take a build of each */
+        table_row(&l->table, "%s\t%s", op->name, op->summary);
+        json_array_append_new(
+            l->rows, json_pack("{ss so}", "name", op->name, "summary", text_to_json(op->summary)));
+    }
     for (int i = 0; (op = tb_op_at(i)); i++) {
         char *attrs = NULL;
         json_t *defaults = json_object(), *dtypes = json_array();

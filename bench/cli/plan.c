@@ -45,7 +45,7 @@ static bool show_workload(const arguments *given, const workload *w) {
     bool as_table = !given->json && a->configuration_count > 1;
     bool faulty = as_table && show_plan_table(t, a->configurations, a->configuration_count);
     for (size_t c = 0; !as_table && c < a->configuration_count; c++) {
-        faulty |= trial_plan(t, &a->configurations[c]) == TRIAL_FAULTY;
+        faulty |= trial_plan(t, &a->configurations[c]) >= TRIAL_FAULTY;
         if (given->json)
             print_plan_json(t);
         else

@@ -11,6 +11,7 @@
 #include "bench/cli/commands.h"
 #include "bench/cli/options.h"
 #include "bench/cli/show_call.h"
+#include "bench/cli/show_own.h"
 #include "bench/sources/bin_file.h"
 #include "bench/sources/input_data.h"
 #include "bench/sources/plugins/guard.h"
@@ -82,7 +83,7 @@ static void join_inputs(axes *a, axis_id axis, int inputs) {
             count++;
         }
     }
-    if (count != 1 && count != inputs)
+    if (count != 1 && count != inputs && !(own_op_at(0) && count > inputs)) /* with outputs */
         die("--%s has %d values, but --in names %d files; give one, or one for each",
             axis_name(axis), count, inputs);
     free(a->given[axis]);
@@ -92,12 +93,14 @@ static void join_inputs(axes *a, axis_id axis, int inputs) {
 static workload describe_call(arguments *given) {
     axes *a = &given->axes;
     int count = given->inputs.count;
-    for (axis_id axis = AXIS_OP; axis <= AXIS_SHAPE + 1; axis++)
+    bool has_defaults = own_op_at(0); /* from a prototype */
+    for (axis_id axis = has_defaults ? AXIS_SHAPE : AXIS_OP; axis <= AXIS_SHAPE + 1; axis++)
         if (axis <= AXIS_SHAPE ? !a->given[axis] : !count)
             die("--%s is missing: tilebench run --op OP --dtype T --shape S --in A.bin,B.bin",
                 axis <= AXIS_SHAPE ? axis_name(axis) : "in");
     refuse_timing_axes(a);
-    join_inputs(a, AXIS_DTYPE, count);
+    if (a->given[AXIS_DTYPE])
+        join_inputs(a, AXIS_DTYPE, count);
     join_inputs(a, AXIS_SHAPE, count);
     axes_expand(a);
     if (a->workload_count * a->configuration_count > 1)
@@ -113,7 +116,13 @@ static workload describe_call(arguments *given) {
         dtypes[i] = w.dtypes.count ? w.dtypes.each[i] : w.dtype;
     }
     w.data = data;
-    if (count != w.op->inputs) /* a list says how many inputs there are */
+    if (own_kernel_of(w.op)) {
+        tb_call call;
+        workload_start_call(&w, &call);
+        if (call.input_count != count)
+            die("%s takes %d inputs, but --in names %d files", w.op->name, call.input_count, count);
+        call_free(&call);
+    } else if (count != w.op->inputs) /* a list says how many inputs there are */
         w.dtypes = (dtype_list){count, dtypes};
     return w;
 }
@@ -185,7 +194,9 @@ int run_command(int argc, char **argv) {
         if (!bin_write(given.outputs.items[i], tb_output(&t->call, i), &t->why_not))
             die("%s", t->why_not.message);
     show_heading(t);
-    if (compared) {
+    if (right && !t->criteria.golden && !is_fully_compared(t)) {
+        show_what_was_not_compared(&w, t->criteria);
+    } else if (compared) {
         show_comparison(t);
     } else {
         char *reason = trial_reason(t, "; ");

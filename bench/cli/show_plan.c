@@ -8,6 +8,7 @@
 #include "bench/base/table.h"
 #include "bench/base/text.h"
 #include "bench/base/units.h"
+#include "bench/cli/show_own.h"
 #include "bench/sources/plugins/load.h"
 #include "tiling/cost.h"
 #include "tiling/rows/rows.h"
@@ -214,6 +215,11 @@ static void show_estimate(const tb_estimate *e, const tb_target *target) {
 
 void show_plan(const trial *t) {
     const tb_tiling *tiling = &t->configuration.job.tiling;
+    if (t->own) {
+        if (show_own_plan(t) && tiling->target->timing)
+            show_estimate(&t->own->estimate, tiling->target);
+        return;
+    }
     show_heading(t);
     if (t->plan.cores)
         show_shares(&t->plan);
@@ -222,12 +228,12 @@ void show_plan(const trial *t) {
         show_problems(t);
         return;
     }
-    tb_counts counts = tb_plan_count(&t->footprint, tiling, &t->plan);
+    tb_counts counts = trial_counts(t);
     show_counts(&counts, tiling->target);
     if (t->plan.columns)
         show_regime(&counts, &t->plan, &t->footprint);
     if (tiling->target->timing) {
-        tb_estimate estimate = tb_plan_estimate(&t->footprint, tiling, &t->plan);
+        tb_estimate estimate = trial_estimate(t);
         show_estimate(&estimate, tiling->target);
         if (t->footprint.gathers)
             puts(
@@ -244,14 +250,14 @@ static char *outcome_cells(const trial *t, const char **trust) {
     if (t->verdict == TRIAL_FAULTY)
         return format_text("%serror[%s]: %s", blank, t->faults[0].name,
                            t->faults[0].detail.message);
-    tb_counts n = tb_plan_count(&t->footprint, tiling, &t->plan);
+    tb_counts n = trial_counts(t);
     char *cells =
         format_text("%d\t%s\t%.1f%%\t%.0f%%\t%" PRId64, n.cores_used, show_bytes(n.tile_bytes).text,
                     100 * n.imbalance, 100 * n.ub_use, n.copies);
     if (t->plan.columns)
         append_text(&cells, "\t", "%d\t%d\t%s", n.split, n.passes, show_bytes(n.moved_bytes).text);
     if (tiling->target->timing) {
-        tb_estimate e = tb_plan_estimate(&t->footprint, tiling, &t->plan);
+        tb_estimate e = trial_estimate(t);
         append_text(&cells, "\t", "%s\t%s\t%s", show_us(e.total_us).text, show_us(e.warm_us).text,
                     e.bottleneck);
         *trust = tb_calibration_text(tiling->target->timing);
@@ -260,6 +266,8 @@ static char *outcome_cells(const trial *t, const char **trust) {
 }
 
 bool show_plan_table(trial *t, const configuration *configurations, size_t count) {
+    if (t->own)
+        return show_own_table(t, configurations, count);
     bool faulty = false;
     for (const configuration *c = configurations, *end = c + count; c < end;) {
         const tb_target *target = c->job.tiling.target;

@@ -10,6 +10,7 @@
 #include "bench/cli/commands.h"
 #include "bench/cli/options.h"
 #include "bench/cli/show_call.h"
+#include "bench/cli/show_own.h"
 #include "bench/cli/st_report.h"
 #include "bench/sources/plugins/guard.h"
 
@@ -184,6 +185,8 @@ static bool test_case(const arguments *given, sub_case *c, json_t *report) {
     trial *t = trial_open(&c->workload, criteria_of(given, c));
     case_result r = run_case(&given->axes, c, t);
     show_result(c, &r, t);
+    if (!r.failed)
+        show_what_was_not_compared(&c->workload, t->criteria);
     st_report_add(report, c, &r);
     free(r.reason);
     free(r.flags);
@@ -198,6 +201,7 @@ int test_command(int argc, char **argv) {
     if (!given.path)
         die("name a case file: tilebench test CASES.json");
     refuse_timing_axes(&given.axes);
+    given.axes.only_configurations = true;
     axes_expand(&given.axes);
     case_file file = case_file_load(given.path, given.op);
     skip_what_cannot_run(&given, &file);

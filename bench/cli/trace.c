@@ -1,4 +1,5 @@
 /* tilebench trace: each core's stages on a time line, or one tile's tensors. */
+#include <assert.h>
 #include <errno.h>
 #include <inttypes.h>
 #include <stdlib.h>
@@ -10,10 +11,12 @@
 #include "bench/cli/cli.h"
 #include "bench/cli/commands.h"
 #include "bench/cli/options.h"
+#include "bench/measure/pipe_spans.h"
 #include "bench/measure/spans.h"
 #include "bench/sources/plugins/guard.h"
 #include "bench/sources/sources.h"
 #include "bench/trial/dump.h"
+#include "bench/trial/own.h"
 
 enum { MAX_SPANS = 0x100, DUMP };
 enum { MOST_POINTS = 16, USUAL_SPANS = 50000, MOST_SPANS = 2000000 };
@@ -72,6 +75,7 @@ static const struct argp argp = {
 /* A trial of the point at this index, up to its job. */
 static trial *start_point(const trace_options *o, size_t index, tb_job **job, char **flags) {
     const axes *a = &o->axes;
+    assert(a->configuration_count);
     const configuration *c = &a->configurations[index % a->configuration_count];
     trial *t = trial_open(&a->workloads[index / a->configuration_count], o->criteria);
     t->pins = true;
@@ -126,7 +130,45 @@ static bool is_right(trial *t, const tb_job *job, const char *title) {
     return false;
 }
 
-static bool write_trace(const trace_options *o, size_t points) {
+/* An Ascend C kernel has no stages that we could time. Its calls are drawn up to any fault. */
+static bool draw_pipes(const trace_options *o, size_t index, FILE *out, int64_t most,
+                       int64_t *left_out) {
+    const axes *a = &o->axes;
+    const configuration *c = &a->configurations[index % a->configuration_count];
+    trial *t = trial_open(&a->workloads[index / a->configuration_count], o->criteria);
+    char *title = axes_flags(&t->workload, c), *reason = NULL;
+    t->own->spans = pipe_recorder_create(c->job.tiling.cores, most);
+    if (trial_plan(t, c) != TRIAL_SOUND)
+        puts(reason = trial_reason(t, "\n  "));
+    else
+        printf("%s: estimated %.4g us, bound by %s\n", title, trial_estimate(t).total_us,
+               trial_estimate(t).bottleneck);
+    *left_out += pipe_recorder_finish(t->own->spans, out, (int)index + 1, title);
+    bool right = t->verdict == TRIAL_SOUND;
+    free(reason);
+    end_point(t, NULL, title);
+    return right;
+}
+
+/* Ends the program unless all of the points can be drawn as pipes, or none need be. */
+static bool has_pipes(const trace_options *o) {
+    const axes *a = &o->axes;
+    bool own = own_kernel_of(a->workloads->op);
+    for (size_t i = 0; i < a->workload_count; i++)
+        if (own != (own_kernel_of(a->workloads[i].op) != NULL))
+            die("a trace has estimates for Ascend C or host timings for other operators, not both");
+    for (int i = 0; own && i < a->lists[AXIS_TARGET].count; i++)
+        if (!((const tb_target *)a->lists[AXIS_TARGET].values[i].item)->timing)
+            die("the pipes of an Ascend C kernel are drawn for a chip; name one with --target");
+    if (own && o->core >= 0)
+        die("--dump is not for Ascend C, which has no tiles that we know; call DumpTensor or "
+            "printf");
+    if (own)
+        require_a_workload(a);
+    return own;
+}
+
+static bool write_trace(const trace_options *o, size_t points, bool pipes) {
     const char *path = o->output ? o->output : "trace.json";
     require_output("-o", path);
     FILE *out = fopen(path, "w");
@@ -135,7 +177,9 @@ static bool write_trace(const trace_options *o, size_t points) {
     trace_begin(out);
     bool right = true;
     int64_t left_out = 0;
-    for (size_t i = 0; i < points; i++) {
+    for (size_t i = 0; pipes && i < points; i++)
+        right &= draw_pipes(o, i, out, tb_max(o->max_spans / (int64_t)points, 1), &left_out);
+    for (size_t i = 0; !pipes && i < points; i++) {
         tb_job *job;
         char *title;
         trial *t = start_point(o, i, &job, &title);
@@ -149,13 +193,14 @@ static bool write_trace(const trace_options *o, size_t points) {
         left_out += trace_job(out, job, (int)i + 1, title, o->max_spans / points);
         end_point(t, job, title);
     }
-    trace_end(out, left_out);
+    trace_end(out, left_out, pipes);
     if (ferror(out) | fclose(out))
         die("cannot write '%s': %s", path, strerror(errno));
     if (left_out)
         warning("kept each core's first stages and left %" PRId64 " out; --max-spans is %" PRId64,
                 left_out, o->max_spans);
-    printf("Wrote %s, with this host's timings. Open it in Perfetto or chrome://tracing.\n", path);
+    printf("Wrote %s, with %s. Open it in Perfetto or chrome://tracing.\n", path,
+           pipes ? "the pipes as the cost model estimates them" : "this host's timings");
     return right;
 }
 
@@ -175,9 +220,10 @@ int trace_command(int argc, char **argv) {
             dumps ? "--dump" : "a trace", dumps ? 1 : MOST_POINTS);
     require_threads(o.axes.configurations, o.axes.configuration_count);
     bool right = true;
-    for (size_t i = 0; i < points; i++)
+    bool pipes = has_pipes(&o);
+    for (size_t i = 0; !pipes && i < points; i++)
         right &= has_sound_plan(&o, i);
-    right = right && (dumps ? dump(&o) : write_trace(&o, points));
+    right = right && (dumps ? dump(&o) : write_trace(&o, points, pipes));
     axes_free(&o.axes);
     return right ? 0 : EXIT_WRONG;
 }

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "bench/axes/own_kernel.h"
 #include "bench/base/memory.h"
 #include "bench/base/text.h"
 #include "bench/base/units.h"
@@ -49,6 +50,7 @@ char *describe_tiling(const point *p, field_set choices) {
         append_text(&text, ", ", "%d of %lld cores", p->counts.cores_used, (long long)p->cores);
     else if (p->cores)
         append_fields(&text, p, FIELD(cores));
-    append_fields(&text, p, (p->buffers ? FIELD(buffers) : 0) | choices);
+    bool has_queues = p->buffers && strcmp(p->policy, OWN_POLICY) != 0; /* of our making */
+    append_fields(&text, p, (has_queues ? FIELD(buffers) : 0) | choices | FIELD(set));
     return text;
 }

@@ -63,10 +63,9 @@ void batch_reject(batch *b, entry *e) {
 
 static void count_plan(batch *b, entry *e) {
     const trial *t = b->trial;
-    const tb_tiling *tiling = &e->configuration->job.tiling;
-    e->point.counts = tb_plan_count(&t->footprint, tiling, &t->plan);
+    e->point.counts = trial_counts(t);
     if (b->settings->estimate) {
-        tb_estimate cost = tb_plan_estimate(&t->footprint, tiling, &t->plan);
+        tb_estimate cost = trial_estimate(t);
         e->point.estimate_us = cost.total_us;
         e->point.estimate_warm_us = cost.warm_us;
         e->point.calibrated = cost.calibrated;

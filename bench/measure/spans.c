@@ -124,9 +124,11 @@ int64_t trace_job(FILE *out, const tb_job *job, int number, const char *title, i
     return left_out;
 }
 
-void trace_end(FILE *out, int64_t left_out) {
+void trace_end(FILE *out, int64_t left_out, bool estimated) {
     fprintf(out,
-            "\n],\"otherData\":{\"timings\":\"measured on the host; they do not predict an NPU's\","
+            "\n],\"otherData\":{\"timings\":\"%s\","
             "\"left_out\":%" PRId64 "}}\n",
+            estimated ? "estimated for an NPU; not measured"
+                      : "measured on the host; they do not predict an NPU's",
             left_out);
 }

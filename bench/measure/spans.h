@@ -12,6 +12,6 @@ void trace_begin(FILE *out);
  * its first stages, `most_spans` in all. Returns how many were left out. */
 int64_t trace_job(FILE *out, const tb_job *job, int number, const char *title, int64_t most_spans);
 
-void trace_end(FILE *out, int64_t left_out);
+void trace_end(FILE *out, int64_t left_out, bool estimated);
 
 #endif

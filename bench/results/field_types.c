@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "bench/base/memory.h"
+#include "bench/base/text.h"
 
 #define ORDER(a, b) (((a) > (b)) - ((a) < (b)))
 
@@ -192,6 +193,37 @@ static bool read_parts(const json_t *value, void *member, pool *storage) {
 
 const field_type dtypes_type = {"a list of dtypes", write_dtypes, read_parts, order_text};
 const field_type shapes_type = {"a list of shapes", write_shapes, read_parts, order_tile};
+
+/* "A=1,B=2" as an object of numbers. */
+static json_t *write_settings(const void *member) {
+    if (!*text_at(member))
+        return NULL;
+    json_t *object = json_object();
+    char *copy = format_text("%s", text_at(member));
+    for (char *rest = copy, *value; (value = strsep(&rest, ","));) {
+        const char *name = strsep(&value, "=");
+        json_object_set_new(object, name, json_loads(value ? value : "", JSON_DECODE_ANY, NULL));
+    }
+    free(copy);
+    return object;
+}
+
+static bool read_settings(const json_t *value, void *member, pool *storage) {
+    char *text = NULL;
+    const char *name;
+    const json_t *number;
+    bool valid = json_is_object(value);
+    json_object_foreach((json_t *)value, name, number) {
+        valid &= json_is_number(number) && !strpbrk(name, ",=");
+        append_text(&text, ",", "%s=%.15g", name, json_number_value(number));
+    }
+    *(const char **)member = pool_text(storage, text ? text : "");
+    free(text);
+    return valid;
+}
+
+const field_type settings_type = {"an object of numbers", write_settings, read_settings,
+                                  order_tile};
 
 const char *const status_names[] = {"ok", "infeasible", "wrong"};
 

@@ -15,12 +15,12 @@ typedef struct field_type {
 
 extern const field_type text_type, tile_type, int_type, int64_type, nonzero_type, dim_type,
     dtypes_type, shapes_type, real_type, bool_type, shape_type, status_type, cpus_type,
-    samples_type, flags_type;
+    samples_type, flags_type, settings_type;
 
 /* Whether the member is a `const char *`. */
 static inline bool holds_text(const field *f) {
     return f->type == &text_type || f->type == &tile_type || f->type == &dtypes_type ||
-           f->type == &shapes_type;
+           f->type == &shapes_type || f->type == &settings_type;
 }
 
 #endif

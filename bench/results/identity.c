@@ -37,6 +37,8 @@ static const char *list_shapes(const workload *w, pool *storage) {
     json_t *list = json_array();
     for (int i = 0; differ && i < call.input_count; i++)
         json_array_append_new(list, sizes_to_json(call.inputs[i].shape, call.inputs[i].rank));
+    for (int i = call.input_count; i < w->shapes.count; i++) /* an own kernel's outputs */
+        json_array_append_new(list, sizes_to_json(w->shapes.each[i].sizes, w->shapes.each[i].rank));
     const char *text = keep_text(storage, json_to_text(list, "+x"));
     json_decref(list);
     call_free(&call);

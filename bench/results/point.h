@@ -31,6 +31,7 @@ typedef struct { /* NOLINT(clang-analyzer-optin.performance.Padding): grouped by
      * is the target's where none was asked for, and `tile` is a word or bytes in decimal. */
 #define MEMBER_text(name) const char *name;
 #define MEMBER_tile MEMBER_text
+#define MEMBER_settings MEMBER_text
 #define MEMBER_int64(name) int64_t name;
 #define MEMBER_nonzero MEMBER_int64
 #define MEMBER_dim MEMBER_int64

@@ -10,6 +10,7 @@
 #include "bench/sources/bin_file.h"
 #include "bench/sources/input_data.h"
 #include "bench/sources/plugins/guard.h"
+#include "bench/trial/own.h"
 #include "bench/trial/statics.h"
 #include "bench/trial/trial.h"
 
@@ -29,7 +30,9 @@ const tb_team *pin_team(int threads, tb_pin pin) {
 
 void run_job(const tb_job *job) {
     tb_error error;
-    if (!tb_job_run(job, &error))
+    if (is_own_job(job))
+        own_run(job);
+    else if (!tb_job_run(job, &error))
         die("%s", error.message);
 }
 
@@ -73,7 +76,7 @@ static bool has_only_given_data(const trial *t) {
 }
 
 int trial_passes(const trial *t) {
-    return 2 + (t->mostly_nan && !has_only_given_data(t));
+    return t->own ? 1 : 2 + (t->mostly_nan && !has_only_given_data(t));
 }
 
 /* Special values come in a pass of their own, since one NaN may hide a whole row. Where elements
@@ -259,6 +262,8 @@ static bool repeats_integers(trial *t, uint64_t earlier_hash) {
 
 trial_verdict trial_pass(trial *t, const configuration *c, const tb_job *job, int pass) {
     t->configuration = *c;
+    if (t->own)
+        return own_pass(t, job);
     t->mismatches.count = 0;
     trial_make_operands(t);
     execution e = {{.prepare = prepare},

@@ -36,7 +36,7 @@ static uint64_t work_of(const tb_job *job, const tb_config *config) {
 
 /* Of the reasons, too many buffers is the one that lies with the operator. */
 static void count_infeasible(kernel_search *s, const trial *t, const tb_tiling *tiling) {
-    if (tb_fits_queues(&t->footprint, tiling->target, tiling->buffers, &s->why_not) &&
+    if ((t->own || tb_fits_queues(&t->footprint, tiling->target, tiling->buffers, &s->why_not)) &&
         !s->infeasible)
         s->why_not = t->why_not;
     s->infeasible++;
@@ -45,7 +45,7 @@ static void count_infeasible(kernel_search *s, const trial *t, const tb_tiling *
 /* Lists the distinct runs, up to a plan that is faulty. */
 static size_t plan_runs(kernel_search *s, trial *t, run *runs) {
     size_t count = 0;
-    for (size_t i = 0; i < s->configuration_count && t->verdict != TRIAL_FAULTY; i++) {
+    for (size_t i = 0; i < s->configuration_count && t->verdict < TRIAL_FAULTY; i++) {
         const configuration *c = &s->configurations[i];
         if (!s->path_chosen && c->job.tiling.path == TB_PATH_DIRECT && t->call.op->copy_in)
             continue;
@@ -72,7 +72,8 @@ static bool has_failed(const trial *t) {
 
 static void run_all(kernel_search *s, trial *t) {
     tb_error why_not;
-    if (!trial_fits(t, 16 * UB_FILLING_BYTES, &why_not) && !trial_fits(t, free_memory(), &why_not))
+    if (!t->own && !trial_fits(t, 16 * UB_FILLING_BYTES, &why_not) &&
+        !trial_fits(t, free_memory(), &why_not))
         die("cannot run %s at this shape: %s", t->call.op->name, why_not.message);
     run *runs = allocate(s->configuration_count, sizeof *runs);
     size_t count = plan_runs(s, t, runs);
@@ -126,7 +127,7 @@ static void shrink(kernel_search *s, int64_t passes) {
     s->configurations = &failing;
     s->configuration_count = 1;
     for (int64_t gap; (gap = s->failing->workload.shape.sizes[0] - passes) > 1;) {
-        int64_t size = passes + (gap > SCAN_SIZES ? gap / 2 : 1);
+        int64_t size = passes + (gap > SCAN_SIZES || passes > 4 * LAST_BOUNDARY ? gap / 2 : 1);
         if (!fails_at(s, s->failing->workload, size))
             passes = size;
     }

@@ -7,6 +7,7 @@
 #include <sys/mman.h>
 
 #include "bench/axes/axes.h"
+#include "bench/axes/own_kernel.h"
 #include "bench/base/errors.h"
 #include "bench/base/hash.h"
 #include "bench/base/memory.h"
@@ -134,6 +135,9 @@ static void fill_part(const operands *o, data_kind kind, int input) {
 }
 
 void operands_fill(operands *o, data_kind kind, int threads) {
+    const own_kernel *own = own_kernel_of(o->call->op);
+    if (own && kind == DATA_PLAIN) /* its path may follow its data: time what was checked */
+        kind = DATA_FINITE;
     use_copy(o, 0);
 #pragma omp parallel num_threads(threads)
     for (int input = 0; input < o->call->input_count; input++)
@@ -143,6 +147,8 @@ void operands_fill(operands *o, data_kind kind, int threads) {
     for (int i = 0; o->data && i < o->call->input_count; i++)
         if (is_given(&o->data[i]) && !input_data_fill(&o->data[i], i, &o->call->inputs[i], &error))
             die("%s", error.message);
+    if (own)
+        own->fill(o->call);
 }
 
 void operands_poison(const operands *o, int byte, int threads) {

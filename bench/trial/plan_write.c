@@ -1,6 +1,7 @@
 #include <stdlib.h>
 
 #include "bench/results/identity.h"
+#include "bench/trial/own.h"
 #include "bench/trial/plan_file.h"
 #include "tiling/cost.h"
 
@@ -12,8 +13,8 @@ static void add_request(json_t *record, const trial *t) {
     point_set_configuration(&p, &t->configuration, &storage);
     p.ub = t->configuration.ub;
     field_set fields = fields_with(ROLE_WORKLOAD) | FIELD(target) | FIELD(ub) | FIELD(policy) |
-                       FIELD(tile) | FIELD(split_choice) | FIELD(buffers);
-    if (t->verdict == TRIAL_INFEASIBLE)
+                       FIELD(tile) | FIELD(split_choice) | FIELD(buffers) | FIELD(set);
+    if (t->verdict == TRIAL_INFEASIBLE || t->own)
         fields |= FIELD(cores) | FIELD(tile_bytes);
     FOR_EACH_FIELD(f, fields) {
         json_object_set_new(record, f->name, field_to_json(f, &p));
@@ -42,7 +43,7 @@ static void add_shares(json_t *record, const tb_plan *plan) {
 
 static void add_figures(json_t *record, const trial *t) {
     const tb_tiling *tiling = &t->configuration.job.tiling;
-    const point p = {.counts = tb_plan_count(&t->footprint, tiling, &t->plan)};
+    const point p = {.counts = trial_counts(t)};
     json_object_set_new(record, "tile_bytes", json_integer(p.counts.tile_bytes));
     json_object_set_new(record, "bytes",
                         json_integer(t->footprint.bytes_read + t->footprint.bytes_written));
@@ -50,7 +51,7 @@ static void add_figures(json_t *record, const trial *t) {
     json_object_set_new(record, f->name, field_to_json(f, &p));
     if (!tiling->target->timing)
         return;
-    tb_estimate e = tb_plan_estimate(&t->footprint, tiling, &t->plan);
+    tb_estimate e = trial_estimate(t);
     json_t *parts =
         json_pack("{sfsfsfsfsfsf}", "launch", e.launch_us, "memory", e.memory_us, "core", e.core_us,
                   "copy_in", e.copy_in_us, "vector", e.vector_us, "copy_out", e.copy_out_us);
@@ -60,8 +61,10 @@ static void add_figures(json_t *record, const trial *t) {
 }
 
 void print_plan_json(const trial *t) {
-    static const char *const statuses[] = {
-        [TRIAL_SOUND] = "ok", [TRIAL_INFEASIBLE] = "infeasible", [TRIAL_FAULTY] = "wrong"};
+    static const char *const statuses[] = {[TRIAL_SOUND] = "ok",
+                                           [TRIAL_INFEASIBLE] = "infeasible",
+                                           [TRIAL_FAULTY] = "wrong",
+                                           [TRIAL_WRONG] = "wrong"};
     json_t *record = json_object();
     add_request(record, t);
     json_object_set_new(record, "status", json_string(statuses[t->verdict]));
@@ -70,10 +73,17 @@ void print_plan_json(const trial *t) {
     } else if (t->verdict == TRIAL_FAULTY) {
         json_object_set_new(record, "fault", json_string(t->faults[0].name));
         json_object_set_new(record, "reason", text_to_json(t->faults[0].detail.message));
+    } else if (t->verdict == TRIAL_WRONG) {
+        char *reason = trial_reason(t, "; ");
+        json_object_set_new(record, "fault", json_string(t->diagnostic.fault.name));
+        json_object_set_new(record, "reason", text_to_json(reason));
+        free(reason);
     } else {
         json_object_set_new(record, "reason", text_to_json(t->why_not.message));
     }
-    if (t->verdict != TRIAL_INFEASIBLE)
+    if (t->own)
+        add_members(record, own_tiling_json(t));
+    else if (t->verdict != TRIAL_INFEASIBLE)
         add_shares(record, &t->plan);
     json_dumpf(record, stdout, JSON_COMPACT | JSON_REAL_PRECISION(9));
     putchar('\n');

@@ -9,6 +9,7 @@
 #include "bench/base/memory.h"
 #include "bench/base/text.h"
 #include "bench/sources/plugins/guard.h"
+#include "bench/trial/own.h"
 
 trial *trial_open(const workload *w, criteria c) {
     trial *t = allocate(1, sizeof *t);
@@ -19,10 +20,16 @@ trial *trial_open(const workload *w, criteria c) {
     t->exists = workload_call(w, &t->call, &t->why_not);
     if (t->exists)
         tb_call_footprint(&t->call, &t->footprint);
+    if (own_kernel_of(w->op)) {
+        t->own = allocate(1, sizeof *t->own);
+        t->criteria.checked = true;
+    }
     return t;
 }
 
 void trial_close(trial *t) {
+    if (t->own)
+        own_close(t);
     operands_free(&t->operands);
     call_free(&t->call);
     free(t);
@@ -130,11 +137,23 @@ trial_verdict trial_plan(trial *t, const configuration *c) {
     t->mismatches.count = 0;
     if (!t->exists)
         return t->verdict = TRIAL_INFEASIBLE;
-    return trial_plan_for(t, &t->footprint, &c->job.tiling);
+    return t->own ? own_plan(t) : trial_plan_for(t, &t->footprint, &c->job.tiling);
+}
+
+tb_counts trial_counts(const trial *t) {
+    return t->own ? t->own->counts
+                  : tb_plan_count(&t->footprint, &t->configuration.job.tiling, &t->plan);
+}
+
+tb_estimate trial_estimate(const trial *t) {
+    return t->own ? t->own->estimate
+                  : tb_plan_estimate(&t->footprint, &t->configuration.job.tiling, &t->plan);
 }
 
 tb_job *trial_job(trial *t, const configuration *c, uint64_t hash) {
     t->configuration = *c;
+    if (t->own)
+        return own_job(t);
     request r = {.trial = t, .tiling = &c->job.tiling};
     if (!policy_returns(&r, ask_for_job))
         return NULL;

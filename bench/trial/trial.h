@@ -13,6 +13,7 @@
 #include "bench/trial/operands.h"
 #include "kernels/checked/checked.h"
 #include "kernels/model/team.h"
+#include "tiling/cost.h"
 
 typedef enum {
     TRIAL_SOUND, /* so far */
@@ -30,6 +31,8 @@ typedef struct {
     bool exists; /* if not, why_not says so for every configuration */
     tb_call call;
     tb_footprint footprint;
+    struct own_trial
+        *own; /* if the operator has its own tiling and kernel, own.h does each stage */
 
     /* For the caller to set before the first pass, if it wishes. */
     cache_state cache; /* of the operands, for timing them afterwards */
@@ -77,6 +80,10 @@ trial_verdict trial_plan_for(trial *t, const tb_footprint *footprint, const tb_t
 
 /* Only the verdict, on the plan that `t` holds. */
 trial_verdict trial_check(trial *t, const tb_footprint *footprint, const tb_tiling *tiling);
+
+/* Of the plan that was just found sound. Only a chip has an estimate. */
+tb_counts trial_counts(const trial *t);
+tb_estimate trial_estimate(const trial *t);
 
 /* Equal for equal plans. */
 uint64_t plan_hash(const tb_plan *plan);

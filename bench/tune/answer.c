@@ -73,7 +73,8 @@ void print_answer(const outcome *o, const workload *w, const configuration *best
     table_row(&heading, "%s", name);
     add_best(&t, o);
     for (int b = 0; b < BASELINES; b++)
-        add_margin(&t, o, o->baselines[b]);
+        if (!b || o->baselines[b] != o->baselines[0])
+            add_margin(&t, o, o->baselines[b]);
     add_ties(&t, o);
     table_row(&t, "  searched\t%zu configurations: %zu %s, %zu identical to those, %zu infeasible",
               c->candidates, o->raced, o->best->estimated ? "estimated" : "raced", o->identical,
@@ -110,7 +111,7 @@ static json_t *margin_to_json(const outcome *o, const point *baseline) {
 json_t *answer_to_json(const outcome *o) {
     json_t *record = point_to_json(o->best), *margins = json_object(), *ties = json_array();
     for (int b = 0; b < BASELINES; b++)
-        json_object_set_new(margins, baseline_names[b], margin_to_json(o, o->baselines[b]));
+        json_object_set_new(margins, o->baselines[b]->policy, margin_to_json(o, o->baselines[b]));
     for (size_t i = 0; i < o->finalists.count; i++)
         if (ties_with_best(o, o->finalists.points[i]))
             json_array_append_new(ties, configuration_to_json(o->finalists.points[i]));

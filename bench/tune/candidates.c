@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "bench/axes/own_kernel.h"
 #include "bench/base/memory.h"
 #include "tiling/policies.h"
 
@@ -28,9 +29,10 @@ static size_t baseline_of(candidate_set *c, const tb_policy *policy) {
     for (size_t i = 0; i < c->candidates; i++) {
         const tb_tiling *t = &c->configurations[i].job.tiling;
         if (t->cores == wanted.job.tiling.cores && t->policy == policy &&
-            t->tile_bytes == TB_TILE_AUTO)
+            t->tile_bytes == TB_TILE_AUTO && !c->configurations[i].set)
             return i;
     }
+    wanted.set = NULL;
     wanted.job.tiling.policy = policy;
     wanted.job.tiling.tile_bytes = TB_TILE_AUTO;
     return add(c, &wanted);
@@ -49,9 +51,15 @@ size_t group_candidates(const configuration *configurations, size_t count, candi
         }
         all[i].candidates = add(&all[i], c) + 1;
     }
-    for (size_t i = 0; i < found; i++)
+    for (size_t i = 0; i < found; i++) {
+        const tb_policy *first = all[i].configurations->job.tiling.policy;
+        bool is_own = !strcmp(first->name, OWN_POLICY);
         for (int b = 0; b < BASELINES; b++)
-            all[i].baselines[b] = baseline_of(&all[i], tb_policy_find(baseline_names[b]));
+            all[i].baselines[b] =
+                is_own && b
+                    ? all[i].baselines[0]
+                    : baseline_of(&all[i], is_own ? first : tb_policy_find(baseline_names[b]));
+    }
     *sets = all;
     return found;
 }

@@ -4,7 +4,8 @@
 
 #include "bench/axes/workload.h"
 
-/* What a winner is set against: these policies, with their own tile, on the most cores. */
+/* What a winner is set against: these policies, with their own tile, on the most cores. For an
+ * Ascend C operator both are its source as it stands. */
 enum { BASELINES = 2 };
 extern const char *const baseline_names[BASELINES];
 

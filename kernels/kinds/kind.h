@@ -56,6 +56,10 @@ typedef struct tb_op_kind {
 
     /* Hands the sink one of `parts` parts of the expected outputs. Threads may take a part each. */
     void (*reference)(const tb_call *call, int part, int parts, tb_expected_sink *sink);
+
+    /* Set for operators that bring their own tiling and kernel. bench defines and runs those, and
+     * of the functions above they have only footprint, run_limit and reference. */
+    const struct own_kernel *own;
 } tb_op_kind;
 
 extern const tb_op_kind tb_elementwise_kind, tb_gathering_kind, tb_row_kind;

@@ -8,9 +8,11 @@
 #include <strings.h>
 
 #include "bench/axes/axes.h"
+#include "bench/axes/own_kernel.h"
 #include "bench/base/errors.h"
 #include "bench/base/memory.h"
 #include "bench/base/text.h"
+#include "bench/sources/ascendc/options.h"
 #include "bench/sources/cases/members.h"
 #include "bench/sources/cases/op_names.h"
 #include "bench/sources/cases/tensor_desc.h"
@@ -33,7 +35,15 @@ static bool read_operator(reader *r, json_t *json) {
     word name;
     if (!word_of(member_of(json, "op"), "op", &name, r->error))
         return false;
-    const tb_op *op = r->op ? r->op : op_for_case(name.text, r->error);
+    const tb_op *namesake = op_for_case(r->op ? r->op->name : name.text, r->error);
+    const tb_op *own = !r->op || own_kernel_of(r->op)
+                           ? ascendc_op_for_case(r->op ? r->op->name : name.text, namesake)
+                           : NULL;
+    const tb_op *op = own ? own : r->op ? r->op : namesake;
+    if (!r->op && !own && own_op_at(0))
+        return tb_fail(r->error,
+                       "the project has no operator '%.80s'; say with --op which is meant",
+                       name.text);
     if (!op)
         return false;
     r->common.workload = workload_of(op, TB_F32, (extents){0});
@@ -103,11 +113,30 @@ static bool read_attribute(workload *w, json_t *json, tb_error *error) {
     return true;
 }
 
-static bool read_attributes(workload *w, const json_t *list, tb_error *error) {
+/* The kernel's prototype gives these their types. */
+static bool read_own_attribute(workload *w, json_t *json, pool *storage, tb_error *error) {
+    word name;
+    const json_t *given = member_of(json, "value");
+    if (!word_of(member_of(json, "name"), "an attribute's name", &name, error) || !given)
+        return !given && *name.text;
+    char *value =
+        json_is_string(given)
+            ? format_text("%s", json_string_value(given))
+            : or_die(json_dumps(given, JSON_ENCODE_ANY | JSON_COMPACT | JSON_REAL_PRECISION(15)));
+    char *text = format_text("%s%s%s=%s", w->own_attrs ? w->own_attrs : "", w->own_attrs ? "," : "",
+                             name.text, value);
+    w->own_attrs = pool_text(storage, text);
+    free(text);
+    free(value);
+    return true;
+}
+
+static bool read_attributes(workload *w, const json_t *list, pool *storage, tb_error *error) {
     if (list && !json_is_array(list))
         return refuse_json(list, "attr", "a list of objects with a name and a value", error);
     for (size_t i = 0; i < json_array_size(list); i++)
-        if (!read_attribute(w, json_array_get(list, i), error))
+        if (!(own_kernel_of(w->op) ? read_own_attribute(w, json_array_get(list, i), storage, error)
+                                   : read_attribute(w, json_array_get(list, i), error)))
             return false;
     return true;
 }
@@ -165,7 +194,7 @@ static bool read_tensors(reader *r, const tensor_desc *descs, const tensor_desc 
     w->dtype = *dtypes;
     w->shape = *shapes;
     w->dtypes = (dtype_list){r->inputs, dtypes};
-    w->shapes = (shape_list){r->inputs, shapes};
+    w->shapes = (shape_list){own_kernel_of(w->op) ? count : r->inputs, shapes};
     w->out_dtypes = (dtype_list){r->outputs, dtypes + r->inputs};
     w->data = data;
     c->out_shapes = (shape_list){r->outputs, shapes + r->inputs};
@@ -216,7 +245,7 @@ static bool read_case(reader *r, json_t *json) {
         return refuse_json(inputs, "input_desc", "a list of 1 to 65536 tensors", r->error);
     if (!r->outputs || r->outputs > TB_MAX_OUTPUTS)
         return refuse_json(outputs, "output_desc", "a list of 1 to 16 tensors", r->error);
-    if (!read_attributes(&c->workload, member_of(json, "attr"), r->error) ||
+    if (!read_attributes(&c->workload, member_of(json, "attr"), &r->file->storage, r->error) ||
         !read_threshold(&c->threshold, member_of(json, "error_threshold"), r->error) ||
         !read_expectation(c, member_of(json, "expect"), r->error))
         return false;

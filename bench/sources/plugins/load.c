@@ -123,12 +123,15 @@ static bool load(const char *file) {
     return is_new;
 }
 
-static void load_given(const char *file) {
-    if (!load(file))
-        return;
-    char *word = shell_word(file);
-    append_text(&flags, "", " --plugin %s", word);
+void repeat_flag(const char *flag, const char *value) {
+    char *word = shell_word(value);
+    append_text(&flags, "", " %s %s", flag, word);
     free(word);
+}
+
+static void load_given(const char *file) {
+    if (load(file))
+        repeat_flag("--plugin", file);
 }
 
 static int is_wanted(const struct dirent *entry) {

@@ -19,6 +19,9 @@ const char *plugin_file(int index);
 /* " --plugin FILE" for each that was given, quoted for a shell; or "". */
 const char *plugin_flags(void);
 
+/* Adds to those a flag that a command needs in order to repeat this one. */
+void repeat_flag(const char *flag, const char *value);
+
 /* Whether an operator or a policy may have this name, and the rule in words. */
 bool is_plugin_name(const char *name);
 #define PLUGIN_NAME_RULE                                                                           \

@@ -123,11 +123,12 @@ typedef struct {
 } tb_host_tiling;
 
 /* The library exports this as tb_host_entry. Each function takes the name of the operator's class,
- * and is false if the user's code refuses. */
+ * and is false if the user's code refuses. `missing` gets 1 + a dimension that it read and a shape
+ * has not, at once, as it may then crash. */
 typedef struct {
     void (*describe)(const char *op, tb_host_prototype *prototype);
-    bool (*infer)(const char *op, tb_host_call *call); /* sets the outputs' shapes */
-    bool (*tile)(const char *op, const tb_host_call *call, tb_host_tiling *tiling);
+    bool (*infer)(const char *op, tb_host_call *call, int *missing); /* sets the outputs' shapes */
+    bool (*tile)(const char *op, const tb_host_call *call, tb_host_tiling *tiling, int *missing);
 } tb_host_functions;
 
 #endif

@@ -250,7 +250,8 @@ inline void describe(const char *op, tb_host_prototype *prototype) {
     *prototype = described;
 }
 
-inline bool infer(const char *op, tb_host_call *call) {
+inline bool infer(const char *op, tb_host_call *call, int *missing) {
+    missing_dimension = missing;
     gert::InferShapeContext context(op, *call);
     infer_function function = define(op).infer;
     if (function && function(&context) != ge::GRAPH_SUCCESS)
@@ -265,7 +266,8 @@ inline bool infer(const char *op, tb_host_call *call) {
     return true;
 }
 
-inline bool tile(const char *op, const tb_host_call *call, tb_host_tiling *tiling) {
+inline bool tile(const char *op, const tb_host_call *call, tb_host_tiling *tiling, int *missing) {
+    missing_dimension = missing;
     gert::TilingContext context(op, *call, *tiling);
     bool accepted = define(op).tile(&context) == ge::GRAPH_SUCCESS;
     tiling->workspace_bytes = *context.GetWorkspaceSizes(1);

@@ -94,6 +94,10 @@ struct TypeUtils {
 
 } // namespace ge
 
+namespace tb_host {
+inline int *missing_dimension;
+}
+
 namespace gert {
 
 class Shape {
@@ -113,6 +117,8 @@ class Shape {
         rank_ = rank, is_set_ = true;
     }
     int64_t GetDim(size_t i) const {
+        if (i >= rank_ && i < kMaxDimNum && tb_host::missing_dimension)
+            *tb_host::missing_dimension = int(i) + 1;
         return i < kMaxDimNum ? sizes_[i] : kInvalidDimValue;
     }
     void SetDim(size_t i, int64_t size) {

@@ -1,0 +1,268 @@
+#include "bench/sources/ascendc/expression.h"
+
+#include <ctype.h>
+#include <float.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "bench/base/memory.h"
+#include "bench/base/text.h"
+#include "bench/sources/ascendc/source_text.h"
+
+enum { MAX_LENGTH = 2000 };
+
+static int64_t whole(double x) {
+    return fabs(x) < 0x1p63 ? (int64_t)x : 0;
+}
+
+#define UNARY(name, value)                                                                         \
+    static double name(double a) {                                                                 \
+        return value;                                                                              \
+    }
+#define BINARY(name, value)                                                                        \
+    static double name(double a, double b) {                                                       \
+        return value;                                                                              \
+    }
+/* clang-format off */
+UNARY(negate, -a) UNARY(same, a) UNARY(is_zero, !a) UNARY(is_true, a != 0)
+UNARY(invert, ~whole(a)) UNARY(to_float, (float)a) UNARY(is_nan, isnan(a) != 0)
+UNARY(is_inf, isinf(a) != 0) UNARY(is_finite, isfinite(a) != 0) UNARY(has_sign, signbit(a) != 0)
+BINARY(add, a + b) BINARY(subtract, a - b) BINARY(multiply, a * b) BINARY(divide, a / b)
+BINARY(less, a < b) BINARY(at_most, a <= b) BINARY(more, a > b) BINARY(at_least, a >= b)
+BINARY(equal, a == b) BINARY(unequal, a != b) BINARY(both, a && b) BINARY(either, a || b)
+BINARY(bit_and, whole(a) & whole(b)) BINARY(bit_or, whole(a) | whole(b))
+BINARY(bit_xor, whole(a) ^ whole(b))
+BINARY(shift_left, a * exp2(b)) BINARY(shift_right, floor(a / exp2(b)))
+
+typedef struct {
+    const char *name;
+    double (*unary)(double);
+    double (*binary)(double, double);
+    int precedence;
+    double value;
+} operation;
+
+/* A longer spelling comes before one that it begins with. */
+static const operation infixes[] = {
+    {"||", NULL, either, 1, 0},     {"&&", NULL, both, 2, 0},        {"|", NULL, bit_or, 3, 0},
+    {"^", NULL, bit_xor, 4, 0},     {"&", NULL, bit_and, 5, 0},      {"==", NULL, equal, 6, 0},
+    {"!=", NULL, unequal, 6, 0},    {"<<", NULL, shift_left, 8, 0},  {">>", NULL, shift_right, 8, 0},
+    {"<=", NULL, at_most, 7, 0},    {">=", NULL, at_least, 7, 0},    {"<", NULL, less, 7, 0},
+    {">", NULL, more, 7, 0},        {"+", NULL, add, 9, 0},          {"-", NULL, subtract, 9, 0},
+    {"*", NULL, multiply, 10, 0},   {"/", NULL, divide, 10, 0},      {"%", NULL, fmod, 10, 0},
+};
+
+#define AS(text, function) {.name = (text), .unary = (function)}
+#define F1(function) AS(#function, function)
+#define F2(function) {.name = #function, .binary = (function)}
+#define IS(constant) {.name = #constant, .value = (constant)}
+static const operation prefixes[] = {
+    AS("-", negate), AS("+", same), AS("!", is_zero), AS("~", invert),
+};
+static const operation casts[] = {
+    AS("double", same), AS("float", to_float), AS("bool", is_true), AS("int", trunc),
+    AS("long", trunc), AS("int32_t", trunc), AS("int64_t", trunc),
+};
+static const operation library[] = {
+    F1(acos), F1(acosh), F1(asin), F1(asinh), F1(atan), F1(atanh), F1(cbrt), F1(ceil), F1(cos),
+    F1(cosh), F1(erf), F1(erfc), F1(exp), F1(exp2), F1(expm1), F1(fabs), F1(floor), F1(lgamma),
+    F1(log), F1(log10), F1(log1p), F1(log2), F1(nearbyint), F1(rint), F1(round), F1(sin), F1(sinh),
+    F1(sqrt), F1(tan), F1(tanh), F1(tgamma), F1(trunc), AS("abs", fabs), AS("isnan", is_nan),
+    AS("isinf", is_inf), AS("isfinite", is_finite), AS("signbit", has_sign),
+    F2(atan2), F2(copysign), F2(fdim), F2(fmax), F2(fmin), F2(fmod), F2(hypot), F2(pow),
+    F2(remainder), {.name = "max", .binary = fmax}, {.name = "min", .binary = fmin},
+    IS(M_PI), IS(M_E), IS(M_LN2), IS(M_LN10), IS(M_LOG2E), IS(M_SQRT2), IS(M_SQRT1_2), IS(M_PI_2),
+    IS(M_1_PI), IS(M_2_PI), IS(M_2_SQRTPI), IS(INFINITY), IS(NAN), IS(FLT_MAX), IS(true), IS(false),
+};
+/* clang-format on */
+
+typedef enum { NUMBER, NAME, APPLY, CHOICE } node_kind;
+
+typedef struct {
+    node_kind kind;
+    double number;
+    int name;
+    const operation *operation;
+    int operands[3];
+} node;
+
+/* The last node is the whole. */
+struct expression {
+    int count;
+    node nodes[];
+};
+
+typedef struct {
+    const char *at;
+    const char *const *names;
+    int name_count;
+    expression *e;
+    tb_error *error;
+} parser;
+
+/* Each of these gives its node, or -1. */
+static int parse_choice(parser *p);
+
+static int push(parser *p, node n) {
+    for (int i = 0; i < 3; i++)
+        if (n.operands[i] < 0)
+            return -1;
+    p->e->nodes[p->e->count] = n;
+    return p->e->count++;
+}
+
+static int expected(parser *p, const char *what) {
+    tb_fail(p->error, *p->at ? "expected %s at '%s'" : "expected %s at the end%s", what, p->at);
+    return -1;
+}
+
+static bool take(parser *p, const char *token) {
+    bool is_next = !strncmp(p->at, token, strlen(token));
+    if (is_next)
+        p->at = skip_space(p->at + strlen(token));
+    return is_next;
+}
+
+static int parse_until(parser *p, const char *closing) {
+    int inner = parse_choice(p);
+    char quoted[] = {'\'', *closing, '\'', '\0'};
+    return inner < 0 || take(p, closing) ? inner : expected(p, quoted);
+}
+
+static bool is_word(const char *at, size_t length, const char *name) {
+    return name && strlen(name) == length && !strncmp(at, name, length);
+}
+
+static const operation *named(const operation *table, size_t count, const char *at, size_t length) {
+    for (size_t i = 0; i < count; i++)
+        if (is_word(at, length, table[i].name))
+            return &table[i];
+    return NULL;
+}
+
+static int parse_name(parser *p) {
+    const char *word = p->at;
+    size_t length = word_length(word);
+    p->at = skip_space(word + length);
+    for (int i = 0; i < p->name_count && *p->at != '('; i++)
+        if (is_word(word, length, p->names[i]))
+            return push(p, (node){NAME, .name = i});
+    const operation *o = named(library, COUNT_OF(library), word, length);
+    if (!o && word[length - 1] == 'f')
+        o = named(library, COUNT_OF(library), word, length - 1);
+    if (!o) {
+        char *known = NULL;
+        for (int i = 0; i < p->name_count; i++)
+            if (p->names[i])
+                append_text(&known, ", ", "%s", p->names[i]);
+        tb_fail(p->error, "'%.*s' is none of %s, nor a function of math.h that is known",
+                (int)length, word, known ? known : "the inputs");
+        free(known);
+        return -1;
+    }
+    if (!o->unary && !o->binary)
+        return push(p, (node){NUMBER, .number = o->value});
+    if (!take(p, "("))
+        return expected(p, "'('");
+    int first = parse_until(p, o->binary ? "," : ")");
+    int second = o->binary && first >= 0 ? parse_until(p, ")") : 0;
+    return push(p, (node){APPLY, .operation = o, .operands = {first, second}});
+}
+
+static int parse_operand(parser *p) {
+    const operation *o = named(prefixes, COUNT_OF(prefixes), p->at, 1);
+    if (o) {
+        take(p, o->name);
+    } else if (take(p, "(")) {
+        if (!(o = named(casts, COUNT_OF(casts), p->at, word_length(p->at))))
+            return parse_until(p, ")");
+        if (!take(p, o->name) || !take(p, ")"))
+            return expected(p, "')'");
+    }
+    if (o)
+        return push(p, (node){APPLY, .operation = o, .operands = {parse_operand(p)}});
+    if (isalpha((unsigned char)*p->at) || *p->at == '_')
+        return parse_name(p);
+    char *end;
+    double number = strtod(p->at, &end);
+    if (end == p->at)
+        return expected(p, "a number, a name or '('");
+    p->at = skip_space(end + strspn(end, "fFlLuU"));
+    return push(p, (node){NUMBER, .number = number});
+}
+
+static int parse_infix(parser *p, int least) {
+    int left = parse_operand(p);
+    for (size_t i = 0; left >= 0 && i < COUNT_OF(infixes); i++) {
+        const operation *o = &infixes[i];
+        if (strncmp(p->at, o->name, strlen(o->name)) != 0)
+            continue;
+        if (o->precedence < least)
+            break;
+        take(p, o->name);
+        int right = parse_infix(p, o->precedence + 1);
+        left = push(p, (node){APPLY, .operation = o, .operands = {left, right}});
+        i = (size_t)-1;
+    }
+    return left;
+}
+
+static int parse_choice(parser *p) {
+    int test = parse_infix(p, 1);
+    if (test < 0 || !take(p, "?"))
+        return test;
+    int yes = parse_until(p, ":"), no = yes < 0 ? -1 : parse_choice(p);
+    return push(p, (node){CHOICE, .operands = {test, yes, no}});
+}
+
+expression *expression_parse(const char *text, const char *const *names, int name_count,
+                             tb_error *error) {
+    if (strlen(text) > MAX_LENGTH) {
+        tb_fail(error, "it is longer than %d characters", MAX_LENGTH);
+        return NULL;
+    }
+    expression *e = allocate(1, sizeof *e + strlen(text) * sizeof(node));
+    parser p = {skip_space(text), names, name_count, e, error};
+    if (parse_choice(&p) >= 0 && (!*p.at || expected(&p, "an operator") >= 0))
+        return e;
+    free(e);
+    return NULL;
+}
+
+bool expression_uses(const expression *e, int name) {
+    for (int i = 0; i < e->count; i++)
+        if (e->nodes[i].kind == NAME && e->nodes[i].name == name)
+            return true;
+    return false;
+}
+
+/* `scale` is at least the value's magnitude, and more where terms have cancelled. */
+static double value_at(const expression *e, int index, const double *values, double *scale) {
+    const node *n = &e->nodes[index];
+    if (n->kind == CHOICE)
+        return value_at(e, n->operands[value_at(e, n->operands[0], values, scale) ? 1 : 2], values,
+                        scale);
+    if (n->kind != APPLY) {
+        double value = n->kind == NAME ? values[n->name] : n->number;
+        *scale = fabs(value);
+        return value;
+    }
+    const operation *o = n->operation;
+    double a_scale, b_scale = 0, a = value_at(e, n->operands[0], values, &a_scale);
+    double b = o->binary ? value_at(e, n->operands[1], values, &b_scale) : 0;
+    double value = o->binary ? o->binary(a, b) : o->unary(a);
+    bool selects = o->binary == fmax || o->binary == fmin;
+    *scale = o->binary == add || o->binary == subtract ? fmax(a_scale, b_scale)
+             : o->binary == multiply                   ? a_scale * b_scale
+             : o->binary == divide                     ? a_scale / fabs(b)
+             : selects                                 ? (value == a ? a_scale : b_scale)
+             : o->unary == negate || o->unary == fabs  ? a_scale
+                                                       : 0;
+    *scale = isfinite(*scale) ? fmax(*scale, fabs(value)) : fabs(value);
+    return value;
+}
+
+double expression_value(const expression *e, const double *values, double *scale) {
+    return value_at(e, e->count - 1, values, scale);
+}

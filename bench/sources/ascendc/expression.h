@@ -1,0 +1,19 @@
+/* A C expression over named numbers. Every value is a double, so 1 / 2 is 0.5. */
+#ifndef BENCH_SOURCES_ASCENDC_EXPRESSION_H
+#define BENCH_SOURCES_ASCENDC_EXPRESSION_H
+
+#include "tilebench/policy.h"
+
+typedef struct expression expression;
+
+/* NULL with the reason. A name may be NULL, and is then never matched. Release it with free(). */
+expression *expression_parse(const char *text, const char *const *names, int name_count,
+                             tb_error *error);
+
+bool expression_uses(const expression *e, int name);
+
+/* `values` are those of the names. Also gives the largest magnitude among the terms that were
+ * added up on the way, on which the rounding error of a result near zero depends. */
+double expression_value(const expression *e, const double *values, double *scale);
+
+#endif

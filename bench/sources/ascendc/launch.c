@@ -1,0 +1,144 @@
+#include "bench/sources/ascendc/launch.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+
+#include "bench/base/hash.h"
+#include "bench/base/memory.h"
+#include "bench/sources/bin_file.h"
+
+static void enter(uint8_t *const *addresses, void *context) {
+    const call_launch *l = context;
+    uint8_t *arguments[COUNT_OF(l->arguments)];
+    for (size_t i = 0; i < COUNT_OF(arguments); i++)
+        arguments[i] = l->arguments[i] < 0 ? NULL : addresses[l->arguments[i]];
+    l->entry(arguments, NULL);
+}
+
+static int add_global(call_launch *l, const char *name, tb_global_role role, const tb_tensor *t) {
+    l->globals[l->launch.global_count] =
+        (tb_global){name, role, t->dtype, t->data, tensor_bytes(t)};
+    return l->launch.global_count++;
+}
+
+static tb_tensor bytes_at(const void *data, uint64_t count) {
+    return (tb_tensor){(void *)data, TB_U8, 1, {(int64_t)count}, {1}};
+}
+
+void describe_launch(call_launch *l, const tb_call *call, const tb_tensor *outputs,
+                     const own_tiling *tiling, const tb_target *target) {
+    const ascendc_call *c = call->own;
+    const tb_host_prototype *p = c->prototype;
+    const tb_host_tiling *t = &tiling->result;
+    l->launch = (tb_launch){enter,
+                            l,
+                            l->globals,
+                            .cores = (int)t->cores,
+                            .tiling_key = t->key,
+                            .target = target,
+                            .whole_outputs = true};
+    memset(l->arguments, -1, sizeof l->arguments);
+    int next = 0;
+    for (; next < p->input_count; next++)
+        if (tensor_at(call, next))
+            l->arguments[next] =
+                add_global(l, p->params[next].name, TB_GLOBAL_INPUT, tensor_at(call, next));
+    for (int i = 0; i < p->output_count; i++, next++) {
+        tb_global_role role =
+            c->data[next] || t->clears_outputs ? TB_GLOBAL_INPUT : TB_GLOBAL_OUTPUT;
+        int global = c->overwrites[i] >= 0 ? l->arguments[c->overwrites[i]]
+                                           : add_global(l, p->params[next].name, role, &outputs[i]);
+        l->globals[global].data = outputs[i].data;
+        l->arguments[next] = l->output_globals[i] = global;
+    }
+    /* All of it counts as the user's: kernels differ on whether the system's part comes first. */
+    tb_tensor workspace = bytes_at(NULL, t->workspace_bytes),
+              data = bytes_at(t->data, sizeof t->data);
+    l->arguments[next] = add_global(l, "workspace", TB_GLOBAL_WORKSPACE, &workspace);
+    l->arguments[next + 1] = add_global(l, "tiling", TB_GLOBAL_TILING, &data);
+}
+
+void preset_outputs(const tb_call *call, const tb_tensor *outputs, const own_tiling *tiling,
+                    int poison) {
+    const ascendc_call *c = call->own;
+    for (int i = 0, index = c->prototype->input_count; i < tb_output_count(call); i++, index++) {
+        if (c->overwrites[i] >= 0)
+            memcpy(outputs[i].data, tensor_at(call, c->overwrites[i])->data,
+                   tensor_bytes(&outputs[i]));
+        else if (c->data[index])
+            must_fill(c->data[index], index, &outputs[i]);
+        else
+            memset(outputs[i].data, tiling->result.clears_outputs ? 0 : poison,
+                   tensor_bytes(&outputs[i]));
+    }
+}
+
+typedef struct {
+    bool is_sound;
+    tb_launch_counts counts;
+    tb_estimate estimate;
+    int warning_count;
+    packed_diagnostic found, blamed, warnings[TB_MAX_WARNINGS];
+} packed_outcome;
+
+static void launch_here(void *entry, void *context, void *result) {
+    call_launch *l = context;
+    packed_outcome *packed = result;
+    l->entry = (void (*)(uint8_t *const *, void *))entry;
+    tb_global *workspace = workspace_of(l);
+    if (l->launch.mode == TB_LAUNCH_CHECKED && workspace->bytes) {
+        workspace->data = mmap(NULL, workspace->bytes, PROT_READ | PROT_WRITE,
+                               MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+        if (workspace->data == MAP_FAILED) {
+            packed->found.diagnostic.fault = (tb_fault){"no-memory", .core = -1, .tile = -1};
+            tb_fail(&packed->found.diagnostic.fault.detail,
+                    "this machine has no room for a workspace of %" PRId64 " bytes",
+                    workspace->bytes);
+            return;
+        }
+    }
+    tb_launch_result r;
+    packed->is_sound = tb_launch_run(&l->launch, &r);
+    packed->counts = r.counts;
+    packed->estimate = r.estimate;
+    pack_diagnostic(&packed->found, &r.found);
+    pack_diagnostic(&packed->blamed, &r.blamed);
+    for (packed->warning_count = 0; packed->warning_count < r.warning_count;
+         packed->warning_count++)
+        pack_diagnostic(&packed->warnings[packed->warning_count],
+                        &r.warnings[packed->warning_count]);
+    if (l->launch.spans)
+        fflush(NULL);
+}
+
+static void warn_once(tb_diagnostic d) {
+    static uint64_t *shown;
+    static size_t count;
+    uint64_t key =
+        hash_bytes((uintptr_t)d.site.file + d.site.line, d.fault.name, strlen(d.fault.name));
+    for (size_t i = 0; i < count; i++)
+        if (shown[i] == key)
+            return;
+    shown = grow(shown, count, sizeof *shown);
+    shown[count++] = key;
+    fprintf(stderr, "%s:%d: warning[%s]: %s\n", d.site.file ? d.site.file : "kernel", d.site.line,
+            d.fault.name, d.fault.detail.message);
+}
+
+bool launch_isolated(call_launch *l, const own_tiling *tiling, double seconds,
+                     launch_outcome *outcome) {
+    packed_outcome packed;
+    const isolated_work work = {
+        "the kernel", tiling->kernel, KERNEL_ENTRY, seconds, NULL, launch_here, l,
+        &packed,      sizeof packed};
+    *outcome = (launch_outcome){0};
+    if (!run_isolated(&work, &outcome->found))
+        return false;
+    *outcome = (launch_outcome){packed.counts, packed.estimate, unpack_diagnostic(&packed.found),
+                                unpack_diagnostic(&packed.blamed)};
+    for (int i = 0; i < packed.warning_count; i++)
+        warn_once(unpack_diagnostic(&packed.warnings[i]));
+    return packed.is_sound;
+}

@@ -1,0 +1,281 @@
+/* Binds a workload to a prototype. */
+#include "bench/sources/ascendc/operator.h"
+
+#include <stdlib.h>
+
+#include "bench/axes/axes.h"
+#include "bench/base/errors.h"
+#include "bench/base/memory.h"
+#include "bench/base/text.h"
+#include "bench/sources/ascendc/tiling.h"
+#include "bench/sources/bin_file.h"
+#include "bench/sources/input_data.h"
+#include "kernels/model/limit.h"
+
+const tb_host_prototype *prototype_of(const tb_op *op) {
+    return build_host(((const ascendc_op *)op)->source, "")->prototype;
+}
+
+/* TB_MASK for one that tilebench has not. */
+static tb_dtype our_dtype(int number) {
+    static const int numbers[TB_DTYPE_COUNT] = {
+        [TB_F32] = 0,  [TB_F16] = 1,   [TB_I8] = 2,   [TB_I32] = 3,   [TB_U8] = 4,
+        [TB_I16] = 6,  [TB_U16] = 7,   [TB_U32] = 8,  [TB_I64] = 9,   [TB_U64] = 10,
+        [TB_F64] = 11, [TB_BOOL] = 12, [TB_C64] = 16, [TB_C128] = 17, [TB_BF16] = 27};
+    int dtype = 0;
+    while (dtype < TB_DTYPE_COUNT && numbers[dtype] != number)
+        dtype++;
+    return dtype;
+}
+
+static int tensor_count(const tb_host_prototype *p) {
+    return p->input_count + p->output_count;
+}
+
+/* A list of one dtype holds in every combination. */
+static int dtype_in(const tb_host_param *param, int combination) {
+    return param->dtype_count == 1            ? param->dtypes[0]
+           : combination < param->dtype_count ? param->dtypes[combination]
+                                              : -1;
+}
+
+static bool is_usable(const tb_host_prototype *p, int combination) {
+    bool usable = true, listed = !combination;
+    for (int i = 0; i < tensor_count(p); i++) {
+        usable &= our_dtype(dtype_in(&p->params[i], combination)) != TB_MASK;
+        listed |= combination < p->params[i].dtype_count;
+    }
+    return usable && listed;
+}
+
+char *dtype_choices(const tb_op *op) {
+    const tb_host_prototype *p = prototype_of(op);
+    char *choices = NULL;
+    for (int k = 0; k < TB_HOST_LIST; k++) {
+        char *each = NULL;
+        bool same = true;
+        for (int i = 0; i < p->input_count && is_usable(p, k); i++) {
+            if (!is_left_out(data_for(p, i)))
+                append_text(&each, "+", "%s", tb_dtype_name(our_dtype(dtype_in(&p->params[i], k))));
+            same &= dtype_in(&p->params[i], k) == dtype_in(p->params, k);
+        }
+        if (each)
+            append_text(&choices, ",", "%.*s", (int)strcspn(each, same ? "+" : ""), each);
+        free(each);
+    }
+    return choices ? choices : format_text("%s", "");
+}
+
+/* 0 if the combination does not suit the workload. A dtype that is named alone must be the first
+ * input's, and had better be the others'. */
+static int suitability(const workload *w, const ascendc_call *c, int combination) {
+    const tb_host_prototype *p = c->prototype;
+    int score = is_usable(p, combination);
+    for (int i = 0, place = 0; score && i < tensor_count(p); i++) {
+        int output = i - p->input_count;
+        if (output < 0 && c->inputs[i] < 0)
+            continue;
+        tb_dtype dtype = our_dtype(dtype_in(&p->params[i], combination));
+        if ((place < w->dtypes.count && dtype != w->dtypes.each[place]) ||
+            (!place && dtype != w->dtype) ||
+            (output >= 0 && output < w->out_dtypes.count && dtype != w->out_dtypes.each[output]))
+            return 0;
+        score += output < 0 && dtype == w->dtype;
+        place++;
+    }
+    return score;
+}
+
+static bool choose_dtypes(const workload *w, ascendc_call *c) {
+    const tb_host_prototype *p = c->prototype;
+    int best = 0;
+    for (int k = 1; k < TB_HOST_LIST; k++)
+        best = suitability(w, c, k) > suitability(w, c, best) ? k : best;
+    for (int i = 0; i < tensor_count(p); i++)
+        c->host.tensors[i].dtype = dtype_in(&p->params[i], best);
+    if (suitability(w, c, best))
+        return true;
+    char *asked = axis_text(AXIS_DTYPE, w, NULL), *choices = dtype_choices(w->op);
+    tb_fail(&c->refusal, "%s does not take %s%s%s; its prototype has %s", w->op->name, asked,
+            w->out_dtypes.count ? " to " : "",
+            w->out_dtypes.count ? tb_dtype_name(*w->out_dtypes.each) : "",
+            *choices ? choices : "no dtypes that tilebench knows");
+    free(choices);
+    free(asked);
+    return false;
+}
+
+/* A list of shapes may leave optional inputs out at its end, or go on to the outputs. */
+static int choose_inputs(const workload *w, ascendc_call *c) {
+    const tb_host_prototype *p = c->prototype;
+    char *names = format_text("%s", "");
+    int count = 0, listed = w->shapes.count;
+    bool lacks = false;
+    for (int i = 0; i < tensor_count(p); i++) {
+        const tb_host_param *param = &p->params[i];
+        c->data[i] = data_for(p, i);
+        if (param->is_list)
+            tb_fail(&c->refusal, "%s is a DYNAMIC list of tensors, which tilebench lacks",
+                    param->name);
+        bool unlisted = i < p->input_count && listed && count >= listed;
+        bool absent = is_left_out(c->data[i]) || (unlisted && param->is_optional);
+        if (absent && (!param->is_optional || i >= p->input_count))
+            tb_fail(&c->refusal, "%s is no optional input, so it cannot be left out", param->name);
+        lacks |= unlisted && !absent;
+        c->host.tensors[i].is_absent = absent;
+        if (i < p->input_count)
+            c->inputs[i] = absent ? -1 : count++;
+        if (!is_left_out(c->data[i]))
+            append_text(&names, i == p->input_count ? ", then if need be " : "+", "%s",
+                        param->name);
+    }
+    if (lacks || tb_max(listed, w->dtypes.count) > count + p->output_count)
+        tb_fail(&c->refusal, "%s takes a shape and a dtype for all inputs, or one each for %s",
+                w->op->name, names);
+    if (!count || !p->output_count || p->output_count > TB_MAX_OUTPUTS)
+        tb_fail(&c->refusal, "%s needs an input, and 1 to %d outputs", w->op->name, TB_MAX_OUTPUTS);
+    if (w->layout != LAYOUT_CONTIGUOUS)
+        tb_fail(&c->refusal, "an Ascend C kernel takes contiguous tensors only");
+    free(names);
+    return count;
+}
+
+static void describe(tb_host_tensor *to, const extents *shape) {
+    to->rank = shape->rank;
+    memcpy(to->shape, shape->sizes, shape->rank * sizeof *shape->sizes);
+}
+
+static tb_tensor tensor_from(const tb_host_tensor *from) {
+    tb_tensor t = {.dtype = our_dtype(from->dtype), .rank = from->rank};
+    memcpy(t.shape, from->shape, t.rank * sizeof *t.shape);
+    tb_make_contiguous(&t);
+    return t;
+}
+
+static void start_call(const workload *w, tb_call *call) {
+    ascendc_call *c = allocate(1, sizeof *c);
+    const tb_host_prototype *p = c->prototype = prototype_of(w->op);
+    c->op = (const ascendc_op *)w->op;
+    c->host.input_count = p->input_count;
+    c->host.output_count = p->output_count;
+    int count = choose_inputs(w, c);
+    bool typed = !c->refusal.message[0] && choose_dtypes(w, c);
+    tb_tensor *inputs = allocate(count + 1, sizeof *inputs);
+    for (int i = 0; i < p->input_count; i++) {
+        int place = c->inputs[i];
+        if (place < 0)
+            continue;
+        describe(&c->host.tensors[i], place < w->shapes.count ? &w->shapes.each[place] : &w->shape);
+        inputs[place] = tensor_from(&c->host.tensors[i]);
+        if (!typed)
+            inputs[place].dtype = place < w->dtypes.count ? w->dtypes.each[place] : w->dtype;
+    }
+    tb_call_init(call, w->op, inputs, count);
+    call->dtype = w->dtype;
+    call->own = c;
+}
+
+/* One that inference leaves open is like the input that it overwrites, or else like the first. */
+static bool bind_output(const workload *w, tb_call *call, int output, tb_error *why_not) {
+    ascendc_call *c = call->own;
+    const tb_host_prototype *p = c->prototype;
+    const char *name = p->params[p->input_count + output].name;
+    tb_host_tensor *described = &c->host.tensors[p->input_count + output];
+    c->overwrites[output] = -1;
+    for (int i = 0; i < p->input_count; i++)
+        if (c->inputs[i] >= 0 && !strcmp(p->params[i].name, name))
+            c->overwrites[output] = i;
+    const tb_tensor *input =
+        c->overwrites[output] < 0 ? NULL : tensor_at(call, c->overwrites[output]);
+    extents alike = input ? extents_of(input) : w->shape;
+    if (!input && call->input_count + output < w->shapes.count)
+        describe(described, &w->shapes.each[call->input_count + output]);
+    else if (input || described->rank < 0)
+        describe(described, &alike);
+    if (described->rank > TB_MAX_RANK || tb_count_elements(described->shape, described->rank) < 0)
+        return tb_fail(why_not,
+                       "shape inference leaves the size of %s unknown or too large; give "
+                       "it in --shape, after the inputs'",
+                       name);
+    tb_tensor *t = output ? &call->more_outs[output - 1] : &call->out;
+    *t = tensor_from(described);
+    return !input || input->dtype == t->dtype ||
+           tb_fail(why_not, "the output %s has another dtype than the input of that name", name);
+}
+
+static bool bind(const workload *w, tb_call *call, tb_error *why_not) {
+    ascendc_call *c = call->own;
+    const tb_host_prototype *p = c->prototype;
+    if (c->refusal.message[0])
+        return tb_fail(why_not, "%s", c->refusal.message);
+    if (!read_attributes(p, w->own_attrs, &c->host, why_not))
+        return false;
+    for (int i = p->input_count; i < tensor_count(p); i++)
+        c->host.tensors[i].rank = -1;
+    if (w->shapes.count < call->input_count + p->output_count && !infer_shapes(c, why_not))
+        return false;
+    call->more_count = p->output_count - 1;
+    call->more_outs = allocate(p->output_count, sizeof *call->more_outs);
+    for (int output = 0; output < p->output_count; output++)
+        if (!bind_output(w, call, output, why_not))
+            return false;
+    call->result_dtype = call->out.dtype;
+    for (int i = 0; i < tensor_count(p); i++) {
+        if (i < p->input_count && c->inputs[i] >= 0 && w->data && is_given(&w->data[c->inputs[i]]))
+            c->data[i] = c->data[i] ? c->data[i] : "";
+        if (c->data[i] && tensor_at(call, i) &&
+            !fill_as_given(c->data[i], i, tensor_at(call, i), why_not))
+            return fail_within(why_not, "--data %s", p->params[i].name);
+    }
+    return bind_reference(call, why_not);
+}
+
+const tb_tensor *tensor_at(const tb_call *call, int index) {
+    const ascendc_call *c = call->own;
+    int output = index - c->prototype->input_count;
+    return output >= 0            ? tb_output(call, output)
+           : c->inputs[index] < 0 ? NULL
+                                  : &call->inputs[c->inputs[index]];
+}
+
+/* Made-up integers are small, as kernels often take them through half, or saturate. */
+static void fill(const tb_call *call) {
+    const ascendc_call *c = call->own;
+    for (int i = 0; i < c->prototype->input_count; i++) {
+        const tb_tensor *t = tensor_at(call, i);
+        if (t && (c->data[i] || tb_dtype_kind(t->dtype) == TB_KIND_INTEGER))
+            must_fill(c->data[i]                      ? c->data[i]
+                      : tb_dtypes[t->dtype].is_signed ? "-11..11"
+                                                      : "0..15",
+                      i, t);
+    }
+}
+
+static const char *attribute_name(const tb_op *op, int index) {
+    const tb_host_prototype *p = prototype_of(op);
+    return index < p->attr_count ? p->attr_names[index] : NULL;
+}
+
+static bool can_set(const tb_op *op, const char *name) {
+    return has_constant(((const ascendc_op *)op)->source, name);
+}
+
+static void count_bytes(const tb_call *call, tb_footprint *footprint, tb_view *views) {
+    (void)views;
+    const ascendc_call *c = call->own;
+    int size = tb_dtype_size(call->out.dtype);
+    *footprint = (tb_footprint){.elements = tb_elements(&call->out), size, size};
+    for (int i = 0; i < call->input_count; i++)
+        footprint->bytes_read += tensor_bytes(&call->inputs[i]);
+    for (int i = 0; i < tb_output_count(call); i++) {
+        footprint->bytes_written += tensor_bytes(tb_output(call, i));
+        footprint->in_place |= c->overwrites[i] >= 0;
+    }
+}
+
+const tb_op_kind ascendc_kind = {
+    .footprint = count_bytes,
+    .run_limit = tb_limit_streams,
+    .reference = ascendc_reference,
+    .own = &(const own_kernel){start_call, bind, fill, attribute_name, can_set},
+};

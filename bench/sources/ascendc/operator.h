@@ -1,0 +1,77 @@
+/* An Ascend C operator as one of tilebench's: its calls, their data and their reference. */
+#ifndef BENCH_SOURCES_ASCENDC_OPERATOR_H
+#define BENCH_SOURCES_ASCENDC_OPERATOR_H
+
+#include <strings.h>
+
+#include "bench/axes/own_kernel.h"
+#include "bench/sources/ascendc/build.h"
+#include "bench/sources/ascendc/expression.h"
+
+/* From the flags. */
+typedef struct {
+    word_list expectations; /* "EXPR" or "OUTPUT=EXPR" */
+    word_list data;         /* "TENSOR=SPEC" */
+    const tb_op *like;
+    double time_limit_s; /* 0 for one that follows the size */
+} ascendc_options;
+
+extern ascendc_options ascendc;
+
+typedef struct {
+    tb_op op;
+    const project_op *source;
+    const tb_op *like; /* for lack of any other reference; may be NULL */
+    /* Over the prototype's tensors and then its attributes; NULL for an output without one. */
+    expression *expected[TB_MAX_OUTPUTS];
+    bool is_parsed;
+} ascendc_op;
+
+extern const tb_op_kind ascendc_kind;
+
+/* Builds the host's half at the first call. */
+const tb_host_prototype *prototype_of(const tb_op *op);
+
+/* A call's `own`. Arrays follow the prototype, whose optional inputs a call may lack. */
+typedef struct {
+    const ascendc_op *op;
+    const tb_host_prototype *prototype;
+    tb_host_call host;
+    int inputs[TB_HOST_TENSORS];         /* each input's index in the call, or -1 */
+    int overwrites[TB_MAX_OUTPUTS];      /* the input that an output is named like, or -1 */
+    const char *data[TB_HOST_TENSORS];   /* from --data, or NULL */
+    const void *earlier[TB_MAX_OUTPUTS]; /* an output that stands in for a missing reference */
+    tb_error refusal;                    /* of the workload; or empty */
+    bool has_fault;                      /* in shape inference */
+    tb_diagnostic fault;
+} ascendc_call;
+
+/* The call's tensor at an index of the prototype, or NULL if it is absent. */
+const tb_tensor *tensor_at(const tb_call *call, int index);
+
+/* attributes.c: reads "k=2,shifts=[1,2]" over the defaults. */
+bool read_attributes(const tb_host_prototype *p, const char *text, tb_host_call *call,
+                     tb_error *why_not);
+double attribute_number(const tb_host_value *value);
+
+/* given_data.c */
+const char *data_for(const tb_host_prototype *p, int index);
+static inline bool is_left_out(const char *spec) {
+    return spec && !strcasecmp(spec, "none");
+}
+/* A tensor without data is only tested. An empty spec leaves it as it is. */
+bool fill_as_given(const char *spec, int index, const tb_tensor *tensor, tb_error *error);
+void must_fill(const char *spec, int index, const tb_tensor *tensor);
+
+/* reference.c */
+bool bind_reference(const tb_call *call, tb_error *why_not);
+bool has_reference(const tb_call *call, int output);
+bool wants_non_finite(const tb_call *call);
+void ascendc_reference(const tb_call *call, int part, int parts, tb_expected_sink *sink);
+tb_tolerance ascendc_tolerance(tb_dtype dtype);
+
+/* The combinations of dtypes that the prototype allows, as --dtype takes them. The caller frees it.
+ */
+char *dtype_choices(const tb_op *op);
+
+#endif

@@ -1,0 +1,192 @@
+/* What an Ascend C operator's outputs should be: --expect, --like, or what it gave before. */
+#include <math.h>
+#include <stdlib.h>
+
+#include "bench/base/errors.h"
+#include "bench/sources/ascendc/operator.h"
+#include "bench/sources/ascendc/source_text.h"
+#include "kernels/tensor/reference.h"
+
+enum { NAMES = TB_HOST_TENSORS + TB_HOST_ATTRS, RUN = 256 };
+
+/* A kernel rounds after each of its steps, where the reference rounds once. */
+tb_tolerance ascendc_tolerance(tb_dtype dtype) {
+    return dtype == TB_F16                            ? (tb_tolerance){1e-3, 4e-3}
+           : dtype == TB_BF16                         ? (tb_tolerance){4e-3, 1.6e-2}
+           : tb_dtype_kind(dtype) >= TB_KIND_FLOATING ? (tb_tolerance){1e-5, 1e-4}
+                                                      : (tb_tolerance){0, 0};
+}
+
+/* The output that "NAME = EXPR" is for, and the EXPR; without a name, the first. */
+static int output_of(const ascendc_op *op, const tb_host_prototype *p, const char **text) {
+    const char *name = skip_space(*text), *equals = skip_space(name + word_length(name));
+    if (*equals != '=' || equals[1] == '=')
+        return 0;
+    *text = equals + 1;
+    for (int i = 0; i < p->output_count; i++)
+        if (same_name(name, word_length(name), p->params[p->input_count + i].name))
+            return i;
+    die("--expect: %s has no output '%.*s'", op->op.name, (int)word_length(name), name);
+}
+
+static void parse_expectations(ascendc_op *op, const tb_host_prototype *p) {
+    const char *names[NAMES] = {0};
+    for (int i = 0; i < p->input_count; i++)
+        names[i] = p->params[i].name;
+    for (int a = 0; a < p->attr_count; a++)
+        if (p->attr_defaults[a].type <= TB_HOST_BOOL)
+            names[TB_HOST_TENSORS + a] = p->attr_names[a];
+    for (size_t i = 0; i < ascendc.expectations.count; i++) {
+        const char *text = ascendc.expectations.items[i];
+        int output = output_of(op, p, &text);
+        tb_error error;
+        if (op->expected[output] || (ascendc.like && !output))
+            die("%s has two references; name the output of each, as --expect 'OUTPUT = ...'",
+                p->params[p->input_count + output].name);
+        if (!(op->expected[output] = expression_parse(text, names, NAMES, &error)))
+            die("--expect '%.200s': %s", ascendc.expectations.items[i], error.message);
+    }
+    op->is_parsed = true;
+}
+
+static const tb_op *model_of(const ascendc_call *c) {
+    return ascendc.like ? ascendc.like : c->op->expected[0] ? NULL : c->op->like;
+}
+
+/* The built-in operator's call on the same tensors, with the attributes that have its names. */
+static bool bind_model(const tb_call *call, tb_call *model, tb_error *why_not) {
+    const ascendc_call *c = call->own;
+    tb_call_init(model, model_of(c), call->inputs, call->input_count);
+    for (int a = 0; a < c->prototype->attr_count; a++) {
+        const char *name = c->prototype->attr_names[a];
+        int own = tb_op_attr(model->op, strcasecmp(name, "axis") ? name : "dim");
+        if (own >= 0 && c->host.attrs[a].type <= TB_HOST_BOOL)
+            model->attrs[own] = tb_number(attribute_number(&c->host.attrs[a]));
+    }
+    model->out.dtype = call->out.dtype;
+    if (!tb_call_infer(model, &model->out, why_not))
+        return false;
+    model->out.dtype = call->out.dtype;
+    model->out.data = call->out.data;
+    return tb_elements(&model->out) == tb_elements(&call->out) ||
+           tb_fail(why_not, "it gives the shape %s, but %s gives %s",
+                   tb_show_shape(&model->out).text, call->op->name, tb_show_shape(&call->out).text);
+}
+
+static bool spreads_over(const tb_tensor *input, const tb_tensor *out) {
+    tb_tensor both[] = {*input, *out}, joined;
+    return tb_elements(input) == tb_elements(out) ||
+           (tb_infer_elementwise(&(tb_call){.inputs = both, 2}, &joined, &(tb_error){""}) &&
+            tb_same_shape(&joined, out));
+}
+
+bool bind_reference(const tb_call *call, tb_error *why_not) {
+    const ascendc_call *c = call->own;
+    const tb_host_prototype *p = c->prototype;
+    if (!c->op->is_parsed)
+        parse_expectations((ascendc_op *)c->op, p);
+    for (int output = 0; output < p->output_count; output++) {
+        for (int i = 0; c->op->expected[output] && i < p->input_count; i++) {
+            const tb_tensor *input = tensor_at(call, i), *out = tb_output(call, output);
+            if (expression_uses(c->op->expected[output], i) && !(input && spreads_over(input, out)))
+                return tb_fail(why_not,
+                               "--expect goes element by element, but %s %s the output's %s",
+                               p->params[i].name, input ? "does not broadcast to" : "is absent for",
+                               tb_show_shape(out).text);
+        }
+    }
+    tb_call model;
+    return !model_of(c) || bind_model(call, &model, why_not) ||
+           fail_within(why_not, "the reference %s", model_of(c)->name);
+}
+
+bool has_reference(const tb_call *call, int output) {
+    const ascendc_call *c = call->own;
+    return c->op->expected[output] || (!output && model_of(c));
+}
+
+/* Most kernels promise nothing of such numbers, so only one that is about them gets them. */
+bool wants_non_finite(const tb_call *call) {
+    const tb_op *model = model_of(call->own);
+    bool wants = model && tb_op_attr(model, "nan") >= 0;
+    for (size_t i = 0; i < ascendc.expectations.count; i++) {
+        const char *text = ascendc.expectations.items[i];
+        wants |= strstr(text, "isnan") || strstr(text, "isinf") || strstr(text, "isfinite");
+    }
+    return wants;
+}
+
+static double number_at(const tb_tensor *t, const void *data, int64_t index) {
+    return tb_decode(t->dtype, (const char *)data + index * tb_dtype_size(t->dtype)).re;
+}
+
+static int64_t broadcast_index(const tb_tensor *input, const tb_tensor *out, int64_t index) {
+    int64_t place = 0;
+    for (int d = input->rank - 1, o = out->rank - 1; d >= 0; index /= out->shape[o--], d--)
+        place += input->shape[d] > 1 ? index % out->shape[o] * input->strides[d] : 0;
+    return place;
+}
+
+static void evaluate(const tb_call *call, tb_expected run, int64_t end, tb_expected_sink *sink) {
+    const ascendc_call *c = call->own;
+    const expression *e = c->op->expected[run.output];
+    const tb_tensor *out = tb_output(call, run.output), *used[TB_HOST_TENSORS];
+    bool is_dense[TB_HOST_TENSORS], is_whole = tb_dtype_kind(out->dtype) == TB_KIND_INTEGER;
+    double values[NAMES], scales[RUN], elements[2 * RUN];
+    int inputs = c->prototype->input_count;
+    for (int i = 0; i < inputs; i++) {
+        used[i] = expression_uses(e, i) ? tensor_at(call, i) : NULL;
+        is_dense[i] = used[i] && tb_elements(used[i]) == tb_elements(out);
+    }
+    for (int a = 0; a < c->host.attr_count; a++)
+        values[TB_HOST_TENSORS + a] = attribute_number(&c->host.attrs[a]);
+    run.elements = elements;
+    run.scales = scales;
+    for (; (run.count = tb_min(RUN, end - run.first)) > 0; run.first += RUN) {
+        for (int64_t n = 0, index = run.first; n < run.count; n++, index++) {
+            for (int i = 0; i < inputs; i++)
+                if (used[i])
+                    values[i] =
+                        number_at(used[i], used[i]->data,
+                                  is_dense[i] ? index : broadcast_index(used[i], out, index));
+            double value = expression_value(e, values, &scales[n]);
+            bool wraps = is_whole && fabs(value) < 0x1p63;
+            tb_encode(wraps ? tb_int((int64_t)value) : tb_real(value), wraps ? TB_I64 : TB_F64,
+                      out->dtype, (char *)elements + n * tb_dtype_size(out->dtype));
+        }
+        sink->take(sink, &run);
+    }
+}
+
+/* Another tiling may add in another order, so the tolerance is a share of the largest element. */
+static void recall(const tb_call *call, tb_expected run, int64_t end, tb_expected_sink *sink) {
+    const tb_tensor *out = tb_output(call, run.output);
+    const char *earlier = ((const ascendc_call *)call->own)->earlier[run.output];
+    double scales[RUN], largest = 0;
+    for (int64_t i = 0, count = tb_elements(out); i < count; i++) {
+        double size = fabs(number_at(out, earlier, i));
+        largest = isfinite(size) ? fmax(largest, size) : largest;
+    }
+    for (int i = 0; i < RUN; i++)
+        scales[i] = largest;
+    run.scales = scales;
+    for (; (run.count = tb_min(RUN, end - run.first)) > 0; run.first += RUN) {
+        run.elements = earlier + run.first * tb_dtype_size(out->dtype);
+        sink->take(sink, &run);
+    }
+}
+
+void ascendc_reference(const tb_call *call, int part, int parts, tb_expected_sink *sink) {
+    const ascendc_call *c = call->own;
+    for (int output = 0; output < tb_output_count(call); output++) {
+        int64_t total = tb_elements(tb_output(call, output)), share = tb_ceil_div(total, parts);
+        tb_expected run = {.output = output, .first = part * share, .step = 1};
+        tb_call model;
+        if (c->op->expected[output])
+            evaluate(call, run, tb_min(run.first + share, total), sink);
+        else if (has_reference(call, output) && bind_model(call, &model, &(tb_error){""}))
+            tb_kind_of(model.op)->reference(&model, part, parts, sink);
+        else if (c->earlier[output])
+            recall(call, run, tb_min(run.first + share, total), sink);
+    }
+}

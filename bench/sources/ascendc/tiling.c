@@ -1,0 +1,174 @@
+#include "bench/sources/ascendc/tiling.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+#include "bench/base/hash.h"
+#include "bench/base/memory.h"
+#include "kernels/tensor/reference.h"
+
+enum { HOST_SECONDS = 2, MOST_BLOCK_DIM = 65535 };
+
+typedef struct {
+    bool accepted;
+    int missing_dimension;
+    union {
+        tb_host_tensor tensors[TB_HOST_TENSORS];
+        tb_host_tiling tiling;
+    };
+} answer;
+
+typedef struct {
+    const char *op;
+    tb_host_call *call;
+} question;
+
+static void infer(void *functions, void *context, void *result) {
+    const question *q = context;
+    answer *a = result;
+    a->accepted =
+        ((const tb_host_functions *)functions)->infer(q->op, q->call, &a->missing_dimension);
+    memcpy(a->tensors, q->call->tensors, sizeof a->tensors);
+}
+
+static void tile(void *functions, void *context, void *result) {
+    const question *q = context;
+    answer *a = result;
+    a->accepted = ((const tb_host_functions *)functions)
+                      ->tile(q->op, q->call, &a->tiling, &a->missing_dimension);
+}
+
+/* Code that reads a dimension which the shape has not was never meant for that shape. */
+static tiling_outcome ask(const host_build *host, const char *what, tb_host_call *call,
+                          void (*work)(void *, void *, void *), answer *a, tb_diagnostic *found) {
+    question q = {host->op->class_name, call};
+    const isolated_work w = {what,
+                             &host->library,
+                             "tb_host_entry",
+                             ascendc.time_limit_s ? ascendc.time_limit_s : HOST_SECONDS,
+                             &host->environment,
+                             work,
+                             &q,
+                             a,
+                             sizeof *a};
+    bool ended = run_isolated(&w, found);
+    if (ended && a->accepted)
+        return TILING_MADE;
+    if (a->missing_dimension)
+        tb_fail(&found->fault.detail,
+                "%s reads dimension %d of a shape that has fewer; give each "
+                "input's with --shape",
+                what, a->missing_dimension - 1);
+    else if (ended)
+        tb_fail(&found->fault.detail, "%s refuses it", what);
+    return ended || a->missing_dimension ? TILING_REFUSED : TILING_FAULTY;
+}
+
+bool infer_shapes(ascendc_call *c, tb_error *why_not) {
+    answer a;
+    tiling_outcome outcome =
+        ask(build_host(c->op->source, ""), "shape inference", &c->host, infer, &a, &c->fault);
+    if (outcome == TILING_MADE)
+        memcpy(c->host.tensors, a.tensors, sizeof a.tensors);
+    c->has_fault = outcome == TILING_FAULTY;
+    return outcome != TILING_REFUSED || tb_fail(why_not, "%s", c->fault.fault.detail.message);
+}
+
+static bool is_launchable(const tb_host_tiling *t, tb_diagnostic *found) {
+    *found = (tb_diagnostic){.fault = {"no-progress", .core = -1, .tile = -1}};
+    if (!t->cores)
+        return tb_fail(&found->fault.detail,
+                       "the tiling function leaves the block dim at 0, so no core runs");
+    found->fault.name = "too-many-cores";
+    if (t->cores > MOST_BLOCK_DIM)
+        return tb_fail(&found->fault.detail, "the block dim is %" PRIu32 ", and the most is %d",
+                       t->cores, MOST_BLOCK_DIM);
+    found->fault.name = "out-of-bounds";
+    if (t->workspace_bytes > TB_MAX_ELEMENTS)
+        return tb_fail(&found->fault.detail, "the workspace has %" PRIu64 " bytes",
+                       t->workspace_bytes);
+    return t->size <= sizeof t->data ||
+           tb_fail(&found->fault.detail,
+                   "the tiling data has %" PRIu64 " bytes, and the most is %zu", t->size,
+                   sizeof t->data);
+}
+
+tiling_outcome ask_tiling(const tb_call *call, const char *settings, tb_host_chip chip,
+                          own_tiling *tiling, tb_diagnostic *found) {
+    const ascendc_call *c = call->own;
+    tiling->kernel = NULL;
+    if (c->has_fault) {
+        *found = c->fault;
+        return TILING_FAULTY;
+    }
+    tb_host_call asked = c->host;
+    asked.chip = chip;
+    for (int i = 0; i < asked.input_count; i++)
+        asked.tensors[i].data = tensor_at(call, i) ? tensor_at(call, i)->data : NULL;
+    tiling->host = build_host(c->op->source, settings ? settings : "");
+    answer a;
+    tiling_outcome outcome = ask(tiling->host, "the tiling function", &asked, tile, &a, found);
+    if (outcome != TILING_MADE)
+        return outcome;
+    tiling->result = a.tiling;
+    if (!is_launchable(&a.tiling, found))
+        return TILING_FAULTY;
+    tiling->kernel = build_kernel(tiling->host, &asked, a.tiling.key);
+    return TILING_MADE;
+}
+
+uint64_t tiling_hash(const own_tiling *tiling) {
+    const tb_host_tiling *t = &tiling->result;
+    const char *library = tiling->kernel->path;
+    const uint64_t parts[] = {t->cores, t->key, hash_bytes(0, library, strlen(library))};
+    return hash_bytes(hash_bytes(0, parts, sizeof parts), t->data, t->size);
+}
+
+static json_t *struct_to_json(const tb_host_prototype *p, const tb_host_struct *s,
+                              const uint8_t *at);
+
+static json_t *element_to_json(const tb_host_prototype *p, const tb_host_field *f,
+                               const uint8_t *at) {
+    static const tb_dtype dtypes[][4] = {{TB_I8, TB_I16, TB_I32, TB_I64},
+                                         {TB_U8, TB_U16, TB_U32, TB_U64},
+                                         {TB_U8, TB_F16, TB_F32, TB_F64}};
+    if (f->kind == 's')
+        return struct_to_json(p, struct_named(p, f->type), at);
+    tb_dtype dtype = dtypes[f->kind == 'i'   ? 0
+                            : f->kind == 'u' ? 1
+                                             : 2][__builtin_ctz(f->size | 8)];
+    tb_value value = tb_decode(dtype, at);
+    bool is_exact = f->kind == 'i' || (f->kind == 'u' && value.i >= 0);
+    json_t *number = is_exact ? json_integer(value.i) : json_real(value.re);
+    return number ? number : json_string(tb_show_element(dtype, at).text);
+}
+
+static json_t *field_to_value(const tb_host_prototype *p, const tb_host_field *f,
+                              const uint8_t *at) {
+    json_t *value = f->count ? json_array() : element_to_json(p, f, at);
+    for (int i = 0; i < f->count; i++)
+        json_array_append_new(value, element_to_json(p, f, at + i * f->size));
+    return value;
+}
+
+static json_t *struct_to_json(const tb_host_prototype *p, const tb_host_struct *s,
+                              const uint8_t *at) {
+    json_t *object = json_object();
+    for (int i = 0; s && i < s->field_count; i++) {
+        const tb_host_field *f = &p->fields[s->first_field + i];
+        json_object_set_new(object, f->name, field_to_value(p, f, at + f->offset));
+    }
+    return object;
+}
+
+json_t *tiling_to_json(const own_tiling *tiling) {
+    const tb_host_prototype *p = tiling->host->prototype;
+    const tb_host_tiling *t = &tiling->result;
+    const tb_host_struct *s = tiling_struct(tiling->host, t->key);
+    if (s && s->size <= TB_HOST_TILING_BYTES)
+        return struct_to_json(p, s, t->data);
+    const tb_host_field words = {
+        .kind = 'u', .size = 4, .count = (int)tb_ceil_div((int64_t)t->size, 4)};
+    return words.count ? json_pack("{so}", "words", field_to_value(p, &words, t->data))
+                       : json_object();
+}

@@ -1,0 +1,51 @@
+/* The stages of a trial for an Ascend C operator. Its plan is its tiling function's answer, which
+ * only its kernel can check. So planning launches the kernel, checked and in a child process, and
+ * this process runs nothing that has not passed there. */
+#ifndef BENCH_TRIAL_OWN_H
+#define BENCH_TRIAL_OWN_H
+
+#include <jansson.h>
+
+#include "bench/axes/own_kernel.h"
+#include "bench/sources/ascendc/launch.h"
+#include "bench/trial/kernel_search.h"
+
+/* A trial's `own`. */
+typedef struct own_trial {
+    own_tiling tiling; /* of the latest configuration; its kernel is NULL if there is none */
+    tb_counts counts;
+    tb_estimate estimate;
+    bool ran_on_data;    /* and not only on addresses */
+    bool is_probe;       /* for the caller to set: a launch that takes long is infeasible */
+    tb_span_sink *spans; /* for the caller to set: the child gives it the first launch's calls */
+
+    /* In memory that the child shares. `first` are the earliest outputs that were right. */
+    tb_tensor outputs[TB_MAX_OUTPUTS], first[TB_MAX_OUTPUTS];
+    char *first_flags;
+} own_trial;
+
+trial_verdict own_plan(trial *t);
+tb_job *own_job(trial *t);
+trial_verdict own_pass(trial *t, const tb_job *job);
+bool is_own_job(const tb_job *job);
+void own_run(const tb_job *job);
+void own_close(trial *t);
+
+/* The members "block_dim", "tiling_key", "workspace_bytes" and "tiling_data"; or none, if it has no
+ * tiling. */
+json_t *own_tiling_json(const trial *t);
+
+/* Whether every output has a reference. */
+bool is_fully_compared(const trial *t);
+
+/* After search_all_sizes(), on workloads of one dimension. */
+void search_large_sizes(kernel_search *s, const workload *first, const workload *end);
+
+/* For own.c: tiles and launches the trial's configuration, and judges what that writes. */
+trial_verdict rehearse(trial *t, bool on_data);
+trial_verdict retile(trial *t, tb_host_chip chip, own_tiling *tiling);
+tb_host_chip chip_of(const configuration *c);
+void fill_inputs(trial *t, data_kind kind);
+bool outputs_agree(trial *t, const tb_tensor *outputs, const char *change);
+
+#endif
