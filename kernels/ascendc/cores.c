@@ -143,9 +143,18 @@ static void end_core(tb_ac_core *c) {
     tb_timeline_append(lane, &c->timeline, 1);
 }
 
+/* Gives the variables that a kernel forgets to set the same bytes in every run. */
+static TB_AC_APART void fill_stack(uint8_t byte) {
+    char below[32 << 10];
+    memset(below, byte, sizeof below);
+    __asm__ volatile("" : : "r"(below) : "memory");
+}
+
 static void run_core(tb_ac_core *c) {
     const tb_launch *launch = c->run->launch;
     if (!setjmp(c->stop)) {
+        if (c->checked)
+            fill_stack(launch->poison);
         launch->entry(this_worker->addresses, launch->context);
         end_core(c);
     }

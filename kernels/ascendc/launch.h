@@ -45,7 +45,7 @@ typedef struct {
     const struct tb_loops *loops; /* the instruction set's; NULL for the best */
     tb_access access;             /* unchecked: how outputs are stored */
 
-    uint8_t poison;      /* checked: what the UB holds at first; 0 means 0xff, a NaN */
+    uint8_t poison;      /* checked: fills the stack, and the UB, where 0 means 0xff, a NaN */
     bool whole_outputs;  /* checked: a byte of an output that nothing writes is a `gap` */
     int64_t most_calls;  /* checked: a core that makes more is an `endless-loop`; 0 for no limit */
     tb_span_sink *spans; /* checked, on a chip: gets each call's place on its pipe; may be NULL */
