@@ -10,6 +10,7 @@
 #include "bench/base/text.h"
 #include "bench/sources/plugins/guard.h"
 #include "bench/trial/own.h"
+#include "kernels/pipes/steps.h"
 
 trial *trial_open(const workload *w, criteria c) {
     trial *t = allocate(1, sizeof *t);
@@ -146,8 +147,9 @@ tb_counts trial_counts(const trial *t) {
 }
 
 tb_estimate trial_estimate(const trial *t) {
-    return t->own ? t->own->estimate
-                  : tb_plan_estimate(&t->footprint, &t->configuration.job.tiling, &t->plan);
+    return t->own
+               ? t->own->estimate
+               : tb_call_estimate(&t->call, &t->footprint, &t->configuration.job.tiling, &t->plan);
 }
 
 tb_job *trial_job(trial *t, const configuration *c, uint64_t hash) {

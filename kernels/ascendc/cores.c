@@ -94,10 +94,12 @@ static fiber *new_fiber(tb_ac_run *run) {
     for (int i = 0; i < launch->global_count; i++)
         if (launch->globals[i].role == TB_GLOBAL_WORKSPACE)
             c->self.workspace = (uint8_t *)run->tensors[i].data;
-    if (give_memory(f))
-        return f;
-    retire(f);
-    return NULL;
+    if (!give_memory(f)) {
+        retire(f);
+        return NULL;
+    }
+    c->self.ub = c->shadowed ? c->ub : NULL;
+    return f;
 }
 
 static void poison(tb_ac_core *c, int64_t at, int64_t bytes) {

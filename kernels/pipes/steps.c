@@ -17,17 +17,12 @@ typedef struct {
     bool owes_compute; /* this tile's Compute has taken no vector step */
 } layout;
 
-static bool takes_steps(const tb_call *call) {
-    const tb_op_kind *kind = tb_kind_of(call->op);
-    return kind == &tb_elementwise_kind || kind == &tb_gathering_kind;
-}
-
-static bool is_built_in(const tb_op *op) {
+bool tb_is_timed_by_steps(const tb_op *op) {
     for (int i = 0; tb_isa_at(i); i++)
         for (const tb_op *const *own = tb_isa_at(i)->loops->ops; *own; own++)
             if (*own == op)
-                return true;
-    return false;
+                return false;
+    return tb_kind_of(op) == &tb_elementwise_kind || tb_kind_of(op) == &tb_gathering_kind;
 }
 
 static void spend_on_vector(layout *l, tb_pipe_span span, int cycles) {
@@ -193,7 +188,7 @@ static bool time_share(const tb_job *job, const tb_target *target, const tb_shar
 
 tb_estimate tb_call_estimate(const tb_call *call, const tb_footprint *footprint,
                              const tb_tiling *tiling, const tb_plan *plan) {
-    if (!takes_steps(call) || is_built_in(call->op) || !plan->cores)
+    if (!tb_is_timed_by_steps(call->op) || !plan->cores)
         return tb_plan_estimate(footprint, tiling, plan);
     stand_in s;
     tb_timeline slowest = {0};
@@ -205,10 +200,8 @@ tb_estimate tb_call_estimate(const tb_call *call, const tb_footprint *footprint,
                  : tb_plan_estimate(footprint, tiling, plan);
 }
 
-bool tb_call_spans(const tb_call *call, const tb_tiling *tiling, const tb_plan *plan,
+void tb_call_spans(const tb_call *call, const tb_tiling *tiling, const tb_plan *plan,
                    int64_t most_tiles, tb_span_sink *sink) {
-    if (!takes_steps(call))
-        return false;
     stand_in s;
     layout l = {{on_event, on_step}, .sink = sink, .target = tiling->target};
     bool laid = open_stand_in(&s, call, tiling);
@@ -219,5 +212,4 @@ bool tb_call_spans(const tb_call *call, const tb_tiling *tiling, const tb_plan *
         laid = lay_out(&l, s.job, share, most_tiles);
     }
     close_stand_in(&s);
-    return laid;
 }

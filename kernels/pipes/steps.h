@@ -5,14 +5,17 @@
 
 #include "kernels/pipes/timeline.h"
 
+/* True of a plug-in. A built-in operator's vector code shows no steps. */
+bool tb_is_timed_by_steps(const tb_op *op);
+
 /* Each takes a bound call with a sound plan, on a target that has `timing`. */
 
-/* A plug-in's estimate comes from its steps, and a built-in operator's from the cost model. */
+/* From the steps where that holds, and else from the cost model's formula. */
 tb_estimate tb_call_estimate(const tb_call *call, const tb_footprint *footprint,
                              const tb_tiling *tiling, const tb_plan *plan);
 
-/* Gives the sink the spans of each core's first tiles. False for a kind without such steps. */
-bool tb_call_spans(const tb_call *call, const tb_tiling *tiling, const tb_plan *plan,
+/* Gives the sink the spans of each core's first tiles. */
+void tb_call_spans(const tb_call *call, const tb_tiling *tiling, const tb_plan *plan,
                    int64_t most_tiles, tb_span_sink *sink);
 
 #endif

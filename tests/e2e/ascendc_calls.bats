@@ -15,7 +15,7 @@ table() {
 @test "every call computes what plain C++ does" {
     tilebench cxx -O0 "$KERNELS/calls.asc" -o calls
     run -0 --separate-stderr ./calls
-    [ -z "$output" ]
+    [ "$output" = "$(printf 'DumpTensor: desc=%s\n' '5, core 0: 1 10' '6, core 0: 17 18')" ]
 }
 
 @test "the tests use every call of the table, and the manual lists just those" {

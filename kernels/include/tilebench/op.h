@@ -162,7 +162,7 @@ typedef struct tb_op {
     int64_t (*run_length)(const tb_call *call);
     tb_attr attrs[TB_MAX_ATTRS];
     unsigned flags;
-    int vector_steps; /* per element on an NPU, for the cost model; 0 counts as 1 */
+    int vector_steps; /* per element on an NPU, if Compute takes no steps; 0 counts as 1 */
     /* How far an output of this dtype may lie from the reference. Without it, not at all. */
     tb_tolerance (*tolerance)(tb_dtype dtype);
     const struct tb_op_kind *kind; /* not for plug-ins */

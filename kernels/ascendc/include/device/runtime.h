@@ -62,6 +62,7 @@ typedef struct {
     int64_t core, cores;
     uint64_t tiling_key;
     uint8_t *workspace;
+    const char *ub; /* for dumps; NULL in a launch that is timed, or has no data */
 } tb_ac_identity;
 TB_AC_API const tb_ac_identity *tb_ac_self(void);
 TB_AC_API void tb_ac_trap(tb_ac_site site, const char *condition);

@@ -169,10 +169,38 @@ template <typename T, typename Offset> void DataCachePreload(const GlobalTensor<
 inline void ICachePreLoad(int64_t) {
 }
 
-/* A kernel runs many times over under tilebench, so these print nothing. */
-template <typename Tensor, typename... Rest> void DumpTensor(const Tensor &, const Rest &...) {
+} // namespace AscendC
+
+namespace tilebench {
+
+/* It reads past the checks, so that a dump orders nothing. */
+template <typename T> void dump(const char *data, uint32_t label, uint64_t count) {
+    printf("DumpTensor: desc=%u, core %d:", label, static_cast<int>(tb_ac_self()->core));
+    for (uint64_t i = 0; i < count; i++)
+        printf(" %g", static_cast<double>(load<T>(data + i * sizeof(T))));
+    putchar('\n');
 }
-template <typename Tensor, typename... Rest> void DumpAccChkPoint(const Tensor &, const Rest &...) {
+
+} // namespace tilebench
+
+namespace AscendC {
+
+template <typename T>
+void DumpTensor(const LocalTensor<T> &tensor, uint32_t label, uint32_t count,
+                const ShapeInfo & = {}) {
+    if (tb_ac_self()->ub)
+        tilebench::dump<T>(tb_ac_self()->ub + tensor.local.at, label,
+                           count < tensor.GetSize() ? count : tensor.GetSize());
+}
+template <typename T>
+void DumpTensor(const GlobalTensor<T> &tensor, uint32_t label, uint32_t count,
+                const ShapeInfo & = {}) {
+    if (tb_ac_self()->ub)
+        tilebench::dump<T>(tensor.global.data, label, count);
+}
+template <typename Tensor>
+void DumpAccChkPoint(const Tensor &tensor, uint32_t label, uint32_t offset, uint32_t count) {
+    DumpTensor(tensor[offset], label, count);
 }
 
 } // namespace AscendC
