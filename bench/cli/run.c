@@ -174,6 +174,8 @@ static void show_comparison(const trial *t) {
     char *text = found->count ? mismatches_text(found)
                               : format_text("all %" PRId64 " elements match", found->elements);
     puts(text);
+    if (t->mostly_nan)
+        warning("the right output is mostly NaN, which proves little");
     show_mismatches(found, &t->call);
     free(text);
 }

@@ -176,6 +176,8 @@ static void show_result(const sub_case *c, const case_result *r, const trial *t)
     }
     for (int i = 0; t->exists && i < t->call.input_count; i++)
         zeros |= drew_only_zeros(t, i);
+    if (t->mostly_nan)
+        puts("        the right output is mostly NaN, which proves little: change the value_range");
     if (zeros)
         puts("        an integer input is all zeros, which proves little: widen its value_range");
     fflush(stdout);

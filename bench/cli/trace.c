@@ -170,6 +170,7 @@ static bool has_pipes(const trace_options *o) {
 
 static bool write_trace(const trace_options *o, size_t points, bool pipes) {
     const char *path = o->output ? o->output : "trace.json";
+    refuse_overwriting("-o", path, o->axes.source_path);
     require_output("-o", path);
     FILE *out = fopen(path, "w");
     if (!out)

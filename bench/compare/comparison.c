@@ -212,6 +212,9 @@ static void allow_for_unsteadiness(changes *c) {
 
 changes compare_runs(point_list old, point_list new) {
     field_set key = identity() | host_if_needed(old) | host_if_needed(new);
+    /* The best instruction set is not a choice, and changes with the build and the CPU. */
+    if (!varying_fields(old, FIELD(isa)) && !varying_fields(new, FIELD(isa)))
+        key &= ~FIELD(isa);
     changes c = {.setting = varying_fields(old, key) | varying_fields(new, key)};
     if (old.count && new.count)
         c.setting |= fields_apart(*old.points, *new.points, key);

@@ -55,8 +55,9 @@ char *run_difference(const json_t *first, const json_t *second, const char *obje
         char *b = value_text(member_of(second, object, name));
         /* As numbers too, because other programs rewrite 1.0 as 1. */
         const json_t *x = member_of(first, object, name), *y = member_of(second, object, name);
+        bool unknown = (!x || !y) && !strcmp(object, "machine"); /* to an earlier release */
         if (json_is_number(x) && json_is_number(y) ? json_number_value(x) != json_number_value(y)
-                                                   : strcmp(a, b) != 0)
+                                                   : !unknown && strcmp(a, b) != 0)
             append_text(&text, ", ", "%s %s and %s", name, a, b);
         free(a);
         free(b);

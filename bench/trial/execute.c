@@ -10,6 +10,7 @@
 #include "bench/sources/bin_file.h"
 #include "bench/sources/input_data.h"
 #include "bench/sources/plugins/guard.h"
+#include "bench/trial/interleave.h"
 #include "bench/trial/own.h"
 #include "bench/trial/statics.h"
 #include "bench/trial/trial.h"
@@ -209,21 +210,23 @@ static bool passes_checks(execution e) {
            is_right(&e, true);
 }
 
-/* One pass runs the very code that is timed. The others would show stale memory and shared state.
- */
-static bool runs_right(execution *e, bool as_timed) {
+typedef enum { RUN_AS_TIMED, RUN_POISONED, RUN_INTERLEAVED } run_kind;
+
+static bool runs_right(execution *e, run_kind kind) {
     trial *t = e->trial;
     prepare(&e->hooks);
     if (t->pins)
         pin_team(t->configuration.job.threads, t->configuration.pin);
     tb_error error;
-    if (!(as_timed ? tb_job_run(e->job, &error) : tb_job_stress(e->job, e->poison, &error)))
+    if (!(kind == RUN_AS_TIMED   ? tb_job_run(e->job, &error)
+          : kind == RUN_POISONED ? tb_job_run_poisoned(e->job, e->poison, &error)
+                                 : run_interleaved(e->job, &error)))
         die("%s", error.message);
     return is_right(e, false);
 }
 
 /* On one thread, so that the same core has the last word each time. */
-static void run_for_statics(void *argument, bool second) {
+static void run_for_statics(void *argument, bool second, tb_observer *observer) {
     execution *e = argument;
     trial *t = e->trial;
     tb_job alone = *e->job;
@@ -232,32 +235,55 @@ static void run_for_statics(void *argument, bool second) {
     t->operands.seed = t->criteria.seed + 16 * second;
     t->filled = 0;
     prepare(&e->hooks);
-    run_job(&alone);
+    tb_error error;
+    if (!tb_job_observe(&alone, observer, &error))
+        die("%s", error.message);
     t->operands.data = t->workload.data;
     t->operands.seed = t->criteria.seed;
     t->filled = 0;
 }
 
-static bool shares_no_statics(execution *e) {
+static bool fail_as_race(trial *t, const char *cause) {
+    t->mismatches.count = 0;
+    return tb_fail(found(t, "race", "declare a temporary, of which each core has its own"), "%s",
+                   cause);
+}
+
+/* Looking for static data takes several runs, so it waits for a sign of change. */
+static bool runs_right_apart(execution *e) {
     trial *t = e->trial;
-    if (tb_job_plan(e->job)->cores < 2)
-        return true;
-    if (!t->statics_probed)
-        t->shared_static_bytes = count_static_data(t->call.op, run_for_statics, e);
-    t->statics_probed = true;
-    return !t->shared_static_bytes ||
-           tb_fail(found(t, "race", "declare a temporary, of which each core has its own"),
-                   "the kernel keeps tensor data in static memory, which all its cores share");
+    uint64_t statics = hash_statics(t->call.op);
+    bool right = runs_right(e, RUN_POISONED);
+    if (!statics || tb_job_plan(e->job)->cores < 2)
+        return right;
+    mismatches found = t->mismatches;
+    tb_diagnostic diagnostic = t->diagnostic;
+    bool suspect = !t->statics_cleared || statics != hash_statics(t->call.op);
+    t->statics_cleared = !suspect || !shares_static_data(t->call.op, run_for_statics, e);
+    if (!t->statics_cleared)
+        return fail_as_race(t,
+                            "the kernel keeps tensor data in static memory, which its cores share");
+    if (right && can_interleave(e->job) && !runs_right(e, RUN_INTERLEAVED))
+        return fail_as_race(
+            t, "the result is wrong when two cores' Computes overlap, so they share memory");
+    if (!right) /* the caller may want this output */
+        runs_right(e, RUN_POISONED);
+    t->mismatches = found;
+    t->diagnostic = diagnostic;
+    return right;
 }
 
 /* An integer has no NaN, so an unwritten one may lie within the tolerance or the share. It shows
  * when the same data is run again with another poison. */
 static bool repeats_integers(trial *t, uint64_t earlier_hash) {
-    return tb_dtype_kind(t->call.out.dtype) >= TB_KIND_FLOATING ||
-           t->outputs_hash == earlier_hash ||
-           tb_fail(
-               found(t, "uninitialised", "Compute must write every element of the output"),
-               "the output changes with what memory held before, so some of it is never written");
+    if (t->outputs_hash == earlier_hash ||
+        tb_min(tb_dtype_kind(t->call.out.dtype), tb_dtype_kind(t->call.result_dtype)) >=
+            TB_KIND_FLOATING)
+        return true;
+    t->mismatches.count = 0;
+    return tb_fail(
+        found(t, "uninitialised", "Compute must write every element of the output"),
+        "the output changes with what memory held before, so some of it is never written");
 }
 
 trial_verdict trial_pass(trial *t, const configuration *c, const tb_job *job, int pass) {
@@ -266,17 +292,23 @@ trial_verdict trial_pass(trial *t, const configuration *c, const tb_job *job, in
         return own_pass(t, job);
     t->mismatches.count = 0;
     trial_make_operands(t);
+    /* CopyOut casts every poison but 0 to true. */
+    bool casts_bool = t->call.result_dtype == TB_BOOL && t->call.out.dtype != TB_BOOL;
     execution e = {{.prepare = prepare},
                    t,
                    job,
                    data_of_pass(t, pass),
-                   .poison = pass == 1 ? FINITE_POISON : NAN_POISON,
+                   .poison = pass != 1    ? NAN_POISON
+                             : casts_bool ? 0
+                                          : FINITE_POISON,
                    .threads = t->operands.copy_bytes < BYTES_FOR_A_TEAM ? 1 : t->threads};
     bool again = pass && has_only_given_data(t);
     uint64_t earlier_hash = t->outputs_hash;
-    bool right = (!t->criteria.checked || again || passes_checks(e)) &&
-                 (pass || shares_no_statics(&e)) && runs_right(&e, pass == 1 && !again) &&
-                 (!again || repeats_integers(t, earlier_hash));
+    bool right =
+        (!t->criteria.checked || again || passes_checks(e)) &&
+        (pass ? runs_right(&e, pass > 1 || again || casts_bool ? RUN_POISONED : RUN_AS_TIMED)
+              : runs_right_apart(&e)) &&
+        (!again || repeats_integers(t, earlier_hash));
     guard_limit(0);
     if (!right) /* a faulty kernel may have written anywhere */
         t->filled = 0;

@@ -57,8 +57,7 @@ typedef struct {
     uint64_t inputs_hash; /* as they were filled */
     uint64_t outputs_hash;
     uint64_t accepted[TRIAL_ACCEPTED]; /* of outputs found right, which need no reference again */
-    bool mostly_nan, statics_probed;
-    int64_t shared_static_bytes;
+    bool mostly_nan, statics_cleared;
 
     tb_share shares[TB_MAX_SHARES];
 } trial;

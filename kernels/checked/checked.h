@@ -45,9 +45,8 @@ bool tb_job_check(const tb_job *job, const tb_tiling *tiling, tb_checked_hooks *
 void tb_job_blame(const tb_job *job, const tb_tiling *tiling, tb_checked_hooks *hooks,
                   int64_t element, tb_diagnostic *found);
 
-/* As tb_job_run(), but the UB and each buffer that is allocated start full of this byte, and
- * threads begin their Computes together. */
-bool tb_job_stress(const tb_job *job, int poison, tb_error *error);
+/* As tb_job_run(), but the UB and each buffer that is allocated start full of this byte. */
+bool tb_job_run_poisoned(const tb_job *job, int poison, tb_error *error);
 
 /* "CopyIn", "Compute" or "CopyOut"; NULL for any other event. */
 const char *tb_stage_name(tb_event event);

@@ -59,6 +59,15 @@ everywhere() {
     done
 }
 
+@test "a cast on the way out does not hide what was never written" {
+    write_case only_false '.error_threshold = [0, 0]'
+    run -1 tilebench test case.json
+    run -1 tilebench check --op only_false --dtype f32 --shape 256 --out-dtype f32
+    write_case skips_last '(.. | .shape? // empty) = [4097] | .input_desc[0].type = "int8"'
+    run -1 tilebench test case.json --tile 256 --cores 1
+    [[ $output == *"never written"* ]]
+}
+
 @test "a policy that changes its answer is faulty, whichever call it changes at" {
     write_case NanToNum
     local point=(--policy changes --cores 2 --tile auto)
@@ -92,11 +101,17 @@ everywhere() {
 @test "a kernel that writes only NaN is wrong, though special data has a NaN in every row" {
     everywhere 1 "" nan_softmax --rtol 1
     run -1 tilebench check --op nan_logs --dtype f32 --shape 256
+    write_case nan_logs '.input_desc[0].value_range = [-2, -1]'
+    run -0 tilebench test case.json
+    [[ $output == *"mostly NaN, which proves little"* ]]
 }
 
-@test "cores that share a static buffer are wrong even where they never meet" {
+@test "cores that share a buffer are wrong even where they never meet" {
     everywhere 1 "keeps tensor data in static memory" static_scratch --threads 1
+    everywhere 1 "Computes overlap" heap_scratch --threads 1
+    everywhere 1 "Computes overlap" wiped_scratch --threads 1 --path direct
     everywhere 0 "" own_scratch
+    everywhere 0 "" disjoint_scratch
 }
 
 @test "--rtol and --atol replace the operator's tolerance in every command" {
@@ -109,12 +124,17 @@ everywhere() {
 }
 
 @test "a policy that never returns is a wrong point, and a kernel ends the sweep" {
+    for op in endless blocks; do
+        tilebench sweep --op $op --dtype f32 --shape 64 --cores 1 "${QUICK[@]}" 2>$op.txt 3>&- &
+    done
     run -1 tilebench sweep --op add --dtype f32 --shape 64..1K --policy never,balanced --tile auto \
         --cores 1 "${QUICK[@]}" -o run.jsonl
     jq -se '.[1:] | map(select(.status) | [.policy, .status]) | unique ==
         [["balanced", "ok"], ["never", "wrong"]]' run.jsonl
-    run -1 tilebench sweep --op endless --dtype f32 --shape 64 --cores 1 "${QUICK[@]}"
-    [[ $output == *"the kernel never returned while verifying --op endless "* ]]
+    wait
+    grep "the kernel never returned while verifying --op endless " endless.txt
+    grep "the kernel never returned while verifying --op blocks " blocks.txt
+    everywhere 1 "a plug-in called exit()" quits
 }
 
 @test "tune takes a policy with a fixed number of cores" {
@@ -163,10 +183,18 @@ everywhere() {
         refused "would overwrite a run file" run --op nearly --dtype f32 --shape 8 --in x.bin --out "$file"
         cmp "$file" kept
     done
+    refused "would overwrite the input" trace --cases case.json -o case.json
     refused "already exists" "${sweep[@]:1}" --dry-run -o "${runs[0]}"
     refused "cannot write no/run.jsonl" "${sweep[@]:1}" --dry-run -o no/run.jsonl
     run -0 "${sweep[@]}" --dry-run -o new.jsonl
     [[ $output == *"run file: new.jsonl"* && ! -e new.jsonl ]]
+}
+
+@test "runs pair up though the best instruction set and the machine's record have changed" {
+    tilebench sweep --estimate --op add --dtype f16 --shape 4K --policy balanced --cores 8 -o new.jsonl
+    jq -c 'if .isa then .isa = "older" else del(.machine.l1_bytes) end' new.jsonl >old.jsonl
+    run -0 tilebench compare old.jsonl new.jsonl --fail-on-regression 1
+    [[ $output != *"differ in"* ]]
 }
 
 @test "lint refuses an include that points up" {

@@ -6,7 +6,6 @@
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/time.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -15,7 +14,8 @@
 #include "bench/base/memory.h"
 #include "bench/sources/plugins/load.h"
 
-enum { POLICY_SECONDS = 1, TICKS_PER_SECOND = 4, MOST_HANGS = 2 };
+enum { POLICY_SECONDS = 1, MOST_HANGS = 2 };
+static const double TICK_S = 0.25;
 
 static const struct {
     int number;
@@ -26,11 +26,11 @@ static const struct {
 static bool guarding;
 static pthread_t main_thread;
 static char *volatile note; /* written out in advance, because a crash may spoil the heap */
-static volatile int64_t ticks_left;
+static _Atomic double run_limit;
+static atomic_uint runs, policy_calls, hung_call;
 
 static sigjmp_buf escape;
 static volatile sig_atomic_t in_policy, caught;
-static volatile double policy_deadline; /* 0 until a tick finds the policy running */
 
 static void print_ending(const char *what, const char *name) {
     const char *parts[] = {"tilebench: ",    what, name, note ? " while " : "",
@@ -57,26 +57,56 @@ static void on_crash(int number) {
     raise(number);
 }
 
-/* Ticks follow the CPU time of all threads, and a policy is held to that of its own. */
-static void on_tick(int number) {
-    if (!pthread_equal(pthread_self(), main_thread)) {
-        pthread_kill(main_thread, number);
-    } else if (in_policy) {
-        struct timespec used;
-        clock_gettime(CLOCK_THREAD_CPUTIME_ID, &used);
-        double now = (double)used.tv_sec + 1e-9 * (double)used.tv_nsec;
-        if (policy_deadline == 0)
-            policy_deadline = now + POLICY_SECONDS;
-        if (now >= policy_deadline)
-            leave_policy(number);
-    } else if (ticks_left && !--ticks_left) {
-        print_ending("the kernel never returned", "");
+static void on_hang(int number) {
+    if (in_policy && policy_calls == hung_call)
+        leave_policy(number);
+}
+
+static void on_exit_call(int status, void *unused) {
+    (void)unused;
+    if (in_policy || (note && !status)) {
+        print_ending("a plug-in called exit()", "");
         _exit(EXIT_WRONG);
     }
 }
 
+/* The CPU time that a clock has gained since the last tick. If that is next to none, its threads
+ * are blocked, and the whole tick counts. A busy machine or a debugger thus brings no limit nearer.
+ */
+static double seconds_spent(clockid_t clock, double *last) {
+    struct timespec used;
+    clock_gettime(clock, &used);
+    double now = (double)used.tv_sec + 1e-9 * (double)used.tv_nsec, spent = now - *last;
+    *last = now;
+    return spent < TICK_S / 1000 ? TICK_S : spent;
+}
+
+static void *watch(void *unused) {
+    clockid_t main_clock;
+    pthread_getcpuclockid(main_thread, &main_clock);
+    double main_cpu = 0, all_cpu = 0, in_call = 0, in_run = 0;
+    for (unsigned call = 0, run = 0;; call = policy_calls, run = runs) {
+        nanosleep(&(struct timespec){.tv_nsec = (long)(TICK_S * 1e9)}, NULL);
+        in_call += seconds_spent(main_clock, &main_cpu);
+        in_run += seconds_spent(CLOCK_PROCESS_CPUTIME_ID, &all_cpu);
+        in_call = in_policy && call == policy_calls ? in_call : 0;
+        in_run = run == runs ? in_run : 0;
+        if (in_call >= POLICY_SECONDS) {
+            hung_call = call;
+            pthread_kill(main_thread, SIGVTALRM);
+        }
+        if (run_limit > 0 && in_run > run_limit && run == runs) {
+            print_ending("the kernel never returned", "");
+            _exit(EXIT_WRONG);
+        }
+    }
+    return unused;
+}
+
 void guard_start(void) {
     static char stack[256 << 10]; /* for a plug-in that has used up the main thread's own */
+    if (guarding)
+        return;
     guarding = true;
     main_thread = pthread_self();
     sigaltstack(&(stack_t){.ss_sp = stack, .ss_size = sizeof stack}, NULL);
@@ -85,10 +115,12 @@ void guard_start(void) {
                                .sa_flags = SA_NODEFER | SA_ONSTACK | SA_RESTART};
     for (size_t i = 0; i < COUNT_OF(signals); i++)
         sigaction(signals[i].number, &action, NULL);
-    action.sa_handler = on_tick;
+    action.sa_handler = on_hang;
     sigaction(SIGVTALRM, &action, NULL);
-    struct timeval tick = {0, 1000000 / TICKS_PER_SECOND};
-    setitimer(ITIMER_VIRTUAL, &(struct itimerval){tick, tick}, NULL);
+    on_exit(on_exit_call, NULL);
+    pthread_t watcher;
+    if (pthread_create(&watcher, NULL, watch, NULL))
+        die("cannot start a thread to watch the plug-ins");
 }
 
 bool is_guarding(void) {
@@ -110,7 +142,8 @@ void guard_note_point(const char *activity, const workload *w, const configurati
 }
 
 void guard_limit(double seconds) {
-    ticks_left = (int64_t)(seconds * TICKS_PER_SECOND);
+    runs++;
+    run_limit = seconds;
 }
 
 const char *guard_policy(const tb_policy *policy, void (*ask)(void *), void *argument,
@@ -125,7 +158,7 @@ const char *guard_policy(const tb_policy *policy, void (*ask)(void *), void *arg
         return "hang";
     }
     if (!sigsetjmp(escape, 0)) {
-        policy_deadline = 0;
+        policy_calls++;
         in_policy = true;
         ask(argument);
         in_policy = false;
@@ -139,6 +172,6 @@ const char *guard_policy(const tb_policy *policy, void (*ask)(void *), void *arg
     }
     hung = grow(hung, hang_count, sizeof *hung);
     hung[hang_count++] = policy;
-    tb_fail(what, "%s did not return within %d s of CPU time", policy->name, POLICY_SECONDS);
+    tb_fail(what, "%s did not return within %d s", policy->name, POLICY_SECONDS);
     return "hang";
 }

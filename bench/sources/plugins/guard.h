@@ -1,5 +1,5 @@
-/* Keeps a plug-in's crash or endless loop from going unexplained. Until guard_start(), which the
- * loading of a plug-in calls, none of this costs anything. For the main thread. */
+/* Keeps a plug-in's crash, exit or endless loop from going unexplained. Until guard_start(), which
+ * the loading of a plug-in calls, none of this costs anything. For the main thread. */
 #ifndef BENCH_SOURCES_PLUGINS_GUARD_H
 #define BENCH_SOURCES_PLUGINS_GUARD_H
 
@@ -16,7 +16,8 @@ void guard_note(char *activity);
 /* Notes "ACTIVITY FLAGS", or clears the note if `c` is NULL. */
 void guard_note_point(const char *activity, const workload *w, const configuration *c);
 
-/* Ends the program with EXIT_WRONG after this much CPU time; 0 lifts the limit. */
+/* Ends the program with EXIT_WRONG after this much time on the CPUs or blocked; 0 lifts the limit.
+ */
 void guard_limit(double seconds);
 
 /* Calls a function that asks this policy for a plan. If the policy crashes or never returns, gives
