@@ -76,8 +76,8 @@ static bool has_only_given_data(const trial *t) {
     return all;
 }
 
-int trial_passes(const trial *t) {
-    return t->own ? 1 : 2 + (t->mostly_nan && !has_only_given_data(t));
+int count_data_passes(const trial *t) {
+    return 2 + (t->mostly_nan && !has_only_given_data(t));
 }
 
 /* Special values come in a pass of their own, since one NaN may hide a whole row. Where elements
@@ -286,10 +286,7 @@ static bool repeats_integers(trial *t, uint64_t earlier_hash) {
         "the output changes with what memory held before, so some of it is never written");
 }
 
-trial_verdict trial_pass(trial *t, const configuration *c, const tb_job *job, int pass) {
-    t->configuration = *c;
-    if (t->own)
-        return own_pass(t, job);
+trial_verdict run_data_pass(trial *t, const tb_job *job, int pass) {
     t->mismatches.count = 0;
     trial_make_operands(t);
     /* CopyOut casts every poison but 0 to true. */
@@ -313,10 +310,4 @@ trial_verdict trial_pass(trial *t, const configuration *c, const tb_job *job, in
     if (!right) /* a faulty kernel may have written anywhere */
         t->filled = 0;
     return t->verdict = right ? TRIAL_SOUND : TRIAL_WRONG;
-}
-
-trial_verdict trial_passes_of(trial *t, const configuration *c, const tb_job *job) {
-    for (int pass = 0; pass < trial_passes(t) && trial_pass(t, c, job, pass) == TRIAL_SOUND;)
-        pass++;
-    return t->verdict;
 }

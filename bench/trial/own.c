@@ -37,7 +37,7 @@ static bool is_quick(const trial *t) {
            (bytes <= QUICK_BYTES || (is_given && 3 * (bytes / 2) < free_memory()));
 }
 
-trial_verdict own_plan(trial *t) {
+static trial_verdict own_plan(trial *t) {
     static void *known_plans;
     own_trial *own = t->own;
     own->tiling.kernel = NULL;
@@ -86,7 +86,8 @@ typedef struct {
     own_tiling tiling;
 } launch_job;
 
-tb_job *own_job(trial *t) {
+static tb_job *own_job(trial *t, uint64_t hash) {
+    (void)hash;
     const tb_config *config = &t->configuration.job;
     launch_job *j = allocate(1, sizeof *j);
     bool far = config->cold || tb_exceeds_caches(&t->footprint, &this_machine()->host);
@@ -163,7 +164,8 @@ void own_run(const tb_job *job) {
     launch_unchecked((const launch_job *)job, outputs);
 }
 
-trial_verdict own_pass(trial *t, const tb_job *job) {
+static trial_verdict own_pass(trial *t, const tb_job *job, int pass) {
+    (void)pass;
     const launch_job *j = (const launch_job *)job;
     t->verdict = TRIAL_SOUND;
     if (!t->pins) {
@@ -186,7 +188,7 @@ trial_verdict own_pass(trial *t, const tb_job *job) {
     return t->verdict = outputs_agree(t, outputs, "on threads") ? TRIAL_SOUND : TRIAL_WRONG;
 }
 
-void own_close(trial *t) {
+static void own_close(trial *t) {
     for (int i = 0; i < TB_MAX_OUTPUTS; i++) {
         if (t->own->outputs[i].data)
             munmap(t->own->outputs[i].data, tensor_bytes(&t->own->outputs[i]) + GUARD_BYTES);
@@ -195,6 +197,28 @@ void own_close(trial *t) {
     free(t->own->first_flags);
     free(t->own);
 }
+
+static void own_open(trial *t) {
+    t->own = allocate(1, sizeof *t->own);
+    t->criteria.checked = true;
+}
+
+static tb_counts own_counts(const trial *t) {
+    return t->own->counts;
+}
+
+static tb_estimate own_estimate(const trial *t) {
+    return t->own->estimate;
+}
+
+/* Planning has already been through each set of data. */
+static int own_passes(const trial *t) {
+    (void)t;
+    return 1;
+}
+
+const trial_stages own_stages = {own_open,     own_close, own_plan,   own_counts,
+                                 own_estimate, own_job,   own_passes, own_pass};
 
 json_t *own_tiling_json(const trial *t) {
     if (!t->own->tiling.kernel)

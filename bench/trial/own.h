@@ -24,12 +24,10 @@ typedef struct own_trial {
     char *first_flags;
 } own_trial;
 
-trial_verdict own_plan(trial *t);
-tb_job *own_job(trial *t);
-trial_verdict own_pass(trial *t, const tb_job *job);
+extern const trial_stages own_stages;
+
 bool is_own_job(const tb_job *job);
 void own_run(const tb_job *job);
-void own_close(trial *t);
 
 /* The members "block_dim", "tiling_key", "workspace_bytes" and "tiling_data"; or none, if it has no
  * tiling. */

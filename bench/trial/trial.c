@@ -1,4 +1,4 @@
-/* The stages up to the job. execute.c has the rest. */
+/* The pipeline, and a policy's stages up to the job. execute.c has the rest. */
 #include "bench/trial/trial.h"
 
 #include <inttypes.h>
@@ -11,30 +11,6 @@
 #include "bench/sources/plugins/guard.h"
 #include "bench/trial/own.h"
 #include "kernels/pipes/steps.h"
-
-trial *trial_open(const workload *w, criteria c) {
-    trial *t = allocate(1, sizeof *t);
-    t->workload = *w;
-    t->criteria = c;
-    t->threads = usual_threads(TB_MAX_CORES);
-    t->plan.shares = t->shares;
-    t->exists = workload_call(w, &t->call, &t->why_not);
-    if (t->exists)
-        tb_call_footprint(&t->call, &t->footprint);
-    if (own_kernel_of(w->op)) {
-        t->own = allocate(1, sizeof *t->own);
-        t->criteria.checked = true;
-    }
-    return t;
-}
-
-void trial_close(trial *t) {
-    if (t->own)
-        own_close(t);
-    operands_free(&t->operands);
-    call_free(&t->call);
-    free(t);
-}
 
 bool workload_footprint(const workload *w, tb_footprint *footprint, tb_error *why_not) {
     tb_call call;
@@ -133,30 +109,20 @@ trial_verdict trial_plan_for(trial *t, const tb_footprint *footprint, const tb_t
     return t->verdict;
 }
 
-trial_verdict trial_plan(trial *t, const configuration *c) {
-    t->configuration = *c;
-    t->mismatches.count = 0;
-    if (!t->exists)
-        return t->verdict = TRIAL_INFEASIBLE;
-    return t->own ? own_plan(t) : trial_plan_for(t, &t->footprint, &c->job.tiling);
+static trial_verdict plan_by_policy(trial *t) {
+    return trial_plan_for(t, &t->footprint, &t->configuration.job.tiling);
 }
 
-tb_counts trial_counts(const trial *t) {
-    return t->own ? t->own->counts
-                  : tb_plan_count(&t->footprint, &t->configuration.job.tiling, &t->plan);
+static tb_counts count_plan(const trial *t) {
+    return tb_plan_count(&t->footprint, &t->configuration.job.tiling, &t->plan);
 }
 
-tb_estimate trial_estimate(const trial *t) {
-    return t->own
-               ? t->own->estimate
-               : tb_call_estimate(&t->call, &t->footprint, &t->configuration.job.tiling, &t->plan);
+static tb_estimate estimate_plan(const trial *t) {
+    return tb_call_estimate(&t->call, &t->footprint, &t->configuration.job.tiling, &t->plan);
 }
 
-tb_job *trial_job(trial *t, const configuration *c, uint64_t hash) {
-    t->configuration = *c;
-    if (t->own)
-        return own_job(t);
-    request r = {.trial = t, .tiling = &c->job.tiling};
+static tb_job *job_for_plan(trial *t, uint64_t hash) {
+    request r = {.trial = t, .tiling = &t->configuration.job.tiling};
     if (!policy_returns(&r, ask_for_job))
         return NULL;
     t->verdict = r.job ? TRIAL_SOUND : TRIAL_INFEASIBLE;
@@ -165,6 +131,72 @@ tb_job *trial_job(trial *t, const configuration *c, uint64_t hash) {
     tb_job_destroy(r.job);
     fail_impure(t, r.tiling->policy);
     return NULL;
+}
+
+static const trial_stages policy_stages = {
+    .plan = plan_by_policy,
+    .counts = count_plan,
+    .estimate = estimate_plan,
+    .job = job_for_plan,
+    .passes = count_data_passes,
+    .pass = run_data_pass,
+};
+
+trial *trial_open(const workload *w, criteria c) {
+    trial *t = allocate(1, sizeof *t);
+    t->workload = *w;
+    t->criteria = c;
+    t->threads = usual_threads(TB_MAX_CORES);
+    t->plan.shares = t->shares;
+    t->exists = workload_call(w, &t->call, &t->why_not);
+    if (t->exists)
+        tb_call_footprint(&t->call, &t->footprint);
+    t->stages = own_kernel_of(w->op) ? &own_stages : &policy_stages;
+    if (t->stages->open)
+        t->stages->open(t);
+    return t;
+}
+
+void trial_close(trial *t) {
+    if (t->stages->close)
+        t->stages->close(t);
+    operands_free(&t->operands);
+    call_free(&t->call);
+    free(t);
+}
+
+trial_verdict trial_plan(trial *t, const configuration *c) {
+    t->configuration = *c;
+    t->mismatches.count = 0;
+    return t->verdict = t->exists ? t->stages->plan(t) : TRIAL_INFEASIBLE;
+}
+
+tb_counts trial_counts(const trial *t) {
+    return t->stages->counts(t);
+}
+
+tb_estimate trial_estimate(const trial *t) {
+    return t->stages->estimate(t);
+}
+
+tb_job *trial_job(trial *t, const configuration *c, uint64_t hash) {
+    t->configuration = *c;
+    return t->stages->job(t, hash);
+}
+
+int trial_passes(const trial *t) {
+    return t->stages->passes(t);
+}
+
+trial_verdict trial_pass(trial *t, const configuration *c, const tb_job *job, int pass) {
+    t->configuration = *c;
+    return t->stages->pass(t, job, pass);
+}
+
+trial_verdict trial_passes_of(trial *t, const configuration *c, const tb_job *job) {
+    for (int pass = 0; pass < trial_passes(t) && trial_pass(t, c, job, pass) == TRIAL_SOUND;)
+        pass++;
+    return t->verdict;
 }
 
 trial_verdict trial_run(trial *t, const configuration *c) {

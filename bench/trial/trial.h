@@ -24,15 +24,29 @@ typedef enum {
 
 enum { TRIAL_ACCEPTED = 64 };
 
-/* It points into itself, so it must not be copied. */
+typedef struct trial trial;
+
+/* What stands behind the functions below. Our own operators are cut by a policy; an Ascend C
+ * operator brings its tiling function, and has the table in own.c. */
 typedef struct {
+    void (*open)(trial *t), (*close)(trial *t); /* optional */
+    trial_verdict (*plan)(trial *t);
+    tb_counts (*counts)(const trial *t);
+    tb_estimate (*estimate)(const trial *t);
+    tb_job *(*job)(trial *t, uint64_t hash);
+    int (*passes)(const trial *t);
+    trial_verdict (*pass)(trial *t, const tb_job *job, int pass);
+} trial_stages;
+
+/* It points into itself, so it must not be copied. */
+struct trial {
+    const trial_stages *stages;
     workload workload;
     criteria criteria;
     bool exists; /* if not, why_not says so for every configuration */
     tb_call call;
     tb_footprint footprint;
-    struct own_trial
-        *own; /* if the operator has its own tiling and kernel, own.h does each stage */
+    struct own_trial *own; /* what the stages of own.c keep; else NULL */
 
     /* For the caller to set before the first pass, if it wishes. */
     cache_state cache; /* of the operands, for timing them afterwards */
@@ -60,7 +74,7 @@ typedef struct {
     bool mostly_nan, statics_cleared;
 
     tb_share shares[TB_MAX_SHARES];
-} trial;
+};
 
 /* Binds the workload's call. The trial borrows the lists of both arguments. */
 trial *trial_open(const workload *w, criteria c) __attribute__((returns_nonnull));
@@ -100,6 +114,10 @@ void trial_make_operands(trial *t);
  * run, so take all jobs through one pass before the next. */
 int trial_passes(const trial *t);
 trial_verdict trial_pass(trial *t, const configuration *c, const tb_job *job, int pass);
+
+/* For the table of stages, from execute.c. */
+int count_data_passes(const trial *t);
+trial_verdict run_data_pass(trial *t, const tb_job *job, int pass);
 
 /* All passes, or all stages. The outputs then hold the last run's. */
 trial_verdict trial_passes_of(trial *t, const configuration *c, const tb_job *job);
