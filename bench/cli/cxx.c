@@ -114,16 +114,17 @@ static char *folder_with(const char *file, const char *installed, const char *in
     die("cannot find %s in %s; 'make install' puts it there", file, installed);
 }
 
-static void add_headers(word_list *ours) {
+/* By the environment, since clang objects to -isystem beside a preprocessed file. */
+static void add_headers(void) {
     const char *include = ascendc_include_folder();
     char *installed = format_text("%s/../tilebench-acl", include);
     char *in_tree = format_text("%s/../../acl/include", include);
     char *acl = folder_with("acl/acl.h", installed, in_tree);
-    const char *const folders[] = {include, acl, scratch};
-    for (size_t i = 0; i < COUNT_OF(folders); i++) {
-        words_add(ours, "-isystem");
-        words_add(ours, folders[i]);
-    }
+    const char *others = getenv("CPLUS_INCLUDE_PATH");
+    char *folders = format_text("%s:%s:%s%s%s", include, acl, scratch, others && *others ? ":" : "",
+                                others ? others : "");
+    setenv("CPLUS_INCLUDE_PATH", folders, true);
+    free(folders);
     free(acl);
     free(in_tree);
     free(installed);
@@ -238,7 +239,7 @@ int cxx_command(int argc, char **argv) {
     invocation v = {.links = true};
     add_compiler(&v.ours);
     words_split(&v.ours, "-std=gnu++17 -O1 -Wno-narrowing -fwrapv -fno-strict-aliasing", "flags");
-    add_headers(&v.ours);
+    add_headers();
     read_arguments(&v, argc, argv);
     bool built = build(&v);
     words_free(&v.ours);

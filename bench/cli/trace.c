@@ -17,6 +17,7 @@
 #include "bench/sources/sources.h"
 #include "bench/trial/dump.h"
 #include "bench/trial/own.h"
+#include "kernels/pipes/steps.h"
 
 enum { MAX_SPANS = 0x100, DUMP };
 enum { MOST_POINTS = 16, USUAL_SPANS = 50000, MOST_SPANS = 2000000 };
@@ -150,6 +151,16 @@ static bool draw_pipes(const trace_options *o, size_t index, FILE *out, int64_t 
     return right;
 }
 
+/* On a chip, a plug-in's estimated pipes follow its host timings. Returns the spans left out. */
+static int64_t draw_steps(const trial *t, FILE *out, int number, const char *title, int64_t most) {
+    const tb_tiling *tiling = &t->configuration.job.tiling;
+    if (!tiling->target->timing || !tb_is_timed_by_steps(t->call.op))
+        return 0;
+    tb_span_sink *spans = pipe_recorder_create(t->plan.cores, tb_max(most, 1));
+    tb_call_spans(&t->call, tiling, &t->plan, tb_max(most, 1), spans);
+    return pipe_recorder_finish(spans, out, number, title);
+}
+
 /* Ends the program unless all of the points can be drawn as pipes, or none need be. */
 static bool has_pipes(const trace_options *o) {
     const axes *a = &o->axes;
@@ -192,6 +203,7 @@ static bool write_trace(const trace_options *o, size_t points, bool pipes) {
         run_job(job);
         operands_rotate(&t->operands); /* to a copy that no cache holds, if it is to be cold */
         left_out += trace_job(out, job, (int)i + 1, title, o->max_spans / points);
+        left_out += draw_steps(t, out, (int)(points + i) + 1, title, o->max_spans / points);
         end_point(t, job, title);
     }
     trace_end(out, left_out, pipes);

@@ -129,6 +129,7 @@ void trace_end(FILE *out, int64_t left_out, bool estimated) {
             "\n],\"otherData\":{\"timings\":\"%s\","
             "\"left_out\":%" PRId64 "}}\n",
             estimated ? "estimated for an NPU; not measured"
-                      : "measured on the host; they do not predict an NPU's",
+                      : "measured on the host, where a process is not named as estimated; they do "
+                        "not predict an NPU's",
             left_out);
 }

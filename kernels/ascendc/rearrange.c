@@ -32,6 +32,8 @@ static void fetch(tb_ac_core *c, int64_t to, const tb_ac_view *from, const tb_ac
                                    "offset %" PRId64 " is %" PRId64 ", outside the source's buffer",
                                    index, at);
     if (origin) {
+        if (inside)
+            memmove(c->ub + to, c->ub + from->at + at, bytes);
         tb_ac_mark(c, to, bytes, origin);
         return;
     }

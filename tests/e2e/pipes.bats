@@ -23,3 +23,14 @@ on_a_core() {
           and ($f / (5140 * $cycle) - 1 | fabs) < 0.01
           and (.[1].bottleneck | test("copies in")) and (.[3].bottleneck | test("vector work"))' plans
 }
+
+@test "a trace draws the pipes, and two buffers let a copy overlap the vector work" {
+    for buffers in 1 2; do
+        on_a_core trace in_forty_steps --shape 32K --buffers $buffers >said
+        jq '[.traceEvents[] | select(.pid == 2 and .ph == "X")]
+            | (map(select(.name == "tb_add")) | [length, .[39].ts]) as [$adds, $first_tile_ends]
+            | [$adds, map(select(.name == "tb_copy_in"))[1].ts < $first_tile_ends]' -c trace.json
+    done >seen
+    [ "$(cat seen)" = "$(printf '[160,false]\n[160,true]')" ]
+    grep -q 'estimated: ' trace.json
+}
