@@ -8,17 +8,15 @@ parts=$(mktemp -d)
 trap 'rm -r "$parts"' EXIT
 
 sweep() {
-    (cd "$parts" && tilebench sweep --label "Reference run" --max-repetitions 25 "$@")
+    (cd "$parts" && tilebench sweep --label "Reference run" "$@")
 }
-sweep -o 1-tiles.jsonl --op add --dtype f32 --shape 1M --tile 256,1K,4K,16K,64K,auto \
-    --cores 1..all,8 "$@"
-sweep -o 2-sizes.jsonl --op add --dtype f32 --shape 4K,16K,64K,256K,16M,64M --tile 4K,auto \
-    --cores 1,all "$@"
-sweep -o 3-dtypes.jsonl --op add,nan_to_num,less_equal,stack --dtype f16,f32,i8 --shape 4M \
-    --tile 4K,auto --cores all "$@"
-sweep -o 4-estimates.jsonl --estimate --target ascend910b2 --op add --dtype f16 \
-    --shape 8x2048,8192x8192 --policy even,balanced,coarse,auto --tile 1K,8K,auto --cores 1..all "$@"
+measured=(--dtype f32 --tile "1K,4K,16K,64K,auto" --cores "1,all" --max-repetitions 20)
+sweep -o 1-add.jsonl --op add --shape 1999,8x2048,1025x100,256x4096,4096x4096 "${measured[@]}" "$@"
+sweep -o 2-softmax.jsonl --op softmax --shape 8x2048,4096x64,3x100003 "${measured[@]}" "$@"
+sweep -o 3-estimates.jsonl --estimate --target ascend910b2 --op add --dtype f16 \
+    --shape 8x2048,1000003,8192x8192 --policy even,balanced,coarse,auto --tile 1K,8K,auto \
+    --cores 1..all "$@"
 
 mkdir -p results
 cat "$parts"/*.jsonl >results/reference.jsonl
-tilebench report results/reference.jsonl -o plots/reference --detail 1
+tilebench report results/reference.jsonl -o plots/reference

@@ -87,9 +87,10 @@ int sweep_command(int argc, char **argv) {
     sweep_options o = {
         .run.axes.defaults =
             {
-                [AXIS_OP] = "add,nan_to_num,less_equal,stack",
-                [AXIS_DTYPE] = "f16,f32,i8",
-                [AXIS_SHAPE] = "16K,128K,1M",
+                [AXIS_OP] = "add,stack,softmax", /* one of each kind */
+                [AXIS_DTYPE] = "f16,f32",
+                /* Small and ragged; the tutorial's; short rows; long, ragged rows; a model's. */
+                [AXIS_SHAPE] = "1999,8x2048,1025x100,3x100003,256x4096",
                 [AXIS_CORES] = "1..all,8",
                 [AXIS_POLICY] = "all",
                 [AXIS_TILE] = "1K,4K,16K,64K,auto",

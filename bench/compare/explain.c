@@ -33,6 +33,10 @@ char *explain_gap(const pair *p) {
                     100 * b->imbalance);
     if (a->cores_idle != b->cores_idle)
         append_text(&text, "; ", "idle cores %d vs %d", a->cores_idle, b->cores_idle);
+    else if (a->cores_used != b->cores_used)
+        append_text(&text, "; ", "busy cores %d vs %d", a->cores_used, b->cores_used);
+    if (a->passes && b->passes && a->passes != b->passes)
+        append_text(&text, "; ", "passes over a row %d vs %d", a->passes, b->passes);
     if (is_staged(p->candidate) && is_staged(p->baseline) &&
         far_apart(a->copy_bytes, b->copy_bytes))
         append_text(&text, "; ", "%scopies %s vs %s",

@@ -90,12 +90,22 @@ static bool recall_plan(const batch *b, entry *e, size_t recent) {
     return true;
 }
 
+static const char *shares_text(batch *b, const tb_share *shares, int count) {
+    char *text = write_shares(shares, count);
+    const char *kept = pool_text(&b->storage, text);
+    free(text);
+    return kept;
+}
+
 static void describe_plan(batch *b, entry *e) {
-    char id[17], *shares = write_shares(&b->trial->plan);
+    const tb_plan *plan = &b->trial->plan;
+    char id[17];
     snprintf(id, sizeof id, "%016" PRIx64, e->plan_hash);
     e->point.plan_id = pool_text(&b->storage, id);
-    e->point.shares = pool_text(&b->storage, shares);
-    free(shares);
+    e->point.shares = shares_text(b, plan->shares, plan->cores);
+    if (plan->columns)
+        e->point.column_shares =
+            shares_text(b, plan->columns, tb_min(e->point.counts.split, plan->cores));
 }
 
 static void plan_entry(batch *b, entry *e) {

@@ -93,8 +93,15 @@ static void put_ties(document *d, const advice *a) {
     }
     const char *ties =
         join_texts(*identical ? textf("%s (same plans)", identical) : "", "; ", tied);
-    if (a->count > 1)
-        put(d, "fact", "Ties:", textf("%s.", *ties ? ties : "none"));
+    const candidate *next = a->policies + 1;
+    if (*ties)
+        put(d, "fact", "Ties:", textf("%s.", ties));
+    else if (a->count > 1 && next->points.count == a->policies->points.count && !next->wrong)
+        put(d, "fact", "Ties:",
+            textf("none. Next is %s, at %s its speed.", next->worst->policy,
+                  ratio_text(next->mean / a->policies->mean)));
+    else if (a->count > 1)
+        put(d, "fact", "Ties:", "none.");
 }
 
 static void put_card(document *d, const survey *s, const operator_summary *op) {
@@ -111,7 +118,7 @@ static void put_card(document *d, const survey *s, const operator_summary *op) {
     for (size_t i = 0; i < c->points.count; i++)
         noisy += c->points.points[i]->flags & FLAG_NOISY ||
                  (is_measured(c->worst) && c->points.points[i]->samples_s.count < 3);
-    const char *tone = "caution", *certainty = "depends on the shape";
+    const char *tone = "caution", *certainty = "varies by shape";
     if (c->wrong) {
         tone = "alarm";
         certainty = "wrong elsewhere";
@@ -121,7 +128,7 @@ static void put_card(document *d, const survey *s, const operator_summary *op) {
     } else if (f->ranking.count == 1) {
         certainty = "nothing else ran";
     } else if (2 * noisy > c->points.count) {
-        certainty = "noisy: measure again";
+        certainty = "too noisy";
     } else if (4 * c->near_best >= 3 * a->workloads) {
         tone = "good";
         certainty = c->near_best == a->workloads ? "safe choice" : "good for most";

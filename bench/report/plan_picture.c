@@ -31,37 +31,56 @@ static const char *cores_text(int64_t first, int64_t count) {
                       : textf("cores %lld–%lld", (long long)first, (long long)(first + count - 1));
 }
 
-void put_plan_picture(document *d, const point *p) {
+static const char *share_text(const share_group *g, const char *unit) {
+    int64_t tiles = tb_ceil_div(g->length, g->tile), tail = g->length % g->tile;
+    return textf("%s in %s%s%s", count_text(g->length, unit), count_text(tiles, "tile"),
+                 tiles > 1 ? textf(" of %lld", (long long)g->tile) : "",
+                 tiles > 1 && tail ? textf(", the last of %lld", (long long)tail) : "");
+}
+
+/* Returns the number of cores that it drew. */
+static int64_t put_lanes(document *d, const char *shares, const char *unit, int64_t room) {
     share_group groups[MAX_LANES];
-    size_t count = read_shares(p->shares, groups, MAX_LANES);
+    size_t count = read_shares(shares, groups, MAX_LANES);
     if (!count)
-        return;
+        return 0;
     share_group longest = groups[0];
     for (size_t i = 1; i < count; i++)
         longest = groups[i].length > longest.length ? groups[i] : longest;
     int64_t tiles = tb_ceil_div(longest.length, longest.tile), core = 0;
     int64_t hidden = tiles > MOST_TILES_DRAWN ? tiles - TILES_AROUND_GAP : 0;
     double scale = (double)(longest.length - hidden * longest.tile);
-
-    put(d, "plan",
-        groups[0].step > groups[0].tile && groups[0].length > groups[0].tile
-            ? "The cores take tiles in turn. Lengths are in elements."
-            : "Each core takes one stretch of the tensor. Lengths are in elements.");
     for (const share_group *g = groups; g < groups + count; core += g++->cores) {
-        int64_t tail = g->length > g->tile ? g->length % g->tile : 0;
-        put(d, "cores", cores_text(core, g->cores),
-            textf("%lld in %s%s", (long long)g->length,
-                  count_text(tb_ceil_div(g->length, g->tile), "tile"),
-                  g->length <= g->tile ? ""
-                  : tail ? textf(" of %lld, the last of %lld", (long long)g->tile, (long long)tail)
-                         : textf(" of %lld", (long long)g->tile)));
-        for (int64_t i = 0; i < tb_min(g->cores, MAX_LANES / (int64_t)count + (count > 1)); i++)
+        put(d, "cores", cores_text(core, g->cores), share_text(g, unit));
+        for (int64_t i = 0; i < tb_min(g->cores, tb_ceil_div(room, (int64_t)count)); i++)
             put_lane(d, *g, hidden, scale);
     }
-    if (core < p->counts.cores_used)
-        put(d, "cores", cores_text(core, p->counts.cores_used - core), "not drawn");
+    return core;
+}
+
+void put_plan_picture(document *d, const point *p) {
+    share_group first;
+    if (!read_shares(p->shares, &first, 1))
+        return;
+    bool by_rows = *p->column_shares;
+    put(d, "plan",
+        first.step > first.tile && first.length > first.tile
+            ? "The cores take tiles in turn."
+            : "Each core takes one stretch of the tensor.");
+    int64_t room = by_rows ? MAX_LANES / 2 : MAX_LANES;
+    int64_t drawn = put_lanes(d, p->shares, by_rows ? "row" : "element", room);
+    if (drawn < p->counts.cores_used)
+        put(d, "cores", cores_text(drawn, p->counts.cores_used - drawn), "not drawn");
     if (p->counts.cores_idle)
         put(d, "cores", cores_text(p->counts.cores_used, p->counts.cores_idle), "idle");
+    if (by_rows) {
+        put(d, "fact", "Along a row:",
+            textf("%s, in %s.",
+                  p->counts.split > 1 ? textf("%d cores share it", p->counts.split)
+                                      : "one core has it all",
+                  p->counts.passes > 1 ? textf("%d passes", p->counts.passes) : "one pass"));
+        put_lanes(d, p->column_shares, "column", room);
+    }
     if (p->ub)
         put(d, "fact", "UB:",
             textf("the buffers take %s of a core's %s.", show_bytes(p->counts.ub_bytes).text,

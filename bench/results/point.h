@@ -52,7 +52,7 @@ typedef struct { /* NOLINT(clang-analyzer-optin.performance.Padding): grouped by
     tb_counts counts; /* counted, as top-level fields; all 0 without a plan */
     const char
         *plan_id; /* equal for equal plans of a workload; empty or NULL if that is not known */
-    const char *shares; /* see shares.h */
+    const char *shares, *column_shares; /* see shares.h */
     bool baseline_only; /* tune added it for comparison, and it cannot win */
 
     /* Measured, when ok and not estimated. */

@@ -8,12 +8,12 @@
 
 static const int64_t LARGEST = INT64_C(1) << 56;
 
-char *write_shares(const tb_plan *plan) {
+char *write_shares(const tb_share *shares, int count) {
     char *text = format_text("%s", "");
-    for (int first = 0, end = 0; first < plan->cores; first = end) {
-        const tb_share *a = &plan->shares[first];
-        while (end < plan->cores && plan->shares[end].length == a->length &&
-               plan->shares[end].tile == a->tile && plan->shares[end].step == a->step)
+    for (int first = 0, end = 0; first < count; first = end) {
+        const tb_share *a = &shares[first];
+        while (end < count && shares[end].length == a->length &&
+               shares[end].tile == a->tile && shares[end].step == a->step)
             end++;
         append_text(&text, " ", "%d*%" PRId64 "/%" PRId64 "/%" PRId64, end - first, a->length,
                     a->tile, a->step);

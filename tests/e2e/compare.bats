@@ -172,3 +172,9 @@ load made_runs
     run -1 tilebench compare old.jsonl new.jsonl --fail-on-regression 10
     run -1 tilebench compare new.jsonl new.jsonl --fail-on-regression 10
 }
+
+@test "a gap is explained by the cores at work and the passes over a row" {
+    made_run '{cores_used: 2, passes: 1}, {policy: "b", time: 2, cores_used: 1, passes: 2}' >run.jsonl
+    run -0 tilebench compare run.jsonl --json
+    holds '.[0].counted == "busy cores 1 vs 2; passes over a row 2 vs 1"'
+}

@@ -11,7 +11,7 @@ load reports
     shows index.html "4 KiB tile 2 cores 2 buffers"
     says "1.25× as fast as the tutorial's tiling."
     says "Best in 4 of 4 workloads."
-    says "Ties: none."
+    says "Ties: none. Next is ceil, at 0.80× its speed."
     says "| add f32 1048576 | balanced, tile 4 KiB, 2 cores, 2 buffers | 80.0 | 80% | 1.25× |"
     for term in "A policy is" "The UB (Unified Buffer) is" "The limit is"; do says "$term"; done
     says "do not predict an NPU's"
@@ -36,7 +36,7 @@ load reports
         elif .policy == "even" then .status = "infeasible"
         elif .policy == "ceil" then .samples_s[] *= 2 else . end' >run.jsonl
     report run.jsonl
-    shows report.md "add: coarse (depends on the shape)"
+    shows report.md "add: coarse (varies by shape)"
     says "in 1 of 4 workloads. At worst 0.80× the winner's speed"
     says "no clear gain. The latter cannot run 1 of 4 workloads."
     grep -m1 '^- ' out/report.md | grep -F '1 point gave a wrong result in [add f32 16384]'
@@ -78,7 +78,7 @@ load reports
                                     cores_idle: 5}}' >run.jsonl
     report run.jsonl
     says "cores 0–1" add-f32-16384
-    says "3000 in 24 tiles of 128, the last of 56" add-f32-16384
+    says "3000 elements in 24 tiles of 128, the last of 56" add-f32-16384
     says "idle" add-f32-16384
     [[ $(grep -o 'class="tail"' out/workloads/add-f32-16384.html | wc -l) -eq 1 ]]
 }
@@ -146,7 +146,7 @@ load reports
 @test "warnings on timings lower the certainty" {
     synthetic '{policy: ["ceil"], point: {flags: ["noisy", "throttled"]}}' >run.jsonl
     report run.jsonl
-    says "noisy: measure again"
+    says "too noisy"
     says "36 were throttled by a CPU quota"
 }
 

@@ -23,7 +23,7 @@ scripts_tree() {
 
 @test "one script makes the reference run and its report" {
     scripts_tree
-    sed -i 's/,16M,64M//; s/--shape [14]M/--shape 2K/' scripts/reference.sh
+    sed -i 's/,256x4096,4096x4096//; s/,4096x64,3x100003//' scripts/reference.sh
     BUILD=$BUILD scripts/reference.sh --repetitions 1 --min-time 1us
     python3 "$ROOT/tests/e2e/read_report.py" plots/reference | grep -q 'Reference run'
     ls plots/reference/figures/{add.tile,add.*.size,estimated-*.cores}.svg

@@ -108,9 +108,29 @@ repeats() {
     points run.jsonl 'map(.shares) == ["2*2048/256/256", "2*2048/256/256", "2*2048/256/512"]'
     report run.jsonl
     says "| ceil, even | tile 1 KiB" add-f32-4096
-    says "2048 in 8 tiles of 256" add-f32-4096
+    says "2048 elements in 8 tiles of 256" add-f32-4096
     small_sweep --policy even,ceil --time-identical -o each.jsonl
     points each.jsonl '.[0].samples_s != .[1].samples_s'
     small_sweep --path staged,direct --threads 1,2 --buffers 1,2 -o other.jsonl
     points other.jsonl 'map(.samples_s) | unique | length == 8'
+}
+
+@test "a plan for rows is drawn by rows and columns, and its commands run" {
+    small_sweep --op rms_norm --shape 3x4000 --dtype f32+bf16,f32 --split 2 --tile 2K -o run.jsonl
+    repeats run.jsonl
+    local page=(out/workloads/rms_norm-f32-3x*.html)
+    grep -q '3 rows in 3 tiles of 1' "${page[0]}"
+    grep -q '2 cores share it, in 2 passes' "${page[0]}"
+    grep -q '2000 columns in 4 tiles of 512, the last of 464' "${page[0]}"
+}
+
+@test "the ready sweeps for rows and for a profile give reports whose commands run" {
+    export BUILD
+    "$ROOT/scripts/sweep-rows.sh" --shape 3x64 --cores 2 --tile auto "${QUICK[@]}" -o rows.jsonl
+    points rows.jsonl 'map(select(.status == "ok").op) | unique | length == 4'
+    "$ROOT/scripts/sweep-profile.sh" "$ROOT/tests/e2e/fixtures/kernel_details.csv" --policy auto \
+        --tile auto --cores all --buffers 2 -o profile.jsonl
+    points profile.jsonl 'length > 1 and all(.estimated)'
+    repeats profile.jsonl
+    run -2 "$ROOT/scripts/sweep-profile.sh" --top 3
 }
