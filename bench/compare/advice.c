@@ -97,20 +97,25 @@ static void add_to_mean(speedup *mean, size_t count, speedup s) {
     mean->ratio = exp(mean->log.value);
 }
 
+bool have_identical_plans(const candidate *a, const candidate *b) {
+    for (size_t i = 0; i < a->points.count && a->points.count == b->points.count; i++)
+        if (point_order(a->points.points[i], b->points.points[i], rival_fields()) ||
+            !are_identical(a->points.points[i], b->points.points[i]))
+            return false;
+    return a->points.count == b->points.count && a->wrong == b->wrong;
+}
+
 static void compare_with_advice(candidate *c, const candidate *advised) {
     if (c->wrong > advised->wrong || c->points.count != advised->points.count)
         return;
     speedup mean = {0};
-    bool identical = true;
     for (size_t i = 0; i < c->points.count; i++) {
         const point *ours = advised->points.points[i], *theirs = c->points.points[i];
         if (point_order(ours, theirs, rival_fields()))
             return;
-        identical &= are_identical(ours, theirs);
         add_to_mean(&mean, i, speedup_of_finalists(ours, theirs));
     }
     judge(&mean, RISK);
-    c->identical = identical;
     c->tied = is_tie(&mean);
 }
 

@@ -11,7 +11,7 @@ typedef struct {
     size_t near_best;       /* those in which it is within 5% of the winner */
     double mean, low, high; /* its speed over each winner: the geometric mean, and the range */
     const point *worst;
-    bool identical, tied; /* to the advice, in all of the advice's workloads */
+    bool tied; /* with the advice, in all of the advice's workloads */
 } candidate;
 
 typedef struct {
@@ -29,5 +29,7 @@ typedef struct {
 /* The rankings are in the order of their workloads, and share their target and cache state. */
 advice advise(const ranking *const *rankings, size_t count);
 void advice_free(advice *a);
+
+bool have_identical_plans(const candidate *a, const candidate *b);
 
 #endif

@@ -86,7 +86,7 @@ static void put_certainty(document *d, const survey *s, const advice *a) {
 static void put_ties(document *d, const advice *a) {
     const char *identical = "", *tied = "";
     for (const candidate *c = a->policies + 1; c < a->policies + a->count; c++) {
-        if (c->identical)
+        if (have_identical_plans(c, a->policies))
             identical = join_texts(identical, ", ", c->worst->policy);
         else if (c->tied)
             tied = join_texts(tied, ", ", c->worst->policy);

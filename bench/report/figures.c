@@ -134,26 +134,47 @@ static int order_places(const void *a, const void *b, void *axis) {
     return gap ? (gap > 0) - (gap < 0) : (lead > 0) - (lead < 0);
 }
 
-/* The best at each place, of the points that agree with `like` on the held fields. */
+static void keep_best_at_each_place(line *l, field_id axis) {
+    size_t count = l->count;
+    qsort_r(l->standings, count, sizeof(standing), order_places, &axis);
+    l->count = 0;
+    for (size_t i = 0; i < count; i++)
+        if (!i || place_on(axis, l->standings[i].point) !=
+                      place_on(axis, l->standings[l->count - 1].point))
+            l->standings[l->count++] = l->standings[i];
+}
+
+/* Of the points that agree with `like` on the held fields. It has room for the whole ranking. */
 static line line_of(const ranking *r, const point *like, field_set held, field_id axis) {
     line l = {like->policy, allocate(r->count, sizeof(standing)), 0};
-    size_t count = 0;
     for (const standing *s = r->standings; s < r->standings + r->count; s++)
         if (!point_order(s->point, like, held) && place_on(axis, s->point) > 0)
-            l.standings[count++] = *s;
-    qsort_r(l.standings, count, sizeof(standing), order_places, &axis);
-    for (size_t i = 0; i < count; i++)
-        if (!i ||
-            place_on(axis, l.standings[i].point) != place_on(axis, l.standings[l.count - 1].point))
-            l.standings[l.count++] = l.standings[i];
+            l.standings[l.count++] = *s;
+    keep_best_at_each_place(&l, axis);
     return l;
 }
 
-static bool same_plans(const line *a, const line *b) {
-    for (size_t i = 0; i < a->count && a->count == b->count; i++)
-        if (!are_identical(a->standings[i].point, b->standings[i].point))
+/* Whether the two have the same plan wherever both have one, which is at most of the shorter's places.
+ * Policies that cut alike may still choose different tiles for themselves. */
+static bool coincide(const line *a, const line *b, field_id axis) {
+    size_t shared = 0;
+    for (size_t i = 0, j = 0; i < a->count && j < b->count;) {
+        const point *x = a->standings[i].point, *y = b->standings[j].point;
+        int64_t gap = place_on(axis, x) - place_on(axis, y);
+        if (!gap && !are_identical(x, y))
             return false;
-    return a->count == b->count;
+        shared += !gap;
+        i += gap <= 0;
+        j += gap >= 0;
+    }
+    return 2 * shared > (size_t)tb_min(a->count, b->count);
+}
+
+static void merge_lines(line *into, const line *other, field_id axis) {
+    into->names = join_texts(into->names, ", ", other->names);
+    memcpy(into->standings + into->count, other->standings, other->count * sizeof(standing));
+    into->count += other->count;
+    keep_best_at_each_place(into, axis);
 }
 
 static int order_marks(const void *a, const void *b) {
@@ -172,11 +193,11 @@ static void draw_lines(plot *p, const source *from, const point *anchor, field_s
         like.policy = each.standings[i].point->policy;
         line *added = &lines[count], *twin = lines;
         *added = line_of(from->ranking, &like, held | FIELD(policy), axis);
-        while (twin < added && !same_plans(twin, added))
+        while (twin < added && !coincide(twin, added, axis))
             twin++;
         longest = tb_max(longest, added->count);
         if (twin < added)
-            twin->names = join_texts(twin->names, ", ", added->names);
+            merge_lines(twin, added, axis);
         if (twin == added && added->count && count < MAX_LINES)
             count++;
         else
@@ -218,7 +239,7 @@ static void put_tiles(const source *from) {
     }
     const char *others = keep_text(describe_fields(anchor, FIELD(cores) | from->finding->choices));
     show(from, &p, "tile",
-         textf("With %s.%s", others,
+         textf("With %s. Policies share a line if their plans are equal at equal tiles.%s", others,
                p.mark_counts[MARK_GUIDE] ? " At a dotted line, a core's buffers fill that cache."
                                          : ""));
 }

@@ -147,16 +147,20 @@ static void put_policies_overall(report *r, const operator_summary *op) {
               "speed over each workload's winner",
               .estimated = op->subjects->point->estimated,
               .relative = true};
-    const char *advised = "";
-    for (const candidate *c = a->policies; c < a->policies + a->count; c++)
-        if (c == a->policies || c->identical)
-            advised = join_texts(advised, ", ", c->worst->policy);
-    for (const candidate *c = a->policies; c < a->policies + a->count; c++) {
-        const char *name = c == a->policies ? advised : c->worst->policy;
+    const candidate *end = a->policies + a->count;
+    for (const candidate *c = a->policies; c < end && p.series_count < MAX_PLOT_ROWS; c++) {
+        const char *names = "";
+        bool has_row = false;
+        for (const candidate *other = a->policies; other < end; other++) {
+            if (other == c || have_identical_plans(c, other)) {
+                names = join_texts(names, ", ", other->worst->policy);
+                has_row |= other < c;
+            }
+        }
         if (c->points.count < a->workloads)
-            name = textf("%s (runs %zu of %zu)", name, c->points.count, a->workloads);
-        if (!c->identical && p.series_count < MAX_PLOT_ROWS)
-            add_ranking_row(&p, name, policy_style(r->survey, c->worst->policy), c->mean,
+            names = textf("%s (runs %zu of %zu)", names, c->points.count, a->workloads);
+        if (!has_row)
+            add_ranking_row(&p, names, policy_style(r->survey, c->worst->policy), c->mean,
                             (interval){c->low, c->high});
     }
     p.ranges = true;

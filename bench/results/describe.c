@@ -29,7 +29,8 @@ static bool is_set(const char *text) {
 
 char *describe_workload(const point *p) {
     char *shape = field_text(&point_fields[is_set(p->shapes) ? FIELD_shapes : FIELD_shape], p);
-    char *text = format_text("%s %s %s", p->op, is_set(p->dtypes) ? p->dtypes : p->dtype, shape);
+    char *text = format_text("%s %s%s%s", p->op, is_set(p->dtypes) ? p->dtypes : p->dtype,
+                             *shape ? " " : "", shape);
     free(shape);
     if (is_set(p->layout) && strcmp(p->layout, "contiguous") != 0)
         append_text(&text, " ", "%s", p->layout);

@@ -7,7 +7,7 @@ set palette defined (0 '#F5F8FB', 5 '#DCEAF5', 8.9 '#9CC5E5', 8.9 '#2A6FAB', 10 
 unset colorbox
 unset border
 unset tics
-room = int(cell / 5.6)
+room = int(cell / 6.4)
 do for [i = 1:ticks] {
     set label (strlen(tick_text[i]) > room ? tick_text[i][1:max(1, min(room - 1, 4))] . '.' : tick_text[i]) \
         at first i - 1, screen down(head - 10) center font font(12) textcolor rgb ink

@@ -55,11 +55,12 @@ load reports
     done
     [[ $(values add-f32-16384.policies "ceil, even") == "1 0.8" ]]
     [[ $(values add-f32-16384.tile balanced) == "1024 0.5 4096 1 65536 0.5" ]]
-    [[ $(values add-f32-16384.tile even) == "1024 0.4 4096 0.8" ]]
+    [[ $(values add-f32-16384.tile "ceil, even") == "1024 0.4 4096 0.8 65536 0.4" ]]
     [[ $(values add-f32-16384.cores "ceil, even") == "1 0.4 2 0.8 4 0.72 8 0.72" ]]
     [[ $(values add.2.size winner) == "196608 80 12582912 80" ]]
     [[ $(values add.2.size limit) == "196608 100 12582912 100" ]]
     [[ $(values add.tile tile) == "0 0.5 0 0.5 0 0.5 0 0.5 1 1 1 1 1 1 1 1 2 0.5 2 0.5 2 0.5 2 0.5" ]]
+    [[ $(values add.overall "ceil, even") == "1 0.8" ]]
     shows figures/add-f32-16384.tile.svg L1
     shows figures/add.2.size.svg L3
     says "elements do not divide into whole tiles | $ tilebench sweep" add-f32-16384
