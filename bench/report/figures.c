@@ -154,8 +154,8 @@ static line line_of(const ranking *r, const point *like, field_set held, field_i
     return l;
 }
 
-/* Whether the two have the same plan wherever both have one, which is at most of the shorter's places.
- * Policies that cut alike may still choose different tiles for themselves. */
+/* Whether the two have the same plan wherever both have one, which is at most of the shorter's
+ * places. Policies that cut alike may still choose different tiles for themselves. */
 static bool coincide(const line *a, const line *b, field_id axis) {
     size_t shared = 0;
     for (size_t i = 0, j = 0; i < a->count && j < b->count;) {

@@ -53,7 +53,7 @@ typedef struct { /* NOLINT(clang-analyzer-optin.performance.Padding): grouped by
     const char
         *plan_id; /* equal for equal plans of a workload; empty or NULL if that is not known */
     const char *shares, *column_shares; /* see shares.h */
-    bool baseline_only; /* tune added it for comparison, and it cannot win */
+    bool baseline_only;                 /* tune added it for comparison, and it cannot win */
 
     /* Measured, when ok and not estimated. */
     const int *cpus;

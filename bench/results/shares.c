@@ -12,8 +12,8 @@ char *write_shares(const tb_share *shares, int count) {
     char *text = format_text("%s", "");
     for (int first = 0, end = 0; first < count; first = end) {
         const tb_share *a = &shares[first];
-        while (end < count && shares[end].length == a->length &&
-               shares[end].tile == a->tile && shares[end].step == a->step)
+        while (end < count && shares[end].length == a->length && shares[end].tile == a->tile &&
+               shares[end].step == a->step)
             end++;
         append_text(&text, " ", "%d*%" PRId64 "/%" PRId64 "/%" PRId64, end - first, a->length,
                     a->tile, a->step);
