@@ -13,8 +13,9 @@
 char *describe_conditions(const point *p) {
     bool on_chip = *p->target && strcmp(p->target, "host") != 0;
     bool cold = *p->cache && strcmp(p->cache, "warm") != 0;
-    return format_text("%s%s%s%s", on_chip ? " on " : "", on_chip ? p->target : "",
-                       cold ? ", " : "", cold ? p->cache : "");
+    const char *link = p->estimated ? " on " : " planned for "; /* but timed on the host */
+    return format_text("%s%s%s%s", on_chip ? link : "", on_chip ? p->target : "", cold ? ", " : "",
+                       cold ? p->cache : "");
 }
 
 char *describe_rivals(const point *p) {

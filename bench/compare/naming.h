@@ -4,7 +4,8 @@
 
 #include "bench/results/group.h"
 
-/* The target and the cache state where those are unusual, to follow a name: " on ascend910b2". */
+/* The target and the cache state where those are unusual, to follow a name: " on ascend910b2" for
+ * an estimate, " planned for ascend910b2" for a host's timing. */
 char *describe_conditions(const point *p);
 
 /* The workload and its conditions. */

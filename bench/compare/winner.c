@@ -126,17 +126,23 @@ bool are_identical(const point *a, const point *b) {
     return a->plan_id && *a->plan_id && !point_order(a, b, execution_fields());
 }
 
+static int count_differences(const point *a, const point *b) {
+    int count = 0;
+    for (field_set apart = fields_apart(a, b, fields_with(ROLE_CONFIGURATION)); apart;
+         apart &= apart - 1)
+        count++;
+    return count;
+}
+
 /* After the cores, what counts is being run as the winner is. */
 static bool is_more_like_tutorial(const point *a, const point *b, const point *best) {
-    field_set all = fields_with(ROLE_CONFIGURATION);
     if (is_ok(a) != is_ok(b))
         return is_ok(a);
     if (a->cores != b->cores)
         return a->cores > b->cores;
     if (a->buffers != b->buffers)
         return a->buffers > b->buffers;
-    return best && __builtin_popcountll(fields_apart(a, best, all)) <
-                       __builtin_popcountll(fields_apart(b, best, all));
+    return best && count_differences(a, best) < count_differences(b, best);
 }
 
 const point *tutorial_point(const ranking *r) {

@@ -9,6 +9,7 @@
 #include "bench/base/memory.h"
 #include "bench/compare/winner.h"
 #include "bench/sources/plugins/guard.h"
+#include "bench/trial/own.h"
 #include "kernels/model/limit.h"
 
 enum { FEWEST_ROUNDS = 3 };
@@ -142,6 +143,7 @@ static void record(batch *b, entry *e, const runner *loop) {
     p->samples_s = keep_samples(b, r->times, r->count);
     p->probe_samples_s = keep_samples(b, r->probes, r->count);
     p->limit_samples_s = keep_samples(b, loop->times, loop->count);
+    p->uncompared = !is_fully_compared(b->trial);
     p->median_s = median_time(r);
     p->gbps = (double)p->bytes / p->median_s / 1e9;
     p->limit_gbps = (double)p->bytes / median_time(loop) / 1e9;

@@ -51,6 +51,7 @@ static void add_winner(summary *s, point_list rivals, field_set choices) {
 static void count_point(summary *s, const point *p, field_set choices) {
     s->points[p->status]++;
     s->measured += is_measured(p);
+    s->uncompared += p->uncompared;
     for (size_t i = 0; i < COUNT_OF(cautions); i++)
         s->flagged[i] += (p->flags & cautions[i].flag) != 0;
     if (p->status == STATUS_WRONG && !s->first_wrong) {
@@ -81,6 +82,10 @@ int summary_finish(summary *s) {
     for (size_t i = 0; i < COUNT_OF(cautions); i++)
         if (s->flagged[i])
             warning("%zu of %zu points %s", s->flagged[i], s->measured, cautions[i].text);
+    if (s->uncompared)
+        warning(
+            "the values of %zu of %zu points were compared with nothing; give --expect or --like",
+            s->uncompared, s->measured);
     if (s->first_wrong)
         warning("the first wrong point is %s", s->first_wrong);
     free(s->first_wrong);

@@ -10,6 +10,7 @@ typedef struct {
     policy_totals totals;
     size_t points[STATUS_WRONG + 1]; /* by status */
     size_t measured, flagged[8];     /* for each flag that earns a warning */
+    size_t uncompared;
     char *first_wrong;
 } summary;
 

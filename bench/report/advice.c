@@ -2,11 +2,17 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "bench/axes/own_kernel.h"
 #include "bench/base/units.h"
 #include "bench/report/pages.h"
 #include "bench/report/wording.h"
 #include "bench/results/describe.h"
 #include "tiling/policies.h"
+
+/* An Ascend C operator does, and the run file does not know its tiles and buffers. */
+static bool tiles_itself(const point *p) {
+    return !strcmp(p->policy, OWN_POLICY);
+}
 
 /* "4 KiB", "2–4 KiB" or "512 B–4 KiB". */
 static const char *sizes_text(int64_t least, int64_t most) {
@@ -40,7 +46,7 @@ static void put_tiling(document *d, const candidate *c) {
         put(d, "quantity", "cores",
             join_texts(least_cores < most_cores ? textf("%lld", (long long)least_cores) : "", "–",
                        textf("%lld", (long long)most_cores)));
-    if (c->worst->buffers)
+    if (c->worst->buffers && !tiles_itself(c->worst))
         put(d, "quantity", "buffers", textf("%lld", (long long)c->worst->buffers));
     put(d, "/quantities");
 }
@@ -122,6 +128,8 @@ static void put_card(document *d, const survey *s, const operator_summary *op) {
     if (c->wrong) {
         tone = "alarm";
         certainty = "wrong elsewhere";
+    } else if (c->worst->uncompared) {
+        certainty = "not verified";
     } else if (c->worst->estimated) {
         tone = "estimate";
         certainty = c->worst->calibrated ? "estimated" : "estimated, uncalibrated";
@@ -136,10 +144,13 @@ static void put_card(document *d, const survey *s, const operator_summary *op) {
     put(d, "card", op->name, op->slug, tone, certainty,
         join_texts(c->worst->policy, ", ", keep_text(describe_fields(c->worst, f->choices))));
     const tb_policy *known = tb_policy_find(c->worst->policy);
-    if (known && known->summary)
+    if (tiles_itself(c->worst))
+        put(d, "gloss", "the operator's own tiling function");
+    else if (known && known->summary)
         put(d, "gloss", known->summary);
     put_tiling(d, c);
-    put_gain(d, a);
+    if (!tiles_itself(c->worst))
+        put_gain(d, a);
     put_certainty(d, s, a);
     put_ties(d, a);
     if (s->runs.count > 1)

@@ -97,9 +97,13 @@ static void put_workloads(report *r) {
             textf("%s%s", count_text(op->count, "workload"), estimated ? ", estimated" : ""),
             s->subject_count <= MOST_WORKLOADS_UNFOLDED ? "open" : "");
         put(d, "anchor", textf("of-%s", op->slug));
-        put_table(d, estimated ? "ltr-rt" : "ltrbrt", "Workload", "Winner",
-                  estimated ? "Estimated time" : "GB/s", "Of the limit", "Over the tutorial",
-                  "Ties");
+        bool has_tutorial = false;
+        for (size_t i = 0; i < op->count; i++)
+            has_tutorial |= op->subjects[i].findings->tutorial != NULL;
+        const char *columns = textf("ltr%c%c%c", estimated ? '-' : 'b', has_tutorial ? 'r' : '-',
+                                    op->advice.count > 1 ? 't' : '-');
+        put_table(d, columns, "Workload", "Winner", estimated ? "Estimated time" : "GB/s",
+                  "Of the limit", "Over the tutorial", "Ties");
         for (size_t i = 0; i < op->count; i++)
             put_workload_row(d, &op->subjects[i]);
         put(d, "/table");

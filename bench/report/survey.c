@@ -31,8 +31,11 @@ static int order_findings(const void *first, const void *second) {
 
 static void rank_workloads(survey *s) {
     for (const named_run *run = s->runs.runs; run < s->runs.runs + s->runs.count; run++) {
-        for (size_t i = 0; i < run->latest.count; i++)
-            s->counts[run->latest.points[i]->estimated][run->latest.points[i]->status]++;
+        for (size_t i = 0; i < run->latest.count; i++) {
+            const point *p = run->latest.points[i];
+            s->counts[p->estimated][p->status]++;
+            s->uncompared += p->uncompared;
+        }
         for (size_t i = 0; i < run->rivals.count; i++) {
             ranking r = rank_rivals(run->rivals.groups[i]);
             s->findings = grow(s->findings, s->finding_count, sizeof *s->findings);

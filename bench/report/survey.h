@@ -40,6 +40,7 @@ typedef struct {
     operator_summary *operators; /* the measured ones first */
     size_t finding_count, subject_count, operator_count;
     size_t counts[2][STATUS_WRONG + 1]; /* of points, by `estimated` and by status */
+    size_t uncompared;
 } survey;
 
 /* Of each operator's workloads, at most `detail` are to be plotted. */

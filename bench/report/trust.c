@@ -29,6 +29,10 @@ void put_alarms(report *r) {
     document *d = &r->page;
     put(d, "notices");
     put_interruptions(d, &s->results);
+    if (s->uncompared)
+        put(d, "notice", "caution", "Not known to be right.",
+            textf("The values of %s were compared with nothing. Sweep with --expect or --like.",
+                  count_text(s->uncompared, "point")));
     size_t workloads = 0;
     for (const finding *f = s->findings; f < s->findings + s->finding_count; f++) {
         point_list wrong =
@@ -171,6 +175,8 @@ void put_trust(report *r) {
     if (wrong)
         put(d, "notice", "alarm", textf("%s gave a wrong result.", count_text(wrong, "point")),
             "Such a point is never ranked.");
+    else if (s->uncompared)
+        put(d, "notice", "caution", "Not verified.", "Some outputs had no reference.");
     else if (timed)
         put(d, "notice", "good", "Verified.", "No point gave a wrong result.");
     if (timed)

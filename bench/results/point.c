@@ -14,7 +14,7 @@ const field point_fields[] = {
     {0},
 };
 
-static_assert(COUNT_OF(point_fields) <= 64, "a field_set has one bit for each field");
+static_assert(COUNT_OF(point_fields) <= 128, "a field_set has one bit for each field");
 
 field_set fields_with(unsigned roles) {
     field_set set = 0;
@@ -46,7 +46,8 @@ json_t *field_to_json(const field *f, const point *p) {
 
 int point_order(const point *a, const point *b, field_set fields) {
     for (; fields; fields &= fields - 1) {
-        const field *f = &point_fields[__builtin_ctzll(fields)];
+        uint64_t low = (uint64_t)fields, high = (uint64_t)(fields >> 64);
+        const field *f = &point_fields[low ? __builtin_ctzll(low) : 64 + __builtin_ctzll(high)];
         int order = f->type->order((const char *)a + f->offset, (const char *)b + f->offset);
         if (order)
             return order;

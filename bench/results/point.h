@@ -54,6 +54,7 @@ typedef struct { /* NOLINT(clang-analyzer-optin.performance.Padding): grouped by
         *plan_id; /* equal for equal plans of a workload; empty or NULL if that is not known */
     const char *shares, *column_shares; /* see shares.h */
     bool baseline_only;                 /* tune added it for comparison, and it cannot win */
+    bool uncompared; /* it was timed, but some output had no reference to be compared with */
 
     /* Measured, when ok and not estimated. */
     const int *cpus;
@@ -103,7 +104,7 @@ typedef struct {
 extern const field point_fields[];
 
 /* Some of point_fields: bit i stands for field i. */
-typedef uint64_t field_set;
+typedef unsigned __int128 field_set;
 
 /* The fields that have one of these roles. */
 field_set fields_with(unsigned roles);

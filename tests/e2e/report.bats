@@ -23,7 +23,7 @@ load reports
     report run.jsonl
     shows index.html "4 KiB tile (auto)"
     says "Ties: coarse (same plans); cyclic."
-    says "| ceil, tile 4 KiB (auto), 2 cores, 2 buffers | 64.0 | 64% | | coarse, cyclic"
+    says "| ceil, tile 4 KiB (auto), 2 cores, 2 buffers | 64.0 | 64% | coarse, cyclic"
     says "Gain unknown"
     says "| ceil, coarse | tile 4 KiB (auto), 2 cores, 2 buffers | winner |" add-f16-16384
     run -1 grep 'tile auto' <(grep -v '\$ ' seen.txt)

@@ -134,3 +134,18 @@ repeats() {
     repeats profile.jsonl
     run -2 "$ROOT/scripts/sweep-profile.sh" --top 3
 }
+
+@test "the ready sweep for a project gives a page that admits what was not compared" {
+    export BUILD TILEBENCH_CACHE=$PWD/cache
+    tilebench new ascendc mine
+    run -0 "$ROOT/scripts/sweep-ascendc.sh" mine --shape 1999 --dtype f16 "${QUICK[@]}" -o run.jsonl
+    [[ $output == *"7 of 7 points were compared with nothing"* ]]
+    report run.jsonl
+    shows report.md "mine planned for ascend910b2: own (not verified)"
+    run -1 grep -F 'Verified.' seen.txt
+
+    "$ROOT/scripts/sweep-ascendc.sh" mine --shape 1999 --dtype f16 --cores 2 --expect 'x + y' \
+        --set BUFFER_NUM=1,2 --set TILE_NUM=4 "${QUICK[@]}" -o checked.jsonl
+    repeats checked.jsonl
+    says "Verified."
+}
