@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <strings.h>
 
+#include "bench/axes/own_kernel.h"
 #include "bench/base/clock.h"
 #include "bench/base/memory.h"
 #include "bench/base/system.h"
@@ -198,6 +199,9 @@ int tune_command(int argc, char **argv) {
         a->defaults[AXIS_BUFFERS] = "2";
     }
     expand_run(&t.run);
+    if (t.emit && own_kernel_of(a->workloads->op))
+        die("--emit writes tilings for our own kernels; for yours, put the best --set in its "
+            "source");
     if (t.emit == EMIT_ASCENDC)
         require_one_function(a);
     require_runnable(a->workload_count, a->configurations, a->configuration_count, &t.run.settings);

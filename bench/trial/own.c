@@ -170,6 +170,9 @@ static trial_verdict own_pass(trial *t, const tb_job *job, int pass) {
     t->verdict = TRIAL_SOUND;
     if (!t->pins) {
         bool fits = operands_bytes(&t->call, CACHE_WARM) < free_memory() / 3;
+        if (!j->is_proved && !t->own->is_probe && !fits)
+            warning("memory cannot hold these tensors, so only the addresses of %s are checked",
+                    job->op->name);
         return j->is_proved || t->own->is_probe || !fits ? t->verdict : rehearse(t, true);
     }
     /* The very code that is timed must be right too. */

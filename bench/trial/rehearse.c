@@ -11,8 +11,10 @@
 
 enum { OTHER_UB_POISON = 0x3c, BYTES_FOR_A_TEAM = 1 << 18 };
 
-/* CPU seconds: far more than a checked kernel that ends takes, but on addresses alone. */
-static const double LAUNCH_S = 3, LAUNCH_S_PER_BYTE = 2e-6, ADDRESSES_S = 60, PROBE_S = 2;
+/* CPU seconds: far more than a kernel that ends takes. */
+static const double LAUNCH_S = 3, LAUNCH_S_PER_BYTE = 2e-6, ADDRESSES_S_PER_BYTE = 3e-8;
+/* One that runs into either of these may only be slow. */
+static const double ADDRESSES_S = 60, PROBE_S = 2;
 
 tb_host_chip chip_of(const configuration *c) {
     const tb_target *target = c->job.tiling.target;
@@ -69,10 +71,11 @@ typedef struct {
 } attempt;
 
 static double seconds_for(const trial *t, bool on_data) {
+    double bytes = (double)(t->footprint.bytes_read + t->footprint.bytes_written);
     return t->own->is_probe       ? PROBE_S
            : ascendc.time_limit_s ? ascendc.time_limit_s
-           : on_data              ? LAUNCH_S + LAUNCH_S_PER_BYTE * (double)t->operands.copy_bytes
-                                  : ADDRESSES_S;
+           : on_data              ? LAUNCH_S + LAUNCH_S_PER_BYTE * bytes
+                                  : fmin(LAUNCH_S + ADDRESSES_S_PER_BYTE * bytes, ADDRESSES_S);
 }
 
 static bool launch(trial *t, attempt a, launch_outcome *outcome) {
@@ -85,7 +88,7 @@ static bool launch(trial *t, attempt a, launch_outcome *outcome) {
     call_launch l;
     describe_launch(&l, &t->call, a.on_data ? t->own->outputs : bare, a.tiling,
                     t->configuration.job.tiling.target);
-    for (int i = 0; !a.on_data && l.globals[i].role != TB_GLOBAL_TILING; i++)
+    for (int i = 0; !a.on_data && l.globals[i].role <= TB_GLOBAL_OUTPUT; i++)
         l.globals[i].data = NULL;
     l.launch.mode = a.on_data ? TB_LAUNCH_CHECKED : TB_LAUNCH_ADDRESSES;
     l.launch.loops = t->configuration.job.isa->loops;
@@ -205,6 +208,8 @@ static bool is_steady(trial *t) {
 static void suggest_data(trial *t) {
     const ascendc_call *c = t->call.own;
     const char *name = t->diagnostic.fault.name;
+    if (!strcmp(name, "uninitialised") && strcasestr(t->diagnostic.fault.detail.message, "atomic"))
+        t->diagnostic.hint = "if the caller zeroes the output first, say so with --data NAME=0";
     for (int i = 0; i < c->prototype->input_count; i++)
         if (tensor_at(&t->call, i) && !c->data[i] && tensor_at(&t->call, i)->dtype >= TB_I32 &&
             tb_dtype_kind(tensor_at(&t->call, i)->dtype) == TB_KIND_INTEGER &&
@@ -265,8 +270,13 @@ trial_verdict rehearse(trial *t, bool on_data) {
         keep_first(t);
         right = (t->pins && !wants_non_finite(&t->call)) || passes_further(t);
     }
-    if (!right && !on_data && !strcmp(t->diagnostic.fault.name, "endless-loop")) {
+    bool was_cut_short = own->is_probe || (!on_data && seconds_for(t, false) == ADDRESSES_S);
+    if (!right && was_cut_short && !strcmp(t->diagnostic.fault.name, "endless-loop")) {
         tb_fail(&t->why_not, "it is too large to follow in %.3g s", seconds_for(t, false));
+        if (own->is_probe)
+            warning("%s was not followed past 2^32 elements, which takes long; --shape 4097M tries "
+                    "that",
+                    t->call.op->name);
         return t->verdict = TRIAL_INFEASIBLE;
     }
     return t->verdict = right ? TRIAL_SOUND : TRIAL_WRONG;

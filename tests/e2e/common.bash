@@ -5,6 +5,7 @@ ROOT=$(cd "$BATS_TEST_DIRNAME/../.." && pwd)
 BUILD=${BUILD:-$ROOT/build}
 PATH=$BUILD:$PATH
 unset TILEBENCH_PLUGIN_PATH
+export TILEBENCH_CACHE=$BATS_SUITE_TMPDIR/cache
 
 setup() {
     cd "$BATS_TEST_TMPDIR" || return

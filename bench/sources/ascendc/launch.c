@@ -54,7 +54,9 @@ void describe_launch(call_launch *l, const tb_call *call, const tb_tensor *outpu
         l->arguments[next] = l->output_globals[i] = global;
     }
     /* All of it counts as the user's: kernels differ on whether the system's part comes first. */
-    tb_tensor workspace = bytes_at(NULL, t->workspace_bytes),
+    static uint8_t
+        empty[64]; /* kernels give up on a null workspace, even one that they never use */
+    tb_tensor workspace = bytes_at(t->workspace_bytes ? NULL : empty, t->workspace_bytes),
               data = bytes_at(t->data, sizeof t->data);
     l->arguments[next] = add_global(l, "workspace", TB_GLOBAL_WORKSPACE, &workspace);
     l->arguments[next + 1] = add_global(l, "tiling", TB_GLOBAL_TILING, &data);

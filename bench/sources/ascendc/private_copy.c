@@ -79,11 +79,11 @@ static void redirect_includes(copier *c, const char *path, char **text) {
     free(code);
 }
 
-/* The wrapper that launches a kernel is never called here, but it must compile. */
+/* The wrapper that launches a kernel is never called, and its arguments may be long out of date. */
 static void drop_launches(char **text) {
     char *code = code_of(*text);
     for (const char *done = code, *at, *end;
-         (at = strstr(done, "<<<")) && (end = strstr(at, ">>>")); done = end + 3) {
+         (at = strstr(done, "<<<")) && (end = strstr(at, ">>>")); done = end) {
         const char *name = at;
         while (name > code && isspace((unsigned char)name[-1]))
             name--;
@@ -91,8 +91,9 @@ static void drop_launches(char **text) {
              name > code && (depth || word_length(name - 1) || strchr(">:", name[-1])); name--)
             depth += (name[-1] == '>') - (name[-1] == '<');
         ptrdiff_t moved = strlen(*text) - strlen(code);
+        end += strcspn(end, ";");
         if (name >= done)
-            replace_span(text, name - code + moved, end + 3 - code + moved, "[](auto...) {}");
+            replace_span(text, name - code + moved, end - code + moved, "(void)0");
     }
     free(code);
 }
@@ -199,8 +200,10 @@ void copy_host(const project_op *op, recipe *r) {
             units[count++] = next;
     }
     for (size_t i = 0; i < count; i++)
-        recipe_add(r, format_text("host%zu.cpp", i),
-                   format_text("#include <stdlib.h>\n#include \"%zu.h\"\n", units[i]), true);
+        recipe_add(
+            r, format_text("host%zu.cpp", i),
+            format_text("#include <stdint.h>\n#include <stdlib.h>\n#include \"%zu.h\"\n", units[i]),
+            true);
     free(units);
     finish_copying(&c);
 }

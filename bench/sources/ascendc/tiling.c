@@ -167,8 +167,13 @@ json_t *tiling_to_json(const own_tiling *tiling) {
     const tb_host_struct *s = tiling_struct(tiling->host, t->key);
     if (s && s->size <= TB_HOST_TILING_BYTES)
         return struct_to_json(p, s, t->data);
-    const tb_host_field words = {
-        .kind = 'u', .size = 4, .count = (int)tb_ceil_div((int64_t)t->size, 4)};
-    return words.count ? json_pack("{so}", "words", field_to_value(p, &words, t->data))
-                       : json_object();
+    tb_host_field fields[TB_HOST_LIST];
+    int count = plain_tiling_fields(tiling, fields);
+    if (!count && t->size)
+        fields[count++] = (tb_host_field){"words", .kind = 'u', .size = 4,
+                                          .count = (int)tb_ceil_div((int64_t)t->size, 4)};
+    json_t *object = json_object();
+    for (const tb_host_field *f = fields; f < fields + count; f++)
+        json_object_set_new(object, f->name, field_to_value(p, f, t->data + f->offset));
+    return object;
 }

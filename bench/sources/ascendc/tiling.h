@@ -25,8 +25,12 @@ tiling_outcome ask_tiling(const tb_call *call, const char *settings, tb_host_chi
 
 uint64_t tiling_hash(const own_tiling *tiling);
 
-/* The tiling data as an object, by field; as "words" of 32 bits where no structure is registered.
+/* The tiling data as an object, by field; as "words" of 32 bits where those are unknown.
  */
 json_t *tiling_to_json(const own_tiling *tiling);
+
+/* The fields of the structure that the kernel registers, and how many; 0 unless it is a simple one.
+ */
+int plain_tiling_fields(const own_tiling *tiling, tb_host_field fields[TB_HOST_LIST]);
 
 #endif

@@ -184,6 +184,21 @@ int run_logged(const word_list *command, const char *log) {
     return failure ? -1 : status;
 }
 
+/* -H does not list what -include reads, so each unit includes that itself. */
+static char *forced_includes(const word_list *flags, word_list *others) {
+    char *lines = format_text("%s", "");
+    for (size_t i = 0; i < flags->count; i++) {
+        if (strcmp(flags->items[i], "-include") != 0 || i + 1 == flags->count) {
+            words_add(others, flags->items[i]);
+            continue;
+        }
+        char *path = realpath(flags->items[++i], NULL);
+        append_text(&lines, "", "#include \"%s\"\n", path ? path : flags->items[i]);
+        free(path);
+    }
+    return lines;
+}
+
 static bool compile(const recipe *r, const char *folder, const char *library, const char *log) {
     word_list command = {0};
     add_compiler(&command);
@@ -191,8 +206,12 @@ static bool compile(const recipe *r, const char *folder, const char *library, co
                 "-std=gnu++17 -shared -fPIC -fvisibility=hidden -g1 -pipe -H -w -Wno-narrowing "
                 "-fwrapv -fno-strict-aliasing -ffp-contract=off",
                 "flags");
+    word_list flags = {0};
+    char *forced = forced_includes(&r->flags, &flags);
     for (size_t i = 0; i < r->file_count; i++) {
-        char *path = write_in(folder, r->files[i].name, r->files[i].text);
+        char *text = format_text("%s%s", r->files[i].is_unit ? forced : "", r->files[i].text);
+        char *path = write_in(folder, r->files[i].name, text);
+        free(text);
         if (r->files[i].is_unit)
             words_add(&command, path);
         free(path);
@@ -200,8 +219,10 @@ static bool compile(const recipe *r, const char *folder, const char *library, co
     const char *const rest[] = {"-o", library, "-I", ascendc_include_folder()};
     for (size_t i = 0; i < COUNT_OF(rest); i++)
         words_add(&command, rest[i]);
-    for (size_t i = 0; i < r->flags.count; i++)
-        words_add(&command, r->flags.items[i]);
+    for (size_t i = 0; i < flags.count; i++)
+        words_add(&command, flags.items[i]);
+    words_free(&flags);
+    free(forced);
     int status = run_logged(&command, log);
     if (status < 0)
         die("cannot run the C++ compiler '%s': %s; install g++, or name another in $CXX",
@@ -254,6 +275,11 @@ static char *build_anew(const recipe *r, uint64_t key, char **messages) {
     stat(log, &start);
     bool built = compile(r, folder, made, log);
     split_log(log, folder, &reads, messages);
+    for (size_t i = 0; i < r->flags.count; i++) { /* a source or a library among the flags */
+        struct stat s;
+        if (!stat(r->flags.items[i], &s) && S_ISREG(s.st_mode))
+            append_text(&reads, "\n", "%s", r->flags.items[i]);
+    }
     if (built) {
         char *new_list = write_in(folder, "reads", reads), *list = list_path(key);
         library = library_path(key, reads, nanoseconds(start.st_ctim));
