@@ -52,3 +52,22 @@ END
     refused "not a name" tune --emit ascendc --class 'A);'
     refused "needs --emit ascendc" tune --class A
 }
+
+@test "the emitted function builds in a project, and its kernel is right at any length" {
+    export TILEBENCH_CACHE=$PWD/cache
+    tilebench new ascendc my_add
+    tilebench tune --dtype f16 --shape 64K --cores 5 --tile 2K --emit ascendc --class MyAdd \
+        >my_add/op_host/my_add_tiling.h
+    sed -i 's/optiling::TilingFunc/optiling::TunedTilingFunc/' my_add/op_host/my_add.cpp
+    project=(--ascendc my_add --expect 'x + y' --dtype f16)
+    tilebench check "${project[@]}" --shape 1,1999,64K,3000001
+    tilebench plan "${project[@]}" --shape 64K --json | jq -e '.cores_used == 5'
+}
+
+@test "a case file's workloads are tuned as a sweep takes them" {
+    axes=(--cases "$ROOT/tests/e2e/fixtures/cases.json" --estimate --target ascend910b2)
+    tilebench sweep "${axes[@]}" -o run.jsonl
+    tilebench tune "${axes[@]}" --json | jq -se --slurpfile run run.jsonl '
+        def workloads: map(select(.status == "ok") | [.op, .dtype, .shape]) | unique;
+        length > 1 and workloads == ($run | workloads)'
+}
