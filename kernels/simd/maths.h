@@ -152,15 +152,4 @@ INLINE f32v vec_tanh(f32v x) {
     return vec_copy_sign(vec_where(size < 0.75f, near, far), x);
 }
 
-INLINE f32v vec_erf(f32v x) {
-    f32v size = vec_min_f32(vec_f32(4), vec_abs(x));
-    /* |x| < 1 */
-    f32v rest = POLYNOMIAL(x * x, 0.128379166f, -0.37612626f, 0.112835787f, -0.0268533472f,
-                           0.0051871622f, -0.00079978531f, 7.80690316e-05f);
-    /* log2 erfc(x), for 1 <= |x| <= 4 */
-    f32v tail = POLYNOMIAL(size - 1, -2.66841674f, -3.80722141f, -1.2164017f, -0.059698768f,
-                           0.0139460135f, -0.00237668632f, 0.000195466302f);
-    return vec_copy_sign(vec_where(size < 1, vec_mul_add(size, rest, size), 1 - vec_exp2(tail)), x);
-}
-
 #endif

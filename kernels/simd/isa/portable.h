@@ -6,6 +6,13 @@
 #include <emmintrin.h>
 #endif
 
+/* The elements of a and then b at these indices. */
+#ifdef __clang__
+#define SHUFFLE(type, a, b, ...) (vec) __builtin_shufflevector((type)(a), (type)(b), __VA_ARGS__)
+#else
+#define SHUFFLE(type, a, b, ...) (vec) __builtin_shuffle((type)(a), (type)(b), (type){__VA_ARGS__})
+#endif
+
 /* A store that bypasses the caches, to an aligned address. C has none, so beyond x86 it is an
  * ordinary one. */
 INLINE void vec_stream(void *to, vec v) {
@@ -93,10 +100,14 @@ INLINE vec vec_lanes_in_order(const vec *v, int count, int index) {
 
 /* Narrows `size` masks with elements of `size` bytes, in order, to one mask of bytes. */
 INLINE vec vec_pack_masks(int size, const vec *masks) {
-    vec packed = {0};
-    UNROLLED_FOR (int i = 0; i < 16; i++)
-        packed[i] = masks[i * size / 16][i * size % 16];
-    return packed;
+    vec v[8] = {0};
+    UNROLLED_FOR (int i = 0; i < size; i++)
+        v[i] = masks[i];
+    UNROLLED_FOR (int stage = 1; stage <= __builtin_ctz(size); stage++)
+        UNROLLED_FOR (int i = 0; i < size >> stage; i++)
+            v[i] = SHUFFLE(vec, v[2 * i], v[2 * i + 1], 0, 2, 4, 6, 8, 10, 12, 14, 16, 18, 20, 22,
+                           24, 26, 28, 30);
+    return v[0];
 }
 
 /* One bit for each byte of a mask, low bit first. */
@@ -119,8 +130,7 @@ INLINE u32v vec_load_high_halves(const void *from) {
 
 /* The high halves of a's elements, and then of b's. */
 INLINE vec vec_high_halves(u32v a, u32v b) {
-    u16v x = (u16v)a, y = (u16v)b;
-    return (vec)(u16v){x[1], x[3], x[5], x[7], y[1], y[3], y[5], y[7]};
+    return SHUFFLE(u16v, a, b, 1, 3, 5, 7, 9, 11, 13, 15);
 }
 
 /* Scaling by 2^112 moves the exponent from one bias to the other, subnormals included. */
@@ -148,6 +158,6 @@ INLINE f32v2 vec_widen_f16(vec v) {
 }
 
 INLINE vec vec_narrow_f16(f32v2 wide) {
-    u32v a = narrow_four_f16(wide.low), b = narrow_four_f16(wide.high);
-    return (vec)(u16v){a[0], a[1], a[2], a[3], b[0], b[1], b[2], b[3]};
+    return SHUFFLE(u16v, narrow_four_f16(wide.low), narrow_four_f16(wide.high), 0, 2, 4, 6, 8, 10,
+                   12, 14);
 }
