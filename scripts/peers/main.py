@@ -95,8 +95,10 @@ def parse_arguments(build: Path) -> argparse.Namespace:
 
 
 def describe(settings: Settings) -> str:
-    cpu = re.search(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())
-    return (f"{cpu[1] if cpu else os.uname().machine}, {settings.threads} threads; PyTorch "
+    cpu = re.search(r"cpu family\s*: (.*)\nmodel\s*: (.*)\nmodel name\s*: (.*)",
+                    Path("/proc/cpuinfo").read_text())
+    name = f"{cpu[3]} (family {cpu[1]}, model {cpu[2]})" if cpu else os.uname().machine
+    return (f"{name}, {settings.threads} threads; PyTorch "
             f"{version('torch')}, NumPy {version('numpy')} (one thread), ONNX Runtime "
             f"{version('onnxruntime')}. Medians of up to "
             f"{settings.rounds} rounds. A ratio above 1 is in tilebench's favour; one in bold "
