@@ -52,6 +52,8 @@ typedef struct {
     const char *defaults[AXIS_COUNT];
     char *given[AXIS_COUNT]; /* what the user typed; NULL if the flag was not given */
 
+    bool takes_letters; /* in shapes; see trial/open_shapes.h */
+
     axis_list lists[AXIS_COUNT];
     workload *workloads;
     configuration *configurations; /* the same for every workload */

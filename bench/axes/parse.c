@@ -169,16 +169,34 @@ static bool add_parts(parser *p, axis_value value, int count) {
     return count <= MAX_INPUTS ? add(p, value) : refuse(p, "has too many parts");
 }
 
+/* Any but the x between sizes, and only on its own. */
+static bool take_letter(const char **at, int64_t *size) {
+    int letter = toupper((unsigned char)**at), next = letter ? toupper((unsigned char)(*at)[1]) : 0;
+    if (!isupper(letter) || letter == 'X' || (isalnum(next) && next != 'X'))
+        return false;
+    *size = -letter;
+    *at = skip_spaces(*at + 1);
+    return true;
+}
+
 static bool take_shape(parser *p, const char **at, extents *shape) {
+    extents fixed = {0};
     do {
         if (shape->rank == TB_MAX_RANK)
             return refuse(p, "has too many dimensions");
-        if (!take_number(at, false, &shape->sizes[shape->rank]))
+        int64_t *size = &shape->sizes[shape->rank++];
+        if (take_letter(at, size)) {
+            if (!p->axes->takes_letters)
+                return refuse(p, "is not a shape: only 'check' takes letters");
+            continue;
+        }
+        if (!take_number(at, false, size))
             return refuse(p, "is not a shape");
-        if (shape->sizes[shape->rank++] < 1)
+        if (*size < 1)
             return refuse(p, "has a size below 1");
+        fixed.sizes[fixed.rank++] = *size;
     } while (take(at, "x"));
-    return tb_count_elements(shape->sizes, shape->rank) > 0 || refuse(p, "has too many elements");
+    return tb_count_elements(fixed.sizes, fixed.rank) > 0 || refuse(p, "has too many elements");
 }
 
 static bool parse_shape(parser *p) {

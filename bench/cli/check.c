@@ -1,7 +1,9 @@
 /* tilebench check: proves a tiling sound, or names its fault. */
+#include <ctype.h>
 #include <string.h>
 
 #include "bench/axes/own_kernel.h"
+#include "bench/base/errors.h"
 #include "bench/base/memory.h"
 #include "bench/cli/check.h"
 #include "bench/cli/cli.h"
@@ -28,6 +30,27 @@ static const char *const kernel_defaults[AXIS_COUNT] = {
     [AXIS_TARGET] = "all",    [AXIS_CORES] = "1,3",   [AXIS_POLICY] = "balanced",
     [AXIS_TILE] = "auto,512", [AXIS_BUFFERS] = "2,1",
 };
+
+/* Whether --shape has a letter that is no unit, and no x between sizes. */
+static bool has_letters(const char *shapes) {
+    for (char last = ','; shapes && *shapes; shapes++) {
+        if (isalpha((unsigned char)*shapes) && strchr(",+xX", last))
+            return true;
+        if (!isspace((unsigned char)*shapes))
+            last = *shapes;
+    }
+    return false;
+}
+
+static void expand_for_check(axes *a, bool all_sizes) {
+    a->takes_letters = true;
+    expand_with_source(a);
+    if (all_sizes && !a->given[AXIS_SHAPE] && !a->defaults[AXIS_SHAPE])
+        open_row_shapes(a);
+    for (size_t i = 1; a->given[AXIS_SHAPE] && i < a->workload_count; i++)
+        if (is_open(&a->workloads[i]) != is_open(a->workloads))
+            die("--shape lists shapes with letters and without; check them one after the other");
+}
 
 enum { KEY_PLAN = 0x100, KEY_JSON };
 enum { QUICK_ELEMENTS = 1 << 20 };
@@ -59,7 +82,8 @@ static const struct argp argp = {
     .parser = parse_option,
     .doc = "Proves plans sound by arithmetic, or names their faults. Without --shape, it goes "
            "through every small size and the boundaries of blocks, tiles, cores and powers of two, "
-           "and shows each policy's smallest failing case. With --shape, it checks the plans that "
+           "and shows each policy's smallest failing case. Letters, as in --shape MxN+N, are sizes "
+           "to search in that way. With another --shape, it checks the plans that "
            "'tilebench plan' shows, and takes that command's defaults. With --op, it then runs "
            "the operator's kernel under checked execution, and then on both paths with threads. "
            "--checked does that even without --op, and at any size.",
@@ -81,7 +105,9 @@ static int check_their_kernels(const check_options *of_plans, bool all_sizes) {
     }
     if (!o.axes.defaults[AXIS_PATH])
         o.axes.defaults[AXIS_PATH] = "staged,direct";
-    expand_with_source(&o.axes);
+    if (all_sizes && !o.axes.defaults[AXIS_SPLIT])
+        o.axes.defaults[AXIS_SPLIT] = "auto,3";
+    expand_for_check(&o.axes, all_sizes);
     bool any_size = all_sizes || o.criteria.checked;
     int status = check_kernels(&o, all_sizes, any_size ? INT64_MAX : QUICK_ELEMENTS);
     axes_free(&o.axes);
@@ -90,13 +116,14 @@ static int check_their_kernels(const check_options *of_plans, bool all_sizes) {
 
 static int check_axes(check_options *o) {
     axes *a = &o->axes;
-    bool all_sizes = !a->given[AXIS_SHAPE] && !a->defaults[AXIS_SHAPE] && !a->source;
+    const char *shapes = a->given[AXIS_SHAPE] ? a->given[AXIS_SHAPE] : a->defaults[AXIS_SHAPE];
+    bool all_sizes = shapes ? has_letters(shapes) : !a->source;
     for (int axis = 0; axis < AXIS_COUNT; axis++)
         if (!all_sizes && a->defaults[axis] == search_defaults[axis])
             a->defaults[axis] = NULL;
     if (a->given[AXIS_OP] && a->defaults[AXIS_DTYPE] == search_defaults[AXIS_DTYPE])
         a->defaults[AXIS_DTYPE] = kernel_defaults[AXIS_DTYPE]; /* it may take none of ours */
-    expand_with_source(a);
+    expand_for_check(a, all_sizes);
     bool has_own = false; /* a tiling that only its kernel can check */
     for (size_t i = 0; i < a->workload_count; i++)
         has_own |= own_kernel_of(a->workloads[i].op) != NULL;

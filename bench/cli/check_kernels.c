@@ -6,25 +6,20 @@
 #include "bench/cli/check.h"
 #include "bench/cli/options.h"
 #include "bench/cli/show_own.h"
-#include "bench/trial/kernel_search.h"
+#include "bench/trial/open_search.h"
 
 static void show_failure(const trial *t, bool is_smallest) {
     const tb_fault *fault = &t->diagnostic.fault;
     char *text = trial_reason(t, "\n  "), *more = judging_flags(&t->criteria);
     char *flags = axes_flags(&t->workload, &t->configuration);
-    char *shape = axis_text(AXIS_SHAPE, &t->workload, NULL);
     printf("%s: FAULTY kernel.", t->call.op->name);
-    if (is_smallest && t->workload.shape.rank == 1)
-        printf(" The smallest failing case has a shape of %" PRId64 ":",
-               t->workload.shape.sizes[0]);
-    else if (is_smallest)
-        printf(" The smallest failing case has a shape of %s:", shape);
+    if (is_smallest)
+        show_smallest(&t->workload);
     if (t->own)
         printf("\n%s\n  see it: tilebench plan %s%s\n", text, flags, more);
     else
         printf("\n%s\n  see it: tilebench trace %s%s --dump %d:%" PRId64 "\n", text, flags, more,
                (int)tb_max(fault->core, 0), tb_max(fault->tile, 0));
-    free(shape);
     free(flags);
     free(more);
     free(text);
@@ -63,7 +58,7 @@ static void add_failure(json_t *record, const trial *t) {
     free(flags);
 }
 
-static void print_search_json(const kernel_search *s, const tb_op *op) {
+static void print_search_json(const kernel_search *s, const tb_op *op, const size_rule *rule) {
     const char *status = s->failing     ? "wrong"
                          : s->runs      ? "ok"
                          : s->too_large ? "not_run"
@@ -75,6 +70,7 @@ static void print_search_json(const kernel_search *s, const tb_op *op) {
         add_failure(record, s->failing);
     else if (!s->runs && !s->too_large)
         json_object_set_new(record, "reason", text_to_json(s->why_not.message));
+    add_rule(record, rule);
     print_json(record);
 }
 
@@ -86,24 +82,36 @@ int check_kernels(const check_options *o, bool all_sizes, int64_t most_elements)
     for (const workload *first = a->workloads; first < last; first = end) {
         for (end = first; end < last && end->op == first->op;)
             end++;
-        kernel_search s = {a->configurations, a->configuration_count, o->criteria, most_elements,
-                           .path_chosen = a->given[AXIS_PATH]};
+        kernel_search s = {a->configurations,
+                           a->configuration_count,
+                           o->criteria,
+                           most_elements,
+                           .path_chosen = a->given[AXIS_PATH],
+                           .split_chosen = a->given[AXIS_SPLIT]};
         s.criteria.checked = true;
         fflush(stdout); /* the kernel may crash */
-        (all_sizes ? search_all_sizes : search_shapes)(&s, first, end);
-        if (all_sizes && own_kernel_of(first->op))
+        size_rule rule = {""};
+        pool storage = {0};
+        if (is_open(first))
+            search_open_kernel(&s, first, end, &storage, &rule);
+        else
+            (all_sizes ? search_all_sizes : search_shapes)(&s, first, end);
+        if (all_sizes && !is_open(first) && own_kernel_of(first->op))
             search_large_sizes(&s, first, end);
         if (o->json)
-            print_search_json(&s, first->op);
+            print_search_json(&s, first->op, &rule);
         else if (s.failing)
             show_failure(s.failing, all_sizes);
         else
             show_search(&s, first->op);
+        if (!o->json)
+            show_rule(&rule);
         if (!o->json && !s.failing && s.runs)
             show_what_was_not_compared(first, s.criteria);
         ++*(s.failing ? &n.faulty : s.runs || s.too_large ? &n.sound : &n.unproved);
         if (s.failing)
             trial_close(s.failing);
+        pool_free(&storage);
     }
     return tally_status(n, a->given[AXIS_OP]);
 }

@@ -1,9 +1,11 @@
 #include "bench/trial/data.h"
 
 #include <assert.h>
+#include <math.h>
 #include <string.h>
 
 #include "bench/base/random.h"
+#include "kernels/tensor/reference.h"
 
 /* A real number, or one half of a complex one. Integers have no mantissa. */
 typedef struct {
@@ -81,6 +83,18 @@ void data_make(data_kind kind, uint64_t seed, int input, tb_dtype dtype, int64_t
         default: ((uint64_t *)elements)[i] = number;
         }
     }
+}
+
+void data_mask_first_row(uint64_t seed, const tb_tensor *tensor, int64_t first, int64_t count,
+                         void *elements) {
+    int64_t length = tensor->rank ? tensor->shape[tensor->rank - 1] : 1;
+    if (first >= length || length == tb_elements(tensor) ||
+        tb_dtype_kind(tensor->dtype) != TB_KIND_FLOATING)
+        return;
+    data_make(DATA_FINITE, seed, 0, tensor->dtype, first, tb_min(count, length - first), elements);
+    for (int64_t i = 0; i < tb_min(count, length * 3 / 4 - first); i++)
+        tb_encode(tb_real(-INFINITY), TB_F64, tensor->dtype,
+                  (char *)elements + i * tb_dtype_size(tensor->dtype));
 }
 
 /* The address of an element, and how many from it on lie `stride` apart. */

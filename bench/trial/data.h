@@ -17,6 +17,11 @@ typedef enum {
 void data_make(data_kind kind, uint64_t seed, int input, tb_dtype dtype, int64_t first,
                int64_t count, void *elements);
 
+/* Replaces what these elements have of the first of several rows with -inf, up to its last quarter,
+ * and then finite numbers: a row of attention scores under a mask. */
+void data_mask_first_row(uint64_t seed, const tb_tensor *tensor, int64_t first, int64_t count,
+                         void *elements);
+
 /* Copy between dense elements and a view, from row-major index `first` on. */
 void view_read(const tb_tensor *view, int64_t first, int64_t count, void *elements);
 void view_write(const tb_tensor *view, int64_t first, int64_t count, const void *elements);

@@ -49,6 +49,10 @@ static size_t plan_runs(kernel_search *s, trial *t, run *runs) {
         const configuration *c = &s->configurations[i];
         if (!s->path_chosen && c->job.tiling.path == TB_PATH_DIRECT && t->call.op->copy_in)
             continue;
+        const tb_row_shape *rows = &t->footprint.rows;
+        if (!s->split_chosen && c->job.tiling.split > 1 &&
+            (!rows->columns || !rows->state_bytes || c->job.tiling.split > c->job.tiling.cores))
+            continue;
         tb_job *job = trial_plan(t, c) == TRIAL_SOUND ? trial_job(t, c, plan_hash(&t->plan)) : NULL;
         if (t->verdict == TRIAL_INFEASIBLE)
             count_infeasible(s, t, &c->job.tiling);

@@ -11,6 +11,7 @@ typedef struct {
     criteria criteria;
     int64_t most_elements; /* larger workloads are not run */
     bool path_chosen;      /* if not, an operator without a direct path is not asked for one */
+    bool split_chosen;     /* if not, nor is one asked for a split that it cannot have */
 
     int64_t runs, infeasible, too_large;
     tb_error why_not; /* of one that was infeasible */

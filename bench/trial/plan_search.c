@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "bench/base/memory.h"
+#include "bench/trial/open_shapes.h"
 
 enum {
     LARGEST_POWER = 36,
@@ -128,8 +129,12 @@ static void shrink(search *s) {
 
 search_result search_policy(const axes *a, const tb_policy *policy) {
     search *s = allocate(1, sizeof *s);
-    s->trial = trial_open(a->workloads, USUAL_CRITERIA);
+    workload any = at_size(*a->workloads, 1);
+    any.shapes.count = 0;
+    s->trial = trial_open(&any, USUAL_CRITERIA);
     for (const workload *w = a->workloads; w < a->workloads + a->workload_count; w++) {
+        if (is_open(w))
+            continue;
         for (int size = 1; size <= SEARCH_SMALL_SIZES; size++)
             if (!footprint_at(w, size, &s->small[size]))
                 s->small[size].elements = 0;

@@ -17,7 +17,7 @@ typedef struct {
 } search_result;
 
 /* Goes through the axes' workloads, whatever their shapes, under their configurations with this
- * policy. */
+ * policy. It leaves those whose shapes have letters to open_search.h. */
 search_result search_policy(const axes *a, const tb_policy *policy);
 
 #endif

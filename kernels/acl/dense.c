@@ -8,15 +8,6 @@
 
 enum { LINE = 64 };
 
-/* Or 0, unless they lie side by side in row-major order. */
-static inline int64_t dense_elements(const tb_tensor *tensor) {
-    int64_t count = 1;
-    for (int d = tensor->rank - 1; d >= 0; count *= tensor->shape[d--])
-        if (tensor->strides[d] != count && tensor->shape[d] > 1)
-            return 0;
-    return count;
-}
-
 void tb_dense_find(const tb_call *call, tb_dense_call *dense) {
     const tb_op_kind *kind = tb_kind_of(call->op);
     const tb_machine *machine = tb_this_machine();
@@ -25,7 +16,7 @@ void tb_dense_find(const tb_call *call, tb_dense_call *dense) {
     if ((!elementwise && kind != &tb_gathering_kind) || call->op->declare || !machine ||
         call->input_count > TB_DENSE_INPUTS || call->out.dtype != call->result_dtype)
         return;
-    int64_t count = dense_elements(&call->out), traffic = count * tb_dtype_size(call->out.dtype);
+    int64_t count = tb_dense_elements(&call->out), traffic = count * tb_dtype_size(call->out.dtype);
     uintptr_t out = (uintptr_t)call->out.data, out_end = out + traffic;
     tb_tensor views[TB_MAX_INPUTS];
     const tb_tensor *inputs = call->inputs;
@@ -36,7 +27,7 @@ void tb_dense_find(const tb_call *call, tb_dense_call *dense) {
     }
     for (int i = 0; i < dense->inputs; i++) {
         const tb_tensor *t = &inputs[i];
-        int64_t own = dense_elements(t), bytes = own * tb_dtype_size(t->dtype);
+        int64_t own = tb_dense_elements(t), bytes = own * tb_dtype_size(t->dtype);
         uintptr_t start = (uintptr_t)t->data;
         bool in_place = elementwise && start == out && t->dtype == call->out.dtype;
         if (t->dtype != call->dtype || !own || (elementwise && own != count) ||

@@ -9,6 +9,7 @@
 #include "kernels/acl/message.h"
 #include "kernels/model/machine.h"
 #include "kernels/model/threads.h"
+#include "kernels/rows/rows.h"
 #include "kernels/tensor/overlap.h"
 #include "tiling/policies.h"
 
@@ -35,7 +36,7 @@ aclOpExecutor *tb_executor_create(const tb_op *op, int input_count) {
     executor->job = NULL;
     executor->dense.count = 0;
     executor->threads = 0;
-    executor->repeatable = false;
+    executor->repeatable = executor->small_rows = false;
     executor->copy_out = NULL;
     return executor;
 }
@@ -166,7 +167,8 @@ aclnnStatus tb_executor_plan(const char *function, aclOpExecutor *executor,
                              uint64_t *workspace_bytes) {
     const tb_call *call = &executor->call;
     tb_dense_find(call, &executor->dense);
-    aclnnStatus status = executor->dense.count || !tb_elements(&call->out)
+    executor->small_rows = call->op->rows && tb_rows_are_small(call);
+    aclnnStatus status = executor->dense.count || executor->small_rows || !tb_elements(&call->out)
                              ? ACLNN_SUCCESS
                              : plan_outputs(function, executor);
     if (!status)
@@ -200,6 +202,8 @@ aclnnStatus tb_executor_run(const char *function, aclOpExecutor *executor, void 
     if (executor->dense.count)
         tb_dense_run(&executor->call, &executor->dense,
                      executor->dense.cores > 1 ? team_at_hand() : 1);
+    else if (executor->small_rows)
+        tb_run_small_rows(&executor->call);
     else if (!run_job(executor, &error))
         return TB_REFUSE(ACLNN_ERR_INNER, function, "%s", error.message);
     if (!executor->repeatable)

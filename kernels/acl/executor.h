@@ -12,6 +12,7 @@ struct aclOpExecutor {
     tb_job *job; /* NULL if the call is dense or its result is empty */
     int threads; /* that the job was planned for */
     bool repeatable;
+    bool small_rows; /* which need no job either */
     /* An output that overlaps an input goes to the workspace, and this copies that to the output.
      * Its own `copy_out` does so for another. */
     aclOpExecutor *copy_out;

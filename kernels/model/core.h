@@ -32,7 +32,7 @@ struct tb_job {
     int64_t spare_bytes; /* see tb_core */
     tb_view *inputs, *out;
     int block_bytes; /* the target's */
-    bool fetches;    /* the operands outgrow the cores' own caches, so prefetching pays */
+    bool fetches;    /* a prefetch pays: from memory, or from L3 while there is much to compute */
     /* What cores hand each other. A job that has any runs in two phases, one after the other. */
     int64_t workspace_bytes;
 };

@@ -112,7 +112,7 @@ tb_job *tb_job_create(const tb_call *call, const tb_config *config, tb_error *wh
     job->free_tiles = config->tiling.tile_bytes == TB_TILE_AUTO;
     job->threads = config->threads;
     job->access = choose_access(job, config);
-    job->fetches = job->access & TB_FAR || outgrows_own_caches(job);
+    job->fetches = job->access & TB_FAR || (job->footprint.laborious && outgrows_own_caches(job));
     job->workspace_bytes = 0;
     (kind->place ? kind->place : place_buffers)(job, &config->tiling);
     return job;

@@ -69,7 +69,8 @@ void tb_fail_run(tb_core *core, const char *format, ...) {
     va_end(arguments);
 }
 
-typedef struct {
+typedef struct { /* NOLINT(clang-analyzer-optin.performance.Padding): the counter has its own line
+                  */
     const tb_job *job;
     tb_observer *observer;
     char *workspace;

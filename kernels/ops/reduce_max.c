@@ -31,11 +31,10 @@ INLINE folded max_step(tb_dtype dtype, folded so_far, f32v *x, f32v k) {
     return (folded){larger(dtype, so_far.a, *x), so_far.b};
 }
 
-INLINE void fold_group(tb_dtype dtype, const row_group *g, f32v *result) {
+INLINE folding folding_for(tb_dtype dtype) {
     f32v least =
         (f32v)vec_of(dtype, (tb_value){dtype == TB_I32 ? INT32_MIN : INT64_MIN, -INFINITY, 0});
-    *result =
-        fold_rows(dtype, (folding){least, max_step, larger, .fetches_x = true}, g, (f32v){0}).a;
+    return (folding){least, max_step, larger, .fetches_x = true};
 }
 
 static void combine(bool whole, state *into, const state *from) {
@@ -51,7 +50,7 @@ const tb_op OP(reduce_max) = {
     .attrs = {{"dim", -1}},
     .infer = tb_infer_reduction,
     .tolerance = tolerance,
-    .flags = TB_OP_DIM_AXIS,
+    .flags = TB_OP_DIM_AXIS | TB_OP_CROSSES,
     .rows = &(const tb_row_op){reference, compute, .per_row = 1, .state_bytes = sizeof(state), scan,
                                join, finish},
 };

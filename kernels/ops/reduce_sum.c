@@ -42,8 +42,9 @@ INLINE folded add_step(tb_dtype dtype, folded so_far, f32v *x, f32v k) {
     return (folded){add(dtype, so_far.a, *x), so_far.b};
 }
 
-INLINE void fold_group(tb_dtype dtype, const row_group *g, f32v *result) {
-    *result = fold_rows(dtype, (folding){{0}, add_step, add, .fetches_x = true}, g, (f32v){0}).a;
+INLINE folding folding_for(tb_dtype dtype) {
+    (void)dtype;
+    return (folding){{0}, add_step, add, .fetches_x = true};
 }
 
 static void combine(bool whole, state *into, const state *from) {
@@ -61,7 +62,7 @@ const tb_op OP(reduce_sum) = {
     .attrs = {{"dim", -1}},
     .infer = tb_infer_reduction,
     .tolerance = tb_usual_tolerance,
-    .flags = TB_OP_DIM_AXIS,
+    .flags = TB_OP_DIM_AXIS | TB_OP_CROSSES,
     .rows = &(const tb_row_op){reference, compute, .per_row = 1, .state_bytes = sizeof(state), scan,
                                join, finish},
 };

@@ -36,6 +36,11 @@ static bool has_dense_rows(side s) {
     return s.grid.column_stride == tb_dtype_size(s.dtype);
 }
 
+/* The loops are quickest along the rows that they write. */
+static side flipped(side s) {
+    return (side){{s.grid.data, s.grid.column_stride, s.grid.row_stride}, s.dtype};
+}
+
 static void move_area(const tb_loops *loops, side to, side from, tb_area area, tb_access access);
 
 /* What must be both rearranged and cast goes through a small dense block. */
@@ -55,6 +60,10 @@ static void move_and_cast(const tb_loops *loops, side to, side from, tb_area are
 
 static void move_area(const tb_loops *loops, side to, side from, tb_area area, tb_access access) {
     enum { LONG_ROW_BYTES = 256 };
+    if (!has_dense_rows(to) && to.grid.row_stride == tb_dtype_size(to.dtype) && area.rows > 1) {
+        move_area(loops, flipped(to), flipped(from), (tb_area){area.columns, area.rows}, access);
+        return;
+    }
     bool dense = has_dense_rows(to) && has_dense_rows(from), casts = to.dtype != from.dtype;
     int size = tb_dtype_size(to.dtype);
     if (dense && to.grid.row_stride == area.columns * size &&
@@ -63,7 +72,8 @@ static void move_area(const tb_loops *loops, side to, side from, tb_area area, t
     if (casts && !dense) {
         move_and_cast(loops, to, from, area);
     } else if (!casts && (!dense || area.columns * size < LONG_ROW_BYTES)) {
-        loops->move(to.grid, from.grid, area.rows, area.columns, size);
+        (access & TB_STREAMING ? loops->move_far : loops->move)(to.grid, from.grid, area.rows,
+                                                                area.columns, size);
     } else {
         for (int64_t r = 0; r < area.rows; r++) {
             char *t = side_at(to, r, 0).grid.data, *f = side_at(from, r, 0).grid.data;

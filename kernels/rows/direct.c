@@ -1,7 +1,13 @@
 /* The direct path for rows: Compute works straight on global memory. Only what needs a gather, a
  * scatter or a cast passes through the UB. */
+#include <assert.h>
+
 #include "kernels/model/transfer.h"
 #include "kernels/rows/rows.h"
+
+static bool has_one_pitch(const tb_view *across, const tb_turn *turn) {
+    return across->rank == 1 || turn->row % across->shape[0] + turn->rows <= across->shape[0];
+}
 
 /* Whether the operand's part in this turn is rows of its own dtype, at one pitch. */
 static bool is_matrix(const tb_job *job, const tb_turn *turn, int operand) {
@@ -17,7 +23,15 @@ static bool is_matrix(const tb_job *job, const tb_turn *turn, int operand) {
     if (slot->kind == TB_SLOT_OUT && job->access & TB_STREAMING &&
         !(job->op->flags & TB_OP_STREAMS))
         return false;
-    return across->rank == 1 || turn->row % across->shape[0] + turn->rows <= across->shape[0];
+    return has_one_pitch(across, turn);
+}
+
+/* The same with rows and columns changed round, for an operator that takes its input so. */
+static bool is_crossed_matrix(const tb_job *job, const tb_turn *turn) {
+    const tb_view *along = tb_along(job, 0);
+    return job->op->flags & TB_OP_CROSSES && job->footprint.rows.side_by_side > 1 &&
+           along->rank == 1 && along->tensor->dtype == job->buffers[0].dtype &&
+           has_one_pitch(tb_across(job, 0), turn);
 }
 
 static tb_matrix in_place(const tb_job *job, const tb_turn *turn, int operand) {
@@ -31,6 +45,7 @@ static tb_matrix in_place(const tb_job *job, const tb_turn *turn, int operand) {
 void tb_direct_rows(tb_core *core) {
     const tb_job *job = core->job;
     int inputs = job->call->input_count, operands = inputs + tb_row_outputs(job->op);
+    assert(inputs >= 1 && operands > inputs);
     int64_t weights_at[TB_MAX_INPUTS] = {-1, -1, -1, -1}; /* the first column that the UB holds */
     tb_turns turns;
     if (!tb_start_turns(&turns, core))
@@ -39,12 +54,18 @@ void tb_direct_rows(tb_core *core) {
         tb_enter_turn(core, &turn, TB_STAGE_COMPUTE);
         tb_row_tile tile;
         unsigned copied = 0;
+        tb_access crossed = 0;
         for (int i = 0; i < operands; i++) {
             tb_matrix *m = tb_tile_operand(&tile, job->call, i);
             if (!tb_turn_uses(job, &turn, i)) {
                 *m = (tb_matrix){0};
             } else if (is_matrix(job, &turn, i)) {
                 *m = in_place(job, &turn, i);
+            } else if (!i && is_crossed_matrix(job, &turn)) {
+                *m = in_place(job, &turn, i);
+                m->first.count = turn.rows;
+                m->pitch = tb_along(job, i)->strides[0] / tb_along(job, i)->size;
+                crossed = TB_CROSSED;
             } else {
                 *m = tb_in_ub(job, &turn, i, tb_buffer_local(core, i, 0, 0));
                 copied |= 1U << i;
@@ -54,7 +75,7 @@ void tb_direct_rows(tb_core *core) {
                     weights_at[i] = turn.column;
             }
         }
-        tile.access = copied >> inputs & 1 ? job->access & TB_FAR : job->access;
+        tile.access = crossed | (copied >> inputs & 1 ? job->access & TB_FAR : job->access);
         tile.upcoming = job->fetches && !(copied & 1) ? tile.in[0].first.data : NULL;
         tb_compute_turn(&turns, &turn, &tile);
         for (int i = inputs; i < operands; i++)

@@ -48,6 +48,11 @@ const char *tb_rows_missing(const tb_op *op);
 void tb_rows_footprint(const tb_call *call, tb_footprint *footprint, tb_view *views);
 void tb_rows_place(tb_job *job, const tb_tiling *tiling);
 
+/* small.c: planning would take longer than the work of a small call of a built-in operator. That
+ * is one which `auto` would give to one core as one tile, with its operands as they are. */
+bool tb_rows_are_small(const tb_call *call);
+void tb_run_small_rows(const tb_call *call);
+
 /* reference.c */
 void tb_rows_reference(const tb_call *call, int part, int parts, tb_expected_sink *sink);
 

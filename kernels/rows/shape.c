@@ -22,7 +22,7 @@ uint32_t tb_row_axes(const tb_call *call) {
     if (call->row_axes || !call->inputs[0].rank)
         return call->row_axes;
     unsigned weights = call->op->rows->weights;
-    int end = last_axis(call) + 1;
+    int end = (int)tb_max(last_axis(call) + 1, 1);
     int64_t count = weights ? call->inputs[__builtin_ctz(weights)].rank : 1;
     return (1U << end) - (1U << (end - tb_min(tb_max(count, 1), end)));
 }

@@ -12,6 +12,10 @@ enum { TB_OP_REPEATS = 1 << 30, TB_REPEATS = 1 << 30, TB_REPEAT_ELEMENTS = 64 };
  * their way from memory, and fetch more at once if a loop works on several parts side by side. */
 enum { TB_IN_PARTS = 1 << 29 };
 
+/* Likewise, a row operator with the flag TB_OP_CROSSES may get the hint TB_CROSSED: its first input
+ * is then given column by column, since its rows lie side by side. */
+enum { TB_OP_CROSSES = 1 << 22, TB_CROSSED = 1 << 22 };
+
 /* One side of a two-dimensional copy. Strides are in bytes. */
 typedef struct {
     char *data;

@@ -14,6 +14,15 @@ static inline int64_t tb_elements(const tb_tensor *tensor) {
 /* The elements that lie at different addresses: a broadcast dimension counts once. */
 int64_t tb_distinct_elements(const tb_tensor *tensor);
 
+/* The number of elements if they lie side by side in row-major order; else 0. */
+static inline int64_t tb_dense_elements(const tb_tensor *tensor) {
+    int64_t count = 1;
+    for (int d = tensor->rank - 1; d >= 0; count *= tensor->shape[d--])
+        if (tensor->strides[d] != count && tensor->shape[d] > 1)
+            return 0;
+    return count;
+}
+
 /* Sets row-major strides. */
 void tb_make_contiguous(tb_tensor *tensor);
 

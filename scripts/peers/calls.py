@@ -26,6 +26,7 @@ class Call:
     # PyTorch's result as it stands, and under each rule of docs/library.md that departs from it.
     oracles: dict[str, Callable[[], Any]]
     exact: bool = True  # or else within PyTorch's default tolerance
+    scale: Any = None  # of each result that is a sum: the size of its terms
 
 
 def ranked(operand: Any) -> Any:

@@ -12,6 +12,7 @@ import torch
 import aclnn
 import calls
 import maths_calls
+import row_calls
 from calls import NAMES, Call
 from draw import Draw
 
@@ -21,9 +22,11 @@ MAKERS: dict[Callable[[Draw], Call], int] = {
     calls.add_call: 4, partial(calls.add_call, sign=-1): 2, calls.less_equal_call: 3,
     calls.nan_to_num_call: 1, calls.stack_call: 2, maths_calls.product_call: 3,
     maths_calls.function_call: 3, maths_calls.swiglu_call: 1, maths_calls.cast_call: 2,
-    maths_calls.permute_call: 1,
+    maths_calls.permute_call: 1, row_calls.softmax_call: 2, row_calls.norm_call: 4,
+    row_calls.reduce_call: 4,
 }
-RELATIVE, ABSOLUTE = {torch.float16: 1e-3, torch.bfloat16: 1.6e-2, torch.float32: 1.3e-6}, 1e-5
+RELATIVE = {torch.float16: 1e-3, torch.bfloat16: 1.6e-2, torch.float32: 1.3e-6, torch.float64: 1e-7}
+ABSOLUTE = 1e-5
 
 
 def whole_storage(tensor: Any) -> Any:
@@ -43,10 +46,19 @@ def expect(oracle: Callable[[], Any], out: Any) -> Any:
     return storage
 
 
-def differences(a: Any, b: Any, exact: bool = True) -> Any:
+def slack_of(call: Call) -> Any:
+    """For each element of out's storage, f32's share of the size of the terms behind it."""
+    slack, out = torch.zeros(len(whole_storage(call.out)), dtype=torch.float64), call.out
+    if call.scale is not None and torch.broadcast_shapes(call.scale.shape, out.shape) == out.shape:
+        slack.as_strided(out.shape, out.stride(), out.storage_offset()).copy_(call.scale)
+    return slack.nan_to_num(0, 0) * RELATIVE[torch.float32]
+
+
+def differences(a: Any, b: Any, exact: bool = True, slack: Any = 0) -> Any:
     """The indices at which bits differ, except between NaNs; or those beyond the tolerance."""
     if not exact:
-        return (~a.double().isclose(b.double(), RELATIVE[a.dtype], ABSOLUTE, True)).nonzero()
+        close = a.double().isclose(b.double(), RELATIVE[a.dtype], ABSOLUTE, True)
+        return (~(close | ((a.double() - b.double()).abs() < slack))).nonzero()
     if a.is_complex():
         return differences(*(torch.view_as_real(x).flatten() for x in (a, b))) // 2
     differ = (a.view(torch.uint8) != b.view(torch.uint8)).view(len(a), -1).any(1)
@@ -72,7 +84,8 @@ def judge(seed: int) -> str:
     after = whole_storage(call.out)
     for rule, wanted in expected.items():
         refuses = isinstance(wanted, str)
-        wrong = differences(after, before if refuses else wanted, call.exact or refuses)
+        wrong = differences(after, before) if refuses else \
+            differences(after, wanted, call.exact, slack_of(call))
         if refuses == bool(refusal) and not len(wrong):
             return f"{rule}, refused" if refusal else rule
     if refuses or refusal:

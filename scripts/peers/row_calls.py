@@ -95,7 +95,7 @@ def reduce_call(draw: Draw) -> Call:
     if not sums:
         out = draw_out(draw, NAMES[x.dtype], shape, x)
         # Adding 0 makes both zeros alike, as either may be the largest.
-        x.is_floating_point() and torch.empty(0, dtype=x.dtype).set_(x.untyped_storage()).add_(0)
+        torch.empty(0, dtype=x.dtype).set_(x.untyped_storage()).add_(0)
         return Call("Amax", [x, dims, c_bool(keep), out], out,
                     {"the same": lambda: x.amax(dims, keep),
                      "an empty result is never refused": lambda: out if not out.numel() else

@@ -92,6 +92,21 @@ static void run_lengths(generator *g, const tb_op *op, tb_dtype dtype, const tb_
     }
 }
 
+/* Along the first axis, rows lie side by side. */
+static void run_crossed(generator *g, const tb_op *op, tb_dtype dtype, const tb_isa *isa) {
+    static const int64_t shapes[][2] = {{3, 1100}, {9, 37}, {8, 64}, {300, 19}};
+    for (size_t i = 0; i < sizeof shapes / sizeof *shapes; i++) {
+        row_call c;
+        make_call(g, &c, op, (tb_tensor){.dtype = dtype, 2, .shape = {shapes[i][0], shapes[i][1]}},
+                  0, false);
+        tb_config config =
+            config_of(isa, TB_PATH_DIRECT, random_between(g, TB_STORE_CACHED, TB_STORE_STREAMING));
+        config.tiling.tile_bytes = TB_TILE_MAX;
+        assert_true(run_rows(&c.call, &config));
+        expect_rows(&c.call, isa->name);
+    }
+}
+
 static void every_length_gives_the_reference(void **state) {
     (void)state;
     generator g = {.seed = 21};
@@ -99,8 +114,10 @@ static void every_length_gives_the_reference(void **state) {
     for (int i = 0; (isa = tb_isa_at(i)); i++)
         for (int o = 0; isa->supported() && o < OPS; o++)
             for (tb_dtype dtype = 0; dtype < TB_MASK; dtype++)
-                if (tb_op_find(names[o])->dtypes & TB_SET(dtype))
+                if (tb_op_find(names[o])->dtypes & TB_SET(dtype)) {
                     run_lengths(&g, tb_op_find(names[o]), dtype, isa);
+                    run_crossed(&g, tb_op_find(names[o]), dtype, isa);
+                }
 }
 
 static tb_tensor random_input(generator *g, const tb_op *op) {

@@ -84,12 +84,16 @@ static bool choose_for_chip(const tb_request *request, bool fills_ub, choice *be
     return least < INFINITY;
 }
 
+/* Where rows lie side by side, a tile's copies are as long as it has rows. The host's prefetchers
+ * need this much to get going. */
+enum { WIDE_COPY_BYTES = 1024 };
+
 /* A second pass and a barrier cost less than threads that are idle for over a fifth of the time. */
 static int split_for_host(const tb_request *request, int cores) {
     const tb_footprint *footprint = request->footprint;
     int64_t runs = request->elements;
     if (footprint->rows.side_by_side > 1)
-        runs = tb_ceil_div(runs, tb_burst_elements(footprint, request->target));
+        runs = tb_ceil_div(runs, WIDE_COPY_BYTES / footprint->widest);
     int best = 1;
     double least = (double)tb_ceil_div(runs, cores);
     for (int split = 2; split <= cores && footprint->rows.state_bytes; split++) {
@@ -102,12 +106,16 @@ static int split_for_host(const tb_request *request, int cores) {
     return best;
 }
 
+static int64_t l1_elements(const tb_request *request) {
+    int64_t room = request->target->l1_bytes / 2 / request->footprint->widest / request->buffers;
+    return INT64_C(1) << (63 - __builtin_clzll(tb_max(room, request->column_block)));
+}
+
 /* What passes through the UB should stay in L1. A row that is longer stays whole as long as the UB
  * has room, where that saves a pass. */
 static void fit_l1(const tb_request *request, tb_row_cut *cut) {
     const tb_footprint *footprint = request->footprint;
-    int64_t room = request->target->l1_bytes / 2 / footprint->widest / request->buffers;
-    room = INT64_C(1) << (63 - __builtin_clzll(tb_max(room, request->column_block)));
+    int64_t room = l1_elements(request);
     int64_t fewest = tb_min(cut->block, cut->tile.rows);
     int64_t rows = room / tb_round_up(cut->tile.columns, request->column_block);
     cut->tile.rows = tb_min(cut->tile.rows, tb_max(tb_round_down(rows, fewest), fewest));
@@ -115,6 +123,40 @@ static void fit_l1(const tb_request *request, tb_row_cut *cut) {
     int64_t columns = tb_max(tb_round_down(room / fewest, request->column_block), room / 4);
     if (!saves_a_pass && footprint->rows.state_bytes && 2 * columns <= cut->tile.columns)
         cut->tile.columns = tb_round_up(columns, request->column_block);
+}
+
+static void take_if_it_fits(const tb_request *request, tb_area tile, tb_row_cut *cut) {
+    const tb_footprint *footprint = request->footprint;
+    bool cuts = tile.columns < request->columns;
+    if ((!cuts || footprint->rows.state_bytes) &&
+        tb_row_ub_bytes(footprint, request->target, tile, cuts, request->buffers) <=
+            request->target->ub_bytes)
+        cut->tile = tile;
+}
+
+/* Two sets of weights for a long row do not stay in the cache, so each part serves several rows. */
+static void share_weights(const tb_request *request, tb_row_cut *cut) {
+    enum { ROWS = 8 };
+    const tb_footprint *footprint = request->footprint;
+    bool has_two = footprint->slot_count > 2 && footprint->slots[2].spans == TB_EACH_COLUMN;
+    if (has_two && cut->tile.columns < cut->span)
+        take_if_it_fits(request, (tb_area){ROWS, tb_min(cut->tile.columns, l1_elements(request))},
+                        cut);
+}
+
+/* Takes rows that lie side by side in wide copies, and parts of them that stay in L2. */
+static void widen_copies(const tb_request *request, tb_row_cut *cut) {
+    const tb_footprint *footprint = request->footprint;
+    /* A reduction on the direct path makes no copy, so only the UB's size limits its tile. */
+    int scale = request->direct && !footprint->rows.element_bytes ? 4 : 1;
+    int64_t wide =
+        tb_min(scale * WIDE_COPY_BYTES / footprint->widest, footprint->rows.side_by_side);
+    int64_t room = scale * request->target->ub_bytes / 8 / footprint->widest / request->buffers;
+    tb_area tile = {tb_round_up(wide, cut->block), cut->span};
+    if (tile.rows * tile.columns > room * (scale > 1 ? 1 : 2))
+        tile.columns = tb_round_up(tb_max(room / tile.rows, 1), request->column_block);
+    if (tile.rows * tile.columns > cut->tile.rows * cut->tile.columns || tile.rows > cut->tile.rows)
+        take_if_it_fits(request, tile, cut);
 }
 
 static bool choose_for_host(const tb_request *request, bool fills_ub, choice *c,
@@ -128,6 +170,10 @@ static bool choose_for_host(const tb_request *request, bool fills_ub, choice *c,
         return true;
     if (!request->direct || request->footprint->gathers)
         fit_l1(request, &c->cut);
+    if (request->footprint->rows.side_by_side > 1)
+        widen_copies(request, &c->cut);
+    else if (request->direct)
+        share_weights(request, &c->cut);
     c->cut.tile.rows = tb_min(c->cut.tile.rows, share_of(request, c));
     return true;
 }

@@ -79,9 +79,11 @@ static int64_t rows_that_fit(const tb_request *request, const tb_row_cut *cut, i
 
 static tb_area part_of_rows(const tb_request *request, int64_t elements) {
     int64_t block = request->column_block, rows = fewest_rows(request);
-    if (elements == TB_TILE_AUTO)
-        return (tb_area){rows,
-                         tb_max(longest_side(request, (tb_area){rows, 0}, true, block), block)};
+    if (elements == TB_TILE_AUTO) {
+        int64_t columns = tb_max(longest_side(request, (tb_area){rows, 0}, true, block), block);
+        int64_t burst = tb_burst_elements(request->footprint, request->target);
+        return (tb_area){rows, columns >= 8 * burst ? columns & -burst : columns};
+    }
     if (request->target->partial_blocks)
         rows = tb_min(rows, tb_max(elements / block, 1));
     return (tb_area){rows,

@@ -81,11 +81,33 @@ INLINE folded fold_long(tb_dtype dtype, folding f, const char *x, int64_t bytes,
     return total;
 }
 
+/* For rows of `count` whole vectors, on which a loop would spend as long as on the work. */
+INLINE void fold_few(int count, tb_dtype dtype, folding f, const row_group *g, const float *ks,
+                     f32v *a, f32v *b) {
+    const char *x = g->x;
+    const int64_t pitch = g->x_pitch, ahead = f.fetches_x ? g->ahead : f.fetches_y ? g->to_y : 0;
+    for (int r = 0, rows = g->rows; r < rows; r++, x += pitch) {
+        if (ahead)
+            prefetch(x + ahead, count * VEC_BYTES);
+        folded sums = {f.start, f.start};
+        UNROLLED_FOR (int v = 0; v < count; v++)
+            sums = fold_vector(dtype, f, sums, vec_load(x + v * VEC_BYTES), vec_f32(ks[r]), NULL);
+        a[r] = sums.a;
+        if (f.two)
+            b[r] = sums.b;
+    }
+}
+
 /* Leaves each row as one vector. */
 INLINE void fold_each(tb_dtype dtype, folding f, const row_group *g, const float *ks, f32v *a,
                       f32v *b) {
     const int64_t size = tb_dtype_size(dtype), bytes = g->columns * size,
                   whole = bytes & -VEC_BYTES;
+    if (!f.keeps && size <= 4 && bytes == whole && bytes <= UNROLL_BYTES &&
+        !(bytes & (bytes - 1))) {
+        SPECIALISE_SIZE(bytes / VEC_BYTES, UNROLL, fold_few, dtype, f, g, ks, a, b)
+        return;
+    }
     const int64_t unrolled = bytes >= 2 * UNROLL_BYTES ? bytes & -UNROLL_BYTES : 0;
     const int64_t pitch = g->x_pitch, ahead = g->ahead, to_y = g->to_y;
     const i32v low = tail_lanes(dtype, g->columns, 0), high = tail_lanes(dtype, g->columns, 1);

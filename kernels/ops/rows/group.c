@@ -4,6 +4,8 @@
 
 void PER_ISA(tb_store_values)(const row_group *group, int output, tb_dtype dtype, f32v values) {
     tb_local to = group->tile->out[output].first;
+    if (!to.data) /* a small call's output that nobody wants */
+        return;
     char *at = (char *)to.data + group->row * tb_dtype_size(to.dtype);
     if (to.dtype != dtype)
         PER_ISA(tb_cast_floats)(at, to.dtype, &values, dtype, group->rows, 0);
@@ -56,9 +58,16 @@ static void work_packed(row_group *g, group_work *work) {
             work(&p);
         if (converts && g->y)
             PER_ISA(tb_cast_floats)
-            (g->y, g->dtype, y, TB_F32, count, g->tile->access & TB_STREAMING);
+        (g->y, g->dtype, y, TB_F32, count, g->tile->access & TB_STREAMING);
         advance(g);
     }
+}
+
+/* Far enough that a line is there from memory when its turn comes, and near enough to stay in L1.
+ */
+static int64_t rows_ahead(const row_group *g) {
+    enum { AHEAD_BYTES = 16 << 10 };
+    return tb_ceil_div(AHEAD_BYTES, tb_max(g->columns * tb_dtype_size(g->dtype), 1));
 }
 
 void PER_ISA(tb_each_group)(tb_core *core, const tb_row_tile *tile, group_work *work) {
@@ -83,8 +92,8 @@ void PER_ISA(tb_each_group)(tb_core *core, const tb_row_tile *tile, group_work *
     if (most * g.columns > GROUP_ELEMENTS)
         most = tb_max(GROUP_ELEMENTS / g.columns, 1);
     if (tile->upcoming)
-        g.ahead =
-            tile->upcoming == g.x ? most * g.x_pitch : (intptr_t)tile->upcoming - (intptr_t)g.x;
+        g.ahead = tile->upcoming == g.x ? rows_ahead(&g) * g.x_pitch
+                                        : (intptr_t)tile->upcoming - (intptr_t)g.x;
     if (tile->upcoming == g.x && g.y && !g.streaming && g.columns <= GROUP_ELEMENTS)
         g.to_y = (intptr_t)g.y - (intptr_t)g.x;
     if (packs(&g) && tile->rows >= F32_LANES)

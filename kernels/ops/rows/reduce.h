@@ -1,9 +1,9 @@
-/* What the reductions share. The source that includes this defines fold_group() and combine(), and
+/* What the reductions share. The source that includes this defines folding_for() and combine(), and
  * gets the functions of its tb_row_op. */
 #ifndef KERNELS_OPS_ROWS_REDUCE_H
 #define KERNELS_OPS_ROWS_REDUCE_H
 
-#include "kernels/ops/rows/fold.h"
+#include "kernels/ops/rows/crossed.h"
 
 enum { REDUCED_DTYPES = TB_FLOATS | TB_SET(TB_F64) | TB_SET(TB_I32) | TB_SET(TB_I64) };
 
@@ -16,12 +16,16 @@ typedef struct {
     bool started;
 } state;
 
-/* Sets element r of the result to row r's. `dtype` is a constant, as for fold_rows(). */
-INLINE void fold_group(tb_dtype dtype, const row_group *g, f32v *result);
+/* `dtype` is a constant, and no 16-bit one. */
+INLINE folding folding_for(tb_dtype dtype);
 static void combine(bool whole, state *into, const state *from);
 
 INLINE tb_dtype folded_dtype(tb_dtype dtype) {
     return is_half(dtype) ? TB_F32 : dtype;
+}
+
+INLINE void fold_group(tb_dtype dtype, const row_group *g, f32v *result) {
+    *result = fold_rows(dtype, folding_for(dtype), g, (f32v){0}).a;
 }
 
 static f32v reduce(const row_group *g) {
@@ -38,20 +42,24 @@ static void join(const tb_call *call, void *into, const void *from) {
         *(state *)into = *(const state *)from;
 }
 
+/* Element r of `v` is what some of row r came to. */
+static void add_to_states(const row_group *g, f32v v, state *states) {
+    for (int r = 0; r < g->rows; r++) {
+        state own = {.started = true};
+        if (tb_dtype_size(g->dtype) == 8)
+            own.i = ((i64v)v)[r];
+        else if (g->dtype == TB_I32)
+            own.i = ((i32v)v)[r];
+        else
+            own.re = v[r];
+        join(g->tile->call, &states[r], &own);
+    }
+}
+
 static void scan_into(const row_group *g, state *states) {
     for (int64_t first = 0; first < g->columns; first += 4 * GROUP_ELEMENTS) {
         row_group part = part_of(g, first, 4 * GROUP_ELEMENTS);
-        f32v v = reduce(&part);
-        for (int r = 0; r < g->rows; r++) {
-            state own = {.started = true};
-            if (tb_dtype_size(g->dtype) == 8)
-                own.i = ((i64v)v)[r];
-            else if (g->dtype == TB_I32)
-                own.i = ((i32v)v)[r];
-            else
-                own.re = v[r];
-            join(g->tile->call, &states[r], &own);
-        }
+        add_to_states(g, reduce(&part), states);
     }
 }
 
@@ -88,8 +96,55 @@ static void finish_group(row_group *g) {
     finish_from(g, STATES(state, g));
 }
 
-BY_GROUPS(compute, compute_group)
-BY_GROUPS(scan, scan_group)
+INLINE void fold_band(tb_dtype dtype, const band *b, f32v *results) {
+    fold_crossed(dtype, folding_for(folded_dtype(dtype)), b, results);
+}
+
+/* For a tile that is given column by column. */
+static void take_crossed(const tb_row_tile *tile) {
+    tb_dtype dtype = tile->call->dtype;
+    int64_t size = tb_dtype_size(dtype), lanes = per_vec(folded_dtype(dtype));
+    bool at_once = !tile->states && tile->columns <= BAND_COLUMNS;
+    f32v results[BAND_ROWS * 8 / VEC_BYTES];
+    state own[BAND_ROWS];
+    for (int64_t row = 0; row < tile->rows; row += BAND_ROWS) {
+        band b = {.pitch = tile->in[0].pitch * size, tb_min(BAND_ROWS, tile->rows - row)};
+        state *states = tile->states ? (state *)tile->states + row : own;
+        if (!tile->states && !at_once)
+            memset(own, 0, b.rows * sizeof *own);
+        for (int64_t column = 0; column < tile->columns; column += BAND_COLUMNS) {
+            b.x = (const char *)tile->in[0].first.data + row * size + column * b.pitch;
+            b.columns = tb_min(BAND_COLUMNS, tile->columns - column);
+            b.fetches = tile->upcoming;
+            SPECIALISE_DTYPE(dtype, REDUCED_DTYPES, fold_band, &b, results)
+            for (int64_t r = 0, v = 0; r < b.rows; r += lanes, v++) {
+                row_group g = {
+                    .tile = tile, row + r, (int)tb_min(lanes, b.rows - r), .dtype = dtype};
+                if (at_once)
+                    store_values(&g, 0, folded_dtype(dtype), results[v]);
+                else
+                    add_to_states(&g, results[v], states + r);
+                if (!at_once && !tile->states && column + b.columns == tile->columns)
+                    finish_from(&g, states + r);
+            }
+        }
+    }
+}
+
+static void compute(tb_core *core, const tb_row_tile *tile) {
+    if (tile->access & TB_CROSSED)
+        take_crossed(tile);
+    else
+        PER_ISA(tb_each_group)(core, tile, compute_group);
+}
+
+static void scan(tb_core *core, const tb_row_tile *tile) {
+    if (tile->access & TB_CROSSED)
+        take_crossed(tile);
+    else
+        PER_ISA(tb_each_group)(core, tile, scan_group);
+}
+
 BY_GROUPS(finish, finish_group)
 
 #endif
