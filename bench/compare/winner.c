@@ -2,7 +2,6 @@
 
 #include <math.h>
 #include <stdlib.h>
-#include <string.h>
 
 #include "bench/base/memory.h"
 #include "bench/base/text.h"
@@ -126,34 +125,16 @@ bool are_identical(const point *a, const point *b) {
     return a->plan_id && *a->plan_id && !point_order(a, b, execution_fields());
 }
 
-static int count_differences(const point *a, const point *b) {
-    int count = 0;
-    for (field_set apart = fields_apart(a, b, fields_with(ROLE_CONFIGURATION)); apart;
-         apart &= apart - 1)
-        count++;
-    return count;
-}
-
-/* After the cores, what counts is being run as the winner is. */
-static bool is_more_like_tutorial(const point *a, const point *b, const point *best) {
-    if (is_ok(a) != is_ok(b))
-        return is_ok(a);
-    if (a->cores != b->cores)
-        return a->cores > b->cores;
-    if (a->buffers != b->buffers)
-        return a->buffers > b->buffers;
-    return best && count_differences(a, best) < count_differences(b, best);
-}
-
 const point *tutorial_point(const ranking *r) {
-    point_list even = points_like(r->points, &(point){.policy = "even"}, FIELD(policy));
+    point tutorial = {.policy = "even", .tile = "auto", .buffers = 2};
+    const field_set likenesses[] = {FIELD(policy) | FIELD(tile) | FIELD(buffers),
+                                    FIELD(policy) | FIELD(tile), FIELD(policy)};
     const point *found = NULL;
-    for (size_t i = 0; i < even.count; i++)
-        if (!strcmp(even.points[i]->tile, "auto") &&
-            (!found || is_more_like_tutorial(even.points[i], found, r->best)))
-            found = even.points[i];
-    if (!found && even.count)
-        found = count_status(even, STATUS_OK) ? best_point(even) : even.points[0];
-    free(even.points);
+    for (size_t i = 0; !found && i < COUNT_OF(likenesses); i++) {
+        point_list like = points_like(r->points, &tutorial, likenesses[i]);
+        found = best_point(like);
+        found = found || !like.count ? found : like.points[like.count - 1];
+        free(like.points);
+    }
     return found;
 }

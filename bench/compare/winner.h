@@ -47,9 +47,8 @@ char *tied_policies(const ranking *r);
 field_set execution_fields(void);
 bool are_identical(const point *a, const point *b);
 
-/* The tutorial's tiling is the policy `even` with its own tile, on the most cores that it can use.
- * Where the rivals have only other tiles, this is their best `even`. It may be infeasible; NULL
- * without any `even`. */
+/* The tutorial's tiling is the policy `even` with its own tile and two buffers. This is the best
+ * such rival, or else the best `even`. It may be infeasible; NULL without any `even`. */
 const point *tutorial_point(const ranking *r);
 
 #endif

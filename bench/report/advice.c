@@ -110,6 +110,12 @@ static void put_ties(document *d, const advice *a) {
         put(d, "fact", "Ties:", "none.");
 }
 
+/* Whether the middle rival's ratio to the winner is known no better than to about a tenth. */
+static bool is_blurred(const ranking *r) {
+    const speedup *middle = &r->standings[r->count / 2].speed;
+    return r->count > 1 && middle->range.high > middle->range.low * 1.25;
+}
+
 static void put_card(document *d, const survey *s, const operator_summary *op) {
     const advice *a = &op->advice;
     const candidate *c = a->policies;
@@ -121,9 +127,8 @@ static void put_card(document *d, const survey *s, const operator_summary *op) {
     }
     const finding *f = subject_of(s, c->worst)->findings;
     size_t noisy = 0;
-    for (size_t i = 0; i < c->points.count; i++)
-        noisy += c->points.points[i]->flags & FLAG_NOISY ||
-                 (is_measured(c->worst) && c->points.points[i]->samples_s.count < 3);
+    for (const subject *w = op->subjects; w < op->subjects + op->count; w++)
+        noisy += is_blurred(&w->findings->ranking);
     const char *tone = "caution", *certainty = "varies by shape";
     if (c->wrong) {
         tone = "alarm";
@@ -135,7 +140,7 @@ static void put_card(document *d, const survey *s, const operator_summary *op) {
         certainty = c->worst->calibrated ? "estimated" : "estimated, uncalibrated";
     } else if (f->ranking.count == 1) {
         certainty = "nothing else ran";
-    } else if (2 * noisy > c->points.count) {
+    } else if (2 * noisy > a->workloads) {
         certainty = "too noisy";
     } else if (4 * c->near_best >= 3 * a->workloads) {
         tone = "good";

@@ -77,7 +77,7 @@ static void put_flags(document *d, const survey *s) {
         unsigned flag;
         const char *meaning;
     } warnings[] = {
-        {FLAG_NOISY, "stayed noisy from round to round"},
+        {FLAG_NOISY, "stayed noisy (pairing the rounds cancels swings that hit all alike)"},
         {FLAG_THROTTLED, "were throttled by a CPU quota"},
         {FLAG_OVERSUBSCRIBED, "had to share their CPUs"},
         {FLAG_FREQUENCY_SCALING, "ran under frequency scaling"},

@@ -144,8 +144,9 @@ load reports
     [[ ! -e out/figures ]]
 }
 
-@test "warnings on timings lower the certainty" {
-    synthetic '{policy: ["ceil"], point: {flags: ["noisy", "throttled"]}}' >run.jsonl
+@test "wide intervals lower the certainty, and flags are counted" {
+    synthetic '{policy: ["ceil"], point: {flags: ["noisy", "throttled"]}}' |
+        jq -c 'if .tile_bytes == 4096 then .samples_s[:5] |= map(. / 2) else . end' >run.jsonl
     report run.jsonl
     says "too noisy"
     says "36 were throttled by a CPU quota"
