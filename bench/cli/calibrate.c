@@ -29,8 +29,11 @@ static void write_target(const calibration *c, const char *path) {
     FILE *file = text ? fopen(path, "we") : NULL;
     if (!file)
         die("cannot write %s: %s", path, strerror(errno));
-    fprintf(file, "%s# Median error on %d groups, each left out of the fit in turn: %.1f%%.\n",
-            FIRST_LINE, c->plain.groups, 100 * c->plain.after.median);
+    fprintf(file,
+            "%s# Median error on groups left out of the fit: %.1f%% on %d plain ones, %.1f%% on all "
+            "%d.\n",
+            FIRST_LINE, 100 * c->plain.after.median, c->plain.groups, 100 * c->all.after.median,
+            c->all.groups);
     for (int i = 0; i < TB_FITTED_COUNT; i++)
         if (!c->determined[i])
             fprintf(file, "# The profile did not determine %s.\n", tb_fitted[i].name);
@@ -105,20 +108,19 @@ int calibrate_command(int argc, char **argv) {
     profile_read(&p, o.paths, o.count);
     if (!p.has_shapes)
         die("the profile has no shapes, so it cannot determine anything; %s", HOW_TO_RECORD_SHAPES);
-    char *evidence;
-    const tb_target *likely = guess_chip(&p, &evidence), *chip = o.target ? o.target : likely;
-    if (!o.target)
-        warning("guessed --target %s (%s)", likely->name, evidence);
-    else if (full_cores(&p) && full_cores(&p) != chip->cores)
-        warning("%s has %d cores, but the profile looks like %s's (%s)", chip->name, chip->cores,
-                likely->name, evidence);
+    const tb_target *chip = chip_for(&p, o.target);
     calibration c;
     tb_error why_not;
     if (!calibrate(&p, chip, &c, &why_not))
         die("cannot calibrate: %s; profile more of the model", why_not.message);
     write_target(&c, o.output);
     (o.json ? print_record : print_text)(&c, o.output);
-    free(evidence);
+    if (c.plain.after.median >= c.plain.before.median)
+        warning("the fit predicts the groups left out no better than %s did without it", chip->name);
+    if (c.after[TB_SUSTAINED_GBPS] > chip->timing->memory_gbps)
+        warning("the memory's rate is above the %.0f GB/s that %s was taken to peak at, and replaces "
+                "that as its limit",
+                chip->timing->memory_gbps, chip->name);
     profile_free(&p);
     axes_free(&o.axes);
     return 0;

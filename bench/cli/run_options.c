@@ -98,6 +98,8 @@ const struct argp run_argp = {options, parse_option,
 
 void expand_run(run_options *o) {
     axes *a = &o->axes;
+    if (a->source == &profile_source && o->settings.estimate && !a->given[AXIS_TARGET])
+        a->defaults[AXIS_TARGET] = profiled_chip(a->source_path);
     expand_with_source(a);
     if (!a->source || o->settings.estimate)
         return;

@@ -16,6 +16,9 @@ typedef struct workload_source {
 
 extern const workload_source case_source, profile_source;
 
+/* The name of the chip that a profile seems to be of, which it announces. */
+const char *profiled_chip(const char *path);
+
 /* The axes' flags and the sources'. Its input is an `axes`. */
 extern const struct argp workloads_argp;
 

@@ -125,7 +125,7 @@ char *slowness_text(const group_advice *a, const tb_target *target) {
                            g->read + g->written < 2 * target->shared_cache_bytes
                                ? "its operands are warm in the L2"
                                : "not all of its bytes reach memory");
-    case NOT_SLOW_AT_LIMIT: return format_text("already at the memory limit");
+    case NOT_SLOW_AT_LIMIT: return format_text("already at the limit that the memory sustains");
     case SLOW_UNALIGNED:
         return format_text("unaligned rows: %" PRId64 " B is no multiple of %d",
                            ragged_row_bytes(g, target), target->block_bytes);
@@ -162,7 +162,7 @@ static int most_promising_first(const void *a, const void *b) {
 void analyse_profile(analysis *a, char *const *paths, int count, const tb_target *target) {
     *a = (analysis){0};
     profile_read(&a->profile, paths, count);
-    a->target = target ? target : guess_chip(&a->profile, &a->guessed_from);
+    a->target = target ? chip_for(&a->profile, target) : guess_chip(&a->profile, &a->guessed_from);
     a->groups = allocate(a->profile.count, sizeof *a->groups);
 #pragma omp parallel for schedule(dynamic, 64) if (a->profile.count > 1000)
     for (size_t i = 0; i < a->profile.count; i++) {
@@ -172,8 +172,9 @@ void analyse_profile(analysis *a, char *const *paths, int count, const tb_target
         v->limit_us = (double)(g->read + g->written) / a->target->timing->memory_gbps / 1000;
         if ((v->op = model(g, a->target, v)))
             v->gain_us = fmax(g->median_us - v->estimate_us, 0) * (double)g->calls;
-        v->gain_us = fmin(v->gain_us, g->total_us);
         v->reason = reason_for(v, a->target);
+        /* So close to the limit, a gain cannot be told from the model's error. */
+        v->gain_us = v->reason == NOT_SLOW_AT_LIMIT ? 0 : fmin(v->gain_us, g->total_us);
     }
     for (const group_advice *v = a->groups; v < a->groups + a->profile.count; v++) {
         if (v->op)

@@ -26,6 +26,9 @@ void require_one_function(const axes *a);
 void emit_ascendc(FILE *out, const axes *a, const tuned *winners, size_t count,
                   const char *class_name);
 
+/* Whether tiles of one length take the same room in the UB. */
+bool same_buffers(const tb_footprint *a, const tb_footprint *b);
+
 /* The workload on contiguous inputs of one dimension. */
 workload at_length(workload w, int64_t length);
 

@@ -61,7 +61,7 @@ static bool plan_as_emitted(const tb_request *r, tb_plan *plan, tb_error *why_no
 
 static const tb_policy emitted = {"emitted", "the tiling function", plan_as_emitted};
 
-static bool same_buffers(const tb_footprint *a, const tb_footprint *b) {
+bool same_buffers(const tb_footprint *a, const tb_footprint *b) {
     bool same = a->slot_count == b->slot_count && a->narrowest == b->narrowest;
     for (int i = 0; same && i < a->slot_count; i++)
         same = a->slots[i].bits == b->slots[i].bits && a->slots[i].bytes == b->slots[i].bytes;
@@ -210,6 +210,22 @@ static char *as_comment(const char *text) {
     return safe;
 }
 
+/* Bit i is set if input i has the output's length in every workload. */
+static unsigned whole_inputs(const tuned *winners, size_t count) {
+    unsigned all = (1U << winners->workload->op->inputs) - 1, whole = all;
+    for (const tuned *t = winners; t < winners + count; t++) {
+        tb_call call;
+        workload_start_call(t->workload, &call);
+        for (int i = 0; i < call.input_count; i++)
+            if (tb_elements(&call.inputs[i]) != t->footprint.elements)
+                whole &= ~(1U << i);
+        call_free(&call);
+    }
+    if (whole != all)
+        warning("some inputs are shorter than the output, so the kernel must broadcast them itself");
+    return whole;
+}
+
 void emit_ascendc(FILE *out, const axes *a, const tuned *winners, size_t count,
                   const char *class_name) {
     function f = {.widest = winners->configuration};
@@ -232,6 +248,7 @@ void emit_ascendc(FILE *out, const axes *a, const tuned *winners, size_t count,
         {"@BUFFERS@", format_text("%d", tiling->buffers)},
         {"@UB_BYTES@", format_text("%" PRId64, f.ub_bytes)},
         {"@CORE_LENGTH@", format_text("%s", core_length_source)},
+        {"@WHOLE_INPUTS@", format_text("0x%x", whole_inputs(winners, count))},
         {"@UB_USE@", f.ub_use},
         {"@RULES@", f.rules},
     };

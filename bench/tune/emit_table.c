@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "bench/base/embed.h"
+#include "bench/base/errors.h"
 #include "bench/trial/plan_search.h"
 #include "tiling/policies.h"
 
@@ -42,7 +43,7 @@ int64_t prove_every_length(const workload *w, const configuration *c, tb_error *
     return r.plans;
 }
 
-static void print_row(FILE *out, const tuned *t, bool any_length) {
+static void print_row(FILE *out, const tuned *t, int any_length) {
     const tb_tiling *tiling = &t->configuration.job.tiling;
     fputs("    {", out);
     print_literal(out, t->workload->op->name, ", ");
@@ -54,7 +55,9 @@ static void print_row(FILE *out, const tuned *t, bool any_length) {
             t->counts.cores_used, t->counts.tile_bytes / t->footprint.widest, t->counts.tile_bytes,
             tiling->buffers, t->estimated, 1e6 * t->seconds);
     char *flags = axes_flags(t->workload, &t->configuration);
-    print_literal(out, flags, any_length ? ", 1},\n" : ", 0},\n");
+    print_literal(out, flags, ", ");
+    fprintf(out, "%d, %" PRId64 ", %d},\n", any_length, t->footprint.rows.columns,
+            (int)tb_max(t->counts.split, 1));
     free(flags);
 }
 
@@ -80,11 +83,32 @@ static bool make_stand_in(tuned *t) {
     return sound && serves_any_length(t);
 }
 
+/* The lookup knows only an operator and a first dtype, so it must keep to one kind of call. */
+static bool is_unlike_the_first(const tuned *winners, const tuned *t) {
+    const tuned *first = winners;
+    while (first->workload->op != t->workload->op || first->workload->dtype != t->workload->dtype)
+        first++;
+    return !t->footprint.rows.columns &&
+           (strcmp(first->configuration.job.tiling.target->name,
+                   t->configuration.job.tiling.target->name) != 0 ||
+            !same_buffers(&first->footprint, &t->footprint));
+}
+
 void emit_table(FILE *out, const tuned *winners, size_t count) {
     const char *rows = strstr(tuned_header, ROWS);
     fwrite(tuned_header, 1, rows - tuned_header, out);
+    bool warned = false;
     for (size_t i = 0; i < count; i++) {
         tuned t = winners[i];
+        if (is_unlike_the_first(winners, &winners[i])) {
+            if (!warned)
+                warning("%s %s was tuned for several targets or other dtypes; tilebench_find_tiling() "
+                        "serves only the first, so emit a header for each",
+                        t.workload->op->name, tb_dtype_name(t.workload->dtype));
+            warned = true;
+            print_row(out, &t, -1);
+            continue;
+        }
         bool any_length = serves_any_length(&t);
         print_row(out, &t, any_length);
         if (!any_length && make_stand_in(&t))

@@ -25,6 +25,21 @@ END
     done
 }
 
+@test "--emit c looks up one kind of call, and says so" {
+    run -0 --separate-stderr tilebench tune --estimate --op cast --dtype f16 --out-dtype i8,f32 \
+        --shape 64M --policy auto --emit c
+    # shellcheck disable=SC2154  # bats sets it
+    [[ $stderr == *"serves only the first"* ]]
+    grep -E -e '--out-dtype i8 .*", 1, 0, 1},' <<<"$output"
+    grep -E -e '--out-dtype f32 .*", -1, 0, 1},' <<<"$output"
+    tilebench tune --estimate --op softmax --shape 4096x8 --policy auto --emit c | grep -F '", 0, 8, 1},'
+}
+
+@test "--emit ascendc names the inputs that the kernel must broadcast" {
+    run -0 tilebench tune --shape 1024x64+64 --emit ascendc
+    [[ $output == *"must broadcast them"*"TUNED_WHOLE_INPUTS = 0x1;"* ]]
+}
+
 @test "a recommended tile has a size" {
     run -0 tilebench tune --estimate --target ascend910b2 --shape 1M --policy balanced --tile auto
     grep -E '^  best .* [0-9.]+ Ki?B' <<<"$output"
@@ -62,6 +77,7 @@ END
     project=(--ascendc my_add --expect 'x + y' --dtype f16)
     tilebench check "${project[@]}" --shape 1,1999,64K,3000001
     tilebench plan "${project[@]}" --shape 64K --json | jq -e '.cores_used == 5'
+    tilebench plan "${project[@]}" --shape 1024x64+64 --json | jq -e '.status == "infeasible"'
 }
 
 @test "a case file's workloads are tuned as a sweep takes them" {

@@ -52,7 +52,7 @@ HUGE=({100,200,300,400,500}000000:40)
     group Add '.why == "too few cores: 4 of 48"'
     group Mul '.why == "launch cost: it starts 48 cores, and needs 1"'
     group Slice '.why == "unaligned rows: 202 B is no multiple of 32"'
-    group ApplyAdamWV2 '.why == "already at the memory limit"'
+    group ApplyAdamWV2 '(.why | startswith("already at the limit")) and .median_us > .estimate_us and .gain_us == 0'
     group ReduceSum '.reason == "vector_work"'
     group Transpose '.reason == "scalar_work"'
     run -0 tilebench profile "$CSV"
@@ -201,6 +201,9 @@ END
     tilebench plan --profile "$CSV" --top 1 --json | jq -se 'map(.op) == ["add"]'
     tilebench plan --profile "$CSV" --op mul --json | jq -se 'map(.op) == ["mul"]'
     refused "no kernel that exp models" plan --profile "$CSV" --op exp
+    slow_chip "${HUGE[@]}" >slow.csv
+    tilebench tune --profile slow.csv --top 1 --estimate --json | jq -se '.[0].target == "ascend910b4"'
+    [[ $(tilebench profile slow.csv --target ascend310p3 2>&1) == *"has 8 cores, but"* ]]
     refused "--top needs --profile" plan --top 1
 }
 

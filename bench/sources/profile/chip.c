@@ -1,6 +1,8 @@
 /* Guesses a profile's chip from the cores that its kernels use, the clock and the memory's rate. */
 #include <math.h>
+#include <stdlib.h>
 
+#include "bench/base/errors.h"
 #include "bench/base/memory.h"
 #include "bench/base/text.h"
 #include "bench/sources/profile/profile.h"
@@ -9,7 +11,8 @@
 
 static const char USUAL_CHIP[] = "ascend910b2";
 
-int full_cores(const profile *p) {
+/* The most cores, among the chips' counts, on which a fair share of the time is spent; or 0. */
+static int full_cores(const profile *p) {
     int most = 0;
     const tb_target *chip;
     for (int c = 0; (chip = tb_chip_at(c)); c++) {
@@ -63,4 +66,16 @@ const tb_target *guess_chip(const profile *p, char **why) {
     if (!*why)
         *why = format_text("nothing in the file tells");
     return best;
+}
+
+const tb_target *chip_for(const profile *p, const tb_target *named) {
+    char *evidence;
+    const tb_target *likely = guess_chip(p, &evidence);
+    if (!named)
+        warning("guessed --target %s (%s)", likely->name, evidence);
+    else if (full_cores(p) && full_cores(p) != named->cores)
+        warning("%s has %d cores, but the profile looks like %s's (%s)", named->name, named->cores,
+                likely->name, evidence);
+    free(evidence);
+    return named ? named : likely;
 }

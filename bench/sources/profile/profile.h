@@ -51,11 +51,11 @@ static inline double group_gbps(const kernel_group *g) {
     return (double)(g->read + g->written) / g->median_us / 1000;
 }
 
-/* The most cores, among the chips' counts, on which a fair share of the time is spent; or 0. */
-int full_cores(const profile *p);
-
 /* The built-in chip that is most like the profile's. *why receives the evidence, in words. */
 const tb_target *guess_chip(const profile *p, char **why);
+
+/* The named chip, with a warning if the profile is unlike it; for NULL, the guess, with a notice. */
+const tb_target *chip_for(const profile *p, const tb_target *named);
 
 /* Sets each group's `cold_share`, for a chip with an L2 of this size. */
 void trace_reuse(profile *p, int64_t l2_bytes);

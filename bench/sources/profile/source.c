@@ -11,9 +11,20 @@ static bool is_wanted(const axes *a, const tb_op *op) {
     return !a->given[AXIS_OP];
 }
 
+static profile p; /* read once, for profiled_chip() and then for load() */
+
+static void read_once(const char *path) {
+    if (!p.count)
+        profile_read(&p, (char *const[]){(char *)path}, 1);
+}
+
+const char *profiled_chip(const char *path) {
+    read_once(path);
+    return chip_for(&p, NULL)->name;
+}
+
 static void load(axes *a, const char *path) {
-    profile p;
-    profile_read(&p, (char *const[]){(char *)path}, 1);
+    read_once(path);
     if (!p.has_shapes)
         die("%s has no shapes, so it gives no workloads; %s", path, HOW_TO_RECORD_SHAPES);
     double us = 0;
@@ -36,6 +47,7 @@ static void load(axes *a, const char *path) {
                 plural(a->workload_count), path, a->workload_count == 1 ? "s" : "",
                 100 * us / p.total_us);
     profile_free(&p);
+    p = (profile){0};
 }
 
 const workload_source profile_source = {
