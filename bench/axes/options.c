@@ -3,6 +3,7 @@
 #include <string.h>
 #include <strings.h>
 
+#include "bench/axes/own_kernel.h"
 #include "bench/axes/table.h"
 #include "bench/base/errors.h"
 #include "bench/base/memory.h"
@@ -25,6 +26,12 @@ __attribute__((constructor)) static void list_options(void) {
                              .doc = "For scripts: values that the axis's own flag replaces"};
 }
 
+static bool scripted[AXIS_COUNT];
+
+bool has_scripted_default(axis_id axis) {
+    return scripted[axis];
+}
+
 static void set_default(axes *a, const char *setting) {
     size_t length = strcspn(setting, "=");
     char *names = NULL;
@@ -32,6 +39,7 @@ static void set_default(axes *a, const char *setting) {
         const char *name = axis_name(axis);
         if (setting[length] && strlen(name) == length && !strncasecmp(setting, name, length)) {
             a->defaults[axis] = setting + length + 1;
+            scripted[axis] = true;
             free(names);
             return;
         }

@@ -29,4 +29,7 @@ const tb_op *own_op_at(int index); /* NULL past the last */
 /* If set, axes_expand() starts with it, for defaults that follow from a prototype. */
 extern void (*axes_adjust)(axes *a);
 
+/* Whether --default gave the axis its default, which then stands. */
+bool has_scripted_default(axis_id axis);
+
 #endif

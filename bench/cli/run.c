@@ -200,7 +200,8 @@ int run_command(int argc, char **argv) {
         show_what_was_not_compared(&w, t->criteria);
     } else if (compared) {
         show_comparison(t);
-    } else {
+    }
+    if (!right && (!compared || t->diagnostic.site.file)) {
         char *reason = trial_reason(t, "; ");
         puts(reason);
         free(reason);

@@ -49,13 +49,17 @@ void show_mismatches(const mismatches *found, const tb_call *call) {
     table_row(&t, "\telement\tposition\tcore\ttile\tactual\texpected");
     for (int i = 0; i < tb_min(found->count, SHOWN_MISMATCHES); i++) {
         const mismatch *m = &found->first[i];
-        char core[16] = "any", output[24] = "";
+        char core[16] = "any", tile[24] = "-", output[24] = "";
         if (call->more_count)
             snprintf(output, sizeof output, "  output %d", m->output);
         if (m->core >= 0)
             snprintf(core, sizeof core, "%d", m->core);
-        table_row(&t, "%s\t%" PRId64 "\t%s\t%s\t%" PRId64 "\t%s\t%s", output, m->index,
-                  position_of(tb_output(call, m->output), m->index).text, core, m->tile,
+        else if (m->tile < 0) /* its owner is not known */
+            strcpy(core, "-");
+        if (m->tile >= 0)
+            snprintf(tile, sizeof tile, "%" PRId64, m->tile);
+        table_row(&t, "%s\t%" PRId64 "\t%s\t%s\t%s\t%s\t%s", output, m->index,
+                  position_of(tb_output(call, m->output), m->index).text, core, tile,
                   m->unwritten ? "unwritten" : m->actual.text, m->expected.text);
     }
     table_print(&t, stdout);

@@ -32,6 +32,8 @@ blames() {
     run -0 tilebench test --ascendc AddCustom AddCustom/cases.json
     [[ $output == *'compared with the built-in add'* && $output == *'2 passed, 0 failed'* ]]
     run -1 tilebench test --ascendc AddCustom AddCustom/cases.json --expect 'x - y'
+    tilebench sweep --ascendc AddCustom --cases AddCustom/cases.json --default cores=3 --estimate -o run.jsonl
+    jq -se 'map(select(.op) | [.dtype, .shapes, .cores]) == [["f16", null, 3], ["f32", null, 3]]' run.jsonl
     [[ $(find AddCustom -printf '%p %T@\n') == "$before" ]]
 }
 
@@ -123,6 +125,12 @@ blames() {
     jq -e '.fault == "gap" and .shape[0] >= 4294967296' <<<"$output"
 }
 
+@test "an offset that wraps is found too" {
+    sed -i 's/uint64_t start = /uint32_t start = /' AddCustom/op_kernel/add_custom.cpp
+    run -1 tilebench check --ascendc AddCustom/ --dtype f16 --shape 5G
+    [[ $output == *'add_custom.cpp:'*'error['* ]]
+}
+
 @test "attributes of every type, tiling keys and an output in place" {
     affine=(--ascendc Several --op affine --shape 300)
     tilebench check "${affine[@]}" --attr 'k=0.5,shifts=[2,3],negate=true' \
@@ -132,6 +140,10 @@ blames() {
     tilebench check "${affine[@]}" --attr k=2,then=relu --expect 'fmax(x * k + 1, 0)'
     run -0 tilebench plan "${affine[@]}" --attr k=2,then=relu --json
     jq -e '.tiling_key == 2 and .tiling_data.affine == {negate: 0, terms: [2, 1]}' <<<"$output"
+    echo '[{"case_name": "a", "op": "Affine", "attr": [{"name": "k", "value": 0.5},
+        {"name": "shifts", "value": [2, 3]}], "input_desc": [{"type": "float", "shape": [9]}],
+        "output_desc": [{"type": "float", "shape": [9]}, {"type": "float", "shape": [9]}]}]' >cases.json
+    tilebench test --ascendc Several cases.json --expect 'x / 2 + 5'
     refused 'give --attr k=' plan "${affine[@]}"
     refused 'must be true or false' plan "${affine[@]}" --attr k=1,negate=2
     refused "'z' is none of x, k, negate" plan "${affine[@]}" --attr k=1 --expect z
@@ -150,6 +162,7 @@ blames() {
     tilebench run "${lookup[@]}" "${files[@]}" --golden golden.bin --out out.bin
     cmp out.bin golden.bin
     run -1 tilebench run "${lookup[@]}" "${files[@]}" --golden table.bin
+    [[ $output == *'2 of 2 elements differ'*'lookup.cpp:'*'error[wrong-result]'* ]]
     tilebench check "${lookup[@]}" --shape 2 --data index=index.bin --data unused=none
     refused 'names no tensor' plan "${lookup[@]}" --data indices=0
 }

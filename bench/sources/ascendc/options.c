@@ -91,11 +91,14 @@ static void adjust_axes(axes *a) {
         return;
     if (chosen->count)
         require_tensors(chosen);
-    a->defaults[AXIS_DTYPE] = dtypes && *dtypes ? pool_text(&a->storage, dtypes) : NULL;
-    a->defaults[AXIS_TARGET] =
-        chosen->count || op_count == 1 ? usual_target(prototype_of(first)) : "ascend910b2";
+    if (!has_scripted_default(AXIS_DTYPE))
+        a->defaults[AXIS_DTYPE] = dtypes && *dtypes ? pool_text(&a->storage, dtypes) : NULL;
+    if (!has_scripted_default(AXIS_TARGET))
+        a->defaults[AXIS_TARGET] =
+            chosen->count || op_count == 1 ? usual_target(prototype_of(first)) : "ascend910b2";
     a->defaults[AXIS_POLICY] = has_others ? OWN_POLICY ",auto" : OWN_POLICY;
-    a->defaults[AXIS_CORES] = NULL;
+    if (!has_scripted_default(AXIS_CORES))
+        a->defaults[AXIS_CORES] = NULL;
     static const axis_id ours[] = {AXIS_TILE, AXIS_BUFFERS, AXIS_PATH, AXIS_DIM, AXIS_INPUTS};
     for (size_t i = 0; i < COUNT_OF(ours); i++) {
         a->defaults[ours[i]] = NULL;

@@ -18,6 +18,32 @@ static bool broadcasts_last(const tb_call *call) {
            (row == 1 || last->shape[last->rank - 1] == row);
 }
 
+static bool gives_call(const workload *w, const tb_call *call) {
+    tb_call other;
+    bool same = workload_call(w, &other, &(tb_error){""}) && other.input_count == call->input_count;
+    for (int i = 0; same && i < call->input_count + tb_output_count(call); i++) {
+        int output = i - call->input_count;
+        const tb_tensor *a = output < 0 ? &call->inputs[i] : tb_output(call, output);
+        const tb_tensor *b = output < 0 ? &other.inputs[i] : tb_output(&other, output);
+        same = a->dtype == b->dtype && tb_same_shape(a, b);
+    }
+    call_free(&other);
+    return same;
+}
+
+/* Only binding tells what an own kernel's prototype would make of shorter lists. */
+static void shorten_lists(workload *w, const tb_call *call) {
+    workload shorter[] = {*w, *w};
+    shorter[0].shapes.count = call->input_count;
+    shorter[1].shapes.count = 0;
+    for (int i = 0; i < 2 && gives_call(&shorter[i], call); i++)
+        *w = shorter[i];
+    shorter[0] = *w;
+    shorter[0].dtypes.count = 0;
+    if (gives_call(shorter, call))
+        *w = *shorter;
+}
+
 static void add_workload(axes *a, workload w, const tb_call *call) {
     extents *shapes = allocate(w.shapes.count, sizeof *shapes);
     for (int i = 0; i < w.shapes.count; i++) /* a flag cannot name a rank of 0 */
@@ -29,6 +55,8 @@ static void add_workload(axes *a, workload w, const tb_call *call) {
         w.shapes.count = 0;
         w.layout = LAYOUT_BROADCAST;
     }
+    if (call->own)
+        shorten_lists(&w, call);
     workload natural = w;
     natural.out_dtypes.count = 0;
     tb_call same;

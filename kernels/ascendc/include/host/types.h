@@ -4,12 +4,14 @@
 
 /* Operator sources count on getting these from the toolkit's headers. */
 #include <algorithm>
+#include <cassert>
 #include <climits>
 #include <cmath>
 #include <cstdint>
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
+#include <functional>
 #include <iostream>
 #include <limits>
 #include <map>
@@ -19,6 +21,7 @@
 #include <string>
 #include <vector>
 
+#include "../securec.h"
 #include "abi.h"
 
 namespace ge {
