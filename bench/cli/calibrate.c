@@ -29,11 +29,12 @@ static void write_target(const calibration *c, const char *path) {
     FILE *file = text ? fopen(path, "we") : NULL;
     if (!file)
         die("cannot write %s: %s", path, strerror(errno));
-    fprintf(file,
-            "%s# Median error on groups left out of the fit: %.1f%% on %d plain ones, %.1f%% on all "
-            "%d.\n",
-            FIRST_LINE, 100 * c->plain.after.median, c->plain.groups, 100 * c->all.after.median,
-            c->all.groups);
+    fprintf(
+        file,
+        "%s# Median error on groups left out of the fit: %.1f%% on %d plain ones, %.1f%% on all "
+        "%d.\n",
+        FIRST_LINE, 100 * c->plain.after.median, c->plain.groups, 100 * c->all.after.median,
+        c->all.groups);
     for (int i = 0; i < TB_FITTED_COUNT; i++)
         if (!c->determined[i])
             fprintf(file, "# The profile did not determine %s.\n", tb_fitted[i].name);
@@ -116,11 +117,13 @@ int calibrate_command(int argc, char **argv) {
     write_target(&c, o.output);
     (o.json ? print_record : print_text)(&c, o.output);
     if (c.plain.after.median >= c.plain.before.median)
-        warning("the fit predicts the groups left out no better than %s did without it", chip->name);
+        warning("the fit predicts the groups left out no better than %s did without it",
+                chip->name);
     if (c.after[TB_SUSTAINED_GBPS] > chip->timing->memory_gbps)
-        warning("the memory's rate is above the %.0f GB/s that %s was taken to peak at, and replaces "
-                "that as its limit",
-                chip->timing->memory_gbps, chip->name);
+        warning(
+            "the memory's rate is above the %.0f GB/s that %s was taken to peak at, and replaces "
+            "that as its limit",
+            chip->timing->memory_gbps, chip->name);
     profile_free(&p);
     axes_free(&o.axes);
     return 0;

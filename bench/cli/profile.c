@@ -112,7 +112,8 @@ int profile_command(int argc, char **argv) {
     analysis a;
     analyse_profile(&a, o.paths, o.count, o.target);
     if (!a.profile.has_shapes)
-        warning("the profile has no shapes, so it is ranked by time alone, and may include cube kernels; %s",
+        warning("the profile has no shapes, so it is ranked by time alone, and may include cube "
+                "kernels; %s",
                 HOW_TO_RECORD_SHAPES);
     if (o.json && a.guessed_from)
         warning("guessed --target %s (%s)", a.target->name, a.guessed_from);

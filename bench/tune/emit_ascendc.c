@@ -222,7 +222,8 @@ static unsigned whole_inputs(const tuned *winners, size_t count) {
         call_free(&call);
     }
     if (whole != all)
-        warning("some inputs are shorter than the output, so the kernel must broadcast them itself");
+        warning(
+            "some inputs are shorter than the output, so the kernel must broadcast them itself");
     return whole;
 }
 

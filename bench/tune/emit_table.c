@@ -88,10 +88,9 @@ static bool is_unlike_the_first(const tuned *winners, const tuned *t) {
     const tuned *first = winners;
     while (first->workload->op != t->workload->op || first->workload->dtype != t->workload->dtype)
         first++;
-    return !t->footprint.rows.columns &&
-           (strcmp(first->configuration.job.tiling.target->name,
-                   t->configuration.job.tiling.target->name) != 0 ||
-            !same_buffers(&first->footprint, &t->footprint));
+    return !t->footprint.rows.columns && (strcmp(first->configuration.job.tiling.target->name,
+                                                 t->configuration.job.tiling.target->name) != 0 ||
+                                          !same_buffers(&first->footprint, &t->footprint));
 }
 
 void emit_table(FILE *out, const tuned *winners, size_t count) {
@@ -102,9 +101,10 @@ void emit_table(FILE *out, const tuned *winners, size_t count) {
         tuned t = winners[i];
         if (is_unlike_the_first(winners, &winners[i])) {
             if (!warned)
-                warning("%s %s was tuned for several targets or other dtypes; tilebench_find_tiling() "
-                        "serves only the first, so emit a header for each",
-                        t.workload->op->name, tb_dtype_name(t.workload->dtype));
+                warning(
+                    "%s %s was tuned for several targets or other dtypes; tilebench_find_tiling() "
+                    "serves only the first, so emit a header for each",
+                    t.workload->op->name, tb_dtype_name(t.workload->dtype));
             warned = true;
             print_row(out, &t, -1);
             continue;

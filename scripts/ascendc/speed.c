@@ -69,9 +69,9 @@ int main(void) {
         memset(data[i], 0x31 + i, 2 * MOST_ELEMENTS);
     }
     puts(" elements tile B  staged us  unchecked    checked  of staged   slower");
-    static const int64_t points[][2] = {{16384, 128},          {1 << 20, 512},
-                                        {1 << 20, 2048},       {1 << 20, 8192},
-                                        {MOST_ELEMENTS, 512}, {MOST_ELEMENTS, 2048}, {MOST_ELEMENTS, 8192}};
+    static const int64_t points[][2] = {
+        {16384, 128},         {1 << 20, 512},        {1 << 20, 2048},      {1 << 20, 8192},
+        {MOST_ELEMENTS, 512}, {MOST_ELEMENTS, 2048}, {MOST_ELEMENTS, 8192}};
     for (size_t i = 0; i < sizeof points / sizeof *points; i++)
         compare(data, points[i][0], points[i][1]);
     for (int i = 0; i < 3; i++)

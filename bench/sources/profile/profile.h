@@ -54,7 +54,8 @@ static inline double group_gbps(const kernel_group *g) {
 /* The built-in chip that is most like the profile's. *why receives the evidence, in words. */
 const tb_target *guess_chip(const profile *p, char **why);
 
-/* The named chip, with a warning if the profile is unlike it; for NULL, the guess, with a notice. */
+/* The named chip, with a warning if the profile is unlike it; for NULL, the guess, with a notice.
+ */
 const tb_target *chip_for(const profile *p, const tb_target *named);
 
 /* Sets each group's `cold_share`, for a chip with an L2 of this size. */

@@ -99,7 +99,8 @@ static bool count_traffic(kernel_group *g) {
 static kernel_group *group_of(reading *r, const csv_row *row, tb_error *error) {
     const columns *c = &r->columns;
     char *type = cell_text(row, c, COLUMN_TYPE), *cells[4];
-    if ((!*type || !strcmp(type, "0")) && !*(type = without_counter(cell_text(row, c, COLUMN_NAME)))) {
+    if ((!*type || !strcmp(type, "0")) &&
+        !*(type = without_counter(cell_text(row, c, COLUMN_NAME)))) {
         tb_fail(error, "it has neither a name nor a type");
         return NULL;
     }
