@@ -180,7 +180,7 @@ static void the_recheck_names_the_winner(void **state) {
     assert_int_equal(w.ties, 0);
     points[1].recheck_samples_s = points[2].recheck_samples_s;
     assert_int_equal(winner_of(points, 3).ties, 1);
-    points[1].recheck_samples_s = (samples){(double[]){0.5, 90}, 2};
+    points[1].recheck_samples_s = (samples){(double[]){0.5, 9}, 2};
     w = winner_of(points, 3);
     assert_true(w.second.speed.verdict == VERDICT_UNCLEAR && w.ties == 0);
 }

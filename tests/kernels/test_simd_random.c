@@ -137,9 +137,10 @@ static void random_calls_give_the_reference(void **state) {
             continue;
         generator g = {.seed = o};
         int calls = CALLS * (tb_op_at(o)->pieces ? 2 : 1), ran = 0;
-        for (int i = 0; i < calls; i++)
+        for (int i = 0; i < calls || (ran < calls / 5 && i < 10 * calls); i++)
             ran += run_random_call(&g, tb_op_at(o), isas);
-        assert_true(ran > calls / 10);
+        if (ran < calls / 5)
+            fail_msg("only %d calls of %s could run", ran, tb_op_at(o)->name);
     }
 }
 

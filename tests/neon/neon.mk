@@ -2,7 +2,7 @@
 
 NEON_TESTS   := $(patsubst tests/kernels/%.c,$(BUILD)/%.qemu,$(wildcard tests/kernels/test_simd_*.c))
 NEEDS_LIBS   := $(shell grep -lE '<(hwloc|ini)\.h>' $(LIB_SOURCES))
-NEON_OBJECTS := $(filter-out $(call objects,$(NEEDS_LIBS) $(filter kernels/acl/%,$(LIB_SOURCES))),$(LIB_OBJECTS)) \
+NEON_OBJECTS := $(filter-out $(call objects,$(NEEDS_LIBS) $(filter kernels/acl/% kernels/ascendc/%,$(LIB_SOURCES))),$(LIB_OBJECTS)) \
                 $(call objects,tests/support/guarded.c tests/support/rows.c tests/neon/machine.c)
 
 .PHONY: test-neon neon-tests
