@@ -13,7 +13,6 @@ typedef struct {
 } format;
 
 static format format_of(tb_dtype dtype) {
-
     tb_kind kind = tb_dtype_kind(dtype);
     int bits = kind == TB_KIND_BOOL ? 1 : tb_dtype_bits(dtype) / (kind == TB_KIND_COMPLEX ? 2 : 1);
     assert(bits > 0);
@@ -26,7 +25,11 @@ static uint64_t ones(int bits) {
     return bits ? ~UINT64_C(0) >> (64 - bits) : 0;
 }
 
-enum { SPECIALS = 8 };
+enum { SPECIALS = 8, OUTLIER = 320 };
+enum {
+    SIGNED_REALS = TB_FLOATS | TB_SET(TB_F64) | TB_SET(TB_I8) | TB_SET(TB_I16) | TB_SET(TB_I32) |
+                   TB_SET(TB_I64)
+};
 
 /* The bit patterns that numbers are made of. */
 typedef struct {
@@ -69,8 +72,22 @@ static inline uint64_t number_at(const recipe *r, data_kind kind, uint64_t seed,
     return (r->least + (bits & r->range)) | (kind == DATA_POSITIVE ? 0 : bits & r->sign);
 }
 
+/* Each step up from -16 is half as likely as the last. */
+static void make_peaks(uint64_t seed, tb_dtype dtype, int64_t first, int64_t count,
+                       char *elements) {
+    for (int64_t i = 0; i < count; i++) {
+        uint64_t bits = random_at(seed + 2, first + i);
+        double value = __builtin_ctzll(bits | 1 << 14) - 16 + (double)(bits >> 48) / 65536;
+        tb_encode(tb_real(value), TB_F64, dtype, elements + i * tb_dtype_size(dtype));
+    }
+}
+
 void data_make(data_kind kind, uint64_t seed, int input, tb_dtype dtype, int64_t first,
                int64_t count, void *elements) {
+    if (kind == DATA_PEAKED && !input && (TB_SET(dtype) & SIGNED_REALS)) {
+        make_peaks(seed, dtype, first, count, elements);
+        return;
+    }
     format f = format_of(dtype);
     recipe r = recipe_for(f);
     int size = (f.bits + 7) / 8, parts = tb_dtype_size(dtype) / size;
@@ -85,16 +102,20 @@ void data_make(data_kind kind, uint64_t seed, int input, tb_dtype dtype, int64_t
     }
 }
 
-void data_mask_first_row(uint64_t seed, const tb_tensor *tensor, int64_t first, int64_t count,
-                         void *elements) {
-    int64_t length = tensor->rank ? tensor->shape[tensor->rank - 1] : 1;
-    if (first >= length || length == tb_elements(tensor) ||
-        tb_dtype_kind(tensor->dtype) != TB_KIND_FLOATING)
+void data_mark_row(data_kind kind, uint64_t seed, const tb_tensor *tensor, int64_t first,
+                   int64_t count, void *elements) {
+    int64_t length = tensor->rank ? tensor->shape[tensor->rank - 1] : 1, all = tb_elements(tensor);
+    tb_dtype dtype = tensor->dtype;
+    if (length == all || tb_dtype_kind(dtype) != TB_KIND_FLOATING)
         return;
-    data_make(DATA_FINITE, seed, 0, tensor->dtype, first, tb_min(count, length - first), elements);
+    int64_t outlier = all - 1 - length / 2 - first, size = tb_dtype_size(dtype);
+    if (kind == DATA_PEAKED && outlier >= 0 && outlier < count)
+        tb_encode(tb_real(OUTLIER), TB_F64, dtype, (char *)elements + outlier * size);
+    if (kind != DATA_SPARSE || first >= length)
+        return;
+    data_make(DATA_FINITE, seed, 0, dtype, first, tb_min(count, length - first), elements);
     for (int64_t i = 0; i < tb_min(count, length * 3 / 4 - first); i++)
-        tb_encode(tb_real(-INFINITY), TB_F64, tensor->dtype,
-                  (char *)elements + i * tb_dtype_size(tensor->dtype));
+        tb_encode(tb_real(-INFINITY), TB_F64, dtype, (char *)elements + i * size);
 }
 
 /* The address of an element, and how many from it on lie `stride` apart. */

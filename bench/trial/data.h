@@ -11,16 +11,19 @@ typedef enum {
     DATA_POSITIVE, /* the same without signs */
     DATA_AWKWARD,  /* also NaN, infinities, zeros, denormals and extremes, at one place in four */
     DATA_SPARSE,   /* finite, but for a rare NaN or infinity, so that many rows have just one */
+    DATA_PEAKED,   /* negative, with peaks that are the rarer the higher, so that parts of a row
+                      differ */
 } data_kind;
 
 /* Writes `count` elements, densely, from index `first` on. */
 void data_make(data_kind kind, uint64_t seed, int input, tb_dtype dtype, int64_t first,
                int64_t count, void *elements);
 
-/* Replaces what these elements have of the first of several rows with -inf, up to its last quarter,
- * and then finite numbers: a row of attention scores under a mask. */
-void data_mask_first_row(uint64_t seed, const tb_tensor *tensor, int64_t first, int64_t count,
-                         void *elements);
+/* Makes one row of these elements stand out, if the tensor is of floats and has several. In
+ * DATA_SPARSE the first is -inf up to its last quarter, as attention scores under a mask are. In
+ * DATA_PEAKED the last has an element whose exponential overflows f32, and whose square f16. */
+void data_mark_row(data_kind kind, uint64_t seed, const tb_tensor *tensor, int64_t first,
+                   int64_t count, void *elements);
 
 /* Copy between dense elements and a view, from row-major index `first` on. */
 void view_read(const tb_tensor *view, int64_t first, int64_t count, void *elements);

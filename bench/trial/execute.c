@@ -15,7 +15,7 @@
 #include "bench/trial/statics.h"
 #include "bench/trial/trial.h"
 
-enum { GUARD_BYTE = 0xc3, BYTES_FOR_A_TEAM = 1 << 16 };
+enum { GUARD_BYTE = 0xc3, BYTES_FOR_A_TEAM = 1 << 16, MOST_PASSES = 4 };
 
 double run_seconds_at_most(const operands *o) {
     return 3 + 2e-6 * (double)o->copy_bytes;
@@ -76,18 +76,30 @@ static bool has_only_given_data(const trial *t) {
     return all;
 }
 
-int count_data_passes(const trial *t) {
-    return 2 + (t->mostly_nan && !has_only_given_data(t));
-}
-
 /* Special values come in a pass of their own, since one NaN may hide a whole row. Where elements
  * are added up in an order that the plan chooses, extremes would overflow in some orders only. */
+static int list_data(const trial *t, data_kind kinds[static MOST_PASSES]) {
+    kinds[0] = kinds[1] = DATA_FINITE;
+    if (has_only_given_data(t))
+        return 2;
+    const tb_op_kind *kind = tb_kind_of(t->call.op);
+    kinds[1] = t->call.op->tolerance && !kind->broadcasts ? DATA_SPARSE : DATA_AWKWARD;
+    int count = 2;
+    if (t->mostly_nan)
+        kinds[count++] = DATA_POSITIVE;
+    if (kind->combines)
+        kinds[count++] = DATA_PEAKED;
+    return count;
+}
+
+int count_data_passes(const trial *t) {
+    return list_data(t, (data_kind[MOST_PASSES]){0});
+}
+
 static data_kind data_of_pass(const trial *t, int pass) {
-    bool adds_up = t->call.op->tolerance && !tb_kind_of(t->call.op)->broadcasts;
-    return !pass || has_only_given_data(t) ? DATA_FINITE
-           : pass == 2                     ? DATA_POSITIVE
-           : adds_up                       ? DATA_SPARSE
-                                           : DATA_AWKWARD;
+    data_kind kinds[MOST_PASSES] = {0};
+    list_data(t, kinds);
+    return kinds[pass];
 }
 
 static unsigned char *guard_of(const tb_tensor *operand, bool after) {

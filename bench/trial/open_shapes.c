@@ -82,7 +82,7 @@ static void list_sizes(size_list *list, int64_t small, int64_t beside_up_to, int
 static void list_letter(const size_search *s, int letter, size_list *list) {
     bool last = letter == s->letters.count - 1, alone = s->letters.count == 1;
     if (s->runs_kernels)
-        list_sizes(list, last ? (alone ? 130 : 34) : 3, last ? 512 : 32, last ? 4096 : 32);
+        list_sizes(list, last ? (alone ? 130 : 34) : 3, last ? 512 : 32, 4096);
     else
         list_sizes(list, last ? (alone ? 1024 : 130) : 17, last ? 1 << 17 : 1024, INT64_C(1) << 32);
 }

@@ -130,8 +130,8 @@ static void fill_part(const operands *o, data_kind kind, int input) {
     for (int64_t at = part_start(total, 0), end = part_start(total, 1); at < end; at += most) {
         int64_t count = tb_min(most, end - at);
         data_make(kind, o->seed, input, view.dtype, at, count, elements);
-        if (kind == DATA_SPARSE && !input)
-            data_mask_first_row(o->seed, &view, at, count, elements);
+        if (!input)
+            data_mark_row(kind, o->seed, &view, at, count, elements);
         view_write(&view, at, count, elements);
     }
 }

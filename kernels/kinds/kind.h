@@ -27,6 +27,7 @@ typedef struct tb_op_kind {
     /* Each input is broadcast to the output's shape, and an element of the output needs only those
      * at its own place. Otherwise an input is counted in its own shape. */
     bool broadcasts;
+    bool combines;     /* an element of the output depends on many of an input */
     bool shares_queue; /* all inputs arrive in one */
 
     /* Optional. Reshapes the inputs of a call for which only one shape was named. */

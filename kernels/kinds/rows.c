@@ -4,6 +4,7 @@
 #include "kernels/model/limit.h"
 
 const tb_op_kind tb_row_kind = {
+    .combines = true,
     .derive_inputs = tb_rows_derive_inputs,
     .more_results = tb_rows_more_results,
     .accepts = tb_rows_accept,

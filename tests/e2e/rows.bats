@@ -72,6 +72,24 @@ naive() {
     [[ $output == *"error[wrong-result]"*"element 0 is "*"nan"* ]]
 }
 
+@test "long rows are tried all negative, with uneven peaks, and with one large element" {
+    local flags=(--shape 2x3000 --cores 2 --split 2 --rtol 0 --atol 0.1)
+    run -0 with_plugin check --op log_sum "${flags[@]}"
+    run -1 with_plugin check --op joins_unscaled "${flags[@]}"
+    run -1 with_plugin check --op subtracts_nothing "${flags[@]}"
+    [[ $output == *"element 1 is inf, but the reference gives 320"* ]]
+    run -1 with_plugin check --op starts_at_zero --shape 2x3000
+    [[ $output == *"element 0 is 0, but the reference gives -"* ]]
+}
+
+@test "the usual search has tiles of many rows, and cuts several rows at once" {
+    local one=(--target ascend910b2 --policy balanced)
+    run -0 with_plugin check --op log_sum "${one[@]}"
+    run -1 with_plugin check --op has_one_state "${one[@]}"
+    run -1 with_plugin check --op counts_in_a_byte "${one[@]}"
+    [[ $output == *"256x1"* ]]
+}
+
 @test "a mean of 1000 cancels a naive variance, and not layer_norm's" {
     cat >cases.json <<'END'
 [{"case_name": "far", "op": "cancels",
