@@ -1,4 +1,4 @@
-/* st_report.json, in msopst's layout. docs/cases.md lists its fields. */
+/* st_report.json, in msopst's layout. docs/formats.md lists its fields. */
 #ifndef BENCH_CLI_ST_REPORT_H
 #define BENCH_CLI_ST_REPORT_H
 

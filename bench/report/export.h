@@ -1,4 +1,4 @@
-/* Runs in other programs' formats. docs/formats.md describes both. */
+/* Runs in other programs' formats. docs/report.md describes both. */
 #ifndef BENCH_REPORT_EXPORT_H
 #define BENCH_REPORT_EXPORT_H
 

@@ -1,4 +1,4 @@
-/* Plans as JSON: what `plan --json` writes and `check --plan` reads. See docs/policies.md. */
+/* Plans as JSON: what `plan --json` writes and `check --plan` reads. See docs/formats.md. */
 #ifndef BENCH_TRIAL_PLAN_FILE_H
 #define BENCH_TRIAL_PLAN_FILE_H
 

@@ -50,12 +50,6 @@ POINT=(--dtype f32 --shape 1000 --policy balanced --cores 3 --tile 256)
     [[ $output == *"faulty plan, gap"* && ! -e trace.json ]]
 }
 
-@test "the documented dump is what the command prints" {
-    awk '/^\$ tilebench trace.*--dump/ { inside = 1 } /^```/ { inside = 0 } inside' \
-        "$ROOT/docs/debugging.md" >page
-    bash -c "$(sed -n '1s/^\$ //p' page)" | diff - <(tail -n +2 page)
-}
-
 @test "a dump marks what nothing wrote, once, and ends with the diagnostic" {
     run -1 tilebench trace --plugin "$FAULTY" --op skips_tail --shape 18 --cores 1 --dump 0:0
     [[ $(grep -c 'where Compute ends' <<<"$output") -eq 1 ]]

@@ -1,4 +1,8 @@
 # Fuzzing needs clang and its libFuzzer. The unit tests replay the seeds with any compiler.
+#     make -j fuzz READERS="plan cases" FUZZ_SECONDS=600
+#     build/fuzz/fuzzer_plan build/fuzz/plan-crash-*      # repeat a finding
+# Once a finding is fixed, keep it in seeds/READER; replay.c says how to name it. No harness opens a
+# file that its input names.
 
 READERS      ?= $(basename $(notdir $(wildcard tests/fuzz/readers/*.c)))
 FUZZ_SECONDS ?= 45
