@@ -34,7 +34,7 @@ static const struct {
     {"trace", trace_command, "write each core's stages as a trace for Perfetto"},
 
     {"cxx", cxx_command, "build a program that launches Ascend C kernels, checked as it runs"},
-    {"new", new_command, "start a plug-in for an operator or a policy"},
+    {"new", new_command, "start an Ascend C project, or a plug-in for an operator or a policy"},
 
     {"list", list_command, "list operators, policies, targets or dtypes"},
     {"info", info_command, "describe this machine and this build"},

@@ -32,7 +32,8 @@ static const struct argp argp = {
             {"json", KEY_JSON, .doc = "Write one JSON object for each plan, a line each"}, {0}},
     .parser = parse_option,
     .doc = "Shows each core's share, the figures counted from the plan and, for a chip, the cost "
-           "model's estimate. Several configurations come as a table. Runs nothing.",
+           "model's estimate. Several configurations come as a table. Runs nothing, except that an "
+           "Ascend C kernel is launched once, checked.",
     .children = (const struct argp_child[]){{.argp = &workloads_argp}, {0}},
 };
 

@@ -68,7 +68,8 @@ static const struct argp argp = {
     options,
     parse_option,
     .doc = "Writes each core's CopyIn, Compute and CopyOut as Chrome trace JSON, for Perfetto. The "
-           "times are this host's, and do not predict an NPU's. Several points come side by side.",
+           "times are this host's, and do not predict an NPU's. For Ascend C it draws the pipes, "
+           "as the cost model estimates them. Several points come side by side.",
     .children =
         (const struct argp_child[]){{.argp = &workloads_argp}, {.argp = &criteria_argp}, {0}},
 };

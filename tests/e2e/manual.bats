@@ -83,7 +83,7 @@ anchors() {
             [[ -e $file ]]
             [[ $link != *'#'* ]] || grep -qxF -- "${link#*#}" <(anchors "$file")
             count=$((count + 1))
-        done < <(cmark-gfm -e table "$page" | grep -oP '(href|src)="\K(?!https?:)[^"]+')
+        done < <(cmark-gfm --unsafe -e table "$page" | grep -oP '(href|src)="\K(?!https?:)[^"]+')
     done
     [[ $count -gt 20 ]]
 }
