@@ -104,6 +104,8 @@ void tb_ac_clean_cache(tb_ac_site site) {
     tb_ac_core *c = tb_ac_enter(site);
     c->just_cleaned = true;
     memset(c->cached_lines, 0, sizeof c->cached_lines);
+    if (c->checked)
+        c->run->cleanings[c->self.core]++;
     if (++c->cleanings % CLEANINGS_PER_TURN == 0)
         tb_ac_yield(c, true);
 }

@@ -36,6 +36,8 @@ typedef enum {
     TB_AC_PART_OF_A_REPEAT,
     TB_AC_PAST_THE_END,
     TB_AC_SHORT_SOURCE,
+    TB_AC_UNCLEANED,       /* this and the rest are races */
+    TB_AC_RUNNING_EXTREME, /* harmless if it only goes into another atomic maximum or minimum */
     TB_AC_RACED
 } tb_ac_doubt_kind;
 
@@ -62,6 +64,8 @@ typedef struct {
     int threads;
     int narrowest; /* element of the inputs and outputs, in bytes */
     atomic_bool failed;
+    bool asks_user_workspace;
+    int64_t *cleanings; /* of each core's cache so far, in a checked launch */
 
     /* See across.c. */
     _Atomic int64_t arrivals;
@@ -238,6 +242,10 @@ static inline tb_ac_core *tb_ac_enter(tb_ac_site site) {
         tb_ac_checked_entry(c);
     c->site = site;
     return c;
+}
+
+static inline bool tb_ac_keeps_extremes(const tb_ac_core *c) {
+    return c->atomic == TB_AC_SetAtomicMax || c->atomic == TB_AC_SetAtomicMin;
 }
 
 static inline void tb_ac_fill_mask(tb_ac_core *c) {

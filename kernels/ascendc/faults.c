@@ -19,6 +19,9 @@ static const struct {
     [TB_AC_PART_OF_A_REPEAT] = {"unaligned", "round the count up to a multiple of 256 bytes"},
     [TB_AC_PAST_THE_END] = {"out-of-bounds", "InitBuffer counts bytes, and the last tile is short"},
     [TB_AC_SHORT_SOURCE] = {"length-mismatch", "every operand must hold all that the call covers"},
+    [TB_AC_UNCLEANED] = {"race", "call DataCacheCleanAndInvalid after SetValue, or write with "
+                                 "DataCopyPad"},
+    [TB_AC_RUNNING_EXTREME] = {"race", "put SyncAll between them"},
     [TB_AC_RACED] = {"race", "order cores with SyncAll, and pipes with SetFlag and WaitFlag"},
 };
 

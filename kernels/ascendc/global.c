@@ -26,14 +26,14 @@ const void *tb_ac_owner_of(const void *address) {
     return t && !distance(t, address) ? t : NULL;
 }
 
-/* A tensor is padded to as many elements as fill a block of the narrowest. A read from any address
- * may also finish its last block. */
+/* A tensor is padded to as many elements as fill a block of the narrowest. A read may also run into
+ * the block that the allocator adds to every tensor. */
 static int64_t padded_end(const tb_ac_core *c, const tb_ac_tensor *t, tb_ac_type type,
                           bool writes) {
     int64_t bytes = t->global->bytes,
             size = writes ? tb_dtype_size(t->global->dtype) : tb_ac_size(type);
     int64_t padded = tb_round_up(bytes, TB_AC_BLOCK * tb_max(size / c->run->narrowest, 1));
-    return writes ? padded : tb_max(padded, bytes + TB_AC_BLOCK - 1);
+    return writes ? padded : tb_max(padded, tb_round_up(bytes, TB_AC_BLOCK) + TB_AC_BLOCK);
 }
 
 tb_ac_stretch tb_ac_reach(tb_ac_core *c, tb_ac_global global, int64_t bytes, tb_ac_type type,
@@ -65,9 +65,12 @@ static tb_ac_touch this_touch(const tb_ac_core *c, uint8_t origin) {
                          by_copy && c->has_data ? c->timeline.issued[c->pipe] : 0,
                          c->epoch,
                          c->signals,
+                         by_copy ? 0 : c->cleanings,
                          c->pipe,
                          origin,
-                         .atomic = c->pipe == TB_PIPE_MTE3 && c->atomic != TB_AC_SetAtomicNone};
+                         .atomic = c->pipe == TB_PIPE_MTE3
+                                       ? c->atomic != TB_AC_SetAtomicNone
+                                       : c->pipe == TB_PIPE_MTE2 && tb_ac_keeps_extremes(c)};
 }
 
 static void put(tb_ac_core *c, tb_ac_extents *map, int64_t begin, int64_t end, tb_ac_touch by) {
@@ -105,6 +108,12 @@ static bool polls(const tb_ac_core *c) {
     return c->pipe == TB_PIPE_S && c->just_cleaned;
 }
 
+/* Only the scalar unit that wrote it sees a value that is still in the cache. */
+static bool is_out_of_sight(const tb_ac_core *c, const tb_ac_touch *by) {
+    return by->pipe == TB_PIPE_S && by->cleanings == c->run->cleanings[by->core] &&
+           (by->core != c->self.core || c->pipe != TB_PIPE_S);
+}
+
 static uint8_t doubt_read(tb_ac_core *c, const tb_ac_tensor *t, int64_t at, const tb_ac_touch *by) {
     if (!by)
         return doubt_unwritten(c, t, "reads");
@@ -117,9 +126,16 @@ static uint8_t doubt_read(tb_ac_core *c, const tb_ac_tensor *t, int64_t at, cons
         if (c->seen)
             c->seen[by->core] = by->signals + 1;
     } else if (other_core || by_unordered_pipe(c, by)) {
-        return tb_ac_origin_here(c, TB_AC_RACED, "reads %s, while %s may still be writing it on %s",
+        bool running = other_core && by->atomic && this_touch(c, 0).atomic &&
+                       !tb_ac_is_fault(c->run, by->origin);
+        return tb_ac_origin_here(c, running ? TB_AC_RUNNING_EXTREME : TB_AC_RACED,
+                                 "reads %s, while %s may still be writing it on %s",
                                  tb_ac_show_place(t, at, 1).text, tb_ac_show_call(by->site).text,
                                  other_core ? "another core" : "MTE3");
+    } else if (is_out_of_sight(c, by)) {
+        return tb_ac_origin_here(
+            c, TB_AC_UNCLEANED, "reads %s, which %s has left in the cache of core %d",
+            tb_ac_show_place(t, at, 1).text, tb_ac_show_call(by->site).text, by->core);
     }
     return by->origin;
 }
@@ -217,7 +233,11 @@ static void check_earlier_reads(tb_ac_core *c, tb_ac_stretch to, const void *val
         if (!other_core && !by_unordered_pipe(c, by))
             continue;
         tb_ac_origin *origin = &c->run->origins[by->origin];
-        if (!by->origin) {
+        if (other_core && by->atomic && !by->origin && tb_ac_keeps_extremes(c)) {
+            tb_ac_warn(c, "race", "that is sound if the value only goes back into the same extreme",
+                       "may change %s while core %d reads it, in %s",
+                       tb_ac_show_place(t, at, 1).text, by->core, tb_ac_show_call(by->site).text);
+        } else if (!by->origin) {
             if (changes(to, values, at, next) && !ends_a_read(t, at, by))
                 report_race(c, t, at, by, "reading");
         } else if (other_core && origin->kind != TB_AC_RACED) {
@@ -251,10 +271,41 @@ static void check_lines(tb_ac_core *c, tb_ac_stretch to) {
                    TB_AC_CACHE_LINE, tb_ac_show_call(by->site).text);
 }
 
+static void check_change(tb_ac_core *c, tb_ac_stretch to, const void *values) {
+    const tb_global *g = to.tensor->global;
+    if (g->change != TB_CHANGE_ALLOWED && c->has_data &&
+        changes(to, values, to.at, to.at + to.bytes))
+        (g->change == TB_CHANGE_FAILS ? tb_ac_fail : tb_ac_warn)(
+            c, "input-changed",
+            "if that is meant, name an output like the input, or give the input --data",
+            "writes %s, which is an input", tb_ac_show_place(to.tensor, to.at, to.bytes).text);
+}
+
+uint8_t *tb_ac_user_workspace(uint8_t *workspace) {
+    if (tb_ac_running && tb_ac_running->checked)
+        tb_ac_running->run->asks_user_workspace = true;
+    return workspace;
+}
+
+/* That the kernel's argument leaves out the system's part even without GetUserWorkspace is
+ * unconfirmed. */
+static void check_user_part(tb_ac_core *c, tb_ac_stretch to) {
+    const tb_global *g = to.tensor->global;
+    int64_t own = tb_max(g->bytes - g->system_bytes, 0);
+    if (g->system_bytes && to.at + to.bytes > tb_round_up(own, TB_AC_BLOCK))
+        (c->run->asks_user_workspace ? tb_ac_fail : tb_ac_warn)(
+            c, "out-of-bounds",
+            "ask for GetLibApiWorkSpaceSize() and the kernel's own bytes together",
+            "writes %s, which has %" PRId64 " bytes besides the system's %" PRId64,
+            tb_ac_show_place(to.tensor, to.at, to.bytes).text, own, g->system_bytes);
+}
+
 void tb_ac_check_write(tb_ac_core *c, tb_ac_stretch to, const void *values) {
     to.tensor->bytes_out += to.bytes;
     if (!to.bytes || (!this_touch(c, 0).atomic && only_repeats(c, to, values)))
         return;
+    check_user_part(c, to);
+    check_change(c, to, values);
     check_earlier_writes(c, to, values);
     check_earlier_reads(c, to, values);
     check_lines(c, to);
@@ -271,6 +322,8 @@ void tb_ac_note_write(tb_ac_core *c, tb_ac_stretch to, uint8_t origin) {
         put(c, &t->writes, to.at, to.at + to.bytes, mine);
         return;
     }
+    if (origin && c->run->origins[origin].kind == TB_AC_RUNNING_EXTREME && tb_ac_keeps_extremes(c))
+        origin = 0;
     const tb_ac_touch *by;
     FOR_PIECES(&t->writes, to, by) {
         uint8_t before = by ? by->origin : c->has_data ? doubt_unwritten(c, t, "adds to") : 0;

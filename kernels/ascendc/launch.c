@@ -95,9 +95,10 @@ bool tb_launch_run(const tb_launch *launch, tb_launch_result *result) {
         .narrowest = TB_AC_BLOCK,
         .origins = checked ? malloc(TB_AC_MOST_ORIGINS * sizeof *run.origins) : NULL,
         .origin_count = 1,
+        .cleanings = checked ? calloc(launch->cores, sizeof *run.cleanings) : NULL,
         .lanes = checked ? calloc(launch->target->cores, sizeof *run.lanes) : NULL,
     };
-    bool ready = run.tensors && ((run.origins && run.lanes) || !checked);
+    bool ready = run.tensors && ((run.origins && run.lanes && run.cleanings) || !checked);
     int opened = 0;
     for (; ready && opened < launch->global_count; opened++) {
         const tb_global *global = &launch->globals[opened];
@@ -113,5 +114,6 @@ bool tb_launch_run(const tb_launch *launch, tb_launch_result *result) {
     free(run.tensors);
     free(run.origins);
     free(run.lanes);
+    free(run.cleanings);
     return sound;
 }

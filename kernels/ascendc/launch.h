@@ -12,6 +12,9 @@ typedef enum {
     TB_GLOBAL_TILING     /* holds values in every mode */
 } tb_global_role;
 
+/* What a checked launch makes of a write that changes a global. */
+typedef enum { TB_CHANGE_ALLOWED, TB_CHANGE_WARNS, TB_CHANGE_FAILS } tb_global_change;
+
 /* A dense stretch of global memory. Its last block may be padded: a copy that runs on to the next
  * multiple of 32 bytes is sound, and in no mode touches the host's memory beyond `bytes`. */
 typedef struct {
@@ -20,6 +23,8 @@ typedef struct {
     tb_dtype dtype; /* for messages, which count elements */
     void *data; /* NULL for an absent one; under TB_LAUNCH_ADDRESSES, for any that is too large */
     int64_t bytes;
+    tb_global_change change;
+    int64_t system_bytes; /* of a workspace: the part of `bytes` that is not the kernel's */
 } tb_global;
 
 typedef enum {

@@ -51,6 +51,17 @@ static int64_t end_of_gap(const tb_ac_tensor *t, int64_t at) {
     return at;
 }
 
+static void warn_of_pointers(tb_launch_result *result, const tb_global *g) {
+    for (int i = 0; i < result->warning_count; i++)
+        if (!strcmp(result->warnings[i].fault.name, "unchecked"))
+            return;
+    if (result->warning_count == TB_MAX_WARNINGS)
+        return;
+    tb_diagnostic *d = &result->warnings[result->warning_count++];
+    *d = (tb_diagnostic){.fault = {"unchecked", .core = -1, .tile = -1}};
+    tb_fail(&d->fault.detail, "raw pointers write %s, so races on it cannot be seen", g->name);
+}
+
 /* The fault is put at the call that wrote the bytes before the gap. */
 static bool is_whole(const tb_ac_run *run, const tb_ac_tensor *t) {
     const tb_global *g = t->global;
@@ -60,6 +71,8 @@ static bool is_whole(const tb_ac_run *run, const tb_ac_tensor *t) {
         const tb_ac_touch *by = tb_ac_touch_at(&t->writes, at, &next);
         last = by ? *by : last;
         int64_t first = by ? next : first_unchanged(t, at, next), size = tb_dtype_size(g->dtype);
+        if (!by && first >= next)
+            warn_of_pointers(run->result, g);
         if (first >= next)
             continue;
         tb_diagnostic *d = &run->result->found;

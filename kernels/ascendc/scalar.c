@@ -30,7 +30,7 @@ static void note_doubt(tb_ac_core *c, uint8_t origin) {
     tb_ac_site site = c->site;
     c->site = c->run->origins[origin].site;
     c->site.call = TB_AC_CALL_COUNT;
-    (c->run->origins[origin].kind == TB_AC_RACED ? tb_ac_fail : tb_ac_warn)(
+    (c->run->origins[origin].kind >= TB_AC_UNCLEANED ? tb_ac_fail : tb_ac_warn)(
         c, d.fault.name, d.hint, "%s; scalar code takes the value, in %s", d.fault.detail.message,
         tb_ac_show_call(site).text);
     c->site = site;

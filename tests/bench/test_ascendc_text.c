@@ -52,6 +52,7 @@ static void only_definitions_are_changed(void **state) {
     static const char *const cases[][2] = {
         {"constexpr int N = 2; int a[N];", "constexpr int N = 7; int a[N];"},
         {"const int M = 1, N = f(1, 2), K = 3;", "const int M = 1, N = 7, K = 3;"},
+        {"constexpr int M{2}, K{f({1})}, N = 3;", "constexpr int M{2}, K{f({1})}, N = 7;"},
         {"static constexpr size_t N{\n2};", "static constexpr size_t N = 7\n;"},
         {"# define N 1 + \\\r\n 2 // two\r\nN", "# define N 7\n // two\r\nN"},
         {"// const int N = 1;\nconst int NN = 1; int N = 2;", NULL},

@@ -7,6 +7,7 @@
 
 #include "bench/base/hash.h"
 #include "bench/base/memory.h"
+#include "bench/sources/ascendc/launches.h"
 #include "bench/sources/bin_file.h"
 
 static void enter(uint8_t *const *addresses, void *context) {
@@ -32,6 +33,7 @@ void describe_launch(call_launch *l, const tb_call *call, const tb_tensor *outpu
     const ascendc_call *c = call->own;
     const tb_host_prototype *p = c->prototype;
     const tb_host_tiling *t = &tiling->result;
+    l->output_count = p->output_count;
     l->launch = (tb_launch){enter,
                             l,
                             l->globals,
@@ -41,24 +43,30 @@ void describe_launch(call_launch *l, const tb_call *call, const tb_tensor *outpu
                             .whole_outputs = true};
     memset(l->arguments, -1, sizeof l->arguments);
     int next = 0;
-    for (; next < p->input_count; next++)
-        if (tensor_at(call, next))
-            l->arguments[next] =
-                add_global(l, p->params[next].name, TB_GLOBAL_INPUT, tensor_at(call, next));
+    for (; next < p->input_count; next++) {
+        if (!tensor_at(call, next))
+            continue;
+        l->arguments[next] =
+            add_global(l, p->params[next].name, TB_GLOBAL_INPUT, tensor_at(call, next));
+        l->globals[l->arguments[next]].change =
+            !c->data[next] && reference_reads(call, next) ? TB_CHANGE_FAILS : TB_CHANGE_WARNS;
+    }
     for (int i = 0; i < p->output_count; i++, next++) {
         tb_global_role role =
             c->data[next] || t->clears_outputs ? TB_GLOBAL_INPUT : TB_GLOBAL_OUTPUT;
         int global = c->overwrites[i] >= 0 ? l->arguments[c->overwrites[i]]
                                            : add_global(l, p->params[next].name, role, &outputs[i]);
         l->globals[global].data = outputs[i].data;
+        l->globals[global].change = TB_CHANGE_ALLOWED;
         l->arguments[next] = l->output_globals[i] = global;
     }
-    /* All of it counts as the user's: kernels differ on whether the system's part comes first. */
     static uint8_t
         empty[64]; /* kernels give up on a null workspace, even one that they never use */
     tb_tensor workspace = bytes_at(t->workspace_bytes ? NULL : empty, t->workspace_bytes),
               data = bytes_at(t->data, sizeof t->data);
     l->arguments[next] = add_global(l, "workspace", TB_GLOBAL_WORKSPACE, &workspace);
+    l->globals[l->arguments[next]].system_bytes =
+        (chip_numbers_of(target->name).core == 220 ? 16 : 2) << 20;
     l->arguments[next + 1] = add_global(l, "tiling", TB_GLOBAL_TILING, &data);
 }
 
@@ -85,6 +93,32 @@ typedef struct {
     packed_diagnostic found, blamed, warnings[TB_MAX_WARNINGS];
 } packed_outcome;
 
+enum { MARGIN_BYTE = 0xa5 };
+
+static void fill_margins(const call_launch *l) {
+    for (int i = 0; i < l->output_count && l->launch.mode == TB_LAUNCH_CHECKED; i++) {
+        const tb_global *g = &l->globals[l->output_globals[i]];
+        memset((char *)g->data + g->bytes, MARGIN_BYTE, OUTPUT_MARGIN);
+    }
+}
+
+/* Only a raw pointer can reach them. The padding of the last block is the kernel's to write. */
+static bool margins_hold(const call_launch *l, tb_diagnostic *found) {
+    for (int i = 0; i < l->output_count && l->launch.mode == TB_LAUNCH_CHECKED; i++) {
+        const tb_global *g = &l->globals[l->output_globals[i]];
+        int size = tb_dtype_size(g->dtype);
+        for (int64_t at = tb_round_up(g->bytes, 32); at < g->bytes + OUTPUT_MARGIN; at++) {
+            if (((const uint8_t *)g->data)[at] == MARGIN_BYTE)
+                continue;
+            *found = (tb_diagnostic){.fault = {"out-of-bounds", .core = -1, .tile = -1}};
+            return tb_fail(&found->fault.detail,
+                           "a raw pointer writes element %" PRId64 " of %s, which has %" PRId64,
+                           at / size, g->name, g->bytes / size);
+        }
+    }
+    return true;
+}
+
 static void launch_here(void *entry, void *context, void *result) {
     call_launch *l = context;
     packed_outcome *packed = result;
@@ -102,7 +136,8 @@ static void launch_here(void *entry, void *context, void *result) {
         }
     }
     tb_launch_result r;
-    packed->is_sound = tb_launch_run(&l->launch, &r);
+    fill_margins(l);
+    packed->is_sound = tb_launch_run(&l->launch, &r) && margins_hold(l, &r.found);
     packed->counts = r.counts;
     packed->estimate = r.estimate;
     pack_diagnostic(&packed->found, &r.found);
@@ -125,8 +160,9 @@ static void warn_once(tb_diagnostic d) {
             return;
     shown = grow(shown, count, sizeof *shown);
     shown[count++] = key;
-    fprintf(stderr, "%s:%d: warning[%s]: %s\n", d.site.file ? d.site.file : "kernel", d.site.line,
-            d.fault.name, d.fault.detail.message);
+    if (d.site.file)
+        fprintf(stderr, "%s:%d: ", d.site.file, d.site.line);
+    fprintf(stderr, "warning[%s]: %s\n", d.fault.name, d.fault.detail.message);
 }
 
 bool launch_isolated(call_launch *l, const own_tiling *tiling, double seconds,

@@ -11,7 +11,7 @@ typedef struct {
     void (*entry)(uint8_t *const *addresses, void *context);
     tb_global globals[TB_HOST_TENSORS + 2];
     int arguments[TB_HOST_TENSORS + 2]; /* the global behind each of the kernel's */
-    int output_globals[TB_MAX_OUTPUTS];
+    int output_globals[TB_MAX_OUTPUTS], output_count;
 } call_launch;
 
 /* Sets all but the mode, the entry and the workspace's data. `outputs` stand for the call's, and
@@ -34,7 +34,8 @@ typedef struct {
 } launch_outcome;
 
 /* A checked launch in a child process, which hands back only what lies in shared memory. Prints
- * each warning once. False at a fault. */
+ * each warning once. False at a fault. On data, each output needs OUTPUT_MARGIN bytes after it. */
+enum { OUTPUT_MARGIN = 64 };
 bool launch_isolated(call_launch *l, const own_tiling *tiling, double seconds,
                      launch_outcome *outcome);
 

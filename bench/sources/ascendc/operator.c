@@ -238,19 +238,6 @@ const tb_tensor *tensor_at(const tb_call *call, int index) {
                                   : &call->inputs[c->inputs[index]];
 }
 
-/* Made-up integers are small, as kernels often take them through half, or saturate. */
-static void fill(const tb_call *call) {
-    const ascendc_call *c = call->own;
-    for (int i = 0; i < c->prototype->input_count; i++) {
-        const tb_tensor *t = tensor_at(call, i);
-        if (t && (c->data[i] || tb_dtype_kind(t->dtype) == TB_KIND_INTEGER))
-            must_fill(c->data[i]                      ? c->data[i]
-                      : tb_dtypes[t->dtype].is_signed ? "-11..11"
-                                                      : "0..15",
-                      i, t);
-    }
-}
-
 static const char *attribute_name(const tb_op *op, int index) {
     const tb_host_prototype *p = prototype_of(op);
     return index < p->attr_count ? p->attr_names[index] : NULL;
@@ -277,5 +264,5 @@ const tb_op_kind ascendc_kind = {
     .footprint = count_bytes,
     .run_limit = tb_limit_streams,
     .reference = ascendc_reference,
-    .own = &(const own_kernel){start_call, bind, fill, attribute_name, can_set},
+    .own = &(const own_kernel){start_call, bind, make_up_inputs, attribute_name, can_set},
 };

@@ -63,9 +63,20 @@ static inline bool is_left_out(const char *spec) {
 bool fill_as_given(const char *spec, int index, const tb_tensor *tensor, tb_error *error);
 void must_fill(const char *spec, int index, const tb_tensor *tensor);
 
+/* made_up.c: replaces those of the usual inputs that would not suit, or would prove too little. */
+void make_up_inputs(const tb_call *call);
+
 /* reference.c */
 bool bind_reference(const tb_call *call, tb_error *why_not);
 bool has_reference(const tb_call *call, int output);
+bool reference_reads(const tb_call *call, int input);
+/* Whether the output's reference gives each element from the inputs' at its own place. */
+bool is_by_element(const tb_call *call, int output);
+/* For such an output, from a number for each input of the prototype. `scale` is the largest term.
+ */
+double reference_value(const tb_call *call, int output, const double *inputs, double *scale);
+int64_t broadcast_index(const tb_tensor *input, const tb_tensor *out, int64_t index);
+bool is_like_softmax(const tb_call *call);
 bool wants_non_finite(const tb_call *call);
 void ascendc_reference(const tb_call *call, int part, int parts, tb_expected_sink *sink);
 tb_tolerance ascendc_tolerance(tb_dtype dtype);

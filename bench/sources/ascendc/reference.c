@@ -17,6 +17,12 @@ tb_tolerance ascendc_tolerance(tb_dtype dtype) {
                                                       : (tb_tolerance){0, 0};
 }
 
+/* The usual absolute tolerance is more than most shares of a long row. */
+static tb_tolerance softmax_tolerance(tb_dtype dtype) {
+    return dtype == TB_F16 ? (tb_tolerance){0x1p-22, 1e-2}
+                           : (tb_tolerance){0x1p-120, ascendc_tolerance(dtype).relative};
+}
+
 /* The output that "NAME = EXPR" is for, and the EXPR; without a name, the first. */
 static int output_of(const ascendc_op *op, const tb_host_prototype *p, const char **text) {
     const char *name = skip_space(*text), *equals = skip_space(name + word_length(name));
@@ -51,6 +57,10 @@ static void parse_expectations(ascendc_op *op, const tb_host_prototype *p) {
 
 static const tb_op *model_of(const ascendc_call *c) {
     return ascendc.like ? ascendc.like : c->op->expected[0] ? NULL : c->op->like;
+}
+
+bool is_like_softmax(const tb_call *call) {
+    return model_of(call->own) && !strcmp(model_of(call->own)->name, "softmax");
 }
 
 /* The built-in operator's call on the same tensors, with the attributes that have its names. */
@@ -95,6 +105,8 @@ bool bind_reference(const tb_call *call, tb_error *why_not) {
                                tb_show_shape(out).text);
         }
     }
+    ((ascendc_op *)c->op)->op.tolerance =
+        is_like_softmax(call) ? softmax_tolerance : ascendc_tolerance;
     tb_call model;
     return !model_of(c) || bind_model(call, &model, why_not) ||
            fail_within(why_not, "the reference %s", model_of(c)->name);
@@ -103,6 +115,50 @@ bool bind_reference(const tb_call *call, tb_error *why_not) {
 bool has_reference(const tb_call *call, int output) {
     const ascendc_call *c = call->own;
     return c->op->expected[output] || (!output && model_of(c));
+}
+
+bool reference_reads(const tb_call *call, int input) {
+    const ascendc_call *c = call->own;
+    bool reads = model_of(c);
+    for (int i = 0; i < tb_output_count(call); i++)
+        reads |= c->op->expected[i] && expression_uses(c->op->expected[i], input);
+    return reads;
+}
+
+bool is_by_element(const tb_call *call, int output) {
+    const ascendc_call *c = call->own;
+    return c->op->expected[output] ||
+           (has_reference(call, output) && tb_kind_of(model_of(c)) == &tb_elementwise_kind);
+}
+
+/* The built-in operator's result in f64, on one element of each input. */
+static double model_value(const tb_call *call, const double *inputs) {
+    const ascendc_call *c = call->own;
+    tb_tensor scalars[TB_HOST_TENSORS];
+    for (int i = 0; i < c->prototype->input_count; i++)
+        if (c->inputs[i] >= 0)
+            scalars[c->inputs[i]] = (tb_tensor){(void *)&inputs[i], TB_F64, 1, {1}, {1}};
+    double value = NAN;
+    tb_call one = *call, model;
+    one.inputs = scalars;
+    one.out = (tb_tensor){&value, TB_F64, 1, {1}, {1}};
+    if (bind_model(&one, &model, &(tb_error){""}))
+        tb_reference(&model, 0, 1, &value);
+    return value;
+}
+
+double reference_value(const tb_call *call, int output, const double *inputs, double *scale) {
+    const ascendc_call *c = call->own;
+    if (!c->op->expected[output]) {
+        double value = model_value(call, inputs);
+        *scale = fabs(value);
+        return value;
+    }
+    double values[NAMES];
+    memcpy(values, inputs, c->prototype->input_count * sizeof *values);
+    for (int a = 0; a < c->host.attr_count; a++)
+        values[TB_HOST_TENSORS + a] = attribute_number(&c->host.attrs[a]);
+    return expression_value(c->op->expected[output], values, scale);
 }
 
 /* Most kernels promise nothing of such numbers, so only one that is about them gets them. */
@@ -120,7 +176,7 @@ static double number_at(const tb_tensor *t, const void *data, int64_t index) {
     return tb_decode(t->dtype, (const char *)data + index * tb_dtype_size(t->dtype)).re;
 }
 
-static int64_t broadcast_index(const tb_tensor *input, const tb_tensor *out, int64_t index) {
+int64_t broadcast_index(const tb_tensor *input, const tb_tensor *out, int64_t index) {
     int64_t place = 0;
     for (int d = input->rank - 1, o = out->rank - 1; d >= 0; index /= out->shape[o--], d--)
         place += input->shape[d] > 1 ? index % out->shape[o] * input->strides[d] : 0;

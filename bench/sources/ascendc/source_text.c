@@ -134,8 +134,11 @@ static const char *qualifier_of(const char *code, const char *name) {
         return NULL;
     int depth = 0, angles = 0;
     const char *at = name;
-    for (; at > code && !strchr(";{}#", at[-1]); at--) {
-        depth += (at[-1] == ')') - (at[-1] == '(');
+    for (; at > code; at--) {
+        bool closes_value = at[-1] == '}' && *skip_space(at) == ',';
+        if (!depth && !closes_value && strchr(";{}#", at[-1]))
+            break;
+        depth += (at[-1] == ')' || at[-1] == '}') - (at[-1] == '(' || at[-1] == '{');
         if (depth < 0)
             return NULL; /* a parameter */
     }

@@ -65,6 +65,7 @@ typedef struct {
     const char *ub; /* for dumps; NULL in a launch that is timed, or has no data */
 } tb_ac_identity;
 TB_AC_API const tb_ac_identity *tb_ac_self(void);
+TB_AC_API uint8_t *tb_ac_user_workspace(uint8_t *workspace);
 TB_AC_API void tb_ac_trap(tb_ac_site site, const char *condition);
 
 /* Buffers and queues. */
