@@ -32,6 +32,7 @@ typedef enum {
     TB_AC_FILLER,     /* harmless to a maximum or a minimum; this and the rest are faults */
     TB_AC_UNWRITTEN,
     TB_AC_UNWRITTEN_GLOBAL,
+    TB_AC_SCRATCH,
     TB_AC_ROUNDED_DOWN,
     TB_AC_PART_OF_A_REPEAT,
     TB_AC_PAST_THE_END,
@@ -292,6 +293,8 @@ uint8_t tb_ac_doubt_scalar(const tb_ac_core *c, tb_ac_type type, tb_ac_scalar va
 int64_t tb_ac_trusted(const tb_ac_core *c, const tb_ac_view *view, int64_t offset, int64_t bytes);
 void tb_ac_mark(tb_ac_core *c, int64_t at, int64_t bytes, uint8_t origin);
 void tb_ac_mark_bit(tb_ac_core *c, int64_t at, int64_t bit, uint8_t origin);
+/* The current call leaves its own values at the start of this scratch tensor. */
+void tb_ac_spoil(tb_ac_core *c, const tb_ac_view *scratch, int64_t bytes);
 /* Copies bytes with their doubts. */
 void tb_ac_move(tb_ac_core *c, int64_t to, const tb_ac_view *from, int64_t offset, int64_t bytes);
 

@@ -14,6 +14,7 @@ static const struct {
                                           "clear it with Duplicate"},
     [TB_AC_UNWRITTEN_GLOBAL] = {"uninitialised", "outputs and the workspace are not zeroed; clear "
                                                  "them with InitGlobalMemory, then SyncAll"},
+    [TB_AC_SCRATCH] = {"uninitialised", "keep nothing in a work or tmp tensor across the call"},
     [TB_AC_ROUNDED_DOWN] = {"unaligned", "give every core and tile whole blocks of 32 bytes, or "
                                          "use DataCopyPad"},
     [TB_AC_PART_OF_A_REPEAT] = {"unaligned", "round the count up to a multiple of 256 bytes"},
@@ -126,6 +127,7 @@ tb_diagnostic tb_ac_explain(const tb_ac_run *run, uint8_t origin) {
 }
 
 void tb_ac_trap(tb_ac_site site, const char *condition) {
-    tb_ac_fail(tb_ac_enter(site), "assertion", NULL, "the kernel %s%s",
-               condition ? "asserts " : "calls Trap", condition ? condition : "");
+    if (tb_ac_running)
+        tb_ac_fail(tb_ac_enter(site), "assertion", NULL, "the kernel %s%s",
+                   condition ? "asserts " : "calls Trap", condition ? condition : "");
 }

@@ -49,11 +49,14 @@ tb_ac_stretch tb_ac_reach(tb_ac_core *c, tb_ac_global global, int64_t bytes, tb_
     if (at < 0 || at > padded_end(c, t, type, writes && !scalar) - bytes ||
         (scalar && at > tb_round_up(all, TB_AC_BLOCK) - bytes)) {
         int size = tb_ac_size(type);
-        tb_ac_fail(c, "out-of-bounds",
-                   "the last core's share and the last tile are short, and a 32-bit offset wraps",
-                   "%s %" PRId64 " element%s from %" PRId64 " on, %s %s, which has %" PRId64,
-                   writes ? "writes" : "reads", bytes / size, bytes == size ? "" : "s", at / size,
-                   at < 0 ? "before the start of" : "past the end of", t->global->name, all / size);
+        tb_ac_fail(
+            c, "out-of-bounds",
+            global.owner
+                ? "the last core's share and the last tile are short, and a 32-bit offset wraps"
+                : "SetGlobalBuffer had an address in no tensor: beyond one, freed, or the host's",
+            "%s %" PRId64 " element%s from %" PRId64 " on, %s %s, which has %" PRId64,
+            writes ? "writes" : "reads", bytes / size, bytes == size ? "" : "s", at / size,
+            at < 0 ? "before the start of" : "past the end of", t->global->name, all / size);
     }
     return (tb_ac_stretch){t, tb_min(at, all), tb_max(all - at, 0)};
 }
@@ -207,12 +210,15 @@ static void check_earlier_writes(tb_ac_core *c, tb_ac_stretch to, const void *va
         if (by_unordered_core(c, by)) {
             if (atomic || by->atomic || c->pipe == TB_PIPE_S || by->pipe == TB_PIPE_S)
                 report_race(c, t, at, by, "writing");
-            tb_ac_fail(c, "overlap", "give each core whole blocks, or copy out with DataCopyPad",
-                       "cores %d and %" PRId64 " both write %s, with nothing to order them",
-                       by->core, c->self.core, tb_ac_show_place(t, at, next - at).text);
-        }
-        if (by_unordered_pipe(c, by) && changes(to, values, at, next))
+            if (c->has_data && !changes(to, values, at, next))
+                continue; /* as when a last tile is moved back to end with the tensor */
+            (c->has_data ? tb_ac_fail : tb_ac_warn)(
+                c, "overlap", "give each core whole blocks, or copy out with DataCopyPad",
+                "cores %d and %" PRId64 " both write %s, with nothing to order them", by->core,
+                c->self.core, tb_ac_show_place(t, at, next - at).text);
+        } else if (by_unordered_pipe(c, by) && changes(to, values, at, next)) {
             report_race(c, t, at, by, "writing");
+        }
     }
 }
 
@@ -326,7 +332,9 @@ void tb_ac_note_write(tb_ac_core *c, tb_ac_stretch to, uint8_t origin) {
         origin = 0;
     const tb_ac_touch *by;
     FOR_PIECES(&t->writes, to, by) {
-        uint8_t before = by ? by->origin : c->has_data ? doubt_unwritten(c, t, "adds to") : 0;
+        uint8_t before = by            ? by->origin
+                         : c->has_data ? doubt_unwritten(c, t, "atomically updates")
+                                       : 0;
         mine = this_touch(c, tb_ac_worse(c, before, origin));
         mine.shared = by_unordered_core(c, by);
         mine.on_plain = by && !by->dropped && by->core == mine.core && by->epoch == mine.epoch &&

@@ -112,7 +112,7 @@ static void store(tb_ac_core *c, const tb_ac_view *to, int64_t offset, tb_ac_typ
     tb_ac_mark(c, to->at + offset, bytes, r.origin);
 }
 
-static void check_work(tb_ac_core *c, const tb_ac_walk *w, const tb_ac_vector *v, goal g) {
+static void use_work(tb_ac_core *c, const tb_ac_walk *w, const tb_ac_vector *v, goal g) {
     tb_ac_view work = tb_ac_open(c, v->b.local, "the work tensor", 1);
     int64_t bytes = w->repeats * tb_ac_size(w->a.type) * (g == SUM ? 1 : 2);
     if (w->repeats > 1 && work.at + bytes > work.end)
@@ -120,6 +120,8 @@ static void check_work(tb_ac_core *c, const tb_ac_walk *w, const tb_ac_vector *v
             c, "buffer-too-small", "give it room for every repeat's result",
             "the work tensor needs %" PRId64 " bytes for %" PRId64 " repeats, and has %" PRId64,
             bytes, w->repeats, work.end - work.at);
+    if (w->repeats > 1)
+        tb_ac_spoil(c, &work, bytes);
 }
 
 /* Joins sums of 1, 2, 4, ... repeats as a binary counter does, which makes a tree. */
@@ -172,9 +174,9 @@ void tb_ac_reduce(tb_ac_site site, const tb_ac_vector *v) {
     tb_ac_view to = tb_ac_open(c, v->to.local, "the destination", (int)tb_min(unit, TB_AC_BLOCK));
     result total = {.index = -1};
     if (to_one) {
-        if (c->checked)
-            check_work(c, &w, v, g);
         total = reduce_all(c, &w, g, v->lanes.form != TB_AC_BY_COUNT);
+        if (c->checked)
+            use_work(c, &w, v, g);
         if (w.total)
             store(c, &to, 0, w.a.type, v->mode, total);
     }

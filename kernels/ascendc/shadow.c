@@ -183,6 +183,21 @@ void tb_ac_mark(tb_ac_core *c, int64_t at, int64_t bytes, uint8_t origin) {
         memset(c->marks + at, origin ? origin : producer(c), bytes);
 }
 
+void tb_ac_spoil(tb_ac_core *c, const tb_ac_view *scratch, int64_t bytes) {
+    if (c->shadowed && scratch->at >= 0)
+        tb_ac_mark(c, scratch->at, tb_min(bytes, scratch->end - scratch->at),
+                   tb_ac_origin_here(c, TB_AC_SCRATCH, "overwrites %s", scratch->role));
+}
+
+/* How much of it the chip's library takes is not published, but it starts at the first block. */
+void tb_ac_used_scratch(tb_ac_site site, tb_ac_local scratch, tb_ac_local result) {
+    tb_ac_core *c = tb_ac_enter(site);
+    if (!scratch.buffer || scratch.at == result.at)
+        return;
+    tb_ac_view view = tb_ac_open(c, scratch, "the tmp tensor", 1);
+    tb_ac_spoil(c, &view, TB_AC_BLOCK);
+}
+
 void tb_ac_mark_bit(tb_ac_core *c, int64_t at, int64_t bit, uint8_t origin) {
     at += bit / 8;
     c->unknown[at] = (c->unknown[at] & ~(1 << bit % 8)) | (origin != 0) << bit % 8;

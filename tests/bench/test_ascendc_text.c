@@ -32,6 +32,7 @@ static void expressions_agree_with_c(void **state) {
         AGREES(((int)x & 3) + (((int)y + 8) >> 1));
         AGREES((float)(x / 7));
     }
+    assert_true(value_of("(half)x + (bfloat16_t)y", 2049, 257) == 2048 + 256);
     assert_true(value_of("1 / 2", 0, 0) == 0.5);
     assert_true(value_of("isnan(x) ? 7 : x", NAN, 0) == 7);
 }

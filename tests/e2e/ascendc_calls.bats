@@ -40,6 +40,17 @@ table() {
     [ "$count" -eq "$(grep -c '^CASE' "$KERNELS/faults.asc")" ]
 }
 
+@test "an assertion in host code is told from a kernel's" {
+    run -1 "$BATS_FILE_TMPDIR/faults"
+    [[ $output == *'error[assertion]: the host asserts argc > 1' ]]
+}
+
+@test "a structure of a call that we lack is named like the call" {
+    printf '#include "kernel_operator.h"\nusing namespace AscendC;\nRmsNormTiling t;\n' >k.cpp
+    run -2 tilebench cxx -fsyntax-only k.cpp
+    [[ $output == 'k.cpp:3: error[unsupported]: tilebench lacks RmsNormTiling'* ]]
+}
+
 @test "both faults of LessEqual are named in one run" {
     run -1 "$BATS_FILE_TMPDIR/faults" less_equal
     line=$(grep -n 'warns stale-mask' "$KERNELS/faults.asc" | cut -d: -f1)

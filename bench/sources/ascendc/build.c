@@ -162,6 +162,16 @@ const tb_host_struct *tiling_struct(const host_build *host, uint64_t key) {
     return found;
 }
 
+/* The chip's compiler is a clang, which takes some things that gcc needs -fpermissive for. A
+ * variable that the kernel forgets to set must not pass for a zero. */
+static const char *kernel_flags(void) {
+    static const char *const unset = "-ftrivial-auto-var-init=pattern";
+    static char *flags;
+    if (!flags)
+        flags = format_text("-O1 -fpermissive %s", compiler_takes(unset) ? unset : "");
+    return flags;
+}
+
 const user_library *build_kernel(const host_build *host, const tb_host_call *call, uint64_t key) {
     typedef struct {
         const host_build *host;
@@ -179,8 +189,7 @@ const user_library *build_kernel(const host_build *host, const tb_host_call *cal
             return &built[i]->library;
         }
     }
-    /* The chip's compiler is a clang, which takes some things that gcc needs -fpermissive for. */
-    recipe r = start_recipe("-O1 -fpermissive");
+    recipe r = start_recipe(kernel_flags());
     copy_kernel(host->op, &r);
     apply_settings(&r, host->settings, NULL);
     add_kernel_unit(&r, host, call, key);

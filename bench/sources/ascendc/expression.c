@@ -9,11 +9,18 @@
 #include "bench/base/memory.h"
 #include "bench/base/text.h"
 #include "bench/sources/ascendc/source_text.h"
+#include "kernels/tensor/reference.h"
 
 enum { MAX_LENGTH = 2000 };
 
 static int64_t whole(double x) {
     return fabs(x) < 0x1p63 ? (int64_t)x : 0;
+}
+
+static double rounded(double x, tb_dtype dtype) {
+    uint16_t bits;
+    tb_encode(tb_real(x), TB_F64, dtype, &bits);
+    return tb_decode(dtype, &bits).re;
 }
 
 #define UNARY(name, value)                                                                         \
@@ -27,6 +34,7 @@ static int64_t whole(double x) {
 /* clang-format off */
 UNARY(negate, -a) UNARY(same, a) UNARY(is_zero, !a) UNARY(is_true, a != 0)
 UNARY(invert, ~whole(a)) UNARY(to_float, (float)a) UNARY(is_nan, isnan(a) != 0)
+UNARY(to_half, rounded(a, TB_F16)) UNARY(to_bfloat16, rounded(a, TB_BF16))
 UNARY(is_inf, isinf(a) != 0) UNARY(is_finite, isfinite(a) != 0) UNARY(has_sign, signbit(a) != 0)
 BINARY(add, a + b) BINARY(subtract, a - b) BINARY(multiply, a * b) BINARY(divide, a / b)
 BINARY(less, a < b) BINARY(at_most, a <= b) BINARY(more, a > b) BINARY(at_least, a >= b)
@@ -62,7 +70,8 @@ static const operation prefixes[] = {
 };
 static const operation casts[] = {
     AS("double", same), AS("float", to_float), AS("bool", is_true), AS("int", trunc),
-    AS("long", trunc), AS("int32_t", trunc), AS("int64_t", trunc),
+    AS("long", trunc), AS("int32_t", trunc), AS("int64_t", trunc), AS("half", to_half),
+    AS("bfloat16_t", to_bfloat16),
 };
 static const operation library[] = {
     F1(acos), F1(acosh), F1(asin), F1(asinh), F1(atan), F1(atanh), F1(cbrt), F1(ceil), F1(cos),
@@ -234,6 +243,17 @@ bool expression_uses(const expression *e, int name) {
     for (int i = 0; i < e->count; i++)
         if (e->nodes[i].kind == NAME && e->nodes[i].name == name)
             return true;
+    return false;
+}
+
+bool expression_takes_bits_of(const expression *e, int name) {
+    for (const node *n = e->nodes; n < e->nodes + e->count; n++) {
+        const operation *o = n->kind == APPLY ? n->operation : NULL;
+        bool of_two = o && (o->binary == bit_and || o->binary == bit_or || o->binary == bit_xor);
+        for (int i = 0; i < (of_two ? 2 : o && o->unary == invert); i++)
+            if (e->nodes[n->operands[i]].kind == NAME && e->nodes[n->operands[i]].name == name)
+                return true;
+    }
     return false;
 }
 

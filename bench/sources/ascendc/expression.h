@@ -11,6 +11,8 @@ expression *expression_parse(const char *text, const char *const *names, int nam
                              tb_error *error);
 
 bool expression_uses(const expression *e, int name);
+/* Whether it is an operand of &, |, ^ or ~. */
+bool expression_takes_bits_of(const expression *e, int name);
 
 /* `values` are those of the names. Also gives the largest magnitude among the terms that were
  * added up on the way, on which the rounding error of a result near zero depends. */

@@ -25,10 +25,25 @@ static const char OTHERS[] =
     "FasterGeluV2 Lgamma Digamma ReduceProd ReduceMean ReduceAny ReduceAll ReduceXorSum "
     "BilinearInterpolation ProposalConcat ProposalExtract RpSort16 MrgSort4 "
     "PopStackBuffer GetSystemCycle TransposeParamsExt "
-    "ListTensorDesc SliceInfo Hccl";
+    "ListTensorDesc SliceInfo Hccl LocalMemAllocator Compares Subs Divs Fill";
 
 static bool is_in(const char *list, const char *name) {
     return *name && find_word(list, list, name);
+}
+
+/* Or a structure that goes with one, as PadParams does with Pad. */
+static bool is_other_call(const char *name) {
+    static const char *const endings[] = {"", "Tiling", "Params", "ShapeInfo"};
+    bool found = false;
+    for (size_t i = 0; i < COUNT_OF(endings) && !found; i++) {
+        int length = (int)strlen(name) - (int)strlen(endings[i]);
+        if (length <= 0 || strcmp(name + length, endings[i]) != 0)
+            continue;
+        char *call = format_text("%.*s", length, name);
+        found = is_in(OTHERS, call);
+        free(call);
+    }
+    return found;
 }
 
 /* The name that the error is about: its last in quotes if that is a member's, else its first. */
@@ -48,7 +63,7 @@ static char *reason_for(const char *error) {
     if (is_in(CUBE, name))
         reason =
             format_text("%s is for the Cube unit, and tilebench runs only vector kernels", name);
-    else if (is_in(OTHERS, name) || (*name && strstr(error, "AscendC") &&
+    else if (is_other_call(name) || (*name && strstr(error, "AscendC") &&
                                      (strstr(error, "member") || strstr(error, "in namespace") ||
                                       strstr(error, "has not been declared"))))
         reason = format_text(

@@ -112,21 +112,31 @@ static void shift_down(const tb_tensor *t) {
                   element(t, i));
 }
 
-/* Any kernel that gave NaNs would pass. */
-static void refuse_only_nans(const tb_call *call, int output) {
+/* A kernel that gave only NaNs, or only zeros, must not pass unremarked. */
+static void check_telling(const tb_call *call, int output) {
+    static bool warned;
     const ascendc_call *c = call->own;
-    int64_t count = tb_elements(tb_output(call, output));
+    const tb_tensor *out = tb_output(call, output);
+    int64_t count = tb_elements(out);
     if (!c->op->expected[output] || count < TELLING_COUNT)
         return;
-    double numbers[TB_HOST_TENSORS], scale;
-    for (int64_t i = 0; i < count; i++) {
+    double numbers[TB_HOST_TENSORS], scale, largest = NAN;
+    double allowed = ascendc_tolerance(out->dtype).absolute;
+    for (int64_t i = 0; i < count && !(largest > allowed); i++) {
         read_inputs(call, output, i, numbers);
-        if (!isnan(reference_value(call, output, numbers, &scale)))
-            return;
+        largest = fmax(largest, fabs(reference_value(call, output, numbers, &scale)));
     }
-    die("--expect is NaN in every element of %s, which proves nothing; give the inputs a range "
-        "with --data NAME=LOW..HIGH",
-        c->prototype->params[c->prototype->input_count + output].name);
+    const char *name = c->prototype->params[c->prototype->input_count + output].name;
+    if (isnan(largest))
+        die("--expect is NaN in every element of %s, which proves nothing; give the inputs a range "
+            "with --data NAME=LOW..HIGH",
+            name);
+    if (largest > 0 && largest <= allowed && !warned) {
+        warned = true;
+        warning(
+            "--expect is below %g in every element of %s, so most zeros pass unless --atol is less",
+            allowed, name);
+    }
 }
 
 /* Most integers are small, so that sums and products of them fit, and indices stay near. */
@@ -145,7 +155,7 @@ void make_up_inputs(const tb_call *call) {
         any |= is_made_up(call, i) && reference_reads(call, i);
     }
     for (int i = 0; i < tb_output_count(call) && any; i++)
-        refuse_only_nans(call, i);
+        check_telling(call, i);
     for (int i = 0, planted = 0; i < c->prototype->input_count; i++)
         if (takes_edges(call, i))
             plant_edges(call, i, !planted++);

@@ -111,8 +111,9 @@ void add_kernel_unit(recipe *r, const host_build *host, const tb_host_call *call
         die("%s uses GET_TILING_DATA, but the host has no REGISTER_TILING_DATA_CLASS(%s, ...)",
             r->files[0].origin, host->op->class_name);
     const char *origin = strchr(r->files[0].text, '"');
-    fprintf(out, "#include \"0.h\"\n#line %d %.*s\nTB_KERNEL_ENTRY(%d)\n", entry_line,
-            (int)strcspn(origin, "\n"), origin, call->input_count + call->output_count);
+    fprintf(out, "#include \"0.h\"\n#line %d %.*s\nTB_KERNEL_ENTRY(%d, %d)\n", entry_line,
+            (int)strcspn(origin, "\n"), origin, call->input_count + call->output_count,
+            strstr(code, "GET_TILING_DATA") != NULL);
     fclose(out);
     recipe_add(r, format_text("kernel.cpp"), text, true);
     free(code);

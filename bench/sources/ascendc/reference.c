@@ -103,6 +103,12 @@ bool bind_reference(const tb_call *call, tb_error *why_not) {
                                "--expect goes element by element, but %s %s the output's %s",
                                p->params[i].name, input ? "does not broadcast to" : "is absent for",
                                tb_show_shape(out).text);
+            if (expression_takes_bits_of(c->op->expected[output], i) &&
+                tb_dtype_kind(input->dtype) >= TB_KIND_FLOATING)
+                return tb_fail(
+                    why_not,
+                    "--expect takes the bits of %s, which is no integer; a power is pow(x, 2)",
+                    p->params[i].name);
         }
     }
     ((ascendc_op *)c->op)->op.tolerance =

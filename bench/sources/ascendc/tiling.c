@@ -7,7 +7,7 @@
 #include "bench/base/memory.h"
 #include "kernels/tensor/reference.h"
 
-enum { HOST_SECONDS = 2, MOST_BLOCK_DIM = 65535 };
+enum { HOST_SECONDS = 2, MOST_BLOCK_DIM = 65535, MOST_UB_MIB = 16 };
 
 typedef struct {
     bool accepted;
@@ -87,6 +87,16 @@ static bool is_launchable(const tb_host_tiling *t, tb_diagnostic *found) {
     if (t->workspace_bytes > TB_MAX_ELEMENTS)
         return tb_fail(&found->fault.detail, "the workspace has %" PRIu64 " bytes",
                        t->workspace_bytes);
+    uint64_t written = sizeof t->data;
+    while (written > t->size && !t->data[written - 1])
+        written--;
+    if (written > t->size) {
+        found->hint = "call SetDataSize(tiling.GetDataSize()) after SaveToBuffer";
+        return tb_fail(&found->fault.detail,
+                       "the tiling function writes %" PRIu64 " bytes or more, but "
+                       "sets a data size of %" PRIu64 ", and the kernel gets only those",
+                       written, t->size);
+    }
     return t->size <= sizeof t->data ||
            tb_fail(&found->fault.detail,
                    "the tiling data has %" PRIu64 " bytes, and the most is %zu", t->size,
@@ -100,6 +110,10 @@ tiling_outcome ask_tiling(const tb_call *call, const char *settings, tb_host_chi
     if (c->has_fault) {
         *found = c->fault;
         return TILING_FAULTY;
+    }
+    if (chip.ub_bytes > MOST_UB_MIB << 20) {
+        tb_fail(&found->fault.detail, "an Ascend C kernel gets at most %d MiB of UB", MOST_UB_MIB);
+        return TILING_REFUSED;
     }
     tb_host_call asked = c->host;
     asked.chip = chip;

@@ -184,6 +184,16 @@ int run_logged(const word_list *command, const char *log) {
     return failure ? -1 : status;
 }
 
+bool compiler_takes(const char *flag) {
+    word_list command = {0};
+    add_compiler(&command);
+    words_split(&command, "-E -x c++ /dev/null", "flags");
+    words_add(&command, flag);
+    bool takes = !run_logged(&command, "/dev/null");
+    words_free(&command);
+    return takes;
+}
+
 /* -H does not list what -include reads, so each unit includes that itself. */
 static char *forced_includes(const word_list *flags, word_list *others) {
     char *lines = format_text("%s", "");

@@ -26,6 +26,9 @@ void add_compiler(word_list *command);
  * -1 with errno set. */
 int run_logged(const word_list *command, const char *log);
 
+/* Whether the compiler knows this flag. */
+bool compiler_takes(const char *flag);
+
 typedef struct {
     char *name, *text;
     bool is_unit; /* compiled, and not only included */

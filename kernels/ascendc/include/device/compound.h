@@ -1,5 +1,5 @@
-/* The high-level calls, which the chip makes of several instructions. Ours need no scratch tensor,
- * and leave one that they are given as it is. */
+/* The high-level calls, which the chip makes of several instructions. Ours need no scratch tensor.
+ * Where the chip's are sure to use one, it cannot be trusted afterwards. */
 #ifndef TILEBENCH_DEVICE_COMPOUND_H
 #define TILEBENCH_DEVICE_COMPOUND_H
 
@@ -8,6 +8,8 @@
 namespace tilebench {
 
 using Scratch = LocalTensor<uint8_t>;
+/* A call that takes fewer may be a single instruction. */
+constexpr int CYCLES_WITH_SCRATCH = 6;
 
 /* One of the sources may be a scalar. */
 template <typename T, typename A, typename B>
@@ -38,14 +40,16 @@ namespace AscendC {
         run(tb_ac_map, at(TB_AC_##Name), unary(dst, src, first(count)));                           \
     }                                                                                              \
     template <typename T, auto... options>                                                         \
-    void Name(const LocalTensor<T> &dst, const LocalTensor<T> &src, const tilebench::Scratch &,    \
+    void Name(const LocalTensor<T> &dst, const LocalTensor<T> &src, const tilebench::Scratch &tmp, \
               int32_t count, TB_AC_HERE) {                                                         \
         Name(dst, src, count, at);                                                                 \
+        if (cycles >= tilebench::CYCLES_WITH_SCRATCH)                                              \
+            tb_ac_used_scratch(at(TB_AC_##Name), tmp.local, dst.local);                            \
     }                                                                                              \
     template <typename T, auto... options>                                                         \
     void Name(const LocalTensor<T> &dst, const LocalTensor<T> &src,                                \
-              const tilebench::Scratch & = {}, TB_AC_HERE) {                                       \
-        Name(dst, src, src.GetSize(), at);                                                         \
+              const tilebench::Scratch &tmp = {}, TB_AC_HERE) {                                    \
+        Name(dst, src, tmp, src.GetSize(), at);                                                    \
     }
 TB_AC_MATH_CALLS(TB_AC_MATH)
 #undef TB_AC_MATH
@@ -62,14 +66,15 @@ void Exp(const LocalTensor<T> &dst, const LocalTensor<T> &src, const tilebench::
         tilebench::map_either(at(TB_AC_##Name), dst, a, b, count);                                 \
     }                                                                                              \
     template <typename T, bool isReuseSource = false, typename A, typename B>                      \
-    void Name(const LocalTensor<T> &dst, const A &a, const B &b, const tilebench::Scratch &,       \
+    void Name(const LocalTensor<T> &dst, const A &a, const B &b, const tilebench::Scratch &tmp,    \
               int32_t count, TB_AC_HERE) {                                                         \
         Name(dst, a, b, count, at);                                                                \
+        tb_ac_used_scratch(at(TB_AC_##Name), tmp.local, dst.local);                                \
     }                                                                                              \
     template <typename T, bool isReuseSource = false, typename A, typename B>                      \
-    void Name(const LocalTensor<T> &dst, const A &a, const B &b, const tilebench::Scratch & = {},  \
-              TB_AC_HERE) {                                                                        \
-        Name(dst, a, b, tilebench::size_of_either(dst, a), at);                                    \
+    void Name(const LocalTensor<T> &dst, const A &a, const B &b,                                   \
+              const tilebench::Scratch &tmp = {}, TB_AC_HERE) {                                    \
+        Name(dst, a, b, tmp, tilebench::size_of_either(dst, a), at);                               \
     }
 TB_AC_MATH_OF_TWO(Power)
 TB_AC_MATH_OF_TWO(Fmod)
@@ -108,8 +113,9 @@ void SwiGLU(const LocalTensor<T> &dst, const LocalTensor<T> &a, const LocalTenso
 }
 template <typename T, bool isReuseSource = false>
 void SwiGLU(const LocalTensor<T> &dst, const LocalTensor<T> &a, const LocalTensor<T> &gate,
-            float beta, const tilebench::Scratch &, int32_t count, TB_AC_HERE) {
+            float beta, const tilebench::Scratch &tmp, int32_t count, TB_AC_HERE) {
     SwiGLU(dst, a, gate, beta, count, at);
+    tb_ac_used_scratch(at(TB_AC_SwiGLU), tmp.local, dst.local);
 }
 
 struct SumParams {
@@ -193,9 +199,10 @@ void SoftMax(const LocalTensor<T> &dst, const LocalTensor<T> &sum, const LocalTe
 }
 template <typename T, auto... options, typename Tiling, typename = decltype(Tiling::srcK)>
 void SoftMax(const LocalTensor<T> &dst, const LocalTensor<T> &sum, const LocalTensor<T> &max,
-             const LocalTensor<T> &src, const tilebench::Scratch &, const Tiling &tiling,
+             const LocalTensor<T> &src, const tilebench::Scratch &tmp, const Tiling &tiling,
              const SoftMaxShapeInfo &shape = {}, TB_AC_HERE) {
     SoftMax(dst, sum, max, src, tiling, shape, at);
+    tb_ac_used_scratch(at(TB_AC_SoftMax), tmp.local, dst.local);
 }
 template <typename T, auto... options, typename Tiling, typename = decltype(Tiling::srcK)>
 void SoftMax(const LocalTensor<T> &dst, const LocalTensor<T> &src, const Tiling &tiling,
@@ -203,9 +210,9 @@ void SoftMax(const LocalTensor<T> &dst, const LocalTensor<T> &src, const Tiling 
     SoftMax(dst, LocalTensor<T>(), LocalTensor<T>(), src, tiling, shape, at);
 }
 template <typename T, auto... options, typename Tiling, typename = decltype(Tiling::srcK)>
-void SoftMax(const LocalTensor<T> &dst, const LocalTensor<T> &src, const tilebench::Scratch &,
+void SoftMax(const LocalTensor<T> &dst, const LocalTensor<T> &src, const tilebench::Scratch &tmp,
              const Tiling &tiling, const SoftMaxShapeInfo &shape = {}, TB_AC_HERE) {
-    SoftMax(dst, src, tiling, shape, at);
+    SoftMax(dst, LocalTensor<T>(), LocalTensor<T>(), src, tmp, tiling, shape, at);
 }
 
 } // namespace AscendC

@@ -157,6 +157,9 @@ typedef struct {
 
 typedef enum { TB_AC_BY_COUNT, TB_AC_BY_LENGTH, TB_AC_BY_BITS, TB_AC_BY_SET_MASK } tb_ac_form;
 
+/* Follows a high-level call that was given a tmp tensor. */
+TB_AC_API void tb_ac_used_scratch(tb_ac_site site, tb_ac_local scratch, tb_ac_local result);
+
 /* Which elements a call works on. */
 typedef struct {
     tb_ac_form form;

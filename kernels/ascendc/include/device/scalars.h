@@ -2,12 +2,34 @@
 #ifndef TILEBENCH_DEVICE_SCALARS_H
 #define TILEBENCH_DEVICE_SCALARS_H
 
+#include <float.h>
+
 #include "types.h"
 
+namespace tilebench {
+
+/* The runtime returns only to host code. */
+inline void fail_assertion(const char *file, int line, const char *condition) {
+    tb_ac_trap({file, line, TB_AC_CALL_COUNT}, condition);
+    fprintf(stderr, "%s:%d: error[assertion]: the host asserts %s\n", file, line, condition);
+    exit(1);
+}
+
+} // namespace tilebench
+
 #define ASSERT(condition)                                                                          \
-    ((condition) ? (void)0 : tb_ac_trap({__FILE__, __LINE__, TB_AC_CALL_COUNT}, #condition))
+    ((condition) ? (void)0 : ::tilebench::fail_assertion(__FILE__, __LINE__, #condition))
 #define ASCENDC_ASSERT(condition, ...) ASSERT(condition)
 #define ascendc_assert(condition, ...) ASSERT(condition)
+#ifndef assert
+#define assert(condition, ...) ASSERT(condition)
+#endif
+#ifndef INFINITY
+#define INFINITY (__builtin_inff())
+#endif
+#ifndef NAN
+#define NAN (__builtin_nanf(""))
+#endif
 #ifndef likely
 #define likely(condition) __builtin_expect(!!(condition), 1)
 #endif
@@ -46,6 +68,11 @@ static const struct {
         return get_block_idx();
     }
 } block_idx;
+static const struct {
+    operator int64_t() const {
+        return get_block_num();
+    }
+} block_num;
 
 namespace AscendC {
 

@@ -47,19 +47,20 @@ void enter(void (*kernel)(Params...), uint8_t *const *addresses, std::index_sequ
     kernel((Params)addresses[i]...);
 }
 
-template <size_t tensors, class... Params>
+template <size_t tensors, bool reads_tiling, class... Params>
 void enter(void (*kernel)(Params...), uint8_t *const *addresses) {
-    static_assert(sizeof...(Params) >= tensors && sizeof...(Params) <= tensors + 2,
+    static_assert(sizeof...(Params) >= tensors + 2 * reads_tiling &&
+                      sizeof...(Params) <= tensors + 2,
                   "a kernel takes its prototype's inputs and outputs, then workspace and tiling");
     enter(kernel, addresses, std::index_sequence_for<Params...>());
 }
 
 } // namespace tb_host
 
-#define TB_KERNEL_ENTRY(tensors)                                                                   \
+#define TB_KERNEL_ENTRY(tensors, reads_tiling)                                                     \
     extern "C" __attribute__((visibility("default"))) void tb_kernel_entry(                        \
         uint8_t *const *addresses, void *) {                                                       \
-        tb_host::enter<tensors>(tb_user_kernel, addresses);                                        \
+        tb_host::enter<tensors, reads_tiling>(tb_user_kernel, addresses);                          \
     }
 
 #endif
