@@ -245,10 +245,6 @@ static inline tb_ac_core *tb_ac_enter(tb_ac_site site) {
     return c;
 }
 
-static inline bool tb_ac_keeps_extremes(const tb_ac_core *c) {
-    return c->atomic == TB_AC_SetAtomicMax || c->atomic == TB_AC_SetAtomicMin;
-}
-
 static inline void tb_ac_fill_mask(tb_ac_core *c) {
     c->counts = false;
     c->mask[0] = c->mask[1] = UINT64_MAX;

@@ -15,12 +15,12 @@ typedef struct {
     int64_t cleanings; /* of the core's cache before it, if it is scalar */
     uint8_t pipe;
     uint8_t origin; /* of what is wrong with the bytes, or 0 */
-    bool atomic;    /* for a read: it came while SetAtomicMax or SetAtomicMin held */
-    bool shared;    /* other cores' atomics came before it, in the same epoch */
-    bool dropped;   /* not written at all: a copy rounded these bytes away */
+    bool atomic;
+    bool shared;  /* other cores' atomics came before it, in the same epoch */
+    bool dropped; /* not written at all: a copy rounded these bytes away */
     bool reread;
     bool on_plain; /* an atomic on top of a plain write of the same epoch, whose site it keeps */
-    uint8_t unused;
+    bool extreme;  /* an atomic maximum or minimum */
 } tb_ac_touch;
 
 typedef struct {

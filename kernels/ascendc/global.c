@@ -71,9 +71,9 @@ static tb_ac_touch this_touch(const tb_ac_core *c, uint8_t origin) {
                          by_copy ? 0 : c->cleanings,
                          c->pipe,
                          origin,
-                         .atomic = c->pipe == TB_PIPE_MTE3
-                                       ? c->atomic != TB_AC_SetAtomicNone
-                                       : c->pipe == TB_PIPE_MTE2 && tb_ac_keeps_extremes(c)};
+                         .atomic = c->pipe == TB_PIPE_MTE3 && c->atomic != TB_AC_SetAtomicNone,
+                         .extreme = c->pipe == TB_PIPE_MTE3 && (c->atomic == TB_AC_SetAtomicMax ||
+                                                                c->atomic == TB_AC_SetAtomicMin)};
 }
 
 static void put(tb_ac_core *c, tb_ac_extents *map, int64_t begin, int64_t end, tb_ac_touch by) {
@@ -129,8 +129,7 @@ static uint8_t doubt_read(tb_ac_core *c, const tb_ac_tensor *t, int64_t at, cons
         if (c->seen)
             c->seen[by->core] = by->signals + 1;
     } else if (other_core || by_unordered_pipe(c, by)) {
-        bool running = other_core && by->atomic && this_touch(c, 0).atomic &&
-                       !tb_ac_is_fault(c->run, by->origin);
+        bool running = other_core && by->extreme && !tb_ac_is_fault(c->run, by->origin);
         return tb_ac_origin_here(c, running ? TB_AC_RUNNING_EXTREME : TB_AC_RACED,
                                  "reads %s, while %s may still be writing it on %s",
                                  tb_ac_show_place(t, at, 1).text, tb_ac_show_call(by->site).text,
@@ -239,13 +238,15 @@ static void check_earlier_reads(tb_ac_core *c, tb_ac_stretch to, const void *val
         if (!other_core && !by_unordered_pipe(c, by))
             continue;
         tb_ac_origin *origin = &c->run->origins[by->origin];
-        if (other_core && by->atomic && !by->origin && tb_ac_keeps_extremes(c)) {
+        if (!by->origin) {
+            if (!changes(to, values, at, next) || ends_a_read(t, at, by))
+                continue;
+            const tb_ac_touch *written = tb_ac_touch_at(&t->writes, at, &next);
+            if (!other_core || !this_touch(c, 0).extreme || !written || !written->extreme)
+                report_race(c, t, at, by, "reading");
             tb_ac_warn(c, "race", "that is sound if the value only goes back into the same extreme",
                        "may change %s while core %d reads it, in %s",
                        tb_ac_show_place(t, at, 1).text, by->core, tb_ac_show_call(by->site).text);
-        } else if (!by->origin) {
-            if (changes(to, values, at, next) && !ends_a_read(t, at, by))
-                report_race(c, t, at, by, "reading");
         } else if (other_core && origin->kind != TB_AC_RACED) {
             /* It found nothing written because it came too early. */
             origin->kind = TB_AC_RACED;
@@ -328,7 +329,7 @@ void tb_ac_note_write(tb_ac_core *c, tb_ac_stretch to, uint8_t origin) {
         put(c, &t->writes, to.at, to.at + to.bytes, mine);
         return;
     }
-    if (origin && c->run->origins[origin].kind == TB_AC_RUNNING_EXTREME && tb_ac_keeps_extremes(c))
+    if (origin && c->run->origins[origin].kind == TB_AC_RUNNING_EXTREME && mine.extreme)
         origin = 0;
     const tb_ac_touch *by;
     FOR_PIECES(&t->writes, to, by) {
