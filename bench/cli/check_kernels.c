@@ -26,7 +26,9 @@ static void show_failure(const trial *t, bool is_smallest) {
 }
 
 static void show_search(const kernel_search *s, const tb_op *op) {
-    if (s->runs)
+    if (s->doubt.message[0])
+        printf("%s: NOT PROVED: %s\n", op->name, s->doubt.message);
+    else if (s->runs)
         printf("%s: the kernel is sound in %" PRId64 " checked run%s\n", op->name, s->runs,
                plural(s->runs));
     if (s->too_large)
@@ -59,18 +61,24 @@ static void add_failure(json_t *record, const trial *t) {
 }
 
 static void print_search_json(const kernel_search *s, const tb_op *op, const size_rule *rule) {
-    const char *status = s->failing     ? "wrong"
-                         : s->runs      ? "ok"
-                         : s->too_large ? "not_run"
-                                        : "infeasible";
+    const char *status = s->failing            ? "wrong"
+                         : s->doubt.message[0] ? "unproved"
+                         : s->runs             ? "ok"
+                         : s->too_large        ? "not_run"
+                                               : "infeasible";
     json_t *record =
         json_pack("{ss ss sI sI sI}", "op", op->name, "status", status, "runs", (json_int_t)s->runs,
                   "infeasible", (json_int_t)s->infeasible, "too_large", (json_int_t)s->too_large);
     if (s->failing)
         add_failure(record, s->failing);
+    else if (s->doubt.message[0])
+        json_object_set_new(record, "reason", text_to_json(s->doubt.message));
     else if (!s->runs && !s->too_large)
         json_object_set_new(record, "reason", text_to_json(s->why_not.message));
     add_rule(record, rule);
+    if (!s->failing)
+        add_members(record, json_pack("{so* so*}", "keys_not_run", keys_not_run(op), "not_followed",
+                                      s->not_followed ? json_integer(s->not_followed) : NULL));
     print_json(record);
 }
 
@@ -97,7 +105,7 @@ int check_kernels(const check_options *o, bool all_sizes, int64_t most_elements)
         else
             (all_sizes ? search_all_sizes : search_shapes)(&s, first, end);
         if (all_sizes && !is_open(first) && own_kernel_of(first->op))
-            search_large_sizes(&s, first, end);
+            search_own_shapes(&s, first, end);
         if (o->json)
             print_search_json(&s, first->op, &rule);
         else if (s.failing)
@@ -106,9 +114,12 @@ int check_kernels(const check_options *o, bool all_sizes, int64_t most_elements)
             show_search(&s, first->op);
         if (!o->json)
             show_rule(&rule);
-        if (!o->json && !s.failing && s.runs)
+        if (!o->json && !s.failing && s.runs) {
             show_what_was_not_compared(first, s.criteria);
-        ++*(s.failing ? &n.faulty : s.runs || s.too_large ? &n.sound : &n.unproved);
+            show_keys_not_run(first->op);
+        }
+        bool is_proved = (s.runs || s.too_large) && !s.doubt.message[0];
+        ++*(s.failing ? &n.faulty : is_proved ? &n.sound : &n.unproved);
         if (s.failing)
             trial_close(s.failing);
         pool_free(&storage);

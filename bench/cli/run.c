@@ -135,9 +135,13 @@ static void refuse_what_cannot_run(const arguments *given, const trial *t) {
     if (tb_max(given->golden.count, given->outputs.count) > outputs)
         die("%s has %d output%s, and --golden or --out names more files", t->call.op->name, outputs,
             plural(outputs));
-    for (int i = 0; i < given->golden.count; i++)
+    for (int i = 0; i < given->golden.count; i++) {
         if (!bin_fits(given->golden.items[i], tb_output(&t->call, i), &error))
             die("%s", error.message);
+        if (t->own && has_reference(&t->call, i))
+            die("%s and --expect or --like are two references for one output; give one",
+                given->golden.items[i]);
+    }
     for (const char **out = given->outputs.items; out && *out; out++) {
         for (int i = 0; i < given->inputs.count; i++)
             refuse_overwriting("--out", *out, given->inputs.items[i]);
@@ -164,7 +168,9 @@ static void show_heading(const trial *t) {
 }
 
 static void show_comparison(const trial *t) {
-    const mismatches *found = &t->mismatches;
+    mismatches compared = t->mismatches, *found = &compared;
+    for (int i = 0; i < tb_output_count(&t->call); i++)
+        compared.elements -= is_compared(t, i) ? 0 : tb_elements(tb_output(&t->call, i));
     tb_tolerance allowed = tolerance_of(&t->criteria, &t->call, 0);
     printf("against %s, ", t->criteria.golden ? *t->criteria.golden : "the scalar reference");
     if (allowed.absolute > 0 || allowed.relative > 0)
@@ -196,11 +202,10 @@ int run_command(int argc, char **argv) {
         if (!bin_write(given.outputs.items[i], tb_output(&t->call, i), &t->why_not))
             die("%s", t->why_not.message);
     show_heading(t);
-    if (right && !t->criteria.golden && !is_fully_compared(t)) {
-        show_what_was_not_compared(&w, t->criteria);
-    } else if (compared) {
+    if (compared && is_compared(t, 0))
         show_comparison(t);
-    }
+    if (right)
+        show_what_was_not_compared(&w, t->criteria);
     if (!right && (!compared || t->diagnostic.site.file)) {
         char *reason = trial_reason(t, "; ");
         puts(reason);

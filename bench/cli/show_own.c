@@ -109,6 +109,17 @@ bool show_own_table(trial *t, const configuration *configurations, size_t count)
     return wrong;
 }
 
+void show_keys_not_run(const tb_op *op) {
+    json_t *keys = keys_not_run(op);
+    size_t count = json_array_size(keys);
+    for (size_t i = 0; i < count; i++)
+        printf("%s%" JSON_INTEGER_FORMAT, i ? ", " : "  No run had the tiling key ",
+               json_integer_value(json_array_get(keys, i)));
+    if (count)
+        puts(", so that code goes unchecked; choose --shape, --dtype or --attr to reach it.");
+    json_decref(keys);
+}
+
 void show_what_was_not_compared(const workload *w, criteria c) {
     if (!own_kernel_of(w->op))
         return;

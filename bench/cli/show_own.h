@@ -13,4 +13,7 @@ bool show_own_table(trial *t, const configuration *configurations, size_t count)
 /* One line, if an output of the workload has no reference. */
 void show_what_was_not_compared(const workload *w, criteria c);
 
+/* Says which of an Ascend C kernel's tiling keys have not run, if any. */
+void show_keys_not_run(const tb_op *op);
+
 #endif

@@ -148,6 +148,8 @@ static void warn_of_trouble(const outcome *o, point_list points) {
         free(choice);
         break;
     }
+    if (o->best && o->best->uncompared)
+        warning("%s: the values were compared with nothing; give --expect or --like", name);
     if (o->untried)
         warning("%s: the budget ended with %zu configurations untried", name, o->untried);
     free(name);

@@ -12,6 +12,7 @@
 #include "bench/compare/winner.h"
 #include "bench/results/identity.h"
 #include "bench/results/shares.h"
+#include "bench/trial/own.h"
 #include "tiling/cost.h"
 
 void batch_start(batch *b, const workload *w, const settings *s) {
@@ -118,6 +119,8 @@ static void plan_entry(batch *b, entry *e) {
     if (!recall_plan(b, e, *recent))
         count_plan(b, e);
     *recent = b->count;
+    e->unconfirmed = b->settings->estimate && b->trial->own && !b->trial->own->ran_on_data;
+    e->point.uncompared = b->settings->estimate && !is_fully_compared(b->trial);
     describe_plan(b, e);
     e->point.tile_bytes = e->point.counts.tile_bytes;
 }
@@ -135,6 +138,26 @@ entry *batch_add(batch *b, const configuration *c) {
     if (is_measured(&e->point) && c->cache == CACHE_COLD)
         b->trial->cache = CACHE_COLD;
     return e;
+}
+
+void batch_confirm_estimates(batch *b) {
+    bool any = false;
+    for (size_t i = 0; i < b->count; i++)
+        any |= b->entries[i].unconfirmed;
+    if (!any)
+        return;
+    point_list all = batch_points(b);
+    grouping rivals = group_points(all, rival_fields());
+    for (const point_list *g = rivals.groups; g < rivals.groups + rivals.count; g++) {
+        for (const point *best; (best = best_point(*g)) && entry_of(best)->unconfirmed;) {
+            entry *e = entry_of(best);
+            e->unconfirmed = false;
+            if (own_confirm(b->trial, e->configuration) != TRIAL_SOUND)
+                batch_reject(b, e);
+        }
+    }
+    grouping_free(&rivals);
+    free(all.points);
 }
 
 void batch_find_identical(batch *b) {

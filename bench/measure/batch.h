@@ -17,6 +17,7 @@ typedef struct {
     const configuration *configuration;
     point point;
     uint64_t plan_hash;  /* of the plan that was checked */
+    bool unconfirmed;    /* an estimate of an Ascend C kernel that has not run on data */
     runner runner;       /* its job belongs to the entry */
     const runner *timed; /* its own, or that of an identical entry; see batch_find_identical() */
 } entry;
@@ -60,6 +61,10 @@ entry *batch_add(batch *b, const configuration *c);
 
 /* Gives the point the verdict of the batch's trial, which was not TRIAL_SOUND. */
 void batch_reject(batch *b, entry *e);
+
+/* A large kernel is estimated from its addresses. This runs the best such point on data, and the
+ * next if it is wrong, so that none is recommended unjudged. */
+void batch_confirm_estimates(batch *b);
 
 /* Sets `timed` for every ok point, so that identical ones share their samples. That holds until an
  * entry is added, dropped or rejected. */

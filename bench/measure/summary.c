@@ -51,7 +51,7 @@ static void add_winner(summary *s, point_list rivals, field_set choices) {
 static void count_point(summary *s, const point *p, field_set choices) {
     s->points[p->status]++;
     s->measured += is_measured(p);
-    s->uncompared += p->uncompared;
+    s->uncompared += p->uncompared && is_ok(p);
     for (size_t i = 0; i < COUNT_OF(cautions); i++)
         s->flagged[i] += (p->flags & cautions[i].flag) != 0;
     if (p->status == STATUS_WRONG && !s->first_wrong) {
@@ -85,7 +85,7 @@ int summary_finish(summary *s) {
     if (s->uncompared)
         warning(
             "the values of %zu of %zu points were compared with nothing; give --expect or --like",
-            s->uncompared, s->measured);
+            s->uncompared, s->points[STATUS_OK]);
     if (s->first_wrong)
         warning("the first wrong point is %s", s->first_wrong);
     free(s->first_wrong);

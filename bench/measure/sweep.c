@@ -137,6 +137,7 @@ static void sweep_workload(const sweep *s, const workload *work, const archive *
     char *name = describe_workload(&b.blank);
     progress_step(bar, name, s->settings.estimate ? 1 : expected_seconds(&b));
     free(name);
+    batch_confirm_estimates(&b);
     batch_measure(&b);
     batch_recheck(&b);
 

@@ -34,7 +34,7 @@ static void rank_workloads(survey *s) {
         for (size_t i = 0; i < run->latest.count; i++) {
             const point *p = run->latest.points[i];
             s->counts[p->estimated][p->status]++;
-            s->uncompared += p->uncompared;
+            s->uncompared += p->uncompared && is_ok(p);
         }
         for (size_t i = 0; i < run->rivals.count; i++) {
             ranking r = rank_rivals(run->rivals.groups[i]);

@@ -11,7 +11,6 @@
 enum {
     SMALL_SIZES = 130,       /* every size up to this, which is past one repeat of f16 */
     LAST_BOUNDARY = 1 << 12, /* then around each power of two up to this, and around 3 times it */
-    UB_FILLING_BYTES = 1 << 20,
     SCAN_SIZES = 1024,
 };
 

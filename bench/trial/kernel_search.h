@@ -4,6 +4,9 @@
 
 #include "bench/trial/trial.h"
 
+/* The largest operand in a search over all sizes. */
+enum { UB_FILLING_BYTES = 1 << 20 };
+
 typedef struct {
     /* For the caller to set. */
     const configuration *configurations;
@@ -14,8 +17,10 @@ typedef struct {
     bool split_chosen;     /* if not, nor is one asked for a split that it cannot have */
 
     int64_t runs, infeasible, too_large;
-    tb_error why_not; /* of one that was infeasible */
-    trial *failing;   /* NULL while all is well; the caller closes it */
+    int64_t not_followed; /* cases of an Ascend C kernel that took too long past 2^32 elements */
+    tb_error doubt;       /* why such a kernel cannot be called sound, or empty */
+    tb_error why_not;     /* of one that was infeasible */
+    trial *failing;       /* NULL while all is well; the caller closes it */
 } kernel_search;
 
 /* Over small and boundary sizes, whatever the workloads' shapes, for the smallest that fails. */

@@ -24,6 +24,7 @@ typedef struct {
     tb_counts counts;
     tb_estimate estimate;
     int64_t digest;
+    bool ran_on_data;
 } known_plan;
 
 static int by_flags(const void *a, const void *b) {
@@ -33,8 +34,20 @@ static int by_flags(const void *a, const void *b) {
 static bool is_quick(const trial *t) {
     int64_t bytes = operands_bytes(&t->call, CACHE_WARM);
     bool is_given = t->workload.data || ascendc.data.count;
-    return !t->own->is_probe &&
+    return !t->own->probe &&
            (bytes <= QUICK_BYTES || (is_given && 3 * (bytes / 2) < free_memory()));
+}
+
+/* Where the first outputs must stand in for a reference, the user's own constants give them. */
+static void try_as_written(trial *t) {
+    const char *set = t->configuration.set;
+    if (!set || t->own->first_flags || t->own->tried_as_written || is_fully_compared(t) ||
+        !is_quick(t))
+        return;
+    t->own->tried_as_written = true;
+    t->configuration.set = NULL;
+    rehearse(t, true);
+    t->configuration.set = set;
 }
 
 static trial_verdict own_plan(trial *t) {
@@ -56,6 +69,7 @@ static trial_verdict own_plan(trial *t) {
         free(key.flags);
         key = **found;
     } else {
+        try_as_written(t);
         rehearse(t, is_quick(t));
         key = (known_plan){key.flags,
                            t->verdict,
@@ -63,7 +77,8 @@ static trial_verdict own_plan(trial *t) {
                            t->why_not,
                            own->counts,
                            own->estimate,
-                           own->tiling.kernel ? (int64_t)(tiling_hash(&own->tiling) >> 2) : 0};
+                           own->tiling.kernel ? (int64_t)(tiling_hash(&own->tiling) >> 2) : 0,
+                           own->ran_on_data};
     }
     if (remembers && !found)
         or_die(tsearch(memcpy(allocate(1, sizeof key), &key, sizeof key), &known_plans, by_flags));
@@ -73,6 +88,7 @@ static trial_verdict own_plan(trial *t) {
     t->why_not = key.why_not;
     own->counts = key.counts;
     own->estimate = key.estimate;
+    own->ran_on_data = key.ran_on_data;
     t->plan.excess = key.digest; /* it has no shares for plan_hash() to tell it by */
     return t->verdict = key.verdict;
 }
@@ -164,17 +180,25 @@ void own_run(const tb_job *job) {
     launch_unchecked((const launch_job *)job, outputs);
 }
 
+static bool fits_in_memory(const trial *t) {
+    bool fits = operands_bytes(&t->call, CACHE_WARM) < free_memory() / 3;
+    if (!fits)
+        warning("memory cannot hold these tensors, so only the addresses of %s are checked",
+                t->call.op->name);
+    return fits;
+}
+
+trial_verdict own_confirm(trial *t, const configuration *c) {
+    t->configuration = *c;
+    return t->verdict = fits_in_memory(t) ? rehearse(t, true) : TRIAL_SOUND;
+}
+
 static trial_verdict own_pass(trial *t, const tb_job *job, int pass) {
     (void)pass;
     const launch_job *j = (const launch_job *)job;
     t->verdict = TRIAL_SOUND;
-    if (!t->pins) {
-        bool fits = operands_bytes(&t->call, CACHE_WARM) < free_memory() / 3;
-        if (!j->is_proved && !t->own->is_probe && !fits)
-            warning("memory cannot hold these tensors, so only the addresses of %s are checked",
-                    job->op->name);
-        return j->is_proved || t->own->is_probe || !fits ? t->verdict : rehearse(t, true);
-    }
+    if (!t->pins)
+        return j->is_proved || t->own->probe ? t->verdict : own_confirm(t, &t->configuration);
     /* The very code that is timed must be right too. */
     t->filled = 0;
     fill_inputs(t, DATA_FINITE);
@@ -192,12 +216,9 @@ static trial_verdict own_pass(trial *t, const tb_job *job, int pass) {
 }
 
 static void own_close(trial *t) {
-    for (int i = 0; i < TB_MAX_OUTPUTS; i++) {
-        if (t->own->outputs[i].data)
-            munmap(t->own->outputs[i].data, tensor_bytes(&t->own->outputs[i]) + GUARD_BYTES);
-        free(t->own->first[i].data);
-    }
-    free(t->own->first_flags);
+    for (int i = 0; i < TB_MAX_OUTPUTS && t->own->outputs[i].data; i++)
+        munmap(t->own->outputs[i].data, tensor_bytes(&t->own->outputs[i]) + GUARD_BYTES);
+    forget_first(t->own);
     free(t->own);
 }
 
@@ -232,10 +253,16 @@ json_t *own_tiling_json(const trial *t) {
                      "tiling_data", tiling_to_json(&t->own->tiling));
 }
 
-bool is_fully_compared(const trial *t) {
+bool is_compared(const trial *t, int output) {
     bool golden = t->criteria.golden;
-    for (int i = 0; t->own && t->exists && i < tb_output_count(&t->call); i++)
-        if (!(golden = golden && t->criteria.golden[i]) && !has_reference(&t->call, i))
+    for (int i = 0; golden && i <= output; i++)
+        golden = t->criteria.golden[i];
+    return golden || !t->own || has_reference(&t->call, output);
+}
+
+bool is_fully_compared(const trial *t) {
+    for (int i = 0; t->exists && i < tb_output_count(&t->call); i++)
+        if (!is_compared(t, i))
             return false;
     return true;
 }

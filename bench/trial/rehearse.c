@@ -13,8 +13,8 @@ enum { OTHER_UB_POISON = 0x3c, BYTES_FOR_A_TEAM = 1 << 18 };
 
 /* CPU seconds: far more than a kernel that ends takes. */
 static const double LAUNCH_S = 3, LAUNCH_S_PER_BYTE = 2e-6, ADDRESSES_S_PER_BYTE = 3e-8;
-/* One that runs into either of these may only be slow. */
-static const double ADDRESSES_S = 60, PROBE_S = 2;
+/* One that runs into one of these may only be slow. */
+static const double ADDRESSES_S = 60, BRIEF_PROBE_S = 2, PATIENT_PROBE_S = 6;
 
 tb_host_chip chip_of(const configuration *c) {
     const tb_target *target = c->job.tiling.target;
@@ -72,10 +72,11 @@ typedef struct {
 
 static double seconds_for(const trial *t, bool on_data) {
     double bytes = (double)(t->footprint.bytes_read + t->footprint.bytes_written);
-    return t->own->is_probe       ? PROBE_S
-           : ascendc.time_limit_s ? ascendc.time_limit_s
-           : on_data              ? LAUNCH_S + LAUNCH_S_PER_BYTE * bytes
-                                  : fmin(LAUNCH_S + ADDRESSES_S_PER_BYTE * bytes, ADDRESSES_S);
+    return t->own->probe == PROBE_PATIENT ? PATIENT_PROBE_S
+           : t->own->probe                ? BRIEF_PROBE_S
+           : ascendc.time_limit_s         ? ascendc.time_limit_s
+           : on_data                      ? LAUNCH_S + LAUNCH_S_PER_BYTE * bytes
+                     : fmin(LAUNCH_S + ADDRESSES_S_PER_BYTE * bytes, ADDRESSES_S);
 }
 
 static bool launch(trial *t, attempt a, launch_outcome *outcome) {
@@ -94,6 +95,7 @@ static bool launch(trial *t, attempt a, launch_outcome *outcome) {
     l.launch.loops = t->configuration.job.isa->loops;
     l.launch.poison = a.ub_poison;
     l.launch.spans = a.spans;
+    l.launch.only_last_core = t->own->probe == PROBE_LAST_CORE;
     if (a.sought) {
         l.launch.sought.global = &l.globals[l.output_globals[a.sought->output]];
         l.launch.sought.byte = a.sought->index * tb_dtype_size(bare[a.sought->output].dtype);
@@ -113,12 +115,9 @@ static void describe_mismatch(trial *t, const char *change) {
     const ascendc_call *c = t->call.own;
     const mismatch *m = t->mismatches.first;
     const char *name = c->prototype->params[c->prototype->input_count + m->output].name;
-    bool golden = t->criteria.golden;
-    for (int i = 0; golden && i <= m->output; i++)
-        golden = t->criteria.golden[i];
     t->diagnostic = (tb_diagnostic){.fault = {"wrong-result", .core = -1, .tile = -1}};
     tb_error *detail = &t->diagnostic.fault.detail;
-    if (golden || has_reference(&t->call, m->output))
+    if (is_compared(t, m->output))
         tb_fail(detail, "element %" PRId64 " of %s is %s%s%s, but the reference gives %s", m->index,
                 name, m->actual.text, change ? " " : "", change ? change : "", m->expected.text);
     else
@@ -157,6 +156,15 @@ static bool is_right(trial *t, attempt a, const char *change) {
     return false;
 }
 
+void forget_first(own_trial *own) {
+    for (int i = 0; i < TB_MAX_OUTPUTS; i++) {
+        free(own->first[i].data);
+        own->first[i].data = NULL;
+    }
+    free(own->first_flags);
+    own->first_flags = NULL;
+}
+
 static void keep_first(trial *t) {
     own_trial *own = t->own;
     if (own->first_flags || t->mismatches.count)
@@ -168,7 +176,9 @@ static void keep_first(trial *t) {
     }
     const configuration *c = &t->configuration;
     own->first_flags = format_text("%d cores%s%s", c->job.tiling.cores, c->set ? " and " : "",
-                                   c->set ? c->set : "");
+                                   c->set                  ? c->set
+                                   : own->tried_as_written ? " and no --set"
+                                                           : "");
 }
 
 /* The user did not ask for this chip, so a fault on it counts only if it leaves output unwritten.
@@ -230,9 +240,12 @@ static void count(trial *t, const launch_outcome *outcome) {
     const tb_launch_counts *n = &outcome->counts;
     const tb_tiling *asked = &t->configuration.job.tiling;
     int64_t cores = t->own->tiling.result.cores, copies = n->copies_in + n->copies_out;
+    double mean_bytes = (double)(n->bytes_in + n->bytes_out) / (double)tb_max(cores, 1);
     t->own->estimate = outcome->estimate;
     t->own->counts = (tb_counts){.cores_used = (int)cores,
                                  .cores_idle = (int)tb_max(asked->cores - cores, 0),
+                                 .imbalance = copies ? (double)n->most_bytes / mean_bytes - 1 : 0,
+                                 .tiles = n->copies_out,
                                  .ub_bytes = n->ub_bytes,
                                  .ub_use = (double)n->ub_bytes / (double)asked->target->ub_bytes,
                                  .copies = copies,
@@ -240,9 +253,10 @@ static void count(trial *t, const launch_outcome *outcome) {
                                  .moved_bytes = n->bytes_in + n->bytes_out};
 }
 
-static bool passes_further(trial *t) {
+/* The points of a sweep are held to the first, so only that one need be tried on other chips. */
+static bool passes_further(trial *t, bool is_first) {
     mismatches plain = t->mismatches;
-    bool right = is_fully_compared(t) || is_steady(t);
+    bool right = is_fully_compared(t) || (t->pins && !is_first) || is_steady(t);
     if (right && wants_non_finite(&t->call) && !t->workload.data) {
         fill_inputs(t, DATA_AWKWARD);
         right = passes(t, (attempt){&t->own->tiling, .on_data = true}, &(launch_outcome){0});
@@ -267,16 +281,17 @@ trial_verdict rehearse(trial *t, bool on_data) {
     for (int i = 0; on_data && !t->pins && i < tb_output_count(&t->call); i++)
         memcpy(tb_output(&t->call, i)->data, own->outputs[i].data, tensor_bytes(&own->outputs[i]));
     if (right && on_data) {
+        bool is_first = !own->first_flags;
+        note_key_run(t->call.op, &own->tiling);
         keep_first(t);
-        right = (t->pins && !wants_non_finite(&t->call)) || passes_further(t);
+        right = passes_further(t, is_first);
+        if (!right && is_first)
+            forget_first(own);
     }
-    bool was_cut_short = own->is_probe || (!on_data && seconds_for(t, false) == ADDRESSES_S);
-    if (!right && was_cut_short && !strcmp(t->diagnostic.fault.name, "endless-loop")) {
+    bool was_cut_short = own->probe || (!on_data && seconds_for(t, false) == ADDRESSES_S);
+    own->gave_up = !right && was_cut_short && !strcmp(t->diagnostic.fault.name, "endless-loop");
+    if (own->gave_up) {
         tb_fail(&t->why_not, "it is too large to follow in %.3g s", seconds_for(t, false));
-        if (own->is_probe)
-            warning("%s was not followed past 2^32 elements, which takes long; --shape 4097M tries "
-                    "that",
-                    t->call.op->name);
         return t->verdict = TRIAL_INFEASIBLE;
     }
     return t->verdict = right ? TRIAL_SOUND : TRIAL_WRONG;

@@ -3,7 +3,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "bench/axes/axes.h"
+#include "bench/axes/own_kernel.h"
 #include "bench/base/table.h"
 #include "bench/base/units.h"
 #include "bench/compare/naming.h"
@@ -40,8 +40,9 @@ static void add_margin(table *t, const outcome *o, const point *baseline) {
     char *choice = describe_tiling(baseline, choices_among(o->finalists)), range[64] = "";
     if (!baseline->estimated && isfinite(s.range.high))
         snprintf(range, sizeof range, " (%.2f to %.2f)", s.range.low, s.range.high);
-    table_row(t, "  over %s\t%.2fx%s, %s, against %s", baseline->policy, s.ratio, range,
-              verdict_names[s.verdict], choice);
+    table_row(t, "  over %s\t%.2fx%s, %s, against %s%s", baseline->policy, s.ratio, range,
+              verdict_names[s.verdict], choice,
+              strcmp(baseline->policy, OWN_POLICY) ? "" : " and the source's constants");
     free(choice);
 }
 

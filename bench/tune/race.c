@@ -218,6 +218,7 @@ outcome race(batch *b, const candidate_set *c) {
     b->searching = true;
     for (size_t i = 0; i < c->count; i++)
         batch_add(b, &c->configurations[i]);
+    batch_confirm_estimates(b);
     batch_make_jobs(b);
     for (int i = 0; i < BASELINES; i++)
         l.baselines[i] = feasible_baseline(&l, &b->entries[c->baselines[i]]);

@@ -47,6 +47,7 @@ static void spend(tb_ac_core *c, tb_ac_stretch first, const tb_ac_copy *copy, in
     bool in = c->pipe == TB_PIPE_MTE2;
     *(in ? &counts->copies_in : &counts->copies_out) += 1;
     *(in ? &counts->bytes_in : &counts->bytes_out) += bytes;
+    counts->most_bytes = tb_max(counts->most_bytes, c->bytes_moved += bytes);
     int64_t starts = first.at | (copy->bursts > 1 && gap ? length + gap : 0);
     tb_spend_on_copy(&c->timeline, tb_ac_span(c, copy->bursts * whole_blocks(length)),
                      starts % c->target->burst_bytes == 0);

@@ -112,7 +112,7 @@ typedef struct tb_ac_core {
     bool checked, has_data;
     bool shadowed; /* both */
     tb_ac_site site;
-    int64_t calls_left;
+    int64_t calls_left, bytes_moved;
 
     char *ub; /* the compare register follows it */
     int64_t ub_bytes, ub_used, ub_dirty;

@@ -124,6 +124,7 @@ static void begin_core(tb_ac_core *c, int index) {
         poison(c, 0, c->ub_dirty);
         poison(c, c->ub_bytes, TB_AC_BLOCK);
         c->calls_left = launch->most_calls ? launch->most_calls : INT64_MAX;
+        c->bytes_moved = 0;
         memset(c->flags, 0, sizeof c->flags);
         c->scalar_doubt = 0;
         c->referred.tensor = NULL;

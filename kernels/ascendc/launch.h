@@ -52,6 +52,7 @@ typedef struct {
 
     uint8_t poison;      /* checked: fills the stack, and the UB, where 0 means 0xff, a NaN */
     bool whole_outputs;  /* checked: a byte of an output that nothing writes is a `gap` */
+    bool only_last_core; /* checked: a `gap` is then an output where it stays below element 2^32 */
     int64_t most_calls;  /* checked: a core that makes more is an `endless-loop`; 0 for no limit */
     tb_span_sink *spans; /* checked, on a chip: gets each call's place on its pipe; may be NULL */
     /* Checked: if `global` is an output, `blamed` gets the call that produced this byte of it. */
@@ -64,6 +65,7 @@ typedef struct {
 /* Over all cores. */
 typedef struct {
     int64_t copies_in, copies_out, bytes_in, bytes_out;
+    int64_t most_bytes; /* that one core copied */
     int64_t vector_calls, scalar_accesses;
     int64_t ub_bytes; /* the most that one core allocated */
 } tb_launch_counts;

@@ -90,13 +90,23 @@ static bool is_whole(const tb_ac_run *run, const tb_ac_tensor *t) {
     return true;
 }
 
+static bool gets_past_wrap(const tb_ac_run *run, const tb_ac_tensor *t) {
+    int64_t wrap = (int64_t)tb_dtype_size(t->global->dtype) << 32;
+    if (t->global->bytes <= wrap || end_of_gap(t, wrap) < t->global->bytes)
+        return true;
+    run->result->found.fault.name = "gap";
+    return tb_fail(&run->result->found.fault.detail, "the last core stays below element 2^32 of %s",
+                   t->global->name);
+}
+
 bool tb_ac_judge_outputs(tb_ac_run *run) {
     const tb_ac_tensor *end = run->tensors + run->launch->global_count;
     for (const tb_ac_tensor *t = run->tensors; t < end; t++)
         if (!holds_no_doubt(run, t))
             return false;
     for (const tb_ac_tensor *t = run->tensors; t < end && run->launch->whole_outputs; t++)
-        if (t->global->role == TB_GLOBAL_OUTPUT && !is_whole(run, t))
+        if (t->global->role == TB_GLOBAL_OUTPUT &&
+            !(run->launch->only_last_core ? gets_past_wrap : is_whole)(run, t))
             return false;
     return true;
 }

@@ -119,18 +119,6 @@ blames() {
     [[ $output == *'error[wrong-result]'*'element 256 of y'*'with --cores 1'* ]]
 }
 
-@test "a size that wraps at 2^32 is found without the memory" {
-    sed -i 's/uint64_t total = /uint32_t total = /' AddCustom/op_host/add_custom.cpp
-    run -1 tilebench check --ascendc AddCustom/ --dtype f16 --json
-    jq -e '.fault == "gap" and .shape[0] >= 4294967296' <<<"$output"
-}
-
-@test "an offset that wraps is found too" {
-    sed -i 's/uint64_t start = /uint32_t start = /' AddCustom/op_kernel/add_custom.cpp
-    run -1 tilebench check --ascendc AddCustom/ --dtype f16 --shape 5G
-    [[ $output == *'add_custom.cpp:'*'error['* ]]
-}
-
 @test "attributes of every type, tiling keys and an output in place" {
     affine=(--ascendc Several --op affine --shape 300)
     tilebench check "${affine[@]}" --attr 'k=0.5,shifts=[2,3],negate=true' \

@@ -11,6 +11,7 @@
 #include "bench/sources/bin_file.h"
 #include "bench/sources/input_data.h"
 #include "kernels/model/limit.h"
+#include "tilebench/rows.h"
 
 const tb_host_prototype *prototype_of(const tb_op *op) {
     return build_host(((const ascendc_op *)op)->source, "")->prototype;
@@ -152,6 +153,13 @@ static tb_tensor tensor_from(const tb_host_tensor *from) {
     return t;
 }
 
+/* With --like, one shape alone gives weights the length of a row, as it does the built-in's. */
+static extents shape_for(const workload *w, int input) {
+    const tb_row_op *rows = ascendc.like ? ascendc.like->rows : NULL;
+    bool is_weight = rows && input < TB_MAX_INPUTS && rows->weights >> input & 1 && w->shape.rank;
+    return is_weight ? (extents){1, {w->shape.sizes[w->shape.rank - 1]}} : w->shape;
+}
+
 static void start_call(const workload *w, tb_call *call) {
     ascendc_call *c = allocate(1, sizeof *c);
     const tb_host_prototype *p = c->prototype = prototype_of(w->op);
@@ -165,7 +173,8 @@ static void start_call(const workload *w, tb_call *call) {
         int place = c->inputs[i];
         if (place < 0)
             continue;
-        describe(&c->host.tensors[i], place < w->shapes.count ? &w->shapes.each[place] : &w->shape);
+        extents shape = place < w->shapes.count ? w->shapes.each[place] : shape_for(w, place);
+        describe(&c->host.tensors[i], &shape);
         inputs[place] = tensor_from(&c->host.tensors[i]);
         if (!typed)
             inputs[place].dtype = place < w->dtypes.count ? w->dtypes.each[place] : w->dtype;

@@ -1,0 +1,106 @@
+#!/usr/bin/env bats
+# Kernels that are wrong only at some shapes or settings, which every command must still find. Each
+# is the project that `new ascendc` writes, after an edit.
+# shellcheck disable=SC2154  # bats sets stderr
+load common
+
+KERNEL=AddCustom/op_kernel/add_custom.cpp
+HOST=AddCustom/op_host/add_custom.cpp
+PROJECT=(--ascendc AddCustom --dtype f16)
+
+setup() {
+    cd "$BATS_TEST_TMPDIR" || return
+    tilebench new ascendc AddCustom >/dev/null
+}
+
+# keyed EXPRESSION: the host chooses a tiling key so, and key 2 subtracts.
+keyed() {
+    sed -i "s|context->SetBlockDim|context->SetTilingKey($1); &|" $HOST
+    sed -i 's|Add(z, x, y, count);|if (TILING_KEY_IS(2)) Sub(z, x, y, count); else &|' $KERNEL
+}
+
+@test "a size that wraps at 2^32 is found without the memory" {
+    sed -i 's/uint64_t total = /uint32_t total = /' $HOST
+    run -1 tilebench check "${PROJECT[@]}" --json
+    jq -e '.fault == "gap" and .shape[0] >= 4294967296' <<<"$output"
+}
+
+@test "so is a core's offset that wraps" {
+    sed -i 's/uint64_t start = /uint32_t start = /' $KERNEL
+    run -1 tilebench check "${PROJECT[@]}" --json
+    jq -e '.shape[0] > 4294967296 and (.file | endswith("add_custom.cpp"))' <<<"$output"
+}
+
+@test "tiles too short to follow that far are admitted" {
+    sed -i 's/tileBlocks = .*/tileBlocks = 1;/' $HOST
+    run -0 --separate-stderr tilebench check "${PROJECT[@]}" --cores 1 --json
+    jq -e '.not_followed == 1' <<<"$output"
+    [[ $stderr == *'not followed past 2^32'* ]]
+}
+
+@test "a wrap that only the last core was followed to is not called sound" {
+    sed -i 's/tileBlocks = .*/tileBlocks = 16;/' $HOST
+    sed -i 's/uint64_t start = /uint32_t start = /' $KERNEL
+    run tilebench check "${PROJECT[@]}" --expect x+y --json
+    jq -e --argjson exit "$status" '[.status, $exit] | IN(["unproved", 2], ["wrong", 1])' <<<"$output"
+}
+
+@test "a large failure is narrowed to its first size" {
+    sed -i 's/set_coreLength(.*/set_coreLength(uint16_t(coreBlocks * perBlock));/' $HOST
+    run -1 tilebench check "${PROJECT[@]}" --expect x+y --json
+    jq -e '.shape[0] > 48 * (65536 - 16) and .shape[0] < 6000035' <<<"$output"
+}
+
+@test "the search has several dimensions, and large sizes that get another key" {
+    cp -r AddCustom Plain
+    keyed 'shape.GetDimNum()'
+    run -1 tilebench check "${PROJECT[@]}" --expect x+y --json
+    jq -e '.shape == [2, 1]' <<<"$output"
+    rm -r AddCustom && mv Plain AddCustom
+    keyed 'total > 4000000 ? 2 : 1'
+    run -1 tilebench check "${PROJECT[@]}" --expect x+y --json
+    jq -e '.fault == "wrong-result" and .shape[0] > 4000000' <<<"$output"
+    run -0 tilebench check "${PROJECT[@]}" --expect x+y --shape 100
+    [[ $output == *'No run had the tiling key 2,'* ]]
+    tilebench check "${PROJECT[@]}" --expect x+y --shape 100 --json | jq -e '.keys_not_run == [2]'
+}
+
+@test "a large estimate is not recommended before it has run on data" {
+    sed -i 's|Add(z, x, y, count);|if (BUFFER_NUM == 2) Sub(z, x, y, count); else &|' $KERNEL
+    flags=("${PROJECT[@]}" --expect x+y --shape 12M --cores 4 --estimate --set 'BUFFER_NUM=1,2')
+    run -1 --separate-stderr tilebench tune "${flags[@]}" --json
+    jq -e '.set.BUFFER_NUM == 1' <<<"$output"
+    run -1 tilebench sweep "${flags[@]}" -o run.jsonl
+    jq -se 'map(.status // empty) == ["ok", "wrong"]' run.jsonl
+}
+
+@test "without a reference, the source as written is one" {
+    sed -i 's|Add(z, x, y, count);|if (BUFFER_NUM == 1) Sub(z, x, y, count); else &|' $KERNEL
+    run -1 --separate-stderr tilebench tune "${PROJECT[@]}" --shape 8x2048 --estimate --json \
+        --set BUFFER_NUM=1,2
+    jq -e '.set.BUFFER_NUM == 2 and .uncompared' <<<"$output"
+    [[ $stderr == *'no --set'* && $stderr == *'compared with nothing'* ]]
+}
+
+@test "a sweep too refuses an output that changes with the cores" {
+    sed -i 's|Add(z, x, y, count);|& Adds(z, z, T(GetBlockIdx()), count);|' $KERNEL
+    run -1 tilebench sweep "${PROJECT[@]}" --shape 4096 --estimate --set TILE_NUM=1,2 -o run.jsonl
+    jq -se 'map(.status // empty) == ["wrong", "wrong"]' run.jsonl
+}
+
+@test "a plan counts the cores' uneven shares" {
+    tilebench plan "${PROJECT[@]}" --shape 100 --json |
+        jq -e '.tiles == 7 and (.imbalance - 0.12 | fabs) < 1e-6'
+}
+
+@test "run takes one reference for an output" {
+    head -c 64 /dev/zero >zeros.bin
+    refused 'two references' run "${PROJECT[@]}" --shape 32 --in zeros.bin,zeros.bin \
+        --golden zeros.bin --expect x-y
+}
+
+@test "--like derives the shape of weights" {
+    run -0 tilebench plan "${PROJECT[@]}" --shape 4x64 --like rms_norm
+    [[ $output == *'infeasible: the tiling function refuses it'* ]]
+    tilebench plan "${PROJECT[@]}" --shape 4x64 --like add --json | jq -e .block_dim
+}
