@@ -87,6 +87,7 @@ typedef struct {
     tb_ac_site since; /* the call that brought it into its state */
     tb_signal ready;  /* raised by that call */
     tb_pipe awaited_by;
+    int32_t stamps[TB_PIPE_COUNT][2]; /* its last read and write by each pipe */
 } tb_ac_buffer;
 
 typedef struct {
@@ -140,6 +141,7 @@ typedef struct tb_ac_core {
     uint8_t *unknown, *marks;
     int32_t *stamps[TB_PIPE_COUNT][2]; /* each block's last read and write by each pipe */
     tb_pipe pipe;                      /* of the current call */
+    int32_t maybe_done[TB_PIPE_COUNT]; /* calls that the compiler may have made scalar code await */
     uint8_t scalar_doubt;              /* the origin of the last doubtful GetValue */
     const char *cached_lines[8];
     struct {

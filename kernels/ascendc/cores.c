@@ -127,6 +127,7 @@ static void begin_core(tb_ac_core *c, int index) {
         c->bytes_moved = 0;
         memset(c->flags, 0, sizeof c->flags);
         c->scalar_doubt = 0;
+        memset(c->maybe_done, 0, sizeof c->maybe_done);
         c->referred.tensor = NULL;
         memset(c->cached_lines, 0, sizeof c->cached_lines);
         tb_timeline_begin(&c->timeline, c->target, index, launch->spans);

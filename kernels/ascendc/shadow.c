@@ -48,29 +48,35 @@ static bool any_after(const int32_t *stamps, int64_t count, int32_t done) {
     return sign < 0;
 }
 
-static _Noreturn void report_race(tb_ac_core *c, const tb_ac_view *view, bool writes, tb_pipe other,
-                                  bool wrote, int64_t block) {
+static void report_race(tb_ac_core *c, const tb_ac_view *view, bool writes, tb_pipe other,
+                        bool wrote, int64_t block, int64_t count) {
     const int32_t *stamps = c->stamps[other][wrote];
-    while (stamps[block] <= c->timeline.next[c->pipe].done[other])
+    int32_t done = c->timeline.next[c->pipe].done[other],
+            maybe = (int32_t)tb_max(done, c->maybe_done[other]);
+    bool sure = any_after(stamps + block, count, maybe);
+    while (stamps[block] <= (sure ? maybe : done))
         block++;
     bool recent = c->timeline.issued[other] - stamps[block] < TB_AC_RECENT_CALLS;
     tb_ac_site site =
         recent ? c->recent[other][stamps[block] % TB_AC_RECENT_CALLS] : (tb_ac_site){0};
     const char *first = tb_pipe_name(other), *second = tb_pipe_name(c->pipe);
-    tb_ac_fail(
+    (sure ? tb_ac_fail : tb_ac_warn)(
         c, "race",
         other == c->pipe ? "put a PipeBarrier of that pipe between them"
                          : "pass the tensor through a queue of those pipes, or put SetFlag "
                            "and WaitFlag of that event between them",
         "%s byte %" PRId64 " of %s on %s, while %s may still be %s it on %s; no %s_%s orders "
-        "them",
+        "them%s",
         writes ? "writes" : "reads", tb_max(block * TB_AC_BLOCK - view->at, 0), view->role, second,
-        tb_ac_show_call(site).text, wrote ? "writing" : "reading", first, first, second);
+        tb_ac_show_call(site).text, wrote ? "writing" : "reading", first, first, second,
+        sure ? "" : ", unless the compiler adds a wait for the scalar code between");
 }
 
-/* The chip's compiler orders the scalar unit with every pipe, and vector calls with each other. */
+/* The chip's compiler orders the scalar unit with every pipe, and vector calls with each other. It
+ * may not tell the parts of a buffer apart, and then waits more often than it must. */
 static void order(tb_ac_core *c, const tb_ac_view *view, int64_t at, int64_t end, bool writes) {
     tb_timeline *t = &c->timeline;
+    tb_ac_buffer *b = &c->buffers[view->buffer];
     int64_t first = at / TB_AC_BLOCK, count = (end - 1) / TB_AC_BLOCK + 1 - first;
     static const tb_pipe pipes[] = {TB_PIPE_V, TB_PIPE_MTE3, TB_PIPE_MTE2};
     for (size_t i = 0; i < sizeof pipes / sizeof *pipes; i++) {
@@ -80,11 +86,16 @@ static void order(tb_ac_core *c, const tb_ac_view *view, int64_t at, int64_t end
             continue;
         for (int wrote = 1; wrote >= !writes; wrote--) {
             int32_t done = t->next[c->pipe].done[other];
+            if (c->pipe == TB_PIPE_S &&
+                b->stamps[other][wrote] > tb_max(done, c->maybe_done[other]))
+                c->maybe_done[other] = b->stamps[other][wrote];
             if (done >= t->issued[other] - own ||
                 !any_after(c->stamps[other][wrote] + first, count, done))
                 continue;
-            if (c->pipe != TB_PIPE_S)
-                report_race(c, view, writes, other, wrote, first);
+            if (c->pipe != TB_PIPE_S) {
+                report_race(c, view, writes, other, wrote, first, count);
+                continue;
+            }
             tb_signal finished = tb_signal_after(t, other);
             tb_wait_for(t, TB_PIPE_S, &finished);
         }
@@ -92,6 +103,7 @@ static void order(tb_ac_core *c, const tb_ac_view *view, int64_t at, int64_t end
     if (c->pipe == TB_PIPE_S)
         return;
     int32_t *stamps = c->stamps[c->pipe][writes] + first, call = t->issued[c->pipe];
+    b->stamps[c->pipe][writes] = call;
 #pragma omp simd
     for (int64_t i = 0; i < count; i++)
         stamps[i] = call;

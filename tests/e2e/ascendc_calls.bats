@@ -40,6 +40,11 @@ table() {
     [ "$count" -eq "$(grep -c '^CASE' "$KERNELS/faults.asc")" ]
 }
 
+@test "a race that the compiler may prevent is only a warning" {
+    run -0 "$BATS_FILE_TMPDIR/faults" scalar_between mended warned
+    [[ $output == *'warning[race]'*'unless the compiler adds a wait'* ]]
+}
+
 @test "an assertion in host code is told from a kernel's" {
     run -1 "$BATS_FILE_TMPDIR/faults"
     [[ $output == *'error[assertion]: the host asserts argc > 1' ]]
