@@ -26,14 +26,15 @@ const void *tb_ac_owner_of(const void *address) {
     return t && !distance(t, address) ? t : NULL;
 }
 
-/* A tensor is padded to as many elements as fill a block of the narrowest. A read may also run into
- * the block that the allocator adds to every tensor. */
-static int64_t padded_end(const tb_ac_core *c, const tb_ac_tensor *t, tb_ac_type type,
+/* A tensor is padded to as many elements as fill a block of the narrowest. A read that starts
+ * within it may also run into the block that the allocator adds to every tensor. */
+static int64_t padded_end(const tb_ac_core *c, const tb_ac_tensor *t, int64_t at, tb_ac_type type,
                           bool writes) {
     int64_t bytes = t->global->bytes,
             size = writes ? tb_dtype_size(t->global->dtype) : tb_ac_size(type);
     int64_t padded = tb_round_up(bytes, TB_AC_BLOCK * tb_max(size / c->run->narrowest, 1));
-    return writes ? padded : tb_max(padded, tb_round_up(bytes, TB_AC_BLOCK) + TB_AC_BLOCK);
+    return writes || at >= bytes ? padded
+                                 : tb_max(padded, tb_round_up(bytes, TB_AC_BLOCK) + TB_AC_BLOCK);
 }
 
 tb_ac_stretch tb_ac_reach(tb_ac_core *c, tb_ac_global global, int64_t bytes, tb_ac_type type,
@@ -46,7 +47,7 @@ tb_ac_stretch tb_ac_reach(tb_ac_core *c, tb_ac_global global, int64_t bytes, tb_
     if (at >= 0 && at <= all - bytes)
         return (tb_ac_stretch){t, at, bytes};
     bool scalar = c->site.call == TB_AC_GetValue || c->site.call == TB_AC_SetValue;
-    if (at < 0 || at > padded_end(c, t, type, writes && !scalar) - bytes ||
+    if (at < 0 || at > padded_end(c, t, at, type, writes && !scalar) - bytes ||
         (scalar && at > tb_round_up(all, TB_AC_BLOCK) - bytes)) {
         int size = tb_ac_size(type);
         tb_ac_fail(
