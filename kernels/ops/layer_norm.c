@@ -64,7 +64,7 @@ INLINE moments moments_from(const row_group *g, fold_step *step, f32v pivot) {
 
 static moments measure(const row_group *g) {
     moments m = moments_from(g, plain_step, (f32v){0});
-    i32v far = ~(m.rest * m.rest <= 2 * m.variance);
+    i32v far = ~(m.rest * m.rest < 2 * m.variance);
     if (vec_mask_bits((vec)far))
         m = moments_from(g, pivoted_step, vec_where(far, m.rest, (f32v){0}));
     m.variance = vec_max_f32((f32v){0}, m.variance);

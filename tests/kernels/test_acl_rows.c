@@ -94,6 +94,10 @@ static void norms_give_their_statistics(void **state) {
     RUN(LayerNorm, F32(x, 2, 4), INTS(4), NULL, NULL, 16, F32(y, 2, 4), NULL, F32(x + 4, 2, 1));
     EXPECT(y, -0.6f, 0.6f, -0.6f, 0.6f, 0, 0, 0, 0);
     EXPECT(x, 1, 7, 1, 7, 0.2f, 0.25f, 2, 2);
+    /* A constant row gives exact zeros, even if its squares underflow. */
+    float tiny[] = {7e-29f, 7e-29f};
+    RUN(LayerNorm, F32(tiny, 1, 2), INTS(2), NULL, NULL, 0.1, F32(y, 1, 2), NULL, NULL);
+    assert_true(y[0] == 0 && y[1] == 0);
 }
 
 static void reductions_take_any_set_of_axes(void **state) {
