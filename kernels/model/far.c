@@ -24,23 +24,32 @@ static void evict(const char *data, int64_t bytes) {
     atomic_thread_fence(memory_order_seq_cst);
 }
 
-static void measure(void) {
-    char *a = aligned_alloc(LINE, 3 * (size_t)OPERAND_BYTES);
-    if (!a)
-        return;
+/* One thread cannot show how parts crowd the memory when all threads work, hence the margin. */
+static bool gains_by(tb_access hint, char *a) {
+    const tb_loops *loops = tb_isa_best()->loops;
     char *b = a + OPERAND_BYTES, *out = b + OPERAND_BYTES;
-    memset(a, 1, 3 * (size_t)OPERAND_BYTES);
     double seconds[2] = {INFINITY, INFINITY};
     for (int turn = 0; turn < 2 * TURNS; turn++) {
+        tb_access access = TB_FAR | TB_STREAMING | (turn % 2 ? hint : 0);
         evict(a, 2 * (int64_t)OPERAND_BYTES);
         double start = omp_get_wtime();
-        tb_isa_best()->loops->traffic(out, a, b, OPERAND_BYTES, 1,
-                                      TB_FAR | TB_STREAMING | (turn % 2 ? TB_IN_PARTS : 0));
+        if (hint == TB_READS_IN_PARTS)
+            loops->read(a, 2 * (int64_t)OPERAND_BYTES, access);
+        else
+            loops->traffic(out, a, b, OPERAND_BYTES, 1, access);
         seconds[turn % 2] = fmin(seconds[turn % 2], omp_get_wtime() - start);
     }
-    /* One thread cannot show how parts crowd the memory when all threads work. */
-    best |= seconds[1] < 0.9 * seconds[0] ? TB_IN_PARTS : 0;
-    free(a);
+    return seconds[1] < 0.9 * seconds[0];
+}
+
+static void measure(void) {
+    char *operands = aligned_alloc(LINE, 3 * (size_t)OPERAND_BYTES);
+    if (!operands)
+        return;
+    memset(operands, 1, 3 * (size_t)OPERAND_BYTES);
+    best |= gains_by(TB_IN_PARTS, operands) ? TB_IN_PARTS : 0;
+    best |= gains_by(TB_READS_IN_PARTS, operands) ? TB_READS_IN_PARTS : 0;
+    free(operands);
 }
 
 tb_access tb_far_access(void) {

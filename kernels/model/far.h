@@ -4,8 +4,8 @@
 
 #include "kernels/simd/loops.h"
 
-/* TB_FAR, with TB_IN_PARTS if that is clearly faster here. The first call measures it, which takes
- * a few milliseconds. */
+/* TB_FAR, with TB_IN_PARTS and TB_READS_IN_PARTS where clearly faster. The first call measures it,
+ * which takes a few milliseconds. */
 tb_access tb_far_access(void);
 
 #endif

@@ -56,7 +56,9 @@ static tb_access choose_access(const tb_job *job, const tb_config *config) {
         config->store == TB_STORE_AUTO
             ? (far || scattered) && !job->footprint.in_place && tb_has_dense_rows(job->out)
             : config->store == TB_STORE_STREAMING;
-    tb_access reading = !far ? 0 : config->in_parts ? TB_FAR | TB_IN_PARTS : tb_far_access();
+    tb_access reading = !far               ? 0
+                        : config->in_parts ? TB_FAR | TB_IN_PARTS | TB_READS_IN_PARTS
+                                           : tb_far_access();
     return reading | (streaming ? TB_STREAMING : 0);
 }
 

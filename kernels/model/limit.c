@@ -60,7 +60,7 @@ void tb_limit_streams(const tb_limit_worker *w, const tb_call *call) {
             ratio = r;
         } else {
             stretch part = own_part(w, input);
-            w->loops->read(part.data, part.bytes);
+            w->loops->read(part.data, part.bytes, w->access);
         }
     }
     stretch part = own_part(w, out);

@@ -70,9 +70,9 @@ INLINE f32v erf_form(f32v x) {
 /* The polynomial is a minimax fit of log2 of the probability above |x|, which gives the result to
  * 1e-7. It falls without end, so it needs no second range as erf does. */
 INLINE f32v erf_form(f32v x) {
-    f32v tail = vec_exp2(POLYNOMIAL(vec_abs(x), -1, -1.15110731f, -0.459182888f, -0.0525934659f,
-                                    0.00723184552f, -0.000285521353f, -0.000117387739f,
-                                    2.35908483e-05f, -1.43040108e-06f));
+    f32v tail = vec_exp2_of_negative(
+        POLYNOMIAL(vec_abs(x), -1, -1.15110731f, -0.459182888f, -0.0525934659f, 0.00723184552f,
+                   -0.000285521353f, -0.000117387739f, 2.35908483e-05f, -1.43040108e-06f));
     return x * vec_where(x < 0, tail, 1 - tail);
 }
 #endif

@@ -21,8 +21,9 @@ static tb_tolerance tolerance(tb_dtype dtype) {
     return (tb_tolerance){0, tb_dtype_kind(dtype) == TB_KIND_FLOATING ? DBL_MIN : 0};
 }
 
+/* A NaN in a passes through the maximum, and one in b sets every bit, which is a NaN too. */
 INLINE f32v larger(tb_dtype dtype, f32v a, f32v b) {
-    return folded_dtype(dtype) == TB_F32 ? vec_maximum(a, b)
+    return folded_dtype(dtype) == TB_F32 ? (f32v)((i32v)vec_max_f32(b, a) | vec_is_nan(b))
                                          : (f32v)vec_extreme(dtype, true, (vec)a, (vec)b);
 }
 
@@ -34,7 +35,7 @@ INLINE folded max_step(tb_dtype dtype, folded so_far, f32v *x, f32v k) {
 INLINE folding folding_for(tb_dtype dtype) {
     f32v least =
         (f32v)vec_of(dtype, (tb_value){dtype == TB_I32 ? INT32_MIN : INT64_MIN, -INFINITY, 0});
-    return (folding){least, max_step, larger, .fetches_x = true};
+    return (folding){least, max_step, larger, .in_turns = true, .fetches_x = true};
 }
 
 static void combine(bool whole, state *into, const state *from) {

@@ -44,7 +44,7 @@ INLINE folded add_step(tb_dtype dtype, folded so_far, f32v *x, f32v k) {
 
 INLINE folding folding_for(tb_dtype dtype) {
     (void)dtype;
-    return (folding){{0}, add_step, add, .fetches_x = true};
+    return (folding){{0}, add_step, add, .in_turns = true, .fetches_x = true};
 }
 
 static void combine(bool whole, state *into, const state *from) {

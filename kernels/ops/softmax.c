@@ -53,7 +53,7 @@ static f32v maxima(const row_group *g) {
 }
 
 INLINE f32v power(f32v x, f32v max) {
-    return vec_exp2((x - max) * LOG2_E);
+    return vec_exp2_of_negative((x - max) * LOG2_E);
 }
 
 INLINE folded power_step(tb_dtype dtype, folded so_far, f32v *x, f32v max) {

@@ -42,6 +42,19 @@ INLINE vec vec_narrow(tb_dtype dtype, f32v2 wide) {
     return (vec)(even >> 16 | (odd & 0xffff0000));
 }
 
+/* bf16 in the high halves. Rounding could turn a NaN into an infinity or a zero. */
+INLINE u32v round_to_bf16(f32v x) {
+    u32v bits = (u32v)x;
+    return (u32v)vec_where(vec_is_nan(x), (f32v)(bits | 0x400000),
+                           (f32v)(bits + 0x7fff + (bits >> 16 & 1)));
+}
+
+/* Any f32s as f16 or bf16, in their order. */
+INLINE vec vec_to_halves(tb_dtype dtype, f32v first, f32v second) {
+    return dtype == TB_F16 ? vec_narrow_f16((f32v2){first, second})
+                           : vec_high_halves(round_to_bf16(first), round_to_bf16(second));
+}
+
 /* A function of f32 vectors, on those of any of TB_FLOATS. */
 INLINE vec vec_apply(tb_dtype dtype, f32v (*function)(f32v), vec v) {
     if (dtype == TB_F32)

@@ -9,8 +9,9 @@
 enum { TB_OP_REPEATS = 1 << 30, TB_REPEATS = 1 << 30, TB_REPEAT_ELEMENTS = 64 };
 
 /* A hint that may come with TB_FAR. Some cores' prefetchers keep only a few lines of each stream on
- * their way from memory, and fetch more at once if a loop works on several parts side by side. */
-enum { TB_IN_PARTS = 1 << 29 };
+ * their way from memory, and fetch more at once if a loop works on several parts side by side. A
+ * loop that only reads has fewer streams of its own, and so it has a hint of its own. */
+enum { TB_IN_PARTS = 1 << 29, TB_READS_IN_PARTS = 1 << 28 };
 
 /* Likewise, a row operator with the flag TB_OP_CROSSES may get the hint TB_CROSSED: its first input
  * is then given column by column, since its rows lie side by side. */
@@ -54,7 +55,7 @@ typedef void tb_traffic_loop(void *out, const void *a, const void *b, int64_t by
                              tb_access access);
 
 /* For the limit: only reads. */
-typedef void tb_read_loop(const void *from, int64_t bytes);
+typedef void tb_read_loop(const void *from, int64_t bytes, tb_access access);
 
 typedef struct tb_loops {
     tb_copy_loop *copy;

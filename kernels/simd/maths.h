@@ -103,23 +103,32 @@ INLINE f32v vec_exp(f32v x) {
 #endif
 }
 
+/* k * 2^r, for |r| <= 1/2. */
+INLINE f32v small_exp2(float k, f32v r) {
+    return POLYNOMIAL(r, k, k * 0.693147004f, k * 0.240222469f, k * 0.0555071123f,
+                      k * 0.00967129413f, k * 0.0013269406f);
+}
+
 /* 2^x in fewer instructions than vec_exp(), to 3 ulp. Below 2^-125 it may give 0. */
 INLINE f32v vec_exp2(f32v x) {
 #ifdef VEC_HAS_SCALING
-    const float k = 1;
-    f32v n = vec_round(x), r = x - n;
+    return vec_scale(small_exp2(1, x - vec_round(x)), vec_round(x));
 #else
-    const float k = 2; /* 2^n may overflow where the result does not, so the factor is 2^(n - 1) */
+    /* 2^n may overflow where the result does not, so the factor is 2^(n - 1). */
     x = vec_min_f32(vec_f32(129), vec_max_f32(vec_f32(-126), x));
-    f32v rounded = x + (ROUNDER - 1), r = x - (rounded - (ROUNDER - 1));
+    f32v biased = x + (ROUNDER + 126);
+    return small_exp2(2, x - (biased - (ROUNDER + 126))) * (f32v)((u32v)biased << 23);
 #endif
-    /* |r| <= 1/2 */
-    f32v y = POLYNOMIAL(r, k, k * 0.693147004f, k * 0.240222469f, k * 0.0555071123f,
-                        k * 0.00967129413f, k * 0.0013269406f);
+}
+
+/* The same for x <= 0, which cannot overflow. */
+INLINE f32v vec_exp2_of_negative(f32v x) {
 #ifdef VEC_HAS_SCALING
-    return vec_scale(y, n);
+    return vec_exp2(x);
 #else
-    return y * power_of_two(rounded);
+    x = vec_max_f32(vec_f32(-127), x);
+    f32v biased = x + (ROUNDER + 127);
+    return small_exp2(1, x - (biased - (ROUNDER + 127))) * (f32v)((u32v)biased << 23);
 #endif
 }
 

@@ -20,12 +20,17 @@ typedef struct {
     fold_step *step;
     fold_join *join;
     bool two, keeps;
+    bool in_turns; /* under TB_READS_IN_PARTS, long rows are read side by side; it has one result */
     bool fetches_x,
         fetches_y; /* meanwhile: the input that comes next, and these rows of the output */
 } folding;
 
 INLINE folded join_both(tb_dtype dtype, folding f, folded p, folded q) {
     return (folded){f.join(dtype, p.a, q.a), f.two ? f.join(dtype, p.b, q.b) : p.b};
+}
+
+INLINE folded join_four(tb_dtype dtype, folding f, const folded *p) {
+    return join_both(dtype, f, join_both(dtype, f, p[0], p[1]), join_both(dtype, f, p[2], p[3]));
 }
 
 INLINE folded fold_vector(tb_dtype dtype, folding f, folded sums, vec v, f32v k, float *kept) {
@@ -57,9 +62,10 @@ INLINE folded fold_lanes(tb_dtype dtype, folding f, folded sums, f32v *x, f32v k
 }
 
 /* A sum takes few terms before it joins the total, so that its rounding errors stay small. */
+enum { BLOCK_BYTES = 32 * UNROLL_BYTES, ROWS_IN_TURN = 4 };
+
 INLINE folded fold_long(tb_dtype dtype, folding f, const char *x, int64_t bytes, f32v k,
                         float *kept, int64_t ahead, int64_t to_y) {
-    enum { BLOCK_BYTES = 32 * UNROLL_BYTES };
     const folded start = {f.start, f.start};
     folded total = start;
     for (int64_t at = 0; at < bytes;) {
@@ -74,11 +80,34 @@ INLINE folded fold_long(tb_dtype dtype, folding f, const char *x, int64_t bytes,
                                       f.keeps ? kept + v * per_vec(dtype) : NULL);
             kept = f.keeps ? kept + UNROLL * per_vec(dtype) : NULL;
         }
-        total = join_both(dtype, f, total,
-                          join_both(dtype, f, join_both(dtype, f, sums[0], sums[1]),
-                                    join_both(dtype, f, sums[2], sums[3])));
+        total = join_both(dtype, f, total, join_four(dtype, f, sums));
     }
     return total;
+}
+
+/* The same terms in the same order, for rows that take turns. */
+INLINE void fold_in_turns(tb_dtype dtype, folding f, const row_group *g, int first, int64_t bytes,
+                          const float *ks, f32v *a) {
+    const int rows = (int)tb_min(g->rows - first, ROWS_IN_TURN);
+    const int64_t pitch = g->x_pitch;
+    for (int64_t at = 0; at < bytes;) {
+        folded sums[ROWS_IN_TURN][UNROLL];
+        for (int i = 0; i < ROWS_IN_TURN * UNROLL; i++)
+            sums[i / UNROLL][i % UNROLL].a = f.start;
+        const bool opens = !at;
+        for (int64_t end = tb_min(at + BLOCK_BYTES, bytes); at < end; at += UNROLL_BYTES) {
+            const char *x = g->x + first * pitch + at;
+            for (int r = 0; r < rows; r++, x += pitch)
+                UNROLLED_FOR (int v = 0; v < UNROLL; v++)
+                    sums[r][v].a =
+                        fold_vector(dtype, f, (folded){sums[r][v].a}, vec_load(x + v * VEC_BYTES),
+                                    vec_f32(ks[first + r]), NULL)
+                            .a;
+        }
+        for (int r = 0; r < rows; r++)
+            a[first + r] =
+                f.join(dtype, opens ? f.start : a[first + r], join_four(dtype, f, sums[r]).a);
+    }
 }
 
 /* For rows of `count` whole vectors, on which a loop would spend as long as on the work. */
@@ -103,12 +132,16 @@ INLINE void fold_each(tb_dtype dtype, folding f, const row_group *g, const float
                       f32v *b) {
     const int64_t size = tb_dtype_size(dtype), bytes = g->columns * size,
                   whole = bytes & -VEC_BYTES;
-    if (!f.keeps && size <= 4 && bytes == whole && bytes <= UNROLL_BYTES &&
+    if (!f.keeps && size <= 4 && bytes == whole && bytes <= 2 * UNROLL_BYTES &&
         !(bytes & (bytes - 1))) {
-        SPECIALISE_SIZE(bytes / VEC_BYTES, UNROLL, fold_few, dtype, f, g, ks, a, b)
+        SPECIALISE_SIZE(bytes / VEC_BYTES, 2 * UNROLL, fold_few, dtype, f, g, ks, a, b)
         return;
     }
     const int64_t unrolled = bytes >= 2 * UNROLL_BYTES ? bytes & -UNROLL_BYTES : 0;
+    const bool turns =
+        f.in_turns && g->tile->access & TB_READS_IN_PARTS && bytes >= 2 * TB_PAGE_BYTES;
+    for (int first = 0; turns && first < g->rows; first += ROWS_IN_TURN)
+        fold_in_turns(dtype, f, g, first, unrolled, ks, a);
     const int64_t pitch = g->x_pitch, ahead = g->ahead, to_y = g->to_y;
     const i32v low = tail_lanes(dtype, g->columns, 0), high = tail_lanes(dtype, g->columns, 1);
     const char *x = g->x;
@@ -116,7 +149,9 @@ INLINE void fold_each(tb_dtype dtype, folding f, const row_group *g, const float
     for (int r = 0, rows = g->rows; r < rows; r++, x += pitch) {
         f32v k = vec_f32(ks[r]);
         folded sums = {f.start, f.start};
-        if (unrolled) {
+        if (turns) {
+            sums.a = a[r];
+        } else if (unrolled) {
             sums = fold_long(dtype, f, x, unrolled, k, kept, ahead, to_y);
             kept = f.keeps ? kept + unrolled / size : NULL;
         }
@@ -155,10 +190,13 @@ INLINE void fold_packed(folding f, const row_group *g, f32v k, f32v *a, f32v *b)
     }
 }
 
-/* Every other element of p and then of q. Elements are 1 lane wide, or 2. */
-INLINE f32v every_other(int width, f32v p, f32v q, int odd) {
-    u32v lane = vec_indices();
-    u32v index = width == 1 ? 2 * lane + odd : 2 * (lane & ~1U) + (lane & 1) + 2 * odd;
+/* Within each stretch of `span` lanes: every other element of p, and then of q. An element is
+ * `width` lanes wide. */
+INLINE f32v every_other(int width, int span, f32v p, f32v q, int odd) {
+    u32v lane = vec_indices(), place = lane & (uint32_t)(span / 2 - 1);
+    u32v from_q = (lane & (uint32_t)(span / 2)) * (uint32_t)(2 * F32_LANES / span);
+    u32v index = from_q + (lane & (uint32_t)-span) + place + (place & (uint32_t)-width) +
+                 (uint32_t)(odd * width);
 #ifdef __clang__
     f32v picked = p;
     UNROLLED_FOR (int i = 0; i < F32_LANES; i++)
@@ -169,19 +207,24 @@ INLINE f32v every_other(int width, f32v p, f32v q, int odd) {
 #endif
 }
 
+INLINE f32v join_pairs(tb_dtype dtype, folding f, int width, int span, f32v p, f32v q) {
+    return f.join(dtype, every_other(width, span, p, q, 0), every_other(width, span, p, q, 1));
+}
+
 INLINE f32v join_neighbours(tb_dtype dtype, folding f, f32v p, f32v q) {
-    int width = tb_dtype_size(dtype) / 4;
-    return f.join(dtype, every_other(width, p, q, 0), every_other(width, p, q, 1));
+    return join_pairs(dtype, f, tb_dtype_size(dtype) / 4, F32_LANES, p, q);
 }
 
 /* Rows lie one after another in `count` vectors, `span` elements each. Each stage joins neighbours
- * and so halves both, until row r is element r. */
+ * and so halves both, until row r is element r. A full group takes the same terms in the same
+ * order, but with cheaper shuffles: first within 16 bytes, and then of whole 16 bytes. */
 INLINE f32v join_lanes(tb_dtype dtype, folding f, f32v *v, int count, int span) {
     if (count == F32_LANES) {
         f32v tree[F32_LANES];
         UNROLLED_FOR (int i = 0; i < F32_LANES - 1; i++) {
             const f32v *pair = 2 * i < F32_LANES ? &v[2 * i] : &tree[2 * i - F32_LANES];
-            tree[i] = join_neighbours(dtype, f, pair[0], pair[1]);
+            tree[i] = i < F32_LANES * 3 / 4 ? join_pairs(dtype, f, 1, 4, pair[0], pair[1])
+                                            : join_pairs(dtype, f, 4, F32_LANES, pair[0], pair[1]);
         }
         return tree[F32_LANES - 2];
     }

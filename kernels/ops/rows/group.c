@@ -7,12 +7,14 @@ void PER_ISA(tb_store_values)(const row_group *group, int output, tb_dtype dtype
     if (!to.data) /* a small call's output that nobody wants */
         return;
     char *at = (char *)to.data + group->row * tb_dtype_size(to.dtype);
-    if (to.dtype != dtype)
-        PER_ISA(tb_cast_floats)(at, to.dtype, &values, dtype, group->rows, 0);
-    else if (group->rows * tb_dtype_size(dtype) == VEC_BYTES)
-        vec_store(at, (vec)values);
+    vec v = to.dtype == dtype ? (vec)values : vec_to_halves(to.dtype, values, values);
+    int64_t bytes = group->rows * tb_dtype_size(to.dtype);
+    if (bytes == VEC_BYTES)
+        vec_store(at, v);
+    else if (bytes == VEC_BYTES / 2)
+        memcpy(at, &v, VEC_BYTES / 2);
     else
-        vec_store_part(at, group->rows * tb_dtype_size(dtype), (vec)values);
+        vec_store_part(at, bytes, v);
 }
 
 static void advance(row_group *g) {
@@ -88,8 +90,8 @@ void PER_ISA(tb_each_group)(tb_core *core, const tb_row_tile *tile, group_work *
     /* Only whole lines are streamed. */
     g.streaming = tile->access & TB_STREAMING &&
                   ((uintptr_t)g.y | (uintptr_t)(g.y_pitch | g.columns * size)) % LINE_BYTES == 0;
-    int64_t most = size == 8 ? F32_LANES / 2 : F32_LANES;
-    if (most * g.columns > GROUP_ELEMENTS)
+    int64_t most = most_rows(g.dtype);
+    if (most * g.columns > GROUP_ELEMENTS && !(call->op->rows->per_row & 1))
         most = tb_max(GROUP_ELEMENTS / g.columns, 1);
     if (tile->upcoming)
         g.ahead = tile->upcoming == g.x ? rows_ahead(&g) * g.x_pitch

@@ -10,7 +10,8 @@
 #include "kernels/simd/loops.h"
 #include "tilebench/rows.h"
 
-/* The most elements in a group of several rows, and in each part that a long row is scanned in. */
+/* The most elements in a group of several rows that are read twice, and in each part that a long
+ * row is scanned in. */
 enum { GROUP_ELEMENTS = 4096 };
 
 typedef struct {
@@ -57,6 +58,10 @@ INLINE row_group part_of(const row_group *group, int64_t first, int64_t most) {
         group->tile->upcoming == group->tile->in[0].first.data)
         part.ahead = most * size;
     return part;
+}
+
+INLINE int most_rows(tb_dtype dtype) {
+    return tb_dtype_size(dtype) == 8 ? F32_LANES / 2 : F32_LANES;
 }
 
 /* The states of the group's rows. */

@@ -42,8 +42,8 @@ static void join(const tb_call *call, void *into, const void *from) {
         *(state *)into = *(const state *)from;
 }
 
-/* Element r of `v` is what some of row r came to. */
-static void add_to_states(const row_group *g, f32v v, state *states) {
+/* Element r of `v` is what some of a row came to, whose state is states[r * step]. */
+static void add_to_states(const row_group *g, f32v v, state *states, int64_t step) {
     for (int r = 0; r < g->rows; r++) {
         state own = {.started = true};
         if (tb_dtype_size(g->dtype) == 8)
@@ -52,14 +52,20 @@ static void add_to_states(const row_group *g, f32v v, state *states) {
             own.i = ((i32v)v)[r];
         else
             own.re = v[r];
-        join(g->tile->call, &states[r], &own);
+        join(g->tile->call, &states[r * step], &own);
     }
 }
 
+/* The whole parts of a row that is alone in its group stand in for other rows. */
 static void scan_into(const row_group *g, state *states) {
-    for (int64_t first = 0; first < g->columns; first += 4 * GROUP_ELEMENTS) {
-        row_group part = part_of(g, first, 4 * GROUP_ELEMENTS);
-        add_to_states(g, reduce(&part), states);
+    for (int64_t first = 0, parts; first < g->columns; first += parts * GROUP_ELEMENTS) {
+        row_group part = part_of(g, first, GROUP_ELEMENTS);
+        parts = g->rows > 1 ? 1 : tb_max((g->columns - first) / GROUP_ELEMENTS, 1);
+        if (parts > 1) {
+            parts = part.rows = (int)tb_min(parts, most_rows(g->dtype));
+            part.x_pitch = GROUP_ELEMENTS * tb_dtype_size(g->dtype);
+        }
+        add_to_states(&part, reduce(&part), states, g->rows > 1);
     }
 }
 
@@ -83,9 +89,9 @@ static void compute_group(row_group *g) {
         store_values(g, 0, folded_dtype(g->dtype), reduce(g));
         return;
     }
-    state alone = {0};
-    scan_into(g, &alone);
-    finish_from(g, &alone);
+    state states[F32_LANES] = {0};
+    scan_into(g, states);
+    finish_from(g, states);
 }
 
 static void scan_group(row_group *g) {
@@ -123,7 +129,7 @@ static void take_crossed(const tb_row_tile *tile) {
                 if (at_once)
                     store_values(&g, 0, folded_dtype(dtype), results[v]);
                 else
-                    add_to_states(&g, results[v], states + r);
+                    add_to_states(&g, results[v], states + r, 1);
                 if (!at_once && !tile->states && column + b.columns == tile->columns)
                     finish_from(&g, states + r);
             }

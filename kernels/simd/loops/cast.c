@@ -94,13 +94,6 @@ INLINE f32v load_floats(tb_dtype dtype, const char *from) {
                               : vec_widen_f16(halves).low;
 }
 
-/* bf16 in the high halves. Rounding could turn a NaN into an infinity or a zero. */
-INLINE u32v round_to_bf16(f32v x) {
-    u32v bits = (u32v)x;
-    return (u32v)vec_where(vec_is_nan(x), (f32v)(bits | 0x400000),
-                           (f32v)(bits + 0x7fff + (bits >> 16 & 1)));
-}
-
 /* The dtype of these steps is the input's. */
 INLINE vec to_f32_step(tb_dtype dtype, const char *a, const char *b, const constants *k) {
     (void)b, (void)k;
@@ -109,14 +102,14 @@ INLINE vec to_f32_step(tb_dtype dtype, const char *a, const char *b, const const
 
 INLINE vec to_f16_step(tb_dtype dtype, const char *a, const char *b, const constants *k) {
     (void)b, (void)k;
-    return vec_narrow_f16(
-        (f32v2){load_floats(dtype, a), load_floats(dtype, a + F32_LANES * tb_dtype_size(dtype))});
+    return vec_to_halves(TB_F16, load_floats(dtype, a),
+                         load_floats(dtype, a + F32_LANES * tb_dtype_size(dtype)));
 }
 
 INLINE vec to_bf16_step(tb_dtype dtype, const char *a, const char *b, const constants *k) {
     (void)b, (void)k;
-    return vec_high_halves(round_to_bf16(load_floats(dtype, a)),
-                           round_to_bf16(load_floats(dtype, a + F32_LANES * tb_dtype_size(dtype))));
+    return vec_to_halves(TB_BF16, load_floats(dtype, a),
+                         load_floats(dtype, a + F32_LANES * tb_dtype_size(dtype)));
 }
 
 INLINE void cast_floats(tb_dtype dtype, tb_dtype to_dtype, operands x) {

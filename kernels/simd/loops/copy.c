@@ -58,8 +58,12 @@ void PER_ISA(tb_traffic)(void *out, const void *a, const void *b, int64_t bytes,
     SPECIALISE_SIZE(ratio, 8, mix, (operands){out, a, b, bytes, access})
 }
 
-void PER_ISA(tb_read_only)(const void *from, int64_t bytes) {
-    for (int64_t at = 0; at < bytes; at += LINE_BYTES) {
+void PER_ISA(tb_read_only)(const void *from, int64_t bytes, tb_access access) {
+    int64_t part = access & TB_READS_IN_PARTS && bytes >= FAR_FROM_BYTES ? part_bytes(bytes) : 0;
+    for (int64_t at = 0; at < part; at += LINE_BYTES)
+        UNROLLED_FOR (int p = 0; p < FAR_PARTS; p++)
+            (void)((const volatile char *)from)[p * part + at];
+    for (int64_t at = FAR_PARTS * part; at < bytes; at += LINE_BYTES) {
         __builtin_prefetch((const char *)from + at + TB_PAGE_BYTES);
         (void)((const volatile char *)from)[at];
     }
