@@ -42,6 +42,18 @@ static tb_matrix in_place(const tb_job *job, const tb_turn *turn, int operand) {
     return (tb_matrix){first, span == TB_EACH_COLUMN ? 0 : across->strides[0] / across->size};
 }
 
+/* A plan cuts rows so that they fit the UB. Where none of them goes there, an operator that would
+ * repeat its arithmetic in a second pass takes them whole, unless a tile was asked for. */
+static bool needs_no_cuts(const tb_turns *turns, int operands) {
+    const tb_job *job = turns->core->job;
+    bool whole = turns->cuts && !turns->shared && job->free_tiles && job->footprint.laborious &&
+                 job->footprint.slot_count == operands && !(job->access & TB_STREAMING);
+    const tb_turn all = {TB_WHOLE, .rows = job->footprint.rows.count};
+    for (int i = 0; whole && i < operands; i++)
+        whole = is_matrix(job, &all, i);
+    return whole;
+}
+
 void tb_direct_rows(tb_core *core) {
     const tb_job *job = core->job;
     int inputs = job->call->input_count, operands = inputs + tb_row_outputs(job->op);
@@ -50,6 +62,12 @@ void tb_direct_rows(tb_core *core) {
     tb_turns turns;
     if (!tb_start_turns(&turns, core))
         return;
+    const int64_t columns = job->footprint.rows.columns;
+    const tb_share whole = {0, columns, columns, columns};
+    if (needs_no_cuts(&turns, operands)) {
+        turns.share = &whole;
+        turns.cuts = false;
+    }
     for (tb_turn turn; (turn = tb_next_turn(&turns)).rows;) {
         tb_enter_turn(core, &turn, TB_STAGE_COMPUTE);
         tb_row_tile tile;
