@@ -84,22 +84,21 @@ INLINE void map_lines(kernel f, operands *x, const constants *k, int parts, bool
     int64_t bytes = x->count * f.out_size, per_vec = VEC_BYTES / f.out_size;
     int64_t part = (parts > 1 ? part_bytes(bytes) : bytes & -LINE_BYTES) / f.out_size;
     int64_t end = parts * part, line = LINE_BYTES / f.out_size;
-    for (int64_t first = 0; first < part; first += line) {
-        for (int64_t at = first; at < end; at += part) {
-            if (parts == 1 && x->access & TB_FAR)
-                UNROLLED_FOR (int i = 0; i < f.in_size; i += f.out_size) {
-                    int64_t ahead = TB_PAGE_BYTES + i / f.out_size * LINE_BYTES;
-                    __builtin_prefetch(x->a + at * f.in_size + ahead);
-                    __builtin_prefetch(b_at(*x, f, at) + ahead);
-                }
-            _Pragma("GCC unroll 1") for (int64_t i = at; i < at + line; i += per_vec) {
-                vec result = step_at(f, *x, k, i);
-                if (streaming)
-                    vec_stream(x->out + i * f.out_size, result);
-                else
-                    vec_store(x->out + i * f.out_size, result);
+    const operands from = *x;
+    const bool fetches = parts == 1 && x->access & TB_FAR;
+    /* As one loop, so that the step's constants stay in registers. */
+    for (int64_t at = 0, left = end; left; left -= line) {
+        if (fetches)
+            UNROLLED_FOR (int i = 0; i < f.in_size; i += f.out_size) {
+                int64_t ahead = TB_PAGE_BYTES + i / f.out_size * LINE_BYTES;
+                __builtin_prefetch(from.a + at * f.in_size + ahead);
+                __builtin_prefetch(b_at(from, f, at) + ahead);
             }
-        }
+        vec made[LINE_VECS];
+        UNROLLED_FOR (int v = 0; v < LINE_VECS; v++)
+            made[v] = step_at(f, from, k, at + v * per_vec);
+        vec_put_line(from.out + at * f.out_size, made, streaming);
+        at += at + part < end ? part : part + line - end;
     }
     advance(x, f, end);
 }

@@ -37,15 +37,19 @@ INLINE void vec_store(void *to, vec v) {
     *(unaligned_vec *)to = v;
 }
 
-INLINE void vec_copy_line(char *to, const char *from, bool streaming) {
-    vec line[LINE_VECS];
-    UNROLLED_FOR (int v = 0; v < LINE_VECS; v++)
-        line[v] = vec_load(from + v * VEC_BYTES);
+INLINE void vec_put_line(char *to, const vec *line, bool streaming) {
     UNROLLED_FOR (int v = 0; v < LINE_VECS; v++)
         if (streaming)
             vec_stream(to + v * VEC_BYTES, line[v]);
         else
             vec_store(to + v * VEC_BYTES, line[v]);
+}
+
+INLINE void vec_copy_line(char *to, const char *from, bool streaming) {
+    vec line[LINE_VECS];
+    UNROLLED_FOR (int v = 0; v < LINE_VECS; v++)
+        line[v] = vec_load(from + v * VEC_BYTES);
+    vec_put_line(to, line, streaming);
 }
 
 #ifndef VEC_HAS_MASKS
