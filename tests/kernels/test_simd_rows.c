@@ -239,14 +239,42 @@ static void a_long_sum_of_equal_terms_keeps_its_digits(void **state) {
     generator g = {.seed = 25};
     for (int o = 0; o < OPS - 1; o++) {
         row_call c;
-        float *x = floats_for(&g, &c, names[o], 1, 20000);
-        for (int i = 0; i < 20000; i++)
+        float *x = floats_for(&g, &c, names[o], 1, 41000); /* more than the UB holds */
+        for (int i = 0; i < 41000; i++)
             x[i] = i ? 0.1f : 0.7f;
         const tb_isa *isa;
         for (int i = 0; (isa = tb_isa_at(i)) && isa->supported(); i++) {
             tb_config config = config_of(isa, TB_PATH_DIRECT, TB_STORE_CACHED);
             assert_true(run_rows(&c.call, &config));
             expect_rows(&c.call, isa->name);
+        }
+    }
+}
+
+static void rows_read_side_by_side_give_the_same_bits(void **state) {
+    (void)state;
+    static const int64_t shapes[][2] = {{5, 2100}, {1, 41000}, {2, 9000}};
+    generator g = {.seed = 26};
+    const tb_isa *isa;
+    for (int i = 0; (isa = tb_isa_at(i)) && isa->supported(); i++) {
+        for (int n = 0; n < 2 * 3 * TB_DTYPE_COUNT; n++) {
+            const tb_op *op = tb_op_find(n % 2 ? "reduce_sum" : "reduce_max");
+            const int64_t *shape = shapes[n / 2 % 3];
+            tb_tensor x = {.dtype = n / 6, 2, .shape = {shape[0], shape[1]}};
+            if (!(op->dtypes & TB_SET(x.dtype)))
+                continue;
+            row_call c;
+            make_call(&g, &c, op, x, 1, false);
+            tb_target roomy = small_host;
+            roomy.ub_bytes = 1 << 20;
+            tb_config config = config_of(isa, TB_PATH_DIRECT, TB_STORE_CACHED);
+            config.tiling.target = &roomy;
+            assert_true(run_rows(&c.call, &config));
+            uint64_t hash = hash_outputs(&c.call);
+            config.cold = config.in_parts = true;
+            assert_true(run_rows(&c.call, &config));
+            expect_rows(&c.call, isa->name);
+            assert_true(hash_outputs(&c.call) == hash);
         }
     }
 }
@@ -258,6 +286,7 @@ int main(void) {
         cmocka_unit_test(leading_tiles_of_minus_infinity_make_no_nan),
         cmocka_unit_test(a_mean_of_1000_does_not_cancel_a_deviation_of_1),
         cmocka_unit_test(a_long_sum_of_equal_terms_keeps_its_digits),
+        cmocka_unit_test(rows_read_side_by_side_give_the_same_bits),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

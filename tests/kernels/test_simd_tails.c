@@ -89,9 +89,15 @@ static void streamed_transposes_give_the_reference(void **state) {
     static const tb_dtype dtypes[] = {TB_U8, TB_U16, TB_U32, TB_U64, TB_C128};
     const tb_isa *isa;
     for (int i = 0; (isa = tb_isa_at(i)) && isa->supported(); i++)
-        for (size_t d = 0; d < sizeof dtypes / sizeof *dtypes; d++)
+        for (size_t d = 0; d < sizeof dtypes / sizeof *dtypes; d++) {
             for (size_t s = 0; s < sizeof shapes / sizeof *shapes; s++)
                 run_transpose(isa, dtypes[d], shapes[s][0], shapes[s][1]);
+            /* Each core has more than a page of each row of the input. */
+            int64_t size = tb_dtype_size(dtypes[d]), columns = 8192 / size + 70;
+            for (int64_t bytes = 64; bytes <= 768 && bytes * columns <= GUARDED_BYTES;
+                 bytes += bytes < 256 ? 192 : 512)
+                run_transpose(isa, dtypes[d], bytes / size, columns);
+        }
 }
 
 static void a_broadcast_row_is_right_from_any_start(void **state) {

@@ -65,14 +65,50 @@ static void stream_strip(int size, tb_grid to, tb_grid from, int64_t columns, bo
     }
 }
 
+/* Stores that lie a power of two apart wait for each other, unless they come in runs of lines. */
+enum { RUN_BYTES = 8 * LINE_BYTES, STRIP_BYTES = 16 * RUN_BYTES };
+
+static int64_t run_bytes(tb_grid to) {
+    return to.row_stride % (RUN_BYTES / 2) ? LINE_BYTES : RUN_BYTES;
+}
+
+/* For long rows of input, and output in whole lines that no one vector fills. It follows a few rows
+ * of input to their ends, which the prefetcher keeps up with. */
+INLINE void follow_input(int size, tb_grid to, tb_grid from, int64_t rows, int64_t columns) {
+    const int64_t side = VEC_BYTES / size, height = LINE_BYTES / size;
+    const int64_t pitch = run_bytes(to), band = pitch / size;
+    _Alignas(LINE_BYTES) char strip[STRIP_BYTES];
+    for (int64_t column = 0; column < columns; column += band) {
+        int64_t width = tb_min(band, columns - column);
+        for (int64_t r = 0; r < rows; r += height) {
+            int64_t row = tb_min(r, rows - height);
+            for (int64_t c = 0; c < width; c += side)
+                for (int64_t i = 0; i < height; i += side)
+                    transpose_square(size, strip + i * pitch + c * size, pitch,
+                                     from.data + (row + i) * size +
+                                         (column + c) * from.column_stride,
+                                     from.column_stride, false);
+            char *out = tb_grid_at(to, row, column).data;
+            for (int64_t i = 0; i < height; i++, out += to.row_stride)
+                for (int64_t at = 0; at < width * size; at += LINE_BYTES)
+                    vec_copy_line(out + at, strip + i * pitch + at, true);
+        }
+    }
+}
+
 void PER_ISA(tb_move_far)(tb_grid to, tb_grid from, int64_t rows, int64_t columns, int size) {
     int64_t side = VEC_BYTES / size;
     if (to.column_stride != size || from.row_stride != size || rows < side || columns < side) {
         PER_ISA(tb_move)(to, from, rows, columns, size);
         return;
     }
-    bool in_lines =
-        LINE_VECS == 1 && !(((uintptr_t)to.data | to.row_stride | columns * size) % LINE_BYTES);
+    bool aligned = !(((uintptr_t)to.data | to.row_stride | columns * size) % LINE_BYTES);
+    bool in_lines = aligned && LINE_VECS == 1;
+    if (aligned && !in_lines && rows * size >= TB_PAGE_BYTES &&
+        LINE_BYTES / size * run_bytes(to) <= STRIP_BYTES) {
+        SPECIALISE_SIZE(size, 16, follow_input, to, from, rows, columns)
+        return;
+    }
     for (int64_t c = 0, end = 0; end < columns; c += BAND) {
         end = tb_min(c + BAND + (in_lines ? 0 : LINE_BYTES / size), columns);
         for (int64_t r = 0; r < rows; r += side) {
