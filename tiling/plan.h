@@ -25,6 +25,14 @@ enum { TB_SHARES_PER_CORE = 2, TB_MAX_SHARES = TB_SHARES_PER_CORE * TB_MAX_CORES
 bool tb_plan_make(const tb_footprint *footprint, const tb_tiling *tiling, tb_plan *plan,
                   tb_error *why_not);
 
+/* Whether a core may take several of its tiles as one, which the direct path does where that saves
+ * work and no tile was asked for. Such a run is not like that of an equal plan with a chosen tile.
+ */
+static inline bool tb_may_join_tiles(const tb_footprint *footprint, const tb_tiling *tiling) {
+    return tiling->path == TB_PATH_DIRECT && tiling->tile_bytes == TB_TILE_AUTO &&
+           (footprint->rows.columns ? footprint->laborious : footprint->transposes);
+}
+
 /* For planners: runs the policy, and leaves a plan that is safe to read whatever it did. */
 bool tb_ask_policy(const tb_policy *policy, const tb_request *request, tb_plan *plan,
                    tb_error *why_not);

@@ -112,8 +112,8 @@ static void require_room(const axes *a, const settings *s) {
 static configuration with_sized_tile(trial *t, const point *p) {
     configuration given = *entry_of(p)->configuration, sized = given;
     sized.job.tiling.tile_bytes = p->counts.tile_bytes;
-    bool same =
-        trial_plan(t, &sized) == TRIAL_SOUND && plan_hash(&t->plan) == entry_of(p)->plan_hash;
+    bool same = !entry_of(p)->joins_tiles && trial_plan(t, &sized) == TRIAL_SOUND &&
+                plan_hash(&t->plan) == entry_of(p)->plan_hash;
     return same ? sized : given;
 }
 

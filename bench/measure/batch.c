@@ -101,7 +101,7 @@ static const char *shares_text(batch *b, const tb_share *shares, int count) {
 static void describe_plan(batch *b, entry *e) {
     const tb_plan *plan = &b->trial->plan;
     char id[17];
-    snprintf(id, sizeof id, "%016" PRIx64, e->plan_hash);
+    snprintf(id, sizeof id, "%016" PRIx64, e->plan_hash + e->joins_tiles);
     e->point.plan_id = pool_text(&b->storage, id);
     e->point.shares = shares_text(b, plan->shares, plan->cores);
     if (plan->columns)
@@ -115,6 +115,7 @@ static void plan_entry(batch *b, entry *e) {
         return;
     }
     e->plan_hash = plan_hash(&b->trial->plan);
+    e->joins_tiles = tb_may_join_tiles(&b->trial->footprint, &e->configuration->job.tiling);
     size_t *recent = &b->recent[(e->plan_hash + e->point.buffers) % COUNT_OF(b->recent)];
     if (!recall_plan(b, e, *recent))
         count_plan(b, e);

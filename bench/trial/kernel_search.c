@@ -27,6 +27,7 @@ static uint64_t work_of(const tb_job *job, const tb_config *config) {
                              target->block_bytes,
                              config->tiling.buffers,
                              config->tiling.path,
+                             tb_may_join_tiles(tb_job_footprint(job), &config->tiling),
                              (intptr_t)config->isa,
                              tb_job_store(job),
                              tb_min(config->threads, tb_job_plan(job)->cores)};

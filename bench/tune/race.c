@@ -37,6 +37,7 @@ static int busy_threads(const entry *e) {
 static uint64_t work_of(const entry *e) {
     const configuration *c = e->configuration;
     uint64_t parts[] = {busy_threads(e),
+                        e->joins_tiles,
                         c->job.tiling.buffers,
                         c->job.tiling.path,
                         e->runner.job ? tb_job_store(e->runner.job) : c->job.store,

@@ -21,8 +21,8 @@ struct tb_job {
     struct tb_lowered *lowered; /* holds those two, or is NULL */
     const tb_loops *loops;
     tb_path path;
-    bool pipelined;  /* its queues have two buffers */
-    bool free_tiles; /* nobody chose their length */
+    bool pipelined;   /* its queues have two buffers */
+    bool joins_tiles; /* see tb_may_join_tiles() */
     int threads;
     tb_access access; /* to the output */
     tb_footprint footprint;

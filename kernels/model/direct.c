@@ -193,7 +193,7 @@ static int64_t choose_routes(tb_core *core, cursor *cursors, int inputs) {
  * unless a tile was asked for. */
 static void transpose_directly(tb_core *core) {
     const tb_job *job = core->job;
-    if (job->free_tiles && !job->plan.dynamic && core->rest.step == core->rest.tile)
+    if (job->joins_tiles && !job->plan.dynamic && core->rest.step == core->rest.tile)
         core->rest.tile = core->rest.step = core->rest.length;
     for (tb_tile_place place; (place = tb_next_tile(core)).count;) {
         tb_enter_tile(core, place);

@@ -111,7 +111,7 @@ tb_job *tb_job_create(const tb_call *call, const tb_config *config, tb_error *wh
     job->loops = config->isa->loops;
     job->path = config->tiling.path;
     job->pipelined = config->tiling.buffers == 2;
-    job->free_tiles = config->tiling.tile_bytes == TB_TILE_AUTO;
+    job->joins_tiles = tb_may_join_tiles(&job->footprint, &config->tiling);
     job->threads = config->threads;
     job->access = choose_access(job, config);
     job->fetches = job->access & TB_FAR || (job->footprint.laborious && outgrows_own_caches(job));

@@ -46,7 +46,7 @@ static tb_matrix in_place(const tb_job *job, const tb_turn *turn, int operand) {
  * repeat its arithmetic in a second pass takes them whole, unless a tile was asked for. */
 static bool needs_no_cuts(const tb_turns *turns, int operands) {
     const tb_job *job = turns->core->job;
-    bool whole = turns->cuts && !turns->shared && job->free_tiles && job->footprint.laborious &&
+    bool whole = turns->cuts && !turns->shared && job->joins_tiles &&
                  job->footprint.slot_count == operands && !(job->access & TB_STREAMING);
     const tb_turn all = {TB_WHOLE, .rows = job->footprint.rows.count};
     for (int i = 0; whole && i < operands; i++)

@@ -145,6 +145,13 @@ END
     refused "a row has [4]" plan --op rms_norm --shape 4x4+5
 }
 
+@test "a run that may join its tiles shares no timing with one that may not" {
+    tilebench sweep --op softmax,transpose --shape 2x200000 --dtype f32 --path direct --cores 1 \
+        --policy balanced --tile auto,max --buffers 1 --repetitions 3 --min-time 0.0001 -o run.jsonl
+    jq -se 'map(select(.op)) | group_by(.op) | length == 2 and
+        all(.[0].shares == .[1].shares and .[0].samples_s != .[1].samples_s)' run.jsonl
+}
+
 @test "new op --rows makes a working operator" {
     tilebench new op mine --rows
     make -s -C mine

@@ -88,7 +88,8 @@ static bool choose_for_chip(const tb_request *request, bool fills_ub, choice *be
  * need this much to get going. */
 enum { WIDE_COPY_BYTES = 1024 };
 
-/* A second pass and a barrier cost less than threads that are idle for over a fifth of the time. */
+/* A second pass and a barrier cost less than threads that are idle for over a fifth of the time,
+ * unless that pass repeats arithmetic which a whole row needs once. */
 static int split_for_host(const tb_request *request, int cores) {
     const tb_footprint *footprint = request->footprint;
     int64_t runs = request->elements;
@@ -96,8 +97,9 @@ static int split_for_host(const tb_request *request, int cores) {
         runs = tb_ceil_div(runs, WIDE_COPY_BYTES / footprint->widest);
     int best = 1;
     double least = (double)tb_ceil_div(runs, cores);
+    double cost = request->direct && footprint->laborious ? 1.5 : 1.25;
     for (int split = 2; split <= cores && footprint->rows.state_bytes; split++) {
-        double load = 1.25 * (double)tb_ceil_div(runs, cores / split) / split;
+        double load = cost * (double)tb_ceil_div(runs, cores / split) / split;
         if (load < least) {
             least = load;
             best = split;
@@ -112,10 +114,10 @@ static int64_t l1_elements(const tb_request *request) {
 }
 
 /* What passes through the UB should stay in L1. A row that is longer stays whole as long as the UB
- * has room, where that saves a pass. */
+ * has room, where that saves a pass. Laborious work hides L2's delay, and gains by fewer tiles. */
 static void fit_l1(const tb_request *request, tb_row_cut *cut) {
     const tb_footprint *footprint = request->footprint;
-    int64_t room = l1_elements(request);
+    int64_t room = l1_elements(request) * (footprint->laborious ? 4 : 1);
     int64_t fewest = tb_min(cut->block, cut->tile.rows);
     int64_t rows = room / tb_round_up(cut->tile.columns, request->column_block);
     cut->tile.rows = tb_min(cut->tile.rows, tb_max(tb_round_down(rows, fewest), fewest));
