@@ -95,9 +95,12 @@ static core_time time_share(const tb_footprint *footprint, const tb_target *targ
     return time_batches(target, buffers, batches, 2);
 }
 
-static const char *bottleneck_of(const tb_estimate *e, double latency_us) {
+/* Half the cores would start in half the time, and work for twice as long. */
+static const char *bottleneck_of(const tb_estimate *e, const tb_timing *timing, double latency_us) {
+    if (e->launch_us - timing->launch_us > 2 * larger(e->core_us, e->memory_us))
+        return "the launch of so many cores: fewer would be faster";
     if (e->launch_us >= larger(e->core_us, e->memory_us))
-        return "the launch: there is too little work for tiling to matter much";
+        return "the launch, which takes longer than the work";
     if (e->memory_us >= e->core_us)
         return "memory bandwidth, which all cores share";
     double copy = larger(e->copy_in_us, e->copy_out_us);
@@ -136,7 +139,7 @@ tb_estimate tb_core_estimate(const tb_footprint *footprint, const tb_target *tar
     e.memory_us = (read + written * (timing->clean_l2 ? spilt : 1)) * us_per_byte;
     e.total_us = total_us(&e, timing, e.memory_us);
     e.warm_us = total_us(&e, timing, (read + written) * spilt * us_per_byte);
-    e.bottleneck = bottleneck_of(&e, latency_us);
+    e.bottleneck = bottleneck_of(&e, timing, latency_us);
     e.calibrated = timing->calibrated;
     return e;
 }

@@ -117,6 +117,8 @@ int profile_command(int argc, char **argv) {
                 HOW_TO_RECORD_SHAPES);
     if (o.json && a.guessed_from)
         warning("guessed --target %s (%s)", a.target->name, a.guessed_from);
+    if (o.json && a.profile.has_shapes && !a.has_pipe_times)
+        warning("%s", WITHOUT_PIPE_TIMES);
     for (size_t i = 0; o.json && i < a.profile.count && (!o.top || i < o.top); i++)
         print_record(&a, &a.groups[i]);
     if (!o.json)

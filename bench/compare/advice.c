@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "bench/axes/own_kernel.h"
 #include "bench/base/memory.h"
 
 static const double NEAR_BEST = 0.95;
@@ -45,9 +46,15 @@ static int order_candidates(const void *first, const void *second, void *only) {
     return order_of_preference(a->worst, b->worst);
 }
 
+const char *candidate_name(const candidate *c) {
+    const point *p = c->worst;
+    return p->set && *p->set && !strcmp(p->policy, OWN_POLICY) ? p->set : p->policy;
+}
+
 static void keep_if_best(advice *a, candidate c, const point *only) {
     size_t i = 0;
-    while (c.worst && i < a->count && strcmp(a->policies[i].worst->policy, c.worst->policy) != 0)
+    while (c.worst && i < a->count &&
+           strcmp(candidate_name(&a->policies[i]), candidate_name(&c)) != 0)
         i++;
     if (c.worst && i == a->count) {
         a->policies = grow(a->policies, a->count, sizeof c);

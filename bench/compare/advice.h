@@ -30,6 +30,9 @@ typedef struct {
 advice advise(const ranking *const *rankings, size_t count);
 void advice_free(advice *a);
 
+/* Its policy; or its constants, since those are what differs under an operator's own tiling. */
+const char *candidate_name(const candidate *c);
+
 bool have_identical_plans(const candidate *a, const candidate *b);
 
 #endif

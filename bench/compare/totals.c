@@ -99,8 +99,12 @@ char *totals_heading(const policy_total *row) {
     return format_text("Total over the calls of %zu workload%s, %s %s%s%s", row->workloads,
                        plural(row->workloads), row->estimated ? "estimated for" : "measured on the",
                        row->estimated ? row->target : "host",
-                       row->estimated && !row->calibrated ? " (uncalibrated)" : "",
-                       strcmp(row->cache, "warm") ? ", cold" : "");
+                       !row->estimated   ? ""
+                       : row->calibrated ? " (calibrated)"
+                                         : " (uncalibrated)",
+                       row->estimated               ? ", with operands that are cold in its L2"
+                       : strcmp(row->cache, "warm") ? ", cold"
+                                                    : "");
 }
 
 void print_totals(policy_totals *t) {

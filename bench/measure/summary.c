@@ -22,9 +22,9 @@ static const struct {
 };
 
 summary summary_start(bool estimated) {
-    summary s = {.winners = {.align = estimated ? "llrll" : "llrrl"}};
+    summary s = {.winners = {.align = estimated ? "llrrll" : "llrrl"}};
     table_row(&s.winners, "workload\tbest configuration\t%s\tties",
-              estimated ? "estimated\tbound by" : "GB/s\tof limit");
+              estimated ? "estimated\tif warm\tbound by" : "GB/s\tof limit");
     return s;
 }
 
@@ -34,11 +34,11 @@ static void add_winner(summary *s, point_list rivals, field_set choices) {
     char *name = describe_rivals(p), *tiling = describe_tiling(p, choices);
     char *ties = tied_policies(&r);
     if (!r.best)
-        table_row(&s->winners, "%s\tnone\t\t\t%s", name, p->reason);
+        table_row(&s->winners, "%s\tnone\t\t\t%s%s", name, p->estimated ? "\t" : "", p->reason);
     else if (p->estimated)
-        table_row(&s->winners, "%s\t%s\t%s\t%s%s\t%s", name, tiling,
-                  show_seconds(seconds_of(p)).text, p->bottleneck,
-                  p->calibrated ? "" : " (uncalibrated)", ties);
+        table_row(&s->winners, "%s\t%s\t%s\t%s\t%s (%scalibrated)\t%s", name, tiling,
+                  show_seconds(seconds_of(p)).text, show_seconds(1e-6 * p->estimate_warm_us).text,
+                  p->bottleneck, p->calibrated ? "" : "un", ties);
     else
         table_row(&s->winners, "%s\t%s\t%.1f\t%.0f%%\t%s", name, tiling, p->gbps,
                   100 * p->gbps / p->limit_gbps, ties);

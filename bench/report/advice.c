@@ -27,11 +27,14 @@ static const char *sizes_text(int64_t least, int64_t most) {
 /* What the policy made of the tile and the cores that it was offered. */
 static void put_tiling(document *d, const candidate *c) {
     int64_t least_tile = INT64_MAX, most_tile = 0, least_cores = INT64_MAX, most_cores = 0;
+    int64_t least_copy = INT64_MAX, most_copy = 0;
     for (size_t i = 0; i < c->points.count; i++) {
         const point *p = c->points.points[i];
         int64_t cores = p->counts.cores_used ? p->counts.cores_used : p->cores;
         least_tile = tb_min(least_tile, p->tile_bytes);
         most_tile = tb_max(most_tile, p->tile_bytes);
+        least_copy = tb_min(least_copy, p->counts.copy_bytes);
+        most_copy = tb_max(most_copy, p->counts.copy_bytes);
         least_cores = tb_min(least_cores, cores);
         most_cores = tb_max(most_cores, cores);
     }
@@ -42,6 +45,8 @@ static void put_tiling(document *d, const candidate *c) {
     if (most_tile)
         put(d, "quantity", asked ? "tile" : textf("tile (%s)", c->worst->tile),
             sizes_text(least_tile, most_tile));
+    else if (tiles_itself(c->worst) && most_copy)
+        put(d, "quantity", "mean copy", sizes_text(least_copy, most_copy));
     if (most_cores)
         put(d, "quantity", "cores",
             join_texts(least_cores < most_cores ? textf("%lld", (long long)least_cores) : "", "–",
@@ -93,9 +98,9 @@ static void put_ties(document *d, const advice *a) {
     const char *identical = "", *tied = "";
     for (const candidate *c = a->policies + 1; c < a->policies + a->count; c++) {
         if (have_identical_plans(c, a->policies))
-            identical = join_texts(identical, ", ", c->worst->policy);
+            identical = join_texts(identical, ", ", candidate_name(c));
         else if (c->tied)
-            tied = join_texts(tied, ", ", c->worst->policy);
+            tied = join_texts(tied, ", ", candidate_name(c));
     }
     const char *ties =
         join_texts(*identical ? textf("%s (same plans)", identical) : "", "; ", tied);
@@ -104,7 +109,7 @@ static void put_ties(document *d, const advice *a) {
         put(d, "fact", "Ties:", textf("%s.", ties));
     else if (a->count > 1 && next->points.count == a->policies->points.count && !next->wrong)
         put(d, "fact", "Ties:",
-            textf("none. Next is %s, at %s its speed.", next->worst->policy,
+            textf("none. Next is %s, at %s its speed.", candidate_name(next),
                   ratio_text(next->mean / a->policies->mean)));
     else if (a->count > 1)
         put(d, "fact", "Ties:", "none.");
@@ -137,7 +142,7 @@ static void put_card(document *d, const survey *s, const operator_summary *op) {
         certainty = "not verified";
     } else if (c->worst->estimated) {
         tone = "estimate";
-        certainty = c->worst->calibrated ? "estimated" : "estimated, uncalibrated";
+        certainty = c->worst->calibrated ? "estimated, calibrated" : "estimated, uncalibrated";
     } else if (f->ranking.count == 1) {
         certainty = "nothing else ran";
     } else if (2 * noisy > a->workloads) {

@@ -271,7 +271,8 @@ void put_changes(report *r, const change_list *list) {
     put(&r->page, "note",
         "The verdicts are those of 'tilebench compare OLD NEW', which takes out the machine's "
         "drift. "
-        "A workload shows its gravest change, and its page lists them all.");
+        "A workload shows the gravest change among the points that both runs have, and its page "
+        "lists them all.");
 }
 
 static int find_change(const void *w, const void *c) {

@@ -148,12 +148,13 @@ static void put_policies_overall(report *r, const operator_summary *op) {
               .estimated = op->subjects->point->estimated,
               .relative = true};
     const candidate *end = a->policies + a->count;
-    for (const candidate *c = a->policies; c < end && p.series_count < MAX_PLOT_ROWS; c++) {
+    for (const candidate *c = a->policies;
+         a->count > 1 && c < end && p.series_count < MAX_PLOT_ROWS; c++) {
         const char *names = "";
         bool has_row = false;
         for (const candidate *other = a->policies; other < end; other++) {
             if (other == c || have_identical_plans(c, other)) {
-                names = join_texts(names, ", ", other->worst->policy);
+                names = join_texts(names, ", ", candidate_name(other));
                 has_row |= other < c;
             }
         }

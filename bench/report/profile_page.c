@@ -9,7 +9,7 @@
 #include "bench/report/wording.h"
 #include "tiling/timing.h"
 
-enum { PLOTTED_GROUPS = 12, LISTED_GROUPS = 500 };
+enum { PLOTTED_GROUPS = 12, PLOTTED_LETTERS = 31, LISTED_GROUPS = 500 };
 
 static const char *time_text(double us) {
     return textf("%s", show_seconds(us * 1e-6).text);
@@ -35,7 +35,9 @@ static void put_gains(folder *f, document *d, const analysis *a) {
         const group_advice *v = &a->groups[i];
         tensor_list first = {v->group->inputs.items, v->group->inputs.count > 0};
         const char *name =
-            textf("%zu. %.24s %.20s", i + 1, v->group->type, keep_text(listed_shapes(first)));
+            textf("%zu. %s %s", i + 1, v->group->type, keep_text(listed_shapes(first)));
+        if (strlen(name) > PLOTTED_LETTERS)
+            name = textf("%.*s…", PLOTTED_LETTERS - 1, name);
         plot_series(&p, file_text(name), v->op == STREAM ? STYLE_PLAIN : STYLE_GOOD);
         plot_add(&p, (datum){(double)i, v->gain_us, v->gain_us, v->gain_us});
         plot_mark(&p, MARK_NOTE, (double)i, time_text(v->gain_us));
@@ -46,14 +48,15 @@ static void put_gains(folder *f, document *d, const analysis *a) {
 
 static void put_groups(document *d, const analysis *a, size_t first, size_t count,
                        const char *columns) {
-    put_table(d, columns, "Kernel", "Calls", "Total", "GB/s", "Of the limit", "Estimated gain",
-              "Best tiling, and its estimate", "Why");
+    put_table(d, columns, "Kernel", "Calls", "Total", "Bytes", "GB/s", "Of the limit",
+              "Estimated gain", "Best tiling, and its estimate", "Why");
     for (size_t i = first; i < first + count && i < first + LISTED_GROUPS; i++) {
         const group_advice *v = &a->groups[i];
         const kernel_group *g = v->group;
         bool has_rate = g->has_shapes && g->median_us > 0;
         put_row(d, textf("%zu. %s", i + 1, name_of(g)), textf("%lld", (long long)g->calls),
-                time_text(g->total_us), has_rate ? gbps_text(group_gbps(g)) : "",
+                time_text(g->total_us), textf("%s", show_bytes(g->read + g->written).text),
+                has_rate ? gbps_text(group_gbps(g)) : "",
                 has_rate ? textf("%.0f%%", 100 * v->limit_us / g->median_us) : "",
                 v->gain_us > 0 ? time_text(v->gain_us) : "0",
                 v->op ? textf("%s: %s; %s to %s, against %s", v->op, keep_text(best_tiling_text(v)),
@@ -87,11 +90,12 @@ void put_profile_report(folder *f, const analysis *a, const char *path) {
         put(&d, "section", "gains", gains);
         put_gains(f, &d, a);
         put(&d, "note", ADVICE_LEGEND);
-        put_groups(&d, a, 0, a->modelled, "trrrbrtt");
+        put_groups(&d, a, 0, a->modelled, "trrrrbrtt");
     }
     if (unmodelled) {
         put(&d, "section", "others", others);
-        put_groups(&d, a, a->modelled, unmodelled, a->profile.has_shapes ? "trrrr--t" : "trr-----");
+        put_groups(&d, a, a->modelled, unmodelled,
+                   a->profile.has_shapes ? "trrrrr--t" : "trr------");
     }
     page_close(f, &d);
 }

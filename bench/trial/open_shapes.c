@@ -1,5 +1,6 @@
 #include "bench/trial/open_shapes.h"
 
+#include <assert.h>
 #include <stdlib.h>
 
 #include "bench/base/errors.h"
@@ -109,6 +110,7 @@ static size_cell *list_cells(const size_search *s, size_t *count) {
     size_list lists[MAX_LETTERS] = {0};
     int64_t all = 1;
     const int letter_count = s->letters.count;
+    assert(letter_count > 0);
     for (int i = 0; i < letter_count; i++) {
         list_letter(s, i, &lists[i]);
         all *= lists[i].count;

@@ -23,15 +23,15 @@ typedef struct own_trial {
     own_tiling tiling; /* of the latest configuration; its kernel is NULL if there is none */
     tb_counts counts;
     tb_estimate estimate;
-    bool ran_on_data;    /* and not only on addresses */
-    bool gave_up;        /* on following them */
-    probe_kind probe;    /* for the caller to set */
-    tb_span_sink *spans; /* for the caller to set: the child gives it the first launch's calls */
+    tb_span_sink *spans;   /* for the caller to set: the child gives it the first launch's calls */
+    bool ran_on_data;      /* and not only on addresses */
+    bool gave_up;          /* on following them */
+    bool tried_as_written; /* without --set */
+    probe_kind probe;      /* for the caller to set */
 
     /* In memory that the child shares. `first` are the earliest outputs that were right. */
     tb_tensor outputs[TB_MAX_OUTPUTS], first[TB_MAX_OUTPUTS];
     char *first_flags;
-    bool tried_as_written; /* without --set */
 } own_trial;
 
 extern const trial_stages own_stages;

@@ -58,12 +58,14 @@ static const char *model(const kernel_group *g, const tb_target *target, group_a
     return find_best_tiling(&f, target, a) ? STREAM : NULL;
 }
 
-/* The length of rows that do not fill whole blocks, in the largest input; or 0. */
+/* The length of rows that do not fill whole blocks, in the largest tensor; or 0. */
 static int64_t ragged_row_bytes(const kernel_group *g, const tb_target *target) {
     const profiled_tensor *t = NULL;
-    for (int i = 0; i < g->inputs.count; i++)
-        if (!t || g->inputs.items[i].elements > t->elements)
-            t = &g->inputs.items[i];
+    for (int i = 0; i < g->inputs.count + g->outputs.count; i++) {
+        int output = i - g->inputs.count;
+        const profiled_tensor *next = output < 0 ? &g->inputs.items[i] : &g->outputs.items[output];
+        t = !t || next->elements > t->elements ? next : t;
+    }
     if (!t || t->rank < 2 || t->sizes[t->rank - 1] == t->elements)
         return 0;
     int64_t bytes = t->sizes[t->rank - 1] * t->bits / 8;
@@ -134,7 +136,9 @@ char *slowness_text(const group_advice *a, const tb_target *target) {
     case SLOW_SCALAR_WORK:
         return format_text("scalar work takes %.0f%% of it", 100 * g->scalar_us / g->median_us);
     case SLOW_COPIES:
-        return format_text("its copies are short or scattered, or wait for other work");
+        return format_text(g->vector_us + g->scalar_us > 0
+                               ? "its copies are short or scattered, or wait for other work"
+                               : "its copies or its arithmetic; no pipe times tell which");
     default: return format_text("no shapes were recorded");
     }
 }
@@ -163,6 +167,8 @@ void analyse_profile(analysis *a, char *const *paths, int count, const tb_target
     *a = (analysis){0};
     profile_read(&a->profile, paths, count);
     a->target = target ? chip_for(&a->profile, target) : guess_chip(&a->profile, &a->guessed_from);
+    for (size_t i = 0; i < a->profile.count; i++)
+        a->has_pipe_times |= a->profile.groups[i]->vector_us > 0;
     a->groups = allocate(a->profile.count, sizeof *a->groups);
 #pragma omp parallel for schedule(dynamic, 64) if (a->profile.count > 1000)
     for (size_t i = 0; i < a->profile.count; i++) {

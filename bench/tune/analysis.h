@@ -36,6 +36,7 @@ typedef struct {
     group_advice *groups; /* as many as the profile has, the most promising first */
     size_t modelled;      /* the first groups, which have an `op` */
     double operator_us, streamed_us, gain_us;
+    bool has_pipe_times;
 } analysis;
 
 extern const char STREAM[];
@@ -53,7 +54,7 @@ char *analysis_summary(const analysis *a);
 /* These groups, in the columns that any of them fills. The table borrows `align`, which it sets. */
 enum { ADVICE_ALIGN_SIZE = 16 };
 table advice_table(const analysis *a, size_t first, size_t count, char *align);
-extern const char ADVICE_LEGEND[];
+extern const char WITHOUT_PIPE_TIMES[], ADVICE_LEGEND[];
 
 /* The name under which JSON gives it. */
 const char *reason_name(slowness reason);

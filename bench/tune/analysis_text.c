@@ -12,11 +12,13 @@ static const char HEADING[] = "type\tshapes\tdtypes\tmodel\tcalls\ttotal\tmedian
                               "of limit\testimate\tgain\tbest tiling\twhy";
 static const char ALIGN[] = "llllrrrrrrrrll";
 const char ADVICE_LEGEND[] =
-    "Times and GB/s are measured, and bytes counted; the limit is the memory's peak. An estimate "
-    "runs "
-    "from warm in the L2\nto cold, and the gain is over all calls, against the cold one. Of a "
-    "\"stream\", only its bytes and its measured\nvector time are modelled. A tiling is cores, and "
-    "buffers x tile.";
+    "Times and GB/s are measured, and bytes counted; the limit is the memory's peak.\n"
+    "An estimate runs from warm in the L2 to cold. The gain is over all calls, against the cold "
+    "one;\nit is 0 at the limit, where the model's error is as large. A tiling is cores, and "
+    "buffers x tile.\nOf a \"stream\", only its bytes and its measured vector time are modelled.";
+const char WITHOUT_PIPE_TIMES[] = "The profile has no times for the vector pipe, so a stream's "
+                                  "arithmetic counts as free, and its "
+                                  "gain is too high; record the PipeUtilization metrics.";
 
 static quantity show_us(double us) {
     return show_seconds(us * 1e-6);
@@ -99,5 +101,7 @@ char *analysis_summary(const analysis *a) {
                 "bytes. The estimated gain is %s, or %.0f%%.",
                 percent * (a->operator_us + a->streamed_us), percent * a->operator_us,
                 percent * a->streamed_us, show_us(a->gain_us).text, percent * a->gain_us);
+    if (!a->has_pipe_times)
+        append_text(&text, "\n", "%s", WITHOUT_PIPE_TIMES);
     return text;
 }

@@ -71,6 +71,7 @@ void tb_direct_rows(tb_core *core) {
     for (tb_turn turn; (turn = tb_next_turn(&turns)).rows;) {
         tb_enter_turn(core, &turn, TB_STAGE_COMPUTE);
         tb_row_tile tile;
+        tile.in[0] = (tb_matrix){0};
         unsigned copied = 0;
         tb_access crossed = 0;
         for (int i = 0; i < operands; i++) {

@@ -229,3 +229,22 @@ END
     grep -q 'Add 1024x4096' page/figures/gains.svg
     refused "by itself" report odd.csv run.jsonl -o page
 }
+
+@test "a profile without pipe times says what that hides" {
+    sed '1s/aiv_vec_time/other/; 1s/aiv_scalar_time/another/' "$CSV" >bare.csv
+    run -0 tilebench profile bare.csv
+    [[ $output == *'no times for the vector pipe'* && $output != *'short or scattered'* ]]
+    run -0 --separate-stderr tilebench profile bare.csv --json
+    [[ $stderr == *PipeUtilization* ]]
+    [[ $(tilebench profile "$CSV") != *PipeUtilization* ]]
+}
+
+@test "a stream's tile fits the UB, and a broadcast column is no unaligned row" {
+    head -1 "$CSV" >two.csv
+    cat >>two.csv <<'END'
+s,Slice,AI_VECTOR_CORE,1,900,48,"""4096,64,512;3;3""",DT_BF16;INT64;INT64,"""4096,64,256""",DT_BF16,1,1,1,1
+m,Mul,AI_VECTOR_CORE,2,90,48,"""4096,1;64""",FLOAT;FLOAT,"""4096,64""",FLOAT,1,1,1,1
+END
+    group Slice '2 * .tiling.buffers * .tiling.tile_bytes | . > 0 and . <= 196608' two.csv
+    group Mul '.reason != "unaligned_rows"' two.csv
+}

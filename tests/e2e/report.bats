@@ -155,7 +155,7 @@ load reports
 @test "estimates have a verdict and a method of their own, and change no measured figure" {
     synthetic '{cores: [1, 8], point: {estimated: true, target: "ascend910b2"}}' >estimates.jsonl
     report estimates.jsonl
-    shows report.md "add on ascend910b2: balanced (estimated)"
+    shows report.md "add on ascend910b2: balanced (estimated, calibrated)"
     says "How it was estimated"
     run -1 grep -iE '\.(html|md) .*(measured|timed|rounds|verified|the limit)' seen.txt
     for plot in out/figures/*.svg; do grep -q 'estimated, not measured' "$plot"; done

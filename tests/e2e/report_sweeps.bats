@@ -148,4 +148,6 @@ repeats() {
         --set BUFFER_NUM=1,2 --set TILE_NUM=4 "${QUICK[@]}" -o checked.jsonl
     repeats checked.jsonl
     says "Verified."
+    says "mean copy"
+    grep -E 'Ties:.*BUFFER_NUM=[12],TILE_NUM=4' seen.txt
 }

@@ -136,7 +136,11 @@ static void the_bottleneck_is_named(void **state) {
     tb_footprint f = add_of(64 * MEGA, F16), heavy = f, widening = elementwise(MEGA, 1, I8, I8);
     heavy.vector_steps = 100;
     widening.slots[1].bits = 32;
-    assert_contains(on_910b1(add_of(100, F16), "auto", 48, 0, 2).bottleneck, "launch");
+    assert_contains(on_910b1(add_of(100, F16), "auto", 48, 0, 2).bottleneck,
+                    "longer than the work");
+    tb_estimate many = on_910b1(add_of(16384, F16), "balanced", 48, 0, 2);
+    assert_contains(many.bottleneck, "fewer would be faster");
+    assert_true(on_910b1(add_of(16384, F16), "balanced", 24, 0, 2).total_us < many.total_us);
     assert_contains(on_910b1(f, "auto", 48, 0, 2).bottleneck, "memory");
     assert_contains(on_910b1(f, "auto", 48, 256, 2).bottleneck, "short copies");
     assert_contains(on_910b1(f, "auto", 1, 0, 2).bottleneck, "copies in");

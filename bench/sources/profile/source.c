@@ -1,6 +1,7 @@
 /* --profile: the groups that an operator models, each weighed by its calls. */
 #include "bench/base/errors.h"
 #include "bench/base/text.h"
+#include "bench/base/units.h"
 #include "bench/sources/profile/workloads.h"
 #include "bench/sources/sources.h"
 
@@ -43,9 +44,10 @@ static void load(axes *a, const char *path) {
         die("%s has no kernel that %s models", path,
             a->given[AXIS_OP] ? a->given[AXIS_OP] : "an operator");
     if (us < 0.995 * p.total_us)
-        warning("the %zu workload%s from %s hold%s %.0f%% of its vector time", a->workload_count,
-                plural(a->workload_count), path, a->workload_count == 1 ? "s" : "",
-                100 * us / p.total_us);
+        warning("the %zu workload%s from %s hold%s %.0f%% of its vector time: %s, as measured",
+                a->workload_count, plural(a->workload_count), path,
+                a->workload_count == 1 ? "s" : "", 100 * us / p.total_us,
+                show_seconds(1e-6 * us).text);
     profile_free(&p);
     p = (profile){0};
 }

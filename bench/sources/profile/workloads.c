@@ -124,8 +124,11 @@ static void widen_to(tensor_list list, int64_t most_bytes, tb_footprint *f) {
     }
 }
 
-static tb_slot slot_for(tb_slot_kind kind, int64_t bytes, int64_t elements) {
-    return (tb_slot){kind, (int)tb_max((8 * bytes + elements / 2) / elements, 1), 0};
+/* Deals out the bits that these bytes come to for each element, so that the queues lose none. */
+static void add_slots(tb_footprint *f, tb_slot_kind kind, int64_t bytes, int queues) {
+    int64_t bits = (8 * bytes + f->elements / 2) / f->elements;
+    for (int i = 0; bytes && i < queues; i++)
+        f->slots[f->slot_count++] = (tb_slot){kind, (int)tb_max((bits + i) / queues, 1), 0};
 }
 
 bool stream_footprint(const kernel_group *g, tb_footprint *f) {
@@ -143,11 +146,8 @@ bool stream_footprint(const kernel_group *g, tb_footprint *f) {
     /* A list of many tensors passes through the same few queues. */
     f->source_run = f->elements =
         tb_max(f->elements, (g->read + g->written) / STREAM_BYTES_PER_ELEMENT);
-    int queues = g->read ? (int)tb_min(tb_max(g->inputs.count, 1), STREAM_QUEUES) : 0;
-    for (int i = 0; i < queues; i++)
-        f->slots[f->slot_count++] = slot_for(TB_SLOT_IN, g->read / queues, f->elements);
-    if (g->written)
-        f->slots[f->slot_count++] = slot_for(TB_SLOT_OUT, g->written, f->elements);
+    add_slots(f, TB_SLOT_IN, g->read, (int)tb_min(tb_max(g->inputs.count, 1), STREAM_QUEUES));
+    add_slots(f, TB_SLOT_OUT, g->written, 1);
     return true;
 }
 
