@@ -53,12 +53,16 @@ lint: $(C_FILES:%=$(BUILD)/tidy/%.ok) ## check the layers and the formatting, an
 	$(if $(filter scripts/%,$(PYTHON)),mypy --strict --ignore-missing-imports \
 	    --cache-dir $(BUILD)/mypy $(filter scripts/%,$(PYTHON)))
 
+# The states that the analyzer explores in a function. Its own 225000 take four times as long.
+TIDY_NODES ?= 20000
+TIDY = clang-tidy --quiet $< -- -Xclang -analyzer-config -Xclang max-nodes=$(TIDY_NODES)
+
 $(BUILD)/tidy/%.c.ok: %.c $(HEADERS) .clang-tidy
-	clang-tidy --quiet $< -- $(C_OPTIONS) $(call isa_flags,$(lastword $(ISAS)))
+	$(TIDY) $(C_OPTIONS) $(call isa_flags,$(lastword $(ISAS)))
 	@mkdir -p $(@D) && touch $@
 
 $(BUILD)/tidy/%.cc.ok: %.cc $(HEADERS) .clang-tidy
-	clang-tidy --quiet $< -- $(CXX_OPTIONS)
+	$(TIDY) $(CXX_OPTIONS)
 	@mkdir -p $(@D) && touch $@
 
 format: ## format all C and C++

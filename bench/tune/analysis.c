@@ -58,14 +58,16 @@ static const char *model(const kernel_group *g, const tb_target *target, group_a
     return find_best_tiling(&f, target, a) ? STREAM : NULL;
 }
 
+static const profiled_tensor *largest_tensor(tensor_list list, const profiled_tensor *so_far) {
+    for (int i = 0; i < list.count; i++)
+        if (!so_far || list.items[i].elements > so_far->elements)
+            so_far = &list.items[i];
+    return so_far;
+}
+
 /* The length of rows that do not fill whole blocks, in the largest tensor; or 0. */
 static int64_t ragged_row_bytes(const kernel_group *g, const tb_target *target) {
-    const profiled_tensor *t = NULL;
-    for (int i = 0; i < g->inputs.count + g->outputs.count; i++) {
-        int output = i - g->inputs.count;
-        const profiled_tensor *next = output < 0 ? &g->inputs.items[i] : &g->outputs.items[output];
-        t = !t || next->elements > t->elements ? next : t;
-    }
+    const profiled_tensor *t = largest_tensor(g->outputs, largest_tensor(g->inputs, NULL));
     if (!t || t->rank < 2 || t->sizes[t->rank - 1] == t->elements)
         return 0;
     int64_t bytes = t->sizes[t->rank - 1] * t->bits / 8;

@@ -69,9 +69,11 @@ INLINE vec vec_pack_masks(int size, const vec *masks) {
     uint8x16_t v[8] = {0};
     UNROLLED_FOR (int i = 0; i < size; i++)
         v[i] = (uint8x16_t)masks[i];
-    UNROLLED_FOR (int stage = 1; stage <= __builtin_ctz(size); stage++)
-        UNROLLED_FOR (int i = 0; i < size >> stage; i++)
+    UNROLLED_FOR (int stage = 1; stage <= __builtin_ctz(size); stage++) {
+        int left = size >> stage;
+        UNROLLED_FOR (int i = 0; i < left; i++)
             v[i] = vuzp1q_u8(v[2 * i], v[2 * i + 1]);
+    }
     return (vec)v[0];
 }
 

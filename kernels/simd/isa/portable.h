@@ -103,10 +103,12 @@ INLINE vec vec_pack_masks(int size, const vec *masks) {
     vec v[8] = {0};
     UNROLLED_FOR (int i = 0; i < size; i++)
         v[i] = masks[i];
-    UNROLLED_FOR (int stage = 1; stage <= __builtin_ctz(size); stage++)
-        UNROLLED_FOR (int i = 0; i < size >> stage; i++)
+    UNROLLED_FOR (int stage = 1; stage <= __builtin_ctz(size); stage++) {
+        int left = size >> stage;
+        UNROLLED_FOR (int i = 0; i < left; i++)
             v[i] = SHUFFLE(vec, v[2 * i], v[2 * i + 1], 0, 2, 4, 6, 8, 10, 12, 14, 16, 18, 20, 22,
                            24, 26, 28, 30);
+    }
     return v[0];
 }
 

@@ -43,7 +43,7 @@ namespace AscendC {
     void Name(const LocalTensor<T> &dst, const LocalTensor<T> &src, const tilebench::Scratch &tmp, \
               int32_t count, TB_AC_HERE) {                                                         \
         Name(dst, src, count, at);                                                                 \
-        if (cycles >= tilebench::CYCLES_WITH_SCRATCH)                                              \
+        if ((cycles) >= tilebench::CYCLES_WITH_SCRATCH)                                            \
             tb_ac_used_scratch(at(TB_AC_##Name), tmp.local, dst.local);                            \
     }                                                                                              \
     template <typename T, auto... options>                                                         \
