@@ -90,5 +90,5 @@ help: ## list these targets
 	@sed -n 's/^\([a-z-]*\):.*## \(.*\)/\1|\2/p' $(filter-out %.d,$(MAKEFILE_LIST)) | \
 	    awk -F'|' '{ printf "  %-14s %s\n", $$1, $$2 }'
 
-include $(wildcard scripts/*.mk) tests/tests.mk tests/neon/neon.mk tests/fuzz/fuzz.mk
+include $(wildcard scripts/*.mk) tests/tests.mk $(wildcard tests/*/*.mk)
 -include $(call sources,$(BUILD)/obj,*.d)

@@ -8,7 +8,7 @@ BUILD_PACKAGES=(
 TEST_PACKAGES=(
     libcmocka-dev bats jq git gdb man-db
     clang-format clang-tidy libomp-dev shellcheck flake8 mypy
-    gcc-aarch64-linux-gnu libc6-dev-arm64-cross qemu-user
+    gcc-aarch64-linux-gnu libc6-dev-arm64-cross qemu-user libsimde-dev
     cmark-gfm libbenchmark-tools python3-scipy python3-pandas
 )
 

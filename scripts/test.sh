@@ -8,4 +8,8 @@ install_packages "${BUILD_PACKAGES[@]}" "${TEST_PACKAGES[@]}"
 options=(-s -j"$(nproc)" --output-sync=target WERROR=1)
 make "${options[@]}" all
 # The end-to-end tests are one long job, so they start first and the rest runs beside them.
-make "${options[@]}" test-e2e test-unit test-sanitize test-neon lint
+tests=(test-e2e test-unit test-sanitize test-neon)
+if grep -qw avx2 /proc/cpuinfo && ! grep -qw avx512bw /proc/cpuinfo; then
+    tests+=(test-avx512)
+fi
+make "${options[@]}" "${tests[@]}" lint
