@@ -87,7 +87,7 @@ clean: ## remove everything that was built
 	$(RM) -r $(BUILD)
 
 help: ## list these targets
-	@sed -n 's/^\([a-z-]*\):.*## \(.*\)/\1|\2/p' $(filter-out %.d,$(MAKEFILE_LIST)) | \
+	@sed -n 's/^\([a-z0-9-]*\):.*## \(.*\)/\1|\2/p' $(filter-out %.d,$(MAKEFILE_LIST)) | \
 	    awk -F'|' '{ printf "  %-14s %s\n", $$1, $$2 }'
 
 include $(wildcard scripts/*.mk) tests/tests.mk $(wildcard tests/*/*.mk)

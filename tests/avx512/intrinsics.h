@@ -79,7 +79,11 @@ EMULATED __m512 emulated_scale(__m512 x, __m512 n) {
     return x;
 }
 
+#undef _mm512_cmpeq_epi16_mask
+#undef _mm512_cmpgt_epi16_mask
+#undef _mm512_cvtps_ph
 #undef _mm512_scalef_ps
+#undef _mm512_shuffle_i64x2
 #define _mm512_scalef_ps emulated_scale
 #define _mm512_mask_loadu_epi8 emulated_load
 #define _mm512_mask_storeu_epi8 emulated_store
