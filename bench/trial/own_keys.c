@@ -1,4 +1,4 @@
-/* A tiling key chooses another kernel in all but name, so a verdict holds only for those that ran. */
+/* A tiling key in effect chooses another kernel, so a verdict holds only for the keys that ran. */
 #include <ctype.h>
 #include <inttypes.h>
 #include <stdlib.h>
