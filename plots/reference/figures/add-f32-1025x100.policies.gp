@@ -8,14 +8,14 @@ x_label = 'speed over the winner''s'
 y_label = 'speed over the winner''s'
 unit = '×'
 x_min = 0.00000000; x_max = 5.00000000
-value_min = 0.66952; value_max = 1.0150
+value_min = 0.66477; value_max = 1.1414
 keys = 6; array key_at[7]; array key_text[7]
 key_at[1] = 6.00000000; key_text[1] = 'auto'
-key_at[2] = 3.00000000; key_text[2] = 'coarse'
-key_at[3] = 2.00000000; key_text[3] = 'balanced'
+key_at[2] = 2.00000000; key_text[2] = 'balanced'
+key_at[3] = 3.00000000; key_text[3] = 'coarse'
 key_at[4] = 1.00000000; key_text[4] = 'ceil'
-key_at[5] = 4.00000000; key_text[5] = 'cyclic'
-key_at[6] = 5.00000000; key_text[6] = 'dynamic'
+key_at[5] = 5.00000000; key_text[5] = 'dynamic'
+key_at[6] = 4.00000000; key_text[6] = 'cyclic'
 key_letters = 8
 ticks = 0; array tick_at[1]; array tick_text[1]
 tick_letters = 0
@@ -23,11 +23,11 @@ rows = 0; array row_at[1]; array row_text[1]
 row_letters = 0
 notes = 6; array note_at[7]; array note_text[7]
 note_at[1] = 0.00000000; note_text[1] = '1.00×'
-note_at[2] = 1.00000000; note_text[2] = '0.96×'
-note_at[3] = 2.00000000; note_text[3] = '0.94×'
-note_at[4] = 3.00000000; note_text[4] = '0.88×'
-note_at[5] = 4.00000000; note_text[5] = '0.81×'
-note_at[6] = 5.00000000; note_text[6] = '0.74×'
+note_at[2] = 1.00000000; note_text[2] = '0.99×'
+note_at[3] = 2.00000000; note_text[3] = '0.93×'
+note_at[4] = 3.00000000; note_text[4] = '0.85×'
+note_at[5] = 4.00000000; note_text[5] = '0.76×'
+note_at[6] = 5.00000000; note_text[6] = '0.75×'
 note_letters = 5
 guides = 0; array guide_at[1]; array guide_text[1]
 guide_letters = 0

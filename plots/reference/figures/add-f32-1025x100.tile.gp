@@ -7,49 +7,50 @@ subheading = 'add f32 1025x100'
 x_label = 'tile, bytes'
 y_label = 'speed over the winner''s'
 unit = '×'
-x_min = 1024.00000; x_max = 174752.000
-value_min = 0.43545; value_max = 1.0150
+x_min = 1024.00000; x_max = 87360.0000
+value_min = 0.48146; value_max = 1.1414
 keys = 6; array key_at[7]; array key_text[7]
 key_at[1] = 6.00000000; key_text[1] = 'auto'
-key_at[2] = 3.00000000; key_text[2] = 'coarse'
-key_at[3] = 2.00000000; key_text[3] = 'balanced'
+key_at[2] = 2.00000000; key_text[2] = 'balanced'
+key_at[3] = 3.00000000; key_text[3] = 'coarse'
 key_at[4] = 1.00000000; key_text[4] = 'ceil'
-key_at[5] = 4.00000000; key_text[5] = 'cyclic'
-key_at[6] = 5.00000000; key_text[6] = 'dynamic'
+key_at[5] = 5.00000000; key_text[5] = 'dynamic'
+key_at[6] = 4.00000000; key_text[6] = 'cyclic'
 key_letters = 8
-ticks = 24; array tick_at[25]; array tick_text[25]
+ticks = 25; array tick_at[26]; array tick_text[26]
 tick_at[1] = 1024.00000; tick_text[1] = '1K'
 tick_at[2] = 1024.00000; tick_text[2] = '1K'
 tick_at[3] = 1024.00000; tick_text[3] = '1K'
 tick_at[4] = 1024.00000; tick_text[4] = '1K'
 tick_at[5] = 1024.00000; tick_text[5] = '1K'
 tick_at[6] = 1024.00000; tick_text[6] = '1K'
-tick_at[7] = 4096.00000; tick_text[7] = '4K'
+tick_at[7] = 2048.00000; tick_text[7] = '2K'
 tick_at[8] = 4096.00000; tick_text[8] = '4K'
 tick_at[9] = 4096.00000; tick_text[9] = '4K'
 tick_at[10] = 4096.00000; tick_text[10] = '4K'
 tick_at[11] = 4096.00000; tick_text[11] = '4K'
 tick_at[12] = 4096.00000; tick_text[12] = '4K'
-tick_at[13] = 16384.0000; tick_text[13] = '16K'
+tick_at[13] = 4096.00000; tick_text[13] = '4K'
 tick_at[14] = 16384.0000; tick_text[14] = '16K'
 tick_at[15] = 16384.0000; tick_text[15] = '16K'
 tick_at[16] = 16384.0000; tick_text[16] = '16K'
 tick_at[17] = 16384.0000; tick_text[17] = '16K'
 tick_at[18] = 16384.0000; tick_text[18] = '16K'
-tick_at[19] = 65536.0000; tick_text[19] = '64K'
+tick_at[19] = 16384.0000; tick_text[19] = '16K'
 tick_at[20] = 65536.0000; tick_text[20] = '64K'
 tick_at[21] = 65536.0000; tick_text[21] = '64K'
 tick_at[22] = 65536.0000; tick_text[22] = '64K'
 tick_at[23] = 65536.0000; tick_text[23] = '64K'
 tick_at[24] = 65536.0000; tick_text[24] = '64K'
+tick_at[25] = 65536.0000; tick_text[25] = '64K'
 tick_letters = 3
 rows = 0; array row_at[1]; array row_text[1]
 row_letters = 0
 notes = 0; array note_at[1]; array note_text[1]
 note_letters = 0
 guides = 2; array guide_at[3]; array guide_text[3]
-guide_at[1] = 8192.00000; guide_text[1] = 'L1'
-guide_at[2] = 174762.667; guide_text[2] = 'L2'
+guide_at[1] = 5461.33333; guide_text[1] = 'L1'
+guide_at[2] = 87381.3333; guide_text[2] = 'L2'
 guide_letters = 2
 kind = 'lines'
 

@@ -7,35 +7,34 @@ subheading = 'add f32 4096x4096'
 x_label = 'tile, bytes'
 y_label = 'speed over the winner''s'
 unit = '×'
-x_min = 1024.00000; x_max = 174752.000
-value_min = 0.46319; value_max = 1.0262
+x_min = 1024.00000; x_max = 87360.0000
+value_min = 0.45673; value_max = 1.0000
 keys = 3; array key_at[4]; array key_text[4]
 key_at[1] = 6.00000000; key_text[1] = 'auto, balanced, ceil, coarse, even'
 key_at[2] = 4.00000000; key_text[2] = 'cyclic'
 key_at[3] = 5.00000000; key_text[3] = 'dynamic'
 key_letters = 34
-ticks = 13; array tick_at[14]; array tick_text[14]
+ticks = 12; array tick_at[13]; array tick_text[13]
 tick_at[1] = 1024.00000; tick_text[1] = '1K'
 tick_at[2] = 1024.00000; tick_text[2] = '1K'
 tick_at[3] = 1024.00000; tick_text[3] = '1K'
-tick_at[4] = 2048.00000; tick_text[4] = '2K'
+tick_at[4] = 4096.00000; tick_text[4] = '4K'
 tick_at[5] = 4096.00000; tick_text[5] = '4K'
 tick_at[6] = 4096.00000; tick_text[6] = '4K'
-tick_at[7] = 4096.00000; tick_text[7] = '4K'
+tick_at[7] = 16384.0000; tick_text[7] = '16K'
 tick_at[8] = 16384.0000; tick_text[8] = '16K'
 tick_at[9] = 16384.0000; tick_text[9] = '16K'
-tick_at[10] = 16384.0000; tick_text[10] = '16K'
+tick_at[10] = 65536.0000; tick_text[10] = '64K'
 tick_at[11] = 65536.0000; tick_text[11] = '64K'
 tick_at[12] = 65536.0000; tick_text[12] = '64K'
-tick_at[13] = 65536.0000; tick_text[13] = '64K'
 tick_letters = 3
 rows = 0; array row_at[1]; array row_text[1]
 row_letters = 0
 notes = 0; array note_at[1]; array note_text[1]
 note_letters = 0
 guides = 2; array guide_at[3]; array guide_text[3]
-guide_at[1] = 8192.00000; guide_text[1] = 'L1'
-guide_at[2] = 174762.667; guide_text[2] = 'L2'
+guide_at[1] = 5461.33333; guide_text[1] = 'L1'
+guide_at[2] = 87381.3333; guide_text[2] = 'L2'
 guide_letters = 2
 kind = 'lines'
 

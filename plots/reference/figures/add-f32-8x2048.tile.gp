@@ -8,9 +8,9 @@ x_label = 'tile, bytes'
 y_label = 'speed over the winner''s'
 unit = '×'
 x_min = 1024.00000; x_max = 65536.0000
-value_min = 0.60105; value_max = 1.0000
+value_min = 0.49995; value_max = 1.0000
 keys = 3; array key_at[4]; array key_text[4]
-key_at[1] = 0.00000000; key_text[1] = 'even, auto, balanced, ceil, coarse'
+key_at[1] = 6.00000000; key_text[1] = 'auto, even, balanced, ceil, coarse'
 key_at[2] = 5.00000000; key_text[2] = 'dynamic'
 key_at[3] = 4.00000000; key_text[3] = 'cyclic'
 key_letters = 34
@@ -36,8 +36,8 @@ row_letters = 0
 notes = 0; array note_at[1]; array note_text[1]
 note_letters = 0
 guides = 2; array guide_at[3]; array guide_text[3]
-guide_at[1] = 8192.00000; guide_text[1] = 'L1'
-guide_at[2] = 174762.667; guide_text[2] = 'L2'
+guide_at[1] = 5461.33333; guide_text[1] = 'L1'
+guide_at[2] = 87381.3333; guide_text[2] = 'L2'
 guide_letters = 2
 kind = 'lines'
 

@@ -8,7 +8,7 @@ x_label = 'bytes read and written'
 y_label = 'GB/s'
 unit = ''
 x_min = 23988.0000; x_max = 201326592.
-value_min = 45.392; value_max = 337.98
+value_min = 31.444; value_max = 135.33
 keys = 3; array key_at[4]; array key_text[4]
 key_at[1] = -2.00000000; key_text[1] = 'winner'
 key_at[2] = 0.00000000; key_text[2] = 'tutorial'
@@ -27,8 +27,8 @@ row_letters = 0
 notes = 0; array note_at[1]; array note_text[1]
 note_letters = 0
 guides = 3; array guide_at[4]; array guide_text[4]
-guide_at[1] = 49152.0000; guide_text[1] = 'L1'
-guide_at[2] = 1048576.00; guide_text[2] = 'L2'
+guide_at[1] = 32768.0000; guide_text[1] = 'L1'
+guide_at[2] = 524288.000; guide_text[2] = 'L2'
 guide_at[3] = 33554432.0; guide_text[3] = 'L3'
 guide_letters = 2
 kind = 'lines'

@@ -8,14 +8,14 @@ x_label = 'speed over each workload''s winner'
 y_label = ''
 unit = '×'
 x_min = 0.00000000; x_max = 6.00000000
-value_min = 0.27554; value_max = 1.0000
+value_min = 0.29571; value_max = 1.0000
 keys = 7; array key_at[8]; array key_text[8]
 key_at[1] = 6.00000000; key_text[1] = 'auto'
-key_at[2] = 4.00000000; key_text[2] = 'cyclic'
-key_at[3] = 5.00000000; key_text[3] = 'dynamic'
-key_at[4] = 3.00000000; key_text[4] = 'coarse'
-key_at[5] = 2.00000000; key_text[5] = 'balanced'
-key_at[6] = 1.00000000; key_text[6] = 'ceil'
+key_at[2] = 3.00000000; key_text[2] = 'coarse'
+key_at[3] = 2.00000000; key_text[3] = 'balanced'
+key_at[4] = 1.00000000; key_text[4] = 'ceil'
+key_at[5] = 5.00000000; key_text[5] = 'dynamic'
+key_at[6] = 4.00000000; key_text[6] = 'cyclic'
 key_at[7] = 0.00000000; key_text[7] = 'even (runs 3 of 5)'
 key_letters = 18
 ticks = 0; array tick_at[1]; array tick_text[1]
@@ -23,13 +23,13 @@ tick_letters = 0
 rows = 0; array row_at[1]; array row_text[1]
 row_letters = 0
 notes = 7; array note_at[8]; array note_text[8]
-note_at[1] = 0.00000000; note_text[1] = '0.96×'
-note_at[2] = 1.00000000; note_text[2] = '0.77×'
-note_at[3] = 2.00000000; note_text[3] = '0.75×'
+note_at[1] = 0.00000000; note_text[1] = '1.00×'
+note_at[2] = 1.00000000; note_text[2] = '0.76×'
+note_at[3] = 2.00000000; note_text[3] = '0.74×'
 note_at[4] = 3.00000000; note_text[4] = '0.74×'
 note_at[5] = 4.00000000; note_text[5] = '0.73×'
-note_at[6] = 5.00000000; note_text[6] = '0.72×'
-note_at[7] = 6.00000000; note_text[7] = '0.93×'
+note_at[6] = 5.00000000; note_text[6] = '0.73×'
+note_at[7] = 6.00000000; note_text[7] = '0.95×'
 note_letters = 5
 guides = 0; array guide_at[1]; array guide_text[1]
 guide_letters = 0

@@ -7,13 +7,13 @@ subheading = 'softmax f32 3x100003 dim=-1'
 x_label = 'tile, bytes'
 y_label = 'speed over the winner''s'
 unit = '×'
-x_min = 1024.00000; x_max = 262112.000
-value_min = 0.18098; value_max = 1.0000
+x_min = 1024.00000; x_max = 131008.000
+value_min = 0.29338; value_max = 1.0298
 keys = 4; array key_at[5]; array key_text[5]
 key_at[1] = 6.00000000; key_text[1] = 'auto'
-key_at[2] = 4.00000000; key_text[2] = 'cyclic'
-key_at[3] = 5.00000000; key_text[3] = 'dynamic'
-key_at[4] = 2.00000000; key_text[4] = 'balanced, ceil, coarse'
+key_at[2] = 5.00000000; key_text[2] = 'dynamic'
+key_at[3] = 2.00000000; key_text[3] = 'balanced, ceil, coarse'
+key_at[4] = 4.00000000; key_text[4] = 'cyclic'
 key_letters = 22
 ticks = 17; array tick_at[18]; array tick_text[18]
 tick_at[1] = 1024.00000; tick_text[1] = '1K'
@@ -24,11 +24,11 @@ tick_at[5] = 4096.00000; tick_text[5] = '4K'
 tick_at[6] = 4096.00000; tick_text[6] = '4K'
 tick_at[7] = 4096.00000; tick_text[7] = '4K'
 tick_at[8] = 4096.00000; tick_text[8] = '4K'
-tick_at[9] = 8192.00000; tick_text[9] = '8K'
+tick_at[9] = 16384.0000; tick_text[9] = '16K'
 tick_at[10] = 16384.0000; tick_text[10] = '16K'
 tick_at[11] = 16384.0000; tick_text[11] = '16K'
 tick_at[12] = 16384.0000; tick_text[12] = '16K'
-tick_at[13] = 16384.0000; tick_text[13] = '16K'
+tick_at[13] = 32768.0000; tick_text[13] = '32K'
 tick_at[14] = 65536.0000; tick_text[14] = '64K'
 tick_at[15] = 65536.0000; tick_text[15] = '64K'
 tick_at[16] = 65536.0000; tick_text[16] = '64K'
@@ -39,8 +39,8 @@ row_letters = 0
 notes = 0; array note_at[1]; array note_text[1]
 note_letters = 0
 guides = 2; array guide_at[3]; array guide_text[3]
-guide_at[1] = 12286.5002; guide_text[1] = 'L1'
-guide_at[2] = 262112.004; guide_text[2] = 'L2'
+guide_at[1] = 8190.00049; guide_text[1] = 'L1'
+guide_at[2] = 131040.008; guide_text[2] = 'L2'
 guide_letters = 2
 kind = 'lines'
 

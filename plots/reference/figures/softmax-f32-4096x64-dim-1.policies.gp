@@ -7,21 +7,23 @@ subheading = 'softmax f32 4096x64 dim=-1'
 x_label = 'speed over the winner''s'
 y_label = 'speed over the winner''s'
 unit = '×'
-x_min = 0.00000000; x_max = 2.00000000
-value_min = 0.94809; value_max = 1.0428
-keys = 3; array key_at[4]; array key_text[4]
-key_at[1] = 5.00000000; key_text[1] = 'dynamic'
-key_at[2] = 6.00000000; key_text[2] = 'auto, balanced, ceil, coarse, even'
-key_at[3] = 4.00000000; key_text[3] = 'cyclic'
-key_letters = 34
+x_min = 0.00000000; x_max = 3.00000000
+value_min = 0.91687; value_max = 1.0000
+keys = 4; array key_at[5]; array key_text[5]
+key_at[1] = 6.00000000; key_text[1] = 'auto, even'
+key_at[2] = 2.00000000; key_text[2] = 'balanced, ceil, coarse'
+key_at[3] = 5.00000000; key_text[3] = 'dynamic'
+key_at[4] = 4.00000000; key_text[4] = 'cyclic'
+key_letters = 22
 ticks = 0; array tick_at[1]; array tick_text[1]
 tick_letters = 0
 rows = 0; array row_at[1]; array row_text[1]
 row_letters = 0
-notes = 3; array note_at[4]; array note_text[4]
+notes = 4; array note_at[5]; array note_text[5]
 note_at[1] = 0.00000000; note_text[1] = '1.00×'
-note_at[2] = 1.00000000; note_text[2] = '1.00×'
-note_at[3] = 2.00000000; note_text[3] = '0.99×'
+note_at[2] = 1.00000000; note_text[2] = '0.97×'
+note_at[3] = 2.00000000; note_text[3] = '0.97×'
+note_at[4] = 3.00000000; note_text[4] = '0.94×'
 note_letters = 5
 guides = 0; array guide_at[1]; array guide_text[1]
 guide_letters = 0

@@ -7,38 +7,37 @@ subheading = 'softmax f32 4096x64 dim=-1'
 x_label = 'tile, bytes'
 y_label = 'speed over the winner''s'
 unit = '×'
-x_min = 1024.00000; x_max = 262144.000
-value_min = 0.28621; value_max = 1.0428
+x_min = 1024.00000; x_max = 131072.000
+value_min = 0.32439; value_max = 1.0000
 keys = 3; array key_at[4]; array key_text[4]
-key_at[1] = 5.00000000; key_text[1] = 'dynamic'
-key_at[2] = 6.00000000; key_text[2] = 'auto, balanced, ceil, coarse, even'
+key_at[1] = 6.00000000; key_text[1] = 'auto, even, balanced, ceil, coarse'
+key_at[2] = 5.00000000; key_text[2] = 'dynamic'
 key_at[3] = 4.00000000; key_text[3] = 'cyclic'
 key_letters = 34
-ticks = 16; array tick_at[17]; array tick_text[17]
+ticks = 15; array tick_at[16]; array tick_text[16]
 tick_at[1] = 1024.00000; tick_text[1] = '1K'
 tick_at[2] = 1024.00000; tick_text[2] = '1K'
 tick_at[3] = 1024.00000; tick_text[3] = '1K'
 tick_at[4] = 4096.00000; tick_text[4] = '4K'
 tick_at[5] = 4096.00000; tick_text[5] = '4K'
 tick_at[6] = 4096.00000; tick_text[6] = '4K'
-tick_at[7] = 8192.00000; tick_text[7] = '8K'
+tick_at[7] = 16384.0000; tick_text[7] = '16K'
 tick_at[8] = 16384.0000; tick_text[8] = '16K'
 tick_at[9] = 16384.0000; tick_text[9] = '16K'
-tick_at[10] = 16384.0000; tick_text[10] = '16K'
-tick_at[11] = 32768.0000; tick_text[11] = '32K'
+tick_at[10] = 32768.0000; tick_text[10] = '32K'
+tick_at[11] = 65536.0000; tick_text[11] = '64K'
 tick_at[12] = 65536.0000; tick_text[12] = '64K'
 tick_at[13] = 65536.0000; tick_text[13] = '64K'
-tick_at[14] = 65536.0000; tick_text[14] = '64K'
-tick_at[15] = 262144.000; tick_text[15] = '256K'
-tick_at[16] = 262144.000; tick_text[16] = '256K'
+tick_at[14] = 131072.000; tick_text[14] = '128K'
+tick_at[15] = 131072.000; tick_text[15] = '128K'
 tick_letters = 4
 rows = 0; array row_at[1]; array row_text[1]
 row_letters = 0
 notes = 0; array note_at[1]; array note_text[1]
 note_letters = 0
 guides = 2; array guide_at[3]; array guide_text[3]
-guide_at[1] = 12288.0000; guide_text[1] = 'L1'
-guide_at[2] = 262144.000; guide_text[2] = 'L2'
+guide_at[1] = 8192.00000; guide_text[1] = 'L1'
+guide_at[2] = 131072.000; guide_text[2] = 'L2'
 guide_letters = 2
 kind = 'lines'
 
