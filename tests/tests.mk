@@ -1,6 +1,7 @@
 # Tests and lint. Each tests/*/test_*.c is a cmocka program; tests/e2e/*.bats drive the command.
 
 UNIT_TESTS   := $(patsubst %.c,$(BUILD)/%,$(call sources,tests,test_*.c))
+VECTOR_TESTS := $(basename $(notdir $(wildcard tests/kernels/test_simd_*.c)))
 TEST_SUPPORT := $(call objects,$(call sources,tests/support,*.c))
 E2E_TESTS    ?= tests/e2e
 

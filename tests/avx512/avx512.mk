@@ -5,7 +5,7 @@ EMULATED_OBJECTS := $(patsubst %.c,$(EMULATED)/%.o,$(ISA_SOURCES) kernels/simd/i
 
 .PHONY: test-avx512
 
-test-avx512: $(patsubst tests/kernels/%.c,$(BUILD)/emulated/%.run,$(wildcard tests/kernels/test_simd_*.c)) ## run the vector tests for AVX-512 on a CPU with AVX2
+test-avx512: $(VECTOR_TESTS:%=$(BUILD)/emulated/%.run) ## run the vector tests for AVX-512 on a CPU with AVX2
 
 $(EMULATED)/%.o: %.c
 	@mkdir -p $(@D)

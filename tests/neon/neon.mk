@@ -1,6 +1,6 @@
 # The vector tests, cross-compiled for 64-bit Arm and run under qemu-user: correctness only.
 
-NEON_TESTS   := $(patsubst tests/kernels/%.c,$(BUILD)/%.qemu,$(wildcard tests/kernels/test_simd_*.c))
+NEON_TESTS   := $(VECTOR_TESTS:%=$(BUILD)/%.qemu)
 NEEDS_LIBS   := $(shell grep -lE '<(hwloc|ini)\.h>' $(LIB_SOURCES))
 NEON_OBJECTS := $(filter-out $(call objects,$(NEEDS_LIBS) $(filter kernels/acl/% kernels/ascendc/%,$(LIB_SOURCES))),$(LIB_OBJECTS)) \
                 $(call objects,tests/support/guarded.c tests/support/rows.c tests/neon/machine.c)
