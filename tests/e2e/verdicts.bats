@@ -137,6 +137,21 @@ everywhere() {
     everywhere 1 "a plug-in called exit()" quits
 }
 
+@test "a kernel that calls exit(0) on several threads at once is wrong, and that is said once" {
+    head -c 1024 /dev/zero >x.bin
+    # A full pipe holds the first thread in its message while the others reach exit().
+    {
+        head -c 65536 /dev/zero
+        tilebench run --op quits --dtype f32 --shape 256 --in x.bin --policy balanced --cores 4 \
+            --threads 4 --tile 256 2>&1 || echo "status $?"
+    } | {
+        sleep 1
+        tr -d '\0' >said.txt
+    }
+    grep -x "status 1" said.txt
+    [[ $(grep -o "a plug-in called exit()" said.txt) == "a plug-in called exit()" ]]
+}
+
 @test "tune takes a policy with a fixed number of cores" {
     run -0 --separate-stderr tilebench tune --shape 256 --policy two_cores --tile auto --cores 1,2 \
         "${QUICK[@]}" --json

@@ -13,6 +13,7 @@
 #include "bench/base/errors.h"
 #include "bench/base/memory.h"
 #include "bench/sources/plugins/load.h"
+#include "kernels/model/team.h"
 
 enum { POLICY_SECONDS = 1, MOST_HANGS = 2 };
 static const double TICK_S = 0.25;
@@ -33,6 +34,9 @@ static sigjmp_buf escape;
 static volatile sig_atomic_t in_policy, caught;
 
 static void print_ending(const char *what, const char *name) {
+    static atomic_flag ending = ATOMIC_FLAG_INIT;
+    while (atomic_flag_test_and_set(&ending)) /* another thread, which ends the program */
+        pause();
     const char *parts[] = {"tilebench: ",    what, name, note ? " while " : "",
                            note ? note : "", "\n"};
     for (size_t i = 0; i < COUNT_OF(parts); i++)
@@ -47,9 +51,6 @@ static _Noreturn void leave_policy(int number) {
 static void on_crash(int number) {
     if (in_policy && pthread_equal(pthread_self(), main_thread))
         leave_policy(number);
-    static atomic_flag ending = ATOMIC_FLAG_INIT;
-    while (atomic_flag_test_and_set(&ending)) /* another thread, which ends the program */
-        pause();
     for (size_t i = 0; i < COUNT_OF(signals); i++)
         if (signals[i].number == number)
             print_ending("crashed with ", signals[i].name);
@@ -117,7 +118,9 @@ void guard_start(void) {
         sigaction(signals[i].number, &action, NULL);
     action.sa_handler = on_hang;
     sigaction(SIGVTALRM, &action, NULL);
-    on_exit(on_exit_call, NULL);
+    /* A thread in exit() uses up a handler. One that found none could end the program with 0. */
+    for (int i = 0; i < TB_MAX_THREADS; i++)
+        on_exit(on_exit_call, NULL);
     pthread_t watcher;
     if (pthread_create(&watcher, NULL, watch, NULL))
         die("cannot start a thread to watch the plug-ins");
