@@ -5,7 +5,7 @@
 
 #include <stdio.h>
 
-#include "kernels/pipes/timeline.h"
+#include "kernels/machine/timeline.h"
 
 /* It lies in shared memory, so a child process may fill it. Each core keeps its first calls. */
 tb_span_sink *pipe_recorder_create(int cores, int64_t most_spans);

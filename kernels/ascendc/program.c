@@ -7,7 +7,8 @@
 #include <sys/time.h>
 
 #include "kernels/acl/allocations.h"
-#include "kernels/ascendc/core.h"
+#include "kernels/machine/launch.h"
+#include "kernels/machine/runtime.h"
 #include "tiling/target.h"
 
 enum { SOUND, FAULTY, NOT_RUN, REMEMBERED_WARNINGS = 64 };

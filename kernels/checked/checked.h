@@ -3,20 +3,8 @@
 #ifndef KERNELS_CHECKED_CHECKED_H
 #define KERNELS_CHECKED_CHECKED_H
 
+#include "kernels/machine/diagnostic.h"
 #include "kernels/model/core.h"
-#include "tiling/check.h"
-
-/* A line of a kernel. The file is NULL for a step of the pipeline's own. */
-typedef struct {
-    const char *file;
-    int line;
-} tb_site;
-
-typedef struct {
-    tb_fault fault;
-    tb_site site;
-    const char *stage, *hint; /* either may be NULL */
-} tb_diagnostic;
 
 /* A buffer that is in use. */
 typedef struct {
@@ -50,8 +38,5 @@ bool tb_job_run_poisoned(const tb_job *job, int poison, tb_error *error);
 
 /* "CopyIn", "Compute" or "CopyOut"; NULL for any other event. */
 const char *tb_stage_name(tb_event event);
-
-/* For a debugger's breakpoint: called at a fault, with the kernel still on the stack. */
-void tb_stop_at_fault(const tb_diagnostic *diagnostic);
 
 #endif

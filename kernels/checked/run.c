@@ -25,10 +25,6 @@ tb_site_text tb_show_site(tb_site site) {
     return shown;
 }
 
-__attribute__((noinline)) void tb_stop_at_fault(const tb_diagnostic *diagnostic) {
-    __asm__ volatile("" : : "r"(diagnostic) : "memory");
-}
-
 static void show_ub(tb_checker *c, tb_event event) {
     if (!c->hooks->watch)
         return;

@@ -3,7 +3,8 @@
 #ifndef KERNELS_PIPES_STEPS_H
 #define KERNELS_PIPES_STEPS_H
 
-#include "kernels/pipes/timeline.h"
+#include "kernels/machine/timeline.h"
+#include "kernels/model/core.h"
 
 /* True of a plug-in. A built-in operator's vector code shows no steps. */
 bool tb_is_timed_by_steps(const tb_op *op);

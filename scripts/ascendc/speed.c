@@ -6,7 +6,7 @@
 #include <string.h>
 
 #include "bench/base/clock.h"
-#include "kernels/ascendc/launch.h"
+#include "kernels/machine/launch.h"
 #include "kernels/tensor/tensor.h"
 #include "tiling/policies.h"
 #include "tiling/target.h"

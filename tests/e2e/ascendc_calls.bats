@@ -9,7 +9,7 @@ setup_file() {
 }
 
 table() {
-    grep -o 'X([A-Z][A-Za-z0-9]*,' "$ROOT/kernels/ascendc/include/device/calls.h" | tr -d '(,' | cut -c2-
+    grep -o 'X([A-Z][A-Za-z0-9]*,' "$ROOT/kernels/machine/calls.h" | tr -d '(,' | cut -c2-
 }
 
 @test "every call computes what plain C++ does" {

@@ -1,6 +1,6 @@
 /* The record of who touched each global byte, against an array of them. */
 #include "bench/base/random.h"
-#include "kernels/ascendc/extents.h"
+#include "kernels/machine/extents.h"
 #include "tests/support/unit.h"
 
 enum { BYTES = 3 * 4096 + 100, PUTS = 400 };

@@ -2,8 +2,8 @@
  */
 #include <stdlib.h>
 
-#include "kernels/ascendc/include/device/runtime.h"
-#include "kernels/ascendc/launch.h"
+#include "kernels/machine/launch.h"
+#include "kernels/machine/runtime.h"
 #include "tests/support/unit.h"
 #include "tiling/target.h"
 

@@ -1,8 +1,8 @@
 /* Random vector calls, sound or not. A checked launch must name a fault or run to the end, and then
  * an unchecked one must leave the same bytes. */
 #include "bench/base/random.h"
-#include "kernels/ascendc/include/device/runtime.h"
-#include "kernels/ascendc/launch.h"
+#include "kernels/machine/launch.h"
+#include "kernels/machine/runtime.h"
 #include "tests/support/unit.h"
 #include "tiling/target.h"
 

@@ -20,7 +20,7 @@
 #include "bench/base/errors.h"
 #include "bench/base/memory.h"
 #include "bench/sources/ascendc/source_text.h"
-#include "kernels/ascendc/launch.h"
+#include "kernels/machine/launch.h"
 
 enum { MAX_FRAMES = 32, OUTPUT_BYTES = 8 << 10, IDLE_SECONDS = 5 };
 

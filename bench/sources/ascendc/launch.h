@@ -3,7 +3,7 @@
 #define BENCH_SOURCES_ASCENDC_LAUNCH_H
 
 #include "bench/sources/ascendc/tiling.h"
-#include "kernels/ascendc/launch.h"
+#include "kernels/machine/launch.h"
 
 /* It points into itself. */
 typedef struct {

@@ -1,4 +1,4 @@
-#include "kernels/ascendc/extents.h"
+#include "kernels/machine/extents.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,10 +1,10 @@
 /* A core's four pipes. Each runs its calls in order, and beside the others. Only signals pass from
  * one to another, and they carry both what is known to have finished and when it did. So the same
  * clocks find races and estimate a kernel's time on a chip. */
-#ifndef KERNELS_PIPES_TIMELINE_H
-#define KERNELS_PIPES_TIMELINE_H
+#ifndef KERNELS_MACHINE_TIMELINE_H
+#define KERNELS_MACHINE_TIMELINE_H
 
-#include "kernels/checked/checked.h"
+#include "kernels/machine/diagnostic.h"
 #include "tiling/cost.h"
 
 /* The scalar unit issues every call. Where a pipe is asked for, TB_PIPE_COUNT means all. */

@@ -1,5 +1,5 @@
 /* The UB's allocator, and the queues. */
-#include "kernels/ascendc/core.h"
+#include "kernels/machine/core.h"
 
 enum { HANDLE_BITS = 8 };
 

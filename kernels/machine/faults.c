@@ -2,7 +2,11 @@
 #include <stdarg.h>
 #include <stdio.h>
 
-#include "kernels/ascendc/core.h"
+#include "kernels/machine/core.h"
+
+__attribute__((noinline)) void tb_stop_at_fault(const tb_diagnostic *diagnostic) {
+    __asm__ volatile("" : : "r"(diagnostic) : "memory");
+}
 
 static const struct {
     const char *name, *hint;

@@ -1,5 +1,5 @@
 /* Judges what a kernel has left in its tensors. */
-#include "kernels/ascendc/core.h"
+#include "kernels/machine/core.h"
 
 void tb_ac_blame(tb_ac_core *c, tb_ac_stretch to, const uint8_t *marks) {
     const tb_launch *launch = c->run->launch;

@@ -1,4 +1,4 @@
-#include "kernels/ascendc/lanes.h"
+#include "kernels/machine/lanes.h"
 
 enum { MOST_LANES = 128 };
 

@@ -2,7 +2,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "kernels/ascendc/core.h"
+#include "kernels/machine/core.h"
 
 #define FOR_PIECES(map, stretch, by)                                                               \
     for (int64_t at = (stretch).at, end = at + (stretch).bytes, next = end;                        \

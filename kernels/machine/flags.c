@@ -1,6 +1,6 @@
 /* Flags and barriers within a core, and the calls that only set its state. */
-#include "kernels/ascendc/core.h"
-#include "kernels/ascendc/numbers.h"
+#include "kernels/machine/core.h"
+#include "kernels/machine/numbers.h"
 
 static int free_id(tb_ac_core *c, int reserved, int ids) {
     for (int id = 0; id < ids; id++)

@@ -1,5 +1,5 @@
 /* Access to single elements. */
-#include "kernels/ascendc/core.h"
+#include "kernels/machine/core.h"
 
 /* A reference that operator() handed out was for writing, if the element has changed since. */
 static void settle_reference(tb_ac_core *c) {

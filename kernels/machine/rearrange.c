@@ -1,5 +1,5 @@
 /* The calls that move elements about within the UB. */
-#include "kernels/ascendc/lanes.h"
+#include "kernels/machine/lanes.h"
 
 enum { LIST = 16 };
 

@@ -1,4 +1,4 @@
-#include "kernels/pipes/timeline.h"
+#include "kernels/machine/timeline.h"
 
 #include <string.h>
 

@@ -3,7 +3,7 @@
  *
  * `unknown` has a bit for each bit of the UB, and `marks` an origin for each byte. An unknown byte
  * without an origin has been neither written nor read. */
-#include "kernels/ascendc/core.h"
+#include "kernels/machine/core.h"
 
 void tb_ac_check_view(tb_ac_core *c, tb_ac_local local, const char *role, int alignment) {
     if (!local.buffer)

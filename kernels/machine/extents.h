@@ -1,9 +1,9 @@
 /* Who last touched each byte of a global tensor. Its size follows the number of accesses and not
  * the tensor's, so it also serves tensors that are never allocated. */
-#ifndef KERNELS_ASCENDC_EXTENTS_H
-#define KERNELS_ASCENDC_EXTENTS_H
+#ifndef KERNELS_MACHINE_EXTENTS_H
+#define KERNELS_MACHINE_EXTENTS_H
 
-#include "kernels/ascendc/include/device/runtime.h"
+#include "kernels/machine/runtime.h"
 
 /* It has no padding, so memcmp() compares it. */
 typedef struct {

@@ -1,7 +1,7 @@
 /* Copies between global memory and the UB, and within the UB. */
 #include <pthread.h>
 
-#include "kernels/ascendc/numbers.h"
+#include "kernels/machine/numbers.h"
 
 enum { MOST_BURSTS = 4095 };
 

@@ -2,7 +2,7 @@
  * to 64-bit integers, and round once. */
 #include <math.h>
 
-#include "kernels/ascendc/numbers.h"
+#include "kernels/machine/numbers.h"
 #include "kernels/simd/step.h"
 #include "kernels/tensor/reference.h"
 

@@ -1,8 +1,8 @@
 /* The arithmetic of vector calls, on contiguous elements. */
-#ifndef KERNELS_ASCENDC_NUMBERS_H
-#define KERNELS_ASCENDC_NUMBERS_H
+#ifndef KERNELS_MACHINE_NUMBERS_H
+#define KERNELS_MACHINE_NUMBERS_H
 
-#include "kernels/ascendc/core.h"
+#include "kernels/machine/core.h"
 
 typedef struct {
     tb_ac_call call;

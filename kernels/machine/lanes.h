@@ -1,9 +1,9 @@
 /* Turns a vector call's mask, repeats and strides into runs of elements that are contiguous in
  * every operand. */
-#ifndef KERNELS_ASCENDC_LANES_H
-#define KERNELS_ASCENDC_LANES_H
+#ifndef KERNELS_MACHINE_LANES_H
+#define KERNELS_MACHINE_LANES_H
 
-#include "kernels/ascendc/core.h"
+#include "kernels/machine/core.h"
 
 typedef struct {
     tb_ac_view view; /* its buffer is 0 where the call has no such operand */

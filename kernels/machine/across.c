@@ -1,7 +1,7 @@
 /* The calls by which cores wait for each other. Their work tensors are left as they are. */
 #include <stdlib.h>
 
-#include "kernels/ascendc/core.h"
+#include "kernels/machine/core.h"
 
 enum { CLEANINGS_PER_TURN = 64 };
 

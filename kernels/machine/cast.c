@@ -1,7 +1,7 @@
 /* Casts, in each rounding mode. Integers saturate, and a NaN becomes 0. */
 #include <math.h>
 
-#include "kernels/ascendc/numbers.h"
+#include "kernels/machine/numbers.h"
 
 enum { CHUNK = 256 };
 enum { NONE = 1 << TB_AC_ROUND_NONE, ODD = 1 << TB_AC_ROUND_ODD, FIVE = ODD - 1 - NONE };

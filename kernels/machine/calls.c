@@ -1,5 +1,5 @@
 /* The table of calls, and the types that each takes. */
-#include "kernels/ascendc/core.h"
+#include "kernels/machine/core.h"
 
 _Static_assert((int)TB_AC_BOOL == (int)TB_BOOL && (int)TB_AC_I8 == (int)TB_I8, "as tb_dtype");
 _Static_assert((int)TB_AC_MTE3 == (int)TB_PIPE_MTE3 && (int)TB_AC_V == (int)TB_PIPE_V,

@@ -1,8 +1,8 @@
 /* Reductions. Sums add neighbours as a tree and round at each level, as the chip does. */
 #include <math.h>
 
-#include "kernels/ascendc/lanes.h"
-#include "kernels/ascendc/numbers.h"
+#include "kernels/machine/lanes.h"
+#include "kernels/machine/numbers.h"
 
 enum { MOST_LANES = 128 };
 enum { VALUE_INDEX, INDEX_VALUE, ONLY_VALUE, ONLY_INDEX };

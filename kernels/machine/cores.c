@@ -6,7 +6,7 @@
 #include <sys/mman.h>
 #include <ucontext.h>
 
-#include "kernels/ascendc/core.h"
+#include "kernels/machine/core.h"
 #include "kernels/simd/isa.h"
 
 enum { PAGE = 4096, STACK_BYTES = 2 << 20, POISON = 0xff /* a NaN */ };

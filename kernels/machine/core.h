@@ -1,15 +1,15 @@
 /* Inside a launch: what its cores share, and one core. Calls are carried out in program order, and
  * the core's timeline tells which of them the chip could run in another. */
-#ifndef KERNELS_ASCENDC_CORE_H
-#define KERNELS_ASCENDC_CORE_H
+#ifndef KERNELS_MACHINE_CORE_H
+#define KERNELS_MACHINE_CORE_H
 
 #include <inttypes.h>
 #include <setjmp.h>
 #include <stdatomic.h>
 #include <string.h>
 
-#include "kernels/ascendc/extents.h"
-#include "kernels/ascendc/launch.h"
+#include "kernels/machine/extents.h"
+#include "kernels/machine/launch.h"
 #include "kernels/simd/loops.h"
 #include "kernels/tensor/dtype.h"
 

@@ -2,7 +2,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "kernels/ascendc/numbers.h"
+#include "kernels/machine/numbers.h"
 
 enum { RECORD = 8, LISTS = 4 };
 

@@ -1,9 +1,10 @@
 /* Runs a kernel that was built against kernel_operator.h on a modelled chip. */
-#ifndef KERNELS_ASCENDC_LAUNCH_H
-#define KERNELS_ASCENDC_LAUNCH_H
+#ifndef KERNELS_MACHINE_LAUNCH_H
+#define KERNELS_MACHINE_LAUNCH_H
 
-#include "kernels/checked/checked.h"
-#include "kernels/pipes/timeline.h"
+#include "kernels/machine/diagnostic.h"
+#include "kernels/machine/timeline.h"
+#include "kernels/simd/loops.h"
 
 typedef enum {
     TB_GLOBAL_INPUT,     /* holds values; a kernel may also write to it */

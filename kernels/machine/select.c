@@ -1,5 +1,5 @@
 /* Compare, which makes a bit of each element, and Select, which chooses by those bits. */
-#include "kernels/ascendc/lanes.h"
+#include "kernels/machine/lanes.h"
 #include "kernels/simd/step.h"
 #include "kernels/tensor/reference.h"
 

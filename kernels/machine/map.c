@@ -1,6 +1,6 @@
 /* The calls that make each element from the same element of their sources. */
-#include "kernels/ascendc/lanes.h"
-#include "kernels/ascendc/numbers.h"
+#include "kernels/machine/lanes.h"
+#include "kernels/machine/numbers.h"
 
 enum { CHUNK = 256 };
 
