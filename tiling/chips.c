@@ -7,6 +7,24 @@
 
 enum { KIB = 1 << 10, MIB = 1 << 20 };
 
+/* clang-format off */
+const tb_generation tb_generations[TB_GEN_COUNT] = {
+    /*              usual chip      in AddConfig()
+     *   macros  SocVersion  workspace  split  saturates  event ids */
+    {TB_GEN_910B, TB_USUAL_CHIP, {"ascend910b", "ascend910_93"},
+         220, 2201,   1,     16 * MIB,  true,  false,     8},
+    {TB_GEN_310P, "ascend310p3", {"ascend310p"},
+         200, 2002,   2,      2 * MIB,  false, true,      8},
+    {TB_GEN_950,  "ascend950pr", {"ascend950", "ascend910_95"},
+         310, 3510,   5,     16 * MIB,  true,  false,     8},
+    {TB_GEN_910A, "ascend910a",  {"ascend910"},
+         100, 1001,   0,      2 * MIB,  false, true,      4},
+    /* A kernel that is built for the host sees a 910B. */
+    {TB_GEN_HOST, NULL,          {NULL},
+         220, 2201,   1,     16 * MIB,  true,  false,     8},
+};
+/* clang-format on */
+
 /* What each generation's vector unit lacks. */
 enum {
     OF_950 = TB_F64_UNIT | TB_COMPLEX_UNIT,
@@ -25,31 +43,33 @@ static const tb_dma in_950 = {130, 2000, 100}, out_950 = {168, 400, 78};
         .clean_l2 = (published),                                                                   \
     }
 
-#define CHIP(name_, cores_, ub_kib, l2_mib, mhz_, burst, partial, bf16_, buffers, lacks_, ...)     \
+#define CHIP(name_, gen, cores_, ub_kib, l2_mib, mhz_, burst, partial, bf16_, buffers, lacks_,     \
+             ...)                                                                                  \
     {                                                                                              \
-        .name = (name_), .cores = (cores_), .ub_bytes = KIB * (ub_kib), .block_bytes = 32,         \
-        .burst_bytes = (burst), .partial_blocks = (partial), .bf16 = (bf16_),                      \
+        .name = (name_), .base_chip = (name_), .cores = (cores_), .ub_bytes = KIB * (ub_kib),      \
+        .block_bytes = 32, .burst_bytes = (burst), .partial_blocks = (partial), .bf16 = (bf16_),   \
         .max_buffers = (buffers), .shared_cache_bytes = MIB * (l2_mib), .mhz = (mhz_),             \
-        .lacks = (lacks_), .timing = TIMING(__VA_ARGS__),                                          \
+        .generation = &tb_generations[TB_GEN_##gen], .lacks = (lacks_),                            \
+        .timing = TIMING(__VA_ARGS__),                                                             \
     }
 
 /* clang-format off */
 static const tb_target chips[] = {
-    /*   name        cores   UB   L2   MHz burst partial bf16 buffers lacks
+    /*   name    generation cores   UB   L2   MHz burst partial bf16 buffers lacks
      *      GB/s unaligned  copies in, out  calibrated */
-    CHIP("ascend910a",  32, 256,  32, 1000, 512, false, false, 4, OF_910,
+    CHIP("ascend910a",  910A, 32, 256,  32, 1000, 512, false, false, 4, OF_910,
             1000, 0.28, &in_910, &out_910, false),
-    CHIP("ascend910b1", 48, 192, 192, 1850, 512, true,  true,  8, OF_910B,
+    CHIP("ascend910b1", 910B, 48, 192, 192, 1850, 512, true,  true,  8, OF_910B,
             1600, 0.28, &in_910, &out_910, true),
-    CHIP("ascend910b2", 48, 192, 192, 1800, 512, true,  true,  8, OF_910B,
+    CHIP("ascend910b2", 910B, 48, 192, 192, 1800, 512, true,  true,  8, OF_910B,
             1600, 0.28, &in_910, &out_910, false),
-    CHIP("ascend910b3", 40, 192, 192, 1800, 512, true,  true,  8, OF_910B,
+    CHIP("ascend910b3", 910B, 40, 192, 192, 1800, 512, true,  true,  8, OF_910B,
             1600, 0.28, &in_910, &out_910, false),
-    CHIP("ascend910b4", 40, 192,  96, 1500, 512, true,  true,  8, OF_910B,
+    CHIP("ascend910b4", 910B, 40, 192,  96, 1500, 512, true,  true,  8, OF_910B,
              800, 0.28, &in_910, &out_910, false),
-    CHIP("ascend310p3",  8, 256,  16, 1060, 512, false, false, 8, OF_910,
+    CHIP("ascend310p3", 310P,  8, 256,  16, 1060, 512, false, false, 8, OF_910,
              200, 0.28, &in_910, &out_910, false),
-    CHIP("ascend950pr", 56, 248, 128, 1650, 128, true,  true,  0, OF_950,
+    CHIP("ascend950pr", 950,  56, 248, 128, 1650, 128, true,  true,  0, OF_950,
             1500, 0.02, &in_950, &out_950, false),
 };
 /* clang-format on */
@@ -64,4 +84,12 @@ const tb_target *tb_chip_find(const char *name) {
         if (!strcasecmp(chip->name, name))
             break;
     return chip;
+}
+
+const tb_target *tb_chip_for_config(const char *config) {
+    for (const tb_generation *g = tb_generations; g < tb_generations + TB_GEN_COUNT; g++)
+        for (const char *const *name = g->configs; *name; name++)
+            if (!strcasecmp(*name, config))
+                return tb_chip_find(g->usual_chip);
+    return tb_chip_find(config);
 }

@@ -62,6 +62,7 @@ tb_target tb_target_host(struct hwloc_topology *topology, const struct hwloc_bit
     return (tb_target){
         .name = "host",
         .is_host = true,
+        .generation = &tb_generations[TB_GEN_HOST],
         .cores = (int)tb_min(tb_max(hwloc_bitmap_weight(cpus), 1), TB_MAX_CORES),
         .ub_bytes = c.l2.smallest ? c.l2.smallest : USUAL_L2,
         .block_bytes = 32,

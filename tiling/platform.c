@@ -14,12 +14,13 @@
 
 enum { MAX_FILE_MIB = 16, MAX_VALUE = 200 };
 
-typedef enum { AI_CORES, VECTOR_CORES, COMBINE, L2, BF16, UB, BLOCK, MHZ, KEY_COUNT } key_id;
+typedef enum { BASE, AI_CORES, VECTOR_CORES, COMBINE, L2, BF16, UB, BLOCK, MHZ, KEY_COUNT } key_id;
 
 static const struct {
     const char *section, *name;
     int64_t low, high;
 } keys[KEY_COUNT] = {
+    [BASE] = {"SoCInfo", "base_chip", 0, 0},
     [AI_CORES] = {"SoCInfo", "ai_core_cnt", 1, TB_MAX_CORES},
     [VECTOR_CORES] = {"SoCInfo", "vector_core_cnt", 1, TB_MAX_CORES},
     [COMBINE] = {"SoCInfo", "cube_vector_combine", 0, 0},
@@ -81,28 +82,45 @@ static void keep_value(platform *p, const char *section, const char *name, char 
     snprintf(kept, MAX_VALUE, "%s", value);
 }
 
+/* [Cost Model] and [cost_model] are [CostModel]. */
+static bool same_name(const char *a, const char *b) {
+    for (;; a++, b++) {
+        a += strspn(a, " \t_-");
+        b += strspn(b, " \t_-");
+        if (!*a || tolower((unsigned char)*a) != tolower((unsigned char)*b))
+            return !*a && !*b;
+    }
+}
+
+/* The vendor's files have many other sections and keys, so only ours can be called misplaced. */
 static int take_value(void *user, const char *section, const char *name, const char *value) {
     platform *p = user;
-    for (key_id key = 0; *value && key < KEY_COUNT; key++)
-        if (!strcasecmp(section, keys[key].section) && !strcasecmp(name, keys[key].name))
-            keep_value(p, keys[key].section, keys[key].name, p->values[key], value);
-    if (!*value || strcasecmp(section, COST_SECTION) != 0)
+    if (!*value)
         return 1;
+    for (key_id key = 0; key < KEY_COUNT; key++)
+        if (same_name(name, keys[key].name) &&
+            (key == BASE || same_name(section, keys[key].section)))
+            keep_value(p, keys[key].section, keys[key].name, p->values[key], value);
     int i = 0;
-    while (i < TB_FITTED_COUNT && strcasecmp(name, tb_fitted[i].name) != 0)
+    while (i < TB_FITTED_COUNT && !same_name(name, tb_fitted[i].name))
         i++;
-    if (i < TB_FITTED_COUNT)
+    bool in_section = same_name(section, COST_SECTION);
+    if (in_section && i < TB_FITTED_COUNT)
         keep_value(p, COST_SECTION, tb_fitted[i].name, p->fitted[i], value);
-    else
+    else if (in_section && !same_name(name, keys[BASE].name))
         p->failed = !tb_fail(p->error, "%s: [%s] has no key '%s'", p->path, COST_SECTION, name);
+    else if (i < TB_FITTED_COUNT)
+        p->failed = !tb_fail(p->error, "%s: %s belongs in [%s], and not in [%s]", p->path, name,
+                             COST_SECTION, section);
     return 1;
 }
 
+/* A key that the file lacks leaves the number as it is, unless that is negative. */
 static bool number_of(const platform *p, key_id key, int64_t *number) {
     const char *text = p->values[key];
     if (!*text)
-        return tb_fail(p->error, "%s: [%s] has no value for %s", p->path, keys[key].section,
-                       keys[key].name);
+        return *number >= 0 || tb_fail(p->error, "%s: [%s] has no value for %s", p->path,
+                                       keys[key].section, keys[key].name);
     char *end = NULL;
     *number = strtoll(text, &end, 10);
     return (!*end && *number >= keys[key].low && *number <= keys[key].high) ||
@@ -116,15 +134,14 @@ static double distance(int64_t a, int64_t b) {
 }
 
 /* The built-in chip that lends what a platform file does not say. A calibration is not lent. */
-static const tb_target *nearest_chip(const tb_target *target) {
+static const tb_target *nearest_chip(const tb_target *target, bool split) {
     const tb_target *nearest = tb_chip_at(0), *chip = NULL;
     double least = INFINITY;
     for (int i = 0; (chip = tb_chip_at(i)); i++) {
         double apart = distance(chip->cores, target->cores) +
                        distance(chip->ub_bytes, target->ub_bytes) +
                        distance(chip->shared_cache_bytes, target->shared_cache_bytes);
-        if (chip->partial_blocks == target->partial_blocks && !chip->timing->calibrated &&
-            apart < least) {
+        if (chip->generation->split == split && !chip->timing->calibrated && apart < least) {
             nearest = chip;
             least = apart;
         }
@@ -170,30 +187,36 @@ static bool apply_calibration(const platform *p, tb_target *target) {
 }
 
 static bool make_target(const platform *p, tb_target *target) {
-    bool split = strcasestr(p->values[COMBINE], "split");
-    int64_t cores = 0, ub = 0, block = 0, l2 = 0, mhz = 0, bf16 = 0;
+    static const tb_target no_base = {
+        .cores = -1, .ub_bytes = -1, .block_bytes = -1, .shared_cache_bytes = -1, .mhz = -1};
+    const tb_target *base = *p->values[BASE] ? tb_chip_find(p->values[BASE]) : &no_base;
+    if (!base)
+        return tb_fail(p->error,
+                       "%s: [%s] %s is '%s', which `tilebench list targets` does not have", p->path,
+                       keys[BASE].section, keys[BASE].name, p->values[BASE]);
+    bool split = *p->values[COMBINE] ? strcasestr(p->values[COMBINE], "split") != NULL
+                                     : base != &no_base && base->generation->split;
+    int64_t cores = base->cores, ub = base->ub_bytes, block = base->block_bytes,
+            l2 = base->shared_cache_bytes, mhz = base->mhz, bf16 = base->bf16;
     if (!number_of(p, split ? VECTOR_CORES : AI_CORES, &cores) || !number_of(p, UB, &ub) ||
         !number_of(p, BLOCK, &block) || !number_of(p, L2, &l2) || !number_of(p, MHZ, &mhz) ||
-        (*p->values[BF16] && !number_of(p, BF16, &bf16)))
+        !number_of(p, BF16, &bf16))
         return false;
     if (block & (block - 1))
         return tb_fail(p->error, "%s: [%s] %s is '%s', and must be a power of two", p->path,
                        keys[BLOCK].section, keys[BLOCK].name, p->values[BLOCK]);
-    *target = (tb_target){
-        .name = p->path,
-        .cores = (int)cores,
-        .ub_bytes = ub,
-        .block_bytes = (int)block,
-        .partial_blocks = split, /* both came with the same generation of chips */
-        .bf16 = bf16,
-        .shared_cache_bytes = l2,
-        .mhz = (int)mhz,
-    };
-    const tb_target *chip = nearest_chip(target);
-    target->burst_bytes = (int)tb_max(chip->burst_bytes, block);
-    target->max_buffers = chip->max_buffers;
-    target->lacks = chip->lacks;
-    target->timing = chip->timing;
+    if (base == &no_base)
+        base = nearest_chip(
+            &(tb_target){.cores = (int)cores, .ub_bytes = ub, .shared_cache_bytes = l2}, split);
+    *target = *base;
+    target->name = p->path;
+    target->cores = (int)cores;
+    target->ub_bytes = ub;
+    target->block_bytes = (int)block;
+    target->burst_bytes = (int)tb_max(base->burst_bytes, block);
+    target->bf16 = bf16;
+    target->shared_cache_bytes = l2;
+    target->mhz = (int)mhz;
     return apply_calibration(p, target);
 }
 
@@ -216,6 +239,7 @@ char *tb_target_text(const tb_target *target) {
     FILE *out = open_memstream(&text, &size);
     if (!out)
         return NULL;
+    bool split = target->generation->split;
     const int64_t numbers[KEY_COUNT] = {
         [AI_CORES] = target->cores,
         [VECTOR_CORES] = target->cores,
@@ -229,8 +253,10 @@ char *tb_target_text(const tb_target *target) {
         if (!key || strcmp(keys[key].section, keys[key - 1].section) != 0)
             fprintf(out, "\n[%s]\n", keys[key].section);
         if (key == COMBINE)
-            fprintf(out, "%s=%s\n", keys[key].name, target->partial_blocks ? "split" : "fuse");
-        else if (key != (target->partial_blocks ? AI_CORES : VECTOR_CORES))
+            fprintf(out, "%s=%s\n", keys[key].name, split ? "split" : "fuse");
+        else if (key == BASE)
+            fprintf(out, "%s=%s\n", keys[key].name, target->base_chip);
+        else if (key != (split ? AI_CORES : VECTOR_CORES))
             fprintf(out, "%s=%" PRId64 "\n", keys[key].name, numbers[key]);
     }
     double values[TB_FITTED_COUNT];

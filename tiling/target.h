@@ -2,7 +2,7 @@
 #ifndef TILING_TARGET_H
 #define TILING_TARGET_H
 
-#include "tilebench/policy.h"
+#include "tiling/generation.h"
 
 struct hwloc_topology;
 struct hwloc_bitmap_s;

@@ -83,6 +83,42 @@ static void a_plain_file_is_not_calibrated(void **state) {
     assert_false(target.timing->calibrated);
 }
 
+static void a_section_may_be_spelt_with_spaces(void **state) {
+    (void)state;
+    assert_true(read_text(SOC CORE UB "[Cost Model]\nlaunch_us=7\n").timing->launch_us == 7);
+    assert_true(read_text(SOC CORE UB "[cost_model]\nLaunch us=7\n").timing->launch_us == 7);
+}
+
+static void a_file_starts_from_the_chip_that_it_names(void **state) {
+    (void)state;
+    tb_target target = read_text("[SoCInfo]\nbase_chip=Ascend950PR\nvector_core_cnt=40\n");
+    assert_int_equal(target.generation->id, TB_GEN_950);
+    assert_int_equal(target.cores, 40);
+    assert_int_equal(target.ub_bytes, 248 << 10);
+    assert_true(target.bf16);
+    /* These figures are nearest to a 910B4. */
+    assert_int_equal(read_text(SOC SPLIT "base_chip=ascend950pr\n" CORE UB).burst_bytes, 128);
+}
+
+static void a_chip_without_bf16_need_not_saturate(void **state) {
+    (void)state;
+    tb_target target = read_text(SOC "cube_vector_combine=split\n" CORE UB);
+    assert_false(target.bf16 || target.generation->saturates);
+    assert_true(read_text(SOC "support_bf16=1\n" CORE UB).generation->saturates);
+}
+
+static void a_prototypes_names_choose_chips(void **state) {
+    (void)state;
+    for (int id = 0; id < TB_GEN_COUNT; id++) {
+        assert_int_equal(tb_generations[id].id, id);
+        for (const char *const *name = tb_generations[id].configs; *name; name++)
+            assert_int_equal(tb_chip_for_config(*name)->generation->id, id);
+    }
+    assert_string_equal(tb_chip_for_config("Ascend910")->name, "ascend910a");
+    assert_string_equal(tb_chip_for_config("ascend910b4")->name, "ascend910b4");
+    assert_null(tb_chip_for_config("ascend610"));
+}
+
 static void a_chip_reads_back_as_it_was_written(void **state) {
     (void)state;
     const tb_target *chip;
@@ -98,7 +134,8 @@ static void a_chip_reads_back_as_it_was_written(void **state) {
         free(text);
         assert_true(back.cores == chip->cores && back.ub_bytes == chip->ub_bytes &&
                     back.partial_blocks == chip->partial_blocks && back.bf16 == chip->bf16 &&
-                    back.lacks == chip->lacks && back.max_buffers == chip->max_buffers &&
+                    back.generation == chip->generation && back.lacks == chip->lacks &&
+                    back.max_buffers == chip->max_buffers &&
                     back.burst_bytes == chip->burst_bytes && back.mhz == chip->mhz);
         assert_int_equal(back.timing->calibrated, TB_ON_PROFILES);
         tb_fitted_values(back.timing, read);
@@ -123,6 +160,9 @@ static void a_missing_or_senseless_key_is_named(void **state) {
         {SOC CORE UB "ub_size=4096\n", "ub_size twice, as '196608' and as '4096'"},
         {SOC CORE UB "[CostModel]\nlaunch_us=nan\n", "launch_us is 'nan'"},
         {SOC CORE UB "[CostModel]\nlunch_us=1\n", "has no key 'lunch_us'"},
+        {SOC CORE UB "[CostModle]\nlaunch_us=1\n", "launch_us belongs in [CostModel]"},
+        {SOC CORE UB "launch_us=1\n", "and not in [AICoreSpec]"},
+        {"[SoCInfo]\nbase_chip=ascend911\n", "base_chip is 'ascend911'"},
         {SOC "\r\n[AICoreSpec\n", ":6: expected [section]"},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
@@ -177,6 +217,10 @@ int main(void) {
         cmocka_unit_test(a_long_line_is_one_line),
         cmocka_unit_test(joined_cores_count_as_ai_cores),
         cmocka_unit_test(a_plain_file_is_not_calibrated),
+        cmocka_unit_test(a_section_may_be_spelt_with_spaces),
+        cmocka_unit_test(a_file_starts_from_the_chip_that_it_names),
+        cmocka_unit_test(a_chip_without_bf16_need_not_saturate),
+        cmocka_unit_test(a_prototypes_names_choose_chips),
         cmocka_unit_test(a_chip_reads_back_as_it_was_written),
         cmocka_unit_test(a_missing_or_senseless_key_is_named),
         cmocka_unit_test(what_is_no_platform_file_is_refused),

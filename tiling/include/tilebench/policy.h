@@ -40,6 +40,8 @@ typedef struct tb_target {
     int64_t shared_cache_bytes;     /* all last-level caches that the cores reach */
     const struct tb_timing *timing; /* the cost model's parameters; not for policies */
     unsigned lacks;                 /* numbers that its vector unit has not; not for policies */
+    const struct tb_generation *generation; /* its rules and macros; not for policies */
+    const char *base_chip; /* the built-in chip that it is, or starts from; NULL on the host */
 } tb_target;
 
 enum { TB_TILE_AUTO = 0, TB_TILE_MAX = -1 };

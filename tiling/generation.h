@@ -1,0 +1,40 @@
+/* What the chips of one generation share. Code reads these facts, and never guesses one from a
+ * chip's name or from another fact. The rows are in chips.c. */
+#ifndef TILING_GENERATION_H
+#define TILING_GENERATION_H
+
+#include "tilebench/policy.h"
+
+/* For tables that differ by generation. Of the chips, the one that we know best comes first. */
+typedef enum {
+    TB_GEN_910B,
+    TB_GEN_310P,
+    TB_GEN_950,
+    TB_GEN_910A,
+    TB_GEN_HOST,
+    TB_GEN_COUNT
+} tb_generation_id;
+
+typedef struct tb_generation {
+    tb_generation_id id;
+    const char *usual_chip; /* stands for the generation where no chip is named */
+    const char *configs[4]; /* its names in a prototype's AddConfig(), and then NULL */
+
+    int core_macro, arch_macro; /* __CCE_AICORE__ and __NPU_ARCH__ */
+    int soc_version;            /* as platform_ascendc::SocVersion numbers it */
+    int64_t system_workspace_bytes;
+
+    bool split;     /* Cube and vector cores are apart, with two vector cores to each Cube core */
+    bool saturates; /* an overflow gives the largest finite value, and a NaN gives 0 */
+    int event_ids;  /* for each pair of pipes */
+} tb_generation;
+
+extern const tb_generation tb_generations[TB_GEN_COUNT];
+
+/* The chip that stands for a name in AddConfig(), in any letter case; NULL if there is none. */
+const tb_target *tb_chip_for_config(const char *config);
+
+/* The chip to take where nothing names one. */
+#define TB_USUAL_CHIP "ascend910b2"
+
+#endif
