@@ -70,4 +70,5 @@ cat "${files[@]}" >"$work/joined"
 mv -- "$work/joined" "$output"
 rm -r "$work"
 echo "Joined $shards shards into $output" >&2
+((status)) || grep -q '"status":"ok"' -- "$output" || fail "no point is feasible"
 exit $status

@@ -14,7 +14,7 @@ enum { RESUME = 0x100, SHARD, DRY_RUN, TIME_IDENTICAL };
 
 typedef struct {
     run_options run;
-    bool resume, dry_run;
+    bool resume, dry_run, is_shard;
     size_t shard, shards; /* counted from 1 */
 } sweep_options;
 
@@ -36,6 +36,7 @@ static void parse_shard(sweep_options *o, const char *text) {
         die("--shard '%s' is not I/N, with I from 1 to N and N up to %d", text, MAX_WORKLOADS);
     o->shard = shard;
     o->shards = shards;
+    o->is_shard = true;
 }
 
 static error_t parse_option(int key, char *argument, struct argp_state *state) {
@@ -113,6 +114,7 @@ int sweep_command(int argc, char **argv) {
         .mode = o.resume      ? OPEN_RESUME
                 : o.run.force ? OPEN_REPLACE
                               : OPEN_NEW,
+        .is_shard = o.is_shard,
     };
     int status = 0;
     if (o.dry_run) {

@@ -195,5 +195,7 @@ int sweep_run(const sweep *s) {
     int status = summary_finish(&totals);
     printf("Wrote %s in %s.\n", path, show_seconds(seconds_now() - bar.started).text);
     free(path);
+    if (!status && !totals.points[STATUS_OK] && !s->is_shard)
+        die("no point is feasible; `tilebench plan` with the same axes says why");
     return status;
 }

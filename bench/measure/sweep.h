@@ -14,6 +14,7 @@ typedef struct {
     json_t *record;   /* from new_run_record() */
     const char *path; /* NULL: a new file, named after the time */
     open_mode mode;
+    bool is_shard; /* so it may have no feasible point */
 } sweep;
 
 /* Ends with the table of winners, and returns the exit status. Whatever can be known to stand in

@@ -237,3 +237,13 @@ load measuring
     refused "are free" sweep --op add --dtype f32 --shape 21M -o run.jsonl
     [[ ! -e run.jsonl ]]
 }
+
+@test "a sweep with no feasible point exits 2, unless it is a shard" {
+    local flags=(--op add --dtype bf16 --shape 1000 --target ascend910a --estimate)
+    run -2 tilebench sweep "${flags[@]}" -o none.jsonl
+    [[ $output == *"no point is feasible"* ]]
+    grep -q 'has no bf16' none.jsonl
+    run -2 tilebench sweep "${flags[@]}" -o none.jsonl --resume
+    run -0 tilebench sweep "${flags[@]}" -o shard.jsonl --shard 1/2
+    run -0 tilebench sweep "${flags[@]}" -o some.jsonl --dtype f16
+}

@@ -11,6 +11,7 @@
 const tb_target small_host = {
     .name = "host",
     .is_host = true,
+    .generation = &tb_generations[TB_GEN_HOST],
     .cores = 4,
     .ub_bytes = 256 << 10,
     .block_bytes = 32,

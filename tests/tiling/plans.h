@@ -17,6 +17,7 @@ enum { I8 = 1, F16 = 2, F32 = 4 };
 static const tb_target test_host = {
     .name = "host",
     .is_host = true,
+    .generation = &tb_generations[TB_GEN_HOST],
     .cores = 4,
     .ub_bytes = 1 << 20,
     .block_bytes = 32,
