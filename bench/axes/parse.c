@@ -9,6 +9,7 @@
 #include "bench/axes/own_kernel.h"
 #include "bench/axes/table.h"
 #include "bench/base/errors.h"
+#include "bench/base/files.h"
 #include "bench/base/hash.h"
 #include "bench/base/memory.h"
 #include "bench/base/text.h"
@@ -254,6 +255,7 @@ static bool parse_attribute(parser *p) {
 static bool parse_target_file(parser *p) {
     tb_target *target = pool_allocate(&p->axes->storage, 1, sizeof *target);
     const char *path = pool_text(&p->axes->storage, p->text);
+    note_input(path);
     return tb_target_read(path, target, p->error) && add(p, (axis_value){.item = target});
 }
 

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "bench/base/errors.h"
+#include "bench/base/files.h"
 #include "bench/base/json.h"
 #include "bench/base/table.h"
 #include "bench/cli/cli.h"
@@ -16,12 +17,9 @@
 static const char FIRST_LINE[] = "# Written by tilebench calibrate.\n";
 
 static void refuse_to_overwrite(const char *path) {
-    char line[sizeof FIRST_LINE];
-    FILE *file = fopen(path, "re");
-    if (file && fgets(line, sizeof line, file) && strcmp(line, FIRST_LINE) != 0)
+    file_start start = start_of_file(path);
+    if (*start.text && strncmp(start.text, FIRST_LINE, strlen(FIRST_LINE)) != 0)
         die("'%s' exists and is no calibration; name another file, or add --force", path);
-    if (file)
-        fclose(file);
 }
 
 static void write_target(const calibration *c, const char *path) {
@@ -101,6 +99,8 @@ int calibrate_command(int argc, char **argv) {
     const char *ending = o.output ? strrchr(o.output, '.') : NULL;
     if (!ending || strcasecmp(ending, ".ini") != 0)
         die("name the file to write, as -o MY.ini; --target knows one by that ending");
+    for (int i = 0; i < o.count; i++)
+        note_input(o.paths[i]);
     require_output("-o", o.output);
     if (!o.force)
         refuse_to_overwrite(o.output);

@@ -3,6 +3,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "bench/base/files.h"
 #include "bench/cli/environment.h"
 #include "bench/sources/ascendc/options.h"
 #include "bench/sources/plugins/load.h"
@@ -31,4 +32,6 @@ void parse_arguments(const struct argp *argp, int argc, char **argv, void *input
     ascendc_load(argc, argv);
     if (argp_parse(&both, argc, argv, 0, NULL, input))
         exit(EXIT_USAGE);
+    for (int i = 0; plugin_file(i); i++)
+        note_input(plugin_file(i));
 }

@@ -4,6 +4,7 @@
 #include "bench/base/text.h"
 #include "bench/cli/cli.h"
 #include "bench/cli/commands.h"
+#include "bench/cli/options.h"
 #include "bench/report/export.h"
 
 typedef struct {
@@ -42,6 +43,7 @@ int export_command(int argc, char **argv) {
     parse_arguments(&argp, argc, argv, &o);
     if (!o.results.point_count)
         die("name a run file to export");
+    require_separate_stdout();
     o.write(&o.results, stdout);
     results_free(&o.results);
     return 0;

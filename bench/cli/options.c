@@ -1,14 +1,11 @@
 #include "bench/cli/options.h"
 
-#include <errno.h>
-#include <fcntl.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 #include "bench/base/errors.h"
+#include "bench/base/files.h"
 #include "bench/base/memory.h"
 #include "bench/base/text.h"
 #include "bench/sources/plugins/load.h"
@@ -60,38 +57,19 @@ void refuse_timing_axes(const axes *a) {
             axis_name(a->given[AXIS_CACHE] ? AXIS_CACHE : AXIS_PIN));
 }
 
-void refuse_overwriting(const char *flag, const char *output, const char *input) {
-    struct stat a, b;
-    if (input && !stat(output, &a) && !stat(input, &b) && a.st_dev == b.st_dev &&
-        a.st_ino == b.st_ino)
-        die("%s %s would overwrite the input %s; name another file", flag, output, input);
-}
-
-void require_writable(const char *path) {
-    struct stat status;
-    if (!stat(path, &status)) {
-        if (S_ISDIR(status.st_mode) || access(path, W_OK))
-            die("cannot write %s: %s", path, strerror(S_ISDIR(status.st_mode) ? EISDIR : errno));
-        return;
-    }
-    int probe = open(path, O_WRONLY | O_CREAT | O_EXCL, 0600);
-    if (probe < 0)
-        die("cannot write %s: %s", path, strerror(errno));
-    close(probe);
-    unlink(path);
-}
-
 void require_output(const char *flag, const char *path) {
-    require_writable(path);
-    struct stat status;
-    FILE *file = !stat(path, &status) && S_ISREG(status.st_mode) ? fopen(path, "r") : NULL;
-    char start[4096] = "";
-    if (file) {
-        start[fread(start, 1, sizeof start - 1, file)] = '\0';
-        fclose(file);
-    }
-    const char *record = strstr(start, "\"record\"");
+    tb_error error;
+    if (!check_output(flag, path, &error))
+        die("%s", error.message);
+    file_start start = start_of_file(path);
+    const char *record = strstr(start.text, "\"record\"");
     int matched = 0;
     if (record && sscanf(record, "\"record\" : \"run\"%n", &matched) >= 0 && matched)
         die("%s %s would overwrite a run file; name another file", flag, path);
+}
+
+void require_separate_stdout(void) {
+    tb_error error;
+    if (!check_not_input("the output to", "/dev/stdout", &error))
+        die("%s", error.message);
 }

@@ -19,13 +19,12 @@ double amount_option(const char *flag, const char *text, double most);
 /* Refuses the axes that bear only on timing. */
 void refuse_timing_axes(const axes *a);
 
-/* Refuses an output that is the same file as an input, which may be NULL. */
-void refuse_overwriting(const char *flag, const char *output, const char *input);
-
-/* Refuses a file that cannot be written. It leaves what is there, and creates nothing. */
-void require_writable(const char *path);
-
-/* The same for an output that is no run file, and so must not replace one. */
+/* Refuses an output that is an input, cannot be written, or would replace a run file. */
 void require_output(const char *flag, const char *path);
+
+#define refuse_overwriting(flag, output, input) require_output(flag, output)
+
+/* Refuses a standard output that the shell has sent to one of the inputs. */
+void require_separate_stdout(void);
 
 #endif

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "bench/base/files.h"
 #include "bench/base/memory.h"
 #include "bench/base/system.h"
 #include "bench/base/text.h"
@@ -112,7 +113,7 @@ static workload describe_call(arguments *given) {
     input_data *data = pool_allocate(&a->storage, count, sizeof *data);
     tb_dtype *dtypes = pool_allocate(&a->storage, count, sizeof *dtypes);
     for (int i = 0; i < count; i++) {
-        data[i].path = given->inputs.items[i];
+        note_input(data[i].path = given->inputs.items[i]);
         dtypes[i] = w.dtypes.count ? w.dtypes.each[i] : w.dtype;
     }
     w.data = data;
@@ -142,13 +143,8 @@ static void refuse_what_cannot_run(const arguments *given, const trial *t) {
             die("%s and --expect or --like are two references for one output; give one",
                 given->golden.items[i]);
     }
-    for (const char **out = given->outputs.items; out && *out; out++) {
-        for (int i = 0; i < given->inputs.count; i++)
-            refuse_overwriting("--out", *out, given->inputs.items[i]);
-        for (int i = 0; i < given->golden.count; i++)
-            refuse_overwriting("--out", *out, given->golden.items[i]);
-        require_output("--out", *out);
-    }
+    for (int i = 0; i < given->outputs.count; i++)
+        require_output("--out", given->outputs.items[i]);
 }
 
 static void show_heading(const trial *t) {

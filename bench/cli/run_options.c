@@ -101,6 +101,7 @@ void expand_run(run_options *o) {
     if (a->source == &profile_source && o->settings.estimate && !a->given[AXIS_TARGET])
         a->defaults[AXIS_TARGET] = profiled_chip(a->source_path);
     expand_with_source(a);
+    require_separate_stdout();
     if (!a->source || o->settings.estimate)
         return;
     int64_t memory = free_memory();

@@ -1,9 +1,9 @@
 #include "bench/cli/st_report.h"
 
-#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "bench/base/files.h"
 #include "bench/base/json.h"
 #include "bench/base/memory.h"
 #include "bench/base/text.h"
@@ -77,7 +77,10 @@ void st_report_finish(json_t *report, size_t failures, const char *path) {
     json_object_set_new(report, "summary",
                         json_pack("{s:i, s:i, s:i}", "test case count", count, "success count",
                                   count - (int)failures, "failed count", (int)failures));
-    if (json_dump_file(report, path, JSON_INDENT(2) | JSON_REAL_PRECISION(15)))
-        die("cannot write %s: %s", path, strerror(errno));
+    char *text = or_die(json_dumps(report, JSON_INDENT(2) | JSON_REAL_PRECISION(15)));
+    tb_error error;
+    if (!write_output("--report", path, text, strlen(text), &error))
+        die("%s", error.message);
+    free(text);
     json_decref(report);
 }

@@ -3,6 +3,7 @@
 #include <string.h>
 #include <sys/stat.h>
 
+#include "bench/base/files.h"
 #include "bench/cli/cli.h"
 #include "bench/cli/commands.h"
 #include "bench/cli/options.h"
@@ -78,7 +79,9 @@ static size_t take_shard(const sweep_options *o, workload *workloads, size_t cou
 static void require_usable_output(const sweep *s) {
     if (!s->path || !strcmp(s->path, "-"))
         return;
-    require_writable(s->path);
+    tb_error error;
+    if (!check_output("-o", s->path, &error))
+        die("%s", error.message);
     struct stat file;
     if (s->mode == OPEN_NEW && !stat(s->path, &file) && S_ISREG(file.st_mode) && file.st_size)
         die("'%s' already exists; name another file, or give --force or --resume", s->path);

@@ -91,12 +91,9 @@ static void skip_what_cannot_run(const arguments *given, case_file *file) {
             c->skipped = pool_text(&file->storage, error.message);
         left += !c->skipped;
         trial_close(t);
-        for (int i = 0; i < c->workload.shapes.count; i++)
-            refuse_overwriting("--report", given->report, c->workload.data[i].path);
     }
     if (!left)
         die("%s: %s: %s", given->path, file->cases->name, file->cases->skipped);
-    refuse_overwriting("--report", given->report, given->path);
     require_output("--report", given->report);
 }
 

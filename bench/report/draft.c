@@ -12,6 +12,7 @@
 #include <unistd.h>
 
 #include "bench/base/errors.h"
+#include "bench/base/files.h"
 #include "bench/base/hash.h"
 #include "bench/base/memory.h"
 
@@ -127,6 +128,10 @@ static int prepare_entry(const char *path, const struct stat *about, int kind, s
         if (access(to, W_OK | X_OK))
             die("cannot write to '%s': %s", to, strerror(errno));
     } else if (strcmp(name, MANIFEST) != 0) {
+        tb_error error;
+        *strrchr(to, '/') = '\0';
+        if (!check_not_input("the report's", to, &error))
+            die("%s", error.message);
         fprintf(manifest, "%016" PRIx64 " %s\n", hash_contents(0, path), name);
     }
     free(to);

@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "bench/base/errors.h"
+#include "bench/base/files.h"
 #include "bench/base/memory.h"
 #include "bench/base/statistics.h"
 #include "bench/base/text.h"
@@ -259,11 +260,11 @@ char *describe_interruption(const results *r, size_t record) {
 }
 
 static void load_file(results *r, const char *path, bool needs_points) {
-    FILE *stream = fopen(strcmp(path, "-") ? path : "/dev/stdin", "r");
-    if (!stream)
-        die("cannot read '%s': %s", path, strerror(errno));
-    size_t runs = r->run_count, points = r->point_count;
     tb_error error;
+    FILE *stream = open_input(path, &error);
+    if (!stream)
+        die("%s", error.message);
+    size_t runs = r->run_count, points = r->point_count;
     if (!results_read(r, stream, path, &error))
         die("%s: %s", path, error.message);
     fclose(stream);

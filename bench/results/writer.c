@@ -11,6 +11,7 @@
 #include <unistd.h>
 
 #include "bench/base/errors.h"
+#include "bench/base/files.h"
 #include "bench/base/memory.h"
 
 static atomic_bool appending;
@@ -155,6 +156,9 @@ static void claim_stdout(const struct stat *file) {
 
 void writer_open(run_writer *w, const char *path, open_mode mode, json_t *record) {
     path = strcmp(path, "-") ? path : "/dev/stdout";
+    tb_error error;
+    if (!check_not_input("-o", path, &error))
+        die("%s", error.message);
     *w = (run_writer){.path = path, .file = fopen(path, mode == OPEN_RESUME ? "a+e" : "ae")};
     struct stat status;
     if (!w->file || fstat(fileno(w->file), &status))

@@ -7,8 +7,11 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "bench/base/files.h"
+
 bool bin_fits(const char *path, const tb_tensor *tensor, tb_error *error) {
     struct stat status;
+    note_input(path);
     if (stat(path, &status) || access(path, R_OK))
         return tb_fail(error, "cannot read %s: %s", path, strerror(errno));
     if (!S_ISREG(status.st_mode))
@@ -35,9 +38,5 @@ bool bin_read(const char *path, const tb_tensor *tensor, tb_error *error) {
 }
 
 bool bin_write(const char *path, const tb_tensor *tensor, tb_error *error) {
-    size_t bytes = tensor_bytes(tensor);
-    FILE *file = fopen(path, "wb");
-    bool written = file && fwrite(tensor->data, 1, bytes, file) == bytes;
-    bool closed = file && !fclose(file);
-    return (written && closed) || tb_fail(error, "cannot write %s: %s", path, strerror(errno));
+    return write_output("--out", path, tensor->data, tensor_bytes(tensor), error);
 }

@@ -159,7 +159,8 @@ END
         jq -e '.calibrated and .cores_used <= 40 and .estimate_us > 1150 and .estimate_us < 1270'
     run -0 tilebench profile slow.csv --target my.ini
     [[ $output == *"my.ini, calibrated on profiles"* ]]
-    tilebench calibrate slow.csv --target my.ini -o my.ini
+    cp my.ini first.ini
+    tilebench calibrate slow.csv --target first.ini -o my.ini
 }
 
 @test "calibrate's error is on groups that the fit did not see" {

@@ -5,6 +5,7 @@
 
 #include "bench/axes/axes.h"
 #include "bench/base/errors.h"
+#include "bench/base/files.h"
 #include "bench/base/memory.h"
 #include "bench/base/text.h"
 #include "bench/sources/ascendc/operator.h"
@@ -189,6 +190,7 @@ static void add_data(const char *text) {
     const char *name = trim(strsep(&spec, "="));
     if (!spec || !*trim(spec))
         die("--data '%s' is not TENSOR=SPEC, such as index=0..9", text);
+    note_input(trim(spec));
     char *item = format_text("%s=%s", name, trim(spec));
     words_add(&ascendc.data, item);
     free(item);

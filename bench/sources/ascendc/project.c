@@ -9,6 +9,7 @@
 #include <sys/stat.h>
 
 #include "bench/base/errors.h"
+#include "bench/base/files.h"
 #include "bench/base/memory.h"
 #include "bench/base/text.h"
 #include "bench/sources/ascendc/source_text.h"
@@ -32,6 +33,7 @@ static void walk(project *p, const char *folder, word_list *files, int depth) {
         stat(path, &s);
         bool is_host = !strcmp(name, "op_host");
         if (files) {
+            note_input(path);
             if (S_ISREG(s.st_mode) &&
                 !fnmatch("*.@(cpp|cc|cxx)", name, FNM_EXTMATCH | FNM_CASEFOLD))
                 words_add(files, path);

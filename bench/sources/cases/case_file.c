@@ -10,6 +10,7 @@
 #include "bench/axes/axes.h"
 #include "bench/axes/own_kernel.h"
 #include "bench/base/errors.h"
+#include "bench/base/files.h"
 #include "bench/base/memory.h"
 #include "bench/base/text.h"
 #include "bench/sources/ascendc/options.h"
@@ -317,11 +318,11 @@ bool case_file_read(case_file *file, FILE *stream, const char *path, const tb_op
 }
 
 case_file case_file_load(const char *path, const tb_op *op) {
-    FILE *stream = fopen(path, "rb");
-    if (!stream)
-        die("cannot read %s: %s", path, strerror(errno));
     case_file file;
     tb_error error;
+    FILE *stream = open_input(path, &error);
+    if (!stream)
+        die("%s", error.message);
     if (!case_file_read(&file, stream, path, op, &error))
         die("%s: %s", path, error.message);
     fclose(stream);

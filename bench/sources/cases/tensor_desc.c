@@ -6,6 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "bench/base/files.h"
 #include "bench/base/memory.h"
 #include "bench/sources/cases/members.h"
 
@@ -59,6 +60,7 @@ static bool read_value(tensor_desc *desc, json_t *value, const char *case_path, 
     if (!resolve_path(value, case_path, error))
         return false;
     desc->data.path = json_string_value(value);
+    note_input(desc->data.path);
     return true;
 }
 

@@ -7,6 +7,7 @@
 #include <string.h>
 
 #include "bench/base/errors.h"
+#include "bench/base/files.h"
 #include "bench/base/memory.h"
 #include "bench/base/text.h"
 
@@ -132,6 +133,7 @@ static void take_line(reader *r, const char *text, long line) {
 }
 
 void read_csv(const char *path, bool (*take)(const csv_row *row, void *context), void *context) {
+    note_input(path);
     reader r = {.path = path, .file = fopen(path, "re"), .take = take, .context = context};
     if (!r.file)
         die("cannot read %s: %s", path, strerror(errno));
