@@ -101,7 +101,7 @@ static void run(const tb_ac_program_launch *program, const tb_target *target,
         if (is_new(result.warnings[i].site))
             report(program, SOUND, result.warnings[i]);
     if (!sound)
-        report(program, FAULTY, result.found);
+        report(program, result.found.could_not_run ? NOT_RUN : FAULTY, result.found);
     pthread_mutex_unlock(&device);
 }
 

@@ -43,10 +43,10 @@ void tb_ac_sync_all(tb_ac_site site, int64_t cores) {
         tb_wait_until(&c->timeline, *latest);
 }
 
-static void *zeroed(tb_ac_core *c, int64_t count, size_t size) {
+void *tb_ac_zeroed(tb_ac_core *c, int64_t count, size_t size) {
     void *memory = calloc(count, size);
     if (!memory)
-        tb_ac_fail(c, "no-memory", NULL, "no memory for the signals between cores");
+        tb_ac_give_up(c, "no-memory", NULL, "no memory for the signals between cores");
     return memory;
 }
 
@@ -57,7 +57,7 @@ static mailbox *mailbox_of(tb_ac_core *c, int64_t core, int64_t id) {
                    " cores",
                    id, core, TB_AC_EVENT_IDS, c->self.cores);
     if (!c->run->mailboxes) {
-        mailbox *none = NULL, *all = zeroed(c, c->self.cores * TB_AC_EVENT_IDS, sizeof *all);
+        mailbox *none = NULL, *all = tb_ac_zeroed(c, c->self.cores * TB_AC_EVENT_IDS, sizeof *all);
         if (!atomic_compare_exchange_strong(&c->run->mailboxes, &none, all))
             free(all);
     }
@@ -72,7 +72,7 @@ void tb_ac_free_mailboxes(tb_ac_run *run) {
 
 static void pass_on(tb_ac_core *c, uint32_t **to, const uint32_t *from) {
     if (!*to)
-        *to = zeroed(c, c->self.cores, sizeof **to);
+        *to = tb_ac_zeroed(c, c->self.cores, sizeof **to);
     for (int64_t i = 0; from && i < c->self.cores; i++)
         (*to)[i] = (uint32_t)tb_max((*to)[i], from[i]);
 }

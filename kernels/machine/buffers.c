@@ -161,8 +161,7 @@ static void check_position(tb_ac_core *c, tb_ac_hop hop) {
         buffers += q->hop.from == hop.from && q->hop.to == hop.to ? q->count : 0;
     if (!most || buffers <= most || hop.from == TB_AC_ALL_PIPES)
         return;
-    (most < TB_AC_EVENT_IDS ? tb_ac_fail : tb_ac_warn)(
-        c, "queue", "use a TBuf for what is never enqueued",
+    tb_ac_fail_or_warn(c, most < TB_AC_EVENT_IDS, "queue", "use a TBuf for what is never enqueued",
         "the queues at this position have %d buffers, and %s allows %d", buffers, c->target->name,
         most);
 }
@@ -249,7 +248,7 @@ static tb_ac_buffer *own_buffer(tb_ac_core *c, const tb_ac_queue *q, tb_ac_local
     /* A queue between the same pipes raises the same kind of flag. */
     bool alike = b->queue >= 0 && !memcmp(&c->queues[b->queue].hop, &q->hop, sizeof q->hop);
     if (b->queue != q - c->queues)
-        (alike ? tb_ac_warn : tb_ac_fail)(c, "queue",
+        tb_ac_fail_or_warn(c, !alike, "queue",
                                           "give a tensor to the queue that it came from",
                                           "the tensor is not one of this queue's");
     return b;

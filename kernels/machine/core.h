@@ -11,6 +11,7 @@
 #include "kernels/machine/extents.h"
 #include "kernels/machine/launch.h"
 #include "kernels/simd/loops.h"
+#include "kernels/simd/step.h"
 #include "kernels/tensor/dtype.h"
 
 enum {
@@ -169,6 +170,11 @@ typedef struct {
 } tb_ac_call_info;
 extern const tb_ac_call_info tb_ac_calls[TB_AC_CALL_COUNT + 1];
 
+/* NULL for a site that is no call. */
+static inline const char *tb_ac_name(tb_ac_site site) {
+    return site.step ? tb_step_forms[site.step - 1].name : tb_ac_calls[site.call].name;
+}
+
 static inline int tb_ac_bits(tb_ac_type type) {
     return type == TB_AC_I4 ? 4 : tb_dtype_bits((tb_dtype)type);
 }
@@ -191,10 +197,22 @@ void tb_ac_check_type(tb_ac_core *c, tb_ac_type type);
 /* faults.c. Each message is led by the call's name. */
 
 #define TB_AC_FORMAT(n) __attribute__((format(printf, n, (n) + 1)))
-_Noreturn void tb_ac_fail(tb_ac_core *c, const char *name, const char *hint, const char *format,
-                          ...) TB_AC_FORMAT(4);
-void tb_ac_warn(tb_ac_core *c, const char *name, const char *hint, const char *format, ...)
-    TB_AC_FORMAT(4);
+typedef enum {
+    TB_AC_WARNING, /* may be sound */
+    TB_AC_FAULT,
+    TB_AC_LACKING /* tilebench lacks something, and has no verdict on the kernel */
+} tb_ac_severity;
+
+/* Returns only from a warning. */
+void tb_ac_report(tb_ac_core *c, tb_ac_severity severity, const char *name, const char *hint,
+                  const char *format, ...) TB_AC_FORMAT(5);
+#define tb_ac_warn(c, ...) tb_ac_report(c, TB_AC_WARNING, __VA_ARGS__)
+#define tb_ac_fail(c, ...) (tb_ac_report(c, TB_AC_FAULT, __VA_ARGS__), __builtin_unreachable())
+#define tb_ac_give_up(c, ...) (tb_ac_report(c, TB_AC_LACKING, __VA_ARGS__), __builtin_unreachable())
+#define tb_ac_fail_or_warn(c, fails, ...)                                                          \
+    tb_ac_report(c, (fails) ? TB_AC_FAULT : TB_AC_WARNING, __VA_ARGS__)
+void tb_ac_warn_of_launch(const tb_ac_run *run, const tb_diagnostic *warning);
+
 /* The origin of this kind at the current call. The first description of it is kept. */
 uint8_t tb_ac_origin_here(tb_ac_core *c, tb_ac_doubt_kind kind, const char *format, ...)
     TB_AC_FORMAT(3);
@@ -227,11 +245,16 @@ void tb_ac_run_cores(tb_ac_run *run, int first, int end);
  * if no core has called it with `progress` for a whole round. */
 bool tb_ac_yield(tb_ac_core *c, bool progress);
 
+/* Makes these bytes of a checked core unwritten. */
+void tb_ac_poison(tb_ac_core *c, int64_t at, int64_t bytes);
+
 /* Begins and ends what the named file keeps for a core. */
 void tb_ac_begin_buffers(tb_ac_core *c);
 void tb_ac_end_buffers(tb_ac_core *c);
 void tb_ac_end_flags(tb_ac_core *c);
 void tb_ac_free_mailboxes(tb_ac_run *run);
+/* calloc(), for signals between cores. It gives up where that fails. */
+void *tb_ac_zeroed(tb_ac_core *c, int64_t count, size_t size);
 
 void tb_ac_checked_entry(tb_ac_core *c);
 
@@ -254,7 +277,7 @@ static inline void tb_ac_fill_mask(tb_ac_core *c) {
 
 static inline tb_pipe_span tb_ac_span(const tb_ac_core *c, int64_t bytes) {
     return (tb_pipe_span){.pipe = c->pipe,
-                          .name = tb_ac_calls[c->site.call].name,
+                          .name = tb_ac_name(c->site),
                           .site = {c->site.file, c->site.line},
                           .bytes = bytes};
 }

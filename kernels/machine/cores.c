@@ -102,7 +102,7 @@ static fiber *new_fiber(tb_ac_run *run) {
     return f;
 }
 
-static void poison(tb_ac_core *c, int64_t at, int64_t bytes) {
+void tb_ac_poison(tb_ac_core *c, int64_t at, int64_t bytes) {
     uint8_t chosen = c->run->launch->poison;
     memset(c->ub + at, !c->has_data ? 0 : chosen ? chosen : POISON, bytes);
     memset(c->unknown + at, 0xff, bytes);
@@ -121,8 +121,8 @@ static void begin_core(tb_ac_core *c, int index) {
     c->cleanings = 0;
     memset(c->reserved, 0, sizeof c->reserved);
     if (c->checked) {
-        poison(c, 0, c->ub_dirty);
-        poison(c, c->ub_bytes, TB_AC_BLOCK);
+        tb_ac_poison(c, 0, c->ub_dirty);
+        tb_ac_poison(c, c->ub_bytes, TB_AC_BLOCK);
         c->calls_left = launch->most_calls ? launch->most_calls : INT64_MAX;
         c->bytes_moved = 0;
         memset(c->flags, 0, sizeof c->flags);
@@ -216,7 +216,7 @@ static void add_fiber(fiber *after) {
         f = NULL;
     }
     if (!f)
-        tb_ac_fail(&after->core, "no-memory", NULL, "no memory for another core's stack and UB");
+        tb_ac_give_up(&after->core, "no-memory", NULL, "no memory for another core's stack and UB");
     f->next = after->next;
     after->next = f;
     this_worker->fibers++;

@@ -34,7 +34,7 @@ tb_ac_text tb_ac_show_call(tb_ac_site site) {
     tb_ac_text shown = {"an earlier call"};
     if (site.file) {
         const char *slash = strrchr(site.file, '/');
-        snprintf(shown.text, sizeof shown.text, "%s at %s:%d", tb_ac_calls[site.call].name,
+        snprintf(shown.text, sizeof shown.text, "%s at %s:%d", tb_ac_name(site),
                  slash ? slash + 1 : site.file, site.line);
     }
     return shown;
@@ -53,44 +53,55 @@ tb_ac_text tb_ac_show_place(const tb_ac_tensor *t, int64_t at, int64_t bytes) {
     return shown;
 }
 
-__attribute__((format(printf, 4, 0))) static void describe(char *text, size_t room, tb_ac_call call,
+__attribute__((format(printf, 4, 0))) static void describe(char *text, size_t room, tb_ac_site site,
                                                            const char *format, va_list values) {
-    const char *name = tb_ac_calls[call].name;
+    const char *name = tb_ac_name(site);
     int length = name ? snprintf(text, room, "%s: ", name) : 0;
     vsnprintf(text + length, room - length, format, values);
 }
 
-__attribute__((format(printf, 5, 0))) static void fill(tb_diagnostic *d, const tb_ac_core *c,
-                                                       const char *name, const char *hint,
-                                                       const char *format, va_list values) {
-    *d = (tb_diagnostic){.fault = {name, (int)c->self.core, .tile = -1},
-                         .site = {c->site.file, c->site.line},
-                         .hint = hint};
-    describe(d->fault.detail.message, sizeof d->fault.detail.message, c->site.call, format, values);
+/* Where a warning of this name goes; NULL if there is one already, or no room. */
+static tb_diagnostic *new_warning(tb_launch_result *result, const char *name) {
+    for (int i = 0; i < result->warning_count; i++)
+        if (!strcmp(result->warnings[i].fault.name, name))
+            return NULL;
+    return result->warning_count < TB_MAX_WARNINGS ? &result->warnings[result->warning_count++]
+                                                   : NULL;
 }
 
-void tb_ac_fail(tb_ac_core *c, const char *name, const char *hint, const char *format, ...) {
+void tb_ac_warn_of_launch(const tb_ac_run *run, const tb_diagnostic *warning) {
+    tb_diagnostic *d = new_warning(run->result, warning->fault.name);
+    if (d)
+        *d = *warning;
+}
+
+static _Noreturn void stop(tb_ac_core *c, const tb_diagnostic *d) {
+    const tb_launch *launch = c->run->launch;
     if (!atomic_exchange(&c->run->failed, true)) {
-        va_list values;
-        va_start(values, format);
-        fill(&c->run->result->found, c, name, hint, format, values);
-        va_end(values);
+        c->run->result->found = *d;
+        if (launch->on_fault)
+            launch->on_fault(launch->context, &c->run->result->found);
         tb_stop_at_fault(&c->run->result->found);
     }
     longjmp(c->stop, 1);
 }
 
-void tb_ac_warn(tb_ac_core *c, const char *name, const char *hint, const char *format, ...) {
-    tb_launch_result *result = c->run->result;
-    if (!c->checked || result->warning_count == TB_MAX_WARNINGS)
+void tb_ac_report(tb_ac_core *c, tb_ac_severity severity, const char *name, const char *hint,
+                  const char *format, ...) {
+    bool warns = severity == TB_AC_WARNING && !(c->checked && c->run->launch->strict);
+    tb_diagnostic fatal, *d = !warns ? &fatal : c->checked ? new_warning(c->run->result, name) : NULL;
+    if (!d)
         return;
-    for (int i = 0; i < result->warning_count; i++)
-        if (!strcmp(result->warnings[i].fault.name, name))
-            return;
+    *d = (tb_diagnostic){.fault = {name, (int)c->self.core, .tile = -1},
+                         .site = {c->site.file, c->site.line},
+                         .hint = hint,
+                         .could_not_run = severity == TB_AC_LACKING};
     va_list values;
     va_start(values, format);
-    fill(&result->warnings[result->warning_count++], c, name, hint, format, values);
+    describe(d->fault.detail.message, sizeof d->fault.detail.message, c->site, format, values);
     va_end(values);
+    if (!warns)
+        stop(c, d);
 }
 
 uint8_t tb_ac_origin_here(tb_ac_core *c, tb_ac_doubt_kind kind, const char *format, ...) {
@@ -115,7 +126,7 @@ uint8_t tb_ac_origin_here(tb_ac_core *c, tb_ac_doubt_kind kind, const char *form
     o->core = (int)c->self.core;
     va_list values;
     va_start(values, format);
-    describe(o->detail, sizeof o->detail, c->site.call, format, values);
+    describe(o->detail, sizeof o->detail, c->site, format, values);
     va_end(values);
     return run->origin_count++;
 }

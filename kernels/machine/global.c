@@ -1,6 +1,5 @@
 /* Global memory's rules: where each tensor ends, and which accesses nothing orders. */
 #include <stdio.h>
-#include <stdlib.h>
 
 #include "kernels/machine/core.h"
 
@@ -79,7 +78,7 @@ static tb_ac_touch this_touch(const tb_ac_core *c, uint8_t origin) {
 
 static void put(tb_ac_core *c, tb_ac_extents *map, int64_t begin, int64_t end, tb_ac_touch by) {
     if (!tb_ac_put_extent(map, (tb_ac_extent){begin, end, by}))
-        tb_ac_fail(c, "no-memory", NULL, "no memory to record who touched what");
+        tb_ac_give_up(c, "no-memory", NULL, "no memory to record who touched what");
 }
 
 static bool by_unordered_core(const tb_ac_core *c, const tb_ac_touch *by) {
@@ -126,9 +125,8 @@ static uint8_t doubt_read(tb_ac_core *c, const tb_ac_tensor *t, int64_t at, cons
         tb_ac_warn(c, "race", "SyncAll, IBSet and IBWait are the barriers that can be checked",
                    "reads what core %d writes; this is taken for a barrier", by->core);
         if (!c->seen)
-            c->seen = calloc(c->self.cores, sizeof *c->seen);
-        if (c->seen)
-            c->seen[by->core] = by->signals + 1;
+            c->seen = tb_ac_zeroed(c, c->self.cores, sizeof *c->seen);
+        c->seen[by->core] = by->signals + 1;
     } else if (other_core || by_unordered_pipe(c, by)) {
         bool running = other_core && by->extreme && !tb_ac_is_fault(c->run, by->origin);
         return tb_ac_origin_here(c, running ? TB_AC_RUNNING_EXTREME : TB_AC_RACED,
@@ -212,8 +210,7 @@ static void check_earlier_writes(tb_ac_core *c, tb_ac_stretch to, const void *va
                 report_race(c, t, at, by, "writing");
             if (c->has_data && !changes(to, values, at, next))
                 continue; /* as when a last tile is moved back to end with the tensor */
-            (c->has_data ? tb_ac_fail : tb_ac_warn)(
-                c, "overlap", "give each core whole blocks, or copy out with DataCopyPad",
+            tb_ac_fail_or_warn(c, c->has_data, "overlap", "give each core whole blocks, or copy out with DataCopyPad",
                 "cores %d and %" PRId64 " both write %s, with nothing to order them", by->core,
                 c->self.core, tb_ac_show_place(t, at, next - at).text);
         } else if (by_unordered_pipe(c, by) && changes(to, values, at, next)) {
@@ -254,7 +251,7 @@ static void check_earlier_reads(tb_ac_core *c, tb_ac_stretch to, const void *val
             origin->core = by->core;
             snprintf(origin->detail, sizeof origin->detail,
                      "%s: reads %.60s, which core %" PRId64 " may not have written yet, in %.100s",
-                     tb_ac_calls[by->site.call].name, tb_ac_show_place(t, at, 1).text, c->self.core,
+                     tb_ac_name(by->site), tb_ac_show_place(t, at, 1).text, c->self.core,
                      tb_ac_show_call(c->site).text);
         }
     }
@@ -283,8 +280,7 @@ static void check_change(tb_ac_core *c, tb_ac_stretch to, const void *values) {
     const tb_global *g = to.tensor->global;
     if (g->change != TB_CHANGE_ALLOWED && c->has_data &&
         changes(to, values, to.at, to.at + to.bytes))
-        (g->change == TB_CHANGE_FAILS ? tb_ac_fail : tb_ac_warn)(
-            c, "input-changed",
+        tb_ac_fail_or_warn(c, g->change == TB_CHANGE_FAILS, "input-changed",
             "if that is meant, name an output like the input, or give the input --data",
             "writes %s, which is an input", tb_ac_show_place(to.tensor, to.at, to.bytes).text);
 }
@@ -301,8 +297,7 @@ static void check_user_part(tb_ac_core *c, tb_ac_stretch to) {
     const tb_global *g = to.tensor->global;
     int64_t own = tb_max(g->bytes - g->system_bytes, 0);
     if (g->system_bytes && to.at + to.bytes > tb_round_up(own, TB_AC_BLOCK))
-        (c->run->asks_user_workspace ? tb_ac_fail : tb_ac_warn)(
-            c, "out-of-bounds",
+        tb_ac_fail_or_warn(c, c->run->asks_user_workspace, "out-of-bounds",
             "ask for GetLibApiWorkSpaceSize() and the kernel's own bytes together",
             "writes %s, which has %" PRId64 " bytes besides the system's %" PRId64,
             tb_ac_show_place(to.tensor, to.at, to.bytes).text, own, g->system_bytes);

@@ -81,11 +81,11 @@ bool tb_launch_run(const tb_launch *launch, tb_launch_result *result) {
     if (checked)
         *result = (tb_launch_result){0};
     result->warning_count = 0;
+    /* What stands unless a core or the judge finds something else. */
     result->found =
         (tb_diagnostic){.fault = {"no-memory", .core = -1, .tile = -1}, .could_not_run = true};
     if (launch->cores < 1 || launch->cores > MOST_BLOCK_DIM) {
-        result->found.fault.name = "out-of-bounds";
-        result->found.could_not_run = false;
+        result->found = (tb_diagnostic){.fault = {"out-of-bounds", .core = -1, .tile = -1}};
         return tb_fail(&result->found.fault.detail, "the block dim is %d, and must be 1 to %d",
                        launch->cores, MOST_BLOCK_DIM);
     }

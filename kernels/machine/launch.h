@@ -56,6 +56,9 @@ typedef struct {
     bool only_last_core; /* checked: a `gap` is then an output where it stays below element 2^32 */
     int64_t most_calls;  /* checked: a core that makes more is an `endless-loop`; 0 for no limit */
     tb_span_sink *spans; /* checked, on a chip: gets each call's place on its pipe; may be NULL */
+    bool strict;         /* checked: a warning is a fault */
+    /* May add to a fault, with the kernel still on the stack. May be NULL. */
+    void (*on_fault)(void *context, tb_diagnostic *found);
     /* Checked: if `global` is an output, `blamed` gets the call that produced this byte of it. */
     struct {
         const tb_global *global;
@@ -86,7 +89,8 @@ typedef struct {
     tb_estimate estimate; /* if the target has `timing` */
 } tb_launch_result;
 
-/* False at a fault. Even an unchecked launch stops at one that it cannot go on from. */
+/* False at a fault, and where `found.could_not_run`. Even an unchecked launch stops at a fault that
+ * it cannot go on from. */
 bool tb_launch_run(const tb_launch *launch, tb_launch_result *result);
 
 /* Where the calling thread's kernel last called us, and on which core; for a signal handler that

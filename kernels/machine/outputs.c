@@ -51,15 +51,10 @@ static int64_t end_of_gap(const tb_ac_tensor *t, int64_t at) {
     return at;
 }
 
-static void warn_of_pointers(tb_launch_result *result, const tb_global *g) {
-    for (int i = 0; i < result->warning_count; i++)
-        if (!strcmp(result->warnings[i].fault.name, "unchecked"))
-            return;
-    if (result->warning_count == TB_MAX_WARNINGS)
-        return;
-    tb_diagnostic *d = &result->warnings[result->warning_count++];
-    *d = (tb_diagnostic){.fault = {"unchecked", .core = -1, .tile = -1}};
-    tb_fail(&d->fault.detail, "raw pointers write %s, so races on it cannot be seen", g->name);
+static void warn_of_pointers(const tb_ac_run *run, const tb_global *g) {
+    tb_diagnostic d = {.fault = {"unchecked", .core = -1, .tile = -1}};
+    tb_fail(&d.fault.detail, "raw pointers write %s, so races on it cannot be seen", g->name);
+    tb_ac_warn_of_launch(run, &d);
 }
 
 /* The fault is put at the call that wrote the bytes before the gap. */
@@ -72,7 +67,7 @@ static bool is_whole(const tb_ac_run *run, const tb_ac_tensor *t) {
         last = by ? *by : last;
         int64_t first = by ? next : first_unchanged(t, at, next), size = tb_dtype_size(g->dtype);
         if (!by && first >= next)
-            warn_of_pointers(run->result, g);
+            warn_of_pointers(run, g);
         if (first >= next)
             continue;
         tb_diagnostic *d = &run->result->found;
@@ -94,7 +89,7 @@ static bool gets_past_wrap(const tb_ac_run *run, const tb_ac_tensor *t) {
     int64_t wrap = (int64_t)tb_dtype_size(t->global->dtype) << 32;
     if (t->global->bytes <= wrap || end_of_gap(t, wrap) < t->global->bytes)
         return true;
-    run->result->found.fault.name = "gap";
+    run->result->found = (tb_diagnostic){.fault = {"gap", .core = -1, .tile = -1}};
     return tb_fail(&run->result->found.fault.detail, "the last core stays below element 2^32 of %s",
                    t->global->name);
 }

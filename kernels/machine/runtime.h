@@ -37,7 +37,8 @@ typedef enum {
 typedef struct {
     const char *file;
     int line;
-    tb_ac_call call;
+    tb_ac_call call : 16;
+    unsigned step : 16; /* 1 + the tb_step_kind of a plug-in's step, which lends its name; else 0 */
 } tb_ac_site;
 
 typedef struct {

@@ -54,7 +54,7 @@ void tb_ac_sort(tb_ac_site site, const tb_ac_vector *v, int64_t group) {
         return;
     record *records = malloc(count * sizeof *records);
     if (!records)
-        tb_ac_fail(c, "no-memory", NULL, "no memory to sort %" PRId64 " scores", count);
+        tb_ac_give_up(c, "no-memory", NULL, "no memory to sort %" PRId64 " scores", count);
     for (int32_t i = 0; i < count; i++) {
         records[i] = load(c, v->a.type, &scores, i * size, &indices, INT64_C(4) * i);
         records[i].place = i;

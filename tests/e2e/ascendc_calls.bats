@@ -61,3 +61,18 @@ table() {
     line=$(grep -n 'warns stale-mask' "$KERNELS/faults.asc" | cut -d: -f1)
     [[ $output == *":$line: warning[stale-mask]: "*"first 128 mask bits"*"error[uninitialised]: core 0: Muls"* ]]
 }
+
+@test "a form of a call that we lack ends a program with 2, and not as a fault" {
+    cat >k.cpp <<'CPP'
+#include "kernel_operator.h"
+using namespace AscendC;
+void shapeless() {
+    LocalTensor<float> x(TPosition::VECCALC, 0, 64);
+    SoftMax(x, x, SoftMaxTiling());
+}
+int main() { shapeless<<<1, nullptr, nullptr>>>(); }
+CPP
+    tilebench cxx -O0 k.cpp -o k
+    run -2 ./k
+    [[ $output == 'k.cpp:5: error[unsupported]: '*SetShapeInfo* ]]
+}

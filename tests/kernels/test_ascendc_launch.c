@@ -7,7 +7,7 @@
 #include "tests/support/unit.h"
 #include "tiling/target.h"
 
-#define AT(call) ((tb_ac_site){__FILE__, __LINE__, TB_AC_##call})
+#define AT(name) ((tb_ac_site){__FILE__, __LINE__, .call = TB_AC_##name})
 
 typedef struct {
     int64_t elements, tile;
@@ -118,6 +118,21 @@ static void an_endless_kernel_is_stopped(void **state) {
     assert_string_equal(result.found.fault.name, "endless-loop");
 }
 
+static void what_tilebench_lacks_is_no_fault_of_the_kernel(void **state) {
+    (void)state;
+    tiling t = {INT64_C(1) << 60, 16384, .buffers = 2};
+    tb_launch launch = launch_of(&t, 8, TB_LAUNCH_ADDRESSES);
+    assert_false(tb_launch_run(&launch, &result));
+    assert_true(result.found.could_not_run);
+    t = (tiling){(INT64_C(1) << 32) + 4096, 16384, 2, .wraps = true};
+    for (int cores = 0; cores < 2; cores++) {
+        launch = launch_of(&t, cores, TB_LAUNCH_ADDRESSES);
+        launch.only_last_core = true;
+        assert_false(tb_launch_run(&launch, &result));
+        assert_false(result.found.could_not_run);
+    }
+}
+
 static tb_estimate estimate(tiling t, int cores) {
     tb_launch launch = launch_of(&t, cores, TB_LAUNCH_ADDRESSES);
     assert_true(tb_launch_run(&launch, &result));
@@ -192,6 +207,7 @@ int main(void) {
         cmocka_unit_test(every_mode_adds_and_stays_inside),
         cmocka_unit_test(a_size_that_wraps_is_found_without_memory),
         cmocka_unit_test(an_endless_kernel_is_stopped),
+        cmocka_unit_test(what_tilebench_lacks_is_no_fault_of_the_kernel),
         cmocka_unit_test(the_estimate_meets_the_published_timings),
         cmocka_unit_test(the_estimate_shows_what_a_kernel_does),
         cmocka_unit_test(cores_wait_for_each_other_on_any_threads),

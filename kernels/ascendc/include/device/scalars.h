@@ -10,7 +10,7 @@ namespace tilebench {
 
 /* The runtime returns only to host code. */
 inline void fail_assertion(const char *file, int line, const char *condition) {
-    tb_ac_trap({file, line, TB_AC_CALL_COUNT}, condition);
+    tb_ac_trap(Site(file, line)(TB_AC_CALL_COUNT), condition);
     fprintf(stderr, "%s:%d: error[assertion]: the host asserts %s\n", file, line, condition);
     exit(1);
 }

@@ -52,7 +52,7 @@ class Site {
         : file_(file), line_(line) {
     }
     tb_ac_site operator()(tb_ac_call call) const {
-        return {file_, line_, call};
+        return {file_, line_, call, 0};
     }
 
   private:
