@@ -162,8 +162,8 @@ static void check_position(tb_ac_core *c, tb_ac_hop hop) {
     if (!most || buffers <= most || hop.from == TB_AC_ALL_PIPES)
         return;
     tb_ac_fail_or_warn(c, most < TB_AC_EVENT_IDS, "queue", "use a TBuf for what is never enqueued",
-        "the queues at this position have %d buffers, and %s allows %d", buffers, c->target->name,
-        most);
+                       "the queues at this position have %d buffers, and %s allows %d", buffers,
+                       c->target->name, most);
 }
 
 uint32_t tb_ac_init_queue(tb_ac_site site, tb_ac_pool *pool, tb_ac_hop hop, int depth,
@@ -248,9 +248,8 @@ static tb_ac_buffer *own_buffer(tb_ac_core *c, const tb_ac_queue *q, tb_ac_local
     /* A queue between the same pipes raises the same kind of flag. */
     bool alike = b->queue >= 0 && !memcmp(&c->queues[b->queue].hop, &q->hop, sizeof q->hop);
     if (b->queue != q - c->queues)
-        tb_ac_fail_or_warn(c, !alike, "queue",
-                                          "give a tensor to the queue that it came from",
-                                          "the tensor is not one of this queue's");
+        tb_ac_fail_or_warn(c, !alike, "queue", "give a tensor to the queue that it came from",
+                           "the tensor is not one of this queue's");
     return b;
 }
 

@@ -89,7 +89,9 @@ static _Noreturn void stop(tb_ac_core *c, const tb_diagnostic *d) {
 void tb_ac_report(tb_ac_core *c, tb_ac_severity severity, const char *name, const char *hint,
                   const char *format, ...) {
     bool warns = severity == TB_AC_WARNING && !(c->checked && c->run->launch->strict);
-    tb_diagnostic fatal, *d = !warns ? &fatal : c->checked ? new_warning(c->run->result, name) : NULL;
+    tb_diagnostic fatal, *d = !warns       ? &fatal
+                              : c->checked ? new_warning(c->run->result, name)
+                                           : NULL;
     if (!d)
         return;
     *d = (tb_diagnostic){.fault = {name, (int)c->self.core, .tile = -1},

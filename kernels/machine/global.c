@@ -210,9 +210,10 @@ static void check_earlier_writes(tb_ac_core *c, tb_ac_stretch to, const void *va
                 report_race(c, t, at, by, "writing");
             if (c->has_data && !changes(to, values, at, next))
                 continue; /* as when a last tile is moved back to end with the tensor */
-            tb_ac_fail_or_warn(c, c->has_data, "overlap", "give each core whole blocks, or copy out with DataCopyPad",
-                "cores %d and %" PRId64 " both write %s, with nothing to order them", by->core,
-                c->self.core, tb_ac_show_place(t, at, next - at).text);
+            tb_ac_fail_or_warn(c, c->has_data, "overlap",
+                               "give each core whole blocks, or copy out with DataCopyPad",
+                               "cores %d and %" PRId64 " both write %s, with nothing to order them",
+                               by->core, c->self.core, tb_ac_show_place(t, at, next - at).text);
         } else if (by_unordered_pipe(c, by) && changes(to, values, at, next)) {
             report_race(c, t, at, by, "writing");
         }
@@ -280,7 +281,8 @@ static void check_change(tb_ac_core *c, tb_ac_stretch to, const void *values) {
     const tb_global *g = to.tensor->global;
     if (g->change != TB_CHANGE_ALLOWED && c->has_data &&
         changes(to, values, to.at, to.at + to.bytes))
-        tb_ac_fail_or_warn(c, g->change == TB_CHANGE_FAILS, "input-changed",
+        tb_ac_fail_or_warn(
+            c, g->change == TB_CHANGE_FAILS, "input-changed",
             "if that is meant, name an output like the input, or give the input --data",
             "writes %s, which is an input", tb_ac_show_place(to.tensor, to.at, to.bytes).text);
 }
@@ -298,9 +300,9 @@ static void check_user_part(tb_ac_core *c, tb_ac_stretch to) {
     int64_t own = tb_max(g->bytes - g->system_bytes, 0);
     if (g->system_bytes && to.at + to.bytes > tb_round_up(own, TB_AC_BLOCK))
         tb_ac_fail_or_warn(c, c->run->asks_user_workspace, "out-of-bounds",
-            "ask for GetLibApiWorkSpaceSize() and the kernel's own bytes together",
-            "writes %s, which has %" PRId64 " bytes besides the system's %" PRId64,
-            tb_ac_show_place(to.tensor, to.at, to.bytes).text, own, g->system_bytes);
+                           "ask for GetLibApiWorkSpaceSize() and the kernel's own bytes together",
+                           "writes %s, which has %" PRId64 " bytes besides the system's %" PRId64,
+                           tb_ac_show_place(to.tensor, to.at, to.bytes).text, own, g->system_bytes);
 }
 
 void tb_ac_check_write(tb_ac_core *c, tb_ac_stretch to, const void *values) {

@@ -116,7 +116,8 @@ static void use_work(tb_ac_core *c, const tb_ac_walk *w, const tb_ac_vector *v, 
     tb_ac_view work = tb_ac_open(c, v->b.local, "the work tensor", 1);
     int64_t bytes = w->repeats * tb_ac_size(w->a.type) * (g == SUM ? 1 : 2);
     if (w->repeats > 1 && work.at + bytes > work.end)
-        tb_ac_fail_or_warn(c, g != SUM, "buffer-too-small", "give it room for every repeat's result",
+        tb_ac_fail_or_warn(
+            c, g != SUM, "buffer-too-small", "give it room for every repeat's result",
             "the work tensor needs %" PRId64 " bytes for %" PRId64 " repeats, and has %" PRId64,
             bytes, w->repeats, work.end - work.at);
     if (w->repeats > 1)
@@ -282,7 +283,7 @@ void tb_ac_reduce_rows(tb_ac_site site, const tb_ac_rows *m) {
                    tb_ac_type_name(m->type));
     if (site.call == TB_AC_SoftMax && !m->rows && !m->columns)
         tb_ac_give_up(c, "unsupported", "pass a SoftMaxShapeInfo, or the host's SoftMaxTiling",
-                   "tilebench does not take the shape from SetShapeInfo");
+                      "tilebench does not take the shape from SetShapeInfo");
     tb_ac_issue(c, TB_PIPE_V);
     for (int64_t row = 0; row < m->rows; row++) {
         if (site.call == TB_AC_SoftMax) {

@@ -30,8 +30,9 @@ static void note_doubt(tb_ac_core *c, uint8_t origin) {
     tb_ac_site site = c->site;
     c->site = c->run->origins[origin].site;
     c->site = (tb_ac_site){c->site.file, c->site.line, .call = TB_AC_CALL_COUNT};
-    tb_ac_fail_or_warn(c, c->run->origins[origin].kind >= TB_AC_UNCLEANED, d.fault.name, d.hint, "%s; scalar code takes the value, in %s", d.fault.detail.message,
-        tb_ac_show_call(site).text);
+    tb_ac_fail_or_warn(c, c->run->origins[origin].kind >= TB_AC_UNCLEANED, d.fault.name, d.hint,
+                       "%s; scalar code takes the value, in %s", d.fault.detail.message,
+                       tb_ac_show_call(site).text);
     c->site = site;
 }
 

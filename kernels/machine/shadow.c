@@ -60,7 +60,8 @@ static void report_race(tb_ac_core *c, const tb_ac_view *view, bool writes, tb_p
     tb_ac_site site =
         recent ? c->recent[other][stamps[block] % TB_AC_RECENT_CALLS] : (tb_ac_site){0};
     const char *first = tb_pipe_name(other), *second = tb_pipe_name(c->pipe);
-    tb_ac_fail_or_warn(c, sure, "race",
+    tb_ac_fail_or_warn(
+        c, sure, "race",
         other == c->pipe ? "put a PipeBarrier of that pipe between them"
                          : "pass the tensor through a queue of those pipes, or put SetFlag "
                            "and WaitFlag of that event between them",

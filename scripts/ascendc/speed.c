@@ -7,6 +7,7 @@
 
 #include "bench/base/clock.h"
 #include "kernels/machine/launch.h"
+#include "kernels/model/core.h"
 #include "kernels/tensor/tensor.h"
 #include "tiling/policies.h"
 #include "tiling/target.h"

@@ -7,6 +7,7 @@
 
 #include "kernels/tensor/reference.h"
 #include "tests/support/unit.h"
+#include "tiling/generation.h"
 
 const tb_target small_host = {
     .name = "host",
