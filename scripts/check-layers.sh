@@ -5,7 +5,7 @@ cd "${1:-$(dirname "$0")/..}"
 
 mapfile -t layers < <(sed -n 's|^│ \([a-z/]*/\) .*|\1|p' docs/architecture.md)
 status=0
-for folder in bench/*/; do
+for folder in bench/*/ kernels/*/; do
     if [[ " ${layers[*]} " != *" $folder "* ]]; then
         echo "$folder has no place among the layers of docs/architecture.md" >&2
         status=1

@@ -38,9 +38,7 @@ $(BUILD)/tests/%: $(BUILD)/obj/tests/%.o $(BUILD)/libsupport.a $(BUILD)/libtileb
 	@mkdir -p $(@D)
 	$(CC) $(LINK_OPTIONS) -o $@ $^ -lcmocka $(LIB_LIBS)
 
-# The released headers stay as they were.
-everywhere = $(sort $(shell find tiling kernels bench tests scripts -path tests/released -prune \
-                                 -o -name '$1' -print))
+everywhere = $(sort $(shell find tiling kernels bench tests scripts -name '$1'))
 C_FILES     := $(call everywhere,*.c) $(call everywhere,*.cc)
 HEADERS     := $(call everywhere,*.h)
 SHELL_FILES := $(wildcard .ci/run) $(foreach e,sh bash bats,$(call everywhere,*.$e))

@@ -17,7 +17,7 @@
 #include "bench/sources/sources.h"
 #include "bench/trial/dump.h"
 #include "bench/trial/own.h"
-#include "kernels/pipes/steps.h"
+#include "kernels/steps/estimate.h"
 
 enum { MAX_SPANS = 0x100, DUMP };
 enum { MOST_POINTS = 16, USUAL_SPANS = 50000, MOST_SPANS = 2000000 };

@@ -9,7 +9,7 @@
 #include "bench/base/errors.h"
 #include "bench/base/memory.h"
 #include "bench/results/point.h"
-#include "kernels/checked/checked.h"
+#include "kernels/steps/checked.h"
 
 typedef struct {
     tb_event stage;

@@ -10,7 +10,7 @@
 #include "bench/base/text.h"
 #include "bench/sources/plugins/guard.h"
 #include "bench/trial/own.h"
-#include "kernels/pipes/steps.h"
+#include "kernels/steps/estimate.h"
 
 bool workload_footprint(const workload *w, tb_footprint *footprint, tb_error *why_not) {
     tb_call call;

@@ -11,7 +11,7 @@
 #include "bench/axes/axes.h"
 #include "bench/trial/judge.h"
 #include "bench/trial/operands.h"
-#include "kernels/checked/checked.h"
+#include "kernels/steps/checked.h"
 #include "kernels/model/team.h"
 #include "tiling/cost.h"
 

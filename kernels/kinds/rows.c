@@ -5,6 +5,7 @@
 
 const tb_op_kind tb_row_kind = {
     .combines = true,
+    .missing = tb_rows_missing,
     .derive_inputs = tb_rows_derive_inputs,
     .more_results = tb_rows_more_results,
     .accepts = tb_rows_accept,

@@ -5,9 +5,9 @@
 
 #include <math.h>
 
-#include "kernels/kinds/kind.h"
+#include "kernels/model/kind.h"
 #include "kernels/simd/isa.h"
-#include "kernels/tensor/view.h"
+#include "kernels/model/view.h"
 #include "tiling/footprint.h"
 
 /* Flags for built-in operators only. */

@@ -2,7 +2,7 @@
 #include <pthread.h>
 #include <stdlib.h>
 
-#include "kernels/kinds/viewing.h"
+#include "kernels/model/viewing.h"
 #include "kernels/model/core.h"
 #include "kernels/model/far.h"
 #include "kernels/model/machine.h"

@@ -2,7 +2,6 @@
 #include <strings.h>
 
 #include "kernels/model/call.h"
-#include "kernels/rows/rows.h"
 #include "kernels/simd/loops.h"
 
 enum { MAX_REGISTERED = 256 };
@@ -39,8 +38,9 @@ const tb_op *tb_op_find(const char *name) {
 static const char *what_is_missing(const tb_op *op) {
     if (!op->summary)
         return "a summary";
-    if (op->rows && tb_rows_missing(op))
-        return tb_rows_missing(op);
+    const tb_op_kind *kind = tb_kind_of(op);
+    if (kind->missing && kind->missing(op))
+        return kind->missing(op);
     if (!op->rows && (!op->infer || !op->reference || !op->compute))
         return "the functions infer, reference and compute";
     if (!op->dtypes || op->dtypes & ~(uint32_t)TB_ALL_DTYPES)

@@ -7,7 +7,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "kernels/kinds/viewing.h"
+#include "kernels/model/viewing.h"
 #include "kernels/model/core.h"
 
 enum { PAGE = 4096, LINE = 64 };

@@ -3,7 +3,7 @@
 #include <inttypes.h>
 #include <math.h>
 
-#include "kernels/kinds/viewing.h"
+#include "kernels/model/viewing.h"
 #include "kernels/ops/ops.h"
 #include "kernels/simd/arithmetic.h"
 #include "kernels/simd/map.h"

@@ -1,6 +1,6 @@
 /* Transpose: permutes the axes. The decimal digits of `order` name the axis of self that each of
  * the result's is, so 201 makes AxBxC into CxAxB. By default the last two change places. */
-#include "kernels/kinds/viewing.h"
+#include "kernels/model/viewing.h"
 #include "kernels/ops/ops.h"
 #include "kernels/simd/map.h"
 

@@ -57,7 +57,7 @@ static const tb_step_form tb_step_forms[] = {
     [TB_MAX_OF] = {"tb_max_of", TB_FLOATS, 1},
 };
 
-/* A plug-in may have been built for a later release. */
+/* The macros pass on whatever kind or relation they are given. */
 static inline bool tb_is_known_step(const tb_step *step) {
     return (unsigned)step->kind < sizeof tb_step_forms / sizeof *tb_step_forms &&
            (step->kind == TB_SUM_OF || step->kind == TB_MAX_OF) == !!step->result &&

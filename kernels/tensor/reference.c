@@ -5,8 +5,6 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "kernels/kinds/kind.h"
-
 typedef union {
     uint8_t u8;
     uint16_t u16;
@@ -108,36 +106,6 @@ void tb_encode(tb_value value, tb_dtype from, tb_dtype to, void *element) {
     else /* little-endian: the low bytes come first */
         e = (any_element){.u64 = whole ? (uint64_t)value.i : saturate(re, to)};
     copy_element(element, &e, to);
-}
-
-static tb_value cast(tb_value value, tb_dtype from, tb_dtype to) {
-    any_element e = {0};
-    tb_encode(value, from, to, &e);
-    return tb_decode(to, &e);
-}
-
-tb_value tb_read(const tb_call *call, int input, int64_t index) {
-    const tb_tensor *tensor = &call->inputs[input];
-    const tb_tensor *over = tb_kind_of(call->op)->broadcasts ? &call->out : tensor;
-    int64_t offset = 0;
-    for (int d = tensor->rank - 1, o = over->rank - 1; d >= 0 && o >= 0; d--, o--) {
-        int64_t position = o ? index % over->shape[o] : index;
-        index = o ? index / over->shape[o] : 0;
-        offset += tensor->shape[d] > 1 ? position * tensor->strides[d] : 0;
-    }
-    const char *element = (const char *)tensor->data + offset * tb_dtype_size(tensor->dtype);
-    tb_value value = tb_decode(tensor->dtype, element);
-    return tensor->dtype == call->dtype ? value : cast(value, tensor->dtype, call->dtype);
-}
-
-void tb_reference(const tb_call *call, int64_t first, int64_t count, void *expected) {
-    tb_dtype result = call->result_dtype, out = call->out.dtype;
-    for (int64_t i = 0; i < count; i++) {
-        tb_value value = call->op->reference(call, first + i);
-        if (out != result)
-            value = cast(value, result, result);
-        tb_encode(value, result, out, (char *)expected + i * tb_dtype_size(out));
-    }
 }
 
 tb_tolerance tb_usual_tolerance(tb_dtype dtype) {

@@ -11,10 +11,6 @@ tb_value tb_decode(tb_dtype dtype, const void *element);
  * integers, with NaN as 0. */
 void tb_encode(tb_value value, tb_dtype from, tb_dtype to, void *element);
 
-/* Writes `count` elements of the expected output from row-major index `first` on, densely and in
- * call->out's dtype. It reads the inputs, so call it before an operator that works in place. */
-void tb_reference(const tb_call *call, int64_t first, int64_t count, void *expected);
-
 /* The index of the first element that differs, or -1. Bits must match, except between NaNs. */
 int64_t tb_first_difference(tb_dtype dtype, const void *a, const void *b, int64_t count);
 

@@ -95,9 +95,29 @@ ADD='tb_plugin_add_policy(plugin, &policy)'
     refused "cannot load plug-in 'plain.c'" list --plugin plain.c
     build_plugin plain.c plain.so
     refused "'plain.so' is not a tilebench plug-in" list --plugin plain.so
-    echo 'const int tb_plugin_version = 99;' >later.c
-    build_plugin later.c later.so
-    refused "built for interface version 99, and this tilebench has version 1" list --plugin later.so
+}
+
+@test "a plug-in that was built with other headers is told to rebuild" {
+    echo 'const int tb_plugin_version = 1;' >old.c
+    build_plugin old.c old.so
+    refused "'old.so' was built for another version of tilebench; rebuild it" list --plugin old.so
+    echo 'void tb_plugin_add_sized_op(void); void tb_plugin_main(void) { tb_plugin_add_sized_op(); }' >>old.c
+    build_plugin old.c old.so
+    refused "calls tb_plugin_add_sized_op, which this tilebench lacks; rebuild it" list --plugin old.so
+    mkdir tilebench && cp "$ROOT"/{kernels,tiling}/include/tilebench/*.h tilebench
+    sed -i 's/^} tb_tile;/long later; &/' tilebench/op.h
+    plugin later "$ADD"
+    "${CC:-cc}" -shared -fPIC -I. -o later.so later.c
+    refused "'later.so' was built for another version of tilebench; rebuild it" list --plugin later.so
+}
+
+@test "a temporary as buffer 0 leaves the stages a tile apart" {
+    build_plugin "$BATS_TEST_DIRNAME/fixtures/shift.c" shift.so -Wall -Wextra -Werror
+    local point=(--plugin shift.so --op shift --policy one_core --dtype f32 --cores 1)
+    tilebench check "${point[@]}" --target ascend910b2 | grep 'shift: the kernel is sound'
+    tilebench trace "${point[@]}" --shape 24 --tile 32
+    jq -e '[.traceEvents[] | select(.args.count) | "\(.name) \(.args.tile)"][:3] ==
+        ["CopyIn 0", "CopyIn 1", "Compute 0"]' trace.json
 }
 
 @test "what a plug-in adds is checked" {

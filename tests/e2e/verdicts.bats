@@ -159,7 +159,7 @@ everywhere() {
 }
 
 @test "an attribute has the same whole part in every command" {
-    build_plugin "$BATS_TEST_DIRNAME/fixtures/released_plugin.c" shift.so
+    build_plugin "$BATS_TEST_DIRNAME/fixtures/shift.c" shift.so
     head -c 32 /dev/zero >x.bin
     tilebench run --plugin shift.so --op shift --dtype f32 --shape 8 --in x.bin --attr dim=2.5 --out y.bin
     [[ $(od -An -N4 -tf4 y.bin) == *" 2" ]]
@@ -219,4 +219,10 @@ everywhere() {
     run -1 "$ROOT/scripts/check-layers.sh" .
     mkdir bench/extra && rm bench/trial/up.h
     run -1 "$ROOT/scripts/check-layers.sh" .
+    rmdir bench/extra && echo '#include "kernels/rows/rows.h"' >kernels/model/up.h
+    run -1 "$ROOT/scripts/check-layers.sh" .
+    [[ $output == *"kernels/model/ may include only the layers below it" ]]
+    mkdir kernels/extra && rm kernels/model/up.h
+    run -1 "$ROOT/scripts/check-layers.sh" .
+    [[ $output == "kernels/extra/ has no place"* ]]
 }

@@ -1,7 +1,7 @@
 /* The row operators on every instruction set, against guard pages. */
 #include <stdio.h>
 
-#include "kernels/checked/checked.h"
+#include "kernels/steps/checked.h"
 #include "kernels/tensor/reference.h"
 #include "tests/support/guarded.h"
 #include "tests/support/rows.h"

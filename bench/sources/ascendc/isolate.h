@@ -3,7 +3,7 @@
 #define BENCH_SOURCES_ASCENDC_ISOLATE_H
 
 #include "bench/sources/ascendc/toolchain.h"
-#include "kernels/checked/checked.h"
+#include "kernels/steps/checked.h"
 
 /* A built library, and the user's files in it. */
 typedef struct {

@@ -36,17 +36,14 @@ bool is_plugin_name(const char *name) {
            strcasecmp(name, "all") != 0;
 }
 
-/* Copies an operator or a policy, which begins with its name, from the plug-in's size to ours. The
- * registries keep the copy for as long as the program runs. */
-static void *copy_item(tb_plugin *plugin, const void *item, size_t size, size_t our_size) {
+/* Copies an operator or a policy, which begins with its name. The registries keep the copy for as
+ * long as the program runs. */
+static void *copy_item(tb_plugin *plugin, const void *item, size_t size) {
     const char *name = *(const char *const *)item;
     if (name && !is_plugin_name(name))
         die("plug-in '%s' adds '%s', but " PLUGIN_NAME_RULE, plugin->file, name);
-    for (size_t i = our_size; i < size; i++)
-        if (((const char *)item)[i])
-            die("plug-in '%s' sets a field that only a later tilebench has", plugin->file);
     plugin->added++;
-    return memcpy(allocate(1, our_size), item, tb_min(size, our_size));
+    return memcpy(allocate(1, size), item, size);
 }
 
 static _Noreturn void refuse(const tb_plugin *plugin, void *copy, const tb_error *error) {
@@ -54,28 +51,22 @@ static _Noreturn void refuse(const tb_plugin *plugin, void *copy, const tb_error
     die("plug-in '%s': %s", plugin->file, error->message);
 }
 
-void tb_plugin_add_sized_op(tb_plugin *plugin, size_t size, const tb_op *op) {
-    tb_op *copy = copy_item(plugin, op, size, sizeof *op);
+void tb_plugin_add_op(tb_plugin *plugin, const tb_op *op) {
+    tb_op *copy = copy_item(plugin, op, sizeof *op);
     tb_error error;
     if (!tb_op_register(copy, &error))
         refuse(plugin, copy, &error);
 }
 
-void tb_plugin_add_sized_policy(tb_plugin *plugin, size_t size, const tb_policy *policy) {
-    tb_policy *copy = copy_item(plugin, policy, size, sizeof *policy);
+void tb_plugin_add_policy(tb_plugin *plugin, const tb_policy *policy) {
+    tb_policy *copy = copy_item(plugin, policy, sizeof *policy);
     copy->summary = copy->summary ? copy->summary : "";
     tb_error error;
     if (!tb_policy_register(copy, &error))
         refuse(plugin, copy, &error);
 }
 
-void(tb_plugin_add_op)(tb_plugin *plugin, const tb_op *op) {
-    tb_plugin_add_sized_op(plugin, offsetof(tb_op, vector_steps) + sizeof op->vector_steps, op);
-}
-
-void(tb_plugin_add_policy)(tb_plugin *plugin, const tb_policy *policy) {
-    tb_plugin_add_sized_policy(plugin, offsetof(tb_policy, plan) + sizeof policy->plan, policy);
-}
+#define REBUILD "rebuild it with this tilebench's headers, as 'make -B' does"
 
 static void *open_library(const char *file) {
     struct stat status;
@@ -86,8 +77,11 @@ static void *open_library(const char *file) {
     /* Without a slash, dlopen would search the system's libraries. */
     char *path = format_text("%s%s", strchr(file, '/') ? "" : "./", file);
     void *handle = dlopen(path, RTLD_NOW | RTLD_LOCAL);
-    if (!handle)
-        die("cannot load plug-in '%s': %s", file, dlerror());
+    const char *cause = handle ? NULL : dlerror();
+    if (cause && strstr(cause, "undefined symbol: tb_"))
+        die("plug-in '%s' calls %s, which this tilebench lacks; " REBUILD, file, strrchr(cause, ' ') + 1);
+    if (cause)
+        die("cannot load plug-in '%s': %s", file, cause);
     free(path);
     return handle;
 }
@@ -96,9 +90,7 @@ static void start(tb_plugin *plugin) {
     const int *version = dlsym(plugin->handle, "tb_plugin_version");
     void (*entry)(tb_plugin *) = dlsym(plugin->handle, "tb_plugin_main");
     if (version && *version != TB_PLUGIN_VERSION)
-        die("plug-in '%s' was built for interface version %d, and this tilebench has version %d; "
-            "build it again",
-            plugin->file, *version, TB_PLUGIN_VERSION);
+        die("plug-in '%s' was built for another version of tilebench; " REBUILD, plugin->file);
     if (!version || !entry)
         die("'%s' is not a tilebench plug-in: it has no TB_PLUGIN()", plugin->file);
     entry(plugin);

@@ -3,7 +3,7 @@
 #include <math.h>
 #include <string.h>
 
-#include "kernels/kinds/kind.h"
+#include "kernels/model/kind.h"
 
 enum { STREAM_QUEUES = 4, STREAM_BYTES_PER_ELEMENT = 64, REPEAT_BYTES = 256 };
 

@@ -1,7 +1,5 @@
 /* The interface for operators: a prototype, shape inference, a scalar reference and a kernel.
- * steps.h has the queues and vector steps that a kernel is written with.
- *
- * tb_call, tb_tile and tb_op may gain fields at their end in later releases. */
+ * steps.h has the queues and vector steps that a kernel is written with. */
 #ifndef TILEBENCH_OP_H
 #define TILEBENCH_OP_H
 

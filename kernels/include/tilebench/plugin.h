@@ -8,35 +8,27 @@
 #ifndef TILEBENCH_PLUGIN_H
 #define TILEBENCH_PLUGIN_H
 
-#include <stddef.h>
-
 #include "tilebench/rows.h"
 
 #ifdef __cplusplus
 extern "C" {
 #endif
 
-/* Structures only gain fields at their end, so a plug-in that is built goes on working. */
-#define TB_PLUGIN_VERSION 1
-
 typedef struct tb_plugin tb_plugin;
 
 /* Each copies the structure, but not the strings in it. If one is refused, so is the plug-in. */
-#define tb_plugin_add_op(plugin, ...) tb_plugin_add_sized_op(plugin, sizeof(tb_op), __VA_ARGS__)
-#define tb_plugin_add_policy(plugin, ...)                                                          \
-    tb_plugin_add_sized_policy(plugin, sizeof(tb_policy), __VA_ARGS__)
+TB_API void tb_plugin_add_op(tb_plugin *plugin, const tb_op *op);
+TB_API void tb_plugin_add_policy(tb_plugin *plugin, const tb_policy *policy);
 
-/* Begins the function that tilebench calls once, if the versions match. */
+/* Begins the function that tilebench calls once, if the plug-in was built with its headers. */
 #define TB_PLUGIN(plugin)                                                                          \
     const int tb_plugin_version = TB_PLUGIN_VERSION;                                               \
     void tb_plugin_main(tb_plugin *plugin) /* NOLINT(bugprone-macro-parentheses) */
 
-/* The rest serves the macros. Fields beyond the size that a plug-in was built with count as 0. */
-TB_API void tb_plugin_add_sized_op(tb_plugin *plugin, size_t size, const tb_op *op);
-TB_API void tb_plugin_add_sized_policy(tb_plugin *plugin, size_t size, const tb_policy *policy);
-/* The same for the first sizes of the structures. */
-TB_API void(tb_plugin_add_op)(tb_plugin *plugin, const tb_op *op);
-TB_API void(tb_plugin_add_policy)(tb_plugin *plugin, const tb_policy *policy);
+/* The rest serves the macro. The version changes by itself when a structure grows. Any other change
+ * to these headers that a built plug-in would notice must raise its first number. */
+#define TB_PLUGIN_VERSION                                                                          \
+    (int)(2 * 100000 + sizeof(tb_op) + sizeof(tb_call) + sizeof(tb_tile) + sizeof(tb_buffer) + sizeof(tb_piece) + sizeof(tb_row_op) + sizeof(tb_row_tile) + sizeof(tb_policy) + sizeof(tb_request) + sizeof(tb_plan) + sizeof(tb_share) + sizeof(tb_target) + sizeof(tb_error))
 TB_API extern const int tb_plugin_version;
 TB_API void tb_plugin_main(tb_plugin *plugin);
 

@@ -3,9 +3,7 @@
  *
  * A row runs along the first input's last axis. With an attribute "dim" and the flag
  * TB_OP_DIM_AXIS it runs along that axis; with weights of a higher rank, along as many axes, which
- * end there. tilebench works the queues: one for each input, then one for each output.
- *
- * tb_row_tile may gain fields at its end in later releases. */
+ * end there. tilebench works the queues: one for each input, then one for each output. */
 #ifndef TILEBENCH_ROWS_H
 #define TILEBENCH_ROWS_H
 

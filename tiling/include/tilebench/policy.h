@@ -1,7 +1,5 @@
 /* The interface for tiling policies. A policy is a pure function that cuts a tensor across cores
- * and into tiles, or says why it cannot.
- *
- * Structures that tilebench hands out may gain fields at their end in later releases. */
+ * and into tiles, or says why it cannot. */
 #ifndef TILEBENCH_POLICY_H
 #define TILEBENCH_POLICY_H
 

@@ -1,7 +1,7 @@
 /* Checked execution: runs a job with every step held to the target's rules, and stops at the first
  * that breaks one. It is an observer, so other runs pay nothing for it. */
-#ifndef KERNELS_CHECKED_CHECKED_H
-#define KERNELS_CHECKED_CHECKED_H
+#ifndef KERNELS_STEPS_CHECKED_H
+#define KERNELS_STEPS_CHECKED_H
 
 #include "kernels/machine/diagnostic.h"
 #include "kernels/model/core.h"

@@ -1,4 +1,4 @@
-#include "kernels/pipes/steps.h"
+#include "kernels/steps/estimate.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,7 +1,7 @@
 /* Lays the steps of a kernel that is written with steps.h on a chip's pipes. The kernel runs
  * without its data: it sees zeros, and no copy or vector step is carried out. */
-#ifndef KERNELS_PIPES_STEPS_H
-#define KERNELS_PIPES_STEPS_H
+#ifndef KERNELS_STEPS_ESTIMATE_H
+#define KERNELS_STEPS_ESTIMATE_H
 
 #include "kernels/machine/timeline.h"
 #include "kernels/model/core.h"

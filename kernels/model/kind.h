@@ -1,8 +1,8 @@
 /* A kind of operator is one table of behaviour. Code above it never asks which kind it has. */
-#ifndef KERNELS_KINDS_KIND_H
-#define KERNELS_KINDS_KIND_H
+#ifndef KERNELS_MODEL_KIND_H
+#define KERNELS_MODEL_KIND_H
 
-#include "kernels/tensor/view.h"
+#include "kernels/model/view.h"
 #include "tiling/plan.h"
 
 enum { TB_MAX_OUTPUTS = 16 };
@@ -29,6 +29,9 @@ typedef struct tb_op_kind {
     bool broadcasts;
     bool combines;     /* an element of the output depends on many of an input */
     bool shares_queue; /* all inputs arrive in one */
+
+    /* Optional. What a plug-in's operator of this kind lacks, or NULL. */
+    const char *(*missing)(const tb_op *op);
 
     /* Optional. Reshapes the inputs of a call for which only one shape was named. */
     void (*derive_inputs)(const tb_call *call, tb_tensor *inputs);
@@ -72,6 +75,10 @@ static inline const tb_op_kind *tb_kind_of(const tb_op *op) {
            : op->pieces ? &tb_gathering_kind
                         : &tb_elementwise_kind;
 }
+
+/* Writes `count` elements of the expected output from row-major index `first` on, densely and in
+ * call->out's dtype. It reads the inputs, so call it before an operator that works in place. */
+void tb_reference(const tb_call *call, int64_t first, int64_t count, void *expected);
 
 /* The reference of a kind whose operators give one element at a time. */
 void tb_reference_by_element(const tb_call *call, int part, int parts, tb_expected_sink *sink);

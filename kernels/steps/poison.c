@@ -1,7 +1,7 @@
 /* A run on the job's own path and threads, in which no stale UB can pass for a result. */
 #include <string.h>
 
-#include "kernels/checked/checked.h"
+#include "kernels/steps/checked.h"
 
 typedef struct {
     tb_observer observer;

@@ -1,5 +1,5 @@
 /* What copies and vector steps ask of their operands. */
-#include "kernels/checked/checker.h"
+#include "kernels/steps/checker.h"
 
 static void check_alignment(tb_checker *c, const tb_hold *hold, tb_local local, const char *role) {
     int64_t offset = tb_offset_in(hold, local);

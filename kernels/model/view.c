@@ -1,4 +1,4 @@
-#include "kernels/tensor/view.h"
+#include "kernels/model/view.h"
 
 #include <stdlib.h>
 

@@ -1,7 +1,7 @@
 /* A tensor as tiles see it: one sequence of elements, with its dimensions merged wherever the
  * strides allow. Gathering and scattering copy any stretch of that sequence. */
-#ifndef KERNELS_TENSOR_VIEW_H
-#define KERNELS_TENSOR_VIEW_H
+#ifndef KERNELS_MODEL_VIEW_H
+#define KERNELS_MODEL_VIEW_H
 
 #include <stddef.h>
 

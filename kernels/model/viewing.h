@@ -1,7 +1,7 @@
 /* Operators that work element by element on views of their input: its halves, or its axes in
  * another order. A job lowers such a call to an elementwise one, whose inputs are the views. */
-#ifndef KERNELS_KINDS_VIEWING_H
-#define KERNELS_KINDS_VIEWING_H
+#ifndef KERNELS_MODEL_VIEWING_H
+#define KERNELS_MODEL_VIEWING_H
 
 #include "kernels/model/call.h"
 #include "kernels/model/limit.h"

@@ -1,4 +1,4 @@
-#include "kernels/kinds/viewing.h"
+#include "kernels/model/viewing.h"
 
 #include <assert.h>
 

@@ -1,11 +1,11 @@
 /* What the parts of checked execution share. */
-#ifndef KERNELS_CHECKED_CHECKER_H
-#define KERNELS_CHECKED_CHECKER_H
+#ifndef KERNELS_STEPS_CHECKER_H
+#define KERNELS_STEPS_CHECKER_H
 
 #include <inttypes.h>
 #include <setjmp.h>
 
-#include "kernels/checked/checked.h"
+#include "kernels/steps/checked.h"
 
 enum { TB_MAX_HOLDS = 2 * TB_MAX_BUFFERS, TB_REMEMBERED_LEASES = 256, TB_MAX_SITES = 256 };
 

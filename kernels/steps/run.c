@@ -3,7 +3,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "kernels/checked/checker.h"
+#include "kernels/steps/checker.h"
 
 enum { RED_ZONE_BYTES = 512, FIRST_POISON = 0xff /* a NaN */, SECOND_POISON = 0xb5 };
 

@@ -6,7 +6,7 @@
  * another poison, and only the same step finding that one too is a fault. */
 #include <string.h>
 
-#include "kernels/checked/checker.h"
+#include "kernels/steps/checker.h"
 
 enum { UNWRITTEN, UNKNOWN_SITE };
 

@@ -1,0 +1,45 @@
+/* The expected output of an operator that gives one element at a time. */
+#include "kernels/model/kind.h"
+
+#include "kernels/tensor/reference.h"
+
+static tb_value cast(tb_value value, tb_dtype from, tb_dtype to) {
+    uint64_t element[2] = {0};
+    tb_encode(value, from, to, element);
+    return tb_decode(to, element);
+}
+
+tb_value tb_read(const tb_call *call, int input, int64_t index) {
+    const tb_tensor *tensor = &call->inputs[input];
+    const tb_tensor *over = tb_kind_of(call->op)->broadcasts ? &call->out : tensor;
+    int64_t offset = 0;
+    for (int d = tensor->rank - 1, o = over->rank - 1; d >= 0 && o >= 0; d--, o--) {
+        int64_t position = o ? index % over->shape[o] : index;
+        index = o ? index / over->shape[o] : 0;
+        offset += tensor->shape[d] > 1 ? position * tensor->strides[d] : 0;
+    }
+    const char *element = (const char *)tensor->data + offset * tb_dtype_size(tensor->dtype);
+    tb_value value = tb_decode(tensor->dtype, element);
+    return tensor->dtype == call->dtype ? value : cast(value, tensor->dtype, call->dtype);
+}
+
+void tb_reference(const tb_call *call, int64_t first, int64_t count, void *expected) {
+    tb_dtype result = call->result_dtype, out = call->out.dtype;
+    for (int64_t i = 0; i < count; i++) {
+        tb_value value = call->op->reference(call, first + i);
+        if (out != result)
+            value = cast(value, result, result);
+        tb_encode(value, result, out, (char *)expected + i * tb_dtype_size(out));
+    }
+}
+
+void tb_reference_by_element(const tb_call *call, int part, int parts, tb_expected_sink *sink) {
+    uint64_t elements[512];
+    int64_t total = tb_elements(&call->out), share = tb_ceil_div(total, parts);
+    int64_t most = (int64_t)sizeof elements / tb_dtype_size(call->out.dtype);
+    for (int64_t at = part * share, end = tb_min(at + share, total); at < end; at += most) {
+        tb_expected run = {0, at, 1, tb_min(most, end - at), .elements = elements};
+        tb_reference(call, at, run.count, elements);
+        sink->take(sink, &run);
+    }
+}
