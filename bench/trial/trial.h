@@ -11,8 +11,8 @@
 #include "bench/axes/axes.h"
 #include "bench/trial/judge.h"
 #include "bench/trial/operands.h"
-#include "kernels/steps/checked.h"
 #include "kernels/model/team.h"
+#include "kernels/steps/checked.h"
 #include "tiling/cost.h"
 
 typedef enum {

@@ -6,8 +6,8 @@
 #include <math.h>
 
 #include "kernels/model/kind.h"
-#include "kernels/simd/isa.h"
 #include "kernels/model/view.h"
+#include "kernels/simd/isa.h"
 #include "tiling/footprint.h"
 
 /* Flags for built-in operators only. */

@@ -2,10 +2,10 @@
 #include <pthread.h>
 #include <stdlib.h>
 
-#include "kernels/model/viewing.h"
 #include "kernels/model/core.h"
 #include "kernels/model/far.h"
 #include "kernels/model/machine.h"
+#include "kernels/model/viewing.h"
 
 /* A job is too large for glibc's per-thread cache, and malloc's slow path would be an eighth of a
  * small aclnn call. So each thread keeps the memory of one finished job. */

@@ -7,8 +7,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "kernels/model/viewing.h"
 #include "kernels/model/core.h"
+#include "kernels/model/viewing.h"
 
 enum { PAGE = 4096, LINE = 64 };
 

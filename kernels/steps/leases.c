@@ -1,8 +1,8 @@
 /* Who holds which buffer: the rules of the queues, and the scope of local tensors. */
 #include <string.h>
 
-#include "kernels/steps/checker.h"
 #include "kernels/model/transfer.h"
+#include "kernels/steps/checker.h"
 
 enum { RED_ZONE_BYTE = 0xc9 };
 

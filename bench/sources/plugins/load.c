@@ -79,7 +79,8 @@ static void *open_library(const char *file) {
     void *handle = dlopen(path, RTLD_NOW | RTLD_LOCAL);
     const char *cause = handle ? NULL : dlerror();
     if (cause && strstr(cause, "undefined symbol: tb_"))
-        die("plug-in '%s' calls %s, which this tilebench lacks; " REBUILD, file, strrchr(cause, ' ') + 1);
+        die("plug-in '%s' calls %s, which this tilebench lacks; " REBUILD, file,
+            strrchr(cause, ' ') + 1);
     if (cause)
         die("cannot load plug-in '%s': %s", file, cause);
     free(path);

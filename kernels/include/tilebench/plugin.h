@@ -28,7 +28,10 @@ TB_API void tb_plugin_add_policy(tb_plugin *plugin, const tb_policy *policy);
 /* The rest serves the macro. The version changes by itself when a structure grows. Any other change
  * to these headers that a built plug-in would notice must raise its first number. */
 #define TB_PLUGIN_VERSION                                                                          \
-    (int)(2 * 100000 + sizeof(tb_op) + sizeof(tb_call) + sizeof(tb_tile) + sizeof(tb_buffer) + sizeof(tb_piece) + sizeof(tb_row_op) + sizeof(tb_row_tile) + sizeof(tb_policy) + sizeof(tb_request) + sizeof(tb_plan) + sizeof(tb_share) + sizeof(tb_target) + sizeof(tb_error))
+    (int)(2 * 100000 + sizeof(tb_op) + sizeof(tb_call) + sizeof(tb_tile) + sizeof(tb_buffer) +     \
+          sizeof(tb_piece) + sizeof(tb_row_op) + sizeof(tb_row_tile) + sizeof(tb_policy) +         \
+          sizeof(tb_request) + sizeof(tb_plan) + sizeof(tb_share) + sizeof(tb_target) +            \
+          sizeof(tb_error))
 TB_API extern const int tb_plugin_version;
 TB_API void tb_plugin_main(tb_plugin *plugin);
 
