@@ -11,8 +11,7 @@ typedef struct own_kernel {
     /* In place of the usual halves of workload_call(). */
     void (*start_call)(const workload *w, tb_call *call);
     bool (*bind)(const workload *w, tb_call *call, tb_error *why_not);
-    /* Replaces made-up inputs that would not suit it. */
-    void (*fill)(const tb_call *call);
+    const struct data_domain *domain; /* the data that it can be held to */
     /* NULL past the last. Its attributes are a workload's `own_attrs`. */
     const char *(*attribute_name)(const tb_op *op, int index);
     bool (*can_set)(const tb_op *op, const char *constant);

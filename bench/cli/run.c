@@ -13,8 +13,8 @@
 #include "bench/cli/options.h"
 #include "bench/cli/show_call.h"
 #include "bench/cli/show_own.h"
-#include "bench/sources/bin_file.h"
-#include "bench/sources/input_data.h"
+#include "bench/data/bin_file.h"
+#include "bench/data/given.h"
 #include "bench/sources/plugins/guard.h"
 
 /* The items of comma lists, in order and with their repeats, and then NULL. They point into the

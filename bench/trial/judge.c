@@ -6,8 +6,8 @@
 
 #include "bench/base/errors.h"
 #include "bench/base/memory.h"
-#include "bench/sources/bin_file.h"
-#include "bench/trial/data.h"
+#include "bench/data/bin_file.h"
+#include "bench/data/data.h"
 
 tb_tolerance tolerance_of(const criteria *c, const tb_call *call, int output) {
     tb_tolerance own = {0};

@@ -7,12 +7,11 @@
 #include <sys/mman.h>
 
 #include "bench/axes/axes.h"
-#include "bench/axes/own_kernel.h"
 #include "bench/base/errors.h"
 #include "bench/base/hash.h"
 #include "bench/base/memory.h"
 #include "bench/base/units.h"
-#include "bench/sources/input_data.h"
+#include "bench/data/given.h"
 
 enum {
     LINE = 64,
@@ -120,37 +119,11 @@ static int64_t part_start(int64_t total, int later) {
     return tb_min(total, part * (omp_get_thread_num() + later));
 }
 
-static void fill_part(const operands *o, data_kind kind, int input) {
-    tb_tensor view = o->call->inputs[input];
-    for (int d = 0; d < view.rank; d++)
-        if (!view.strides[d])
-            view.shape[d] = 1;
-    uint64_t elements[FILL_BYTES / sizeof(uint64_t)];
-    int64_t total = tb_elements(&view), most = FILL_BYTES / tb_dtype_size(view.dtype);
-    for (int64_t at = part_start(total, 0), end = part_start(total, 1); at < end; at += most) {
-        int64_t count = tb_min(most, end - at);
-        data_make(kind, o->seed, input, view.dtype, at, count, elements);
-        if (!input)
-            data_mark_row(kind, o->seed, &view, at, count, elements);
-        view_write(&view, at, count, elements);
-    }
-}
-
 void operands_fill(operands *o, data_kind kind, int threads) {
-    const own_kernel *own = own_kernel_of(o->call->op);
-    if (own && kind == DATA_PLAIN) /* its path may follow its data: time what was checked */
-        kind = DATA_FINITE;
     use_copy(o, 0);
-#pragma omp parallel num_threads(threads)
-    for (int input = 0; input < o->call->input_count; input++)
-        if (!o->data || !is_given(&o->data[input]))
-            fill_part(o, kind, input);
     tb_error error;
-    for (int i = 0; o->data && i < o->call->input_count; i++)
-        if (is_given(&o->data[i]) && !input_data_fill(&o->data[i], i, &o->call->inputs[i], &error))
-            die("%s", error.message);
-    if (own)
-        own->fill(o->call);
+    if (!data_fill(o->call, o->data, kind, o->seed, threads, &error))
+        die("%s", error.message);
 }
 
 void operands_poison(const operands *o, int byte, int threads) {

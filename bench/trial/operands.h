@@ -7,7 +7,7 @@
 #define BENCH_TRIAL_OPERANDS_H
 
 #include "bench/axes/workload.h"
-#include "bench/trial/data.h"
+#include "bench/data/data.h"
 
 /* Unused bytes that lie before and after every operand. */
 enum { GUARD_BYTES = 64 };

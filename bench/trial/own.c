@@ -8,7 +8,7 @@
 #include "bench/base/errors.h"
 #include "bench/base/memory.h"
 #include "bench/base/system.h"
-#include "bench/sources/bin_file.h"
+#include "bench/data/bin_file.h"
 #include "bench/sources/plugins/guard.h"
 #include "kernels/model/core.h"
 

@@ -6,7 +6,7 @@
 
 #include "bench/base/errors.h"
 #include "bench/base/memory.h"
-#include "bench/sources/bin_file.h"
+#include "bench/data/bin_file.h"
 #include "bench/trial/own.h"
 
 enum { OTHER_UB_POISON = 0x3c, BYTES_FOR_A_TEAM = 1 << 18 };

@@ -2,7 +2,7 @@
 #include <math.h>
 
 #include "bench/base/memory.h"
-#include "bench/sources/input_data.h"
+#include "bench/data/given.h"
 #include "bench/trial/trial.h"
 #include "tests/support/unit.h"
 
@@ -65,15 +65,13 @@ static void bools_and_imaginary_parts_vary(void **state) {
 
 static void given_values_keep_every_bit(void **state) {
     (void)state;
-    json_t *values = json_loads("[[9007199254740993, true], [-2.5, \"nan\"]]", 0, NULL);
-    input_data s = {.values = values};
+    input_data s = {.values = "9007199254740993, 1, -2.5, nan"};
     int64_t whole[4];
     tb_tensor integers = vector(TB_I64, 4, whole), reals = vector(TB_F64, 4, numbers);
     assert_true(input_data_fill(&s, 0, &integers, &error) &&
                 input_data_fill(&s, 0, &reals, &error));
     assert_true(whole[0] == 9007199254740993 && whole[1] == 1 && whole[2] == -2);
     assert_true(numbers[2] == -2.5 && isnan(numbers[3]));
-    json_decref(values);
 }
 
 static tb_value first_input(const tb_call *call, int64_t index) {

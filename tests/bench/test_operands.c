@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "bench/base/memory.h"
+#include "bench/data/made_up.h"
 #include "bench/trial/trial.h"
 #include "kernels/tensor/reference.h"
 #include "tests/support/unit.h"
@@ -36,19 +37,19 @@ static void data_suits_its_purpose_in_every_dtype(void **state) {
     static uint64_t a[2 * N], b[2 * N];
     for (tb_dtype dtype = 0; dtype < (tb_dtype)TB_DTYPE_COUNT; dtype++) {
         bool floating = tb_dtype_kind(dtype) >= TB_KIND_FLOATING;
-        data_make(DATA_PLAIN, 1, 0, dtype, 0, N, a);
+        data_make(DATA_PLAIN, 1, 0, &(tb_tensor){.dtype = dtype}, 0, N, a);
         for (int i = 0; floating && i < N; i++)
             assert_in_range((int)fabs(real_at(dtype, a, i)), 2, 31);
 
-        data_make(DATA_POSITIVE, 1, 0, dtype, 0, N, a);
-        data_make(DATA_FINITE, 1, 0, dtype, 0, N, b);
+        data_make(DATA_POSITIVE, 1, 0, &(tb_tensor){.dtype = dtype}, 0, N, a);
+        data_make(DATA_FINITE, 1, 0, &(tb_tensor){.dtype = dtype}, 0, N, b);
         for (int i = 0; floating && i < N; i++) {
             assert_in_range((int)(32 * real_at(dtype, a, i)), 1, 255);
             assert_true(fabs(real_at(dtype, b, i)) == real_at(dtype, a, i));
         }
 
-        data_make(DATA_AWKWARD, 1, 0, dtype, 0, N, a);
-        data_make(DATA_AWKWARD, 1, 1, dtype, 0, N, b);
+        data_make(DATA_AWKWARD, 1, 0, &(tb_tensor){.dtype = dtype}, 0, N, a);
+        data_make(DATA_AWKWARD, 1, 1, &(tb_tensor){.dtype = dtype}, 0, N, b);
         int nans = 0, highest = 0, lowest = 0, ties = 0, less = 0;
         for (int i = 0; i < N; i++) {
             double x = real_at(dtype, a, i), y = real_at(dtype, b, i);
@@ -62,7 +63,7 @@ static void data_suits_its_purpose_in_every_dtype(void **state) {
         assert_true(ties > N / 16 && less > N / 8);
         assert_true(!floating || (nans > N / 32 && highest > N / 128 && lowest > N / 128));
 
-        data_make(DATA_AWKWARD, 1, 0, dtype, 1000, 50, b);
+        data_make(DATA_AWKWARD, 1, 0, &(tb_tensor){.dtype = dtype}, 1000, 50, b);
         assert_memory_equal(b, (char *)a + 1000 * tb_dtype_size(dtype), 50 * tb_dtype_size(dtype));
     }
 }
@@ -71,7 +72,7 @@ static void every_layout_holds_the_same_elements(void **state) {
     (void)state;
     enum { ROW = 7, ALL = 3 * 5 * ROW };
     int32_t expected[ALL];
-    data_make(DATA_AWKWARD, 7, 1, TB_I32, 0, ALL, expected);
+    data_make(DATA_AWKWARD, 7, 1, &(tb_tensor){.dtype = TB_I32}, 0, ALL, expected);
     for (layout_kind layout = 0; layout <= LAYOUT_BROADCAST; layout++) {
         create("add", TB_I32, (extents){3, {3, 5, ROW}}, layout, CACHE_WARM);
         operands_fill(&o, DATA_AWKWARD, THREADS);

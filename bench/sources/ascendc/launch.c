@@ -5,10 +5,11 @@
 #include <stdlib.h>
 #include <sys/mman.h>
 
+#include "bench/base/errors.h"
 #include "bench/base/hash.h"
 #include "bench/base/memory.h"
+#include "bench/data/bin_file.h"
 #include "bench/sources/ascendc/launches.h"
-#include "bench/sources/bin_file.h"
 
 static void enter(uint8_t *const *addresses, void *context) {
     const call_launch *l = context;
@@ -73,15 +74,16 @@ void describe_launch(call_launch *l, const tb_call *call, const tb_tensor *outpu
 void preset_outputs(const tb_call *call, const tb_tensor *outputs, const own_tiling *tiling,
                     int poison) {
     const ascendc_call *c = call->own;
+    tb_error error;
     for (int i = 0, index = c->prototype->input_count; i < tb_output_count(call); i++, index++) {
         if (c->overwrites[i] >= 0)
             memcpy(outputs[i].data, tensor_at(call, c->overwrites[i])->data,
                    tensor_bytes(&outputs[i]));
-        else if (c->data[index])
-            must_fill(c->data[index], index, &outputs[i]);
-        else
+        else if (!c->data[index])
             memset(outputs[i].data, tiling->result.clears_outputs ? 0 : poison,
                    tensor_bytes(&outputs[i]));
+        else if (!input_data_fill(c->data[index], index, &outputs[i], &error))
+            die("%s", error.message);
     }
 }
 

@@ -7,9 +7,9 @@
 #include "bench/base/errors.h"
 #include "bench/base/memory.h"
 #include "bench/base/text.h"
+#include "bench/data/bin_file.h"
+#include "bench/data/given.h"
 #include "bench/sources/ascendc/tiling.h"
-#include "bench/sources/bin_file.h"
-#include "bench/sources/input_data.h"
 #include "kernels/model/limit.h"
 #include "tilebench/rows.h"
 
@@ -114,19 +114,19 @@ static int choose_inputs(const workload *w, ascendc_call *c) {
     bool lacks = false;
     for (int i = 0; i < tensor_count(p); i++) {
         const tb_host_param *param = &p->params[i];
-        c->data[i] = data_for(p, i);
+        bool left_out = is_left_out(data_for(p, i));
         if (param->is_list)
             tb_fail(&c->refusal, "%s is a DYNAMIC list of tensors, which tilebench lacks",
                     param->name);
         bool unlisted = i < p->input_count && listed && count >= listed;
-        bool absent = is_left_out(c->data[i]) || (unlisted && param->is_optional);
+        bool absent = left_out || (unlisted && param->is_optional);
         if (absent && (!param->is_optional || i >= p->input_count))
             tb_fail(&c->refusal, "%s is no optional input, so it cannot be left out", param->name);
         lacks |= unlisted && !absent;
         c->host.tensors[i].is_absent = absent;
         if (i < p->input_count)
             c->inputs[i] = absent ? -1 : count++;
-        if (!is_left_out(c->data[i]))
+        if (!left_out)
             append_text(&names, i == p->input_count ? ", then if need be " : "+", "%s",
                         param->name);
     }
@@ -230,11 +230,16 @@ static bool bind(const workload *w, tb_call *call, tb_error *why_not) {
             return false;
     call->result_dtype = call->out.dtype;
     for (int i = 0; i < tensor_count(p); i++) {
-        if (i < p->input_count && c->inputs[i] >= 0 && w->data && is_given(&w->data[c->inputs[i]]))
-            c->data[i] = c->data[i] ? c->data[i] : "";
-        if (c->data[i] && tensor_at(call, i) &&
-            !fill_as_given(c->data[i], i, tensor_at(call, i), why_not))
+        const char *text = tensor_at(call, i) ? data_for(p, i) : NULL;
+        input_data *flag = &c->from_flags[i];
+        if (text && !(input_data_parse(text, flag, why_not) &&
+                      (!flag->path || bin_fits(flag->path, tensor_at(call, i), why_not))))
             return fail_within(why_not, "--data %s", p->params[i].name);
+        if (text)
+            c->data[i] = flag;
+        else if (i < p->input_count && c->inputs[i] >= 0 && w->data &&
+                 is_given(&w->data[c->inputs[i]]))
+            c->data[i] = &w->data[c->inputs[i]];
     }
     return bind_reference(call, why_not);
 }
@@ -273,5 +278,5 @@ const tb_op_kind ascendc_kind = {
     .footprint = count_bytes,
     .run_limit = tb_limit_streams,
     .reference = ascendc_reference,
-    .own = &(const own_kernel){start_call, bind, make_up_inputs, attribute_name, can_set},
+    .own = &(const own_kernel){start_call, bind, &ascendc_domain, attribute_name, can_set},
 };

@@ -5,6 +5,7 @@
 #include <strings.h>
 
 #include "bench/axes/own_kernel.h"
+#include "bench/data/data.h"
 #include "bench/sources/ascendc/build.h"
 #include "bench/sources/ascendc/expression.h"
 
@@ -37,12 +38,13 @@ typedef struct {
     const ascendc_op *op;
     const tb_host_prototype *prototype;
     tb_host_call host;
-    int inputs[TB_HOST_TENSORS];         /* each input's index in the call, or -1 */
-    int overwrites[TB_MAX_OUTPUTS];      /* the input that an output is named like, or -1 */
-    const char *data[TB_HOST_TENSORS];   /* from --data, or NULL */
-    const void *earlier[TB_MAX_OUTPUTS]; /* an output that stands in for a missing reference */
-    tb_error refusal;                    /* of the workload; or empty */
-    bool has_fault;                      /* in shape inference */
+    int inputs[TB_HOST_TENSORS];             /* each input's index in the call, or -1 */
+    int overwrites[TB_MAX_OUTPUTS];          /* the input that an output is named like, or -1 */
+    const input_data *data[TB_HOST_TENSORS]; /* NULL where it is made up */
+    input_data from_flags[TB_HOST_TENSORS];  /* what --data says */
+    const void *earlier[TB_MAX_OUTPUTS];     /* an output that stands in for a missing reference */
+    tb_error refusal;                        /* of the workload; or empty */
+    bool has_fault;                          /* in shape inference */
     tb_diagnostic fault;
 } ascendc_call;
 
@@ -54,17 +56,12 @@ bool read_attributes(const tb_host_prototype *p, const char *text, tb_host_call 
                      tb_error *why_not);
 double attribute_number(const tb_host_value *value);
 
-/* given_data.c */
+/* domain.c */
+extern const data_domain ascendc_domain;
 const char *data_for(const tb_host_prototype *p, int index);
 static inline bool is_left_out(const char *spec) {
     return spec && !strcasecmp(spec, "none");
 }
-/* A tensor without data is only tested. An empty spec leaves it as it is. */
-bool fill_as_given(const char *spec, int index, const tb_tensor *tensor, tb_error *error);
-void must_fill(const char *spec, int index, const tb_tensor *tensor);
-
-/* made_up.c: replaces those of the usual inputs that would not suit, or would prove too little. */
-void make_up_inputs(const tb_call *call);
 
 /* reference.c */
 bool bind_reference(const tb_call *call, tb_error *why_not);

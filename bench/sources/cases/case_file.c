@@ -208,7 +208,7 @@ static bool expand(reader *r, const json_t *inputs, const json_t *outputs, tenso
     for (int i = 0; i < count; i++) {
         json_t *json =
             i < r->inputs ? json_array_get(inputs, i) : json_array_get(outputs, i - r->inputs);
-        if (!desc_read(&descs[i], json, r->path, r->error))
+        if (!desc_read(&descs[i], json, r->path, &r->file->storage, r->error))
             return fail_in_tensor(r, i);
         if (descs[i].entries > leader->entries)
             leader = &descs[i];

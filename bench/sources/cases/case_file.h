@@ -3,10 +3,12 @@
 #ifndef BENCH_SOURCES_CASES_CASE_FILE_H
 #define BENCH_SOURCES_CASES_CASE_FILE_H
 
+#include <jansson.h>
+
 #include <stdio.h>
 
 #include "bench/axes/axes.h"
-#include "bench/sources/input_data.h"
+#include "bench/data/given.h"
 
 enum { MAX_CASE_FILE_MIB = 16, MAX_SUB_CASES = 10000, MAX_CASE_TENSORS = 250000 };
 

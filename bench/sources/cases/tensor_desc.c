@@ -25,15 +25,20 @@ static bool is_list_of_lists(const json_t *json) {
     return json_is_array(json_array_get(json, 0));
 }
 
-static bool count_numbers(const json_t *values, int64_t *count, tb_error *error) {
-    if (!json_is_array(values)) {
-        ++*count;
-        return number_of(values, &(tb_value){0}) ||
-               refuse_json(values, "an entry of value", "a number, \"nan\" or \"inf\"", error);
-    }
+static bool list_numbers(const json_t *values, FILE *list, int64_t *count, tb_error *error) {
     for (size_t i = 0; i < json_array_size(values); i++)
-        if (!count_numbers(json_array_get(values, i), count, error))
+        if (!list_numbers(json_array_get(values, i), list, count, error))
             return false;
+    if (json_is_array(values))
+        return true;
+    tb_value value;
+    if (!number_of(values, &value))
+        return refuse_json(values, "an entry of value", "a number, \"nan\" or \"inf\"", error);
+    if (json_is_integer(values))
+        fprintf(list, "%" PRId64 ",", value.i);
+    else
+        fprintf(list, "%a,", value.re);
+    ++*count;
     return true;
 }
 
@@ -50,12 +55,19 @@ static bool resolve_path(json_t *value, const char *case_path, tb_error *error) 
     return stored || tb_fail(error, "out of memory");
 }
 
-static bool read_value(tensor_desc *desc, json_t *value, const char *case_path, tb_error *error) {
+static bool read_value(tensor_desc *desc, json_t *value, const char *case_path, pool *storage,
+                       tb_error *error) {
     if (!value)
         return true;
     if (!json_is_string(value) || number_of(value, &(tb_value){0})) {
-        desc->data.values = value;
-        return count_numbers(value, &desc->value_count, error);
+        char *text;
+        size_t length;
+        FILE *list = or_die(open_memstream(&text, &length));
+        bool are_numbers = list_numbers(value, list, &desc->value_count, error);
+        fclose(list);
+        desc->data.values = pool_text(storage, text);
+        free(text);
+        return are_numbers;
     }
     if (!resolve_path(value, case_path, error))
         return false;
@@ -64,7 +76,8 @@ static bool read_value(tensor_desc *desc, json_t *value, const char *case_path, 
     return true;
 }
 
-bool desc_read(tensor_desc *desc, json_t *json, const char *case_path, tb_error *error) {
+bool desc_read(tensor_desc *desc, json_t *json, const char *case_path, pool *storage,
+               tb_error *error) {
     if (!json_is_object(json))
         return refuse_json(json, "it", "an object with a type and a shape", error);
     *desc = (tensor_desc){.entries = 1,
@@ -80,7 +93,7 @@ bool desc_read(tensor_desc *desc, json_t *json, const char *case_path, tb_error 
         desc->lists[id].count = desc->lists[id].lone ? 1 : json_array_size(list);
         desc->entries *= (double)desc->lists[id].count;
     }
-    return read_value(desc, member_of(json, "value"), case_path, error);
+    return read_value(desc, member_of(json, "value"), case_path, storage, error);
 }
 
 static bool pick_values(const tensor_desc *desc, const tensor_desc *leader, size_t index,

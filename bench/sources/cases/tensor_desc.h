@@ -2,7 +2,10 @@
 #ifndef BENCH_SOURCES_CASES_TENSOR_DESC_H
 #define BENCH_SOURCES_CASES_TENSOR_DESC_H
 
-#include "bench/sources/input_data.h"
+#include <jansson.h>
+
+#include "bench/base/pool.h"
+#include "bench/data/given.h"
 
 /* In the order of expansion: the last varies fastest. */
 typedef enum { LIST_FORMAT, LIST_SHAPE, LIST_TYPE, LIST_DISTRIBUTION, LIST_RANGE, LISTS } list_id;
@@ -19,8 +22,10 @@ typedef struct {
     int64_t value_count; /* the numbers in data.values */
 } tensor_desc;
 
-/* Borrows from `json`, in which it replaces a file's path with the one to open. */
-bool desc_read(tensor_desc *desc, json_t *json, const char *case_path, tb_error *error);
+/* Borrows from the pool and from `json`, in which it replaces a file's path with the one to open.
+ */
+bool desc_read(tensor_desc *desc, json_t *json, const char *case_path, pool *storage,
+               tb_error *error);
 
 /* The tensor of one sub-case. `leader` is the case's description with the most entries. One that
  * has as many gives its entry `index`. In one that has fewer, each list holds one value or goes in

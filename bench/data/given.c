@@ -1,14 +1,16 @@
-#include "bench/sources/input_data.h"
+#include "bench/data/given.h"
 
+#include <ctype.h>
+#include <errno.h>
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 #include <strings.h>
 
 #include "bench/base/memory.h"
 #include "bench/base/random.h"
 #include "bench/base/text.h"
-#include "bench/sources/bin_file.h"
-#include "bench/sources/cases/members.h"
+#include "bench/data/bin_file.h"
 #include "kernels/tensor/reference.h"
 
 /* In this form, b - a cannot overflow. */
@@ -69,6 +71,9 @@ static const distribution distributions[] = {
     {"sigmoid", sigmoid, false}, {"tanh", hyperbolic_tangent, false}, {"softmax", uniform, true},
 };
 
+/* LOW..HIGH. For integers and bools it is each whole step from LOW, up to HIGH itself. */
+static const distribution RANGE = {"range", uniform, false};
+
 const distribution *distribution_find(const char *name, tb_error *error) {
     for (size_t i = 0; i < COUNT_OF(distributions); i++)
         if (!strcasecmp(name, distributions[i].name))
@@ -79,10 +84,6 @@ const distribution *distribution_find(const char *name, tb_error *error) {
     tb_fail(error, "data_distribute '%s' is unknown; allowed: %s", name, known);
     free(known);
     return NULL;
-}
-
-static void *element_at(const tb_tensor *tensor, int64_t index) {
-    return (char *)tensor->data + index * tb_dtype_size(tensor->dtype);
 }
 
 /* The logarithm of the sum of exponentials of the next `count` draws, which stay to be drawn. */
@@ -100,15 +101,17 @@ static void draw_elements(const input_data *s, uint64_t seed, const tb_tensor *t
     generator real = {.seed = 3 * seed}, imaginary = {.seed = 3 * seed + 1};
     int64_t count = tb_elements(tensor), row = tensor->rank ? tensor->shape[tensor->rank - 1] : 1;
     double log_sum = 0;
+    bool in_steps = s->distribution == &RANGE && tb_dtype_kind(tensor->dtype) <= TB_KIND_INTEGER;
     for (int64_t i = 0; i < count; i++) {
         if (s->distribution->softmax && i % row == 0)
             log_sum = log_sum_ahead(s, real, row);
-        tb_value value = tb_real(s->distribution->draw(&real, s->a, s->b));
+        tb_value value = tb_real(in_steps ? s->a + floor(uniform(&real, 0, s->b - s->a + 1))
+                                          : s->distribution->draw(&real, s->a, s->b));
         if (s->distribution->softmax)
             value.re = exp(value.re - log_sum);
         else if (tb_dtype_kind(tensor->dtype) == TB_KIND_COMPLEX)
             value.im = s->distribution->draw(&imaginary, s->a, s->b);
-        if (tensor->dtype == TB_BOOL) /* nearly any number drawn would be true */
+        if (tensor->dtype == TB_BOOL && !in_steps) /* nearly any number drawn would be true */
             value.re = (double)(random_next(&real) & 1);
         tb_encode(value, TB_C128, tensor->dtype, element_at(tensor, i));
     }
@@ -123,20 +126,61 @@ static void plant_non_finite(uint64_t seed, const tb_tensor *tensor) {
             tb_encode(tb_real(kinds[i % 3]), TB_F64, tensor->dtype, element_at(tensor, i));
 }
 
-static void copy_values(const json_t *values, const tb_tensor *tensor, int64_t *next) {
-    tb_value value;
-    if (number_of(values, &value))
-        tb_encode(value, json_is_integer(values) ? TB_I64 : TB_F64, tensor->dtype,
-                  element_at(tensor, (*next)++));
-    for (size_t i = 0; i < json_array_size(values); i++)
-        copy_values(json_array_get(values, i), tensor, next);
+/* Where the next thing starts; or NULL if there is no number. */
+static const char *read_number(const char *text, double *number) {
+    char *end;
+    *number = strtod(text, &end);
+    return end > text ? end + strspn(end, " \t\r\n") : NULL;
+}
+
+/* Stores as many as the tensor has room for, if there is one. 0 if the text is no list. */
+static int64_t read_list(const char *text, const tb_tensor *tensor) {
+    int64_t listed = 0, room = tensor ? tb_elements(tensor) : 0;
+    for (const char *at = text + (*text == '['); *at && *at != ']'; at += *at == ',', listed++) {
+        double real;
+        char *end;
+        errno = 0;
+        int64_t whole = strtoll(at, &end, 10); /* a double would lose bits of a large one */
+        bool is_whole = whole && !errno && !isalpha((unsigned char)*end) && *end != '.';
+        if (!(at = read_number(at, &real)) || !strchr(",]", *at))
+            return 0;
+        if (listed < room)
+            tb_encode(is_whole ? tb_int(whole) : tb_real(real), is_whole ? TB_I64 : TB_F64,
+                      tensor->dtype, element_at(tensor, listed));
+    }
+    return listed;
+}
+
+static bool read_range(const char *text, input_data *data) {
+    const char *dots = strstr(text, "..");
+    if (!dots)
+        return false;
+    char *low = format_text("%.*s", (int)(dots - text), text); /* strtod() would take a dot */
+    const char *after_low = read_number(low, &data->a), *end = read_number(dots + 2, &data->b);
+    bool is_range = after_low && !*after_low && end && !*end;
+    free(low);
+    return is_range && data->a <= data->b && isfinite(data->b - data->a);
+}
+
+bool input_data_parse(const char *text, input_data *data, tb_error *error) {
+    *data = (input_data){0};
+    if (read_range(text, data))
+        data->distribution = &RANGE;
+    else if (read_list(text, NULL))
+        data->values = text;
+    else if (strchr(text, '/') || strcasestr(text, ".bin"))
+        data->path = text;
+    return is_given(data) ||
+           tb_fail(error, "'%s' is not LOW..HIGH, a list of numbers, FILE.bin or none", text);
 }
 
 bool input_data_fill(const input_data *s, uint64_t seed, const tb_tensor *tensor, tb_error *error) {
     if (s->path)
         return bin_read(s->path, tensor, error);
     if (s->values) {
-        copy_values(s->values, tensor, &(int64_t){0});
+        int64_t count = tb_elements(tensor), size = tb_dtype_size(tensor->dtype);
+        for (int64_t done = read_list(s->values, tensor); done && done < count; done *= 2)
+            memcpy(element_at(tensor, done), tensor->data, tb_min(done, count - done) * size);
         return true;
     }
     draw_elements(s, seed, tensor);

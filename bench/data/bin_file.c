@@ -1,4 +1,4 @@
-#include "bench/sources/bin_file.h"
+#include "bench/data/bin_file.h"
 
 #include <errno.h>
 #include <inttypes.h>

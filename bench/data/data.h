@@ -1,0 +1,52 @@
+/* The one source of test data, for operators of every kind. A made-up element depends only on the
+ * seed, the input and its row-major index, so any part can be made again at any time. */
+#ifndef BENCH_DATA_DATA_H
+#define BENCH_DATA_DATA_H
+
+#include "bench/data/given.h"
+#include "kernels/model/call.h"
+
+/* Each has a row in the table of made_up.c. */
+typedef enum {
+    DATA_PLAIN,    /* for timing: normal numbers whose sums are normal too, or zero */
+    DATA_FINITE,   /* magnitudes from 1/32 to 8, with ties between the inputs */
+    DATA_POSITIVE, /* the same without signs */
+    DATA_AWKWARD,  /* also NaN, infinities, zeros, denormals and extremes, at one place in four */
+    DATA_SPARSE,   /* finite, but for a rare NaN or infinity, so that many rows have just one */
+    DATA_PEAKED,   /* negative, with peaks that are the rarer the higher, so that parts of a row
+                      differ */
+    DATA_SMALL,    /* whole, and near zero: sums and products fit, and indices stay near */
+    DATA_FAR_BELOW /* finite, near -125: it ruins a softmax that does not subtract its maximum */
+} data_kind;
+
+/* What one input is to hold. */
+typedef struct {
+    const input_data *given; /* or NULL, for made-up data of this kind */
+    data_kind kind;
+    /* If set, edge values such as zeros, ties and FAR_EDGE replace some made-up elements. Each
+     * stays only where this then says that a sound kernel must be right. */
+    bool (*can_judge)(const tb_call *call, int64_t index);
+} input_choice;
+
+enum { FAR_EDGE = 100 };
+
+/* For operators that do not promise to be right on all data. */
+typedef struct data_domain {
+    void (*narrow)(const tb_call *call, int input, input_choice *choice);
+    /* False if the inputs, still without edge values, could prove nothing. */
+    bool (*can_prove)(const tb_call *call, tb_error *why_not);
+} data_domain;
+
+/* Fills all of the call's inputs. `given` is NULL, or has an entry for each. Each of the threads
+ * takes an equal contiguous part of made-up data. */
+bool data_fill(const tb_call *call, const input_data *given, data_kind kind, uint64_t seed,
+               int threads, tb_error *error);
+
+/* Whether a real dtype's range includes this number. */
+bool dtype_holds(tb_dtype dtype, double number);
+
+/* Copy between dense elements and a view, from row-major index `first` on. */
+void view_read(const tb_tensor *view, int64_t first, int64_t count, void *elements);
+void view_write(const tb_tensor *view, int64_t first, int64_t count, const void *elements);
+
+#endif

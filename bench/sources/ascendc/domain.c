@@ -1,0 +1,136 @@
+/* The data that an Ascend C kernel can be held to. Its reference tells which that is. */
+#include <math.h>
+
+#include "bench/base/errors.h"
+#include "bench/data/bin_file.h"
+#include "bench/sources/ascendc/operator.h"
+#include "kernels/tensor/reference.h"
+
+enum { ENOUGH_TO_TELL = 256 };
+
+const char *data_for(const tb_host_prototype *p, int index) {
+    const char *name = p->params[index].name, *found = NULL;
+    for (int input = 0; index >= p->input_count && input < p->input_count; input++)
+        if (!strcmp(name, p->params[input].name))
+            return NULL;
+    for (size_t i = 0; i < ascendc.data.count; i++) {
+        const char *item = ascendc.data.items[i];
+        if (!strncasecmp(item, name, strlen(name)) && item[strlen(name)] == '=')
+            found = item + strlen(name) + 1;
+    }
+    return found;
+}
+
+static bool is_integer(tb_dtype dtype) {
+    return tb_dtype_kind(dtype) == TB_KIND_INTEGER;
+}
+
+static void read_inputs(const tb_call *call, int output, int64_t index, double *numbers) {
+    const ascendc_call *c = call->own;
+    const expression *e = c->op->expected[output];
+    const tb_tensor *out = tb_output(call, output);
+    for (int i = 0; i < c->prototype->input_count; i++) {
+        const tb_tensor *t = tensor_at(call, i);
+        numbers[i] = 0;
+        if (!t || (e && !expression_uses(e, i)))
+            continue;
+        int64_t place = tb_elements(t) == tb_elements(out) ? index : broadcast_index(t, out, index);
+        numbers[i] = tb_decode(t->dtype, element_at(t, place)).re;
+    }
+}
+
+/* A sound kernel must be right here: the result fits its output, and does not hang on the last bit
+ * of a large number, as a sine does. */
+static bool is_well_conditioned(const tb_call *call, int output, int64_t index) {
+    const ascendc_call *c = call->own;
+    tb_dtype dtype = tb_output(call, output)->dtype;
+    double numbers[TB_HOST_TENSORS], scale, other_scale;
+    read_inputs(call, output, index, numbers);
+    double value = reference_value(call, output, numbers, &scale);
+    if (!dtype_holds(dtype, value) || !(dtype_holds(dtype, scale) || dtype_holds(dtype, -scale)))
+        return false;
+    tb_tolerance allowed = ascendc_tolerance(dtype);
+    for (int i = 0; i < c->prototype->input_count; i++)
+        if (fabs(numbers[i]) == FAR_EDGE && !is_integer(tensor_at(call, i)->dtype))
+            numbers[i] *= 1 + ascendc_tolerance(tensor_at(call, i)->dtype).relative / 4;
+    return fabs(reference_value(call, output, numbers, &other_scale) - value) <=
+           allowed.absolute + allowed.relative * scale;
+}
+
+static bool can_judge(const tb_call *call, int64_t index) {
+    for (int i = 0; i < tb_output_count(call); i++)
+        if (has_reference(call, i) && !is_well_conditioned(call, i, index))
+            return false;
+    return true;
+}
+
+/* One that broadcasts, or that another kind of reference reads, has a say in other elements too. */
+static bool takes_edges(const tb_call *call, int input) {
+    const tb_tensor *t = tensor_at(call, input);
+    if (!reference_reads(call, input) || t->dtype == TB_BOOL ||
+        tb_dtype_kind(t->dtype) == TB_KIND_COMPLEX)
+        return false;
+    for (int i = 0; i < tb_output_count(call); i++)
+        if (has_reference(call, i) &&
+            (!is_by_element(call, i) || tb_elements(tb_output(call, i)) != tb_elements(t)))
+            return false;
+    return true;
+}
+
+/* A kernel that gave only NaNs, or only zeros, must not pass unremarked. */
+static bool expects_something(const tb_call *call, int output, tb_error *why_not) {
+    static bool warned;
+    const ascendc_call *c = call->own;
+    const tb_tensor *out = tb_output(call, output);
+    int64_t count = tb_elements(out);
+    if (!c->op->expected[output] || count < ENOUGH_TO_TELL)
+        return true;
+    double numbers[TB_HOST_TENSORS], scale, largest = NAN;
+    double allowed = ascendc_tolerance(out->dtype).absolute;
+    for (int64_t i = 0; i < count && !(largest > allowed); i++) {
+        read_inputs(call, output, i, numbers);
+        largest = fmax(largest, fabs(reference_value(call, output, numbers, &scale)));
+    }
+    const char *name = c->prototype->params[c->prototype->input_count + output].name;
+    if (isnan(largest))
+        return tb_fail(
+            why_not,
+            "--expect is NaN in every element of %s, which proves nothing; give the inputs a range "
+            "with --data NAME=LOW..HIGH",
+            name);
+    if (largest > 0 && largest <= allowed && !warned) {
+        warned = true;
+        warning(
+            "--expect is below %g in every element of %s, so most zeros pass unless --atol is less",
+            allowed, name);
+    }
+    return true;
+}
+
+static bool can_prove(const tb_call *call, tb_error *why_not) {
+    const ascendc_call *c = call->own;
+    bool reads_made_up = false;
+    for (int i = 0; i < c->prototype->input_count; i++)
+        reads_made_up |= tensor_at(call, i) && !c->data[i] && reference_reads(call, i);
+    for (int i = 0; reads_made_up && i < tb_output_count(call); i++)
+        if (!expects_something(call, i, why_not))
+            return false;
+    return true;
+}
+
+static void narrow(const tb_call *call, int input, input_choice *choice) {
+    const ascendc_call *c = call->own;
+    int index = 0; /* in the prototype */
+    while (c->inputs[index] != input)
+        index++;
+    choice->given = c->data[index] ? c->data[index] : choice->given;
+    choice->can_judge = !choice->given && takes_edges(call, index) ? can_judge : NULL;
+    if (is_integer(call->inputs[input].dtype))
+        choice->kind = DATA_SMALL;
+    else if (is_like_softmax(call) && choice->kind != DATA_AWKWARD)
+        choice->kind = DATA_FAR_BELOW;
+    else if (choice->kind == DATA_PLAIN) /* its path may follow its data: time what was checked */
+        choice->kind = DATA_FINITE;
+}
+
+const data_domain ascendc_domain = {narrow, can_prove};
