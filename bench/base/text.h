@@ -2,7 +2,9 @@
 #ifndef BENCH_BASE_TEXT_H
 #define BENCH_BASE_TEXT_H
 
+#include <ctype.h>
 #include <stddef.h>
+#include <string.h>
 
 /* Adds to *text, which may be NULL; the separator goes first unless the text is empty. */
 void append_text(char **text, const char *separator, const char *format, ...)
@@ -16,6 +18,18 @@ char *trim(char *text);
 
 /* As strsep() at commas and line breaks, but not inside [ ]; trimmed. NULL after the last. */
 char *next_item(char **rest);
+
+static inline const char *skip_space(const char *at) {
+    return at + strspn(at, " \t\n\v\f\r");
+}
+
+/* Of the letters, digits and underscores that start here. */
+static inline size_t word_length(const char *at) {
+    size_t length = 0;
+    while (isalnum((unsigned char)at[length]) || at[length] == '_')
+        length++;
+    return length;
+}
 
 /* The ending of a noun that follows this number. */
 static inline const char *plural(size_t count) {

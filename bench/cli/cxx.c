@@ -12,6 +12,7 @@
 #include "bench/base/errors.h"
 #include "bench/base/memory.h"
 #include "bench/cli/commands.h"
+#include "bench/sources/ascendc/build.h"
 #include "bench/sources/ascendc/lacking.h"
 #include "bench/sources/ascendc/launches.h"
 #include "bench/sources/ascendc/source_text.h"
@@ -68,12 +69,12 @@ static void add_target(word_list *ours, const char *name) {
     const tb_target *chip = tb_chip_find(name);
     if (!chip)
         die("--target: '%s' is no chip; 'tilebench list targets' names them", name);
-    chip_numbers numbers = chip_numbers_of(chip->name);
+    tb_host_chip c = host_chip(chip, chip->cores);
     char *macros = format_text("-D__CCE_AICORE__=%d -D__NPU_ARCH__=%d -DTILEBENCH_TARGET='\"%s\"' "
-                               "-DTILEBENCH_CORES=%d -DTILEBENCH_UB_BYTES=%" PRId64
-                               " -DTILEBENCH_L2_BYTES=%" PRId64,
-                               numbers.core, numbers.architecture, chip->name, chip->cores,
-                               chip->ub_bytes, chip->shared_cache_bytes);
+                               "-DTILEBENCH_CHIP=%d,%d,%d,%d,%" PRId64 ",%" PRId64 ",%" PRId64,
+                               chip->generation->core_macro, chip->generation->arch_macro,
+                               chip->name, c.generation, c.soc_version, c.cores, c.split,
+                               c.ub_bytes, c.l2_bytes, c.system_workspace_bytes);
     words_split(ours, macros, "macros");
     free(macros);
 }

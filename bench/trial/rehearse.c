@@ -18,8 +18,7 @@ static const double ADDRESSES_S = 60, BRIEF_PROBE_S = 2, PATIENT_PROBE_S = 6;
 
 tb_host_chip chip_of(const configuration *c) {
     const tb_target *target = c->job.tiling.target;
-    return (tb_host_chip){target->name, c->job.tiling.cores, target->ub_bytes,
-                          target->shared_cache_bytes};
+    return host_chip(target, c->job.tiling.cores);
 }
 
 trial_verdict retile(trial *t, tb_host_chip chip, own_tiling *tiling) {

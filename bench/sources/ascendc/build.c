@@ -143,6 +143,17 @@ const host_build *build_host(const project_op *op, const char *settings) {
     return host;
 }
 
+tb_host_chip host_chip(const tb_target *target, int cores) {
+    const tb_generation *g = target->generation;
+    return (tb_host_chip){g->id,
+                          g->soc_version,
+                          cores,
+                          g->split,
+                          target->ub_bytes,
+                          target->shared_cache_bytes,
+                          g->system_workspace_bytes};
+}
+
 const tb_host_struct *struct_named(const tb_host_prototype *p, const char *name) {
     for (int i = 0; i < p->struct_count; i++)
         if (!strcmp(p->structs[i].name, name))
@@ -180,7 +191,7 @@ const user_library *build_kernel(const host_build *host, const tb_host_call *cal
     } kernel_build;
     static kernel_build **built;
     static size_t count;
-    char *variant = format_text("%" PRIu64 " %s", key, call->chip.name);
+    char *variant = format_text("%" PRIu64 " %d", key, call->chip.generation);
     for (int i = 0; i < call->input_count + call->output_count; i++)
         append_text(&variant, " ", "%d", call->tensors[i].is_absent ? -1 : call->tensors[i].dtype);
     for (size_t i = 0; i < count; i++) {

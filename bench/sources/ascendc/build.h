@@ -6,6 +6,7 @@
 #include "bench/sources/ascendc/isolate.h"
 #include "bench/sources/ascendc/project.h"
 #include "kernels/ascendc/include/host/abi.h"
+#include "tiling/target.h"
 
 /* From --cxxflags. */
 extern word_list user_flags;
@@ -26,6 +27,9 @@ const user_library *build_kernel(const host_build *host, const tb_host_call *cal
 
 /* Whether the operator's sources have a constant of this name. */
 bool has_constant(const project_op *op, const char *name);
+
+/* What an operator is told of a target. */
+tb_host_chip host_chip(const tb_target *target, int cores);
 
 /* The structure that the host registers for a tiling key, or NULL. */
 const tb_host_struct *tiling_struct(const host_build *host, uint64_t key);

@@ -9,6 +9,8 @@
 typedef struct {
     char *path;
     word_list sources;
+    uint64_t *keys; /* the tiling keys that a kernel tests, in rising order */
+    size_t key_count;
 } user_library;
 
 typedef struct {

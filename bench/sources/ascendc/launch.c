@@ -9,7 +9,6 @@
 #include "bench/base/hash.h"
 #include "bench/base/memory.h"
 #include "bench/data/bin_file.h"
-#include "bench/sources/ascendc/launches.h"
 
 static void enter(uint8_t *const *addresses, void *context) {
     const call_launch *l = context;
@@ -66,8 +65,7 @@ void describe_launch(call_launch *l, const tb_call *call, const tb_tensor *outpu
     tb_tensor workspace = bytes_at(t->workspace_bytes ? NULL : empty, t->workspace_bytes),
               data = bytes_at(t->data, sizeof t->data);
     l->arguments[next] = add_global(l, "workspace", TB_GLOBAL_WORKSPACE, &workspace);
-    l->globals[l->arguments[next]].system_bytes =
-        (chip_numbers_of(target->name).core == 220 ? 16 : 2) << 20;
+    l->globals[l->arguments[next]].system_bytes = target->generation->system_workspace_bytes;
     l->arguments[next + 1] = add_global(l, "tiling", TB_GLOBAL_TILING, &data);
 }
 

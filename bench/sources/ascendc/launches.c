@@ -10,13 +10,6 @@
 #include "bench/base/memory.h"
 #include "bench/sources/ascendc/source_text.h"
 
-chip_numbers chip_numbers_of(const char *chip) {
-    return strcasestr(chip, "310p")   ? (chip_numbers){200, 2002}
-           : strcasestr(chip, "310b") ? (chip_numbers){300, 3002}
-           : strcasestr(chip, "910a") ? (chip_numbers){100, 1001}
-                                      : (chip_numbers){220, 2201};
-}
-
 static const char *before_space(const char *code, const char *at) {
     while (at > code && isspace((unsigned char)at[-1]))
         at--;

@@ -4,12 +4,6 @@
 
 #include <stdbool.h>
 
-/* What a kernel sees as __CCE_AICORE__ and __NPU_ARCH__. */
-typedef struct {
-    int core, architecture;
-} chip_numbers;
-chip_numbers chip_numbers_of(const char *chip);
-
 /* Rewrites each `name<<<...>>>` in preprocessed text. False if there is none. */
 bool rewrite_launches(char **text);
 

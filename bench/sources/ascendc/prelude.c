@@ -91,9 +91,9 @@ void add_kernel_unit(recipe *r, const host_build *host, const tb_host_call *call
     if (!out)
         die("out of memory");
 
-    chip_numbers chip = chip_numbers_of(call->chip.name);
-    fprintf(out, "#define __CCE_AICORE__ %d\n#define __NPU_ARCH__ %d\n", chip.core,
-            chip.architecture);
+    const tb_generation *chip = &tb_generations[call->chip.generation];
+    fprintf(out, "#define __CCE_AICORE__ %d\n#define __NPU_ARCH__ %d\n", chip->core_macro,
+            chip->arch_macro);
     if (strstr(code, "DTYPE_") || strstr(code, "FORMAT_"))
         write_dtypes(out, host->prototype, call);
     if (needs_constant_key(code))

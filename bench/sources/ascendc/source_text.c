@@ -84,19 +84,6 @@ const char *find_word(const char *code, const char *from, const char *word) {
     return from;
 }
 
-size_t word_length(const char *at) {
-    size_t length = 0;
-    while (is_word_byte(at[length]))
-        length++;
-    return length;
-}
-
-const char *skip_space(const char *at) {
-    while (isspace((unsigned char)*at))
-        at++;
-    return at;
-}
-
 int line_at(const char *code, const char *at) {
     int line = 1;
     for (; code < at; code++)

@@ -3,7 +3,8 @@
 #define BENCH_SOURCES_ASCENDC_SOURCE_TEXT_H
 
 #include <stdbool.h>
-#include <stddef.h>
+
+#include "bench/base/text.h"
 
 /* A whole file without its byte-order mark, or the end of the program. The caller frees it. */
 char *read_source(const char *path);
@@ -15,8 +16,6 @@ char *code_of(const char *text);
 /* The next whole word like this at or after `from`, in code that begins at `code`; or NULL. */
 const char *find_word(const char *code, const char *from, const char *word);
 
-size_t word_length(const char *at);
-const char *skip_space(const char *at);
 int line_at(const char *code, const char *at);
 
 /* Replaces a stretch of *text, and keeps its line breaks. */

@@ -11,7 +11,9 @@
 
 #include "runtime.h"
 
+#ifndef __global__ /* tilebench keeps it through preprocessing, to find the entries */
 #define __global__
+#endif
 #define __aicore__
 #define __host_aicore__
 #define __vector__

@@ -102,9 +102,10 @@ typedef struct {
 } tb_host_tensor;
 
 typedef struct {
-    const char *name;
-    int cores;
-    int64_t ub_bytes, l2_bytes;
+    int generation; /* a tb_generation_id */
+    int soc_version, cores;
+    bool split; /* two vector cores lie beside each Cube core */
+    int64_t ub_bytes, l2_bytes, system_workspace_bytes;
 } tb_host_chip;
 
 typedef struct {

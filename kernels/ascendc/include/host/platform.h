@@ -31,11 +31,7 @@ class PlatformAscendC {
     }
 
     SocVersion GetSocVersion() const {
-        return strstr(chip_.name, "310p")   ? SocVersion::ASCEND310P
-               : strstr(chip_.name, "310b") ? SocVersion::ASCEND310B
-               : strstr(chip_.name, "910a") ? SocVersion::ASCEND910
-               : strstr(chip_.name, "950")  ? SocVersion::ASCEND950
-                                            : SocVersion::ASCEND910B;
+        return SocVersion(chip_.soc_version);
     }
     uint32_t GetCoreNum() const {
         return chip_.cores;
@@ -44,7 +40,7 @@ class PlatformAscendC {
         return chip_.cores;
     }
     uint32_t GetCoreNumAic() const {
-        return is_split() ? (chip_.cores + 1) / 2 : chip_.cores;
+        return chip_.split ? (chip_.cores + 1) / 2 : chip_.cores;
     }
     uint32_t GetCoreNumVector() const {
         return 0;
@@ -56,7 +52,7 @@ class PlatformAscendC {
                                             : 0;
     }
     uint32_t GetLibApiWorkSpaceSize() const {
-        return (is_split() ? 16 : 2) << 20;
+        return chip_.system_workspace_bytes;
     }
     uint32_t CalcTschBlockDim(uint32_t slices, uint32_t cubes, uint32_t vectors) const {
         uint32_t ratio = cubes && cubes <= vectors ? vectors / cubes : 1;
@@ -64,12 +60,6 @@ class PlatformAscendC {
     }
 
   private:
-    /* Two vector cores lie beside each Cube core. */
-    bool is_split() const {
-        return GetSocVersion() == SocVersion::ASCEND910B ||
-               GetSocVersion() == SocVersion::ASCEND950;
-    }
-
     tb_host_chip chip_;
 };
 

@@ -4,19 +4,13 @@
 #include "../../host/platform.h"
 
 /* For a program that `tilebench cxx` builds, which has no tiling context. */
-#ifdef TILEBENCH_CORES
+#ifdef TILEBENCH_CHIP
 namespace platform_ascendc {
 
 struct PlatformAscendCManager {
     static PlatformAscendC *GetInstance(const char * = nullptr) {
-        static PlatformAscendC platform = [] {
-            fe::PlatFormInfos infos = {};
-            infos.chip.name = TILEBENCH_TARGET;
-            infos.chip.cores = TILEBENCH_CORES;
-            infos.chip.ub_bytes = TILEBENCH_UB_BYTES;
-            infos.chip.l2_bytes = TILEBENCH_L2_BYTES;
-            return PlatformAscendC(&infos);
-        }();
+        static fe::PlatFormInfos infos = {{TILEBENCH_CHIP}};
+        static PlatformAscendC platform(&infos);
         return &platform;
     }
 };
