@@ -11,11 +11,17 @@ test: test-unit test-e2e ## run the unit and end-to-end tests
 
 test-unit: $(UNIT_TESTS:%=%.run) ## run the unit and property tests
 
-test-e2e: all ## run the command as a user would
-	BUILD=$(abspath $(BUILD)) bats $(E2E_TESTS)
+# A finding gets a status that tilebench never uses. Users' programs are built without sanitizers,
+# and link the library that has them. Leaks are left to the unit tests, since a command that stops
+# at an error frees nothing.
+E2E_OPTIONS := $(if $(SANITIZE),SANITIZE=$(SANITIZE) UBSAN_OPTIONS=exitcode=99 \
+                   ASAN_OPTIONS=exitcode=99:verify_asan_link_order=0:detect_leaks=0)
 
-test-sanitize: ## run the unit tests under ASan and UBSan
-	$(MAKE) BUILD=$(BUILD)/sanitize SANITIZE=address,undefined CFLAGS='-O1 -g1' test-unit
+test-e2e: all ## run the command as a user would
+	$(E2E_OPTIONS) BUILD=$(abspath $(BUILD)) bats $(E2E_TESTS)
+
+test-sanitize: ## run all those tests under ASan and UBSan
+	$(MAKE) BUILD=$(BUILD)/sanitize SANITIZE=address,undefined CFLAGS='-O1 -g1' test
 
 # Tests run side by side, so their idle threads must sleep and not spin.
 %.run: %

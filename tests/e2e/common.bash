@@ -21,6 +21,11 @@ refused() {
     [[ ${#stderr_lines[@]} -eq 1 && $stderr == *"$text"* ]]
 }
 
+# not_under_sanitizers REASON: the test runs only on the ordinary build.
+not_under_sanitizers() {
+    [[ -z ${SANITIZE:-} ]] || skip "under sanitizers, $1"
+}
+
 # build_plugin SOURCE OUTPUT [FLAG...]
 build_plugin() {
     "${CC:-cc}" -shared -fPIC -g -I"$ROOT/tiling/include" -I"$ROOT/kernels/include" "${@:3}" \

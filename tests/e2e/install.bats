@@ -27,6 +27,7 @@ completions() {
 }
 
 @test "the example in the docs builds as C, as C++, statically and without installing" {
+    not_under_sanitizers "a static program would need their libraries"
     from_docs c >example.c
     expected=$(from_docs console | tail -1)
     read -ra flags < <(pkg-config --cflags --libs tilebench)
@@ -45,6 +46,7 @@ completions() {
 }
 
 @test "the library makes do with the threads that can start" {
+    not_under_sanitizers "they map more than its limit"
     from_docs c | sed 's/^int main/static int example/' >large.c
     cat >>large.c <<'END'
 int main(void) {
@@ -87,6 +89,7 @@ END
 }
 
 @test "the static library's names cannot clash with a program's" {
+    not_under_sanitizers "they add names"
     nm -g --defined-only -j "$PREFIX/lib/libtilebench.a" >names
     run -1 grep -Ev '^(tb_|acl|\.gomp|$)|:$' names
 }

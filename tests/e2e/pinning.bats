@@ -43,6 +43,7 @@ usable() {
 }
 
 @test "threads that cannot start are a bad environment, not a wrong result" {
+    not_under_sanitizers "they map more than that"
     ulimit -v 4000000
     OMP_STACKSIZE=1G run -2 small_sweep --cores 8 --threads 8 -o run.jsonl
     [[ $output == *"cannot start the threads"* ]]

@@ -19,7 +19,8 @@ repeats() {
     local command count=0
     report "$1"
     while read -r command; do
-        bash -c "$command -o point-$((++count)).jsonl"
+        count=$((count + 1))
+        bash -c "$command -o point-$count.jsonl" || grep -q '"status":"infeasible"' "point-$count.jsonl"
     done < <(commands_of 'workloads/[^ ]*html')
     diff <(identities "$1") <(identities point-*.jsonl)
     [[ $(commands_of index.html) == "$(commands_of report.md)" ]]

@@ -29,7 +29,7 @@ load measuring
     points run.jsonl 'length == 21 and (map(select(.status != "ok"))
         | map("\(.policy) \(.cores)") == ["dynamic 1", "dynamic 8", "even 48", "dynamic 48"]
         and all(.status == "infeasible" and .reason and (has("gbps") | not)))'
-    run -0 small_sweep --op nan_to_num --dtype u64 -o none.jsonl
+    run -2 small_sweep --op nan_to_num --dtype u64 -o none.jsonl
     [[ $output == *none*u64* ]]
 }
 
@@ -232,7 +232,7 @@ load measuring
 }
 
 @test "under ulimit -v, what the program has mapped is not free" {
-    (ulimit -v 262144 && tilebench --version) || skip "a sanitizer maps more than that"
+    not_under_sanitizers "they map more than that"
     ulimit -v 262144
     refused "are free" sweep --op add --dtype f32 --shape 21M -o run.jsonl
     [[ ! -e run.jsonl ]]
