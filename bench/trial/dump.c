@@ -30,7 +30,7 @@ static void print_element(FILE *out, const tb_ub_tensor *t, int64_t index) {
     tb_dtype dtype = t->local.dtype;
     int64_t byte = index * tb_dtype_bits(dtype) / 8;
     const uint8_t *element = (const uint8_t *)t->local.data + byte;
-    bool written = !t->written || t->written[byte];
+    bool written = !t->unwritten || !t->unwritten[byte];
     if (dtype == TB_MASK)
         fprintf(out, "%s%c", index % 8 ? "" : " ",
                 written ? '0' + (*element >> index % 8 & 1) : '-');

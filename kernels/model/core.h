@@ -46,7 +46,6 @@ typedef struct {
     void *data[2];
     int64_t count[2];
     tb_dtype dtype[2];
-    uint32_t lease[2];
 } tb_queue;
 
 typedef enum {
@@ -72,12 +71,27 @@ typedef struct tb_observer {
     void (*copied)(struct tb_observer *self, const tb_step *copy, int64_t stride);
 } tb_observer;
 
+/* One run of a job, which its cores share. */
+/* NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): the counter has its own line */
+typedef struct {
+    const tb_job *job;
+    tb_observer *observer;
+    char *workspace;
+    atomic_bool failed;
+    tb_error *error;
+    _Alignas(64) _Atomic int64_t shared_next; /* the start of the next tile under a dynamic plan */
+} tb_run;
+
+/* What tb_job_observe() is made of. Every core of phase 0 runs before any of phase 1. */
+bool tb_run_start(tb_run *run, const tb_job *job, tb_observer *observer, tb_error *error);
+void tb_run_cores(tb_run *run, int phase, int first, int end);
+
 struct tb_core {
+    tb_run *run;
     const tb_job *job;
     tb_observer *observer;
     int index;
-    int phase; /* 0, or 1 */
-    char *workspace;
+    int phase;    /* 0, or 1 */
     tb_tile tile; /* of the stage that is running */
     char *ub;
     tb_queue queues[TB_MAX_BUFFERS];
@@ -93,8 +107,6 @@ struct tb_core {
 
     tb_share rest; /* of the core's share, from its next tile on */
     int64_t tiles_taken;
-    _Atomic int64_t *shared_next; /* the start of the next tile under a dynamic plan */
-    struct tb_failure *failure;
 };
 
 typedef struct {
@@ -105,7 +117,8 @@ static inline tb_tile_place tb_next_tile(tb_core *core) {
     tb_share *rest = &core->rest;
     tb_tile_place span = {core->tiles_taken++, rest->start, tb_min(rest->tile, rest->length)};
     if (core->job->plan.dynamic) {
-        span.start = atomic_fetch_add_explicit(core->shared_next, rest->tile, memory_order_relaxed);
+        span.start =
+            atomic_fetch_add_explicit(&core->run->shared_next, rest->tile, memory_order_relaxed);
         const tb_footprint *footprint = &core->job->footprint;
         int64_t end = footprint->rows.columns ? footprint->rows.count : footprint->elements;
         span.count = tb_max(tb_min(rest->tile, end - span.start), 0);

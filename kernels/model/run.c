@@ -54,32 +54,18 @@ static bool give_memory(tb_core *core) {
     return true;
 }
 
-typedef struct tb_failure {
-    atomic_bool happened;
-    tb_error *error;
-} tb_failure;
-
 void tb_fail_run(tb_core *core, const char *format, ...) {
-    if (atomic_exchange(&core->failure->happened, true))
+    if (atomic_exchange(&core->run->failed, true))
         return;
-    tb_error *error = core->failure->error;
+    tb_error *error = core->run->error;
     va_list arguments;
     va_start(arguments, format);
     vsnprintf(error->message, sizeof error->message, format, arguments);
     va_end(arguments);
 }
 
-typedef struct { /* NOLINT(clang-analyzer-optin.performance.Padding): the counter has its own line
-                  */
-    const tb_job *job;
-    tb_observer *observer;
-    char *workspace;
-    tb_failure failure;
-    _Alignas(LINE) _Atomic int64_t shared_next;
-} job_run;
-
-static void run_cores(job_run *run, int phase, int first, int end) {
-    if (first == end || (phase && run->failure.happened))
+void tb_run_cores(tb_run *run, int phase, int first, int end) {
+    if (first == end || (phase && run->failed))
         return;
     const tb_job *job = run->job;
     const tb_op_kind *kind = tb_kind_of(job->op);
@@ -87,10 +73,8 @@ static void run_cores(job_run *run, int phase, int first, int end) {
     core.job = job;
     core.prefetches = false;
     core.observer = run->observer;
-    core.shared_next = &run->shared_next;
-    core.failure = &run->failure;
+    core.run = run;
     core.phase = phase;
-    core.workspace = run->workspace;
     if (!give_memory(&core)) {
         tb_fail_run(&core, "no memory for a UB of %" PRId64 " bytes", job->ub_bytes);
         return;
@@ -109,36 +93,41 @@ static void run_cores(job_run *run, int phase, int first, int end) {
 
 /* Phases take the place of a barrier between cores, since a thread runs its own one after another.
  */
-static void run_team(job_run *run) {
+static void run_team(tb_run *run) {
     const tb_job *job = run->job;
     int cores = job->plan.cores;
     if (cores <= 1 || job->threads == 1) {
-        run_cores(run, 0, 0, cores);
+        tb_run_cores(run, 0, 0, cores);
         if (job->workspace_bytes)
-            run_cores(run, 1, 0, cores);
+            tb_run_cores(run, 1, 0, cores);
         return;
     }
 #pragma omp parallel num_threads(job->threads)
     {
         int t = omp_get_thread_num(), busy = (int)tb_min(omp_get_num_threads(), cores);
         int first = t * cores / busy, end = t < busy ? (t + 1) * cores / busy : first;
-        run_cores(run, 0, first, end);
+        tb_run_cores(run, 0, first, end);
         if (job->workspace_bytes) {
 #pragma omp barrier
-            run_cores(run, 1, first, end);
+            tb_run_cores(run, 1, first, end);
         }
     }
 }
 
-bool tb_job_observe(const tb_job *job, tb_observer *observer, tb_error *error) {
-    job_run run = {job, observer, .failure = {false, error}};
+bool tb_run_start(tb_run *run, const tb_job *job, tb_observer *observer, tb_error *error) {
+    *run = (tb_run){job, observer, .error = error};
     if (job->lowered)
         tb_follow_data(job->lowered);
-    if (job->workspace_bytes && !(run.workspace = reserve(&workspace, job->workspace_bytes)))
-        return tb_fail(error, "no memory for a workspace of %" PRId64 " bytes",
-                       job->workspace_bytes);
+    return !job->workspace_bytes || (run->workspace = reserve(&workspace, job->workspace_bytes)) ||
+           tb_fail(error, "no memory for a workspace of %" PRId64 " bytes", job->workspace_bytes);
+}
+
+bool tb_job_observe(const tb_job *job, tb_observer *observer, tb_error *error) {
+    tb_run run;
+    if (!tb_run_start(&run, job, observer, error))
+        return false;
     run_team(&run);
-    return !run.failure.happened;
+    return !run.failed;
 }
 
 bool tb_job_run(const tb_job *job, tb_error *error) {

@@ -68,13 +68,11 @@ static inline __attribute__((always_inline)) tb_local tb_transfer_step(tb_core *
         queue->data[last] = step->to.data;
         queue->count[last] = step->to.count;
         queue->dtype[last] = step->to.dtype;
-        queue->lease[last] = step->to.lease;
         return step->to;
     }
     case TB_DEQUEUE: {
         unsigned first = queue->dequeued++ % 2;
-        return (tb_local){queue->data[first], queue->count[first], queue->dtype[first],
-                          queue->lease[first]};
+        return (tb_local){queue->data[first], queue->count[first], queue->dtype[first], 0};
     }
     case TB_FREE:
         queue->busy &=

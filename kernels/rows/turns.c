@@ -75,7 +75,7 @@ static int parts_before(const tb_core *core, int end) {
 
 static char *saved_states(const tb_core *core, int part, int64_t row) {
     const tb_row_shape *shape = &core->job->footprint.rows;
-    return core->workspace + (part * shape->count + row) * shape->state_bytes;
+    return core->run->workspace + (part * shape->count + row) * shape->state_bytes;
 }
 
 /* Parts join in the order of their cores, whichever threads ran those. */

@@ -1,5 +1,5 @@
-/* Checked execution: runs a job with every step held to the target's rules, and stops at the first
- * that breaks one. It is an observer, so other runs pay nothing for it. */
+/* Checked execution: runs a job on the machine, with every step held to the target's rules, and
+ * stops at the first that breaks one. Other runs pay nothing for it. */
 #ifndef KERNELS_STEPS_CHECKED_H
 #define KERNELS_STEPS_CHECKED_H
 
@@ -12,7 +12,7 @@ typedef struct {
     tb_slot_kind kind;
     int64_t tile; /* that took it */
     tb_local local;
-    const uint8_t *written; /* for each byte, 0 if nothing wrote it; NULL if that is not known */
+    const uint8_t *unwritten; /* for each byte, 0 if it was written; NULL if that is not known */
 } tb_ub_tensor;
 
 typedef struct tb_checked_hooks {

@@ -11,11 +11,12 @@ bool tb_is_timed_by_steps(const tb_op *op);
 
 /* Each takes a bound call with a sound plan, on a target that has `timing`. */
 
-/* From the steps where that holds, and else from the cost model's formula. */
+/* From the steps where that holds and they have no fault, and else from the cost model's formula.
+ */
 tb_estimate tb_call_estimate(const tb_call *call, const tb_footprint *footprint,
                              const tb_tiling *tiling, const tb_plan *plan);
 
-/* Gives the sink the spans of each core's first tiles. */
+/* Gives the sink the spans of each core's first tiles, up to any fault. */
 void tb_call_spans(const tb_call *call, const tb_tiling *tiling, const tb_plan *plan,
                    int64_t most_tiles, tb_span_sink *sink);
 

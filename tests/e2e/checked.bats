@@ -72,7 +72,7 @@ smallest_is() {
 }
 
 @test "unaligned: an operand that is offset by one f32" {
-    catches offset_by_one unaligned "starts at byte 4 of buffer 1" --dtype f32
+    catches offset_by_one unaligned "starts at byte 4 of its buffer" --dtype f32
     smallest_is 2
 }
 
@@ -104,23 +104,36 @@ smallest_is() {
 }
 
 @test "scope: after tb_free, on another core, outside the UB" {
-    catches frees_early scope "was freed at "
-    [[ $output == *"$(site freed_here), in tile 0"* ]]
-    catches keeps_a_static scope "belongs to core 0" --cores 2
+    catches frees_early scope "was freed by tb_free at $(site freed_here)"
+    catches keeps_a_static scope "comes from another core" --cores 2
     [[ $output == *"core 1, tile 0, Compute"* ]]
-    catches keeps_for_long scope "was freed over 255 allocations ago" --shape 12800 --tile 32
-    catches keeps_for_long scope "belongs to another core" --shape 12800 --tile 32 --cores 2
-    catches uses_the_stack scope "is no local tensor"
+    catches keeps_for_long scope "was freed" --shape 12800 --tile 32
+    [[ $output == *"core 0, tile 400, Compute"* ]]
+    catches keeps_for_long scope "was freed" --shape 12800 --tile 32 --cores 2
+    [[ $output == *"core 1, tile 0, Compute"* ]]
+    catches uses_the_stack scope "has no buffer"
 }
 
 @test "queue: empty, full, never freed, and the wrong one" {
-    catches never_enqueues queue "queue 0 is empty"
-    catches never_frees queue "queue 0 has no free buffer of its 2" --shape 64 --tile 32
-    catches never_frees_at_all queue "a buffer of queue 0 was never freed"
+    catches never_enqueues queue "the queue is empty"
+    catches never_frees queue "has 2 buffers and none is free" --shape 64 --tile 32
+    catches never_frees_at_all queue "this buffer is never freed" --shape 32 --tile 32
+    [[ $output == *"core 0, tile 0: "* ]]
     catches enqueues_early queue "is waiting in queue 1"
-    catches frees_elsewhere queue "came from buffer 0, not from queue 1"
+    catches frees_elsewhere queue "is not one of this queue's"
     catches allocates_a_temp queue "buffer 2 is a temporary"
     catches no_such_buffer queue "there is no buffer 5"
+}
+
+@test "race: a copy and a vector step with no queue between them" {
+    catches skips_the_queue race "tb_mul: reads byte 0 of the first source on V, while tb_copy_in at "
+    catches stores_at_once race "tb_copy_out: reads byte 0 of the local tensor on MTE3, while tb_mul at "
+    catches loads_a_temp race "may still be writing it on MTE2"
+}
+
+@test "race: in place, a core reads what another writes" {
+    catches reads_the_first race "reads element 0 of the output, while tb_copy_out at " --cores 2 --shape 32
+    run -0 check reads_the_first --shape 32 --tile 64
 }
 
 @test "queue: 6 buffers at one position on ascend910a" {
@@ -142,7 +155,7 @@ smallest_is() {
 }
 
 @test "overlap and gap" {
-    catches stores_at_zero overlap "writes element 0, which belongs to tile 0 of core 0" --cores 2
+    catches stores_at_zero overlap "cores 0 and 1 both write elements 0 to " --cores 2
     catches casts_in_place overlap "overlap in buffer 0"
     run -1 check never_stores
     [[ $output == *"never_stores: error[gap]: core 0, tile 0: element 0 is "* ]]

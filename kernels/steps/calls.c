@@ -1,0 +1,231 @@
+/* Copies and vector steps, as calls of the machine. */
+#include "kernels/steps/front.h"
+
+/* The call that a step costs as much as. Any step not named here is like Add. */
+static tb_ac_call call_of(tb_step_kind kind) {
+    switch (kind) {
+    case TB_COPY_IN:
+    case TB_COPY_OUT: return TB_AC_DataCopy;
+    case TB_DIV: return TB_AC_Div;
+    case TB_EXP: return TB_AC_Exp;
+    case TB_LOG: return TB_AC_Ln;
+    case TB_TANH: return TB_AC_Tanh;
+    case TB_SQRT: return TB_AC_Sqrt;
+    case TB_SUM_OF: return TB_AC_ReduceSum;
+    case TB_MAX_OF: return TB_AC_ReduceMax;
+    default: return TB_AC_Add;
+    }
+}
+
+void tb_front_enter(tb_front *f, const tb_step *step) {
+    f->steps++;
+    if (step->file)
+        f->site = (tb_site){step->file, step->line};
+    if (!tb_is_known_step(step))
+        tb_ac_fail(tb_ac_enter((tb_ac_site){step->file, step->line, .call = TB_AC_CALL_COUNT}),
+                   "unknown-step", "use the macros of tilebench/steps.h",
+                   "this tilebench has no step of kind %d", (int)step->kind);
+    tb_ac_enter((tb_ac_site){step->file, step->line, call_of(step->kind), 1 + step->kind});
+}
+
+/* There is no step for a barrier, so each pipe finishes its calls in order. */
+static void issue(tb_ac_core *c, tb_pipe pipe) {
+    c->timeline.next[pipe].done[pipe] = c->timeline.issued[pipe];
+    tb_ac_issue(c, pipe);
+}
+
+static void check_copy(tb_front *f, const tb_step *copy) {
+    const tb_call *call = f->job.call;
+    tb_ac_core *c = f->machine;
+    bool in = copy->kind == TB_COPY_IN;
+    if (call->op->rows)
+        tb_ac_fail(c, "queue", NULL, "tilebench makes the copies of a row operator");
+    if (copy->to.dtype == TB_MASK)
+        tb_ac_fail(c, "operand-type", "turn a mask into numbers with tb_selects",
+                   "a mask exists only in the UB");
+    if (in && (copy->index < 0 || copy->index >= call->input_count))
+        tb_ac_fail(c, "out-of-bounds", "inputs count from 0",
+                   "there is no input %d; the call has %d", copy->index, call->input_count);
+    int64_t count = copy->to.count;
+    int64_t elements = tb_elements(
+        in && !tb_kind_of(call->op)->broadcasts ? &call->inputs[copy->index] : &call->out);
+    /* A kernel's own copy may pad the tensor's last block. */
+    int64_t padding = copy->file ? tb_block_elements(&f->job.footprint, f->target) : 1;
+    if (copy->number < 0 || copy->number > tb_round_up(elements, padding) - count)
+        tb_ac_fail(c, "out-of-bounds",
+                   "a copy takes a start and a length, and the last tile is short: use tile->count",
+                   "a copy of %" PRId64 " elements from %" PRId64
+                   " on reaches %s the tensor, which has %" PRId64,
+                   count, copy->number, copy->number < 0 ? "before" : "past", elements);
+    /* The pipeline's own copies follow the plan, but that cannot say where `pieces` will cut. */
+    bool planned = !copy->file && !(in && call->op->pieces && copy->number + count < elements);
+    int64_t block = f->target->block_bytes / tb_dtype_size(copy->to.dtype);
+    if (!planned && !f->target->partial_blocks && count % block)
+        tb_ac_fail(c, "unaligned",
+                   "round the length up to whole blocks; the tensor's last block may be padded",
+                   "a copy of %" PRId64 " %s would silently round down to %" PRId64
+                   ", as %s copies only whole blocks of %" PRId64,
+                   count, tb_dtype_name(copy->to.dtype), tb_round_down(count, block),
+                   f->target->name, block);
+}
+
+/* The UB's side of a copy, whose elements lie `stride` apart in their tensor. */
+static void use_ub(tb_front *f, const tb_step *copy, const tb_ac_view *view, int64_t stride) {
+    tb_ac_core *c = f->machine;
+    issue(c, copy->kind == TB_COPY_IN ? TB_PIPE_MTE2 : TB_PIPE_MTE3);
+    if (copy->kind == TB_COPY_IN) {
+        tb_front_write(f, view, copy->to, 0);
+        return;
+    }
+    tb_front_read(f, view, copy->to);
+    int64_t past = f->sought - copy->number;
+    if (copy->index || past < 0 || past % stride || past / stride >= copy->to.count)
+        return;
+    const uint8_t *marks = c->marks + view->at + past / stride * tb_dtype_size(copy->to.dtype);
+    tb_ac_blame(c, (tb_ac_stretch){c->run->tensors, f->launch.sought.byte, 1},
+                f->by_pointer[f->allocations[view->buffer].index] ? NULL : marks);
+    f->blamed_tile = f->tile;
+}
+
+/* Its plan has given each element one owner, so a row operator's outputs need no following. */
+void tb_front_copy_row(tb_front *f, const tb_step *copy, int64_t stride) {
+    tb_ac_view view = tb_front_open(f, copy->to, "a row", 1);
+    use_ub(f, copy, &view, stride);
+}
+
+void tb_front_copy(tb_front *f, const tb_step *step) {
+    tb_ac_core *c = f->machine;
+    bool in = step->kind == TB_COPY_IN;
+    tb_ac_view view =
+        tb_front_open(f, step->to, "the local tensor", step->file ? f->target->block_bytes : 1);
+    check_copy(f, step);
+    tb_step copy = *step; /* without the padding of the output, which may hold anything */
+    int64_t real = tb_max(tb_min(step->to.count, f->job.footprint.elements - step->number), 0);
+    copy.to.count = in ? copy.to.count : real;
+    use_ub(f, &copy, &view, 1);
+    tb_spend_on_copy(&c->timeline, tb_ac_span(c, tb_local_bytes(step->to)),
+                     step->number * tb_dtype_size(step->to.dtype) % f->target->burst_bytes == 0);
+    if (!c->has_data || (in && (step->index || !f->job.footprint.in_place)))
+        return;
+    int size = tb_dtype_size(f->job.call->out.dtype);
+    tb_ac_stretch output = {c->run->tensors, step->number * size, real * size};
+    uint8_t raced = in ? tb_ac_note_read(c, output, -1) : 0;
+    if (raced)
+        tb_ac_fail(c, "race", NULL, "%s", strchr(c->run->origins[raced].detail, ' ') + 1);
+    if (!in) {
+        tb_ac_check_write(c, output, NULL);
+        tb_ac_note_write(c, output, 0);
+    }
+}
+
+typedef struct {
+    const char *role;
+    tb_local local;
+    bool is_mask; /* as the step needs it */
+    tb_ac_view view;
+} operand;
+
+/* The destination comes first, unless the step is a reduction, and a Select's mask last. */
+static int list_operands(const tb_step *step, operand *list) {
+    tb_step_kind kind = step->kind;
+    int count = 0;
+    if (!step->result)
+        list[count++] = (operand){"the destination", step->to, .is_mask = kind == TB_COMPARE};
+    if (tb_step_forms[kind].sources >= 1)
+        list[count++] = (operand){"the first source", .local = step->a};
+    if (tb_step_forms[kind].sources == 2)
+        list[count++] = (operand){"the second source", .local = step->b};
+    if (kind == TB_SELECT || kind == TB_SELECTS)
+        list[count++] = (operand){"the mask", step->mask, .is_mask = true};
+    return count;
+}
+
+static void check_types(tb_ac_core *c, const tb_step *step, const operand *list, int count) {
+    const operand *lead = &list[step->kind == TB_COMPARE];
+    tb_dtype dtype = lead->local.dtype;
+    for (const operand *o = list; o < list + count; o++) {
+        if (o->is_mask != (o->local.dtype == TB_MASK))
+            tb_ac_fail(c, "operand-type",
+                       "tb_compare writes a TB_MASK, and only a Select reads one",
+                       "%s is %s, but must be %s", o->role, tb_dtype_name(o->local.dtype),
+                       o->is_mask ? "a mask" : "numbers");
+        if (!o->is_mask && o->local.dtype != dtype && step->kind != TB_CAST)
+            tb_ac_fail(c, "operand-type", "convert one of them with tb_cast",
+                       "%s is %s, but %s is %s", lead->role, tb_dtype_name(dtype), o->role,
+                       tb_dtype_name(o->local.dtype));
+    }
+    uint32_t dtypes = tb_step_forms[step->kind].dtypes;
+    if (!(dtypes & TB_SET(dtype)))
+        tb_ac_fail(c, "operand-type", "convert its operands with tb_cast",
+                   "does not take %s; it takes %s", tb_dtype_name(dtype),
+                   tb_dtype_names(dtypes).text);
+    if (tb_dtype_kind(dtype) <= TB_KIND_INTEGER && !step->scalar.i && step->scalar.re != 0)
+        tb_ac_fail(c, "operand-type", "make the scalar with tb_int",
+                   "the scalar tb_real(%g) counts as 0 in %s", step->scalar.re,
+                   tb_dtype_name(dtype));
+}
+
+static void check_source(tb_front *f, const tb_step *step, const operand *to, const operand *from) {
+    if (from->local.count != to->local.count)
+        tb_ac_fail(f->machine, "length-mismatch", "give them one length, with tb_slice",
+                   "%s has %" PRId64 " elements, but %s has %" PRId64, to->role, to->local.count,
+                   from->role, from->local.count);
+    int64_t apart = from->view.at - to->view.at;
+    bool same = !apart && to->local.dtype == from->local.dtype && step->kind != TB_CAST;
+    if (!same && apart < tb_local_bytes(to->local) && -apart < tb_local_bytes(from->local))
+        tb_ac_fail(f->machine, "overlap",
+                   "write to a tb_temp, or exactly over a source of one dtype",
+                   "%s and %s overlap in buffer %d, %" PRId64 " bytes apart", to->role, from->role,
+                   f->allocations[to->view.buffer].index, tb_max(apart, -apart));
+}
+
+/* Reusing mask bits for other elements can be right, so this only explains a wrong result. */
+static bool reuses_mask(tb_front *f, const operand *to, const operand *mask) {
+    tb_allocation *a = &f->allocations[mask->view.buffer];
+    int64_t offset = to->view.at - f->machine->buffers[to->view.buffer].at;
+    int64_t element = f->core->tile.start + offset / tb_dtype_size(to->local.dtype);
+    bool reuses = a->last_select.bits == mask->local.data && a->last_select.element != element;
+    a->last_select.bits = mask->local.data;
+    a->last_select.element = element;
+    return reuses;
+}
+
+void tb_front_vector_step(tb_front *f, const tb_step *step) {
+    tb_ac_core *c = f->machine;
+    operand list[4] = {0};
+    int count = list_operands(step, list);
+    for (operand *o = list; o < list + count; o++)
+        o->view = tb_front_open(f, o->local, o->role, f->target->block_bytes);
+    check_types(c, step, list, count);
+    for (const operand *source = list + 1; source < list + count; source++)
+        check_source(f, step, list, source);
+
+    issue(c, TB_PIPE_V);
+    uint8_t origin = 0;
+    for (const operand *source = list + !step->result; source < list + count; source++)
+        origin = tb_ac_worse(c, origin, tb_front_read(f, &source->view, source->local));
+    if (f->sought >= 0 && list[count - 1].is_mask && reuses_mask(f, list, &list[count - 1]))
+        origin = tb_ac_origin_here(c, TB_AC_STALE_MASK, " ");
+    if (!step->result)
+        tb_front_write(f, &list->view, step->to, origin);
+
+    int64_t bytes = tb_max(tb_local_bytes(step->to), tb_local_bytes(step->a));
+    tb_ac_spend(c, tb_ceil_div(bytes, TB_AC_REPEAT));
+    f->owes_compute = false;
+    if (step->result) {
+        tb_signal made = tb_signal_after(&c->timeline, TB_PIPE_V);
+        tb_wait_for(&c->timeline, TB_PIPE_S, &made);
+    }
+}
+
+void tb_front_settle_compute(tb_front *f) {
+    if (!f->owes_compute)
+        return;
+    f->owes_compute = false;
+    const tb_footprint *footprint = &f->job.footprint;
+    tb_pipe_span span = {
+        .pipe = TB_PIPE_V, .name = "Compute", .bytes = f->core->tile.count * footprint->widest};
+    issue(f->machine, TB_PIPE_V);
+    tb_spend_on_vector(&f->machine->timeline, span,
+                       footprint->vector_steps * tb_ceil_div(span.bytes, TB_AC_REPEAT));
+}
