@@ -1,17 +1,14 @@
 /* The axes that commands take, and their expansion into workloads and configurations.
  *
  *     axes a = {.defaults = {[AXIS_DTYPE] = "f16,f32"}};
- *     parse_arguments(...);     with axes_argp as a child, whose input is &a
- *     axes_expand(&a);
+ *     a.given[AXIS_SHAPE] = ...;
+ *     if (!axes_expand(&a, &error)) ...
  *     for each of a.workloads, for each of a.configurations ...
  *     axes_free(&a); */
 #ifndef BENCH_AXES_AXES_H
 #define BENCH_AXES_AXES_H
 
-#include <argp.h>
-
-#include "bench/axes/workload.h"
-#include "bench/base/pool.h"
+#include "bench/axes/front.h"
 
 /* A workload's axes come first, and AXIS_TARGET is the first of a configuration. */
 typedef enum {
@@ -32,8 +29,7 @@ typedef struct {
     int64_t number;   /* also a dtype, or a word's enum */
     bool capped;      /* the number, or the target's cores if those are fewer */
     const void *item; /* an operator, policy, target or instruction set; an attribute's name */
-    double real;      /* an attribute's value */
-    const char *text; /* and as it was typed */
+    const char *text; /* an attribute's value */
     extents shape;
     shape_list shapes; /* if several were joined by + */
     dtype_list dtypes;
@@ -46,12 +42,15 @@ typedef struct {
     uint16_t *slots; /* finds repeats: a hash table of the values' positions, counted from 1 */
 } axis_list;
 
-typedef struct {
+typedef struct axes {
     /* The command's own defaults, as a user would type them. Where NULL, the axis has its one usual
      * value. "all" names every operator, dtype, policy or built-in target. */
     const char *defaults[AXIS_COUNT];
     char *given[AXIS_COUNT]; /* what the user typed; NULL if the flag was not given */
 
+    bool scripted[AXIS_COUNT]; /* --default gave the default, which then stands */
+
+    op_list added;      /* projects' operators, which hide built-in ones of their names */
     bool takes_letters; /* in shapes; see trial/open_shapes.h */
 
     axis_list lists[AXIS_COUNT];
@@ -63,18 +62,21 @@ typedef struct {
     bool only_configurations; /* the command has its workloads from elsewhere */
     size_t top;               /* the most workloads that it should give; 0 for all */
 
+    bool takes_its_chip; /* the source names the target, if it knows one */
+
     void *known; /* a tsearch tree of the workloads that a source added */
     pool storage;
 } axes;
 
-/* Only collects text, so that other options can still register names or change the defaults. */
-extern const struct argp axes_argp;
+/* Where workloads come from, other than the axes. */
+typedef struct workload_source {
+    const char *flag, *help;
+    /* Calls axes_add_workload() for each, and warns of what it leaves out. The lists are filled. */
+    bool (*load)(axes *a, const char *path, tb_error *error);
+} workload_source;
 
-/* The same without the axes of a workload, for commands that have those from elsewhere. */
-extern const struct argp configuration_argp;
-
-/* Fills the lists, workloads and configurations. Bad input ends the program with one line. */
-void axes_expand(axes *a);
+/* Fills the lists, workloads and configurations. Call axes_free() either way. */
+bool axes_expand(axes *a, tb_error *error);
 void axes_free(axes *a);
 
 /* For sources: adds a copy of the workload and its lists, unless an equal one is there. Returns its
@@ -87,11 +89,8 @@ axis_id configuration_axis(int turn);
 /* Adds a comma list to a->lists[axis], or says what is wrong with it. */
 bool axis_parse(axes *a, axis_id axis, const char *text, tb_error *error);
 
-/* A whole number from `low` to `high` for another option, or the end of the program. */
-int64_t number_option(const char *flag, const char *text, int64_t low, int64_t high);
-
-/* The one value of an axis in this text, or the end of the program. It borrows from `a`. */
-axis_value single_value(axes *a, axis_id axis, const char *text);
+/* Reads all of a text such as "12" or "4K". */
+bool parse_number(const char *text, int64_t *number);
 
 /* The flag's name, without dashes. */
 const char *axis_name(axis_id axis);
@@ -118,7 +117,8 @@ char *axes_flags(const workload *w, const configuration *c);
 /* What `--threads auto` comes to. */
 int usual_threads(int cores);
 
-/* This machine, or the end of the program if hwloc cannot read it. */
+/* Whether hwloc can read this machine. If so, as after axes_expand(), this_machine() gives it. */
+bool find_machine(tb_error *error);
 const tb_machine *this_machine(void);
 
 #endif

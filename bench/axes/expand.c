@@ -4,9 +4,7 @@
 #include <stdlib.h>
 #include <strings.h>
 
-#include "bench/axes/own_kernel.h"
 #include "bench/axes/table.h"
-#include "bench/base/errors.h"
 #include "bench/base/memory.h"
 #include "bench/base/text.h"
 
@@ -14,48 +12,25 @@ int usual_threads(int cores) {
     return tb_min(cores, tb_min(this_machine()->host.cores, omp_get_thread_limit()));
 }
 
-static bool sets_attribute(const axis_value *value, const tb_op *op, int attr) {
-    return op->attrs[attr].name && attr != tb_op_dim(op) &&
-           !strcasecmp(value->item, op->attrs[attr].name);
-}
-
-static const char *own_attribute(const tb_op *op, int attr) {
-    return own_kernel_of(op) ? own_kernel_of(op)->attribute_name(op, attr) : NULL;
-}
-
-static void require_number(const axis_value *value, const tb_op *op) {
-    char *end;
-    if (strtod(value->text, &end), *end || end == value->text)
-        die("--attr %s of %s is a number, not '%s'", (const char *)value->item, op->name,
-            value->text);
-}
-
-static void check_attribute(const axes *a, const axis_value *value) {
+static bool check_attribute(const axes *a, const char *name, tb_error *error) {
     char *known = NULL;
     bool found = false;
     for (int i = 0; i < a->lists[AXIS_OP].count; i++) {
         const tb_op *op = a->lists[AXIS_OP].values[i].item;
-        for (int attr = 0; attr < TB_MAX_ATTRS && op->attrs[attr].name; attr++) {
-            found |= sets_attribute(value, op, attr);
-            if (sets_attribute(value, op, attr))
-                require_number(value, op);
-            if (attr != tb_op_dim(op))
-                append_text(&known, ", ", "%s (%s)", op->attrs[attr].name, op->name);
-        }
-        for (int attr = 0; own_attribute(op, attr); attr++) {
-            found |= !strcasecmp(value->item, own_attribute(op, attr));
-            append_text(&known, ", ", "%s (%s)", own_attribute(op, attr), op->name);
+        const char *attribute;
+        for (int index = 0; (attribute = front_of(op)->attribute_name(op, index)); index++) {
+            found |= !strcasecmp(name, attribute);
+            append_text(&known, ", ", "%s (%s)", attribute, op->name);
         }
     }
     if (!found)
-        die("--attr '%s' belongs to none of the chosen operators; they take %s",
-            (const char *)value->item, known ? known : "none");
+        tb_fail(error, "--attr '%s' belongs to none of the chosen operators; they take %s", name,
+                known ? known : "none");
     free(known);
+    return found;
 }
 
 static void append_workload(axes *a, const workload *w) {
-    if (a->workload_count == MAX_WORKLOADS)
-        die("the axes make more than %d workloads; give them fewer values", MAX_WORKLOADS);
     a->workloads = grow(a->workloads, a->workload_count, sizeof *w);
     a->workloads[a->workload_count++] = *w;
 }
@@ -81,63 +56,61 @@ size_t axes_add_workload(axes *a, workload w) {
         w.dtypes.each = pool_copy(&a->storage, w.dtypes.each, w.dtypes.count, sizeof(tb_dtype));
         w.out_dtypes.each =
             pool_copy(&a->storage, w.out_dtypes.each, w.out_dtypes.count, sizeof(tb_dtype));
-        w.own_attrs = w.own_attrs ? pool_text(&a->storage, w.own_attrs) : NULL;
+        w.text_attrs = w.text_attrs ? pool_text(&a->storage, w.text_attrs) : NULL;
         append_workload(a, &w);
     }
     return found->index;
 }
 
-static void expand_attributes(axes *a, workload w, int attr) {
-    if (attr == TB_MAX_ATTRS) {
-        append_workload(a, &w);
-        return;
+static bool expand_attributes(axes *a, const workload *so_far, int index, tb_error *error) {
+    const op_front *front = front_of(so_far->op);
+    const char *name = front->attribute_name(so_far->op, index);
+    if (!name) {
+        append_workload(a, so_far);
+        return a->workload_count <= MAX_WORKLOADS ||
+               tb_fail(error, "the axes make more than %d workloads; give them fewer values",
+                       MAX_WORKLOADS);
     }
     const axis_list *list = &a->lists[AXIS_ATTR];
     size_t before = a->workload_count;
     for (int i = 0; i < list->count; i++) {
-        if (sets_attribute(&list->values[i], w.op, attr)) {
-            w.attrs[attr] = tb_number(list->values[i].real);
-            expand_attributes(a, w, attr + 1);
-        }
+        workload w = *so_far;
+        if (!strcasecmp(list->values[i].item, name) &&
+            !(front->set_attribute(&w, name, list->values[i].text, &a->storage, error) &&
+              expand_attributes(a, &w, index + 1, error)))
+            return false;
     }
-    if (a->workload_count == before)
-        expand_attributes(a, w, attr + 1);
+    return a->workload_count > before || expand_attributes(a, so_far, index + 1, error);
 }
 
-static void expand_own_attributes(axes *a, workload w, int attr) {
-    const char *name = own_attribute(w.op, attr), *so_far = w.own_attrs;
-    if (!name) {
-        expand_attributes(a, w, 0);
-        return;
-    }
-    const axis_list *list = &a->lists[AXIS_ATTR];
-    for (const axis_value *v = list->values; v < list->values + list->count; v++) {
-        if (!strcasecmp(v->item, name)) {
-            char *text =
-                format_text("%s%s%s=%s", so_far ? so_far : "", so_far ? "," : "", name, v->text);
-            w.own_attrs = pool_text(&a->storage, text);
-            free(text);
-            expand_own_attributes(a, w, attr + 1);
-        }
-    }
-    if (w.own_attrs == so_far)
-        expand_own_attributes(a, w, attr + 1);
+/* A list that + joins says how many inputs there are, and --inputs must not say otherwise. */
+static bool check_input_count(const axes *a, const workload *w, tb_error *error) {
+    int listed = (int)tb_max(w->shapes.count, w->dtypes.count);
+    const axis_list *counts = &a->lists[AXIS_INPUTS];
+    for (int i = 0; a->given[AXIS_INPUTS] && listed && !w->op->inputs && i < counts->count; i++)
+        if (counts->values[i].number != listed)
+            return tb_fail(error, "--inputs is %s, but --%s lists %d inputs", a->given[AXIS_INPUTS],
+                           listed == w->shapes.count ? "shape" : "dtype", listed);
+    return true;
 }
 
-static void expand_workloads(axes *a, workload w, axis_id axis) {
+static bool expand_workloads(axes *a, workload w, axis_id axis, tb_error *error) {
     while (axis != AXIS_ATTR && !(a->lists[axis].count && axis_applies(axis, &w)))
         axis++;
     if (axis == AXIS_ATTR) {
+        if (!check_input_count(a, &w, error))
+            return false;
         workload_simplify(&w);
-        expand_own_attributes(a, w, 0);
-        return;
+        return expand_attributes(a, &w, 0, error);
     }
     for (int i = 0; i < a->lists[axis].count; i++) {
         axis_store(axis, &a->lists[axis].values[i], &w);
         if (axis == AXIS_OP)
             w = workload_of(w.op, w.dtype, w.shape);
-        expand_workloads(a, w, axis + 1);
+        if (!expand_workloads(a, w, axis + 1, error))
+            return false;
     }
+    return true;
 }
 
 /* What `all` and `auto` come to, given the earlier axes. */
@@ -168,19 +141,15 @@ static const tb_target *with_ub(axes *a, const tb_target *target, int64_t ub) {
     return copy;
 }
 
-static void expand_configurations(axes *a, const configuration *so_far, int turn) {
+/* False if there are too many. */
+static bool expand_configurations(axes *a, const configuration *so_far, int turn) {
     axis_id axis = configuration_axis(turn);
     if (axis == AXIS_COUNT) {
-        if (a->configuration_count == MAX_CONFIGURATIONS)
-            die("the axes make more than %d configurations of a workload; give them fewer values",
-                MAX_CONFIGURATIONS);
         a->configurations = grow(a->configurations, a->configuration_count, sizeof *so_far);
         a->configurations[a->configuration_count++] = *so_far;
-        return;
+        return a->configuration_count <= MAX_CONFIGURATIONS;
     }
     const axis_list *list = &a->lists[axis];
-    if (!list->count)
-        expand_configurations(a, so_far, turn + 1);
     for (int i = 0; i < list->count; i++) {
         if (repeats_earlier(list, axis, i, so_far))
             continue;
@@ -191,33 +160,44 @@ static void expand_configurations(axes *a, const configuration *so_far, int turn
         if (axis == AXIS_UB && c.ub)
             c.job.tiling.target = with_ub(a, c.job.tiling.target, c.ub);
         c.job.cold = c.cache == CACHE_COLD;
-        expand_configurations(a, &c, turn + 1);
+        if (!expand_configurations(a, &c, turn + 1))
+            return false;
     }
+    return list->count || expand_configurations(a, so_far, turn + 1);
 }
 
-void (*axes_adjust)(axes *a);
-
-void axes_expand(axes *a) {
-    if (axes_adjust)
-        axes_adjust(a);
+static bool fill_lists(axes *a, tb_error *error) {
     for (int axis = 0; axis < AXIS_COUNT; axis++) {
         const char *text = a->given[axis]      ? a->given[axis]
                            : a->defaults[axis] ? a->defaults[axis]
                                                : axis_table[axis].usual;
-        tb_error error;
-        if (text && !axis_parse(a, axis, text, &error))
-            die("%s", error.message);
+        if (text && !axis_parse(a, axis, text, error))
+            return false;
     }
+    bool chooses = a->given[AXIS_OP] || !(a->source || a->only_configurations);
+    for (int i = 0; chooses && i < a->lists[AXIS_OP].count; i++)
+        if (!prepare_op(a->lists[AXIS_OP].values[i].item, error))
+            return false;
     for (int i = 0; i < a->lists[AXIS_ATTR].count; i++)
-        check_attribute(a, &a->lists[AXIS_ATTR].values[i]);
-    require_constants(a);
-    expand_configurations(a, &(configuration){0}, 0);
-    if (!a->source)
-        expand_workloads(a, (workload){0}, AXIS_OP);
+        if (!check_attribute(a, a->lists[AXIS_ATTR].values[i].item, error))
+            return false;
+    return check_constants(a, error);
 }
 
-static void keep_item(void *item) {
-    (void)item; /* the pool has it */
+bool axes_expand(axes *a, tb_error *error) {
+    for (axis_id axis = AXIS_OP + 1; a->source && axis < AXIS_TARGET; axis++)
+        if (a->given[axis])
+            return tb_fail(error, "--%s does not go with --%s, whose file gives the workloads",
+                           axis_name(axis), a->source->flag);
+    return find_machine(error) && fill_lists(a, error) &&
+           (a->source
+                ? a->source->load(a, a->source_path, error)
+                : a->only_configurations || expand_workloads(a, (workload){0}, AXIS_OP, error)) &&
+           (expand_configurations(a, &(configuration){0}, 0) ||
+            tb_fail(
+                error,
+                "the axes make more than %d configurations of a workload; give them fewer values",
+                MAX_CONFIGURATIONS));
 }
 
 void axes_free(axes *a) {
@@ -225,7 +205,7 @@ void axes_free(axes *a) {
         free(a->given[axis]);
         free(a->lists[axis].values);
     }
-    tdestroy(a->known, keep_item);
+    tdestroy(a->known, keep_pooled);
     pool_free(&a->storage);
     free(a->workloads);
     free(a->configurations);

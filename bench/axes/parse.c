@@ -1,14 +1,11 @@
 /* From the text of a flag to an axis's values. */
 #include <ctype.h>
 #include <errno.h>
-#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 
-#include "bench/axes/own_kernel.h"
 #include "bench/axes/table.h"
-#include "bench/base/errors.h"
 #include "bench/base/files.h"
 #include "bench/base/hash.h"
 #include "bench/base/memory.h"
@@ -26,7 +23,7 @@ typedef struct {
 
 static bool refuse(const parser *p, const char *cause) {
     return tb_fail(p->error, "--%s '%.80s' %s; allowed: %s", axis_name(p->axis), p->text, cause,
-                   axis_allowed(p->axis).text);
+                   axis_allowed(p->axes, p->axis).text);
 }
 
 static const char *skip_spaces(const char *text) {
@@ -66,12 +63,8 @@ static bool take_number(const char **at, bool bytes, int64_t *number) {
     return true;
 }
 
-int64_t number_option(const char *flag, const char *text, int64_t low, int64_t high) {
-    const char *at = text;
-    int64_t number;
-    if (!take_number(&at, false, &number) || *at || number < low || number > high)
-        die("%s '%s' is not a whole number from %" PRId64 " to %" PRId64, flag, text, low, high);
-    return number;
+bool parse_number(const char *text, int64_t *number) {
+    return take_number(&text, false, number) && !*text;
 }
 
 static bool same_value(axis_kind kind, const axis_value *a, const axis_value *b) {
@@ -239,14 +232,15 @@ static bool parse_attribute(parser *p) {
     }
     char *end;
     errno = 0;
-    axis_value value = {.item = p->attribute, .real = strtod(digits, &end)};
+    axis_value value = {.item = p->attribute};
+    double real = strtod(digits, &end);
     if (!p->attribute || !*p->attribute)
         return refuse(p, "names no attribute");
     bool is_number = end > digits && !*end && !errno;
-    if (!is_number && !own_op_at(0)) /* whose attributes may be texts and lists */
+    if (!is_number && !p->axes->added.count) /* whose attributes may be texts and lists */
         return refuse(p, "has no number that a double can hold");
     value.text = pool_text(&p->axes->storage, skip_spaces(digits));
-    memcpy(&value.number, &value.real, sizeof value.number); /* so that NaN equals itself */
+    memcpy(&value.number, &real, sizeof value.number); /* so that NaN equals itself */
     if (!is_number)
         value.number = (int64_t)hash_bytes(0, value.text, strlen(value.text));
     return add(p, value);
@@ -265,9 +259,9 @@ static bool parse_item(parser *p, bool all) {
     if (p->axis == AXIS_ISA && !strcasecmp(name, "auto"))
         name = tb_isa_best()->name;
     int found = 0;
-    for (int i = 0; row->item_at(i); i++)
-        if (all || !strcasecmp(name, item_name(row->item_at(i))))
-            found += add(p, (axis_value){.item = row->item_at(i)});
+    for (int i = 0; row->item_at(p->axes, i); i++)
+        if (all || !strcasecmp(name, item_name(row->item_at(p->axes, i))))
+            found += add(p, (axis_value){.item = row->item_at(p->axes, i)});
     if (!found && p->axis == AXIS_TARGET && strpbrk(name, "./"))
         return parse_target_file(p);
     return found || refuse(p, p->axis == AXIS_ISA ? "is not available here" : "is unknown");
@@ -294,20 +288,6 @@ static bool parse_value(parser *p) {
         if ((all && kind == KIND_WORD) || !strcasecmp(p->text, word))
             found += add_number(p, number, false);
     return found || (kind == KIND_WORD ? refuse(p, "is unknown") : parse_range(p));
-}
-
-axis_value single_value(axes *a, axis_id axis, const char *text) {
-    axis_list kept = a->lists[axis];
-    a->lists[axis] = (axis_list){0};
-    tb_error error;
-    if (!axis_parse(a, axis, text, &error))
-        die("%s", error.message);
-    if (a->lists[axis].count != 1)
-        die("--%s '%s' names %d values; give one", axis_name(axis), text, a->lists[axis].count);
-    axis_value value = a->lists[axis].values[0];
-    free(a->lists[axis].values);
-    a->lists[axis] = kept;
-    return value;
 }
 
 bool axis_parse_range(axes *a, axis_id axis, const char *text, tb_error *error) {

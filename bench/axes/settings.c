@@ -4,9 +4,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "bench/axes/own_kernel.h"
 #include "bench/axes/table.h"
-#include "bench/base/errors.h"
 #include "bench/base/memory.h"
 #include "bench/base/text.h"
 
@@ -18,7 +16,7 @@ typedef struct {
 
 static bool is_name(const char *text) {
     for (const char *at = text; *at; at++)
-        if (!isalnum((unsigned char)*at) && *at != '_')
+        if (!isalnum((unsigned char)*at) && !strchr("_:", *at))
             return false;
     return *text && !isdigit((unsigned char)*text);
 }
@@ -108,25 +106,23 @@ bool parse_settings(axes *a, const char *text, tb_error *error) {
     return ok;
 }
 
-void require_constants(const axes *a) {
-    if (!a->lists[AXIS_SET].count)
-        return;
-    char *copy = format_text("%s", (const char *)a->lists[AXIS_SET].values->item);
-    bool is_chosen = a->given[AXIS_OP];
-    for (char *rest = copy, *name; (name = next_item(&rest));) {
-        name[strcspn(name, "=")] = '\0';
-        bool found = false, any = false;
-        for (int i = 0; !found && (is_chosen ? i < a->lists[AXIS_OP].count : own_op_at(i) != NULL);
-             i++) {
-            const tb_op *op = is_chosen ? a->lists[AXIS_OP].values[i].item : own_op_at(i);
-            any |= own_kernel_of(op) != NULL;
-            found = own_kernel_of(op) && own_kernel_of(op)->can_set(op, name);
-        }
-        if (!any)
-            die("--set is for an Ascend C operator: give --ascendc PATH");
-        if (!found)
-            die("--set %s: the operator's sources have no constexpr, const or #define of that name",
-                name);
+static bool check_constant(const axes *a, const char *name, tb_error *error) {
+    tb_fail(error, "--set is for an Ascend C operator: give --ascendc PATH");
+    for (int i = 0; i < (a->given[AXIS_OP] ? a->lists[AXIS_OP].count : a->added.count); i++) {
+        const tb_op *op = a->given[AXIS_OP] ? a->lists[AXIS_OP].values[i].item : a->added.each[i];
+        if (front_of(op)->check_constant && front_of(op)->check_constant(op, name, error))
+            return true;
     }
+    return false;
+}
+
+bool check_constants(const axes *a, tb_error *error) {
+    if (!a->lists[AXIS_SET].count)
+        return true;
+    char *copy = format_text("%s", (const char *)a->lists[AXIS_SET].values->item);
+    bool known = true;
+    for (char *rest = copy, *item; known && (item = next_item(&rest));)
+        known = check_constant(a, strsep(&item, "="), error);
     free(copy);
+    return known;
 }

@@ -5,58 +5,57 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "bench/axes/own_kernel.h"
-#include "bench/base/errors.h"
 #include "bench/base/memory.h"
 #include "bench/base/text.h"
 #include "kernels/model/team.h"
 #include "tiling/policies.h"
 #include "tiling/target.h"
 
+bool find_machine(tb_error *error) {
+    return tb_this_machine() ||
+           tb_fail(error, "hwloc finds no usable CPU on this machine; check the HWLOC_* variables");
+}
+
 const tb_machine *this_machine(void) {
-    const tb_machine *machine = tb_this_machine();
-    if (!machine)
-        die("hwloc finds no usable CPU on this machine; check the HWLOC_* variables");
-    return machine;
+    return tb_this_machine();
 }
 
-static const tb_op **own_ops;
-static int own_op_count;
-
-void add_own_op(const tb_op *op) {
-    own_ops = grow(own_ops, own_op_count, sizeof *own_ops);
-    own_ops[own_op_count++] = op;
-}
-
-const tb_op *own_op_at(int index) {
-    return index < own_op_count ? own_ops[index] : NULL;
-}
-
-static bool is_hidden(const tb_op *op) {
-    for (int i = 0; i < own_op_count; i++)
-        if (!strcasecmp(own_ops[i]->name, op->name))
+static bool is_hidden(const axes *a, const tb_op *op) {
+    for (int i = 0; i < a->added.count; i++)
+        if (!strcasecmp(a->added.each[i]->name, op->name))
             return true;
     return false;
 }
 
-static const void *op_at(int index) {
-    if (index < own_op_count)
-        return own_ops[index];
+static const void *op_at(const axes *a, int index) {
+    if (index < a->added.count)
+        return a->added.each[index];
     const tb_op *op;
-    for (int i = 0; (op = tb_op_at(i)) && (is_hidden(op) || index-- > own_op_count);)
+    for (int i = 0; (op = tb_op_at(i)) && (is_hidden(a, op) || index-- > a->added.count);)
         i++;
     return op;
 }
 
-static const void *policy_at(int index) {
-    return tb_policy_at(index);
+static bool refuse_plan(const tb_request *request, tb_plan *plan, tb_error *why_not) {
+    (void)request, (void)plan;
+    return tb_fail(why_not, "only an Ascend C operator has a tiling function of its own");
 }
 
-static const void *target_at(int index) {
+/* With a project, OWN_POLICY follows the others. */
+static const void *policy_at(const axes *a, int index) {
+    static const tb_policy own = {OWN_POLICY, "an Ascend C operator's tiling function",
+                                  refuse_plan};
+    const tb_policy *policy = tb_policy_at(index);
+    return !policy && a->added.count && tb_policy_at(index - 1) ? &own : policy;
+}
+
+static const void *target_at(const axes *a, int index) {
+    (void)a;
     return index ? tb_chip_at(index - 1) : &this_machine()->host;
 }
 
-static const void *supported_isa_at(int index) {
+static const void *supported_isa_at(const axes *a, int index) {
+    (void)a;
     for (int i = 0; tb_isa_at(i); i++)
         if (tb_isa_at(i)->supported() && index-- == 0)
             return tb_isa_at(i);
@@ -116,7 +115,7 @@ const char *axis_word_for(axis_id axis, int64_t number) {
     return word;
 }
 
-allowed_text axis_allowed(axis_id axis) {
+allowed_text axis_allowed(const axes *a, axis_id axis) {
     const axis_row *row = &axis_table[axis];
     char *list = NULL;
     int64_t number;
@@ -126,8 +125,8 @@ allowed_text axis_allowed(axis_id axis) {
         append_text(&list, ", ", "%" PRId64 " to %" PRId64 "G bytes", row->low, row->high >> 30);
     for (int i = 0; axis_word_at(axis, i, &number); i++)
         append_text(&list, ", ", "%s", axis_word_at(axis, i, &number));
-    for (int i = 0; row->item_at && row->item_at(i); i++)
-        append_text(&list, ", ", "%s", item_name(row->item_at(i)));
+    for (int i = 0; row->item_at && row->item_at(a, i); i++)
+        append_text(&list, ", ", "%s", item_name(row->item_at(a, i)));
     if (row->also)
         append_text(&list, ", ", "%s", row->also);
     allowed_text allowed;

@@ -31,7 +31,7 @@ typedef struct {
     bool (*applies)(const workload *w); /* NULL if it always does */
     int64_t low, high;
     /* Items are structures that begin with their name. NULL past the last. */
-    const void *(*item_at)(int index);
+    const void *(*item_at)(const axes *a, int index);
 } axis_row;
 
 extern const axis_row axis_table[AXIS_COUNT];
@@ -47,7 +47,7 @@ const char *axis_word_at(axis_id axis, int index, int64_t *number);
 typedef struct {
     char text[384];
 } allowed_text;
-allowed_text axis_allowed(axis_id axis);
+allowed_text axis_allowed(const axes *a, axis_id axis);
 
 /* Sets the axis's member of a workload or a configuration. */
 void axis_store(axis_id axis, const axis_value *value, void *owner);
@@ -57,7 +57,7 @@ bool axis_parse_range(axes *a, axis_id axis, const char *text, tb_error *error);
 
 bool parse_settings(axes *a, const char *text, tb_error *error);
 
-/* Ends the program if --set names a constant that no chosen operator has. */
-void require_constants(const axes *a);
+/* Refuses a constant in --set that no chosen operator has. */
+bool check_constants(const axes *a, tb_error *error);
 
 #endif

@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "bench/axes/own_kernel.h"
+#include "bench/axes/front.h"
 #include "bench/base/memory.h"
 #include "bench/base/text.h"
 
@@ -23,11 +23,7 @@ static int input_count(const workload *w) {
     return listed ? listed : w->op->inputs ? w->op->inputs : w->inputs;
 }
 
-void workload_start_call(const workload *w, tb_call *call) {
-    if (own_kernel_of(w->op)) {
-        own_kernel_of(w->op)->start_call(w, call);
-        return;
-    }
+static void start_call(const workload *w, tb_call *call) {
     call->own = NULL;
     int count = input_count(w);
     tb_tensor *inputs = allocate(count, sizeof *inputs);
@@ -67,7 +63,7 @@ static bool lists_agree(const workload *w) {
 void workload_simplify(workload *w) {
     if (!w->op->inputs)
         w->inputs = input_count(w);
-    if (!lists_agree(w) || own_kernel_of(w->op)) /* whose lists may go on to the outputs */
+    if (!lists_agree(w) || front_of(w->op)->lists_outputs)
         return;
     workload plain = *w;
     plain.shapes.count = 0;
@@ -141,9 +137,44 @@ static bool bind(const workload *w, tb_call *call, tb_error *why_not) {
             bind_first_output(w, call, why_not) && bind_more_outputs(w, call, why_not));
 }
 
+static const char *attribute_name(const tb_op *op, int index) {
+    index += tb_op_dim(op) >= 0 && index >= tb_op_dim(op); /* which is an axis by itself */
+    return index < TB_MAX_ATTRS ? op->attrs[index].name : NULL;
+}
+
+static bool set_attribute(workload *w, const char *name, const char *value, pool *storage,
+                          tb_error *error) {
+    (void)storage;
+    int index = tb_op_attr(w->op, name);
+    char *end, *known = NULL;
+    if (index >= 0) {
+        w->attrs[index] = tb_number(strtod(value, &end));
+        return (end > value && !*end) ||
+               tb_fail(error, "--attr %s of %s is a number, not '%s'", name, w->op->name, value);
+    }
+    for (int a = 0; a < TB_MAX_ATTRS && w->op->attrs[a].name; a++)
+        append_text(&known, ", ", "%s", w->op->attrs[a].name);
+    tb_fail(error, "%s has no attribute '%.80s'; it takes %s", w->op->name, name,
+            known ? known : "none");
+    free(known);
+    return false;
+}
+
+const op_front *front_of(const tb_op *op) {
+    static const op_front usual = {.start_call = start_call,
+                                   .bind = bind,
+                                   .attribute_name = attribute_name,
+                                   .set_attribute = set_attribute};
+    return tb_kind_of(op)->front ? tb_kind_of(op)->front : &usual;
+}
+
+void workload_start_call(const workload *w, tb_call *call) {
+    front_of(w->op)->start_call(w, call);
+}
+
 bool workload_call(const workload *w, tb_call *call, tb_error *why_not) {
     workload_start_call(w, call);
-    if ((own_kernel_of(w->op) ? own_kernel_of(w->op)->bind : bind)(w, call, why_not))
+    if (front_of(w->op)->bind(w, call, why_not))
         return true;
     call_free(call);
     return false;
@@ -162,7 +193,7 @@ static bool same_number(double a, double b) {
 }
 
 char *workload_attrs(const workload *w) {
-    char *text = format_text("%s", w->own_attrs ? w->own_attrs : "");
+    char *text = format_text("%s", w->text_attrs ? w->text_attrs : "");
     for (int a = 0; a < TB_MAX_ATTRS && w->op->attrs[a].name; a++) {
         if (same_number(w->attrs[a].re, w->op->attrs[a].fallback))
             continue;

@@ -26,6 +26,11 @@ typedef struct {
     const tb_dtype *each;
 } dtype_list;
 
+typedef struct {
+    int count;
+    const tb_op **each;
+} op_list;
+
 /* The one description of a call, wherever it came from. It borrows its lists. */
 typedef struct {
     const tb_op *op;
@@ -40,7 +45,7 @@ typedef struct {
     tb_value attrs[TB_MAX_ATTRS];  /* in the prototype's order */
     const struct input_data *data; /* for each input; NULL where tilebench makes all of it up */
     int64_t calls;                 /* its weight in a profile; or 0 */
-    const char *own_attrs;         /* as "k=2,pads=[1,1]", for an own kernel; may be NULL */
+    const char *text_attrs;        /* as "k=2,pads=[1,1]", for a prototype to read; may be NULL */
 } workload;
 
 typedef struct {

@@ -3,38 +3,42 @@
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 /* Messages quote users' text, whose control characters must not start a line or reach a
  * terminal. */
-__attribute__((format(printf, 2, 0))) static void print_line(const char *prefix, const char *format,
-                                                             va_list arguments) {
+void print_error(const char *message) {
     char line[2048];
-    vsnprintf(line, sizeof line, format, arguments);
+    snprintf(line, sizeof line, "%s", message);
     for (char *c = line; *c; c++)
         if ((unsigned char)*c < ' ')
             *c = '?';
     fflush(stdout);
-    fprintf(stderr, "tilebench: %s%s\n", prefix, line);
+    fprintf(stderr, "tilebench: %s\n", line);
 }
 
 void die(const char *format, ...) {
+    char line[2048];
     va_list arguments;
     va_start(arguments, format);
-    print_line("", format, arguments);
+    vsnprintf(line, sizeof line, format, arguments);
     va_end(arguments);
+    print_error(line);
     exit(EXIT_USAGE);
 }
 
 void warning(const char *format, ...) {
+    char line[2048] = "warning: ";
     va_list arguments;
     va_start(arguments, format);
-    print_line("warning: ", format, arguments);
+    vsnprintf(line + strlen(line), sizeof line - strlen(line), format, arguments);
     va_end(arguments);
+    print_error(line);
 }
 
 bool fail_within(tb_error *error, const char *format, ...) {
     tb_error cause = *error;
-    char place[128];
+    char place[sizeof cause.message];
     va_list arguments;
     va_start(arguments, format);
     vsnprintf(place, sizeof place, format, arguments);

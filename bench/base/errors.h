@@ -7,6 +7,9 @@
 /* EXIT_USAGE also stands for bad input, a bad environment, and a check that proved nothing. */
 enum { EXIT_WRONG = 1, EXIT_USAGE = 2, EXIT_REGRESSION = 3 };
 
+/* Prints "tilebench: MESSAGE" as one line. */
+void print_error(const char *message);
+
 /* Prints "tilebench: MESSAGE" as one line, and exits with EXIT_USAGE. */
 _Noreturn void die(const char *format, ...) __attribute__((format(printf, 1, 2)));
 

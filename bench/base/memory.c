@@ -7,8 +7,10 @@
 #include "bench/base/errors.h"
 
 void *or_die(void *memory) {
-    if (!memory)
-        die("out of memory");
+    if (!memory) {
+        print_error("out of memory");
+        exit(EXIT_USAGE);
+    }
     return memory;
 }
 
@@ -22,11 +24,15 @@ void *grow(void *items, size_t count, size_t size) {
     return or_die(reallocarray(items, count ? 2 * count : 1, size));
 }
 
+char *format_list(const char *format, va_list arguments) {
+    char *text;
+    return or_die(vasprintf(&text, format, arguments) < 0 ? NULL : text);
+}
+
 char *format_text(const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
-    char *text;
-    int length = vasprintf(&text, format, arguments);
+    char *text = format_list(format, arguments);
     va_end(arguments);
-    return or_die(length < 0 ? NULL : text);
+    return text;
 }

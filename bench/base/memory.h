@@ -2,6 +2,7 @@
 #ifndef BENCH_BASE_MEMORY_H
 #define BENCH_BASE_MEMORY_H
 
+#include <stdarg.h>
 #include <stddef.h>
 
 #define COUNT_OF(array) (sizeof(array) / sizeof(array)[0])
@@ -19,5 +20,7 @@ void *grow(void *items, size_t count, size_t size) __attribute__((returns_nonnul
 
 /* A new string, which the caller frees. */
 char *format_text(const char *format, ...) __attribute__((format(printf, 1, 2), returns_nonnull));
+char *format_list(const char *format, va_list arguments)
+    __attribute__((format(printf, 1, 0), returns_nonnull));
 
 #endif

@@ -4,7 +4,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "bench/base/errors.h"
 #include "bench/base/memory.h"
 
 void *pool_allocate(pool *storage, size_t count, size_t size) {
@@ -23,8 +22,8 @@ static int order_texts(const void *a, const void *b) {
 
 const char *pool_text(pool *storage, const char *text) {
     char **node = tfind(text, &storage->texts, order_texts);
-    if (!node && !(node = tsearch(format_text("%s", text), &storage->texts, order_texts)))
-        die("out of memory");
+    if (!node)
+        node = or_die(tsearch(format_text("%s", text), &storage->texts, order_texts));
     return *node;
 }
 

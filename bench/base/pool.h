@@ -22,4 +22,9 @@ const char *pool_text(pool *storage, const char *text) __attribute__((returns_no
 
 void pool_free(pool *storage);
 
+/* For tdestroy(), on a tree whose items a pool holds. */
+static inline void keep_pooled(void *item) {
+    (void)item;
+}
+
 #endif

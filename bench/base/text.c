@@ -2,19 +2,17 @@
 
 #include <ctype.h>
 #include <stdarg.h>
+#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "bench/base/errors.h"
 #include "bench/base/memory.h"
 
 void append_text(char **text, const char *separator, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
-    char *tail;
-    if (vasprintf(&tail, format, arguments) < 0)
-        die("out of memory");
+    char *tail = format_list(format, arguments);
     va_end(arguments);
     char *head = *text;
     *text = head && *head ? format_text("%s%s%s", head, separator, tail) : format_text("%s", tail);

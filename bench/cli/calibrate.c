@@ -105,8 +105,7 @@ int calibrate_command(int argc, char **argv) {
     if (!o.force)
         refuse_to_overwrite(o.output);
 
-    profile p;
-    profile_read(&p, o.paths, o.count);
+    profile p = load_profile(o.paths, o.count);
     if (!p.has_shapes)
         die("the profile has no shapes, so it cannot determine anything; %s", HOW_TO_RECORD_SHAPES);
     const tb_target *chip = chip_for(&p, o.target);

@@ -2,14 +2,13 @@
 #include <ctype.h>
 #include <string.h>
 
-#include "bench/axes/own_kernel.h"
+#include "bench/axes/front.h"
 #include "bench/base/errors.h"
 #include "bench/base/memory.h"
 #include "bench/cli/check.h"
 #include "bench/cli/cli.h"
 #include "bench/cli/commands.h"
 #include "bench/cli/options.h"
-#include "bench/sources/sources.h"
 
 typedef struct {
     check_options options;
@@ -44,7 +43,7 @@ static bool has_letters(const char *shapes) {
 
 static void expand_for_check(axes *a, bool all_sizes) {
     a->takes_letters = true;
-    expand_with_source(a);
+    expand_axes(a);
     if (all_sizes && !a->given[AXIS_SHAPE] && !a->defaults[AXIS_SHAPE])
         open_row_shapes(a);
     for (size_t i = 1; a->given[AXIS_SHAPE] && i < a->workload_count; i++)
@@ -126,7 +125,7 @@ static int check_axes(check_options *o) {
     expand_for_check(a, all_sizes);
     bool has_own = false; /* a tiling that only its kernel can check */
     for (size_t i = 0; i < a->workload_count; i++)
-        has_own |= own_kernel_of(a->workloads[i].op) != NULL;
+        has_own |= has_tiling_function(a->workloads[i].op);
     if (has_own)
         return check_kernels(o, all_sizes, INT64_MAX);
     int status = all_sizes ? check_policies(o) : check_shapes(o);

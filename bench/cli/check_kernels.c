@@ -104,7 +104,7 @@ int check_kernels(const check_options *o, bool all_sizes, int64_t most_elements)
             search_open_kernel(&s, first, end, &storage, &rule);
         else
             (all_sizes ? search_all_sizes : search_shapes)(&s, first, end);
-        if (all_sizes && !is_open(first) && own_kernel_of(first->op))
+        if (all_sizes && !is_open(first) && has_tiling_function(first->op))
             search_own_shapes(&s, first, end);
         if (o->json)
             print_search_json(&s, first->op, &rule);

@@ -79,6 +79,8 @@ int info_command(int argc, char **argv) {
     static const struct argp argp = {.doc = "Describes this build, this machine, and what on it "
                                             "may disturb a measurement."};
     parse_arguments(&argp, argc, argv, NULL);
+    tb_error error;
+    die_unless(find_machine(&error), &error);
     table t = {.align = "ll"};
     describe_build(&t);
     describe_machine(&t);

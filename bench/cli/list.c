@@ -3,8 +3,7 @@
 #include <stdlib.h>
 #include <strings.h>
 
-#include "bench/axes/axes.h"
-#include "bench/axes/own_kernel.h"
+#include "bench/axes/table.h"
 #include "bench/base/json.h"
 #include "bench/base/memory.h"
 #include "bench/base/table.h"
@@ -12,7 +11,6 @@
 #include "bench/base/units.h"
 #include "bench/cli/cli.h"
 #include "bench/cli/commands.h"
-#include "tiling/policies.h"
 #include "tiling/target.h"
 #include "tiling/timing.h"
 
@@ -26,7 +24,9 @@ static void list_ops(listing *l) {
     l->table.align = "llll";
     table_row(&l->table, "op\tcomputes\tattributes\tdtypes");
     const tb_op *op;
-    for (int i = 0; (op = own_op_at(i)); i++) { /* the rest would take a build of each */
+    for (int i = 0; i < given_projects()->ops.count;
+         i++) { /* the rest would take a build of each */
+        op = given_projects()->ops.each[i];
         table_row(&l->table, "%s\t%s", op->name, op->summary);
         json_array_append_new(
             l->rows, json_pack("{ss so}", "name", op->name, "summary", text_to_json(op->summary)));
@@ -55,7 +55,8 @@ static void list_policies(listing *l) {
     l->table.align = "ll";
     table_row(&l->table, "policy\tsplit across cores");
     const tb_policy *policy;
-    for (int i = 0; (policy = tb_policy_at(i)); i++) {
+    const axes a = {.added = given_projects()->ops};
+    for (int i = 0; (policy = axis_table[AXIS_POLICY].item_at(&a, i)); i++) {
         table_row(&l->table, "%s\t%s", policy->name, policy->summary);
         json_array_append_new(l->rows, json_pack("{ss so}", "name", policy->name, "summary",
                                                  text_to_json(policy->summary)));
@@ -65,6 +66,8 @@ static void list_policies(listing *l) {
 static void list_targets(listing *l) {
     l->table.align = "lrrlll";
     table_row(&l->table, "target\tcores\tUB\tpartial blocks\tbf16\tcost model");
+    tb_error error;
+    die_unless(find_machine(&error), &error);
     const tb_target *t = &this_machine()->host;
     for (int i = 0; t; t = tb_chip_at(i++)) {
         const char *model = !t->timing              ? "none"

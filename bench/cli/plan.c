@@ -4,7 +4,6 @@
 #include "bench/cli/cli.h"
 #include "bench/cli/commands.h"
 #include "bench/cli/show_plan.h"
-#include "bench/sources/sources.h"
 #include "bench/trial/plan_file.h"
 
 typedef struct {
@@ -59,7 +58,7 @@ static bool show_workload(const arguments *given, const workload *w) {
 int plan_command(int argc, char **argv) {
     arguments given = {0};
     parse_arguments(&argp, argc, argv, &given);
-    expand_with_source(&given.axes);
+    expand_axes(&given.axes);
     require_a_workload(&given.axes);
 
     bool faulty = false;

@@ -110,7 +110,7 @@ int profile_command(int argc, char **argv) {
     profile_options o = {0};
     parse_arguments(&argp, argc, argv, &o);
     analysis a;
-    analyse_profile(&a, o.paths, o.count, o.target);
+    analyse_profile(&a, load_profile(o.paths, o.count), o.target);
     if (!a.profile.has_shapes)
         warning("the profile has no shapes, so it is ranked by time alone, and may include cube "
                 "kernels; %s",

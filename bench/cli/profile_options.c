@@ -1,12 +1,21 @@
 #include "bench/cli/profile_options.h"
 
-#include "bench/base/errors.h"
+#include "bench/cli/cli.h"
+#include "bench/cli/options.h"
 
 const tb_target *chip_option(axes *owner, const char *text) {
     const tb_target *target = single_value(owner, AXIS_TARGET, text).item;
     if (!target->timing)
         die("--target %s has no cost model; name the chip that was profiled", target->name);
     return target;
+}
+
+profile load_profile(char *const *paths, int count) {
+    profile p;
+    tb_error error;
+    die_unless(profile_read(&p, paths, count, &error), &error);
+    require_separate_stdout();
+    return p;
 }
 
 error_t parse_profile_option(int key, char *argument, struct argp_state *state) {

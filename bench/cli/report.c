@@ -77,7 +77,8 @@ static void report_runs(options *o) {
 static void report_profile(options *o) {
     axes owner = {0};
     analysis a;
-    analyse_profile(&a, o->paths, o->path_count, o->target ? chip_option(&owner, o->target) : NULL);
+    const tb_target *chip = o->target ? chip_option(&owner, o->target) : NULL;
+    analyse_profile(&a, load_profile(o->paths, o->path_count), chip);
     folder_open(&o->folder);
     put_profile_report(&o->folder, &a, o->paths[0]);
     folder_close(&o->folder);

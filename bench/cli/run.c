@@ -84,7 +84,8 @@ static void join_inputs(axes *a, axis_id axis, int inputs) {
             count++;
         }
     }
-    if (count != 1 && count != inputs && !(own_op_at(0) && count > inputs)) /* with outputs */
+    if (count != 1 && count != inputs &&
+        !(given_projects()->ops.count && count > inputs)) /* with outputs */
         die("--%s has %d values, but --in names %d files; give one, or one for each",
             axis_name(axis), count, inputs);
     free(a->given[axis]);
@@ -94,7 +95,7 @@ static void join_inputs(axes *a, axis_id axis, int inputs) {
 static workload describe_call(arguments *given) {
     axes *a = &given->axes;
     int count = given->inputs.count;
-    bool has_defaults = own_op_at(0); /* from a prototype */
+    bool has_defaults = given_projects()->ops.count; /* from a prototype */
     for (axis_id axis = has_defaults ? AXIS_SHAPE : AXIS_OP; axis <= AXIS_SHAPE + 1; axis++)
         if (axis <= AXIS_SHAPE ? !a->given[axis] : !count)
             die("--%s is missing: tilebench run --op OP --dtype T --shape S --in A.bin,B.bin",
@@ -103,7 +104,7 @@ static workload describe_call(arguments *given) {
     if (a->given[AXIS_DTYPE])
         join_inputs(a, AXIS_DTYPE, count);
     join_inputs(a, AXIS_SHAPE, count);
-    axes_expand(a);
+    expand_axes(a);
     if (a->workload_count * a->configuration_count > 1)
         die("run makes one call, but the axes describe %zu; give each of them one value",
             a->workload_count * a->configuration_count);
@@ -117,7 +118,7 @@ static workload describe_call(arguments *given) {
         dtypes[i] = w.dtypes.count ? w.dtypes.each[i] : w.dtype;
     }
     w.data = data;
-    if (own_kernel_of(w.op)) {
+    if (has_tiling_function(w.op)) {
         tb_call call;
         workload_start_call(&w, &call);
         if (call.input_count != count)

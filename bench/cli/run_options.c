@@ -9,8 +9,8 @@
 #include "bench/base/system.h"
 #include "bench/cli/cli.h"
 #include "bench/cli/options.h"
-#include "bench/sources/sources.h"
 #include "bench/trial/trial.h"
+#include "tiling/generation.h"
 
 enum { REPETITIONS = 0x800, MAX_REPETITIONS, MIN_TIME, SEED, ESTIMATE, LABEL, FORCE };
 enum { USUAL_ROUNDS = 15, USUAL_NOISY_ROUNDS = 25, USUAL_MOST_ROUNDS = 120, MOST_ROUNDS = 100000 };
@@ -20,7 +20,7 @@ static const struct argp_option options[] = {
     {"force", FORCE, .doc = "Replace the run file if it exists"},
     {"label", LABEL, "TEXT", .doc = "The run's name in reports"},
     {"estimate", ESTIMATE,
-     .doc = "Run nothing, and rank by the cost model for a chip (by default ascend910b2)"},
+     .doc = "Run nothing, and rank by the cost model for a chip (by default " TB_USUAL_CHIP ")"},
     {"repetitions", REPETITIONS, "N",
      .doc = "Rounds for each workload (default 15, and more if they are quick)"},
     {"max-repetitions", MAX_REPETITIONS, "N",
@@ -62,7 +62,7 @@ static void complete_settings(run_options *o) {
     if (s->estimate && s->criteria.checked)
         die("--estimate runs nothing, so it does not go with --checked");
     if (s->estimate && !o->axes.defaults[AXIS_TARGET])
-        o->axes.defaults[AXIS_TARGET] = "ascend910b2";
+        o->axes.defaults[AXIS_TARGET] = TB_USUAL_CHIP;
 }
 
 static error_t parse_option(int key, char *argument, struct argp_state *state) {
@@ -98,10 +98,8 @@ const struct argp run_argp = {options, parse_option,
 
 void expand_run(run_options *o) {
     axes *a = &o->axes;
-    if (a->source == &profile_source && o->settings.estimate && !a->given[AXIS_TARGET])
-        a->defaults[AXIS_TARGET] = profiled_chip(a->source_path);
-    expand_with_source(a);
-    require_separate_stdout();
+    a->takes_its_chip = o->settings.estimate && !a->given[AXIS_TARGET];
+    expand_axes(a);
     if (!a->source || o->settings.estimate)
         return;
     int64_t memory = free_memory();

@@ -121,10 +121,11 @@ void show_keys_not_run(const tb_op *op) {
 }
 
 void show_what_was_not_compared(const workload *w, criteria c) {
-    if (!own_kernel_of(w->op))
+    if (!has_tiling_function(w->op))
         return;
     trial *t = trial_open(w, c);
-    if (t->exists ? !is_fully_compared(t) : !ascendc.like && !ascendc.expectations.count)
+    if (t->exists ? !is_fully_compared(t)
+                  : !options_of(w->op)->like && !options_of(w->op)->expectations.count)
         puts(
             "  Without --expect or --like, values go unchecked: an output need only be all "
             "written,\n  and the same with other cores, another size of UB and other bytes in it.");

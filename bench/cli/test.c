@@ -18,7 +18,7 @@ typedef struct {
     axes axes;
     criteria criteria;
     const char *path, *report;
-    const tb_op *op;
+    const char *op;
     bool has_threshold;
     threshold threshold;
 } arguments;
@@ -52,7 +52,7 @@ static error_t parse_option(int key, char *argument, struct argp_state *state) {
         state->child_inputs[0] = &given->axes;
         state->child_inputs[1] = &given->criteria;
         break;
-    case KEY_OP: given->op = single_value(&given->axes, AXIS_OP, argument).item; break;
+    case KEY_OP: given->op = argument; break;
     case KEY_REPORT: given->report = argument; break;
     case KEY_THRESHOLD:
         given->threshold = parse_threshold(argument);
@@ -201,8 +201,11 @@ int test_command(int argc, char **argv) {
         die("name a case file: tilebench test CASES.json");
     refuse_timing_axes(&given.axes);
     given.axes.only_configurations = true;
-    axes_expand(&given.axes);
-    case_file file = case_file_load(given.path, given.op);
+    expand_axes(&given.axes);
+    const tb_op *op = given.op ? single_value(&given.axes, AXIS_OP, given.op).item : NULL;
+    case_file file;
+    tb_error error;
+    die_unless(case_file_load(&file, given.path, op, given.axes.added, &error), &error);
     skip_what_cannot_run(&given, &file);
     require_threads(given.axes.configurations, given.axes.configuration_count);
     size_t passed = 0, failed = 0, skipped = 0;

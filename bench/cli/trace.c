@@ -14,7 +14,6 @@
 #include "bench/measure/pipe_spans.h"
 #include "bench/measure/spans.h"
 #include "bench/sources/plugins/guard.h"
-#include "bench/sources/sources.h"
 #include "bench/trial/dump.h"
 #include "bench/trial/own.h"
 #include "kernels/steps/estimate.h"
@@ -165,9 +164,9 @@ static int64_t draw_steps(const trial *t, FILE *out, int number, const char *tit
 /* Ends the program unless all of the points can be drawn as pipes, or none need be. */
 static bool has_pipes(const trace_options *o) {
     const axes *a = &o->axes;
-    bool own = own_kernel_of(a->workloads->op);
+    bool own = has_tiling_function(a->workloads->op);
     for (size_t i = 0; i < a->workload_count; i++)
-        if (own != (own_kernel_of(a->workloads[i].op) != NULL))
+        if (own != (has_tiling_function(a->workloads[i].op)))
             die("a trace has estimates for Ascend C or host timings for other operators, not both");
     for (int i = 0; own && i < a->lists[AXIS_TARGET].count; i++)
         if (!((const tb_target *)a->lists[AXIS_TARGET].values[i].item)->timing)
@@ -224,7 +223,7 @@ int trace_command(int argc, char **argv) {
                        .max_spans = USUAL_SPANS,
                        .core = -1};
     parse_arguments(&argp, argc, argv, &o);
-    expand_with_source(&o.axes);
+    expand_axes(&o.axes);
     bool dumps = o.core >= 0;
     size_t points = o.axes.workload_count * o.axes.configuration_count;
     if (dumps && o.output)

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <strings.h>
 
-#include "bench/axes/own_kernel.h"
+#include "bench/axes/front.h"
 #include "bench/base/clock.h"
 #include "bench/base/memory.h"
 #include "bench/base/system.h"
@@ -201,7 +201,7 @@ int tune_command(int argc, char **argv) {
         a->defaults[AXIS_BUFFERS] = "2";
     }
     expand_run(&t.run);
-    if (t.emit && own_kernel_of(a->workloads->op))
+    if (t.emit && has_tiling_function(a->workloads->op))
         die("--emit writes tilings for our own kernels; for yours, put the best --set in its "
             "source");
     if (t.emit == EMIT_ASCENDC)

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "bench/axes/own_kernel.h"
+#include "bench/axes/front.h"
 #include "bench/base/memory.h"
 
 static const double NEAR_BEST = 0.95;

@@ -3,7 +3,7 @@
 #include <math.h>
 #include <omp.h>
 
-#include "bench/axes/own_kernel.h"
+#include "bench/axes/front.h"
 #include "bench/base/memory.h"
 #include "bench/base/random.h"
 #include "bench/data/bin_file.h"
@@ -93,7 +93,7 @@ static void plant_edges(const tb_call *call, int input, const input_choice *choi
 }
 
 static const data_domain *domain_of(const tb_call *call) {
-    return own_kernel_of(call->op) ? own_kernel_of(call->op)->domain : NULL;
+    return front_of(call->op)->domain;
 }
 
 static input_choice choose(const tb_call *call, const input_data *given, data_kind kind,

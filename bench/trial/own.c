@@ -33,7 +33,7 @@ static int by_flags(const void *a, const void *b) {
 
 static bool is_quick(const trial *t) {
     int64_t bytes = operands_bytes(&t->call, CACHE_WARM);
-    bool is_given = t->workload.data || ascendc.data.count;
+    bool is_given = t->workload.data || options_of(t->call.op)->data.count;
     return !t->own->probe &&
            (bytes <= QUICK_BYTES || (is_given && 3 * (bytes / 2) < free_memory()));
 }
@@ -171,7 +171,7 @@ static void launch_unchecked(const launch_job *j, const tb_tensor *outputs) {
 }
 
 bool is_own_job(const tb_job *job) {
-    return own_kernel_of(job->op);
+    return has_tiling_function(job->op);
 }
 
 void own_run(const tb_job *job) {

@@ -6,7 +6,7 @@
 
 #include <jansson.h>
 
-#include "bench/axes/own_kernel.h"
+#include "bench/axes/front.h"
 #include "bench/sources/ascendc/launch.h"
 #include "bench/trial/kernel_search.h"
 

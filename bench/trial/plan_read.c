@@ -51,13 +51,11 @@ static bool read_workload(const json_t *record, axes *owner, workload *w, tb_err
             axis_store(axis, list->values, w);
     }
     const axis_list *list = &owner->lists[AXIS_ATTR];
-    for (int i = 0; i < list->count; i++) {
-        int attr = tb_op_attr(w->op, list->values[i].item);
-        if (attr < 0)
+    for (int i = 0; i < list->count; i++)
+        if (!front_of(w->op)->set_attribute(w, list->values[i].item, list->values[i].text,
+                                            &owner->storage, error))
             return refuse_json(json_object_get(record, "attrs"), "attrs",
                                "NAME=NUMBER,... with attributes of the operator", error);
-        w->attrs[attr] = tb_number(list->values[i].real);
-    }
     workload_simplify(w);
     return true;
 }
@@ -134,7 +132,7 @@ trial *plan_read(FILE *in, axes *owner, tb_error *error) {
         tb_fail(error, "not JSON in UTF-8, at its line %d: %s", syntax.line, syntax.text);
     else if (!json_is_object(record))
         refuse_json(record, "the plan", "an object", error);
-    else if (read_workload(record, owner, &w, error))
+    else if (find_machine(error) && read_workload(record, owner, &w, error))
         t = trial_open(&w, USUAL_CRITERIA);
     if (t && !(read_configuration(record, owner, &t->configuration, error) &&
                read_plan(record, t, error))) {

@@ -71,10 +71,10 @@ typedef struct {
 
 static double seconds_for(const trial *t, bool on_data) {
     double bytes = (double)(t->footprint.bytes_read + t->footprint.bytes_written);
-    return t->own->probe == PROBE_PATIENT ? PATIENT_PROBE_S
-           : t->own->probe                ? BRIEF_PROBE_S
-           : ascendc.time_limit_s         ? ascendc.time_limit_s
-           : on_data                      ? LAUNCH_S + LAUNCH_S_PER_BYTE * bytes
+    return t->own->probe == PROBE_PATIENT         ? PATIENT_PROBE_S
+           : t->own->probe                        ? BRIEF_PROBE_S
+           : options_of(t->call.op)->time_limit_s ? options_of(t->call.op)->time_limit_s
+           : on_data                              ? LAUNCH_S + LAUNCH_S_PER_BYTE * bytes
                      : fmin(LAUNCH_S + ADDRESSES_S_PER_BYTE * bytes, ADDRESSES_S);
 }
 

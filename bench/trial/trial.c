@@ -151,7 +151,7 @@ trial *trial_open(const workload *w, criteria c) {
     t->exists = workload_call(w, &t->call, &t->why_not);
     if (t->exists)
         tb_call_footprint(&t->call, &t->footprint);
-    t->stages = own_kernel_of(w->op) ? &own_stages : &policy_stages;
+    t->stages = has_tiling_function(w->op) ? &own_stages : &policy_stages;
     if (t->stages->open)
         t->stages->open(t);
     return t;

@@ -165,9 +165,8 @@ static int most_promising_first(const void *a, const void *b) {
     return x->group->rank - y->group->rank;
 }
 
-void analyse_profile(analysis *a, char *const *paths, int count, const tb_target *target) {
-    *a = (analysis){0};
-    profile_read(&a->profile, paths, count);
+void analyse_profile(analysis *a, profile p, const tb_target *target) {
+    *a = (analysis){.profile = p};
     a->target = target ? chip_for(&a->profile, target) : guess_chip(&a->profile, &a->guessed_from);
     for (size_t i = 0; i < a->profile.count; i++)
         a->has_pipe_times |= a->profile.groups[i]->vector_us > 0;

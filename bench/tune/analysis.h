@@ -42,7 +42,7 @@ typedef struct {
 extern const char STREAM[];
 
 /* Reads the files. A NULL target is guessed. */
-void analyse_profile(analysis *a, char *const *paths, int count, const tb_target *target);
+void analyse_profile(analysis *a, profile p, const tb_target *target);
 void analysis_free(analysis *a);
 
 /* In words, which the caller frees. */

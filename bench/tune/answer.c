@@ -3,7 +3,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "bench/axes/own_kernel.h"
+#include "bench/axes/front.h"
 #include "bench/base/table.h"
 #include "bench/base/units.h"
 #include "bench/compare/naming.h"

@@ -63,7 +63,7 @@ typedef struct tb_op_kind {
 
     /* Set for operators that bring their own tiling and kernel. bench defines and runs those, and
      * of the functions above they have only footprint, run_limit and reference. */
-    const struct own_kernel *own;
+    const struct op_front *front;
 } tb_op_kind;
 
 extern const tb_op_kind tb_elementwise_kind, tb_gathering_kind, tb_row_kind;

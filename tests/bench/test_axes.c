@@ -31,7 +31,7 @@ static void values_are_read_as_users_type_them(void **state) {
         axis_id axis = cases[i].axis;
         axes a = {.defaults = {[AXIS_TARGET] = "ascend910b2"}};
         a.defaults[axis] = cases[i].text;
-        axes_expand(&a);
+        assert_true(axes_expand(&a, &(tb_error){""}));
         char *values = NULL;
         for (size_t w = 0; w < a.workload_count; w++) {
             for (size_t c = 0; c < a.configuration_count; c++) {
@@ -100,7 +100,7 @@ static void an_axis_multiplies_only_the_operators_that_have_it(void **state) {
                            [AXIS_ATTR] = "alpha=2,3",
                            [AXIS_TARGET] = "ascend310p3",
                            [AXIS_UB] = "64K"}};
-    axes_expand(&a);
+    assert_true(axes_expand(&a, &(tb_error){""}));
     assert_int_equal(a.workload_count, 2 + 1 + 4);
     assert_int_equal(a.configurations[0].job.tiling.target->ub_bytes, 65536);
     char *flags = axes_flags(&a.workloads[6], a.configurations);

@@ -17,7 +17,7 @@ static bool read_text(char *text, case_file *file) {
     for (char *c = text; (c = strchr(c, '\''));)
         *c = '"';
     FILE *stream = fmemopen(text, strlen(text), "r");
-    bool ok = case_file_read(file, stream, "suite/cases.json", NULL, &error);
+    bool ok = case_file_read(file, stream, "suite/cases.json", NULL, (op_list){0}, &error);
     fclose(stream);
     free(text);
     return ok;

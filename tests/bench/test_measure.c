@@ -102,7 +102,7 @@ static unsigned measure_with(void (*disturbance)(void), int most_rounds, double 
     op.compute = disturbed_add;
     disturb = disturbance;
     axes a = {.defaults = {[AXIS_CORES] = "1"}};
-    axes_expand(&a);
+    assert_true(axes_expand(&a, &(tb_error){""}));
     workload w = workload_of(&op, TB_F32, (extents){1, {64}});
     settings s = {.repetitions = 4,
                   .noisy_repetitions = most_rounds,

@@ -8,7 +8,7 @@ AXES=(--dtype f32 --shape 8 --cores 1)
 setup() {
     cd "$BATS_TEST_TMPDIR" || return
     head -c 32 /dev/zero | tee x.bin y.bin >golden.bin
-    printf '[SoCInfo]\nai_core_cnt=8\nl2_size=0\n[AICoreSpec]\nub_size=196608\nubblock_size=32\n' >chip.ini
+    printf '[SoCInfo]\nai_core_cnt=8\nl2_size=0\n[AICoreSpec]\nub_size=196608\nubblock_size=32\ncube_freq=1800\n' >chip.ini
     jq -n '{type: "float32", shape: [8]} as $t |
         [{case_name: "c", op: "Add", input_desc: [$t + {value: "x.bin"}, $t], output_desc: [$t]}]' >cases.json
     cp "$FIXTURES/kernel_details.csv" profile.csv

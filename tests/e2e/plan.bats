@@ -77,3 +77,9 @@ example=(--dtype f16 --shape 1999 --cores 8 --policy balanced --target ascend910
     tilebench sweep "${axes[@]}" --repetitions 1 -o run.jsonl
     jq -s 'map(.tile_bytes // empty)' run.jsonl | diff - planned
 }
+
+@test "--inputs must agree with a list that + joins" {
+    refused "--inputs is 3, but --shape lists 2 inputs" plan --op stack --shape 8+8 --inputs 3
+    refused "--inputs is 2,3, but --dtype lists 3 inputs" plan --op stack --dtype f16+f16+f16 --inputs 2,3
+    tilebench plan --op stack --shape 8+8+8 --inputs 3 --json | jq -e '.inputs == 3'
+}

@@ -8,16 +8,19 @@
 
 enum { ENOUGH_TO_TELL = 256 };
 
-const char *data_for(const tb_host_prototype *p, int index) {
+const char *data_spec(const char *item, const char *tensor) {
+    size_t length = strlen(tensor);
+    return !strncasecmp(item, tensor, length) && item[length] == '=' ? item + length + 1 : NULL;
+}
+
+const char *data_for(const tb_op *op, int index) {
+    const tb_host_prototype *p = prototype_of(op);
     const char *name = p->params[index].name, *found = NULL;
     for (int input = 0; index >= p->input_count && input < p->input_count; input++)
         if (!strcmp(name, p->params[input].name))
             return NULL;
-    for (size_t i = 0; i < ascendc.data.count; i++) {
-        const char *item = ascendc.data.items[i];
-        if (!strncasecmp(item, name, strlen(name)) && item[strlen(name)] == '=')
-            found = item + strlen(name) + 1;
-    }
+    for (size_t i = options_of(op)->data.count; i && !found; i--)
+        found = data_spec(options_of(op)->data.items[i - 1], name);
     return found;
 }
 

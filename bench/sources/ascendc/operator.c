@@ -13,10 +13,6 @@
 #include "kernels/model/limit.h"
 #include "tilebench/rows.h"
 
-const tb_host_prototype *prototype_of(const tb_op *op) {
-    return build_host(((const ascendc_op *)op)->source, "")->prototype;
-}
-
 /* TB_MASK for one that tilebench has not. */
 static tb_dtype our_dtype(int number) {
     static const int numbers[TB_DTYPE_COUNT] = {
@@ -56,7 +52,7 @@ char *dtype_choices(const tb_op *op) {
         char *each = NULL;
         bool same = true;
         for (int i = 0; i < p->input_count && is_usable(p, k); i++) {
-            if (!is_left_out(data_for(p, i)))
+            if (!is_left_out(data_for(op, i)))
                 append_text(&each, "+", "%s", tb_dtype_name(our_dtype(dtype_in(&p->params[i], k))));
             same &= dtype_in(&p->params[i], k) == dtype_in(p->params, k);
         }
@@ -114,7 +110,7 @@ static int choose_inputs(const workload *w, ascendc_call *c) {
     bool lacks = false;
     for (int i = 0; i < tensor_count(p); i++) {
         const tb_host_param *param = &p->params[i];
-        bool left_out = is_left_out(data_for(p, i));
+        bool left_out = is_left_out(data_for(w->op, i));
         if (param->is_list)
             tb_fail(&c->refusal, "%s is a DYNAMIC list of tensors, which tilebench lacks",
                     param->name);
@@ -155,7 +151,8 @@ static tb_tensor tensor_from(const tb_host_tensor *from) {
 
 /* With --like, one shape alone gives weights the length of a row, as it does the built-in's. */
 static extents shape_for(const workload *w, int input) {
-    const tb_row_op *rows = ascendc.like ? ascendc.like->rows : NULL;
+    const tb_op *like = options_of(w->op)->like;
+    const tb_row_op *rows = like ? like->rows : NULL;
     bool is_weight = rows && input < TB_MAX_INPUTS && rows->weights >> input & 1 && w->shape.rank;
     return is_weight ? (extents){1, {w->shape.sizes[w->shape.rank - 1]}} : w->shape;
 }
@@ -217,7 +214,7 @@ static bool bind(const workload *w, tb_call *call, tb_error *why_not) {
     const tb_host_prototype *p = c->prototype;
     if (c->refusal.message[0])
         return tb_fail(why_not, "%s", c->refusal.message);
-    if (!read_attributes(p, w->own_attrs, &c->host, why_not))
+    if (!read_attributes(p, w->text_attrs, &c->host, why_not))
         return false;
     for (int i = p->input_count; i < tensor_count(p); i++)
         c->host.tensors[i].rank = -1;
@@ -230,7 +227,7 @@ static bool bind(const workload *w, tb_call *call, tb_error *why_not) {
             return false;
     call->result_dtype = call->out.dtype;
     for (int i = 0; i < tensor_count(p); i++) {
-        const char *text = tensor_at(call, i) ? data_for(p, i) : NULL;
+        const char *text = tensor_at(call, i) ? data_for(w->op, i) : NULL;
         input_data *flag = &c->from_flags[i];
         if (text && !(input_data_parse(text, flag, why_not) &&
                       (!flag->path || bin_fits(flag->path, tensor_at(call, i), why_not))))
@@ -257,8 +254,41 @@ static const char *attribute_name(const tb_op *op, int index) {
     return index < p->attr_count ? p->attr_names[index] : NULL;
 }
 
-static bool can_set(const tb_op *op, const char *name) {
-    return has_constant(((const ascendc_op *)op)->source, name);
+static bool set_attribute(workload *w, const char *name, const char *value, pool *storage,
+                          tb_error *error) {
+    (void)error; /* bind() reads it */
+    char *text = format_text("%s", w->text_attrs ? w->text_attrs : "");
+    append_text(&text, ",", "%s=%s", name, value);
+    w->text_attrs = pool_text(storage, text);
+    free(text);
+    return true;
+}
+
+static bool prepare(const tb_op *base, tb_error *error) {
+    ascendc_op *op = (ascendc_op *)base;
+    if (op->prototype)
+        return true;
+    const host_build *host = build_host(op->source, "");
+    if (host && parse_expectations(op, host->prototype, error))
+        op->prototype = host->prototype;
+    return op->prototype;
+}
+
+static bool can_set(const tb_op *op, const char *name, tb_error *error) {
+    return has_constant(((const ascendc_op *)op)->source, name) ||
+           tb_fail(
+               error,
+               "--set %s: the operator's sources have no constexpr, const or #define of that name",
+               name);
+}
+
+static void offer_reference(const tb_op *base, const tb_op *namesake) {
+    ascendc_op *op = (ascendc_op *)base;
+    if (op->like || op->options->like || op->options->expectations.count)
+        return;
+    op->like = namesake;
+    warning("%s is compared with the built-in %s; --expect or --like names another reference",
+            base->name, namesake->name);
 }
 
 static void count_bytes(const tb_call *call, tb_footprint *footprint, tb_view *views) {
@@ -278,5 +308,14 @@ const tb_op_kind ascendc_kind = {
     .footprint = count_bytes,
     .run_limit = tb_limit_streams,
     .reference = ascendc_reference,
-    .own = &(const own_kernel){start_call, bind, &ascendc_domain, attribute_name, can_set},
+    .front = &(const op_front){.has_tiling_function = true,
+                               .lists_outputs = true,
+                               .domain = &ascendc_domain,
+                               .prepare = prepare,
+                               .start_call = start_call,
+                               .bind = bind,
+                               .attribute_name = attribute_name,
+                               .set_attribute = set_attribute,
+                               .check_constant = can_set,
+                               .offer_reference = offer_reference},
 };

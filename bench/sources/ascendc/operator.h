@@ -4,34 +4,30 @@
 
 #include <strings.h>
 
-#include "bench/axes/own_kernel.h"
 #include "bench/data/data.h"
 #include "bench/sources/ascendc/build.h"
 #include "bench/sources/ascendc/expression.h"
-
-/* From the flags. */
-typedef struct {
-    word_list expectations; /* "EXPR" or "OUTPUT=EXPR" */
-    word_list data;         /* "TENSOR=SPEC" */
-    const tb_op *like;
-    double time_limit_s; /* 0 for one that follows the size */
-} ascendc_options;
-
-extern ascendc_options ascendc;
+#include "bench/sources/ascendc/options.h"
 
 typedef struct {
     tb_op op;
     const project_op *source;
-    const tb_op *like; /* for lack of any other reference; may be NULL */
+    const ascendc_options *options;
+    const tb_host_prototype *prototype; /* once it is prepared */
+    const tb_op *like;                  /* for lack of any other reference; may be NULL */
     /* Over the prototype's tensors and then its attributes; NULL for an output without one. */
     expression *expected[TB_MAX_OUTPUTS];
-    bool is_parsed;
 } ascendc_op;
 
 extern const tb_op_kind ascendc_kind;
 
-/* Builds the host's half at the first call. */
-const tb_host_prototype *prototype_of(const tb_op *op);
+static inline const tb_host_prototype *prototype_of(const tb_op *op) {
+    return ((const ascendc_op *)op)->prototype;
+}
+
+static inline const ascendc_options *options_of(const tb_op *op) {
+    return ((const ascendc_op *)op)->options;
+}
 
 /* A call's `own`. Arrays follow the prototype, whose optional inputs a call may lack. */
 typedef struct {
@@ -58,12 +54,14 @@ double attribute_number(const tb_host_value *value);
 
 /* domain.c */
 extern const data_domain ascendc_domain;
-const char *data_for(const tb_host_prototype *p, int index);
+const char *data_for(const tb_op *op, int index);
+const char *data_spec(const char *item, const char *tensor); /* of "TENSOR=SPEC"; or NULL */
 static inline bool is_left_out(const char *spec) {
     return spec && !strcasecmp(spec, "none");
 }
 
 /* reference.c */
+bool parse_expectations(ascendc_op *op, const tb_host_prototype *p, tb_error *error);
 bool bind_reference(const tb_call *call, tb_error *why_not);
 bool has_reference(const tb_call *call, int output);
 bool reference_reads(const tb_call *call, int input);

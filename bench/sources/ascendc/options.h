@@ -1,18 +1,26 @@
-/* --ascendc and the flags that go with it, for every command. */
+/* Ascend C projects, and what the user says of their operators. Several such sets can be in use at
+ * once. Each must stay where it is for as long as its operators are used. */
 #ifndef BENCH_SOURCES_ASCENDC_OPTIONS_H
 #define BENCH_SOURCES_ASCENDC_OPTIONS_H
 
-#include <argp.h>
+#include "bench/axes/axes.h"
+#include "bench/sources/ascendc/toolchain.h"
 
-#include "tilebench/op.h"
+typedef struct {
+    word_list expectations; /* "EXPR" or "OUTPUT=EXPR" */
+    word_list data;         /* "TENSOR=SPEC" */
+    word_list cxxflags;
+    const tb_op *like;
+    double time_limit_s; /* 0 for one that follows the size */
 
-extern const struct argp ascendc_argp;
+    op_list ops; /* of the projects that are open */
+} ascendc_options;
 
-/* Finds the projects ahead of argp, so that every other option knows their operators' names. */
-void ascendc_load(int argc, char **argv);
+/* Adds the operators of the project in this folder. Set the other members first. */
+bool ascendc_open(ascendc_options *o, const char *path, tb_error *error);
 
-/* The project's operator that a case file means by this name, or NULL. One without --expect or
- * --like then takes `namesake`, a built-in operator, as its reference, unless that is NULL. */
-const tb_op *ascendc_op_for_case(const char *name, const tb_op *namesake);
+/* Call it before axes_expand(). The axes then know the operators, and take their defaults from the
+ * prototypes. */
+bool ascendc_adjust_axes(const ascendc_options *o, axes *a, tb_error *error);
 
 #endif

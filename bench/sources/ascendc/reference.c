@@ -23,8 +23,9 @@ static tb_tolerance softmax_tolerance(tb_dtype dtype) {
                            : (tb_tolerance){0x1p-120, ascendc_tolerance(dtype).relative};
 }
 
-/* The output that "NAME = EXPR" is for, and the EXPR; without a name, the first. */
-static int output_of(const ascendc_op *op, const tb_host_prototype *p, const char **text) {
+/* The output that "NAME = EXPR" is for, and the EXPR; without a name, the first. Or -1. */
+static int output_of(const ascendc_op *op, const tb_host_prototype *p, const char **text,
+                     tb_error *error) {
     const char *name = skip_space(*text), *equals = skip_space(name + word_length(name));
     if (*equals != '=' || equals[1] == '=')
         return 0;
@@ -32,31 +33,36 @@ static int output_of(const ascendc_op *op, const tb_host_prototype *p, const cha
     for (int i = 0; i < p->output_count; i++)
         if (same_name(name, word_length(name), p->params[p->input_count + i].name))
             return i;
-    die("--expect: %s has no output '%.*s'", op->op.name, (int)word_length(name), name);
+    tb_fail(error, "--expect: %s has no output '%.*s'", op->op.name, (int)word_length(name), name);
+    return -1;
 }
 
-static void parse_expectations(ascendc_op *op, const tb_host_prototype *p) {
+bool parse_expectations(ascendc_op *op, const tb_host_prototype *p, tb_error *error) {
+    const ascendc_options *o = op->options;
     const char *names[NAMES] = {0};
     for (int i = 0; i < p->input_count; i++)
         names[i] = p->params[i].name;
     for (int a = 0; a < p->attr_count; a++)
         if (p->attr_defaults[a].type <= TB_HOST_BOOL)
             names[TB_HOST_TENSORS + a] = p->attr_names[a];
-    for (size_t i = 0; i < ascendc.expectations.count; i++) {
-        const char *text = ascendc.expectations.items[i];
-        int output = output_of(op, p, &text);
-        tb_error error;
-        if (op->expected[output] || (ascendc.like && !output))
-            die("%s has two references; name the output of each, as --expect 'OUTPUT = ...'",
+    for (size_t i = 0; i < o->expectations.count; i++) {
+        const char *text = o->expectations.items[i];
+        int output = output_of(op, p, &text, error);
+        if (output < 0)
+            return false;
+        if (op->expected[output] || (o->like && !output))
+            return tb_fail(
+                error, "%s has two references; name the output of each, as --expect 'OUTPUT = ...'",
                 p->params[p->input_count + output].name);
-        if (!(op->expected[output] = expression_parse(text, names, NAMES, &error)))
-            die("--expect '%.200s': %s", ascendc.expectations.items[i], error.message);
+        if (!(op->expected[output] = expression_parse(text, names, NAMES, error)))
+            return fail_within(error, "--expect '%.200s'", o->expectations.items[i]);
     }
-    op->is_parsed = true;
+    return true;
 }
 
 static const tb_op *model_of(const ascendc_call *c) {
-    return ascendc.like ? ascendc.like : c->op->expected[0] ? NULL : c->op->like;
+    const ascendc_options *o = c->op->options;
+    return o->like ? o->like : c->op->expected[0] ? NULL : c->op->like;
 }
 
 bool is_like_softmax(const tb_call *call) {
@@ -93,8 +99,6 @@ static bool spreads_over(const tb_tensor *input, const tb_tensor *out) {
 bool bind_reference(const tb_call *call, tb_error *why_not) {
     const ascendc_call *c = call->own;
     const tb_host_prototype *p = c->prototype;
-    if (!c->op->is_parsed)
-        parse_expectations((ascendc_op *)c->op, p);
     for (int output = 0; output < p->output_count; output++) {
         for (int i = 0; c->op->expected[output] && i < p->input_count; i++) {
             const tb_tensor *input = tensor_at(call, i), *out = tb_output(call, output);
@@ -169,10 +173,11 @@ double reference_value(const tb_call *call, int output, const double *inputs, do
 
 /* Most kernels promise nothing of such numbers, so only one that is about them gets them. */
 bool wants_non_finite(const tb_call *call) {
+    const ascendc_options *o = options_of(call->op);
     const tb_op *model = model_of(call->own);
     bool wants = model && tb_op_attr(model, "nan") >= 0;
-    for (size_t i = 0; i < ascendc.expectations.count; i++) {
-        const char *text = ascendc.expectations.items[i];
+    for (size_t i = 0; i < o->expectations.count; i++) {
+        const char *text = o->expectations.items[i];
         wants |= strstr(text, "isnan") || strstr(text, "isinf") || strstr(text, "isfinite");
     }
     return wants;

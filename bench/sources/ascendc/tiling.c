@@ -39,13 +39,15 @@ static void tile(void *functions, void *context, void *result) {
 }
 
 /* Code that reads a dimension which the shape has not was never meant for that shape. */
-static tiling_outcome ask(const host_build *host, const char *what, tb_host_call *call,
-                          void (*work)(void *, void *, void *), answer *a, tb_diagnostic *found) {
+static tiling_outcome ask(const ascendc_op *op, const host_build *host, const char *what,
+                          tb_host_call *call, void (*work)(void *, void *, void *), answer *a,
+                          tb_diagnostic *found) {
     question q = {host->op->class_name, call};
+    double seconds = op->options->time_limit_s;
     const isolated_work w = {what,
                              &host->library,
                              "tb_host_entry",
-                             ascendc.time_limit_s ? ascendc.time_limit_s : HOST_SECONDS,
+                             seconds ? seconds : HOST_SECONDS,
                              &host->environment,
                              work,
                              &q,
@@ -66,8 +68,8 @@ static tiling_outcome ask(const host_build *host, const char *what, tb_host_call
 
 bool infer_shapes(ascendc_call *c, tb_error *why_not) {
     answer a;
-    tiling_outcome outcome =
-        ask(build_host(c->op->source, ""), "shape inference", &c->host, infer, &a, &c->fault);
+    tiling_outcome outcome = ask(c->op, build_host(c->op->source, ""), "shape inference", &c->host,
+                                 infer, &a, &c->fault);
     if (outcome == TILING_MADE)
         memcpy(c->host.tensors, a.tensors, sizeof a.tensors);
     c->has_fault = outcome == TILING_FAULTY;
@@ -121,7 +123,8 @@ tiling_outcome ask_tiling(const tb_call *call, const char *settings, tb_host_chi
         asked.tensors[i].data = tensor_at(call, i) ? tensor_at(call, i)->data : NULL;
     tiling->host = build_host(c->op->source, settings ? settings : "");
     answer a;
-    tiling_outcome outcome = ask(tiling->host, "the tiling function", &asked, tile, &a, found);
+    tiling_outcome outcome =
+        ask(c->op, tiling->host, "the tiling function", &asked, tile, &a, found);
     if (outcome != TILING_MADE)
         return outcome;
     tiling->result = a.tiling;

@@ -7,13 +7,10 @@
 #include <string.h>
 #include <strings.h>
 
-#include "bench/axes/axes.h"
-#include "bench/axes/own_kernel.h"
 #include "bench/base/errors.h"
 #include "bench/base/files.h"
 #include "bench/base/memory.h"
 #include "bench/base/text.h"
-#include "bench/sources/ascendc/options.h"
 #include "bench/sources/cases/members.h"
 #include "bench/sources/cases/op_names.h"
 #include "bench/sources/cases/tensor_desc.h"
@@ -22,6 +19,8 @@ typedef struct {
     case_file *file;
     const char *path;
     const tb_op *op;
+    op_list added;
+    bool is_stopped;     /* by an operator that cannot be used */
     size_t tensor_count; /* in all sub-cases so far */
     tb_error *error;
 
@@ -37,32 +36,20 @@ static bool read_operator(reader *r, json_t *json) {
     if (!word_of(member_of(json, "op"), "op", &name, r->error))
         return false;
     const tb_op *namesake = op_for_case(r->op ? r->op->name : name.text, r->error);
-    const tb_op *own = !r->op || own_kernel_of(r->op)
-                           ? ascendc_op_for_case(r->op ? r->op->name : name.text, namesake)
-                           : NULL;
-    const tb_op *op = own ? own : r->op ? r->op : namesake;
-    if (!r->op && !own && own_op_at(0))
-        return tb_fail(r->error,
-                       "the project has no operator '%.80s'; say with --op which is meant",
-                       name.text);
-    if (!op)
+    const tb_op *op = r->op ? r->op : r->added.count ? op_among(r->added, name.text) : namesake;
+    if (!op && r->added.count)
+        tb_fail(r->error, "the project has no operator '%.80s'; say with --op which is meant",
+                name.text);
+    if (!op || (r->is_stopped = !prepare_op(op, r->error)))
         return false;
+    if (namesake && front_of(op)->offer_reference)
+        front_of(op)->offer_reference(op, namesake);
     r->common.workload = workload_of(op, TB_F32, (extents){0});
     r->common.workload.inputs = op->inputs ? 0 : r->inputs;
     /* No distribution yields the only numbers that NanToNum changes. */
     r->non_finite = name_holds(name.text, "nantonum") || name_holds(op->name, "nantonum") ||
                     tb_op_attr(op, "nan") >= 0;
     return true;
-}
-
-static bool refuse_attribute(const tb_op *op, const char *name, tb_error *error) {
-    char *known = NULL;
-    for (int a = 0; a < TB_MAX_ATTRS && op->attrs[a].name; a++)
-        append_text(&known, ", ", "%s", op->attrs[a].name);
-    tb_fail(error, "%s has no attribute '%.80s'; it takes %s", op->name, name,
-            known ? known : "none");
-    free(known);
-    return false;
 }
 
 /* Transpose takes a list of axes as the digits of one number. */
@@ -79,7 +66,18 @@ static bool read_order(workload *w, const char *name, const json_t *list, tb_err
     return sound || refuse_json(list, name, "a list of the input's axes", error);
 }
 
-static bool read_attribute(workload *w, json_t *json, tb_error *error) {
+static bool set_as_text(workload *w, const char *name, const json_t *given, pool *storage,
+                        tb_error *error) {
+    char *value =
+        json_is_string(given)
+            ? format_text("%s", json_string_value(given))
+            : or_die(json_dumps(given, JSON_ENCODE_ANY | JSON_COMPACT | JSON_REAL_PRECISION(15)));
+    bool set = front_of(w->op)->set_attribute(w, name, value, storage, error);
+    free(value);
+    return set;
+}
+
+static bool read_attribute(workload *w, json_t *json, pool *storage, tb_error *error) {
     word name;
     if (!word_of(member_of(json, "name"), "an attribute's name", &name, error))
         return false;
@@ -93,13 +91,13 @@ static bool read_attribute(workload *w, json_t *json, tb_error *error) {
         (!strcasecmp(name.text, "dst_type") || !strcasecmp(name.text, "dtype")))
         return true; /* output_desc has it too */
     bool counts_inputs = index < 0 && !w->op->inputs && !strcasecmp(name.text, "N");
-    if (index < 0 && !counts_inputs)
-        return refuse_attribute(w->op, name.text, error);
 
     const json_t *given = member_of(json, "value");
     tb_value value;
     if (!given)
         return true;
+    if (index < 0 && !counts_inputs)
+        return set_as_text(w, name.text, given, storage, error);
     if (!number_of(given, &value))
         return refuse_json(given, name.text, "a number", error);
     if (counts_inputs)
@@ -114,30 +112,11 @@ static bool read_attribute(workload *w, json_t *json, tb_error *error) {
     return true;
 }
 
-/* The kernel's prototype gives these their types. */
-static bool read_own_attribute(workload *w, json_t *json, pool *storage, tb_error *error) {
-    word name;
-    const json_t *given = member_of(json, "value");
-    if (!word_of(member_of(json, "name"), "an attribute's name", &name, error) || !given)
-        return !given && *name.text;
-    char *value =
-        json_is_string(given)
-            ? format_text("%s", json_string_value(given))
-            : or_die(json_dumps(given, JSON_ENCODE_ANY | JSON_COMPACT | JSON_REAL_PRECISION(15)));
-    char *text = format_text("%s%s%s=%s", w->own_attrs ? w->own_attrs : "", w->own_attrs ? "," : "",
-                             name.text, value);
-    w->own_attrs = pool_text(storage, text);
-    free(text);
-    free(value);
-    return true;
-}
-
 static bool read_attributes(workload *w, const json_t *list, pool *storage, tb_error *error) {
     if (list && !json_is_array(list))
         return refuse_json(list, "attr", "a list of objects with a name and a value", error);
     for (size_t i = 0; i < json_array_size(list); i++)
-        if (!(own_kernel_of(w->op) ? read_own_attribute(w, json_array_get(list, i), storage, error)
-                                   : read_attribute(w, json_array_get(list, i), error)))
+        if (!read_attribute(w, json_array_get(list, i), storage, error))
             return false;
     return true;
 }
@@ -195,7 +174,7 @@ static bool read_tensors(reader *r, const tensor_desc *descs, const tensor_desc 
     w->dtype = *dtypes;
     w->shape = *shapes;
     w->dtypes = (dtype_list){r->inputs, dtypes};
-    w->shapes = (shape_list){own_kernel_of(w->op) ? count : r->inputs, shapes};
+    w->shapes = (shape_list){front_of(w->op)->lists_outputs ? count : r->inputs, shapes};
     w->out_dtypes = (dtype_list){r->outputs, dtypes + r->inputs};
     w->data = data;
     c->out_shapes = (shape_list){r->outputs, shapes + r->inputs};
@@ -298,7 +277,7 @@ static json_t *parse_stream(FILE *stream, tb_error *error) {
     return json;
 }
 
-bool case_file_read(case_file *file, FILE *stream, const char *path, const tb_op *op,
+bool case_file_read(case_file *file, FILE *stream, const char *path, const tb_op *op, op_list added,
                     tb_error *error) {
     *file = (case_file){.json = parse_stream(stream, error)};
     if (!file->json)
@@ -307,9 +286,12 @@ bool case_file_read(case_file *file, FILE *stream, const char *path, const tb_op
         return refuse_json(file->json, "it", "a list of cases, in [ ]", error);
     if (json_array_size(file->json) > MAX_SUB_CASES)
         return tb_fail(error, "it has more than the limit of %d cases", MAX_SUB_CASES);
-    reader r = {.file = file, .path = path, .op = op, .error = error};
-    for (size_t i = 0; i < json_array_size(file->json); i++)
+    reader r = {.file = file, .path = path, .op = op, .added = added, .error = error};
+    for (size_t i = 0; i < json_array_size(file->json); i++) {
         read_entry(&r, json_array_get(file->json, i), i);
+        if (r.is_stopped)
+            return false;
+    }
     for (size_t i = 0; i < file->count; i++)
         if (!file->cases[i].skipped)
             return true;
@@ -317,16 +299,15 @@ bool case_file_read(case_file *file, FILE *stream, const char *path, const tb_op
                        : tb_fail(error, "it holds no case");
 }
 
-case_file case_file_load(const char *path, const tb_op *op) {
-    case_file file;
-    tb_error error;
-    FILE *stream = open_input(path, &error);
+bool case_file_load(case_file *file, const char *path, const tb_op *op, op_list added,
+                    tb_error *error) {
+    *file = (case_file){0};
+    FILE *stream = open_input(path, error);
     if (!stream)
-        die("%s", error.message);
-    if (!case_file_read(&file, stream, path, op, &error))
-        die("%s: %s", path, error.message);
+        return false;
+    bool read = case_file_read(file, stream, path, op, added, error);
     fclose(stream);
-    return file;
+    return read || fail_within(error, "%s", path);
 }
 
 void case_file_free(case_file *file) {

@@ -35,12 +35,12 @@ typedef struct {
 } case_file;
 
 /* `path` says where the files that cases name are to be found. `op`, unless NULL, stands for every
- * operator that the file names. False if no case can be read. Call case_file_free() either way. */
-bool case_file_read(case_file *file, FILE *stream, const char *path, const tb_op *op,
+ * operator that the file names. Otherwise those are among `added`, if there are any. False if no
+ * case can be read. Call case_file_free() either way. */
+bool case_file_read(case_file *file, FILE *stream, const char *path, const tb_op *op, op_list added,
                     tb_error *error);
-
-/* For commands: the same, but a file that is refused ends the program with one line. */
-case_file case_file_load(const char *path, const tb_op *op);
+bool case_file_load(case_file *file, const char *path, const tb_op *op, op_list added,
+                    tb_error *error);
 
 void case_file_free(case_file *file);
 

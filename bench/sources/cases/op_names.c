@@ -55,6 +55,13 @@ static bool drop_ending(char *name) {
     return false;
 }
 
+const tb_op *op_among(op_list ops, const char *name) {
+    for (int i = 0; i < ops.count; i++)
+        if (!strcmp(plain(ops.each[i]->name).text, plain(name).text))
+            return ops.each[i];
+    return NULL;
+}
+
 const tb_op *op_for_case(const char *name, tb_error *error) {
     word w = plain(name);
     const tb_op *op = tb_op_find(name);
@@ -64,6 +71,6 @@ const tb_op *op_for_case(const char *name, tb_error *error) {
         tb_fail(error,
                 "the operator '%.80s' is unknown; load it with --plugin, or say with --op which "
                 "of these is meant: %s",
-                name, axis_allowed(AXIS_OP).text);
+                name, axis_allowed(&(axes){0}, AXIS_OP).text);
     return op;
 }

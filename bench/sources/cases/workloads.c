@@ -31,7 +31,7 @@ static bool gives_call(const workload *w, const tb_call *call) {
     return same;
 }
 
-/* Only binding tells what an own kernel's prototype would make of shorter lists. */
+/* Only binding tells what a prototype would make of shorter lists. */
 static void shorten_lists(workload *w, const tb_call *call) {
     workload shorter[] = {*w, *w};
     shorter[0].shapes.count = call->input_count;
@@ -55,7 +55,7 @@ static void add_workload(axes *a, workload w, const tb_call *call) {
         w.shapes.count = 0;
         w.layout = LAYOUT_BROADCAST;
     }
-    if (call->own)
+    if (front_of(w.op)->lists_outputs)
         shorten_lists(&w, call);
     workload natural = w;
     natural.out_dtypes.count = 0;
@@ -67,9 +67,10 @@ static void add_workload(axes *a, workload w, const tb_call *call) {
     free(shapes);
 }
 
-static void add_workloads(axes *a, const char *path, const tb_op *op) {
-    case_file file = case_file_load(path, op);
-    for (const sub_case *c = file.cases; c < file.cases + file.count; c++) {
+static bool add_workloads(axes *a, const char *path, const tb_op *op, tb_error *error) {
+    case_file file;
+    bool loaded = case_file_load(&file, path, op, a->added, error);
+    for (const sub_case *c = file.cases; loaded && c < file.cases + file.count; c++) {
         tb_call call = {0};
         tb_error why_not;
         if (c->expects_failure)
@@ -83,15 +84,15 @@ static void add_workloads(axes *a, const char *path, const tb_op *op) {
         call_free(&call);
     }
     case_file_free(&file);
+    return loaded;
 }
 
-static void load(axes *a, const char *path) {
-    if (!a->given[AXIS_OP])
-        add_workloads(a, path, NULL);
-    for (int i = 0; a->given[AXIS_OP] && i < a->lists[AXIS_OP].count; i++)
-        add_workloads(a, path, a->lists[AXIS_OP].values[i].item);
-    if (!a->workload_count)
-        die("%s holds no case that can be timed", path);
+static bool load(axes *a, const char *path, tb_error *error) {
+    for (int i = 0; i < (a->given[AXIS_OP] ? a->lists[AXIS_OP].count : 1); i++)
+        if (!add_workloads(a, path, a->given[AXIS_OP] ? a->lists[AXIS_OP].values[i].item : NULL,
+                           error))
+            return false;
+    return a->workload_count || tb_fail(error, "%s holds no case that can be timed", path);
 }
 
 const workload_source case_source = {"cases", "Take the workloads from an msopst case file", load};

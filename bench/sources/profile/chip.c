@@ -6,10 +6,9 @@
 #include "bench/base/memory.h"
 #include "bench/base/text.h"
 #include "bench/sources/profile/profile.h"
+#include "tiling/generation.h"
 #include "tiling/target.h"
 #include "tiling/timing.h"
-
-static const char USUAL_CHIP[] = "ascend910b2";
 
 /* The most cores, among the chips' counts, on which a fair share of the time is spent; or 0. */
 static int full_cores(const profile *p) {
@@ -49,8 +48,8 @@ const tb_target *guess_chip(const profile *p, char **why) {
     for (int c = 0; (chip = tb_chip_at(c)); c++) {
         double distance = 4 * apart(cores, chip->cores) + 2 * apart(p->mhz, chip->mhz) +
                           apart(gbps, chip->timing->sustained_gbps) +
-                          (p->split_cores && !chip->partial_blocks) -
-                          1e-3 * (chip == tb_chip_find(USUAL_CHIP));
+                          (p->split_cores && !chip->generation->split) -
+                          1e-3 * (chip == tb_chip_find(TB_USUAL_CHIP));
         if (distance < least) {
             least = distance;
             best = chip;

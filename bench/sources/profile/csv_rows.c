@@ -6,7 +6,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "bench/base/errors.h"
 #include "bench/base/files.h"
 #include "bench/base/memory.h"
 #include "bench/base/text.h"
@@ -27,25 +26,29 @@ typedef struct {
     char *held;     /* the lines since a quote was left open */
     size_t held_size;
     long held_line;
+    tb_error *error;
 } reader;
 
-static void refill(reader *r) {
+static bool refill(reader *r) {
     memmove(r->block, r->block + r->start, r->end -= r->start);
     r->start = 0;
     if (r->end == MAX_ROW_BYTES)
-        die("%s has a line of over 1 MiB, so it is no profile", r->path);
+        return tb_fail(r->error, "%s has a line of over 1 MiB, so it is no profile", r->path);
     size_t size = fread(r->block + r->end, 1, MAX_ROW_BYTES - r->end, r->file);
     if (ferror(r->file))
-        die("cannot read %s: %s", r->path, strerror(errno));
+        return tb_fail(r->error, "cannot read %s: %s", r->path, strerror(errno));
     if (memchr(r->block + r->end, 0, size))
-        die("%s holds a zero byte, so it is no profile; save a spreadsheet as CSV in UTF-8",
+        return tb_fail(
+            r->error,
+            "%s holds a zero byte, so it is no profile; save a spreadsheet as CSV in UTF-8",
             r->path);
     r->block[r->end += size] = '\0';
+    return true;
 }
 
-/* Without its ending, which is LF, CRLF or CR. NULL after the last. */
+/* Without its ending, which is LF, CRLF or CR. NULL after the last, or an error. */
 static char *next_line(reader *r) {
-    for (;; refill(r)) {
+    for (bool readable = !*r->error->message; readable; readable = refill(r)) {
         char *line = r->block + r->start;
         size_t length = strcspn(line, "\r\n"), left = r->end - r->start;
         if (length + 1 >= left && !feof(r->file))
@@ -56,6 +59,7 @@ static char *next_line(reader *r) {
         line[length] = '\0';
         return line;
     }
+    return NULL;
 }
 
 static void keep_cell(void *text, size_t size, void *context) {
@@ -132,11 +136,12 @@ static void take_line(reader *r, const char *text, long line) {
     }
 }
 
-void read_csv(const char *path, bool (*take)(const csv_row *row, void *context), void *context) {
-    note_input(path);
-    reader r = {.path = path, .file = fopen(path, "re"), .take = take, .context = context};
+bool read_csv(const char *path, bool (*take)(const csv_row *row, void *context), void *context,
+              tb_error *error) {
+    *error = (tb_error){""};
+    reader r = {path, open_input(path, error), .take = take, .context = context, .error = error};
     if (!r.file)
-        die("cannot read %s: %s", path, strerror(errno));
+        return false;
     r.block = allocate(MAX_ROW_BYTES + 1, 1);
     r.held = allocate(MAX_ROW_BYTES + 2, 1);
     r.texts = allocate(MAX_ROW_BYTES + 2, 1);
@@ -154,11 +159,13 @@ void read_csv(const char *path, bool (*take)(const csv_row *row, void *context),
         }
         take_line(&r, text, line);
     }
-    drop_held_lines(&r);
+    if (!*error->message)
+        drop_held_lines(&r);
     csv_free(&r.parser);
     free(r.row.cells);
     free(r.texts);
     free(r.held);
     free(r.block);
     fclose(r.file);
+    return !*error->message;
 }

@@ -3,8 +3,9 @@
 #ifndef BENCH_SOURCES_PROFILE_CSV_ROWS_H
 #define BENCH_SOURCES_PROFILE_CSV_ROWS_H
 
-#include <stdbool.h>
 #include <stddef.h>
+
+#include "tilebench/policy.h"
 
 typedef struct {
     char **cells; /* without the white space around them; they may be changed in place */
@@ -15,8 +16,9 @@ typedef struct {
 } csv_row;
 
 /* Calls `take` for each row but empty ones. The first for which it returns true is the heading, and
- * every whole row after that has at least its cells. Ends the command if the file cannot be read or
- * is not text. */
-void read_csv(const char *path, bool (*take)(const csv_row *row, void *context), void *context);
+ * every whole row after that has at least its cells. False if the file cannot be read or is
+ * not text, or as soon as `take` has put a message in `error`. */
+bool read_csv(const char *path, bool (*take)(const csv_row *row, void *context), void *context,
+              tb_error *error);
 
 #endif

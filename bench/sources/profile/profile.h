@@ -37,8 +37,9 @@ typedef struct {
     pool storage;
 } profile;
 
-/* Warns of bad rows, and ends the command if a file is not a profile or has no vector kernel. */
-void profile_read(profile *p, char *const *paths, int count);
+/* Warns of bad rows, and fails if a file is not a profile or there is no vector kernel. Call
+ * profile_free() either way. */
+bool profile_read(profile *p, char *const *paths, int count, tb_error *error);
 void profile_free(profile *p);
 
 /* What to tell a user whose profile has no shapes. */

@@ -43,6 +43,7 @@ typedef struct {
     bool saw_point, saw_comma; /* in a duration, where a comma may be the decimal mark */
     double clocks[CLOCK_SAMPLES];
     int clock_count;
+    tb_error *error; /* that stops the reading */
 } reading;
 
 static int order_keys(const void *a, const void *b) {
@@ -133,8 +134,7 @@ static kernel_group *group_of(reading *r, const csv_row *row, tb_error *error) {
     keyed_group *made = pool_allocate(&p->storage, 1, sizeof *made + size);
     *made = (keyed_group){memcpy(made + 1, r->key, size), g};
     made->group.type = pool_text(&p->storage, type);
-    if (!tsearch(made, tree, order_keys))
-        die("out of memory");
+    or_die(tsearch(made, tree, order_keys));
     if (is_vector) {
         p->groups = grow(p->groups, p->count, sizeof(kernel_group *));
         p->groups[p->count++] = &made->group;
@@ -160,14 +160,16 @@ static void count_call(reading *r, const csv_row *row, kernel_group *g) {
     }
 }
 
-static void require_one_decimal_mark(reading *r, const csv_row *row) {
+static bool check_decimal_mark(reading *r, const csv_row *row) {
     const char *text = cell_text(row, &r->columns, COLUMN_DURATION);
     r->saw_point |= row->decimal_comma && strchr(text, '.');
     r->saw_comma |= row->decimal_comma && strchr(text, ',');
-    if (r->saw_point && r->saw_comma)
-        die("%s:%ld: durations such as '%.60s' have both points and commas; save them without "
-            "thousands separators",
-            r->path, row->line, text);
+    return !(r->saw_point && r->saw_comma) ||
+           tb_fail(
+               r->error,
+               "%s:%ld: durations such as '%.60s' have both points and commas; save them without "
+               "thousands separators",
+               r->path, row->line, text);
 }
 
 static bool add_row(reading *r, const csv_row *row, tb_error *error) {
@@ -177,7 +179,8 @@ static bool add_row(reading *r, const csv_row *row, tb_error *error) {
     if (core >= 0 && !*row->cells[core] && r->saw_core)
         return tb_fail(error, "it names no core, so it is no kernel");
     r->saw_core |= *cell_text(row, &r->columns, COLUMN_CORE) != '\0';
-    require_one_decimal_mark(r, row);
+    if (!check_decimal_mark(r, row))
+        return true; /* the reading stops */
     double us = cell_number(row, &r->columns, COLUMN_DURATION);
     if (isnan(us))
         return tb_fail(error, "its duration, '%.60s', is not a number of microseconds",
@@ -195,10 +198,12 @@ static bool add_row(reading *r, const csv_row *row, tb_error *error) {
     return true;
 }
 
-static _Noreturn void refuse_file(const char *path) {
-    die("%s is not a profile: it has no heading with 'Name' and 'Duration(us)', as in "
+static bool refuse_file(const reading *r) {
+    return tb_fail(
+        r->error,
+        "%s is not a profile: it has no heading with 'Name' and 'Duration(us)', as in "
         "kernel_details.csv, or 'Op Name' and 'Task Duration(us)', as in op_summary*.csv",
-        path);
+        r->path);
 }
 
 static bool take_row(const csv_row *row, void *context) {
@@ -206,7 +211,7 @@ static bool take_row(const csv_row *row, void *context) {
     tb_error error;
     if (!r->has_heading) {
         if (++r->title_rows > MAX_TITLE_ROWS)
-            refuse_file(r->path);
+            return refuse_file(r);
         return r->has_heading = find_columns(row, &r->columns);
     }
     bool repeats_heading = !row->damage && is_heading(row, &r->columns); /* as joined slices do */
@@ -215,25 +220,29 @@ static bool take_row(const csv_row *row, void *context) {
     return true;
 }
 
-static void read_file(reading *r, const char *path) {
+static bool read_file(reading *r, const char *path) {
     profile *p = r->profile;
     r->path = path;
     r->has_heading = r->saw_core = r->saw_point = r->saw_comma = false;
     r->bad_rows = r->title_rows = r->clock_count = 0;
-    read_csv(path, take_row, r);
+    if (!read_csv(path, take_row, r, r->error))
+        return false;
     if (!r->title_rows)
-        die("%s is empty, so it is not a profile", path);
+        return tb_fail(r->error, "%s is empty, so it is not a profile", path);
     if (!r->has_heading)
-        refuse_file(path);
+        return refuse_file(r);
     if (r->bad_rows > NAMED_BAD_ROWS)
         warning("%s: skipped %ld more bad lines", path, r->bad_rows - NAMED_BAD_ROWS);
     p->split_cores |= r->columns.index[COLUMN_SPLIT_CORES] >= 0;
     double mhz = r->clock_count ? round(median_of(r->clocks, r->clock_count) / 10) * 10 : p->mhz;
     if (p->mhz > 0 && fmax(mhz / p->mhz, p->mhz / mhz) > SAME_CLOCK)
-        die("%s is of a chip at %.0f MHz, and the files before it of one at %.0f; give one chip's "
+        return tb_fail(
+            r->error,
+            "%s is of a chip at %.0f MHz, and the files before it of one at %.0f; give one chip's "
             "at a time",
             path, mhz, p->mhz);
     p->mhz = mhz;
+    return true;
 }
 
 static int order_rows(const void *a, const void *b) {
@@ -278,23 +287,23 @@ static void sum_up(profile *p) {
         p->groups[i]->rank = (int)i;
 }
 
-static void keep(void *node) {
-    (void)node;
-}
-
-void profile_read(profile *p, char *const *paths, int count) {
+bool profile_read(profile *p, char *const *paths, int count, tb_error *error) {
     *p = (profile){0};
-    reading r = {.profile = p, .trees = allocate(TREES, sizeof(void *))};
-    for (; r.file < count; r.file++)
-        read_file(&r, paths[r.file]);
+    reading r = {.profile = p, .trees = allocate(TREES, sizeof(void *)), .error = error};
+    while (r.file < count && read_file(&r, paths[r.file]))
+        r.file++;
     for (int i = 0; i < TREES; i++)
-        tdestroy(r.trees[i], keep);
+        tdestroy(r.trees[i], keep_pooled);
     free(r.trees);
     free(r.key);
+    if (r.file < count)
+        return false;
     if (!p->count)
-        die("%s has no vector kernel%s", paths[0], count > 1 ? ", nor have the other files" : "");
+        return tb_fail(error, "%s has no vector kernel%s", paths[0],
+                       count > 1 ? ", nor have the other files" : "");
     qsort(p->rows, p->row_count, sizeof *p->rows, order_rows);
     sum_up(p);
+    return true;
 }
 
 void profile_free(profile *p) {

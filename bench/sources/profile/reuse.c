@@ -3,7 +3,6 @@
 #include <search.h>
 #include <stdlib.h>
 
-#include "bench/base/errors.h"
 #include "bench/base/memory.h"
 #include "bench/sources/profile/profile.h"
 
@@ -31,8 +30,7 @@ static history *history_of(void **tree, const profiled_tensor *t) {
         return *found;
     history *made = allocate(1, sizeof *made);
     made->like = t;
-    if (!tsearch(made, tree, order_histories))
-        die("out of memory");
+    or_die(tsearch(made, tree, order_histories));
     return made;
 }
 

@@ -12,44 +12,43 @@ static bool is_wanted(const axes *a, const tb_op *op) {
     return !a->given[AXIS_OP];
 }
 
-static profile p; /* read once, for profiled_chip() and then for load() */
-
-static void read_once(const char *path) {
-    if (!p.count)
-        profile_read(&p, (char *const[]){(char *)path}, 1);
-}
-
-const char *profiled_chip(const char *path) {
-    read_once(path);
-    return chip_for(&p, NULL)->name;
-}
-
-static void load(axes *a, const char *path) {
-    read_once(path);
-    if (!p.has_shapes)
-        die("%s has no shapes, so it gives no workloads; %s", path, HOW_TO_RECORD_SHAPES);
+static bool add_workloads(axes *a, const profile *p, const char *path, tb_error *error) {
+    if (!p->has_shapes)
+        return tb_fail(error, "%s has no shapes, so it gives no workloads; %s", path,
+                       HOW_TO_RECORD_SHAPES);
+    if (a->takes_its_chip) {
+        a->lists[AXIS_TARGET].values->item = chip_for(p, NULL);
+        a->lists[AXIS_TARGET].count = 1;
+    }
     double us = 0;
-    for (size_t i = 0; i < p.count && (!a->top || a->workload_count < a->top); i++) {
+    for (size_t i = 0; i < p->count && (!a->top || a->workload_count < a->top); i++) {
         pool storage = {0};
         workload w;
         tb_footprint footprint;
-        if (group_workload(p.groups[i], &storage, &w, &footprint) && is_wanted(a, w.op)) {
+        if (group_workload(p->groups[i], &storage, &w, &footprint) && is_wanted(a, w.op)) {
             size_t index = axes_add_workload(a, w);
-            a->workloads[index].calls += p.groups[i]->calls;
-            us += p.groups[i]->total_us;
+            a->workloads[index].calls += p->groups[i]->calls;
+            us += p->groups[i]->total_us;
         }
         pool_free(&storage);
     }
     if (!a->workload_count)
-        die("%s has no kernel that %s models", path,
-            a->given[AXIS_OP] ? a->given[AXIS_OP] : "an operator");
-    if (us < 0.995 * p.total_us)
+        return tb_fail(error, "%s has no kernel that %s models", path,
+                       a->given[AXIS_OP] ? a->given[AXIS_OP] : "an operator");
+    if (us < 0.995 * p->total_us)
         warning("the %zu workload%s from %s hold%s %.0f%% of its vector time: %s, as measured",
                 a->workload_count, plural(a->workload_count), path,
-                a->workload_count == 1 ? "s" : "", 100 * us / p.total_us,
+                a->workload_count == 1 ? "s" : "", 100 * us / p->total_us,
                 show_seconds(1e-6 * us).text);
+    return true;
+}
+
+static bool load(axes *a, const char *path, tb_error *error) {
+    profile p;
+    bool loaded = profile_read(&p, (char *const[]){(char *)path}, 1, error) &&
+                  add_workloads(a, &p, path, error);
     profile_free(&p);
-    p = (profile){0};
+    return loaded;
 }
 
 const workload_source profile_source = {

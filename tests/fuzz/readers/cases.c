@@ -21,7 +21,7 @@ static void run(const sub_case *c) {
 
 bool read_and_use(FILE *stream, tb_error *error) {
     case_file file;
-    bool ok = case_file_read(&file, stream, "cases.json", NULL, error);
+    bool ok = case_file_read(&file, stream, "cases.json", NULL, (op_list){0}, error);
     for (size_t i = 0; ok && i < file.count && i < MOST_RUN; i++)
         if (!file.cases[i].skipped)
             run(&file.cases[i]);

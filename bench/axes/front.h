@@ -1,0 +1,47 @@
+/* How a workload becomes a call of its operator. Every operator has a front: the one for our own
+ * operators and plug-ins', or that of an Ascend C project. Code above asks the front, and never
+ * which one it is. */
+#ifndef BENCH_AXES_FRONT_H
+#define BENCH_AXES_FRONT_H
+
+#include "bench/axes/workload.h"
+#include "bench/base/pool.h"
+
+/* The policy that stands for an operator's tiling function. */
+#define OWN_POLICY "own"
+
+typedef struct op_front {
+    bool has_tiling_function;         /* which takes the place of a policy */
+    bool lists_outputs;               /* a workload's shapes and dtypes may go on to its outputs */
+    const struct data_domain *domain; /* the data that it can be held to; NULL for any */
+
+    /* Optional. Must succeed before any of the rest is called. */
+    bool (*prepare)(const tb_op *op, tb_error *error);
+
+    /* The two halves of workload_call(). */
+    void (*start_call)(const workload *w, tb_call *call);
+    bool (*bind)(const workload *w, tb_call *call, tb_error *why_not);
+
+    /* What --attr can set; NULL past the last. */
+    const char *(*attribute_name)(const tb_op *op, int index);
+    bool (*set_attribute)(workload *w, const char *name, const char *value, pool *storage,
+                          tb_error *error);
+
+    /* Optional. Whether --set can change this constant. */
+    bool (*check_constant)(const tb_op *op, const char *name, tb_error *error);
+
+    /* Optional. Offers a built-in operator of the same meaning, for lack of another reference. */
+    void (*offer_reference)(const tb_op *op, const tb_op *namesake);
+} op_front;
+
+const op_front *front_of(const tb_op *op);
+
+static inline bool has_tiling_function(const tb_op *op) {
+    return front_of(op)->has_tiling_function;
+}
+
+static inline bool prepare_op(const tb_op *op, tb_error *error) {
+    return !front_of(op)->prepare || front_of(op)->prepare(op, error);
+}
+
+#endif
