@@ -3,12 +3,6 @@
 
 #include "kernels/tensor/reference.h"
 
-static tb_value cast(tb_value value, tb_dtype from, tb_dtype to) {
-    uint64_t element[2] = {0};
-    tb_encode(value, from, to, element);
-    return tb_decode(to, element);
-}
-
 tb_value tb_read(const tb_call *call, int input, int64_t index) {
     const tb_tensor *tensor = &call->inputs[input];
     const tb_tensor *over = tb_kind_of(call->op)->broadcasts ? &call->out : tensor;
@@ -20,7 +14,7 @@ tb_value tb_read(const tb_call *call, int input, int64_t index) {
     }
     const char *element = (const char *)tensor->data + offset * tb_dtype_size(tensor->dtype);
     tb_value value = tb_decode(tensor->dtype, element);
-    return tensor->dtype == call->dtype ? value : cast(value, tensor->dtype, call->dtype);
+    return tensor->dtype == call->dtype ? value : tb_convert(value, tensor->dtype, call->dtype);
 }
 
 void tb_reference(const tb_call *call, int64_t first, int64_t count, void *expected) {
@@ -28,7 +22,7 @@ void tb_reference(const tb_call *call, int64_t first, int64_t count, void *expec
     for (int64_t i = 0; i < count; i++) {
         tb_value value = call->op->reference(call, first + i);
         if (out != result)
-            value = cast(value, result, result);
+            value = tb_convert(value, result, result);
         tb_encode(value, result, out, (char *)expected + i * tb_dtype_size(out));
     }
 }

@@ -30,12 +30,6 @@ struct tb_row_reference {
     pending outputs[TB_MAX_ROW_OUTPUTS];
 };
 
-static tb_value cast(tb_value value, tb_dtype from, tb_dtype to) {
-    uint64_t element[2];
-    tb_encode(value, from, to, element);
-    return tb_decode(to, element);
-}
-
 tb_value tb_row_read(const tb_row_reference *row, int input, int64_t column) {
     if (input < 0 || input >= row->call->input_count || column < 0 || column >= row->length)
         return tb_real(NAN);
@@ -47,7 +41,8 @@ tb_value tb_row_read(const tb_row_reference *row, int input, int64_t column) {
     offset += column * strides[0];
     tb_value value = tb_decode(tensor->dtype,
                                (const char *)tensor->data + offset * tb_dtype_size(tensor->dtype));
-    return tensor->dtype == row->call->dtype ? value : cast(value, tensor->dtype, row->call->dtype);
+    return tensor->dtype == row->call->dtype ? value
+                                             : tb_convert(value, tensor->dtype, row->call->dtype);
 }
 
 static void flush(tb_row_reference *row, pending *p) {
@@ -87,7 +82,7 @@ void tb_row_put(tb_row_reference *row, int output, tb_value value, double scale)
     tb_dtype made = output && per_row ? TB_F32 : row->call->result_dtype;
     tb_dtype stored = tb_output(row->call, output)->dtype;
     char *element = (char *)p->elements + p->run.count * tb_dtype_size(stored);
-    tb_encode(made == stored ? value : cast(value, made, made), made, stored, element);
+    tb_encode(made == stored ? value : tb_convert(value, made, made), made, stored, element);
     p->scales[p->run.count++] = fmax(scale, fabs(value.re));
 }
 

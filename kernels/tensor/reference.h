@@ -11,6 +11,13 @@ tb_value tb_decode(tb_dtype dtype, const void *element);
  * integers, with NaN as 0. */
 void tb_encode(tb_value value, tb_dtype from, tb_dtype to, void *element);
 
+/* The value that tb_encode() stores. */
+static inline tb_value tb_convert(tb_value value, tb_dtype from, tb_dtype to) {
+    uint64_t element[2] = {0};
+    tb_encode(value, from, to, element);
+    return tb_decode(to, element);
+}
+
 /* The index of the first element that differs, or -1. Bits must match, except between NaNs. */
 int64_t tb_first_difference(tb_dtype dtype, const void *a, const void *b, int64_t count);
 

@@ -7,10 +7,10 @@
 #include <stdint.h>
 
 #ifdef __cplusplus
-extern "C" {
-#endif
-
+#define ACL_API extern "C" __attribute__((visibility("default")))
+#else
 #define ACL_API __attribute__((visibility("default")))
+#endif
 
 typedef int aclError;
 #define ACL_SUCCESS 0
@@ -126,7 +126,4 @@ ACL_API aclnnStatus aclDestroyTensorList(const aclTensorList *array);
 ACL_API aclnnStatus aclSetAclOpExecutorRepeatable(aclOpExecutor *executor);
 ACL_API aclnnStatus aclDestroyAclOpExecutor(aclOpExecutor *executor);
 
-#ifdef __cplusplus
-}
-#endif
 #endif

@@ -4,10 +4,6 @@
 
 #include "acl/acl.h"
 
-#ifdef __cplusplus
-extern "C" {
-#endif
-
 ACL_API aclnnStatus aclnnAddGetWorkspaceSize(const aclTensor *self, const aclTensor *other,
                                              const aclScalar *alpha, aclTensor *out,
                                              uint64_t *workspaceSize, aclOpExecutor **executor);
@@ -33,7 +29,4 @@ ACL_API aclnnStatus aclnnInplaceAddsGetWorkspaceSize(const aclTensor *self, cons
 ACL_API aclnnStatus aclnnInplaceAdds(void *workspace, uint64_t workspaceSize,
                                      aclOpExecutor *executor, aclrtStream stream);
 
-#ifdef __cplusplus
-}
-#endif
 #endif

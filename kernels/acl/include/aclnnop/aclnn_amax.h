@@ -6,17 +6,10 @@
 
 #include "acl/acl.h"
 
-#ifdef __cplusplus
-extern "C" {
-#endif
-
 ACL_API aclnnStatus aclnnAmaxGetWorkspaceSize(const aclTensor *self, const aclIntArray *dims,
                                               bool keepDims, aclTensor *out,
                                               uint64_t *workspaceSize, aclOpExecutor **executor);
 ACL_API aclnnStatus aclnnAmax(void *workspace, uint64_t workspaceSize, aclOpExecutor *executor,
                               aclrtStream stream);
 
-#ifdef __cplusplus
-}
-#endif
 #endif

@@ -4,17 +4,10 @@
 
 #include "acl/acl.h"
 
-#ifdef __cplusplus
-extern "C" {
-#endif
-
 ACL_API aclnnStatus aclnnCastGetWorkspaceSize(const aclTensor *self, aclDataType dtype,
                                               aclTensor *out, uint64_t *workspaceSize,
                                               aclOpExecutor **executor);
 ACL_API aclnnStatus aclnnCast(void *workspace, uint64_t workspaceSize, aclOpExecutor *executor,
                               aclrtStream stream);
 
-#ifdef __cplusplus
-}
-#endif
 #endif

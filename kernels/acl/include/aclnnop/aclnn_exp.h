@@ -4,16 +4,9 @@
 
 #include "acl/acl.h"
 
-#ifdef __cplusplus
-extern "C" {
-#endif
-
 ACL_API aclnnStatus aclnnExpGetWorkspaceSize(const aclTensor *self, aclTensor *out,
                                              uint64_t *workspaceSize, aclOpExecutor **executor);
 ACL_API aclnnStatus aclnnExp(void *workspace, uint64_t workspaceSize, aclOpExecutor *executor,
                              aclrtStream stream);
 
-#ifdef __cplusplus
-}
-#endif
 #endif

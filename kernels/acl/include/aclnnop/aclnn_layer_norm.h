@@ -6,10 +6,6 @@
 
 #include "acl/acl.h"
 
-#ifdef __cplusplus
-extern "C" {
-#endif
-
 ACL_API aclnnStatus aclnnLayerNormGetWorkspaceSize(const aclTensor *input,
                                                    const aclIntArray *normalizedShape,
                                                    const aclTensor *weight, const aclTensor *bias,
@@ -19,7 +15,4 @@ ACL_API aclnnStatus aclnnLayerNormGetWorkspaceSize(const aclTensor *input,
 ACL_API aclnnStatus aclnnLayerNorm(void *workspace, uint64_t workspaceSize, aclOpExecutor *executor,
                                    aclrtStream stream);
 
-#ifdef __cplusplus
-}
-#endif
 #endif

@@ -4,10 +4,6 @@
 
 #include "acl/acl.h"
 
-#ifdef __cplusplus
-extern "C" {
-#endif
-
 ACL_API aclnnStatus aclnnLeScalarGetWorkspaceSize(const aclTensor *self, const aclScalar *other,
                                                   aclTensor *out, uint64_t *workspaceSize,
                                                   aclOpExecutor **executor);
@@ -21,7 +17,4 @@ ACL_API aclnnStatus aclnnInplaceLeScalarGetWorkspaceSize(const aclTensor *self,
 ACL_API aclnnStatus aclnnInplaceLeScalar(void *workspace, uint64_t workspaceSize,
                                          aclOpExecutor *executor, aclrtStream stream);
 
-#ifdef __cplusplus
-}
-#endif
 #endif

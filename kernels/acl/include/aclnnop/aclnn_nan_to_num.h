@@ -4,10 +4,6 @@
 
 #include "acl/acl.h"
 
-#ifdef __cplusplus
-extern "C" {
-#endif
-
 ACL_API aclnnStatus aclnnNanToNumGetWorkspaceSize(const aclTensor *self, float nan, float posinf,
                                                   float neginf, aclTensor *out,
                                                   uint64_t *workspaceSize,
@@ -22,7 +18,4 @@ ACL_API aclnnStatus aclnnInplaceNanToNumGetWorkspaceSize(const aclTensor *self, 
 ACL_API aclnnStatus aclnnInplaceNanToNum(void *workspace, uint64_t workspaceSize,
                                          aclOpExecutor *executor, aclrtStream stream);
 
-#ifdef __cplusplus
-}
-#endif
 #endif

@@ -6,10 +6,6 @@
 
 #include "acl/acl.h"
 
-#ifdef __cplusplus
-extern "C" {
-#endif
-
 ACL_API aclnnStatus aclnnReduceSumGetWorkspaceSize(const aclTensor *self, const aclIntArray *dims,
                                                    bool keepDims, aclDataType dtype, aclTensor *out,
                                                    uint64_t *workspaceSize,
@@ -17,7 +13,4 @@ ACL_API aclnnStatus aclnnReduceSumGetWorkspaceSize(const aclTensor *self, const 
 ACL_API aclnnStatus aclnnReduceSum(void *workspace, uint64_t workspaceSize, aclOpExecutor *executor,
                                    aclrtStream stream);
 
-#ifdef __cplusplus
-}
-#endif
 #endif

@@ -5,10 +5,6 @@
 
 #include "acl/acl.h"
 
-#ifdef __cplusplus
-extern "C" {
-#endif
-
 ACL_API aclnnStatus aclnnRmsNormGetWorkspaceSize(const aclTensor *x, const aclTensor *gamma,
                                                  double eps, const aclTensor *y,
                                                  const aclTensor *rstd, uint64_t *workspaceSize,
@@ -16,7 +12,4 @@ ACL_API aclnnStatus aclnnRmsNormGetWorkspaceSize(const aclTensor *x, const aclTe
 ACL_API aclnnStatus aclnnRmsNorm(void *workspace, uint64_t workspaceSize, aclOpExecutor *executor,
                                  aclrtStream stream);
 
-#ifdef __cplusplus
-}
-#endif
 #endif

@@ -4,16 +4,9 @@
 
 #include "acl/acl.h"
 
-#ifdef __cplusplus
-extern "C" {
-#endif
-
 ACL_API aclnnStatus aclnnSoftmaxGetWorkspaceSize(const aclTensor *self, int64_t dim, aclTensor *out,
                                                  uint64_t *workspaceSize, aclOpExecutor **executor);
 ACL_API aclnnStatus aclnnSoftmax(void *workspace, uint64_t workspaceSize, aclOpExecutor *executor,
                                  aclrtStream stream);
 
-#ifdef __cplusplus
-}
-#endif
 #endif
