@@ -27,6 +27,10 @@ typedef struct tb_generation {
     bool split;     /* Cube and vector cores are apart, with two vector cores to each Cube core */
     bool saturates; /* an overflow gives the largest finite value, and a NaN gives 0 */
     int event_ids;  /* for each pair of pipes */
+
+    bool holds_flags;   /* a queue's buffer keeps a flag from InitBuffer on */
+    bool whole_repeats; /* Compare leaves out a last repeat that is short */
+    bool any_cast;      /* its casts are not known, so none is refused */
 } tb_generation;
 
 extern const tb_generation tb_generations[TB_GEN_COUNT];

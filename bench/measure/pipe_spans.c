@@ -59,8 +59,6 @@ static json_t *naming(const char *what, int process, int row, char *name) {
 }
 
 int64_t pipe_recorder_finish(tb_span_sink *sink, FILE *out, int number, const char *title) {
-    static const char *const pipes[TB_PIPE_COUNT] = {"S (scalar)", "V (vector)", "MTE2 (copy in)",
-                                                     "MTE3 (copy out)"};
     recorder *r = (recorder *)sink;
     write_event(out, number == 1 ? "" : ",\n",
                 naming("process_name", number, 0, format_text("estimated: %s", title)));
@@ -71,7 +69,8 @@ int64_t pipe_recorder_finish(tb_span_sink *sink, FILE *out, int number, const ch
         if (!named[row])
             write_event(out, ",\n",
                         naming("thread_name", number, row,
-                               format_text("core %d %s", s->core, pipes[s->pipe])));
+                               format_text("core %d %s (%s)", s->core, tb_pipes[s->pipe].name,
+                                           tb_pipes[s->pipe].title)));
         named[row] = true;
         write_event(out, ",\n",
                     json_pack("{so ss si si sf sf s{so sI}}", "name", text_to_json(k->name), "ph",

@@ -16,7 +16,7 @@ static double finish_own_work(tb_ac_core *c) {
     atomic_thread_fence(memory_order_seq_cst); /* for streaming stores */
     if (!c->checked)
         return 0;
-    tb_pipe_barrier(&c->timeline, TB_PIPE_COUNT);
+    tb_pipe_barrier(&c->timeline, TB_ALL_PIPES);
     return tb_timeline_end(&c->timeline);
 }
 

@@ -1,4 +1,4 @@
-/* The UB's allocator, and the queues. */
+/* The allocator of a core's memories, and the queues. */
 #include "kernels/machine/core.h"
 
 enum { HANDLE_BITS = 8 };
@@ -6,16 +6,17 @@ enum { HANDLE_BITS = 8 };
 static void forget_buffers(tb_ac_core *c) {
     c->buffer_count = TB_AC_FIRST_BUFFER;
     c->queue_count = 0;
-    c->ub_used = 0;
+    for (int m = 0; m < TB_MEMORY_COUNT; m++)
+        c->memories[m].used = 0;
     c->generation = c->generation % (UINT32_MAX >> HANDLE_BITS) + 1;
 }
 
 void tb_ac_begin_buffers(tb_ac_core *c) {
-    c->buffers[TB_AC_WHOLE_UB] = (tb_ac_buffer){0, c->ub_bytes, TB_AC_IS_HELD, .queue = -1};
-    c->buffers[TB_AC_COMPARE_REGISTER] =
-        (tb_ac_buffer){c->ub_bytes, TB_AC_BLOCK, TB_AC_IS_HELD, .queue = -1};
+    for (tb_memory m = 0; m < TB_MEMORY_COUNT; m++)
+        c->buffers[TB_AC_WHOLE + m] = (tb_ac_buffer){c->memories[m].at, c->memories[m].bytes,
+                                                     TB_AC_IS_HELD, .queue = -1, .memory = m};
     c->open_pipes = c->pool_count = 0;
-    c->ub_dirty = 0;
+    memset(c->dirty, 0, sizeof c->dirty);
     forget_buffers(c);
 }
 
@@ -32,8 +33,8 @@ void tb_ac_end_buffers(tb_ac_core *c) {
 
 static void order_all_pipes(tb_ac_core *c) {
     if (c->checked) {
-        tb_signal all = tb_signal_after(&c->timeline, TB_PIPE_COUNT);
-        tb_wait_for(&c->timeline, TB_PIPE_COUNT, &all);
+        tb_signal all = tb_signal_after(&c->timeline, TB_ALL_PIPES);
+        tb_wait_for(&c->timeline, TB_ALL_PIPES, &all);
     }
 }
 
@@ -71,30 +72,37 @@ void tb_ac_reset(tb_ac_site site, tb_ac_pool *pool) {
         }
 }
 
-static void note_use(tb_ac_core *c, int64_t end) {
-    c->ub_dirty = tb_max(c->ub_dirty, end);
-    if (c->checked)
-        c->run->result->counts.ub_bytes = tb_max(c->run->result->counts.ub_bytes, end);
+tb_ac_pool *tb_ac_memory(tb_memory memory) {
+    return &tb_ac_running->memories[memory];
 }
 
-/* Returns where the first of them lies. */
-static int64_t reserve(tb_ac_core *c, tb_ac_pool *pool, int64_t count, int64_t bytes) {
-    int64_t *used = pool ? &pool->used : &c->ub_used, room = pool ? pool->bytes : c->ub_bytes;
-    int64_t at = (pool ? pool->at : 0) + *used;
-    *used += count * bytes;
-    if (*used > room)
-        tb_ac_fail(c, "ub-overflow", "use shorter tiles, or fewer buffers",
-                   "the %s needs %" PRId64 " bytes of UB with these %" PRId64 " x %" PRId64
+static void note_use(tb_ac_core *c, tb_memory m, int64_t end) {
+    c->dirty[m] = tb_max(c->dirty[m], tb_min(end - c->memories[m].at, c->memories[m].bytes));
+    if (c->checked)
+        c->run->result->counts.ub_bytes = tb_max(c->run->result->counts.ub_bytes, c->dirty[TB_UB]);
+}
+
+/* Returns the first of them, as a pool. */
+static tb_ac_pool reserve(tb_ac_core *c, tb_ac_pool *pool, int64_t count, int64_t bytes) {
+    const tb_memory_info *memory = &tb_memories[pool->memory];
+    tb_ac_pool first = {pool->at + pool->used, tb_round_up(bytes, memory->alignment),
+                        .memory = pool->memory};
+    pool->used += count * first.bytes;
+    if (pool->used > pool->bytes)
+        tb_ac_fail(c, memory->overflow, "use shorter tiles, or fewer buffers",
+                   "the %s needs %" PRId64 " bytes of %s with these %" PRId64 " x %" PRId64
                    ", and has %" PRId64,
-                   pool ? "pool" : "kernel", *used, count, bytes, room);
-    note_use(c, at + count * bytes);
-    return at;
+                   pool == &c->memories[pool->memory] ? "kernel" : "pool", pool->used, memory->name,
+                   count, first.bytes, pool->bytes);
+    note_use(c, pool->memory, pool->at + pool->used);
+    return first;
 }
 
 tb_ac_pool tb_ac_init_pool(tb_ac_site site, tb_ac_pool *pool, int64_t bytes) {
     tb_ac_core *c = tb_ac_enter(site);
-    bytes = tb_round_up(bytes, TB_AC_BLOCK);
-    return (tb_ac_pool){reserve(c, pool, 1, bytes), bytes, .number = ++c->pool_count};
+    tb_ac_pool part = reserve(c, pool, 1, bytes);
+    part.number = ++c->pool_count;
+    return part;
 }
 
 /* Places in a row in the table of buffers: new ones, or those of pools that have been reset. */
@@ -110,16 +118,16 @@ static int find_places(tb_ac_core *c, int64_t count) {
 }
 
 static int lay_out(tb_ac_core *c, tb_ac_pool *pool, int64_t count, int64_t bytes, int queue) {
-    bytes = tb_round_up(bytes, TB_AC_BLOCK);
-    int64_t at = reserve(c, pool, count, bytes);
+    tb_ac_pool one = reserve(c, pool, count, bytes);
     int first = find_places(c, count);
     for (int i = 0; i < count; i++)
-        c->buffers[first + i] = (tb_ac_buffer){at + i * bytes,
-                                               bytes,
+        c->buffers[first + i] = (tb_ac_buffer){one.at + i * one.bytes,
+                                               one.bytes,
                                                queue < 0 ? TB_AC_IS_HELD : TB_AC_IS_FREE,
                                                ++c->leases,
-                                               pool ? pool->number : 0,
+                                               pool->number,
                                                queue,
+                                               pool->memory,
                                                .since = c->site};
     return first;
 }
@@ -136,8 +144,8 @@ tb_ac_local tb_ac_init_buffer(tb_ac_site site, tb_ac_pool *pool, int64_t bytes) 
 
 tb_ac_local tb_ac_part(tb_ac_site site, tb_ac_local whole, int64_t offset, int64_t bytes) {
     tb_ac_core *c = tb_ac_enter(site);
-    if (whole.buffer == TB_AC_WHOLE_UB)
-        note_use(c, tb_min(offset + bytes, c->ub_bytes));
+    if (whole.buffer && whole.buffer < TB_AC_FIRST_BUFFER)
+        note_use(c, whole.buffer - TB_AC_WHOLE, whole.at + offset + bytes);
     else if (whole.buffer && offset + bytes > whole.bytes)
         tb_ac_warn(c, "buffer-too-small", "InitBuffer counts bytes",
                    "asks for %" PRId64 " bytes of a buffer that has %" PRIu32, offset + bytes,
@@ -145,23 +153,26 @@ tb_ac_local tb_ac_part(tb_ac_site site, tb_ac_local whole, int64_t offset, int64
     return (tb_ac_local){whole.at + offset, (uint32_t)bytes, whole.buffer, whole.lease};
 }
 
-tb_ac_local tb_ac_compare_register(void) {
-    return whole_of(tb_ac_running, TB_AC_COMPARE_REGISTER);
+tb_ac_local tb_ac_whole(tb_memory memory) {
+    note_use(tb_ac_running, memory, INT64_MAX);
+    return whole_of(tb_ac_running, TB_AC_WHOLE + memory);
 }
 
 tb_ac_local tb_ac_local_at(const void *address) {
-    return (tb_ac_local){(intptr_t)address - (intptr_t)tb_ac_running->ub, 0, TB_AC_WHOLE_UB, 0};
+    return (tb_ac_local){(intptr_t)address - (intptr_t)tb_ac_running->local, 0, TB_AC_WHOLE + TB_UB,
+                         0};
 }
 
-/* Each buffer takes one of the flags of its queue's pipes. The 910 has four, and its toolchain
- * takes them in InitBuffer. Later toolchains take one only while a buffer is handed over. */
+/* Each buffer takes one of the flags of its queue's pipes. Most toolchains take it only while the
+ * buffer is handed over. */
 static void check_position(tb_ac_core *c, tb_ac_hop hop) {
     int most = c->target->max_buffers, buffers = 0;
     for (const tb_ac_queue *q = c->queues; q < c->queues + c->queue_count; q++)
         buffers += q->hop.from == hop.from && q->hop.to == hop.to ? q->count : 0;
-    if (!most || buffers <= most || hop.from == TB_AC_ALL_PIPES)
+    if (!most || buffers <= most || hop.from == TB_ALL_PIPES)
         return;
-    tb_ac_fail_or_warn(c, most < TB_AC_EVENT_IDS, "queue", "use a TBuf for what is never enqueued",
+    tb_ac_fail_or_warn(c, c->target->generation->holds_flags, "queue",
+                       "use a TBuf for what is never enqueued",
                        "the queues at this position have %d buffers, and %s allows %d", buffers,
                        c->target->name, most);
 }

@@ -1,82 +1,183 @@
-/* The table of the calls that tilebench has. The headers, the runtime, the tests and
- * docs/ascendc-calls.md all follow it.
+/* The one description of each call. The headers, the checks, the timeline and docs/ascendc-calls.md
+ * follow it. A row is
  *
- * A row is X(name, the element types that the chip takes, vector cycles for each 256 bytes). Cycles
- * above 1 are assumptions. */
+ *     X(name, pipe, types, cycles for each 256 bytes, meaning, other members of tb_ac_call_info)
+ *
+ * Its group gives a call its operands. calls.c defines the types of each chip and the kinds of
+ * meaning, and refuses a meaning that leaves out one of the types. A formula makes an element from
+ * x and y, the sources' elements or the scalar, and z, the destination's. Cycles above 1 are
+ * assumptions. */
 #ifndef TILEBENCH_DEVICE_CALLS_H
 #define TILEBENCH_DEVICE_CALLS_H
 
 /* clang-format off */
-#define TB_AC_MEMORY_CALLS(X) \
-    X(InitBuffer, ANY, 0) X(InitBufPool, ANY, 0) X(AllocTensor, ANY, 0) X(EnQue, ANY, 0) \
-    X(DeQue, ANY, 0) \
-    X(FreeTensor, ANY, 0) X(FreeAllEvent, ANY, 0) X(Get, ANY, 0) X(GetWithOffset, ANY, 0) \
-    X(Reset, ANY, 0) X(GetValue, ANY, 0) X(SetValue, ANY, 0) X(GetPhyAddr, ANY, 0)
-
-#define TB_AC_COPY_CALLS(X) \
-    X(DataCopy, ANY, 1) X(DataCopyPad, ANY, 1) X(SetPadValue, ANY, 0) \
-    X(SetAtomicAdd, ATOMIC, 0) X(SetAtomicMax, ATOMIC, 0) X(SetAtomicMin, ATOMIC, 0) \
-    X(SetAtomicNone, ANY, 0) X(InitGlobalMemory, ANY, 0) X(InitOutput, ANY, 0)
-
-#define TB_AC_ORDER_CALLS(X) \
-    X(SetFlag, ANY, 0) X(WaitFlag, ANY, 0) X(FetchEventID, ANY, 0) X(AllocEventID, ANY, 0) \
-    X(ReleaseEventID, ANY, 0) X(PipeBarrier, ANY, 0) X(SyncAll, ANY, 0) X(IBSet, ANY, 0) \
-    X(IBWait, ANY, 0) X(DataCacheCleanAndInvalid, ANY, 0)
-
-#define TB_AC_STATE_CALLS(X) \
-    X(SetVectorMask, ANY, 0) X(ResetMask, ANY, 0) X(SetMaskCount, ANY, 0) X(SetMaskNorm, ANY, 0) \
-    X(SetDeqScale, ANY, 0) X(GetCmpMask, ANY, 1) X(SetCmpMask, ANY, 1)
-
+/* (dst, a, b), by count or by mask. */
 #define TB_AC_BINARY_CALLS(X) \
-    X(Add, NUMBER, 1) X(Sub, NUMBER, 1) X(Mul, NUMBER, 1) X(Div, REAL, 2) X(Max, NUMBER, 1) \
-    X(Min, NUMBER, 1) X(And, ANY, 1) X(Or, ANY, 1) X(AddRelu, NUMBER, 1) \
-    X(SubRelu, NUMBER, 1) X(MulAddDst, REAL, 1) X(FusedMulAdd, REAL, 1) X(FusedMulAddRelu, REAL, 1)
+    X(Add,             V, NUMBER,  1, NUMBERS(x + y, x + y), .step = TB_ADD) \
+    X(Sub,             V, NUMBER,  1, NUMBERS(x - y, x - y), .step = TB_SUB) \
+    X(Mul,             V, NUMBER,  1, NUMBERS(x * y, x * y), .step = TB_MUL, .multiplies = true) \
+    X(Div,             V, REAL,    2, REALS(x / y), .step = TB_DIV) \
+    X(Max,             V, NUMBER,  1, NUMBERS(larger(x, y), tb_max(x, y)), .step = TB_MAXIMUM) \
+    X(Min,             V, NUMBER,  1, NUMBERS(smaller(x, y), tb_min(x, y)), .step = TB_MINIMUM) \
+    X(And,             V, ANY,     1, BITS(x & y), .bitwise = true) \
+    X(Or,              V, ANY,     1, BITS(x | y), .bitwise = true) \
+    X(AddRelu,         V, NUMBER,  1, NUMBERS(larger(x + y, 0), tb_max(x + y, 0))) \
+    X(SubRelu,         V, NUMBER,  1, NUMBERS(larger(x - y, 0), tb_max(x - y, 0))) \
+    X(MulAddDst,       V, REAL,    1, REALS(x * y + z), .reads_dst = true, .widens = true) \
+    X(FusedMulAdd,     V, REAL,    1, REALS(x * z + y), .reads_dst = true) \
+    X(FusedMulAddRelu, V, REAL,    1, REALS(larger(x * z + y, 0)), .reads_dst = true)
 
+/* (dst, a, scalar), by count or by mask. */
 #define TB_AC_SCALAR_CALLS(X) \
-    X(Adds, NUMBER, 1) X(Muls, NUMBER, 1) X(Maxs, NUMBER, 1) X(Mins, NUMBER, 1) \
-    X(LeakyRelu, REAL, 1) X(Axpy, REAL, 1) X(ShiftLeft, INTEGER, 1) X(ShiftRight, INTEGER, 1)
+    X(Adds,       V, NUMBER,  1, NUMBERS(x + y, x + y), .step = TB_ADDS) \
+    X(Muls,       V, NUMBER,  1, NUMBERS(x * y, x * y), .step = TB_MULS, .multiplies = true) \
+    X(Maxs,       V, NUMBER,  1, NUMBERS(larger(x, y), tb_max(x, y)), .step = TB_MAXS) \
+    X(Mins,       V, NUMBER,  1, NUMBERS(smaller(x, y), tb_min(x, y)), .step = TB_MINS) \
+    X(LeakyRelu,  V, REAL,    1, REALS(x < 0 ? x * y : x)) \
+    X(Axpy,       V, REAL,    1, REALS(x * y + z), .reads_dst = true, .widens = true) \
+    X(ShiftLeft,  V, INTEGER, 1, INTEGERS(y < 64 ? x << y : 0)) \
+    X(ShiftRight, V, INTEGER, 1, INTEGERS((int64_t)x >> (y < 64 ? y : 63)))
 
+/* (dst, a), by count or by mask. */
 #define TB_AC_UNARY_CALLS(X) \
-    X(Exp, REAL, 2) X(Ln, REAL, 2) X(Abs, REAL, 1) X(Sqrt, REAL, 2) X(Rsqrt, REAL, 1) \
-    X(Reciprocal, REAL, 1) X(Relu, NUMBER, 1) X(Not, ANY, 1)
+    X(Exp,        V, REAL,    2, REALS(expf(x)), .step = TB_EXP) \
+    X(Ln,         V, REAL,    2, REALS(logf(x)), .step = TB_LOG) \
+    X(Abs,        V, REAL,    1, REALS(fabsf(x))) \
+    X(Sqrt,       V, REAL,    2, REALS(sqrtf(x)), .step = TB_SQRT) \
+    X(Rsqrt,      V, REAL,    1, REALS(1 / sqrtf(x))) \
+    X(Reciprocal, V, REAL,    1, REALS(1 / x), .step = TB_RECIPROCAL) \
+    X(Relu,       V, NUMBER,  1, NUMBERS(larger(x, 0), tb_max(x, 0))) \
+    X(Not,        V, ANY,     1, BITS(~x), .bitwise = true)
 
+/* High-level: (dst, a), and then a tmp tensor, a count, both or neither. */
+#define TB_AC_MATH_CALLS(X) \
+    X(Sigmoid,    V, REAL,    6, REALS(gated(1, x)), .spoils_tmp = true) \
+    X(Silu,       V, REAL,    6, REALS(gated(x, x)), .spoils_tmp = true) \
+    X(FasterGelu, V, REAL,    6, REALS(gated(x, 1.702F * x)), .spoils_tmp = true) \
+    X(Gelu,       V, REAL,   10, REALS(gelu(x)), .spoils_tmp = true) \
+    X(Tanh,       V, REAL,   10, REALS(tanhf(x)), .spoils_tmp = true, .step = TB_TANH) \
+    X(Erf,        V, REAL,   24, REALS(erff(x)), .spoils_tmp = true) \
+    X(Erfc,       V, REAL,   24, REALS(erfcf(x)), .spoils_tmp = true) \
+    X(Sin,        V, REAL,   24, REALS(sinf(x)), .spoils_tmp = true) \
+    X(Cos,        V, REAL,   24, REALS(cosf(x)), .spoils_tmp = true) \
+    X(Tan,        V, REAL,   32, REALS(tanf(x)), .spoils_tmp = true) \
+    X(Asin,       V, REAL,   32, REALS(asinf(x)), .spoils_tmp = true) \
+    X(Acos,       V, REAL,   32, REALS(acosf(x)), .spoils_tmp = true) \
+    X(Atan,       V, REAL,   32, REALS(atanf(x)), .spoils_tmp = true) \
+    X(Sinh,       V, REAL,   10, REALS(sinhf(x)), .spoils_tmp = true) \
+    X(Cosh,       V, REAL,   10, REALS(coshf(x)), .spoils_tmp = true) \
+    X(Asinh,      V, REAL,   10, REALS(asinhf(x)), .spoils_tmp = true) \
+    X(Acosh,      V, REAL,   10, REALS(acoshf(x)), .spoils_tmp = true) \
+    X(Atanh,      V, REAL,   10, REALS(atanhf(x)), .spoils_tmp = true) \
+    X(Sign,       V, REAL,    6, REALS((float)((x > 0) - (x < 0))), .spoils_tmp = true) \
+    X(Log,        V, REAL,    2, REALS(logf(x)), .step = TB_LOG) \
+    X(Log2,       V, REAL,    3, REALS(log2f(x))) \
+    X(Log10,      V, REAL,    3, REALS(log10f(x))) \
+    X(Floor,      V, REAL,    1, REALS(floorf(x))) \
+    X(Ceil,       V, REAL,    1, REALS(ceilf(x))) \
+    X(Round,      V, REAL,    1, REALS(rintf(x))) \
+    X(Rint,       V, REAL,    1, REALS(rintf(x))) \
+    X(Trunc,      V, REAL,    1, REALS(truncf(x))) \
+    X(Frac,       V, REAL,    2, REALS(x - truncf(x)))
+
+/* The same with (dst, a, b), where either source may be a scalar. */
+#define TB_AC_MATH_OF_TWO_CALLS(X) \
+    X(Power,      V, NUMBER, 24, NUMBERS(powf(x, y), power(x, y)), .spoils_tmp = true) \
+    X(Fmod,       V, REAL,    8, REALS(fmodf(x, y)), .spoils_tmp = true) \
+    X(Xor,        V, INTEGER, 4, INTEGERS(x ^ y), .spoils_tmp = true, .bitwise = true) \
+    X(GeGLU,      V, REAL,   11, REALS(x * gelu(y)), .spoils_tmp = true) \
+    X(ReGlu,      V, REAL,    2, REALS(x * larger(y, 0)), .spoils_tmp = true)
+
+/* The rest have operands of their own, in the headers. */
 #define TB_AC_LANE_CALLS(X) \
-    X(Cast, ANY, 1) X(Duplicate, WORD, 1) X(Copy, WORD, 1) X(CreateVecIndex, NUMBER, 1) \
-    X(ArithProgression, NUMBER, 1) X(Compare, NUMBER, 1) X(CompareScalar, NUMBER, 1) \
-    X(Select, WORD, 1)
+    X(ClampMin,         V, REAL,   1, REALS(larger(x, y))) \
+    X(ClampMax,         V, REAL,   1, REALS(smaller(x, y))) \
+    X(Swish,            V, REAL,   6, REALS(gated(x, x * y))) \
+    X(SwiGLU,           V, REAL,   7, REALS(x * gated(y, beta(f) * y)), .spoils_tmp = true) \
+    X(Copy,             V, WORD,   1, BITS(x), .bitwise = true) \
+    X(Cast,             V, ANY,    1, EACH_RUN(tb_ac_cast), .casts = true) \
+    X(Duplicate,        V, WORD,   1, EACH_RUN(tb_ac_duplicate)) \
+    X(CreateVecIndex,   V, NUMBER, 1, WHOLE(tb_ac_sequence)) \
+    X(ArithProgression, V, NUMBER, 1, WHOLE(tb_ac_sequence)) \
+    X(Compare,          V, NUMBER, 1, WHOLE(tb_ac_compare)) \
+    X(CompareScalar,    V, NUMBER, 1, WHOLE(tb_ac_compare)) \
+    X(Select,           V, WORD,   1, WHOLE(tb_ac_select))
 
 #define TB_AC_REDUCE_CALLS(X) \
-    X(ReduceSum, REAL, 2) X(ReduceMax, REAL, 2) X(ReduceMin, REAL, 2) X(WholeReduceSum, REAL, 2) \
-    X(WholeReduceMax, REAL, 2) X(WholeReduceMin, REAL, 2) X(RepeatReduceSum, REAL, 2) \
-    X(BlockReduceSum, REAL, 1) X(BlockReduceMax, REAL, 1) X(BlockReduceMin, REAL, 1) \
-    X(PairReduceSum, REAL, 1) X(GetAccVal, REAL, 0) X(GetReduceMaxMinCount, REAL, 0)
+    X(ReduceSum,            V, REAL,  2, REDUCES(SUM, ALL)) \
+    X(ReduceMax,            V, REAL,  2, REDUCES(MOST, ALL)) \
+    X(ReduceMin,            V, REAL,  2, REDUCES(LEAST, ALL)) \
+    X(WholeReduceSum,       V, REAL,  2, REDUCES(SUM, REPEAT)) \
+    X(WholeReduceMax,       V, REAL,  2, REDUCES(MOST, REPEAT)) \
+    X(WholeReduceMin,       V, REAL,  2, REDUCES(LEAST, REPEAT)) \
+    X(RepeatReduceSum,      V, REAL,  2, REDUCES(SUM, REPEAT)) \
+    X(BlockReduceSum,       V, REAL,  1, REDUCES(SUM, BLOCK)) \
+    X(BlockReduceMax,       V, REAL,  1, REDUCES(MOST, BLOCK)) \
+    X(BlockReduceMin,       V, REAL,  1, REDUCES(LEAST, BLOCK)) \
+    X(PairReduceSum,        V, REAL,  1, REDUCES(SUM, PAIR)) \
+    X(Sum,                  V, REAL,  2, REDUCES(SUM, PADDED_ROW)) \
+    X(Mean,                 V, REAL,  2, REDUCES(SUM, PADDED_ROW), .averages = true) \
+    X(SoftMax,              V, REAL, 10, ENTRY(tb_ac_softmax), .spoils_tmp = true) \
+    X(GetAccVal,            S, REAL,  0, ENTRY(tb_ac_last_reduction)) \
+    X(GetReduceMaxMinCount, S, REAL,  0, ENTRY(tb_ac_last_reduction))
 
 #define TB_AC_REARRANGE_CALLS(X) \
-    X(Brcb, WORD, 1) X(Gather, WORD, 8) X(Gatherb, ANY, 1) X(GatherMask, WORD, 1) \
-    X(Transpose, WORD, 1) X(TransDataTo5HD, WORD, 1) X(Broadcast, ANY, 1) X(BroadCast, ANY, 1) \
-    X(UnPad, WORD, 1) X(Sort32, REAL, 8) X(MrgSort, REAL, 8) X(GetMrgSortResult, ANY, 0) \
-    X(Sort, REAL, 24) X(Concat, REAL, 0) X(Extract, REAL, 2)
+    X(Brcb,             V, WORD,       1, WHOLE(tb_ac_brcb)) \
+    X(Gather,           V, WORD,       8, WHOLE(tb_ac_gather)) \
+    X(Gatherb,          V, ANY,        1, WHOLE(tb_ac_gather_blocks)) \
+    X(GatherMask,       V, WORD,       1, WHOLE(tb_ac_gather_mask)) \
+    X(Transpose,        V, HALFWORD,   1, ENTRY(tb_ac_transpose)) \
+    X(TransDataTo5HD,   V, UP_TO_WORD, 1, ENTRY(tb_ac_transpose)) \
+    X(Broadcast,        V, ANY,        1, ENTRY(tb_ac_spread)) \
+    X(BroadCast,        V, ANY,        1, ENTRY(tb_ac_spread)) \
+    X(UnPad,            V, WORD,       1, ENTRY(tb_ac_spread)) \
+    X(GetCmpMask,       V, ANY,        1, ENTRY(tb_ac_spread)) \
+    X(SetCmpMask,       V, ANY,        1, ENTRY(tb_ac_spread)) \
+    X(Extract,          V, WORD,       2, ENTRY(tb_ac_spread)) \
+    X(Sort32,           V, REAL,       8, WHOLE(tb_ac_sort)) \
+    X(Sort,             V, REAL,      24, WHOLE(tb_ac_sort)) \
+    X(MrgSort,          V, REAL,       8, ENTRY(tb_ac_merge_sorted)) \
+    X(GetMrgSortResult, S, ANY,        0, IN_HEADER) \
+    X(Concat,           S, REAL,       0, IN_HEADER)
 
-#define TB_AC_MATH_CALLS(X) \
-    X(Sigmoid, REAL, 6) X(Tanh, REAL, 10) X(Erf, REAL, 24) X(Erfc, REAL, 24) X(Gelu, REAL, 10) \
-    X(FasterGelu, REAL, 6) X(Silu, REAL, 6) X(Sin, REAL, 24) X(Cos, REAL, 24) X(Tan, REAL, 32) \
-    X(Asin, REAL, 32) X(Acos, REAL, 32) X(Atan, REAL, 32) X(Sinh, REAL, 10) X(Cosh, REAL, 10) \
-    X(Asinh, REAL, 10) X(Acosh, REAL, 10) X(Atanh, REAL, 10) X(Log, REAL, 2) X(Log2, REAL, 3) \
-    X(Log10, REAL, 3) X(Floor, REAL, 1) X(Ceil, REAL, 1) X(Round, REAL, 1) X(Trunc, REAL, 1) \
-    X(Rint, REAL, 1) X(Frac, REAL, 2) X(Sign, REAL, 6)
+#define TB_AC_COPY_CALLS(X) \
+    X(DataCopy,         BY_ROUTE, ANY,           1, ENTRY(tb_ac_copy_in)) \
+    X(DataCopyPad,      BY_ROUTE, ANY_FROM_910B, 1, ENTRY(tb_ac_copy_in), \
+      .if_missing = {"unaligned", "round the length up to whole blocks, and use DataCopy"}) \
+    X(InitGlobalMemory, BY_ROUTE, ANY,           0, ENTRY(tb_ac_fill_global)) \
+    X(InitOutput,       BY_ROUTE, ANY,           0, ENTRY(tb_ac_fill_global))
 
-#define TB_AC_COMPOUND_CALLS(X) \
-    X(Power, NUMBER, 24) X(Fmod, REAL, 8) X(Xor, INTEGER, 4) X(ClampMin, REAL, 1) \
-    X(ClampMax, REAL, 1) X(Swish, REAL, 6) X(SwiGLU, REAL, 7) X(Sum, REAL, 2) X(Mean, REAL, 2) \
-    X(SoftMax, REAL, 10) X(GeGLU, REAL, 11) X(ReGlu, REAL, 2)
+#define TB_AC_STATE_CALLS(X) \
+    X(SetVectorMask, S, ANY,          0, SETS(c->mask[0] = value, c->mask[1] = high)) \
+    X(ResetMask,     S, ANY,          0, SETS(c->mask[0] = c->mask[1] = UINT64_MAX)) \
+    X(SetMaskCount,  S, ANY,          0, SETS(c->counts = true)) \
+    X(SetMaskNorm,   S, ANY,          0, SETS(c->counts = false)) \
+    X(SetDeqScale,   S, ANY,          0, SETS(c->scale = tb_ac_float_of(c, type, &value))) \
+    X(SetPadValue,   S, ANY,          0, SETS(c->pad_value = value, c->has_pad_value = true)) \
+    X(SetAtomicNone, S, ANY,          0, SETS(c->atomic = TB_AC_NO_CALL)) \
+    X(SetAtomicAdd,  S, ATOMIC_SUM,   0, SETS(c->atomic = TB_AC_Add, c->atomic_type = type)) \
+    X(SetAtomicMax,  S, ATOMIC_BOUND, 0, SETS(c->atomic = TB_AC_Max, c->atomic_type = type)) \
+    X(SetAtomicMin,  S, ATOMIC_BOUND, 0, SETS(c->atomic = TB_AC_Min, c->atomic_type = type))
+
+/* These have no type and take no time, so a name and a function of runtime.h describe them. */
+#define TB_AC_PLAIN(X, name, entry) X(name, S, ANY, 0, ENTRY(tb_ac_##entry))
+#define TB_AC_PLAIN_CALLS(X, P) \
+    P(X, InitBuffer, init_buffer)   P(X, InitBufPool, init_pool)  P(X, Reset, reset) \
+    P(X, AllocTensor, alloc)        P(X, EnQue, enqueue)          P(X, DeQue, dequeue) \
+    P(X, FreeTensor, free)          P(X, Get, part)               P(X, GetWithOffset, part) \
+    P(X, GetValue, local_element)   P(X, SetValue, local_element) P(X, GetPhyAddr, local_address) \
+    P(X, SetFlag, event)            P(X, WaitFlag, event)         P(X, PipeBarrier, barrier) \
+    P(X, FetchEventID, event)       P(X, AllocEventID, event)     P(X, ReleaseEventID, event) \
+    P(X, SyncAll, sync_all)         P(X, IBSet, signal_core)      P(X, IBWait, signal_core) \
+    P(X, FreeAllEvent, settle_queue) P(X, DataCacheCleanAndInvalid, clean_cache)
 
 #define TB_AC_CALLS(X) \
-    TB_AC_MEMORY_CALLS(X) TB_AC_COPY_CALLS(X) TB_AC_ORDER_CALLS(X) TB_AC_STATE_CALLS(X) \
-    TB_AC_BINARY_CALLS(X) TB_AC_SCALAR_CALLS(X) TB_AC_UNARY_CALLS(X) TB_AC_LANE_CALLS(X) \
-    TB_AC_REDUCE_CALLS(X) TB_AC_REARRANGE_CALLS(X) TB_AC_MATH_CALLS(X) TB_AC_COMPOUND_CALLS(X)
+    TB_AC_BINARY_CALLS(X) TB_AC_SCALAR_CALLS(X) TB_AC_UNARY_CALLS(X) TB_AC_MATH_CALLS(X) \
+    TB_AC_MATH_OF_TWO_CALLS(X) TB_AC_LANE_CALLS(X) TB_AC_REDUCE_CALLS(X) TB_AC_REARRANGE_CALLS(X) \
+    TB_AC_COPY_CALLS(X) TB_AC_STATE_CALLS(X) TB_AC_PLAIN_CALLS(X, TB_AC_PLAIN)
 /* clang-format on */
 
-#define TB_AC_ENUMERATOR(name, types, cycles) TB_AC_##name,
-typedef enum { TB_AC_CALLS(TB_AC_ENUMERATOR) TB_AC_CALL_COUNT } tb_ac_call;
+#define TB_AC_ENUMERATOR(name, ...) TB_AC_##name,
+typedef enum { TB_AC_CALLS(TB_AC_ENUMERATOR) TB_AC_NO_CALL } tb_ac_call;
 
 #endif

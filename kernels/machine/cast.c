@@ -34,10 +34,9 @@ static const uint8_t modes[TB_AC_NO_TYPE][TB_AC_NO_TYPE] = {
 
 void tb_ac_check_cast(tb_ac_core *c, tb_ac_type to, tb_ac_type from, tb_ac_rounding mode) {
     static const char *const names[] = {"NONE", "RINT", "FLOOR", "CEIL", "ROUND", "TRUNC", "ODD"};
-    if (tb_ac_takes_any_type(c->target))
+    if (c->target->generation->any_cast)
         return;
     tb_ac_check_type(c, to);
-    tb_ac_check_type(c, from);
     int allowed = modes[from][to];
     if (!allowed)
         tb_ac_fail(c, "operand-type", "go by way of half or float", "%s has no cast from %s to %s",
@@ -115,13 +114,14 @@ static bool suits_vector_layer(const tb_ac_core *c, const tb_ac_formula *f, cons
                                const char *from, int64_t count) {
     return f->to_type < TB_AC_F64 && f->type != f->to_type && f->type <= TB_AC_I32 &&
            !(f->type == TB_AC_I32 && f->to_type != TB_AC_F32) && f->mode <= TB_AC_ROUND_EVEN &&
-           !tb_ac_saturates(c->target) &&
+           !c->target->generation->saturates &&
            (to >= from + count * tb_ac_size(f->type) ||
             from >= to + count * tb_ac_size(f->to_type));
 }
 
 void tb_ac_cast(const tb_ac_core *c, const tb_ac_formula *f, char *to, const char *from,
-                int64_t count) {
+                const char *none, int64_t count) {
+    (void)none;
     if (suits_vector_layer(c, f, to, from, count)) {
         c->loops->cast(to, (tb_dtype)f->to_type, from, (tb_dtype)f->type, count);
         return;
@@ -140,7 +140,7 @@ void tb_ac_cast(const tb_ac_core *c, const tb_ac_formula *f, char *to, const cha
 
 tb_ac_scalar tb_ac_cast_scalar(tb_ac_type to, tb_ac_type from, int mode, tb_ac_scalar value) {
     tb_ac_scalar result = 0;
-    tb_ac_cast(tb_ac_running, &(tb_ac_formula){TB_AC_Cast, to, from, .mode = mode}, (char *)&result,
-               (const char *)&value, 1);
+    tb_ac_cast(tb_ac_running, &(tb_ac_formula){NULL, to, from, .mode = mode}, (char *)&result,
+               (const char *)&value, NULL, 1);
     return result;
 }

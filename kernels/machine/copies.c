@@ -1,14 +1,17 @@
-/* Copies between global memory and the UB, and within the UB. */
+/* Copies between global memory and a core's memories, and within those. */
 #include <pthread.h>
 
 #include "kernels/machine/numbers.h"
 
 enum { MOST_BURSTS = 4095 };
 
+static void issue(tb_ac_core *c, tb_memory from, tb_memory to) {
+#define ROUTE(from, to, pipe) [TB_##from][TB_##to] = TB_PIPE_##pipe,
+    static const tb_pipe routes[TB_GM + 1][TB_GM + 1] = {TB_ROUTES(ROUTE)};
+    tb_ac_issue(c, routes[from][to]);
+}
+
 static void check_fields(tb_ac_core *c, const tb_ac_copy *copy) {
-    if (c->site.call == TB_AC_DataCopyPad && !c->target->partial_blocks)
-        tb_ac_fail(c, "unaligned", "round the length up to whole blocks, and use DataCopy",
-                   "%s has no such call, and copies only whole blocks", c->target->name);
     if (copy->bursts > MOST_BURSTS)
         tb_ac_fail(c, "out-of-bounds", "split the copy", "blockCount is %" PRId64 ", above %d",
                    copy->bursts, MOST_BURSTS);
@@ -41,16 +44,9 @@ static void mark_dropped(tb_ac_core *c, const tb_ac_view *to, const tb_ac_copy *
         tb_ac_mark(c, at, end - at, rounded_down(c, copy));
 }
 
-static void spend(tb_ac_core *c, tb_ac_stretch first, const tb_ac_copy *copy, int64_t gap) {
-    tb_launch_counts *counts = &c->run->result->counts;
-    int64_t length = length_of(copy), bytes = copy->bursts * length;
-    bool in = c->pipe == TB_PIPE_MTE2;
-    *(in ? &counts->copies_in : &counts->copies_out) += 1;
-    *(in ? &counts->bytes_in : &counts->bytes_out) += bytes;
-    counts->most_bytes = tb_max(counts->most_bytes, c->bytes_moved += bytes);
-    int64_t starts = first.at | (copy->bursts > 1 && gap ? length + gap : 0);
-    tb_spend_on_copy(&c->timeline, tb_ac_span(c, copy->bursts * whole_blocks(length)),
-                     starts % c->target->burst_bytes == 0);
+static tb_region in_global(tb_ac_stretch first, const tb_ac_copy *copy, int64_t gap) {
+    return (tb_region){TB_GM, first.at, length_of(copy), copy->bursts,
+                       .stride = length_of(copy) + gap};
 }
 
 static tb_ac_global advanced(tb_ac_global global, int64_t bytes) {
@@ -72,7 +68,7 @@ static void pad(tb_ac_core *c, const tb_ac_copy *copy, int64_t at) {
     tb_ac_scalar value = copy->has_pad_value ? copy->pad_value : c->pad_value;
     uint8_t origin = 0;
     if (!copy->left && !copy->right) {
-        memcpy(&value, c->ub + at, size);
+        memcpy(&value, c->local + at, size);
         if (c->shadowed)
             origin = tb_ac_origin_here(c, TB_AC_FILLER,
                                        "fills its last block with copies of the first element");
@@ -82,8 +78,8 @@ static void pad(tb_ac_core *c, const tb_ac_copy *copy, int64_t at) {
             origin = tb_ac_origin_here(c, TB_AC_UNWRITTEN,
                                        "pads with arbitrary values, as isPad is false");
     }
-    fill_elements(c->ub + at - before, &value, size, before);
-    fill_elements(c->ub + end, &value, size, after);
+    fill_elements(c->local + at - before, &value, size, before);
+    fill_elements(c->local + end, &value, size, after);
     tb_ac_mark(c, at - before, before, origin);
     tb_ac_mark(c, end, after, origin);
 }
@@ -112,9 +108,9 @@ static inline bool is_plain(const tb_ac_core *c, tb_ac_global global, const tb_a
 static void burst_in(tb_ac_core *c, int64_t at, tb_ac_stretch from, int64_t length) {
     const tb_global *g = from.tensor->global;
     if (c->has_data || g->role == TB_GLOBAL_TILING) {
-        read_memory(c, c->ub + at, from.tensor->data + from.at, from.bytes);
+        read_memory(c, c->local + at, from.tensor->data + from.at, from.bytes);
         if (from.bytes < length)
-            memset(c->ub + at + from.bytes, 0xff, length - from.bytes);
+            memset(c->local + at + from.bytes, 0xff, length - from.bytes);
     }
     if (c->checked)
         tb_ac_note_read(c, from, at);
@@ -127,18 +123,18 @@ static void burst_in(tb_ac_core *c, int64_t at, tb_ac_stretch from, int64_t leng
 /* Two copies in may overlap without a barrier if they bring the same bytes. */
 static void use_for_copy_in(tb_ac_core *c, const tb_ac_view *view, int64_t offset, int64_t bytes,
                             tb_ac_stretch from) {
-    int32_t *done = &c->timeline.next[TB_PIPE_MTE2].done[TB_PIPE_MTE2], known = *done;
+    int32_t *done = &c->timeline.next[c->pipe].done[c->pipe], known = *done;
     int64_t at = view->at + offset;
     if (c->has_data && at >= 0 && at + bytes <= view->end &&
-        !memcmp(c->ub + at, from.tensor->data + from.at, from.bytes))
-        *done = c->timeline.issued[TB_PIPE_MTE2];
+        !memcmp(c->local + at, from.tensor->data + from.at, from.bytes))
+        *done = c->timeline.issued[c->pipe];
     tb_ac_use(c, view, offset, bytes, true);
     *done = known;
 }
 
 static TB_AC_APART void bursts_in(tb_ac_site site, tb_ac_local to, tb_ac_global from,
                                   const tb_ac_copy *copy) {
-    tb_ac_core *c = tb_ac_enter(site);
+    tb_ac_core *c = tb_ac_begin(site, copy->type);
     tb_ac_view view = tb_ac_open(c, to, "the destination", TB_AC_BLOCK);
     int64_t length = length_of(copy), before = 0, covered = whole_blocks(length);
     if (copy->left || copy->right) {
@@ -147,7 +143,7 @@ static TB_AC_APART void bursts_in(tb_ac_site site, tb_ac_local to, tb_ac_global 
     }
     if (c->checked) {
         check_fields(c, copy);
-        tb_ac_issue(c, TB_PIPE_MTE2);
+        issue(c, TB_GM, view.memory);
         mark_dropped(c, &view, copy);
     }
     for (int64_t i = 0; i < copy->bursts && length; i++) {
@@ -160,14 +156,14 @@ static TB_AC_APART void bursts_in(tb_ac_site site, tb_ac_local to, tb_ac_global 
         if (covered != length)
             pad(c, copy, view.at + offset + before);
         if (c->checked && !i)
-            spend(c, burst, copy, copy->source_gap);
+            tb_ac_spend(c, in_global(burst, copy, copy->source_gap));
     }
 }
 
 void tb_ac_copy_in(tb_ac_site site, tb_ac_local to, tb_ac_global from, const tb_ac_copy *copy) {
     const tb_ac_core *c = tb_ac_running;
     if (is_plain(c, from, copy))
-        read_memory(c, c->ub + to.at, from.data, copy->length);
+        read_memory(c, c->local + to.at, from.data, copy->length);
     else
         bursts_in(site, to, from, copy);
 }
@@ -175,18 +171,15 @@ void tb_ac_copy_in(tb_ac_site site, tb_ac_local to, tb_ac_global from, const tb_
 static void combine(tb_ac_core *c, char *to, const char *from, int64_t bytes) {
     static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
     tb_ac_type type = c->atomic_type;
-    tb_ac_formula formula = {c->atomic == TB_AC_SetAtomicAdd   ? TB_AC_Add
-                             : c->atomic == TB_AC_SetAtomicMax ? TB_AC_Max
-                                                               : TB_AC_Min,
-                             .to_type = type, .type = type};
+    tb_ac_formula formula = {&tb_ac_calls[c->atomic], .to_type = type, .type = type};
     pthread_mutex_lock(&lock);
     tb_ac_compute(c, &formula, to, to, from, bytes / tb_ac_size(type));
     pthread_mutex_unlock(&lock);
 }
 
 static void follow_out(tb_ac_core *c, tb_ac_stretch to, const tb_ac_view *from, int64_t offset) {
-    bool atomic = c->atomic != TB_AC_SetAtomicNone;
-    tb_ac_check_write(c, to, c->has_data && !atomic ? c->ub + from->at + offset : NULL);
+    bool atomic = c->atomic != TB_AC_NO_CALL;
+    tb_ac_check_write(c, to, c->has_data && !atomic ? c->local + from->at + offset : NULL);
     for (int64_t at = 0, end; at < to.bytes; at = end) {
         end = c->shadowed ? at + tb_ac_trusted(c, from, offset + at, to.bytes - at) : to.bytes;
         uint8_t origin = end == at ? tb_ac_doubt(c, from, offset + at, 1) : 0;
@@ -199,7 +192,7 @@ static void follow_out(tb_ac_core *c, tb_ac_stretch to, const tb_ac_view *from, 
 
 static void burst_out(tb_ac_core *c, tb_ac_stretch to, const char *from) {
     char *data = to.tensor->data + to.at;
-    if (c->atomic != TB_AC_SetAtomicNone)
+    if (c->atomic != TB_AC_NO_CALL)
         combine(c, data, from, to.bytes);
     else
         write_memory(c, to.tensor, data, from, to.bytes);
@@ -220,25 +213,27 @@ static void drop_tail(tb_ac_core *c, tb_ac_global to, const tb_ac_copy *copy) {
 
 static TB_AC_APART void bursts_out(tb_ac_site site, tb_ac_global to, tb_ac_local from,
                                    const tb_ac_copy *copy) {
-    tb_ac_core *c = tb_ac_enter(site);
+    tb_ac_core *c = tb_ac_begin(site, copy->type);
     tb_ac_view view = tb_ac_open(c, from, "the source", TB_AC_BLOCK);
     int64_t length = length_of(copy);
     if (c->checked) {
         check_fields(c, copy);
-        tb_ac_issue(c, TB_PIPE_MTE3);
+        issue(c, view.memory, TB_GM);
     }
+    tb_region source =
+        tb_ac_bursts(&view, copy->bursts, length, whole_blocks(length) + copy->source_gap);
     for (int64_t i = 0; i < copy->bursts && length; i++) {
-        int64_t offset = i * (whole_blocks(length) + copy->source_gap);
+        int64_t offset = i * source.stride;
         tb_ac_stretch burst = tb_ac_reach(c, advanced(to, i * (length + copy->destination_gap)),
                                           length, copy->type, true);
-        if (c->checked) {
-            tb_ac_use(c, &view, offset, length, false);
-            follow_out(c, burst, &view, offset);
-            if (!i)
-                spend(c, burst, copy, copy->destination_gap);
+        if (c->checked && !i) {
+            tb_ac_access(c, &view, source, false);
+            tb_ac_spend(c, in_global(burst, copy, copy->destination_gap));
         }
+        if (c->checked)
+            follow_out(c, burst, &view, offset);
         if (c->has_data)
-            burst_out(c, burst, c->ub + view.at + offset);
+            burst_out(c, burst, c->local + view.at + offset);
     }
     if (c->checked && length < copy->length)
         drop_tail(c, to, copy);
@@ -246,44 +241,44 @@ static TB_AC_APART void bursts_out(tb_ac_site site, tb_ac_global to, tb_ac_local
 
 void tb_ac_copy_out(tb_ac_site site, tb_ac_global to, tb_ac_local from, const tb_ac_copy *copy) {
     const tb_ac_core *c = tb_ac_running;
-    if (is_plain(c, to, copy) && c->atomic == TB_AC_SetAtomicNone)
-        write_memory(c, to.owner, to.data, c->ub + from.at, copy->length);
+    if (is_plain(c, to, copy) && c->atomic == TB_AC_NO_CALL)
+        write_memory(c, to.owner, to.data, c->local + from.at, copy->length);
     else
         bursts_out(site, to, from, copy);
 }
 
 void tb_ac_copy_within(tb_ac_site site, tb_ac_local to, tb_ac_local from, const tb_ac_copy *copy) {
-    tb_ac_core *c = tb_ac_enter(site);
+    tb_ac_core *c = tb_ac_begin(site, copy->type);
     tb_ac_view out = tb_ac_open(c, to, "the destination", TB_AC_BLOCK);
     tb_ac_view in = tb_ac_open(c, from, "the source", TB_AC_BLOCK);
     int64_t length = length_of(copy);
     if (c->checked)
         check_fields(c, copy);
-    tb_ac_issue(c, TB_PIPE_V);
-    for (int64_t i = 0; i < copy->bursts; i++) {
-        int64_t source = i * (length + copy->source_gap);
-        int64_t destination = i * (length + copy->destination_gap);
-        tb_ac_use(c, &in, source, length, false);
-        tb_ac_use(c, &out, destination, length, true);
-        tb_ac_move(c, out.at + destination, &in, source, length);
-    }
+    issue(c, in.memory, out.memory);
+    tb_region source = tb_ac_bursts(&in, copy->bursts, length, length + copy->source_gap);
+    tb_region destination =
+        tb_ac_bursts(&out, copy->bursts, length, length + copy->destination_gap);
+    tb_ac_access(c, &in, source, false);
+    tb_ac_access(c, &out, destination, true);
+    for (int64_t i = 0; i < copy->bursts; i++)
+        tb_ac_move(c, out.at + i * destination.stride, &in, i * source.stride, length);
     if (out.at != in.at)
         mark_dropped(c, &out, copy);
-    tb_ac_spend(c, copy->bursts * tb_ceil_div(length, TB_AC_REPEAT));
+    tb_ac_spend(c, destination);
 }
 
 /* Whether the chip orders this with the calls around it is unconfirmed, so it is taken to. */
 void tb_ac_fill_global(tb_ac_site site, tb_ac_global to, tb_ac_type type, int64_t count,
                        tb_ac_scalar value) {
-    tb_ac_core *c = tb_ac_enter(site);
+    tb_ac_core *c = tb_ac_begin(site, type);
     int size = tb_ac_size(type);
     if (!count)
         return;
     int64_t bytes = (uint64_t)count < UINT64_C(1) << 56 ? count * size : INT64_MAX / 2;
     tb_ac_stretch all = tb_ac_reach(c, to, bytes, type, true);
     if (c->checked) {
-        tb_pipe_barrier(&c->timeline, TB_PIPE_COUNT);
-        tb_ac_issue(c, TB_PIPE_MTE3);
+        tb_pipe_barrier(&c->timeline, TB_ALL_PIPES);
+        issue(c, TB_UB, TB_GM);
         char same[TB_AC_REPEAT];
         fill_elements(same, &value, size, sizeof same);
         for (int64_t at = 0, step = c->has_data ? TB_AC_REPEAT : all.bytes; at < all.bytes;
@@ -293,8 +288,8 @@ void tb_ac_fill_global(tb_ac_site site, tb_ac_global to, tb_ac_type type, int64_
                 c->has_data ? same : NULL);
         tb_ac_note_write(c, all, 0);
         tb_ac_blame(c, all, NULL);
-        spend(c, all, &(tb_ac_copy){.bursts = 1, .length = all.bytes}, 0);
-        tb_pipe_barrier(&c->timeline, TB_PIPE_COUNT);
+        tb_ac_spend(c, (tb_region){TB_GM, all.at, all.bytes, .bursts = 1});
+        tb_pipe_barrier(&c->timeline, TB_ALL_PIPES);
     }
     if (c->has_data)
         c->loops->fill(all.tensor->data + all.at, &value, size, all.bytes / size);

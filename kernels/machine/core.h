@@ -13,10 +13,9 @@
 #include "kernels/simd/loops.h"
 #include "kernels/simd/step.h"
 #include "kernels/tensor/dtype.h"
+#include "tiling/generation.h"
 
 enum {
-    TB_AC_BLOCK = 32,
-    TB_AC_REPEAT = 256,
     TB_AC_CACHE_LINE = 64,
     TB_AC_MOST_REPEATS = 255,
     TB_AC_MOST_BUFFERS = 64,
@@ -83,8 +82,9 @@ typedef struct {
     int64_t at, bytes;
     enum { TB_AC_IS_FREE, TB_AC_IS_HELD, TB_AC_IS_QUEUED } state;
     uint16_t lease;
-    int pool;         /* its number; 0 for the TPipe, and -1 once that pool has been reset */
-    int queue;        /* its index, or -1 for a TBuf */
+    int pool;  /* its number; 0 for the TPipe, and -1 once that pool has been reset */
+    int queue; /* its index, or -1 for a TBuf */
+    tb_memory memory;
     tb_ac_site since; /* the call that brought it into its state */
     tb_signal ready;  /* raised by that call */
     tb_pipe awaited_by;
@@ -105,6 +105,13 @@ typedef struct {
     tb_signal signal;
 } tb_ac_flag;
 
+/* The rows of TB_MEMORIES. */
+typedef struct {
+    const char *name, *overflow;
+    int alignment;
+} tb_memory_info;
+extern const tb_memory_info tb_memories[TB_MEMORY_COUNT];
+
 typedef struct tb_ac_core {
     tb_ac_identity self;
     tb_ac_run *run;
@@ -116,20 +123,21 @@ typedef struct tb_ac_core {
     tb_ac_site site;
     int64_t calls_left, bytes_moved;
 
-    char *ub; /* the compare register follows it */
-    int64_t ub_bytes, ub_used, ub_dirty;
+    char *local; /* its memories, end to end */
+    tb_ac_pool memories[TB_MEMORY_COUNT];
+    int64_t dirty[TB_MEMORY_COUNT]; /* how much of each it has used */
+    const tb_pipe *pipes;           /* those of its kind, and then the scalar unit */
     int open_pipes, buffer_count, queue_count, pool_count;
     uint16_t leases;
     uint32_t generation; /* of queue handles */
 
     uint64_t mask[2];
     bool counts;       /* the mask is a number of elements */
-    tb_ac_call atomic; /* the call that set it */
+    tb_ac_call atomic; /* that combines a copy with global memory, or TB_AC_NO_CALL */
     tb_ac_type atomic_type;
     bool has_pad_value;
     tb_ac_scalar pad_value;
     float scale;
-    uint16_t merged[4];
     char reduced[8];
     uint8_t reserved[TB_PIPE_COUNT][TB_PIPE_COUNT]; /* a bit for each id of each event */
 
@@ -163,12 +171,58 @@ extern _Thread_local tb_ac_core *tb_ac_running;
 
 /* calls.c: the table. */
 
+typedef struct tb_ac_formula tb_ac_formula;
+/* Of contiguous elements. The scalar stands in for a source that is NULL. */
+typedef void tb_ac_computation(const tb_ac_core *c, const tb_ac_formula *f, char *to, const char *a,
+                               const char *b, int64_t count);
+/* Carries out a vector call that has begun. */
+typedef void tb_ac_instruction(tb_ac_core *c, const tb_ac_vector *v);
+
+typedef enum { TB_AC_SUM, TB_AC_MOST, TB_AC_LEAST } tb_ac_goal;
+
 typedef struct {
     const char *name;
-    uint32_t types;
+    tb_pipe pipe;
+    uint32_t types[TB_GEN_COUNT];
     int cycles;
+
+    /* These follow from its meaning. */
+    void (*on_floats)(const tb_ac_formula *, float *to, const float *a, const float *b, int count);
+    void (*on_integers)(const tb_ac_formula *, uint64_t *to, const uint64_t *a, const uint64_t *b,
+                        int count);
+    void (*sets)(tb_ac_core *c, tb_ac_type type, uint64_t value, uint64_t high);
+    tb_ac_instruction *run;
+    tb_ac_computation *compute; /* if each element is made from the same element of the sources */
+    tb_ac_goal goal;
+    enum {
+        TB_AC_OVER_ALL,
+        TB_AC_OVER_REPEAT,
+        TB_AC_OVER_BLOCK,
+        TB_AC_OVER_PAIR,
+        TB_AC_OVER_PADDED_ROW
+    } scope;
+
+    /* A row may set these. */
+    tb_step_kind step; /* of the vector layer, which is faster than the formula */
+    bool reads_dst;
+    bool widens;     /* it also takes f16 sources for an f32 destination */
+    bool casts;      /* its pairs of types are in cast.c */
+    bool bitwise;    /* so doubt is followed bit by bit */
+    bool multiplies; /* so an integer 0 settles the result */
+    bool averages;
+    bool spoils_tmp; /* the chip's library is sure to write there */
+    struct {
+        const char *name, *hint;
+    } if_missing; /* the fault on a chip without it */
 } tb_ac_call_info;
-extern const tb_ac_call_info tb_ac_calls[TB_AC_CALL_COUNT + 1];
+extern const tb_ac_call_info tb_ac_calls[TB_AC_NO_CALL + 1];
+
+tb_ac_instruction tb_ac_map, tb_ac_sequence, tb_ac_compare, tb_ac_select, tb_ac_reduce, tb_ac_brcb,
+    tb_ac_gather, tb_ac_gather_blocks, tb_ac_gather_mask, tb_ac_sort;
+
+static inline const tb_ac_call_info *tb_ac_row(const tb_ac_core *c) {
+    return &tb_ac_calls[c->site.call];
+}
 
 /* NULL for a site that is no call. */
 static inline const char *tb_ac_name(tb_ac_site site) {
@@ -188,11 +242,9 @@ static inline bool tb_ac_is_real(tb_ac_type type) {
 }
 
 const char *tb_ac_type_name(tb_ac_type type);
-/* The 310P and the 910, which have no infinities. */
-bool tb_ac_saturates(const tb_target *target);
-/* The chips after the 910B, whose types and casts we do not know, and the host. */
-bool tb_ac_takes_any_type(const tb_target *target);
 void tb_ac_check_type(tb_ac_core *c, tb_ac_type type);
+/* Enters a call, checks its type, and issues it on its pipe unless a route decides that. */
+tb_ac_core *tb_ac_begin(tb_ac_site site, tb_ac_type type);
 
 /* faults.c. Each message is led by the call's name. */
 
@@ -275,19 +327,13 @@ static inline void tb_ac_fill_mask(tb_ac_core *c) {
     c->mask[0] = c->mask[1] = UINT64_MAX;
 }
 
-static inline tb_pipe_span tb_ac_span(const tb_ac_core *c, int64_t bytes) {
-    return (tb_pipe_span){.pipe = c->pipe,
-                          .name = tb_ac_name(c->site),
-                          .site = {c->site.file, c->site.line},
-                          .bytes = bytes};
-}
-
-/* shadow.c: the UB's rules. */
+/* shadow.c: the rules of a core's own memories. */
 
 /* An operand that is this core's to use. */
 typedef struct {
     int64_t at, end; /* the end is its buffer's */
     int buffer;
+    tb_memory memory;
     const char *role;
 } tb_ac_view;
 
@@ -298,12 +344,21 @@ static inline tb_ac_view tb_ac_open(tb_ac_core *c, tb_ac_local local, const char
     if (c->checked)
         tb_ac_check_view(c, local, role, alignment);
     const tb_ac_buffer *buffer = &c->buffers[local.buffer];
-    return (tb_ac_view){local.at, buffer->at + buffer->bytes, local.buffer, role};
+    return (tb_ac_view){local.at, buffer->at + buffer->bytes, local.buffer, buffer->memory, role};
+}
+
+/* Bursts from the view's start. */
+static inline tb_region tb_ac_bursts(const tb_ac_view *view, int64_t bursts, int64_t bytes,
+                                     int64_t stride) {
+    return (tb_region){view->memory, view->at, bytes, bursts, .stride = stride};
 }
 
 /* These do nothing in a launch that has no use for them. Offsets are from the view's start. */
 void tb_ac_issue(tb_ac_core *c, tb_pipe pipe);
-void tb_ac_spend(tb_ac_core *c, int64_t repeats);
+/* Counts and times the current call, by the access that sets its pace. */
+void tb_ac_spend(tb_ac_core *c, tb_region access);
+/* Checks an access for bounds and races, and records it. The second takes one burst. */
+void tb_ac_access(tb_ac_core *c, const tb_ac_view *view, tb_region access, bool writes);
 void tb_ac_use(tb_ac_core *c, const tb_ac_view *view, int64_t offset, int64_t bytes, bool writes);
 /* The worst origin among these bytes; 0 if they can be trusted. */
 uint8_t tb_ac_doubt(tb_ac_core *c, const tb_ac_view *view, int64_t offset, int64_t bytes);
@@ -316,6 +371,8 @@ void tb_ac_mark(tb_ac_core *c, int64_t at, int64_t bytes, uint8_t origin);
 void tb_ac_mark_bit(tb_ac_core *c, int64_t at, int64_t bit, uint8_t origin);
 /* The current call leaves its own values at the start of this scratch tensor. */
 void tb_ac_spoil(tb_ac_core *c, const tb_ac_view *scratch, int64_t bytes);
+/* After a high-level call: spoils its tmp tensor, if its row says so. */
+void tb_ac_use_tmp(tb_ac_core *c, tb_ac_local tmp, tb_ac_local result);
 /* Copies bytes with their doubts. */
 void tb_ac_move(tb_ac_core *c, int64_t to, const tb_ac_view *from, int64_t offset, int64_t bytes);
 

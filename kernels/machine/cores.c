@@ -35,7 +35,7 @@ static void free_fibers(void *first) {
         next = f->next;
         if (f->stack)
             munmap(f->stack, STACK_BYTES);
-        free(f->core.ub);
+        free(f->core.local);
         free(f);
     }
 }
@@ -49,26 +49,47 @@ static void retire(fiber *f) {
     pthread_setspecific(spares, f);
 }
 
-/* The UB, then its two shadows and the stamps. */
+#define MEMORY(name, overflow, alignment, bytes) {#name, overflow, alignment},
+const tb_memory_info tb_memories[TB_MEMORY_COUNT] = {TB_MEMORIES(MEMORY)};
+
+/* Gives a core the pipes and memories of its kind, and returns the bytes of the latter. */
+static int64_t equip(tb_ac_core *c, tb_core_kind kind, const tb_target *target) {
+#define KIND(name, memories, ...) {memories, {__VA_ARGS__}},
+#define BYTES(name, overflow, alignment, bytes) tb_round_down(bytes, alignment),
+    static const struct {
+        uint32_t memories;
+        tb_pipe pipes[TB_PIPE_COUNT];
+    } kinds[] = {TB_CORE_KINDS(KIND)};
+    int64_t bytes[] = {TB_MEMORIES(BYTES)}, at = 0;
+    c->pipes = kinds[kind].pipes;
+    for (tb_memory m = 0; m < TB_MEMORY_COUNT; m++) {
+        c->dirty[m] = kinds[kind].memories & TB_SET(m) ? bytes[m] : 0;
+        c->memories[m] = (tb_ac_pool){at, c->dirty[m], .memory = m};
+        at += c->dirty[m];
+    }
+    return at;
+}
+
+/* The core's memories, then their two shadows and the stamps. */
 static bool give_memory(fiber *f) {
     tb_ac_core *c = &f->core;
-    int64_t plane = tb_round_up(c->ub_bytes + 2 * TB_AC_REPEAT, PAGE) + 5 * TB_AC_CACHE_LINE;
+    int64_t own = equip(c, c->run->launch->kind, c->target);
+    int64_t plane = tb_round_up(own + 2 * TB_AC_REPEAT, PAGE) + 5 * TB_AC_CACHE_LINE;
     int64_t blocks = plane / TB_AC_BLOCK, stamps = 2 * TB_PIPE_COUNT * blocks * sizeof(int32_t);
     int64_t bytes = tb_round_up(c->checked ? 3 * plane + stamps : plane, PAGE);
     if (bytes > f->room) {
-        free(c->ub);
-        c->ub = aligned_alloc(PAGE, bytes);
-        f->room = c->ub ? bytes : 0;
+        free(c->local);
+        c->local = aligned_alloc(PAGE, bytes);
+        f->room = c->local ? bytes : 0;
     }
-    if (!c->ub || !c->checked)
-        return c->ub;
-    c->unknown = (uint8_t *)c->ub + plane;
+    if (!c->local || !c->checked)
+        return c->local;
+    c->unknown = (uint8_t *)c->local + plane;
     c->marks = c->unknown + plane;
     int32_t *first = memset(c->marks + plane, 0, stamps);
     for (int i = 0; i < 2 * TB_PIPE_COUNT; i++)
         c->stamps[i / 2][i % 2] = first + i * blocks;
     c->timeline = (tb_timeline){0};
-    c->ub_dirty = c->ub_bytes;
     return true;
 }
 
@@ -89,7 +110,6 @@ static fiber *new_fiber(tb_ac_run *run) {
     c->access = c->checked ? 0 : launch->access;
     c->has_data = launch->mode != TB_LAUNCH_ADDRESSES;
     c->shadowed = c->checked && c->has_data;
-    c->ub_bytes = tb_round_down(launch->target->ub_bytes, TB_AC_BLOCK);
     c->self = (tb_ac_identity){.cores = launch->cores, .tiling_key = launch->tiling_key};
     for (int i = 0; i < launch->global_count; i++)
         if (launch->globals[i].role == TB_GLOBAL_WORKSPACE)
@@ -98,13 +118,13 @@ static fiber *new_fiber(tb_ac_run *run) {
         retire(f);
         return NULL;
     }
-    c->self.ub = c->shadowed ? c->ub : NULL;
+    c->self.local = c->shadowed ? c->local : NULL;
     return f;
 }
 
 void tb_ac_poison(tb_ac_core *c, int64_t at, int64_t bytes) {
     uint8_t chosen = c->run->launch->poison;
-    memset(c->ub + at, !c->has_data ? 0 : chosen ? chosen : POISON, bytes);
+    memset(c->local + at, !c->has_data ? 0 : chosen ? chosen : POISON, bytes);
     memset(c->unknown + at, 0xff, bytes);
     memset(c->marks + at, 0, bytes);
 }
@@ -112,17 +132,17 @@ void tb_ac_poison(tb_ac_core *c, int64_t at, int64_t bytes) {
 static void begin_core(tb_ac_core *c, int index) {
     const tb_launch *launch = c->run->launch;
     c->self.core = index;
-    c->site = (tb_ac_site){.call = TB_AC_CALL_COUNT};
+    c->site = (tb_ac_site){.call = TB_AC_NO_CALL};
     tb_ac_fill_mask(c);
     c->has_pad_value = c->just_cleaned = false;
-    c->atomic = TB_AC_SetAtomicNone;
+    c->atomic = TB_AC_NO_CALL;
     c->scale = 1;
     c->epoch = c->signals = 0;
     c->cleanings = 0;
     memset(c->reserved, 0, sizeof c->reserved);
     if (c->checked) {
-        tb_ac_poison(c, 0, c->ub_dirty);
-        tb_ac_poison(c, c->ub_bytes, TB_AC_BLOCK);
+        for (int m = 0; m < TB_MEMORY_COUNT; m++)
+            tb_ac_poison(c, c->memories[m].at, c->dirty[m]);
         c->calls_left = launch->most_calls ? launch->most_calls : INT64_MAX;
         c->bytes_moved = 0;
         memset(c->flags, 0, sizeof c->flags);

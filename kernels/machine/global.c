@@ -45,7 +45,7 @@ tb_ac_stretch tb_ac_reach(tb_ac_core *c, tb_ac_global global, int64_t bytes, tb_
     int64_t at = (int64_t)((uintptr_t)global.data - (uintptr_t)t->data), all = t->global->bytes;
     if (at >= 0 && at <= all - bytes)
         return (tb_ac_stretch){t, at, bytes};
-    bool scalar = c->site.call == TB_AC_GetValue || c->site.call == TB_AC_SetValue;
+    bool scalar = tb_ac_row(c)->pipe == TB_PIPE_S;
     if (at < 0 || at > padded_end(c, t, at, type, writes && !scalar) - bytes ||
         (scalar && at > tb_round_up(all, TB_AC_BLOCK) - bytes)) {
         int size = tb_ac_size(type);
@@ -63,6 +63,7 @@ tb_ac_stretch tb_ac_reach(tb_ac_core *c, tb_ac_global global, int64_t bytes, tb_
 
 static tb_ac_touch this_touch(const tb_ac_core *c, uint8_t origin) {
     bool by_copy = c->pipe != TB_PIPE_S;
+    bool atomic = tb_pipes[c->pipe].work == TB_COPY_OUT_WORK && c->atomic != TB_AC_NO_CALL;
     return (tb_ac_touch){c->site,
                          (int32_t)c->self.core,
                          by_copy && c->has_data ? c->timeline.issued[c->pipe] : 0,
@@ -71,9 +72,8 @@ static tb_ac_touch this_touch(const tb_ac_core *c, uint8_t origin) {
                          by_copy ? 0 : c->cleanings,
                          c->pipe,
                          origin,
-                         .atomic = c->pipe == TB_PIPE_MTE3 && c->atomic != TB_AC_SetAtomicNone,
-                         .extreme = c->pipe == TB_PIPE_MTE3 && (c->atomic == TB_AC_SetAtomicMax ||
-                                                                c->atomic == TB_AC_SetAtomicMin)};
+                         .atomic = atomic,
+                         .extreme = atomic && c->atomic != TB_AC_Add};
 }
 
 static void put(tb_ac_core *c, tb_ac_extents *map, int64_t begin, int64_t end, tb_ac_touch by) {
@@ -132,7 +132,7 @@ static uint8_t doubt_read(tb_ac_core *c, const tb_ac_tensor *t, int64_t at, cons
         return tb_ac_origin_here(c, running ? TB_AC_RUNNING_EXTREME : TB_AC_RACED,
                                  "reads %s, while %s may still be writing it on %s",
                                  tb_ac_show_place(t, at, 1).text, tb_ac_show_call(by->site).text,
-                                 other_core ? "another core" : "MTE3");
+                                 other_core ? "another core" : tb_pipes[by->pipe].name);
     } else if (is_out_of_sight(c, by)) {
         return tb_ac_origin_here(
             c, TB_AC_UNCLEANED, "reads %s, which %s has left in the cache of core %d",
@@ -183,7 +183,7 @@ static _Noreturn void report_race(tb_ac_core *c, const tb_ac_tensor *t, int64_t 
                    by->pipe == c->pipe ? "put PipeBarrier<PIPE_MTE3>() between them"
                                        : "put SetFlag and WaitFlag of MTE2_MTE3 between them",
                    "writes %s, while %s may still be %s it on %s", tb_ac_show_place(t, at, 1).text,
-                   tb_ac_show_call(by->site).text, doing, tb_pipe_name(by->pipe));
+                   tb_ac_show_call(by->site).text, doing, tb_pipes[by->pipe].name);
     tb_ac_fail(c, "race", "put SyncAll between them, or give each core its own elements",
                "writes %s, while core %d may still be %s it, in %s",
                tb_ac_show_place(t, at, 1).text, by->core, doing, tb_ac_show_call(by->site).text);
@@ -225,7 +225,7 @@ static bool ends_a_read(const tb_ac_tensor *t, int64_t at, const tb_ac_touch *by
     int64_t beyond = at + TB_AC_BLOCK - 1, end = beyond + 1;
     const tb_ac_touch *later =
         beyond < t->global->bytes ? tb_ac_touch_at(&t->reads, beyond, &end) : NULL;
-    return by->pipe == TB_PIPE_MTE2 &&
+    return tb_pipes[by->pipe].work == TB_COPY_IN_WORK &&
            !(later && later->core == by->core && later->call == by->call);
 }
 

@@ -82,10 +82,9 @@ void tb_ac_begin_walk(tb_ac_core *c, tb_ac_walk *w, const tb_ac_vector *v, int d
     fit_side(w, &w->a, by_count);
     fit_side(w, &w->b, by_count);
     w->lane = w->count = 0;
-    if (c->checked) {
-        tb_ac_issue(c, TB_PIPE_V);
-        tb_ac_spend(c, w->repeats);
-    }
+    const tb_ac_side *lead = w->to.view.buffer ? &w->to : &w->a;
+    if (c->checked)
+        tb_ac_spend(c, tb_ac_bursts(&lead->view, w->repeats, TB_AC_REPEAT, lead->repeat_step));
 }
 
 /* The first lane of a repeat, from this one on, whose mask bit is as wanted. */

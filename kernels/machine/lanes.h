@@ -33,7 +33,7 @@ enum {
     TB_AC_BY_REPEAT = 16 /* no run crosses into another repeat */
 };
 
-/* Opens the operands, and issues the call. */
+/* Opens the operands, and times the call. */
 void tb_ac_begin_walk(tb_ac_core *c, tb_ac_walk *w, const tb_ac_vector *v, int departures);
 bool tb_ac_next_run(tb_ac_walk *w);
 
@@ -56,7 +56,7 @@ tb_ac_run_in(tb_ac_core *c, const tb_ac_walk *w, const tb_ac_side *side, bool wr
     int64_t offset = tb_ac_offset(w, side, w->lane);
     if (c->checked)
         tb_ac_use(c, &side->view, offset, tb_ac_run_bytes(side, w->count), writes);
-    return c->ub + side->view.at + offset;
+    return c->local + side->view.at + offset;
 }
 
 /* The same for a source that the call may lack, which gives NULL. */
@@ -67,7 +67,7 @@ static inline char *tb_ac_source(tb_ac_core *c, const tb_ac_walk *w, const tb_ac
 /* The doubt about element i of a run that starts at `data`. */
 static inline uint8_t tb_ac_doubt_element(tb_ac_core *c, const tb_ac_side *side, const char *data,
                                           int64_t i) {
-    return data ? tb_ac_doubt(c, &side->view, data - c->ub - side->view.at + i * side->bits / 8,
+    return data ? tb_ac_doubt(c, &side->view, data - c->local - side->view.at + i * side->bits / 8,
                               tb_ac_run_bytes(side, 1))
                 : 0;
 }
@@ -75,7 +75,7 @@ static inline uint8_t tb_ac_doubt_element(tb_ac_core *c, const tb_ac_side *side,
 /* How many of its first `count` elements can be trusted. */
 static inline int64_t tb_ac_trusted_elements(const tb_ac_core *c, const tb_ac_side *side,
                                              const char *data, int64_t count) {
-    return data ? tb_min(count, tb_ac_trusted(c, &side->view, data - c->ub - side->view.at,
+    return data ? tb_min(count, tb_ac_trusted(c, &side->view, data - c->local - side->view.at,
                                               tb_ac_run_bytes(side, count)) *
                                     8 / side->bits)
                 : count;

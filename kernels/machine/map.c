@@ -4,18 +4,12 @@
 
 enum { CHUNK = 256 };
 
-static void check_types(tb_ac_core *c, const tb_ac_walk *w, int mode) {
-    tb_ac_call call = c->site.call;
-    if (call == TB_AC_Cast) {
-        tb_ac_check_cast(c, w->to.type, w->a.type, mode);
-        return;
-    }
-    bool widens = (call == TB_AC_Axpy || call == TB_AC_MulAddDst) && w->to.type == TB_AC_F32 &&
-                  w->a.type == TB_AC_F16;
+static void check_types(tb_ac_core *c, const tb_ac_walk *w, tb_ac_rounding mode) {
     tb_ac_check_same_type(c, &w->a, &w->b);
-    if (!widens)
+    if (tb_ac_row(c)->casts)
+        tb_ac_check_cast(c, w->to.type, w->a.type, mode);
+    else if (!(tb_ac_row(c)->widens && w->to.type == TB_AC_F32 && w->a.type == TB_AC_F16))
         tb_ac_check_same_type(c, &w->to, w->a.view.buffer ? &w->a : &w->b);
-    tb_ac_check_type(c, w->to.type);
 }
 
 /* Within a repeat, operands must coincide or be disjoint, and no repeat may read an earlier one's
@@ -38,24 +32,26 @@ static void check_overlap(tb_ac_core *c, const tb_ac_walk *w, const tb_ac_side *
 }
 
 static uint8_t unknown_bits(const tb_ac_core *c, const tb_ac_side *side, const char *byte) {
-    return byte - c->ub < side->view.end ? c->unknown[byte - c->ub] : 0xff;
+    return byte - c->local < side->view.end ? c->unknown[byte - c->local] : 0xff;
 }
 
-/* Masks are combined bit by bit, and a known bit can settle the result alone. */
-static void follow_bits(tb_ac_core *c, const tb_ac_walk *w, char *to, const char *a,
-                        const char *b) {
-    tb_ac_call call = c->site.call;
+/* Masks are combined bit by bit, and a known bit can settle the result alone. So a bit is unknown
+ * only if it changes with the sources' unknown bits. */
+static void follow_bits(tb_ac_core *c, const tb_ac_walk *w, const tb_ac_formula *f, char *to,
+                        const char *a, const char *b) {
     for (int64_t i = 0; i < tb_ac_run_bytes(&w->to, w->count); i++) {
         uint8_t x = unknown_bits(c, &w->a, a + i), y = b ? unknown_bits(c, &w->b, b + i) : 0;
-        uint8_t flip = call == TB_AC_Or ? 0xff : 0, unknown = x | y;
-        if (b && call != TB_AC_Xor)
-            unknown = (x & y) | (x & (b[i] ^ flip)) | (y & (a[i] ^ flip));
+        uint64_t first = (uint8_t)a[i], second = b ? (uint8_t)b[i] : 0, results[4];
+        f->call->on_integers(f, results, (uint64_t[]){first, first ^ x, first, first ^ x},
+                             (uint64_t[]){second, second, second ^ y, second ^ y}, 4);
+        uint8_t unknown =
+            (results[0] ^ results[1]) | (results[0] ^ results[2]) | (results[0] ^ results[3]);
         const tb_ac_side *side = x & unknown ? &w->a : &w->b;
         const char *source = x & unknown ? a : b;
-        tb_ac_mark(c, to + i - c->ub, 1,
-                   unknown ? tb_ac_doubt(c, &side->view, source + i - c->ub - side->view.at, 1)
+        tb_ac_mark(c, to + i - c->local, 1,
+                   unknown ? tb_ac_doubt(c, &side->view, source + i - c->local - side->view.at, 1)
                            : 0);
-        c->unknown[to + i - c->ub] = unknown;
+        c->unknown[to + i - c->local] = unknown;
     }
 }
 
@@ -70,22 +66,21 @@ static bool is_zero(tb_ac_core *c, const tb_ac_side *side, const char *data, int
 
 static void follow(tb_ac_core *c, const tb_ac_walk *w, const tb_ac_formula *f, char *to,
                    const char *a, const char *b) {
-    const char *old = tb_ac_reads_destination(f->call) ? to : NULL;
+    const char *old = f->call->reads_dst ? to : NULL;
     uint8_t scalar = a && b ? 0 : tb_ac_doubt_scalar(c, f->type, f->scalar);
     int64_t good = tb_ac_trusted_elements(c, &w->a, a, scalar ? 0 : w->count);
     good = tb_ac_trusted_elements(c, &w->to, old, tb_ac_trusted_elements(c, &w->b, b, good));
     if (good == w->count) {
-        tb_ac_mark(c, to - c->ub, tb_ac_run_bytes(&w->to, good), 0);
+        tb_ac_mark(c, to - c->local, tb_ac_run_bytes(&w->to, good), 0);
         return;
     }
-    if (a && (f->call == TB_AC_And || f->call == TB_AC_Or || f->call == TB_AC_Not ||
-              f->call == TB_AC_Xor || f->call == TB_AC_Copy)) {
-        follow_bits(c, w, to, a, b);
+    if (a && f->call->bitwise) {
+        follow_bits(c, w, f, to, a, b);
         return;
     }
-    bool by_integer = (f->call == TB_AC_Mul || f->call == TB_AC_Muls) && !tb_ac_is_real(f->type);
+    bool by_integer = f->call->multiplies && !tb_ac_is_real(f->type);
     good = tb_round_down(good, CHUNK);
-    tb_ac_mark(c, to - c->ub, tb_ac_run_bytes(&w->to, good), 0);
+    tb_ac_mark(c, to - c->local, tb_ac_run_bytes(&w->to, good), 0);
     for (int64_t first = good; first < w->count; first += CHUNK) {
         uint8_t origins[CHUNK + 1] = {0};
         int64_t count = tb_min(w->count - first, CHUNK);
@@ -101,18 +96,18 @@ static void follow(tb_ac_core *c, const tb_ac_walk *w, const tb_ac_formula *f, c
             while (end < count && origins[end] == origins[i])
                 end++;
             int64_t at = (first + i) * w->to.bits / 8;
-            tb_ac_mark(c, to - c->ub + at, tb_ac_run_bytes(&w->to, first + end) - at, origins[i]);
+            tb_ac_mark(c, to - c->local + at, tb_ac_run_bytes(&w->to, first + end) - at,
+                       origins[i]);
         }
     }
 }
 
 static tb_ac_formula formula_of(tb_ac_call call, const tb_ac_vector *v) {
-    return (tb_ac_formula){call, v->to.type, v->a.type == TB_AC_NO_TYPE ? v->to.type : v->a.type,
-                           v->scalar, v->mode};
+    return (tb_ac_formula){&tb_ac_calls[call], v->to.type,
+                           v->a.type == TB_AC_NO_TYPE ? v->to.type : v->a.type, v->scalar, v->mode};
 }
 
-static TB_AC_APART void map_runs(tb_ac_site site, const tb_ac_vector *v) {
-    tb_ac_core *c = tb_ac_enter(site);
+void tb_ac_map(tb_ac_core *c, const tb_ac_vector *v) {
     tb_ac_walk w;
     tb_ac_begin_walk(c, &w, v, 0);
     if (c->checked) {
@@ -120,7 +115,7 @@ static TB_AC_APART void map_runs(tb_ac_site site, const tb_ac_vector *v) {
         check_overlap(c, &w, &w.a);
         check_overlap(c, &w, &w.b);
     }
-    tb_ac_formula f = formula_of(site.call, v);
+    tb_ac_formula f = formula_of(c->site.call, v);
     while (tb_ac_next_run(&w)) {
         char *to = tb_ac_run_in(c, &w, &w.to, true);
         const char *a = tb_ac_source(c, &w, &w.a), *b = tb_ac_source(c, &w, &w.b);
@@ -131,33 +126,41 @@ static TB_AC_APART void map_runs(tb_ac_site site, const tb_ac_vector *v) {
     }
 }
 
-static const char *start_of(const tb_ac_core *c, const tb_ac_operand *source) {
-    return source->type == TB_AC_NO_TYPE ? NULL : c->ub + source->local.at;
+static TB_AC_APART void run_by_row(tb_ac_site site, const tb_ac_vector *v) {
+    tb_ac_core *c = tb_ac_begin(site, formula_of(site.call, v).type);
+    tb_ac_row(c)->run(c, v);
+    tb_ac_use_tmp(c, v->extra, v->to.local);
 }
 
-void tb_ac_map(tb_ac_site site, const tb_ac_vector *v) {
+static const char *start_of(const tb_ac_core *c, const tb_ac_operand *source) {
+    return source->type == TB_AC_NO_TYPE ? NULL : c->local + source->local.at;
+}
+
+void tb_ac_vector_call(tb_ac_site site, const tb_ac_vector *v) {
     tb_ac_core *c = tb_ac_running;
     int64_t count = (int64_t)v->lanes.mask[0];
-    if (c->checked || v->lanes.form != TB_AC_BY_COUNT || count <= 0) {
-        map_runs(site, v);
+    if (c->checked || v->lanes.form != TB_AC_BY_COUNT || count <= 0 ||
+        !tb_ac_calls[site.call].compute) {
+        run_by_row(site, v);
         return;
     }
     tb_ac_fill_mask(c);
     tb_ac_formula f = formula_of(site.call, v);
-    tb_ac_compute(c, &f, c->ub + v->to.local.at, start_of(c, &v->a), start_of(c, &v->b), count);
+    tb_ac_compute(c, &f, c->local + v->to.local.at, start_of(c, &v->a), start_of(c, &v->b), count);
 }
 
-void tb_ac_sequence(tb_ac_site site, const tb_ac_vector *v, double first, double step) {
-    tb_ac_core *c = tb_ac_enter(site);
+void tb_ac_sequence(tb_ac_core *c, const tb_ac_vector *v) {
+    double first, step;
+    c->loops->cast(&first, TB_F64, &v->scalar, (tb_dtype)v->to.type, 1);
+    c->loops->cast(&step, TB_F64, &v->mode, (tb_dtype)v->to.type, 1);
     tb_ac_walk w;
     tb_ac_begin_walk(c, &w, v, TB_AC_BY_REPEAT);
-    tb_ac_check_type(c, w.to.type);
     while (tb_ac_next_run(&w)) {
         char *to = tb_ac_run_in(c, &w, &w.to, true);
         double values[CHUNK];
         for (int i = 0; i < w.count; i++)
             values[i] = first + step * (double)(w.lane + i);
         c->loops->cast(to, (tb_dtype)w.to.type, values, TB_F64, w.count);
-        tb_ac_mark(c, to - c->ub, tb_ac_run_bytes(&w.to, w.count), 0);
+        tb_ac_mark(c, to - c->local, tb_ac_run_bytes(&w.to, w.count), 0);
     }
 }

@@ -4,12 +4,12 @@
 
 #include "kernels/machine/core.h"
 
-typedef struct {
-    tb_ac_call call;
+struct tb_ac_formula {
+    const tb_ac_call_info *call;
     tb_ac_type to_type, type; /* the second is the sources' */
     tb_ac_scalar scalar;
-    int mode;
-} tb_ac_formula;
+    int64_t mode;
+};
 
 /* As RoundMode. */
 typedef enum {
@@ -22,17 +22,9 @@ typedef enum {
     TB_AC_ROUND_ODD
 } tb_ac_rounding;
 
-static inline bool tb_ac_reads_destination(tb_ac_call call) {
-    return call == TB_AC_Axpy || call == TB_AC_MulAddDst || call == TB_AC_FusedMulAdd ||
-           call == TB_AC_FusedMulAddRelu;
-}
+/* The first does it for any call, by the others. */
+tb_ac_computation tb_ac_compute, tb_ac_on_numbers, tb_ac_on_bits, tb_ac_duplicate, tb_ac_cast;
 
-/* The scalar stands in for a source that is NULL. */
-void tb_ac_compute(const tb_ac_core *c, const tb_ac_formula *f, char *to, const char *a,
-                   const char *b, int64_t count);
-
-void tb_ac_cast(const tb_ac_core *c, const tb_ac_formula *f, char *to, const char *from,
-                int64_t count);
 void tb_ac_check_cast(tb_ac_core *c, tb_ac_type to, tb_ac_type from, tb_ac_rounding mode);
 
 /* For f16, bf16 and f32. Storing may change the values. */

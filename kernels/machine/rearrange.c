@@ -8,8 +8,8 @@ static void repeat_element(tb_ac_core *c, int64_t to, const tb_ac_view *from, in
                            int size, int64_t count) {
     uint8_t origin = tb_ac_doubt(c, from, offset, size);
     tb_ac_scalar element;
-    memcpy(&element, c->ub + from->at + offset, size);
-    c->loops->fill(c->ub + to, &element, size, count);
+    memcpy(&element, c->local + from->at + offset, size);
+    c->loops->fill(c->local + to, &element, size, count);
     tb_ac_mark(c, to, count * size, origin);
 }
 
@@ -17,10 +17,10 @@ static void repeat_element(tb_ac_core *c, int64_t to, const tb_ac_view *from, in
 static void fetch(tb_ac_core *c, int64_t to, const tb_ac_view *from, const tb_ac_view *offsets,
                   int64_t index, uint32_t base, int bytes) {
     uint32_t offset;
-    memcpy(&offset, c->ub + offsets->at + 4 * index, sizeof offset);
+    memcpy(&offset, c->local + offsets->at + 4 * index, sizeof offset);
     int64_t at = (int32_t)(offset + base);
     uint8_t origin = tb_ac_doubt(c, offsets, 4 * index, 4);
-    bool inside = from->at + at >= 0 && from->at + at + bytes <= c->ub_bytes;
+    bool inside = from->at + at >= 0 && from->at + at + bytes <= c->memories[TB_UB].bytes;
     if (!c->has_data || (!c->checked && !inside))
         return;
     if (c->checked && !origin && at % bytes)
@@ -33,7 +33,7 @@ static void fetch(tb_ac_core *c, int64_t to, const tb_ac_view *from, const tb_ac
                                    index, at);
     if (origin) {
         if (inside)
-            memmove(c->ub + to, c->ub + from->at + at, bytes);
+            memmove(c->local + to, c->local + from->at + at, bytes);
         tb_ac_mark(c, to, bytes, origin);
         return;
     }
@@ -41,9 +41,8 @@ static void fetch(tb_ac_core *c, int64_t to, const tb_ac_view *from, const tb_ac
     tb_ac_move(c, to, from, at, bytes);
 }
 
-void tb_ac_gather(tb_ac_site site, const tb_ac_vector *v) {
-    tb_ac_core *c = tb_ac_enter(site);
-    tb_ac_check_type(c, v->to.type);
+/* `b` has the offsets. */
+void tb_ac_gather(tb_ac_core *c, const tb_ac_vector *v) {
     int size = tb_ac_size(v->to.type);
     tb_ac_view from = tb_ac_open(c, v->a.local, "the source", size);
     tb_ac_view offsets = tb_ac_open(c, v->b.local, "the offsets", TB_AC_BLOCK);
@@ -52,52 +51,58 @@ void tb_ac_gather(tb_ac_site site, const tb_ac_vector *v) {
     tb_ac_walk w;
     tb_ac_begin_walk(c, &w, &only_destination, TB_AC_OWN_SECOND);
     while (tb_ac_next_run(&w)) {
-        int64_t to = tb_ac_run_in(c, &w, &w.to, true) - c->ub;
+        int64_t to = tb_ac_run_in(c, &w, &w.to, true) - c->local;
         tb_ac_use(c, &offsets, 4 * w.lane, 4 * w.count, false);
         for (int64_t i = 0; i < w.count; i++)
-            fetch(c, to + i * size, &from, &offsets, w.lane + i, (uint32_t)v->scalar, size);
+            fetch(c, to + i * size, &from, &offsets, w.lane + i, (uint32_t)v->mode, size);
     }
 }
 
-/* Brcb fills each block with an element, and Gatherb fetches each from an offset. */
-void tb_ac_brcb(tb_ac_site site, const tb_ac_vector *v) {
-    tb_ac_core *c = tb_ac_enter(site);
-    tb_ac_check_type(c, v->to.type);
+/* Opens block i of the destination, counted on through the repeats, and returns where it lies. */
+static int64_t write_block(tb_ac_core *c, const tb_ac_side *to, int64_t i) {
+    int64_t offset = i / 8 * to->repeat_step + i % 8 * to->block_step;
+    tb_ac_use(c, &to->view, offset, TB_AC_BLOCK, true);
+    return to->view.at + offset;
+}
+
+/* Fills each block with one element. */
+void tb_ac_brcb(tb_ac_core *c, const tb_ac_vector *v) {
     tb_ac_walk w;
     tb_ac_begin_walk(c, &w, v, TB_AC_NO_MASK);
-    bool gathers = w.b.view.buffer;
-    int size = gathers ? 4 : tb_ac_size(v->to.type);
-    tb_ac_use(c, gathers ? &w.b.view : &w.a.view, 0, 8 * w.repeats * size, false);
-    if (c->checked && !gathers && w.repeats && w.to.view.at == w.a.view.at)
+    int size = tb_ac_size(v->to.type);
+    tb_ac_use(c, &w.a.view, 0, 8 * w.repeats * size, false);
+    if (c->checked && w.repeats && w.to.view.at == w.a.view.at)
         tb_ac_fail(c, "overlap", "write to another tensor", "does not work in place");
-    for (int64_t i = 0; i < 8 * w.repeats; i++) {
-        int64_t offset = i / 8 * w.to.repeat_step + i % 8 * w.to.block_step;
-        tb_ac_use(c, &w.to.view, offset, TB_AC_BLOCK, true);
-        if (gathers)
-            fetch(c, w.to.view.at + offset, &w.a.view, &w.b.view, i, 0, TB_AC_BLOCK);
-        else
-            repeat_element(c, w.to.view.at + offset, &w.a.view, i * size, size, TB_AC_BLOCK / size);
-    }
+    for (int64_t i = 0; i < 8 * w.repeats; i++)
+        repeat_element(c, write_block(c, &w.to, i), &w.a.view, i * size, size, TB_AC_BLOCK / size);
 }
 
-static bool in_pattern(int pattern, int64_t lane) {
+void tb_ac_gather_blocks(tb_ac_core *c, const tb_ac_vector *v) {
+    tb_ac_walk w;
+    tb_ac_begin_walk(c, &w, v, TB_AC_NO_MASK);
+    tb_ac_use(c, &w.b.view, 0, 8 * w.repeats * 4, false);
+    for (int64_t i = 0; i < 8 * w.repeats; i++)
+        fetch(c, write_block(c, &w.to, i), &w.a.view, &w.b.view, i, 0, TB_AC_BLOCK);
+}
+
+static bool in_pattern(int64_t pattern, int64_t lane) {
     return pattern == 7 || (pattern <= 2 ? lane % 2 == pattern - 1 : lane % 4 == pattern - 3);
 }
 
 /* After a pattern bit that cannot be trusted, no element's place can be. */
-uint64_t tb_ac_gather_mask(tb_ac_site site, const tb_ac_vector *v, bool counted) {
-    tb_ac_core *c = tb_ac_enter(site);
-    tb_ac_check_type(c, v->to.type);
+void tb_ac_gather_mask(tb_ac_core *c, const tb_ac_vector *v) {
     bool by_bits = v->b.type != TB_AC_NO_TYPE;
     if (!by_bits && (v->mode < 1 || v->mode > 7))
-        tb_ac_fail(c, "out-of-bounds", NULL, "the pattern is %d, and there are 1 to 7", v->mode);
+        tb_ac_fail(c, "out-of-bounds", NULL, "the pattern is %" PRId64 ", and there are 1 to 7",
+                   v->mode);
     tb_ac_view to = tb_ac_open(c, v->to.local, "the destination", TB_AC_BLOCK);
     tb_ac_view from = tb_ac_open(c, v->a.local, "the source", TB_AC_BLOCK);
     tb_ac_view bits = by_bits ? tb_ac_open(c, v->b.local, "the pattern", TB_AC_BLOCK) : from;
     int size = tb_ac_size(v->a.type), per_block = TB_AC_BLOCK / size;
-    int64_t lanes = counted ? (int64_t)v->lanes.mask[0] : TB_AC_REPEAT / size, kept = 0;
+    int64_t lanes =
+                v->lanes.form == TB_AC_BY_COUNT ? (int64_t)v->lanes.mask[0] : TB_AC_REPEAT / size,
+            kept = 0;
     uint8_t shifted = 0;
-    tb_ac_issue(c, TB_PIPE_V);
     for (int64_t r = 0; r < v->lanes.repeats; r++) {
         int64_t first_bit = 8 * r * v->b.repeat_stride * TB_AC_BLOCK;
         if (by_bits)
@@ -108,7 +113,8 @@ uint64_t tb_ac_gather_mask(tb_ac_site site, const tb_ac_vector *v, bool counted)
                 tb_ac_use(c, &from, block * TB_AC_BLOCK, TB_AC_BLOCK, false);
             if (by_bits && !shifted)
                 shifted = tb_ac_doubt_bit(c, &bits, bit);
-            if (by_bits ? !(c->ub[bits.at + bit / 8] >> bit % 8 & 1) : !in_pattern(v->mode, lane))
+            if (by_bits ? !(c->local[bits.at + bit / 8] >> bit % 8 & 1)
+                        : !in_pattern(v->mode, lane))
                 continue;
             int64_t at = kept++ * size;
             if (shifted && to.at + at >= to.end)
@@ -121,18 +127,19 @@ uint64_t tb_ac_gather_mask(tb_ac_site site, const tb_ac_vector *v, bool counted)
         }
     }
     c->counts = false;
-    tb_ac_spend(c, v->lanes.repeats * tb_ceil_div(lanes * size, TB_AC_REPEAT));
-    return kept;
+    c->self.kept = kept;
+    tb_ac_spend(c, tb_ac_bursts(&from, v->lanes.repeats, lanes * size,
+                                (int64_t)v->a.repeat_stride * TB_AC_BLOCK));
 }
 
 /* Element j of block i goes to place 16j + i of the sixteen blocks written. */
 void tb_ac_transpose(tb_ac_site site, const tb_ac_local *to, const tb_ac_local *from,
                      tb_ac_type type, int64_t repeats, int to_stride, int from_stride) {
-    tb_ac_core *c = tb_ac_enter(site);
+    tb_ac_core *c = tb_ac_begin(site, type);
     int size = tb_ac_size(type), per_block = TB_AC_BLOCK / size;
-    if (size != 2 && (size != 4 || site.call == TB_AC_Transpose))
-        tb_ac_fail(c, "operand-type", NULL, "does not take %s", tb_ac_type_name(type));
-    tb_ac_issue(c, TB_PIPE_V);
+    if (size != 2 && size != 4)
+        tb_ac_give_up(c, "unsupported", NULL, "tilebench lacks this call for %s",
+                      tb_ac_type_name(type));
     for (int64_t r = 0; r < repeats; r++) {
         int64_t step = (r + (repeats == 1)) * TB_AC_BLOCK; /* a lone repeat starts one stride on */
         char data[LIST * TB_AC_BLOCK];
@@ -142,7 +149,7 @@ void tb_ac_transpose(tb_ac_site site, const tb_ac_local *to, const tb_ac_local *
             tb_ac_use(c, &in, step * from_stride, TB_AC_BLOCK, false);
             for (int j = 0; j < per_block; j++) {
                 int64_t offset = step * from_stride + j * size;
-                memcpy(data + (LIST * j + i) * size, c->ub + in.at + offset, size);
+                memcpy(data + (LIST * j + i) * size, c->local + in.at + offset, size);
                 origins[LIST * j + i] = tb_ac_doubt(c, &in, offset, size);
             }
         }
@@ -150,22 +157,22 @@ void tb_ac_transpose(tb_ac_site site, const tb_ac_local *to, const tb_ac_local *
             tb_ac_view out = tb_ac_open(c, to[i], "the destination", TB_AC_BLOCK);
             int64_t at = out.at + step * to_stride;
             tb_ac_use(c, &out, step * to_stride, TB_AC_BLOCK, true);
-            memcpy(c->ub + at, data + i * TB_AC_BLOCK, TB_AC_BLOCK);
+            memcpy(c->local + at, data + i * TB_AC_BLOCK, TB_AC_BLOCK);
             for (int j = 0; j < per_block; j++)
                 tb_ac_mark(c, at + j * size, size, origins[i * per_block + j]);
         }
     }
-    tb_ac_spend(c, 2 * repeats);
+    tb_ac_spend(c, (tb_region){TB_UB, to->at, LIST * TB_AC_BLOCK, repeats,
+                               .stride = (int64_t)to_stride * TB_AC_BLOCK});
 }
 
 void tb_ac_spread(tb_ac_site site, const tb_ac_rows *m) {
-    tb_ac_core *c = tb_ac_enter(site);
+    tb_ac_core *c = tb_ac_begin(site, m->type);
     int size = tb_ac_size(m->type);
     tb_ac_view to = tb_ac_open(c, m->to.local, "the destination", TB_AC_BLOCK);
     tb_ac_view from =
         tb_ac_open(c, m->from.local, "the source", site.call == TB_AC_Extract ? size : TB_AC_BLOCK);
     int64_t step = m->from.column_step * size, bytes = m->columns * size;
-    tb_ac_issue(c, TB_PIPE_V);
     for (int64_t row = 0; row < m->rows && m->columns; row++) {
         int64_t source = row * m->from.row_step * size, destination = row * m->to.row_step * size;
         tb_ac_use(c, &to, destination, bytes, true);
@@ -177,5 +184,5 @@ void tb_ac_spread(tb_ac_site site, const tb_ac_rows *m) {
         for (int64_t i = 0; step > size && i < m->columns; i++)
             tb_ac_move(c, to.at + destination + i * size, &from, source + i * step, size);
     }
-    tb_ac_spend(c, tb_ceil_div(m->rows * bytes, TB_AC_REPEAT));
+    tb_ac_spend(c, tb_ac_bursts(&to, 1, m->rows * bytes, 0));
 }

@@ -7,8 +7,6 @@
 enum { MOST_LANES = 128 };
 enum { VALUE_INDEX, INDEX_VALUE, ONLY_VALUE, ONLY_INDEX };
 
-typedef enum { SUM, MOST, LEAST } goal;
-
 typedef struct {
     int64_t index; /* negative while there is no element */
     float value;
@@ -23,17 +21,9 @@ typedef struct {
     uint8_t origins[MOST_LANES];
 } repeat;
 
-static goal goal_of(tb_ac_call call) {
-    if (call == TB_AC_ReduceMax || call == TB_AC_WholeReduceMax || call == TB_AC_BlockReduceMax)
-        return MOST;
-    return call == TB_AC_ReduceMin || call == TB_AC_WholeReduceMin || call == TB_AC_BlockReduceMin
-               ? LEAST
-               : SUM;
-}
-
 /* Filler repeats an element, which changes no extreme. */
-static uint8_t matters(const tb_ac_core *c, goal g, uint8_t origin) {
-    return g != SUM && origin && c->run->origins[origin].kind == TB_AC_FILLER ? 0 : origin;
+static uint8_t matters(const tb_ac_core *c, tb_ac_goal g, uint8_t origin) {
+    return g != TB_AC_SUM && origin && c->run->origins[origin].kind == TB_AC_FILLER ? 0 : origin;
 }
 
 /* Takes the runs of the walk's next repeat. `more` says whether the walk is at one. */
@@ -63,28 +53,28 @@ static void round_sums(const tb_ac_core *c, tb_ac_type type, float *sums, int co
 }
 
 /* The first of equals wins, and so does the first NaN. */
-static void keep_better(goal g, result *best, float value, int64_t index) {
+static void keep_better(tb_ac_goal g, result *best, float value, int64_t index) {
     if (best->index < 0 ||
-        (!isnan(best->value) && !(g == MOST ? value <= best->value : value >= best->value))) {
+        (!isnan(best->value) && !(g == TB_AC_MOST ? value <= best->value : value >= best->value))) {
         best->value = value;
         best->index = index;
     }
 }
 
 /* One result for each `group` lanes. */
-static void reduce_groups(const tb_ac_core *c, const tb_ac_walk *w, goal g, repeat *r, int group,
-                          result *results) {
+static void reduce_groups(const tb_ac_core *c, const tb_ac_walk *w, tb_ac_goal g, repeat *r,
+                          int group, result *results) {
     for (int k = 0; k < w->width / group; k++) {
         result *own = &results[k];
         *own = (result){.index = -1};
         for (int lane = k * group; lane < (k + 1) * group; lane++) {
             if (r->origins[lane])
                 own->origin = tb_ac_worse(c, own->origin, matters(c, g, r->origins[lane]));
-            if (r->present[lane] && (g != SUM || own->index < 0))
+            if (r->present[lane] && (g != TB_AC_SUM || own->index < 0))
                 keep_better(g, own, r->values[lane], lane);
         }
     }
-    if (g != SUM)
+    if (g != TB_AC_SUM)
         return;
     for (int count = w->width / 2; count >= w->width / group; count /= 2) {
         for (int i = 0; i < count; i++)
@@ -104,7 +94,7 @@ static void store(tb_ac_core *c, const tb_ac_view *to, int64_t offset, tb_ac_typ
     int size = tb_ac_size(type);
     int64_t bytes = result_bytes(type, order);
     tb_ac_use(c, to, offset, bytes, true);
-    char *at = c->ub + to->at + offset;
+    char *at = c->local + to->at + offset;
     if (order != ONLY_INDEX)
         tb_ac_store_floats(c, at + (order == INDEX_VALUE ? size : 0), type, &r.value, 1);
     if (order != ONLY_VALUE)
@@ -112,12 +102,12 @@ static void store(tb_ac_core *c, const tb_ac_view *to, int64_t offset, tb_ac_typ
     tb_ac_mark(c, to->at + offset, bytes, r.origin);
 }
 
-static void use_work(tb_ac_core *c, const tb_ac_walk *w, const tb_ac_vector *v, goal g) {
+static void use_work(tb_ac_core *c, const tb_ac_walk *w, const tb_ac_vector *v, tb_ac_goal g) {
     tb_ac_view work = tb_ac_open(c, v->b.local, "the work tensor", 1);
-    int64_t bytes = w->repeats * tb_ac_size(w->a.type) * (g == SUM ? 1 : 2);
+    int64_t bytes = w->repeats * tb_ac_size(w->a.type) * (g == TB_AC_SUM ? 1 : 2);
     if (w->repeats > 1 && work.at + bytes > work.end)
         tb_ac_fail_or_warn(
-            c, g != SUM, "buffer-too-small", "give it room for every repeat's result",
+            c, g != TB_AC_SUM, "buffer-too-small", "give it room for every repeat's result",
             "the work tensor needs %" PRId64 " bytes for %" PRId64 " repeats, and has %" PRId64,
             bytes, w->repeats, work.end - work.at);
     if (w->repeats > 1)
@@ -136,7 +126,7 @@ static void add_to_tree(const tb_ac_core *c, tb_ac_type type, float *levels, int
     levels[level] = sum;
 }
 
-static result reduce_all(tb_ac_core *c, tb_ac_walk *w, goal g, bool as_tree) {
+static result reduce_all(tb_ac_core *c, tb_ac_walk *w, tb_ac_goal g, bool as_tree) {
     result total = {.index = -1}, part;
     float levels[32] = {0};
     repeat r;
@@ -144,33 +134,31 @@ static result reduce_all(tb_ac_core *c, tb_ac_walk *w, goal g, bool as_tree) {
         load_repeat(c, w, &more, &r);
         reduce_groups(c, w, g, &r, w->width, &part);
         total.origin = tb_ac_worse(c, total.origin, part.origin);
-        if (g != SUM)
+        if (g != TB_AC_SUM)
             keep_better(g, &total, part.value, r.number * w->width + part.index);
         else if (as_tree)
             add_to_tree(c, w->a.type, levels, r.number, part.value);
         else
             total.value += part.value;
     }
-    for (int level = 0; g == SUM && level < 32; level++)
+    for (int level = 0; g == TB_AC_SUM && level < 32; level++)
         total.value += levels[level];
-    if (g == SUM)
+    if (g == TB_AC_SUM)
         round_sums(c, w->a.type, &total.value, 1);
     return total;
 }
 
-void tb_ac_reduce(tb_ac_site site, const tb_ac_vector *v) {
-    tb_ac_core *c = tb_ac_enter(site);
-    tb_ac_check_type(c, v->a.type);
-    goal g = goal_of(site.call);
-    bool to_one = v->b.type != TB_AC_NO_TYPE;
+/* `b` is the work tensor, and to.repeat_stride counts results. */
+void tb_ac_reduce(tb_ac_core *c, const tb_ac_vector *v) {
+    tb_ac_goal g = tb_ac_row(c)->goal;
+    int scope = tb_ac_row(c)->scope, order = (int)v->mode;
+    bool to_one = scope == TB_AC_OVER_ALL;
     tb_ac_walk w;
     tb_ac_begin_walk(c, &w, v,
                      TB_AC_OWN_DESTINATION | TB_AC_OWN_SECOND | TB_AC_BY_REPEAT |
                          (to_one ? TB_AC_ANY_REPEATS : 0));
-    int group = site.call == TB_AC_PairReduceSum    ? 2
-                : site.call >= TB_AC_BlockReduceSum ? w.width / 8
-                                                    : w.width;
-    int64_t bytes = result_bytes(w.a.type, v->mode), unit = bytes * (w.width / group);
+    int group = scope == TB_AC_OVER_PAIR ? 2 : scope == TB_AC_OVER_BLOCK ? w.width / 8 : w.width;
+    int64_t bytes = result_bytes(w.a.type, order), unit = bytes * (w.width / group);
     tb_ac_view to = tb_ac_open(c, v->to.local, "the destination", (int)tb_min(unit, TB_AC_BLOCK));
     result total = {.index = -1};
     if (to_one) {
@@ -178,7 +166,7 @@ void tb_ac_reduce(tb_ac_site site, const tb_ac_vector *v) {
         if (c->checked)
             use_work(c, &w, v, g);
         if (w.total)
-            store(c, &to, 0, w.a.type, v->mode, total);
+            store(c, &to, 0, w.a.type, order, total);
     }
     repeat r;
     result results[MOST_LANES / 2] = {{0}};
@@ -187,9 +175,9 @@ void tb_ac_reduce(tb_ac_site site, const tb_ac_vector *v) {
         reduce_groups(c, &w, g, &r, group, results);
         for (int k = 0; k < w.width / group; k++)
             if (results[k].index >= 0)
-                store(c, &to, r.number * v->to.repeat_stride * unit + k * bytes, w.a.type, v->mode,
+                store(c, &to, r.number * v->to.repeat_stride * unit + k * bytes, w.a.type, order,
                       results[k]);
-        if (g == SUM)
+        if (g == TB_AC_SUM)
             total.value += results[0].value;
         else
             keep_better(g, &total, results[0].value, r.number * w.width + results[0].index);
@@ -215,7 +203,7 @@ static uint8_t load_row(tb_ac_core *c, const tb_ac_rows *m, const tb_ac_view *fr
     for (int64_t i = 0; i < count; i += run) {
         int64_t offset = (row * m->from.row_step + (first + i) * m->from.column_step) * size;
         tb_ac_use(c, from, offset, run * size, false);
-        tb_ac_load_floats(c, values + i, m->type, c->ub + from->at + offset, run);
+        tb_ac_load_floats(c, values + i, m->type, c->local + from->at + offset, run);
         origin = tb_ac_worse(c, origin, tb_ac_doubt(c, from, offset, run * size));
     }
     return origin;
@@ -223,7 +211,7 @@ static uint8_t load_row(tb_ac_core *c, const tb_ac_rows *m, const tb_ac_view *fr
 
 /* With a shift, sums exp(x - shift). */
 static result reduce_row(tb_ac_core *c, const tb_ac_rows *m, const tb_ac_view *from, int64_t row,
-                         goal g, const float *shift) {
+                         tb_ac_goal g, const float *shift) {
     result r = {.index = -1};
     double sum = 0;
     for (int64_t first = 0; first < m->columns; first += MOST_LANES) {
@@ -232,12 +220,12 @@ static result reduce_row(tb_ac_core *c, const tb_ac_rows *m, const tb_ac_view *f
         r.origin = tb_ac_worse(c, r.origin,
                                matters(c, g, load_row(c, m, from, row, first, count, values)));
         for (int i = 0; i < count; i++)
-            if (g == SUM)
+            if (g == TB_AC_SUM)
                 sum += shift ? expf(values[i] - *shift) : values[i];
             else
                 keep_better(g, &r, values[i], first + i);
     }
-    r.value = g == SUM ? (float)sum : r.value;
+    r.value = g == TB_AC_SUM ? (float)sum : r.value;
     return r;
 }
 
@@ -251,9 +239,9 @@ static void fill_block(tb_ac_core *c, tb_ac_local local, const char *role, int64
 }
 
 static void softmax_row(tb_ac_core *c, const tb_ac_rows *m, const tb_ac_view *to,
-                        const tb_ac_view *from, int64_t row) {
-    result most = reduce_row(c, m, from, row, MOST, NULL);
-    result sum = reduce_row(c, m, from, row, SUM, &most.value);
+                        const tb_ac_view *from, int64_t row, tb_ac_local sums, tb_ac_local maxima) {
+    result most = reduce_row(c, m, from, row, TB_AC_MOST, NULL);
+    result sum = reduce_row(c, m, from, row, TB_AC_SUM, &most.value);
     int size = tb_ac_size(m->type);
     for (int64_t first = 0; first < m->columns; first += MOST_LANES) {
         float values[MOST_LANES];
@@ -263,38 +251,50 @@ static void softmax_row(tb_ac_core *c, const tb_ac_rows *m, const tb_ac_view *to
         for (int i = 0; i < count; i++)
             values[i] = expf(values[i] - most.value) / sum.value;
         tb_ac_use(c, to, offset, count * size, true);
-        tb_ac_store_floats(c, c->ub + to->at + offset, m->type, values, count);
+        tb_ac_store_floats(c, c->local + to->at + offset, m->type, values, count);
         tb_ac_mark(c, to->at + offset, count * size, sum.origin);
     }
-    fill_block(c, m->sum, "the sums", row, m->type, sum);
-    fill_block(c, m->max, "the maxima", row, m->type, most);
+    fill_block(c, sums, "the sums", row, m->type, sum);
+    fill_block(c, maxima, "the maxima", row, m->type, most);
+}
+
+/* Rows that are columns of the tensor are taken side by side. */
+static tb_ac_view open_rows(tb_ac_core *c, const tb_ac_rows *m) {
+    tb_ac_view from = tb_ac_open(c, m->from.local, "the source", TB_AC_BLOCK);
+    int64_t size = tb_ac_size(m->type);
+    tb_ac_spend(c,
+                m->from.column_step == 1
+                    ? tb_ac_bursts(&from, m->rows, m->columns * size, m->from.row_step * size)
+                    : tb_ac_bursts(&from, m->columns, m->rows * size, m->from.column_step * size));
+    return from;
+}
+
+void tb_ac_softmax(tb_ac_site site, const tb_ac_rows *m, tb_ac_local sums, tb_ac_local maxima,
+                   tb_ac_local tmp) {
+    tb_ac_core *c = tb_ac_begin(site, m->type);
+    tb_ac_view to = tb_ac_open(c, m->to.local, "the destination", tb_ac_size(m->type));
+    tb_ac_view from = open_rows(c, m);
+    if (!m->rows && !m->columns)
+        tb_ac_give_up(c, "unsupported", "pass a SoftMaxShapeInfo, or the host's SoftMaxTiling",
+                      "tilebench does not take the shape from SetShapeInfo");
+    for (int64_t row = 0; row < m->rows; row++)
+        softmax_row(c, m, &to, &from, row, sums, maxima);
+    tb_ac_use_tmp(c, tmp, m->to.local);
 }
 
 void tb_ac_reduce_rows(tb_ac_site site, const tb_ac_rows *m) {
-    tb_ac_core *c = tb_ac_enter(site);
-    tb_ac_check_type(c, m->type);
+    tb_ac_core *c = tb_ac_begin(site, m->type);
+    const tb_ac_call_info *call = tb_ac_row(c);
     int size = tb_ac_size(m->type);
-    tb_ac_view to = tb_ac_open(c, m->to.local, "the destination", size);
-    tb_ac_view from = tb_ac_open(c, m->from.local, "the source", TB_AC_BLOCK);
-    if ((site.call == TB_AC_Sum || site.call == TB_AC_Mean) && m->rows > 1 &&
+    tb_ac_view to = tb_ac_open(c, m->to.local, "the destination", size), from = open_rows(c, m);
+    if (call->scope == TB_AC_OVER_PADDED_ROW && m->rows > 1 &&
         m->from.row_step * size % TB_AC_BLOCK)
         tb_ac_fail(c, "unaligned", "pad each row, and give its real length as n",
                    "inner is %" PRId64 " %s, which is not whole blocks", m->from.row_step,
                    tb_ac_type_name(m->type));
-    if (site.call == TB_AC_SoftMax && !m->rows && !m->columns)
-        tb_ac_give_up(c, "unsupported", "pass a SoftMaxShapeInfo, or the host's SoftMaxTiling",
-                      "tilebench does not take the shape from SetShapeInfo");
-    tb_ac_issue(c, TB_PIPE_V);
     for (int64_t row = 0; row < m->rows; row++) {
-        if (site.call == TB_AC_SoftMax) {
-            softmax_row(c, m, &to, &from, row);
-            continue;
-        }
-        result r = reduce_row(c, m, &from, row, goal_of(site.call), NULL);
-        r.value /= site.call == TB_AC_Mean ? (float)m->columns : 1;
+        result r = reduce_row(c, m, &from, row, call->goal, NULL);
+        r.value /= call->averages ? (float)m->columns : 1;
         store(c, &to, row * size, m->type, ONLY_VALUE, r);
     }
-    tb_ac_spend(c, m->from.column_step == 1
-                       ? m->rows * tb_ceil_div(m->columns * size, TB_AC_REPEAT)
-                       : m->columns * tb_ceil_div(m->rows * size, TB_AC_REPEAT));
 }

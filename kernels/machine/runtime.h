@@ -7,6 +7,7 @@
 #include <stdint.h>
 
 #include "calls.h"
+#include "hardware.h"
 
 #ifdef __cplusplus
 extern "C" {
@@ -42,14 +43,14 @@ typedef struct {
 } tb_ac_site;
 
 typedef struct {
-    int64_t at;      /* in the UB */
+    int64_t at;      /* in the core's memories, which lie end to end */
     uint32_t bytes;  /* as GetSize() reports them */
     uint16_t buffer; /* 0 if it was never given one */
     uint16_t lease;  /* which allocation of that buffer it came from */
 } tb_ac_local;
 
-/* Buffers that exist without InitBuffer. */
-enum { TB_AC_WHOLE_UB = 1, TB_AC_COMPARE_REGISTER, TB_AC_FIRST_BUFFER };
+/* A memory is also a buffer as a whole, without InitBuffer: number TB_AC_WHOLE + the memory. */
+enum { TB_AC_WHOLE = 1, TB_AC_FIRST_BUFFER = TB_AC_WHOLE + (int)TB_MEMORY_COUNT };
 
 typedef struct {
     char *data;
@@ -63,15 +64,15 @@ typedef struct {
     int64_t core, cores;
     uint64_t tiling_key;
     uint8_t *workspace;
-    const char *ub; /* for dumps; NULL in a launch that is timed, or has no data */
+    const char *local; /* its memories, for dumps; NULL in a launch that is timed, or has no data */
+    uint64_t kept;     /* elements, by the last GatherMask */
+    uint16_t merged[4]; /* records of each list, by the last MrgSort */
 } tb_ac_identity;
 TB_AC_API const tb_ac_identity *tb_ac_self(void);
 TB_AC_API uint8_t *tb_ac_user_workspace(uint8_t *workspace);
 TB_AC_API void tb_ac_trap(tb_ac_site site, const char *condition);
 
 /* Buffers and queues. */
-
-enum { TB_AC_S, TB_AC_V, TB_AC_MTE2, TB_AC_MTE3, TB_AC_ALL_PIPES };
 
 /* The pipe that fills a queue's buffers, and the one that takes them. */
 typedef struct {
@@ -82,16 +83,19 @@ typedef struct {
     int buffers, held, waiting;
 } tb_ac_queue_state;
 
-/* Where a call takes a pool, NULL means the TPipe. */
+/* A stretch of a memory, in which buffers are laid out. */
 typedef struct {
     int64_t at, bytes, used;
-    int number;
+    tb_memory memory;
+    int number; /* 0 for the whole memory, which is the TPipe's */
 } tb_ac_pool;
 
+TB_AC_API tb_ac_pool *tb_ac_memory(tb_memory memory);
+TB_AC_API tb_ac_local tb_ac_whole(tb_memory memory);
 TB_AC_API tb_ac_pool tb_ac_init_pool(tb_ac_site site, tb_ac_pool *pool, int64_t bytes);
 TB_AC_API void tb_ac_open_pipe(void);
 TB_AC_API void tb_ac_close_pipe(void);
-TB_AC_API void tb_ac_reset(tb_ac_site site, tb_ac_pool *pool);
+TB_AC_API void tb_ac_reset(tb_ac_site site, tb_ac_pool *pool); /* NULL for the TPipe */
 TB_AC_API tb_ac_local tb_ac_init_buffer(tb_ac_site site, tb_ac_pool *pool, int64_t bytes);
 /* Returns the queue's handle, which is never 0. */
 TB_AC_API uint32_t tb_ac_init_queue(tb_ac_site site, tb_ac_pool *pool, tb_ac_hop hop, int depth,
@@ -136,7 +140,7 @@ TB_AC_API void tb_ac_fill_global(tb_ac_site site, tb_ac_global to, tb_ac_type ty
                                  tb_ac_scalar value);
 
 /* The calls that only set something: atomics, masks, the pad value and the scale. */
-TB_AC_API void tb_ac_set(tb_ac_site site, tb_ac_type type, uint64_t low, uint64_t high);
+TB_AC_API void tb_ac_set(tb_ac_site site, tb_ac_type type, uint64_t value, uint64_t high);
 
 /* Order. */
 
@@ -158,9 +162,6 @@ typedef struct {
 
 typedef enum { TB_AC_BY_COUNT, TB_AC_BY_LENGTH, TB_AC_BY_BITS, TB_AC_BY_SET_MASK } tb_ac_form;
 
-/* Follows a high-level call that was given a tmp tensor. */
-TB_AC_API void tb_ac_used_scratch(tb_ac_site site, tb_ac_local scratch, tb_ac_local result);
-
 /* Which elements a call works on. */
 typedef struct {
     tb_ac_form form;
@@ -172,27 +173,19 @@ typedef struct {
     tb_ac_operand to, a, b;
     tb_ac_lanes lanes;
     tb_ac_scalar scalar; /* stands in for a missing source, in the other one's type */
-    int mode;            /* the rounding, relation, selection, order or pattern */
+    /* The call's own setting: a rounding, relation, selection, order or pattern; a gather's base, a
+     * sort's group, a progression's step, or SwiGLU's beta. */
+    int64_t mode;
+    tb_ac_local extra; /* Select's bits, or a high-level call's tmp tensor */
 } tb_ac_vector;
 
-/* Every call that makes each element from the same element of its sources. */
-TB_AC_API void tb_ac_map(tb_ac_site site, const tb_ac_vector *v);
-TB_AC_API void tb_ac_sequence(tb_ac_site site, const tb_ac_vector *v, double first, double step);
-TB_AC_API void tb_ac_compare(tb_ac_site site, const tb_ac_vector *v);
-TB_AC_API void tb_ac_select(tb_ac_site site, const tb_ac_vector *v, tb_ac_local bits);
-/* `b` is the work tensor, and to.repeat_stride counts results. */
-TB_AC_API void tb_ac_reduce(tb_ac_site site, const tb_ac_vector *v);
+TB_AC_API void tb_ac_vector_call(tb_ac_site site, const tb_ac_vector *v);
 /* The last reduction over all its repeats: the value, and then the index. */
 TB_AC_API const void *tb_ac_last_reduction(tb_ac_site site);
-/* For the two gathers, `b` has the offsets and `scalar` the base. */
-TB_AC_API void tb_ac_gather(tb_ac_site site, const tb_ac_vector *v);
-TB_AC_API uint64_t tb_ac_gather_mask(tb_ac_site site, const tb_ac_vector *v, bool counted);
-TB_AC_API void tb_ac_brcb(tb_ac_site site, const tb_ac_vector *v);
 /* Sixteen blocks to sixteen blocks. Strides count blocks. */
 TB_AC_API void tb_ac_transpose(tb_ac_site site, const tb_ac_local *to, const tb_ac_local *from,
                                tb_ac_type type, int64_t repeats, int to_stride, int from_stride);
 TB_AC_API tb_ac_local tb_ac_local_at(const void *address);
-TB_AC_API tb_ac_local tb_ac_compare_register(void);
 
 /* A matrix in the UB. Steps count elements, and a step of 0 repeats. */
 typedef struct {
@@ -204,11 +197,13 @@ typedef struct {
     tb_ac_type type;
     int64_t rows, columns;
     tb_ac_matrix to, from;
-    tb_ac_local sum, max; /* SoftMax's, if it is given them */
 } tb_ac_rows;
 
 TB_AC_API void tb_ac_spread(tb_ac_site site, const tb_ac_rows *rows);
 TB_AC_API void tb_ac_reduce_rows(tb_ac_site site, const tb_ac_rows *rows);
+/* The last three may have no buffer. */
+TB_AC_API void tb_ac_softmax(tb_ac_site site, const tb_ac_rows *rows, tb_ac_local sums,
+                             tb_ac_local maxima, tb_ac_local tmp);
 
 /* Sorted lists hold records of 8 bytes: a score, and an index in the last four. */
 typedef struct {
@@ -220,10 +215,7 @@ typedef struct {
     bool until_one_ends;
 } tb_ac_merge;
 
-/* Sorts `repeats` times 32 scores in `a`, with indices in `b`, in groups of `group`. */
-TB_AC_API void tb_ac_sort(tb_ac_site site, const tb_ac_vector *v, int64_t group);
 TB_AC_API void tb_ac_merge_sorted(tb_ac_site site, const tb_ac_merge *merge);
-TB_AC_API const uint16_t *tb_ac_merged_counts(void);
 
 TB_AC_API tb_ac_scalar tb_ac_cast_scalar(tb_ac_type to, tb_ac_type from, int mode,
                                          tb_ac_scalar value);

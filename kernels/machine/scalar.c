@@ -29,16 +29,11 @@ static void note_doubt(tb_ac_core *c, uint8_t origin) {
     tb_diagnostic d = tb_ac_explain(c->run, origin);
     tb_ac_site site = c->site;
     c->site = c->run->origins[origin].site;
-    c->site = (tb_ac_site){c->site.file, c->site.line, .call = TB_AC_CALL_COUNT};
+    c->site = (tb_ac_site){c->site.file, c->site.line, .call = TB_AC_NO_CALL};
     tb_ac_fail_or_warn(c, c->run->origins[origin].kind >= TB_AC_UNCLEANED, d.fault.name, d.hint,
                        "%s; scalar code takes the value, in %s", d.fault.detail.message,
                        tb_ac_show_call(site).text);
     c->site = site;
-}
-
-static void spend(tb_ac_core *c, int size, bool from_memory) {
-    c->run->result->counts.scalar_accesses++;
-    tb_spend_on_scalar(&c->timeline, tb_ac_span(c, size), from_memory);
 }
 
 /* Words of mask bits are often read whole, with only some of them set by a comparison. */
@@ -53,7 +48,7 @@ void *tb_ac_local_element(tb_ac_site site, tb_ac_local local, tb_ac_type type, t
                           tb_ac_scalar value) {
     tb_ac_core *c = tb_ac_enter(site);
     if (!c->checked)
-        return c->ub + local.at;
+        return c->local + local.at;
     int size = tb_ac_size(type);
     tb_ac_view view = tb_ac_open(c, local, "the tensor", 1);
     if (view.at < c->buffers[view.buffer].at || view.at + size > view.end) {
@@ -68,8 +63,8 @@ void *tb_ac_local_element(tb_ac_site site, tb_ac_local local, tb_ac_type type, t
         tb_ac_mark(c, view.at, size, tb_ac_doubt_scalar(c, type, value));
     else if (c->shadowed && wholly_unknown(c, view.at, size))
         note_doubt(c, tb_ac_doubt(c, &view, 0, size));
-    spend(c, size, false);
-    return c->ub + local.at;
+    tb_ac_spend(c, tb_ac_bursts(&view, 1, size, 0));
+    return c->local + local.at;
 }
 
 /* Nothing reveals what a pointer writes, so the rest of the buffer is trusted from here on. */
@@ -78,7 +73,7 @@ void *tb_ac_local_address(tb_ac_site site, tb_ac_local local) {
     tb_ac_view view = tb_ac_open(c, local, "the tensor", 1);
     if (view.at >= 0)
         tb_ac_mark(c, view.at, view.end - view.at, 0);
-    return c->ub + local.at;
+    return c->local + local.at;
 }
 
 static bool misses_cache(tb_ac_core *c, tb_ac_stretch s) {
@@ -118,7 +113,7 @@ void *tb_ac_global_element(tb_ac_site site, tb_ac_global global, tb_ac_type type
         memcpy(&c->referred.before, global.data, size);
     }
     c->just_cleaned = false;
-    spend(c, size, misses_cache(c, s));
+    tb_ac_spend(c, (tb_region){TB_GM, s.at, size, 1, .cached = !misses_cache(c, s)});
     /* Stand-in addresses would take memory as they were written. */
     return intent == TB_AC_WRITE && !s.tensor->global->data ? (void *)&padding : global.data;
 }

@@ -14,7 +14,7 @@ static void compare_run(tb_ac_core *c, const tb_ac_walk *w, const tb_ac_vector *
                         const char *a, const char *b) {
     static const tb_relation relations[] = {TB_LT, TB_GT, TB_EQ, TB_LE, TB_GE, TB_NE};
     tb_dtype dtype = (tb_dtype)w->a.type;
-    uint8_t made[TB_AC_BLOCK], *bits = (uint8_t *)c->ub + to;
+    uint8_t made[TB_AC_BLOCK], *bits = (uint8_t *)c->local + to;
     c->loops->step(&(tb_step){TB_COMPARE, relations[v->mode % 6],
                               .to = as_local((char *)made, w->count, TB_MASK),
                               .a = as_local(a, w->count, dtype), .b = as_local(b, w->count, dtype),
@@ -38,15 +38,11 @@ static void follow_compare(tb_ac_core *c, const tb_ac_walk *w, int64_t to, const
                                    tb_ac_doubt_element(c, &w->b, b, i)));
 }
 
-void tb_ac_compare(tb_ac_site site, const tb_ac_vector *v) {
-    tb_ac_core *c = tb_ac_enter(site);
+void tb_ac_compare(tb_ac_core *c, const tb_ac_vector *v) {
     tb_ac_view to = tb_ac_open(c, v->to.local, "the destination", TB_AC_BLOCK);
     tb_ac_walk w;
     tb_ac_begin_walk(c, &w, v, TB_AC_OWN_DESTINATION | TB_AC_NO_MASK | TB_AC_BY_REPEAT);
-    if (c->checked) {
-        tb_ac_check_same_type(c, &w.a, &w.b);
-        tb_ac_check_type(c, w.a.type);
-    }
+    tb_ac_check_same_type(c, &w.a, &w.b);
     tb_ac_use(c, &to, 0, tb_ceil_div(w.total, 8), true);
     while (tb_ac_next_run(&w)) {
         const char *a = tb_ac_run_in(c, &w, &w.a, false), *b = tb_ac_source(c, &w, &w.b);
@@ -55,7 +51,7 @@ void tb_ac_compare(tb_ac_site site, const tb_ac_vector *v) {
         if (c->has_data)
             compare_run(c, &w, v, to.at, a, b);
     }
-    if (!c->shadowed || w.total % w.width == 0 || tb_ac_takes_any_type(c->target))
+    if (!c->shadowed || w.total % w.width == 0 || !c->target->generation->whole_repeats)
         return;
     uint8_t origin = tb_ac_origin_here(c, TB_AC_PART_OF_A_REPEAT,
                                        "compares %" PRId64 " %s, and the chip compares only whole "
@@ -74,7 +70,7 @@ static uint8_t doubt_reuse(tb_ac_core *c, const tb_ac_walk *w, const tb_ac_view 
         c, TB_AC_STALE_MASK, "VSEL_CMPMASK_SPR uses the first %d mask bits again for element %d on",
         w->width, w->width);
     if (bits->at + own < bits->end && (!c->unknown[bits->at + own] || c->marks[bits->at + own]) &&
-        memcmp(c->ub + bits->at, c->ub + bits->at + own,
+        memcmp(c->local + bits->at, c->local + bits->at + own,
                tb_min(bytes, bits->end - bits->at - own)) != 0) {
         tb_diagnostic d = tb_ac_explain(c->run, origin);
         tb_ac_warn(c, d.fault.name, d.hint, "%s", strchr(d.fault.detail.message, ' ') + 1);
@@ -90,16 +86,16 @@ static void follow_select(tb_ac_core *c, const tb_ac_walk *w, const tb_ac_vector
     if (!scalar && tb_ac_trusted(c, bits, bit / 8, bytes) == bytes &&
         tb_ac_trusted_elements(c, &w->a, runs[1], w->count) == w->count &&
         tb_ac_trusted_elements(c, &w->b, runs[2], w->count) == w->count) {
-        tb_ac_mark(c, runs[0] - c->ub, w->count * size, stale);
+        tb_ac_mark(c, runs[0] - c->local, w->count * size, stale);
         return;
     }
     for (int64_t i = 0; i < w->count; i++, bit++) {
-        bool first = c->ub[bits->at + bit / 8] >> bit % 8 & 1;
+        bool first = c->local[bits->at + bit / 8] >> bit % 8 & 1;
         uint8_t origin = first     ? tb_ac_doubt_element(c, &w->a, runs[1], i)
                          : runs[2] ? tb_ac_doubt_element(c, &w->b, runs[2], i)
                                    : scalar;
         origin = tb_ac_worse(c, tb_ac_doubt_bit(c, bits, bit), origin);
-        tb_ac_mark(c, runs[0] - c->ub + i * size, size, tb_ac_worse(c, origin, stale));
+        tb_ac_mark(c, runs[0] - c->local + i * size, size, tb_ac_worse(c, origin, stale));
     }
 }
 
@@ -109,7 +105,7 @@ static void select_run(tb_ac_core *c, const tb_ac_walk *w, const tb_ac_vector *v
     if (bit % 8) {
         for (int64_t i = 0; i < w->count; i++, bit++) {
             const char *from = runs[bits[bit / 8] >> bit % 8 & 1 ? 1 : 2];
-            memmove(c->ub + (runs[0] - c->ub) + i * size,
+            memmove(c->local + (runs[0] - c->local) + i * size,
                     from ? from + i * size : (const char *)&v->scalar, size);
         }
         return;
@@ -121,20 +117,17 @@ static void select_run(tb_ac_core *c, const tb_ac_walk *w, const tb_ac_vector *v
         .mask = as_local(bits + bit / 8, w->count, TB_MASK), .scalar = tb_int((int64_t)v->scalar)});
 }
 
-void tb_ac_select(tb_ac_site site, const tb_ac_vector *v, tb_ac_local mask) {
-    tb_ac_core *c = tb_ac_enter(site);
-    tb_ac_view bits = tb_ac_open(c, mask, "the mask", TB_AC_BLOCK);
+void tb_ac_select(tb_ac_core *c, const tb_ac_vector *v) {
+    tb_ac_view bits = tb_ac_open(c, v->extra, "the mask", TB_AC_BLOCK);
     tb_ac_walk w;
     tb_ac_begin_walk(c, &w, v, v->mode == REUSES_BITS ? TB_AC_BY_REPEAT : 0);
-    if (c->checked) {
-        tb_ac_check_same_type(c, &w.to, &w.a);
-        tb_ac_check_same_type(c, &w.to, &w.b);
-        tb_ac_check_type(c, w.to.type);
-        if (v->mode != REUSES_BITS && c->ub_bytes - c->ub_used < SELECT_SCRATCH)
-            tb_ac_warn(c, "ub-overflow", "leave 8 KiB of the UB free",
-                       "this mode may need %d spare bytes of UB, and %" PRId64 " are left",
-                       SELECT_SCRATCH, c->ub_bytes - c->ub_used);
-    }
+    tb_ac_check_same_type(c, &w.to, &w.a);
+    tb_ac_check_same_type(c, &w.to, &w.b);
+    int64_t spare = c->memories[TB_UB].bytes - c->memories[TB_UB].used;
+    if (v->mode != REUSES_BITS && spare < SELECT_SCRATCH)
+        tb_ac_warn(c, "ub-overflow", "leave 8 KiB of the UB free",
+                   "this mode may need %d spare bytes of UB, and %" PRId64 " are left",
+                   SELECT_SCRATCH, spare);
     while (tb_ac_next_run(&w)) {
         char *const runs[] = {tb_ac_run_in(c, &w, &w.to, true), tb_ac_run_in(c, &w, &w.a, false),
                               tb_ac_source(c, &w, &w.b)};
@@ -143,6 +136,6 @@ void tb_ac_select(tb_ac_site site, const tb_ac_vector *v, tb_ac_local mask) {
         if (c->shadowed)
             follow_select(c, &w, v, &bits, bit, runs);
         if (c->has_data)
-            select_run(c, &w, v, c->ub + bits.at, bit, runs);
+            select_run(c, &w, v, c->local + bits.at, bit, runs);
     }
 }

@@ -1,7 +1,7 @@
-/* The UB's rules: whose a buffer is, where it ends, which pipes have it in use, and which of its
- * bits can be trusted.
+/* The rules of a core's own memories: whose a buffer is, where it ends, which pipes have it in use,
+ * and which of its bits can be trusted.
  *
- * `unknown` has a bit for each bit of the UB, and `marks` an origin for each byte. An unknown byte
+ * `unknown` has a bit for each of their bits, and `marks` an origin for each byte. An unknown byte
  * without an origin has been neither written nor read. */
 #include "kernels/machine/core.h"
 
@@ -32,12 +32,22 @@ void tb_ac_issue(tb_ac_core *c, tb_pipe pipe) {
         c->recent[pipe][tb_issue(&c->timeline, pipe) % TB_AC_RECENT_CALLS] = c->site;
 }
 
-void tb_ac_spend(tb_ac_core *c, int64_t repeats) {
+void tb_ac_spend(tb_ac_core *c, tb_region access) {
     if (!c->checked)
         return;
-    c->run->result->counts.vector_calls++;
-    tb_spend_on_vector(&c->timeline, tb_ac_span(c, repeats * TB_AC_REPEAT),
-                       repeats * tb_ac_calls[c->site.call].cycles);
+    tb_launch_counts *counts = &c->run->result->counts;
+    tb_work work = tb_pipes[c->pipe].work;
+    counts->scalar_accesses += work == TB_SCALAR_WORK;
+    counts->vector_calls += work == TB_VECTOR_WORK;
+    if (work == TB_COPY_IN_WORK || work == TB_COPY_OUT_WORK) {
+        int64_t bytes = access.bursts * access.bytes;
+        *(work == TB_COPY_IN_WORK ? &counts->copies_in : &counts->copies_out) += 1;
+        *(work == TB_COPY_IN_WORK ? &counts->bytes_in : &counts->bytes_out) += bytes;
+        counts->most_bytes = tb_max(counts->most_bytes, c->bytes_moved += bytes);
+    }
+    tb_pipe_span span = {
+        .pipe = c->pipe, .name = tb_ac_name(c->site), .site = {c->site.file, c->site.line}};
+    tb_spend(&c->timeline, span, &access, tb_ac_row(c)->cycles);
 }
 
 static bool any_after(const int32_t *stamps, int64_t count, int32_t done) {
@@ -59,7 +69,7 @@ static void report_race(tb_ac_core *c, const tb_ac_view *view, bool writes, tb_p
     bool recent = c->timeline.issued[other] - stamps[block] < TB_AC_RECENT_CALLS;
     tb_ac_site site =
         recent ? c->recent[other][stamps[block] % TB_AC_RECENT_CALLS] : (tb_ac_site){0};
-    const char *first = tb_pipe_name(other), *second = tb_pipe_name(c->pipe);
+    const char *first = tb_pipes[other].name, *second = tb_pipes[c->pipe].name;
     tb_ac_fail_or_warn(
         c, sure, "race",
         other == c->pipe ? "put a PipeBarrier of that pipe between them"
@@ -72,17 +82,16 @@ static void report_race(tb_ac_core *c, const tb_ac_view *view, bool writes, tb_p
         sure ? "" : ", unless the compiler adds a wait for the scalar code between");
 }
 
-/* The chip's compiler orders the scalar unit with every pipe, and vector calls with each other. It
- * may not tell the parts of a buffer apart, and then waits more often than it must. */
+/* The chip's compiler orders the scalar unit with every pipe. It may not tell the parts of a buffer
+ * apart, and then waits more often than it must. */
 static void order(tb_ac_core *c, const tb_ac_view *view, int64_t at, int64_t end, bool writes) {
     tb_timeline *t = &c->timeline;
     tb_ac_buffer *b = &c->buffers[view->buffer];
     int64_t first = at / TB_AC_BLOCK, count = (end - 1) / TB_AC_BLOCK + 1 - first;
-    static const tb_pipe pipes[] = {TB_PIPE_V, TB_PIPE_MTE3, TB_PIPE_MTE2};
-    for (size_t i = 0; i < sizeof pipes / sizeof *pipes; i++) {
-        tb_pipe other = pipes[i];
+    for (const tb_pipe *each = c->pipes; *each != TB_PIPE_S; each++) {
+        tb_pipe other = *each;
         bool own = other == c->pipe;
-        if (own && (other != TB_PIPE_MTE2 || !c->has_data))
+        if (own && !(tb_pipes[other].overtakes && c->has_data))
             continue;
         for (int wrote = 1; wrote >= !writes; wrote--) {
             int32_t done = t->next[c->pipe].done[other];
@@ -114,10 +123,11 @@ void tb_ac_use(tb_ac_core *c, const tb_ac_view *view, int64_t offset, int64_t by
     if (!c->checked || !bytes)
         return;
     const tb_ac_buffer *b = &c->buffers[view->buffer];
-    int64_t at = view->at + offset, end = at + bytes;
-    if (at < b->at || bytes < 0 || end > (writes ? view->end : tb_max(view->end, c->ub_bytes)))
+    const tb_ac_pool *memory = &c->memories[view->memory];
+    int64_t at = view->at + offset, end = at + bytes, last = memory->at + memory->bytes;
+    if (at < b->at || bytes < 0 || end > (writes ? view->end : last))
         tb_ac_fail(c,
-                   view->at == b->at && offset >= 0 && bytes > 0 && end <= 2 * c->ub_bytes
+                   view->at == b->at && offset >= 0 && bytes > 0 && end <= last + memory->bytes
                        ? "buffer-too-small"
                        : "out-of-bounds",
                    "InitBuffer counts bytes, and a length must not be negative or have wrapped",
@@ -125,6 +135,11 @@ void tb_ac_use(tb_ac_core *c, const tb_ac_view *view, int64_t offset, int64_t by
                    view->role, at - b->at, end - b->at, b->bytes);
     if (at < view->end)
         order(c, view, at, tb_min(end, view->end), writes);
+}
+
+void tb_ac_access(tb_ac_core *c, const tb_ac_view *view, tb_region access, bool writes) {
+    for (int64_t i = 0; c->checked && i < access.bursts; i++)
+        tb_ac_use(c, view, access.at - view->at + i * access.stride, access.bytes, writes);
 }
 
 int64_t tb_ac_trusted(const tb_ac_core *c, const tb_ac_view *view, int64_t offset, int64_t bytes) {
@@ -149,13 +164,14 @@ int64_t tb_ac_trusted(const tb_ac_core *c, const tb_ac_view *view, int64_t offse
 
 static uint8_t origin_of_byte(tb_ac_core *c, const tb_ac_view *view, int64_t at) {
     if (at < view->end)
-        return c->marks[at] ? c->marks[at]
-                            : tb_ac_origin_here(c, TB_AC_UNWRITTEN,
-                                                "reads UB that nothing wrote, in %s", view->role);
+        return c->marks[at]
+                   ? c->marks[at]
+                   : tb_ac_origin_here(c, TB_AC_UNWRITTEN, "reads %s that nothing wrote, in %s",
+                                       tb_memories[view->memory].name, view->role);
     const tb_ac_buffer *b = &c->buffers[view->buffer];
-    return tb_ac_origin_here(c, c->pipe == TB_PIPE_V ? TB_AC_SHORT_SOURCE : TB_AC_PAST_THE_END,
-                             "%s runs past the end of its buffer, which has %" PRId64 " bytes",
-                             view->role, b->bytes);
+    return tb_ac_origin_here(
+        c, tb_pipes[c->pipe].work == TB_VECTOR_WORK ? TB_AC_SHORT_SOURCE : TB_AC_PAST_THE_END,
+        "%s runs past the end of its buffer, which has %" PRId64 " bytes", view->role, b->bytes);
 }
 
 uint8_t tb_ac_doubt(tb_ac_core *c, const tb_ac_view *view, int64_t offset, int64_t bytes) {
@@ -202,11 +218,10 @@ void tb_ac_spoil(tb_ac_core *c, const tb_ac_view *scratch, int64_t bytes) {
 }
 
 /* How much of it the chip's library takes is not published, but it starts at the first block. */
-void tb_ac_used_scratch(tb_ac_site site, tb_ac_local scratch, tb_ac_local result) {
-    tb_ac_core *c = tb_ac_enter(site);
-    if (!scratch.buffer || scratch.at == result.at)
+void tb_ac_use_tmp(tb_ac_core *c, tb_ac_local tmp, tb_ac_local result) {
+    if (!tb_ac_row(c)->spoils_tmp || !tmp.buffer || tmp.at == result.at)
         return;
-    tb_ac_view view = tb_ac_open(c, scratch, "the tmp tensor", 1);
+    tb_ac_view view = tb_ac_open(c, tmp, "the tmp tensor", 1);
     tb_ac_spoil(c, &view, TB_AC_BLOCK);
 }
 
@@ -220,7 +235,7 @@ void tb_ac_mark_bit(tb_ac_core *c, int64_t at, int64_t bit, uint8_t origin) {
 void tb_ac_move(tb_ac_core *c, int64_t to, const tb_ac_view *from, int64_t offset, int64_t bytes) {
     int64_t at = from->at + offset;
     if (c->has_data)
-        memmove(c->ub + to, c->ub + at, bytes);
+        memmove(c->local + to, c->local + at, bytes);
     if (!c->shadowed)
         return;
     int64_t within = tb_max(tb_min(bytes, from->end - at), 0);

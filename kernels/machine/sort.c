@@ -23,33 +23,31 @@ static int by_falling_score(const void *first, const void *second) {
 static record load(tb_ac_core *c, tb_ac_type type, const tb_ac_view *scores, int64_t score_at,
                    const tb_ac_view *indices, int64_t index_at) {
     int size = tb_ac_size(type);
-    record r = {tb_ac_float_of(c, type, c->ub + scores->at + score_at),
+    record r = {tb_ac_float_of(c, type, c->local + scores->at + score_at),
                 .origin = tb_ac_doubt(c, scores, score_at, size),
                 .index_origin = tb_ac_doubt(c, indices, index_at, 4)};
-    memcpy(r.bytes, c->ub + scores->at + score_at, size);
-    memcpy(r.bytes + 4, c->ub + indices->at + index_at, 4);
+    memcpy(r.bytes, c->local + scores->at + score_at, size);
+    memcpy(r.bytes + 4, c->local + indices->at + index_at, 4);
     return r;
 }
 
 /* One score that cannot be trusted may displace all the others. */
 static void store(tb_ac_core *c, int64_t at, const record *r, uint8_t order_origin) {
-    memcpy(c->ub + at, r->bytes, RECORD);
+    memcpy(c->local + at, r->bytes, RECORD);
     tb_ac_mark(c, at, 4, order_origin);
     tb_ac_mark(c, at + 4, 4, tb_ac_worse(c, order_origin, r->index_origin));
 }
 
-void tb_ac_sort(tb_ac_site site, const tb_ac_vector *v, int64_t group) {
-    tb_ac_core *c = tb_ac_enter(site);
-    tb_ac_check_type(c, v->a.type);
+/* Sorts the scores in `a`, with indices in `b`, in groups. */
+void tb_ac_sort(tb_ac_core *c, const tb_ac_vector *v) {
     tb_ac_view to = tb_ac_open(c, v->to.local, "the destination", TB_AC_BLOCK);
     tb_ac_view scores = tb_ac_open(c, v->a.local, "the scores", TB_AC_BLOCK);
     tb_ac_view indices = tb_ac_open(c, v->b.local, "the indices", TB_AC_BLOCK);
-    int64_t count = (int64_t)v->lanes.mask[0], size = tb_ac_size(v->a.type);
-    tb_ac_issue(c, TB_PIPE_V);
+    int64_t count = (int64_t)v->lanes.mask[0], size = tb_ac_size(v->a.type), group = v->mode;
     tb_ac_use(c, &to, 0, count * RECORD, true);
     tb_ac_use(c, &scores, 0, count * size, false);
     tb_ac_use(c, &indices, 0, count * 4, false);
-    tb_ac_spend(c, count / 32);
+    tb_ac_spend(c, tb_ac_bursts(&to, 1, count * RECORD, 0));
     if (count <= 0 || !c->has_data)
         return;
     record *records = malloc(count * sizeof *records);
@@ -73,16 +71,16 @@ void tb_ac_sort(tb_ac_site site, const tb_ac_vector *v, int64_t group) {
 static void merge_once(tb_ac_core *c, const tb_ac_merge *m, const tb_ac_view *to,
                        const tb_ac_view *lists, int64_t start) {
     uint8_t origin = 0;
-    memset(c->merged, 0, sizeof c->merged);
+    memset(c->self.merged, 0, sizeof c->self.merged);
     for (int64_t at = start;; at += RECORD) {
         record best = {.place = -1};
         for (int k = 0; k < m->count; k++) {
-            if (c->merged[k] == m->lengths[k]) {
+            if (c->self.merged[k] == m->lengths[k]) {
                 if (m->until_one_ends && m->lengths[k])
                     return;
                 continue;
             }
-            int64_t head = start + c->merged[k] * RECORD;
+            int64_t head = start + c->self.merged[k] * RECORD;
             record r = load(c, m->type, &lists[k], head, &lists[k], head + 4);
             r.place = k;
             origin = tb_ac_worse(c, origin, r.origin);
@@ -91,30 +89,24 @@ static void merge_once(tb_ac_core *c, const tb_ac_merge *m, const tb_ac_view *to
         }
         if (best.place < 0)
             return;
-        c->merged[best.place]++;
+        c->self.merged[best.place]++;
         tb_ac_use(c, to, at, RECORD, true);
         store(c, to->at + at, &best, origin);
     }
 }
 
 void tb_ac_merge_sorted(tb_ac_site site, const tb_ac_merge *m) {
-    tb_ac_core *c = tb_ac_enter(site);
-    tb_ac_check_type(c, m->type);
+    tb_ac_core *c = tb_ac_begin(site, m->type);
     tb_ac_view to = tb_ac_open(c, m->to, "the destination", TB_AC_BLOCK), lists[LISTS];
     int64_t total = 0;
     for (int k = 0; k < m->count; k++) {
         lists[k] = tb_ac_open(c, m->lists[k], "a list", RECORD);
         total += m->lengths[k] * RECORD;
     }
-    tb_ac_issue(c, TB_PIPE_V);
-    for (int64_t r = 0; r < m->repeats; r++) {
-        for (int k = 0; k < m->count; k++)
-            tb_ac_use(c, &lists[k], r * total, m->lengths[k] * RECORD, false);
+    for (int k = 0; k < m->count; k++)
+        tb_ac_access(c, &lists[k],
+                     tb_ac_bursts(&lists[k], m->repeats, m->lengths[k] * RECORD, total), false);
+    for (int64_t r = 0; r < m->repeats; r++)
         merge_once(c, m, &to, lists, r * total);
-    }
-    tb_ac_spend(c, tb_ceil_div(m->repeats * total, TB_AC_REPEAT));
-}
-
-const uint16_t *tb_ac_merged_counts(void) {
-    return tb_ac_running->merged;
+    tb_ac_spend(c, tb_ac_bursts(&to, 1, m->repeats * total, 0));
 }

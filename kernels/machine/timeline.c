@@ -12,18 +12,15 @@ static double later(double a, double b) {
     return a > b ? a : b;
 }
 
-const char *tb_pipe_name(tb_pipe pipe) {
-    static const char *const names[] = {"S", "V", "MTE2", "MTE3"};
-    return names[pipe];
-}
+#define PIPE(name, title, work, overtakes) {#name, title, TB_##work##_WORK, overtakes},
+const tb_pipe_info tb_pipes[TB_PIPE_COUNT] = {TB_PIPES(PIPE)};
 
 void tb_timeline_begin(tb_timeline *t, const tb_target *target, int core, tb_span_sink *sink) {
-    tb_signal start = {.ns = 0};
-    memcpy(start.done, t->issued, sizeof start.done);
-    bool timed = target->timing;
-    *t = (tb_timeline){target, timed ? sink : NULL, core, timed ? 1000.0 / target->mhz : 0,
-                       .next = {start, start, start, start}};
+    tb_signal start = tb_signal_after(t, TB_ALL_PIPES);
+    *t = (tb_timeline){target, sink, core, .cycle_ns = target->timing ? 1000.0 / target->mhz : 0};
     memcpy(t->issued, start.done, sizeof start.done);
+    for (int pipe = 0; pipe < TB_PIPE_COUNT; pipe++)
+        t->next[pipe] = start;
 }
 
 static void join(tb_signal *into, const tb_signal *other) {
@@ -34,7 +31,7 @@ static void join(tb_signal *into, const tb_signal *other) {
 
 tb_signal tb_signal_after(const tb_timeline *t, tb_pipe pipe) {
     tb_signal signal = t->next[TB_PIPE_S];
-    if (pipe == TB_PIPE_COUNT) {
+    if (pipe == TB_ALL_PIPES) {
         memcpy(signal.done, t->issued, sizeof signal.done);
         signal.ns = 0;
         return signal;
@@ -46,7 +43,7 @@ tb_signal tb_signal_after(const tb_timeline *t, tb_pipe pipe) {
 }
 
 void tb_wait_for(tb_timeline *t, tb_pipe pipe, const tb_signal *signal) {
-    join(&t->next[pipe == TB_PIPE_COUNT ? TB_PIPE_S : pipe], signal);
+    join(&t->next[pipe == TB_ALL_PIPES ? TB_PIPE_S : pipe], signal);
 }
 
 double tb_timeline_end(const tb_timeline *t) {
@@ -57,7 +54,7 @@ double tb_timeline_end(const tb_timeline *t) {
 }
 
 void tb_pipe_barrier(tb_timeline *t, tb_pipe pipe) {
-    if (pipe != TB_PIPE_COUNT) {
+    if (pipe != TB_ALL_PIPES) {
         t->next[pipe].done[pipe] = t->issued[pipe];
         t->next[pipe].ns += CALL_CYCLES * t->cycle_ns;
         return;
@@ -86,33 +83,41 @@ int32_t tb_issue(tb_timeline *t, tb_pipe pipe) {
     return ++t->issued[pipe];
 }
 
-static void spend(tb_timeline *t, tb_pipe_span span, double fixed_ns, double ns) {
+typedef struct {
+    int64_t bytes;
+    double fixed_ns, ns;
+} cost;
+
+static cost cost_of(const tb_timeline *t, tb_work work, const tb_region *r, int cycles) {
+    const tb_timing *timing = t->target->timing;
+    if (work == TB_SCALAR_WORK) {
+        bool far = r->memory == TB_GM && !r->cached;
+        return (cost){r->bytes, 0, far ? timing->in->latency_ns : SCALAR_CYCLES * t->cycle_ns};
+    }
+    if (work == TB_VECTOR_WORK) {
+        int64_t repeats = r->bursts * tb_ceil_div(r->bytes, TB_AC_REPEAT);
+        return (cost){repeats * TB_AC_REPEAT, CALL_CYCLES * t->cycle_ns,
+                      (double)(CALL_CYCLES + repeats * cycles) * t->cycle_ns};
+    }
+    const tb_dma *dma = work == TB_COPY_IN_WORK ? timing->in : timing->out;
+    int64_t bytes = r->bursts * tb_round_up(r->bytes, TB_AC_BLOCK);
+    int64_t starts = r->at | (r->bursts > 1 && r->stride != r->bytes ? r->stride : 0);
+    double penalty = starts % t->target->burst_bytes ? 1 + timing->unaligned_cost : 1;
+    return (cost){bytes, penalty * dma->latency_ns, penalty * tb_copies_ns(dma, 1, (double)bytes)};
+}
+
+void tb_spend(tb_timeline *t, tb_pipe_span span, const tb_region *access, int cycles) {
+    if (!t->target->timing)
+        return;
+    cost c = cost_of(t, tb_pipes[span.pipe].work, access, cycles);
     span.core = t->core;
+    span.bytes = c.bytes;
     span.begin_ns = t->next[span.pipe].ns;
-    span.end_ns = t->next[span.pipe].ns += ns;
-    t->busy_ns[span.pipe] += ns;
-    t->fixed_ns[span.pipe] += fixed_ns;
+    span.end_ns = t->next[span.pipe].ns += c.ns;
+    t->busy_ns[span.pipe] += c.ns;
+    t->fixed_ns[span.pipe] += c.fixed_ns;
     if (t->sink)
         t->sink->add(t->sink, &span);
-}
-
-void tb_spend_on_copy(tb_timeline *t, tb_pipe_span span, bool on_bursts) {
-    const tb_timing *timing = t->target->timing;
-    if (!timing)
-        return;
-    const tb_dma *dma = span.pipe == TB_PIPE_MTE2 ? timing->in : timing->out;
-    double penalty = on_bursts ? 1 : 1 + timing->unaligned_cost;
-    spend(t, span, penalty * dma->latency_ns, penalty * tb_copies_ns(dma, 1, (double)span.bytes));
-}
-
-void tb_spend_on_vector(tb_timeline *t, tb_pipe_span span, int64_t cycles) {
-    spend(t, span, CALL_CYCLES * t->cycle_ns, (double)(CALL_CYCLES + cycles) * t->cycle_ns);
-}
-
-void tb_spend_on_scalar(tb_timeline *t, tb_pipe_span span, bool from_memory) {
-    const tb_timing *timing = t->target->timing;
-    if (timing)
-        spend(t, span, 0, from_memory ? timing->in->latency_ns : SCALAR_CYCLES * t->cycle_ns);
 }
 
 void tb_timeline_append(tb_timeline *sum, const tb_timeline *block, double times) {
@@ -129,7 +134,7 @@ void tb_timeline_append(tb_timeline *sum, const tb_timeline *block, double times
 /* What holds a core up, where the cost model's own words would mislead; else NULL. */
 static const char *own_bottleneck(const tb_timeline *t) {
     tb_pipe busiest = TB_PIPE_S;
-    for (tb_pipe pipe = TB_PIPE_V; pipe < TB_PIPE_COUNT; pipe++)
+    for (tb_pipe pipe = TB_PIPE_S; pipe < TB_PIPE_COUNT; pipe++)
         busiest = t->busy_ns[pipe] > t->busy_ns[busiest] ? pipe : busiest;
     double busy = t->busy_ns[busiest], idle = tb_timeline_end(t) - busy;
     if (idle > busy / 3) {

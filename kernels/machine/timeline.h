@@ -1,14 +1,31 @@
-/* A core's four pipes. Each runs its calls in order, and beside the others. Only signals pass from
+/* A core's pipes. Each runs its calls in order, and beside the others. Only signals pass from
  * one to another, and they carry both what is known to have finished and when it did. So the same
  * clocks find races and estimate a kernel's time on a chip. */
 #ifndef KERNELS_MACHINE_TIMELINE_H
 #define KERNELS_MACHINE_TIMELINE_H
 
 #include "kernels/machine/diagnostic.h"
+#include "kernels/machine/hardware.h"
 #include "tiling/cost.h"
 
-/* The scalar unit issues every call. Where a pipe is asked for, TB_PIPE_COUNT means all. */
-typedef enum { TB_PIPE_S, TB_PIPE_V, TB_PIPE_MTE2, TB_PIPE_MTE3, TB_PIPE_COUNT } tb_pipe;
+enum { TB_AC_BLOCK = 32, TB_AC_REPEAT = 256 };
+
+/* The rows of TB_PIPES. A pipe's work decides what its calls cost, and how they are counted. */
+typedef enum { TB_SCALAR_WORK, TB_VECTOR_WORK, TB_COPY_IN_WORK, TB_COPY_OUT_WORK } tb_work;
+typedef struct {
+    const char *name, *title;
+    tb_work work;
+    bool overtakes;
+} tb_pipe_info;
+extern const tb_pipe_info tb_pipes[TB_PIPE_COUNT];
+
+/* Where an access is. In global memory, `at` counts from the start of the tensor. */
+typedef struct {
+    tb_memory memory;
+    int64_t at, bytes;      /* of the first burst */
+    int64_t bursts, stride; /* from start to start */
+    bool cached;            /* global memory that the scalar unit has at hand */
+} tb_region;
 
 /* One call, in estimated nanoseconds from its core's start. */
 typedef struct {
@@ -42,8 +59,6 @@ typedef struct {
     double synced_ns;                 /* waiting for other cores */
 } tb_timeline;
 
-const char *tb_pipe_name(tb_pipe pipe);
-
 /* Calls are numbered on from the timeline's last core, all of whose calls have finished. */
 void tb_timeline_begin(tb_timeline *t, const tb_target *target, int core, tb_span_sink *sink);
 
@@ -58,10 +73,9 @@ void tb_wait_until(tb_timeline *t, double ns);
 /* Starts a call on a pipe other than the scalar one, and returns its number. */
 int32_t tb_issue(tb_timeline *t, tb_pipe pipe);
 
-/* Each gives the call its time. The span comes with its pipe, name, site and bytes. */
-void tb_spend_on_copy(tb_timeline *t, tb_pipe_span span, bool on_bursts);
-void tb_spend_on_vector(tb_timeline *t, tb_pipe_span span, int64_t cycles);
-void tb_spend_on_scalar(tb_timeline *t, tb_pipe_span span, bool from_memory);
+/* Gives a call its time, from the access that sets its pace: for a copy, the one to global memory.
+ * The span comes with its pipe, name and site. The cycles are a vector call's for each repeat. */
+void tb_spend(tb_timeline *t, tb_pipe_span span, const tb_region *access, int cycles);
 
 /* When the last pipe finishes. */
 double tb_timeline_end(const tb_timeline *t);

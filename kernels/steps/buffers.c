@@ -18,7 +18,7 @@ static int64_t bytes_with_red_zone(const tb_front *f, int index) {
 }
 
 static char *start_of(const tb_front *f, int buffer) {
-    return f->machine->ub + f->machine->buffers[buffer].at;
+    return f->machine->local + f->machine->buffers[buffer].at;
 }
 
 static tb_ac_hop hop_of(const tb_front *f, int index) {
@@ -40,14 +40,16 @@ int64_t tb_front_ub_bytes(const tb_front *f) {
 void tb_front_init_buffers(tb_front *f) {
     tb_ac_site site = {.call = TB_AC_InitBuffer};
     int64_t zone = red_zone_bytes(f);
-    memset(start_of(f, tb_ac_init_buffer(site, NULL, zone).buffer), RED_ZONE_BYTE, zone);
+    memset(start_of(f, tb_ac_init_buffer(site, tb_ac_memory(TB_UB), zone).buffer), RED_ZONE_BYTE,
+           zone);
     for (int i = 0, buffer = FIRST_BUFFER; i < f->job.footprint.slot_count; i++) {
         const tb_placed_buffer *placed = &f->job.buffers[i];
         if (is_temporary(f, i))
-            f->handles[i] = tb_ac_init_buffer(site, NULL, bytes_with_red_zone(f, i)).buffer;
+            f->handles[i] =
+                tb_ac_init_buffer(site, tb_ac_memory(TB_UB), bytes_with_red_zone(f, i)).buffer;
         else
-            f->handles[i] = tb_ac_init_queue(site, NULL, hop_of(f, i), placed->depth, placed->depth,
-                                             bytes_with_red_zone(f, i));
+            f->handles[i] = tb_ac_init_queue(site, tb_ac_memory(TB_UB), hop_of(f, i), placed->depth,
+                                             placed->depth, bytes_with_red_zone(f, i));
         for (int end = buffer + placed->depth; buffer < end; buffer++) {
             f->allocations[buffer] = (tb_allocation){i, .tile = -1};
             memset(start_of(f, buffer) + placed->bytes, RED_ZONE_BYTE,
@@ -89,7 +91,7 @@ void tb_front_check_red_zones(tb_front *f) {
 static bool is_written_by_pointer(tb_front *f, int buffer, tb_local local) {
     bool *by_pointer = &f->by_pointer[f->allocations[buffer].index];
     const uint8_t *data = local.data,
-                  *unknown = f->machine->unknown + ((char *)local.data - f->machine->ub);
+                  *unknown = f->machine->unknown + ((char *)local.data - f->machine->local);
     for (int64_t i = 0, bytes = tb_local_bytes(local); i < bytes && !*by_pointer; i++)
         *by_pointer = unknown[i] && data[i] != f->launch.poison;
     return *by_pointer;
@@ -108,7 +110,7 @@ void tb_front_show_ub(tb_front *f, tb_event event) {
                 (tb_ub_tensor){a->index, f->job.footprint.slots[a->index].kind, a->tile, a->local,
                                is_written_by_pointer(f, buffer, a->local)
                                    ? NULL
-                                   : c->unknown + ((char *)a->local.data - c->ub)};
+                                   : c->unknown + ((char *)a->local.data - c->local)};
     }
     f->hooks->watch(f->hooks, f->core, event, tensors, count);
 }
@@ -126,7 +128,7 @@ static void check_count(tb_front *f, int64_t count, const char *role) {
 
 /* A local tensor's lease holds the machine's buffer and its lease. */
 static tb_ac_local on_machine(const tb_front *f, tb_local local) {
-    return (tb_ac_local){(intptr_t)local.data - (intptr_t)f->machine->ub, 0,
+    return (tb_ac_local){(intptr_t)local.data - (intptr_t)f->machine->local, 0,
                          local.lease >> LEASE_BITS, (uint16_t)local.lease};
 }
 

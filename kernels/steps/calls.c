@@ -22,7 +22,7 @@ void tb_front_enter(tb_front *f, const tb_step *step) {
     if (step->file)
         f->site = (tb_site){step->file, step->line};
     if (!tb_is_known_step(step))
-        tb_ac_fail(tb_ac_enter((tb_ac_site){step->file, step->line, .call = TB_AC_CALL_COUNT}),
+        tb_ac_fail(tb_ac_enter((tb_ac_site){step->file, step->line, .call = TB_AC_NO_CALL}),
                    "unknown-step", "use the macros of tilebench/steps.h",
                    "this tilebench has no step of kind %d", (int)step->kind);
     tb_ac_enter((tb_ac_site){step->file, step->line, call_of(step->kind), 1 + step->kind});
@@ -103,8 +103,8 @@ void tb_front_copy(tb_front *f, const tb_step *step) {
     int64_t real = tb_max(tb_min(step->to.count, f->job.footprint.elements - step->number), 0);
     copy.to.count = in ? copy.to.count : real;
     use_ub(f, &copy, &view, 1);
-    tb_spend_on_copy(&c->timeline, tb_ac_span(c, tb_local_bytes(step->to)),
-                     step->number * tb_dtype_size(step->to.dtype) % f->target->burst_bytes == 0);
+    tb_ac_spend(c, (tb_region){TB_GM, step->number * tb_dtype_size(step->to.dtype),
+                               tb_local_bytes(step->to), .bursts = 1});
     if (!c->has_data || (in && (step->index || !f->job.footprint.in_place)))
         return;
     int size = tb_dtype_size(f->job.call->out.dtype);
@@ -210,7 +210,7 @@ void tb_front_vector_step(tb_front *f, const tb_step *step) {
         tb_front_write(f, &list->view, step->to, origin);
 
     int64_t bytes = tb_max(tb_local_bytes(step->to), tb_local_bytes(step->a));
-    tb_ac_spend(c, tb_ceil_div(bytes, TB_AC_REPEAT));
+    tb_ac_spend(c, tb_ac_bursts(&list->view, 1, bytes, 0));
     f->owes_compute = false;
     if (step->result) {
         tb_signal made = tb_signal_after(&c->timeline, TB_PIPE_V);
@@ -223,9 +223,8 @@ void tb_front_settle_compute(tb_front *f) {
         return;
     f->owes_compute = false;
     const tb_footprint *footprint = &f->job.footprint;
-    tb_pipe_span span = {
-        .pipe = TB_PIPE_V, .name = "Compute", .bytes = f->core->tile.count * footprint->widest};
+    tb_region tile = {TB_UB, .bytes = f->core->tile.count * footprint->widest, .bursts = 1};
     issue(f->machine, TB_PIPE_V);
-    tb_spend_on_vector(&f->machine->timeline, span,
-                       footprint->vector_steps * tb_ceil_div(span.bytes, TB_AC_REPEAT));
+    tb_spend(&f->machine->timeline, (tb_pipe_span){.pipe = TB_PIPE_V, .name = "Compute"}, &tile,
+             footprint->vector_steps);
 }

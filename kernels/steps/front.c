@@ -62,7 +62,7 @@ static void on_event(tb_observer *observer, tb_core *core, tb_event event) {
     f->core = core;
     f->tile = core->tile.index;
     tb_front_settle_compute(f);
-    f->machine->site = (tb_ac_site){.call = TB_AC_CALL_COUNT};
+    f->machine->site = (tb_ac_site){.call = TB_AC_NO_CALL};
     if (event == TB_STAGE_END)
         tb_front_check_red_zones(f);
     f->stage = event;

@@ -9,7 +9,8 @@ setup_file() {
 }
 
 table() {
-    grep -o 'X([A-Z][A-Za-z0-9]*,' "$ROOT/kernels/machine/calls.h" | tr -d '(,' | cut -c2-
+    printf '#define NAME(name, ...) name\nTB_AC_CALLS(NAME)\n' |
+        cc -E -P -imacros "$ROOT/kernels/machine/calls.h" - | xargs -n 1
 }
 
 @test "every call computes what plain C++ does" {
@@ -24,6 +25,21 @@ table() {
     done
     diff <(table | sort) <(grep '^| [A-Z][a-z ,-]* | [A-Z][A-Za-z0-9]*,' "$ROOT/docs/ascendc-calls.md" |
         cut -d'|' -f3 | tr -d ' ' | tr , '\n' | sort)
+}
+
+@test "a call whose meaning leaves out one of its types does not compile" {
+    mkdir -p kernels/machine
+    cp "$ROOT"/kernels/machine/{runtime,hardware}.h kernels/machine
+    with_row() {
+        sed "s/X(Relu, .*/$1 \\\\/" "$ROOT/kernels/machine/calls.h" >kernels/machine/calls.h
+        cc -fsyntax-only -I. -I"$ROOT"{,/tiling/include,/kernels/include} "$ROOT/kernels/machine/calls.c"
+    }
+    with_row 'X(Relu, V, REAL, 1, REALS(larger(x, 0)))'
+    run -1 with_row 'X(Relu, V, NUMBER, 1, REALS(larger(x, 0)))'
+    [[ $output == *'Relu has no formula for one of its types'* ]]
+    run -1 with_row 'X(Relu, V, NUMBER, 1, INTEGERS(tb_max(x, 0)))'
+    [[ $output == *'Relu has no formula for one of its types'* ]]
+    run -1 with_row 'X(Relu, V, REAL, 1)'
 }
 
 @test "each fault is named at its line, and its mended twin passes in silence" {

@@ -24,13 +24,15 @@ static int add_line;
 /* Adds i16, in equal shares of whole blocks. */
 static void add(uint8_t *const *addresses, void *context) {
     const tiling *t = context;
-    const tb_ac_hop hops[] = {{TB_AC_MTE2, TB_AC_V}, {TB_AC_MTE2, TB_AC_V}, {TB_AC_V, TB_AC_MTE3}};
+    const tb_ac_hop hops[] = {
+        {TB_PIPE_MTE2, TB_PIPE_V}, {TB_PIPE_MTE2, TB_PIPE_V}, {TB_PIPE_V, TB_PIPE_MTE3}};
     int64_t all = t->wraps ? (uint32_t)t->elements : t->elements;
     int64_t share = tb_round_up(tb_ceil_div(all, tb_ac_self()->cores), 16);
     int64_t first = share * tb_ac_self()->core, end = tb_min(first + share, all);
     uint32_t queues[3];
     for (int i = 0; i < 3; i++)
-        queues[i] = tb_ac_init_queue(AT(InitBuffer), NULL, hops[i], 1, t->buffers, 2 * t->tile);
+        queues[i] = tb_ac_init_queue(AT(InitBuffer), tb_ac_memory(TB_UB), hops[i], 1, t->buffers,
+                                     2 * t->tile);
     for (int64_t at = first; at < end; at += t->tile) {
         int64_t count = tb_round_up(tb_min(t->tile, end - at), 16);
         tb_ac_copy copy = {1, 2 * count, .type = TB_AC_I16, .counted = true};
@@ -45,14 +47,14 @@ static void add(uint8_t *const *addresses, void *context) {
         }
         tb_ac_vector v = {sides[2], sides[0], sides[1], .lanes = {TB_AC_BY_COUNT, 0, {count}}};
         for (int i = 0; i <= t->additions; i++)
-            tb_ac_map(AT(Add), &v), add_line = __LINE__;
+            tb_ac_vector_call(AT(Add), &v), add_line = __LINE__;
         tb_ac_enqueue(AT(EnQue), queues[2], sides[2].local, hops[2]);
         tb_ac_copy_out(AT(DataCopy), global_at(addresses[2], at),
                        tb_ac_dequeue(AT(DeQue), queues[2]), &copy);
         for (int i = 0; i < 3; i++)
             tb_ac_free(AT(FreeTensor), queues[i], sides[i].local);
         if (t->drains)
-            tb_ac_barrier(AT(PipeBarrier), TB_AC_ALL_PIPES);
+            tb_ac_barrier(AT(PipeBarrier), TB_ALL_PIPES);
     }
 }
 
@@ -169,7 +171,7 @@ static void the_estimate_shows_what_a_kernel_does(void **state) {
 
 /* In each round, every core counts itself in, and all must then see the same count. */
 static void take_rounds(uint8_t *const *addresses, void *context) {
-    tb_ac_local local = tb_ac_init_buffer(AT(InitBuffer), NULL, 32);
+    tb_ac_local local = tb_ac_init_buffer(AT(InitBuffer), tb_ac_memory(TB_UB), 32);
     tb_ac_global count = global_at(addresses[0], 0);
     *(int16_t *)tb_ac_local_element(AT(SetValue), local, TB_AC_I16, TB_AC_WRITE, 1) = 1;
     tb_ac_set(AT(SetAtomicAdd), TB_AC_I16, 0, 0);

@@ -43,7 +43,8 @@ static void make_a_call(generator *g, tb_ac_local whole) {
                                        TB_AC_Gather,
                                        TB_AC_GatherMask,
                                        TB_AC_Sort32};
-    tb_ac_site site = {__FILE__, __LINE__, calls[random_next(g) % (sizeof calls / sizeof *calls)]};
+    tb_ac_site site = {__FILE__, __LINE__,
+                       .call = calls[random_next(g) % (sizeof calls / sizeof *calls)]};
     tb_ac_type type = random_between(g, 0, 1) ? TB_AC_F16 : TB_AC_F32;
     tb_ac_vector v = {.scalar = 0};
     v.to = draw_operand(g, whole, site.call == TB_AC_Cast ? TB_AC_F16 + TB_AC_F32 - type : type);
@@ -53,22 +54,16 @@ static void make_a_call(generator *g, tb_ac_local whole) {
     if (site.call == TB_AC_Muls || site.call == TB_AC_Cast || site.call == TB_AC_Brcb ||
         site.call == TB_AC_WholeReduceSum || site.call == TB_AC_BlockReduceMin)
         v.b.type = TB_AC_NO_TYPE;
-    v.mode = site.call == TB_AC_Cast ? 0 : 2;
-    switch (site.call) {
-    case TB_AC_Compare: tb_ac_compare(site, &v); break;
-    case TB_AC_Select: tb_ac_select(site, &v, draw_operand(g, whole, type).local); break;
-    case TB_AC_ReduceMax:
-    case TB_AC_WholeReduceSum:
-    case TB_AC_BlockReduceMin: tb_ac_reduce(site, &v); break;
-    case TB_AC_Brcb: tb_ac_brcb(site, &v); break;
-    case TB_AC_Gather: tb_ac_gather(site, &v); break;
-    case TB_AC_GatherMask: tb_ac_gather_mask(site, &v, false); break;
-    case TB_AC_Sort32:
+    v.mode = site.call == TB_AC_Cast || site.call == TB_AC_Gather ? 0
+             : site.call == TB_AC_Sort32                          ? 32
+                                                                  : 2;
+    if (site.call == TB_AC_Select)
+        v.extra = draw_operand(g, whole, type).local;
+    if (site.call == TB_AC_GatherMask)
+        v.lanes.form = TB_AC_BY_LENGTH;
+    if (site.call == TB_AC_Sort32)
         v.lanes.mask[0] = 32 * v.lanes.repeats;
-        tb_ac_sort(site, &v, 32);
-        break;
-    default: tb_ac_map(site, &v);
-    }
+    tb_ac_vector_call(site, &v);
 }
 
 /* The buffer after the one in use gives sources that run on something certain to read. */
@@ -76,9 +71,10 @@ static void kernel(uint8_t *const *addresses, void *context) {
     (void)addresses;
     trial *t = context;
     generator g = {.seed = t->seed};
-    tb_ac_site site = {__FILE__, __LINE__, TB_AC_InitBuffer};
-    tb_ac_local whole = tb_ac_init_buffer(site, NULL, BYTES);
-    memset(tb_ac_local_address(site, tb_ac_init_buffer(site, NULL, BYTES)), 0, BYTES);
+    tb_ac_site site = {__FILE__, __LINE__, .call = TB_AC_InitBuffer};
+    tb_ac_local whole = tb_ac_init_buffer(site, tb_ac_memory(TB_UB), BYTES);
+    memset(tb_ac_local_address(site, tb_ac_init_buffer(site, tb_ac_memory(TB_UB), BYTES)), 0,
+           BYTES);
     uint16_t *data = tb_ac_local_address(site, whole);
     for (int i = 0; i < BYTES / 2; i++) /* finite as f16 and as f32 */
         data[i] = (uint16_t)(0x3000 + (i * 2654435761U >> 20));

@@ -8,19 +8,6 @@
 namespace tilebench {
 
 using Scratch = LocalTensor<uint8_t>;
-/* A call that takes fewer may be a single instruction. */
-constexpr int CYCLES_WITH_SCRATCH = 6;
-
-/* One of the sources may be a scalar. */
-template <typename T, typename A, typename B>
-void map_either(tb_ac_site site, const LocalTensor<T> &dst, const A &a, const B &b, int32_t count) {
-    if constexpr (std::is_convertible<A, double>::value)
-        run(tb_ac_map, site, {operand(dst), NONE, operand(b), first(count), scalar_of<T>(a), 0});
-    else if constexpr (std::is_convertible<B, double>::value)
-        run(tb_ac_map, site, unary(dst, a, first(count), {}, scalar_of<T>(b)));
-    else
-        run(tb_ac_map, site, binary(dst, a, b, first(count)));
-}
 
 template <typename T, typename A> uint32_t size_of_either(const LocalTensor<T> &dst, const A &a) {
     if constexpr (std::is_convertible<A, double>::value)
@@ -33,89 +20,72 @@ template <typename T, typename A> uint32_t size_of_either(const LocalTensor<T> &
 
 namespace AscendC {
 
-#define TB_AC_MATH(Name, types, cycles)                                                            \
-    template <typename T, auto... options>                                                         \
-    void Name(const LocalTensor<T> &dst, const LocalTensor<T> &src, int32_t count, TB_AC_HERE) {   \
-        using namespace tilebench;                                                                 \
-        run(tb_ac_map, at(TB_AC_##Name), unary(dst, src, first(count)));                           \
-    }                                                                                              \
-    template <typename T, auto... options>                                                         \
-    void Name(const LocalTensor<T> &dst, const LocalTensor<T> &src, const tilebench::Scratch &tmp, \
-              int32_t count, TB_AC_HERE) {                                                         \
-        Name(dst, src, count, at);                                                                 \
-        if ((cycles) >= tilebench::CYCLES_WITH_SCRATCH)                                            \
-            tb_ac_used_scratch(at(TB_AC_##Name), tmp.local, dst.local);                            \
-    }                                                                                              \
-    template <typename T, auto... options>                                                         \
-    void Name(const LocalTensor<T> &dst, const LocalTensor<T> &src,                                \
-              const tilebench::Scratch &tmp = {}, TB_AC_HERE) {                                    \
-        Name(dst, src, tmp, src.GetSize(), at);                                                    \
+/* clang-format off */
+/* A call whose tmp tensor and count may be left out. Its first source is named `a`. */
+#define TB_AC_HIGH_LEVEL(Name, Template, Sources, second) \
+    template <TB_AC_LIST Template> \
+    void Name(const LocalTensor<T> &dst, TB_AC_LIST Sources, int32_t count, TB_AC_HERE) { \
+        tilebench::compute(at(TB_AC_##Name), count, dst, tilebench::as<T>(a), second); \
+    } \
+    template <TB_AC_LIST Template> \
+    void Name(const LocalTensor<T> &dst, TB_AC_LIST Sources, const tilebench::Scratch &tmp, \
+              int32_t count, TB_AC_HERE) { \
+        tilebench::compute(at(TB_AC_##Name), count, dst, tilebench::as<T>(a), second, 0, tmp.local); \
+    } \
+    template <TB_AC_LIST Template> \
+    void Name(const LocalTensor<T> &dst, TB_AC_LIST Sources, const tilebench::Scratch &tmp = {}, \
+              TB_AC_HERE) { \
+        tilebench::compute(at(TB_AC_##Name), tilebench::size_of_either(dst, a), dst, \
+                           tilebench::as<T>(a), second, 0, tmp.local); \
     }
+
+#define TB_AC_MATH(Name, ...) \
+    TB_AC_HIGH_LEVEL(Name, (typename T, auto... options), (const LocalTensor<T> &a), {})
 TB_AC_MATH_CALLS(TB_AC_MATH)
-#undef TB_AC_MATH
+
+#define TB_AC_MATH_OF_TWO(Name, ...) \
+    TB_AC_HIGH_LEVEL(Name, (typename T, bool isReuseSource = false, typename A, typename B), \
+                     (const A &a, const B &b), tilebench::as<T>(b))
+TB_AC_MATH_OF_TWO_CALLS(TB_AC_MATH_OF_TWO)
+/* clang-format on */
 
 template <typename T, uint8_t taylorTerms, bool isReuseSource = false>
-void Exp(const LocalTensor<T> &dst, const LocalTensor<T> &src, const tilebench::Scratch &,
+void Exp(const LocalTensor<T> &dst, const LocalTensor<T> &src, const tilebench::Scratch &tmp,
          int32_t count, TB_AC_HERE) {
-    tilebench::run(tb_ac_map, at(TB_AC_Exp), tilebench::unary(dst, src, tilebench::first(count)));
+    tilebench::compute(at(TB_AC_Exp), count, dst, src, {}, 0, tmp.local);
 }
-
-#define TB_AC_MATH_OF_TWO(Name)                                                                    \
-    template <typename T, bool isReuseSource = false, typename A, typename B>                      \
-    void Name(const LocalTensor<T> &dst, const A &a, const B &b, int32_t count, TB_AC_HERE) {      \
-        tilebench::map_either(at(TB_AC_##Name), dst, a, b, count);                                 \
-    }                                                                                              \
-    template <typename T, bool isReuseSource = false, typename A, typename B>                      \
-    void Name(const LocalTensor<T> &dst, const A &a, const B &b, const tilebench::Scratch &tmp,    \
-              int32_t count, TB_AC_HERE) {                                                         \
-        Name(dst, a, b, count, at);                                                                \
-        tb_ac_used_scratch(at(TB_AC_##Name), tmp.local, dst.local);                                \
-    }                                                                                              \
-    template <typename T, bool isReuseSource = false, typename A, typename B>                      \
-    void Name(const LocalTensor<T> &dst, const A &a, const B &b,                                   \
-              const tilebench::Scratch &tmp = {}, TB_AC_HERE) {                                    \
-        Name(dst, a, b, tmp, tilebench::size_of_either(dst, a), at);                               \
-    }
-TB_AC_MATH_OF_TWO(Power)
-TB_AC_MATH_OF_TWO(Fmod)
-TB_AC_MATH_OF_TWO(Xor)
-TB_AC_MATH_OF_TWO(GeGLU)
-TB_AC_MATH_OF_TWO(ReGlu)
-#undef TB_AC_MATH_OF_TWO
 
 #define TB_AC_CLAMP(Name)                                                                          \
     template <typename T, bool isReuseSource = false, typename S>                                  \
-    void Name(const LocalTensor<T> &dst, const LocalTensor<T> &src, S bound, int32_t count,        \
-              TB_AC_HERE) {                                                                        \
-        tilebench::map_either(at(TB_AC_##Name), dst, src, bound, count);                           \
+    void Name(const LocalTensor<T> &dst, const LocalTensor<T> &src, const tilebench::Scratch &tmp, \
+              S bound, int32_t count, TB_AC_HERE) {                                                \
+        tilebench::compute(at(TB_AC_##Name), count, dst, src, tilebench::as<T>(bound), 0,          \
+                           tmp.local);                                                             \
     }                                                                                              \
     template <typename T, bool isReuseSource = false, typename S>                                  \
-    void Name(const LocalTensor<T> &dst, const LocalTensor<T> &src, const tilebench::Scratch &,    \
-              S bound, int32_t count, TB_AC_HERE) {                                                \
-        Name(dst, src, bound, count, at);                                                          \
+    void Name(const LocalTensor<T> &dst, const LocalTensor<T> &src, S bound, int32_t count,        \
+              TB_AC_HERE) {                                                                        \
+        Name(dst, src, tilebench::Scratch(), bound, count, at);                                    \
     }
 TB_AC_CLAMP(ClampMin)
 TB_AC_CLAMP(ClampMax)
-#undef TB_AC_CLAMP
 
 template <typename T, bool isReuseSource = false, typename S>
 void Swish(const LocalTensor<T> &dst, const LocalTensor<T> &src, int32_t count, S beta,
            TB_AC_HERE) {
-    tilebench::map_either(at(TB_AC_Swish), dst, src, beta, count);
+    tilebench::compute(at(TB_AC_Swish), count, dst, src, tilebench::as<T>(beta));
 }
 
 template <typename T, bool isReuseSource = false>
 void SwiGLU(const LocalTensor<T> &dst, const LocalTensor<T> &a, const LocalTensor<T> &gate,
-            float beta, int32_t count, TB_AC_HERE) {
-    tb_ac_vector v = tilebench::binary(dst, a, gate, tilebench::first(count));
-    v.scalar = tilebench::scalar_of<float>(beta);
-    tb_ac_map(at(TB_AC_SwiGLU), &v);
+            float beta, const tilebench::Scratch &tmp, int32_t count, TB_AC_HERE) {
+    tilebench::compute(at(TB_AC_SwiGLU), count, dst, a, gate, tilebench::scalar_of<float>(beta),
+                       tmp.local);
 }
 template <typename T, bool isReuseSource = false>
 void SwiGLU(const LocalTensor<T> &dst, const LocalTensor<T> &a, const LocalTensor<T> &gate,
-            float beta, const tilebench::Scratch &tmp, int32_t count, TB_AC_HERE) {
-    SwiGLU(dst, a, gate, beta, count, at);
-    tb_ac_used_scratch(at(TB_AC_SwiGLU), tmp.local, dst.local);
+            float beta, int32_t count, TB_AC_HERE) {
+    SwiGLU(dst, a, gate, beta, tilebench::Scratch(), count, at);
 }
 
 struct SumParams {
@@ -127,14 +97,9 @@ using MeanParams = SumParams;
     template <typename T, typename Accumulator = T>                                                \
     void Name(const LocalTensor<T> &dst, const LocalTensor<T> &src, const SumParams &p,            \
               TB_AC_HERE) {                                                                        \
+        tb_ac_matrix to = {dst.local, 1, 0}, from = {src.local, p.inner, 1};                       \
         tilebench::run(tb_ac_reduce_rows, at(TB_AC_##Name),                                        \
-                       {tilebench::type_of<T>(),                                                   \
-                        p.outter,                                                                  \
-                        p.n,                                                                       \
-                        {dst.local, 1, 0},                                                         \
-                        {src.local, p.inner, 1},                                                   \
-                        {},                                                                        \
-                        {}});                                                                      \
+                       {tilebench::type_of<T>(), p.outter, p.n, to, from});                        \
     }                                                                                              \
     template <typename T, typename Accumulator = T>                                                \
     void Name(const LocalTensor<T> &dst, const LocalTensor<T> &src, const tilebench::Scratch &,    \
@@ -143,7 +108,6 @@ using MeanParams = SumParams;
     }
 TB_AC_ROW_SUM(Sum)
 TB_AC_ROW_SUM(Mean)
-#undef TB_AC_ROW_SUM
 
 /* The reductions of a matrix along its rows (AR) or its columns (RA). */
 namespace Pattern::Reduce {
@@ -158,14 +122,10 @@ struct RA {};
         constexpr bool down = std::is_same<Axes, Pattern::Reduce::RA>::value;                      \
         int64_t block = padded ? 32 / sizeof(T) : 1;                                               \
         int64_t pitch = (shape[1] + block - 1) / block * block;                                    \
+        tb_ac_matrix to = {dst.local, 1, 0},                                                       \
+                     from = {src.local, down ? 1 : pitch, down ? pitch : 1};                       \
         tilebench::run(tb_ac_reduce_rows, at(TB_AC_##Name),                                        \
-                       {tilebench::type_of<T>(),                                                   \
-                        shape[down],                                                               \
-                        shape[!down],                                                              \
-                        {dst.local, 1, 0},                                                         \
-                        {src.local, down ? 1 : pitch, down ? pitch : 1},                           \
-                        {},                                                                        \
-                        {}});                                                                      \
+                       {tilebench::type_of<T>(), shape[down], shape[!down], to, from});            \
     }                                                                                              \
     template <typename T, typename Axes, bool isReuseSource = false>                               \
     void Name(const LocalTensor<T> &dst, const LocalTensor<T> &src, const tilebench::Scratch &,    \
@@ -175,7 +135,6 @@ struct RA {};
 TB_AC_MATRIX_REDUCE(ReduceSum)
 TB_AC_MATRIX_REDUCE(ReduceMax)
 TB_AC_MATRIX_REDUCE(ReduceMin)
-#undef TB_AC_MATRIX_REDUCE
 
 struct SoftMaxShapeInfo {
     uint32_t srcM = 0, srcK = 0, oriSrcM = 0, oriSrcK = 0;
@@ -184,25 +143,20 @@ struct SoftMaxShapeInfo {
 /* Without a shape, that of the tiling applies. */
 template <typename T, auto... options, typename Tiling, typename = decltype(Tiling::srcK)>
 void SoftMax(const LocalTensor<T> &dst, const LocalTensor<T> &sum, const LocalTensor<T> &max,
-             const LocalTensor<T> &src, const Tiling &tiling, const SoftMaxShapeInfo &shape = {},
-             TB_AC_HERE) {
+             const LocalTensor<T> &src, const tilebench::Scratch &tmp, const Tiling &tiling,
+             const SoftMaxShapeInfo &shape = {}, TB_AC_HERE) {
     int64_t rows = shape.srcK ? shape.oriSrcM : tiling.srcM;
     int64_t pitch = shape.srcK ? shape.srcK : tiling.srcK;
-    tilebench::run(tb_ac_reduce_rows, at(TB_AC_SoftMax),
-                   {tilebench::type_of<T>(),
-                    rows,
-                    shape.srcK ? shape.oriSrcK : pitch,
-                    {dst.local, pitch, 1},
-                    {src.local, pitch, 1},
-                    sum.local,
-                    max.local});
+    tb_ac_matrix to = {dst.local, pitch, 1}, from = {src.local, pitch, 1};
+    tilebench::run(tb_ac_softmax, at(TB_AC_SoftMax),
+                   {tilebench::type_of<T>(), rows, shape.srcK ? shape.oriSrcK : pitch, to, from},
+                   sum.local, max.local, tmp.local);
 }
 template <typename T, auto... options, typename Tiling, typename = decltype(Tiling::srcK)>
 void SoftMax(const LocalTensor<T> &dst, const LocalTensor<T> &sum, const LocalTensor<T> &max,
-             const LocalTensor<T> &src, const tilebench::Scratch &tmp, const Tiling &tiling,
-             const SoftMaxShapeInfo &shape = {}, TB_AC_HERE) {
-    SoftMax(dst, sum, max, src, tiling, shape, at);
-    tb_ac_used_scratch(at(TB_AC_SoftMax), tmp.local, dst.local);
+             const LocalTensor<T> &src, const Tiling &tiling, const SoftMaxShapeInfo &shape = {},
+             TB_AC_HERE) {
+    SoftMax(dst, sum, max, src, tilebench::Scratch(), tiling, shape, at);
 }
 template <typename T, auto... options, typename Tiling, typename = decltype(Tiling::srcK)>
 void SoftMax(const LocalTensor<T> &dst, const LocalTensor<T> &src, const Tiling &tiling,

@@ -99,7 +99,6 @@ namespace AscendC {
 TB_AC_DATA_COPY(Local, local, Global, global)
 TB_AC_DATA_COPY(Global, global, Local, local)
 TB_AC_DATA_COPY(Local, local, Local, local)
-#undef TB_AC_DATA_COPY
 
 #define TB_AC_DATA_COPY_PAD(Params, ...)                                                           \
     template <typename T>                                                                          \
@@ -116,7 +115,6 @@ TB_AC_DATA_COPY(Local, local, Local, local)
     }
 TB_AC_DATA_COPY_PAD(DataCopyParams, DataCopyPadParams)
 TB_AC_DATA_COPY_PAD(DataCopyExtParams, DataCopyPadExtParams<T>)
-#undef TB_AC_DATA_COPY_PAD
 
 template <typename T, TPosition = TPosition::GM> void SetPadValue(T value, TB_AC_HERE) {
     tb_ac_set(at(TB_AC_SetPadValue), tilebench::type_of<T>(), tilebench::scalar_of<T>(value), 0);

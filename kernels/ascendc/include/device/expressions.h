@@ -16,10 +16,8 @@ template <typename T> struct Located {
 
 template <typename T> struct Expression {
     template <typename U> void store(const LocalTensor<U> &dst) const {
-        if (site.call == TB_AC_Compare)
-            run(tb_ac_compare, site, binary(dst, a, b, first(a.GetSize()), {}, int(mode)));
-        else
-            run(tb_ac_map, site, binary(dst, a, b, first(dst.GetSize())));
+        compute(site, site.call == TB_AC_Compare ? a.GetSize() : dst.GetSize(), dst, a, b,
+                int(mode));
     }
     tb_ac_site site;
     LocalTensor<T> a, b;

@@ -59,7 +59,7 @@ template <typename Function> struct Launch {
 };
 
 template <typename Function> Launch<Function> kernel(Function function, TB_AC_HERE) {
-    return {function, at(TB_AC_CALL_COUNT), 0};
+    return {function, at(TB_AC_NO_CALL), 0};
 }
 
 /* An aclrtlaunch function takes a kernel's structures by address. */

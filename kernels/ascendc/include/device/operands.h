@@ -43,7 +43,7 @@ void SetVectorMask(int32_t length, TB_AC_HERE) {
         SetVectorMask<T>(first(length - 64), first(length), at);
 }
 inline void ResetMask(TB_AC_HERE) {
-    tb_ac_set(at(TB_AC_ResetMask), TB_AC_U8, FULL_MASK, FULL_MASK);
+    tb_ac_set(at(TB_AC_ResetMask), TB_AC_U8, 0, 0);
 }
 inline void SetMaskCount(TB_AC_HERE) {
     tb_ac_set(at(TB_AC_SetMaskCount), TB_AC_U8, 0, 0);
@@ -58,6 +58,15 @@ namespace tilebench {
 
 using AscendC::LocalTensor;
 
+/* Which elements a call works on. A number is a count. */
+struct Lanes : tb_ac_lanes {
+    Lanes(int32_t count) : Lanes(TB_AC_BY_COUNT, 0, count) {
+    }
+    Lanes(tb_ac_form how, int64_t times, uint64_t low = 0, uint64_t high = 0)
+        : tb_ac_lanes{how, times, {low, high}} {
+    }
+};
+
 /* A mask argument: a length, or an array of bits. */
 class Mask {
   public:
@@ -67,13 +76,14 @@ class Mask {
     Mask(const uint64_t *bits) : bits_(bits) {
     }
 
-    /* Elements of 32 bits and more have one word of mask. */
-    template <bool isSetMask, typename... Types> tb_ac_lanes lanes(int64_t repeats) const {
+    /* A call with elements of 32 bits or more has one word of mask. */
+    template <bool isSetMask, typename T, typename A = T>
+    Lanes lanes(int64_t repeats, const LocalTensor<A> & = {}) const {
         if (!isSetMask)
-            return {TB_AC_BY_SET_MASK, repeats, {0, 0}};
+            return {TB_AC_BY_SET_MASK, repeats};
         if (!bits_)
-            return {TB_AC_BY_LENGTH, repeats, {length_, 0}};
-        return {TB_AC_BY_BITS, repeats, {bits_[0], ((sizeof(Types) < 4) && ...) ? bits_[1] : 0}};
+            return {TB_AC_BY_LENGTH, repeats, length_};
+        return {TB_AC_BY_BITS, repeats, bits_[0], sizeof(T) < 4 && sizeof(A) < 4 ? bits_[1] : 0};
     }
 
   private:
@@ -81,48 +91,64 @@ class Mask {
     const uint64_t *bits_ = nullptr;
 };
 
-inline tb_ac_lanes first(int32_t count) {
-    return {TB_AC_BY_COUNT, 0, {static_cast<uint64_t>(count), 0}};
+/* A tensor with its strides, a scalar, or nothing. */
+struct Operand {
+    Operand() = default;
+    template <typename T>
+    Operand(const LocalTensor<T> &from, int32_t block = 1, int32_t repeat = 8)
+        : tensor{from.local, type_of<T>(), block, repeat} {
+    }
+    Operand strided(int32_t block, int32_t repeat) const {
+        Operand same = *this;
+        same.tensor.block_stride = block;
+        same.tensor.repeat_stride = repeat;
+        return same;
+    }
+    tb_ac_operand tensor = {{}, TB_AC_NO_TYPE, 1, 8};
+    tb_ac_scalar scalar = 0;
+};
+
+/* A tensor as it is, or a scalar as a T. */
+template <typename T, typename S> Operand as(const S &source) {
+    Operand operand;
+    if constexpr (std::is_convertible<S, Operand>::value)
+        operand = source;
+    else
+        operand.scalar = scalar_of<T>(source);
+    return operand;
 }
 
-template <typename T>
-tb_ac_operand operand(const LocalTensor<T> &tensor, int32_t block = 1, int32_t repeat = 8) {
-    return {tensor.local, type_of<T>(), block, repeat};
-}
-constexpr tb_ac_operand NONE = {{0, 0, 0, 0}, TB_AC_NO_TYPE, 1, 8};
+/* Inlined, a call's description is written once, in place. */
+#define TB_AC_INLINE inline __attribute__((always_inline))
 
-template <typename T, typename A>
-tb_ac_vector unary(const LocalTensor<T> &dst, const LocalTensor<A> &src, tb_ac_lanes lanes,
-                   const AscendC::UnaryRepeatParams &p = {}, tb_ac_scalar scalar = 0,
-                   int mode = 0) {
-    return {operand(dst, p.dstBlkStride, p.dstRepStride),
-            operand(src, p.srcBlkStride, p.srcRepStride),
-            NONE,
-            lanes,
-            scalar,
-            mode};
+TB_AC_INLINE void compute(tb_ac_site site, Lanes lanes, Operand to, Operand a, Operand b = {},
+                          int64_t mode = 0, tb_ac_local extra = {}) {
+    tb_ac_vector v = {to.tensor, a.tensor, b.tensor, lanes, a.scalar | b.scalar, mode, extra};
+    tb_ac_vector_call(site, &v);
 }
-
-template <typename T, typename A, typename B>
-tb_ac_vector binary(const LocalTensor<T> &dst, const LocalTensor<A> &a, const LocalTensor<B> &b,
-                    tb_ac_lanes lanes, const AscendC::BinaryRepeatParams &p = {}, int mode = 0) {
-    return {operand(dst, p.dstBlkStride, p.dstRepStride),
-            operand(a, p.src0BlkStride, p.src0RepStride),
-            operand(b, p.src1BlkStride, p.src1RepStride),
-            lanes,
-            0,
-            mode};
+TB_AC_INLINE void compute(tb_ac_site site, Lanes lanes, const AscendC::UnaryRepeatParams &p,
+                          Operand to, Operand a, Operand b = {}, int64_t mode = 0) {
+    compute(site, lanes, to.strided(p.dstBlkStride, p.dstRepStride),
+            a.strided(p.srcBlkStride, p.srcRepStride), b, mode);
+}
+TB_AC_INLINE void compute(tb_ac_site site, Lanes lanes, const AscendC::BinaryRepeatParams &p,
+                          Operand to, Operand a, Operand b, int64_t mode = 0,
+                          tb_ac_local extra = {}) {
+    compute(site, lanes, to.strided(p.dstBlkStride, p.dstRepStride),
+            a.strided(p.src0BlkStride, p.src0RepStride),
+            b.strided(p.src1BlkStride, p.src1RepStride), mode, extra);
 }
 
 /* Lets a description be a temporary. */
-template <typename Result, typename Description, typename... Parameters, typename... Arguments>
-Result run(Result (*function)(tb_ac_site, const Description *, Parameters...), tb_ac_site site,
-           const Description &description, Arguments... arguments) {
-    return function(site, &description, arguments...);
+template <typename Description, typename... Parameters, typename... Arguments>
+void run(void (*function)(tb_ac_site, const Description *, Parameters...), tb_ac_site site,
+         const Description &description, Arguments... arguments) {
+    function(site, &description, arguments...);
 }
 
-template <typename S> using IfScalar = If<std::is_convertible<S, double>::value>;
-
 } // namespace tilebench
+
+/* Takes the brackets off a macro's argument. */
+#define TB_AC_LIST(...) __VA_ARGS__
 
 #endif

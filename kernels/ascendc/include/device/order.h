@@ -4,7 +4,8 @@
 
 #include "tensors.h"
 
-enum pipe_t { PIPE_S, PIPE_V, PIPE_MTE2, PIPE_MTE3, PIPE_ALL };
+#define TB_AC_PIPE(name, ...) PIPE_##name,
+enum pipe_t { TB_PIPES(TB_AC_PIPE) PIPE_ALL };
 enum event_t : int {
     EVENT_ID0,
     EVENT_ID1,
@@ -30,15 +31,8 @@ namespace AscendC {
 
 using TEventID = int8_t;
 
-#define TB_AC_EVENTS_FROM(a)                                                                       \
-    a##_S = 4 * PIPE_##a, a##_V = a##_S + 1, a##_MTE2 = a##_S + 2, a##_MTE3 = a##_S + 3
-enum class HardEvent : uint8_t {
-    TB_AC_EVENTS_FROM(S),
-    TB_AC_EVENTS_FROM(V),
-    TB_AC_EVENTS_FROM(MTE2),
-    TB_AC_EVENTS_FROM(MTE3)
-};
-#undef TB_AC_EVENTS_FROM
+#define TB_AC_EVENT(from, to) from##_##to = PIPE_ALL * int(PIPE_##from) + PIPE_##to,
+enum class HardEvent : uint8_t { TB_EVENTS(TB_AC_EVENT) };
 
 enum class CacheLine { SINGLE_CACHE_LINE, ENTIRE_DATA_CACHE };
 enum class DcciDst { CACHELINE_ALL, CACHELINE_UB, CACHELINE_OUT, CACHELINE_ATOMIC };
@@ -49,7 +43,7 @@ enum class MemDsbT { ALL, DDR, UB, SEQ };
 namespace tilebench {
 
 constexpr tb_ac_hop hop_of(AscendC::HardEvent event) {
-    return {uint8_t(int(event) / 4), uint8_t(int(event) % 4)};
+    return {uint8_t(int(event) / PIPE_ALL), uint8_t(int(event) % PIPE_ALL)};
 }
 
 } // namespace tilebench

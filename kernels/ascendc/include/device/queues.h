@@ -1,4 +1,4 @@
-/* TPipe, and the queues and buffers that it lays out in the UB. */
+/* TPipe, and the queues and buffers that it lays out in a core's memories. */
 #ifndef TILEBENCH_DEVICE_QUEUES_H
 #define TILEBENCH_DEVICE_QUEUES_H
 
@@ -6,17 +6,23 @@
 
 namespace tilebench {
 
-constexpr bool is_for_cube(AscendC::TPosition position) {
-    return position > AscendC::TPosition::GM && position < AscendC::TPosition::VECIN;
+/* Where a position's buffers lie. For the Cube's positions we have no memory. */
+constexpr bool has_memory(AscendC::TPosition position) {
+    return position == AscendC::TPosition::GM || position >= AscendC::TPosition::VECIN;
 }
+constexpr tb_memory memory_at(AscendC::TPosition) {
+    return TB_UB;
+}
+
+template <bool isPipe> class Allocator;
 
 /* Where the pipes are not known, a queue orders them all. */
 constexpr tb_ac_hop hop_of(AscendC::TPosition from, AscendC::TPosition to) {
     using P = AscendC::TPosition;
-    return from == P::GM && to == P::VECIN       ? tb_ac_hop{TB_AC_MTE2, TB_AC_V}
-           : from == P::VECOUT && to == P::GM    ? tb_ac_hop{TB_AC_V, TB_AC_MTE3}
-           : from == P::VECIN && to == P::VECOUT ? tb_ac_hop{TB_AC_MTE2, TB_AC_MTE3}
-                                                 : tb_ac_hop{TB_AC_ALL_PIPES, TB_AC_ALL_PIPES};
+    return from == P::GM && to == P::VECIN       ? tb_ac_hop{TB_PIPE_MTE2, TB_PIPE_V}
+           : from == P::VECOUT && to == P::GM    ? tb_ac_hop{TB_PIPE_V, TB_PIPE_MTE3}
+           : from == P::VECIN && to == P::VECOUT ? tb_ac_hop{TB_PIPE_MTE2, TB_PIPE_MTE3}
+                                                 : tb_ac_hop{TB_ALL_PIPES, TB_ALL_PIPES};
 }
 
 } // namespace tilebench
@@ -32,7 +38,7 @@ struct TQueConfig {
 };
 
 template <TPosition from, TPosition to, int32_t depth, auto config = 0> class TQueBind {
-    static_assert(!tilebench::is_for_cube(from) && !tilebench::is_for_cube(to),
+    static_assert(tilebench::has_memory(from) && tilebench::has_memory(to),
                   "tilebench lacks the Cube positions A1 to CO2");
 
   public:
@@ -83,8 +89,7 @@ template <TPosition from, TPosition to, int32_t depth, auto config = 0> class TQ
     }
 
   private:
-    friend class TPipe;
-    template <TPosition, uint32_t> friend class TBufPool;
+    template <bool> friend class tilebench::Allocator;
     uint32_t handle_ = 0;
 };
 
@@ -93,8 +98,7 @@ class TQue : public TQueBind<position == TPosition::VECIN ? TPosition::GM : posi
                              position == TPosition::VECOUT ? TPosition::GM : position, depth> {};
 
 template <TPosition position = TPosition::LCM> class TBuf {
-    static_assert(!tilebench::is_for_cube(position),
-                  "tilebench lacks the Cube positions A1 to CO2");
+    static_assert(tilebench::has_memory(position), "tilebench lacks the Cube positions A1 to CO2");
 
   public:
     template <typename T> LocalTensor<T> Get() const {
@@ -123,48 +127,69 @@ template <TPosition position = TPosition::LCM> class TBuf {
     }
 
   private:
-    friend class TPipe;
-    template <TPosition, uint32_t> friend class TBufPool;
+    template <bool> friend class tilebench::Allocator;
     tb_ac_local whole_ = {};
 };
 
-/* A stretch of the UB that is laid out anew for each phase of a kernel. */
-template <TPosition position, uint32_t mostBuffers = 4> class TBufPool {
+} // namespace AscendC
+
+namespace tilebench {
+
+/* Lays buffers out: a TPipe in whole memories, and a TBufPool in its own stretch of one. */
+template <bool isPipe> class Allocator {
   public:
+    using TPosition = AscendC::TPosition;
+
     template <TPosition from, TPosition to, int32_t depth, auto config>
-    bool InitBuffer(TQueBind<from, to, depth, config> &queue, uint8_t buffers, uint32_t bytes,
-                    TB_AC_HERE) {
-        queue.handle_ = tb_ac_init_queue(at(TB_AC_InitBuffer), &pool_, tilebench::hop_of(from, to),
-                                         depth, buffers, bytes);
+    bool InitBuffer(AscendC::TQueBind<from, to, depth, config> &queue, uint8_t buffers,
+                    uint32_t bytes, TB_AC_HERE) {
+        queue.handle_ =
+            tb_ac_init_queue(at(TB_AC_InitBuffer), pool(from == TPosition::GM ? to : from),
+                             hop_of(from, to), depth, buffers, bytes);
         return true;
     }
-    template <TPosition where> bool InitBuffer(TBuf<where> &buffer, uint32_t bytes, TB_AC_HERE) {
-        buffer.whole_ = tb_ac_init_buffer(at(TB_AC_InitBuffer), &pool_, bytes);
+    template <TPosition position>
+    bool InitBuffer(AscendC::TBuf<position> &buffer, uint32_t bytes, TB_AC_HERE) {
+        buffer.whole_ = tb_ac_init_buffer(at(TB_AC_InitBuffer), pool(position), bytes);
         return true;
     }
     template <typename Pool> bool InitBufPool(Pool &part, uint32_t bytes, TB_AC_HERE) {
-        part.pool_ = tb_ac_init_pool(at(TB_AC_InitBufPool), &pool_, bytes);
+        part.pool_ = tb_ac_init_pool(at(TB_AC_InitBufPool), pool(Pool::position_), bytes);
         return true;
     }
-    template <typename Pool, typename Other>
-    bool InitBufPool(Pool &part, uint32_t bytes, const Other &shared, TB_AC_HERE) {
-        tb_ac_pool whole = {shared.pool_.at, shared.pool_.bytes, 0, 0};
-        part.pool_ = tb_ac_init_pool(at(TB_AC_InitBufPool), &whole, bytes);
-        return true;
+    template <typename Pool>
+    bool InitBufPool(Pool &part, uint32_t bytes, Allocator<false> shared, TB_AC_HERE) {
+        shared.pool_.used = 0;
+        return shared.InitBufPool(part, bytes, at);
     }
     void Reset(TB_AC_HERE) {
-        tb_ac_reset(at(TB_AC_Reset), &pool_);
+        tb_ac_reset(at(TB_AC_Reset), isPipe ? nullptr : &pool_);
     }
 
     tb_ac_pool pool_ = {};
+
+  private:
+    tb_ac_pool *pool(TPosition position) {
+        return isPipe ? tb_ac_memory(memory_at(position)) : &pool_;
+    }
 };
 
-class TPipe {
+} // namespace tilebench
+
+namespace AscendC {
+
+/* It is laid out anew for each phase of a kernel. */
+template <TPosition position, uint32_t mostBuffers = 4>
+struct TBufPool : tilebench::Allocator<false> {
+    static constexpr TPosition position_ = position;
+};
+
+class TPipe : public tilebench::Allocator<true> {
   public:
     TPipe() {
         Init();
     }
-    TPipe(const TPipe &) {
+    TPipe(const TPipe &) : Allocator() {
     }
     TPipe &operator=(const TPipe &) = delete;
     ~TPipe() {
@@ -177,31 +202,6 @@ class TPipe {
     void Destroy() {
         if (std::exchange(open_, false))
             tb_ac_close_pipe();
-    }
-    void Reset(TB_AC_HERE) {
-        tb_ac_reset(at(TB_AC_Reset), nullptr);
-    }
-
-    template <TPosition from, TPosition to, int32_t depth, auto config>
-    bool InitBuffer(TQueBind<from, to, depth, config> &queue, uint8_t buffers, uint32_t bytes,
-                    TB_AC_HERE) {
-        queue.handle_ = tb_ac_init_queue(at(TB_AC_InitBuffer), nullptr, tilebench::hop_of(from, to),
-                                         depth, buffers, bytes);
-        return true;
-    }
-    template <TPosition position>
-    bool InitBuffer(TBuf<position> &buffer, uint32_t bytes, TB_AC_HERE) {
-        buffer.whole_ = tb_ac_init_buffer(at(TB_AC_InitBuffer), nullptr, bytes);
-        return true;
-    }
-
-    template <typename Pool> bool InitBufPool(Pool &part, uint32_t bytes, TB_AC_HERE) {
-        part.pool_ = tb_ac_init_pool(at(TB_AC_InitBufPool), nullptr, bytes);
-        return true;
-    }
-    template <typename Pool, typename Other>
-    bool InitBufPool(Pool &part, uint32_t bytes, const Other &shared, TB_AC_HERE) {
-        return part.InitBufPool(part, bytes, shared, at);
     }
 
     TEventID FetchEventID(HardEvent event, TB_AC_HERE) {

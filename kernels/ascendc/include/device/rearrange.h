@@ -18,10 +18,8 @@ using GatherRepeatParams = BrcbRepeatParams;
 template <typename T>
 void Brcb(const LocalTensor<T> &dst, const LocalTensor<T> &src, int64_t repeats,
           const BrcbRepeatParams &p, TB_AC_HERE) {
-    using namespace tilebench;
-    run(tb_ac_brcb, at(TB_AC_Brcb),
-        {operand(dst, p.dstBlkStride ? p.dstBlkStride : 1, p.dstRepStride), operand(src), NONE,
-         Mask(0).lanes<false, T>(repeats), 0, 0});
+    tilebench::compute(at(TB_AC_Brcb), {TB_AC_BY_SET_MASK, repeats},
+                       {dst, p.dstBlkStride ? p.dstBlkStride : 1, p.dstRepStride}, src);
 }
 
 #define TB_AC_BROADCAST(Name)                                                                      \
@@ -32,13 +30,11 @@ void Brcb(const LocalTensor<T> &dst, const LocalTensor<T> &src, int64_t repeats,
         int64_t rows = rank == 2 ? dstShape[0] : 1, columns = dstShape[rank - 1];                  \
         int64_t width = srcShape[rank - 1];                                                        \
         tb_ac_matrix from = {src.local, rank == 2 && srcShape[0] > 1 ? width : 0, width > 1};      \
-        tilebench::run(                                                                            \
-            tb_ac_spread, at(TB_AC_##Name),                                                        \
-            {tilebench::type_of<T>(), rows, columns, {dst.local, columns, 1}, from, {}, {}});      \
+        tilebench::run(tb_ac_spread, at(TB_AC_##Name),                                             \
+                       {tilebench::type_of<T>(), rows, columns, {dst.local, columns, 1}, from});   \
     }
 TB_AC_BROADCAST(Broadcast)
 TB_AC_BROADCAST(BroadCast)
-#undef TB_AC_BROADCAST
 
 struct UnPadParams {
     UnPadParams() = default;
@@ -51,14 +47,9 @@ template <typename T, typename Tiling>
 void UnPad(const LocalTensor<T> &dst, const LocalTensor<T> &src, const UnPadParams &p,
            const Tiling &tiling, TB_AC_HERE) {
     int64_t width = tiling.srcWidth, kept = width - p.rightPad;
+    tb_ac_matrix to = {dst.local, kept, 1}, from = {src.local, width, 1};
     tilebench::run(tb_ac_spread, at(TB_AC_UnPad),
-                   {tilebench::type_of<T>(),
-                    tiling.srcHeight,
-                    kept,
-                    {dst.local, kept, 1},
-                    {src.local, width, 1},
-                    {},
-                    {}});
+                   {tilebench::type_of<T>(), tiling.srcHeight, kept, to, from});
 }
 template <typename T, typename Tiling>
 void UnPad(const LocalTensor<T> &dst, const LocalTensor<T> &src, const UnPadParams &p,
@@ -69,27 +60,21 @@ void UnPad(const LocalTensor<T> &dst, const LocalTensor<T> &src, const UnPadPara
 template <typename T>
 void Gather(const LocalTensor<T> &dst, const LocalTensor<T> &src,
             const LocalTensor<uint32_t> &offsets, uint32_t base, int32_t count, TB_AC_HERE) {
-    using namespace tilebench;
-    run(tb_ac_gather, at(TB_AC_Gather),
-        {operand(dst), operand(src), operand(offsets), first(count), base, 0});
+    tilebench::compute(at(TB_AC_Gather), count, dst, src, offsets, base);
 }
 template <typename T>
 void Gather(const LocalTensor<T> &dst, const LocalTensor<T> &src,
             const LocalTensor<uint32_t> &offsets, uint32_t base, tilebench::Mask mask,
             int64_t repeats, uint16_t dstRep, TB_AC_HERE) {
-    using namespace tilebench;
-    run(tb_ac_gather, at(TB_AC_Gather),
-        {operand(dst, 1, dstRep), operand(src), operand(offsets), mask.lanes<true, T>(repeats),
-         base, 0});
+    tilebench::compute(at(TB_AC_Gather), mask.lanes<true, T>(repeats), {dst, 1, dstRep}, src,
+                       offsets, base);
 }
 template <typename T>
 void Gatherb(const LocalTensor<T> &dst, const LocalTensor<T> &src,
              const LocalTensor<uint32_t> &offsets, int64_t repeats, const GatherRepeatParams &p,
              TB_AC_HERE) {
-    using namespace tilebench;
-    run(tb_ac_brcb, at(TB_AC_Gatherb),
-        {operand(dst, p.dstBlkStride, p.dstRepStride), operand(src), operand(offsets),
-         Mask(0).lanes<false, T>(repeats), 0, 0});
+    tilebench::compute(at(TB_AC_Gatherb), {TB_AC_BY_SET_MASK, repeats},
+                       {dst, p.dstBlkStride, p.dstRepStride}, src, offsets);
 }
 
 struct GatherMaskParams {
@@ -107,21 +92,18 @@ template <typename T, typename U>
 void GatherMask(const LocalTensor<T> &dst, const LocalTensor<T> &src, const LocalTensor<U> &pattern,
                 bool counted, uint32_t mask, const GatherMaskParams &p, uint64_t &kept,
                 TB_AC_HERE) {
-    using namespace tilebench;
-    kept = run(tb_ac_gather_mask, at(TB_AC_GatherMask),
-               {operand(dst), operand(src, p.src0BlockStride, p.src0RepeatStride),
-                operand(pattern, 1, p.src1RepeatStride), Mask(mask).lanes<true, T>(p.repeatTimes),
-                0, 0},
-               counted);
+    tilebench::compute(
+        at(TB_AC_GatherMask), {counted ? TB_AC_BY_COUNT : TB_AC_BY_LENGTH, p.repeatTimes, mask},
+        dst, {src, p.src0BlockStride, p.src0RepeatStride}, {pattern, 1, p.src1RepeatStride});
+    kept = tb_ac_self()->kept;
 }
 template <typename T>
 void GatherMask(const LocalTensor<T> &dst, const LocalTensor<T> &src, uint8_t pattern, bool counted,
                 uint32_t mask, const GatherMaskParams &p, uint64_t &kept, TB_AC_HERE) {
-    using namespace tilebench;
-    kept = run(tb_ac_gather_mask, at(TB_AC_GatherMask),
-               {operand(dst), operand(src, p.src0BlockStride, p.src0RepeatStride), NONE,
-                Mask(mask).lanes<true, T>(p.repeatTimes), 0, pattern},
-               counted);
+    tilebench::compute(at(TB_AC_GatherMask),
+                       {counted ? TB_AC_BY_COUNT : TB_AC_BY_LENGTH, p.repeatTimes, mask}, dst,
+                       {src, p.src0BlockStride, p.src0RepeatStride}, {}, pattern);
+    kept = tb_ac_self()->kept;
 }
 
 template <typename T>
@@ -173,16 +155,14 @@ void TransDataTo5HD(const uint64_t *dst, const uint64_t *src, const TransDataTo5
 template <typename T>
 void Sort32(const LocalTensor<T> &dst, const LocalTensor<T> &scores,
             const LocalTensor<uint32_t> &indices, int32_t repeats, TB_AC_HERE) {
-    using namespace tilebench;
-    run(tb_ac_sort, at(TB_AC_Sort32), binary(dst, scores, indices, first(32 * repeats)), 32);
+    tilebench::compute(at(TB_AC_Sort32), 32 * repeats, dst, scores, indices, 32);
 }
 template <typename T, bool isFullSort>
 void Sort(const LocalTensor<T> &dst, const LocalTensor<T> &scores,
           const LocalTensor<uint32_t> &indices, const LocalTensor<T> &, int32_t repeats,
           TB_AC_HERE) {
-    using namespace tilebench;
-    run(tb_ac_sort, at(TB_AC_Sort), binary(dst, scores, indices, first(32 * repeats)),
-        isFullSort ? 32 * repeats : 32);
+    tilebench::compute(at(TB_AC_Sort), 32 * repeats, dst, scores, indices,
+                       isFullSort ? 32 * repeats : 32);
 }
 /* Scores are sorted where they lie, as on the 910B. */
 template <typename T>
@@ -195,10 +175,10 @@ void Extract(const LocalTensor<T> &scores, const LocalTensor<uint32_t> &indices,
     using namespace tilebench;
     int64_t count = INT64_C(32) * repeats;
     run(tb_ac_spread, at(TB_AC_Extract),
-        {type_of<T>(), 1, count, {scores.local, 0, 1}, {sorted.local, 0, 8 / sizeof(T)}, {}, {}});
+        {type_of<T>(), 1, count, {scores.local, 0, 1}, {sorted.local, 0, 8 / sizeof(T)}});
     tb_ac_local second_words = sorted.template ReinterpretCast<uint32_t>()[1].local;
     run(tb_ac_spread, at(TB_AC_Extract),
-        {TB_AC_U32, 1, count, {indices.local, 0, 1}, {second_words, 0, 2}, {}, {}});
+        {TB_AC_U32, 1, count, {indices.local, 0, 1}, {second_words, 0, 2}});
 }
 template <typename T> constexpr uint32_t GetSortLen(uint32_t count) {
     return count * 8 / sizeof(T);
@@ -228,7 +208,7 @@ struct MrgSort4Info {
 };
 
 inline void GetMrgSortResult(uint16_t &a, uint16_t &b, uint16_t &c, uint16_t &d) {
-    const uint16_t *counts = tb_ac_merged_counts();
+    const uint16_t *counts = tb_ac_self()->merged;
     a = counts[0], b = counts[1], c = counts[2], d = counts[3];
 }
 template <typename T>
@@ -249,7 +229,7 @@ void MrgSort(const LocalTensor<T> &dst, const MrgSortSrcList<T> &src, const uint
              uint32_t *merged, uint16_t valid, int32_t repeats, TB_AC_HERE) {
     MrgSort(dst, src, MrgSort4Info(lengths, suspends, valid, repeats), at);
     for (int i = 0; suspends && i < 4; i++)
-        merged[i] = tb_ac_merged_counts()[i];
+        merged[i] = tb_ac_self()->merged[i];
 }
 
 } // namespace AscendC

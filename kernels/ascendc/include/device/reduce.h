@@ -12,78 +12,50 @@ enum class ReduceOrder { ORDER_VALUE_INDEX, ORDER_INDEX_VALUE, ORDER_ONLY_VALUE,
 
 namespace tilebench {
 
-template <typename T>
-void reduce_all(tb_ac_site site, const LocalTensor<T> &dst, const LocalTensor<T> &src,
-                const LocalTensor<T> &work, tb_ac_lanes lanes, int32_t stride, bool index) {
-    using Order = AscendC::ReduceOrder;
-    run(tb_ac_reduce, site,
-        {operand(dst), operand(src, 1, stride), operand(work), lanes, 0,
-         int(index ? Order::ORDER_VALUE_INDEX : Order::ORDER_ONLY_VALUE)});
+constexpr int order_with(bool index) {
+    return int(index ? AscendC::ReduceOrder::ORDER_VALUE_INDEX
+                     : AscendC::ReduceOrder::ORDER_ONLY_VALUE);
 }
-
-template <typename T>
-void reduce_each(tb_ac_site site, const LocalTensor<T> &dst, const LocalTensor<T> &src,
-                 tb_ac_lanes lanes, int32_t dstRep, int32_t srcBlk, int32_t srcRep,
-                 AscendC::ReduceOrder order = AscendC::ReduceOrder::ORDER_ONLY_VALUE) {
-    run(tb_ac_reduce, site,
-        {operand(dst, 1, dstRep), operand(src, srcBlk, srcRep), NONE, lanes, 0, int(order)});
-}
+constexpr int ONLY_VALUE = order_with(false);
 
 } // namespace tilebench
 
 namespace AscendC {
 
-template <typename T, bool isSetMask = true>
-void ReduceSum(const LocalTensor<T> &dst, const LocalTensor<T> &src, const LocalTensor<T> &work,
-               int32_t count, TB_AC_HERE) {
-    tilebench::reduce_all(at(TB_AC_ReduceSum), dst, src, work, tilebench::first(count), 8, false);
-}
-template <typename T>
-void ReduceSum(const LocalTensor<T> &dst, const LocalTensor<T> &src, const LocalTensor<T> &work,
-               tilebench::Mask mask, int32_t repeats, int32_t stride, TB_AC_HERE) {
-    tilebench::reduce_all(at(TB_AC_ReduceSum), dst, src, work, mask.lanes<true, T>(repeats), stride,
-                          false);
-}
-
-#define TB_AC_EXTREME(Which)                                                                       \
-    template <typename T>                                                                          \
+/* A sum has only its value. The extremes take one more operand, which asks for the index too. */
+#define TB_AC_REDUCE(Which, Index, order, WholeOrder, whole_order)                                 \
+    template <typename T, bool isSetMask = true>                                                   \
     void Reduce##Which(const LocalTensor<T> &dst, const LocalTensor<T> &src,                       \
-                       const LocalTensor<T> &work, int32_t count, bool index = false,              \
-                       TB_AC_HERE) {                                                               \
-        tilebench::reduce_all(at(TB_AC_Reduce##Which), dst, src, work, tilebench::first(count), 8, \
-                              index);                                                              \
+                       const LocalTensor<T> &work, int32_t count, TB_AC_LIST Index TB_AC_HERE) {   \
+        tilebench::compute(at(TB_AC_Reduce##Which), count, dst, src, work, order);                 \
     }                                                                                              \
     template <typename T>                                                                          \
     void Reduce##Which(const LocalTensor<T> &dst, const LocalTensor<T> &src,                       \
                        const LocalTensor<T> &work, tilebench::Mask mask, int32_t repeats,          \
-                       int32_t stride, bool index = false, TB_AC_HERE) {                           \
-        tilebench::reduce_all(at(TB_AC_Reduce##Which), dst, src, work,                             \
-                              mask.lanes<true, T>(repeats), stride, index);                        \
+                       int32_t stride, TB_AC_LIST Index TB_AC_HERE) {                              \
+        tilebench::compute(at(TB_AC_Reduce##Which), mask.lanes<true, T>(repeats), dst,             \
+                           {src, 1, stride}, work, order);                                         \
     }                                                                                              \
     template <typename T, bool isSetMask = true>                                                   \
     void WholeReduce##Which(const LocalTensor<T> &dst, const LocalTensor<T> &src,                  \
                             tilebench::Mask mask, int32_t repeats, int32_t dstRep, int32_t srcBlk, \
-                            int32_t srcRep, ReduceOrder order = ReduceOrder::ORDER_VALUE_INDEX,    \
-                            TB_AC_HERE) {                                                          \
-        tilebench::reduce_each(at(TB_AC_WholeReduce##Which), dst, src,                             \
-                               mask.lanes<isSetMask, T>(repeats), dstRep, srcBlk, srcRep, order);  \
+                            int32_t srcRep, TB_AC_LIST WholeOrder TB_AC_HERE) {                    \
+        tilebench::compute(at(TB_AC_WholeReduce##Which), mask.lanes<isSetMask, T>(repeats),        \
+                           {dst, 1, dstRep}, {src, srcBlk, srcRep}, {}, whole_order);              \
     }
+#define TB_AC_EXTREME(Which)                                                                       \
+    TB_AC_REDUCE(Which, (bool index = false, ), tilebench::order_with(index),                      \
+                 (ReduceOrder order = ReduceOrder::ORDER_VALUE_INDEX, ), int(order))
+TB_AC_REDUCE(Sum, (), tilebench::ONLY_VALUE, (), tilebench::ONLY_VALUE)
 TB_AC_EXTREME(Max)
 TB_AC_EXTREME(Min)
-#undef TB_AC_EXTREME
 
-template <typename T, bool isSetMask = true>
-void WholeReduceSum(const LocalTensor<T> &dst, const LocalTensor<T> &src, tilebench::Mask mask,
-                    int32_t repeats, int32_t dstRep, int32_t srcBlk, int32_t srcRep, TB_AC_HERE) {
-    tilebench::reduce_each(at(TB_AC_WholeReduceSum), dst, src, mask.lanes<isSetMask, T>(repeats),
-                           dstRep, srcBlk, srcRep);
-}
 template <typename T, bool isSetMask = true>
 void RepeatReduceSum(const LocalTensor<T> &dst, const LocalTensor<T> &src, int32_t repeats,
                      tilebench::Mask mask, int32_t, int32_t srcBlk, int32_t dstRep, int32_t srcRep,
                      TB_AC_HERE) {
-    tilebench::reduce_each(at(TB_AC_RepeatReduceSum), dst, src, mask.lanes<isSetMask, T>(repeats),
-                           dstRep, srcBlk, srcRep);
+    tilebench::compute(at(TB_AC_RepeatReduceSum), mask.lanes<isSetMask, T>(repeats),
+                       {dst, 1, dstRep}, {src, srcBlk, srcRep}, {}, tilebench::ONLY_VALUE);
 }
 
 template <typename T> T GetAccVal(TB_AC_HERE) {
@@ -99,14 +71,13 @@ template <typename T> void GetReduceMaxMinCount(T &value, T &index, TB_AC_HERE) 
     template <typename T, bool isSetMask = true>                                                   \
     void Name(const LocalTensor<T> &dst, const LocalTensor<T> &src, int32_t repeats,               \
               tilebench::Mask mask, int32_t dstRep, int32_t srcBlk, int32_t srcRep, TB_AC_HERE) {  \
-        tilebench::reduce_each(at(TB_AC_##Name), dst, src, mask.lanes<isSetMask, T>(repeats),      \
-                               dstRep, srcBlk, srcRep);                                            \
+        tilebench::compute(at(TB_AC_##Name), mask.lanes<isSetMask, T>(repeats), {dst, 1, dstRep},  \
+                           {src, srcBlk, srcRep}, {}, tilebench::ONLY_VALUE);                      \
     }
 TB_AC_IN_GROUPS(BlockReduceSum)
 TB_AC_IN_GROUPS(BlockReduceMax)
 TB_AC_IN_GROUPS(BlockReduceMin)
 TB_AC_IN_GROUPS(PairReduceSum)
-#undef TB_AC_IN_GROUPS
 
 } // namespace AscendC
 

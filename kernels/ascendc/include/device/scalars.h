@@ -10,7 +10,7 @@ namespace tilebench {
 
 /* The runtime returns only to host code. */
 inline void fail_assertion(const char *file, int line, const char *condition) {
-    tb_ac_trap(Site(file, line)(TB_AC_CALL_COUNT), condition);
+    tb_ac_trap(Site(file, line)(TB_AC_NO_CALL), condition);
     fprintf(stderr, "%s:%d: error[assertion]: the host asserts %s\n", file, line, condition);
     exit(1);
 }
@@ -113,7 +113,7 @@ inline void SetSysWorkspace(uint8_t *) {
 inline void InitSocState() {
 }
 inline void Trap(TB_AC_HERE) {
-    tb_ac_trap(at(TB_AC_CALL_COUNT), nullptr);
+    tb_ac_trap(at(TB_AC_NO_CALL), nullptr);
 }
 
 using ::printf;

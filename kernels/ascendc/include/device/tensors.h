@@ -47,7 +47,7 @@ template <typename T> class LocalTensor {
     explicit LocalTensor(tb_ac_local from) : local(from) {
     }
     LocalTensor(TPosition, uint32_t address, uint32_t elements, TB_AC_HERE)
-        : local(tb_ac_part(at(TB_AC_GetWithOffset), {0, 0, TB_AC_WHOLE_UB, 0}, address,
+        : local(tb_ac_part(at(TB_AC_GetWithOffset), {0, 0, TB_AC_WHOLE + int(TB_UB), 0}, address,
                            tilebench::bytes_of<T>(elements))) {
     }
 
@@ -188,14 +188,14 @@ namespace AscendC {
 template <typename T>
 void DumpTensor(const LocalTensor<T> &tensor, uint32_t label, uint32_t count,
                 const ShapeInfo & = {}) {
-    if (tb_ac_self()->ub)
-        tilebench::dump<T>(tb_ac_self()->ub + tensor.local.at, label,
+    if (tb_ac_self()->local)
+        tilebench::dump<T>(tb_ac_self()->local + tensor.local.at, label,
                            count < tensor.GetSize() ? count : tensor.GetSize());
 }
 template <typename T>
 void DumpTensor(const GlobalTensor<T> &tensor, uint32_t label, uint32_t count,
                 const ShapeInfo & = {}) {
-    if (tb_ac_self()->ub)
+    if (tb_ac_self()->local)
         tilebench::dump<T>(tensor.global.data, label, count);
 }
 template <typename Tensor>
