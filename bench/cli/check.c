@@ -9,6 +9,7 @@
 #include "bench/cli/cli.h"
 #include "bench/cli/commands.h"
 #include "bench/cli/options.h"
+#include "bench/search/case.h"
 
 typedef struct {
     check_options options;
@@ -31,7 +32,7 @@ static const char *const kernel_defaults[AXIS_COUNT] = {
 };
 
 /* Whether --shape has a letter that is no unit, and no x between sizes. */
-static bool has_letters(const char *shapes) {
+static bool names_letters(const char *shapes) {
     for (char last = ','; shapes && *shapes; shapes++) {
         if (isalpha((unsigned char)*shapes) && strchr(",+xX", last))
             return true;
@@ -44,10 +45,11 @@ static bool has_letters(const char *shapes) {
 static void expand_for_check(axes *a, bool all_sizes) {
     a->takes_letters = true;
     expand_axes(a);
-    if (all_sizes && !a->given[AXIS_SHAPE] && !a->defaults[AXIS_SHAPE])
-        open_row_shapes(a);
+    for (size_t i = 0; all_sizes && i < a->workload_count; i++)
+        if (a->workloads[i].op->rows && !a->given[AXIS_SHAPE] && !a->defaults[AXIS_SHAPE])
+            a->workloads[i].shape = (extents){2, {-'M', -'N'}};
     for (size_t i = 1; a->given[AXIS_SHAPE] && i < a->workload_count; i++)
-        if (is_open(&a->workloads[i]) != is_open(a->workloads))
+        if (has_letters(&a->workloads[i]) != has_letters(a->workloads))
             die("--shape lists shapes with letters and without; check them one after the other");
 }
 
@@ -91,7 +93,7 @@ static const struct argp argp = {
 };
 
 /* Over all sizes, kernels have defaults of their own. */
-static int check_their_kernels(const check_options *of_plans, bool all_sizes) {
+static int check_kernels_too(const check_options *of_plans, bool all_sizes) {
     const axes *from = &of_plans->axes;
     check_options o = {{.source = from->source, .source_path = from->source_path},
                        of_plans->criteria,
@@ -116,22 +118,22 @@ static int check_their_kernels(const check_options *of_plans, bool all_sizes) {
 static int check_axes(check_options *o) {
     axes *a = &o->axes;
     const char *shapes = a->given[AXIS_SHAPE] ? a->given[AXIS_SHAPE] : a->defaults[AXIS_SHAPE];
-    bool all_sizes = shapes ? has_letters(shapes) : !a->source;
+    bool all_sizes = shapes ? names_letters(shapes) : !a->source;
     for (int axis = 0; axis < AXIS_COUNT; axis++)
         if (!all_sizes && a->defaults[axis] == search_defaults[axis])
             a->defaults[axis] = NULL;
     if (a->given[AXIS_OP] && a->defaults[AXIS_DTYPE] == search_defaults[AXIS_DTYPE])
         a->defaults[AXIS_DTYPE] = kernel_defaults[AXIS_DTYPE]; /* it may take none of ours */
     expand_for_check(a, all_sizes);
-    bool has_own = false; /* a tiling that only its kernel can check */
+    bool brings_tiling = false; /* a tiling that only its kernel can check */
     for (size_t i = 0; i < a->workload_count; i++)
-        has_own |= has_tiling_function(a->workloads[i].op);
-    if (has_own)
+        brings_tiling |= has_tiling_function(a->workloads[i].op);
+    if (brings_tiling)
         return check_kernels(o, all_sizes, INT64_MAX);
     int status = all_sizes ? check_policies(o) : check_shapes(o);
     if (status || !(o->criteria.checked || a->given[AXIS_OP]))
         return status;
-    return check_their_kernels(o, all_sizes);
+    return check_kernels_too(o, all_sizes);
 }
 
 int check_command(int argc, char **argv) {

@@ -3,8 +3,6 @@
 #ifndef BENCH_CLI_CHECK_H
 #define BENCH_CLI_CHECK_H
 
-#include "bench/base/json.h"
-#include "bench/trial/open_shapes.h"
 #include "bench/trial/trial.h"
 
 typedef struct {
@@ -34,9 +32,6 @@ typedef struct {
 
 int tally_status(check_tally n, const char *named);
 
-/* For both searches: the end of a line that names the failure, and the sizes that passed. */
-void show_smallest(const workload *w);
-void show_rule(const size_rule *sound_when);
-void add_rule(json_t *record, const size_rule *sound_when);
+void show_unsound_plan(const trial *t);
 
 #endif

@@ -8,7 +8,7 @@
 
 #include "bench/axes/front.h"
 #include "bench/sources/ascendc/launch.h"
-#include "bench/trial/kernel_search.h"
+#include "bench/trial/trial.h"
 
 /* A probe follows addresses only, and counts as infeasible if it takes long. */
 typedef enum {
@@ -46,9 +46,6 @@ json_t *own_tiling_json(const trial *t);
 /* Whether an output has a reference or a golden file, and whether every output has. */
 bool is_compared(const trial *t, int output);
 bool is_fully_compared(const trial *t);
-
-/* After search_all_sizes(), on workloads of one dimension. */
-void search_own_shapes(kernel_search *s, const workload *first, const workload *end);
 
 /* Runs on data what planning followed only by its addresses, if memory can hold that. */
 trial_verdict own_confirm(trial *t, const configuration *c);

@@ -6,7 +6,7 @@
 
 #include "bench/base/embed.h"
 #include "bench/base/errors.h"
-#include "bench/trial/plan_search.h"
+#include "bench/search/search.h"
 #include "tiling/policies.h"
 
 EMBED(tuned_header, "bench/tune/templates/tuned.h.in");
@@ -30,17 +30,16 @@ workload at_length(workload w, int64_t length) {
 
 int64_t prove_every_length(const workload *w, const configuration *c, tb_error *why_not) {
     workload flat = at_length(*w, 1);
-    configuration only = *c;
-    const axes a = {
-        .workloads = &flat, .workload_count = 1, .configurations = &only, .configuration_count = 1};
-    search_result r = search_policy(&a, c->job.tiling.policy);
-    if (r.failing_size)
-        return tb_fail(why_not, "at length %" PRId64 ", %s", r.failing_size,
-                       r.fault.detail.message);
-    if (r.infeasible || !r.plans)
-        return tb_fail(why_not, "%s",
-                       r.infeasible ? r.why_not.message : "no length can be planned");
-    return r.plans;
+    search_result r;
+    if (!search_run(&(search_request){&flat, 1, c, .configuration_count = 1}, &r, why_not))
+        return 0;
+    if (has_failed(&r))
+        tb_fail(why_not, "at length %" PRId64 ", %s", r.workload.shape.sizes[0],
+                r.failure.diagnostic.fault.detail.message);
+    else if (r.infeasible || !r.checked)
+        tb_fail(why_not, "%s", r.infeasible ? r.why_not.message : "no length can be planned");
+    search_result_free(&r);
+    return has_failed(&r) || r.infeasible ? 0 : r.checked;
 }
 
 static void print_row(FILE *out, const tuned *t, int any_length) {

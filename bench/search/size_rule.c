@@ -1,4 +1,4 @@
-#include "bench/trial/size_rule.h"
+#include "bench/search/size_rule.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -22,9 +22,9 @@ typedef struct {
     double best_score;
 } finder;
 
-static bool has_multiples(const rule *r, const sizes *s) {
-    return s->of[r->letters[0]] % r->multiples[0] == 0 &&
-           s->of[r->letters[1]] % r->multiples[1] == 0;
+static bool has_multiples(const rule *r, const extents *s) {
+    return s->sizes[r->letters[0]] % r->multiples[0] == 0 &&
+           s->sizes[r->letters[1]] % r->multiples[1] == 0;
 }
 
 /* Sets the bound to the largest sound size below every bad one, and counts the sound cells within.
@@ -32,23 +32,23 @@ static bool has_multiples(const rule *r, const sizes *s) {
 static int64_t count_covered(const finder *f, rule *r) {
     int64_t below = INT64_MAX, covered = 0;
     for (const size_cell *c = f->cells; c < f->cells + f->count; c++) {
-        if (c->verdict == SIZES_SOUND || !has_multiples(r, &c->sizes))
+        if (c->verdict == CASE_SOUND || !has_multiples(r, &c->at))
             continue;
         if (r->bounded < 0)
             return 0;
-        below = tb_min(below, c->sizes.of[r->bounded]);
+        below = tb_min(below, c->at.sizes[r->bounded]);
     }
     const int named[] = {r->letters[0], r->letters[1], r->bounded < 0 ? 0 : r->bounded};
     int64_t first[3] = {0}, second[3] = {0};
     bool varied[] = {r->multiples[0] == 1, r->multiples[1] == 1, r->bounded < 0};
     for (const size_cell *c = f->cells; c < f->cells + f->count; c++) {
-        if (c->verdict != SIZES_SOUND || !has_multiples(r, &c->sizes) ||
-            (r->bounded >= 0 && c->sizes.of[r->bounded] >= below))
+        if (c->verdict != CASE_SOUND || !has_multiples(r, &c->at) ||
+            (r->bounded >= 0 && c->at.sizes[r->bounded] >= below))
             continue;
         covered++;
-        r->most = tb_max(r->most, c->sizes.of[named[2]]);
+        r->most = tb_max(r->most, c->at.sizes[named[2]]);
         for (int i = 0; i < 3; i++) {
-            int64_t size = c->sizes.of[named[i]];
+            int64_t size = c->at.sizes[named[i]];
             if (!first[i])
                 first[i] = size;
             else if (!second[i] && size != first[i])
@@ -92,13 +92,13 @@ static size_rule describe(const letters *l, const rule *r) {
     return described;
 }
 
-size_rule find_size_rule(const letters *l, const size_cell *cells, size_t count, size_verdict bad) {
+size_rule find_size_rule(const letters *l, const size_cell *cells, size_t count, case_verdict bad) {
     static const int64_t multiples[] = {1,  2,  3,  4,  6,   8,   12,  16,  24,
                                         32, 48, 64, 96, 128, 256, 512, 1024};
     finder f = {allocate(count, sizeof *cells), .best_score = 0};
     bool any_bad = false;
     for (const size_cell *c = cells; c < cells + count; c++) {
-        if (c->chosen && (c->verdict == SIZES_SOUND || c->verdict == bad))
+        if (c->chosen && (c->verdict == CASE_SOUND || c->verdict == bad))
             f.cells[f.count++] = *c;
         any_bad |= c->chosen && c->verdict == bad;
     }

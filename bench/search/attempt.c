@@ -1,0 +1,164 @@
+/* Proves the plans of one case, or runs its kernels. */
+#include <stdlib.h>
+
+#include "bench/base/errors.h"
+#include "bench/base/hash.h"
+#include "bench/base/memory.h"
+#include "bench/base/system.h"
+#include "bench/search/state.h"
+#include "bench/sources/plugins/guard.h"
+
+typedef struct {
+    const configuration *first, *end;
+} configuration_range;
+
+/* Each of the two below gives the configuration that fails, or NULL. */
+static const configuration *prove_plans(search *s, const workload *w, configuration_range range) {
+    search_result *r = &s->result;
+    tb_footprint footprint;
+    tb_error ignored;
+    if (!workload_footprint(w, &footprint, *r->why_not.message ? &ignored : &r->why_not))
+        return NULL;
+    for (const configuration *c = range.first; c < range.end; c++) {
+        trial_verdict verdict = trial_plan_for(s->prover, &footprint, &c->job.tiling);
+        if (verdict != TRIAL_INFEASIBLE)
+            r->checked++;
+        else if (!r->infeasible++)
+            r->why_not = s->prover->why_not;
+        if (verdict == TRIAL_FAULTY) {
+            s->latest.diagnostic = (tb_diagnostic){.fault = s->prover->faults[0]};
+            return c;
+        }
+    }
+    return NULL;
+}
+
+typedef struct {
+    const configuration *configuration;
+    tb_job *job;
+    uint64_t work;
+} run;
+
+/* A kernel cannot tell targets apart, so runs with the same plan and the same rules are alike. */
+static uint64_t work_of(const tb_job *job, const tb_config *config) {
+    const tb_target *target = config->tiling.target;
+    const int64_t rules[] = {target->partial_blocks,
+                             target->block_bytes,
+                             config->tiling.buffers,
+                             config->tiling.path,
+                             tb_may_join_tiles(tb_job_footprint(job), &config->tiling),
+                             (intptr_t)config->isa,
+                             tb_job_store(job),
+                             tb_min(config->threads, tb_job_plan(job)->cores)};
+    return hash_bytes(plan_hash(tb_job_plan(job)), rules, sizeof rules);
+}
+
+static bool is_asked_for(const search_request *request, const trial *t, const tb_tiling *tiling) {
+    const tb_row_shape *rows = &t->footprint.rows;
+    bool can_split = rows->columns && rows->state_bytes && tiling->split <= tiling->cores;
+    return (request->path_chosen || tiling->path != TB_PATH_DIRECT || !t->call.op->copy_in) &&
+           (request->split_chosen || tiling->split <= 1 || can_split);
+}
+
+/* Of the reasons, too many buffers is the one that lies with the operator. */
+static void count_infeasible(search_result *r, const trial *t, const tb_tiling *tiling) {
+    if (tb_fits_queues(&t->footprint, tiling->target, tiling->buffers, &r->why_not) &&
+        !r->infeasible)
+        r->why_not = t->why_not;
+    r->infeasible++;
+}
+
+static bool is_at_fault(const trial *t) {
+    return t->verdict == TRIAL_FAULTY || t->verdict == TRIAL_WRONG;
+}
+
+/* Plans them all first, to leave out runs that are alike and to change the data least often. */
+static const configuration *run_jobs(search *s, trial *t, configuration_range range) {
+    run *runs = allocate(range.end - range.first, sizeof *runs);
+    size_t count = 0;
+    const configuration *latest = NULL;
+    for (const configuration *c = range.first; c < range.end && !is_at_fault(t); c++) {
+        if (!is_asked_for(&s->request, t, &c->job.tiling))
+            continue;
+        latest = c;
+        tb_job *job = trial_plan(t, c) == TRIAL_SOUND ? trial_job(t, c, plan_hash(&t->plan)) : NULL;
+        if (t->verdict == TRIAL_INFEASIBLE && !(t->own && t->own->probe))
+            count_infeasible(&s->result, t, &c->job.tiling);
+        if (!job)
+            continue;
+        runs[count] = (run){c, job, work_of(job, &c->job)};
+        size_t same = 0;
+        while (runs[same].work != runs[count].work)
+            same++;
+        if (same == count)
+            count++;
+        else
+            tb_job_destroy(job);
+    }
+    for (int pass = 0; pass < trial_passes(t); pass++) {
+        for (size_t i = 0; i < count && !is_at_fault(t); i++) {
+            latest = runs[i].configuration;
+            guard_note_point("checking", &t->workload, latest);
+            trial_pass(t, latest, runs[i].job, pass);
+        }
+    }
+    for (size_t i = 0; i < count; i++)
+        tb_job_destroy(runs[i].job);
+    free(runs);
+    s->result.checked += (int64_t)count;
+    return is_at_fault(t) ? latest : NULL;
+}
+
+/* A small one needs no look at the free memory, and addresses can stand in for a large one. */
+static bool has_room(const trial *t, tb_error *error) {
+    tb_error why_not;
+    return t->own || trial_fits(t, 16 * UB_FILLING_BYTES, &why_not) ||
+           trial_fits(t, free_memory(), &why_not) ||
+           tb_fail(error, "cannot run %s at this shape: %s", t->call.op->name, why_not.message);
+}
+
+static const configuration *run_kernels(search *s, const workload *w, configuration_range range,
+                                        probe_kind probe) {
+    const configuration *failing = NULL;
+    trial *t = trial_open(w, s->request.criteria);
+    if (probe)
+        t->own->probe = probe;
+    if (!t->exists && !*s->result.why_not.message)
+        s->result.why_not = t->why_not;
+    if (t->exists && t->footprint.elements > s->request.most_elements)
+        s->result.too_large++;
+    else if (t->exists && has_room(t, &s->error))
+        failing = run_jobs(s, t, range);
+    s->gave_up = probe && t->own->gave_up;
+    if (failing) {
+        free(s->latest.reason);
+        s->latest.reason = trial_reason(t, "\n  ");
+        s->latest.diagnostic =
+            t->verdict == TRIAL_FAULTY ? (tb_diagnostic){.fault = t->faults[0]} : t->diagnostic;
+    }
+    trial_close(t);
+    return failing;
+}
+
+case_verdict attempt(search *s, const search_case *c) {
+    const search_request *all = &s->request;
+    const workload *w = c->workload ? c->workload : all->workloads;
+    const workload *end = w + (c->workload ? 1 : all->workload_count);
+    configuration_range range = {c->configuration ? c->configuration : all->configurations, NULL};
+    range.end = range.first + (c->configuration ? 1 : all->configuration_count);
+    int64_t checked = s->result.checked;
+    for (; w < end && !*s->error.message; w++) {
+        if (!c->workload && !is_in_hand(s, w))
+            continue;
+        pool storage = {0};
+        workload sized = with_sizes(w, &s->letters, &c->at, &storage);
+        const configuration *failing = all->runs_kernels ? run_kernels(s, &sized, range, c->probe)
+                                                         : prove_plans(s, &sized, range);
+        pool_free(&storage);
+        if (failing) {
+            s->latest.where = (search_case){c->at, w, failing, c->probe, c->passes_to};
+            return strcmp(s->latest.diagnostic.fault.name, "hang") ? CASE_FAULTY : CASE_HANGS;
+        }
+    }
+    return s->result.checked > checked ? CASE_SOUND : CASE_INFEASIBLE;
+}
