@@ -5,16 +5,13 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Messages quote users' text, whose control characters must not start a line or reach a
- * terminal. */
+#include "bench/base/text.h"
+
 void print_error(const char *message) {
     char line[2048];
     snprintf(line, sizeof line, "%s", message);
-    for (char *c = line; *c; c++)
-        if ((unsigned char)*c < ' ')
-            *c = '?';
     fflush(stdout);
-    fprintf(stderr, "tilebench: %s\n", line);
+    fprintf(stderr, "tilebench: %s\n", without_controls(line));
 }
 
 void die(const char *format, ...) {

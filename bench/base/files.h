@@ -26,7 +26,7 @@ bool write_output(const char *flag, const char *path, const void *bytes, size_t 
 
 /* The first bytes of a regular file, as a text; "" for anything else. */
 typedef struct {
-    char text[4096];
+    char text[8192];
 } file_start;
 file_start start_of_file(const char *path);
 

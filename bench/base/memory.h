@@ -1,11 +1,18 @@
-/* Allocation for the command, which ends with a message when memory runs out. */
+/* Allocation that never fails: without memory, the program ends with a message. */
 #ifndef BENCH_BASE_MEMORY_H
 #define BENCH_BASE_MEMORY_H
 
 #include <stdarg.h>
 #include <stddef.h>
+#include <stdlib.h>
 
 #define COUNT_OF(array) (sizeof(array) / sizeof(array)[0])
+
+/* As in `autofree char *name = format_text(...);`. Frees the pointer when it goes out of scope. */
+#define autofree __attribute__((cleanup(free_pointee)))
+static inline void free_pointee(void *pointer) {
+    free(*(void **)pointer);
+}
 
 /* Passes on what another function allocated, unless that is NULL. */
 void *or_die(void *memory) __attribute__((returns_nonnull));

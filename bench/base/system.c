@@ -6,30 +6,19 @@
 #include <string.h>
 #include <sys/resource.h>
 
+#include "bench/base/files.h"
 #include "bench/base/memory.h"
 
 const char *system_root = "";
 
-typedef struct {
-    char text[8192];
-} contents;
-
-/* Empty if the file cannot be read. */
-static contents read_file(const char *folder, const char *name) {
-    contents c = {""};
-    char *path = format_text("%s%s/%s", system_root, folder, name);
-    FILE *file = fopen(path, "re");
-    if (file) {
-        c.text[fread(c.text, 1, sizeof c.text - 1, file)] = 0;
-        fclose(file);
-    }
-    free(path);
-    return c;
+static file_start read_file(const char *folder, const char *name) {
+    autofree char *path = format_text("%s%s/%s", system_root, folder, name);
+    return start_of_file(path);
 }
 
 /* The number after the first `key`, or NaN, which fmin() and fmax() pass over. */
 static double read_number(const char *folder, const char *name, const char *key) {
-    contents c = read_file(folder, name);
+    file_start c = read_file(folder, name);
     char *at = strstr(c.text, key), *end;
     if (!at)
         return NAN;
@@ -48,7 +37,7 @@ static bool lists(char *controllers, const char *controller) {
 /* Combines what `read` finds in our control group and those above it, in either version. */
 static double fold_groups(const char *controller, double (*read)(const char *folder),
                           double (*combine)(double, double)) {
-    contents groups = read_file("/proc/self", "cgroup");
+    file_start groups = read_file("/proc/self", "cgroup");
     double result = NAN;
     for (char *rest = groups.text, *line; (line = strsep(&rest, "\n"));) {
         strsep(&line, ":");
@@ -109,7 +98,7 @@ int64_t throttled_periods(void) {
 bool frequency_scales(int cpu) {
     char folder[64];
     snprintf(folder, sizeof folder, "/sys/devices/system/cpu/cpu%d/cpufreq", cpu);
-    contents governor = read_file(folder, "scaling_governor");
+    file_start governor = read_file(folder, "scaling_governor");
     return *governor.text && !strstr(governor.text, "performance") &&
            !strstr(governor.text, "userspace");
 }
@@ -119,6 +108,6 @@ double seconds_kept_waiting(void) {
 }
 
 bool has_huge_pages(void) {
-    contents choice = read_file("/sys/kernel/mm/transparent_hugepage", "enabled");
+    file_start choice = read_file("/sys/kernel/mm/transparent_hugepage", "enabled");
     return *choice.text && !strstr(choice.text, "[never]");
 }

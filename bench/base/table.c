@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "bench/base/memory.h"
+#include "bench/base/text.h"
 
 void table_row(table *t, const char *format, ...) {
     char row[4096], *rest = row;
@@ -14,11 +15,8 @@ void table_row(table *t, const char *format, ...) {
     va_end(arguments);
     for (const char *column = t->align; *column; column++) {
         char *cell = format_text("%s", rest ? strsep(&rest, "\t") : "");
-        for (char *c = cell; *c; c++)
-            if ((unsigned char)*c < ' ')
-                *c = '?';
         t->cells = grow(t->cells, t->count, sizeof *t->cells);
-        t->cells[t->count++] = cell;
+        t->cells[t->count++] = without_controls(cell);
     }
 }
 

@@ -51,3 +51,27 @@ char *trim(char *text) {
         *--end = 0;
     return text;
 }
+
+char *fill_template(const char *text, const char *const (*parts)[2], size_t count) {
+    char *filled;
+    size_t size;
+    FILE *out = or_die(open_memstream(&filled, &size));
+    while (*text) {
+        size_t i = 0;
+        while (i < count && strncmp(text, parts[i][0], strlen(parts[i][0])) != 0)
+            i++;
+        if (i < count)
+            fputs(parts[i][1], out);
+        else
+            fputc(*text, out);
+        text += i < count ? strlen(parts[i][0]) : 1;
+    }
+    return or_die(fclose(out) ? NULL : filled);
+}
+
+char *without_controls(char *text) {
+    for (char *c = text; *c; c++)
+        if ((unsigned char)*c < ' ')
+            *c = '?';
+    return text;
+}

@@ -31,6 +31,12 @@ static inline size_t word_length(const char *at) {
     return length;
 }
 
+/* The template with each part's name, such as "@NAME@", replaced by its text. */
+char *fill_template(const char *text, const char *const (*parts)[2], size_t count);
+
+/* Users' text must not start a line or control a terminal. Puts '?' for such bytes, in place. */
+char *without_controls(char *text);
+
 /* The ending of a noun that follows this number. */
 static inline const char *plural(size_t count) {
     return count == 1 ? "" : "s";

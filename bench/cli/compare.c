@@ -8,6 +8,7 @@
 #include "bench/base/text.h"
 #include "bench/cli/cli.h"
 #include "bench/cli/commands.h"
+#include "bench/cli/options.h"
 #include "bench/compare/review.h"
 #include "bench/results/describe.h"
 #include "bench/results/run_file.h"
@@ -124,18 +125,20 @@ int compare_command(int argc, char **argv) {
     if (!o.by)
         o.by = &point_fields[FIELD_policy];
 
-    results old = {0}, new = {0};
-    results_load(&old, o.paths, 1);
+    results old = load_runs(o.paths, 1), new = {0};
     int status = 0;
+    tb_error error;
     if (o.path_count == 1) {
         point_list points = list_points(old.points, old.point_count);
-        review_run(points, o.by, o.baseline ? find_baseline(points, &o) : NULL, o.listing);
+        const point *baseline = o.baseline ? find_baseline(points, &o) : NULL;
+        status = review_run(points, o.by, baseline, o.listing, &error) ? 0 : EXIT_USAGE;
         free(points.points);
     } else {
-        results_load(&new, o.paths + 1, 1);
-        status = review_changes(&old, &new, o.tolerance, o.listing);
+        new = load_runs(o.paths + 1, 1);
+        status = review_changes(&old, &new, o.tolerance, o.listing, &error);
     }
     results_free(&old);
     results_free(&new);
+    die_unless(status != EXIT_USAGE, &error);
     return status;
 }

@@ -17,7 +17,7 @@ enum { KEY_FORMAT = 256 };
 static error_t parse_option(int key, char *argument, struct argp_state *state) {
     options *o = state->input;
     if (key == ARGP_KEY_ARGS) { /* argp gives the options first */
-        results_load(&o->results, state->argv + state->next, state->argc - state->next);
+        o->results = load_runs(state->argv + state->next, state->argc - state->next);
     } else if (key == KEY_FORMAT) {
         const char *format = trim(argument);
         if (strcasecmp(format, "csv") != 0 && strcasecmp(format, "gbench") != 0)
@@ -43,7 +43,6 @@ int export_command(int argc, char **argv) {
     parse_arguments(&argp, argc, argv, &o);
     if (!o.results.point_count)
         die("name a run file to export");
-    require_separate_stdout();
     o.write(&o.results, stdout);
     results_free(&o.results);
     return 0;

@@ -4,10 +4,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "bench/base/errors.h"
 #include "bench/base/files.h"
 #include "bench/base/memory.h"
 #include "bench/base/text.h"
+#include "bench/cli/cli.h"
 #include "bench/sources/plugins/load.h"
 
 enum { KEY_ATOL = 0x900, KEY_RTOL, KEY_CHECKED };
@@ -59,8 +59,7 @@ void refuse_timing_axes(const axes *a) {
 
 void require_output(const char *flag, const char *path) {
     tb_error error;
-    if (!check_output(flag, path, &error))
-        die("%s", error.message);
+    die_unless(check_output(flag, path, &error), &error);
     file_start start = start_of_file(path);
     const char *record = strstr(start.text, "\"record\"");
     int matched = 0;
@@ -68,8 +67,15 @@ void require_output(const char *flag, const char *path) {
         die("%s %s would overwrite a run file; name another file", flag, path);
 }
 
+results load_runs(char *const *paths, int count) {
+    results r = {0};
+    tb_error error;
+    die_unless(results_load(&r, paths, count, &error), &error);
+    require_separate_stdout();
+    return r;
+}
+
 void require_separate_stdout(void) {
     tb_error error;
-    if (!check_not_input("the output to", "/dev/stdout", &error))
-        die("%s", error.message);
+    die_unless(check_not_input("the output to", "/dev/stdout", &error), &error);
 }

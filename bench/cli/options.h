@@ -5,6 +5,7 @@
 #include <argp.h>
 
 #include "bench/axes/axes.h"
+#include "bench/results/run_file.h"
 #include "bench/trial/judge.h"
 
 /* --rtol, --atol and --checked. Its input is a `criteria` that starts as USUAL_CRITERIA. */
@@ -23,6 +24,8 @@ void refuse_timing_axes(const axes *a);
 void require_output(const char *flag, const char *path);
 
 #define refuse_overwriting(flag, output, input) require_output(flag, output)
+
+results load_runs(char *const *paths, int count);
 
 /* Refuses a standard output that the shell has sent to one of the inputs. */
 void require_separate_stdout(void);

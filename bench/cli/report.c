@@ -7,6 +7,7 @@
 #include "bench/base/text.h"
 #include "bench/cli/cli.h"
 #include "bench/cli/commands.h"
+#include "bench/cli/options.h"
 #include "bench/cli/profile_options.h"
 #include "bench/report/pages.h"
 #include "bench/report/profile_page.h"
@@ -67,10 +68,9 @@ static const struct argp argp = {
         "and a new one, it leads with what changed."};
 
 static void report_runs(options *o) {
-    survey s = survey_load(o->paths, o->path_count, o->detail);
+    survey s = survey_of(load_runs(o->paths, o->path_count), o->path_count, o->detail);
     folder_open(&o->folder);
     put_report(&o->folder, &s);
-    folder_close(&o->folder);
     survey_free(&s);
 }
 
@@ -81,7 +81,6 @@ static void report_profile(options *o) {
     analyse_profile(&a, load_profile(o->paths, o->path_count), chip);
     folder_open(&o->folder);
     put_profile_report(&o->folder, &a, o->paths[0]);
-    folder_close(&o->folder);
     analysis_free(&a);
     axes_free(&owner);
 }
@@ -93,7 +92,8 @@ int report_command(int argc, char **argv) {
         die("name a run file: tilebench report RUN.jsonl... -o DIR");
     if (!*o.folder.path)
         die("name a folder for the report with -o DIR");
-    folder_check(&o.folder);
+    tb_error error;
+    die_unless(folder_check(&o.folder, &error), &error);
 
     int profiles = 0;
     for (int i = 0; i < o.path_count; i++)
@@ -103,6 +103,7 @@ int report_command(int argc, char **argv) {
     if (o.target && !profiles)
         die("--target goes only with a profile; a run file names its own");
     (profiles ? report_profile : report_runs)(&o);
+    die_unless(folder_close(&o.folder, &error), &error);
     printf("%s%sindex.html\n", o.folder.path, strchr(o.folder.path, '\0')[-1] == '/' ? "" : "/");
     free(o.paths);
     return 0;

@@ -1,14 +1,17 @@
 #include "bench/cli/run_options.h"
 
 #include <math.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
+#include <unistd.h>
 
 #include "bench/base/memory.h"
 #include "bench/base/system.h"
 #include "bench/cli/cli.h"
 #include "bench/cli/options.h"
+#include "bench/results/writer.h"
 #include "bench/trial/trial.h"
 #include "tiling/generation.h"
 
@@ -95,6 +98,19 @@ static error_t parse_option(int key, char *argument, struct argp_state *state) {
 const struct argp run_argp = {options, parse_option,
                               .children = (const struct argp_child[]){
                                   {.argp = &workloads_argp}, {.argp = &criteria_argp}, {0}}};
+
+static void stop(int signal_number) {
+    static const char message[] = "\ntilebench: stopped; only the workload in progress is lost\n";
+    wait_for_writers();
+    ssize_t unused = write(STDERR_FILENO, message, sizeof message - 1);
+    (void)unused;
+    _exit(128 + signal_number);
+}
+
+void exit_on_signals(void) {
+    signal(SIGINT, stop);
+    signal(SIGTERM, stop);
+}
 
 void expand_run(run_options *o) {
     axes *a = &o->axes;

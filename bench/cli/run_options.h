@@ -20,6 +20,9 @@ extern const struct argp run_argp;
 /* Expands the axes. Of a source's workloads, those that do not fit in memory are left out. */
 void expand_run(run_options *o);
 
+/* From now on SIGINT and SIGTERM end the program with 128 + N, and leave the run file whole. */
+void exit_on_signals(void);
+
 /* A positive time such as "0.5", "2ms" or "3 min", up to a day; or the end of the program. */
 double seconds_option(const char *flag, const char *text);
 

@@ -80,8 +80,7 @@ static void require_usable_output(const sweep *s) {
     if (!s->path || !strcmp(s->path, "-"))
         return;
     tb_error error;
-    if (!check_output("-o", s->path, &error))
-        die("%s", error.message);
+    die_unless(check_output("-o", s->path, &error), &error);
     struct stat file;
     if (s->mode == OPEN_NEW && !stat(s->path, &file) && S_ISREG(file.st_mode) && file.st_size)
         die("'%s' already exists; name another file, or give --force or --resume", s->path);
@@ -120,11 +119,13 @@ int sweep_command(int argc, char **argv) {
         .is_shard = o.is_shard,
     };
     int status = 0;
+    tb_error error;
     if (o.dry_run) {
         require_usable_output(&s);
-        sweep_preview(&s);
+        die_unless(sweep_preview(&s, &error), &error);
     } else {
-        status = sweep_run(&s);
+        exit_on_signals();
+        die_unless(sweep_run(&s, &status, &error), &error);
     }
     json_decref(s.record);
     axes_free(a);

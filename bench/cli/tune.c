@@ -36,6 +36,7 @@ typedef struct {
 
     json_t *record;
     run_writer writer;
+    tb_error error;
     progress bar;
     tuned *winners;
     size_t answers;
@@ -168,7 +169,7 @@ static void tune_one(tuner *t, const workload *w, const candidate_set *c) {
     outcome o = race(&b, c);
     point_list points = batch_points(&b);
     if (t->run.output)
-        writer_append(&t->writer, points);
+        die_unless(writer_append(&t->writer, points), &t->error);
     progress_clear(&t->bar);
     warn_of_trouble(&o, points);
     if (o.best)
@@ -205,7 +206,7 @@ int tune_command(int argc, char **argv) {
         die("--emit writes tilings for our own kernels; for yours, put the best --set in its "
             "source");
     if (t.emit == EMIT_ASCENDC)
-        require_one_function(a);
+        die_unless(suits_one_function(a, &t.error), &t.error);
     require_runnable(a->workload_count, a->configurations, a->configuration_count, &t.run.settings);
     require_room(a, &t.run.settings);
 
@@ -216,7 +217,9 @@ int tune_command(int argc, char **argv) {
                         json_integer((json_int_t)a->workload_count * (json_int_t)count));
     exit_on_signals();
     if (t.run.output)
-        writer_open(&t.writer, t.run.output, t.run.force ? OPEN_REPLACE : OPEN_NEW, t.record);
+        die_unless(writer_open(&t.writer, t.run.output, t.run.force ? OPEN_REPLACE : OPEN_NEW,
+                               t.record, &t.error),
+                   &t.error);
     t.bar = progress_start(a->workload_count * count, (double)(a->workload_count * count));
     for (size_t w = 0; w < a->workload_count; w++)
         for (size_t c = 0; c < count; c++)
@@ -226,12 +229,12 @@ int tune_command(int argc, char **argv) {
     else if (t.answers && t.emit == EMIT_C)
         emit_table(stdout, t.winners, t.answers);
     else if (t.answers)
-        emit_ascendc(stdout, a, t.winners, t.answers, t.class_name);
+        die_unless(emit_ascendc(stdout, a, t.winners, t.answers, t.class_name, &t.error), &t.error);
 
     totals_free(&t.totals);
     free(t.winners);
     candidate_sets_free(sets, count);
-    writer_close(&t.writer);
+    die_unless(writer_close(&t.writer), &t.error);
     json_decref(t.record);
     axes_free(a);
     return t.wrong ? EXIT_WRONG : t.answers ? 0 : EXIT_USAGE;

@@ -4,7 +4,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "bench/axes/front.h"
 #include "bench/base/memory.h"
 
 static const double NEAR_BEST = 0.95;
@@ -27,8 +26,7 @@ static void candidate_add(candidate *c, const standing *s) {
     }
     c->high = fmax(c->high, ratio);
     c->near_best += ratio >= NEAR_BEST;
-    c->points.points = grow(c->points.points, c->points.count, sizeof *c->points.points);
-    c->points.points[c->points.count++] = s->point;
+    add_point(&c->points, s->point);
     c->mean *= pow(ratio / c->mean, 1 / (double)c->points.count);
 }
 
@@ -48,7 +46,7 @@ static int order_candidates(const void *first, const void *second, void *only) {
 
 const char *candidate_name(const candidate *c) {
     const point *p = c->worst;
-    return p->set && *p->set && !strcmp(p->policy, OWN_POLICY) ? p->set : p->policy;
+    return p->set && *p->set && tiles_itself(p) ? p->set : p->policy;
 }
 
 static void keep_if_best(advice *a, candidate c, const point *only) {

@@ -4,7 +4,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "bench/axes/front.h"
 #include "bench/base/memory.h"
 #include "bench/base/text.h"
 #include "bench/base/units.h"
@@ -51,7 +50,7 @@ char *describe_tiling(const point *p, field_set choices) {
         append_text(&text, ", ", "%d of %lld cores", p->counts.cores_used, (long long)p->cores);
     else if (p->cores)
         append_fields(&text, p, FIELD(cores));
-    bool has_queues = p->buffers && strcmp(p->policy, OWN_POLICY) != 0; /* of our making */
+    bool has_queues = p->buffers && !tiles_itself(p);
     append_fields(&text, p, (has_queues ? FIELD(buffers) : 0) | choices | FIELD(set));
     return text;
 }

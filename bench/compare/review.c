@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "bench/base/errors.h"
+#include "bench/base/memory.h"
 #include "bench/base/text.h"
 #include "bench/compare/print.h"
 #include "bench/results/describe.h"
@@ -28,35 +29,43 @@ static void warn_of(const char *what, size_t count) {
 
 static const char SUPERSEDED[] = "points that appear again later in their file are passed over";
 
-static void warn_of_no_pairs(const comparison *c, point_list points) {
+static void explain_no_pairs(const comparison *c, point_list points, tb_error *why) {
     field_set varying = varying_fields(points, comparable_fields());
-    char *others = list_labels(varying);
+    autofree char *others = list_labels(varying);
     const char *axis = field_label(c->by);
     if (!c->baseline)
-        warning("nothing to compare: no point is ok");
+        tb_fail(why, "no point is ok");
     else if (varying & field_bit(c->by))
-        warning("nothing to compare: no other %s is ok in a setting where the baseline is", axis);
+        tb_fail(why, "no other %s is ok in a setting where the baseline is", axis);
     else
-        warning("nothing to compare: the run has one %s%s%s", axis,
-                others ? "; --by can compare its " : "", others ? others : "");
-    free(others);
+        tb_fail(why, "the run has one %s%s%s", axis, others ? "; --by can compare its " : "",
+                others ? others : "");
+    fail_within(why, "nothing to compare");
 }
 
-void review_run(point_list points, const field *by, const point *baseline, listing how) {
+bool review_run(point_list points, const field *by, const point *baseline, listing how,
+                tb_error *error) {
+    size_t barren = 0;
     warn_of("points that gave a wrong result are left out", count_status(points, STATUS_WRONG));
     grouping kinds = group_points(points, FIELD(estimated));
     for (size_t i = 0; i < kinds.count; i++) {
         comparison c = compare_within(kinds.groups[i], by, baseline);
         warn_of(SUPERSEDED, c.superseded);
-        if (!c.like.list.count && !c.best.list.count)
-            warn_of_no_pairs(&c, kinds.groups[i]);
+        if (!c.like.list.count && !c.best.list.count) {
+            explain_no_pairs(&c, kinds.groups[i], error);
+            barren++;
+        }
         if (how.json)
             print_comparison_json(&c);
         else
             print_comparison(&c, how.all);
         comparison_free(&c);
     }
+    bool compared = barren < kinds.count;
+    if (compared && barren)
+        warning("%s", error->message);
     grouping_free(&kinds);
+    return compared;
 }
 
 /* Each run record is set against the other file's first, and one difference is enough. */
@@ -125,7 +134,8 @@ static totals print_both_kinds(const results *old, const results *new, double to
     return sum;
 }
 
-int review_changes(const results *old, const results *new, double tolerance, listing how) {
+int review_changes(const results *old, const results *new, double tolerance, listing how,
+                   tb_error *error) {
     warn_if_different(old, new, "machine");
     warn_if_different(old, new, "settings");
     totals sum = print_both_kinds(old, new, tolerance, how);
@@ -135,10 +145,14 @@ int review_changes(const results *old, const results *new, double tolerance, lis
                            ? "; estimates are never compared with measurements"
                            : "";
     if (gate && !sum.matched)
-        die("%s and %s share no point that is ok, so --fail-on-regression has nothing to check%s",
+        tb_fail(
+            error,
+            "%s and %s share no point that is ok, so --fail-on-regression has nothing to check%s",
             old->runs[0]->file, new->runs[0]->file, note);
-    if (!sum.matched)
-        warning("nothing to compare: the runs share no point that is ok%s", note);
+    else
+        tb_fail(error, "nothing to compare: the runs share no point that is ok%s", note);
+    if (!sum.matched && (gate || !sum.wrong))
+        return EXIT_USAGE;
     if (how.json)
         warn_of("unmatched points, which are listed without --json", sum.unmatched);
     warn_of("points that give a wrong result in the new run", sum.wrong);

@@ -37,16 +37,16 @@ static void start_workload(batch *b, const sweep *s, const workload *work) {
     b->fill_s = fmin(WORKLOAD_FILL_S, SWEEP_FILL_S / (double)s->workload_count);
 }
 
-static archive archive_of(const sweep *s, const run_writer *w) {
-    archive a = {.identity = fields_with(ROLE_WORKLOAD | ROLE_CONFIGURATION)};
+static bool fill_archive(archive *a, const sweep *s, const run_writer *w, tb_error *error) {
+    for (size_t i = 0; i < w->earlier.point_count; i++)
+        if (w->earlier.points[i].estimated != s->settings.estimate)
+            return tb_fail(error, "cannot resume '%s': it was made %s --estimate", s->path,
+                           s->settings.estimate ? "without" : "with");
     point_list all = list_points(w->earlier.points, w->earlier.point_count);
-    for (size_t i = 0; i < all.count; i++)
-        if (all.points[i]->estimated != s->settings.estimate)
-            die("cannot resume '%s': it was made %s --estimate", s->path,
-                s->settings.estimate ? "without" : "with");
-    a.by_identity = group_points(all, a.identity);
+    a->identity = fields_with(ROLE_WORKLOAD | ROLE_CONFIGURATION);
+    a->by_identity = group_points(all, a->identity);
     free(all.points);
-    return a;
+    return true;
 }
 
 static const point *archive_find(const archive *a, const point *p) {
@@ -103,13 +103,7 @@ static work_totals add_up_work(const sweep *s, const archive *a) {
     return o;
 }
 
-void sweep_preview(const sweep *s) {
-    require_runnable(s->workload_count, s->configurations, s->configuration_count, &s->settings);
-    run_writer w = {0};
-    if (s->mode == OPEN_RESUME)
-        writer_preview(&w, s->path, s->record);
-    archive a = archive_of(s, &w);
-    work_totals o = add_up_work(s, &a);
+static void print_preview(const sweep *s, work_totals o) {
     size_t points = s->workload_count * s->configuration_count;
     printf("%zu point%s: %zu workload%s of %zu configuration%s\n", points, plural(points),
            s->workload_count, plural(s->workload_count), s->configuration_count,
@@ -121,11 +115,21 @@ void sweep_preview(const sweep *s) {
     printf("time: roughly %s, and more if the machine is noisy\n", show_seconds(o.seconds).text);
     if (s->path)
         printf("run file: %s\n", s->path);
-    grouping_free(&a.by_identity);
-    writer_close(&w);
 }
 
-static void sweep_workload(const sweep *s, const workload *work, const archive *a, run_writer *w,
+bool sweep_preview(const sweep *s, tb_error *error) {
+    require_runnable(s->workload_count, s->configurations, s->configuration_count, &s->settings);
+    run_writer w = {0};
+    archive a = {0};
+    bool ok = (s->mode != OPEN_RESUME || writer_preview(&w, s->path, s->record, error)) &&
+              fill_archive(&a, s, &w, error);
+    if (ok)
+        print_preview(s, add_up_work(s, &a));
+    grouping_free(&a.by_identity);
+    return writer_close(&w) && ok;
+}
+
+static bool sweep_workload(const sweep *s, const workload *work, const archive *a, run_writer *w,
                            progress *bar, summary *totals) {
     batch b;
     start_workload(&b, s, work);
@@ -144,10 +148,12 @@ static void sweep_workload(const sweep *s, const workload *work, const archive *
     point_list fresh = {points.points + points.count, b.count};
     for (size_t i = 0; i < b.count; i++)
         points.points[points.count++] = &b.entries[i].point;
-    writer_append(w, fresh);
-    summary_add(totals, points);
+    bool written = writer_append(w, fresh);
+    if (written)
+        summary_add(totals, points);
     free(points.points);
     batch_free(&b);
+    return written;
 }
 
 /* Creating the file claims its name, even against a sweep that starts in the same second. */
@@ -166,36 +172,34 @@ static char *create_dated_file(void) {
     }
 }
 
-int sweep_run(const sweep *s) {
+bool sweep_run(const sweep *s, int *status, tb_error *error) {
     require_runnable(s->workload_count, s->configurations, s->configuration_count, &s->settings);
     /* Estimates need no memory and take even time, so they are not worth planning twice. */
     double work =
         s->settings.estimate ? (double)s->workload_count : add_up_work(s, &(archive){0}).seconds;
     run_writer w;
-    exit_on_signals();
-    char *path = s->path ? format_text("%s", s->path) : create_dated_file();
+    archive a = {0};
+    autofree char *path = s->path ? format_text("%s", s->path) : create_dated_file();
     size_t points = s->workload_count * s->configuration_count;
     json_object_set_new(s->record, "planned_points", json_integer((json_int_t)points));
-    writer_open(&w, path, s->mode, s->record);
-    archive a = archive_of(s, &w);
-    if (w.earlier.run_count) {
+    bool ok = writer_open(&w, path, s->mode, s->record, error) && fill_archive(&a, s, &w, error);
+    if (ok && w.earlier.run_count) {
         work_totals left = add_up_work(s, &a);
         work = s->settings.estimate ? work : left.seconds;
-        writer_expect(&w, s->record, points - left.present);
+        ok = writer_expect(&w, s->record, points - left.present);
     }
 
     progress bar = progress_start(s->workload_count, work);
     summary totals = summary_start(s->settings.estimate);
-    for (size_t i = 0; i < s->workload_count; i++)
-        sweep_workload(s, &s->workloads[i], &a, &w, &bar, &totals);
+    for (size_t i = 0; ok && i < s->workload_count; i++)
+        ok = sweep_workload(s, &s->workloads[i], &a, &w, &bar, &totals);
     progress_clear(&bar);
     grouping_free(&a.by_identity);
-    writer_close(&w);
+    if (!writer_close(&w) || !ok)
+        return false;
 
-    int status = summary_finish(&totals);
+    *status = summary_finish(&totals);
     printf("Wrote %s in %s.\n", path, show_seconds(seconds_now() - bar.started).text);
-    free(path);
-    if (!status && !totals.points[STATUS_OK] && !s->is_shard)
-        die("no point is feasible; `tilebench plan` with the same axes says why");
-    return status;
+    return *status || totals.points[STATUS_OK] || s->is_shard ||
+           tb_fail(error, "no point is feasible; `tilebench plan` with the same axes says why");
 }

@@ -17,11 +17,11 @@ typedef struct {
     bool is_shard; /* so it may have no feasible point */
 } sweep;
 
-/* Ends with the table of winners, and returns the exit status. Whatever can be known to stand in
- * the way ends the program before the file is touched. */
-int sweep_run(const sweep *s);
+/* Ends with the table of winners, and gives the exit status. Whatever can be known to stand in the
+ * way is refused before the file is touched. */
+bool sweep_run(const sweep *s, int *status, tb_error *error);
 
 /* Says how many points there are, and the memory and time that they should take. */
-void sweep_preview(const sweep *s);
+bool sweep_preview(const sweep *s, tb_error *error);
 
 #endif

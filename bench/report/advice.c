@@ -2,17 +2,11 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "bench/axes/front.h"
 #include "bench/base/units.h"
 #include "bench/report/pages.h"
 #include "bench/report/wording.h"
 #include "bench/results/describe.h"
 #include "tiling/policies.h"
-
-/* An Ascend C operator does, and the run file does not know its tiles and buffers. */
-static bool tiles_itself(const point *p) {
-    return !strcmp(p->policy, OWN_POLICY);
-}
 
 /* "4 KiB", "2–4 KiB" or "512 B–4 KiB". */
 static const char *sizes_text(int64_t least, int64_t most) {

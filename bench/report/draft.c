@@ -2,10 +2,8 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <ftw.h>
+#include <fts.h>
 #include <inttypes.h>
-#include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/file.h>
 #include <sys/stat.h>
@@ -18,145 +16,117 @@
 
 #define MANIFEST ".tilebench-files"
 
-enum { OPEN_FOLDERS = 8 };
-
-/* For nftw() and atexit(), which pass nothing on. */
-static const char *target;
-static char *draft;
-static FILE *manifest;
-
-void make_folders(char *path) {
-    for (char *slash = strchr(path + 1, '/'); slash; slash = strchr(slash + 1, '/')) {
+bool make_folders(char *path, tb_error *error) {
+    bool made = true;
+    for (char *slash = path; made && (slash = strchr(slash + 1, '/')); *slash = '/') {
         *slash = '\0';
-        if (mkdir(path, 0777) && errno != EEXIST)
-            die("cannot make the folder '%s': %s", path, strerror(errno));
-        *slash = '/';
+        made = !mkdir(path, 0777) || errno == EEXIST ||
+               tb_fail(error, "cannot make the folder '%s': %s", path, strerror(errno));
     }
+    return made;
 }
 
-static int remove_entry(const char *path, const struct stat *about, int kind, struct FTW *place) {
-    (void)about, (void)kind, (void)place;
-    return remove(path);
+static FTS *walk(const draft *d) {
+    return or_die(fts_open((char *[]){d->path, NULL}, FTS_PHYSICAL | FTS_NOCHDIR, NULL));
 }
 
-static void remove_draft(void) {
-    nftw(draft, remove_entry, OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS);
+static void remove_draft(const draft *d) {
+    FTS *entries = walk(d);
+    for (const FTSENT *e; (e = fts_read(entries));)
+        if (e->fts_info != FTS_D)
+            remove(e->fts_path);
+    fts_close(entries);
 }
 
-const char *draft_start(const char *folder) {
-    target = folder;
-    draft = format_text("%s/.tilebench-draft", folder);
-    make_folders(draft);
-    /* The lock lasts until the program ends. Some cluster file systems have none. */
-    if (flock(open(folder, O_RDONLY | O_CLOEXEC), LOCK_EX | LOCK_NB) && errno == EWOULDBLOCK)
-        die("another tilebench is writing to '%s'; wait for it, or name another folder", folder);
-    remove_draft(); /* of a report that was killed */
-    if (mkdir(draft, 0777))
-        die("cannot make the folder '%s': %s", draft, strerror(errno));
-    atexit(remove_draft);
-    return draft;
+bool draft_start(draft *d, const char *target, tb_error *error) {
+    autofree char *path = format_text("%s/.tilebench-draft", target);
+    bool made = make_folders(path, error);
+    *d = (draft){target, .lock = open(target, O_RDONLY | O_CLOEXEC)};
+    if (!made)
+        return false;
+    /* Some cluster file systems have no locks, and give another error. */
+    if (flock(d->lock, LOCK_EX | LOCK_NB) && errno == EWOULDBLOCK)
+        return tb_fail(error,
+                       "another tilebench is writing to '%s'; wait for it, or name another folder",
+                       target);
+    d->path = format_text("%s", path);
+    remove_draft(d); /* of a report that was killed */
+    return !mkdir(path, 0777) ||
+           tb_fail(error, "cannot make the folder '%s': %s", path, strerror(errno));
 }
 
-static FILE *open_in(const char *folder, const char *name, const char *mode) {
-    char *path = format_text("%s/%s", folder, name);
-    FILE *file = fopen(path, mode);
-    free(path);
-    return file;
+void draft_discard(draft *d) {
+    if (d->path)
+        remove_draft(d);
+    free(d->path);
+    close(d->lock);
 }
 
-/* `hash` is NULL if it is not known. */
-static void remove_unless_edited(const char *name, const uint64_t *hash) {
-    char *path = format_text("%s/%s", target, name);
-    if (!strstr(name, "..") && (!hash || hash_contents(0, path) == *hash))
-        unlink(path);
-    free(path);
-}
-
-/* Release 1.0.0 wrote no manifest, but its page links every file of its plots. */
-static void remove_linked_plots(void) {
-    FILE *page = open_in(target, "index.html", "re");
-    char *quoted = NULL;
-    for (size_t size = 0; page && getdelim(&quoted, &size, '"', page) > 0;) {
-        quoted[strcspn(quoted, "\"")] = '\0';
-        if (!strncmp(quoted, "figures/", 8) && strspn(quoted + 8, "0123456789") >= 3)
-            remove_unless_edited(quoted, NULL);
-    }
-    free(quoted);
-    if (page)
-        fclose(page);
-    remove_unless_edited("index.html", NULL);
-    remove_unless_edited("report.md", NULL);
-}
-
-static void remove_earlier_report(void) {
-    FILE *earlier = open_in(target, MANIFEST, "re");
-    if (!earlier) {
-        remove_linked_plots();
-        return;
-    }
-    for (char line[512], *name; fgets(line, sizeof line, earlier);) {
+static void remove_earlier_report(const char *target) {
+    autofree char *manifest = format_text("%s/" MANIFEST, target);
+    FILE *earlier = fopen(manifest, "re");
+    for (char line[512], *name; earlier && fgets(line, sizeof line, earlier);) {
         uint64_t hash = strtoull(line, &name, 16);
         name[strcspn(name, "\r\n")] = '\0';
-        remove_unless_edited(name + strspn(name, " "), &hash);
+        autofree char *path = format_text("%s/%s", target, name + strspn(name, " "));
+        if (!strstr(name, "..") && hash_contents(0, path) == hash)
+            unlink(path);
     }
-    fclose(earlier);
+    if (earlier)
+        fclose(earlier);
 }
 
-static void move(const char *from, const char *to) {
-    if (rename(from, to))
-        die("cannot write '%s': %s", to, strerror(errno));
+static bool move(const char *from, const char *to, tb_error *error) {
+    return !rename(from, to) || tb_fail(error, "cannot write '%s': %s", to, strerror(errno));
 }
 
-static void set_aside(const char *path) {
-    char *backup = NULL;
+static bool set_aside(const char *path, tb_error *error) {
+    autofree char *backup = NULL;
     for (int n = 1; !backup || !access(backup, F_OK); n++) {
         free(backup);
         backup = format_text("%s.~%d~", path, n);
     }
-    move(path, backup);
+    if (!move(path, backup, error))
+        return false;
     warning("'%s' was not as a report wrote it, and is kept as '%s'", path, backup);
-    free(backup);
+    return true;
 }
 
 /* Before anything is removed: lists a file, or makes sure of a folder. */
-static int prepare_entry(const char *path, const struct stat *about, int kind, struct FTW *place) {
-    (void)about;
-    const char *name = path + strlen(draft) + (place->level > 0);
-    char *to = format_text("%s/%s/", target, name);
-    if (kind == FTW_D) {
-        make_folders(to);
-        if (access(to, W_OK | X_OK))
-            die("cannot write to '%s': %s", to, strerror(errno));
-    } else if (strcmp(name, MANIFEST) != 0) {
-        tb_error error;
-        *strrchr(to, '/') = '\0';
-        if (!check_not_input("the report's", to, &error))
-            die("%s", error.message);
-        fprintf(manifest, "%016" PRIx64 " %s\n", hash_contents(0, path), name);
-    }
-    free(to);
-    return 0;
+static bool prepare_entry(const draft *d, const FTSENT *e, FILE *manifest, tb_error *error) {
+    const char *name = e->fts_path + strlen(d->path) + (e->fts_level > 0);
+    autofree char *to = format_text("%s/%s%s", d->target, name, e->fts_info == FTS_D ? "/" : "");
+    if (e->fts_info == FTS_D)
+        return make_folders(to, error) &&
+               (!access(to, W_OK | X_OK) ||
+                tb_fail(error, "cannot write to '%s': %s", to, strerror(errno)));
+    if (e->fts_info == FTS_F && strcmp(name, MANIFEST) != 0)
+        fprintf(manifest, "%016" PRIx64 " %s\n", hash_contents(0, e->fts_path), name);
+    return check_not_input("the report's", to, error);
 }
 
-static int move_entry(const char *path, const struct stat *about, int kind, struct FTW *place) {
-    (void)about;
-    char *to = format_text("%s%s", target, path + strlen(draft));
-    if (kind == FTW_F) {
-        if (strcmp(path + place->base, MANIFEST) != 0 && !access(to, F_OK) &&
-            hash_contents(0, to) != hash_contents(0, path))
-            set_aside(to);
-        move(path, to);
-    }
-    free(to);
-    return 0;
+static bool move_entry(const draft *d, const FTSENT *e, tb_error *error) {
+    autofree char *to = format_text("%s%s", d->target, e->fts_path + strlen(d->path));
+    bool is_in_the_way = strcmp(e->fts_name, MANIFEST) != 0 && !access(to, F_OK) &&
+                         hash_contents(0, to) != hash_contents(0, e->fts_path);
+    return (!is_in_the_way || set_aside(to, error)) && move(e->fts_path, to, error);
 }
 
-void draft_publish(void) {
-    manifest = open_in(draft, MANIFEST, "we");
-    if (!manifest || nftw(draft, prepare_entry, OPEN_FOLDERS, FTW_PHYS) || ferror(manifest) ||
-        fclose(manifest))
-        die("cannot write the report in '%s': %s", target, strerror(errno));
-    remove_earlier_report();
-    if (nftw(draft, move_entry, OPEN_FOLDERS, FTW_PHYS))
-        die("cannot read the folder '%s': %s", draft, strerror(errno));
+bool draft_publish(const draft *d, tb_error *error) {
+    autofree char *path = format_text("%s/" MANIFEST, d->path);
+    FILE *manifest = fopen(path, "we");
+    bool ok = manifest;
+    FTS *entries = walk(d);
+    for (const FTSENT *e; ok && (e = fts_read(entries));)
+        ok = prepare_entry(d, e, manifest, error);
+    fts_close(entries);
+    if (!manifest || (ferror(manifest) | fclose(manifest)))
+        return tb_fail(error, "cannot write the report in '%s': %s", d->target, strerror(errno));
+    if (ok)
+        remove_earlier_report(d->target);
+    entries = walk(d);
+    for (const FTSENT *e; ok && (e = fts_read(entries));)
+        ok = e->fts_info != FTS_F || move_entry(d, e, error);
+    fts_close(entries);
+    return ok;
 }

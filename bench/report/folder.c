@@ -10,9 +10,8 @@
 #include <unistd.h>
 
 #include "bench/base/embed.h"
-#include "bench/base/errors.h"
+#include "bench/base/files.h"
 #include "bench/base/memory.h"
-#include "bench/report/draft.h"
 #include "bench/report/wording.h"
 
 #define FIGURES "figures"
@@ -22,20 +21,21 @@
 
 EMBED(stylesheet, "bench/report/markup/style.css");
 
-enum { PLOTS_AT_ONCE = 64 }; /* for one gnuplot process */
+enum { SIGNED_WITHIN = 256 }; /* bytes */
+enum { PLOTS_AT_ONCE = 64 };  /* for one gnuplot process */
 
 const char *const format_names[FORMAT_COUNT] = {"svg", "png", "pdf"};
 static const char *const terminals[FORMAT_COUNT] = {"svg", "pngcairo", "pdfcairo"};
 static const char *const page_names[MARKUP_COUNT] = {"index.html", "report.md"};
 
-/* Runs the command and then the scripts, in a folder; without one, silently. */
-static bool run_gnuplot(const char *where, const char *command, const char **scripts,
-                        size_t count) {
+/* Runs the command and then the scripts, in a folder; without one, silently. Returns 0
+ * for a success, -1 for a failure, or the errno with which it could not start. */
+static int run_gnuplot(const char *where, const char *command, const char **scripts, size_t count) {
     /* posix_spawn() can change folder only since glibc 2.29. */
     enum { CHANGING_FOLDER = 3 };
     const char *first[] = {"/usr/bin/env",       "-C", where,  "gnuplot",
                            "--default-settings", "-e", command};
-    const char **arguments = allocate(COUNT_OF(first) + count + 1, sizeof *arguments);
+    autofree const char **arguments = allocate(COUNT_OF(first) + count + 1, sizeof *arguments);
     for (size_t i = 0; i < COUNT_OF(first) + count; i++)
         arguments[i] = i < COUNT_OF(first) ? first[i] : scripts[i - COUNT_OF(first)];
 
@@ -46,81 +46,76 @@ static bool run_gnuplot(const char *where, const char *command, const char **scr
     char **words = (char **)arguments + (where ? 0 : CHANGING_FOLDER);
     pid_t child;
     int status, error = posix_spawnp(&child, *words, &actions, NULL, words, environ);
-    if (error)
-        die("cannot run gnuplot, which draws the plots: %s; install it (Debian: gnuplot-nox) and "
-            "put it on PATH",
-            strerror(error));
     posix_spawn_file_actions_destroy(&actions);
-    free(arguments);
-    return waitpid(child, &status, 0) == child && status == 0;
-}
-
-static bool is_signed(const char *path, const char *signature) {
-    char start[256] = "";
-    FILE *file = fopen(path, "r");
-    if (file) {
-        start[fread(start, 1, sizeof start - 1, file)] = '\0';
-        fclose(file);
-    }
-    return strstr(start, signature);
+    return error ? error : waitpid(child, &status, 0) == child && status == 0 ? 0 : -1;
 }
 
 /* The folder, or the nearest one above it that exists, must take new files. */
-static void check_writable(const char *path) {
-    char *nearest = format_text("%s%s/", *path == '/' ? "" : "./", path);
+static bool check_writable(const char *path, tb_error *error) {
+    autofree char *nearest = format_text("%s%s/", *path == '/' ? "" : "./", path);
     while (access(nearest, W_OK | X_OK)) {
         char *slash = memrchr(nearest, '/', strlen(nearest) - 1);
         if (errno != ENOENT || !slash)
-            die("cannot write a report to '%s': %s; -o takes a writable folder", path,
-                strerror(errno));
+            return tb_fail(error, "cannot write a report to '%s': %s; -o takes a writable folder",
+                           path, strerror(errno));
         slash[1] = '\0';
     }
-    free(nearest);
+    return true;
 }
 
-void folder_check(const folder *f) {
+bool folder_check(const folder *f, tb_error *error) {
     setenv("LC_ALL", "C.UTF-8", true); /* the scripts are UTF-8, whatever the user's locale */
-    for (int i = 0; i < FORMAT_COUNT; i++)
-        if (f->formats[i] && !run_gnuplot(NULL, textf("set terminal %s", terminals[i]), NULL, 0))
-            die("the gnuplot on PATH cannot draw %s; install one with the %s terminal (Debian: "
-                "gnuplot-nox)",
-                format_names[i], terminals[i]);
-    check_writable(f->path);
+    for (int i = 0; i < FORMAT_COUNT; i++) {
+        int failure =
+            f->formats[i] ? run_gnuplot(NULL, textf("set terminal %s", terminals[i]), NULL, 0) : 0;
+        if (failure > 0)
+            return tb_fail(error,
+                           "cannot run gnuplot, which draws the plots: %s; install it (Debian: "
+                           "gnuplot-nox) and put it on PATH",
+                           strerror(failure));
+        if (failure)
+            return tb_fail(error,
+                           "the gnuplot on PATH cannot draw %s; install one with the %s terminal "
+                           "(Debian: gnuplot-nox)",
+                           format_names[i], terminals[i]);
+    }
     for (int i = 0; i < MARKUP_COUNT; i++) {
-        char *path = format_text("%s/%s", f->path, page_names[i]);
+        const char *path = textf("%s/%s", f->path, page_names[i]);
         struct stat about;
-        if (!stat(path, &about) && about.st_size && !is_signed(path, PAGE_SIGNATURE))
-            die("'%s' is not part of a tilebench report; move it, or give -o another folder", path);
-        free(path);
+        if (!stat(path, &about) && about.st_size &&
+            !memmem(start_of_file(path).text, SIGNED_WITHIN, PAGE_SIGNATURE,
+                    strlen(PAGE_SIGNATURE)))
+            return tb_fail(
+                error, "'%s' is not part of a tilebench report; move it, or give -o another folder",
+                path);
     }
+    return check_writable(f->path, error);
 }
 
-static FILE *create(const folder *f, const char *name) {
-    char *path = format_text("%s/%s", f->draft, name);
-    FILE *file = fopen(path, "w");
-    if (!file && errno == ENOENT) {
-        make_folders(path);
-        file = fopen(path, "w");
-    }
-    if (!file)
-        die("cannot write '%s': %s", path, strerror(errno));
-    free(path);
-    return file;
+/* After a failure, pages are written to nowhere, and folder_close() reports it. */
+static FILE *create(folder *f, const char *name) {
+    FILE *file = NULL;
+    autofree char *path = f->failed ? NULL : format_text("%s/%s", f->draft.path, name);
+    if (path && make_folders(path, &f->error) && !(file = fopen(path, "we")))
+        tb_fail(&f->error, "cannot write '%s': %s", path, strerror(errno));
+    f->failed = !file;
+    return file ? file : or_die(fopencookie(NULL, "w", (cookie_io_functions_t){0}));
 }
 
-static void finish(const folder *f, FILE *file) {
-    if (ferror(file) || fclose(file))
-        die("cannot write the report in '%s': %s", f->path, strerror(errno));
+static void finish(folder *f, FILE *file) {
+    if ((ferror(file) | fclose(file)) && !f->failed)
+        f->failed =
+            !tb_fail(&f->error, "cannot write the report in '%s': %s", f->path, strerror(errno));
 }
 
 void folder_open(folder *f) {
-    f->draft = draft_start(f->path);
+    f->failed = !draft_start(&f->draft, f->path, &f->error);
     FILE *file = create(f, "style.css");
     fputs(stylesheet, file);
     finish(f, file);
 }
 
-document page_open(const folder *f, const char *name, const char *title, const char *subtitle) {
+document page_open(folder *f, const char *name, const char *title, const char *subtitle) {
     document d = {.root = name ? "../" : ""};
     d.out[AS_HTML] = create(f, name ? textf("%s.html", name) : page_names[AS_HTML]);
     d.out[AS_MARKDOWN] = create(f, name ? textf("%s.md", name) : page_names[AS_MARKDOWN]);
@@ -128,7 +123,7 @@ document page_open(const folder *f, const char *name, const char *title, const c
     return d;
 }
 
-void page_close(const folder *f, document *d) {
+void page_close(folder *f, document *d) {
     put(d, "/page");
     for (int i = 0; i < MARKUP_COUNT; i++)
         finish(f, d->out[i]);
@@ -153,22 +148,26 @@ void put_figure(folder *f, document *d, plot *p, const char *name, const char *c
     plot_free(p);
 }
 
-static void draw_plots(const folder *f, const char *format) {
-    const char *figures = textf("%s/" FIGURES, f->draft), *choice = textf("format = '%s'", format);
+static bool draw_plots(const folder *f, const char *format, tb_error *error) {
+    const char *figures = textf("%s/" FIGURES, f->draft.path),
+               *choice = textf("format = '%s'", format);
     bool drawn = true;
 #pragma omp parallel for schedule(dynamic) reduction(&& : drawn) if (f->script_count > PLOTS_AT_ONCE)
     for (size_t i = 0; i < f->script_count; i += PLOTS_AT_ONCE)
-        drawn = drawn && run_gnuplot(figures, choice, f->scripts + i,
-                                     tb_min(PLOTS_AT_ONCE, f->script_count - i));
-    if (!drawn)
-        die("gnuplot could not draw the plots for '%s' as %s", f->path, format);
+        drawn = drawn && !run_gnuplot(figures, choice, f->scripts + i,
+                                      tb_min(PLOTS_AT_ONCE, f->script_count - i));
+    return drawn ||
+           tb_fail(error, "gnuplot could not draw the plots for '%s' as %s", f->path, format);
 }
 
-void folder_close(folder *f) {
-    for (int i = 0; i < FORMAT_COUNT; i++)
-        if (f->formats[i])
-            draw_plots(f, format_names[i]);
-    draft_publish();
+bool folder_close(folder *f, tb_error *error) {
+    *error = f->error;
+    bool ok = !f->failed;
+    for (int i = 0; ok && i < FORMAT_COUNT; i++)
+        ok = !f->formats[i] || draw_plots(f, format_names[i], error);
+    ok = ok && draft_publish(&f->draft, error);
+    draft_discard(&f->draft);
     free(f->scripts);
     free_texts();
+    return ok;
 }

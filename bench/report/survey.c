@@ -50,10 +50,6 @@ static int order_addresses(const void *a, const void *b) {
     return (a > b) - (a < b);
 }
 
-static void keep_node(void *slug) {
-    (void)slug;
-}
-
 static const char *unique_slug(void **taken, const char *name, bool estimated) {
     const char *stem = textf("%s%s", estimated ? "estimated-" : "", slug_text(name)), *slug = stem;
     for (int n = 2; tfind(slug, taken, order_addresses); n++)
@@ -85,13 +81,12 @@ static void list_subjects(survey *s) {
         }
         w->count++;
     }
-    tdestroy(taken, keep_node);
+    tdestroy(taken, keep_pooled);
 }
 
-survey survey_load(char *const *paths, int count, size_t detail) {
-    survey s = {0};
-    results_load(&s.results, paths, count);
-    s.runs = list_runs(&s.results, count);
+survey survey_of(results r, int file_count, size_t detail) {
+    survey s = {.results = r};
+    s.runs = list_runs(&s.results, file_count);
     point_list all = list_points(s.results.points, s.results.point_count);
     s.policies = group_points(all, FIELD(policy));
     free(all.points);

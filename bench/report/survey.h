@@ -43,8 +43,8 @@ typedef struct {
     size_t uncompared;
 } survey;
 
-/* Of each operator's workloads, at most `detail` are to be plotted. */
-survey survey_load(char *const *paths, int count, size_t detail);
+/* Takes the results over. Of each operator's workloads, at most `detail` are to be plotted. */
+survey survey_of(results r, int file_count, size_t detail);
 void survey_free(survey *s);
 
 /* The subject of any of the survey's points. */

@@ -5,11 +5,11 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "bench/base/errors.h"
+#include "bench/base/memory.h"
 #include "bench/base/pool.h"
 #include "bench/base/text.h"
 
-static pool texts;
+static _Thread_local pool texts;
 
 const char *keep_text(char *text) {
     const char *kept = pool_text(&texts, text ? text : "");
@@ -20,9 +20,7 @@ const char *keep_text(char *text) {
 const char *textf(const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
-    char *text;
-    if (vasprintf(&text, format, arguments) < 0)
-        die("out of memory");
+    char *text = format_list(format, arguments);
     va_end(arguments);
     return keep_text(text);
 }

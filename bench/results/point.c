@@ -3,6 +3,7 @@
 #include <assert.h>
 #include <string.h>
 
+#include "bench/axes/front.h"
 #include "bench/base/memory.h"
 #include "bench/results/field_types.h"
 
@@ -21,6 +22,10 @@ field_set fields_with(unsigned roles) {
     for (int i = 0; point_fields[i].name; i++)
         set |= (field_set)((point_fields[i].role & roles) != 0) << i;
     return set;
+}
+
+bool tiles_itself(const point *p) {
+    return !strcmp(p->policy, OWN_POLICY);
 }
 
 static bool applies(const field *f, const point *p) {

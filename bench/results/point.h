@@ -138,6 +138,9 @@ static inline bool is_ok(const point *p) {
     return p->status == STATUS_OK;
 }
 
+/* Whether its operator's own tiling function cut it, so that its tiles and buffers are unknown. */
+bool tiles_itself(const point *p);
+
 static inline bool is_measured(const point *p) {
     return p->status == STATUS_OK && !p->estimated;
 }

@@ -259,21 +259,23 @@ char *describe_interruption(const results *r, size_t record) {
     return run->torn && !run->planned ? format_text("its last line was cut short") : NULL;
 }
 
-static void load_file(results *r, const char *path, bool needs_points) {
-    tb_error error;
-    FILE *stream = open_input(path, &error);
+static bool load_file(results *r, const char *path, bool needs_points, tb_error *error) {
+    FILE *stream = open_input(path, error);
     if (!stream)
-        die("%s", error.message);
+        return false;
     size_t runs = r->run_count, points = r->point_count;
-    if (!results_read(r, stream, path, &error))
-        die("%s: %s", path, error.message);
+    bool valid = results_read(r, stream, path, error);
     fclose(stream);
+    if (!valid)
+        return fail_within(error, "%s", path);
     /* A shard may have had no workload, or no time to finish one. */
     bool empty = r->point_count == points, fatal = empty && (needs_points || r->run_count == runs);
     if (fatal && r->torn_line)
-        die("%s: line %zu was cut short, and no point comes before it", path, r->torn_line);
+        return tb_fail(error, "%s: line %zu was cut short, and no point comes before it", path,
+                       r->torn_line);
     if (fatal)
-        die("%s holds no points; 'tilebench sweep -o FILE' writes a run file", path);
+        return tb_fail(error, "%s holds no points; 'tilebench sweep -o FILE' writes a run file",
+                       path);
     if (r->torn_join)
         warning("%s: line %zu begins with a record that was cut short, which is skipped", path,
                 r->torn_join);
@@ -287,11 +289,14 @@ static void load_file(results *r, const char *path, bool needs_points) {
             warning("%s: a sweep was interrupted: %s", path, what);
         free(what);
     }
+    return true;
 }
 
-void results_load(results *r, char *const *paths, int count) {
+bool results_load(results *r, char *const *paths, int count, tb_error *error) {
     for (int i = 0; i < count; i++)
-        load_file(r, paths[i], i == count - 1 && !r->point_count);
+        if (!load_file(r, paths[i], i == count - 1 && !r->point_count, error))
+            return false;
+    return true;
 }
 
 void results_free(results *r) {

@@ -39,9 +39,9 @@ typedef struct {
  * "line N" where one line is to blame, `r` is fit only to be freed. */
 bool results_read(results *r, FILE *stream, const char *name, tb_error *error);
 
-/* For commands: adds files, of which "-" is standard input, and warns of torn lines. Ends the
- * program with one line if a file is unreadable or damaged, or if none has a point. */
-void results_load(results *r, char *const *paths, int count);
+/* Adds files, of which "-" is standard input, and warns of torn lines. Fails if a file
+ * is unreadable or damaged, or if none has a point. */
+bool results_load(results *r, char *const *paths, int count, tb_error *error);
 
 /* Of this record, and of those that it continues. */
 size_t points_so_far(const results *r, size_t record);

@@ -1,5 +1,5 @@
 /* Appends to a run file, so that a signal, a crash or a full disk spoils nothing written earlier.
- * Every failure ends the program with one line. */
+ * Call writer_close() even if the file could not be opened. */
 #ifndef BENCH_RESULTS_WRITER_H
 #define BENCH_RESULTS_WRITER_H
 
@@ -16,26 +16,26 @@ typedef struct {
     const json_t *run; /* the record that new points belong to */
     int64_t batch;     /* the next number that is free */
     results earlier;   /* what a resumed file held */
+    tb_error *error;   /* why a function was false */
 } run_writer;
 
 /* Locks the file and starts it with the run record. To resume, the file's own run goes on instead,
  * provided that its machine, build and settings are the record's; a torn last line is cut off. */
-void writer_open(run_writer *w, const char *path, open_mode mode, json_t *record);
+bool writer_open(run_writer *w, const char *path, open_mode mode, json_t *record, tb_error *error);
 
 /* Reads a file as a resumed writer would, and changes nothing. Only `earlier` is of use. */
-void writer_preview(run_writer *w, const char *path, json_t *record);
+bool writer_preview(run_writer *w, const char *path, json_t *record, tb_error *error);
 
 /* For a resumed file that is to get this many more points. If its run had not planned so many, the
  * record follows under the same id, with the new total. */
-void writer_expect(run_writer *w, json_t *record, size_t more);
+bool writer_expect(run_writer *w, json_t *record, size_t more);
 
 /* Adds all of these points or, if the disk is full, none. */
-void writer_append(run_writer *w, point_list points);
+bool writer_append(run_writer *w, point_list points);
 
-void writer_close(run_writer *w);
+bool writer_close(run_writer *w);
 
-/* From now on SIGINT and SIGTERM end the program with 128 + N, at once or after the append that is
- * under way. */
-void exit_on_signals(void);
+/* For the handler of a signal that is to end the program: returns once no append is under way. */
+void wait_for_writers(void);
 
 #endif

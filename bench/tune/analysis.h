@@ -41,7 +41,7 @@ typedef struct {
 
 extern const char STREAM[];
 
-/* Reads the files. A NULL target is guessed. */
+/* Takes the profile over. A NULL target is guessed. */
 void analyse_profile(analysis *a, profile p, const tb_target *target);
 void analysis_free(analysis *a);
 

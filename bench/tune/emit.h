@@ -18,13 +18,13 @@ typedef struct {
 /* A C header with a table of the winners, and a lookup. There is at least one. */
 void emit_table(FILE *out, const tuned *winners, size_t count);
 
-/* Ends the program unless one Ascend C tiling function can serve all of these axes' workloads. */
-void require_one_function(const axes *a);
+/* Whether one Ascend C tiling function can serve all of these axes' workloads. */
+bool suits_one_function(const axes *a, tb_error *error);
 
 /* That function and its data structure, for op_host. A NULL `class_name` follows the operator's. If
- * the checker does not prove it, it prints nothing and ends the program. */
-void emit_ascendc(FILE *out, const axes *a, const tuned *winners, size_t count,
-                  const char *class_name);
+ * the checker does not prove it, it prints nothing and fails. */
+bool emit_ascendc(FILE *out, const axes *a, const tuned *winners, size_t count,
+                  const char *class_name, tb_error *error);
 
 /* Whether tiles of one length take the same room in the UB. */
 bool same_buffers(const tb_footprint *a, const tb_footprint *b);

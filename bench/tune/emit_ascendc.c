@@ -38,6 +38,7 @@ typedef struct {
     configuration widest; /* with the most cores and buffers that the axes allow */
     char *rules, *ub_use;
     int64_t plans, ub_bytes;
+    tb_error *error;
 } function;
 
 /* The calls whose first input has one dtype. They share rules, which must suit the buffers of each.
@@ -68,21 +69,27 @@ bool same_buffers(const tb_footprint *a, const tb_footprint *b) {
     return same;
 }
 
-void require_one_function(const axes *a) {
+bool suits_one_function(const axes *a, tb_error *error) {
     const tb_target *target = a->configurations->job.tiling.target;
     for (const configuration *c = a->configurations; c < a->configurations + a->configuration_count;
          c++)
         if (strcmp(c->job.tiling.target->name, target->name) != 0 ||
             c->job.tiling.target->ub_bytes != target->ub_bytes || target->is_host)
-            die("--emit ascendc writes for one chip and one UB; name it with --target");
+            return tb_fail(error,
+                           "--emit ascendc writes for one chip and one UB; name it with --target");
     for (const workload *w = a->workloads; w < a->workloads + a->workload_count; w++) {
         if (w->op != a->workloads->op)
-            die("--emit ascendc writes for one operator, not for %s and %s; name it with --op",
+            return tb_fail(
+                error,
+                "--emit ascendc writes for one operator, not for %s and %s; name it with --op",
                 a->workloads->op->name, w->op->name);
         if (!tb_kind_of(w->op)->broadcasts)
-            die("--emit ascendc tiles by length alone, which does not describe %s; use --emit c",
+            return tb_fail(
+                error,
+                "--emit ascendc tiles by length alone, which does not describe %s; use --emit c",
                 w->op->name);
     }
+    return true;
 }
 
 static bool is_near_any(const rule *rules, size_t count, int64_t length) {
@@ -116,21 +123,19 @@ static size_t add_untuned(const function *f, const workload *w, rule *rules, siz
     return count;
 }
 
-static void prove(function *f, const tuned *like, const rule *r) {
+static bool prove(function *f, const tuned *like, const rule *r) {
     configuration c = f->widest;
     c.job.tiling.policy = &emitted;
     c.job.tiling.cores = r->cores;
     c.job.tiling.tile_bytes = r->tile * like->footprint.widest;
-    tb_error why_not;
-    int64_t plans = prove_every_length(like->workload, &c, &why_not);
-    if (!plans)
-        die("the tiling function is not proved, and so not printed: %s", why_not.message);
+    int64_t plans = prove_every_length(like->workload, &c, f->error);
     f->plans += plans;
     f->ub_bytes = tb_max(f->ub_bytes, tb_ub_bytes(&like->footprint, c.job.tiling.target, r->tile,
                                                   c.job.tiling.buffers));
+    return plans || fail_within(f->error, "the tiling function is not proved, and so not printed");
 }
 
-static void write_rules(function *f, const dtype_group *g, rule *rules, size_t count) {
+static bool write_rules(function *f, const dtype_group *g, rule *rules, size_t count) {
     tb_dtype dtype = g->unlike[0]->workload->dtype;
     emitted_burst = g->burst;
     for (rule *r = rules; r < rules + count; r++)
@@ -141,19 +146,21 @@ static void write_rules(function *f, const dtype_group *g, rule *rules, size_t c
                          (!r->was_tuned && r[1].cores == r->cores && r[1].tile == r->tile)))
             continue;
         for (size_t i = 0; i < g->count; i++)
-            prove(f, g->unlike[i], r);
-        char *up_to = r == last ? format_text("UINT64_MAX")
-                                : format_text("%.0f", floor(sqrt((double)r->length * r[1].length)));
+            if (!prove(f, g->unlike[i], r))
+                return false;
+        autofree char *up_to =
+            r == last ? format_text("UINT64_MAX")
+                      : format_text("%.0f", floor(sqrt((double)r->length * r[1].length)));
         append_text(&f->rules, "", "    {ge::DT_%s, %s, %d, %" PRId64 ", %" PRId64 "},",
                     ge_dtypes[dtype], up_to, r->cores, r->tile, g->burst);
         if (r->was_tuned)
             append_text(&f->rules, " ", "// tuned at %" PRId64, r->length);
         append_text(&f->rules, "", "\n");
-        free(up_to);
     }
     append_text(&f->ub_use, ", ", "%.3g (%s)",
                 (double)f->widest.job.tiling.target->ub_bytes / (double)g->longest_tile,
                 tb_dtype_name(dtype));
+    return true;
 }
 
 static void join_group(dtype_group *g, const tuned *t, const tb_tiling *tiling) {
@@ -167,10 +174,11 @@ static void join_group(dtype_group *g, const tuned *t, const tb_tiling *tiling) 
         tb_min(g->longest_tile, tb_max_tile(&t->footprint, tiling->target, tiling->buffers));
 }
 
-static void add_dtype(function *f, const tuned *winners, size_t count, tb_dtype dtype) {
-    rule *rules = allocate(count + 64, sizeof *rules);
+static bool add_dtype(function *f, const tuned *winners, size_t count, tb_dtype dtype) {
+    autofree const tuned **unlike = allocate(count, sizeof *unlike);
+    autofree rule *rules = allocate(count + 64, sizeof *rules);
     size_t used = 0;
-    dtype_group g = {allocate(count, sizeof(const tuned *)), .longest_tile = INT64_MAX};
+    dtype_group g = {unlike, .longest_tile = INT64_MAX};
     for (const tuned *t = winners; t < winners + count; t++) {
         if (t->workload->dtype != dtype)
             continue;
@@ -179,12 +187,9 @@ static void add_dtype(function *f, const tuned *winners, size_t count, tb_dtype 
                                t->counts.tile_bytes / t->footprint.widest, true};
     }
     if (used && g.longest_tile < g.block)
-        die("the UB holds no tile of %s with %d buffers", tb_dtype_name(dtype),
-            f->widest.job.tiling.buffers);
-    if (used)
-        write_rules(f, &g, rules, add_untuned(f, g.unlike[0]->workload, rules, used));
-    free(g.unlike);
-    free(rules);
+        return tb_fail(f->error, "the UB holds no tile of %s with %d buffers", tb_dtype_name(dtype),
+                       f->widest.job.tiling.buffers);
+    return !used || write_rules(f, &g, rules, add_untuned(f, g.unlike[0]->workload, rules, used));
 }
 
 /* less_equal gives LessEqualCustom. */
@@ -227,43 +232,45 @@ static unsigned whole_inputs(const tuned *winners, size_t count) {
     return whole;
 }
 
-void emit_ascendc(FILE *out, const axes *a, const tuned *winners, size_t count,
-                  const char *class_name) {
-    function f = {.widest = winners->configuration};
+static void print_function(FILE *out, const function *f, const tb_op *op, const char *class_name,
+                           unsigned whole) {
+    const tb_tiling *tiling = &f->widest.job.tiling;
+    autofree char *name = as_comment(op->name), *target = as_comment(tiling->target->name),
+                  *usual_class = class_of(op), *plans = format_text("%" PRId64, f->plans),
+                  *buffers = format_text("%d", tiling->buffers),
+                  *ub_bytes = format_text("%" PRId64, f->ub_bytes),
+                  *inputs = format_text("0x%x", whole);
+    const char *const parts[][2] = {
+        {"@OP@", name},
+        {"@TARGET@", target},
+        {"@CLASS@", class_name ? class_name : usual_class},
+        {"@CALIBRATION@", tb_calibration_text(tiling->target->timing)},
+        {"@PLANS@", plans},
+        {"@BUFFERS@", buffers},
+        {"@UB_BYTES@", ub_bytes},
+        {"@CORE_LENGTH@", core_length_source},
+        {"@WHOLE_INPUTS@", inputs},
+        {"@UB_USE@", f->ub_use},
+        {"@RULES@", f->rules},
+    };
+    autofree char *text = fill_template(tiling_template, parts, COUNT_OF(parts));
+    fputs(text, out);
+}
+
+bool emit_ascendc(FILE *out, const axes *a, const tuned *winners, size_t count,
+                  const char *class_name, tb_error *error) {
+    function f = {.widest = winners->configuration, .error = error};
     tb_tiling *tiling = &f.widest.job.tiling;
     for (size_t i = 0; i < a->configuration_count; i++) {
         tiling->cores = (int)tb_max(tiling->cores, a->configurations[i].job.tiling.cores);
         tiling->buffers = (int)tb_max(tiling->buffers, a->configurations[i].job.tiling.buffers);
     }
-    for (int dtype = 0; dtype < TB_DTYPE_COUNT; dtype++)
-        add_dtype(&f, winners, count, dtype);
-    const struct {
-        const char *name;
-        char *text;
-    } parts[] = {
-        {"@OP@", as_comment(a->workloads->op->name)},
-        {"@TARGET@", as_comment(tiling->target->name)},
-        {"@CLASS@", class_name ? format_text("%s", class_name) : class_of(a->workloads->op)},
-        {"@CALIBRATION@", format_text("%s", tb_calibration_text(tiling->target->timing))},
-        {"@PLANS@", format_text("%" PRId64, f.plans)},
-        {"@BUFFERS@", format_text("%d", tiling->buffers)},
-        {"@UB_BYTES@", format_text("%" PRId64, f.ub_bytes)},
-        {"@CORE_LENGTH@", format_text("%s", core_length_source)},
-        {"@WHOLE_INPUTS@", format_text("0x%x", whole_inputs(winners, count))},
-        {"@UB_USE@", f.ub_use},
-        {"@RULES@", f.rules},
-    };
-    for (const char *at = tiling_template; *at;) {
-        size_t i = 0;
-        while (i < COUNT_OF(parts) && strncmp(at, parts[i].name, strlen(parts[i].name)) != 0)
-            i++;
-        if (i == COUNT_OF(parts)) {
-            fputc(*at++, out);
-            continue;
-        }
-        fputs(parts[i].text, out);
-        at += strlen(parts[i].name);
-    }
-    for (size_t i = 0; i < COUNT_OF(parts); i++)
-        free(parts[i].text);
+    bool proved = true;
+    for (int dtype = 0; proved && dtype < TB_DTYPE_COUNT; dtype++)
+        proved = add_dtype(&f, winners, count, dtype);
+    if (proved)
+        print_function(out, &f, a->workloads->op, class_name, whole_inputs(winners, count));
+    free(f.ub_use);
+    free(f.rules);
+    return proved;
 }

@@ -67,12 +67,14 @@ load made_runs
     [[ $(tilebench compare run.jsonl --all | grep -c '^add') -eq 30 ]]
 }
 
-@test "a run with nothing to compare says why" {
+@test "nothing to compare exits 2, and says why" {
     made_run '{}, {cores: 4}' >run.jsonl
-    run -0 tilebench compare run.jsonl
-    [[ $output == *"one policy; --by can compare its cores" ]]
+    refused "one policy; --by can compare its cores" compare run.jsonl
+    made_run '{cores: 3}' >other.jsonl
+    run -2 tilebench compare run.jsonl other.jsonl
+    [[ $output == *"nothing to compare: the runs share no point that is ok" ]]
     made_run '{status: "wrong"}' >run.jsonl
-    run -0 tilebench compare run.jsonl
+    run -2 tilebench compare run.jsonl
     [[ $output == *"wrong result"*"no point is ok" ]]
 }
 

@@ -40,14 +40,11 @@ contents() {
     [[ $(<out/index.html) == 'My page' ]]
 }
 
-@test "a report of release 1.0.0, which has no manifest, is replaced" {
-    mkdir -p out/figures
-    echo '<!-- Written by tilebench report 1.0.0 -->' | tee out/report.md >out/index.html
-    for file in figures/001-tile.{svg,dat,gp,pdf}; do echo "<a href=\"$file\">"; done >>out/index.html
-    echo '# A plot of a tilebench report.' |
-        tee out/figures/001-tile.{svg,dat,gp,pdf} out/figures/{mine,001-tile-mine}.{gp,svg}
-    run -0 --separate-stderr tilebench report plotless.jsonl -o out
-    [[ -z $stderr && $(cd out/figures && echo *) == "001-tile-mine.gp 001-tile-mine.svg mine.gp mine.svg" ]]
+@test "a report that has no manifest is replaced, and kept" {
+    mkdir out
+    echo '<!-- Written by tilebench report 1.0.0 -->' | tee earlier out/report.md >out/index.html
+    run -0 tilebench report plotless.jsonl -o out
+    cmp earlier out/index.html.~1~
     grep -q other out/index.html
 }
 
