@@ -7,6 +7,7 @@
 
 #include "kernels/model/job.h"
 #include "kernels/simd/step.h"
+#include "tilebench/rows.h"
 
 /* Where a queue's buffers, or a temporary's one, lie in the UB. */
 typedef struct {
@@ -57,6 +58,8 @@ typedef enum {
     TB_CORE_END
 } tb_event;
 
+struct tb_turn;
+
 /* Watches a run, for checked execution and traces. Its functions are called on the core's thread.
  * Runs without one go through a build of the pipeline that has no trace of it. */
 typedef struct tb_observer {
@@ -66,9 +69,9 @@ typedef struct tb_observer {
     /* Stands in for every step, the pipeline's own included, and calls tb_core_step() to carry it
      * out. May be NULL. */
     tb_local (*step)(struct tb_observer *self, tb_core *core, const tb_step *step);
-    /* Sees each row that the pipeline copies for a row operator, before it does. The step's index
-     * is the input or the output, and its elements lie `stride` apart in that. May be NULL. */
-    void (*copied)(struct tb_observer *self, const tb_step *copy, int64_t stride);
+    /* Sees each copy of a row operator's tile, before it is made. May be NULL. */
+    void (*copied)(struct tb_observer *self, const struct tb_turn *turn, int operand,
+                   tb_matrix in_ub);
 } tb_observer;
 
 /* One run of a job, which its cores share. */

@@ -90,27 +90,12 @@ static int64_t run_from(const tb_view *view, int64_t index, int64_t count) {
     return view->rank == 1 ? count : tb_min(count, view->shape[0] - index % view->shape[0]);
 }
 
-/* Tells an observer of each row, with its place in the operand as counted row-major. */
-static void show_rows(tb_core *core, const tb_turn *turn, int operand, tb_matrix m) {
-    const tb_job *job = core->job;
-    const tb_row_shape *shape = &job->footprint.rows;
-    int output = operand - job->call->input_count;
-    tb_slot_span span = job->footprint.slots[operand].spans;
-    for (int64_t r = 0; r < (span == TB_EACH_COLUMN ? 1 : turn->rows); r++) {
-        int64_t row = turn->row + r;
-        tb_step step = {output < 0 ? TB_COPY_IN : TB_COPY_OUT, output < 0 ? operand : output,
-                        span == TB_EACH_ROW ? row : tb_row_major_index(shape, row, turn->column),
-                        .to = tb_row(m, r)};
-        core->observer->copied(core->observer, &step, shape->step);
-    }
-}
-
 void tb_copy_rows(tb_core *core, const tb_turn *turn, int operand, tb_matrix in_ub) {
     const tb_job *job = core->job;
     const tb_view *along = tb_along(job, operand), *across = tb_across(job, operand);
     const tb_slot *slot = &job->footprint.slots[operand];
     if (core->observer && core->observer->copied)
-        show_rows(core, turn, operand, in_ub);
+        core->observer->copied(core->observer, turn, operand, in_ub);
     int size = tb_dtype_size(in_ub.first.dtype);
     side ub = {{in_ub.first.data, in_ub.pitch * size, size}, in_ub.first.dtype};
     int64_t rows = slot->spans == TB_EACH_COLUMN ? 1 : turn->rows, columns = in_ub.first.count;

@@ -57,7 +57,7 @@ void tb_run_small_rows(const tb_call *call);
 void tb_rows_reference(const tb_call *call, int part, int parts, tb_expected_sink *sink);
 
 /* A tile, at one pass over its rows. */
-typedef struct {
+typedef struct tb_turn {
     tb_row_pass pass;
     bool opens, closes; /* the first and the last of its pass over these rows */
     int64_t index;

@@ -154,11 +154,10 @@ tb_ac_view tb_front_open(tb_front *f, tb_local local, const char *role, int alig
     return view;
 }
 
-uint8_t tb_front_read(tb_front *f, const tb_ac_view *view, tb_local local) {
+uint8_t tb_front_check_written(tb_front *f, const tb_ac_view *view, tb_local local) {
     tb_ac_core *c = f->machine;
     int index = f->allocations[view->buffer].index;
     int64_t bytes = tb_local_bytes(local);
-    tb_ac_use(c, view, 0, bytes, false);
     uint8_t origin = f->by_pointer[index] ? 0 : tb_ac_doubt(c, view, 0, bytes);
     if (!tb_ac_is_fault(c->run, origin))
         return origin;
@@ -179,9 +178,14 @@ uint8_t tb_front_read(tb_front *f, const tb_ac_view *view, tb_local local) {
         index);
 }
 
+uint8_t tb_front_read(tb_front *f, const tb_ac_view *view, tb_local local) {
+    tb_ac_use(f->machine, view, 0, tb_local_bytes(local), false);
+    return tb_front_check_written(f, view, local);
+}
+
 void tb_front_write(tb_front *f, const tb_ac_view *view, tb_local local, uint8_t origin) {
     tb_ac_use(f->machine, view, 0, tb_local_bytes(local), true);
-    if (!f->by_pointer[f->allocations[view->buffer].index])
+    if (!tb_front_is_trusted(f, view))
         tb_ac_mark(f->machine, view->at, tb_local_bytes(local), origin);
     f->allocations[view->buffer].last_select.bits = NULL;
 }
@@ -202,9 +206,10 @@ static tb_local allocate(tb_front *f, const tb_step *step) {
     local.lease = buffer << LEASE_BITS | c->buffers[buffer].lease;
     tb_allocation *a = &f->allocations[buffer];
     int64_t bytes = tb_round_up(tb_local_bytes(local), f->target->block_bytes);
-    if (step->kind == TB_ALLOC && f->by_pointer[step->index])
+    bool is_stale = step->kind == TB_ALLOC && c->has_data && a->tile >= 0;
+    if (is_stale && f->by_pointer[step->index])
         memset(local.data, f->launch.poison, bytes);
-    else if (step->kind == TB_ALLOC && c->has_data)
+    else if (is_stale)
         tb_ac_poison(c, c->buffers[buffer].at, bytes);
     a->bytes = step->kind == TB_TEMP ? tb_max(a->bytes, bytes) : bytes;
     a->tile = f->tile;

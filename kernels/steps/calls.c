@@ -57,8 +57,8 @@ static void check_copy(tb_front *f, const tb_step *copy) {
                    "a copy of %" PRId64 " elements from %" PRId64
                    " on reaches %s the tensor, which has %" PRId64,
                    count, copy->number, copy->number < 0 ? "before" : "past", elements);
-    /* The pipeline's own copies follow the plan, but that cannot say where `pieces` will cut. */
-    bool planned = !copy->file && !(in && call->op->pieces && copy->number + count < elements);
+    /* The plan cannot say where `pieces` will cut an input. */
+    bool planned = !copy->file && !(in && copy->number + count < elements);
     int64_t block = f->target->block_bytes / tb_dtype_size(copy->to.dtype);
     if (!planned && !f->target->partial_blocks && count % block)
         tb_ac_fail(c, "unaligned",
@@ -69,28 +69,61 @@ static void check_copy(tb_front *f, const tb_step *copy) {
                    f->target->name, block);
 }
 
-/* The UB's side of a copy, whose elements lie `stride` apart in their tensor. */
-static void use_ub(tb_front *f, const tb_step *copy, const tb_ac_view *view, int64_t stride) {
+/* If this copy out carries the sought element, blames the step that made it. */
+static void blame(tb_front *f, const tb_ac_view *view, tb_local from, int64_t start,
+                  int64_t stride) {
     tb_ac_core *c = f->machine;
-    issue(c, copy->kind == TB_COPY_IN ? TB_PIPE_MTE2 : TB_PIPE_MTE3);
-    if (copy->kind == TB_COPY_IN) {
-        tb_front_write(f, view, copy->to, 0);
+    int64_t past = f->sought - start;
+    if (past < 0 || past % stride || past / stride >= from.count)
         return;
-    }
-    tb_front_read(f, view, copy->to);
-    int64_t past = f->sought - copy->number;
-    if (copy->index || past < 0 || past % stride || past / stride >= copy->to.count)
-        return;
-    const uint8_t *marks = c->marks + view->at + past / stride * tb_dtype_size(copy->to.dtype);
+    const uint8_t *marks = c->marks + view->at + past / stride * tb_dtype_size(from.dtype);
     tb_ac_blame(c, (tb_ac_stretch){c->run->tensors, f->launch.sought.byte, 1},
-                f->by_pointer[f->allocations[view->buffer].index] ? NULL : marks);
+                tb_front_is_trusted(f, view) ? NULL : marks);
     f->blamed_tile = f->tile;
 }
 
 /* Its plan has given each element one owner, so a row operator's outputs need no following. */
-void tb_front_copy_row(tb_front *f, const tb_step *copy, int64_t stride) {
-    tb_ac_view view = tb_front_open(f, copy->to, "a row", 1);
-    use_ub(f, copy, &view, stride);
+void tb_front_copy_rows(tb_observer *observer, const tb_turn *turn, int operand, tb_matrix in_ub) {
+    tb_front *f = (tb_front *)observer;
+    const tb_row_shape *shape = &f->job.footprint.rows;
+    tb_slot_span span = f->job.footprint.slots[operand].spans;
+    int output = operand - f->job.call->input_count;
+    tb_front_enter(f, &(tb_step){.kind = output < 0 ? TB_COPY_IN : TB_COPY_OUT});
+    tb_local all = tb_slice(in_ub.first, 0, tb_ub_count(&f->job, turn, operand));
+    tb_ac_view view = tb_front_open(f, all, "a row", 1);
+    issue(f->machine, output < 0 ? TB_PIPE_MTE2 : TB_PIPE_MTE3);
+    tb_ac_use(f->machine, &view, 0, tb_local_bytes(all), output < 0);
+    if (tb_front_is_trusted(f, &view) && f->sought < 0)
+        return;
+    int64_t pitch = in_ub.pitch * tb_dtype_size(all.dtype), bytes = tb_local_bytes(in_ub.first);
+    for (int64_t r = 0; r < (span == TB_EACH_COLUMN ? 1 : turn->rows); r++, view.at += pitch) {
+        int64_t row = turn->row + r;
+        if (output < 0)
+            tb_ac_mark(f->machine, view.at, bytes, 0);
+        else
+            tb_front_check_written(f, &view, tb_row(in_ub, r));
+        if (!output && f->sought >= 0)
+            blame(f, &view, in_ub.first,
+                  span == TB_EACH_ROW ? row : tb_row_major_index(shape, row, turn->column),
+                  shape->step);
+    }
+}
+
+/* Of the inputs, only one that is also the output can be raced on. */
+static void follow_output(tb_front *f, bool reads, int64_t start, int64_t count) {
+    tb_ac_core *c = f->machine;
+    int size = tb_dtype_size(f->job.call->out.dtype);
+    tb_ac_stretch stretch = {c->run->tensors, start * size, count * size};
+    if (!reads) {
+        tb_ac_check_write(c, stretch, NULL);
+        tb_ac_note_write(c, stretch, 0);
+        return;
+    }
+    uint8_t raced = tb_ac_note_read(c, stretch, -1);
+    if (raced) {
+        c->site = (tb_ac_site){.call = TB_AC_NO_CALL}; /* the detail names the step */
+        tb_ac_fail(c, "race", NULL, "%s", c->run->origins[raced].detail);
+    }
 }
 
 void tb_front_copy(tb_front *f, const tb_step *step) {
@@ -98,24 +131,23 @@ void tb_front_copy(tb_front *f, const tb_step *step) {
     bool in = step->kind == TB_COPY_IN;
     tb_ac_view view =
         tb_front_open(f, step->to, "the local tensor", step->file ? f->target->block_bytes : 1);
-    check_copy(f, step);
-    tb_step copy = *step; /* without the padding of the output, which may hold anything */
+    if (step->file || f->job.op->pieces) /* any other follows the plan, which is sound */
+        check_copy(f, step);
+    /* The padding after the output's end may hold anything. */
     int64_t real = tb_max(tb_min(step->to.count, f->job.footprint.elements - step->number), 0);
-    copy.to.count = in ? copy.to.count : real;
-    use_ub(f, &copy, &view, 1);
-    tb_ac_spend(c, (tb_region){TB_GM, step->number * tb_dtype_size(step->to.dtype),
-                               tb_local_bytes(step->to), .bursts = 1});
-    if (!c->has_data || (in && (step->index || !f->job.footprint.in_place)))
-        return;
-    int size = tb_dtype_size(f->job.call->out.dtype);
-    tb_ac_stretch output = {c->run->tensors, step->number * size, real * size};
-    uint8_t raced = in ? tb_ac_note_read(c, output, -1) : 0;
-    if (raced)
-        tb_ac_fail(c, "race", NULL, "%s", strchr(c->run->origins[raced].detail, ' ') + 1);
-    if (!in) {
-        tb_ac_check_write(c, output, NULL);
-        tb_ac_note_write(c, output, 0);
+    issue(c, in ? TB_PIPE_MTE2 : TB_PIPE_MTE3);
+    if (in) {
+        tb_front_write(f, &view, step->to, 0);
+    } else {
+        tb_local from = tb_slice(step->to, 0, real);
+        tb_front_read(f, &view, from);
+        blame(f, &view, from, step->number, 1);
     }
+    if (!c->has_data)
+        tb_ac_spend(c, (tb_region){TB_GM, step->number * tb_dtype_size(step->to.dtype),
+                                   tb_local_bytes(step->to), .bursts = 1});
+    else if (!in || (!step->index && f->job.footprint.in_place))
+        follow_output(f, in, step->number, real);
 }
 
 typedef struct {
@@ -173,8 +205,7 @@ static void check_source(tb_front *f, const tb_step *step, const operand *to, co
     int64_t apart = from->view.at - to->view.at;
     bool same = !apart && to->local.dtype == from->local.dtype && step->kind != TB_CAST;
     if (!same && apart < tb_local_bytes(to->local) && -apart < tb_local_bytes(from->local))
-        tb_ac_fail(f->machine, "overlap",
-                   "write to a tb_temp, or exactly over a source of one dtype",
+        tb_ac_fail(f->machine, "overlap", NULL,
                    "%s and %s overlap in buffer %d, %" PRId64 " bytes apart", to->role, from->role,
                    f->allocations[to->view.buffer].index, tb_max(apart, -apart));
 }

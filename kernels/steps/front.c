@@ -19,7 +19,7 @@ static void give_hint(tb_diagnostic *d) {
         {"race",
          "put tb_enqueue and tb_dequeue between a copy and a vector step; in place, read only "
          "the tile"},
-        {"overlap", "copy out tile->count elements, to tile->start"},
+        {"overlap", "copy out only the tile, and let no destination partly cover a source"},
         {"stale-mask", "this Select takes mask bits that served other elements; slice the mask"},
         {"wrong-result", "'trace --dump CORE:TILE' shows the tile's tensors in the UB"},
     };
@@ -33,8 +33,7 @@ static void on_fault(void *context, tb_diagnostic *d) {
     d->fault.tile = f->tile;
     d->stage = tb_stage_name(f->stage);
     d->site = d->site.file ? d->site : f->site;
-    if (!d->hint || !strstr(d->hint, "tb_")) /* else it is ours */
-        give_hint(d);
+    give_hint(d);
     if (d->stage)
         tb_front_show_ub(f, TB_STAGE_END);
 }
@@ -66,7 +65,7 @@ static void on_event(tb_observer *observer, tb_core *core, tb_event event) {
     if (event == TB_STAGE_END)
         tb_front_check_red_zones(f);
     f->stage = event;
-    f->owes_compute = event == TB_STAGE_COMPUTE;
+    f->owes_compute = event == TB_STAGE_COMPUTE && !f->hooks;
     if (event == TB_STAGE_COPY_IN && tb_kind_of(f->job.op)->shares_queue && !f->job.op->copy_in)
         check_pieces(f);
     if (event == TB_CORE_END)
@@ -86,11 +85,6 @@ static tb_local on_step(tb_observer *observer, tb_core *core, const tb_step *ste
     else if (step->result)
         *step->result = tb_real(0);
     return step->to;
-}
-
-static void on_row(tb_observer *observer, const tb_step *copy, int64_t stride) {
-    tb_front_enter((tb_front *)observer, copy);
-    tb_front_copy_row((tb_front *)observer, copy, stride);
 }
 
 static void run_core(uint8_t *const *addresses, void *context) {
@@ -117,7 +111,7 @@ bool tb_front_launch(tb_front *f, const tb_job *job) {
                         out->dtype, out->data, .bytes = tb_elements(out) * size};
     tb_target with_red_zones = *f->target;
     with_red_zones.ub_bytes = tb_front_ub_bytes(f);
-    f->observer = (tb_observer){on_event, on_step, on_row};
+    f->observer = (tb_observer){on_event, on_step, tb_front_copy_rows};
     f->launch =
         (tb_launch){.entry = run_core,
                     .context = f,

@@ -5,6 +5,7 @@
 #define KERNELS_STEPS_FRONT_H
 
 #include "kernels/machine/core.h"
+#include "kernels/rows/rows.h"
 #include "kernels/steps/checked.h"
 
 /* What a kernel sees of one of the machine's buffers. */
@@ -23,7 +24,7 @@ typedef struct {
     tb_observer observer;
     tb_job job; /* on the staged path */
     const tb_target *target;
-    tb_checked_hooks *hooks; /* NULL for a launch without data */
+    tb_checked_hooks *hooks; /* NULL for a launch that is only timed, and has no data */
     int64_t sought;          /* the element to blame, or -1 */
     tb_launch launch;
     tb_launch_result result;
@@ -53,6 +54,11 @@ static inline int64_t tb_local_bytes(tb_local local) {
     return tb_ceil_div(local.count * tb_dtype_bits(local.dtype), 8);
 }
 
+/* Whether the kernel writes this buffer through pointers, so that the shadow does not know it. */
+static inline bool tb_front_is_trusted(const tb_front *f, const tb_ac_view *view) {
+    return f->by_pointer[f->allocations[view->buffer].index];
+}
+
 /* buffers.c */
 
 int64_t tb_front_ub_bytes(const tb_front *f);
@@ -64,6 +70,8 @@ tb_local tb_front_buffer_step(tb_front *f, const tb_step *step);
 /* An operand, which must be this core's to use and must lie in what was allocated. */
 tb_ac_view tb_front_open(tb_front *f, tb_local local, const char *role, int alignment);
 /* Fails unless every byte has been written. Returns the origin of a stale mask behind it, or 0. */
+uint8_t tb_front_check_written(tb_front *f, const tb_ac_view *view, tb_local local);
+/* These two also check the order of the pipes. */
 uint8_t tb_front_read(tb_front *f, const tb_ac_view *view, tb_local local);
 void tb_front_write(tb_front *f, const tb_ac_view *view, tb_local local, uint8_t origin);
 
@@ -71,7 +79,7 @@ void tb_front_write(tb_front *f, const tb_ac_view *view, tb_local local, uint8_t
 
 void tb_front_enter(tb_front *f, const tb_step *step);
 void tb_front_copy(tb_front *f, const tb_step *step);
-void tb_front_copy_row(tb_front *f, const tb_step *copy, int64_t stride);
+void tb_front_copy_rows(tb_observer *observer, const tb_turn *turn, int operand, tb_matrix in_ub);
 void tb_front_vector_step(tb_front *f, const tb_step *step);
 /* A Compute that works through pointers shows no steps, and declares how many it stands for. */
 void tb_front_settle_compute(tb_front *f);
