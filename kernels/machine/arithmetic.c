@@ -41,50 +41,35 @@ static void by_vector_layer(const tb_ac_core *c, const tb_ac_formula *f, char *t
     c->loops->step(&step);
 }
 
-static void compute_floats(const tb_ac_core *c, const tb_ac_formula *f, char *to, const char *a,
-                           const char *b, int64_t count) {
-    float x[CHUNK], y[CHUNK], z[CHUNK];
-    int size = tb_ac_size(f->type), to_size = tb_ac_size(f->to_type);
+void tb_ac_on_numbers(const tb_ac_core *c, const tb_ac_formula *f, char *to, const char *a,
+                      const char *b, int64_t count) {
+    union {
+        float floats[CHUNK];
+        uint64_t integers[CHUNK];
+    } x, y, z;
+    bool real = tb_ac_is_real(f->type);
+    tb_dtype from = (tb_dtype)f->type, dtype = (tb_dtype)f->to_type, wide = real ? TB_F32 : TB_I64;
+    int size = tb_dtype_size(from), to_size = tb_dtype_size(dtype);
     if (!a || !b) {
-        float scalar = tb_ac_float_of(c, f->type, &f->scalar);
-        c->loops->fill(a ? y : x, &scalar, sizeof scalar, tb_min(count, CHUNK));
+        c->loops->cast(&z, wide, &f->scalar, from, 1);
+        c->loops->fill(a ? &y : &x, &z, tb_dtype_size(wide), tb_min(count, CHUNK));
     }
     for (int64_t at = 0; at < count; at += CHUNK) {
         int n = (int)tb_min(count - at, CHUNK);
         if (a)
-            tb_ac_load_floats(c, x, f->type, a + at * size, n);
+            c->loops->cast(&x, wide, a + at * size, from, n);
         if (b)
-            tb_ac_load_floats(c, y, f->type, b + at * size, n);
+            c->loops->cast(&y, wide, b + at * size, from, n);
         if (f->call->reads_dst)
-            tb_ac_load_floats(c, z, f->to_type, to + at * to_size, n);
-        f->call->on_floats(f, z, x, y, n);
-        tb_ac_store_floats(c, to + at * to_size, f->to_type, z, n);
-    }
-}
-
-static void compute_integers(const tb_ac_core *c, const tb_ac_formula *f, char *to, const char *a,
-                             const char *b, int64_t count) {
-    uint64_t x[CHUNK], y[CHUNK], scalar;
-    tb_dtype dtype = (tb_dtype)f->type;
-    int size = tb_dtype_size(dtype);
-    c->loops->cast(&scalar, TB_I64, &f->scalar, dtype, 1);
-    for (int64_t at = 0; at < count; at += CHUNK) {
-        int n = (int)tb_min(count - at, CHUNK);
-        for (int side = 0; side < 2; side++) {
-            const char *from = side ? b : a;
-            if (from)
-                c->loops->cast(side ? y : x, TB_I64, from + at * size, dtype, n);
-            else
-                c->loops->fill(side ? y : x, &scalar, sizeof scalar, n);
+            c->loops->cast(&z, wide, to + at * to_size, dtype, n);
+        if (real) {
+            f->call->on_floats(f, z.floats, x.floats, y.floats, n);
+            tb_ac_store_floats(c, to + at * to_size, f->to_type, z.floats, n);
+        } else {
+            f->call->on_integers(f, z.integers, x.integers, y.integers, n);
+            c->loops->cast(to + at * to_size, dtype, &z, wide, n);
         }
-        f->call->on_integers(f, x, x, y, n);
-        c->loops->cast(to + at * size, dtype, x, TB_I64, n);
     }
-}
-
-void tb_ac_on_numbers(const tb_ac_core *c, const tb_ac_formula *f, char *to, const char *a,
-                      const char *b, int64_t count) {
-    (tb_ac_is_real(f->type) ? compute_floats : compute_integers)(c, f, to, a, b, count);
 }
 
 void tb_ac_on_bits(const tb_ac_core *c, const tb_ac_formula *f, char *to, const char *a,

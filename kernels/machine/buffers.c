@@ -22,8 +22,8 @@ void tb_ac_begin_buffers(tb_ac_core *c) {
 
 void tb_ac_end_buffers(tb_ac_core *c) {
     tb_ac_site site = c->site;
-    for (const tb_ac_buffer *b = c->buffers; b < c->buffers + c->buffer_count; b++)
-        if (b >= c->buffers + TB_AC_FIRST_BUFFER && b->queue >= 0 && b->state != TB_AC_IS_FREE) {
+    for (const tb_ac_buffer *b = c->buffers + TB_AC_WHOLE; b < c->buffers + c->buffer_count; b++)
+        if (b->queue >= 0 && b->state != TB_AC_IS_FREE) {
             c->site = b->since;
             tb_ac_warn(c, "queue", "pair each AllocTensor with a FreeTensor",
                        "this buffer is never %s", b->state == TB_AC_IS_HELD ? "freed" : "dequeued");
@@ -31,17 +31,11 @@ void tb_ac_end_buffers(tb_ac_core *c) {
     c->site = site;
 }
 
-static void order_all_pipes(tb_ac_core *c) {
-    if (c->checked) {
-        tb_signal all = tb_signal_after(&c->timeline, TB_ALL_PIPES);
-        tb_wait_for(&c->timeline, TB_ALL_PIPES, &all);
-    }
-}
-
 static void release_all(tb_ac_core *c) {
-    if (c->checked)
+    if (c->checked) {
         tb_ac_end_buffers(c);
-    order_all_pipes(c);
+        tb_await(&c->timeline, TB_ALL_PIPES);
+    }
     forget_buffers(c);
 }
 
@@ -62,7 +56,8 @@ void tb_ac_reset(tb_ac_site site, tb_ac_pool *pool) {
         release_all(c);
         return;
     }
-    order_all_pipes(c);
+    if (c->checked)
+        tb_await(&c->timeline, TB_ALL_PIPES);
     pool->used = 0;
     for (tb_ac_buffer *b = c->buffers + TB_AC_FIRST_BUFFER; b < c->buffers + c->buffer_count; b++)
         if (b->pool == pool->number) {
@@ -85,7 +80,7 @@ static void note_use(tb_ac_core *c, tb_memory m, int64_t end) {
 /* Returns the first of them, as a pool. */
 static tb_ac_pool reserve(tb_ac_core *c, tb_ac_pool *pool, int64_t count, int64_t bytes) {
     const tb_memory_info *memory = &tb_memories[pool->memory];
-    tb_ac_pool first = {pool->at + pool->used, tb_round_up(bytes, memory->alignment),
+    tb_ac_pool first = {pool->at + pool->used, (bytes + memory->alignment - 1) & -memory->alignment,
                         .memory = pool->memory};
     pool->used += count * first.bytes;
     if (pool->used > pool->bytes)

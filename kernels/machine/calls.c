@@ -105,20 +105,15 @@ static uint64_t power(int64_t base, int64_t exponent) {
 #define EXPANDED_DEFINE(...) DEFINE(__VA_ARGS__)
 TB_AC_CALLS(EXPANDED_DEFINE)
 
+/* clang-format off */
 #define TB_PIPE_BY_ROUTE TB_ALL_PIPES
-#define ROW(name, pipe, t910a, t310p, t910b, t950, cycles, covered, real, integer, state, ...)     \
-    {#name,                                                                                        \
-     TB_PIPE_##pipe,                                                                               \
-     {[TB_GEN_910A] = (t910a),                                                                     \
-      [TB_GEN_310P] = (t310p),                                                                     \
-      [TB_GEN_910B] = (t910b),                                                                     \
-      [TB_GEN_950] = (t950),                                                                       \
-      [TB_GEN_HOST] = (t950)},                                                                     \
-     cycles,                                                                                       \
-     name##_on_floats,                                                                             \
-     name##_on_integers,                                                                           \
-     name##_sets,                                                                                  \
-     __VA_ARGS__},
+#define ROW(name, pipe, t910a, t310p, t910b, t950, cycles, covered, real, integer, state, ...) \
+    {#name, TB_PIPE_##pipe, \
+     {[TB_GEN_910A] = (t910a), [TB_GEN_310P] = (t310p), [TB_GEN_910B] = (t910b), \
+      [TB_GEN_950] = (t950), [TB_GEN_HOST] = (t950)}, \
+     cycles, name##_on_floats, name##_on_integers, name##_sets, __VA_ARGS__},
+/* clang-format on */
+_Static_assert(TB_GEN_COUNT == 5, "give the new generation its types, above");
 #define EXPANDED_ROW(...) ROW(__VA_ARGS__)
 const tb_ac_call_info tb_ac_calls[TB_AC_NO_CALL + 1] = {TB_AC_CALLS(EXPANDED_ROW)};
 

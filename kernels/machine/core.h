@@ -149,6 +149,7 @@ typedef struct tb_ac_core {
     /* The rest is for checked launches. See shadow.c. */
     uint8_t *unknown, *marks;
     int32_t *stamps[TB_PIPE_COUNT][2]; /* each block's last read and write by each pipe */
+    int32_t latest[TB_PIPE_COUNT][2];  /* the highest of those */
     tb_pipe pipe;                      /* of the current call */
     int32_t maybe_done[TB_PIPE_COUNT]; /* calls that the compiler may have made scalar code await */
     uint8_t scalar_doubt;              /* the origin of the last doubtful GetValue */

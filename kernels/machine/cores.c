@@ -89,6 +89,7 @@ static bool give_memory(fiber *f) {
     int32_t *first = memset(c->marks + plane, 0, stamps);
     for (int i = 0; i < 2 * TB_PIPE_COUNT; i++)
         c->stamps[i / 2][i % 2] = first + i * blocks;
+    memset(c->latest, 0, sizeof c->latest);
     c->timeline = (tb_timeline){0};
     return true;
 }

@@ -91,10 +91,8 @@ static bool by_unordered_pipe(tb_ac_core *c, const tb_ac_touch *by) {
     if (!by || by->dropped || by->core != c->self.core ||
         by->call <= c->timeline.next[c->pipe].done[by->pipe])
         return false;
-    if (c->pipe == TB_PIPE_S) {
-        tb_signal finished = tb_signal_after(&c->timeline, by->pipe);
-        tb_wait_for(&c->timeline, TB_PIPE_S, &finished);
-    }
+    if (c->pipe == TB_PIPE_S)
+        tb_await(&c->timeline, by->pipe);
     return c->pipe != TB_PIPE_S;
 }
 

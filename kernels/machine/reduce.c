@@ -188,10 +188,8 @@ void tb_ac_reduce(tb_ac_core *c, const tb_ac_vector *v) {
 
 const void *tb_ac_last_reduction(tb_ac_site site) {
     tb_ac_core *c = tb_ac_enter(site);
-    if (c->checked) {
-        tb_signal made = tb_signal_after(&c->timeline, TB_PIPE_V);
-        tb_wait_for(&c->timeline, TB_PIPE_S, &made);
-    }
+    if (c->checked)
+        tb_await(&c->timeline, TB_PIPE_V);
     return c->reduced;
 }
 

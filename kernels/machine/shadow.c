@@ -37,8 +37,6 @@ void tb_ac_spend(tb_ac_core *c, tb_region access) {
         return;
     tb_launch_counts *counts = &c->run->result->counts;
     tb_work work = tb_pipes[c->pipe].work;
-    counts->scalar_accesses += work == TB_SCALAR_WORK;
-    counts->vector_calls += work == TB_VECTOR_WORK;
     if (work == TB_COPY_IN_WORK || work == TB_COPY_OUT_WORK) {
         int64_t bytes = access.bursts * access.bytes;
         *(work == TB_COPY_IN_WORK ? &counts->copies_in : &counts->copies_out) += 1;
@@ -98,21 +96,19 @@ static void order(tb_ac_core *c, const tb_ac_view *view, int64_t at, int64_t end
             if (c->pipe == TB_PIPE_S &&
                 b->stamps[other][wrote] > tb_max(done, c->maybe_done[other]))
                 c->maybe_done[other] = b->stamps[other][wrote];
-            if (done >= t->issued[other] - own ||
+            if (done >= tb_min(c->latest[other][wrote], t->issued[other] - own) ||
                 !any_after(c->stamps[other][wrote] + first, count, done))
                 continue;
-            if (c->pipe != TB_PIPE_S) {
+            if (c->pipe == TB_PIPE_S)
+                tb_await(t, other);
+            else
                 report_race(c, view, writes, other, wrote, first, count);
-                continue;
-            }
-            tb_signal finished = tb_signal_after(t, other);
-            tb_wait_for(t, TB_PIPE_S, &finished);
         }
     }
     if (c->pipe == TB_PIPE_S)
         return;
     int32_t *stamps = c->stamps[c->pipe][writes] + first, call = t->issued[c->pipe];
-    b->stamps[c->pipe][writes] = call;
+    c->latest[c->pipe][writes] = b->stamps[c->pipe][writes] = call;
 #pragma omp simd
     for (int64_t i = 0; i < count; i++)
         stamps[i] = call;

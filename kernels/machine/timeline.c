@@ -46,6 +46,11 @@ void tb_wait_for(tb_timeline *t, tb_pipe pipe, const tb_signal *signal) {
     join(&t->next[pipe == TB_ALL_PIPES ? TB_PIPE_S : pipe], signal);
 }
 
+void tb_await(tb_timeline *t, tb_pipe pipe) {
+    tb_signal finished = tb_signal_after(t, pipe);
+    tb_wait_for(t, TB_PIPE_S, &finished);
+}
+
 double tb_timeline_end(const tb_timeline *t) {
     double end = 0;
     for (int pipe = 0; pipe < TB_PIPE_COUNT; pipe++)

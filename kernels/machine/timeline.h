@@ -66,6 +66,8 @@ void tb_timeline_begin(tb_timeline *t, const tb_target *target, int core, tb_spa
  * order that the chip may or may not keep, and takes no time. */
 tb_signal tb_signal_after(const tb_timeline *t, tb_pipe pipe);
 void tb_wait_for(tb_timeline *t, tb_pipe pipe, const tb_signal *signal);
+/* Holds the scalar unit, and so every later call, until the pipe has finished. */
+void tb_await(tb_timeline *t, tb_pipe pipe);
 void tb_pipe_barrier(tb_timeline *t, tb_pipe pipe);
 /* Holds every pipe until another core's signal. */
 void tb_wait_until(tb_timeline *t, double ns);

@@ -243,10 +243,8 @@ void tb_front_vector_step(tb_front *f, const tb_step *step) {
     int64_t bytes = tb_max(tb_local_bytes(step->to), tb_local_bytes(step->a));
     tb_ac_spend(c, tb_ac_bursts(&list->view, 1, bytes, 0));
     f->owes_compute = false;
-    if (step->result) {
-        tb_signal made = tb_signal_after(&c->timeline, TB_PIPE_V);
-        tb_wait_for(&c->timeline, TB_PIPE_S, &made);
-    }
+    if (step->result)
+        tb_await(&c->timeline, TB_PIPE_V);
 }
 
 void tb_front_settle_compute(tb_front *f) {

@@ -120,15 +120,13 @@ template <typename T, TPosition = TPosition::GM> void SetPadValue(T value, TB_AC
     tb_ac_set(at(TB_AC_SetPadValue), tilebench::type_of<T>(), tilebench::scalar_of<T>(value), 0);
 }
 
-template <typename T> void SetAtomicAdd(TB_AC_HERE) {
-    tb_ac_set(at(TB_AC_SetAtomicAdd), tilebench::type_of<T>(), 0, 0);
-}
-template <typename T> void SetAtomicMax(TB_AC_HERE) {
-    tb_ac_set(at(TB_AC_SetAtomicMax), tilebench::type_of<T>(), 0, 0);
-}
-template <typename T> void SetAtomicMin(TB_AC_HERE) {
-    tb_ac_set(at(TB_AC_SetAtomicMin), tilebench::type_of<T>(), 0, 0);
-}
+#define TB_AC_ATOMIC(Name)                                                                         \
+    template <typename T> void Name(TB_AC_HERE) {                                                  \
+        tb_ac_set(at(TB_AC_##Name), tilebench::type_of<T>(), 0, 0);                                \
+    }
+TB_AC_ATOMIC(SetAtomicAdd)
+TB_AC_ATOMIC(SetAtomicMax)
+TB_AC_ATOMIC(SetAtomicMin)
 inline void SetAtomicNone(TB_AC_HERE) {
     tb_ac_set(at(TB_AC_SetAtomicNone), TB_AC_U8, 0, 0);
 }
