@@ -60,12 +60,15 @@ static error_t parse_option(int key, char *argument, struct argp_state *state) {
     if (key < ASCENDC || key > TIME_LIMIT)
         return ARGP_ERR_UNKNOWN;
     char *end;
+    tb_error error;
     switch (key) {
     case ASCENDC: words_add(&paths, argument); break;
     case EXPECT: words_add(&given.expectations, argument); break;
     case LIKE: given.like = built_in_like(argument); break;
     case DATA: add_data(argument); break;
-    case CXXFLAGS: words_split(&user_flags, argument, "--cxxflags"); break;
+    case CXXFLAGS:
+        die_unless(words_split(&given.cxxflags, argument, "--cxxflags", &error), &error);
+        break;
     default:
         given.time_limit_s = strtod(argument, &end);
         if (*trim(end) || !(given.time_limit_s >= 0.01 && given.time_limit_s <= 1e6))

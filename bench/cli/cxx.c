@@ -1,23 +1,19 @@
 /* tilebench cxx: the system's C++ compiler, with our Ascend C headers and library. */
 #include <errno.h>
-#include <ftw.h>
 #include <inttypes.h>
-#include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 #include <sys/stat.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
-#include "bench/base/errors.h"
+#include "bench/base/files.h"
 #include "bench/base/memory.h"
+#include "bench/base/text.h"
+#include "bench/cli/cli.h"
 #include "bench/cli/commands.h"
 #include "bench/sources/ascendc/build.h"
-#include "bench/sources/ascendc/lacking.h"
+#include "bench/sources/ascendc/cache.h"
+#include "bench/sources/ascendc/compile.h"
 #include "bench/sources/ascendc/launches.h"
-#include "bench/sources/ascendc/source_text.h"
-#include "bench/sources/ascendc/toolchain.h"
-#include "tiling/target.h"
 
 static const char USAGE[] =
     "Usage: tilebench cxx [--target CHIP] COMPILER-ARGUMENT...\n"
@@ -28,107 +24,68 @@ static const char USAGE[] =
     "A core that runs for 10 s is taken for an endless loop; -DTILEBENCH_SECONDS=N allows more.\n"
     "Example: tilebench cxx kernel.cpp main.cpp -o app";
 
-typedef enum { FOR_EVERY_STEP, SOURCE, FOR_LAST_STEP } argument_kind;
-
-typedef struct {
-    word_list ours; /* the compiler, and the options that come before the user's */
-    word_list given;
-    argument_kind *kinds;
-    bool links;
-} invocation;
-
 static char *scratch;
 
-static int remove_entry(const char *path, const struct stat *s, int type, struct FTW *place) {
-    (void)s, (void)type, (void)place;
-    return remove(path);
-}
-
 static void remove_scratch(void) {
-    nftw(scratch, remove_entry, 8, FTW_DEPTH | FTW_PHYS);
+    remove_tree(scratch);
 }
 
-static bool is_one_of(const char *word, const char *list) {
-    size_t length = strlen(word);
-    for (const char *at = list; length && (at = strstr(at, word)); at++)
-        if ((at == list || at[-1] == ' ') && (at[length] == ' ' || !at[length]))
-            return true;
-    return false;
-}
-
-static argument_kind kind_of(const char *word) {
-    const char *dot = strrchr(word, '.');
-    if (word[0] != '-')
-        return dot && is_one_of(dot, ".cpp .cc .cxx .asc .cce") ? SOURCE : FOR_LAST_STEP;
-    if (word[1] == 'o' || word[1] == 'M')
-        return FOR_LAST_STEP;
-    return is_one_of(word, "-c -S -E -fsyntax-only") ? FOR_LAST_STEP : FOR_EVERY_STEP;
-}
-
-static void add_target(word_list *ours, const char *name) {
+static void add_target(word_list *options, const char *name) {
     const tb_target *chip = tb_chip_find(name);
     if (!chip)
         die("--target: '%s' is no chip; 'tilebench list targets' names them", name);
     tb_host_chip c = host_chip(chip, chip->cores);
-    char *macros = format_text("-D__CCE_AICORE__=%d -D__NPU_ARCH__=%d -DTILEBENCH_TARGET='\"%s\"' "
-                               "-DTILEBENCH_CHIP=%d,%d,%d,%d,%" PRId64 ",%" PRId64 ",%" PRId64,
-                               chip->generation->core_macro, chip->generation->arch_macro,
-                               chip->name, c.generation, c.soc_version, c.cores, c.split,
-                               c.ub_bytes, c.l2_bytes, c.system_workspace_bytes);
-    words_split(ours, macros, "macros");
-    free(macros);
+    words_format(options, "-D__CCE_AICORE__=%d", chip->generation->core_macro);
+    words_format(options, "-D__NPU_ARCH__=%d", chip->generation->arch_macro);
+    words_format(options, "-DTILEBENCH_TARGET=\"%s\"", chip->name);
+    words_format(options, "-DTILEBENCH_CHIP=%d,%d,%d,%d,%" PRId64 ",%" PRId64 ",%" PRId64,
+                 c.generation, c.soc_version, c.cores, c.split, c.ub_bytes, c.l2_bytes,
+                 c.system_workspace_bytes);
 }
 
-static void read_arguments(invocation *v, int argc, char **argv) {
-    const char *target = "ascend910b2";
-    v->kinds = allocate(argc, sizeof *v->kinds);
+static void read_arguments(toolchain *t, int argc, char **argv) {
+    const char *target = TB_USUAL_CHIP;
+    word_list given = {0};
     for (int i = 1; i < argc; i++) {
-        bool takes_value = is_one_of(argv[i], "--target -o -I -D -U -L -l -x -include -isystem "
-                                              "-iquote -MF -MT -MQ -Xlinker");
-        if (takes_value && i + 1 == argc)
-            die("%s needs a value", argv[i]);
-        if (!strncmp(argv[i], "--target", 8) && (takes_value || argv[i][8] == '=')) {
-            target = takes_value ? argv[++i] : argv[i] + 9;
-        } else if (!is_one_of(argv[i], "-std=c++11 -std=gnu++11 -std=c++14 -std=gnu++14")) {
-            v->links &= !is_one_of(argv[i], "-c -S -E -M -MM -fsyntax-only");
-            argument_kind kind = kind_of(argv[i]);
-            for (int last = i + takes_value; i <= last; i++) {
-                v->kinds[v->given.count] = kind;
-                words_add(&v->given, argv[i]);
-            }
-            i--;
-        }
+        if (!strncmp(argv[i], "--target=", 9))
+            target = argv[i] + 9;
+        else if (strcmp(argv[i], "--target") != 0)
+            words_add(&given, argv[i]);
+        else if (!(target = argv[++i]))
+            die("--target needs a value");
     }
-    add_target(&v->ours, target);
+    tb_error error;
+    die_unless(toolchain_open(t, &given, &error), &error);
+    words_add(&t->compiler, "-O1");
+    add_target(&t->compiler, target);
+    words_free(&given);
 }
 
-/* The first of two places that has the file: where it is installed, or in the source tree. */
-static char *folder_with(const char *file, const char *installed, const char *in_tree) {
-    const char *const places[] = {installed, in_tree};
-    for (size_t i = 0; i < COUNT_OF(places); i++) {
-        char *path = format_text("%s/%s", places[i], file);
+/* The first of two folders under `base` that has the file: the installed one, or the source tree's.
+ */
+static char *folder_with(const char *file, const char *base, const char *installed,
+                         const char *in_tree) {
+    for (int i = 0; i < 2; i++) {
+        char *path = format_text("%s/%s/%s", base, i ? in_tree : installed, file);
         bool exists = !access(path, R_OK);
+        path[strlen(path) - strlen(file)] = '\0';
+        char *folder = exists ? realpath(path, NULL) : NULL;
         free(path);
-        if (exists)
-            return realpath(places[i], NULL);
+        if (folder)
+            return folder;
     }
-    die("cannot find %s in %s; 'make install' puts it there", file, installed);
+    die("cannot find %s in %s/%s; 'make install' puts it there", file, base, installed);
 }
 
 /* By the environment, since clang objects to -isystem beside a preprocessed file. */
-static void add_headers(void) {
-    const char *include = ascendc_include_folder();
-    char *installed = format_text("%s/../tilebench-acl", include);
-    char *in_tree = format_text("%s/../../acl/include", include);
-    char *acl = folder_with("acl/acl.h", installed, in_tree);
+static void add_headers(const char *include) {
+    char *acl = folder_with("acl/acl.h", include, "../tilebench-acl", "../../acl/include");
     const char *others = getenv("CPLUS_INCLUDE_PATH");
     char *folders = format_text("%s:%s:%s%s%s", include, acl, scratch, others && *others ? ":" : "",
                                 others ? others : "");
     setenv("CPLUS_INCLUDE_PATH", folders, true);
     free(folders);
     free(acl);
-    free(in_tree);
-    free(installed);
 }
 
 static void add_library(word_list *command) {
@@ -136,94 +93,108 @@ static void add_library(word_list *command) {
     if (!beside)
         die("cannot find the command's own folder: %s", strerror(errno));
     *strrchr(beside, '/') = '\0';
-    char *installed = format_text("%s/../lib", beside);
-    char *folder = folder_with("libtilebench.so", installed, beside);
-    const char *const words[] = {"-L",       folder, "-Xlinker",   "-rpath",
-                                 "-Xlinker", folder, "-ltilebench"};
-    for (size_t i = 0; i < COUNT_OF(words); i++)
-        words_add(command, words[i]);
+    char *folder = folder_with("libtilebench.so", beside, "../lib", ".");
+    words_extend(command,
+                 WORDS("-L", folder, "-Xlinker", "-rpath", "-Xlinker", folder, "-ltilebench"));
     free(folder);
-    free(installed);
     free(beside);
 }
 
-static void write_text(const char *path, const char *text) {
-    FILE *out = fopen(path, "w");
-    if (!out || fputs(text, out) < 0 || fclose(out))
-        die("cannot write '%s': %s", path, strerror(errno));
+/* The compiler's own messages, unless one line says it all. */
+static _Noreturn void fail(const char *messages) {
+    tb_error error;
+    if (lacks_call(messages, &error))
+        fprintf(stderr, "%s\n", error.message);
+    else
+        fputs(messages, stderr);
+    exit(EXIT_USAGE);
 }
 
-/* Runs the compiler and shows its messages, unless one line says it all. Frees the command. */
-static bool compile(word_list *command, bool is_last) {
-    char *log = format_text("%s/messages", scratch);
-    write_text(log, "");
-    int status = run_logged(command, log);
-    if (status < 0)
-        die("cannot run the C++ compiler, which is $CXX or c++: %s", strerror(errno));
-    char *messages = read_source(log), *lacking = status ? lacking_call(messages) : NULL;
-    if (lacking)
-        fprintf(stderr, "%s\n", lacking);
-    else if (status || is_last)
-        fputs(messages, status || strstr(messages, "warning: ") ? stderr : stdout);
-    free(lacking);
-    free(messages);
-    free(log);
-    words_free(command);
-    return !status;
+/* A source may include aclrtlaunch_NAME.h before the kernel has been seen. So an empty header
+ * stands in for one that the compiler misses. False if that is not why it failed. */
+static bool add_stand_in(const char *messages, word_list *stand_ins) {
+    const char *name = strstr(messages, "fatal error: ");
+    if (!name || !(name = strstr(name, "aclrtlaunch_")))
+        return false;
+    words_format(stand_ins, "%s/%.*s.h", scratch, (int)word_length(name), name);
+    const char *path = stand_ins->items[stand_ins->count - 1];
+    return access(path, F_OK) && write_text(path, "", &(tb_error){""});
 }
 
-static word_list start_command(const invocation *v) {
-    word_list command = {0};
-    for (size_t i = 0; i < v->ours.count; i++)
-        words_add(&command, v->ours.items[i]);
-    return command;
+/* `stand_ins` is NULL once the real headers are there. */
+static void read_unit(const toolchain *t, const char *source, unit *u, word_list *stand_ins) {
+    if (access(source, R_OK))
+        die("cannot read '%s': %s", source, strerror(errno));
+    word_list options = {0};
+    add_arguments(&options, t, PREPROCESSING | EVERY_STEP);
+    words_add(&options, KEEP_GLOBAL);
+    tb_error error;
+    while (!preprocess(t, &options, source, ALL_TOKENS, u, &error)) {
+        die_unless(u->messages, &error);
+        if (!stand_ins || !add_stand_in(u->messages, stand_ins))
+            fail(u->messages);
+        unit_free(u);
+    }
+    words_free(&options);
 }
 
 /* Launches may lie in headers and macros, so it is the preprocessor's output that is rewritten.
  * That takes the source's place, under the same stem. */
-static bool preprocess(invocation *v, size_t index) {
-    const char *source = v->given.items[index], *slash = strrchr(source, '/');
-    const char *name = slash ? slash + 1 : source, *dot = strrchr(name, '.');
-    char *folder = format_text("%s/%zu", scratch, index);
-    char *copy = format_text("%s/%.*s.ii", folder, (int)(dot - name), name);
-    mkdir(folder, 0700);
-    free(folder);
-    word_list command = start_command(v);
-    for (size_t i = 0; i < v->given.count; i++)
-        if (v->kinds[i] == FOR_EVERY_STEP)
-            words_add(&command, v->given.items[i]);
-    const char *const rest[] = {"-E", "-x", "c++", source, "-o", copy};
-    for (size_t i = 0; i < COUNT_OF(rest); i++)
-        words_add(&command, rest[i]);
-    bool done = compile(&command, false);
-    char *text = done ? read_source(copy) : NULL;
-    if (done && (rewrite_launches(&text) || is_one_of(dot, ".asc .cce"))) {
-        write_text(copy, text);
-        free(v->given.items[index]);
-        v->given.items[index] = copy;
-    } else {
-        free(copy);
+static void add_source(word_list *command, const char *source, unit *u) {
+    const char *name = basename(source), *dot = strrchr(name, '.');
+    if (!rewrite_launches(u, KEEP_LAUNCHES) && !words_have(WORDS(".asc", ".cce"), dot)) {
+        words_add(command, source);
+        return;
     }
+    words_format(command, "%s/%zu/%.*s.ii", scratch, command->count, (int)(dot - name), name);
+    char *copy = command->items[command->count - 1], *text = unit_text(u);
+    make_folders_above(copy);
+    tb_error error;
+    die_unless(write_text(copy, text, &error), &error);
     free(text);
-    return done;
 }
 
-static bool build(invocation *v) {
-    for (size_t i = 0; i < v->given.count; i++)
-        if (v->kinds[i] == SOURCE) {
-            char *text = read_source(v->given.items[i]);
-            write_launch_headers(text, scratch);
-            free(text);
+static void add_inputs(word_list *command, const toolchain *t) {
+    char **words = t->arguments.items;
+    unit *units = allocate(t->arguments.count, sizeof *units);
+    word_list stand_ins = {0};
+    tb_error error;
+    for (size_t i = 0; i < t->arguments.count; i++)
+        if (t->kinds[i] == SOURCE)
+            read_unit(t, words[i], &units[i], &stand_ins);
+    for (size_t i = 0; i < stand_ins.count; i++)
+        unlink(stand_ins.items[i]);
+    for (size_t i = 0; stand_ins.count && i < t->arguments.count; i++)
+        if (t->kinds[i] == SOURCE)
+            die_unless(write_launch_headers(&units[i], scratch, &error), &error);
+    for (size_t i = 0; i < t->arguments.count; i++) {
+        if (t->kinds[i] == SOURCE && stand_ins.count) {
+            unit_free(&units[i]);
+            read_unit(t, words[i], &units[i], NULL);
         }
-    for (size_t i = 0; i < v->given.count; i++)
-        if (v->kinds[i] == SOURCE && !preprocess(v, i))
-            return false;
-    word_list command = start_command(v);
-    for (size_t i = 0; i < v->given.count; i++)
-        words_add(&command, v->given.items[i]);
-    if (v->links)
-        add_library(&command);
-    return compile(&command, true);
+        if (t->kinds[i] == SOURCE)
+            add_source(command, words[i], &units[i]);
+        else
+            words_add(command, words[i]);
+        unit_free(&units[i]);
+    }
+    words_free(&stand_ins);
+    free(units);
+}
+
+static void check_outputs(const word_list *arguments) {
+    word_list outputs = {0};
+    for (char **word = arguments->items; word != arguments->items + arguments->count; word++) {
+        size_t flag = !strncmp(*word, "-o", 2) ? 2 : !strncmp(*word, "-MF", 3) ? 3 : 0;
+        if (flag)
+            words_add(&outputs, (*word)[flag] ? *word + flag : *++word);
+        else
+            note_input(*word);
+    }
+    tb_error error;
+    for (size_t i = 0; i < outputs.count; i++)
+        die_unless(check_not_input("the output", outputs.items[i], &error), &error);
+    words_free(&outputs);
 }
 
 int cxx_command(int argc, char **argv) {
@@ -237,14 +208,27 @@ int cxx_command(int argc, char **argv) {
         die("cannot make '%s': %s", scratch, strerror(errno));
     atexit(remove_scratch);
 
-    invocation v = {.links = true};
-    add_compiler(&v.ours);
-    words_split(&v.ours, "-std=gnu++17 -O1 -Wno-narrowing -fwrapv -fno-strict-aliasing", "flags");
-    add_headers();
-    read_arguments(&v, argc, argv);
-    bool built = build(&v);
-    words_free(&v.ours);
-    words_free(&v.given);
-    free(v.kinds);
-    return built ? 0 : EXIT_USAGE;
+    toolchain t;
+    read_arguments(&t, argc, argv);
+    add_headers(t.headers);
+    word_list command = {0};
+    words_extend(&command, &t.compiler);
+    add_inputs(&command, &t);
+    check_outputs(&t.arguments);
+    bool links = true;
+    for (size_t i = 0; i < t.arguments.count; i++)
+        links &= !words_have(WORDS("-c", "-S", "-E", "-M", "-MM", "-fsyntax-only"),
+                             t.arguments.items[i]);
+    if (links)
+        add_library(&command);
+    char *output, *messages;
+    if (!run_program(&command, &output, &messages))
+        fail(messages);
+    fputs(output, stdout);
+    fputs(messages, stderr);
+    free(output);
+    free(messages);
+    words_free(&command);
+    toolchain_close(&t);
+    return 0;
 }

@@ -4,7 +4,6 @@
 #include <stdlib.h>
 
 #include "bench/base/memory.h"
-#include "bench/sources/ascendc/source_text.h"
 #include "bench/trial/own.h"
 
 typedef struct {
@@ -30,32 +29,14 @@ void note_key_run(const tb_op *op, const own_tiling *tiling) {
     runs[run_count++] = (key_run){op, tiling->kernel, tiling->result.key};
 }
 
-static void add_keys_not_run(json_t *keys, const tb_op *op, const char *code) {
-    static const char TEST[] = "TILING_KEY_IS";
-    for (const char *at = code; (at = find_word(code, at, TEST)); at++) {
-        const char *bracket = skip_space(at + strlen(TEST));
-        if (*bracket != '(' || !isdigit((unsigned char)*skip_space(bracket + 1)))
-            continue;
-        json_int_t key = strtoll(bracket + 1, NULL, 0);
-        bool known = has_key_run(op, key);
-        for (size_t i = 0; i < json_array_size(keys); i++)
-            known |= json_integer_value(json_array_get(keys, i)) == key;
-        if (!known)
-            json_array_append_new(keys, json_integer(key));
-    }
-}
-
 json_t *keys_not_run(const tb_op *op) {
     const key_run *run = runs;
     while (run < runs + run_count && run->op != op)
         run++;
     json_t *keys = json_array();
-    for (size_t i = 0; run < runs + run_count && i < run->kernel->sources.count; i++) {
-        char *text = read_source(run->kernel->sources.items[i]), *code = code_of(text);
-        add_keys_not_run(keys, op, code);
-        free(code);
-        free(text);
-    }
+    for (size_t i = 0; run < runs + run_count && i < run->kernel->key_count; i++)
+        if (!has_key_run(op, run->kernel->keys[i]))
+            json_array_append_new(keys, json_integer((json_int_t)run->kernel->keys[i]));
     if (json_array_size(keys))
         return keys;
     json_decref(keys);

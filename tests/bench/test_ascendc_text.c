@@ -4,8 +4,8 @@
 #include <string.h>
 
 #include "bench/base/memory.h"
+#include "bench/sources/ascendc/constants.h"
 #include "bench/sources/ascendc/expression.h"
-#include "bench/sources/ascendc/source_text.h"
 #include "tests/support/unit.h"
 
 static const char *const names[] = {"x", "y"};
@@ -48,29 +48,71 @@ static void bad_expressions_are_refused(void **state) {
     }
 }
 
+static unit unit_of(const char *text) {
+    char *output = format_text("# 1 \"a.cpp\"\n%s", text);
+    unit u;
+    unit_read(&u, output, "/ours", ALL_TOKENS);
+    free(output);
+    return u;
+}
+
 static void only_definitions_are_changed(void **state) {
     (void)state;
     static const char *const cases[][2] = {
-        {"constexpr int N = 2; int a[N];", "constexpr int N = 7; int a[N];"},
-        {"const int M = 1, N = f(1, 2), K = 3;", "const int M = 1, N = 7, K = 3;"},
-        {"constexpr int M{2}, K{f({1})}, N = 3;", "constexpr int M{2}, K{f({1})}, N = 7;"},
+        {"constexpr int N = 2; int a[N];", "constexpr int N  = 7 ; int a[N];"},
+        {"const int M = 1, N = f(1, 2), K = 3;", "const int M = 1, N  = 7  , K = 3;"},
+        {"constexpr int M{2}, K{f({1})}, N = 3;", "constexpr int M{2}, K{f({1})}, N  = 7 ;"},
         {"static constexpr size_t N{\n2};", "static constexpr size_t N = 7\n;"},
-        {"# define N 1 + \\\r\n 2 // two\r\nN", "# define N 7\n // two\r\nN"},
-        {"// const int N = 1;\nconst int NN = 1; int N = 2;", NULL},
+        {"int k = 1'0; const int N=1; struct A { const int N=1; };",
+         "int k = 1'0; const int N = 7; struct A { const int N=1; };"},
+        {"const int NN = 1; int N = 2;", NULL},
         {"void f(const int N = 1); template <const int N = 2> struct S;", NULL},
-        {"const char *s = \"const int N = 1;\"; const bool b = N == 2;\n#define N(x) x", NULL},
+        {"const char *s = \"const int N = 1;\"; const bool b = N == 2;", NULL},
+        {"auto s = R\"x()\"\n#define N 1\n; const int N = 1;)x\";", NULL},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
-        char *text = format_text("%s", cases[i][0]);
-        assert_int_equal(redefine(&text, "N", "7", false) != NOT_DEFINED, cases[i][1] != NULL);
-        assert_string_equal(text, cases[i][cases[i][1] != NULL]);
+        unit u = unit_of(cases[i][0]);
+        set_constants(&u, WORDS("::N", "7"));
+        char *text = unit_text(&u);
+        text[strlen(text) - 1] = '\0';
+        assert_string_equal(strchr(text, '\n') + 1, cases[i][cases[i][1] != NULL]);
         free(text);
+        unit_free(&u);
+    }
+}
+
+static void definitions_have_their_scopes(void **state) {
+    (void)state;
+    static const char *const cases[][2] = {
+        {"#define N 1\n#define N2 1", "::N"},
+        {"namespace { extern \"C\" { const int N = 1; } }", "::N"},
+        {"namespace a::b { inline namespace c { const int N = 1; } }", "::a::b::c::N"},
+        {"template <class T, int K = (1 > 0)> struct alignas(8) A<T> final : B<T> { static const "
+         "int N = 1; };",
+         "::A::N"},
+        {"struct A { static const int N; }; const int A::N = 1;", "::A::N"},
+        {"class A { public: A() : x(1), y{2} {} private: static constexpr int N = 1; };", "::A::N"},
+        {"template <class T> X<T> A<T>::f(int = 0) const { if (g()) { const int N = 1; } }",
+         "::A::f::N"},
+        {"__attribute__((cold)) void f() { each(1, [&](int) { constexpr int N = 1; }); }",
+         "::f::N"},
+        {"struct A { bool operator<(A) const { return 1; } }; const int N = 1;", "::N"},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        unit u = unit_of(cases[i][0]);
+        definitions found = {0};
+        find_definitions(&u, "N", &found);
+        assert_int_equal(found.names.count, 1);
+        assert_string_equal(found.names.items[0], cases[i][1]);
+        words_free(&found.names);
+        unit_free(&u);
     }
 }
 
 int main(void) {
     const struct CMUnitTest tests[] = {cmocka_unit_test(expressions_agree_with_c),
                                        cmocka_unit_test(bad_expressions_are_refused),
-                                       cmocka_unit_test(only_definitions_are_changed)};
+                                       cmocka_unit_test(only_definitions_are_changed),
+                                       cmocka_unit_test(definitions_have_their_scopes)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -108,3 +108,37 @@ END
     run -1 ./app crash
     [[ $output == "main.cpp:3: error[crash]: core 0: "* ]]
 }
+
+@test "launches and entries may come from macros, and operator<<<T> is no launch" {
+    cat >k.cpp <<'END'
+#include "kernel_operator.h"
+#define KERNEL(name) extern "C" __global__ __aicore__ void name(int n)
+KERNEL(say) { AscendC::printf("%d\n", n); }
+END
+    cat >main.cpp <<'END'
+#include "aclrtlaunch_say.h"
+#include "kernel_operator.h"
+template <class T> struct Box {};
+template <class T> int operator<<(Box<T>, int n) { return n; }
+namespace ns { template <class T> __global__ __aicore__ void size() { say(sizeof(T)); } }
+#define LAUNCH(kernel) kernel<<<1, nullptr, nullptr>>>
+int main() {
+    ACLRT_LAUNCH_KERNEL(say)(1, nullptr, operator<<<int>(Box<int>{}, 7));
+    return ::ns::size<Box<Box<int>>><<<1, 0, 0>>>() + LAUNCH(say)(3);
+}
+END
+    for compiler in g++ clang++; do
+        CXX=$compiler tilebench cxx -O0 main.cpp k.cpp -o app
+        [ "$(./app | xargs)" = '7 1 3' ]
+    done
+}
+
+@test "the output may not replace a source or a header" {
+    echo '#include "m.h"' >m.cpp
+    echo 'int main() { return 0; }' >m.h
+    cp m.cpp m.asc
+    refused m.cpp cxx m.cpp -o m.cpp
+    refused m.asc cxx m.asc -o./m.asc
+    refused m.h cxx m.cpp -o m.h
+    cmp m.cpp m.asc && grep -q return m.h
+}

@@ -6,7 +6,6 @@
 #include "bench/base/memory.h"
 #include "bench/base/text.h"
 #include "bench/sources/ascendc/operator.h"
-#include "bench/sources/ascendc/source_text.h"
 
 static const char *const type_names[] = {
     [TB_HOST_INT] = "a whole number",

@@ -1,146 +1,305 @@
 #include "bench/sources/ascendc/build.h"
 
-#include <ctype.h>
-#include <errno.h>
 #include <inttypes.h>
-#include <limits.h>
 #include <stdlib.h>
-#include <string.h>
-#include <unistd.h>
 
-#include "bench/base/errors.h"
+#include "bench/base/hash.h"
 #include "bench/base/memory.h"
 #include "bench/base/text.h"
-#include "bench/sources/ascendc/prelude.h"
-#include "bench/sources/ascendc/source_text.h"
+#include "bench/sources/ascendc/cache.h"
+#include "bench/sources/ascendc/compile.h"
+#include "bench/sources/ascendc/constants.h"
+#include "bench/sources/ascendc/kernel_unit.h"
+#include "bench/sources/ascendc/launches.h"
 
-word_list user_flags;
+/* One half of an operator, on its way to a library. */
+typedef struct {
+    const host_build *host;
+    half side;
+    word_list sources; /* the main one first */
+    word_list options; /* for the preprocessor */
+    char *messages;    /* of a compiler that failed */
+} recipe;
 
-static recipe start_recipe(const char *flags) {
-    recipe r = {0};
-    words_split(&r.flags, flags, "flags");
-    for (size_t i = 0; i < user_flags.count; i++)
-        words_add(&r.flags, user_flags.items[i]);
+typedef struct kernel_build {
+    uint64_t variant;
+    user_library library;
+    struct kernel_build *next;
+} kernel_build;
+
+/* Without a call, it is the host's half. */
+static recipe start_recipe(const host_build *host, const tb_host_call *call, uint64_t key) {
+    const project_op *op = host->op;
+    recipe r = {host, call ? KERNEL : HOST, call ? (word_list){0} : host_sources(op)};
+    if (call)
+        words_add(&r.sources, op->builds->kernel_file);
+    add_arguments(&r.sources, &op->project->tools, SOURCE);
+    r.options = preprocessor_options(op->project, r.side, r.sources.items[0]);
+    if (call)
+        add_kernel_macros(&r.options, host->prototype, call, key);
     return r;
 }
 
-static definition redefine_all(recipe *r, const char *name, const char *value, bool at_run_time) {
-    definition most = NOT_DEFINED;
-    for (size_t i = 0; i < r->file_count; i++)
-        if (r->files[i].origin)
-            most = tb_max(most, redefine(&r->files[i].text, name, value, at_run_time));
-    return most;
+static void recipe_free(recipe *r) {
+    words_free(&r->sources);
+    words_free(&r->options);
+    free(r->messages);
 }
 
-/* With an `environment`, the constants are read from that as the library loads, so that one build
- * serves all their values. That is false where it could change the meaning, or would gain nothing.
- */
-static bool apply_settings(recipe *r, const char *settings, word_list *environment) {
-    char *list = format_text("%s", settings), *rest = NULL;
-    bool fits = true;
-    for (char *name = strtok_r(list, ",", &rest); name; name = strtok_r(NULL, ",", &rest)) {
-        char *value = strchr(name, '='), *end;
-        *value++ = '\0';
-        char *reader = format_text("atoi(getenv(\"TILEBENCH_SET_%s\"))", name);
-        definition was = redefine_all(r, name, environment ? reader : value, environment);
-        if (was && environment) {
-            long number = strtol(value, &end, 10);
-            fits &= was == DEFINED_AS_CONSTANT && !*end && number >= INT_MIN && number <= INT_MAX;
-            char *variable = format_text("TILEBENCH_SET_%s=%s", name, value);
-            words_add(environment, variable);
-            free(variable);
+static bool read_source(const recipe *r, size_t index, unit *u, tb_error *error) {
+    return preprocess_with(&r->host->values[r->side], &r->host->op->project->tools, &r->options,
+                           r->sources.items[index], r->side == HOST ? USERS_TOKENS : ALL_TOKENS, u,
+                           error);
+}
+
+/* Adds a source's text, as it is to be compiled, and the options that it calls for. */
+static bool add_unit(recipe *r, size_t index, uint64_t key, word_list *texts, word_list *options,
+                     user_library *library, tb_error *error) {
+    unit u;
+    bool has_own_struct = false, is_kernel = r->side == KERNEL && !index;
+    bool done = read_source(r, index, &u, error) &&
+                (!is_kernel || complete_kernel(&u, r->host, key, &has_own_struct, error));
+    words_extend(&library->sources, &u.sources);
+    r->messages = u.messages, u.messages = NULL;
+    if (done) {
+        set_constants(&u, &r->host->values[r->side]);
+        rewrite_launches(&u, DROP_LAUNCHES);
+        texts->items = grow(texts->items, texts->count, sizeof *texts->items);
+        texts->items[texts->count++] = unit_text(&u);
+    }
+    if (is_kernel)
+        add_conditional_keys(library, &u);
+    if (u.gcc_version && !index) /* or its static variables would outlast dlclose() */
+        words_add(options, "-fno-gnu-unique");
+    if (is_kernel &&
+        (!u.gcc_version || u.gcc_version >= 12)) /* what is unset must not pass for 0 */
+        words_add(options, "-ftrivial-auto-var-init=pattern");
+    if (has_own_struct) /* for plain_tiling_fields() */
+        words_extend(options, WORDS("-g2", "-fno-eliminate-unused-debug-types"));
+    unit_free(&u);
+    return done;
+}
+
+static bool build(const host_build *host, const tb_host_call *call, uint64_t key,
+                  user_library *library, uint64_t *linked, tb_error *error) {
+    const toolchain *t = &host->op->project->tools;
+    recipe r = start_recipe(host, call, key);
+    word_list texts = {0}, options = {0};
+    add_code_options(&options, r.side);
+    if (r.side == HOST)
+        words_add(&options, "-Wl,-z,defs");
+    bool done = true;
+    for (size_t i = 0; done && i < r.sources.count; i++)
+        done = add_unit(&r, i, key, &texts, &options, library, error);
+    add_arguments(&options, t, EVERY_STEP | LAST_STEP);
+    library->path = done ? compile_library(t, &options, &texts, linked, &r.messages, error) : NULL;
+    if (r.messages && !explain_failure(r.messages, &library->sources, error))
+        tb_fail(error, "cannot build the %s of %s%s%s", call ? "kernel" : "host code",
+                host->op->name, *host->settings ? " with " : "", host->settings);
+    words_free(&texts);
+    words_free(&options);
+    recipe_free(&r);
+    return library->path;
+}
+
+static bool know_kernel_file(const project_op *op, tb_error *error) {
+    return op->builds->kernel_file || (op->builds->kernel_file = find_kernel(op, error));
+}
+
+typedef void unit_visitor(unit *u, half side, void *context);
+
+/* A variant that does not preprocess, as for a chip that it refuses, gives what it has. */
+static void visit_variant(const host_build *host, const tb_host_call *call, uint64_t key,
+                          user_library *keys, unit_visitor *visit, void *context) {
+    recipe r = start_recipe(host, call, key);
+    for (size_t i = 0; i < r.sources.count; i++) {
+        unit u;
+        read_source(&r, i, &u, &(tb_error){""});
+        if (u.text)
+            visit(&u, r.side, context);
+        if (keys)
+            add_conditional_keys(keys, &u);
+        unit_free(&u);
+    }
+    recipe_free(&r);
+}
+
+/* The host, and the kernel under each combination of dtypes, each chip, and each key of an #if. */
+static const host_build *visit_units(const project_op *op, unit_visitor *visit, void *context,
+                                     tb_error *error) {
+    const host_build *host = build_host(op, "", error);
+    if (!host || !know_kernel_file(op, error))
+        return NULL;
+    const tb_host_prototype *p = host->prototype;
+    tb_host_call call = {0};
+    user_library keys = {0};
+    visit_variant(host, NULL, 0, NULL, visit, context);
+    for (int k = TB_HOST_LIST; k--;) {
+        bool is_listed = !k;
+        for (int i = 0; i < p->input_count + p->output_count; i++) {
+            is_listed |= k < p->params[i].dtype_count;
+            call.tensors[i].dtype = p->params[i].dtypes[k < p->params[i].dtype_count ? k : 0];
         }
-        free(reader);
+        if (is_listed)
+            visit_variant(host, &call, 0, &keys, visit, context);
+    }
+    for (size_t i = 0; i < keys.key_count; i++)
+        visit_variant(host, &call, keys.keys[i], NULL, visit, context);
+    while (++call.chip.generation < TB_GEN_HOST)
+        visit_variant(host, &call, 0, NULL, visit, context);
+    free(keys.keys);
+    return host;
+}
+
+/* The lines that name files are left out, so that a project may be moved. */
+static void add_to_digest(unit *u, half side, void *context) {
+    uint64_t *digest = context;
+    *digest += side;
+    for (const char *line = u->text, *end; (end = strchr(line, '\n')); line = end + 1)
+        if (end > line && strncmp(line, "# ", 2) != 0)
+            *digest = hash_bytes(*digest, line, end - line);
+    for (size_t i = 0; i < u->sources.count; i++) /* with their inactive branches */
+        *digest = hash_contents(*digest, u->sources.items[i]);
+}
+
+bool operator_digest(const project_op *op, uint64_t *digest, tb_error *error) {
+    *digest = hash_words(op->project->tools.identity, &op->project->tools.arguments);
+    const host_build *host = visit_units(op, add_to_digest, digest, error);
+    *digest ^= host ? host->linked : 0;
+    return host;
+}
+
+typedef struct {
+    const char *name;
+    definitions found[2];
+} constant_search;
+
+static void add_definitions(unit *u, half side, void *context) {
+    constant_search *s = context;
+    find_definitions(u, s->name, &s->found[side]);
+}
+
+/* The definition that a name means in each half, or "". */
+static char **resolve(const project_op *op, const char *name, tb_error *error) {
+    word_list *known = &op->builds->constants;
+    for (size_t i = 0; i < known->count; i += 3)
+        if (!strcmp(known->items[i], name))
+            return &known->items[i + 1];
+    constant_search s = {name};
+    const char *chosen[2];
+    bool done = visit_units(op, add_definitions, &s, error) &&
+                choose_definitions(name, s.found, chosen, error);
+    if (done)
+        words_add(known, name);
+    for (half side = HOST; side <= KERNEL; side++) {
+        if (done)
+            words_add(known, chosen[side] ? chosen[side] : "");
+        words_free(&s.found[side].names);
+    }
+    return done ? &known->items[known->count - 2] : NULL;
+}
+
+bool check_constant(const project_op *op, const char *name, tb_error *error) {
+    char **chosen = resolve(op, name, error);
+    return chosen &&
+           (*chosen[HOST] || *chosen[KERNEL] ||
+            tb_fail(
+                error,
+                "--set %s: the operator's sources have no constexpr, const or #define of that name",
+                name));
+}
+
+static bool read_settings(host_build *host, tb_error *error) {
+    char *list = format_text("%s", host->settings), *rest = *list ? list : NULL;
+    bool done = true;
+    for (char *value; done && (value = strsep(&rest, ","));) {
+        const char *name = strsep(&value, "=");
+        char **chosen = resolve(host->op, name, error);
+        done = chosen;
+        for (half side = HOST; done && side <= KERNEL; side++) {
+            if (words_have(&host->values[side], chosen[side]))
+                done = tb_fail(error, "--set %s: another name also changes %s", name, chosen[side]);
+            else if (*chosen[side])
+                words_extend(&host->values[side], WORDS(chosen[side], value));
+        }
     }
     free(list);
-    return fits && environment && environment->count;
-}
-
-bool has_constant(const project_op *op, const char *name) {
-    recipe host = start_recipe(""), kernel = start_recipe("");
-    copy_host(op, &host);
-    copy_kernel(op, &kernel);
-    bool found = redefine_all(&host, name, "", false) || redefine_all(&kernel, name, "", false);
-    recipe_free(&kernel);
-    recipe_free(&host);
-    return found;
-}
-
-/* Builds it unless `path` is given. */
-static user_library finish(recipe *r, char *path, const char *half, const project_op *op,
-                           const char *settings) {
-    char *messages = NULL;
-    user_library library = {.path = path ? path : build_library(r, &messages)};
-    if (!library.path)
-        fail_build(
-            r, messages,
-            format_text("the %s of %s%s%s", half, op->name, *settings ? " with " : "", settings));
-    for (size_t i = 0; i < r->file_count; i++)
-        if (r->files[i].origin)
-            words_add(&library.sources, r->files[i].origin);
-    recipe_free(r);
-    return library;
-}
-
-/* NULL if a setting must be a constant expression. */
-static char *build_for_all_values(host_build *host) {
-    static const project_op *refused;
-    recipe r = start_recipe("-O0 -Wl,-z,defs");
-    copy_host(host->op, &r);
-    char *path = NULL, *messages = NULL;
-    if (host->op != refused && apply_settings(&r, host->settings, &host->environment) &&
-        !(path = build_library(&r, &messages)))
-        refused = host->op;
-    free(messages);
-    recipe_free(&r);
-    return path;
+    return done;
 }
 
 static void describe(void *functions, void *op, void *prototype) {
     ((const tb_host_functions *)functions)->describe(op, prototype);
 }
 
-static const tb_host_prototype *read_prototype(const host_build *host) {
-    static tb_host_prototype *last; /* settings seldom change it, and it is large */
+static bool read_prototype(host_build *host, tb_error *error) {
     tb_host_prototype *p = allocate(1, sizeof *p);
-    const isolated_work work = {"the prototype",    &host->library, "tb_host_entry",      5,
-                                &host->environment, describe,       host->op->class_name, p,
-                                sizeof *p};
+    host->prototype = p;
+    const isolated_work work = {
+        "the prototype", &host->library, "tb_host_entry", 5, describe, host->op->class_name, p,
+        sizeof *p};
     tb_diagnostic found;
     if (!run_isolated(&work, &found))
-        die("%s: %s",
-            found.site.file ? format_text("%s:%d", found.site.file, found.site.line)
-                            : host->op->host_file,
-            found.fault.detail.message);
+        return found.site.file
+                   ? tb_fail(error, "%s:%d: %s", found.site.file, found.site.line,
+                             found.fault.detail.message)
+                   : tb_fail(error, "%s: %s", host->op->host_file, found.fault.detail.message);
     if (p->problem[0])
-        die("%s: cannot use %s: %s", host->op->host_file, host->op->class_name, p->problem);
-    if (last && !memcmp((char *)last, (char *)p, sizeof *p))
+        return tb_fail(error, "%s: cannot use %s: %s", host->op->host_file, host->op->class_name,
+                       p->problem);
+    const host_build *last =
+        host->op->builds->hosts; /* settings seldom change it, and it is large */
+    if (last && !memcmp((const char *)last->prototype, (char *)p, sizeof *p)) {
+        host->prototype = last->prototype;
         free(p);
-    else
-        last = p;
-    return last;
+    }
+    return true;
 }
 
-const host_build *build_host(const project_op *op, const char *settings) {
-    static host_build **built;
-    static size_t count;
-    for (size_t i = 0; i < count; i++)
-        if (built[i]->op == op && !strcmp(built[i]->settings, settings))
-            return built[i];
-    host_build *host = allocate(1, sizeof *host);
-    built = grow(built, count, sizeof *built);
-    built[count++] = host;
-    *host = (host_build){.op = op, .settings = format_text("%s", settings)};
+static void library_free(user_library *library) {
+    free(library->path);
+    free(library->keys);
+    words_free(&library->sources);
+}
 
-    recipe r = start_recipe("-O0 -Wl,-z,defs");
-    copy_host(op, &r);
-    apply_settings(&r, settings, NULL);
-    char *path = cached_library(&r);
-    if (!path && *settings)
-        path = build_for_all_values(host);
-    host->library = finish(&r, path, "host code", op, settings);
-    host->prototype = read_prototype(host);
-    return host;
+const host_build *build_host(const project_op *op, const char *settings, tb_error *error) {
+    for (const host_build *host = op->builds->hosts; host; host = host->next)
+        if (!strcmp(host->settings, settings))
+            return host;
+    host_build *host = allocate(1, sizeof *host);
+    *host = (host_build){op, format_text("%s", settings)};
+    if (read_settings(host, error) && build(host, NULL, 0, &host->library, &host->linked, error) &&
+        read_prototype(host, error)) {
+        host->next = op->builds->hosts;
+        return op->builds->hosts = host;
+    }
+    library_free(&host->library);
+    words_free(&host->values[HOST]);
+    words_free(&host->values[KERNEL]);
+    free((void *)host->prototype);
+    free(host->settings);
+    free(host);
+    return NULL;
+}
+
+const user_library *build_kernel(const host_build *host, const tb_host_call *call, uint64_t key,
+                                 tb_error *error) {
+    int64_t parts[TB_HOST_TENSORS + 2] = {(int64_t)key, call->chip.generation};
+    for (int i = 0; i < call->input_count + call->output_count; i++)
+        parts[2 + i] = call->tensors[i].is_absent ? -1 : call->tensors[i].dtype;
+    uint64_t variant = hash_bytes((uintptr_t)host, parts, sizeof parts), linked;
+    op_builds *builds = host->op->builds;
+    for (const kernel_build *kernel = builds->kernels; kernel; kernel = kernel->next)
+        if (kernel->variant == variant)
+            return &kernel->library;
+    user_library library = {0};
+    if (!know_kernel_file(host->op, error) || !build(host, call, key, &library, &linked, error)) {
+        library_free(&library);
+        return NULL;
+    }
+    add_compiled_keys(&library);
+    kernel_build *kernel = allocate(1, sizeof *kernel);
+    *kernel = (kernel_build){variant, library, builds->kernels};
+    return &(builds->kernels = kernel)->library;
 }
 
 tb_host_chip host_chip(const tb_target *target, int cores) {
@@ -171,42 +330,4 @@ const tb_host_struct *tiling_struct(const host_build *host, uint64_t key) {
             found = struct_named(p, p->bindings[i].type);
     free(keyed);
     return found;
-}
-
-/* The chip's compiler is a clang, which takes some things that gcc needs -fpermissive for. A
- * variable that the kernel forgets to set must not pass for a zero. */
-static const char *kernel_flags(void) {
-    static const char *const unset = "-ftrivial-auto-var-init=pattern";
-    static char *flags;
-    if (!flags)
-        flags = format_text("-O1 -fpermissive %s", compiler_takes(unset) ? unset : "");
-    return flags;
-}
-
-const user_library *build_kernel(const host_build *host, const tb_host_call *call, uint64_t key) {
-    typedef struct {
-        const host_build *host;
-        char *variant;
-        user_library library;
-    } kernel_build;
-    static kernel_build **built;
-    static size_t count;
-    char *variant = format_text("%" PRIu64 " %d", key, call->chip.generation);
-    for (int i = 0; i < call->input_count + call->output_count; i++)
-        append_text(&variant, " ", "%d", call->tensors[i].is_absent ? -1 : call->tensors[i].dtype);
-    for (size_t i = 0; i < count; i++) {
-        if (built[i]->host == host && !strcmp(built[i]->variant, variant)) {
-            free(variant);
-            return &built[i]->library;
-        }
-    }
-    recipe r = start_recipe(kernel_flags());
-    copy_kernel(host->op, &r);
-    apply_settings(&r, host->settings, NULL);
-    add_kernel_unit(&r, host, call, key);
-    kernel_build *kernel = allocate(1, sizeof *kernel);
-    *kernel = (kernel_build){host, variant, finish(&r, NULL, "kernel", host->op, host->settings)};
-    built = grow(built, count, sizeof *built);
-    built[count++] = kernel;
-    return &kernel->library;
 }

@@ -1,5 +1,5 @@
-/* Builds an operator's two halves, each when it is first needed. A failure ends the program with
- * the compiler's message. What is built lasts as long as the program. */
+/* Builds an operator's two halves, each when it is first needed. What is built lasts as long as the
+ * program. A failed build may print the compiler's errors before it returns its own. */
 #ifndef BENCH_SOURCES_ASCENDC_BUILD_H
 #define BENCH_SOURCES_ASCENDC_BUILD_H
 
@@ -8,25 +8,30 @@
 #include "kernels/ascendc/include/host/abi.h"
 #include "tiling/target.h"
 
-/* From --cxxflags. */
-extern word_list user_flags;
-
-typedef struct {
+typedef struct host_build {
     const project_op *op;
-    const char *settings; /* "NAME=2,OTHER=8", or "" */
+    char *settings; /* "NAME=2,OTHER=8", or "" */
     user_library library;
-    word_list environment; /* gives the library those settings that it reads as it loads */
     const tb_host_prototype *prototype;
+
+    word_list values[2]; /* the settings of each half, as set_constants() takes them */
+    uint64_t linked;     /* a digest of the libraries in it */
+    struct host_build *next;
 } host_build;
 
-const host_build *build_host(const project_op *op, const char *settings);
+const host_build *build_host(const project_op *op, const char *settings, tb_error *error);
 
 /* The library exports KERNEL_ENTRY, as tb_launch wants it. */
-const user_library *build_kernel(const host_build *host, const tb_host_call *call, uint64_t key);
+const user_library *build_kernel(const host_build *host, const tb_host_call *call, uint64_t key,
+                                 tb_error *error);
 #define KERNEL_ENTRY "tb_kernel_entry"
 
-/* Whether the operator's sources have a constant of this name. */
-bool has_constant(const project_op *op, const char *name);
+/* Whether --set can take this name, which may be qualified. */
+bool check_constant(const project_op *op, const char *name, tb_error *error);
+
+/* Of all that the operator's code comes from: its sources and headers as the compiler sees them for
+ * every dtype and chip, the flags, the libraries and the compiler. */
+bool operator_digest(const project_op *op, uint64_t *digest, tb_error *error);
 
 /* What an operator is told of a target. */
 tb_host_chip host_chip(const tb_target *target, int cores);
@@ -35,7 +40,9 @@ tb_host_chip host_chip(const tb_target *target, int cores);
 const tb_host_struct *tiling_struct(const host_build *host, uint64_t key);
 const tb_host_struct *struct_named(const tb_host_prototype *prototype, const char *name);
 
-/* Prints the gist of a compiler's messages, and ends the program. */
-_Noreturn void fail_build(const recipe *r, const char *messages, const char *what);
+/* plain_tiling.c: the fields of the structure that a kernel registers, and how many; 0 unless it
+ * has this size, and holds only numbers and arrays of them. */
+int plain_tiling_fields(const user_library *kernel, uint64_t size,
+                        tb_host_field fields[TB_HOST_LIST]);
 
 #endif

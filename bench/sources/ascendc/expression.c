@@ -8,7 +8,6 @@
 
 #include "bench/base/memory.h"
 #include "bench/base/text.h"
-#include "bench/sources/ascendc/source_text.h"
 #include "kernels/tensor/reference.h"
 
 enum { MAX_LENGTH = 2000 };

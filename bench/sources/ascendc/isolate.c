@@ -19,7 +19,6 @@
 
 #include "bench/base/errors.h"
 #include "bench/base/memory.h"
-#include "bench/sources/ascendc/source_text.h"
 #include "kernels/machine/launch.h"
 
 enum { MAX_FRAMES = 32, OUTPUT_BYTES = 8 << 10, IDLE_SECONDS = 5 };
@@ -105,8 +104,6 @@ static _Noreturn void be_child(const isolated_work *w, int output) {
         sigaction(signals[i].number, &action, NULL);
     struct timeval limit = {(time_t)w->seconds, (w->seconds - (time_t)w->seconds) * 1e6};
     setitimer(ITIMER_PROF, &(struct itimerval){.it_value = limit}, NULL);
-    for (size_t i = 0; w->environment && i < w->environment->count; i++)
-        putenv(w->environment->items[i]);
 
     void *handle = dlopen(w->library->path, RTLD_NOW), *symbol = NULL;
     if (handle && !dlinfo(handle, RTLD_DI_LINKMAP, &loaded))
@@ -159,16 +156,15 @@ static void follow(pid_t child, int output) {
 /* The innermost of the frames that lies in a file of the user's. */
 static bool find_line(const user_library *library, const outcome *o, tb_site *site) {
     word_list command = {0};
-    words_split(&command, "addr2line -i -e", "a command");
-    words_add(&command, library->path);
+    words_extend(&command, WORDS("addr2line", "-i", "-e", library->path));
     for (int i = 0; i < o->frame_count && i < MAX_FRAMES; i++) {
         char address[24];
         snprintf(address, sizeof address, "%#lx", (unsigned long)o->frames[i]);
         words_add(&command, address);
     }
-    char log[] = "/tmp/tilebench.XXXXXX", *rest = NULL;
-    int file = o->frame_count ? mkstemp(log) : -1;
-    char *lines = file >= 0 && !run_logged(&command, log) ? read_source(log) : NULL;
+    char *lines = NULL, *rest = NULL;
+    if (o->frame_count)
+        run_program(&command, &lines, NULL);
     bool found = false;
     for (char *line = lines ? strtok_r(lines, "\n", &rest) : NULL; line && !found;
          line = strtok_r(NULL, "\n", &rest)) {
@@ -180,10 +176,6 @@ static bool find_line(const user_library *library, const outcome *o, tb_site *si
             if (found)
                 *site = (tb_site){lasting(source), strtol(colon + 1, NULL, 10)};
         }
-    }
-    if (file >= 0) {
-        close(file);
-        unlink(log);
     }
     free(lines);
     words_free(&command);

@@ -17,8 +17,7 @@ typedef struct {
     const char *what; /* "the kernel" */
     const user_library *library;
     const char *symbol;
-    double seconds;               /* of CPU time, so a busy machine makes no difference */
-    const word_list *environment; /* to add, as NAME=VALUE; may be NULL */
+    double seconds; /* of CPU time, so a busy machine makes no difference */
     /* Gets the symbol's address. What it leaves in `result` comes back, even after a crash. */
     void (*work)(void *symbol, void *context, void *result);
     void *context, *result;

@@ -168,9 +168,8 @@ static void warn_once(tb_diagnostic d) {
 bool launch_isolated(call_launch *l, const own_tiling *tiling, double seconds,
                      launch_outcome *outcome) {
     packed_outcome packed;
-    const isolated_work work = {
-        "the kernel", tiling->kernel, KERNEL_ENTRY, seconds, NULL, launch_here, l,
-        &packed,      sizeof packed};
+    const isolated_work work = {"the kernel", tiling->kernel, KERNEL_ENTRY, seconds, launch_here, l,
+                                &packed,      sizeof packed};
     *outcome = (launch_outcome){0};
     if (!run_isolated(&work, &outcome->found))
         return false;

@@ -1,82 +1,69 @@
 #include "bench/sources/ascendc/launches.h"
 
-#include <ctype.h>
-#include <errno.h>
-#include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 
-#include "bench/base/errors.h"
 #include "bench/base/memory.h"
-#include "bench/sources/ascendc/source_text.h"
+#include "bench/base/text.h"
 
-static const char *before_space(const char *code, const char *at) {
-    while (at > code && isspace((unsigned char)at[-1]))
-        at--;
-    return at;
-}
-
-/* The start of a name such as `ns::kernel<half, 2>` that ends here. */
-static const char *start_of_name(const char *code, const char *end) {
-    const char *at = before_space(code, end);
-    for (int depth = 0; at > code && (depth || at[-1] == '>'); at--)
-        depth += (at[-1] == '>') - (at[-1] == '<');
-    at = before_space(code, at);
-    while (at > code && (word_length(at - 1) || at[-1] == ':'))
-        at--;
-    return at;
-}
-
-bool rewrite_launches(char **text) {
-    char *code = code_of(*text), *rewritten = NULL;
-    size_t size;
-    FILE *out = open_memstream(&rewritten, &size);
-    const char *done = code;
-    for (const char *open = code; out && (open = strstr(open, "<<<")); open += 3) {
-        const char *name = start_of_name(code, open), *close = strstr(open, ">>>");
-        if (!close || name < done || find_word(code, name, "operator") == name)
-            continue;
-        close += strspn(close, ">") - 3;
-        fwrite(*text + (done - code), 1, name - done, out);
-        fprintf(out, "::tilebench::kernel([&](auto &&...tb_a) { %.*s(tb_a...); }).on(%.*s)",
-                (int)(open - name), *text + (name - code), (int)(close - open - 3),
-                *text + (open - code) + 3);
-        done = close + 3;
+token *next_entry(token *after) {
+    bool is_global = false;
+    for (token *t = after + 1; t->length; t++) {
+        is_global = is(t, "__global__") || (is_global && !is(t, ";") && !is(t, "{"));
+        if (is_global && is(t + 1, "(") && word_length(t->at) && !is(t, "__attribute__"))
+            return t;
+        if (is_global && is(t, "(") && !(t = partner(t))->length)
+            break;
     }
-    if (!out || fputs(*text + (done - code), out) < 0 || fclose(out))
-        die("out of memory");
-    bool any = done != code;
-    free(code);
-    free(*text);
-    *text = rewritten;
+    return NULL;
+}
+
+/* The first > of the >>> before a launch's arguments, or NULL. */
+static token *end_of_launch(token *t) {
+    for (; t->length && !is(t, ";"); t++)
+        if (is(t, ">") && is(t + 1, ">") && is(t + 2, ">") && is(t + 3, "("))
+            return t;
+    return NULL;
+}
+
+bool rewrite_launches(unit *u, launch_choice choice) {
+    bool any = false;
+    for (token *t = u->tokens; t < u->end; t++) {
+        if (is(t, "__global__"))
+            replace(t, t, format_text("%s", ""));
+        bool opens = !strncmp(t->at, "<<<", 3) && !is(t - 1, "operator");
+        token *close = opens ? end_of_launch(t) : NULL;
+        if (!close)
+            continue;
+        token *name = start_of_name(t - 1);
+        if (choice == DROP_LAUNCHES) {
+            replace(name, partner(close + 3), format_text("(void)0"));
+        } else {
+            replace(name, name,
+                    format_text(" ::tilebench::kernel([&](auto &&...tb_a) { %.*s", name->length,
+                                name->at));
+            replace(t, t + 2, format_text("(tb_a...); }).on("));
+            replace(close, close + 2, format_text(")"));
+        }
+        any = true;
+    }
     return any;
 }
 
-static void write_header(const char *folder, const char *name, const char *declaration) {
-    char *path = format_text("%s/aclrtlaunch_%s.h", folder, name);
-    FILE *out = fopen(path, "w");
-    if (!out ||
-        fprintf(out, "#pragma once\n#include \"device/launch.h\"\n%s;\nTB_AC_LAUNCHER(%s)\n",
-                declaration, name) < 0 ||
-        fclose(out))
-        die("cannot write '%s': %s", path, strerror(errno));
-    free(path);
-}
-
-void write_launch_headers(const char *source, const char *folder) {
-    char *code = code_of(source);
-    for (const char *at = code; (at = find_word(code, at, "__global__")); at++) {
-        const char *open = strchr(at, '('), *close = open ? strchr(open, ')') : NULL;
-        if (!close)
-            break;
-        const char *start = start_of_name(code, open), *before = before_space(code, at);
-        char *name = format_text("%.*s", (int)word_length(start), start);
-        char *declaration =
-            format_text("%svoid %s%.*s", before > code && before[-1] == '"' ? "extern \"C\" " : "",
-                        name, (int)(close + 1 - open), open);
-        write_header(folder, name, declaration);
+bool write_launch_headers(const unit *u, const char *folder, tb_error *error) {
+    bool written = true;
+    for (token *t = u->tokens - 1; written && (t = next_entry(t));) {
+        bool is_c = false;
+        for (const token *before = t; before->length && !strchr(";{}", *before->at); before--)
+            is_c |= is(before, "\"C\"");
+        char *declaration = spell(t, partner(t + 1), " ");
+        char *path = format_text("%s/aclrtlaunch_%.*s.h", folder, t->length, t->at);
+        char *text = format_text(
+            "#pragma once\n#include \"device/launch.h\"\n%svoid %s;\nTB_AC_LAUNCHER(%.*s)\n",
+            is_c ? "extern \"C\" " : "", declaration, t->length, t->at);
+        written = write_text(path, text, error);
+        free(text);
+        free(path);
         free(declaration);
-        free(name);
     }
-    free(code);
+    return written;
 }

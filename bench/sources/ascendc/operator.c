@@ -268,18 +268,14 @@ static bool prepare(const tb_op *base, tb_error *error) {
     ascendc_op *op = (ascendc_op *)base;
     if (op->prototype)
         return true;
-    const host_build *host = build_host(op->source, "");
+    const host_build *host = build_host(op->source, "", error);
     if (host && parse_expectations(op, host->prototype, error))
         op->prototype = host->prototype;
     return op->prototype;
 }
 
 static bool can_set(const tb_op *op, const char *name, tb_error *error) {
-    return has_constant(((const ascendc_op *)op)->source, name) ||
-           tb_fail(
-               error,
-               "--set %s: the operator's sources have no constexpr, const or #define of that name",
-               name);
+    return check_constant(((const ascendc_op *)op)->source, name, error);
 }
 
 static void offer_reference(const tb_op *base, const tb_op *namesake) {

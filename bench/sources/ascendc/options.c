@@ -118,10 +118,9 @@ static bool add_op(ascendc_options *o, const project_op *source, tb_error *error
 }
 
 bool ascendc_open(ascendc_options *o, const char *path, tb_error *error) {
-    size_t count;
-    const project_op *found = project_open(path, &count);
-    for (size_t i = 0; found && i < count; i++)
-        if (!add_op(o, &found[i], error))
+    const project *p = project_open(path, &o->cxxflags, error);
+    for (size_t i = 0; p && i < p->op_count; i++)
+        if (!add_op(o, &p->ops[i], error))
             return false;
-    return found;
+    return p;
 }

@@ -7,12 +7,13 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
-#include "bench/base/errors.h"
 #include "bench/base/files.h"
 #include "bench/base/memory.h"
 #include "bench/base/text.h"
-#include "bench/sources/ascendc/source_text.h"
+#include "bench/sources/ascendc/cache.h"
+#include "bench/sources/ascendc/launches.h"
 
 enum { MAX_DEPTH = 4 };
 
@@ -21,25 +22,23 @@ static int is_visible(const struct dirent *entry) {
 }
 
 /* `files` is NULL outside op_host and op_kernel. Builds leave copies of those, which we pass by. */
-static void walk(project *p, const char *folder, word_list *files, int depth) {
+static bool walk(project *p, const char *folder, word_list *files, int depth) {
     struct dirent **entries = NULL;
     int count = scandir(folder, &entries, is_visible, alphasort);
-    if (count < 0 && !depth)
-        die("cannot read the project's folder '%s': %s", folder, strerror(errno));
     for (int i = 0; i < count; i++) {
         const char *name = entries[i]->d_name;
         char *path = strcmp(folder, ".") ? format_text("%s/%s", folder, name) : strdup(name);
         struct stat s = {0};
         stat(path, &s);
-        bool is_host = !strcmp(name, "op_host");
+        half side = strcmp(name, "op_host") ? KERNEL : HOST;
         if (files) {
             note_input(path);
             if (S_ISREG(s.st_mode) &&
                 !fnmatch("*.@(cpp|cc|cxx)", name, FNM_EXTMATCH | FNM_CASEFOLD))
                 words_add(files, path);
-        } else if (S_ISDIR(s.st_mode) && (is_host || !strcmp(name, "op_kernel"))) {
-            words_add(is_host ? &p->host_folders : &p->kernel_folders, path);
-            walk(p, path, is_host ? &p->host_files : &p->kernel_files, depth + 1);
+        } else if (S_ISDIR(s.st_mode) && (side == HOST || !strcmp(name, "op_kernel"))) {
+            words_add(&p->folders[side], path);
+            walk(p, path, &p->files[side], depth + 1);
         } else if (S_ISDIR(s.st_mode) && depth < MAX_DEPTH &&
                    fnmatch("@(build|build_out)", name, FNM_EXTMATCH)) {
             walk(p, path, NULL, depth + 1);
@@ -48,6 +47,7 @@ static void walk(project *p, const char *folder, word_list *files, int depth) {
         free(entries[i]);
     }
     free(entries);
+    return count >= 0;
 }
 
 /* A word starts at a capital that follows a small letter or a digit, or that ends a run of them. */
@@ -71,83 +71,226 @@ bool same_name(const char *a, size_t a_length, const char *b) {
     }
 }
 
-static char *code_in(const char *path) {
-    char *text = read_source(path), *code = code_of(text);
-    free(text);
-    return code;
+static char *folder_of(const char *path) {
+    const char *slash = strrchr(path, '/');
+    return slash ? format_text("%.*s", (int)(slash - path), path) : format_text(".");
 }
 
-static void list_ops(const project *p, const char *file, project_op **ops, size_t *count) {
-    char *code = code_in(file);
-    for (const char *at = code; (at = find_word(code, at, "OP_ADD"));) {
-        at = skip_space(at + strlen("OP_ADD"));
-        const char *name = *at == '(' ? skip_space(at + 1) : "";
-        if (!word_length(name))
-            continue;
-        project_op op = {p, format_text("%.*s", (int)word_length(name), name), NULL, file};
-        op.name = snake_case(op.class_name);
-        size_t i = 0;
-        while (i < *count && strcmp((*ops)[i].name, op.name) != 0)
-            i++;
-        if (i < *count && (*ops)[i].host_file != file)
-            die("both %s and %s define %s; give --ascendc the folder of one of them",
-                (*ops)[i].host_file, file, op.class_name);
-        if (i == *count)
-            *ops = grow(*ops, (*count)++, sizeof **ops);
-        (*ops)[i] = op;
+static bool hides_system_header(const char *folder) {
+    DIR *entries = opendir(folder);
+    bool hides = false;
+    for (const struct dirent *e; entries && !hides && (e = readdir(entries));) {
+        char *path = format_text("/usr/include/%s", e->d_name);
+        hides = strstr(e->d_name, ".h") && !access(path, F_OK);
+        free(path);
     }
-    free(code);
+    if (entries)
+        closedir(entries);
+    return hides;
 }
 
-project_op *project_open(const char *path, size_t *count) {
-    project *p = allocate(1, sizeof *p);
-    p->path = format_text("%s", path);
+/* We do not read the project's CMake files. These are the folders that such files name: its own,
+ * and those that a collection of operators keeps beside or above them. */
+static void add_usual_folders(word_list *options, const char *file, const word_list *alike) {
+    char *own = folder_of(file), *above = folder_of(own);
+    word_list folders = {0};
+    words_add(&folders, own);
+    for (int up = 0; up < 3; up++, append_text(&above, "/", "..")) {
+        words_add(&folders, above);
+        words_format(&folders, "%s/include", above);
+        words_format(&folders, "%s/common/%s", above, basename(own));
+        words_format(&folders, "%s/common", above);
+    }
+    size_t near = folders.count;
+    words_extend(&folders, alike);
+    for (size_t i = 0; i < folders.count; i++) {
+        words_extend(options, WORDS("-iquote", folders.items[i]));
+        bool is_for_headers = i < near && i % 4 != 1; /* so <NAME> is sought there too */
+        if (is_for_headers && !hides_system_header(folders.items[i]))
+            words_extend(options, WORDS("-I", folders.items[i]));
+    }
+    words_free(&folders);
+    free(above);
+    free(own);
+}
+
+/* The chip's compiler is a clang, which takes some things that gcc needs -fpermissive for. */
+void add_code_options(word_list *options, half side) {
+    words_extend(options, WORDS("-fPIC", "-fvisibility=hidden", "-w", "-ffp-contract=off"));
+    words_extend(options, side == HOST ? WORDS("-O0") : WORDS("-O1", "-fpermissive"));
+}
+
+word_list preprocessor_options(const project *p, half side, const char *file) {
+    const toolchain *t = &p->tools;
+    word_list options = {0};
+    add_code_options(&options, side);
+    words_extend(&options, WORDS("-I", t->headers));
+    add_arguments(&options, t, PREPROCESSING | EVERY_STEP);
+    for (size_t i = 0, count = options.count; i < count; i++) /* ahead of the guesses */
+        if (!strcmp(options.items[i], "-I"))
+            words_extend(&options, WORDS("-iquote", options.items[i + 1]));
+    add_usual_folders(&options, file, &p->folders[side]);
+    words_extend(&options, side == HOST ? WORDS("-include", "stdint.h", "-include", "stdlib.h")
+                                        : WORDS(KEEP_GLOBAL, "-include", "host/kernel_side.h"));
+    return options;
+}
+
+/* After a failure, the unit has what came before it. */
+static bool read_unit(const project *p, half side, const char *file, unit *u, tb_error *error) {
+    word_list options = preprocessor_options(p, side, file);
+    bool done = preprocess(&p->tools, &options, file, USERS_TOKENS, u, error);
+    words_free(&options);
+    return done;
+}
+
+static size_t stem_length(const char *file) {
+    return strrchr(file, '.') - basename(file);
+}
+
+/* Adds the operators that a host's source registers, and the files that it includes. One that does
+ * not preprocess stands for the operator that it is named after, whose build will say why. */
+static bool read_host_file(const project *p, const char *file, word_list *classes,
+                           word_list *included, tb_error *error) {
+    static const char added[] = "tb_added_"; /* as OP_ADD names its variable */
+    unit u;
+    bool done = read_unit(p, HOST, file, &u, error), can_go_on = done || u.messages;
+    for (const token *t = u.tokens; t != u.end; t++)
+        if (!strncmp(t->at, added, strlen(added)))
+            words_format(classes, "%.*s", t->length - (int)strlen(added), t->at + strlen(added));
+    char *text = done ? NULL : read_text(file, NULL);
+    if (!classes->count && text && (strstr(text, "OP_ADD") || p->files[HOST].count == 1))
+        words_format(classes, "%.*s", (int)stem_length(file) - (strstr(file, "_def.") ? 4 : 0),
+                     basename(file));
+    for (size_t i = 1; i < u.sources.count; i++) {
+        char *real = realpath(u.sources.items[i], NULL);
+        words_add(included, real ? real : "");
+        free(real);
+    }
+    free(text);
+    unit_free(&u);
+    return can_go_on;
+}
+
+static bool add_op(project *p, const char *class_name, const char *file, tb_error *error) {
+    p->ops = grow(p->ops, p->op_count, sizeof *p->ops);
+    project_op *op = &p->ops[p->op_count++];
+    *op = (project_op){p, format_text("%s", class_name), snake_case(class_name), file,
+                       allocate(1, sizeof *op->builds)};
+    for (const project_op *other = p->ops; other < op; other++)
+        if (!strcmp(other->name, op->name))
+            return tb_fail(error,
+                           "both %s and %s define %s; move one away, or give --ascendc the folder "
+                           "of one of them",
+                           other->host_file, file, class_name);
+    return true;
+}
+
+static bool list_ops(project *p, tb_error *error) {
+    const word_list *files = &p->files[HOST];
+    word_list *classes = allocate(files->count, sizeof *classes), included = {0};
+    bool done = true;
+    for (size_t i = 0; done && i < files->count; i++)
+        done = read_host_file(p, files->items[i], &classes[i], &included, error);
+    for (size_t i = 0; i < files->count; i++) {
+        char *real = realpath(files->items[i], NULL);
+        bool stands_alone = !real || !words_have(&included, real);
+        if (stands_alone && !classes[i].count)
+            words_add(&p->helpers, files->items[i]);
+        for (size_t c = 0; done && stands_alone && c < classes[i].count; c++)
+            done = add_op(p, classes[i].items[c], files->items[i], error);
+        words_free(&classes[i]);
+        free(real);
+    }
+    words_free(&included);
+    free(classes);
+    return done &&
+           (p->op_count || tb_fail(error, "no source in %s registers an operator with OP_ADD",
+                                   p->folders[HOST].items[0]));
+}
+
+static bool read_project(project *p, const char *path, const word_list *flags, tb_error *error) {
+    *p = (project){format_text("%s", path)};
     for (size_t end = strlen(path); end > 1 && p->path[end - 1] == '/';)
         p->path[--end] = '\0';
-    walk(p, p->path, NULL, 0);
-    if (!p->host_folders.count || !p->kernel_folders.count)
-        die("there is no folder %s in '%s'; --ascendc takes the folder that holds op_host and "
+    if (!walk(p, p->path, NULL, 0))
+        return tb_fail(error, "cannot read the project's folder '%s': %s", path, strerror(errno));
+    if (!p->folders[HOST].count || !p->folders[KERNEL].count)
+        return tb_fail(
+            error,
+            "there is no folder %s in '%s'; --ascendc takes the folder that holds op_host and "
             "op_kernel, and 'tilebench cxx' builds a program that launches its own kernel",
-            p->host_folders.count ? "op_kernel" : "op_host", path);
-    project_op *ops = NULL;
-    *count = 0;
-    for (size_t i = 0; i < p->host_files.count; i++)
-        list_ops(p, p->host_files.items[i], &ops, count);
-    if (!*count)
-        die("no source in %s registers an operator with OP_ADD", p->host_folders.items[0]);
-    return ops;
+            p->folders[HOST].count ? "op_kernel" : "op_host", path);
+    if (!toolchain_open(&p->tools, flags, error))
+        return false;
+    p->tools.cache = cache_folder();
+    return list_ops(p, error);
 }
 
-const char *find_entry(const project_op *op, const char *code, const char *from) {
-    while ((from = find_word(code, from, "__global__")) && (from = find_word(code, from, "void"))) {
-        from = skip_space(from + strlen("void"));
-        if (same_name(from, word_length(from), op->name))
-            break;
+const project *project_open(const char *path, const word_list *flags, tb_error *error) {
+    project *p = allocate(1, sizeof *p);
+    return read_project(p, path, flags, error) ? p : NULL;
+}
+
+/* How many folders two paths start with in common. */
+static int shared_folders(const char *a, const char *b) {
+    int count = 0;
+    for (; *a && *a == *b; a++, b++)
+        count += *a == '/';
+    return count;
+}
+
+word_list host_sources(const project_op *op) {
+    word_list sources = {0};
+    words_add(&sources, op->host_file);
+    const word_list *helpers = &op->project->helpers;
+    for (size_t i = 0; i < helpers->count; i++)
+        if (shared_folders(helpers->items[i], op->host_file) ==
+            shared_folders(op->host_file, op->host_file))
+            words_add(&sources, helpers->items[i]);
+    return sources;
+}
+
+token *next_entry_of(const project_op *op, token *after) {
+    while ((after = next_entry(after)) && !same_name(after->at, after->length, op->name))
+        ;
+    return after;
+}
+
+static bool has_entry(const project_op *op, const char *file) {
+    unit u;
+    read_unit(op->project, KERNEL, file, &u, &(tb_error){""});
+    bool has = u.tokens && next_entry_of(op, u.tokens - 1);
+    unit_free(&u);
+    return has;
+}
+
+/* The vendor's build takes the file that is named after the operator. For lack of that, we take the
+ * one that has its entry. Either way, the folder that is nearest to the host's comes first. */
+const char *find_kernel(const project_op *op, tb_error *error) {
+    const word_list *files = &op->project->files[KERNEL];
+    char *exact = format_text("%s.cpp", op->name);
+    const char *best = NULL, *rival = NULL;
+    int best_rank = -1;
+    for (int likeness = 2; likeness >= 0; likeness--) {
+        for (char **file = files->items; file != files->items + files->count; file++) {
+            int rank = 3 * shared_folders(*file, op->host_file) + likeness;
+            if (rank < best_rank ||
+                !(likeness == 2 ? !strcmp(basename(*file), exact)
+                  : likeness    ? same_name(basename(*file), stem_length(*file), op->name)
+                                : has_entry(op, *file)))
+                continue;
+            rival = rank == best_rank ? best : NULL;
+            best = *file, best_rank = rank;
+        }
     }
-    return from;
-}
-
-static size_t shared_length(const char *a, const char *b) {
-    size_t length = 0;
-    while (a[length] && a[length] == b[length])
-        length++;
-    return length;
-}
-
-/* Of several, the nearest to the host's source. */
-const char *find_kernel(const project_op *op) {
-    const word_list *files = &op->project->kernel_files;
-    const char *best = NULL;
-    for (size_t i = 0; i < files->count; i++) {
-        const char *file = files->items[i];
-        if (best && shared_length(file, op->host_file) <= shared_length(best, op->host_file))
-            continue;
-        char *code = code_in(file);
-        best = find_entry(op, code, code) ? file : best;
-        free(code);
-    }
-    if (!best)
-        die("%s has no kernel: no source in op_kernel has '__global__ __aicore__ void %s(...)'",
-            op->class_name, op->name);
-    return best;
+    if (rival)
+        tb_fail(error, "both %s and %s could be the kernel of %s; keep one, as op_kernel/%s", rival,
+                best, op->class_name, exact);
+    else if (!best)
+        tb_fail(error,
+                "%s has no kernel: there is no op_kernel/%s, and no other source there has "
+                "'__global__ __aicore__ void %s(...)'",
+                op->class_name, exact, op->name);
+    free(exact);
+    return rival ? NULL : best;
 }

@@ -1,24 +1,39 @@
-/* Finds the operators in a project's folder, and copies their sources for a build. */
+/* Finds the operators in a project's folder, their sources, and the options for compiling those. */
 #ifndef BENCH_SOURCES_ASCENDC_PROJECT_H
 #define BENCH_SOURCES_ASCENDC_PROJECT_H
 
-#include "bench/sources/ascendc/toolchain.h"
+#include "bench/sources/ascendc/unit.h"
 
-/* Paths begin as the user typed the project's. */
+typedef enum { HOST, KERNEL } half;
+
+/* What build.c has made or found out. */
 typedef struct {
-    char *path;
-    word_list host_folders, kernel_folders;
-    word_list host_files, kernel_files;
-} project;
+    struct host_build *hosts;
+    struct kernel_build *kernels;
+    const char *kernel_file;
+    word_list constants; /* a name for --set, then its definition in each half or "", and so on */
+} op_builds;
 
 typedef struct {
-    const project *project;
+    const struct project *project;
     char *class_name, *name; /* AddCustom, add_custom */
     const char *host_file;   /* that has its OP_ADD */
+    op_builds *builds;
 } project_op;
 
-/* Lists at least one operator, or ends the program. Both last as long as the program. */
-project_op *project_open(const char *path, size_t *count);
+/* Paths begin as the user typed the project's. */
+typedef struct project {
+    char *path;
+    toolchain tools;
+    word_list folders[2], files[2]; /* of each half */
+    word_list helpers; /* the host's sources that register no operator, and that none includes */
+    project_op *ops;
+    size_t op_count;
+} project;
+
+/* Lists at least one operator. `flags` are the user's, for the compiler. The project lasts as long
+ * as the program. */
+const project *project_open(const char *path, const word_list *flags, tb_error *error);
 
 /* AddCustom as add_custom. The caller frees it. */
 char *snake_case(const char *name);
@@ -26,16 +41,17 @@ char *snake_case(const char *name);
 /* Whether two names differ only in letter case and underscores. */
 bool same_name(const char *a, size_t a_length, const char *b);
 
-/* The file that defines the operator's kernel, or the end of the program. */
-const char *find_kernel(const project_op *op);
+/* The operator's own, then the helpers beside it. */
+word_list host_sources(const project_op *op);
 
-/* The name of the operator's entry in a kernel's code, at or after `from`; or NULL. */
-const char *find_entry(const project_op *op, const char *code, const char *from);
+/* The kernel's source; NULL if there is none, or more than one. */
+const char *find_kernel(const project_op *op, tb_error *error);
 
-/* Each adds private copies of the sources, and of the project's headers that they include, marked
- * with the user's file and line. The first file is the main one. The recipe's flags may name more
- * folders of headers. */
-void copy_host(const project_op *op, recipe *r);
-void copy_kernel(const project_op *op, recipe *r);
+/* As next_entry(), for the operator's own. */
+token *next_entry_of(const project_op *op, token *after);
+
+/* Ours for every step; and all that preprocess a half whose main source is `file`. */
+void add_code_options(word_list *options, half side);
+word_list preprocessor_options(const project *p, half side, const char *file);
 
 #endif

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
+#include "bench/base/errors.h"
 #include "bench/base/hash.h"
 #include "bench/base/memory.h"
 #include "kernels/tensor/reference.h"
@@ -44,15 +45,9 @@ static tiling_outcome ask(const ascendc_op *op, const host_build *host, const ch
                           tb_diagnostic *found) {
     question q = {host->op->class_name, call};
     double seconds = op->options->time_limit_s;
-    const isolated_work w = {what,
-                             &host->library,
-                             "tb_host_entry",
-                             seconds ? seconds : HOST_SECONDS,
-                             &host->environment,
-                             work,
-                             &q,
-                             a,
-                             sizeof *a};
+    const isolated_work w = {
+        what, &host->library, "tb_host_entry", seconds ? seconds : HOST_SECONDS, work, &q,
+        a,    sizeof *a};
     bool ended = run_isolated(&w, found);
     if (ended && a->accepted)
         return TILING_MADE;
@@ -68,8 +63,8 @@ static tiling_outcome ask(const ascendc_op *op, const host_build *host, const ch
 
 bool infer_shapes(ascendc_call *c, tb_error *why_not) {
     answer a;
-    tiling_outcome outcome = ask(c->op, build_host(c->op->source, ""), "shape inference", &c->host,
-                                 infer, &a, &c->fault);
+    tiling_outcome outcome = ask(c->op, build_host(c->op->source, "", why_not), "shape inference",
+                                 &c->host, infer, &a, &c->fault);
     if (outcome == TILING_MADE)
         memcpy(c->host.tensors, a.tensors, sizeof a.tensors);
     c->has_fault = outcome == TILING_FAULTY;
@@ -121,7 +116,9 @@ tiling_outcome ask_tiling(const tb_call *call, const char *settings, tb_host_chi
     asked.chip = chip;
     for (int i = 0; i < asked.input_count; i++)
         asked.tensors[i].data = tensor_at(call, i) ? tensor_at(call, i)->data : NULL;
-    tiling->host = build_host(c->op->source, settings ? settings : "");
+    tb_error error;
+    if (!(tiling->host = build_host(c->op->source, settings ? settings : "", &error)))
+        die("%s", error.message);
     answer a;
     tiling_outcome outcome =
         ask(c->op, tiling->host, "the tiling function", &asked, tile, &a, found);
@@ -130,7 +127,8 @@ tiling_outcome ask_tiling(const tb_call *call, const char *settings, tb_host_chi
     tiling->result = a.tiling;
     if (!is_launchable(&a.tiling, found))
         return TILING_FAULTY;
-    tiling->kernel = build_kernel(tiling->host, &asked, a.tiling.key);
+    if (!(tiling->kernel = build_kernel(tiling->host, &asked, a.tiling.key, &error)))
+        die("%s", error.message);
     return TILING_MADE;
 }
 
@@ -185,7 +183,7 @@ json_t *tiling_to_json(const own_tiling *tiling) {
     if (s && s->size <= TB_HOST_TILING_BYTES)
         return struct_to_json(p, s, t->data);
     tb_host_field fields[TB_HOST_LIST];
-    int count = plain_tiling_fields(tiling, fields);
+    int count = plain_tiling_fields(tiling->kernel, t->size, fields);
     if (!count && t->size)
         fields[count++] = (tb_host_field){"words", .kind = 'u', .size = 4,
                                           .count = (int)tb_ceil_div((int64_t)t->size, 4)};

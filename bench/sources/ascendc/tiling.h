@@ -29,8 +29,4 @@ uint64_t tiling_hash(const own_tiling *tiling);
  */
 json_t *tiling_to_json(const own_tiling *tiling);
 
-/* The fields of the structure that the kernel registers, and how many; 0 unless it is a simple one.
- */
-int plain_tiling_fields(const own_tiling *tiling, tb_host_field fields[TB_HOST_LIST]);
-
 #endif

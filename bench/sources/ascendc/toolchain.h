@@ -1,55 +1,52 @@
-/* The system's C++ compiler, our Ascend C headers, and a cache of what they have built. */
+/* The system's C++ compiler with the user's arguments for it, and our Ascend C headers. */
 #ifndef BENCH_SOURCES_ASCENDC_TOOLCHAIN_H
 #define BENCH_SOURCES_ASCENDC_TOOLCHAIN_H
 
-#include <stdbool.h>
 #include <stddef.h>
 
+#include "tilebench/policy.h"
+
 typedef struct {
-    char **items; /* and then NULL, unless there are none */
+    char **items;
     size_t count;
 } word_list;
 
 void words_add(word_list *list, const char *word);
+void words_format(word_list *list, const char *format, ...) __attribute__((format(printf, 2, 3)));
+void words_extend(word_list *list, const word_list *more);
+bool words_have(const word_list *list, const char *word);
 void words_free(word_list *list);
+#define WORDS(...)                                                                                 \
+    (&(const word_list){(char *[]){__VA_ARGS__}, sizeof(char *[]){__VA_ARGS__} / sizeof(char *)})
 
 /* Adds the words of a text as a shell would split it, but runs nothing. `what` is for a message. */
-void words_split(word_list *list, const char *text, const char *what);
+bool words_split(word_list *list, const char *text, const char *what, tb_error *error);
 
-/* Where kernel_operator.h lies: beside an installed command, or in its source tree. */
-const char *ascendc_include_folder(void);
+/* A whole regular file, or NULL. `size` may be NULL. The caller frees it. */
+char *read_text(const char *path, size_t *size);
+bool write_text(const char *path, const char *text, tb_error *error);
 
-/* Adds the words of $CXX, or c++. */
-void add_compiler(word_list *command);
+/* Runs a program in the C locale; true if it succeeds. The caller frees its standard output and its
+ * messages, either of which may be left out with NULL. */
+bool run_program(const word_list *command, char **output, char **messages);
 
-/* Runs a program with its output in the file `log`, which must exist. Returns its wait status, or
- * -1 with errno set. */
-int run_logged(const word_list *command, const char *log);
-
-/* Whether the compiler knows this flag. */
-bool compiler_takes(const char *flag);
+/* The step of a build that an argument is for. */
+typedef enum { PREPROCESSING = 1, EVERY_STEP = 2, LAST_STEP = 4, SOURCE = 8 } argument_kind;
 
 typedef struct {
-    char *name, *text;
-    bool is_unit; /* compiled, and not only included */
-    char *origin; /* the user's file that it is a copy of, or NULL */
-} build_file;
+    word_list compiler;  /* $CXX or c++, and the options that Ascend C needs */
+    word_list arguments; /* with each @FILE expanded, and -IFOLDER as two words */
+    argument_kind *kinds;
+    uint64_t identity; /* of the compiler's programs, and of the variables that steer them */
+    char *headers;     /* the folder of kernel_operator.h */
+    char *cache;       /* a folder; NULL if nothing is to be kept */
+} toolchain;
 
-typedef struct {
-    build_file *files;
-    size_t file_count;
-    word_list flags;
-} recipe;
+/* Close it after a failure too. */
+bool toolchain_open(toolchain *t, const word_list *arguments, tb_error *error);
+void toolchain_close(toolchain *t);
 
-/* Takes over both strings. */
-void recipe_add(recipe *r, char *name, char *text, bool is_unit);
-void recipe_free(recipe *r);
-
-/* The path of the shared library that the recipe made; NULL if it never did, or a file that it
- * read has changed since. The caller frees it. */
-char *cached_library(const recipe *r);
-
-/* The same, built if need be. Or NULL, with the compiler's messages, which the caller frees. */
-char *build_library(const recipe *r, char **messages);
+/* Adds the user's arguments that are of any of these kinds. */
+void add_arguments(word_list *command, const toolchain *t, unsigned kinds);
 
 #endif

@@ -77,7 +77,7 @@ typedef struct {
 
 /* An operator's prototype, and every structure of tiling data in its source. */
 typedef struct {
-    char problem[2 * TB_HOST_NAME]; /* empty if the rest can be used */
+    char problem[4 * TB_HOST_NAME]; /* empty if the rest can be used */
     int input_count, output_count, attr_count, chip_count;
     tb_host_param params[TB_HOST_TENSORS]; /* the inputs, then the outputs */
     char attr_names[TB_HOST_ATTRS][TB_HOST_NAME];

@@ -24,6 +24,9 @@
 #define FORMAT_ND 2
 #define FORMAT_FRACTAL_NZ 29
 
+/* #if takes tb_key_test for 0. Elsewhere, tilebench puts tested_key<key>::zero in its place. */
+#define TILING_KEY_IS(key) (tb_key_test + TILING_KEY_VAR == (key))
+
 #include <utility>
 
 #include "../kernel_operator.h"
@@ -34,33 +37,40 @@
 
 #define GET_TILING_DATA_WITH_STRUCT(Type, name, address)                                           \
     Type name;                                                                                     \
-    __builtin_memcpy((void *)&name, (const void *)(address), sizeof name);
+    ::tb_host::tb_read_tiling(name, (const void *)(address));
 #define GET_TILING_DATA(name, address) GET_TILING_DATA_WITH_STRUCT(tb_tiling_type, name, address)
 #define GET_TILING_DATA_MEMBER(Type, member, name, address)                                        \
     GET_TILING_DATA_WITH_STRUCT(Type, tb_whole_##name, address);                                   \
     auto &name = tb_whole_##name.member
 
-namespace tb_host {
+TB_TILING_STRUCTS /* the host's, from the command line */
 
-template <class... Params, size_t... i>
-void enter(void (*kernel)(Params...), uint8_t *const *addresses, std::index_sequence<i...>) {
-    kernel((Params)addresses[i]...);
-}
+    namespace tb_host {
 
-template <size_t tensors, bool reads_tiling, class... Params>
-void enter(void (*kernel)(Params...), uint8_t *const *addresses) {
-    static_assert(sizeof...(Params) >= tensors + 2 * reads_tiling &&
-                      sizeof...(Params) <= tensors + 2,
-                  "a kernel takes its prototype's inputs and outputs, then workspace and tiling");
-    enter(kernel, addresses, std::index_sequence_for<Params...>());
-}
+    template <class T> void tb_read_tiling(T & data, const void *address) {
+        __builtin_memcpy((void *)&data, address, sizeof data);
+    }
+
+    /* Its symbols tell which keys the kernel tests, however it spells them. */
+    template <uint64_t key> struct tested_key {
+        static constexpr uint64_t zero = 0;
+        __attribute__((used, visibility("default"))) static void symbol() {
+        }
+    };
+
+    template <class... Params, size_t... i>
+    void enter(void (*kernel)(Params...), uint8_t *const *addresses, std::index_sequence<i...>) {
+        kernel((Params)addresses[i]...);
+    }
+
+    template <size_t tensors, bool reads_tiling, class... Params>
+    void enter(void (*kernel)(Params...), uint8_t *const *addresses) {
+        static_assert(
+            sizeof...(Params) >= tensors + 2 * reads_tiling && sizeof...(Params) <= tensors + 2,
+            "a kernel takes its prototype's inputs and outputs, then workspace and tiling");
+        enter(kernel, addresses, std::index_sequence_for<Params...>());
+    }
 
 } // namespace tb_host
-
-#define TB_KERNEL_ENTRY(tensors, reads_tiling)                                                     \
-    extern "C" __attribute__((visibility("default"))) void tb_kernel_entry(                        \
-        uint8_t *const *addresses, void *) {                                                       \
-        tb_host::enter<tensors, reads_tiling>(tb_user_kernel, addresses);                          \
-    }
 
 #endif

@@ -43,12 +43,20 @@ struct entry {
     void (*define)(const char *name);
     infer_function infer;
     tiling_function tile;
+    const char *infer_file, *tile_file;
 
-    entry &InferShape(infer_function function) {
-        return infer = function, *this;
+    entry &InferShape(infer_function function, const char *file = __builtin_FILE()) {
+        return claim(infer_file, file, "shape inference"), infer = function, *this;
     }
-    entry &Tiling(tiling_function function, size_t = 0) {
-        return tile = function, *this;
+    entry &Tiling(tiling_function function, size_t = 0, const char *file = __builtin_FILE()) {
+        return claim(tile_file, file, "tiling function"), tile = function, *this;
+    }
+    /* Otherwise a stray copy of a source could stand in for it. */
+    void claim(const char *&owner, const char *file, const char *what) const {
+        if (owner && strcmp(owner, file))
+            snprintf(described.problem, sizeof described.problem,
+                     "both %s and %s register the %s of %s", owner, file, what, name);
+        owner = file;
     }
     TB_HOST_IGNORED(InferDataType)
     TB_HOST_IGNORED(InferShapeRange)
@@ -60,7 +68,7 @@ inline entry &find(const char *name) {
     for (int i = 0; i < count; i++)
         if (!strcmp(entries[i].name, name))
             return entries[i];
-    return next(entries, count, "operators in one source") = {name, nullptr, nullptr, nullptr};
+    return next(entries, count, "operators in one source") = entry{name};
 }
 
 } // namespace tb_host
@@ -154,7 +162,7 @@ struct OpAICoreConfig {
 
 struct OpAICoreDef {
     OpAICoreDef &SetTiling(tb_host::tiling_function function) {
-        return entry->Tiling(function), *this;
+        return entry->tile = function, *this;
     }
     OpAICoreDef &AddConfig(const char *chip, const OpAICoreConfig & = {}) {
         tb_host_prototype &p = tb_host::described;
@@ -184,7 +192,7 @@ class OpDef {
         return attrs_[p.attr_count - 1] = {&p.attr_defaults[p.attr_count - 1]};
     }
     OpDef &SetInferShape(tb_host::infer_function function) {
-        return core_.entry->InferShape(function), *this;
+        return core_.entry->infer = function, *this;
     }
     OpAICoreDef &AICore() {
         return core_;
@@ -245,8 +253,7 @@ inline const entry &define(const char *op) {
 
 inline void describe(const char *op, tb_host_prototype *prototype) {
     if (!define(op).tile)
-        set_text(described.problem, find(op).define ? "it sets no tiling function"
-                                                    : "its OP_ADD is left out of the build");
+        set_text(described.problem, "it sets no tiling function");
     *prototype = described;
 }
 

@@ -1,0 +1,155 @@
+#include "bench/sources/ascendc/constants.h"
+
+#include <stdlib.h>
+
+#include "bench/base/memory.h"
+#include "bench/base/text.h"
+
+typedef struct {
+    const char *name, *word; /* as it was given, and its last word */
+    definitions *found;      /* where to list them; or NULL */
+    const char *value;       /* or else, for the one of that name */
+} search;
+
+typedef enum { NAMESPACE, CLASS, FUNCTION, METHOD } scope_kind;
+
+static const char *last_word(const char *name) {
+    return strrchr(name, ':') ? strrchr(name, ':') + 1 : name;
+}
+
+/* Adds `A<T>::b`, which ends with this token, as "::A::b". */
+static void append_name(char **name, token *last) {
+    for (token *t = start_of_name(last); t <= last; t = is(t, "<") ? partner(t) + 1 : t + 1)
+        if (word_length(t->at))
+            append_text(name, "", "::%.*s", t->length, t->at);
+}
+
+/* Adds the name of the namespace, class or function that has this head; any other block has none.
+ */
+static scope_kind enter_scope(char **name, scope_kind outer, token *head, const token *brace) {
+    scope_kind kind = outer;
+    token *last = NULL;
+    for (token *t = head; t < brace && outer < FUNCTION && !is(t, "="); t++) {
+        if (is(t, "<") || is(t, "[") ||
+            (is(t, "(") && (is(t - 1, "alignas") || is(t - 1, "__attribute__")))) {
+            t = partner(t);
+        } else if (is(t, "(") && word_length(t[-1].at)) {
+            append_name(name, t - 1);
+            return outer == CLASS || is(t - 2, "::") ? METHOD : FUNCTION;
+        } else if (is(t, "namespace") || is(t, "struct") || is(t, "class") || is(t, "union")) {
+            kind = is(t, "namespace") ? NAMESPACE : CLASS;
+            head = t, last = t;
+        } else if (is(t, ":") && last) {
+            break;
+        } else if (last && word_length(t->at) && !is(t, "final")) {
+            last = t;
+        }
+    }
+    if (last && last != head)
+        append_name(name, last);
+    return kind;
+}
+
+/* The last token of an initialiser: before the semicolon, or before another declarator. */
+static token *end_of_value(token *t) {
+    for (; t->length && !is(t, ";") && !(is(t, ",") && (is(t + 2, "=") || is(t + 2, "{"))); t++)
+        if (strchr("([{", *t->at))
+            t = partner(t);
+    return t - 1;
+}
+
+static void visit(const search *s, token *t, const char *scope, scope_kind kind) {
+    char *name = format_text("%s", scope);
+    append_name(&name, t);
+    if (s->found && !words_have(&s->found->names, name)) {
+        words_add(&s->found->names, name);
+        s->found->is_local |= kind == FUNCTION;
+    }
+    if (!s->found && !strcmp(name, s->name))
+        replace(t + 1, end_of_value(t + 1), format_text(" = %s", s->value));
+    free(name);
+}
+
+/* Goes through a block, and returns its closing brace. */
+static token *search_block(const search *s, token *t, const char *scope, scope_kind kind) {
+    token *head = t;
+    bool is_const = false;
+    for (int depth = 0; t->length && !is(t, "}"); t += t->length > 0) {
+        depth += is(t, "(") - is(t, ")");
+        is_const |= !depth && (is(t, "const") || is(t, "constexpr"));
+        if (is(t, "template") && is(t + 1, "<") && partner(t + 1)->length)
+            head = 1 + (t = partner(t + 1));
+        if (t->file && is_const && !depth && is(t, s->word) && (is(t + 1, "=") || is(t + 1, "{")) &&
+            (word_length(t[-1].at) || strchr(",>:", *t[-1].at)))
+            visit(s, t, scope, kind);
+        if (is(t, "{")) {
+            char *inner = format_text("%s", scope);
+            scope_kind inner_kind = enter_scope(&inner, kind, head, t);
+            t = search_block(s, t + 1, inner, inner_kind);
+            free(inner);
+        }
+        if (!depth && (is(t, ";") || (is(t, "}") && !is(t + 1, ",") && !is(t + 1, "{"))))
+            head = t + 1, is_const = false;
+    }
+    return t;
+}
+
+void find_definitions(unit *u, const char *name, definitions *found) {
+    const search s = {name, last_word(name), found};
+    search_block(&s, u->tokens, "", NAMESPACE);
+    char *global = format_text("::%s", s.word);
+    for (size_t i = 0; i < u->macro_count; i++)
+        if (!strcmp(u->macros[i].name, s.word) && !words_have(&found->names, global))
+            words_add(&found->names, global);
+    free(global);
+}
+
+void set_constants(unit *u, const word_list *settings) {
+    for (char **item = settings->items; item != settings->items + settings->count; item += 2)
+        search_block(&(search){item[0], last_word(item[0]), NULL, item[1]}, u->tokens, "",
+                     NAMESPACE);
+}
+
+static bool is_meant(const char *name, const char *definition) {
+    ptrdiff_t extra = (ptrdiff_t)(strlen(definition) - strlen(name));
+    return *name == ':'
+               ? !strcmp(name, definition)
+               : extra > 0 && definition[extra - 1] == ':' && !strcmp(name, definition + extra);
+}
+
+/* The host's copy of a kernel's constant lies in optiling, or in the tiling function. */
+static bool are_copies(const definitions *host, const char *hosts, const char *kernels) {
+    static const char usual[] = "::optiling::";
+    return !strcmp(hosts, kernels) ||
+           (!strncmp(hosts, usual, strlen(usual)) && !strcmp(hosts + strlen(usual) - 2, kernels)) ||
+           (host->is_local && host->names.count == 1 && last_word(kernels) == kernels + 2);
+}
+
+bool choose_definitions(const char *name, const definitions found[2], const char *chosen[2],
+                        tb_error *error) {
+    char *choices = NULL;
+    bool is_clear = true;
+    for (int half = 0; half < 2; half++) {
+        chosen[half] = NULL;
+        for (size_t i = 0; i < found[half].names.count; i++) {
+            const char *each = found[half].names.items[i];
+            append_text(&choices, ", ", "%s in the %s",
+                        each + (last_word(each) == each + 2 ? 0 : 2), half ? "kernel" : "host");
+            is_clear &= !is_meant(name, each) || !chosen[half];
+            chosen[half] = is_meant(name, each) ? each : chosen[half];
+        }
+    }
+    if (chosen[0] && chosen[1])
+        is_clear &= are_copies(found, chosen[0], chosen[1]);
+    for (int half = 0; half < 2; half++) {
+        for (size_t i = 0; !chosen[half] && chosen[!half] && i < found[half].names.count; i++) {
+            const char *each = found[half].names.items[i];
+            if (half ? are_copies(found, chosen[0], each) : are_copies(found, each, chosen[1]))
+                chosen[half] = each;
+        }
+    }
+    if (!is_clear)
+        tb_fail(error, "--set %s is ambiguous; give one of these names: %s", name, choices);
+    free(choices);
+    return is_clear;
+}

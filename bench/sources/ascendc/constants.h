@@ -1,0 +1,28 @@
+/* --set: the constants and macros of a unit, by their qualified names. */
+#ifndef BENCH_SOURCES_ASCENDC_CONSTANTS_H
+#define BENCH_SOURCES_ASCENDC_CONSTANTS_H
+
+#include "bench/sources/ascendc/unit.h"
+
+/* One half's definitions of a name, each as "::Scope::NAME". */
+typedef struct {
+    word_list names;
+    bool is_local; /* one of them lies in a function that is no member */
+} definitions;
+
+/* Adds those of the last word of `name`. */
+void find_definitions(unit *u, const char *name, definitions *found);
+
+/* Of the host's definitions and the kernel's, the one in each that the user's name means, or NULL.
+ * False if it could mean unrelated ones. */
+bool choose_definitions(const char *name, const definitions found[2], const char *chosen[2],
+                        tb_error *error);
+
+/* `settings` holds the name of a definition, then its value, and so on. */
+void set_constants(unit *u, const word_list *settings);
+
+/* redefine.c: as preprocess(), but with other values for the macros among the settings. */
+bool preprocess_with(const word_list *settings, const toolchain *t, const word_list *options,
+                     const char *source, token_choice choice, unit *u, tb_error *error);
+
+#endif

@@ -1,0 +1,145 @@
+/* Runs the preprocessor. Its output is kept until any place where it may have looked for a file
+ * changes: each name that it sought, in each folder that it searches. */
+#include <libgen.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "bench/base/memory.h"
+#include "bench/base/text.h"
+#include "bench/sources/ascendc/cache.h"
+#include "bench/sources/ascendc/unit.h"
+
+/* The preprocessor does not tell of these. False if a macro hides a name. */
+static bool add_probed_names(word_list *names, const char *text) {
+    for (const char *at = text; (at = strstr(at, "__has_include"));) {
+        at = skip_space(at + word_length(at));
+        if (*at != '(')
+            continue;
+        at = skip_space(at + 1);
+        if (*at != '"' && *at != '<')
+            return false;
+        words_format(names, "%.*s", 1 + (int)strcspn(at + 1, "\">\n"), at);
+    }
+    return true;
+}
+
+/* From what -v prints. */
+static word_list searched_folders(char *messages) {
+    static const char absent[] = "ignoring nonexistent directory \"";
+    word_list folders = {0};
+    bool in_list = false;
+    for (char *line; (line = strsep(&messages, "\n"));) {
+        if (!strncmp(line, absent, strlen(absent)))
+            words_format(&folders, "%.*s", (int)(strlen(line) - strlen(absent) - 1),
+                         line + strlen(absent));
+        else if (in_list && *line == ' ')
+            words_add(&folders, line + 1);
+        else
+            in_list = strstr(line, "search starts here:");
+    }
+    return folders;
+}
+
+/* A missing folder stands for all that could lie in it. */
+static void watch(word_list *watched, const char *folder, const char *name) {
+    char *path = *name == '/' ? format_text("%s", name) : format_text("%s/%s", folder, name);
+    for (char *slash = path + (*name == '/' ? 1 : strlen(folder)); (slash = strchr(slash, '/'));
+         slash++) {
+        *slash = '\0';
+        if (access(path, F_OK))
+            break;
+        *slash = '/';
+    }
+    words_add(watched, path);
+    free(path);
+}
+
+/* False if the places cannot all be known. */
+static bool watch_places(word_list *watched, const unit *u, const word_list *options,
+                         char *messages) {
+    word_list names = {0}, folders = searched_folders(messages);
+    size_t searched = folders.count;
+    bool are_known = searched > 0;
+    words_extend(&names, &u->includes);
+    for (size_t i = 0; i < options->count; i++) {
+        are_known &= add_probed_names(&names, options->items[i]);
+        if (i && words_have(WORDS("-include", "-imacros"), options->items[i - 1]))
+            words_format(&names, "\"%s", options->items[i]);
+    }
+    words_add(&folders, ".");
+    for (size_t i = 0; i < u->files.count; i++) {
+        char *text = read_text(u->files.items[i], NULL),
+             *path = format_text("%s", u->files.items[i]);
+        are_known &= text && add_probed_names(&names, text);
+        words_add(watched, path);
+        const char *folder = dirname(path); /* where a name in quotes is also sought */
+        if (!words_have(&folders, folder))
+            words_add(&folders, folder);
+        free(path);
+        free(text);
+    }
+    for (size_t n = 0; n < names.count; n++) {
+        size_t count = *names.items[n] == '"' ? folders.count : searched;
+        for (size_t f = words_have(&(word_list){names.items, n}, names.items[n]) ? count : 0;
+             f < count; f++)
+            watch(watched, folders.items[f], names.items[n] + 1);
+    }
+    words_free(&folders);
+    words_free(&names);
+    return are_known;
+}
+
+static bool check_encoding(const char *path, tb_error *error) {
+    size_t size = 0;
+    char *text = read_text(path, &size);
+    bool is_text = !text || strlen(text) == size;
+    free(text);
+    return is_text ||
+           tb_fail(error, "'%s' holds a zero byte; if it is UTF-16, save it as UTF-8", path);
+}
+
+/* `step` may be NULL. */
+static bool run_preprocessor(const toolchain *t, word_list *command, token_choice choice, unit *u,
+                             cache_step *step, tb_error *error) {
+    char *output, *messages;
+    words_add(command, "-v");
+    bool done = run_program(command, &output, &messages), is_text = true;
+    unit_read(u, output, t->headers, choice);
+    for (size_t i = 0; i < u->sources.count && is_text; i++)
+        is_text = check_encoding(u->sources.items[i], error);
+    if (!done && is_text) {
+        static const char last[] = "End of search list.\n";
+        u->messages = format_text(
+            "%s", strstr(messages, last) ? strstr(messages, last) + strlen(last) : messages);
+        tb_fail(error, "cannot preprocess %s", command->items[command->count - 2]);
+    }
+    done &= is_text;
+    if (step)
+        cache_end(step, done && watch_places(&step->watched, u, command, messages) ? output : NULL);
+    free(messages);
+    free(output);
+    return done;
+}
+
+bool preprocess(const toolchain *t, const word_list *options, const char *source,
+                token_choice choice, unit *u, tb_error *error) {
+    *u = (unit){0};
+    word_list command = {0};
+    words_extend(&command, &t->compiler);
+    words_extend(&command, options);
+    words_extend(&command, WORDS("-E", "-dD", "-dI", "-x", "c++", (char *)source));
+    char *here = getcwd(NULL, 0);
+    uint64_t key =
+        hash_words(hash_words(t->identity, &command), WORDS(TB_VERSION, here ? here : ""));
+    char *output = t->cache ? cache_recall(t->cache, key) : NULL;
+    if (output)
+        unit_read(u, output, t->headers, choice);
+    cache_step step;
+    bool done =
+        output || ((!t->cache || cache_begin(&step, t->cache, key, error)) &&
+                   run_preprocessor(t, &command, choice, u, t->cache ? &step : NULL, error));
+    free(output);
+    free(here);
+    words_free(&command);
+    return done;
+}
