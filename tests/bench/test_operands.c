@@ -68,6 +68,20 @@ static void data_suits_its_purpose_in_every_dtype(void **state) {
     }
 }
 
+static void any_part_of_any_kind_can_be_made_alone(void **state) {
+    (void)state;
+    enum { ROWS = 3, ROW = 50, ALL = ROWS * ROW, PART = 7 };
+    const tb_tensor like = {.dtype = TB_F32, .rank = 2, .shape = {ROWS, ROW}};
+    float whole[ALL], part[PART];
+    for (data_kind kind = DATA_PLAIN; kind <= DATA_FAR_BELOW; kind++) {
+        data_make(kind, 5, 0, &like, 0, ALL, whole);
+        for (int first = 0; first + PART <= ALL; first++) {
+            data_make(kind, 5, 0, &like, first, PART, part);
+            assert_memory_equal(part, whole + first, sizeof part);
+        }
+    }
+}
+
 static void every_layout_holds_the_same_elements(void **state) {
     (void)state;
     enum { ROW = 7, ALL = 3 * 5 * ROW };
@@ -114,6 +128,7 @@ static void cold_copies_outgrow_the_caches_before_one_comes_again(void **state) 
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(data_suits_its_purpose_in_every_dtype),
+        cmocka_unit_test(any_part_of_any_kind_can_be_made_alone),
         cmocka_unit_test(every_layout_holds_the_same_elements),
         cmocka_unit_test(bases_are_aligned_and_staggered),
         cmocka_unit_test(cold_copies_outgrow_the_caches_before_one_comes_again),

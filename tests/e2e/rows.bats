@@ -131,6 +131,7 @@ END
     run -0 tilebench check --op add --policy ceil --shape MxN+N "${one[@]}"
     refused "only 'check' takes letters" plan --shape MxN
     refused "with letters and without" check --shape MxN,4x4
+    refused "more than 4 letters" check --op add --shape AxCxDxExF
     refused "do not broadcast" check --op add --shape Mx2+Mx3
 }
 

@@ -2,9 +2,7 @@
 #include <math.h>
 
 #include "bench/base/errors.h"
-#include "bench/data/bin_file.h"
 #include "bench/sources/ascendc/operator.h"
-#include "kernels/tensor/reference.h"
 
 enum { ENOUGH_TO_TELL = 256 };
 
@@ -24,40 +22,20 @@ const char *data_for(const tb_op *op, int index) {
     return found;
 }
 
-static bool is_integer(tb_dtype dtype) {
-    return tb_dtype_kind(dtype) == TB_KIND_INTEGER;
-}
-
-static void read_inputs(const tb_call *call, int output, int64_t index, double *numbers) {
-    const ascendc_call *c = call->own;
-    const expression *e = c->op->expected[output];
-    const tb_tensor *out = tb_output(call, output);
-    for (int i = 0; i < c->prototype->input_count; i++) {
-        const tb_tensor *t = tensor_at(call, i);
-        numbers[i] = 0;
-        if (!t || (e && !expression_uses(e, i)))
-            continue;
-        int64_t place = tb_elements(t) == tb_elements(out) ? index : broadcast_index(t, out, index);
-        numbers[i] = tb_decode(t->dtype, element_at(t, place)).re;
-    }
-}
-
 /* A sound kernel must be right here: the result fits its output, and does not hang on the last bit
  * of a large number, as a sine does. */
 static bool is_well_conditioned(const tb_call *call, int output, int64_t index) {
-    const ascendc_call *c = call->own;
     tb_dtype dtype = tb_output(call, output)->dtype;
-    double numbers[TB_HOST_TENSORS], scale, other_scale;
-    read_inputs(call, output, index, numbers);
-    double value = reference_value(call, output, numbers, &scale);
+    element_reader r = reader_for(call, output);
+    read_element(&r, index);
+    double scale, other_scale, value = reference_value(&r, &scale);
     if (!dtype_holds(dtype, value) || !(dtype_holds(dtype, scale) || dtype_holds(dtype, -scale)))
         return false;
+    for (int i = 0; i < TB_HOST_TENSORS; i++)
+        if (fabs(r.numbers[i]) == FAR_EDGE && tb_dtype_kind(r.used[i]->dtype) != TB_KIND_INTEGER)
+            r.numbers[i] *= 1 + ascendc_tolerance(r.used[i]->dtype).relative / 4;
     tb_tolerance allowed = ascendc_tolerance(dtype);
-    for (int i = 0; i < c->prototype->input_count; i++)
-        if (fabs(numbers[i]) == FAR_EDGE && !is_integer(tensor_at(call, i)->dtype))
-            numbers[i] *= 1 + ascendc_tolerance(tensor_at(call, i)->dtype).relative / 4;
-    return fabs(reference_value(call, output, numbers, &other_scale) - value) <=
-           allowed.absolute + allowed.relative * scale;
+    return fabs(reference_value(&r, &other_scale) - value) <= allowed.absolute + allowed.relative * scale;
 }
 
 static bool can_judge(const tb_call *call, int64_t index) {
@@ -73,9 +51,11 @@ static bool takes_edges(const tb_call *call, int input) {
     if (!reference_reads(call, input) || t->dtype == TB_BOOL ||
         tb_dtype_kind(t->dtype) == TB_KIND_COMPLEX)
         return false;
+    const tb_op *model = model_of(call->own);
+    if (model && tb_kind_of(model) != &tb_elementwise_kind)
+        return false;
     for (int i = 0; i < tb_output_count(call); i++)
-        if (has_reference(call, i) &&
-            (!is_by_element(call, i) || tb_elements(tb_output(call, i)) != tb_elements(t)))
+        if (has_reference(call, i) && tb_elements(tb_output(call, i)) != tb_elements(t))
             return false;
     return true;
 }
@@ -88,11 +68,11 @@ static bool expects_something(const tb_call *call, int output, tb_error *why_not
     int64_t count = tb_elements(out);
     if (!c->op->expected[output] || count < ENOUGH_TO_TELL)
         return true;
-    double numbers[TB_HOST_TENSORS], scale, largest = NAN;
-    double allowed = ascendc_tolerance(out->dtype).absolute;
+    element_reader r = reader_for(call, output);
+    double scale, largest = NAN, allowed = ascendc_tolerance(out->dtype).absolute;
     for (int64_t i = 0; i < count && !(largest > allowed); i++) {
-        read_inputs(call, output, i, numbers);
-        largest = fmax(largest, fabs(reference_value(call, output, numbers, &scale)));
+        read_element(&r, i);
+        largest = fmax(largest, fabs(reference_value(&r, &scale)));
     }
     const char *name = c->prototype->params[c->prototype->input_count + output].name;
     if (isnan(largest))
@@ -128,7 +108,7 @@ static void narrow(const tb_call *call, int input, input_choice *choice) {
         index++;
     choice->given = c->data[index] ? c->data[index] : choice->given;
     choice->can_judge = !choice->given && takes_edges(call, index) ? can_judge : NULL;
-    if (is_integer(call->inputs[input].dtype))
+    if (tb_dtype_kind(call->inputs[input].dtype) == TB_KIND_INTEGER)
         choice->kind = DATA_SMALL;
     else if (is_like_softmax(call) && choice->kind != DATA_AWKWARD)
         choice->kind = DATA_FAR_BELOW;

@@ -65,16 +65,25 @@ bool parse_expectations(ascendc_op *op, const tb_host_prototype *p, tb_error *er
 bool bind_reference(const tb_call *call, tb_error *why_not);
 bool has_reference(const tb_call *call, int output);
 bool reference_reads(const tb_call *call, int input);
-/* Whether the output's reference gives each element from the inputs' at its own place. */
-bool is_by_element(const tb_call *call, int output);
-/* For such an output, from a number for each input of the prototype. `scale` is the largest term.
- */
-double reference_value(const tb_call *call, int output, const double *inputs, double *scale);
-int64_t broadcast_index(const tb_tensor *input, const tb_tensor *out, int64_t index);
+/* The built-in operator that is the first output's reference, or NULL. */
+const tb_op *model_of(const ascendc_call *c);
 bool is_like_softmax(const tb_call *call);
 bool wants_non_finite(const tb_call *call);
 void ascendc_reference(const tb_call *call, int part, int parts, tb_expected_sink *sink);
 tb_tolerance ascendc_tolerance(tb_dtype dtype);
+
+/* For a reference that gives each element of an output from the inputs' at the same place. */
+typedef struct {
+    const tb_call *call;
+    int output;
+    const tb_tensor *used[TB_HOST_TENSORS]; /* NULL for an input that it does not read */
+    bool is_dense[TB_HOST_TENSORS];
+    double numbers[TB_HOST_TENSORS + TB_HOST_ATTRS]; /* the inputs' elements, and the attributes */
+} element_reader;
+
+element_reader reader_for(const tb_call *call, int output);
+void read_element(element_reader *r, int64_t index);
+double reference_value(const element_reader *r, double *largest_term);
 
 /* The combinations of dtypes that the prototype allows, as --dtype takes them. The caller frees it.
  */

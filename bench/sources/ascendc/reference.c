@@ -1,6 +1,5 @@
 /* What an Ascend C operator's outputs should be: --expect, --like, or what it gave before. */
 #include <math.h>
-#include <stdlib.h>
 
 #include "bench/base/errors.h"
 #include "bench/sources/ascendc/operator.h"
@@ -60,7 +59,7 @@ bool parse_expectations(ascendc_op *op, const tb_host_prototype *p, tb_error *er
     return true;
 }
 
-static const tb_op *model_of(const ascendc_call *c) {
+const tb_op *model_of(const ascendc_call *c) {
     const ascendc_options *o = c->op->options;
     return o->like ? o->like : c->op->expected[0] ? NULL : c->op->like;
 }
@@ -135,12 +134,6 @@ bool reference_reads(const tb_call *call, int input) {
     return reads;
 }
 
-bool is_by_element(const tb_call *call, int output) {
-    const ascendc_call *c = call->own;
-    return c->op->expected[output] ||
-           (has_reference(call, output) && tb_kind_of(model_of(c)) == &tb_elementwise_kind);
-}
-
 /* The built-in operator's result in f64, on one element of each input. */
 static double model_value(const tb_call *call, const double *inputs) {
     const ascendc_call *c = call->own;
@@ -157,18 +150,13 @@ static double model_value(const tb_call *call, const double *inputs) {
     return value;
 }
 
-double reference_value(const tb_call *call, int output, const double *inputs, double *scale) {
-    const ascendc_call *c = call->own;
-    if (!c->op->expected[output]) {
-        double value = model_value(call, inputs);
-        *scale = fabs(value);
-        return value;
-    }
-    double values[NAMES];
-    memcpy(values, inputs, c->prototype->input_count * sizeof *values);
-    for (int a = 0; a < c->host.attr_count; a++)
-        values[TB_HOST_TENSORS + a] = attribute_number(&c->host.attrs[a]);
-    return expression_value(c->op->expected[output], values, scale);
+double reference_value(const element_reader *r, double *largest_term) {
+    const ascendc_call *c = r->call->own;
+    if (c->op->expected[r->output])
+        return expression_value(c->op->expected[r->output], r->numbers, largest_term);
+    double value = model_value(r->call, r->numbers);
+    *largest_term = fabs(value);
+    return value;
 }
 
 /* Most kernels promise nothing of such numbers, so only one that is about them gets them. */
@@ -187,36 +175,45 @@ static double number_at(const tb_tensor *t, const void *data, int64_t index) {
     return tb_decode(t->dtype, (const char *)data + index * tb_dtype_size(t->dtype)).re;
 }
 
-int64_t broadcast_index(const tb_tensor *input, const tb_tensor *out, int64_t index) {
+static int64_t broadcast_index(const tb_tensor *input, const tb_tensor *out, int64_t index) {
     int64_t place = 0;
     for (int d = input->rank - 1, o = out->rank - 1; d >= 0; index /= out->shape[o--], d--)
         place += input->shape[d] > 1 ? index % out->shape[o] * input->strides[d] : 0;
     return place;
 }
 
-static void evaluate(const tb_call *call, tb_expected run, int64_t end, tb_expected_sink *sink) {
+element_reader reader_for(const tb_call *call, int output) {
     const ascendc_call *c = call->own;
-    const expression *e = c->op->expected[run.output];
-    const tb_tensor *out = tb_output(call, run.output), *used[TB_HOST_TENSORS];
-    bool is_dense[TB_HOST_TENSORS], is_whole = tb_dtype_kind(out->dtype) == TB_KIND_INTEGER;
-    double values[NAMES], scales[RUN], elements[2 * RUN];
-    int inputs = c->prototype->input_count;
-    for (int i = 0; i < inputs; i++) {
-        used[i] = expression_uses(e, i) ? tensor_at(call, i) : NULL;
-        is_dense[i] = used[i] && tb_elements(used[i]) == tb_elements(out);
+    const expression *e = c->op->expected[output];
+    element_reader r = {call, .output = output};
+    for (int i = 0; i < c->prototype->input_count; i++) {
+        r.used[i] = !e || expression_uses(e, i) ? tensor_at(call, i) : NULL;
+        r.is_dense[i] = r.used[i] && tb_elements(r.used[i]) == tb_elements(tb_output(call, output));
     }
     for (int a = 0; a < c->host.attr_count; a++)
-        values[TB_HOST_TENSORS + a] = attribute_number(&c->host.attrs[a]);
+        r.numbers[TB_HOST_TENSORS + a] = attribute_number(&c->host.attrs[a]);
+    return r;
+}
+
+void read_element(element_reader *r, int64_t index) {
+    const tb_tensor *out = tb_output(r->call, r->output);
+    for (int i = 0; i < prototype_of(r->call->op)->input_count; i++)
+        if (r->used[i])
+            r->numbers[i] = number_at(r->used[i], r->used[i]->data,
+                                      r->is_dense[i] ? index : broadcast_index(r->used[i], out, index));
+}
+
+static void evaluate(const tb_call *call, tb_expected run, int64_t end, tb_expected_sink *sink) {
+    const tb_tensor *out = tb_output(call, run.output);
+    bool is_whole = tb_dtype_kind(out->dtype) == TB_KIND_INTEGER;
+    element_reader reader = reader_for(call, run.output);
+    double scales[RUN], elements[2 * RUN];
     run.elements = elements;
     run.scales = scales;
     for (; (run.count = tb_min(RUN, end - run.first)) > 0; run.first += RUN) {
-        for (int64_t n = 0, index = run.first; n < run.count; n++, index++) {
-            for (int i = 0; i < inputs; i++)
-                if (used[i])
-                    values[i] =
-                        number_at(used[i], used[i]->data,
-                                  is_dense[i] ? index : broadcast_index(used[i], out, index));
-            double value = expression_value(e, values, &scales[n]);
+        for (int64_t n = 0; n < run.count; n++) {
+            read_element(&reader, run.first + n);
+            double value = reference_value(&reader, &scales[n]);
             bool wraps = is_whole && fabs(value) < 0x1p63;
             tb_encode(wraps ? tb_int((int64_t)value) : tb_real(value), wraps ? TB_I64 : TB_F64,
                       out->dtype, (char *)elements + n * tb_dtype_size(out->dtype));
