@@ -7,7 +7,6 @@
 #include "bench/base/memory.h"
 #include "bench/base/random.h"
 #include "bench/data/bin_file.h"
-#include "bench/data/made_up.h"
 #include "kernels/tensor/reference.h"
 
 enum { FILL_BYTES = 16384, MOST_EDGES = 2048, LEAST_STEP = 3 };
@@ -92,15 +91,11 @@ static void plant_edges(const tb_call *call, int input, const input_choice *choi
     }
 }
 
-static const data_domain *domain_of(const tb_call *call) {
-    return front_of(call->op)->domain;
-}
-
 static input_choice choose(const tb_call *call, const input_data *given, data_kind kind,
                            int input) {
     input_choice choice = {given && is_given(&given[input]) ? &given[input] : NULL, kind, NULL};
-    if (domain_of(call))
-        domain_of(call)->narrow(call, input, &choice);
+    if (front_of(call->op)->domain)
+        front_of(call->op)->domain->narrow(call, input, &choice);
     return choice;
 }
 
@@ -117,7 +112,8 @@ bool data_fill(const tb_call *call, const input_data *given, data_kind kind, uin
         if (choice.given && !input_data_fill(choice.given, i, &call->inputs[i], error))
             return false;
     }
-    if (domain_of(call) && !domain_of(call)->can_prove(call, error))
+    const data_domain *domain = front_of(call->op)->domain;
+    if (domain && !domain->can_prove(call, error))
         return false;
     for (int i = 0, planted = 0; i < call->input_count; i++) {
         input_choice choice = choose(call, given, kind, i);

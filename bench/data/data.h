@@ -42,6 +42,10 @@ typedef struct data_domain {
 bool data_fill(const tb_call *call, const input_data *given, data_kind kind, uint64_t seed,
                int threads, tb_error *error);
 
+/* Writes `count` elements of an input of this shape and dtype, densely, from index `first` on. */
+void data_make(data_kind kind, uint64_t seed, int input, const tb_tensor *like, int64_t first,
+               int64_t count, void *elements);
+
 /* Whether a real dtype's range includes this number. */
 bool dtype_holds(tb_dtype dtype, double number);
 

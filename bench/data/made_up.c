@@ -1,4 +1,5 @@
-#include "bench/data/made_up.h"
+/* The kinds of made-up data. */
+#include "bench/data/data.h"
 
 #include <assert.h>
 #include <math.h>
@@ -64,24 +65,31 @@ typedef struct {
     int64_t row, all; /* the elements of the tensor's rows, and of all of it */
 } stretch;
 
-static inline uint64_t pattern_at(const recipe *r, data_kind kind, uint64_t seed, int input,
+/* A kind starts from bit patterns, which it may then change. */
+typedef struct {
+    bool is_plain, is_positive;
+    enum { NO_SPECIALS, RARE_SPECIALS, MANY_SPECIALS } specials;
+    void (*change)(stretch s);
+} kind_row;
+
+static inline uint64_t pattern_at(const recipe *r, kind_row kind, uint64_t seed, int input,
                                   int64_t position) {
     uint64_t bits = random_at(seed + 2 + input, position);
-    if (kind == DATA_PLAIN)
+    if (kind.is_plain)
         return (bits & r->random) | r->fixed;
     /* All inputs share `common`: they tie at one position in 8, and are special at one in 4. */
     uint64_t common = random_at(seed, position), choice = common >> 56;
     bits = choice % 8 ? bits : random_at(seed + 1, position);
     uint64_t special = r->specials[bits >> 8 & (SPECIALS - 1)] | (bits & r->sign);
-    if (kind == DATA_AWKWARD)
+    if (kind.specials == MANY_SPECIALS)
         return choice / 8 % 4 ? (bits & r->random) | r->fixed : special;
     /* The rarity changes from stretch to stretch, so that it suits rows of any length. */
-    if (kind == DATA_SPARSE && !input && !(common & ones(4 + (position >> 10) % 4 * 3)))
+    if (kind.specials == RARE_SPECIALS && !input && !(common & ones(4 + (position >> 10) % 4 * 3)))
         return r->specials[bits >> 8 & 3 ? 2 : 0] | (bits & r->sign);
-    return (r->least + (bits & r->range)) | (kind == DATA_POSITIVE ? 0 : bits & r->sign);
+    return (r->least + (bits & r->range)) | (kind.is_positive ? 0 : bits & r->sign);
 }
 
-static void make_patterns(data_kind kind, stretch s) {
+static void make_patterns(kind_row kind, stretch s) {
     format f = format_of(s.dtype);
     recipe r = recipe_for(f);
     int size = (f.bits + 7) / 8, parts = tb_dtype_size(s.dtype) / size;
@@ -110,7 +118,7 @@ static void mask_first_row(stretch s) {
     if (!has_odd_row(&s))
         return;
     s.count = tb_min(s.count, s.row - s.first);
-    make_patterns(DATA_FINITE, s);
+    make_patterns((kind_row){.specials = NO_SPECIALS}, s);
     for (int64_t i = 0; i < tb_min(s.count, s.row * 3 / 4 - s.first); i++)
         store(&s, i, -INFINITY);
 }
@@ -138,26 +146,22 @@ static void shift_down(stretch s) {
         store(&s, i, tb_decode(s.dtype, s.elements + i * tb_dtype_size(s.dtype)).re - 125);
 }
 
-/* A kind starts from bit patterns, and may then change them. */
-static const struct {
-    data_kind patterns;
-    void (*change)(stretch s);
-} KINDS[] = {
-    [DATA_PLAIN] = {DATA_PLAIN, NULL},
-    [DATA_FINITE] = {DATA_FINITE, NULL},
-    [DATA_POSITIVE] = {DATA_POSITIVE, NULL},
-    [DATA_AWKWARD] = {DATA_AWKWARD, NULL},
-    [DATA_SPARSE] = {DATA_SPARSE, mask_first_row},
-    [DATA_PEAKED] = {DATA_FINITE, make_peaks},
-    [DATA_SMALL] = {DATA_PLAIN, make_small},
-    [DATA_FAR_BELOW] = {DATA_FINITE, shift_down},
+static const kind_row KINDS[] = {
+    [DATA_PLAIN] = {.is_plain = true},
+    [DATA_FINITE] = {.specials = NO_SPECIALS},
+    [DATA_POSITIVE] = {.is_positive = true},
+    [DATA_AWKWARD] = {.specials = MANY_SPECIALS},
+    [DATA_SPARSE] = {.specials = RARE_SPECIALS, .change = mask_first_row},
+    [DATA_PEAKED] = {.change = make_peaks},
+    [DATA_SMALL] = {.change = make_small},
+    [DATA_FAR_BELOW] = {.change = shift_down},
 };
 
 void data_make(data_kind kind, uint64_t seed, int input, const tb_tensor *like, int64_t first,
                int64_t count, void *elements) {
     int64_t row = like->rank ? like->shape[like->rank - 1] : 1;
     stretch s = {seed, input, like->dtype, first, count, elements, row, tb_elements(like)};
-    make_patterns(KINDS[kind].patterns, s);
+    make_patterns(KINDS[kind], s);
     if (KINDS[kind].change)
         KINDS[kind].change(s);
 }

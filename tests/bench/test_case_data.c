@@ -79,14 +79,16 @@ static void a_flag_gives_a_range_a_list_or_a_file(void **state) {
     input_data s;
     int16_t whole[64];
     tb_tensor integers = vector(TB_I16, 64, whole), reals = vector(TB_F64, 5, numbers);
-    assert_true(input_data_parse("-1 .. 1", &s, &error) && input_data_fill(&s, 0, &integers, &error));
+    assert_true(input_data_parse("-1 .. 1", &s, &error) &&
+                input_data_fill(&s, 0, &integers, &error));
     int seen = 0;
     for (int i = 0; i < 64; i++) {
         assert_in_range(whole[i] + 1, 0, 2);
         seen |= 1 << (whole[i] + 1);
     }
     assert_int_equal(seen, 7);
-    assert_true(input_data_parse("[-0, 1e3 ,0x10]", &s, &error) && input_data_fill(&s, 0, &reals, &error));
+    assert_true(input_data_parse("[-0, 1e3 ,0x10]", &s, &error) &&
+                input_data_fill(&s, 0, &reals, &error));
     assert_memory_equal(numbers, ((double[]){-0.0, 1000, 16, -0.0, 1000}), 5 * sizeof *numbers);
     assert_true(input_data_parse("../x.bin", &s, &error) && s.path);
     const char *const refused[] = {"", "2..1", "0..inf", "1..2x", "1,,2", "1 2", "ones"};

@@ -4,7 +4,6 @@
 #include <stdlib.h>
 
 #include "bench/base/memory.h"
-#include "bench/data/made_up.h"
 #include "bench/trial/trial.h"
 #include "kernels/tensor/reference.h"
 #include "tests/support/unit.h"

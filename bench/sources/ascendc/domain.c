@@ -35,7 +35,8 @@ static bool is_well_conditioned(const tb_call *call, int output, int64_t index) 
         if (fabs(r.numbers[i]) == FAR_EDGE && tb_dtype_kind(r.used[i]->dtype) != TB_KIND_INTEGER)
             r.numbers[i] *= 1 + ascendc_tolerance(r.used[i]->dtype).relative / 4;
     tb_tolerance allowed = ascendc_tolerance(dtype);
-    return fabs(reference_value(&r, &other_scale) - value) <= allowed.absolute + allowed.relative * scale;
+    return fabs(reference_value(&r, &other_scale) - value) <=
+           allowed.absolute + allowed.relative * scale;
 }
 
 static bool can_judge(const tb_call *call, int64_t index) {

@@ -199,8 +199,9 @@ void read_element(element_reader *r, int64_t index) {
     const tb_tensor *out = tb_output(r->call, r->output);
     for (int i = 0; i < prototype_of(r->call->op)->input_count; i++)
         if (r->used[i])
-            r->numbers[i] = number_at(r->used[i], r->used[i]->data,
-                                      r->is_dense[i] ? index : broadcast_index(r->used[i], out, index));
+            r->numbers[i] =
+                number_at(r->used[i], r->used[i]->data,
+                          r->is_dense[i] ? index : broadcast_index(r->used[i], out, index));
 }
 
 static void evaluate(const tb_call *call, tb_expected run, int64_t end, tb_expected_sink *sink) {
