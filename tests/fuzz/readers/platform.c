@@ -1,6 +1,5 @@
 /* Platform .ini files. On any target that one yields, every built-in policy must be sound. */
 #include <math.h>
-#include <sys/mman.h>
 
 #include "bench/trial/trial.h"
 #include "tests/fuzz/harness.h"
@@ -28,16 +27,8 @@ static void plan_on(const tb_target *target, const char *op, int64_t elements) {
 }
 
 bool read_and_use(FILE *stream, tb_error *error) {
-    FILE *copy = fdopen(memfd_create("platform", 0), "w");
-    require(copy, "a file in memory");
-    for (int c; (c = getc(stream)) != EOF;)
-        putc(c, copy);
-    fflush(copy);
-    char path[32];
-    snprintf(path, sizeof path, "/proc/self/fd/%d", fileno(copy));
     tb_target target;
-    bool ok = __real_tb_target_read(path, &target, error);
-    fclose(copy);
+    bool ok = __real_tb_target_read(file_of(stream), &target, error);
     if (ok) {
         plan_on(&target, "add", 1999);
         plan_on(&target, "less_equal_select", INT64_C(1) << 33);
