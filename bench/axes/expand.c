@@ -13,7 +13,7 @@ int usual_threads(int cores) {
 }
 
 static bool check_attribute(const axes *a, const char *name, tb_error *error) {
-    char *known = NULL;
+    autofree char *known = NULL;
     bool found = false;
     for (int i = 0; i < a->lists[AXIS_OP].count; i++) {
         const tb_op *op = a->lists[AXIS_OP].values[i].item;
@@ -26,7 +26,6 @@ static bool check_attribute(const axes *a, const char *name, tb_error *error) {
     if (!found)
         tb_fail(error, "--attr '%s' belongs to none of the chosen operators; they take %s", name,
                 known ? known : "none");
-    free(known);
     return found;
 }
 
@@ -46,10 +45,8 @@ static int by_flags(const void *a, const void *b) {
 
 size_t axes_add_workload(axes *a, workload w) {
     workload_simplify(&w);
-    char *flags = axes_flags(&w, NULL);
     known_workload *added = pool_allocate(&a->storage, 1, sizeof *added);
-    *added = (known_workload){pool_text(&a->storage, flags), a->workload_count};
-    free(flags);
+    *added = (known_workload){pool_take(&a->storage, axes_flags(&w, NULL)), a->workload_count};
     const known_workload *found = *(known_workload **)or_die(tsearch(added, &a->known, by_flags));
     if (found == added) {
         w.shapes.each = pool_copy(&a->storage, w.shapes.each, w.shapes.count, sizeof(extents));

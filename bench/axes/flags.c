@@ -1,5 +1,4 @@
 /* The flags that name a workload and a configuration. */
-#include <stdlib.h>
 #include <string.h>
 
 #include "bench/axes/table.h"
@@ -22,11 +21,9 @@ char *axes_flags(const workload *w, const configuration *c) {
     char *flags = format_text("%s", "");
     for (int i = w ? 0 : AXIS_TARGET; i < (c ? AXIS_COUNT : AXIS_TARGET); i++) {
         axis_id axis = i < AXIS_TARGET ? (axis_id)i : configuration_axis(i - AXIS_TARGET);
-        char *text = axis_text(axis, w, c), *quoted = shell_word(text);
+        autofree char *text = axis_text(axis, w, c), *quoted = shell_word(text);
         if (!goes_without_saying(axis, text, w, c))
             append_text(&flags, " ", "--%s %s", axis_name(axis), quoted);
-        free(quoted);
-        free(text);
     }
     return flags;
 }

@@ -226,9 +226,8 @@ static bool parse_dtypes(parser *p, bool all) {
 static bool parse_attribute(parser *p) {
     const char *equals = strchr(p->text, '='), *digits = equals ? equals + 1 : p->text;
     if (equals) {
-        char *name = format_text("%.*s", (int)(equals - p->text), p->text);
+        autofree char *name = format_text("%.*s", (int)(equals - p->text), p->text);
         p->attribute = pool_text(&p->axes->storage, trim(name));
-        free(name);
     }
     char *end;
     errno = 0;
@@ -298,16 +297,15 @@ bool axis_parse(axes *a, axis_id axis, const char *text, tb_error *error) {
     if (axis_table[axis].kind == KIND_SETTINGS)
         return parse_settings(a, text, error);
     parser p = {.axes = a, .axis = axis, .error = error};
-    char *copy = format_text("%s", text), *rest = copy;
+    autofree char *copy = format_text("%s", text);
     bool ok = true, empty = true;
-    while (ok && rest) {
+    for (char *rest = copy; ok && rest;) {
         p.text = next_item(&rest);
         if (*p.text) {
             ok = parse_value(&p);
             empty = false;
         }
     }
-    free(copy);
     p.text = text;
     return empty ? refuse(&p, "is empty") : ok;
 }

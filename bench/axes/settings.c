@@ -22,14 +22,12 @@ static bool is_name(const char *text) {
 }
 
 static void add_value(axes *a, constant *c, char *text) {
-    size_t known = 0;
-    while (known < c->count && strcmp(c->values[known], text) != 0)
-        known++;
-    if (known == c->count) {
-        c->values = grow(c->values, c->count, sizeof *c->values);
-        c->values[c->count++] = pool_text(&a->storage, text);
-    }
-    free(text);
+    const char *value = pool_take(&a->storage, text);
+    for (size_t i = 0; i < c->count; i++)
+        if (c->values[i] == value)
+            return;
+    c->values = grow(c->values, c->count, sizeof *c->values);
+    c->values[c->count++] = value;
 }
 
 /* Values go into source code, so they are numbers that we write ourselves. */
@@ -62,16 +60,16 @@ static void add_combinations(axes *a, const constant *c, const constant *end, co
         list->values[list->count++] = (axis_value){.item = pool_text(&a->storage, so_far)};
     }
     for (size_t i = 0; c < end && i < c->count; i++) {
-        char *more = format_text("%s%s%s=%s", so_far, *so_far ? "," : "", c->name, c->values[i]);
+        autofree char *more =
+            format_text("%s%s%s=%s", so_far, *so_far ? "," : "", c->name, c->values[i]);
         add_combinations(a, c + 1, end, more);
-        free(more);
     }
 }
 
 bool parse_settings(axes *a, const char *text, tb_error *error) {
     constant *all = NULL, *latest = NULL;
     size_t count = 0;
-    char *copy = format_text("%s", text);
+    autofree char *copy = format_text("%s", text);
     bool ok = true;
     for (char *rest = copy, *item; ok && (item = next_item(&rest));) {
         char *value = strchr(item, '=');
@@ -102,7 +100,6 @@ bool parse_settings(axes *a, const char *text, tb_error *error) {
     for (size_t i = 0; i < count; i++)
         free((void *)all[i].values);
     free(all);
-    free(copy);
     return ok;
 }
 
@@ -119,10 +116,9 @@ static bool check_constant(const axes *a, const char *name, tb_error *error) {
 bool check_constants(const axes *a, tb_error *error) {
     if (!a->lists[AXIS_SET].count)
         return true;
-    char *copy = format_text("%s", (const char *)a->lists[AXIS_SET].values->item);
+    autofree char *copy = format_text("%s", (const char *)a->lists[AXIS_SET].values->item);
     bool known = true;
     for (char *rest = copy, *item; known && (item = next_item(&rest));)
         known = check_constant(a, strsep(&item, "="), error);
-    free(copy);
     return known;
 }

@@ -2,7 +2,6 @@
 
 #include <inttypes.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "bench/base/memory.h"
@@ -117,7 +116,7 @@ const char *axis_word_for(axis_id axis, int64_t number) {
 
 allowed_text axis_allowed(const axes *a, axis_id axis) {
     const axis_row *row = &axis_table[axis];
-    char *list = NULL;
+    autofree char *list = NULL;
     int64_t number;
     if (row->kind == KIND_NUMBER)
         append_text(&list, ", ", "%" PRId64 " to %" PRId64, row->low, row->high);
@@ -131,7 +130,6 @@ allowed_text axis_allowed(const axes *a, axis_id axis) {
         append_text(&list, ", ", "%s", row->also);
     allowed_text allowed;
     snprintf(allowed.text, sizeof allowed.text, "%s", list ? list : "");
-    free(list);
     return allowed;
 }
 

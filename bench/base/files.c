@@ -4,7 +4,6 @@
 #include <fcntl.h>
 #include <pthread.h>
 #include <search.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>

@@ -1,7 +1,6 @@
 #include "bench/base/json.h"
 
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "bench/base/memory.h"
@@ -12,12 +11,11 @@ json_t *text_to_json(const char *text) {
     json_t *string = json_string(text);
     if (string)
         return string;
-    char *ascii = format_text("%s", text);
+    autofree char *ascii = format_text("%s", text);
     for (char *c = ascii; *c; c++)
         if (*c & 0x80)
             *c = '?';
     string = json_string(ascii);
-    free(ascii);
     return string;
 }
 
@@ -58,10 +56,10 @@ bool whole_number(const json_t *value, double low, double high, int64_t *number)
 bool refuse_json(const json_t *value, const char *key, const char *wanted, tb_error *error) {
     if (!value)
         return tb_fail(error, "%s is missing; it must be %s", key, wanted);
-    char *text = json_dumps(value, JSON_ENCODE_ANY | JSON_ENSURE_ASCII | JSON_REAL_PRECISION(15));
+    autofree char *text =
+        json_dumps(value, JSON_ENCODE_ANY | JSON_ENSURE_ASCII | JSON_REAL_PRECISION(15));
     tb_fail(error, "%s is %.*s%s, but must be %s", key, SHOWN_BYTES, text ? text : "",
             !text || strlen(text) > SHOWN_BYTES ? "..." : "", wanted);
-    free(text);
     return false;
 }
 
@@ -70,8 +68,8 @@ void add_members(json_t *object, json_t *members) {
     json_decref(members);
 }
 
-void print_json(json_t *value) {
-    json_dumpf(value, stdout, JSON_COMPACT | JSON_REAL_PRECISION(15));
+void print_rounded_json(json_t *value, int digits) {
+    json_dumpf(value, stdout, JSON_COMPACT | JSON_REAL_PRECISION(digits));
     putchar('\n');
     json_decref(value);
 }

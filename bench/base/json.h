@@ -24,6 +24,7 @@ bool refuse_json(const json_t *value, const char *key, const char *wanted, tb_er
 
 /* Each takes its last argument over. */
 void add_members(json_t *object, json_t *members);
-void print_json(json_t *value); /* as one line on standard output */
+void print_rounded_json(json_t *value, int digits); /* as one line on standard output */
+#define print_json(value) print_rounded_json(value, 15)
 
 #endif

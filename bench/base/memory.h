@@ -8,7 +8,8 @@
 
 #define COUNT_OF(array) (sizeof(array) / sizeof(array)[0])
 
-/* As in `autofree char *name = format_text(...);`. Frees the pointer when it goes out of scope. */
+/* As in `autofree char *name = format_text(...);`. Frees a pointer, or that with which a list
+ * begins, when it goes out of scope. */
 #define autofree __attribute__((cleanup(free_pointee)))
 static inline void free_pointee(void *pointer) {
     free(*(void **)pointer);

@@ -27,6 +27,12 @@ const char *pool_text(pool *storage, const char *text) {
     return *node;
 }
 
+const char *pool_take(pool *storage, char *text) {
+    const char *kept = pool_text(storage, text ? text : "");
+    free(text);
+    return kept;
+}
+
 void pool_free(pool *storage) {
     for (size_t i = 0; i < storage->count; i++)
         free(storage->blocks[i]);

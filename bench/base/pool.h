@@ -20,6 +20,9 @@ void *pool_copy(pool *storage, const void *items, size_t count, size_t size)
 /* The pool's copy of this text. */
 const char *pool_text(pool *storage, const char *text) __attribute__((returns_nonnull));
 
+/* The same, but it frees the argument. NULL becomes "". */
+const char *pool_take(pool *storage, char *text) __attribute__((returns_nonnull));
+
 void pool_free(pool *storage);
 
 /* For tdestroy(), on a tree whose items a pool holds. */

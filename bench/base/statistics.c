@@ -18,10 +18,9 @@ static double *sorted_copy(const double *values, int count) {
 }
 
 double quantile_of(const double *values, int count, double share) {
-    double *sorted = sorted_copy(values, count);
+    autofree double *sorted = sorted_copy(values, count);
     double position = share * (count - 1), part = position - floor(position);
     double value = (1 - part) * sorted[(int)position] + part * sorted[(int)ceil(position)];
-    free(sorted);
     return value;
 }
 
@@ -41,7 +40,7 @@ double log_of_lowest(const double *values, int count) {
 /* The error is Yuen's, from the winsorized variance. A rank test would be as robust, but ten
  * rounds give it no p-value below 0.002, too large to survive a few hundred comparisons. */
 estimate log_ratio(const double *a, const double *b, int count) {
-    double *logs = allocate(count, sizeof *logs);
+    autofree double *logs = allocate(count, sizeof *logs);
     for (int i = 0; i < count; i++)
         logs[i] = log(b ? a[i] / b[i] : a[i]);
     qsort(logs, count, sizeof *logs, order_reals);
@@ -56,7 +55,6 @@ estimate log_ratio(const double *a, const double *b, int count) {
     }
     for (int i = 0; i < count; i++)
         squares += (logs[i] - winsorized) * (logs[i] - winsorized);
-    free(logs);
     return (estimate){trimmed, kept > 1 ? sqrt(squares / kept / (kept - 1)) : 0, kept - 1};
 }
 

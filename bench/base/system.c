@@ -45,13 +45,13 @@ static double fold_groups(const char *controller, double (*read)(const char *fol
         bool unified = line && !*controllers;
         if (!line || !(unified || lists(controllers, controller)))
             continue;
-        char *folder = format_text("/sys/fs/cgroup/%s%s", unified ? "." : controller, line);
+        autofree char *folder =
+            format_text("/sys/fs/cgroup/%s%s", unified ? "." : controller, line);
         for (char *top = folder + strlen("/sys/fs/cgroup/"), *end = strchr(top, 0); end;
              end = strrchr(top, '/')) {
             *end = 0;
             result = combine(result, read(folder));
         }
-        free(folder);
     }
     return result;
 }

@@ -30,7 +30,7 @@ static int width_of(const char *cell) {
 
 void table_print(table *t, FILE *out) {
     size_t columns = strlen(t->align);
-    int *widths = allocate(columns, sizeof *widths);
+    autofree int *widths = allocate(columns, sizeof *widths);
     for (size_t i = 0; i < t->count; i++)
         if (width_of(t->cells[i]) > widths[i % columns])
             widths[i % columns] = width_of(t->cells[i]);
@@ -52,7 +52,6 @@ void table_print(table *t, FILE *out) {
         }
         free(t->cells[i]);
     }
-    free(widths);
     free(t->cells);
     *t = (table){.align = t->align};
 }

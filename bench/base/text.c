@@ -4,7 +4,6 @@
 #include <stdarg.h>
 #include <stdbool.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "bench/base/memory.h"
@@ -12,12 +11,10 @@
 void append_text(char **text, const char *separator, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
-    char *tail = format_list(format, arguments);
+    autofree char *tail = format_list(format, arguments);
     va_end(arguments);
-    char *head = *text;
+    autofree char *head = *text;
     *text = head && *head ? format_text("%s%s%s", head, separator, tail) : format_text("%s", tail);
-    free(head);
-    free(tail);
 }
 
 char *shell_word(const char *text) {

@@ -28,3 +28,7 @@ quantity show_seconds(double seconds) {
                                  {"min", 60},  {"h", 3600},  {0}};
     return show(seconds, units);
 }
+
+quantity show_us(double microseconds) {
+    return show_seconds(microseconds * 1e-6);
+}

@@ -13,5 +13,6 @@ quantity show_bytes(int64_t bytes);
 
 /* "215 us", "1.2 s", "3.5 min". */
 quantity show_seconds(double seconds);
+quantity show_us(double microseconds);
 
 #endif

@@ -33,9 +33,8 @@ static void add_data(const char *text) {
     if (!spec || !*trim(spec))
         die("--data '%s' is not TENSOR=SPEC, such as index=0..9", text);
     note_input(trim(spec));
-    char *item = format_text("%s=%s", name, trim(spec));
+    autofree char *item = format_text("%s=%s", name, trim(spec));
     words_add(&given.data, item);
-    free(item);
     free(copy);
 }
 

@@ -6,6 +6,7 @@
 #include "bench/base/errors.h"
 #include "bench/base/files.h"
 #include "bench/base/json.h"
+#include "bench/base/memory.h"
 #include "bench/base/table.h"
 #include "bench/cli/cli.h"
 #include "bench/cli/commands.h"
@@ -23,7 +24,7 @@ static void refuse_to_overwrite(const char *path) {
 }
 
 static void write_target(const calibration *c, const char *path) {
-    char *text = tb_target_text(&c->target);
+    autofree char *text = tb_target_text(&c->target);
     FILE *file = text ? fopen(path, "we") : NULL;
     if (!file)
         die("cannot write %s: %s", path, strerror(errno));
@@ -38,7 +39,6 @@ static void write_target(const calibration *c, const char *path) {
             fprintf(file, "# The profile did not determine %s.\n", tb_fitted[i].name);
     if ((fputs(text, file) < 0) | fclose(file))
         die("cannot write %s: %s", path, strerror(errno));
-    free(text);
 }
 
 static json_t *errors_to_json(const fit_errors *e) {

@@ -96,20 +96,18 @@ static bool same_value(const field *f, const char *a, const char *b) {
 static const point *find_baseline(point_list points, const options *o) {
     grouping values = group_points(points, field_bit(o->by));
     const point *found = NULL;
-    char *known = NULL;
+    autofree char *known = NULL;
     for (size_t i = 0; !found && i < values.count; i++) {
-        char *value = field_text(o->by, values.groups[i].points[0]);
+        autofree char *value = field_text(o->by, values.groups[i].points[0]);
         if (same_value(o->by, value, o->baseline))
             found = values.groups[i].points[0];
         if (i <= 30)
             append_text(&known, ", ", "%s", i < 30 ? value : "...");
-        free(value);
     }
     if (!found)
         die("--baseline '%s' is not a %s in %s, which has %s", o->baseline, field_label(o->by),
             o->paths[0], known);
     grouping_free(&values);
-    free(known);
     return found;
 }
 
@@ -129,10 +127,9 @@ int compare_command(int argc, char **argv) {
     int status = 0;
     tb_error error;
     if (o.path_count == 1) {
-        point_list points = list_points(old.points, old.point_count);
+        autofree point_list points = list_points(old.points, old.point_count);
         const point *baseline = o.baseline ? find_baseline(points, &o) : NULL;
         status = review_run(points, o.by, baseline, o.listing, &error) ? 0 : EXIT_USAGE;
-        free(points.points);
     } else {
         new = load_runs(o.paths + 1, 1);
         status = review_changes(&old, &new, o.tolerance, o.listing, &error);

@@ -2,6 +2,7 @@
 #include <stdlib.h>
 
 #include "bench/axes/axes.h"
+#include "bench/base/memory.h"
 #include "bench/base/system.h"
 #include "bench/base/table.h"
 #include "bench/base/text.h"
@@ -24,14 +25,13 @@ static void describe_build(table *t) {
     json_t *build = build_to_json();
     table_row(t, "tilebench\t%s, build %s, %s", text_in(build, "version"), text_in(build, "id"),
               text_in(build, "compiler"));
-    char *isas = NULL;
+    autofree char *isas = NULL;
     for (int i = 0; tb_isa_at(i); i++)
         append_text(&isas, ", ", "%s%s", tb_isa_at(i)->name,
                     tb_isa_at(i)->supported() ? "" : " (not on this CPU)");
     table_row(t, "isa\t%s; built with %s", text_in(build, "isa"), isas);
     for (int i = 0; plugin_file(i); i++)
         table_row(t, "plug-in\t%s", plugin_file(i));
-    free(isas);
     json_decref(build);
 }
 
@@ -60,11 +60,10 @@ static void describe_placement(table *t, tb_pin pin) {
     int count = this_machine()->host.cores, cpus[TB_MAX_THREADS];
     if (!tb_place(this_machine(), pin, count, cpus))
         die("out of memory");
-    char *order = NULL;
+    autofree char *order = NULL;
     for (int i = 0; i < count; i++)
         append_text(&order, " ", "%d", cpus[i]);
     table_row(t, "pin %s\t%s", axis_word_for(AXIS_PIN, pin), order);
-    free(order);
 }
 
 static void describe_conditions(table *t) {

@@ -32,7 +32,7 @@ static void list_ops(listing *l) {
             l->rows, json_pack("{ss so}", "name", op->name, "summary", text_to_json(op->summary)));
     }
     for (int i = 0; (op = tb_op_at(i)); i++) {
-        char *attrs = NULL;
+        autofree char *attrs = NULL;
         json_t *defaults = json_object(), *dtypes = json_array();
         for (const tb_attr *a = op->attrs; a < op->attrs + TB_MAX_ATTRS && a->name; a++) {
             append_text(&attrs, " ", "%s=%g", a->name, a->fallback);
@@ -47,7 +47,6 @@ static void list_ops(listing *l) {
         json_array_append_new(l->rows, json_pack("{ss so so so}", "name", op->name, "summary",
                                                  text_to_json(op->summary), "attrs", defaults,
                                                  "dtypes", dtypes));
-        free(attrs);
     }
 }
 
@@ -88,11 +87,10 @@ static void list_dtypes(listing *l) {
     table_row(&l->table, "dtype\tbytes\talso called");
     for (const tb_dtype_info *d = tb_dtypes; d < tb_dtypes + TB_DTYPE_COUNT; d++) {
         json_t *aliases = json_pack("[s s* s*]", d->aliases[0], d->aliases[1], d->aliases[2]);
-        char *text = json_to_text(aliases, " ");
+        autofree char *text = json_to_text(aliases, " ");
         table_row(&l->table, "%s\t%d\t%s", d->name, d->size, text);
         json_array_append_new(l->rows, json_pack("{ss si so}", "name", d->name, "bytes", d->size,
                                                  "aliases", aliases));
-        free(text);
     }
 }
 

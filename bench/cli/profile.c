@@ -4,6 +4,7 @@
 
 #include "bench/base/errors.h"
 #include "bench/base/json.h"
+#include "bench/base/memory.h"
 #include "bench/base/table.h"
 #include "bench/base/text.h"
 #include "bench/base/units.h"
@@ -36,7 +37,7 @@ static json_t *real_if(bool known, double value) {
 static void print_record(const analysis *a, const group_advice *v) {
     const kernel_group *g = v->group;
     bool has_rate = g->has_shapes && g->median_us > 0;
-    char *why = slowness_text(v, a->target);
+    autofree char *why = slowness_text(v, a->target);
     /* clang-format off */
     json_t *record = json_pack("{so ss? so so so so sI sf sf so so so so so so so so so ss ss so sb}",
         "type", text_to_json(g->type),
@@ -65,7 +66,6 @@ static void print_record(const analysis *a, const group_advice *v) {
         "calibrated", a->target->timing->calibrated != TB_UNCALIBRATED);
     /* clang-format on */
     print_json(record);
-    free(why);
 }
 
 static void print_table(const analysis *a, size_t first, size_t count) {
@@ -76,9 +76,8 @@ static void print_table(const analysis *a, size_t first, size_t count) {
 }
 
 static void print_text(const analysis *a, size_t top) {
-    char *summary = analysis_summary(a);
+    autofree char *summary = analysis_summary(a);
     puts(summary);
-    free(summary);
     size_t modelled = a->modelled, count = a->profile.count;
     size_t shown = tb_min((int64_t)modelled, (int64_t)(top ? top : SHOWN_GROUPS));
     size_t others = top ? top - shown : modelled ? SHOWN_GROUPS / 4 : SHOWN_GROUPS;

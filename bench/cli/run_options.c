@@ -122,13 +122,12 @@ void expand_run(run_options *o) {
     size_t kept = 0;
     for (const workload *w = a->workloads; w < a->workloads + a->workload_count; w++) {
         trial *t = trial_open(w, o->settings.criteria);
-        char *flags = axes_flags(w, NULL);
+        autofree char *flags = axes_flags(w, NULL);
         tb_error why_not;
         if (trial_fits(t, memory, &why_not))
             a->workloads[kept++] = *w;
         else
             warning("%s is left out: %s", flags, why_not.message);
-        free(flags);
         trial_close(t);
     }
     if (!(a->workload_count = kept))

@@ -196,10 +196,6 @@ static void show_counts(const tb_counts *n, const tb_target *target) {
            show_bytes(n->copy_bytes).text, show_bytes(n->padding_bytes).text);
 }
 
-static quantity show_us(double us) {
-    return show_seconds(us * 1e-6);
-}
-
 static void show_estimate(const tb_estimate *e, const tb_target *target) {
     printf("\nEstimated by the cost model, not measured (%s)\n",
            tb_calibration_text(target->timing));

@@ -11,15 +11,13 @@
 #include "bench/cli/show_call.h"
 
 json_t *st_report_start(int argc, char **argv) {
-    char *command = format_text("%s", argv[0]);
+    autofree char *command = format_text("%s", argv[0]);
     for (int i = 1; i < argc; i++) {
-        char *word = shell_word(argv[i]);
+        autofree char *word = shell_word(argv[i]);
         append_text(&command, " ", "%s", word);
-        free(word);
     }
     json_t *report =
         json_pack("{s:o, s:[], s:[]}", "run_cmd", text_to_json(command), "report_list", "skipped");
-    free(command);
     return report;
 }
 
@@ -41,7 +39,7 @@ static json_t *mismatches_to_json(const mismatches *found) {
 }
 
 static json_t *trace_detail(const sub_case *c, const case_result *r) {
-    char *call = call_text(&c->workload, c->out_shapes);
+    autofree char *call = call_text(&c->workload, c->out_shapes);
     /* clang-format off */
     json_t *detail = json_pack("{s:o, s:s, s:[f, f], s:i, s:i, s:o*, s:o*, s:I, s:o}",
         "call", text_to_json(call),
@@ -54,7 +52,6 @@ static json_t *trace_detail(const sub_case *c, const case_result *r) {
         "mismatch_count", (json_int_t)r->mismatches.count,
         "mismatches", mismatches_to_json(&r->mismatches));
     /* clang-format on */
-    free(call);
     return detail;
 }
 
@@ -77,10 +74,9 @@ void st_report_finish(json_t *report, size_t failures, const char *path) {
     json_object_set_new(report, "summary",
                         json_pack("{s:i, s:i, s:i}", "test case count", count, "success count",
                                   count - (int)failures, "failed count", (int)failures));
-    char *text = or_die(json_dumps(report, JSON_INDENT(2) | JSON_REAL_PRECISION(15)));
+    autofree char *text = or_die(json_dumps(report, JSON_INDENT(2) | JSON_REAL_PRECISION(15)));
     tb_error error;
     if (!write_output("--report", path, text, strlen(text), &error))
         die("%s", error.message);
-    free(text);
     json_decref(report);
 }

@@ -18,7 +18,7 @@ static void add_pair(pair_list *list, pair p) {
 }
 
 static void judge_together(pair_list list) {
-    double *p_values = allocate(list.count, sizeof *p_values);
+    autofree double *p_values = allocate(list.count, sizeof *p_values);
     int tests = 0;
     for (size_t i = 0; i < list.count; i++)
         if (list.pairs[i].speedup.basis != BASIS_ESTIMATED)
@@ -26,7 +26,6 @@ static void judge_together(pair_list list) {
     double risk = shared_risk(p_values, tests, RISK);
     for (size_t i = 0; i < list.count; i++)
         judge(&list.pairs[i].speedup, risk);
-    free(p_values);
 }
 
 void tally_add(tally *t, const pair *p) {
@@ -47,7 +46,8 @@ static void sum_up(view *v, field_set by) {
     size_t count = v->list.count;
     if (!count)
         return;
-    pair *sorted = memcpy(allocate(count, sizeof *sorted), v->list.pairs, count * sizeof *sorted);
+    autofree pair *sorted =
+        memcpy(allocate(count, sizeof *sorted), v->list.pairs, count * sizeof *sorted);
     qsort_r(sorted, count, sizeof *sorted, order_candidates, &by);
     for (size_t i = 0; i < count; i++) {
         if (i == 0 || order_candidates(&sorted[i - 1], &sorted[i], &by)) {
@@ -56,7 +56,6 @@ static void sum_up(view *v, field_set by) {
         }
         tally_add(&v->tallies[v->tally_count - 1], &sorted[i]);
     }
-    free(sorted);
 }
 
 typedef speedup speedup_method(const point *baseline, const point *candidate);
@@ -91,7 +90,7 @@ static view make_view(point_list points, field_set setting, const comparison *c,
 }
 
 static const point *usual_baseline(point_list points, field_set by) {
-    point_list ok = filter_points(points, is_ok);
+    autofree point_list ok = filter_points(points, is_ok);
     grouping values = group_points(ok, by);
     point_list most = {0};
     for (size_t i = 0; i < values.count; i++) {
@@ -102,7 +101,6 @@ static const point *usual_baseline(point_list points, field_set by) {
     }
     const point *baseline = most.count ? most.points[0] : NULL;
     grouping_free(&values);
-    free(ok.points);
     return baseline;
 }
 
@@ -128,7 +126,7 @@ static field_set without_followers(point_list distinct, field_set key, const fie
 
 comparison compare_within(point_list points, const field *by, const point *baseline) {
     field_set key = identity() | FIELD(host) | field_bit(by), tile = FIELD(tile);
-    point_list latest = latest_points(points, key);
+    autofree point_list latest = latest_points(points, key);
     comparison c = {.by = by,
                     .baseline = baseline ? baseline : usual_baseline(latest, field_bit(by)),
                     .superseded = points.count - latest.count};
@@ -138,7 +136,6 @@ comparison compare_within(point_list points, const field *by, const point *basel
         if (c.like.setting & tile)
             c.best = make_view(latest, setting & ~tile, &c, speedup_of_finalists);
     }
-    free(latest.points);
     return c;
 }
 

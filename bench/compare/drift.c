@@ -1,7 +1,6 @@
 #include "bench/compare/drift.h"
 
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "bench/base/memory.h"
@@ -42,12 +41,11 @@ static estimate against_limit(const point *p) {
  */
 static estimate against_controls(const point *p, double share) {
     int count = p->samples_s.count;
-    double *mix = allocate(count, sizeof *mix);
+    autofree double *mix = allocate(count, sizeof *mix);
     for (int i = 0; i < count; i++)
         mix[i] =
             pow(p->probe_samples_s.values[i], share) * pow(p->limit_samples_s.values[i], 1 - share);
     estimate e = log_ratio(p->samples_s.values, mix, count);
-    free(mix);
     return e;
 }
 

@@ -34,10 +34,9 @@ field_set choices_among(point_list rivals) {
 }
 
 static void append_fields(char **text, const point *p, field_set fields) {
-    char *words = describe_fields(p, fields);
+    autofree char *words = describe_fields(p, fields);
     if (*words)
         append_text(text, ", ", "%s", words);
-    free(words);
 }
 
 char *describe_tiling(const point *p, field_set choices) {

@@ -1,31 +1,21 @@
-#include <stdio.h>
-#include <stdlib.h>
 
 #include "bench/base/json.h"
+#include "bench/base/memory.h"
 #include "bench/compare/print.h"
 #include "bench/results/describe.h"
-
-static json_t *add_fields(json_t *object, const point *p, field_set fields) {
-    FOR_EACH_FIELD(f, fields) {
-        json_t *value = field_to_json(f, p);
-        if (value)
-            json_object_set_new(object, f->name, value);
-    }
-    return object;
-}
 
 static json_t *side_of(const point *p, field_set fields) {
     fields |= FIELD(tile_bytes) | FIELD(median_s) | FIELD(gbps) | FIELD(limit_gbps) | FIELD(flags) |
               FIELD(estimate_us);
-    return add_fields(json_object(), p, fields);
+    return fields_to_json(p, fields);
 }
 
 /* `shared` are the fields that the two points agree on, and `own` those to give for each. An
  * unbounded interval ends in null, because json_real() refuses infinity. */
 static void print_pair(const pair *p, json_t *names, field_set shared, field_set own) {
     const speedup *s = &p->speedup;
-    char *why = explain_gap(p);
-    json_t *line = add_fields(json_object(), p->candidate, shared);
+    autofree char *why = explain_gap(p);
+    json_t *line = fields_to_json(p->candidate, shared);
     add_members(line, names);
     add_members(line,
                 json_pack("{sf sf so? ss ss sf ss so so}", "speedup", s->ratio, "low", s->range.low,
@@ -33,11 +23,7 @@ static void print_pair(const pair *p, json_t *names, field_set shared, field_set
                           "basis", basis_names[s->basis], "raw_speedup", s->raw, "counted", why,
                           "baseline_point", side_of(p->baseline, own), "candidate_point",
                           side_of(p->candidate, own)));
-    char *text = json_dumps(line, JSON_COMPACT | JSON_REAL_PRECISION(6));
-    puts(text);
-    free(text);
-    free(why);
-    json_decref(line);
+    print_rounded_json(line, 6);
 }
 
 static void print_view(const comparison *c, const view *v, const char *name, field_set own) {

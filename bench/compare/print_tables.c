@@ -13,10 +13,10 @@ enum { MAX_ROWS = 20 };
 
 char *describe_setting(const point *p, field_set setting) {
     char *text = describe_workload(p);
-    char *rest = describe_fields(p, setting & fields_with(ROLE_CONFIGURATION | ROLE_ORIGIN));
+    autofree char *rest =
+        describe_fields(p, setting & fields_with(ROLE_CONFIGURATION | ROLE_ORIGIN));
     if (*rest)
         append_text(&text, ", ", "%s", rest);
-    free(rest);
     return text;
 }
 
@@ -76,12 +76,11 @@ static const char *unit_of(const pair *p) {
 static char *notes_on(const pair *p, basis usual) {
     char *notes = differs(p) ? explain_gap(p) : format_text("%s", "");
     point both = {.flags = p->baseline->flags | p->candidate->flags};
-    char *flags = field_text(&point_fields[FIELD_flags], &both);
+    autofree char *flags = field_text(&point_fields[FIELD_flags], &both);
     if (p->speedup.basis != usual && p->speedup.basis != BASIS_ESTIMATED)
         append_text(&notes, " ", "[%s]", basis_names[p->speedup.basis]);
     if (*flags)
         append_text(&notes, " ", "[%s]", flags);
-    free(flags);
     return notes;
 }
 
@@ -97,20 +96,16 @@ static void print_pairs(const comparison *c, const view *v, bool all) {
               unit_of(rows.pairs));
     for (size_t i = 0; i < rows.count; i++) {
         const pair *p = &rows.pairs[i];
-        char *setting = describe_setting(p->baseline, v->setting);
-        char *value = describe_value(c->by, p->candidate), *notes = notes_on(p, BASIS_PAIRED);
-        char *own = describe_fields(p->candidate, tile),
-             *other = describe_fields(p->baseline, tile);
+        autofree char *setting = describe_setting(p->baseline, v->setting);
+        autofree char *value = describe_value(c->by, p->candidate),
+                      *notes = notes_on(p, BASIS_PAIRED);
+        autofree char *own = describe_fields(p->candidate, tile),
+                      *other = describe_fields(p->baseline, tile);
         if (tile)
             append_text(&value, ", ", "%s vs %s", own, other + strlen("tile "));
         table_row(&t, "%s\t%s\t%s\t%s\t%.2fx\t%s\t%s\t%s", setting, value,
                   show_figure(p->candidate).text, show_figure(p->baseline).text, p->speedup.ratio,
                   show_range(&p->speedup).text, verdict_names[p->speedup.verdict], notes);
-        free(setting);
-        free(value);
-        free(notes);
-        free(own);
-        free(other);
     }
     table_print(&t, stdout);
     print_rest(rows.count, v->list.count);
@@ -122,11 +117,10 @@ static void print_tallies(const comparison *c, const view *v) {
     table_row(&t, "%s\tgeometric mean\twins\tties\tlosses\tunclear", field_label(c->by));
     for (size_t i = 0; i < v->tally_count; i++) {
         const tally *sum = &v->tallies[i];
-        char *value = describe_value(c->by, sum->candidate);
+        autofree char *value = describe_value(c->by, sum->candidate);
         table_row(&t, "%s\t%.2fx\t%zu\t%zu\t%zu\t%zu", value, sum->mean,
                   sum->verdicts[VERDICT_FASTER], sum->verdicts[VERDICT_SAME],
                   sum->verdicts[VERDICT_SLOWER], sum->verdicts[VERDICT_UNCLEAR]);
-        free(value);
     }
     table_print(&t, stdout);
     if (v->unpaired)
@@ -137,13 +131,9 @@ static void print_tallies(const comparison *c, const view *v) {
 static void print_view(const comparison *c, const view *v, const char *title, bool all) {
     if (!v->list.count)
         return;
-    char *baseline = field_text(c->by, c->baseline);
-    table heading = {.align = "l"}; /* which keeps control characters from the terminal */
-    table_row(&heading, "%s, against %s %s (%s)", title, field_label(c->by), baseline,
-              c->baseline->estimated ? "estimated for the NPU" : "measured on the host");
-    table_print(&heading, stdout);
-    free(baseline);
-    putchar('\n');
+    autofree char *baseline = field_text(c->by, c->baseline);
+    printf("%s, against %s %s (%s)\n\n", title, field_label(c->by), without_controls(baseline),
+           c->baseline->estimated ? "estimated for the NPU" : "measured on the host");
     print_pairs(c, v, all);
     putchar('\n');
     print_tallies(c, v);
@@ -162,14 +152,12 @@ static void print_timed(const changes *c, bool all) {
               unit_of(rows.pairs), unit_of(rows.pairs));
     for (size_t i = 0; i < rows.count; i++) {
         const pair *p = &rows.pairs[i];
-        char *setting = describe_setting(p->candidate, c->setting);
-        char *notes = notes_on(p, BASIS_CORRECTED);
+        autofree char *setting = describe_setting(p->candidate, c->setting);
+        autofree char *notes = notes_on(p, BASIS_CORRECTED);
         table_row(&t, "%s\t%s\t%s\t%.2fx\t%.2fx\t%s\t%s\t%s", setting,
                   show_figure(p->baseline).text, show_figure(p->candidate).text, p->speedup.raw,
                   p->speedup.ratio, show_range(&p->speedup).text, verdict_names[p->speedup.verdict],
                   notes);
-        free(setting);
-        free(notes);
     }
     table_print(&t, stdout);
     print_rest(rows.count, c->timed.count);
@@ -193,10 +181,9 @@ static void print_changed(const changes *c) {
     table_row(&t, "Changed status: %zu\told\tnew\treason", c->changed.count);
     for (size_t i = 0; i < c->changed.count; i++) {
         const pair *p = &c->changed.pairs[i];
-        char *setting = describe_setting(p->candidate, c->setting);
+        autofree char *setting = describe_setting(p->candidate, c->setting);
         table_row(&t, "%s\t%s\t%s\t%s", setting, status_names[p->baseline->status],
                   status_names[p->candidate->status], p->candidate->reason);
-        free(setting);
     }
     table_print(&t, stdout);
     putchar('\n');
@@ -209,9 +196,8 @@ static void print_unmatched(const char *run, point_list list, field_set setting,
     table t = {.align = "ll"};
     table_row(&t, "Unmatched, only in the %s run: %zu", run, list.count);
     for (size_t i = 0; i < shown; i++) {
-        char *text = describe_setting(list.points[i], setting);
+        autofree char *text = describe_setting(list.points[i], setting);
         table_row(&t, "%s\t%s", text, status_names[list.points[i]->status]);
-        free(text);
     }
     table_print(&t, stdout);
     print_rest(shown, list.count);

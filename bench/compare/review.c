@@ -98,22 +98,23 @@ static void add_changes(totals *sum, const changes *c, double tolerance, listing
         const pair *p = &c->changed.pairs[i];
         sum->regressions += is_ok(p->baseline);
         if (how.json) {
-            char *setting = describe_setting(p->candidate, c->setting);
+            autofree char *setting = describe_setting(p->candidate, c->setting);
             warning("%s was %s and is now %s", setting, status_names[p->baseline->status],
                     status_names[p->candidate->status]);
-            free(setting);
         }
     }
 }
 
 static totals print_both_kinds(const results *old, const results *new, double tolerance,
                                listing how) {
-    point_list olds = list_points(old->points, old->point_count);
-    point_list news = list_points(new->points, new->point_count);
+    autofree point_list olds = list_points(old->points, old->point_count);
+    autofree point_list news = list_points(new->points, new->point_count);
     totals sum = {.wrong = count_status(news, STATUS_WRONG)};
     for (int estimated = 0; estimated <= 1; estimated++) {
-        point_list a = points_like(olds, &(point){.estimated = estimated}, FIELD(estimated));
-        point_list b = points_like(news, &(point){.estimated = estimated}, FIELD(estimated));
+        autofree point_list a =
+            points_like(olds, &(point){.estimated = estimated}, FIELD(estimated));
+        autofree point_list b =
+            points_like(news, &(point){.estimated = estimated}, FIELD(estimated));
         changes c = compare_runs(a, b);
         warn_of(SUPERSEDED, c.superseded);
         if (c.repeats == 1 && c.doubt > UNSTEADY_DOUBT)
@@ -126,11 +127,7 @@ static totals print_both_kinds(const results *old, const results *new, double to
             print_changes(&c, how.all);
         add_changes(&sum, &c, tolerance, how);
         changes_free(&c);
-        free(a.points);
-        free(b.points);
     }
-    free(olds.points);
-    free(news.points);
     return sum;
 }
 

@@ -112,18 +112,14 @@ void print_totals(policy_totals *t) {
     table lines = {.align = "lrrl"};
     for (const policy_total *row = t->rows, *end = row + t->count; row < end; row++) {
         if (!row->policy) {
-            putchar('\n');
-            table heading = {.align = "l"};
-            char *text = totals_heading(row);
-            table_row(&heading, "%s", text);
-            free(text);
-            table_print(&heading, stdout);
+            autofree char *heading = totals_heading(row);
+            printf("\n%s\n", without_controls(heading));
         }
-        char *note = format_text("cannot run %zu, which count at the best time", row->missing);
+        autofree char *note =
+            format_text("cannot run %zu, which count at the best time", row->missing);
         table_row(&lines, "  %s\t%s\t%+.1f%%\t%s", row->policy ? row->policy : "the best for each",
                   show_seconds(row->seconds).text, 100 * (row->over_best - 1),
                   row->missing ? note : "");
-        free(note);
         if (row + 1 == end || !row[1].policy)
             table_print(&lines, stdout);
     }

@@ -53,7 +53,7 @@ static int by_preference(const void *a, const void *b) {
 }
 
 const point *best_point(point_list list) {
-    point_list ok = ok_points(list);
+    autofree point_list ok = ok_points(list);
     qsort(ok.points, ok.count, sizeof *ok.points, by_preference);
     grouping batches = group_points(ok, fields_with(ROLE_ORIGIN));
     const point *best = NULL;
@@ -67,7 +67,6 @@ const point *best_point(point_list list) {
             best = leader;
     }
     grouping_free(&batches);
-    free(ok.points);
     return best;
 }
 
@@ -81,12 +80,11 @@ static int order_standings(const void *first, const void *second, void *best) {
 }
 
 ranking rank_rivals(point_list rivals) {
-    point_list ok = ok_points(rivals);
+    autofree point_list ok = ok_points(rivals);
     ranking r = {rivals, best_point(ok), allocate(ok.count, sizeof(standing)), ok.count};
     for (size_t i = 0; i < ok.count; i++)
         r.standings[i] = (standing){ok.points[i], speedup_of_finalists(r.best, ok.points[i])};
     qsort_r(r.standings, r.count, sizeof(standing), order_standings, (void *)r.best);
-    free(ok.points);
     return r;
 }
 
@@ -131,10 +129,9 @@ const point *tutorial_point(const ranking *r) {
                                     FIELD(policy) | FIELD(tile), FIELD(policy)};
     const point *found = NULL;
     for (size_t i = 0; !found && i < COUNT_OF(likenesses); i++) {
-        point_list like = points_like(r->points, &tutorial, likenesses[i]);
+        autofree point_list like = points_like(r->points, &tutorial, likenesses[i]);
         found = best_point(like);
         found = found || !like.count ? found : like.points[like.count - 1];
-        free(like.points);
     }
     return found;
 }

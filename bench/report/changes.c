@@ -39,8 +39,8 @@ static const finding *finding_in(const subject *w, const named_run *run) {
 
 static void add_pairs(run_changes *c, const survey *s, bool estimated) {
     point kind = {.estimated = estimated};
-    point_list old = points_like(c->old->points, &kind, FIELD(estimated));
-    point_list new = points_like(c->new->points, &kind, FIELD(estimated));
+    autofree point_list old = points_like(c->old->points, &kind, FIELD(estimated));
+    autofree point_list new = points_like(c->new->points, &kind, FIELD(estimated));
     changes found = compare_runs(old, new);
     for (size_t i = 0; i < found.timed.count; i++)
         add_change(c, s, found.timed.pairs[i]);
@@ -53,13 +53,11 @@ static void add_pairs(run_changes *c, const survey *s, bool estimated) {
         if (found.only_new.points[i]->status != STATUS_INFEASIBLE)
             add_change(c, s, (pair){.candidate = found.only_new.points[i]});
     changes_free(&found);
-    free(old.points);
-    free(new.points);
 }
 
 /* Where the runs share a workload but none of its configurations, their winners are compared. */
 static void add_winners(run_changes *c, const survey *s) {
-    bool *paired = allocate(s->subject_count, sizeof *paired);
+    autofree bool *paired = allocate(s->subject_count, sizeof *paired);
     for (size_t i = 0; i < c->count; i++)
         paired[c->changes[i].subject - s->subjects] |= c->changes[i].old && c->changes[i].new;
     for (size_t i = 0; i < s->subject_count; i++) {
@@ -69,7 +67,6 @@ static void add_winners(run_changes *c, const survey *s) {
         if (!paired[i] && a && b)
             add_change(c, s, (pair){a, b, speedup_across(a, b)});
     }
-    free(paired);
 }
 
 static int order_by_gravity(const void *first, const void *second) {
@@ -235,7 +232,7 @@ static void put_change_figure(report *r, const run_changes *c, const workload_ch
 
 static void put_run_changes(report *r, const run_changes *c) {
     document *d = &r->page;
-    workload_change *rows = allocate(c->count, sizeof *rows);
+    autofree workload_change *rows = allocate(c->count, sizeof *rows);
     size_t count = 0, changed = 0;
     for (size_t i = 0; i < c->count; i++) {
         if (!i || c->changes[i].subject != c->changes[i - 1].subject) {
@@ -262,7 +259,6 @@ static void put_run_changes(report *r, const run_changes *c) {
         put_rows(d, rows + changed, count - changed, true);
         put(d, "/fold");
     }
-    free(rows);
 }
 
 void put_changes(report *r, const change_list *list) {

@@ -1,4 +1,3 @@
-#include <stdlib.h>
 #include <string.h>
 
 #include "bench/base/memory.h"
@@ -54,9 +53,8 @@ static field_set first_columns(void) {
         " copies copy_bytes padding_bytes run host batch ";
     field_set first = 0;
     for (const field *f = point_fields; f->name; f++) {
-        char *word = format_text(" %s ", f->name);
+        autofree char *word = format_text(" %s ", f->name);
         first |= strstr(names, word) ? field_bit(f) : 0;
-        free(word);
     }
     return first;
 }
@@ -64,10 +62,9 @@ static field_set first_columns(void) {
 /* Without a point, the headings. */
 static void write_cells(const point *p, field_set fields, FILE *out) {
     FOR_EACH_FIELD(f, fields) {
-        char *text = p ? field_text(f, p) : NULL;
+        autofree char *text = p ? field_text(f, p) : NULL;
         putc(',', out);
         write_cell(p ? text : f->name, field_bit(f) == FIELD(dim), out);
-        free(text);
     }
 }
 

@@ -1,8 +1,8 @@
 #include <limits.h>
 #include <math.h>
-#include <stdlib.h>
 
 #include "bench/base/errors.h"
+#include "bench/base/memory.h"
 #include "bench/base/text.h"
 #include "bench/report/export.h"
 #include "bench/results/describe.h"
@@ -13,20 +13,18 @@
 static char *name_of(const point *p, field_set fields) {
     char *name = NULL;
     FOR_EACH_FIELD(f, fields) {
-        char *value = field_text(f, p);
+        autofree char *value = field_text(f, p);
         if (!name)
             append_text(&name, "", "%s", value);
         else if (*value)
             append_text(&name, "/", "%s:%s", field_label(f), value);
-        free(value);
     }
     return name;
 }
 
 static void write_json(const char *before, json_t *value, FILE *out) {
-    char *text = json_dumps(value, JSON_REAL_PRECISION(9));
+    autofree char *text = json_dumps(value, JSON_REAL_PRECISION(9));
     fprintf(out, "%s%s", before, text);
-    free(text);
     json_decref(value);
 }
 
@@ -51,21 +49,17 @@ void export_gbench(const results *r, FILE *out) {
                out);
     fputs(",\n\"benchmarks\": [", out);
 
-    point_list all = list_points(r->points, r->point_count);
-    point_list measured = filter_points(all, is_measured);
+    autofree point_list all = list_points(r->points, r->point_count);
+    autofree point_list measured = filter_points(all, is_measured);
     if (measured.count < all.count)
         warning("infeasible, wrong and estimated points have no timing, and are left out: %zu",
                 all.count - measured.count);
     field_set fields = fields_with(ROLE_WORKLOAD | ROLE_CONFIGURATION) | host_if_needed(measured);
-    point_list latest = latest_points(measured, fields);
+    autofree point_list latest = latest_points(measured, fields);
     for (size_t i = 0; i < latest.count; i++) {
-        char *name = name_of(latest.points[i], fields);
+        autofree char *name = name_of(latest.points[i], fields);
         for (int round = 0; round < latest.points[i]->samples_s.count; round++)
             write_json(i || round ? ",\n" : "\n", row_of(latest.points[i], name, i, round), out);
-        free(name);
     }
     fputs("\n]}\n", out);
-    free(latest.points);
-    free(measured.points);
-    free(all.points);
 }

@@ -112,7 +112,7 @@ static const char *row_name(const family *f, size_t row) {
 /* A row for each workload, and a column for each value of the field. */
 static void put_map(const family *f, field_id by, const char *title) {
     const field *axis = &point_fields[by];
-    point_list ok = {0};
+    autofree point_list ok = {0};
     for (size_t i = 0; i < f->count; i++)
         for (size_t j = 0; j < f->findings[i]->ranking.count; j++)
             add_point(&ok, f->findings[i]->ranking.standings[j].point);
@@ -136,7 +136,6 @@ static void put_map(const family *f, field_id by, const char *title) {
                by == FIELD_cores ? "number of cores" : axis->name,
                columns < values.count ? textf(" %zu of %zu values.", columns, values.count) : ""));
     grouping_free(&values);
-    free(ok.points);
 }
 
 static void put_policies_overall(report *r, const operator_summary *op) {
@@ -172,7 +171,7 @@ static void put_policies_overall(report *r, const operator_summary *op) {
 }
 
 void put_operator_figures(report *r, const operator_summary *op) {
-    point_list winners = {0};
+    autofree point_list winners = {0};
     for (const subject *w = op->subjects; w < op->subjects + op->count; w++)
         if (w->findings->ranking.best)
             add_point(&winners, w->findings->ranking.best);
@@ -200,5 +199,4 @@ void put_operator_figures(report *r, const operator_summary *op) {
         put(&r->page, "/figures");
     }
     grouping_free(&families);
-    free(winners.points);
 }

@@ -97,7 +97,7 @@ static void write_marks(FILE *out, const char *name, const mark *marks, size_t c
 static void write_series(FILE *script, FILE *data, const plot *p) {
     double x_min = INFINITY, x_max = -INFINITY, value_min = INFINITY, value_max = 0;
     double widest = p->ranges ? 1e9 : WIDEST_INTERVAL;
-    mark *keys = allocate(p->series_count, sizeof *keys);
+    autofree mark *keys = allocate(p->series_count, sizeof *keys);
     for (size_t i = 0; i < p->series_count; i++) {
         const series *s = &p->series[i];
         keys[i] = (mark){s->style, s->name};
@@ -116,7 +116,6 @@ static void write_series(FILE *script, FILE *data, const plot *p) {
     fprintf(script, "value_min = %#.5g; value_max = %#.5g\n", fmin(value_min, value_max),
             value_max > 0 ? value_max : 1);
     write_marks(script, "key", keys, p->series_count);
-    free(keys);
 }
 
 void plot_write(const plot *p, const char *name, FILE *script, FILE *data) {

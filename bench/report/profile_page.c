@@ -4,7 +4,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "bench/base/memory.h"
 #include "bench/base/units.h"
 #include "bench/report/wording.h"
 #include "tiling/timing.h"
@@ -12,7 +11,7 @@
 enum { PLOTTED_GROUPS = 12, PLOTTED_LETTERS = 31, LISTED_GROUPS = 500 };
 
 static const char *time_text(double us) {
-    return textf("%s", show_seconds(us * 1e-6).text);
+    return textf("%s", show_us(us).text);
 }
 
 /* With spaces, at which a cell can wrap. */

@@ -21,7 +21,7 @@ static bool starts_another_run(const point *earlier, const point *p, int file_co
 /* For each point, the last one before it that it may not share a run with, or NULL. */
 static const point **find_repeats(const results *r, int file_count) {
     const point **repeated = allocate(r->point_count, sizeof *repeated);
-    point_list all = list_points(r->points, r->point_count);
+    autofree point_list all = list_points(r->points, r->point_count);
     grouping same =
         group_points(all, fields_with(ROLE_WORKLOAD | ROLE_CONFIGURATION) | FIELD(estimated));
     for (const point_list *g = same.groups; g < same.groups + same.count; g++) {
@@ -33,7 +33,6 @@ static const point **find_repeats(const results *r, int file_count) {
         }
     }
     grouping_free(&same);
-    free(all.points);
     return repeated;
 }
 
@@ -65,7 +64,7 @@ static const char *name_by(int way, const named_run *run, size_t index) {
 
 /* Each run gets the shortest name that no other run would get in the same way. */
 static void name_runs(run_list *list) {
-    const char **names = allocate(list->count, sizeof *names);
+    autofree const char **names = allocate(list->count, sizeof *names);
     for (int way = BY_PLACE; way >= BY_LABEL; way--) {
         for (size_t i = 0; i < list->count; i++)
             names[i] = name_by(way, &list->runs[i], i);
@@ -77,12 +76,11 @@ static void name_runs(run_list *list) {
                 list->runs[i].name = names[i];
         }
     }
-    free(names);
 }
 
 run_list list_runs(const results *r, int file_count) {
     run_list list = {0};
-    const point **repeated = find_repeats(r, file_count);
+    autofree const point **repeated = find_repeats(r, file_count);
     for (size_t first = 0, end = 0; first < r->point_count; first = end) {
         const point *last_repeated = NULL;
         for (; end < r->point_count && r->points[end].origin == r->points[first].origin; end++)
@@ -92,7 +90,6 @@ run_list list_runs(const results *r, int file_count) {
         for (size_t i = first; i < end; i++)
             add_point(points, &r->points[i]);
     }
-    free(repeated);
     name_runs(&list);
     for (named_run *run = list.runs; run < list.runs + list.count; run++) {
         run->latest = latest_points(run->points, rival_fields() | fields_with(ROLE_CONFIGURATION));

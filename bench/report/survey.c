@@ -2,7 +2,6 @@
 
 #include <search.h>
 #include <stdlib.h>
-#include <string.h>
 
 #include "bench/base/memory.h"
 #include "bench/report/wording.h"
@@ -87,20 +86,18 @@ static void list_subjects(survey *s) {
 survey survey_of(results r, int file_count, size_t detail) {
     survey s = {.results = r};
     s.runs = list_runs(&s.results, file_count);
-    point_list all = list_points(s.results.points, s.results.point_count);
+    autofree point_list all = list_points(s.results.points, s.results.point_count);
     s.policies = group_points(all, FIELD(policy));
-    free(all.points);
     rank_workloads(&s);
     list_subjects(&s);
     for (operator_summary *op = s.operators; op < s.operators + s.operator_count; op++) {
-        const ranking **rankings = allocate(op->count, sizeof *rankings);
+        autofree const ranking **rankings = allocate(op->count, sizeof *rankings);
         subject *subjects = &s.subjects[op->subjects - s.subjects];
         for (size_t i = 0; i < op->count; i++) {
             rankings[i] = &subjects[i].findings->ranking;
             subjects[i].plotted = (i + 1) * detail / op->count > i * detail / op->count;
         }
         op->advice = advise(rankings, op->count);
-        free(rankings);
     }
     return s;
 }

@@ -1,5 +1,4 @@
 /* Can I trust it? What is missing or went wrong, the machine, and the method. */
-#include <stdlib.h>
 #include <string.h>
 
 #include "bench/base/embed.h"
@@ -35,7 +34,7 @@ void put_alarms(report *r) {
                   count_text(s->uncompared, "point")));
     size_t workloads = 0;
     for (const finding *f = s->findings; f < s->findings + s->finding_count; f++) {
-        point_list wrong =
+        autofree point_list wrong =
             points_like(f->ranking.points, &(point){.status = STATUS_WRONG}, FIELD(status));
         if (wrong.count && workloads++ < MAX_WRONG_WORKLOADS) {
             const point *p = wrong.points[0];
@@ -46,7 +45,6 @@ void put_alarms(report *r) {
                       tiling_text(f, p), p->reason),
                 page_of(w), w->name);
         }
-        free(wrong.points);
     }
     if (workloads > MAX_WRONG_WORKLOADS)
         put(d, "notice", "alarm",
@@ -126,7 +124,7 @@ static const char *differences_text(const point *a, const point *b) {
 }
 
 static void put_origin(document *d, const survey *s, const named_run *run) {
-    point_list measured = filter_points(run->latest, is_measured);
+    autofree point_list measured = filter_points(run->latest, is_measured);
     const point *first = measured.count ? measured.points[0] : run->latest.points[0];
     field_set shared = fields_with(ROLE_CONFIGURATION) & ~FIELD(tile);
     shared &= ~varying_fields(run->latest, shared);
@@ -155,7 +153,6 @@ static void put_origin(document *d, const survey *s, const named_run *run) {
         if (*facts[i][1])
             put_row(d, facts[i][0], facts[i][1]);
     put(d, "/table");
-    free(measured.points);
 }
 
 static void put_paragraphs(document *d, const char *title, const char *lines) {

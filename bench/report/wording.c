@@ -2,8 +2,6 @@
 
 #include <ctype.h>
 #include <stdarg.h>
-#include <stdio.h>
-#include <stdlib.h>
 
 #include "bench/base/memory.h"
 #include "bench/base/pool.h"
@@ -12,9 +10,7 @@
 static _Thread_local pool texts;
 
 const char *keep_text(char *text) {
-    const char *kept = pool_text(&texts, text ? text : "");
-    free(text);
-    return kept;
+    return pool_take(&texts, text);
 }
 
 const char *textf(const char *format, ...) {

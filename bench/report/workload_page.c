@@ -2,6 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "bench/base/memory.h"
 #include "bench/base/units.h"
 #include "bench/compare/comparison.h"
 #include "bench/report/commands.h"
@@ -96,7 +97,8 @@ static void put_policy_table(document *d, const finding *f) {
 }
 
 static void put_failed_points(document *d, const finding *f, point_status status) {
-    point_list failed = points_like(f->ranking.points, &(point){.status = status}, FIELD(status));
+    autofree point_list failed =
+        points_like(f->ranking.points, &(point){.status = status}, FIELD(status));
     if (failed.count) {
         put(d, "fold", status == STATUS_WRONG ? "Wrong results" : "Infeasible",
             count_text(failed.count, "point"),
@@ -108,7 +110,6 @@ static void put_failed_points(document *d, const finding *f, point_status status
         put(d, "/table");
         put(d, "/fold");
     }
-    free(failed.points);
 }
 
 static void put_ok_points(document *d, const finding *f) {

@@ -1,6 +1,5 @@
 #include "bench/results/describe.h"
 
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -28,19 +27,18 @@ static bool is_set(const char *text) {
 }
 
 char *describe_workload(const point *p) {
-    char *shape = field_text(&point_fields[is_set(p->shapes) ? FIELD_shapes : FIELD_shape], p);
+    autofree char *shape =
+        field_text(&point_fields[is_set(p->shapes) ? FIELD_shapes : FIELD_shape], p);
     char *text = format_text("%s %s%s%s", p->op, is_set(p->dtypes) ? p->dtypes : p->dtype,
                              *shape ? " " : "", shape);
-    free(shape);
     if (is_set(p->layout) && strcmp(p->layout, "contiguous") != 0)
         append_text(&text, " ", "%s", p->layout);
     for (const field *f = &point_fields[FIELD_inputs]; f < &point_fields[AXIS_TARGET]; f++) {
-        char *value = field_text(f, p);
+        autofree char *value = field_text(f, p);
         if (*value && strchr(value, '='))
             append_text(&text, " ", "%s", value);
         else if (*value)
             append_text(&text, " ", "%s=%s", field_label(f), value);
-        free(value);
     }
     return text;
 }
@@ -66,10 +64,9 @@ static void append_field(char **text, const field *f, const char *value) {
 char *describe_fields(const point *p, field_set fields) {
     char *text = format_text("%s", "");
     FOR_EACH_FIELD(f, fields) {
-        char *value = field_text(f, p);
+        autofree char *value = field_text(f, p);
         if (*value)
             append_field(&text, f, value);
-        free(value);
     }
     return text;
 }

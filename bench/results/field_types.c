@@ -162,10 +162,9 @@ static json_t *write_parts(const void *member, json_t *(*write_part)(const char 
     if (!*text_at(member))
         return NULL;
     json_t *list = json_array();
-    char *copy = format_text("%s", text_at(member));
+    autofree char *copy = format_text("%s", text_at(member));
     for (char *rest = copy; rest;)
         json_array_append_new(list, write_part(strsep(&rest, "+")));
-    free(copy);
     return list;
 }
 
@@ -185,9 +184,7 @@ static json_t *write_shapes(const void *member) {
 }
 
 static bool read_parts(const json_t *value, void *member, pool *storage) {
-    char *text = json_to_text(value, "+x");
-    *(const char **)member = pool_text(storage, text);
-    free(text);
+    *(const char **)member = pool_take(storage, json_to_text(value, "+x"));
     return json_is_array(value);
 }
 
@@ -199,12 +196,11 @@ static json_t *write_settings(const void *member) {
     if (!*text_at(member))
         return NULL;
     json_t *object = json_object();
-    char *copy = format_text("%s", text_at(member));
+    autofree char *copy = format_text("%s", text_at(member));
     for (char *rest = copy, *value; (value = strsep(&rest, ","));) {
         const char *name = strsep(&value, "=");
         json_object_set_new(object, name, json_loads(value ? value : "", JSON_DECODE_ANY, NULL));
     }
-    free(copy);
     return object;
 }
 
@@ -217,8 +213,7 @@ static bool read_settings(const json_t *value, void *member, pool *storage) {
         valid &= json_is_number(number) && !strpbrk(name, ",=");
         append_text(&text, ",", "%s=%.15g", name, json_number_value(number));
     }
-    *(const char **)member = pool_text(storage, text ? text : "");
-    free(text);
+    *(const char **)member = pool_take(storage, text);
     return valid;
 }
 

@@ -41,7 +41,7 @@ static int order_places(const void *first, const void *second, void *fields) {
 
 grouping group_points(point_list list, field_set fields) {
     fields = varying_fields(list, fields);
-    const point ***places = allocate(list.count, sizeof *places);
+    autofree const point ***places = allocate(list.count, sizeof *places);
     for (size_t i = 0; i < list.count; i++)
         places[i] = &list.points[i];
     qsort_r(places, list.count, sizeof *places, order_places, &fields);
@@ -55,7 +55,6 @@ grouping group_points(point_list list, field_set fields) {
         }
         g.groups[g.count - 1].count++;
     }
-    free(places);
     return g;
 }
 

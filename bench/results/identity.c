@@ -1,16 +1,9 @@
 #include "bench/results/identity.h"
 
 #include <inttypes.h>
-#include <stdlib.h>
 
 #include "bench/base/memory.h"
 #include "bench/results/field_types.h"
-
-static const char *keep_text(pool *storage, char *text) {
-    const char *kept = pool_text(storage, text);
-    free(text);
-    return kept;
-}
 
 static void set_axis(point *p, axis_id axis, const void *owner, pool *storage) {
     const field *f = &point_fields[axis];
@@ -22,7 +15,7 @@ static void set_axis(point *p, axis_id axis, const void *owner, pool *storage) {
     const char *word = axis_word_of(axis, owner);
     *(const char **)member =
         word ? word
-             : keep_text(storage, axis == AXIS_TILE
+             : pool_take(storage, axis == AXIS_TILE
                                       ? format_text("%" PRId64, axis_number(axis, owner))
                                       : axis_text(axis, owner, owner));
 }
@@ -39,7 +32,7 @@ static const char *list_shapes(const workload *w, pool *storage) {
         json_array_append_new(list, sizes_to_json(call.inputs[i].shape, call.inputs[i].rank));
     for (int i = call.input_count; i < w->shapes.count; i++) /* an own kernel's outputs */
         json_array_append_new(list, sizes_to_json(w->shapes.each[i].sizes, w->shapes.each[i].rank));
-    const char *text = keep_text(storage, json_to_text(list, "+x"));
+    const char *text = pool_take(storage, json_to_text(list, "+x"));
     json_decref(list);
     call_free(&call);
     return text;
@@ -53,7 +46,7 @@ void point_set_workload(point *p, const workload *w, pool *storage) {
     p->rank = w->shape.rank;
     memcpy(p->shape, w->shape.sizes, sizeof p->shape);
     p->has_dim = axis_applies(AXIS_DIM, w);
-    p->dtypes = w->dtypes.count ? keep_text(storage, axis_text(AXIS_DTYPE, w, NULL)) : "";
+    p->dtypes = w->dtypes.count ? pool_take(storage, axis_text(AXIS_DTYPE, w, NULL)) : "";
     p->shapes = list_shapes(w, storage);
 }
 

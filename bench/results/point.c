@@ -60,12 +60,16 @@ int point_order(const point *a, const point *b, field_set fields) {
     return 0;
 }
 
+json_t *fields_to_json(const point *p, field_set fields) {
+    json_t *object = json_object();
+    FOR_EACH_FIELD(f, fields) {
+        json_object_set_new(object, f->name, field_to_json(f, p)); /* which passes over NULL */
+    }
+    return object;
+}
+
 json_t *point_to_json(const point *p) {
     json_t *record = json_pack("{ss}", "record", "point");
-    for (const field *f = point_fields; f->name; f++) {
-        json_t *value = field_to_json(f, p);
-        if (value)
-            json_object_set_new(record, f->name, value);
-    }
+    add_members(record, fields_to_json(p, ~(field_set)0));
     return record;
 }

@@ -131,7 +131,8 @@ json_t *field_to_json(const field *f, const point *p);
 /* Orders two points by these fields, numbers by value and shapes by size; 0 if they agree. */
 int point_order(const point *a, const point *b, field_set fields);
 
-/* The point record, which the caller owns. */
+/* An object with these fields, and the whole point record. The caller owns them. */
+json_t *fields_to_json(const point *p, field_set fields);
 json_t *point_to_json(const point *p);
 
 static inline bool is_ok(const point *p) {

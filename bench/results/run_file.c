@@ -52,16 +52,13 @@ char *run_difference(const json_t *first, const json_t *second, const char *obje
     char *text = NULL;
     const char *name;
     json_object_foreach(names, name, unused) {
-        char *a = value_text(member_of(first, object, name));
-        char *b = value_text(member_of(second, object, name));
-        /* As numbers too, because other programs rewrite 1.0 as 1. */
         const json_t *x = member_of(first, object, name), *y = member_of(second, object, name);
+        autofree char *a = value_text(x), *b = value_text(y);
         bool unknown = (!x || !y) && !strcmp(object, "machine"); /* to an earlier release */
+        /* As numbers too, because other programs rewrite 1.0 as 1. */
         if (json_is_number(x) && json_is_number(y) ? json_number_value(x) != json_number_value(y)
                                                    : !unknown && strcmp(a, b) != 0)
             append_text(&text, ", ", "%s %s and %s", name, a, b);
-        free(a);
-        free(b);
     }
     json_decref(names);
     return text;
@@ -81,10 +78,9 @@ static bool read_run(reader *in, json_t *record) {
     in->run = r->runs[r->run_count++] = run;
     *run = (run_record){.json = json_incref(record), .file = pool_text(&r->storage, in->name)};
     run->planned = (size_t)fmin(fmax(run_number(run, NULL, "planned_points"), 0), 1e15);
-    char made_up[32];
-    snprintf(made_up, sizeof made_up, "run-%zu", r->run_count);
     const char *id = run_text(run, NULL, "id");
-    run->id = pool_text(&r->storage, *id ? id : made_up);
+    run->id =
+        pool_take(&r->storage, *id ? format_text("%s", id) : format_text("run-%zu", r->run_count));
 
     in->blank = (point){.origin = run};
     for (const field *f = point_fields; f->name; f++)
@@ -98,11 +94,9 @@ static bool read_run(reader *in, json_t *record) {
 
 /* Works out what a record may leave out, and what follows from its samples. */
 static bool complete_point(point *p, pool *storage, tb_error *error) {
-    if (!*p->tile) {
-        char tile[32];
-        snprintf(tile, sizeof tile, "%lld", (long long)p->tile_bytes);
-        p->tile = p->tile_bytes ? pool_text(storage, tile) : "auto";
-    }
+    if (!*p->tile)
+        p->tile = p->tile_bytes ? pool_take(storage, format_text("%lld", (long long)p->tile_bytes))
+                                : "auto";
     if (!*p->store_choice)
         p->store_choice = p->store;
     p->counts.tile_bytes = p->counts.cores_used ? p->tile_bytes : 0;
@@ -214,7 +208,7 @@ bool results_read(results *r, FILE *stream, const char *name, tb_error *error) {
     tb_error cause;
     reader in = {.results = r, .name = name, .error = &cause};
     r->intact_bytes = r->torn_line = r->torn_join = r->unterminated = 0;
-    char *line = allocate(MAX_LINE_BYTES + 1, 1);
+    autofree char *line = allocate(MAX_LINE_BYTES + 1, 1);
     bool valid = true;
     for (size_t length; valid && (length = next_line(stream, line));) {
         const char *torn = NULL;
@@ -226,7 +220,6 @@ bool results_read(results *r, FILE *stream, const char *name, tb_error *error) {
         r->unterminated = intact && line[intact - 1] != '\n';
         r->torn_line = torn ? in.line : 0;
     }
-    free(line);
     if (!valid)
         return tb_fail(error, "line %zu: %s", in.line, cause.message);
     return !ferror(stream) || tb_fail(error, "%s", strerror(errno));
@@ -284,10 +277,9 @@ static bool load_file(results *r, const char *path, bool needs_points, tb_error 
     if (empty)
         warning("%s holds no points", path);
     for (size_t i = runs; !empty && i < r->run_count; i++) {
-        char *what = records_its_size(r->runs[i]) ? describe_interruption(r, i) : NULL;
+        autofree char *what = records_its_size(r->runs[i]) ? describe_interruption(r, i) : NULL;
         if (what)
             warning("%s: a sweep was interrupted: %s", path, what);
-        free(what);
     }
     return true;
 }

@@ -4,7 +4,6 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "bench/base/errors.h"
 #include "bench/base/memory.h"
 #include "bench/base/text.h"
 #include "bench/base/units.h"

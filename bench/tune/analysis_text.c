@@ -20,26 +20,13 @@ const char WITHOUT_PIPE_TIMES[] = "The profile has no times for the vector pipe,
                                   "arithmetic counts as free, and its "
                                   "gain is too high; record the PipeUtilization metrics.";
 
-static quantity show_us(double us) {
-    return show_seconds(us * 1e-6);
-}
-
-static void add_cell(char **cells, char *text) {
-    for (char *c = text; *c; c++)
-        if ((unsigned char)*c < ' ')
-            *c = '?';
-    char *joined = *cells ? format_text("%s\t%.200s", *cells, text) : format_text("%.200s", text);
-    free(*cells);
-    free(text);
-    *cells = joined;
-}
-
 static char *advice_cells(const group_advice *a, const tb_target *target) {
     const kernel_group *g = a->group;
-    char *cells = NULL;
-    add_cell(&cells, format_text("%s", g->type));
-    add_cell(&cells, listed_shapes(g->inputs));
-    add_cell(&cells, listed_dtypes(g->inputs));
+    autofree char *type = format_text("%s", g->type), *shapes = listed_shapes(g->inputs),
+                  *dtypes = listed_dtypes(g->inputs), *tiling = best_tiling_text(a),
+                  *why = slowness_text(a, target);
+    char *cells = format_text("%.200s\t%.200s\t%.200s", without_controls(type), shapes,
+                              without_controls(dtypes));
     append_text(&cells, "\t", "%s\t%" PRId64 "\t%s\t%s", a->op ? a->op : "", g->calls,
                 show_us(g->total_us).text, show_us(g->median_us).text);
     if (g->has_shapes && g->median_us > 0)
@@ -52,8 +39,7 @@ static char *advice_cells(const group_advice *a, const tb_target *target) {
                     show_us(a->estimate_us).text, a->gain_us > 0 ? show_us(a->gain_us).text : "0");
     else
         append_text(&cells, "\t", "\t");
-    add_cell(&cells, best_tiling_text(a));
-    add_cell(&cells, g->has_shapes ? slowness_text(a, target) : format_text("%s", ""));
+    append_text(&cells, "\t", "%s\t%s", tiling, g->has_shapes ? why : "");
     return cells;
 }
 
@@ -62,9 +48,8 @@ table advice_table(const analysis *a, size_t first, size_t count, char *align) {
     table all = {.align = ALIGN}, filled = {.align = align};
     table_row(&all, "%s", HEADING);
     for (const group_advice *v = a->groups + first; v < a->groups + first + count; v++) {
-        char *cells = advice_cells(v, a->target);
+        autofree char *cells = advice_cells(v, a->target);
         table_row(&all, "%s", cells);
-        free(cells);
     }
     bool used[COLUMNS] = {0};
     for (size_t i = COLUMNS; i < all.count; i++)

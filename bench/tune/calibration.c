@@ -176,13 +176,12 @@ static void gather_samples(const profile *p, problem *to) {
 }
 
 static error_spread spread_of(const problem *p, const double *errors, bool only_plain) {
-    double *chosen = allocate(p->count, sizeof *chosen);
+    autofree double *chosen = allocate(p->count, sizeof *chosen);
     int count = 0;
     for (int i = 0; i < p->count; i++)
         if (!only_plain || p->samples[i].fold >= 0)
             chosen[count++] = errors[i];
     error_spread spread = {median_of(chosen, count), quantile_of(chosen, count, 0.9)};
-    free(chosen);
     return spread;
 }
 

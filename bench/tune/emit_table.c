@@ -1,11 +1,11 @@
 #include "bench/tune/emit.h"
 
 #include <inttypes.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "bench/base/embed.h"
 #include "bench/base/errors.h"
+#include "bench/base/memory.h"
 #include "bench/search/search.h"
 #include "tiling/policies.h"
 
@@ -53,11 +53,10 @@ static void print_row(FILE *out, const tuned *t, int any_length) {
     fprintf(out, "%d, %d, %" PRId64 ", %" PRId64 ", %d, %d, %.4g,\n     ", tiling->cores,
             t->counts.cores_used, t->counts.tile_bytes / t->footprint.widest, t->counts.tile_bytes,
             tiling->buffers, t->estimated, 1e6 * t->seconds);
-    char *flags = axes_flags(t->workload, &t->configuration);
+    autofree char *flags = axes_flags(t->workload, &t->configuration);
     print_literal(out, flags, ", ");
     fprintf(out, "%d, %" PRId64 ", %d},\n", any_length, t->footprint.rows.columns,
             (int)tb_max(t->counts.split, 1));
-    free(flags);
 }
 
 /* A row's reader takes its tile as given, whoever chose it. A length does not describe rows. */

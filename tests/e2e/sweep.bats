@@ -222,7 +222,7 @@ load measuring
     small_sweep --attr alpha=1,2 -o run.jsonl
     tilebench compare run.jsonl --by attr --json | jq -e '.by == "attr"'
     small_sweep --estimate -o estimate.jsonl
-    run -0 tilebench compare run.jsonl estimate.jsonl
+    run -2 tilebench compare run.jsonl estimate.jsonl
     [[ $output == *"estimates are never compared with measurements"* ]]
 }
 

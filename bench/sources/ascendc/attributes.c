@@ -47,7 +47,7 @@ bool read_attributes(const tb_host_prototype *p, const char *text, tb_host_call 
                      tb_error *why_not) {
     call->attr_count = p->attr_count;
     memcpy(call->attrs, p->attr_defaults, sizeof call->attrs);
-    char *copy = format_text("%s", text ? text : ""), *missing = NULL;
+    autofree char *copy = format_text("%s", text ? text : ""), *missing = NULL;
     bool ok = true;
     for (char *rest = copy, *name; ok && (name = next_item(&rest)) && *name;) {
         char *value = strchr(name, '=');
@@ -72,8 +72,6 @@ bool read_attributes(const tb_host_prototype *p, const char *text, tb_host_call 
                      missing);
     if (ok)
         why_not->message[0] = '\0';
-    free(missing);
-    free(copy);
     return ok;
 }
 

@@ -1,8 +1,6 @@
 /* Binds a workload to a prototype. */
 #include "bench/sources/ascendc/operator.h"
 
-#include <stdlib.h>
-
 #include "bench/axes/axes.h"
 #include "bench/base/errors.h"
 #include "bench/base/memory.h"
@@ -10,19 +8,14 @@
 #include "bench/data/bin_file.h"
 #include "bench/data/given.h"
 #include "bench/sources/ascendc/tiling.h"
+#include "kernels/acl/handles.h"
 #include "kernels/model/limit.h"
 #include "tilebench/rows.h"
 
 /* TB_MASK for one that tilebench has not. */
 static tb_dtype our_dtype(int number) {
-    static const int numbers[TB_DTYPE_COUNT] = {
-        [TB_F32] = 0,  [TB_F16] = 1,   [TB_I8] = 2,   [TB_I32] = 3,   [TB_U8] = 4,
-        [TB_I16] = 6,  [TB_U16] = 7,   [TB_U32] = 8,  [TB_I64] = 9,   [TB_U64] = 10,
-        [TB_F64] = 11, [TB_BOOL] = 12, [TB_C64] = 16, [TB_C128] = 17, [TB_BF16] = 27};
-    int dtype = 0;
-    while (dtype < TB_DTYPE_COUNT && numbers[dtype] != number)
-        dtype++;
-    return dtype;
+    tb_dtype dtype;
+    return tb_dtype_of_acl(number, &dtype) ? dtype : TB_MASK;
 }
 
 static int tensor_count(const tb_host_prototype *p) {
@@ -49,7 +42,7 @@ char *dtype_choices(const tb_op *op) {
     const tb_host_prototype *p = prototype_of(op);
     char *choices = NULL;
     for (int k = 0; k < TB_HOST_LIST; k++) {
-        char *each = NULL;
+        autofree char *each = NULL;
         bool same = true;
         for (int i = 0; i < p->input_count && is_usable(p, k); i++) {
             if (!is_left_out(data_for(op, i)))
@@ -58,7 +51,6 @@ char *dtype_choices(const tb_op *op) {
         }
         if (each)
             append_text(&choices, ",", "%.*s", (int)strcspn(each, same ? "+" : ""), each);
-        free(each);
     }
     return choices ? choices : format_text("%s", "");
 }
@@ -92,20 +84,18 @@ static bool choose_dtypes(const workload *w, ascendc_call *c) {
         c->host.tensors[i].dtype = dtype_in(&p->params[i], best);
     if (suitability(w, c, best))
         return true;
-    char *asked = axis_text(AXIS_DTYPE, w, NULL), *choices = dtype_choices(w->op);
+    autofree char *asked = axis_text(AXIS_DTYPE, w, NULL), *choices = dtype_choices(w->op);
     tb_fail(&c->refusal, "%s does not take %s%s%s; its prototype has %s", w->op->name, asked,
             w->out_dtypes.count ? " to " : "",
             w->out_dtypes.count ? tb_dtype_name(*w->out_dtypes.each) : "",
             *choices ? choices : "no dtypes that tilebench knows");
-    free(choices);
-    free(asked);
     return false;
 }
 
 /* A list of shapes may leave optional inputs out at its end, or go on to the outputs. */
 static int choose_inputs(const workload *w, ascendc_call *c) {
     const tb_host_prototype *p = c->prototype;
-    char *names = format_text("%s", "");
+    autofree char *names = format_text("%s", "");
     int count = 0, listed = w->shapes.count;
     bool lacks = false;
     for (int i = 0; i < tensor_count(p); i++) {
@@ -133,7 +123,6 @@ static int choose_inputs(const workload *w, ascendc_call *c) {
         tb_fail(&c->refusal, "%s needs an input, and 1 to %d outputs", w->op->name, TB_MAX_OUTPUTS);
     if (w->layout != LAYOUT_CONTIGUOUS)
         tb_fail(&c->refusal, "an Ascend C kernel takes contiguous tensors only");
-    free(names);
     return count;
 }
 
@@ -259,8 +248,7 @@ static bool set_attribute(workload *w, const char *name, const char *value, pool
     (void)error; /* bind() reads it */
     char *text = format_text("%s", w->text_attrs ? w->text_attrs : "");
     append_text(&text, ",", "%s=%s", name, value);
-    w->text_attrs = pool_text(storage, text);
-    free(text);
+    w->text_attrs = pool_take(storage, text);
     return true;
 }
 

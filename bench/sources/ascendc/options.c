@@ -1,7 +1,5 @@
 #include "bench/sources/ascendc/options.h"
 
-#include <stdlib.h>
-
 #include "bench/base/memory.h"
 #include "bench/base/text.h"
 #include "bench/sources/ascendc/operator.h"
@@ -19,7 +17,7 @@ static const char *usual_target(const tb_host_prototype *p) {
 }
 
 static bool check_tensor(const char *item, op_list ops, tb_error *error) {
-    char *known = NULL;
+    autofree char *known = NULL;
     bool found = false;
     for (int o = 0; o < ops.count; o++) {
         const tb_host_prototype *p = prototype_of(ops.each[o]);
@@ -30,7 +28,6 @@ static bool check_tensor(const char *item, op_list ops, tb_error *error) {
     }
     if (!found)
         tb_fail(error, "--data '%s' names no tensor; there are %s", item, known ? known : "none");
-    free(known);
     return found;
 }
 
@@ -48,15 +45,13 @@ static bool set_defaults(axes *a, op_list ops, tb_error *error) {
     const tb_op *first = ops.count ? *ops.each : a->added.count == 1 ? *a->added.each : NULL;
     if (first && !prepare_op(first, error))
         return false;
-    char *dtypes = NULL;
+    autofree char *dtypes = NULL;
     for (int i = 0; i < ops.count; i++) {
-        char *choices = dtype_choices(ops.each[i]);
+        autofree char *choices = dtype_choices(ops.each[i]);
         append_text(&dtypes, ",", "%s", choices);
-        free(choices);
     }
     if (!a->scripted[AXIS_DTYPE])
         a->defaults[AXIS_DTYPE] = dtypes && *dtypes ? pool_text(&a->storage, dtypes) : NULL;
-    free(dtypes);
     if (!a->scripted[AXIS_TARGET])
         a->defaults[AXIS_TARGET] = first ? usual_target(prototype_of(first)) : TB_USUAL_CHIP;
     a->defaults[AXIS_POLICY] = has_others ? OWN_POLICY ",auto" : OWN_POLICY;

@@ -10,7 +10,6 @@
 #include "bench/base/errors.h"
 #include "bench/base/files.h"
 #include "bench/base/memory.h"
-#include "bench/base/text.h"
 #include "bench/sources/cases/members.h"
 #include "bench/sources/cases/op_names.h"
 #include "bench/sources/cases/tensor_desc.h"
@@ -68,12 +67,11 @@ static bool read_order(workload *w, const char *name, const json_t *list, tb_err
 
 static bool set_as_text(workload *w, const char *name, const json_t *given, pool *storage,
                         tb_error *error) {
-    char *value =
+    autofree char *value =
         json_is_string(given)
             ? format_text("%s", json_string_value(given))
             : or_die(json_dumps(given, JSON_ENCODE_ANY | JSON_COMPACT | JSON_REAL_PRECISION(15)));
     bool set = front_of(w->op)->set_attribute(w, name, value, storage, error);
-    free(value);
     return set;
 }
 
@@ -201,14 +199,13 @@ static bool expand(reader *r, const json_t *inputs, const json_t *outputs, tenso
                        entries * count, MAX_CASE_TENSORS);
     r->tensor_count += entries * count;
     for (size_t index = 0; index < entries; index++) {
-        char *name = entries > 1 ? format_text("%s_case_%03zu", r->name.text, index + 1)
-                                 : format_text("%s", r->name.text);
+        autofree char *name = entries > 1 ? format_text("%s_case_%03zu", r->name.text, index + 1)
+                                          : format_text("%s", r->name.text);
         sub_case c = r->common;
         if (read_tensors(r, descs, leader, index, &c))
             add_sub_case(r->file, &c, name);
         else
             add_skipped(r, name);
-        free(name);
     }
     return true;
 }
@@ -229,9 +226,8 @@ static bool read_case(reader *r, json_t *json) {
         !read_threshold(&c->threshold, member_of(json, "error_threshold"), r->error) ||
         !read_expectation(c, member_of(json, "expect"), r->error))
         return false;
-    tensor_desc *descs = allocate(r->inputs + r->outputs, sizeof *descs);
+    autofree tensor_desc *descs = allocate(r->inputs + r->outputs, sizeof *descs);
     bool ok = expand(r, inputs, outputs, descs);
-    free(descs);
     return ok;
 }
 

@@ -47,11 +47,10 @@ static bool resolve_path(json_t *value, const char *case_path, tb_error *error) 
         return refuse_json(value, "value", "a path of less than 4096 bytes", error);
     const char *name = json_string_value(value), *slash = strrchr(case_path, '/');
     int folder = slash && *name != '/' ? (int)(slash + 1 - case_path) : 0;
-    char *path = format_text("%.*s%s", folder, case_path, name);
+    autofree char *path = format_text("%.*s%s", folder, case_path, name);
     for (char *c = path + folder; (c = strchr(c, '\\'));)
         *c = '/';
     bool stored = !json_string_set_nocheck(value, path);
-    free(path);
     return stored || tb_fail(error, "out of memory");
 }
 

@@ -1,5 +1,4 @@
 /* A case file as a source of workloads, which then run on tilebench's own data. */
-#include <stdlib.h>
 
 #include "bench/base/errors.h"
 #include "bench/base/memory.h"
@@ -45,7 +44,7 @@ static void shorten_lists(workload *w, const tb_call *call) {
 }
 
 static void add_workload(axes *a, workload w, const tb_call *call) {
-    extents *shapes = allocate(w.shapes.count, sizeof *shapes);
+    autofree extents *shapes = allocate(w.shapes.count, sizeof *shapes);
     for (int i = 0; i < w.shapes.count; i++) /* a flag cannot name a rank of 0 */
         shapes[i] = w.shapes.each[i].rank ? w.shapes.each[i] : (extents){1, {1}};
     w.shape = *shapes;
@@ -64,7 +63,6 @@ static void add_workload(axes *a, workload w, const tb_call *call) {
         workload_call(&natural, &same, &(tb_error){""}) && same.out.dtype == call->out.dtype;
     axes_add_workload(a, is_natural ? natural : w);
     call_free(&same);
-    free(shapes);
 }
 
 static bool add_workloads(axes *a, const char *path, const tb_op *op, tb_error *error) {
