@@ -10,18 +10,18 @@ enum { KIB = 1 << 10, MIB = 1 << 20 };
 /* clang-format off */
 const tb_generation tb_generations[TB_GEN_COUNT] = {
     /*              usual chip      in AddConfig()
-     *   macros  SocVersion  workspace  split  saturates  ids  holds flags  whole repeats  any cast */
+     *   macros  SocVersion  ids  workspace  split  saturates  holds flags  whole repeats  any cast */
     {TB_GEN_910B, TB_USUAL_CHIP, {"ascend910b", "ascend910_93"},
-         220, 2201,   1,     16 * MIB,  true,  false,     8,   false,       true,          false},
+         220, 2201,   1,        8,  16 * MIB,  true,  false,     false,       true,          false},
     {TB_GEN_310P, "ascend310p3", {"ascend310p"},
-         200, 2002,   2,      2 * MIB,  false, true,      8,   false,       true,          false},
+         200, 2002,   2,        8,   2 * MIB,  false, true,      false,       true,          false},
     {TB_GEN_950,  "ascend950pr", {"ascend950", "ascend910_95"},
-         310, 3510,   5,     16 * MIB,  true,  false,     8,   false,       false,         true},
+         310, 3510,   5,        8,  16 * MIB,  true,  false,     false,       false,         true},
     {TB_GEN_910A, "ascend910a",  {"ascend910"},
-         100, 1001,   0,      2 * MIB,  false, true,      4,   true,        true,          false},
+         100, 1001,   0,        4,   2 * MIB,  false, true,      true,        true,          false},
     /* A kernel that is built for the host sees a 910B. */
     {TB_GEN_HOST, NULL,          {NULL},
-         220, 2201,   1,     16 * MIB,  true,  false,     8,   false,       false,         true},
+         220, 2201,   1,        8,  16 * MIB,  true,  false,     false,       false,         true},
 };
 /* clang-format on */
 

@@ -22,11 +22,11 @@ typedef struct tb_generation {
 
     int core_macro, arch_macro; /* __CCE_AICORE__ and __NPU_ARCH__ */
     int soc_version;            /* as platform_ascendc::SocVersion numbers it */
+    int event_ids;              /* for each pair of pipes */
     int64_t system_workspace_bytes;
 
     bool split;     /* Cube and vector cores are apart, with two vector cores to each Cube core */
     bool saturates; /* an overflow gives the largest finite value, and a NaN gives 0 */
-    int event_ids;  /* for each pair of pipes */
 
     bool holds_flags;   /* a queue's buffer keeps a flag from InitBuffer on */
     bool whole_repeats; /* Compare leaves out a last repeat that is short */

@@ -111,7 +111,8 @@ TB_AC_CALLS(EXPANDED_DEFINE)
     {#name, TB_PIPE_##pipe, \
      {[TB_GEN_910A] = (t910a), [TB_GEN_310P] = (t310p), [TB_GEN_910B] = (t910b), \
       [TB_GEN_950] = (t950), [TB_GEN_HOST] = (t950)}, \
-     cycles, name##_on_floats, name##_on_integers, name##_sets, __VA_ARGS__},
+     cycles, .on_floats = name##_on_floats, .on_integers = name##_on_integers, \
+     .sets = name##_sets, __VA_ARGS__},
 /* clang-format on */
 _Static_assert(TB_GEN_COUNT == 5, "give the new generation its types, above");
 #define EXPANDED_ROW(...) ROW(__VA_ARGS__)

@@ -188,13 +188,13 @@ typedef struct {
     int cycles;
 
     /* These follow from its meaning. */
+    tb_ac_goal goal;
     void (*on_floats)(const tb_ac_formula *, float *to, const float *a, const float *b, int count);
     void (*on_integers)(const tb_ac_formula *, uint64_t *to, const uint64_t *a, const uint64_t *b,
                         int count);
     void (*sets)(tb_ac_core *c, tb_ac_type type, uint64_t value, uint64_t high);
     tb_ac_instruction *run;
     tb_ac_computation *compute; /* if each element is made from the same element of the sources */
-    tb_ac_goal goal;
     enum {
         TB_AC_OVER_ALL,
         TB_AC_OVER_REPEAT,

@@ -189,7 +189,7 @@ class TPipe : public tilebench::Allocator<true> {
     TPipe() {
         Init();
     }
-    TPipe(const TPipe &) : Allocator() {
+    TPipe(const TPipe &other) : Allocator(other) {
     }
     TPipe &operator=(const TPipe &) = delete;
     ~TPipe() {
