@@ -93,9 +93,9 @@ static void run_core(uint8_t *const *addresses, void *context) {
     f->machine = tb_ac_running;
     int index = (int)f->machine->self.core;
     tb_front_init_buffers(f);
-    tb_run_cores(&f->run, f->phase, index, index + 1);
-    if (f->run.failed)
-        tb_ac_give_up(f->machine, "no-memory", NULL, "%s", f->run.error->message);
+    tb_run_cores(f->run, f->phase, index, index + 1);
+    if (f->run->failed)
+        tb_ac_give_up(f->machine, "no-memory", NULL, "%s", f->run->error->message);
     f->timeline = f->machine->timeline;
     f->timeline.target = f->target;
 }
@@ -126,7 +126,9 @@ bool tb_front_launch(tb_front *f, const tb_job *job) {
                     .on_fault = on_fault,
                     .sought = {f->sought < 0 ? NULL : &output, f->sought * size}};
     tb_error error;
-    bool sound = tb_run_start(&f->run, &f->job, &f->observer, &error);
+    tb_run run;
+    f->run = &run;
+    bool sound = tb_run_start(&run, &f->job, &f->observer, &error);
     if (!sound)
         f->result.found = (tb_diagnostic){{"no-memory", -1, -1, error}, .could_not_run = true};
     tb_diagnostic blamed = {0};
@@ -135,6 +137,7 @@ bool tb_front_launch(tb_front *f, const tb_job *job) {
         blamed = f->result.blamed.fault.name ? f->result.blamed : blamed;
     }
     f->result.blamed = blamed;
+    f->run = NULL;
     return sound;
 }
 

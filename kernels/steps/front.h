@@ -30,7 +30,7 @@ typedef struct {
     tb_launch_result result;
     tb_timeline timeline; /* of the last core */
 
-    tb_run run;
+    tb_run *run;
     int phase;
     tb_core *core;
     tb_ac_core *machine;
