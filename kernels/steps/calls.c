@@ -114,6 +114,12 @@ static void follow_output(tb_front *f, bool reads, int64_t start, int64_t count)
     tb_ac_core *c = f->machine;
     int size = tb_dtype_size(f->job.call->out.dtype);
     tb_ac_stretch stretch = {c->run->tensors, start * size, count * size};
+    /* Under a dynamic plan the first core takes every tile here, but any core may on a chip. */
+    const tb_tile *tile = &f->core->tile;
+    if (!reads && count && f->job.plan.dynamic &&
+        (start < tile->start || start + count > tile->start + tile->count))
+        tb_ac_fail(c, "overlap", NULL, "writes %s, beyond its tile; any core may take the others",
+                   tb_ac_show_place(stretch.tensor, stretch.at, stretch.bytes).text);
     if (!reads) {
         tb_ac_check_write(c, stretch, NULL);
         tb_ac_note_write(c, stretch, 0);

@@ -156,6 +156,9 @@ smallest_is() {
 
 @test "overlap and gap" {
     catches stores_at_zero overlap "cores 0 and 1 both write elements 0 to " --cores 2
+    catches stores_at_zero overlap "writes elements 0 to 15 of the output, beyond its tile" \
+        --target host --policy dynamic --cores 2 --shape 32 --tile 32
+    run -0 check sound_stages --target host --policy dynamic --cores 2 --shape 41 --tile 32
     catches casts_in_place overlap "overlap in buffer 0"
     run -1 check never_stores
     [[ $output == *"never_stores: error[gap]: core 0, tile 0: element 0 is "* ]]
