@@ -30,6 +30,9 @@ typedef struct op_front {
     /* Optional. Whether --set can change this constant. */
     bool (*check_constant)(const tb_op *op, const char *name, tb_error *error);
 
+    /* Optional. Hears of the values of --set, before any is needed. */
+    void (*prepare_settings)(const tb_op *op, const char *const *settings, int count);
+
     /* Optional. Offers a built-in operator of the same meaning, for lack of another reference. */
     void (*offer_reference)(const tb_op *op, const tb_op *namesake);
 } op_front;

@@ -120,5 +120,14 @@ bool check_constants(const axes *a, tb_error *error) {
     bool known = true;
     for (char *rest = copy, *item; known && (item = next_item(&rest));)
         known = check_constant(a, strsep(&item, "="), error);
+    const axis_list *set = &a->lists[AXIS_SET];
+    autofree const char **each = allocate(set->count, sizeof *each);
+    for (int i = 0; i < set->count; i++)
+        each[i] = set->values[i].item;
+    for (int i = 0; known && a->given[AXIS_OP] && i < a->lists[AXIS_OP].count; i++) {
+        const tb_op *op = a->lists[AXIS_OP].values[i].item;
+        if (front_of(op)->prepare_settings)
+            front_of(op)->prepare_settings(op, each, set->count);
+    }
     return known;
 }

@@ -45,7 +45,7 @@ static void add_target(word_list *options, const char *name) {
 
 static void read_arguments(toolchain *t, int argc, char **argv) {
     const char *target = TB_USUAL_CHIP;
-    word_list given = {0};
+    autowords word_list given = {0};
     for (int i = 1; i < argc; i++) {
         if (!strncmp(argv[i], "--target=", 9))
             target = argv[i] + 9;
@@ -58,7 +58,6 @@ static void read_arguments(toolchain *t, int argc, char **argv) {
     die_unless(toolchain_open(t, &given, &error), &error);
     words_add(&t->compiler, "-O1");
     add_target(&t->compiler, target);
-    words_free(&given);
 }
 
 /* The first of two folders under `base` that has the file: the installed one, or the source tree's.
@@ -66,11 +65,10 @@ static void read_arguments(toolchain *t, int argc, char **argv) {
 static char *folder_with(const char *file, const char *base, const char *installed,
                          const char *in_tree) {
     for (int i = 0; i < 2; i++) {
-        char *path = format_text("%s/%s/%s", base, i ? in_tree : installed, file);
+        autofree char *path = format_text("%s/%s/%s", base, i ? in_tree : installed, file);
         bool exists = !access(path, R_OK);
         path[strlen(path) - strlen(file)] = '\0';
         char *folder = exists ? realpath(path, NULL) : NULL;
-        free(path);
         if (folder)
             return folder;
     }
@@ -79,25 +77,21 @@ static char *folder_with(const char *file, const char *base, const char *install
 
 /* By the environment, since clang objects to -isystem beside a preprocessed file. */
 static void add_headers(const char *include) {
-    char *acl = folder_with("acl/acl.h", include, "../tilebench-acl", "../../acl/include");
+    autofree char *acl = folder_with("acl/acl.h", include, "../tilebench-acl", "../../acl/include");
     const char *others = getenv("CPLUS_INCLUDE_PATH");
-    char *folders = format_text("%s:%s:%s%s%s", include, acl, scratch, others && *others ? ":" : "",
-                                others ? others : "");
+    autofree char *folders = format_text("%s:%s:%s%s%s", include, acl, scratch,
+                                         others && *others ? ":" : "", others ? others : "");
     setenv("CPLUS_INCLUDE_PATH", folders, true);
-    free(folders);
-    free(acl);
 }
 
 static void add_library(word_list *command) {
-    char *beside = realpath("/proc/self/exe", NULL);
+    autofree char *beside = realpath("/proc/self/exe", NULL);
     if (!beside)
         die("cannot find the command's own folder: %s", strerror(errno));
     *strrchr(beside, '/') = '\0';
-    char *folder = folder_with("libtilebench.so", beside, "../lib", ".");
+    autofree char *folder = folder_with("libtilebench.so", beside, "../lib", ".");
     words_extend(command,
                  WORDS("-L", folder, "-Xlinker", "-rpath", "-Xlinker", folder, "-ltilebench"));
-    free(folder);
-    free(beside);
 }
 
 /* The compiler's own messages, unless one line says it all. */
@@ -125,17 +119,16 @@ static bool add_stand_in(const char *messages, word_list *stand_ins) {
 static void read_unit(const toolchain *t, const char *source, unit *u, word_list *stand_ins) {
     if (access(source, R_OK))
         die("cannot read '%s': %s", source, strerror(errno));
-    word_list options = {0};
+    autowords word_list options = {0};
     add_arguments(&options, t, PREPROCESSING | EVERY_STEP);
     words_add(&options, KEEP_GLOBAL);
     tb_error error;
-    while (!preprocess(t, &options, source, ALL_TOKENS, u, &error)) {
+    while (!preprocess(t, &options, source, u, &error)) {
         die_unless(u->messages, &error);
         if (!stand_ins || !add_stand_in(u->messages, stand_ins))
             fail(u->messages);
         unit_free(u);
     }
-    words_free(&options);
 }
 
 /* Launches may lie in headers and macros, so it is the preprocessor's output that is rewritten.
@@ -157,7 +150,7 @@ static void add_source(word_list *command, const char *source, unit *u) {
 static void add_inputs(word_list *command, const toolchain *t) {
     char **words = t->arguments.items;
     unit *units = allocate(t->arguments.count, sizeof *units);
-    word_list stand_ins = {0};
+    autowords word_list stand_ins = {0};
     tb_error error;
     for (size_t i = 0; i < t->arguments.count; i++)
         if (t->kinds[i] == SOURCE)
@@ -178,12 +171,11 @@ static void add_inputs(word_list *command, const toolchain *t) {
             words_add(command, words[i]);
         unit_free(&units[i]);
     }
-    words_free(&stand_ins);
     free(units);
 }
 
 static void check_outputs(const word_list *arguments) {
-    word_list outputs = {0};
+    autowords word_list outputs = {0};
     for (char **word = arguments->items; word != arguments->items + arguments->count; word++) {
         size_t flag = !strncmp(*word, "-o", 2) ? 2 : !strncmp(*word, "-MF", 3) ? 3 : 0;
         if (flag)
@@ -194,7 +186,6 @@ static void check_outputs(const word_list *arguments) {
     tb_error error;
     for (size_t i = 0; i < outputs.count; i++)
         die_unless(check_not_input("the output", outputs.items[i], &error), &error);
-    words_free(&outputs);
 }
 
 int cxx_command(int argc, char **argv) {
@@ -211,7 +202,7 @@ int cxx_command(int argc, char **argv) {
     toolchain t;
     read_arguments(&t, argc, argv);
     add_headers(t.headers);
-    word_list command = {0};
+    autowords word_list command = {0};
     words_extend(&command, &t.compiler);
     add_inputs(&command, &t);
     check_outputs(&t.arguments);
@@ -228,7 +219,6 @@ int cxx_command(int argc, char **argv) {
     fputs(messages, stderr);
     free(output);
     free(messages);
-    words_free(&command);
     toolchain_close(&t);
     return 0;
 }

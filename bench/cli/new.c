@@ -58,43 +58,27 @@ static error_t parse_option(int key, char *argument, struct argp_state *state) {
 
 /* Make gives some characters a meaning even inside quotes, so a path with those is left out. */
 static char *this_command(void) {
-    char *path = realpath("/proc/self/exe", NULL);
+    autofree char *path = realpath("/proc/self/exe", NULL);
     char *word = shell_word(path && !strpbrk(path, "$#,()\\\n") ? path : "tilebench");
-    free(path);
     return word;
-}
-
-static void fill_in(FILE *out, const char *text, const new_project *p) {
-    const char *const fields[][2] = {{"@NAME@", p->name},
-                                     {"@CLASS@", p->class_name},
-                                     {"@KIND@", p->kind},
-                                     {"@TILEBENCH@", p->command}};
-    while (*text) {
-        size_t f = 0;
-        while (f < COUNT_OF(fields) && strncmp(text, fields[f][0], strlen(fields[f][0])) != 0)
-            f++;
-        if (f < COUNT_OF(fields)) {
-            fputs(fields[f][1], out);
-            text += strlen(fields[f][0]);
-        } else {
-            fputc(*text++, out);
-        }
-    }
 }
 
 static void write_file(const new_project *p, const char *within, const char *stem,
                        const char *suffix, const char *text) {
-    char *folder = format_text("%s/%s", p->folder, within);
-    char *path = format_text("%s%s%s", folder, stem, suffix);
+    autofree char *folder = format_text("%s/%s", p->folder, within);
+    autofree char *path = format_text("%s%s%s", folder, stem, suffix);
+    const char *const parts[][2] = {{"@NAME@", p->name},
+                                    {"@CLASS@", p->class_name},
+                                    {"@KIND@", p->kind},
+                                    {"@TILEBENCH@", p->command}};
+    autofree char *filled = fill_template(text, parts, COUNT_OF(parts));
     mkdir(folder, 0777); /* a failure shows below */
     FILE *out = fopen(path, "wx");
     if (out)
-        fill_in(out, text, p);
+        fputs(filled, out);
     if (!out || fclose(out))
         die("cannot write '%s': %s", path, strerror(errno));
     printf("wrote %s\n", path);
-    free(path);
-    free(folder);
 }
 
 static void write_ascendc(new_project p) {
@@ -103,14 +87,13 @@ static void write_ascendc(new_project p) {
         if (*at != '_')
             *to++ = at == p.folder || at[-1] == '_' ? toupper((unsigned char)*at) : *at;
     *to = '\0';
-    char *name = snake_case(class_name);
+    autofree char *name = snake_case(class_name);
     p.name = name, p.class_name = class_name;
     write_file(&p, "op_host/", name, ".cpp", template_host);
     write_file(&p, "op_host/", name, "_tiling.h", template_tiling);
     write_file(&p, "op_kernel/", name, ".cpp", template_kernel);
     write_file(&p, "", "cases", ".json", template_cases);
     printf("Next: tilebench check --ascendc %s --expect 'x + y'\n", p.folder);
-    free(name);
     free(class_name);
 }
 

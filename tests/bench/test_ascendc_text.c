@@ -51,7 +51,7 @@ static void bad_expressions_are_refused(void **state) {
 static unit unit_of(const char *text) {
     char *output = format_text("# 1 \"a.cpp\"\n%s", text);
     unit u;
-    unit_read(&u, output, "/ours", ALL_TOKENS);
+    unit_read(&u, output, "/ours");
     free(output);
     return u;
 }

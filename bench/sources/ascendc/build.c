@@ -1,7 +1,11 @@
 #include "bench/sources/ascendc/build.h"
 
+#include <fcntl.h>
 #include <inttypes.h>
+#include <sched.h>
 #include <stdlib.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 #include "bench/base/hash.h"
 #include "bench/base/memory.h"
@@ -11,6 +15,8 @@
 #include "bench/sources/ascendc/constants.h"
 #include "bench/sources/ascendc/kernel_unit.h"
 #include "bench/sources/ascendc/launches.h"
+
+enum { MOST_AHEAD = 64 };
 
 /* One half of an operator, on its way to a library. */
 typedef struct {
@@ -47,9 +53,11 @@ static void recipe_free(recipe *r) {
 }
 
 static bool read_source(const recipe *r, size_t index, unit *u, tb_error *error) {
+    unit *kept = &r->host->op->builds->host_unit;
+    if (kept->text && r->side == HOST && !index && !*r->host->settings)
+        return *u = *kept, *kept = (unit){0}, true;
     return preprocess_with(&r->host->values[r->side], &r->host->op->project->tools, &r->options,
-                           r->sources.items[index], r->side == HOST ? USERS_TOKENS : ALL_TOKENS, u,
-                           error);
+                           r->sources.items[index], u, error);
 }
 
 /* Adds a source's text, as it is to be compiled, and the options that it calls for. */
@@ -84,7 +92,7 @@ static bool build(const host_build *host, const tb_host_call *call, uint64_t key
                   user_library *library, uint64_t *linked, tb_error *error) {
     const toolchain *t = &host->op->project->tools;
     recipe r = start_recipe(host, call, key);
-    word_list texts = {0}, options = {0};
+    autowords word_list texts = {0}, options = {0};
     add_code_options(&options, r.side);
     if (r.side == HOST)
         words_add(&options, "-Wl,-z,defs");
@@ -96,8 +104,6 @@ static bool build(const host_build *host, const tb_host_call *call, uint64_t key
     if (r.messages && !explain_failure(r.messages, &library->sources, error))
         tb_fail(error, "cannot build the %s of %s%s%s", call ? "kernel" : "host code",
                 host->op->name, *host->settings ? " with " : "", host->settings);
-    words_free(&texts);
-    words_free(&options);
     recipe_free(&r);
     return library->path;
 }
@@ -281,6 +287,34 @@ const host_build *build_host(const project_op *op, const char *settings, tb_erro
     return NULL;
 }
 
+/* Each child leaves its library in the cache. A failure is told when the library is needed. */
+void build_hosts_ahead(const project_op *op, const char *const *settings, int setting_count) {
+    cpu_set_t cpus;
+    int most = sched_getaffinity(0, sizeof cpus, &cpus) ? 1 : CPU_COUNT(&cpus), count = 0,
+        ended = 0;
+    uint64_t started[MOST_AHEAD];
+    pid_t children[MOST_AHEAD];
+    for (int i = 0; i < setting_count && count < MOST_AHEAD; i++) {
+        host_build host = {op, (char *)settings[i]};
+        tb_error error;
+        bool is_new = read_settings(&host, &error) && host.values[HOST].count;
+        started[count] = hash_words(0, &host.values[HOST]);
+        for (int k = 0; k < count; k++)
+            is_new &= started[k] != started[count];
+        if (is_new && count - ended == most)
+            waitpid(children[ended++], NULL, 0);
+        if (is_new && !(children[count] = fork())) {
+            dup2(open("/dev/null", O_WRONLY), STDERR_FILENO);
+            _exit(!build(&host, NULL, 0, &host.library, &host.linked, &error));
+        }
+        count += is_new && children[count] > 0;
+        words_free(&host.values[HOST]);
+        words_free(&host.values[KERNEL]);
+    }
+    while (ended < count)
+        waitpid(children[ended++], NULL, 0);
+}
+
 const user_library *build_kernel(const host_build *host, const tb_host_call *call, uint64_t key,
                                  tb_error *error) {
     int64_t parts[TB_HOST_TENSORS + 2] = {(int64_t)key, call->chip.generation};
@@ -323,11 +357,10 @@ const tb_host_struct *struct_named(const tb_host_prototype *p, const char *name)
 const tb_host_struct *tiling_struct(const host_build *host, uint64_t key) {
     const tb_host_prototype *p = host->prototype;
     const tb_host_struct *found = NULL;
-    char *keyed = format_text("%s_%" PRIu64, host->op->class_name, key);
+    autofree char *keyed = format_text("%s_%" PRIu64, host->op->class_name, key);
     for (int i = 0; i < p->binding_count; i++)
         if (!strcmp(p->bindings[i].owner, keyed) ||
             (!found && !strcmp(p->bindings[i].owner, host->op->class_name)))
             found = struct_named(p, p->bindings[i].type);
-    free(keyed);
     return found;
 }

@@ -21,6 +21,9 @@ typedef struct host_build {
 
 const host_build *build_host(const project_op *op, const char *settings, tb_error *error);
 
+/* Compiles the host for many settings side by side, so that build_host() need not. */
+void build_hosts_ahead(const project_op *op, const char *const *settings, int setting_count);
+
 /* The library exports KERNEL_ENTRY, as tb_launch wants it. */
 const user_library *build_kernel(const host_build *host, const tb_host_call *call, uint64_t key,
                                  tb_error *error);

@@ -45,9 +45,8 @@ static bool is_other_call(const char *name) {
         int length = (int)strlen(name) - (int)strlen(endings[i]);
         if (length <= 0 || strcmp(name + length, endings[i]) != 0)
             continue;
-        char *call = format_text("%.*s", length, name);
+        autofree char *call = format_text("%.*s", length, name);
         found = is_in(OTHERS, call);
-        free(call);
     }
     return found;
 }
@@ -90,7 +89,16 @@ bool lacks_call(const char *messages, tb_error *error) {
     const char *first = strstr(messages, " error: ");
     if (!first)
         return false;
-    char *line = line_around(messages, first), *reason = reason_for(strstr(line, " error: "));
+    /* A kernel for the Cube unit lacks much, and that is the cause to name. */
+    for (const char *at = first; at; at = strstr(at + 1, " error: ")) {
+        autofree char *line = line_around(at, at), *name = quoted_name(line);
+        if (is_in(CUBE, name)) {
+            first = at;
+            break;
+        }
+    }
+    autofree char *line = line_around(messages, first),
+                  *reason = reason_for(strstr(line, " error: "));
     /* A static assertion fails in our header, and a note nearby has the user's line. */
     const char *note = strstr(messages, ":   required from here") ? ":   required from here"
                                                                   : ": note: in instantiation";
@@ -105,8 +113,6 @@ bool lacks_call(const char *messages, tb_error *error) {
     bool lacks = reason;
     if (lacks)
         tb_fail(error, "%s: error[unsupported]: %s", line, reason);
-    free(reason);
-    free(line);
     return lacks;
 }
 

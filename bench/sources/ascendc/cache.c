@@ -64,11 +64,10 @@ void remove_tree(const char *path) {
 static void remove_unused(const char *cache) {
     struct dirent **entries = NULL;
     for (int count = scandir(cache, &entries, is_ours, NULL); count-- > 0; free(entries[count])) {
-        char *path = format_text("%s/%s", cache, entries[count]->d_name);
+        autofree char *path = format_text("%s/%s", cache, entries[count]->d_name);
         struct stat s;
         if (!lstat(path, &s) && s.st_mtime < time(NULL) - KEEP_SECONDS)
             remove_tree(path);
-        free(path);
     }
     free(entries);
 }
@@ -139,10 +138,9 @@ void cache_end(cache_step *step, const char *result) {
         }
         bool is_whole = fprintf(out, "\n%s", result) > 0 && !fseek(out, 0, SEEK_SET) &&
                         fprintf(out, "%016" PRIx64, stamp) > 0;
-        char *path = cache_path(step->cache, step->key, "step");
+        autofree char *path = cache_path(step->cache, step->key, "step");
         if (!fclose(out) && is_whole && is_settled)
             rename(made, path);
-        free(path);
     }
     remove_tree(step->scratch);
     words_free(&step->watched);

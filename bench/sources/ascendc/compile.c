@@ -35,8 +35,9 @@ static char *library_path(const toolchain *t, uint64_t key, uint64_t linked) {
 
 static char *compile_anew(const toolchain *t, const word_list *options, const word_list *texts,
                           cache_step *step, uint64_t *linked, char **messages, tb_error *error) {
-    char *made = format_text("%s/library", step->scratch), *trace = NULL, *path = NULL, result[20];
-    word_list command = {0};
+    autofree char *made = format_text("%s/library", step->scratch), *trace = NULL;
+    char *path = NULL, result[20];
+    autowords word_list command = {0};
     words_extend(&command, &t->compiler);
     words_extend(&command, WORDS("-shared", "-g1", "-pipe", "-Wl,--verbose,--trace", "-o", made));
     bool done = true;
@@ -57,18 +58,15 @@ static char *compile_anew(const toolchain *t, const word_list *options, const wo
         *messages = NULL;
     }
     cache_end(step, path ? result : NULL);
-    words_free(&command);
-    free(trace);
-    free(made);
+
     return path;
 }
 
 char *compile_library(const toolchain *t, const word_list *options, const word_list *texts,
                       uint64_t *linked, char **messages, tb_error *error) {
     uint64_t key = hash_words(hash_words(hash_words(t->identity, &t->compiler), options), texts);
-    char *kept = cache_recall(t->cache, key);
+    autofree char *kept = cache_recall(t->cache, key);
     char *path = kept ? library_path(t, key, *linked = strtoull(kept, NULL, 16)) : NULL;
-    free(kept);
     if (path && !utimensat(AT_FDCWD, path, NULL, 0)) /* it exists, and is in use */
         return path;
     free(path);

@@ -59,7 +59,7 @@ static token *end_of_value(token *t) {
 }
 
 static void visit(const search *s, token *t, const char *scope, scope_kind kind) {
-    char *name = format_text("%s", scope);
+    autofree char *name = format_text("%s", scope);
     append_name(&name, t);
     if (s->found && !words_have(&s->found->names, name)) {
         words_add(&s->found->names, name);
@@ -67,7 +67,6 @@ static void visit(const search *s, token *t, const char *scope, scope_kind kind)
     }
     if (!s->found && !strcmp(name, s->name))
         replace(t + 1, end_of_value(t + 1), format_text(" = %s", s->value));
-    free(name);
 }
 
 /* Goes through a block, and returns its closing brace. */
@@ -83,10 +82,9 @@ static token *search_block(const search *s, token *t, const char *scope, scope_k
             (word_length(t[-1].at) || strchr(",>:", *t[-1].at)))
             visit(s, t, scope, kind);
         if (is(t, "{")) {
-            char *inner = format_text("%s", scope);
+            autofree char *inner = format_text("%s", scope);
             scope_kind inner_kind = enter_scope(&inner, kind, head, t);
             t = search_block(s, t + 1, inner, inner_kind);
-            free(inner);
         }
         if (!depth && (is(t, ";") || (is(t, "}") && !is(t + 1, ",") && !is(t + 1, "{"))))
             head = t + 1, is_const = false;
@@ -97,11 +95,10 @@ static token *search_block(const search *s, token *t, const char *scope, scope_k
 void find_definitions(unit *u, const char *name, definitions *found) {
     const search s = {name, last_word(name), found};
     search_block(&s, u->tokens, "", NAMESPACE);
-    char *global = format_text("::%s", s.word);
+    autofree char *global = format_text("::%s", s.word);
     for (size_t i = 0; i < u->macro_count; i++)
         if (!strcmp(u->macros[i].name, s.word) && !words_have(&found->names, global))
             words_add(&found->names, global);
-    free(global);
 }
 
 void set_constants(unit *u, const word_list *settings) {
@@ -127,7 +124,7 @@ static bool are_copies(const definitions *host, const char *hosts, const char *k
 
 bool choose_definitions(const char *name, const definitions found[2], const char *chosen[2],
                         tb_error *error) {
-    char *choices = NULL;
+    autofree char *choices = NULL;
     bool is_clear = true;
     for (int half = 0; half < 2; half++) {
         chosen[half] = NULL;
@@ -150,6 +147,5 @@ bool choose_definitions(const char *name, const definitions found[2], const char
     }
     if (!is_clear)
         tb_fail(error, "--set %s is ambiguous; give one of these names: %s", name, choices);
-    free(choices);
     return is_clear;
 }

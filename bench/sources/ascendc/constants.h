@@ -23,6 +23,6 @@ void set_constants(unit *u, const word_list *settings);
 
 /* redefine.c: as preprocess(), but with other values for the macros among the settings. */
 bool preprocess_with(const word_list *settings, const toolchain *t, const word_list *options,
-                     const char *source, token_choice choice, unit *u, tb_error *error);
+                     const char *source, unit *u, tb_error *error);
 
 #endif

@@ -19,7 +19,7 @@ static void add_dtypes(word_list *options, const tb_host_prototype *p, const tb_
         size_t dtype = call->tensors[i].dtype;
         if (call->tensors[i].is_absent || dtype >= COUNT_OF(dtypes) || !dtypes[dtype].name)
             continue;
-        char *name = format_text("%s", p->params[i].name);
+        autofree char *name = format_text("%s", p->params[i].name);
         for (int input = 0; i >= p->input_count && input < p->input_count; input++)
             if (!strcmp(name, p->params[input].name))
                 append_text(&name, "_", "ref");
@@ -28,12 +28,11 @@ static void add_dtypes(word_list *options, const tb_host_prototype *p, const tb_
         words_format(options, "-DDTYPE_%s=%s", name, dtypes[dtype].type);
         words_format(options, "-DORIG_DTYPE_%s=DT_%s", name, dtypes[dtype].name);
         words_format(options, "-DFORMAT_%s=FORMAT_ND", name);
-        free(name);
     }
 }
 
 static void add_structs(word_list *options, const tb_host_prototype *p) {
-    char *text = format_text("-DTB_TILING_STRUCTS=");
+    autofree char *text = format_text("-DTB_TILING_STRUCTS=");
     for (const tb_host_struct *s = p->structs; s < p->structs + p->struct_count; s++) {
         if (s->is_ours || struct_named(p, s->name) != s)
             continue;
@@ -45,7 +44,6 @@ static void add_structs(word_list *options, const tb_host_prototype *p) {
         append_text(&text, "", "};");
     }
     words_add(options, text);
-    free(text);
 }
 
 void add_kernel_macros(word_list *options, const tb_host_prototype *p, const tb_host_call *call,
@@ -90,7 +88,7 @@ bool complete_kernel(unit *u, const host_build *host, uint64_t key, bool *has_ow
     bool reads_tiling = false;
     for (const token *t = u->tokens; t < u->end; t++) {
         *has_own_struct |= is(t, "tb_tiling_type") && is(t - 1, "using");
-        reads_tiling |= is(t, "tb_read_tiling") && !is(t - 1, "void");
+        reads_tiling |= is(t, "tb_read_tiling");
     }
     for (token *t = u->tokens; t < u->end; t++) {
         if (is(t, "tb_tiling_type") && !*has_own_struct) {
@@ -101,12 +99,11 @@ bool complete_kernel(unit *u, const host_build *host, uint64_t key, bool *has_ow
                                op->builds->kernel_file, op->class_name);
             replace(t, t, format_text("::%s", tiling->name));
         } else if (is(t, "tb_key_test")) { /* + KEY == (tested) */
-            char *tested = spell(t + 4, partner(t + 4), " ");
+            autofree char *tested = spell(t + 4, partner(t + 4), " ");
             replace(t, t,
                     format_text(
                         "::tb_host::tested_key<__builtin_constant_p%s ? uint64_t%s : ~0ULL>::zero",
                         tested, tested));
-            free(tested);
         }
     }
     return add_entry(u, host, reads_tiling) ||
@@ -136,7 +133,7 @@ static bool is_in_condition(const char *text, const char *at) {
 /* The preprocessor keeps no trace of its conditions, so only the files can tell of these. */
 void add_conditional_keys(user_library *library, const unit *u) {
     for (size_t i = 0; i < u->sources.count; i++) {
-        char *text = read_text(u->sources.items[i], NULL);
+        autofree char *text = read_text(u->sources.items[i], NULL);
         for (const char *at = text; at && (at = strstr(at, "TILING_KEY_IS")); at++) {
             const char *key = at + word_length(at);
             key += strspn(key, "( \t\\\r\n");
@@ -146,16 +143,14 @@ void add_conditional_keys(user_library *library, const unit *u) {
             if (isdigit((unsigned char)*key) && is_in_condition(text, at))
                 add_key(library, strtoull(key, NULL, 0));
         }
-        free(text);
     }
 }
 
 void add_compiled_keys(user_library *library) {
     static const char mangled[] = "_ZN7tb_host10tested_keyILm";
     size_t size = 0;
-    char *bytes = read_text(library->path, &size);
+    autofree char *bytes = read_text(library->path, &size);
     for (const char *at = bytes;
          at && (at = memmem(at, bytes + size - at, mangled, strlen(mangled)));)
         add_key(library, strtoull(at += strlen(mangled), NULL, 10));
-    free(bytes);
 }

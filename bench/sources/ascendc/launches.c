@@ -55,15 +55,12 @@ bool write_launch_headers(const unit *u, const char *folder, tb_error *error) {
         bool is_c = false;
         for (const token *before = t; before->length && !strchr(";{}", *before->at); before--)
             is_c |= is(before, "\"C\"");
-        char *declaration = spell(t, partner(t + 1), " ");
-        char *path = format_text("%s/aclrtlaunch_%.*s.h", folder, t->length, t->at);
-        char *text = format_text(
+        autofree char *declaration = spell(t, partner(t + 1), " ");
+        autofree char *path = format_text("%s/aclrtlaunch_%.*s.h", folder, t->length, t->at);
+        autofree char *text = format_text(
             "#pragma once\n#include \"device/launch.h\"\n%svoid %s;\nTB_AC_LAUNCHER(%.*s)\n",
             is_c ? "extern \"C\" " : "", declaration, t->length, t->at);
         written = write_text(path, text, error);
-        free(text);
-        free(path);
-        free(declaration);
     }
     return written;
 }

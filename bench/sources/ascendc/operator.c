@@ -266,6 +266,10 @@ static bool can_set(const tb_op *op, const char *name, tb_error *error) {
     return check_constant(((const ascendc_op *)op)->source, name, error);
 }
 
+static void prepare_settings(const tb_op *op, const char *const *settings, int count) {
+    build_hosts_ahead(((const ascendc_op *)op)->source, settings, count);
+}
+
 static void offer_reference(const tb_op *base, const tb_op *namesake) {
     ascendc_op *op = (ascendc_op *)base;
     if (op->like || op->options->like || op->options->expectations.count)
@@ -301,5 +305,6 @@ const tb_op_kind ascendc_kind = {
                                .attribute_name = attribute_name,
                                .set_attribute = set_attribute,
                                .check_constant = can_set,
+                               .prepare_settings = prepare_settings,
                                .offer_reference = offer_reference},
 };

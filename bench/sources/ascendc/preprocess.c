@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "bench/base/files.h"
 #include "bench/base/memory.h"
 #include "bench/base/text.h"
 #include "bench/sources/ascendc/cache.h"
@@ -42,7 +43,8 @@ static word_list searched_folders(char *messages) {
 
 /* A missing folder stands for all that could lie in it. */
 static void watch(word_list *watched, const char *folder, const char *name) {
-    char *path = *name == '/' ? format_text("%s", name) : format_text("%s/%s", folder, name);
+    autofree char *path =
+        *name == '/' ? format_text("%s", name) : format_text("%s/%s", folder, name);
     for (char *slash = path + (*name == '/' ? 1 : strlen(folder)); (slash = strchr(slash, '/'));
          slash++) {
         *slash = '\0';
@@ -51,13 +53,12 @@ static void watch(word_list *watched, const char *folder, const char *name) {
         *slash = '/';
     }
     words_add(watched, path);
-    free(path);
 }
 
 /* False if the places cannot all be known. */
 static bool watch_places(word_list *watched, const unit *u, const word_list *options,
                          char *messages) {
-    word_list names = {0}, folders = searched_folders(messages);
+    autowords word_list names = {0}, folders = searched_folders(messages);
     size_t searched = folders.count;
     bool are_known = searched > 0;
     words_extend(&names, &u->includes);
@@ -68,15 +69,13 @@ static bool watch_places(word_list *watched, const unit *u, const word_list *opt
     }
     words_add(&folders, ".");
     for (size_t i = 0; i < u->files.count; i++) {
-        char *text = read_text(u->files.items[i], NULL),
-             *path = format_text("%s", u->files.items[i]);
+        autofree char *text = read_text(u->files.items[i], NULL),
+                      *path = format_text("%s", u->files.items[i]);
         are_known &= text && add_probed_names(&names, text);
         words_add(watched, path);
         const char *folder = dirname(path); /* where a name in quotes is also sought */
         if (!words_have(&folders, folder))
             words_add(&folders, folder);
-        free(path);
-        free(text);
     }
     for (size_t n = 0; n < names.count; n++) {
         size_t count = *names.items[n] == '"' ? folders.count : searched;
@@ -84,27 +83,26 @@ static bool watch_places(word_list *watched, const unit *u, const word_list *opt
              f < count; f++)
             watch(watched, folders.items[f], names.items[n] + 1);
     }
-    words_free(&folders);
-    words_free(&names);
     return are_known;
 }
 
 static bool check_encoding(const char *path, tb_error *error) {
     size_t size = 0;
-    char *text = read_text(path, &size);
+    autofree char *text = read_text(path, &size);
     bool is_text = !text || strlen(text) == size;
-    free(text);
     return is_text ||
            tb_fail(error, "'%s' holds a zero byte; if it is UTF-16, save it as UTF-8", path);
 }
 
 /* `step` may be NULL. */
-static bool run_preprocessor(const toolchain *t, word_list *command, token_choice choice, unit *u,
-                             cache_step *step, tb_error *error) {
+static bool run_preprocessor(const toolchain *t, word_list *command, unit *u, cache_step *step,
+                             tb_error *error) {
     char *output, *messages;
     words_add(command, "-v");
     bool done = run_program(command, &output, &messages), is_text = true;
-    unit_read(u, output, t->headers, choice);
+    unit_read(u, output, t->headers);
+    for (size_t i = 0; i < u->files.count; i++)
+        note_input(u->files.items[i]);
     for (size_t i = 0; i < u->sources.count && is_text; i++)
         is_text = check_encoding(u->sources.items[i], error);
     if (!done && is_text) {
@@ -121,25 +119,21 @@ static bool run_preprocessor(const toolchain *t, word_list *command, token_choic
     return done;
 }
 
-bool preprocess(const toolchain *t, const word_list *options, const char *source,
-                token_choice choice, unit *u, tb_error *error) {
+bool preprocess(const toolchain *t, const word_list *options, const char *source, unit *u,
+                tb_error *error) {
     *u = (unit){0};
-    word_list command = {0};
+    autowords word_list command = {0};
     words_extend(&command, &t->compiler);
     words_extend(&command, options);
     words_extend(&command, WORDS("-E", "-dD", "-dI", "-x", "c++", (char *)source));
-    char *here = getcwd(NULL, 0);
+    autofree char *here = getcwd(NULL, 0);
     uint64_t key =
         hash_words(hash_words(t->identity, &command), WORDS(TB_VERSION, here ? here : ""));
-    char *output = t->cache ? cache_recall(t->cache, key) : NULL;
+    autofree char *output = t->cache ? cache_recall(t->cache, key) : NULL;
     if (output)
-        unit_read(u, output, t->headers, choice);
+        unit_read(u, output, t->headers);
     cache_step step;
-    bool done =
-        output || ((!t->cache || cache_begin(&step, t->cache, key, error)) &&
-                   run_preprocessor(t, &command, choice, u, t->cache ? &step : NULL, error));
-    free(output);
-    free(here);
-    words_free(&command);
+    bool done = output || ((!t->cache || cache_begin(&step, t->cache, key, error)) &&
+                           run_preprocessor(t, &command, u, t->cache ? &step : NULL, error));
     return done;
 }

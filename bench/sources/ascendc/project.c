@@ -27,7 +27,8 @@ static bool walk(project *p, const char *folder, word_list *files, int depth) {
     int count = scandir(folder, &entries, is_visible, alphasort);
     for (int i = 0; i < count; i++) {
         const char *name = entries[i]->d_name;
-        char *path = strcmp(folder, ".") ? format_text("%s/%s", folder, name) : strdup(name);
+        autofree char *path =
+            strcmp(folder, ".") ? format_text("%s/%s", folder, name) : strdup(name);
         struct stat s = {0};
         stat(path, &s);
         half side = strcmp(name, "op_host") ? KERNEL : HOST;
@@ -43,7 +44,6 @@ static bool walk(project *p, const char *folder, word_list *files, int depth) {
                    fnmatch("@(build|build_out)", name, FNM_EXTMATCH)) {
             walk(p, path, NULL, depth + 1);
         }
-        free(path);
         free(entries[i]);
     }
     free(entries);
@@ -80,9 +80,8 @@ static bool hides_system_header(const char *folder) {
     DIR *entries = opendir(folder);
     bool hides = false;
     for (const struct dirent *e; entries && !hides && (e = readdir(entries));) {
-        char *path = format_text("/usr/include/%s", e->d_name);
+        autofree char *path = format_text("/usr/include/%s", e->d_name);
         hides = strstr(e->d_name, ".h") && !access(path, F_OK);
-        free(path);
     }
     if (entries)
         closedir(entries);
@@ -92,8 +91,8 @@ static bool hides_system_header(const char *folder) {
 /* We do not read the project's CMake files. These are the folders that such files name: its own,
  * and those that a collection of operators keeps beside or above them. */
 static void add_usual_folders(word_list *options, const char *file, const word_list *alike) {
-    char *own = folder_of(file), *above = folder_of(own);
-    word_list folders = {0};
+    autofree char *own = folder_of(file), *above = folder_of(own);
+    autowords word_list folders = {0};
     words_add(&folders, own);
     for (int up = 0; up < 3; up++, append_text(&above, "/", "..")) {
         words_add(&folders, above);
@@ -109,9 +108,6 @@ static void add_usual_folders(word_list *options, const char *file, const word_l
         if (is_for_headers && !hides_system_header(folders.items[i]))
             words_extend(options, WORDS("-I", folders.items[i]));
     }
-    words_free(&folders);
-    free(above);
-    free(own);
 }
 
 /* The chip's compiler is a clang, which takes some things that gcc needs -fpermissive for. */
@@ -137,9 +133,8 @@ word_list preprocessor_options(const project *p, half side, const char *file) {
 
 /* After a failure, the unit has what came before it. */
 static bool read_unit(const project *p, half side, const char *file, unit *u, tb_error *error) {
-    word_list options = preprocessor_options(p, side, file);
-    bool done = preprocess(&p->tools, &options, file, USERS_TOKENS, u, error);
-    words_free(&options);
+    autowords word_list options = preprocessor_options(p, side, file);
+    bool done = preprocess(&p->tools, &options, file, u, error);
     return done;
 }
 
@@ -150,24 +145,25 @@ static size_t stem_length(const char *file) {
 /* Adds the operators that a host's source registers, and the files that it includes. One that does
  * not preprocess stands for the operator that it is named after, whose build will say why. */
 static bool read_host_file(const project *p, const char *file, word_list *classes,
-                           word_list *included, tb_error *error) {
+                           word_list *included, unit *kept, tb_error *error) {
     static const char added[] = "tb_added_"; /* as OP_ADD names its variable */
     unit u;
     bool done = read_unit(p, HOST, file, &u, error), can_go_on = done || u.messages;
     for (const token *t = u.tokens; t != u.end; t++)
         if (!strncmp(t->at, added, strlen(added)))
             words_format(classes, "%.*s", t->length - (int)strlen(added), t->at + strlen(added));
-    char *text = done ? NULL : read_text(file, NULL);
+    autofree char *text = done ? NULL : read_text(file, NULL);
     if (!classes->count && text && (strstr(text, "OP_ADD") || p->files[HOST].count == 1))
         words_format(classes, "%.*s", (int)stem_length(file) - (strstr(file, "_def.") ? 4 : 0),
                      basename(file));
     for (size_t i = 1; i < u.sources.count; i++) {
-        char *real = realpath(u.sources.items[i], NULL);
+        autofree char *real = realpath(u.sources.items[i], NULL);
         words_add(included, real ? real : "");
-        free(real);
     }
-    free(text);
-    unit_free(&u);
+    if (done && classes->count && !kept->text)
+        *kept = u;
+    else
+        unit_free(&u);
     return can_go_on;
 }
 
@@ -188,19 +184,23 @@ static bool add_op(project *p, const char *class_name, const char *file, tb_erro
 static bool list_ops(project *p, tb_error *error) {
     const word_list *files = &p->files[HOST];
     word_list *classes = allocate(files->count, sizeof *classes), included = {0};
+    unit first = {0};
     bool done = true;
     for (size_t i = 0; done && i < files->count; i++)
-        done = read_host_file(p, files->items[i], &classes[i], &included, error);
+        done = read_host_file(p, files->items[i], &classes[i], &included, &first, error);
     for (size_t i = 0; i < files->count; i++) {
-        char *real = realpath(files->items[i], NULL);
+        autofree char *real = realpath(files->items[i], NULL);
         bool stands_alone = !real || !words_have(&included, real);
         if (stands_alone && !classes[i].count)
             words_add(&p->helpers, files->items[i]);
         for (size_t c = 0; done && stands_alone && c < classes[i].count; c++)
             done = add_op(p, classes[i].items[c], files->items[i], error);
         words_free(&classes[i]);
-        free(real);
     }
+    if (first.text && p->op_count && !strcmp(first.sources.items[0], p->ops->host_file))
+        p->ops->builds->host_unit = first;
+    else
+        unit_free(&first);
     words_free(&included);
     free(classes);
     return done &&
@@ -268,7 +268,7 @@ static bool has_entry(const project_op *op, const char *file) {
  * one that has its entry. Either way, the folder that is nearest to the host's comes first. */
 const char *find_kernel(const project_op *op, tb_error *error) {
     const word_list *files = &op->project->files[KERNEL];
-    char *exact = format_text("%s.cpp", op->name);
+    autofree char *exact = format_text("%s.cpp", op->name);
     const char *best = NULL, *rival = NULL;
     int best_rank = -1;
     for (int likeness = 2; likeness >= 0; likeness--) {
@@ -291,6 +291,5 @@ const char *find_kernel(const project_op *op, tb_error *error) {
                 "%s has no kernel: there is no op_kernel/%s, and no other source there has "
                 "'__global__ __aicore__ void %s(...)'",
                 op->class_name, exact, op->name);
-    free(exact);
     return rival ? NULL : best;
 }

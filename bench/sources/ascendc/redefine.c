@@ -22,22 +22,19 @@ typedef struct {
 
 /* Where a folder lies in the copy; or a file, which may be a link to one elsewhere. */
 static void add_path_under(word_list *list, const char *root, const char *path, bool is_folder) {
-    char *copy = format_text("%s", path), *real = realpath(is_folder ? copy : dirname(copy), NULL);
+    autofree char *copy = format_text("%s", path),
+                  *real = realpath(is_folder ? copy : dirname(copy), NULL);
     const char *name = is_folder ? "" : strrchr(path, '/') ? strrchr(path, '/') + 1 : path;
     words_format(list, "%s%s/%s", root, real ? real : "/-", name);
-    free(real);
-    free(copy);
 }
 
 static void add_file(overlay *o, const char *path) {
-    char *text = read_text(path, NULL), *literal = NULL;
+    autofree char *text = read_text(path, NULL), *literal = NULL;
     for (const char *at = path; *at; at++)
         append_text(&literal, "", strchr("\"\\\n\r?", *at) ? "\\%03o" : "%c", *at);
     words_add(&o->files, path);
     words_format(&o->texts, "#line 1 \"%s\"\n%s", literal,
                  !text ? "" : text + (strncmp(text, "\xef\xbb\xbf", 3) ? 0 : 3));
-    free(literal);
-    free(text);
 }
 
 /* The rest of the old definition, which may go on for lines, falls to a macro that nothing uses. */
@@ -48,10 +45,9 @@ static void redefine(char **text, const macro *m, const char *value) {
         line += (at = strchr(at + 1, '\n')) && strncmp(at, added, strlen(added)) != 0;
     if (!at || !(at = strstr(at, "define")) || !(at = strstr(at + strlen("define"), m->name)))
         return;
-    char *old = *text;
+    autofree char *old = *text;
     *text = format_text("%.*s%s %s%sline %d%sdefine tb_replaced_%s", (int)(at - old), old, m->name,
                         value, added, m->line, added, at);
-    free(old);
 }
 
 /* Changes the definitions that lack their values yet. Returns the last one's name, or NULL. */
@@ -75,7 +71,7 @@ static const char *redefine_all(overlay *o, const unit *u, const word_list *sett
 }
 
 static bool write_copy(overlay *o, const char *cache, tb_error *error) {
-    word_list places = {0};
+    autowords word_list places = {0};
     for (size_t i = 0; i < o->files.count; i++)
         add_path_under(&places, "", o->files.items[i], false);
     uint64_t key = hash_words(hash_words(0, &places), &o->texts);
@@ -85,16 +81,14 @@ static bool write_copy(overlay *o, const char *cache, tb_error *error) {
     bool done = !utimensat(AT_FDCWD, o->root, NULL, 0);
     if (!done && (done = cache_begin(&step, cache, key, error))) {
         for (size_t i = 0; done && i < places.count; i++) {
-            char *path = format_text("%s%s", step.scratch, places.items[i]);
+            autofree char *path = format_text("%s%s", step.scratch, places.items[i]);
             make_folders_above(path);
             done = write_text(path, o->texts.items[i], error);
-            free(path);
         }
         if (done)
             rename(step.scratch, o->root); /* fails if another process was quicker */
         cache_end(&step, NULL);
     }
-    words_free(&places);
     return done;
 }
 
@@ -108,26 +102,24 @@ static word_list options_for_copy(const overlay *o, const word_list *options) {
             add_path_under(&words, o->root, word, true);
             words_add(&words, flag);
         }
-        char *as_found = format_text("./%s", word);
+        autofree char *as_found = format_text("./%s", word);
         bool is_copied = words_have(&o->files, word) || words_have(&o->files, as_found);
-        free(as_found);
         if (is_copied && !strcmp(flag, "-include"))
             add_path_under(&words, o->root, word, false);
         else
             words_add(&words, word);
     }
     for (size_t i = 0; i < o->files.count; i++) {
-        char *path = format_text("%s", o->files.items[i]);
+        autofree char *path = format_text("%s", o->files.items[i]);
         words_extend(&words, WORDS("-iquote", dirname(path)));
-        free(path);
     }
     return words;
 }
 
 bool preprocess_with(const word_list *settings, const toolchain *t, const word_list *options,
-                     const char *source, token_choice choice, unit *u, tb_error *error) {
+                     const char *source, unit *u, tb_error *error) {
     overlay o = {0};
-    bool done = preprocess(t, options, source, choice, u, error);
+    bool done = preprocess(t, options, source, u, error);
     const char *pending;
     for (int round = 0; done && (pending = redefine_all(&o, u, settings)); round++) {
         done = round < MAX_ROUNDS
@@ -135,13 +127,11 @@ bool preprocess_with(const word_list *settings, const toolchain *t, const word_l
                    : tb_fail(error, "--set cannot change the macro %s of %s", pending + 2, source);
         if (!done)
             break;
-        word_list words = options_for_copy(&o, options), main = {0};
+        autowords word_list words = options_for_copy(&o, options), main = {0};
         add_path_under(&main, o.root, source, false);
         unit_free(u);
-        done = preprocess(t, &words, main.items[0], choice, u, error);
+        done = preprocess(t, &words, main.items[0], u, error);
         words_extend(&u->sources, &o.files);
-        words_free(&main);
-        words_free(&words);
     }
     words_free(&o.files);
     words_free(&o.texts);

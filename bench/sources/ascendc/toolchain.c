@@ -133,8 +133,9 @@ static void split_arguments(word_list *list, char *text) {
 static void expand(word_list *list, const word_list *arguments, int depth) {
     for (size_t i = 0; i < arguments->count; i++) {
         char *word = arguments->items[i];
-        char *text = *word == '@' && depth < MAX_NESTED_FILES ? read_text(word + 1, NULL) : NULL;
-        word_list inside = {0};
+        autofree char *text =
+            *word == '@' && depth < MAX_NESTED_FILES ? read_text(word + 1, NULL) : NULL;
+        autowords word_list inside = {0};
         if (text) {
             note_input(word + 1);
             split_arguments(&inside, text);
@@ -143,8 +144,6 @@ static void expand(word_list *list, const word_list *arguments, int depth) {
             words_extend(list,
                          strncmp(word, "-I", 2) || !word[2] ? WORDS(word) : WORDS("-I", word + 2));
         }
-        words_free(&inside);
-        free(text);
     }
 }
 
@@ -189,10 +188,9 @@ static bool hash_programs(uint64_t *hash, const char *name) {
     bool found = false;
     do {
         int length = (int)strcspn(folders, ":");
-        char *path = format_text("%.*s%s%s", length, folders, length ? "/" : "", name);
+        autofree char *path = format_text("%.*s%s%s", length, folders, length ? "/" : "", name);
         if (!access(path, X_OK))
             *hash = hash_contents(*hash, path), found = true;
-        free(path);
         folders += length;
     } while (*folders++);
     return found;
@@ -222,17 +220,15 @@ static bool find_compiler(toolchain *t, tb_error *error) {
 /* Beside an installed command, or in its source tree. */
 static bool find_headers(toolchain *t, tb_error *error) {
     static const char *const places[] = {"include/tilebench-ascendc", "kernels/ascendc/include"};
-    char *above = realpath("/proc/self/exe", NULL);
+    autofree char *above = realpath("/proc/self/exe", NULL);
     for (char *slash; !t->headers && above && (slash = strrchr(above, '/'));) {
         *slash = '\0';
         for (size_t i = 0; i < COUNT_OF(places) && !t->headers; i++) {
-            char *header = format_text("%s/%s/host/abi.h", above, places[i]);
+            autofree char *header = format_text("%s/%s/host/abi.h", above, places[i]);
             if (!access(header, R_OK))
                 t->headers = format_text("%s/%s", above, places[i]);
-            free(header);
         }
     }
-    free(above);
     return t->headers ||
            tb_fail(error, "cannot find the Ascend C headers: 'make install' puts them in PREFIX/%s",
                    places[0]);

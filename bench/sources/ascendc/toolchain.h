@@ -16,6 +16,7 @@ void words_format(word_list *list, const char *format, ...) __attribute__((forma
 void words_extend(word_list *list, const word_list *more);
 bool words_have(const word_list *list, const char *word);
 void words_free(word_list *list);
+#define autowords __attribute__((cleanup(words_free))) /* as autofree */
 #define WORDS(...)                                                                                 \
     (&(const word_list){(char *[]){__VA_ARGS__}, sizeof(char *[]){__VA_ARGS__} / sizeof(char *)})
 

@@ -3,7 +3,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "bench/base/files.h"
 #include "bench/base/memory.h"
 #include "bench/base/text.h"
 
@@ -11,7 +10,7 @@ typedef struct {
     unit *unit;
     const char *our_headers, *file;
     int line;
-    int hidden; /* how many of the open files are not the user's */
+    int hidden, ours; /* how many of the open files are not the user's, and lie within ours */
     size_t count;
 } reader;
 
@@ -43,10 +42,13 @@ static void read_marker(reader *r, const char *line, int length) {
     const char *flags = unquote(name += strspn(name, " \""));
     bool enters = !r->file || strchr(flags, '1');
     r->file = pool_text(&r->unit->storage, name);
-    if (enters)
-        r->hidden += r->hidden || strchr(flags, '3') || strstr(name, r->our_headers) == name;
-    else if (r->hidden && strchr(flags, '2'))
-        r->hidden--;
+    if (enters) {
+        r->ours += r->ours || strstr(name, r->our_headers) == name;
+        r->hidden += r->hidden || r->ours || strchr(flags, '3');
+    } else if (strchr(flags, '2')) {
+        r->ours -= r->ours > 0;
+        r->hidden -= r->hidden > 0;
+    }
     if (enters && *name != '<' && !words_have(&r->unit->files, name)) {
         words_add(&r->unit->files, name);
         if (!r->hidden)
@@ -112,7 +114,7 @@ static const char *read_tokens(reader *r, const char *line, const char *to) {
     return at;
 }
 
-void unit_read(unit *u, const char *output, const char *our_headers, token_choice choice) {
+void unit_read(unit *u, const char *output, const char *our_headers) {
     static const char gnuc[] = "\n#define __GNUC__ ";
     const char *version = strstr(output, "\n#define __clang__ ") ? NULL : strstr(output, gnuc);
     char *to = or_die(malloc(strlen(output) + 2));
@@ -121,7 +123,7 @@ void unit_read(unit *u, const char *output, const char *our_headers, token_choic
     add_token(&r, "", 0);
     for (const char *line = output, *end; *line; line = end + (*end == '\n'), r.line++) {
         end = strchrnul(line, '\n');
-        if (*line != '#' && (choice == ALL_TOKENS || !r.hidden))
+        if (*line != '#' && !r.ours)
             end = read_tokens(&r, line, to);
         if (*line != '#' || read_directive(&r, line, (int)(end - line)))
             to = mempcpy(to, line, end - line);
@@ -131,8 +133,6 @@ void unit_read(unit *u, const char *output, const char *our_headers, token_choic
     for (int i = 0; i < 4; i++)
         add_token(&r, "", 0);
     u->end = u->tokens++ + r.count - 4;
-    for (size_t i = 0; i < u->files.count; i++)
-        note_input(u->files.items[i]);
 }
 
 void unit_free(unit *u) {

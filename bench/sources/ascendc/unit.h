@@ -10,7 +10,7 @@
 typedef struct {
     const char *at;
     int length, line;
-    const char *file; /* NULL in our headers and the system's */
+    const char *file; /* NULL in the system's headers */
     char *edit;       /* what takes its place, or NULL */
 } token;
 
@@ -22,7 +22,8 @@ typedef struct {
 
 typedef struct {
     char *text;
-    token *tokens, *end; /* empty tokens lie on both sides */
+    token *tokens,
+        *end; /* but for our headers' and what those include; empty ones lie on both sides */
     macro *macros;
     size_t macro_count;
     word_list files;    /* all that were read */
@@ -33,15 +34,12 @@ typedef struct {
     pool storage;
 } unit;
 
-/* The system's headers are long, and only kernels and launches in them could matter. */
-typedef enum { USERS_TOKENS, ALL_TOKENS } token_choice;
-
 /* preprocess.c: `options` are all of the compiler's. Free the unit after a failure too. */
-bool preprocess(const toolchain *t, const word_list *options, const char *source,
-                token_choice choice, unit *u, tb_error *error);
+bool preprocess(const toolchain *t, const word_list *options, const char *source, unit *u,
+                tb_error *error);
 
 /* Reads the output of -E -dD -dI, whose directives stay out of the unit's text. */
-void unit_read(unit *u, const char *output, const char *our_headers, token_choice choice);
+void unit_read(unit *u, const char *output, const char *our_headers);
 void unit_free(unit *u);
 
 /* The text with its edits. The caller frees it. */
