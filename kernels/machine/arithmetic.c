@@ -43,10 +43,10 @@ static void by_vector_layer(const tb_ac_core *c, const tb_ac_formula *f, char *t
 
 void tb_ac_on_numbers(const tb_ac_core *c, const tb_ac_formula *f, char *to, const char *a,
                       const char *b, int64_t count) {
-    union {
+    _Alignas(TB_AC_CACHE_LINE) union {
         float floats[CHUNK];
         uint64_t integers[CHUNK];
-    } x, y, z;
+    } x, z, y; /* a store to z that lay 4 KiB after x would hold up the loads */
     bool real = tb_ac_is_real(f->type);
     tb_dtype from = (tb_dtype)f->type, dtype = (tb_dtype)f->to_type, wide = real ? TB_F32 : TB_I64;
     int size = tb_dtype_size(from), to_size = tb_dtype_size(dtype);
@@ -81,6 +81,12 @@ void tb_ac_on_bits(const tb_ac_core *c, const tb_ac_formula *f, char *to, const 
         f->call->on_integers(f, x, x, b ? memcpy(y, b + at, n) : x, (int)tb_ceil_div(n, 8));
         c->loops->copy(to + at, x, n, 0);
     }
+}
+
+void tb_ac_copy_run(const tb_ac_core *c, const tb_ac_formula *f, char *to, const char *a,
+                    const char *b, int64_t count) {
+    (void)c, (void)b;
+    memmove(to, a, count * tb_ac_size(f->type));
 }
 
 void tb_ac_duplicate(const tb_ac_core *c, const tb_ac_formula *f, char *to, const char *a,

@@ -41,6 +41,7 @@ enum {
 #define INTEGERS(integer)    INTS,          0, integer, 0, MAPS(tb_ac_on_numbers)
 #define NUMBERS(real, whole) FLOATS | INTS, real, whole, 0, MAPS(tb_ac_on_numbers)
 #define BITS(bits)           ALL,           0, bits, 0, MAPS(tb_ac_on_bits)
+#define COPIES               ALL,           0, x, 0, MAPS(tb_ac_copy_run)
 #define SETS(...)            ALL,           0, 0, (__VA_ARGS__), .run = NULL
 #define EACH_RUN(function)   ALL,           0, 0, 0, MAPS(function)
 #define WHOLE(function)      ALL,           0, 0, 0, .run = (function)

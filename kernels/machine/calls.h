@@ -94,7 +94,7 @@
     X(ClampMax,         V, REAL,   1, REALS(smaller(x, y))) \
     X(Swish,            V, REAL,   6, REALS(gated(x, x * y))) \
     X(SwiGLU,           V, REAL,   7, REALS(x * gated(y, beta(f) * y)), .spoils_tmp = true) \
-    X(Copy,             V, WORD,   1, BITS(x), .bitwise = true) \
+    X(Copy,             V, WORD,   1, COPIES, .bitwise = true) \
     X(Cast,             V, ANY,    1, EACH_RUN(tb_ac_cast), .casts = true) \
     X(Duplicate,        V, WORD,   1, EACH_RUN(tb_ac_duplicate)) \
     X(CreateVecIndex,   V, NUMBER, 1, WHOLE(tb_ac_sequence)) \

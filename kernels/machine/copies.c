@@ -44,9 +44,9 @@ static void mark_dropped(tb_ac_core *c, const tb_ac_view *to, const tb_ac_copy *
         tb_ac_mark(c, at, end - at, rounded_down(c, copy));
 }
 
-static tb_region in_global(tb_ac_stretch first, const tb_ac_copy *copy, int64_t gap) {
-    return (tb_region){TB_GM, first.at, length_of(copy), copy->bursts,
-                       .stride = length_of(copy) + gap};
+static void spend(tb_ac_core *c, int64_t at, const tb_ac_copy *copy, int64_t gap) {
+    int64_t length = length_of(copy);
+    tb_ac_spend(c, &(tb_region){TB_GM, at, length, copy->bursts, .stride = length + gap});
 }
 
 static tb_ac_global advanced(tb_ac_global global, int64_t bytes) {
@@ -156,7 +156,7 @@ static TB_AC_APART void bursts_in(tb_ac_site site, tb_ac_local to, tb_ac_global 
         if (covered != length)
             pad(c, copy, view.at + offset + before);
         if (c->checked && !i)
-            tb_ac_spend(c, in_global(burst, copy, copy->source_gap));
+            spend(c, burst.at, copy, copy->source_gap);
     }
 }
 
@@ -220,15 +220,15 @@ static TB_AC_APART void bursts_out(tb_ac_site site, tb_ac_global to, tb_ac_local
         check_fields(c, copy);
         issue(c, view.memory, TB_GM);
     }
-    tb_region source =
+    const tb_region *source =
         tb_ac_bursts(&view, copy->bursts, length, whole_blocks(length) + copy->source_gap);
     for (int64_t i = 0; i < copy->bursts && length; i++) {
-        int64_t offset = i * source.stride;
+        int64_t offset = i * source->stride;
         tb_ac_stretch burst = tb_ac_reach(c, advanced(to, i * (length + copy->destination_gap)),
                                           length, copy->type, true);
         if (c->checked && !i) {
             tb_ac_access(c, &view, source, false);
-            tb_ac_spend(c, in_global(burst, copy, copy->destination_gap));
+            spend(c, burst.at, copy, copy->destination_gap);
         }
         if (c->checked)
             follow_out(c, burst, &view, offset);
@@ -255,13 +255,13 @@ void tb_ac_copy_within(tb_ac_site site, tb_ac_local to, tb_ac_local from, const 
     if (c->checked)
         check_fields(c, copy);
     issue(c, in.memory, out.memory);
-    tb_region source = tb_ac_bursts(&in, copy->bursts, length, length + copy->source_gap);
-    tb_region destination =
+    const tb_region *source = tb_ac_bursts(&in, copy->bursts, length, length + copy->source_gap);
+    const tb_region *destination =
         tb_ac_bursts(&out, copy->bursts, length, length + copy->destination_gap);
     tb_ac_access(c, &in, source, false);
     tb_ac_access(c, &out, destination, true);
     for (int64_t i = 0; i < copy->bursts; i++)
-        tb_ac_move(c, out.at + i * destination.stride, &in, i * source.stride, length);
+        tb_ac_move(c, out.at + i * destination->stride, &in, i * source->stride, length);
     if (out.at != in.at)
         mark_dropped(c, &out, copy);
     tb_ac_spend(c, destination);
@@ -288,7 +288,7 @@ void tb_ac_fill_global(tb_ac_site site, tb_ac_global to, tb_ac_type type, int64_
                 c->has_data ? same : NULL);
         tb_ac_note_write(c, all, 0);
         tb_ac_blame(c, all, NULL);
-        tb_ac_spend(c, (tb_region){TB_GM, all.at, all.bytes, .bursts = 1});
+        tb_ac_spend(c, &(tb_region){TB_GM, all.at, all.bytes, .bursts = 1});
         tb_pipe_barrier(&c->timeline, TB_ALL_PIPES);
     }
     if (c->has_data)

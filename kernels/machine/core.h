@@ -168,7 +168,8 @@ typedef struct tb_ac_core {
     jmp_buf stop;
 } tb_ac_core;
 
-extern _Thread_local tb_ac_core *tb_ac_running;
+/* Every call reads it. In any other model, each would save its registers for a look-up. */
+extern _Thread_local tb_ac_core *tb_ac_running __attribute__((tls_model("initial-exec")));
 
 /* calls.c: the table. */
 
@@ -348,18 +349,16 @@ static inline tb_ac_view tb_ac_open(tb_ac_core *c, tb_ac_local local, const char
     return (tb_ac_view){local.at, buffer->at + buffer->bytes, local.buffer, buffer->memory, role};
 }
 
-/* Bursts from the view's start. */
-static inline tb_region tb_ac_bursts(const tb_ac_view *view, int64_t bursts, int64_t bytes,
-                                     int64_t stride) {
-    return (tb_region){view->memory, view->at, bytes, bursts, .stride = stride};
-}
+/* The address of a region: bursts from the view's start on. */
+#define tb_ac_bursts(view, bursts, bytes, step)                                                    \
+    (&(tb_region){(view)->memory, (view)->at, bytes, bursts, .stride = (step)})
 
 /* These do nothing in a launch that has no use for them. Offsets are from the view's start. */
 void tb_ac_issue(tb_ac_core *c, tb_pipe pipe);
 /* Counts and times the current call, by the access that sets its pace. */
-void tb_ac_spend(tb_ac_core *c, tb_region access);
+void tb_ac_spend(tb_ac_core *c, const tb_region *access);
 /* Checks an access for bounds and races, and records it. The second takes one burst. */
-void tb_ac_access(tb_ac_core *c, const tb_ac_view *view, tb_region access, bool writes);
+void tb_ac_access(tb_ac_core *c, const tb_ac_view *view, const tb_region *access, bool writes);
 void tb_ac_use(tb_ac_core *c, const tb_ac_view *view, int64_t offset, int64_t bytes, bool writes);
 /* The worst origin among these bytes; 0 if they can be trusted. */
 uint8_t tb_ac_doubt(tb_ac_core *c, const tb_ac_view *view, int64_t offset, int64_t bytes);

@@ -23,7 +23,8 @@ typedef enum {
 } tb_ac_rounding;
 
 /* The first does it for any call, by the others. */
-tb_ac_computation tb_ac_compute, tb_ac_on_numbers, tb_ac_on_bits, tb_ac_duplicate, tb_ac_cast;
+tb_ac_computation tb_ac_compute, tb_ac_on_numbers, tb_ac_on_bits, tb_ac_copy_run, tb_ac_duplicate,
+    tb_ac_cast;
 
 void tb_ac_check_cast(tb_ac_core *c, tb_ac_type to, tb_ac_type from, tb_ac_rounding mode);
 

@@ -162,8 +162,8 @@ void tb_ac_transpose(tb_ac_site site, const tb_ac_local *to, const tb_ac_local *
                 tb_ac_mark(c, at + j * size, size, origins[i * per_block + j]);
         }
     }
-    tb_ac_spend(c, (tb_region){TB_UB, to->at, LIST * TB_AC_BLOCK, repeats,
-                               .stride = (int64_t)to_stride * TB_AC_BLOCK});
+    tb_ac_spend(c, &(tb_region){TB_UB, to->at, LIST * TB_AC_BLOCK, repeats,
+                                .stride = (int64_t)to_stride * TB_AC_BLOCK});
 }
 
 void tb_ac_spread(tb_ac_site site, const tb_ac_rows *m) {

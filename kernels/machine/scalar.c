@@ -113,7 +113,7 @@ void *tb_ac_global_element(tb_ac_site site, tb_ac_global global, tb_ac_type type
         memcpy(&c->referred.before, global.data, size);
     }
     c->just_cleaned = false;
-    tb_ac_spend(c, (tb_region){TB_GM, s.at, size, 1, .cached = !misses_cache(c, s)});
+    tb_ac_spend(c, &(tb_region){TB_GM, s.at, size, 1, .cached = !misses_cache(c, s)});
     /* Stand-in addresses would take memory as they were written. */
     return intent == TB_AC_WRITE && !s.tensor->global->data ? (void *)&padding : global.data;
 }

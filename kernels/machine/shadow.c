@@ -32,20 +32,20 @@ void tb_ac_issue(tb_ac_core *c, tb_pipe pipe) {
         c->recent[pipe][tb_issue(&c->timeline, pipe) % TB_AC_RECENT_CALLS] = c->site;
 }
 
-void tb_ac_spend(tb_ac_core *c, tb_region access) {
+void tb_ac_spend(tb_ac_core *c, const tb_region *access) {
     if (!c->checked)
         return;
     tb_launch_counts *counts = &c->run->result->counts;
     tb_work work = tb_pipes[c->pipe].work;
     if (work == TB_COPY_IN_WORK || work == TB_COPY_OUT_WORK) {
-        int64_t bytes = access.bursts * access.bytes;
+        int64_t bytes = access->bursts * access->bytes;
         *(work == TB_COPY_IN_WORK ? &counts->copies_in : &counts->copies_out) += 1;
         *(work == TB_COPY_IN_WORK ? &counts->bytes_in : &counts->bytes_out) += bytes;
         counts->most_bytes = tb_max(counts->most_bytes, c->bytes_moved += bytes);
     }
     tb_pipe_span span = {
         .pipe = c->pipe, .name = tb_ac_name(c->site), .site = {c->site.file, c->site.line}};
-    tb_spend(&c->timeline, span, &access, tb_ac_row(c)->cycles);
+    tb_spend(&c->timeline, &span, access, tb_ac_row(c)->cycles);
 }
 
 static bool any_after(const int32_t *stamps, int64_t count, int32_t done) {
@@ -133,9 +133,9 @@ void tb_ac_use(tb_ac_core *c, const tb_ac_view *view, int64_t offset, int64_t by
         order(c, view, at, tb_min(end, view->end), writes);
 }
 
-void tb_ac_access(tb_ac_core *c, const tb_ac_view *view, tb_region access, bool writes) {
-    for (int64_t i = 0; c->checked && i < access.bursts; i++)
-        tb_ac_use(c, view, access.at - view->at + i * access.stride, access.bytes, writes);
+void tb_ac_access(tb_ac_core *c, const tb_ac_view *view, const tb_region *access, bool writes) {
+    for (int64_t i = 0; c->checked && i < access->bursts; i++)
+        tb_ac_use(c, view, access->at - view->at + i * access->stride, access->bytes, writes);
 }
 
 int64_t tb_ac_trusted(const tb_ac_core *c, const tb_ac_view *view, int64_t offset, int64_t bytes) {

@@ -30,15 +30,15 @@ static void join(tb_signal *into, const tb_signal *other) {
 }
 
 tb_signal tb_signal_after(const tb_timeline *t, tb_pipe pipe) {
-    tb_signal signal = t->next[TB_PIPE_S];
-    if (pipe == TB_ALL_PIPES) {
-        memcpy(signal.done, t->issued, sizeof signal.done);
-        signal.ns = 0;
-        return signal;
+    bool all = pipe == TB_ALL_PIPES;
+    const tb_signal *issuer = &t->next[TB_PIPE_S], *own = &t->next[all ? TB_PIPE_S : pipe];
+    tb_signal signal = {.ns = all ? 0 : later(issuer->ns, own->ns) + SIGNAL_CYCLES * t->cycle_ns};
+#pragma omp simd
+    for (int p = 0; p < TB_PIPE_COUNT; p++) {
+        int32_t known = issuer->done[p] > own->done[p] ? issuer->done[p] : own->done[p];
+        int32_t issued = t->issued[p];
+        signal.done[p] = all | (p == (int)pipe) ? issued : known;
     }
-    join(&signal, &t->next[pipe]);
-    signal.done[pipe] = t->issued[pipe];
-    signal.ns += SIGNAL_CYCLES * t->cycle_ns;
     return signal;
 }
 
@@ -111,18 +111,18 @@ static cost cost_of(const tb_timeline *t, tb_work work, const tb_region *r, int 
     return (cost){bytes, penalty * dma->latency_ns, penalty * tb_copies_ns(dma, 1, (double)bytes)};
 }
 
-void tb_spend(tb_timeline *t, tb_pipe_span span, const tb_region *access, int cycles) {
+void tb_spend(tb_timeline *t, tb_pipe_span *span, const tb_region *access, int cycles) {
     if (!t->target->timing)
         return;
-    cost c = cost_of(t, tb_pipes[span.pipe].work, access, cycles);
-    span.core = t->core;
-    span.bytes = c.bytes;
-    span.begin_ns = t->next[span.pipe].ns;
-    span.end_ns = t->next[span.pipe].ns += c.ns;
-    t->busy_ns[span.pipe] += c.ns;
-    t->fixed_ns[span.pipe] += c.fixed_ns;
+    cost c = cost_of(t, tb_pipes[span->pipe].work, access, cycles);
+    span->core = t->core;
+    span->bytes = c.bytes;
+    span->begin_ns = t->next[span->pipe].ns;
+    span->end_ns = t->next[span->pipe].ns += c.ns;
+    t->busy_ns[span->pipe] += c.ns;
+    t->fixed_ns[span->pipe] += c.fixed_ns;
     if (t->sink)
-        t->sink->add(t->sink, &span);
+        t->sink->add(t->sink, span);
 }
 
 void tb_timeline_append(tb_timeline *sum, const tb_timeline *block, double times) {

@@ -77,7 +77,7 @@ int32_t tb_issue(tb_timeline *t, tb_pipe pipe);
 
 /* Gives a call its time, from the access that sets its pace: for a copy, the one to global memory.
  * The span comes with its pipe, name and site. The cycles are a vector call's for each repeat. */
-void tb_spend(tb_timeline *t, tb_pipe_span span, const tb_region *access, int cycles);
+void tb_spend(tb_timeline *t, tb_pipe_span *span, const tb_region *access, int cycles);
 
 /* When the last pipe finishes. */
 double tb_timeline_end(const tb_timeline *t);

@@ -150,8 +150,8 @@ void tb_front_copy(tb_front *f, const tb_step *step) {
         blame(f, &view, from, step->number, 1);
     }
     if (!c->has_data)
-        tb_ac_spend(c, (tb_region){TB_GM, step->number * tb_dtype_size(step->to.dtype),
-                                   tb_local_bytes(step->to), .bursts = 1});
+        tb_ac_spend(c, &(tb_region){TB_GM, step->number * tb_dtype_size(step->to.dtype),
+                                    tb_local_bytes(step->to), .bursts = 1});
     else if (!in || (!step->index && f->job.footprint.in_place))
         follow_output(f, in, step->number, real);
 }
@@ -260,6 +260,6 @@ void tb_front_settle_compute(tb_front *f) {
     const tb_footprint *footprint = &f->job.footprint;
     tb_region tile = {TB_UB, .bytes = f->core->tile.count * footprint->widest, .bursts = 1};
     issue(f->machine, TB_PIPE_V);
-    tb_spend(&f->machine->timeline, (tb_pipe_span){.pipe = TB_PIPE_V, .name = "Compute"}, &tile,
+    tb_spend(&f->machine->timeline, &(tb_pipe_span){.pipe = TB_PIPE_V, .name = "Compute"}, &tile,
              footprint->vector_steps);
 }
