@@ -189,7 +189,7 @@ typedef struct {
     int cycles;
 
     /* These follow from its meaning. */
-    tb_ac_goal goal;
+    tb_ac_goal goal; /* of a reduction, as is the scope */
     void (*on_floats)(const tb_ac_formula *, float *to, const float *a, const float *b, int count);
     void (*on_integers)(const tb_ac_formula *, uint64_t *to, const uint64_t *a, const uint64_t *b,
                         int count);

@@ -110,6 +110,7 @@ bool tb_launch_run(const tb_launch *launch, tb_launch_result *result) {
     }
     bool sound = ready ? run_and_judge(&run)
                        : tb_fail(&result->found.fault.detail, "no memory to follow the tensors");
+    result->found.could_not_run &= !sound;
     while (opened--)
         close_tensor(&run.tensors[opened]);
     tb_ac_free_mailboxes(&run);

@@ -88,6 +88,7 @@ static void every_mode_adds_and_stays_inside(void **state) {
                 data[i][e] = (int16_t)(e * (i + 1) - 7);
         }
         assert_true(tb_launch_run(&launch, &result));
+        assert_false(result.found.could_not_run);
         for (int e = 0; e < COUNT; e++)
             assert_int_equal(data[2][e], 3 * e - 14);
         if (!way) {
