@@ -37,7 +37,7 @@ tb_signal tb_signal_after(const tb_timeline *t, tb_pipe pipe) {
     for (int p = 0; p < TB_PIPE_COUNT; p++) {
         int32_t known = issuer->done[p] > own->done[p] ? issuer->done[p] : own->done[p];
         int32_t issued = t->issued[p];
-        signal.done[p] = all | (p == (int)pipe) ? issued : known;
+        signal.done[p] = (all | (p == (int)pipe)) ? issued : known;
     }
     return signal;
 }
