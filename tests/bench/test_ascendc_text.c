@@ -96,7 +96,9 @@ static void definitions_have_their_scopes(void **state) {
          "::A::f::N"},
         {"__attribute__((cold)) void f() { each(1, [&](int) { constexpr int N = 1; }); }",
          "::f::N"},
-        {"struct A { bool operator<(A) const { return 1; } }; const int N = 1;", "::N"},
+        {"struct A { bool operator<(A) const { const int N = 1; return N; } };",
+         "::A::operator::N"},
+        {"template <int K, bool = K < 2> struct A; namespace b { const int N = 1; }", "::b::N"},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         unit u = unit_of(cases[i][0]);

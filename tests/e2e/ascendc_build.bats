@@ -153,6 +153,8 @@ goes_wrong_after() {
     goes_wrong_after "echo -DWANTED=2 >'more flags'" --cxxflags @flags
     library late 2
     goes_wrong_after 'library early 1' --cxxflags @flags
+    echo -Llate >linking
+    goes_wrong_after 'echo -Learly >linking' --cxxflags '-DWANTED=2 -Wl,@linking -lright'
 }
 
 @test "a build follows the compiler that comes first on the PATH" {
@@ -181,4 +183,27 @@ goes_wrong_after() {
         printf '[SoCInfo]\nbase_chip=ascend950pr\n' >$name.ini
         check --target $name.ini
     done
+}
+
+@test "a source among the flags is built too, and UTF-16 is named as the cause" {
+    adds_if 'right()' 'bool right();'
+    echo 'bool right() { return true; }' >right.cpp
+    goes_wrong_after 'sed -i s/true/false/ right.cpp' --cxxflags right.cpp
+    iconv -t UTF-16 $KERNEL >saved && mv saved $KERNEL
+    refused 'save it as UTF-8' check "${PROJECT[@]}"
+}
+
+@test "a fault is at the user's line under any folder name" {
+    adds_if 'WAY' '#define WAY 1'
+    folder='我的 "op" a\b'
+    mv AddCustom "$folder"
+    for compiler in g++ clang++; do
+        CXX=$compiler run -1 tilebench check --ascendc "$folder" --dtype f32 --shape 8 --like add --set WAY=0
+        [[ $output == *"$folder/op_kernel/add_custom.cpp:"*wrong-result* ]]
+    done
+}
+
+@test "a kernel for the Cube unit is named as that, whichever error comes first" {
+    sed -i '3a Unknown first;\nmatmul_tiling::MatmulApiTiling second;' $HOST
+    refused "$HOST:5: error[unsupported]: matmul_tiling is for the Cube unit" check "${PROJECT[@]}"
 }

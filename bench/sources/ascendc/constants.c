@@ -30,10 +30,10 @@ static scope_kind enter_scope(char **name, scope_kind outer, token *head, const 
     scope_kind kind = outer;
     token *last = NULL;
     for (token *t = head; t < brace && outer < FUNCTION && !is(t, "="); t++) {
-        if (is(t, "<") || is(t, "[") ||
+        if ((is(t, "<") && !is(t - 1, "operator")) || is(t, "[") ||
             (is(t, "(") && (is(t - 1, "alignas") || is(t - 1, "__attribute__")))) {
             t = partner(t);
-        } else if (is(t, "(") && word_length(t[-1].at)) {
+        } else if ((is(t, "(") && word_length(t[-1].at)) || is(t - 1, "operator")) {
             append_name(name, t - 1);
             return outer == CLASS || is(t - 2, "::") ? METHOD : FUNCTION;
         } else if (is(t, "namespace") || is(t, "struct") || is(t, "class") || is(t, "union")) {
@@ -73,12 +73,16 @@ static void visit(const search *s, token *t, const char *scope, scope_kind kind)
 static token *search_block(const search *s, token *t, const char *scope, scope_kind kind) {
     token *head = t;
     bool is_const = false;
-    for (int depth = 0; t->length && !is(t, "}"); t += t->length > 0) {
+    for (int depth = 0; t->length && !(t->file && is(t, "}")); t += t->length > 0) {
+        if (!t->file) {
+            head = t + 1;
+            continue;
+        }
         depth += is(t, "(") - is(t, ")");
         is_const |= !depth && (is(t, "const") || is(t, "constexpr"));
         if (is(t, "template") && is(t + 1, "<") && partner(t + 1)->length)
             head = 1 + (t = partner(t + 1));
-        if (t->file && is_const && !depth && is(t, s->word) && (is(t + 1, "=") || is(t + 1, "{")) &&
+        if (is_const && !depth && is(t, s->word) && (is(t + 1, "=") || is(t + 1, "{")) &&
             (word_length(t[-1].at) || strchr(",>:", *t[-1].at)))
             visit(s, t, scope, kind);
         if (is(t, "{")) {

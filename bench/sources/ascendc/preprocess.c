@@ -60,7 +60,7 @@ static bool watch_places(word_list *watched, const unit *u, const word_list *opt
                          char *messages) {
     autowords word_list names = {0}, folders = searched_folders(messages);
     size_t searched = folders.count;
-    bool are_known = searched > 0;
+    bool are_known = searched && u->files.count;
     words_extend(&names, &u->includes);
     for (size_t i = 0; i < options->count; i++) {
         are_known &= add_probed_names(&names, options->items[i]);

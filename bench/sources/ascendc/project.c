@@ -197,7 +197,7 @@ static bool list_ops(project *p, tb_error *error) {
             done = add_op(p, classes[i].items[c], files->items[i], error);
         words_free(&classes[i]);
     }
-    if (first.text && p->op_count && !strcmp(first.sources.items[0], p->ops->host_file))
+    if (first.sources.count && p->op_count && !strcmp(first.sources.items[0], p->ops->host_file))
         p->ops->builds->host_unit = first;
     else
         unit_free(&first);
@@ -227,7 +227,8 @@ static bool read_project(project *p, const char *path, const word_list *flags, t
 }
 
 const project *project_open(const char *path, const word_list *flags, tb_error *error) {
-    project *p = allocate(1, sizeof *p);
+    static pool lasting;
+    project *p = pool_allocate(&lasting, 1, sizeof *p);
     return read_project(p, path, flags, error) ? p : NULL;
 }
 

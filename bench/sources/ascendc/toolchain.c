@@ -196,6 +196,17 @@ static bool hash_programs(uint64_t *hash, const char *name) {
     return found;
 }
 
+/* Files of options that other programs expand, as in -Wl,@FILE or -specs=FILE. */
+static void hash_option_files(uint64_t *hash, const word_list *words) {
+    for (size_t i = 0; i < words->count; i++) {
+        const char *mark = strpbrk(words->items[i], "@=");
+        autofree char *text =
+            mark && !matches(words->items[i], "-D*") ? read_text(mark + 1, NULL) : NULL;
+        if (text)
+            *hash = hash_bytes(*hash, text, strlen(text));
+    }
+}
+
 static bool find_compiler(toolchain *t, tb_error *error) {
     static const char *const variables[] = {"CXX",          "CPATH",         "CPLUS_INCLUDE_PATH",
                                             "LIBRARY_PATH", "COMPILER_PATH", "GCC_EXEC_PREFIX"};
@@ -212,6 +223,8 @@ static bool find_compiler(toolchain *t, tb_error *error) {
         const char *value = getenv(variables[i]) ? getenv(variables[i]) : "";
         t->identity = hash_bytes(t->identity, value, strlen(value));
     }
+    hash_option_files(&t->identity, &t->compiler);
+    hash_option_files(&t->identity, &t->arguments);
     words_extend(&t->compiler,
                  WORDS("-std=gnu++17", "-Wno-narrowing", "-fwrapv", "-fno-strict-aliasing"));
     return true;

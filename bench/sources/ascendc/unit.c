@@ -63,7 +63,7 @@ static bool read_directive(reader *r, const char *line, int length) {
     const char *name = line + 1 + word_length(line + 1) + 1;
     if (line[1] == ' ')
         return read_marker(r, line, length), true;
-    if (line[1] == 'i' && line[2] != 'd') /* not #ident */
+    if (line[1] == 'i')
         return words_format(&u->includes, "%.*s", 1 + (int)strcspn(name + 1, "\">\n"), name), false;
     size_t end = line[1] == 'd' && !r->hidden && r->file && *r->file != '<' ? word_length(name) : 0;
     if (end && name[end] != '(') {
@@ -74,7 +74,7 @@ static bool read_directive(reader *r, const char *line, int length) {
         u->macros = grow(u->macros, u->macro_count, sizeof *u->macros);
         u->macros[u->macro_count++] = (macro){copy, value, r->file, r->line};
     }
-    return line[1] != 'd' && line[1] != 'u';
+    return line[1] == 'p'; /* #pragma */
 }
 
 static bool is_word_byte(char c) {
@@ -172,11 +172,14 @@ bool is(const token *t, const char *text) {
 token *partner(token *t) {
     static const char brackets[] = "([{<)]}>";
     int which = (int)(strchrnul(brackets, *t->at) - brackets), step = which < 4 ? 1 : -1;
+    token *start = t;
     char own = *t->at, other = brackets[(which + 4) % 8];
     for (int depth = 0; t->length; t += step) {
         depth += (*t->at == own) - (*t->at == other);
         if (!depth)
             break;
+        if (which % 4 == 3 && is(t, ";"))
+            return start;
         if (which % 4 == 3 && *t->at == (step > 0 ? '(' : ')') && !(t = partner(t))->length)
             break; /* in <(a > b)>, that is no bracket */
     }

@@ -47,7 +47,8 @@ char *unit_text(const unit *u);
 
 bool is(const token *t, const char *text);
 
-/* The bracket that matches this one of ( [ { < or their partners; or else an empty token. */
+/* The bracket that matches this one of ( [ { < or their partners; or else an empty token.
+ * A < or > that only compares gives itself. */
 token *partner(token *t);
 
 /* The start of a name such as `ns::kernel<half, 2>` that ends with this token. */
