@@ -60,24 +60,12 @@ static void read_arguments(toolchain *t, int argc, char **argv) {
     add_target(&t->compiler, target);
 }
 
-/* The first of two folders under `base` that has the file: the installed one, or the source tree's.
- */
-static char *folder_with(const char *file, const char *base, const char *installed,
-                         const char *in_tree) {
-    for (int i = 0; i < 2; i++) {
-        autofree char *path = format_text("%s/%s/%s", base, i ? in_tree : installed, file);
-        bool exists = !access(path, R_OK);
-        path[strlen(path) - strlen(file)] = '\0';
-        char *folder = exists ? realpath(path, NULL) : NULL;
-        if (folder)
-            return folder;
-    }
-    die("cannot find %s in %s/%s; 'make install' puts it there", file, base, installed);
-}
-
 /* By the environment, since clang objects to -isystem beside a preprocessed file. */
 static void add_headers(const char *include) {
-    autofree char *acl = folder_with("acl/acl.h", include, "../tilebench-acl", "../../acl/include");
+    tb_error error;
+    autofree char *acl =
+        find_part("acl/acl.h", "/include/tilebench-acl", "/kernels/acl/include", &error);
+    die_unless(acl, &error);
     const char *others = getenv("CPLUS_INCLUDE_PATH");
     autofree char *folders = format_text("%s:%s:%s%s%s", include, acl, scratch,
                                          others && *others ? ":" : "", others ? others : "");
@@ -85,19 +73,17 @@ static void add_headers(const char *include) {
 }
 
 static void add_library(word_list *command) {
-    autofree char *beside = realpath("/proc/self/exe", NULL);
-    if (!beside)
-        die("cannot find the command's own folder: %s", strerror(errno));
-    *strrchr(beside, '/') = '\0';
-    autofree char *folder = folder_with("libtilebench.so", beside, "../lib", ".");
+    tb_error error;
+    autofree char *folder = find_part("libtilebench.so", "/lib", "", &error);
+    die_unless(folder, &error);
     words_extend(command,
                  WORDS("-L", folder, "-Xlinker", "-rpath", "-Xlinker", folder, "-ltilebench"));
 }
 
 /* The compiler's own messages, unless one line says it all. */
-static _Noreturn void fail(const char *messages) {
+static _Noreturn void fail(const toolchain *t, const char *messages) {
     tb_error error;
-    if (lacks_call(messages, &error))
+    if (lacks_call(messages, t->headers, &error))
         fprintf(stderr, "%s\n", error.message);
     else
         fputs(messages, stderr);
@@ -126,7 +112,7 @@ static void read_unit(const toolchain *t, const char *source, unit *u, word_list
     while (!preprocess(t, &options, source, u, &error)) {
         die_unless(u->messages, &error);
         if (!stand_ins || !add_stand_in(u->messages, stand_ins))
-            fail(u->messages);
+            fail(t, u->messages);
         unit_free(u);
     }
 }
@@ -214,7 +200,7 @@ int cxx_command(int argc, char **argv) {
         add_library(&command);
     char *output, *messages;
     if (!run_program(&command, &output, &messages))
-        fail(messages);
+        fail(&t, messages);
     fputs(output, stdout);
     fputs(messages, stderr);
     free(output);

@@ -101,7 +101,7 @@ static bool build(const host_build *host, const tb_host_call *call, uint64_t key
         done = add_unit(&r, i, key, &texts, &options, library, error);
     add_arguments(&options, t, EVERY_STEP | LAST_STEP);
     library->path = done ? compile_library(t, &options, &texts, linked, &r.messages, error) : NULL;
-    if (r.messages && !explain_failure(r.messages, &library->sources, error))
+    if (r.messages && !explain_failure(r.messages, t->headers, error))
         tb_fail(error, "cannot build the %s of %s%s%s", call ? "kernel" : "host code",
                 host->op->name, *host->settings ? " with " : "", host->settings);
     recipe_free(&r);

@@ -1,4 +1,5 @@
 /* Boils a failed build down to the lines that name its cause. */
+#include <fnmatch.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -60,114 +61,91 @@ static char *quoted_name(const char *error) {
     return format_text("%.*s", (int)word_length(name), name);
 }
 
-static char *reason_for(const char *error) {
-    const char *own = strstr(error, "tilebench lacks ");
-    if (own)
-        return format_text("%.*s", (int)strcspn(own, "\""), own);
-    if (strstr(error, "template_argument.h") || strstr(error, "ASCENDC_TPL_"))
-        return format_text("tilebench lacks templates of tiling keys");
-    char *name = quoted_name(error), *reason = NULL;
-    if (is_in(CUBE, name))
-        reason =
-            format_text("%s is for the Cube unit, and tilebench runs only vector kernels", name);
-    else if (is_other_call(name) || (*name && strstr(error, "AscendC") &&
-                                     (strstr(error, "member") || strstr(error, "in namespace") ||
-                                      strstr(error, "has not been declared"))))
-        reason = format_text(
-            "tilebench lacks %s; docs/ascendc-calls.md lists the calls that it has", name);
-    free(name);
-    return reason;
+static bool matches(const char *text, const char *pattern) {
+    return !fnmatch(pattern, text, FNM_EXTMATCH);
 }
 
-static char *line_around(const char *text, const char *at) {
-    while (at > text && at[-1] != '\n')
-        at--;
-    return format_text("%.*s", (int)strcspn(at, "\n"), at);
-}
-
-bool lacks_call(const char *messages, tb_error *error) {
-    const char *first = strstr(messages, " error: ");
-    if (!first)
-        return false;
-    /* A kernel for the Cube unit lacks much, and that is the cause to name. */
-    for (const char *at = first; at; at = strstr(at + 1, " error: ")) {
-        autofree char *line = line_around(at, at), *name = quoted_name(line);
-        if (is_in(CUBE, name)) {
-            first = at;
-            break;
+/* Each error as "PLACE: error: CAUSE". One inside a library's header is put at the user's line that
+ * led there, which gcc gives before it and clang after it. */
+static word_list errors_in(const char *messages, const char *headers) {
+    autofree char *copy = format_text("%s", messages);
+    word_list errors = {0};
+    const char *led_here = NULL, *unplaced = NULL;
+    for (char *rest = copy, *line; (line = strsep(&rest, "\n"));) {
+        bool is_users = strstr(line, headers) != line && !strstr(line, "/include/c++/");
+        const char *cause =
+            *line == ' ' || matches(line, "collect2*") ? NULL : strstr(line, " error: ");
+        if (cause) {
+            const char *place = led_here && !is_users ? led_here : line;
+            words_format(&errors, "%.*s:%s", (int)(strstr(place, ": ") - place), place, cause);
+            unplaced = is_users || led_here ? NULL : cause;
+            led_here = NULL;
+        } else if (strstr(line, "undefined reference") || strstr(line, "multiple definition")) {
+            words_add(&errors, line);
+            unplaced = NULL;
+        } else if (is_users && !led_here && strstr(line, ":   required from")) {
+            led_here = line;
+        } else if (is_users && unplaced && strstr(line, ": note: in instantiation")) {
+            free(errors.items[errors.count - 1]);
+            errors.items[errors.count - 1] =
+                format_text("%.*s:%s", (int)(strstr(line, ": ") - line), line, unplaced);
+            unplaced = NULL;
         }
     }
-    autofree char *line = line_around(messages, first),
-                  *reason = reason_for(strstr(line, " error: "));
-    /* A static assertion fails in our header, and a note nearby has the user's line. */
-    const char *note = strstr(messages, ":   required from here") ? ":   required from here"
-                                                                  : ": note: in instantiation";
-    for (const char *at = messages; strstr(line, "/device/") && (at = strstr(at, note)); at++) {
-        free(line);
-        line = line_around(messages, at);
+    return errors;
+}
+
+static char *reason_for(const char *cause) {
+    autofree char *name = quoted_name(cause);
+    const char *own = strstr(cause, "tilebench lacks ");
+    if (own)
+        return format_text("%.*s", (int)strcspn(own, "\""), own);
+    if (matches(cause, "*@(template_argument.h|ASCENDC_TPL_)*"))
+        return format_text("tilebench lacks templates of tiling keys");
+    if (is_in(CUBE, name))
+        return format_text("%s is for the Cube unit, and tilebench runs only vector kernels", name);
+    if (is_other_call(name) || (*name && strstr(cause, "AscendC") &&
+                                matches(cause, "*@(member|in namespace|has not been declared)*")))
+        return format_text("tilebench lacks %s; docs/ascendc-calls.md lists the calls that it has",
+                           name);
+    return NULL;
+}
+
+/* The first error tells, but a kernel for the Cube unit lacks much, and that is the cause to name.
+ */
+bool lacks_call(const char *messages, const char *headers, tb_error *error) {
+    autowords word_list errors = errors_in(messages, headers);
+    bool lacks = false;
+    for (size_t i = 0; i < errors.count && !lacks; i++) {
+        char *place = errors.items[i], *cause = strstr(place, ": error: ");
+        autofree char *reason = cause ? reason_for(cause) : NULL;
+        if (!(lacks = reason && (!i || strstr(reason, "Cube unit"))))
+            continue;
+        *cause = '\0';
+        if (matches(place, "*:+([0-9]):+([0-9])"))
+            *strrchr(place, ':') = '\0';
+        tb_fail(error, "%s: error[unsupported]: %s", place, reason);
     }
-    *strstr(line, ": ") = '\0';
-    char *column = strrchr(line, ':');
-    if (column && column != strchr(line, ':'))
-        *column = '\0';
-    bool lacks = reason;
-    if (lacks)
-        tb_fail(error, "%s: error[unsupported]: %s", line, reason);
     return lacks;
 }
 
-static bool is_users(const word_list *sources, const char *line) {
-    for (size_t i = 0; i < sources->count; i++) {
-        const char *origin = sources->items[i];
-        if (!strncmp(line, origin, strlen(origin)) && line[strlen(origin)] == ':')
-            return true;
-    }
-    return false;
-}
-
-static bool names_unknown(const char *error) {
-    static const char *const phrases[] = {"was not declared",      "is not a member of",
-                                          "has no member named",   "does not name a",
-                                          "has not been declared", "undeclared identifier",
-                                          "no member named",       "unknown type name"};
-    for (size_t i = 0; i < COUNT_OF(phrases); i++)
-        if (strstr(error, phrases[i]))
-            return true;
-    return false;
-}
-
-/* An error inside our headers is put at the user's line that led there. After an unknown name,
- * the other errors only follow from it. */
-bool explain_failure(const char *messages, const word_list *sources, tb_error *error) {
-    if (lacks_call(messages, error))
+/* After an unknown name, the other errors only follow from it. */
+bool explain_failure(const char *messages, const char *headers, tb_error *error) {
+    static const char unknown[] =
+        "*@(was not declared|is not a member of|no member named|does not name a|"
+        "has not been declared|undeclared identifier|unknown type name)*";
+    autowords word_list errors = errors_in(messages, headers);
+    if (lacks_call(messages, headers, error))
         return true;
-    char *lines = format_text("%s", messages), *rest = lines;
-    const char *led_here = NULL;
-    int shown = 0;
-    bool is_told = false;
-    for (char *line; !is_told && shown < MAX_ERRORS && (line = strsep(&rest, "\n"));) {
-        char *cause = *line == ' ' ? NULL : strstr(line, " error: ");
-        if (!cause && !led_here && is_users(sources, line) && strstr(line, "required from"))
-            led_here = line;
-        if (strstr(line, "undefined reference") || strstr(line, "multiple definition"))
-            shown += fprintf(stderr, "%s\n", line) > 0;
-        if (!cause || !strncmp(line, "collect2", 8))
-            continue;
-        const char *place = led_here && !is_users(sources, line) ? led_here : line;
-        int length = (int)(place == line ? cause - line : strstr(place, ": ") + 1 - place);
-        is_told = !shown++ && names_unknown(cause);
-        if (is_told)
-            tb_fail(error, "%.*s%s (a slip, or a name that tilebench's headers lack)", length,
-                    place, cause);
-        else
-            fprintf(stderr, "%.*s%s%s\n", length, place, cause,
-                    strstr(cause, "No such file") || strstr(cause, "file not found")
-                        ? "; if it is yours, name its folder with --cxxflags -IFOLDER"
-                        : "");
-        led_here = NULL;
-    }
-    if (!shown)
+    if (errors.count && matches(errors.items[0], unknown))
+        return !tb_fail(error, "%s (a slip, or a name that tilebench's headers lack)",
+                        errors.items[0]);
+    for (size_t i = 0; i < errors.count && i < MAX_ERRORS; i++)
+        fprintf(stderr, "%s%s\n", errors.items[i],
+                matches(errors.items[i], "*@(No such file|file not found)*")
+                    ? "; if it is yours, name its folder with --cxxflags -IFOLDER"
+                    : "");
+    if (!errors.count)
         fputs(messages, stderr);
-    free(lines);
-    return is_told;
+    return false;
 }

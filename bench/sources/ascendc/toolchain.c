@@ -230,26 +230,25 @@ static bool find_compiler(toolchain *t, tb_error *error) {
     return true;
 }
 
-/* Beside an installed command, or in its source tree. */
-static bool find_headers(toolchain *t, tb_error *error) {
-    static const char *const places[] = {"include/tilebench-ascendc", "kernels/ascendc/include"};
+char *find_part(const char *file, const char *installed, const char *in_tree, tb_error *error) {
     autofree char *above = realpath("/proc/self/exe", NULL);
-    for (char *slash; !t->headers && above && (slash = strrchr(above, '/'));) {
+    for (char *slash; above && (slash = strrchr(above, '/'));) {
         *slash = '\0';
-        for (size_t i = 0; i < COUNT_OF(places) && !t->headers; i++) {
-            autofree char *header = format_text("%s/%s/host/abi.h", above, places[i]);
-            if (!access(header, R_OK))
-                t->headers = format_text("%s/%s", above, places[i]);
+        for (int i = 0; i < 2; i++) {
+            autofree char *path = format_text("%s%s/%s", above, i ? installed : in_tree, file);
+            if (!access(path, R_OK))
+                return format_text("%s%s", above, i ? installed : in_tree);
         }
     }
-    return t->headers ||
-           tb_fail(error, "cannot find the Ascend C headers: 'make install' puts them in PREFIX/%s",
-                   places[0]);
+    tb_fail(error, "cannot find %s: 'make install' puts it in PREFIX%s", file, installed);
+    return NULL;
 }
 
 bool toolchain_open(toolchain *t, const word_list *arguments, tb_error *error) {
     *t = (toolchain){0};
-    return read_arguments(t, arguments, error) && find_compiler(t, error) && find_headers(t, error);
+    return read_arguments(t, arguments, error) && find_compiler(t, error) &&
+           (t->headers = find_part("kernel_operator.h", "/include/tilebench-ascendc",
+                                   "/kernels/ascendc/include", error));
 }
 
 void toolchain_close(toolchain *t) {

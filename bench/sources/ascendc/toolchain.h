@@ -31,6 +31,10 @@ bool write_text(const char *path, const char *text, tb_error *error);
  * messages, either of which may be left out with NULL. */
 bool run_program(const word_list *command, char **output, char **messages);
 
+/* The folder of one of tilebench's files, where it is installed or in its source tree: at either
+ * path under a folder above the command. Or NULL. The caller frees it. */
+char *find_part(const char *file, const char *installed, const char *in_tree, tb_error *error);
+
 /* The step of a build that an argument is for. */
 typedef enum { PREPROCESSING = 1, EVERY_STEP = 2, LAST_STEP = 4, SOURCE = 8 } argument_kind;
 
