@@ -2,8 +2,8 @@
 #include <math.h>
 
 #include "bench/base/errors.h"
+#include "bench/base/text.h"
 #include "bench/sources/ascendc/operator.h"
-#include "bench/sources/ascendc/source_text.h"
 #include "kernels/tensor/reference.h"
 
 enum { NAMES = TB_HOST_TENSORS + TB_HOST_ATTRS, RUN = 256 };
