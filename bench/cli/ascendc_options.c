@@ -6,7 +6,6 @@
 #include "bench/base/text.h"
 #include "bench/cli/cli.h"
 #include "bench/sources/ascendc/build.h"
-#include "bench/sources/plugins/load.h"
 
 static ascendc_options given;
 static word_list paths;

@@ -6,6 +6,7 @@
 #include "bench/base/errors.h"
 #include "bench/base/text.h"
 #include "bench/cli/check.h"
+#include "bench/cli/cli.h"
 #include "bench/cli/show_plan.h"
 #include "bench/trial/plan_file.h"
 
@@ -25,6 +26,7 @@ void show_unsound_plan(const trial *t) {
 
 /* Shows the first faulty plans, and the first request that has none. */
 static void count_trial(const check_options *o, check_tally *n, const trial *t) {
+    require_ability(t);
     int count = ++*(t->verdict == TRIAL_FAULTY  ? &n->faulty
                     : t->verdict == TRIAL_SOUND ? &n->sound
                                                 : &n->unproved);
@@ -57,6 +59,7 @@ int check_shapes(const check_options *o) {
     check_tally n = {0};
     for (const workload *w = a->workloads; w < a->workloads + a->workload_count; w++) {
         trial *t = trial_open(w, o->criteria);
+        t->estimates = o->json;
         for (size_t c = 0; c < a->configuration_count; c++) {
             trial_plan(t, &a->configurations[c]);
             count_trial(o, &n, t);

@@ -9,9 +9,11 @@
 #include "bench/base/text.h"
 #include "bench/base/units.h"
 #include "bench/cli/check.h"
+#include "bench/cli/cli.h"
 #include "bench/cli/options.h"
 #include "bench/cli/show_own.h"
 #include "bench/search/search.h"
+#include "bench/trial/tiling_keys.h"
 
 static search_result search_or_die(const search_request *request) {
     search_result r;

@@ -17,6 +17,18 @@ static inline void die_unless(bool ok, const tb_error *error) {
         die("%s", error->message);
 }
 
+/* Each ends the program: if no workload can exist, if OpenMP cannot start a configuration's
+ * threads, or after TRIAL_UNABLE. */
+void require_a_workload(const axes *a);
+void require_threads(const configuration *configurations, size_t count);
+struct trial;
+void require_ability(const struct trial *t);
+
+/* The flags that a command needs in order to repeat this one, as " --plugin FILE", quoted for a
+ * shell; or "". */
+const char *plugin_flags(void);
+void repeat_flag(const char *flag, const char *value);
+
 /* A whole number from `low` to `high`. */
 int64_t number_option(const char *flag, const char *text, int64_t low, int64_t high);
 

@@ -67,7 +67,9 @@ static void describe_placement(table *t, tb_pin pin) {
 }
 
 static void describe_conditions(table *t) {
-    const tb_team *team = pin_team(1, TB_PIN_COMPACT);
+    tb_error error;
+    const tb_team *team = pin_team(1, TB_PIN_COMPACT, &error);
+    die_unless(team, &error);
     table_row(t, "pinning\t%s", team->pinned ? "works" : "has no effect");
     table_row(t, "huge pages\t%s", has_huge_pages() ? "available" : "not available");
     table_row(t, "frequency scaling\t%s", frequency_scales(team->cpus[0]) ? "on" : "none seen");

@@ -7,7 +7,6 @@
 #include "bench/cli/cli.h"
 #include "bench/cli/commands.h"
 #include "bench/cli/environment.h"
-#include "bench/sources/plugins/guard.h"
 
 static const struct {
     const char *name;
@@ -80,7 +79,6 @@ int main(int argc, char **argv) {
         die("name a command; 'tilebench --help' lists them");
     prepare_threads();
     int status = dispatch(argc - 1, argv + 1);
-    guard_note(NULL);
     if (fflush(stdout) || ferror(stdout))
         die("cannot write to standard output: %s", strerror(errno));
     return finish(status);

@@ -8,7 +8,6 @@
 #include "bench/base/memory.h"
 #include "bench/base/text.h"
 #include "bench/cli/cli.h"
-#include "bench/sources/plugins/load.h"
 
 enum { KEY_ATOL = 0x900, KEY_RTOL, KEY_CHECKED };
 

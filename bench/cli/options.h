@@ -23,8 +23,6 @@ void refuse_timing_axes(const axes *a);
 /* Refuses an output that is an input, cannot be written, or would replace a run file. */
 void require_output(const char *flag, const char *path);
 
-#define refuse_overwriting(flag, output, input) require_output(flag, output)
-
 results load_runs(char *const *paths, int count);
 
 /* Refuses a standard output that the shell has sent to one of the inputs. */

@@ -15,7 +15,7 @@
 #include "bench/cli/show_own.h"
 #include "bench/data/bin_file.h"
 #include "bench/data/given.h"
-#include "bench/sources/plugins/guard.h"
+#include "bench/sources/ascendc/operator.h"
 
 /* The items of comma lists, in order and with their repeats, and then NULL. They point into the
  * arguments. */
@@ -140,7 +140,7 @@ static void refuse_what_cannot_run(const arguments *given, const trial *t) {
     for (int i = 0; i < given->golden.count; i++) {
         if (!bin_fits(given->golden.items[i], tb_output(&t->call, i), &error))
             die("%s", error.message);
-        if (t->own && has_reference(&t->call, i))
+        if (t->tiling && has_reference(&t->call, i))
             die("%s and --expect or --like are two references for one output; give one",
                 given->golden.items[i]);
     }
@@ -191,9 +191,9 @@ int run_command(int argc, char **argv) {
     trial *t = trial_open(&w, given.criteria);
     refuse_what_cannot_run(&given, t);
     require_threads(given.axes.configurations, 1);
-    guard_note_point("running", &w, given.axes.configurations);
     if (trial_run(t, given.axes.configurations) == TRIAL_INFEASIBLE)
         die("there is no plan: %s", t->why_not.message);
+    require_ability(t);
     bool right = t->verdict == TRIAL_SOUND, compared = right || t->mismatches.count;
     for (int i = 0; compared && i < given.outputs.count; i++)
         if (!bin_write(given.outputs.items[i], tb_output(&t->call, i), &t->why_not))

@@ -8,6 +8,8 @@
 #include "bench/base/table.h"
 #include "bench/base/text.h"
 #include "bench/base/units.h"
+#include "bench/cli/cli.h"
+#include "bench/trial/tiling_keys.h"
 
 static void show_title(const trial *t, const configuration *c) {
     char *flags = axes_flags(&t->workload, NULL);
@@ -35,7 +37,7 @@ static void add_fields(table *rows, const char *within, json_t *object) {
 }
 
 static void show_tiling(const trial *t) {
-    const tb_host_tiling *r = &t->own->tiling.result;
+    const tb_host_tiling *r = &t->tiling->result;
     const configuration *c = &t->configuration;
     printf("\nFrom the tiling function, told of %d core%s%s%s\n", c->job.tiling.cores,
            plural(c->job.tiling.cores), c->set ? ", with " : "", c->set ? c->set : "");
@@ -45,7 +47,7 @@ static void show_tiling(const trial *t) {
     table_row(&rows, "  workspace\t%s", show_bytes((int64_t)r->workspace_bytes).text);
     table_print(&rows, stdout);
     puts("\nTiling data");
-    json_t *data = tiling_to_json(&t->own->tiling);
+    json_t *data = tiling_to_json(t->tiling);
     table fields = {.align = "ll"};
     add_fields(&fields, "", data);
     table_print(&fields, stdout);
@@ -54,7 +56,7 @@ static void show_tiling(const trial *t) {
 
 bool show_own_plan(const trial *t) {
     show_title(t, &t->configuration);
-    if (t->exists && t->own->tiling.kernel)
+    if (t->exists && t->tiling->kernel)
         show_tiling(t);
     if (t->verdict != TRIAL_SOUND) {
         char *reason = trial_reason(t, "\n  ");
@@ -63,7 +65,7 @@ bool show_own_plan(const trial *t) {
         return false;
     }
     tb_counts n = trial_counts(t);
-    printf("\nCounted from a checked run%s\n", t->own->ran_on_data ? "" : " on addresses alone");
+    printf("\nCounted from a checked run%s\n", t->on_addresses ? " on addresses alone" : "");
     printf("  UB       %s (%.1f%%)\n", show_bytes(n.ub_bytes).text, 100 * n.ub_use);
     printf("  copies   %" PRId64 " of %s on average\n", n.copies, show_bytes(n.copy_bytes).text);
     return true;
@@ -79,7 +81,7 @@ static char *outcome_cells(const trial *t) {
     }
     tb_counts n = trial_counts(t);
     char *cells = format_text("%d\t%" PRIu64 "\t%.0f%%\t%" PRId64, n.cores_used,
-                              t->own->tiling.result.key, 100 * n.ub_use, n.copies);
+                              t->tiling->result.key, 100 * n.ub_use, n.copies);
     if (t->configuration.job.tiling.target->timing)
         append_text(&cells, "\t", "%s\t%s", show_seconds(trial_estimate(t).total_us * 1e-6).text,
                     trial_estimate(t).bottleneck);
@@ -96,6 +98,7 @@ bool show_own_table(trial *t, const configuration *configurations, size_t count)
                   target->timing ? "\testimate\tbottleneck" : "");
         for (; c < end && c->job.tiling.target == target; c++) {
             wrong |= trial_plan(t, c) == TRIAL_WRONG;
+            require_ability(t);
             char *cells = outcome_cells(t);
             table_row(&rows, "  %s\t%d\t%s", c->set ? c->set : "-", c->job.tiling.cores, cells);
             free(cells);

@@ -2,7 +2,7 @@
 #ifndef BENCH_CLI_SHOW_OWN_H
 #define BENCH_CLI_SHOW_OWN_H
 
-#include "bench/trial/own.h"
+#include "bench/trial/trial.h"
 
 /* The tiling function's answer, and then the fault or the counted figures. True if it is sound. */
 bool show_own_plan(const trial *t);

@@ -8,8 +8,8 @@
 #include "bench/base/table.h"
 #include "bench/base/text.h"
 #include "bench/base/units.h"
+#include "bench/cli/cli.h"
 #include "bench/cli/show_own.h"
-#include "bench/sources/plugins/load.h"
 #include "tiling/cost.h"
 #include "tiling/rows/rows.h"
 #include "tiling/timing.h"
@@ -211,9 +211,9 @@ static void show_estimate(const tb_estimate *e, const tb_target *target) {
 
 void show_plan(const trial *t) {
     const tb_tiling *tiling = &t->configuration.job.tiling;
-    if (t->own) {
+    if (t->tiling) {
         if (show_own_plan(t) && tiling->target->timing)
-            show_estimate(&t->own->estimate, tiling->target);
+            show_estimate(&t->estimate, tiling->target);
         return;
     }
     show_heading(t);
@@ -262,7 +262,7 @@ static char *outcome_cells(const trial *t, const char **trust) {
 }
 
 bool show_plan_table(trial *t, const configuration *configurations, size_t count) {
-    if (t->own)
+    if (t->tiling)
         return show_own_table(t, configurations, count);
     bool faulty = false;
     for (const configuration *c = configurations, *end = c + count; c < end;) {
@@ -277,6 +277,7 @@ bool show_plan_table(trial *t, const configuration *configurations, size_t count
                   target->timing ? "\testimate\tif warm\tbottleneck" : "");
         for (; c < end && c->job.tiling.target == target; c++) {
             faulty |= trial_plan(t, c) == TRIAL_FAULTY;
+            require_ability(t);
             char *tile = axis_text(AXIS_TILE, NULL, c), *outcome = outcome_cells(t, &trust);
             table_row(&rows, "  %s\t%s\t%d\t%d\t%s", c->job.tiling.policy->name, tile,
                       c->job.tiling.cores, c->job.tiling.buffers, outcome);

@@ -12,7 +12,6 @@
 #include "bench/cli/show_call.h"
 #include "bench/cli/show_own.h"
 #include "bench/cli/st_report.h"
-#include "bench/sources/plugins/guard.h"
 
 typedef struct {
     axes axes;
@@ -129,10 +128,8 @@ static case_result run_case(const axes *a, const sub_case *c, trial *t) {
         return (case_result){true, true, .reason = format_text("refused: %s", t->why_not.message)};
     case_result r = {0};
     for (size_t i = 0; i < a->configuration_count && !r.failed; i++) {
-        char *flags = axes_flags(NULL, &a->configurations[i]);
-        guard_note(format_text("running %s with %s", c->name, flags));
-        free(flags);
         trial_verdict verdict = trial_run(t, &a->configurations[i]);
+        require_ability(t);
         ++*(verdict == TRIAL_INFEASIBLE ? &r.infeasible : &r.ran);
         r.by_itself = verdict == TRIAL_WRONG;
         r.failed = r.by_itself || verdict == TRIAL_FAULTY ||
@@ -140,7 +137,6 @@ static case_result run_case(const axes *a, const sub_case *c, trial *t) {
         if (r.failed || t->mismatches.count > r.mismatches.count)
             keep_reason(&r, t);
     }
-    guard_note(NULL);
     return r;
 }
 

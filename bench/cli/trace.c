@@ -1,11 +1,12 @@
 /* tilebench trace: each core's stages on a time line, or one tile's tensors. */
 #include <assert.h>
-#include <errno.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "bench/axes/axes.h"
+#include "bench/axes/front.h"
+#include "bench/base/files.h"
 #include "bench/base/memory.h"
 #include "bench/base/system.h"
 #include "bench/cli/cli.h"
@@ -13,9 +14,7 @@
 #include "bench/cli/options.h"
 #include "bench/measure/pipe_spans.h"
 #include "bench/measure/spans.h"
-#include "bench/sources/plugins/guard.h"
 #include "bench/trial/dump.h"
-#include "bench/trial/own.h"
 #include "kernels/steps/estimate.h"
 
 enum { MAX_SPANS = 0x100, DUMP };
@@ -73,142 +72,147 @@ static const struct argp argp = {
         (const struct argp_child[]){{.argp = &workloads_argp}, {.argp = &criteria_argp}, {0}},
 };
 
-/* A trial of the point at this index, up to its job. */
-static trial *start_point(const trace_options *o, size_t index, tb_job **job, char **flags) {
+/* One point of the axes. */
+typedef struct {
+    trial *trial;
+    const configuration *configuration;
+    char *flags;
+    planned_job job;
+} traced_point;
+
+static traced_point open_point(const trace_options *o, size_t index) {
     const axes *a = &o->axes;
     assert(a->configuration_count);
     const configuration *c = &a->configurations[index % a->configuration_count];
     trial *t = trial_open(&a->workloads[index / a->configuration_count], o->criteria);
+    return (traced_point){t, c, axes_flags(&t->workload, c)};
+}
+
+/* Up to its job. */
+static traced_point start_point(const trace_options *o, size_t index) {
+    traced_point p = open_point(o, index);
+    trial *t = p.trial;
     t->pins = true;
-    t->threads = c->job.threads;
-    t->pin = c->pin;
-    t->cache = c->cache;
-    *job = trial_plan(t, c) == TRIAL_SOUND ? trial_job(t, c, plan_hash(&t->plan)) : NULL;
-    *flags = axes_flags(&t->workload, c);
-    guard_note_point(o->core >= 0 ? "checking" : "tracing", &t->workload, c);
-    return t;
+    t->threads = p.configuration->job.threads;
+    t->pin = p.configuration->pin;
+    t->cache = p.configuration->cache;
+    if (trial_plan(t, p.configuration) == TRIAL_SOUND)
+        trial_job(t, p.configuration, plan_hash(&t->plan), &p.job);
+    return p;
 }
 
-static void end_point(trial *t, tb_job *job, char *flags) {
-    if (job)
-        tb_job_destroy(job);
-    free(flags);
-    trial_close(t);
-}
-
-/* Prints the fault of an unsound plan. A point that cannot run ends the program. */
-static bool has_sound_plan(const trace_options *o, size_t index) {
-    tb_job *job;
-    char *flags;
-    trial *t = start_point(o, index, &job, &flags);
-    if (t->verdict == TRIAL_INFEASIBLE || !trial_fits(t, free_memory(), &t->why_not))
-        die("%s is infeasible: %s", flags, t->why_not.message);
-    if (!job) {
-        char *reason = trial_reason(t, "; ");
-        printf("%s: %s\n", flags, reason);
+/* Returns whether it was sound, and else prints why not, after its flags if asked. */
+static bool end_point(traced_point p, bool names_it) {
+    require_ability(p.trial);
+    bool sound = p.trial->verdict == TRIAL_SOUND;
+    if (!sound) {
+        char *reason = trial_reason(p.trial, names_it ? "; " : "\n  ");
+        printf("%s%s%s\n", names_it ? p.flags : "", names_it ? ": " : "", reason);
         free(reason);
     }
-    bool sound = job;
-    end_point(t, job, flags);
+    free(p.flags);
+    trial_close(p.trial);
     return sound;
+}
+
+/* A point that cannot run ends the program. */
+static bool has_sound_plan(const trace_options *o, size_t index) {
+    traced_point p = start_point(o, index);
+    trial *t = p.trial;
+    if (t->verdict == TRIAL_INFEASIBLE || !trial_fits(t, free_memory(), &t->why_not))
+        die("%s is infeasible: %s", p.flags, t->why_not.message);
+    return end_point(p, true);
 }
 
 static bool dump(const trace_options *o) {
-    tb_job *job;
-    char *flags;
-    trial *t = start_point(o, 0, &job, &flags);
-    bool sound = dump_tile(t, o->axes.configurations, o->core, o->tile);
-    end_point(t, job, flags);
-    return sound;
+    traced_point p = start_point(o, 0);
+    if (p.trial->verdict == TRIAL_SOUND)
+        dump_tile(p.trial, &p.job, o->core, o->tile, stdout);
+    return end_point(p, false);
 }
 
-static bool is_right(trial *t, const tb_job *job, const char *title) {
-    if (trial_passes_of(t, &t->configuration, job) == TRIAL_SOUND)
-        return true;
-    char *reason = trial_reason(t, "; ");
-    warning("%s gives a wrong result: %s", title, reason);
-    free(reason);
-    return false;
+static void record_pipes(trial *t, int cores, int64_t most) {
+    t->spans = pipe_recorder_create(cores, t->most_spans = tb_max(most, 1));
+    worker_stop(t->worker);
 }
 
 /* An Ascend C kernel has no stages that we could time. Its calls are drawn up to any fault. */
 static bool draw_pipes(const trace_options *o, size_t index, FILE *out, int64_t most,
                        int64_t *left_out) {
-    const axes *a = &o->axes;
-    const configuration *c = &a->configurations[index % a->configuration_count];
-    trial *t = trial_open(&a->workloads[index / a->configuration_count], o->criteria);
-    char *title = axes_flags(&t->workload, c), *reason = NULL;
-    t->own->spans = pipe_recorder_create(c->job.tiling.cores, most);
-    if (trial_plan(t, c) != TRIAL_SOUND)
-        puts(reason = trial_reason(t, "\n  "));
-    else
-        printf("%s: estimated %.4g us, bound by %s\n", title, trial_estimate(t).total_us,
+    traced_point p = open_point(o, index);
+    trial *t = p.trial;
+    record_pipes(t, p.configuration->job.tiling.cores, most);
+    if (trial_plan(t, p.configuration) == TRIAL_SOUND)
+        printf("%s: estimated %.4g us, bound by %s\n", p.flags, trial_estimate(t).total_us,
                trial_estimate(t).bottleneck);
-    *left_out += pipe_recorder_finish(t->own->spans, out, (int)index + 1, title);
-    bool right = t->verdict == TRIAL_SOUND;
-    free(reason);
-    end_point(t, NULL, title);
-    return right;
+    *left_out += pipe_recorder_finish(t->spans, out, (int)index + 1, p.flags);
+    return end_point(p, false);
 }
 
-/* On a chip, a plug-in's estimated pipes follow its host timings. Returns the spans left out. */
-static int64_t draw_steps(const trial *t, FILE *out, int number, const char *title, int64_t most) {
-    const tb_tiling *tiling = &t->configuration.job.tiling;
-    if (!tiling->target->timing || !tb_is_timed_by_steps(t->call.op))
-        return 0;
-    tb_span_sink *spans = pipe_recorder_create(t->plan.cores, tb_max(most, 1));
-    tb_call_spans(&t->call, tiling, &t->plan, tb_max(most, 1), spans);
-    return pipe_recorder_finish(spans, out, number, title);
+/* A wrong kernel is drawn too, if it gets that far. On a chip, a plug-in's estimated pipes follow
+ * its host timings. */
+static bool draw_stages(const trace_options *o, size_t index, FILE *out, int64_t most,
+                        int64_t *left_out) {
+    traced_point p = start_point(o, index);
+    trial *t = p.trial;
+    if (t->verdict != TRIAL_SOUND)
+        die("%s had a sound plan, and has none now; a policy must be a pure function", p.flags);
+    bool right = trial_passes_of(t, &p.job) == TRIAL_SOUND;
+    require_ability(t);
+    if (!right) {
+        char *reason = trial_reason(t, "; ");
+        warning("%s gives a wrong result: %s", p.flags, reason);
+        free(reason);
+    }
+    *left_out += trace_job(out, t, &p.job, (int)index + 1, p.flags, most);
+    if (t->verdict == TRIAL_SOUND && t->configuration.job.tiling.target->timing &&
+        tb_is_timed_by_steps(t->call.op)) {
+        record_pipes(t, t->plan.cores, most);
+        trial_make_estimate(t);
+        size_t points = o->axes.workload_count * o->axes.configuration_count;
+        *left_out += pipe_recorder_finish(t->spans, out, (int)(points + index) + 1, p.flags);
+    }
+    if (!right) /* which has been said */
+        t->verdict = TRIAL_SOUND;
+    return end_point(p, true) && right;
 }
 
 /* Ends the program unless all of the points can be drawn as pipes, or none need be. */
 static bool has_pipes(const trace_options *o) {
     const axes *a = &o->axes;
-    bool own = has_tiling_function(a->workloads->op);
+    bool pipes = has_tiling_function(a->workloads->op);
     for (size_t i = 0; i < a->workload_count; i++)
-        if (own != (has_tiling_function(a->workloads[i].op)))
+        if (pipes != has_tiling_function(a->workloads[i].op))
             die("a trace has estimates for Ascend C or host timings for other operators, not both");
-    for (int i = 0; own && i < a->lists[AXIS_TARGET].count; i++)
+    for (int i = 0; pipes && i < a->lists[AXIS_TARGET].count; i++)
         if (!((const tb_target *)a->lists[AXIS_TARGET].values[i].item)->timing)
             die("the pipes of an Ascend C kernel are drawn for a chip; name one with --target");
-    if (own && o->core >= 0)
+    if (pipes && o->core >= 0)
         die("--dump is not for Ascend C, which has no tiles that we know; call DumpTensor or "
             "printf");
-    if (own)
+    if (pipes)
         require_a_workload(a);
-    return own;
+    return pipes;
 }
 
 static bool write_trace(const trace_options *o, size_t points, bool pipes) {
     const char *path = o->output ? o->output : "trace.json";
-    refuse_overwriting("-o", path, o->axes.source_path);
     require_output("-o", path);
-    FILE *out = fopen(path, "w");
-    if (!out)
-        die("cannot write '%s': %s", path, strerror(errno));
+    char *text; /* a kernel's headers are known only once it is built */
+    size_t size;
+    FILE *out = or_die(open_memstream(&text, &size));
     trace_begin(out);
     bool right = true;
     int64_t left_out = 0;
-    for (size_t i = 0; pipes && i < points; i++)
-        right &= draw_pipes(o, i, out, tb_max(o->max_spans / (int64_t)points, 1), &left_out);
-    for (size_t i = 0; !pipes && i < points; i++) {
-        tb_job *job;
-        char *title;
-        trial *t = start_point(o, i, &job, &title);
-        if (!job)
-            die("%s had a sound plan, and has none now; a policy must be a pure function", title);
-        right &= is_right(t, job, title);
-        pin_team(t->threads, t->pin);
-        operands_prepare(&t->operands, t->threads);
-        run_job(job);
-        operands_rotate(&t->operands); /* to a copy that no cache holds, if it is to be cold */
-        left_out += trace_job(out, job, (int)i + 1, title, o->max_spans / points);
-        left_out += draw_steps(t, out, (int)(points + i) + 1, title, o->max_spans / points);
-        end_point(t, job, title);
-    }
+    for (size_t i = 0; i < points; i++)
+        right &= (pipes ? draw_pipes : draw_stages)(o, i, out, o->max_spans / (int64_t)points,
+                                                    &left_out);
     trace_end(out, left_out, pipes);
-    if (ferror(out) | fclose(out))
-        die("cannot write '%s': %s", path, strerror(errno));
+    or_die(ferror(out) | fclose(out) ? NULL : text);
+    tb_error error;
+    if (!write_output("-o", path, text, size, &error))
+        die("%s", error.message);
+    free(text);
     if (left_out)
         warning("kept each core's first stages and left %" PRId64 " out; --max-spans is %" PRId64,
                 left_out, o->max_spans);

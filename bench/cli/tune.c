@@ -104,7 +104,8 @@ static void require_room(const axes *a, const settings *s) {
         batch_start(&b, &a->workloads[i], s);
         for (size_t c = 0; c < a->configuration_count; c++)
             batch_add(&b, &a->configurations[c]);
-        require_memory(&b, available);
+        tb_error error;
+        die_unless(fits_in_memory(&b, available, &error), &error);
         batch_free(&b);
     }
 }
@@ -130,7 +131,7 @@ static void take_winner(tuner *t, const workload *w, const batch *b, const candi
             (tuned){w, best, b->trial->footprint, p->counts, p->estimated, seconds_of(p)};
     } else {
         fputs(t->answers ? "\n" : "", stdout);
-        print_answer(o, w, &best, c);
+        print_answer(o, w, &best, c, plugin_flags());
     }
     t->answers++;
     fflush(stdout);
@@ -167,6 +168,7 @@ static void tune_one(tuner *t, const workload *w, const candidate_set *c) {
     free(name);
 
     outcome o = race(&b, c);
+    die_unless(!is_stuck(&b), &b.obstacle);
     point_list points = batch_points(&b);
     if (t->run.output)
         die_unless(writer_append(&t->writer, points), &t->error);
@@ -207,7 +209,9 @@ int tune_command(int argc, char **argv) {
             "source");
     if (t.emit == EMIT_ASCENDC)
         die_unless(suits_one_function(a, &t.error), &t.error);
-    require_runnable(a->workload_count, a->configurations, a->configuration_count, &t.run.settings);
+    die_unless(is_runnable(a->workload_count, a->configurations, a->configuration_count,
+                           &t.run.settings, &t.error),
+               &t.error);
     require_room(a, &t.run.settings);
 
     candidate_set *sets;

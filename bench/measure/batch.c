@@ -12,7 +12,7 @@
 #include "bench/compare/winner.h"
 #include "bench/results/identity.h"
 #include "bench/results/shares.h"
-#include "bench/trial/own.h"
+#include "bench/trial/timed.h"
 #include "tiling/cost.h"
 
 void batch_start(batch *b, const workload *w, const settings *s) {
@@ -30,15 +30,9 @@ void batch_join(batch *b, const json_t *run, int64_t number) {
     b->order.seed += number;
 }
 
-static void entry_free(entry *e) {
-    runner_reset(&e->runner);
-    if (e->runner.job)
-        tb_job_destroy((tb_job *)e->runner.job);
-}
-
 void batch_free(batch *b) {
     for (size_t i = 0; i < b->count; i++)
-        entry_free(&b->entries[i]);
+        runner_reset(&b->entries[i].runner);
     free(b->entries);
     trial_close(b->trial);
     pool_free(&b->storage);
@@ -56,16 +50,21 @@ void batch_reject(batch *b, entry *e) {
         t->verdict = TRIAL_INFEASIBLE;
         t->why_not = t->faults->detail;
     }
+    if (t->verdict == TRIAL_UNABLE && !is_stuck(b))
+        b->obstacle = t->why_not;
     char *reason = trial_reason(t, "; ");
+    e->runner.has_failed = true;
     e->point.status = t->verdict == TRIAL_INFEASIBLE ? STATUS_INFEASIBLE : STATUS_WRONG;
     e->point.reason = pool_text(&b->storage, reason);
     free(reason);
 }
 
 static void count_plan(batch *b, entry *e) {
-    const trial *t = b->trial;
+    trial *t = b->trial;
     e->point.counts = trial_counts(t);
-    if (b->settings->estimate) {
+    if (b->settings->estimate && trial_make_estimate(t) != TRIAL_SOUND) {
+        batch_reject(b, e);
+    } else if (b->settings->estimate) {
         tb_estimate cost = trial_estimate(t);
         e->point.estimate_us = cost.total_us;
         e->point.estimate_warm_us = cost.warm_us;
@@ -120,7 +119,7 @@ static void plan_entry(batch *b, entry *e) {
     if (!recall_plan(b, e, *recent))
         count_plan(b, e);
     *recent = b->count;
-    e->unconfirmed = b->settings->estimate && b->trial->own && !b->trial->own->ran_on_data;
+    e->unconfirmed = b->settings->estimate && b->trial->on_addresses;
     e->point.uncompared = b->settings->estimate && !is_fully_compared(b->trial);
     describe_plan(b, e);
     e->point.tile_bytes = e->point.counts.tile_bytes;
@@ -130,11 +129,7 @@ entry *batch_add(batch *b, const configuration *c) {
     b->entries = grow(b->entries, b->count, sizeof *b->entries);
     entry *e = &b->entries[b->count++];
     *e = (entry){c, batch_point(b, c),
-                 .runner = {.threads = c->job.threads,
-                            .pin = c->pin,
-                            .cache = c->cache,
-                            .workload = &b->trial->workload,
-                            .configuration = c}};
+                 .runner = {.threads = c->job.threads, .pin = c->pin, .cache = c->cache}};
     plan_entry(b, e);
     if (is_measured(&e->point) && c->cache == CACHE_COLD)
         b->trial->cache = CACHE_COLD;
@@ -153,7 +148,7 @@ void batch_confirm_estimates(batch *b) {
         for (const point *best; (best = best_point(*g)) && entry_of(best)->unconfirmed;) {
             entry *e = entry_of(best);
             e->unconfirmed = false;
-            if (own_confirm(b->trial, e->configuration) != TRIAL_SOUND)
+            if (trial_confirm(b->trial, e->configuration) != TRIAL_SOUND)
                 batch_reject(b, e);
         }
     }
@@ -178,40 +173,53 @@ void batch_find_identical(batch *b) {
 int64_t batch_bytes(const batch *b) {
     for (size_t i = 0; i < b->count; i++)
         if (is_measured(&b->entries[i].point))
-            return operands_bytes(&b->trial->call, b->trial->cache);
+            return trial_bytes(b->trial);
     return 0;
 }
 
 static bool make_job(batch *b, entry *e) {
-    if (!e->runner.job)
-        e->runner.job = trial_job(b->trial, e->configuration, e->plan_hash);
-    if (e->runner.job)
-        e->point.store = axis_word_for(AXIS_STORE, tb_job_store(e->runner.job));
-    else
+    planned_job *job = &e->runner.job;
+    if (!job->configuration &&
+        trial_job(b->trial, e->configuration, e->plan_hash, job) != TRIAL_SOUND)
         batch_reject(b, e);
-    return e->runner.job;
+    else
+        e->point.store = axis_word_for(AXIS_STORE, job->store);
+    return is_measured(&e->point);
 }
 
 bool batch_make_jobs(batch *b) {
     if (!batch_bytes(b))
         return false;
     trial *t = b->trial;
-    trial_make_operands(t);
-    t->threads = 0;
+    int threads = 0;
     for (entry *e = b->entries; e < b->entries + b->count; e++) {
-        if (is_measured(&e->point) && make_job(b, e) && e->runner.threads > t->threads) {
-            t->threads = e->runner.threads;
+        if (is_measured(&e->point) && make_job(b, e) && e->runner.threads > threads) {
+            t->threads = threads = e->runner.threads;
             t->pin = e->runner.pin;
         }
     }
-    return t->threads > 0;
+    return threads && !is_stuck(b);
+}
+
+/* Without a job to blame, a failure is every point's. */
+static void reject_timed(batch *b, const runner *r) {
+    for (entry *e = b->entries; e < b->entries + b->count; e++)
+        if (is_measured(&e->point) &&
+            (!r || !r->job.configuration || is_stuck(b) || e->timed == r || &e->runner == r))
+            batch_reject(b, e);
 }
 
 void batch_prepare(batch *b) {
-    trial *t = b->trial;
-    pin_team(t->threads, t->pin);
-    operands_prepare(&t->operands, t->threads);
-    t->filled = 0;
+    if (!is_stuck(b) && trial_prepare_timing(b->trial) != TRIAL_SOUND)
+        reject_timed(b, NULL);
+}
+
+void batch_sample(batch *b, runner *r) {
+    if (r->has_failed || is_stuck(b) ||
+        time_sample(r, b->trial, b->settings->min_time_s) == TRIAL_SOUND)
+        return;
+    r->has_failed = true;
+    reject_timed(b, r);
 }
 
 void batch_keep(batch *b, const bool *keep) {
@@ -220,7 +228,7 @@ void batch_keep(batch *b, const bool *keep) {
         if (keep[i])
             b->entries[kept++] = b->entries[i];
         else
-            entry_free(&b->entries[i]);
+            runner_reset(&b->entries[i].runner);
     }
     b->count = kept;
 }

@@ -16,10 +16,10 @@
 typedef struct {
     const configuration *configuration;
     point point;
-    uint64_t plan_hash;  /* of the plan that was checked */
-    bool joins_tiles;    /* see tb_may_join_tiles() */
-    bool unconfirmed;    /* an estimate of an Ascend C kernel that has not run on data */
-    runner runner;       /* its job belongs to the entry */
+    uint64_t plan_hash; /* of the plan that was checked */
+    bool joins_tiles;   /* see tb_may_join_tiles() */
+    bool unconfirmed;   /* an estimate of an Ascend C kernel that has not run on data */
+    runner runner;
     const runner *timed; /* its own, or that of an identical entry; see batch_find_identical() */
 } entry;
 
@@ -37,6 +37,7 @@ typedef struct {
 
     generator order;
     pool storage;
+    tb_error obstacle; /* what tilebench lacks to go on, so that no point counts; or empty */
 
     /* For the caller to set, if it wishes. */
     double deadline; /* by seconds_now(): no more than a few rounds start after it */
@@ -45,6 +46,10 @@ typedef struct {
     void (*on_progress)(void *listener, double share_done);
     void *listener;
 } batch;
+
+static inline bool is_stuck(const batch *b) {
+    return *b->obstacle.message;
+}
 
 /* The batch borrows its workload, settings and configurations, and must not move. */
 void batch_start(batch *b, const workload *w, const settings *s);
@@ -78,12 +83,14 @@ static inline bool is_timed_itself(const entry *e) {
 /* The memory that measuring would take; 0 if no point is ok. */
 int64_t batch_bytes(const batch *b);
 
-/* Gives each ok point its job, and the batch its operands, unless they have them. False if no point
- * is left to run. */
+/* Gives each ok point its job, unless it has one. False if no point is left to run. */
 bool batch_make_jobs(batch *b);
 
 /* Fills the operands for timing. */
 void batch_prepare(batch *b);
+
+/* Adds a sample to the runner; or else rejects its points. */
+void batch_sample(batch *b, runner *r);
 
 /* Keeps only the entries whose `keep` is true. */
 void batch_keep(batch *b, const bool *keep);

@@ -1,9 +1,9 @@
 #include "bench/measure/forecast.h"
 
 #include <math.h>
+#include <stdlib.h>
 
 #include "bench/axes/axes.h"
-#include "bench/base/errors.h"
 #include "bench/base/units.h"
 #include "bench/measure/measure.h"
 #include "bench/results/describe.h"
@@ -47,24 +47,31 @@ double expected_seconds(const batch *b) {
            (double)b->trial->footprint.elements * REFERENCE_S / most_threads;
 }
 
-void require_memory(const batch *b, int64_t available) {
-    if (batch_bytes(b) > available)
-        die("%s needs %s of memory, and %s are free; choose a smaller --shape",
-            describe_workload(&b->blank), show_bytes(batch_bytes(b)).text,
-            show_bytes(available).text);
+bool fits_in_memory(const batch *b, int64_t available, tb_error *error) {
+    if (is_stuck(b))
+        return tb_fail(error, "%s", b->obstacle.message);
+    if (batch_bytes(b) <= available)
+        return true;
+    char *name = describe_workload(&b->blank);
+    tb_fail(error, "%s needs %s of memory, and %s are free; choose a smaller --shape", name,
+            show_bytes(batch_bytes(b)).text, show_bytes(available).text);
+    free(name);
+    return false;
 }
 
-void require_runnable(size_t workloads, const configuration *configurations, size_t count,
-                      const settings *s) {
+bool is_runnable(size_t workloads, const configuration *configurations, size_t count,
+                 const settings *s, tb_error *error) {
     if (workloads * count > MAX_POINTS)
-        die("%zu workloads of %zu configurations are more than the limit of %d points; give the "
+        return tb_fail(
+            error,
+            "%zu workloads of %zu configurations are more than the limit of %d points; give the "
             "axes fewer values",
             workloads, count, MAX_POINTS);
-    for (const configuration *c = configurations; c < configurations + count; c++) {
+    for (const configuration *c = configurations; c < configurations + count; c++)
         if (s->estimate && !c->job.tiling.target->timing)
-            die("--estimate has no cost model for --target %s; name a chip or a platform file",
+            return tb_fail(
+                error,
+                "--estimate has no cost model for --target %s; name a chip or a platform file",
                 c->job.tiling.target->name);
-    }
-    if (!s->estimate)
-        require_threads(configurations, count);
+    return s->estimate || has_threads_for(configurations, count, error);
 }

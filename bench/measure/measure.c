@@ -7,9 +7,8 @@
 #include "bench/axes/axes.h"
 #include "bench/base/clock.h"
 #include "bench/base/memory.h"
+#include "bench/base/system.h"
 #include "bench/compare/winner.h"
-#include "bench/sources/plugins/guard.h"
-#include "bench/trial/own.h"
 #include "kernels/model/limit.h"
 
 enum { FEWEST_ROUNDS = 3 };
@@ -30,16 +29,12 @@ typedef struct {
 
 static void verify_all(batch *b) {
     trial *t = b->trial;
-    for (int pass = 0; pass < trial_passes(t); pass++) {
+    for (int pass = 0; pass < trial_passes(t) && !is_stuck(b); pass++) {
         for (entry *e = b->entries; e < b->entries + b->count; e++) {
-            if (!is_measured(&e->point))
-                continue;
-            guard_note_point("verifying", &t->workload, e->configuration);
-            if (trial_pass(t, e->configuration, e->runner.job, pass) != TRIAL_SOUND)
+            if (is_measured(&e->point) && trial_pass(t, &e->runner.job, pass) != TRIAL_SOUND)
                 batch_reject(b, e);
         }
     }
-    guard_note(NULL);
 }
 
 static const limit *find_limit(const runner_set *l, const runner *r) {
@@ -96,8 +91,18 @@ static void runner_set_free(runner_set *l) {
 static bool mostly_steady(const runner_set *l) {
     size_t noisy = 0;
     for (size_t i = 0; i < l->count; i++)
-        noisy += is_noisy(l->runners[i]);
+        noisy += !l->runners[i]->has_failed && is_noisy(l->runners[i]);
     return 4 * noisy <= l->count;
+}
+
+static void time_round(batch *b, const runner_set *l) {
+    shuffle_runners(l->runners, l->count, &b->order);
+    int64_t throttled = throttled_periods();
+    for (size_t i = 0; i < l->count; i++)
+        batch_sample(b, l->runners[i]);
+    if (throttled_periods() > throttled)
+        for (size_t i = 0; i < l->count; i++)
+            l->runners[i]->flags |= FLAG_THROTTLED;
 }
 
 static void run_rounds(batch *b, const runner_set *l, double fill_s) {
@@ -111,7 +116,7 @@ static void run_rounds(batch *b, const runner_set *l, double fill_s) {
         /* An operator that works in place may have led its data astray. */
         if (!round || b->trial->footprint.in_place)
             batch_prepare(b);
-        time_round(l->runners, l->count, &b->trial->operands, s->min_time_s, &b->order);
+        time_round(b, l);
         if (b->on_progress)
             b->on_progress(b->listener, fmin((round + 1.0) / (s->repetitions + 1), 0.99));
     }
@@ -158,7 +163,7 @@ void batch_measure(batch *b) {
     runner_set l = list_runners(b);
     run_rounds(b, &l, b->fill_s);
     for (entry *e = b->entries; e < b->entries + b->count; e++)
-        if (is_measured(&e->point))
+        if (is_measured(&e->point) && !is_stuck(b))
             record(b, e, fastest_loop(find_limit(&l, &e->runner)));
     runner_set_free(&l);
 }
@@ -173,6 +178,8 @@ static bool is_distinct(const point *p) {
 }
 
 void batch_recheck(batch *b) {
+    if (is_stuck(b))
+        return;
     point_list all = batch_points(b), measured = filter_points(all, is_distinct);
     qsort(measured.points, measured.count, sizeof *measured.points, by_median);
     grouping rivals = group_points(measured, rival_fields());

@@ -7,7 +7,8 @@
 
 #include "kernels/machine/timeline.h"
 
-/* It lies in shared memory, so a child process may fill it. Each core keeps its first calls. */
+/* It lies in shared memory, so a worker that starts later may fill it. Each core keeps its first
+ * calls. */
 tb_span_sink *pipe_recorder_create(int cores, int64_t most_spans);
 
 /* Writes them as process `number` between trace_begin() and trace_end(), and frees the recorder.

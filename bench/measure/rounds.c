@@ -6,51 +6,56 @@
 
 #include "bench/axes/axes.h"
 #include "bench/base/clock.h"
-#include "bench/base/errors.h"
 #include "bench/base/memory.h"
 #include "bench/base/statistics.h"
 #include "bench/base/system.h"
 #include "bench/measure/probe.h"
 #include "bench/measure/timer.h"
 #include "bench/results/point.h"
-#include "bench/sources/plugins/guard.h"
+#include "bench/trial/timed.h"
 #include "kernels/model/limit.h"
 
 static const double NOISY_ERROR = 0.03;  /* of a median, as a share of it */
 static const double CROWDED_SHARE = 0.1; /* of the threads' time, spent waiting for a CPU */
 
+/* One sample, which is taken wholly in the process that runs the job. */
 typedef struct {
-    const runner *runner;
+    runner runner;
+    double min_time_s;
+    trial *trial;
     operands *operands;
-} subject;
+    bool has_failed;
+    double seconds, probe;
+    tb_team team;
+} sample;
 
 static void call_once(void *argument) {
-    const subject *s = argument;
-    if (s->runner->cache == CACHE_COLD)
+    sample *s = argument;
+    if (s->runner.cache == CACHE_COLD)
         operands_rotate(s->operands);
-    if (s->runner->job)
-        run_job(s->runner->job);
+    if (s->runner.job.configuration)
+        s->has_failed = s->has_failed || !trial_call_job(s->trial);
     else
-        tb_limit_run(s->operands->call, s->runner->threads, s->runner->variant);
+        tb_limit_run(s->operands->call, s->runner.threads, s->runner.variant);
 }
 
 /* The runner before may have left the data anywhere: streaming stores drive it out, and another
  * split leaves it in the wrong core's cache. No call can warm data that far outgrows the caches. */
-static void warm_up(subject *s) {
+static void warm_up(sample *s) {
     if (s->operands->copy_bytes > 2 * cache_capacity())
         return;
-    for (int64_t call = 0; call <= s->runner->calls / 8; call++)
+    for (int64_t call = 0; call <= s->runner.calls / 8; call++)
         call_once(s);
 }
 
 /* Raises the number of calls until they fill the time. Later samples keep that number, and one
  * that comes out a little short still counts: dropping those would drop the fastest. */
-static double time_filled(subject *s, int64_t *calls, double min_time_s) {
+static double time_filled(sample *s, int64_t *calls, double min_time_s) {
     double enough = *calls ? min_time_s / 2 : min_time_s;
     for (*calls = tb_max(*calls, 1);;) {
         double seconds = time_calls(call_once, s, *calls);
-        if (seconds < 0)
-            die("Google Benchmark did not time the calls; unset the BENCHMARK_* variables");
+        if (seconds < 0 || s->has_failed)
+            return -1;
         bool filled = seconds > 0 && seconds * (double)*calls >= enough;
         *calls = tb_max(*calls + !filled, (int64_t)ceil(min_time_s / fmax(seconds, 1e-9)));
         if (filled)
@@ -65,27 +70,43 @@ static double team_kept_waiting(int threads) {
     return seconds;
 }
 
-void time_sample(runner *r, operands *o, double min_time_s) {
-    guard_note_point("timing", r->workload, r->configuration);
-    guard_limit(r->threads * (run_seconds_at_most(o) + 100 * min_time_s));
-    const tb_team *team = pin_team(r->threads, r->pin);
-    if (!r->cpus)
-        r->cpus = allocate(r->threads, sizeof *r->cpus);
-    memcpy(r->cpus, team->cpus, r->threads * sizeof *r->cpus);
-    if (r->pin != TB_PIN_NONE && !team->pinned)
-        r->flags |= FLAG_UNPINNED;
-
-    subject s = {r, o};
+static bool take_sample(trial *t, operands *o, void *state) {
+    sample *s = state;
+    runner *r = &s->runner;
+    s->trial = t;
+    s->operands = o;
+    const tb_team *team = pin_team(r->threads, r->pin, &t->why_not);
+    if (!team)
+        return false;
+    s->team = *team;
     double start = seconds_now(), waited = team_kept_waiting(r->threads);
-    r->times = grow(r->times, r->count, sizeof *r->times);
-    r->probes = grow(r->probes, r->count, sizeof *r->probes);
     double probe_before = probe_cores(r->threads);
-    warm_up(&s);
-    r->times[r->count] = time_filled(&s, &r->calls, min_time_s);
-    r->probes[r->count++] = (probe_before + probe_cores(r->threads)) / 2;
+    warm_up(s);
+    s->seconds = time_filled(s, &r->calls, s->min_time_s);
+    s->probe = (probe_before + probe_cores(r->threads)) / 2;
     r->waited_s += team_kept_waiting(r->threads) - waited;
     r->busy_s += (seconds_now() - start) * r->threads;
-    guard_limit(0);
+    return s->seconds >= 0 ||
+           tb_fail(&t->why_not,
+                   "Google Benchmark did not time the calls; unset the BENCHMARK_* variables");
+}
+
+trial_verdict time_sample(runner *r, trial *t, double min_time_s) {
+    sample s = {*r, min_time_s};
+    const timed_work work = {take_sample, &s, sizeof s, r->threads, 100 * min_time_s};
+    if (trial_time(t, r->job.configuration ? &r->job : NULL, work) != TRIAL_SOUND)
+        return t->verdict;
+    *r = s.runner;
+    if (!r->cpus)
+        r->cpus = allocate(r->threads, sizeof *r->cpus);
+    memcpy(r->cpus, s.team.cpus, r->threads * sizeof *r->cpus);
+    if (r->pin != TB_PIN_NONE && !s.team.pinned)
+        r->flags |= FLAG_UNPINNED;
+    r->times = grow(r->times, r->count, sizeof *r->times);
+    r->probes = grow(r->probes, r->count, sizeof *r->probes);
+    r->times[r->count] = s.seconds;
+    r->probes[r->count++] = s.probe;
+    return TRIAL_SOUND;
 }
 
 void shuffle_runners(runner **runners, size_t count, generator *order) {
@@ -95,16 +116,6 @@ void shuffle_runners(runner **runners, size_t count, generator *order) {
         runners[i] = runners[other];
         runners[other] = moved;
     }
-}
-
-void time_round(runner **runners, size_t count, operands *o, double min_time_s, generator *order) {
-    shuffle_runners(runners, count, order);
-    int64_t throttled = throttled_periods();
-    for (size_t i = 0; i < count; i++)
-        time_sample(runners[i], o, min_time_s);
-    if (throttled_periods() > throttled)
-        for (size_t i = 0; i < count; i++)
-            runners[i]->flags |= FLAG_THROTTLED;
 }
 
 bool is_noisy(const runner *r) {
@@ -126,11 +137,5 @@ void runner_reset(runner *r) {
     free(r->times);
     free(r->probes);
     free(r->cpus);
-    *r = (runner){r->job,
-                  r->variant,
-                  r->threads,
-                  r->pin,
-                  r->cache,
-                  r->workload,
-                  .configuration = r->configuration};
+    *r = (runner){r->job, r->variant, r->threads, r->pin, r->cache, r->has_failed};
 }

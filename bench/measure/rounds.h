@@ -8,13 +8,12 @@
 
 /* A job or a limit loop, and what timing it has shown. */
 typedef struct {
-    const tb_job *job; /* NULL for a limit loop */
-    int variant;       /* of the limit loop */
+    planned_job job; /* without a configuration for a limit loop */
+    int variant;     /* of the limit loop */
     int threads;
     tb_pin pin;
     cache_state cache;
-    const workload *workload; /* these two name the job after a crash */
-    const configuration *configuration;
+    bool has_failed; /* and is timed no more */
 
     double *times;  /* seconds per call, one for each round */
     double *probes; /* the core probe around each of them */
@@ -25,11 +24,8 @@ typedef struct {
     double busy_s, waited_s;
 } runner;
 
-/* Adds one sample of calls that fill `min_time_s`. */
-void time_sample(runner *r, operands *o, double min_time_s);
-
-/* Shuffles the runners, and adds a sample to each. */
-void time_round(runner **runners, size_t count, operands *o, double min_time_s, generator *order);
+/* Adds one sample of calls that fill `min_time_s`, unless the verdict is another than sound. */
+trial_verdict time_sample(runner *r, trial *t, double min_time_s);
 
 void shuffle_runners(runner **runners, size_t count, generator *order);
 

@@ -6,9 +6,9 @@
 #include <string.h>
 
 #include "bench/base/clock.h"
-#include "bench/base/errors.h"
 #include "bench/base/memory.h"
 #include "bench/results/point.h"
+#include "bench/trial/timed.h"
 #include "kernels/steps/checked.h"
 
 typedef struct {
@@ -96,32 +96,49 @@ void trace_begin(FILE *out) {
     fputs("{\"displayTimeUnit\":\"ns\",\"traceEvents\":[\n", out);
 }
 
-int64_t trace_job(FILE *out, const tb_job *job, int number, const char *title, int64_t most_spans) {
+typedef struct {
+    int number;
+    int64_t most_spans, left_out;
+} tracing;
+
+static bool trace_here(trial *t, operands *o, void *state) {
+    tracing *asked = state;
+    if (!pin_team(t->threads, t->pin, &t->why_not) || !trial_call_job(t))
+        return false;
+    operands_rotate(o); /* to a copy that no cache holds, if it is to be cold */
+    const tb_job *job = t->running;
     int cores = tb_job_plan(job)->cores;
     recorder r = {
-        {.event = on_event}, allocate(cores, sizeof *r.rows), most_spans / tb_max(cores, 1)};
+        {.event = on_event}, allocate(cores, sizeof *r.rows), asked->most_spans / tb_max(cores, 1)};
     size_t count = cores * r.room;
     span *spans = allocate(count, sizeof *spans);
     explicit_bzero(spans, count * sizeof *spans); /* takes the page faults before the run */
     for (int core = 0; core < cores; core++)
         r.rows[core].spans = spans + core * r.room;
 
-    tb_error error;
     double origin = seconds_now();
-    if (!tb_job_observe(job, &r.observer, &error))
-        die("%s", error.message);
-
-    write_event(out, name_event("process_name", number, 0, format_text("host timings: %s", title)),
-                number == 1);
-    int64_t left_out = 0;
-    for (int core = 0; core < cores; core++) {
+    bool ran = tb_job_observe(job, &r.observer, &t->why_not);
+    for (int core = 0; ran && core < cores; core++) {
         int64_t kept = tb_min(r.rows[core].seen, r.room);
-        write_row(out, &r.rows[core], kept, number, core, origin);
-        left_out += r.rows[core].seen - kept;
+        write_row(worker_file(t->worker), &r.rows[core], kept, asked->number, core, origin);
+        asked->left_out += r.rows[core].seen - kept;
     }
     free(spans);
     free(r.rows);
-    return left_out;
+    return ran;
+}
+
+int64_t trace_job(FILE *out, trial *t, const planned_job *j, int number, const char *title,
+                  int64_t most_spans) {
+    write_event(out, name_event("process_name", number, 0, format_text("host timings: %s", title)),
+                number == 1);
+    tracing asked = {number, most_spans};
+    if (trial_prepare_timing(t) == TRIAL_SOUND)
+        trial_time(
+            t, j,
+            (timed_work){trace_here, &asked, sizeof asked, t->threads, 1e-4 * (double)most_spans});
+    worker_empty_file(t->worker, t->verdict == TRIAL_SOUND ? out : NULL);
+    return asked.left_out;
 }
 
 void trace_end(FILE *out, int64_t left_out, bool estimated) {

@@ -4,13 +4,15 @@
 
 #include <stdio.h>
 
-#include "kernels/model/job.h"
+#include "bench/trial/trial.h"
 
 void trace_begin(FILE *out);
 
-/* Runs the job once and writes it as process `number`, with a row for each core. Each core keeps
- * its first stages, `most_spans` in all. Returns how many were left out. */
-int64_t trace_job(FILE *out, const tb_job *job, int number, const char *title, int64_t most_spans);
+/* Warms the job up, and writes one call as process `number`, with a row for each core. Each core
+ * keeps its first stages, `most_spans` in all. Returns how many were left out, and leaves a
+ * verdict. */
+int64_t trace_job(FILE *out, trial *t, const planned_job *j, int number, const char *title,
+                  int64_t most_spans);
 
 void trace_end(FILE *out, int64_t left_out, bool estimated);
 

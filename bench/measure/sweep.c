@@ -83,15 +83,16 @@ static point_list add_missing(batch *b, const sweep *s, const archive *a) {
     return present;
 }
 
-/* Ends the program at a workload that is too large. */
-static work_totals add_up_work(const sweep *s, const archive *a) {
+/* False at a workload that is too large. */
+static bool add_up_work(const sweep *s, const archive *a, work_totals *totals, tb_error *error) {
     work_totals o = {0};
     int64_t available = free_memory();
-    for (size_t i = 0; i < s->workload_count; i++) {
+    bool fits = true;
+    for (size_t i = 0; fits && i < s->workload_count; i++) {
         batch b;
         start_workload(&b, s, &s->workloads[i]);
         point_list present = add_missing(&b, s, a);
-        require_memory(&b, available);
+        fits = fits_in_memory(&b, available, error);
         o.present += present.count;
         o.bytes = tb_max(o.bytes, batch_bytes(&b));
         o.seconds += expected_seconds(&b);
@@ -100,7 +101,8 @@ static work_totals add_up_work(const sweep *s, const archive *a) {
         free(present.points);
         batch_free(&b);
     }
-    return o;
+    *totals = o;
+    return fits;
 }
 
 static void print_preview(const sweep *s, work_totals o) {
@@ -118,19 +120,22 @@ static void print_preview(const sweep *s, work_totals o) {
 }
 
 bool sweep_preview(const sweep *s, tb_error *error) {
-    require_runnable(s->workload_count, s->configurations, s->configuration_count, &s->settings);
+    if (!is_runnable(s->workload_count, s->configurations, s->configuration_count, &s->settings,
+                     error))
+        return false;
     run_writer w = {0};
     archive a = {0};
     bool ok = (s->mode != OPEN_RESUME || writer_preview(&w, s->path, s->record, error)) &&
               fill_archive(&a, s, &w, error);
-    if (ok)
-        print_preview(s, add_up_work(s, &a));
+    work_totals work;
+    if ((ok = ok && add_up_work(s, &a, &work, error)))
+        print_preview(s, work);
     grouping_free(&a.by_identity);
     return writer_close(&w) && ok;
 }
 
 static bool sweep_workload(const sweep *s, const workload *work, const archive *a, run_writer *w,
-                           progress *bar, summary *totals) {
+                           progress *bar, summary *totals, tb_error *error) {
     batch b;
     start_workload(&b, s, work);
     batch_join(&b, w->run, w->batch++);
@@ -148,7 +153,8 @@ static bool sweep_workload(const sweep *s, const workload *work, const archive *
     point_list fresh = {points.points + points.count, b.count};
     for (size_t i = 0; i < b.count; i++)
         points.points[points.count++] = &b.entries[i].point;
-    bool written = writer_append(w, fresh);
+    bool written =
+        is_stuck(&b) ? tb_fail(error, "%s", b.obstacle.message) : writer_append(w, fresh);
     if (written)
         summary_add(totals, points);
     free(points.points);
@@ -173,26 +179,28 @@ static char *create_dated_file(void) {
 }
 
 bool sweep_run(const sweep *s, int *status, tb_error *error) {
-    require_runnable(s->workload_count, s->configurations, s->configuration_count, &s->settings);
+    if (!is_runnable(s->workload_count, s->configurations, s->configuration_count, &s->settings,
+                     error))
+        return false;
     /* Estimates need no memory and take even time, so they are not worth planning twice. */
-    double work =
-        s->settings.estimate ? (double)s->workload_count : add_up_work(s, &(archive){0}).seconds;
+    work_totals left = {0};
+    if (!s->settings.estimate && !add_up_work(s, &(archive){0}, &left, error))
+        return false;
     run_writer w;
     archive a = {0};
     autofree char *path = s->path ? format_text("%s", s->path) : create_dated_file();
     size_t points = s->workload_count * s->configuration_count;
     json_object_set_new(s->record, "planned_points", json_integer((json_int_t)points));
     bool ok = writer_open(&w, path, s->mode, s->record, error) && fill_archive(&a, s, &w, error);
-    if (ok && w.earlier.run_count) {
-        work_totals left = add_up_work(s, &a);
-        work = s->settings.estimate ? work : left.seconds;
-        ok = writer_expect(&w, s->record, points - left.present);
-    }
+    if (ok && w.earlier.run_count)
+        ok =
+            add_up_work(s, &a, &left, error) && writer_expect(&w, s->record, points - left.present);
 
-    progress bar = progress_start(s->workload_count, work);
+    progress bar = progress_start(s->workload_count,
+                                  s->settings.estimate ? (double)s->workload_count : left.seconds);
     summary totals = summary_start(s->settings.estimate);
     for (size_t i = 0; ok && i < s->workload_count; i++)
-        ok = sweep_workload(s, &s->workloads[i], &a, &w, &bar, &totals);
+        ok = sweep_workload(s, &s->workloads[i], &a, &w, &bar, &totals, error);
     progress_clear(&bar);
     grouping_free(&a.by_identity);
     if (!writer_close(&w) || !ok)

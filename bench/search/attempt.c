@@ -6,7 +6,6 @@
 #include "bench/base/memory.h"
 #include "bench/base/system.h"
 #include "bench/search/state.h"
-#include "bench/sources/plugins/guard.h"
 
 typedef struct {
     const configuration *first, *end;
@@ -34,23 +33,23 @@ static const configuration *prove_plans(search *s, const workload *w, configurat
 }
 
 typedef struct {
-    const configuration *configuration;
-    tb_job *job;
+    planned_job job;
     uint64_t work;
 } run;
 
 /* A kernel cannot tell targets apart, so runs with the same plan and the same rules are alike. */
-static uint64_t work_of(const tb_job *job, const tb_config *config) {
+static uint64_t work_of(const trial *t, const planned_job *job) {
+    const tb_config *config = &job->configuration->job;
     const tb_target *target = config->tiling.target;
     const int64_t rules[] = {target->partial_blocks,
                              target->block_bytes,
                              config->tiling.buffers,
                              config->tiling.path,
-                             tb_may_join_tiles(tb_job_footprint(job), &config->tiling),
+                             tb_may_join_tiles(&t->footprint, &config->tiling),
                              (intptr_t)config->isa,
-                             tb_job_store(job),
-                             tb_min(config->threads, tb_job_plan(job)->cores)};
-    return hash_bytes(plan_hash(tb_job_plan(job)), rules, sizeof rules);
+                             job->store,
+                             tb_min(config->threads, t->plan.cores)};
+    return hash_bytes(job->plan_hash, rules, sizeof rules);
 }
 
 static bool is_asked_for(const search_request *request, const trial *t, const tb_tiling *tiling) {
@@ -69,7 +68,7 @@ static void count_infeasible(search_result *r, const trial *t, const tb_tiling *
 }
 
 static bool is_at_fault(const trial *t) {
-    return t->verdict == TRIAL_FAULTY || t->verdict == TRIAL_WRONG;
+    return t->verdict >= TRIAL_FAULTY;
 }
 
 /* Plans them all first, to leave out runs that are alike and to change the data least often. */
@@ -81,38 +80,36 @@ static const configuration *run_jobs(search *s, trial *t, configuration_range ra
         if (!is_asked_for(&s->request, t, &c->job.tiling))
             continue;
         latest = c;
-        tb_job *job = trial_plan(t, c) == TRIAL_SOUND ? trial_job(t, c, plan_hash(&t->plan)) : NULL;
-        if (t->verdict == TRIAL_INFEASIBLE && !(t->own && t->own->probe))
+        planned_job job;
+        if (trial_plan(t, c) == TRIAL_SOUND)
+            trial_job(t, c, plan_hash(&t->plan), &job);
+        if (t->verdict == TRIAL_INFEASIBLE && !t->probe)
             count_infeasible(&s->result, t, &c->job.tiling);
-        if (!job)
+        if (t->verdict != TRIAL_SOUND)
             continue;
-        runs[count] = (run){c, job, work_of(job, &c->job)};
+        runs[count] = (run){job, work_of(t, &job)};
         size_t same = 0;
         while (runs[same].work != runs[count].work)
             same++;
-        if (same == count)
-            count++;
-        else
-            tb_job_destroy(job);
+        count += same == count;
     }
     for (int pass = 0; pass < trial_passes(t); pass++) {
         for (size_t i = 0; i < count && !is_at_fault(t); i++) {
-            latest = runs[i].configuration;
-            guard_note_point("checking", &t->workload, latest);
-            trial_pass(t, latest, runs[i].job, pass);
+            latest = runs[i].job.configuration;
+            trial_pass(t, &runs[i].job, pass);
         }
     }
-    for (size_t i = 0; i < count; i++)
-        tb_job_destroy(runs[i].job);
     free(runs);
     s->result.checked += (int64_t)count;
-    return is_at_fault(t) ? latest : NULL;
+    if (t->verdict == TRIAL_UNABLE)
+        s->error = t->why_not;
+    return is_at_fault(t) && t->verdict != TRIAL_UNABLE ? latest : NULL;
 }
 
 /* A small one needs no look at the free memory, and addresses can stand in for a large one. */
 static bool has_room(const trial *t, tb_error *error) {
     tb_error why_not;
-    return t->own || trial_fits(t, 16 * UB_FILLING_BYTES, &why_not) ||
+    return t->tiling || trial_fits(t, 16 * UB_FILLING_BYTES, &why_not) ||
            trial_fits(t, free_memory(), &why_not) ||
            tb_fail(error, "cannot run %s at this shape: %s", t->call.op->name, why_not.message);
 }
@@ -121,15 +118,14 @@ static const configuration *run_kernels(search *s, const workload *w, configurat
                                         probe_kind probe) {
     const configuration *failing = NULL;
     trial *t = trial_open(w, s->request.criteria);
-    if (probe)
-        t->own->probe = probe;
+    t->probe = probe;
     if (!t->exists && !*s->result.why_not.message)
         s->result.why_not = t->why_not;
     if (t->exists && t->footprint.elements > s->request.most_elements)
         s->result.too_large++;
     else if (t->exists && has_room(t, &s->error))
         failing = run_jobs(s, t, range);
-    s->gave_up = probe && t->own->gave_up;
+    s->gave_up = probe && t->gave_up;
     if (failing) {
         free(s->latest.reason);
         s->latest.reason = trial_reason(t, "\n  ");
@@ -157,7 +153,9 @@ case_verdict attempt(search *s, const search_case *c) {
         pool_free(&storage);
         if (failing) {
             s->latest.where = (search_case){c->at, w, failing, c->probe, c->passes_to};
-            return strcmp(s->latest.diagnostic.fault.name, "hang") ? CASE_FAULTY : CASE_HANGS;
+            const char *fault = s->latest.diagnostic.fault.name;
+            return strcmp(fault, "hang") && strcmp(fault, "endless-loop") ? CASE_FAULTY
+                                                                          : CASE_HANGS;
         }
     }
     return s->result.checked > checked ? CASE_SOUND : CASE_INFEASIBLE;

@@ -5,6 +5,7 @@
 #include "bench/base/memory.h"
 #include "bench/base/random.h"
 #include "bench/search/state.h"
+#include "bench/trial/tiling_keys.h"
 
 /* Every size up to `all`; those at and beside each power of two, and three times each, up to
  * `edges`; and then one past every fourth power up to `most`. */
@@ -154,11 +155,10 @@ static void try_boundaries(search *s, search_case c) {
 static tb_host_tiling tiling_at(const search *s, search_case c, int64_t size) {
     workload w = with_sizes(c.workload, &s->letters, &(extents){1, {size}}, NULL);
     trial *t = trial_open(&w, s->request.criteria);
-    t->configuration = *c.configuration;
-    own_tiling tiling;
-    bool made = t->exists && retile(t, chip_of(c.configuration), &tiling) == TRIAL_SOUND;
+    tb_host_tiling made =
+        trial_tile(t, c.configuration) == TRIAL_SOUND ? t->tiling->result : (tb_host_tiling){0};
     trial_close(t);
-    return made ? tiling.result : (tb_host_tiling){0};
+    return made;
 }
 
 /* The size is such that even the last core's share starts beyond 2^32. It is not 2^32 times a whole

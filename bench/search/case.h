@@ -3,7 +3,7 @@
 #ifndef BENCH_SEARCH_CASE_H
 #define BENCH_SEARCH_CASE_H
 
-#include "bench/trial/own.h"
+#include "bench/trial/trial.h"
 
 enum { MAX_LETTERS = 4 };
 

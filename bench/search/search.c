@@ -3,6 +3,7 @@
 
 #include "bench/base/clock.h"
 #include "bench/search/state.h"
+#include "bench/sources/plugins/load.h"
 
 enum { LARGE_SHRINKING_SECONDS = 2 };
 
@@ -118,12 +119,23 @@ static void search_all_sizes(void *state) {
         trial_close(s->prover);
 }
 
+static bool involves_plugins(const search_request *all) {
+    bool involves = false;
+    for (size_t i = 0; i < all->workload_count; i++)
+        involves |= is_from_plugin(all->workloads[i].op);
+    for (size_t i = 0; i < all->configuration_count; i++)
+        involves |= is_from_plugin(all->configurations[i].job.tiling.policy);
+    return involves;
+}
+
 bool search_run(const search_request *request, search_result *result, tb_error *error) {
     search s = {.request = *request};
     if (request->keeps_shapes)
         try_case(&s, (search_case){0});
-    else
+    else if (request->runs_kernels || !involves_plugins(request))
         search_all_sizes(&s);
+    else if (!trial_in_worker(search_all_sizes, &s, sizeof s, error))
+        s.error = *error;
     free(s.latest.reason);
     *result = s.result;
     const search_case *c = &result->failure.where;

@@ -5,8 +5,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "bench/base/errors.h"
-#include "bench/base/memory.h"
 #include "kernels/tensor/reference.h"
 
 enum { NUMBERS_PER_ROW = 4, BITS_PER_ROW = 64 };
@@ -16,10 +14,7 @@ typedef struct {
     int core;
     int64_t tile;
     tb_event stage;
-    /* A checked run may start over, so nothing is printed until it has ended. */
-    FILE *out;
-    char *text;
-    size_t length;
+    FILE *out; /* a checked run may start over, so nothing is printed until it has ended */
 } dumper;
 
 __attribute__((noinline)) void tb_stop_at_tile(int core, const tb_tile *tile) {
@@ -74,36 +69,32 @@ static void watch(tb_checked_hooks *hooks, const tb_core *core, tb_event event,
 }
 
 static void start_over(tb_checked_hooks *hooks) {
-    rewind(((dumper *)hooks)->out);
+    (void)hooks;
+    worker_empty_file(main_worker(), NULL);
 }
 
 /* Checked cores run one after the other, so under a dynamic plan the first takes every tile. */
-static void require_tile(const trial *t, int core, int64_t tile) {
+static bool has_tile(const trial *t, int core, int64_t tile, tb_error *error) {
     const tb_plan *plan = &t->plan;
     int cores = plan->dynamic ? 1 : plan->cores;
     if (core >= cores)
-        die("--dump names core %d, and the tiles run on cores 0 to %d", core, cores - 1);
+        return tb_fail(error, "--dump names core %d, and the tiles run on cores 0 to %d", core,
+                       cores - 1);
     int64_t tiles = tb_plan_turns(&t->footprint, plan, core);
-    if (tile >= tiles)
-        die("--dump names tile %" PRId64 ", and core %d has tiles 0 to %" PRId64, tile, core,
-            tiles - 1);
+    return tile < tiles ||
+           tb_fail(error, "--dump names tile %" PRId64 ", and core %d has tiles 0 to %" PRId64,
+                   tile, core, tiles - 1);
 }
 
-bool dump_tile(trial *t, const configuration *c, int core, int64_t tile) {
-    require_tile(t, core, tile);
-    dumper d = {{start_over, watch}, core, .tile = tile};
-    d.out = or_die(open_memstream(&d.text, &d.length));
+trial_verdict dump_tile(trial *t, const planned_job *j, int core, int64_t tile, FILE *out) {
+    if (!has_tile(t, core, tile, &t->why_not))
+        return t->verdict = TRIAL_UNABLE;
+    dumper d = {{start_over, watch}, core, tile, .out = worker_file(t->worker)};
     t->criteria.checked = true;
     t->watcher = &d.hooks;
-    bool sound = trial_run(t, c) == TRIAL_SOUND;
+    t->watcher_bytes = sizeof d;
+    trial_passes_of(t, j);
     t->watcher = NULL;
-    fclose(d.out);
-    fwrite(d.text, 1, d.length, stdout);
-    free(d.text);
-    if (!sound) {
-        char *text = trial_reason(t, "\n  ");
-        puts(text);
-        free(text);
-    }
-    return sound;
+    worker_empty_file(t->worker, out);
+    return t->verdict;
 }

@@ -4,9 +4,8 @@
 
 #include "bench/trial/trial.h"
 
-/* Runs a trial whose plan is sound, checked, and prints the tile's tensors after its CopyIn and
- * after its Compute, then the diagnostic if there is one. Returns whether the kernel is sound. */
-bool dump_tile(trial *t, const configuration *c, int core, int64_t tile);
+/* Runs a job checked, and prints the tile's tensors after its CopyIn and after its Compute. */
+trial_verdict dump_tile(trial *t, const planned_job *j, int core, int64_t tile, FILE *out);
 
 /* For a debugger's breakpoint: called just before that tile's Compute. */
 void tb_stop_at_tile(int core, const tb_tile *tile);

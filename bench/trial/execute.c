@@ -1,47 +1,52 @@
-/* The stages of a trial that touch data: make operands, execute, judge. */
-#include <inttypes.h>
-#include <omp.h>
+/* One run of a job: makes operands, has the front launch it, and judges what it wrote. */
 #include <stdlib.h>
 
 #include "bench/base/errors.h"
-#include "bench/base/memory.h"
 #include "bench/base/random.h"
 #include "bench/base/units.h"
 #include "bench/data/bin_file.h"
-#include "bench/data/given.h"
-#include "bench/sources/plugins/guard.h"
-#include "bench/trial/interleave.h"
-#include "bench/trial/own.h"
-#include "bench/trial/statics.h"
-#include "bench/trial/trial.h"
+#include "bench/sources/plugins/load.h"
+#include "bench/trial/front.h"
 
-enum { GUARD_BYTE = 0xc3, BYTES_FOR_A_TEAM = 1 << 16, MOST_PASSES = 4 };
+enum { GUARD_BYTE = 0xc3, BYTES_FOR_A_TEAM = 1 << 16, REFERENCE_SLOWNESS = 100 };
 
-double run_seconds_at_most(const operands *o) {
-    return 3 + 2e-6 * (double)o->copy_bytes;
+static const double SECONDS_PER_BYTE = 2e-6;
+
+/* A kernel that has hung once has used up its grace: a sweep would wait for each of its points. */
+double run_seconds_at_most(const trial *t) {
+    return (t->has_hung ? 0.25 : 3) + SECONDS_PER_BYTE * (double)t->operands.copy_bytes;
 }
 
-const tb_team *pin_team(int threads, tb_pin pin) {
+const tb_team *pin_team(int threads, tb_pin pin, tb_error *error) {
     static tb_team team;
-    tb_error error;
-    if (!tb_team_pin(this_machine(), threads, pin, &team, &error))
-        die("%s", error.message);
-    return &team;
+    return tb_team_pin(this_machine(), threads, pin, &team, error) ? &team : NULL;
 }
 
-void run_job(const tb_job *job) {
-    tb_error error;
-    if (is_own_job(job))
-        own_run(job);
-    else if (!tb_job_run(job, &error))
-        die("%s", error.message);
-}
-
-void require_threads(const configuration *configurations, size_t count) {
+bool has_threads_for(const configuration *configurations, size_t count, tb_error *error) {
     int threads = 1;
     for (size_t i = 0; i < count; i++)
         threads = (int)tb_max(threads, configurations[i].job.threads);
-    pin_team(threads, TB_PIN_NONE);
+    return pin_team(threads, TB_PIN_NONE, error);
+}
+
+bool pin_job_team(trial *t) {
+    tb_error error;
+    return !t->pins || pin_team(t->configuration.job.threads, t->configuration.pin, &error) ||
+           tb_fail(found_obstacle(t), "%s", error.message);
+}
+
+/* The size of the team that fills and judges, pinned if it can be. */
+static int helping_team(const trial *t) {
+    int threads = t->operands.copy_bytes < BYTES_FOR_A_TEAM ? 1 : (int)tb_max(t->threads, 1);
+    if (t->pins && threads > 1)
+        pin_team(threads, t->pin, &(tb_error){""});
+    return threads;
+}
+
+int64_t trial_bytes(const trial *t) {
+    int64_t timed = operands_bytes(&t->call, t->cache);
+    bool twice = t->is_isolated && t->pins && timed < INT64_MAX / 2;
+    return timed + (twice ? operands_bytes(&t->call, CACHE_WARM) : 0);
 }
 
 bool trial_fits(const trial *t, int64_t memory, tb_error *why_not) {
@@ -49,277 +54,149 @@ bool trial_fits(const trial *t, int64_t memory, tb_error *why_not) {
     for (int i = 0; t->exists && data && i < t->call.input_count; i++)
         if (data[i].path && !bin_fits(data[i].path, &t->call.inputs[i], why_not))
             return false;
-    int64_t bytes = t->exists ? operands_bytes(&t->call, t->cache) : 0;
+    int64_t bytes = t->exists ? trial_bytes(t) : 0;
     return bytes <= memory || tb_fail(why_not, "the tensors need %s of memory, but %s is free",
                                       show_bytes(bytes).text, show_bytes(memory).text);
 }
 
-void trial_make_operands(trial *t) {
-    if (!t->operands.call)
-        operands_create(&t->operands, &t->call, t->workload.data, t->cache, t->criteria.seed);
-}
-
-/* One run of a job on one set of data. */
-typedef struct {
-    tb_checked_hooks hooks;
-    trial *trial;
-    const tb_job *job;
-    data_kind data;
-    int poison;
-    int threads; /* that fill and judge */
-} execution;
-
-static bool has_only_given_data(const trial *t) {
-    bool all = t->workload.data;
-    for (int i = 0; all && i < t->call.input_count; i++)
-        all = is_given(&t->workload.data[i]);
-    return all;
-}
-
-/* Special values come in a pass of their own, since one NaN may hide a whole row. Where elements
- * are added up in an order that the plan chooses, extremes would overflow in some orders only. */
-static int list_data(const trial *t, data_kind kinds[static MOST_PASSES]) {
-    kinds[0] = kinds[1] = DATA_FINITE;
-    if (has_only_given_data(t))
-        return 2;
-    const tb_op_kind *kind = tb_kind_of(t->call.op);
-    kinds[1] = t->call.op->tolerance && !kind->broadcasts ? DATA_SPARSE : DATA_AWKWARD;
-    int count = 2;
-    if (t->mostly_nan)
-        kinds[count++] = DATA_POSITIVE;
-    if (kind->combines)
-        kinds[count++] = DATA_PEAKED;
-    return count;
-}
-
-int count_data_passes(const trial *t) {
-    return list_data(t, (data_kind[MOST_PASSES]){0});
-}
-
-static data_kind data_of_pass(const trial *t, int pass) {
-    data_kind kinds[MOST_PASSES] = {0};
-    list_data(t, kinds);
-    return kinds[pass];
+bool trial_fill(trial *t, data_kind data) {
+    operands *o = &t->operands;
+    tb_error error;
+    if (!o->base || t->is_isolated != (o->shared.data != NULL)) {
+        operands_free(o);
+        t->filled = 0;
+        if (!operands_create(o, &t->call, t->is_isolated ? CACHE_WARM : t->cache, t->is_isolated,
+                             &error))
+            return tb_fail(found_obstacle(t), "%s", error.message);
+    }
+    if (t->filled == 1 + (int)data)
+        return true;
+    int threads = helping_team(t);
+    operands_rewind(o);
+    if (!data_fill(&t->call, t->workload.data, data, t->criteria.seed, threads, &error))
+        return tb_fail(found_obstacle(t), "%s", error.message);
+    t->inputs_hash = operands_hash(o, false, threads);
+    t->filled = 1 + (int)data;
+    return true;
 }
 
 static unsigned char *guard_of(const tb_tensor *operand, bool after) {
     return (unsigned char *)operand->data + (after ? view_span(operand) : -GUARD_BYTES);
 }
 
-static void use_own_team(const execution *e) {
-    if (e->trial->pins && e->threads > 1)
-        pin_team(e->threads, e->trial->pin);
-}
-
-static void prepare(tb_checked_hooks *hooks) {
-    const execution *e = (execution *)hooks;
-    trial *t = e->trial;
-    use_own_team(e);
-    if (t->filled != 1 + (int)e->data) {
-        operands_fill(&t->operands, e->data, e->threads);
-        t->inputs_hash = operands_hash(&t->operands, false, e->threads);
-    }
-    t->filled = t->call.op->flags & TB_OP_IN_PLACE ? 0 : 1 + (int)e->data;
-    operands_poison(&t->operands, e->poison, e->threads);
+bool trial_prepare(trial *t, const run *r) {
+    if (!trial_fill(t, r->data))
+        return false;
+    if (t->call.op->flags & TB_OP_IN_PLACE)
+        t->filled = 0;
+    operands_poison(&t->operands, r->poison, helping_team(t));
     for (int i = 0; i < 2 * t->operands.count; i++)
         memset(guard_of(operand_at(&t->call, i / 2), i % 2), GUARD_BYTE, GUARD_BYTES);
-    if (hooks->watch)
-        t->watcher->prepare(t->watcher);
-    int threads = (int)tb_max(t->threads, t->configuration.job.threads);
-    guard_limit(threads * run_seconds_at_most(&t->operands));
+    return !t->front->preset || t->front->preset(t, r);
 }
 
-static void watch(tb_checked_hooks *hooks, const tb_core *core, tb_event event,
-                  const tb_ub_tensor *tensors, int count) {
-    tb_checked_hooks *watcher = ((execution *)hooks)->trial->watcher;
-    watcher->watch(watcher, core, event, tensors, count);
-}
-
-/* Starts a diagnostic, whose detail the caller writes. */
-static tb_error *found(trial *t, const char *name, const char *hint) {
-    t->diagnostic = (tb_diagnostic){.fault = {name, .core = -1, .tile = -1}, .hint = hint};
-    return &t->diagnostic.fault.detail;
-}
-
-static bool wrote_only_outputs(const execution *e) {
-    trial *t = e->trial;
+static bool guards_hold(trial *t) {
     for (int i = 2 * t->operands.count - 1; i >= 0; i--) {
-        const unsigned char *guard = guard_of(operand_at(&t->call, i / 2), i % 2);
-        if (*guard != GUARD_BYTE || memcmp(guard, guard + 1, GUARD_BYTES - 1) != 0)
-            return tb_fail(found(t, "out-of-bounds", "write to the output only with tb_copy_out"),
-                           "wrote %s of %s", i % 2 ? "past the end" : "before the start",
-                           i / 2 < t->call.input_count ? "an input" : "the output");
+        const tb_tensor *operand = operand_at(&t->call, i / 2);
+        const unsigned char *guard = guard_of(operand, i % 2), *data = operand->data;
+        int64_t padding = i % 2 ? -view_span(operand) & (t->front->block_bytes - 1) : 0;
+        for (const unsigned char *at = guard + padding; at < guard + GUARD_BYTES; at++) {
+            if (*at != GUARD_BYTE) {
+                t->front->explain_stray_write(t, i / 2, at - data);
+                return false;
+            }
+        }
     }
-    return operands_hash(&t->operands, false, e->threads) == t->inputs_hash ||
-           tb_fail(found(t, "input-changed",
-                         "on the direct path tile->in is the input itself; use a temporary"),
-                   "the kernel changed an input");
+    return true;
 }
 
-static mismatches compare_outputs(const execution *e) {
-    trial *t = e->trial;
+/* The reference needs them. */
+static bool has_its_inputs(trial *t, const run *r) {
+    if (operands_hash(&t->operands, false, helping_team(t)) == t->inputs_hash)
+        return true;
+    t->filled = 0;
+    const char *hint = "on the direct path tile->in is the input itself; use a temporary";
+    return t->front->changes_inputs
+               ? trial_fill(t, r->data)
+               : tb_fail(found_fault(t, "input-changed", hint), "the kernel changed an input");
+}
+
+typedef struct {
+    int poison;
+    mismatches found;
+} judging;
+
+static bool judge_here(trial *t, void *state) {
+    judging *j = state;
     tb_tensor outputs[TB_MAX_OUTPUTS];
     for (int i = 0; i < tb_output_count(&t->call); i++)
         outputs[i] = *tb_output(&t->call, i);
-    if (!(t->call.op->flags & TB_OP_IN_PLACE))
-        return judge_outputs(&t->call, outputs, &t->criteria, e->poison, e->threads);
-    int64_t bytes = view_span(&t->call.out); /* the reference needs the input back for a while */
-    outputs->data = memcpy(allocate(bytes, 1), t->call.out.data, bytes);
-    operands_fill(&t->operands, e->data, e->threads);
-    mismatches all = judge_outputs(&t->call, outputs, &t->criteria, e->poison, e->threads);
-    memcpy(t->call.out.data, outputs->data, bytes);
-    free(outputs->data);
-    return all;
+    if (t->call.op->flags & TB_OP_IN_PLACE)
+        outputs->data = operands_spare(&t->operands);
+    tb_error error;
+    return judge_outputs(&t->call, outputs, &t->criteria, j->poison, helping_team(t), &j->found,
+                         &error) ||
+           tb_fail(found_obstacle(t), "%s", error.message);
 }
 
-static void find_owners(const tb_job *job, mismatches *all) {
-    for (mismatch *m = all->first; m < all->first + tb_min(all->count, SHOWN_MISMATCHES); m++)
-        if (!m->output)
-            tb_plan_owner(tb_job_footprint(job), tb_job_plan(job), m->index, &m->core, &m->tile);
+/* An operator in place lends its input back to the reference for a while. */
+static bool compare_outputs(trial *t, const run *r) {
+    int64_t lent = t->call.op->flags & TB_OP_IN_PLACE ? view_span(&t->call.out) : 0;
+    memcpy(operands_spare(&t->operands), t->call.out.data, lent);
+    judging j = {r->poison};
+    const task about = {"the reference", .state = &j, sizeof j,
+                        3 + REFERENCE_SLOWNESS * SECONDS_PER_BYTE * (double)t->operands.copy_bytes};
+    bool compared = (!lent || trial_fill(t, r->data)) &&
+                    trial_call(t, is_from_plugin(t->call.op), about, judge_here);
+    memcpy(t->call.out.data, operands_spare(&t->operands), lent);
+    t->filled = lent ? 0 : t->filled;
+    t->mismatches = j.found;
+    return compared;
 }
 
-static bool fail_at_mismatch(execution *e, bool checked) {
-    trial *t = e->trial;
-    const mismatch *m = t->mismatches.first;
-    found(t, "wrong-result",
-          "it was right when staged on one thread; look for what cores share or paths change");
-    if (checked && !m->output) {
-        e->hooks.watch = NULL;
-        tb_job_blame(e->job, &t->configuration.job.tiling, &e->hooks, m->index, &t->diagnostic);
-    }
-    tb_error place = {""};
-    if (m->output)
-        tb_fail(&place, " of output %d", m->output);
-    else if (!checked && m->core >= 0)
-        tb_fail(&place, " (core %d, tile %" PRId64 ")", m->core, m->tile);
-    return tb_fail(&t->diagnostic.fault.detail,
-                   "element %" PRId64 "%s is %s, but the reference gives %s", m->index,
-                   place.message, m->unwritten ? "unwritten" : m->actual.text, m->expected.text);
-}
-
-static bool is_right(execution *e, bool checked) {
-    trial *t = e->trial;
-    guard_limit(0);
-    use_own_team(e);
-    if (!wrote_only_outputs(e))
+static bool is_right(trial *t, const run *r) {
+    if (!guards_hold(t) || !has_its_inputs(t, r))
         return false;
-    t->outputs_hash = operands_hash(&t->operands, true, e->threads);
-    uint64_t key = random_at(t->outputs_hash, e->data), *known = &t->accepted[key % TRIAL_ACCEPTED];
+    t->outputs_hash = operands_hash(&t->operands, true, helping_team(t));
+    uint64_t key = random_at(t->outputs_hash, r->data), *known = &t->accepted[key % TRIAL_ACCEPTED];
     if (*known == key)
         return true;
-    t->mismatches = compare_outputs(e);
-    t->mostly_nan |= e->data == DATA_FINITE && 4 * t->mismatches.nans > 3 * t->mismatches.elements;
-    find_owners(e->job, &t->mismatches);
-    if (!t->mismatches.count)
+    if (!compare_outputs(t, r))
+        return false;
+    t->mostly_nan |= r->data == DATA_FINITE && 4 * t->mismatches.nans > 3 * t->mismatches.elements;
+    if (!t->mismatches.count) {
         *known = key;
-    return are_excused(&t->mismatches, &t->criteria) || fail_at_mismatch(e, checked);
+        return true;
+    }
+    t->front->explain_mismatch(t, r);
+    return are_excused(&t->mismatches, &t->criteria);
 }
 
-static bool passes_checks(execution e) {
-    e.hooks.watch = e.trial->watcher ? watch : NULL;
-    return tb_job_check(e.job, &e.trial->configuration.job.tiling, &e.hooks,
-                        &e.trial->diagnostic) &&
-           is_right(&e, true);
-}
-
-typedef enum { RUN_AS_TIMED, RUN_POISONED, RUN_INTERLEAVED } run_kind;
-
-static bool runs_right(execution *e, run_kind kind) {
-    trial *t = e->trial;
-    prepare(&e->hooks);
-    if (t->pins)
-        pin_team(t->configuration.job.threads, t->configuration.pin);
-    tb_error error;
-    if (!(kind == RUN_AS_TIMED   ? tb_job_run(e->job, &error)
-          : kind == RUN_POISONED ? tb_job_run_poisoned(e->job, e->poison, &error)
-                                 : run_interleaved(e->job, &error)))
-        die("%s", error.message);
-    return is_right(e, false);
-}
-
-/* On one thread, so that the same core has the last word each time. */
-static void run_for_statics(void *argument, bool second, tb_observer *observer) {
-    execution *e = argument;
-    trial *t = e->trial;
-    tb_job alone = *e->job;
-    alone.threads = 1;
-    t->operands.data = NULL;
-    t->operands.seed = t->criteria.seed + 16 * second;
-    t->filled = 0;
-    prepare(&e->hooks);
-    tb_error error;
-    if (!tb_job_observe(&alone, observer, &error))
-        die("%s", error.message);
-    t->operands.data = t->workload.data;
-    t->operands.seed = t->criteria.seed;
-    t->filled = 0;
-}
-
-static bool fail_as_race(trial *t, const char *cause) {
-    t->mismatches.count = 0;
-    return tb_fail(found(t, "race", "declare a temporary, of which each core has its own"), "%s",
-                   cause);
-}
-
-/* Looking for static data takes several runs, so it waits for a sign of change. */
-static bool runs_right_apart(execution *e) {
-    trial *t = e->trial;
-    uint64_t statics = hash_statics(t->call.op);
-    bool right = runs_right(e, RUN_POISONED);
-    if (!statics || tb_job_plan(e->job)->cores < 2)
-        return right;
-    mismatches found = t->mismatches;
-    tb_diagnostic diagnostic = t->diagnostic;
-    bool suspect = !t->statics_cleared || statics != hash_statics(t->call.op);
-    t->statics_cleared = !suspect || !shares_static_data(t->call.op, run_for_statics, e);
-    if (!t->statics_cleared)
-        return fail_as_race(t,
-                            "the kernel keeps tensor data in static memory, which its cores share");
-    if (right && can_interleave(e->job) && !runs_right(e, RUN_INTERLEAVED))
-        return fail_as_race(
-            t, "the result is wrong when two cores' Computes overlap, so they share memory");
-    if (!right) /* the caller may want this output */
-        runs_right(e, RUN_POISONED);
-    t->mismatches = found;
-    t->diagnostic = diagnostic;
+static bool execute_once(trial *t, const run *r) {
+    bool on_data = r->mode != RUN_ADDRESSES;
+    bool right =
+        (!on_data || trial_prepare(t, r)) && t->front->launch(t, r) && (!on_data || is_right(t, r));
+    if (!right) /* a faulty kernel may have written anywhere */
+        t->filled = 0;
     return right;
 }
 
-/* An integer has no NaN, so an unwritten one may lie within the tolerance or the share. It shows
- * when the same data is run again with another poison. */
-static bool repeats_integers(trial *t, uint64_t earlier_hash) {
-    if (t->outputs_hash == earlier_hash ||
-        tb_min(tb_dtype_kind(t->call.out.dtype), tb_dtype_kind(t->call.result_dtype)) >=
-            TB_KIND_FLOATING)
+/* An earlier launch may have spoilt the worker's memory, so a new worker has the last word. */
+bool trial_execute(trial *t, const run *r) {
+    bool is_doubtful =
+        t->front->keeps_nothing && r->mode <= RUN_CHECKED && worker_is_used(t->worker) && !t->spans;
+    if (execute_once(t, r))
         return true;
+    tb_diagnostic first = t->diagnostic;
+    if (!is_doubtful || !strcmp(first.fault.name, "endless-loop"))
+        return false;
+    worker_stop(t->worker);
     t->mismatches.count = 0;
-    return tb_fail(
-        found(t, "uninitialised", "Compute must write every element of the output"),
-        "the output changes with what memory held before, so some of it is never written");
-}
-
-trial_verdict run_data_pass(trial *t, const tb_job *job, int pass) {
-    t->mismatches.count = 0;
-    trial_make_operands(t);
-    /* CopyOut casts every poison but 0 to true. */
-    bool casts_bool = t->call.result_dtype == TB_BOOL && t->call.out.dtype != TB_BOOL;
-    execution e = {{.prepare = prepare},
-                   t,
-                   job,
-                   data_of_pass(t, pass),
-                   .poison = pass != 1    ? NAN_POISON
-                             : casts_bool ? 0
-                                          : FINITE_POISON,
-                   .threads = t->operands.copy_bytes < BYTES_FOR_A_TEAM ? 1 : t->threads};
-    bool again = pass && has_only_given_data(t);
-    uint64_t earlier_hash = t->outputs_hash;
-    bool right =
-        (!t->criteria.checked || again || passes_checks(e)) &&
-        (pass ? runs_right(&e, pass > 1 || again || casts_bool ? RUN_POISONED : RUN_AS_TIMED)
-              : runs_right_apart(&e)) &&
-        (!again || repeats_integers(t, earlier_hash));
-    guard_limit(0);
-    if (!right) /* a faulty kernel may have written anywhere */
-        t->filled = 0;
-    return t->verdict = right ? TRIAL_SOUND : TRIAL_WRONG;
+    if (!execute_once(t, r))
+        return false;
+    if (!first.could_not_run)
+        warning("a launch of %s failed, but passed in a new process, so an earlier one may have "
+                "written out of bounds: %s",
+                t->call.op->name, first.fault.detail.message);
+    return true;
 }

@@ -7,7 +7,7 @@
 #include <sys/mman.h>
 #include <time.h>
 
-#include "bench/base/errors.h"
+#include "bench/base/memory.h"
 
 enum { PADDING = 4096 }; /* a kernel may fill its last block */
 
@@ -48,8 +48,7 @@ static void compute_stopping(tb_core *core, const tb_tile *tile) {
     tb_tile diverted = *tile;
     diverted.out.data =
         mmap(NULL, bytes + PADDING, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    if (diverted.out.data == MAP_FAILED)
-        die("out of memory");
+    or_die(diverted.out.data == MAP_FAILED ? NULL : diverted.out.data);
     meeting.out = memcpy(diverted.out.data, tile->out.data, bytes);
     meeting.bytes = bytes + PADDING;
     mprotect(meeting.out, meeting.bytes, PROT_READ);

@@ -4,7 +4,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "bench/base/errors.h"
 #include "bench/base/memory.h"
 #include "bench/data/bin_file.h"
 #include "bench/data/data.h"
@@ -109,14 +108,15 @@ static void compare_run(tb_expected_sink *sink, const tb_expected *run) {
     }
 }
 
-static void compare_with_golden(comparison *c, int output, const char *path) {
+static bool compare_with_golden(comparison *c, int output, const char *path, tb_error *error) {
     tb_tensor golden = c->outputs[output];
     golden.data = allocate(tensor_bytes(&golden), 1);
-    tb_error error;
-    if (!bin_read(path, &golden, &error))
-        die("%s", error.message);
-    compare_run(&c->sink, &(tb_expected){output, 0, 1, tb_elements(&golden), golden.data, NULL});
+    bool was_read = bin_read(path, &golden, error);
+    if (was_read)
+        compare_run(&c->sink,
+                    &(tb_expected){output, 0, 1, tb_elements(&golden), golden.data, NULL});
     free(golden.data);
+    return was_read;
 }
 
 static void merge(mismatches *all, const mismatches *part) {
@@ -128,25 +128,26 @@ static void merge(mismatches *all, const mismatches *part) {
     all->nans += part->nans;
 }
 
-mismatches judge_outputs(const tb_call *call, const tb_tensor *outputs, const criteria *c,
-                         int poison, int threads) {
+bool judge_outputs(const tb_call *call, const tb_tensor *outputs, const criteria *c, int poison,
+                   int threads, mismatches *found, tb_error *error) {
     comparison all = {{compare_run}, outputs, .poison = poison};
     for (int i = 0; i < tb_output_count(call); i++) {
         all.tolerances[i] = tolerance_of(c, call, i);
         all.found.elements += tb_elements(&outputs[i]);
     }
     for (; c->golden && c->golden[all.skipped]; all.skipped++)
-        compare_with_golden(&all, all.skipped, c->golden[all.skipped]);
-    mismatches found = all.found;
+        if (!compare_with_golden(&all, all.skipped, c->golden[all.skipped], error))
+            return false;
+    *found = all.found;
     all.found = (mismatches){0};
     if (all.skipped == tb_output_count(call))
-        return found;
+        return true;
 #pragma omp parallel num_threads(threads) firstprivate(all)
     {
         tb_kind_of(call->op)->reference(call, omp_get_thread_num(), omp_get_num_threads(),
                                         &all.sink);
 #pragma omp critical
-        merge(&found, &all.found);
+        merge(found, &all.found);
     }
-    return found;
+    return true;
 }

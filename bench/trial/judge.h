@@ -41,9 +41,10 @@ typedef struct {
 } mismatches;
 
 /* `outputs` were filled with `poison` and then written. They stand for the call's own, so that an
- * operator in place can have its input back. The mismatches' cores and tiles are left at -1. */
-mismatches judge_outputs(const tb_call *call, const tb_tensor *outputs, const criteria *c,
-                         int poison, int threads);
+ * operator in place can have its input back. The mismatches' cores and tiles are left at -1.
+ * False if a golden file cannot be read. */
+bool judge_outputs(const tb_call *call, const tb_tensor *outputs, const criteria *c, int poison,
+                   int threads, mismatches *found, tb_error *error);
 
 /* A share excuses rounding. It cannot excuse a NaN, an infinity or an element left out. */
 static inline bool are_excused(const mismatches *found, const criteria *c) {

@@ -7,11 +7,9 @@
 #include <sys/mman.h>
 
 #include "bench/axes/axes.h"
-#include "bench/base/errors.h"
 #include "bench/base/hash.h"
 #include "bench/base/memory.h"
 #include "bench/base/units.h"
-#include "bench/data/given.h"
 
 enum {
     LINE = 64,
@@ -56,6 +54,7 @@ static operands lay_out(const tb_call *call, cache_state cache) {
         read += i < call->input_count ? bytes : 0;
     }
     o.copy_bytes = end;
+    o.spare_bytes = in_place(call) ? view_span(&call->out) : 0;
     /* Six times over: an L3 that does not evict the oldest line still hits at two to four times its
      * size. The inputs must do it alone, since streaming stores evict nothing. */
     int64_t evicting = tb_max(read, touched / 2);
@@ -65,14 +64,13 @@ static operands lay_out(const tb_call *call, cache_state cache) {
 }
 
 static int64_t mapped_bytes(const operands *o) {
-    return tb_round_up(o->copies * o->copy_bytes, HUGE_PAGE) + HUGE_PAGE;
+    return tb_round_up(o->copies * o->copy_bytes + o->spare_bytes, HUGE_PAGE) + HUGE_PAGE;
 }
 
 int64_t operands_bytes(const tb_call *call, cache_state cache) {
     operands o = lay_out(call, cache);
     free(o.offsets);
-    int64_t judged = in_place(call) ? view_span(&call->out) : 0; /* the judge keeps a copy */
-    return o.copy_bytes < INT64_MAX / 2 ? o.copies * o.copy_bytes + judged : INT64_MAX;
+    return o.copy_bytes < INT64_MAX / 2 ? o.copies * o.copy_bytes + o.spare_bytes : INT64_MAX;
 }
 
 static void use_copy(operands *o, int64_t copy) {
@@ -87,43 +85,53 @@ static int64_t common_divisor(int64_t a, int64_t b) {
     return b ? common_divisor(b, a % b) : a;
 }
 
-void operands_create(operands *o, tb_call *call, const input_data *data, cache_state cache,
-                     uint64_t seed) {
+bool operands_create(operands *o, tb_call *call, cache_state cache, bool is_shared,
+                     tb_error *error) {
     *o = lay_out(call, cache);
     o->call = call;
-    o->data = data;
-    o->seed = seed;
     /* Long steps visit every copy, and keep the prefetcher from running on into the next. */
     for (o->step = o->copies * 5 / 13 + 1; common_divisor(o->step, o->copies) > 1;)
         o->step++;
-    o->mapping =
-        mmap(NULL, mapped_bytes(o), PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    if (o->mapping == MAP_FAILED)
-        die("cannot get %s for the operands of %s: %s", show_bytes(mapped_bytes(o)).text,
-            call->op->name, strerror(errno));
-    o->base = o->mapping + (-(uintptr_t)o->mapping & (HUGE_PAGE - 1));
-    madvise(o->base, mapped_bytes(o) - HUGE_PAGE, MADV_HUGEPAGE); /* a wish, which may be denied */
-    use_copy(o, 0);
+    int64_t bytes = mapped_bytes(o);
+    char *mapping =
+        !is_shared ? mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0)
+        : shared_memory_create(&o->shared, bytes) ? o->shared.data
+                                                  : MAP_FAILED;
+    if (mapping == MAP_FAILED)
+        return tb_fail(error, "cannot get %s for the operands of %s: %s", show_bytes(bytes).text,
+                       call->op->name, strerror(errno));
+    o->mapping = is_shared ? NULL : mapping;
+    operands_move(o, mapping + (-(uintptr_t)mapping & (HUGE_PAGE - 1)));
+    if (!is_shared)
+        madvise(o->base, bytes - HUGE_PAGE, MADV_HUGEPAGE); /* a wish, which may be denied */
+    return true;
 }
 
 void operands_free(operands *o) {
     if (o->mapping)
         munmap(o->mapping, mapped_bytes(o));
+    shared_memory_free(&o->shared);
     free(o->offsets);
     *o = (operands){0};
+}
+
+void operands_move(operands *o, char *base) {
+    o->base = base;
+    use_copy(o, o->copy);
+}
+
+void operands_rewind(operands *o) {
+    use_copy(o, 0);
+}
+
+void *operands_spare(const operands *o) {
+    return o->base + o->copies * o->copy_bytes;
 }
 
 /* Where the part of this thread, or of the `later`-th after it, begins. */
 static int64_t part_start(int64_t total, int later) {
     int64_t part = tb_ceil_div(total, omp_get_num_threads());
     return tb_min(total, part * (omp_get_thread_num() + later));
-}
-
-void operands_fill(operands *o, data_kind kind, int threads) {
-    use_copy(o, 0);
-    tb_error error;
-    if (!data_fill(o->call, o->data, kind, o->seed, threads, &error))
-        die("%s", error.message);
 }
 
 void operands_poison(const operands *o, int byte, int threads) {
@@ -151,17 +159,16 @@ uint64_t operands_hash(const operands *o, bool outputs, int threads) {
     return sum;
 }
 
-void operands_prepare(operands *o, int threads) {
-    operands_fill(o, DATA_PLAIN, threads);
-    operands_poison(o, FINITE_POISON, threads);
+void operands_copy(operands *o, const operands *from, int threads) {
 #pragma omp parallel num_threads(threads)
     for (int i = 0; i < o->count; i++) {
         int64_t bytes = view_span(operand_at(o->call, i));
-        int64_t start = part_start(bytes, 0), length = part_start(bytes, 1) - start;
-        char *first = o->base + o->offsets[i] + start;
-        for (int64_t copy = 1; copy < o->copies; copy++)
-            memcpy(first + copy * o->copy_bytes, first, length);
+        int64_t start = o->offsets[i] + part_start(bytes, 0);
+        for (int64_t copy = o == from; copy < o->copies; copy++)
+            memcpy(o->base + copy * o->copy_bytes + start, from->base + start,
+                   part_start(bytes, 1) - part_start(bytes, 0));
     }
+    use_copy(o, 0);
 }
 
 void operands_rotate(operands *o) {

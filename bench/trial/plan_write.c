@@ -1,7 +1,7 @@
 #include <stdlib.h>
 
 #include "bench/results/identity.h"
-#include "bench/trial/own.h"
+#include "bench/sources/ascendc/tiling.h"
 #include "bench/trial/plan_file.h"
 #include "tiling/cost.h"
 
@@ -14,7 +14,7 @@ static void add_request(json_t *record, const trial *t) {
     p.ub = t->configuration.ub;
     field_set fields = fields_with(ROLE_WORKLOAD) | FIELD(target) | FIELD(ub) | FIELD(policy) |
                        FIELD(tile) | FIELD(split_choice) | FIELD(buffers) | FIELD(set);
-    if (t->verdict == TRIAL_INFEASIBLE || t->own)
+    if (t->verdict == TRIAL_INFEASIBLE || t->tiling)
         fields |= FIELD(cores) | FIELD(tile_bytes);
     FOR_EACH_FIELD(f, fields) {
         json_object_set_new(record, f->name, field_to_json(f, &p));
@@ -60,6 +60,15 @@ static void add_figures(json_t *record, const trial *t) {
                                   "calibrated", e.calibrated));
 }
 
+static void add_tiling(json_t *record, const ascendc_tiling *tiling) {
+    const tb_host_tiling *r = &tiling->result;
+    if (tiling->kernel)
+        add_members(record,
+                    json_pack("{sI sI sI so}", "block_dim", (json_int_t)r->cores, "tiling_key",
+                              (json_int_t)r->key, "workspace_bytes", (json_int_t)r->workspace_bytes,
+                              "tiling_data", tiling_to_json(tiling)));
+}
+
 void print_plan_json(const trial *t) {
     static const char *const statuses[] = {[TRIAL_SOUND] = "ok",
                                            [TRIAL_INFEASIBLE] = "infeasible",
@@ -81,8 +90,8 @@ void print_plan_json(const trial *t) {
     } else {
         json_object_set_new(record, "reason", text_to_json(t->why_not.message));
     }
-    if (t->own)
-        add_members(record, own_tiling_json(t));
+    if (t->tiling)
+        add_tiling(record, t->tiling);
     else if (t->verdict != TRIAL_INFEASIBLE)
         add_shares(record, &t->plan);
     json_dumpf(record, stdout, JSON_COMPACT | JSON_REAL_PRECISION(9));

@@ -8,7 +8,6 @@
 #include "bench/base/units.h"
 #include "bench/compare/naming.h"
 #include "bench/compare/speedup.h"
-#include "bench/sources/plugins/load.h"
 
 enum { TIES_SHOWN = 8 };
 
@@ -67,7 +66,7 @@ static void add_ties(table *t, const outcome *o) {
 }
 
 void print_answer(const outcome *o, const workload *w, const configuration *best,
-                  const candidate_set *c) {
+                  const candidate_set *c, const char *more_flags) {
     char *name = describe_rivals(o->best);
     char *flags = axes_flags(w, best);
     table heading = {.align = "l"}, t = {.align = "ll"};
@@ -80,7 +79,7 @@ void print_answer(const outcome *o, const workload *w, const configuration *best
     table_row(&t, "  searched\t%zu configurations: %zu %s, %zu identical to those, %zu infeasible",
               c->candidates, o->raced, o->best->estimated ? "estimated" : "raced", o->identical,
               o->infeasible);
-    table_row(&t, "  flags\t%s%s", flags, plugin_flags());
+    table_row(&t, "  flags\t%s%s", flags, more_flags);
     table_print(&heading, stdout);
     table_print(&t, stdout);
     free(flags);

@@ -6,7 +6,7 @@
 
 /* These need an outcome with a best point. */
 void print_answer(const outcome *o, const workload *w, const configuration *best,
-                  const candidate_set *c);
+                  const candidate_set *c, const char *more_flags);
 
 /* The best point's record, with `margins` and `ties` added. The caller owns it. */
 json_t *answer_to_json(const outcome *o);

@@ -40,7 +40,7 @@ static uint64_t work_of(const entry *e) {
                         e->joins_tiles,
                         c->job.tiling.buffers,
                         c->job.tiling.path,
-                        e->runner.job ? tb_job_store(e->runner.job) : c->job.store,
+                        e->runner.job.configuration ? e->runner.job.store : c->job.store,
                         c->pin,
                         (uintptr_t)c->job.isa,
                         e->point.calls ? (uintptr_t)c->job.tiling.policy : 0};
@@ -78,8 +78,9 @@ static void rank(race_state *l) {
     for (racer *r = l->racers; r < l->racers + l->count; r++) {
         const runner *timed = &r->entry->runner;
         r->seconds = r->entry->point.estimated ? seconds_of(&r->entry->point)
-                     : timed->count            ? quantile_of(timed->times, timed->count, 0.25)
-                                               : INFINITY;
+                     : timed->count && !timed->has_failed
+                         ? quantile_of(timed->times, timed->count, 0.25)
+                         : INFINITY;
     }
     qsort(l->racers, l->count, sizeof *l->racers, by_seconds);
 }
@@ -103,7 +104,8 @@ static const configuration *feasible_baseline(const race_state *l, const entry *
     return nearest->configuration;
 }
 
-/* False if time ran out. The first round then leaves the racers that it did not reach behind. */
+/* False if time ran out. Racers that fail drop out, as do those that the first round does not
+ * reach. */
 static bool race_round(race_state *l, double deadline) {
     batch *b = l->batch;
     runner **order = allocate(l->count, sizeof *order);
@@ -115,14 +117,16 @@ static bool race_round(race_state *l, double deadline) {
         batch_prepare(b);
     size_t timed = 0;
     while (timed < l->count && (!timed || seconds_now() < deadline))
-        time_sample(order[timed++], &b->trial->operands, b->settings->min_time_s);
+        batch_sample(b, order[timed++]);
     free(order);
 
-    rank(l);
     if (first) {
         l->outcome.untried = l->count - timed;
-        l->outcome.raced = l->count = timed;
+        l->outcome.raced = timed;
     }
+    rank(l);
+    while (l->count && isinf(l->racers[l->count - 1].seconds))
+        l->count--;
     return seconds_now() < deadline;
 }
 
@@ -157,7 +161,7 @@ static void eliminate(race_state *l) {
     do {
         places = race_round(l, deadline) ? (size_t)(SURVIVING * (double)places) : 0;
         cut(l, tb_max(places, finalists));
-    } while (places > finalists);
+    } while (places > finalists && l->count);
 }
 
 /* Estimates are exact figures of the model, so all that could tie with the best stay. */
@@ -226,7 +230,7 @@ outcome race(batch *b, const candidate_set *c) {
     enter_distinct(&l);
     if (b->settings->estimate)
         rank_estimates(&l);
-    else if (l.count)
+    else if (l.count && !is_stuck(b))
         eliminate(&l);
     drop_the_rest(&l);
     batch_measure(b);

@@ -161,7 +161,7 @@ static void get_throttled_and_wait(void) {
 static void disturbances_are_flagged(void **state) {
     (void)state;
     put("proc/self/cgroup", "0::/\n");
-    int cpu = pin_team(1, TB_PIN_COMPACT)->cpus[0], rounds;
+    int cpu = pin_team(1, TB_PIN_COMPACT, &(tb_error){""})->cpus[0], rounds;
     char *governor = format_text("sys/devices/system/cpu/cpu%d/cpufreq/scaling_governor", cpu);
     put(governor, "performance\n");
     assert_false(frequency_scales(cpu));

@@ -19,7 +19,7 @@ static void create(const char *op, tb_dtype dtype, extents shape, layout_kind la
     w.layout = layout;
     tb_error error;
     assert_true(workload_call(&w, &call, &error));
-    operands_create(&o, &call, NULL, cache, 7);
+    assert_true(operands_create(&o, &call, cache, false, &error));
 }
 
 static void destroy(void) {
@@ -88,7 +88,7 @@ static void every_layout_holds_the_same_elements(void **state) {
     data_make(DATA_AWKWARD, 7, 1, &(tb_tensor){.dtype = TB_I32}, 0, ALL, expected);
     for (layout_kind layout = 0; layout <= LAYOUT_BROADCAST; layout++) {
         create("add", TB_I32, (extents){3, {3, 5, ROW}}, layout, CACHE_WARM);
-        operands_fill(&o, DATA_AWKWARD, THREADS);
+        assert_true(data_fill(&call, NULL, DATA_AWKWARD, 7, THREADS, &(tb_error){""}));
         for (int i = 0; i < ALL; i++)
             assert_int_equal(tb_read(&call, 1, i).i,
                              expected[layout == LAYOUT_BROADCAST ? i % ROW : i]);
@@ -112,7 +112,8 @@ static void bases_are_aligned_and_staggered(void **state) {
 static void cold_copies_outgrow_the_caches_before_one_comes_again(void **state) {
     (void)state;
     create("add", TB_F32, (extents){1, {1 << 16}}, LAYOUT_CONTIGUOUS, CACHE_COLD);
-    operands_prepare(&o, THREADS);
+    assert_true(data_fill(&call, NULL, DATA_PLAIN, 7, THREADS, &(tb_error){""}));
+    operands_copy(&o, &o, THREADS);
     const void *first = call.inputs[1].data;
     int64_t bytes = 0;
     do {

@@ -137,9 +137,8 @@ reported() {
 
 @test "a crash names the case and the configuration" {
     write_case crashing
-    ulimit -c 0
-    run -134 with_ops test case.json --policy ceil
-    [[ $output == *"while running One with "*"--policy ceil"* ]]
+    run -1 with_ops test case.json --policy ceil
+    [[ $output == *"FAILED  One"*"error[crash]"*"(SIGABRT)"*"with "*"--policy ceil"* ]]
 }
 
 @test "a Python reference and an input of zeros are pointed out" {

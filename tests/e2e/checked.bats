@@ -235,13 +235,10 @@ sweep() {
     [[ $output == *"$(site times_zero): error[uninitialised]"* ]]
 }
 
-@test "a crash costs no finished point, and names its configuration" {
-    ulimit -c 0
-    run -139 --separate-stderr sweep --op crashes --shape 64,200
-    [[ $stderr == *"SIGSEGV while verifying --op crashes --dtype f32 --shape 200 "*"--tile auto"* ]]
-    jq -se 'map(select(.record == "point") | [.shape, .status]) == [[[64], "ok"]]' run.jsonl
-    run -139 --separate-stderr sweep --op crashes_later --shape 64 --force
-    [[ $stderr == *"while timing --op crashes_later "*"--policy balanced"* ]]
-    run -139 --separate-stderr check crashes
-    [[ $stderr == *"while checking --op crashes --dtype f16 --shape 101 "* ]]
+@test "a crash is one wrong point, at its line" {
+    run -1 sweep --op crashes --shape 200,64
+    jq -se 'map(select(.record == "point") | [.shape, .status]) | sort ==
+        [[[64], "ok"], [[200], "wrong"]]' run.jsonl
+    run -1 check crashes
+    [[ $output == *"shape of 101:"*"$(site crashes): error[crash]: "*"(SIGSEGV)"* ]]
 }

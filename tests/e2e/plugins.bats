@@ -134,10 +134,10 @@ ADD='tb_plugin_add_policy(plugin, &policy)'
 }
 
 @test "a crash while loading names the file" {
-    ulimit -c 0
     plugin broken '__builtin_abort()'
-    run -134 --separate-stderr tilebench list --plugin broken.so
-    [[ $stderr == *"crashed with SIGABRT while loading the plug-in broken.so"* ]]
+    refused "broken.c:4: its code crashed: it aborted" list --plugin broken.so
+    plugin broken 'void _exit(int); _exit(0)'
+    refused "cannot load plug-in 'broken.so': its code called exit(0)" list --plugin broken.so
 }
 
 @test "new refuses bad input, and overwrites nothing" {

@@ -64,7 +64,8 @@ POINT=(--dtype f32 --shape 1000 --policy balanced --cores 3 --tile 256)
 }
 
 @test "gdb stops at a fault, with the kernel on the stack" {
-    run -0 gdb -nx -batch -ex 'break tb_stop_at_fault' -ex run -ex backtrace \
+    run -0 gdb -nx -batch -ex 'set follow-fork-mode child' -ex 'break tb_stop_at_fault' \
+        -ex run -ex backtrace \
         --args tilebench check --plugin "$FAULTY" --op frees_early --shape 64
     [[ $output == *" in frees_early ("*"faulty_kernels.c:"* ]]
 }
@@ -81,6 +82,6 @@ POINT=(--dtype f32 --shape 1000 --policy balanced --cores 3 --tile 256)
     refused "is infeasible: " trace --policy even --shape 1001 --cores 8
     refused "--max-spans" trace --max-spans 0
     refused "cannot write absent/t.json" trace -o absent/t.json
-    refused "cannot write '/dev/full'" trace "${POINT[@]}" -o /dev/full
+    refused "cannot write /dev/full" trace "${POINT[@]}" -o /dev/full
     [[ $(<trace.json) == earlier ]]
 }

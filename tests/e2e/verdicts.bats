@@ -123,33 +123,26 @@ everywhere() {
     run -1 tilebench test case.json --rtol 0
 }
 
-@test "a policy that never returns is a wrong point, and a kernel ends the sweep" {
+@test "a policy or a kernel that never returns is a wrong point" {
     for op in endless blocks; do
-        tilebench sweep --op $op --dtype f32 --shape 64 --cores 1 "${QUICK[@]}" 2>$op.txt 3>&- &
+        tilebench sweep --op $op --dtype f32 --shape 64 --cores 1 --policy balanced --tile 64,auto \
+            "${QUICK[@]}" -o $op.jsonl 3>&- &
     done
     run -1 tilebench sweep --op add --dtype f32 --shape 64..1K --policy never,balanced --tile auto \
         --cores 1 "${QUICK[@]}" -o run.jsonl
     jq -se '.[1:] | map(select(.status) | [.policy, .status]) | unique ==
         [["balanced", "ok"], ["never", "wrong"]]' run.jsonl
     wait
-    grep "the kernel never returned while verifying --op endless " endless.txt
-    grep "the kernel never returned while verifying --op blocks " blocks.txt
-    everywhere 1 "a plug-in called exit()" quits
+    jq -se 'map(select(.status) | .reason | test("deceptive.c:[0-9]+: error.endless-loop")) ==
+        [true, true, true, true]' endless.jsonl blocks.jsonl
+    everywhere 1 "the kernel called exit(0)" quits
 }
 
 @test "a kernel that calls exit(0) on several threads at once is wrong, and that is said once" {
     head -c 1024 /dev/zero >x.bin
-    # A full pipe holds the first thread in its message while the others reach exit().
-    {
-        head -c 65536 /dev/zero
-        tilebench run --op quits --dtype f32 --shape 256 --in x.bin --policy balanced --cores 4 \
-            --threads 4 --tile 256 2>&1 || echo "status $?"
-    } | {
-        sleep 1
-        tr -d '\0' >said.txt
-    }
-    grep -x "status 1" said.txt
-    [[ $(grep -o "a plug-in called exit()" said.txt) == "a plug-in called exit()" ]]
+    run -1 tilebench run --op quits --dtype f32 --shape 256 --in x.bin --policy balanced --cores 4 \
+        --threads 4 --tile 256
+    [[ $(grep -o "called exit(0)" <<<"$output") == "called exit(0)" ]]
 }
 
 @test "tune takes a policy with a fixed number of cores" {

@@ -233,18 +233,20 @@ static bool read_settings(host_build *host, tb_error *error) {
     return done;
 }
 
-static void describe(void *functions, void *op, void *prototype) {
-    ((const tb_host_functions *)functions)->describe(op, prototype);
+/* The name of the class comes in `problem`. */
+static void describe(void *prototype, void *functions) {
+    tb_host_prototype *p = prototype;
+    autofree char *name = format_text("%s", p->problem);
+    memset(p->problem, 0, sizeof p->problem);
+    ((const tb_host_functions *)functions)->describe(name, p);
 }
 
 static bool read_prototype(host_build *host, tb_error *error) {
     tb_host_prototype *p = allocate(1, sizeof *p);
     host->prototype = p;
-    const isolated_work work = {
-        "the prototype", &host->library, "tb_host_entry", 5, describe, host->op->class_name, p,
-        sizeof *p};
+    snprintf(p->problem, sizeof p->problem, "%s", host->op->class_name);
     tb_diagnostic found;
-    if (!run_isolated(&work, &found))
+    if (!run_host_code(host, (task){"the prototype", describe, p, sizeof *p, 5}, &found))
         return found.site.file
                    ? tb_fail(error, "%s:%d: %s", found.site.file, found.site.line,
                              found.fault.detail.message)

@@ -3,10 +3,18 @@
 #ifndef BENCH_SOURCES_ASCENDC_BUILD_H
 #define BENCH_SOURCES_ASCENDC_BUILD_H
 
-#include "bench/sources/ascendc/isolate.h"
 #include "bench/sources/ascendc/project.h"
+#include "bench/worker/worker.h"
 #include "kernels/ascendc/include/host/abi.h"
 #include "tiling/target.h"
+
+/* A built library, and the user's files in it. */
+typedef struct {
+    char *path;
+    word_list sources;
+    uint64_t *keys; /* the tiling keys that a kernel tests, in rising order */
+    size_t key_count;
+} user_library;
 
 typedef struct host_build {
     const project_op *op;
@@ -23,6 +31,9 @@ const host_build *build_host(const project_op *op, const char *settings, tb_erro
 
 /* Compiles the host for many settings side by side, so that build_host() need not. */
 void build_hosts_ahead(const project_op *op, const char *const *settings, int setting_count);
+
+/* tiling.c: runs a task in the worker, on the library's tb_host_functions. */
+bool run_host_code(const host_build *host, task t, tb_diagnostic *found);
 
 /* The library exports KERNEL_ENTRY, as tb_launch wants it. */
 const user_library *build_kernel(const host_build *host, const tb_host_call *call, uint64_t key,

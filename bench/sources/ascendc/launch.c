@@ -5,10 +5,86 @@
 #include <stdlib.h>
 #include <sys/mman.h>
 
-#include "bench/base/errors.h"
 #include "bench/base/hash.h"
 #include "bench/base/memory.h"
 #include "bench/data/bin_file.h"
+
+static const tb_tensor *operand_of(const tb_call *call, int operand) {
+    int output = operand - call->input_count;
+    return output < 0 ? &call->inputs[operand] : tb_output(call, output);
+}
+
+const char *operand_name(const tb_call *call, int operand) {
+    int index = 0;
+    while (tensor_at(call, index) != operand_of(call, operand))
+        index++;
+    return prototype_of(call->op)->params[index].name;
+}
+
+static int add_global(call_launch *l, tb_global global) {
+    l->globals[l->launch.global_count] = global;
+    return l->launch.global_count++;
+}
+
+static int add_operand(call_launch *l, worker *w, const tb_call *call, int operand,
+                       tb_global_role role) {
+    const tb_tensor *t = operand_of(call, operand);
+    l->operands[l->launch.global_count] = operand;
+    return add_global(l, (tb_global){worker_text(w, operand_name(call, operand)), role, t->dtype,
+                                     .bytes = tensor_bytes(t)});
+}
+
+void describe_launch(call_launch *l, worker *w, const tb_call *call, const ascendc_tiling *tiling,
+                     const tb_target *target) {
+    const ascendc_call *c = call->own;
+    const tb_host_tiling *t = &tiling->result;
+    l->launch = (tb_launch){.cores = (int)t->cores, .tiling_key = t->key, .whole_outputs = true};
+    l->sought_global = -1;
+    memset(l->arguments, -1, sizeof l->arguments);
+    memcpy(l->tiling_data, t->data, sizeof t->data);
+    int next = 0;
+    for (; next < c->prototype->input_count; next++) {
+        if (!tensor_at(call, next))
+            continue;
+        l->arguments[next] = add_operand(l, w, call, c->inputs[next], TB_GLOBAL_INPUT);
+        l->globals[l->arguments[next]].change =
+            !c->data[next] && reference_reads(call, next) ? TB_CHANGE_FAILS : TB_CHANGE_WARNS;
+    }
+    for (int i = 0; i < tb_output_count(call); i++, next++) {
+        tb_global_role role =
+            c->data[next] || t->clears_outputs ? TB_GLOBAL_INPUT : TB_GLOBAL_OUTPUT;
+        int global = c->overwrites[i] >= 0 ? l->arguments[c->overwrites[i]]
+                                           : add_operand(l, w, call, call->input_count + i, role);
+        l->operands[global] = call->input_count + i;
+        l->globals[global].change = TB_CHANGE_ALLOWED;
+        l->arguments[next] = l->output_globals[i] = global;
+    }
+    l->arguments[next] =
+        add_global(l, (tb_global){"workspace", TB_GLOBAL_WORKSPACE, TB_U8,
+                                  .bytes = (int64_t)t->workspace_bytes,
+                                  .system_bytes = target->generation->system_workspace_bytes});
+    l->arguments[next + 1] =
+        add_global(l, (tb_global){"tiling", TB_GLOBAL_TILING, TB_U8, .bytes = sizeof t->data});
+}
+
+void seek_element(call_launch *l, int output, int64_t element) {
+    l->sought_global = l->output_globals[output];
+    l->launch.sought.byte = element * tb_dtype_size(l->globals[l->sought_global].dtype);
+}
+
+bool preset_outputs(const tb_call *call, const ascendc_tiling *tiling, tb_error *error) {
+    const ascendc_call *c = call->own;
+    for (int i = 0, index = c->prototype->input_count; i < tb_output_count(call); i++, index++) {
+        const tb_tensor *out = tb_output(call, i);
+        if (c->overwrites[i] >= 0)
+            memcpy(out->data, tensor_at(call, c->overwrites[i])->data, tensor_bytes(out));
+        else if (c->data[index] && !input_data_fill(c->data[index], index, out, error))
+            return false;
+        else if (!c->data[index] && tiling->result.clears_outputs)
+            memset(out->data, 0, tensor_bytes(out));
+    }
+    return true;
+}
 
 static void enter(uint8_t *const *addresses, void *context) {
     const call_launch *l = context;
@@ -18,164 +94,92 @@ static void enter(uint8_t *const *addresses, void *context) {
     l->entry(arguments, NULL);
 }
 
-static int add_global(call_launch *l, const char *name, tb_global_role role, const tb_tensor *t) {
-    l->globals[l->launch.global_count] =
-        (tb_global){name, role, t->dtype, t->data, tensor_bytes(t)};
-    return l->launch.global_count++;
-}
-
-static tb_tensor bytes_at(const void *data, uint64_t count) {
-    return (tb_tensor){(void *)data, TB_U8, 1, {(int64_t)count}, {1}};
-}
-
-void describe_launch(call_launch *l, const tb_call *call, const tb_tensor *outputs,
-                     const own_tiling *tiling, const tb_target *target) {
-    const ascendc_call *c = call->own;
-    const tb_host_prototype *p = c->prototype;
-    const tb_host_tiling *t = &tiling->result;
-    l->output_count = p->output_count;
-    l->launch = (tb_launch){enter,
-                            l,
-                            l->globals,
-                            .cores = (int)t->cores,
-                            .tiling_key = t->key,
-                            .target = target,
-                            .whole_outputs = true};
-    memset(l->arguments, -1, sizeof l->arguments);
-    int next = 0;
-    for (; next < p->input_count; next++) {
-        if (!tensor_at(call, next))
-            continue;
-        l->arguments[next] =
-            add_global(l, p->params[next].name, TB_GLOBAL_INPUT, tensor_at(call, next));
-        l->globals[l->arguments[next]].change =
-            !c->data[next] && reference_reads(call, next) ? TB_CHANGE_FAILS : TB_CHANGE_WARNS;
+/* Timed launches keep theirs, to be spared its page faults. NULL if there is no room. */
+static void *workspace_for(int64_t bytes, bool is_timed) {
+    static void *workspace;
+    static int64_t room;
+    if (room && (bytes > room || !is_timed))
+        munmap(workspace, room);
+    if (bytes > room || !is_timed) {
+        workspace = mmap(NULL, bytes, PROT_READ | PROT_WRITE,
+                         MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+        room = workspace == MAP_FAILED ? 0 : bytes;
     }
-    for (int i = 0; i < p->output_count; i++, next++) {
-        tb_global_role role =
-            c->data[next] || t->clears_outputs ? TB_GLOBAL_INPUT : TB_GLOBAL_OUTPUT;
-        int global = c->overwrites[i] >= 0 ? l->arguments[c->overwrites[i]]
-                                           : add_global(l, p->params[next].name, role, &outputs[i]);
-        l->globals[global].data = outputs[i].data;
-        l->globals[global].change = TB_CHANGE_ALLOWED;
-        l->arguments[next] = l->output_globals[i] = global;
-    }
-    static uint8_t
-        empty[64]; /* kernels give up on a null workspace, even one that they never use */
-    tb_tensor workspace = bytes_at(t->workspace_bytes ? NULL : empty, t->workspace_bytes),
-              data = bytes_at(t->data, sizeof t->data);
-    l->arguments[next] = add_global(l, "workspace", TB_GLOBAL_WORKSPACE, &workspace);
-    l->globals[l->arguments[next]].system_bytes = target->generation->system_workspace_bytes;
-    l->arguments[next + 1] = add_global(l, "tiling", TB_GLOBAL_TILING, &data);
+    return room ? workspace : NULL;
 }
 
-void preset_outputs(const tb_call *call, const tb_tensor *outputs, const own_tiling *tiling,
-                    int poison) {
-    const ascendc_call *c = call->own;
-    tb_error error;
-    for (int i = 0, index = c->prototype->input_count; i < tb_output_count(call); i++, index++) {
-        if (c->overwrites[i] >= 0)
-            memcpy(outputs[i].data, tensor_at(call, c->overwrites[i])->data,
-                   tensor_bytes(&outputs[i]));
-        else if (!c->data[index])
-            memset(outputs[i].data, tiling->result.clears_outputs ? 0 : poison,
-                   tensor_bytes(&outputs[i]));
-        else if (!input_data_fill(c->data[index], index, &outputs[i], &error))
-            die("%s", error.message);
+bool run_launch(call_launch *l, const tb_call *call, const tb_target *target, void *entry,
+                launch_outcome *outcome, tb_diagnostic *found) {
+    tb_launch *launch = &l->launch;
+    bool has_data = launch->mode != TB_LAUNCH_ADDRESSES;
+    tb_global *workspace = &l->globals[launch->global_count - 2], *tiling = workspace + 1;
+    for (int i = 0; i < launch->global_count - 2; i++)
+        l->globals[i].data = has_data ? operand_of(call, l->operands[i])->data : NULL;
+    tiling->data = l->tiling_data;
+    if (has_data && workspace->bytes &&
+        !(workspace->data = workspace_for(workspace->bytes, !outcome))) {
+        *found = (tb_diagnostic){{"no-memory", .core = -1, .tile = -1}, .could_not_run = true};
+        return tb_fail(&found->fault.detail,
+                       "this machine has no room for a workspace of %" PRId64 " bytes",
+                       workspace->bytes);
     }
-}
-
-typedef struct {
-    bool is_sound;
-    tb_launch_counts counts;
-    tb_estimate estimate;
-    int warning_count;
-    packed_diagnostic found, blamed, warnings[TB_MAX_WARNINGS];
-} packed_outcome;
-
-enum { MARGIN_BYTE = 0xa5 };
-
-static void fill_margins(const call_launch *l) {
-    for (int i = 0; i < l->output_count && l->launch.mode == TB_LAUNCH_CHECKED; i++) {
-        const tb_global *g = &l->globals[l->output_globals[i]];
-        memset((char *)g->data + g->bytes, MARGIN_BYTE, OUTPUT_MARGIN);
-    }
-}
-
-/* Only a raw pointer can reach them. The padding of the last block is the kernel's to write. */
-static bool margins_hold(const call_launch *l, tb_diagnostic *found) {
-    for (int i = 0; i < l->output_count && l->launch.mode == TB_LAUNCH_CHECKED; i++) {
-        const tb_global *g = &l->globals[l->output_globals[i]];
-        int size = tb_dtype_size(g->dtype);
-        for (int64_t at = tb_round_up(g->bytes, 32); at < g->bytes + OUTPUT_MARGIN; at++) {
-            if (((const uint8_t *)g->data)[at] == MARGIN_BYTE)
-                continue;
-            *found = (tb_diagnostic){.fault = {"out-of-bounds", .core = -1, .tile = -1}};
-            return tb_fail(&found->fault.detail,
-                           "a raw pointer writes element %" PRId64 " of %s, which has %" PRId64,
-                           at / size, g->name, g->bytes / size);
-        }
-    }
-    return true;
-}
-
-static void launch_here(void *entry, void *context, void *result) {
-    call_launch *l = context;
-    packed_outcome *packed = result;
     l->entry = (void (*)(uint8_t *const *, void *))entry;
-    tb_global *workspace = workspace_of(l);
-    if (l->launch.mode == TB_LAUNCH_CHECKED && workspace->bytes) {
-        workspace->data = mmap(NULL, workspace->bytes, PROT_READ | PROT_WRITE,
-                               MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-        if (workspace->data == MAP_FAILED) {
-            packed->found.diagnostic.fault = (tb_fault){"no-memory", .core = -1, .tile = -1};
-            tb_fail(&packed->found.diagnostic.fault.detail,
-                    "this machine has no room for a workspace of %" PRId64 " bytes",
-                    workspace->bytes);
-            return;
-        }
-    }
-    tb_launch_result r;
-    fill_margins(l);
-    packed->is_sound = tb_launch_run(&l->launch, &r) && margins_hold(l, &r.found);
-    packed->counts = r.counts;
-    packed->estimate = r.estimate;
-    pack_diagnostic(&packed->found, &r.found);
-    pack_diagnostic(&packed->blamed, &r.blamed);
-    for (packed->warning_count = 0; packed->warning_count < r.warning_count;
-         packed->warning_count++)
-        pack_diagnostic(&packed->warnings[packed->warning_count],
-                        &r.warnings[packed->warning_count]);
-    if (l->launch.spans)
-        fflush(NULL);
+    launch->entry = enter;
+    launch->context = l;
+    launch->globals = l->globals;
+    launch->target = target;
+    launch->sought.global = l->sought_global < 0 ? NULL : &l->globals[l->sought_global];
+    launch_outcome unchecked, *result = outcome ? outcome : &unchecked;
+    bool sound = tb_launch_run(launch, result);
+    if (!sound)
+        *found = result->found;
+    for (int i = 0; outcome && i <= outcome->warning_count; i++)
+        worker_keep_texts(main_worker(), i ? &outcome->warnings[i - 1] : &outcome->blamed);
+    return sound;
 }
 
-static void warn_once(tb_diagnostic d) {
+void show_new_warnings(const launch_outcome *outcome) {
     static uint64_t *shown;
     static size_t count;
-    uint64_t key =
-        hash_bytes((uintptr_t)d.site.file + d.site.line, d.fault.name, strlen(d.fault.name));
-    for (size_t i = 0; i < count; i++)
-        if (shown[i] == key)
-            return;
-    shown = grow(shown, count, sizeof *shown);
-    shown[count++] = key;
-    if (d.site.file)
-        fprintf(stderr, "%s:%d: ", d.site.file, d.site.line);
-    fprintf(stderr, "warning[%s]: %s\n", d.fault.name, d.fault.detail.message);
+    for (const tb_diagnostic *d = outcome->warnings; d < outcome->warnings + outcome->warning_count;
+         d++) {
+        uint64_t key = hash_bytes((uintptr_t)d->site.file + d->site.line, d->fault.name,
+                                  strlen(d->fault.name));
+        if (count && memmem(shown, count * sizeof key, &key, sizeof key))
+            continue;
+        shown = grow(shown, count, sizeof *shown);
+        shown[count++] = key;
+        if (d->site.file)
+            fprintf(stderr, "%s:%d: ", d->site.file, d->site.line);
+        fprintf(stderr, "warning[%s]: %s\n", d->fault.name, d->fault.detail.message);
+    }
 }
 
-bool launch_isolated(call_launch *l, const own_tiling *tiling, double seconds,
-                     launch_outcome *outcome) {
-    packed_outcome packed;
-    const isolated_work work = {"the kernel", tiling->kernel, KERNEL_ENTRY, seconds, launch_here, l,
-                                &packed,      sizeof packed};
-    *outcome = (launch_outcome){0};
-    if (!run_isolated(&work, &outcome->found))
-        return false;
-    *outcome = (launch_outcome){packed.counts, packed.estimate, unpack_diagnostic(&packed.found),
-                                unpack_diagnostic(&packed.blamed)};
-    for (int i = 0; i < packed.warning_count; i++)
-        warn_once(unpack_diagnostic(&packed.warnings[i]));
-    return packed.is_sound;
+void suggest_data(const tb_call *call, tb_diagnostic *found) {
+    const ascendc_call *c = call->own;
+    const char *name = found->fault.name;
+    if (!strcmp(name, "uninitialised") && strcasestr(found->fault.detail.message, "atomic"))
+        found->hint = "if the caller zeroes the output first, say so with --data NAME=0";
+    for (int i = 0; i < c->prototype->input_count; i++)
+        if (tensor_at(call, i) && !c->data[i] && tensor_at(call, i)->dtype >= TB_I32 &&
+            tb_dtype_kind(tensor_at(call, i)->dtype) == TB_KIND_INTEGER &&
+            (!strcmp(name, "out-of-bounds") || !strcmp(name, "crash")))
+            found->hint = "integer inputs are made up; if one holds indices or sizes, give it "
+                          "--data NAME=LOW..HIGH";
+}
+
+tb_counts count_launch(const launch_outcome *outcome, const ascendc_tiling *tiling,
+                       const tb_tiling *asked) {
+    const tb_launch_counts *n = &outcome->counts;
+    int64_t cores = tiling->result.cores, copies = n->copies_in + n->copies_out;
+    double mean_bytes = (double)(n->bytes_in + n->bytes_out) / (double)tb_max(cores, 1);
+    return (tb_counts){.cores_used = (int)cores,
+                       .cores_idle = (int)tb_max(asked->cores - cores, 0),
+                       .imbalance = copies ? (double)n->most_bytes / mean_bytes - 1 : 0,
+                       .tiles = n->copies_out,
+                       .ub_bytes = n->ub_bytes,
+                       .ub_use = (double)n->ub_bytes / (double)asked->target->ub_bytes,
+                       .copies = copies,
+                       .copy_bytes = (n->bytes_in + n->bytes_out) / tb_max(copies, 1),
+                       .moved_bytes = n->bytes_in + n->bytes_out};
 }

@@ -5,38 +5,45 @@
 #include "bench/sources/ascendc/tiling.h"
 #include "kernels/machine/launch.h"
 
-/* It points into itself. */
+enum { OTHER_UB_POISON = 0x3c };
+
+/* It can be copied to the worker. */
 typedef struct {
     tb_launch launch;
     void (*entry)(uint8_t *const *addresses, void *context);
     tb_global globals[TB_HOST_TENSORS + 2];
+    int operands[TB_HOST_TENSORS];      /* behind each global: the call's inputs, then outputs */
     int arguments[TB_HOST_TENSORS + 2]; /* the global behind each of the kernel's */
-    int output_globals[TB_MAX_OUTPUTS], output_count;
+    int output_globals[TB_MAX_OUTPUTS];
+    int sought_global; /* or -1 */
+    uint8_t tiling_data[TB_HOST_TILING_BYTES] __attribute__((aligned(32)));
 } call_launch;
 
-/* Sets all but the mode, the entry and the workspace's data. `outputs` stand for the call's, and
- * also for the inputs that they overwrite. */
-void describe_launch(call_launch *l, const tb_call *call, const tb_tensor *outputs,
-                     const own_tiling *tiling, const tb_target *target);
+/* The caller then sets the launch's mode, and what goes with that. An output also stands for the
+ * input that it overwrites. */
+void describe_launch(call_launch *l, worker *w, const tb_call *call, const ascendc_tiling *tiling,
+                     const tb_target *target);
+void seek_element(call_launch *l, int output, int64_t element);
 
-static inline tb_global *workspace_of(call_launch *l) {
-    return &l->globals[l->launch.global_count - 2];
-}
+/* Of the call's inputs, and then of its outputs. */
+const char *operand_name(const tb_call *call, int operand);
 
-/* Gives the outputs what they hold before a launch: their input, their --data, or this byte. */
-void preset_outputs(const tb_call *call, const tb_tensor *outputs, const own_tiling *tiling,
-                    int poison);
+/* Fills the outputs that start with something: their input, their --data, or zeros. */
+bool preset_outputs(const tb_call *call, const ascendc_tiling *tiling, tb_error *error);
 
-typedef struct {
-    tb_launch_counts counts;
-    tb_estimate estimate;
-    tb_diagnostic found, blamed;
-} launch_outcome;
+typedef tb_launch_result launch_outcome;
 
-/* A checked launch in a child process, which hands back only what lies in shared memory. Prints
- * each warning once. False at a fault. On data, each output needs OUTPUT_MARGIN bytes after it. */
-enum { OUTPUT_MARGIN = 64 };
-bool launch_isolated(call_launch *l, const own_tiling *tiling, double seconds,
-                     launch_outcome *outcome);
+/* For the worker. An unchecked launch needs no `outcome`. */
+bool run_launch(call_launch *l, const tb_call *call, const tb_target *target, void *entry,
+                launch_outcome *outcome, tb_diagnostic *found);
+
+/* Prints each warning once for the whole command. */
+void show_new_warnings(const launch_outcome *outcome);
+
+/* Gives a hint where made-up data may be to blame. */
+void suggest_data(const tb_call *call, tb_diagnostic *found);
+
+tb_counts count_launch(const launch_outcome *outcome, const ascendc_tiling *tiling,
+                       const tb_tiling *asked);
 
 #endif

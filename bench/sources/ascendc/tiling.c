@@ -3,52 +3,62 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-#include "bench/base/errors.h"
 #include "bench/base/hash.h"
 #include "bench/base/memory.h"
 #include "kernels/tensor/reference.h"
 
 enum { HOST_SECONDS = 2, MOST_BLOCK_DIM = 65535, MOST_UB_MIB = 16 };
 
-typedef struct {
-    bool accepted;
-    int missing_dimension;
-    union {
-        tb_host_tensor tensors[TB_HOST_TENSORS];
-        tb_host_tiling tiling;
-    };
-} answer;
+bool run_host_code(const host_build *host, task t, tb_diagnostic *found) {
+    worker *w = main_worker();
+    t.library = host->library.path;
+    t.sources = host->library.sources.items;
+    t.source_count = host->library.sources.count;
+    t.symbol = "tb_host_entry";
+    /* A kernel may have spoilt the worker's memory, so a new worker has the last word. */
+    bool is_doubtful = worker_is_used(w);
+    return worker_run(w, &t, found) ||
+           (is_doubtful && !strcmp(found->fault.name, "crash") && worker_run(w, &t, found));
+}
 
 typedef struct {
     const char *op;
-    tb_host_call *call;
+    tb_host_call call;
+    bool accepted;
+    int missing_dimension;
+    tb_host_tiling tiling;
 } question;
 
-static void infer(void *functions, void *context, void *result) {
-    const question *q = context;
-    answer *a = result;
-    a->accepted =
-        ((const tb_host_functions *)functions)->infer(q->op, q->call, &a->missing_dimension);
-    memcpy(a->tensors, q->call->tensors, sizeof a->tensors);
+static void infer(void *state, void *functions) {
+    question *q = state;
+    q->accepted =
+        ((const tb_host_functions *)functions)->infer(q->op, &q->call, &q->missing_dimension);
 }
 
-static void tile(void *functions, void *context, void *result) {
-    const question *q = context;
-    answer *a = result;
-    a->accepted = ((const tb_host_functions *)functions)
-                      ->tile(q->op, q->call, &a->tiling, &a->missing_dimension);
+static void tile(void *state, void *functions) {
+    question *q = state;
+    tb_host_call call = q->call;
+    for (int i = 0; i < call.input_count; i++)
+        call.tensors[i].data = worker_address(main_worker(), call.tensors[i].data);
+    q->accepted = ((const tb_host_functions *)functions)
+                      ->tile(q->op, &call, &q->tiling, &q->missing_dimension);
+}
+
+static tiling_outcome fail_to_build(tb_diagnostic *found, const tb_error *error) {
+    *found = (tb_diagnostic){{"no-build", -1, -1, *error}, .could_not_run = true};
+    return TILING_FAULTY;
 }
 
 /* Code that reads a dimension which the shape has not was never meant for that shape. */
-static tiling_outcome ask(const ascendc_op *op, const host_build *host, const char *what,
-                          tb_host_call *call, void (*work)(void *, void *, void *), answer *a,
+static tiling_outcome ask(const ascendc_op *op, const host_build *host, task t, question *a,
                           tb_diagnostic *found) {
-    question q = {host->op->class_name, call};
-    double seconds = op->options->time_limit_s;
-    const isolated_work w = {
-        what, &host->library, "tb_host_entry", seconds ? seconds : HOST_SECONDS, work, &q,
-        a,    sizeof *a};
-    bool ended = run_isolated(&w, found);
+    const char *what = t.what;
+    a->op = worker_text(main_worker(), host->op->class_name);
+    t.state = a;
+    t.bytes = sizeof *a;
+    t.seconds = op->options->time_limit_s ? op->options->time_limit_s : HOST_SECONDS;
+    t.hint = TIME_LIMIT_HINT;
+    bool ended = run_host_code(host, t, found);
     if (ended && a->accepted)
         return TILING_MADE;
     if (a->missing_dimension)
@@ -62,11 +72,11 @@ static tiling_outcome ask(const ascendc_op *op, const host_build *host, const ch
 }
 
 bool infer_shapes(ascendc_call *c, tb_error *why_not) {
-    answer a;
-    tiling_outcome outcome = ask(c->op, build_host(c->op->source, "", why_not), "shape inference",
-                                 &c->host, infer, &a, &c->fault);
+    question a = {.call = c->host};
+    tiling_outcome outcome = ask(c->op, build_host(c->op->source, "", why_not),
+                                 (task){"shape inference", infer}, &a, &c->fault);
     if (outcome == TILING_MADE)
-        memcpy(c->host.tensors, a.tensors, sizeof a.tensors);
+        memcpy(c->host.tensors, a.call.tensors, sizeof a.call.tensors);
     c->has_fault = outcome == TILING_FAULTY;
     return outcome != TILING_REFUSED || tb_fail(why_not, "%s", c->fault.fault.detail.message);
 }
@@ -100,8 +110,8 @@ static bool is_launchable(const tb_host_tiling *t, tb_diagnostic *found) {
                    sizeof t->data);
 }
 
-tiling_outcome ask_tiling(const tb_call *call, const char *settings, tb_host_chip chip,
-                          own_tiling *tiling, tb_diagnostic *found) {
+tiling_outcome ask_tiling(const tb_call *call, shared_memory tensors, const char *settings,
+                          tb_host_chip chip, ascendc_tiling *tiling, tb_diagnostic *found) {
     const ascendc_call *c = call->own;
     tiling->kernel = NULL;
     if (c->has_fault) {
@@ -118,21 +128,21 @@ tiling_outcome ask_tiling(const tb_call *call, const char *settings, tb_host_chi
         asked.tensors[i].data = tensor_at(call, i) ? tensor_at(call, i)->data : NULL;
     tb_error error;
     if (!(tiling->host = build_host(c->op->source, settings ? settings : "", &error)))
-        die("%s", error.message);
-    answer a;
+        return fail_to_build(found, &error);
+    question a = {.call = asked};
     tiling_outcome outcome =
-        ask(c->op, tiling->host, "the tiling function", &asked, tile, &a, found);
+        ask(c->op, tiling->host, (task){"the tiling function", tile, .memory = tensors}, &a, found);
     if (outcome != TILING_MADE)
         return outcome;
     tiling->result = a.tiling;
     if (!is_launchable(&a.tiling, found))
         return TILING_FAULTY;
     if (!(tiling->kernel = build_kernel(tiling->host, &asked, a.tiling.key, &error)))
-        die("%s", error.message);
+        return fail_to_build(found, &error);
     return TILING_MADE;
 }
 
-uint64_t tiling_hash(const own_tiling *tiling) {
+uint64_t tiling_hash(const ascendc_tiling *tiling) {
     const tb_host_tiling *t = &tiling->result;
     const char *library = tiling->kernel->path;
     const uint64_t parts[] = {t->cores, t->key, hash_bytes(0, library, strlen(library))};
@@ -176,7 +186,7 @@ static json_t *struct_to_json(const tb_host_prototype *p, const tb_host_struct *
     return object;
 }
 
-json_t *tiling_to_json(const own_tiling *tiling) {
+json_t *tiling_to_json(const ascendc_tiling *tiling) {
     const tb_host_prototype *p = tiling->host->prototype;
     const tb_host_tiling *t = &tiling->result;
     const tb_host_struct *s = tiling_struct(tiling->host, t->key);

@@ -6,27 +6,30 @@
 
 #include "bench/sources/ascendc/operator.h"
 
+#define TIME_LIMIT_HINT "if it is only slow, give it more with --time-limit"
+
 /* False if it refuses the inputs. A crash is kept in the call, for ask_tiling() to report. */
 bool infer_shapes(ascendc_call *c, tb_error *why_not);
 
 /* All that a launch needs besides the tensors. */
-typedef struct {
+typedef struct ascendc_tiling {
     const host_build *host;
     const user_library *kernel;
     tb_host_tiling result;
-} own_tiling;
+} ascendc_tiling;
 
 typedef enum { TILING_MADE, TILING_REFUSED, TILING_FAULTY } tiling_outcome;
 
 /* Tells the tiling function of this chip, and builds the kernel for its answer. Unless that is
- * TILING_MADE, `found` has the reason. The function can read the inputs that have data. */
-tiling_outcome ask_tiling(const tb_call *call, const char *settings, tb_host_chip chip,
-                          own_tiling *tiling, tb_diagnostic *found);
+ * TILING_MADE, `found` has the reason. The function can read the inputs that have data, which
+ * lie in `tensors`. */
+tiling_outcome ask_tiling(const tb_call *call, shared_memory tensors, const char *settings,
+                          tb_host_chip chip, ascendc_tiling *tiling, tb_diagnostic *found);
 
-uint64_t tiling_hash(const own_tiling *tiling);
+uint64_t tiling_hash(const ascendc_tiling *tiling);
 
 /* The tiling data as an object, by field; as "words" of 32 bits where those are unknown.
  */
-json_t *tiling_to_json(const own_tiling *tiling);
+json_t *tiling_to_json(const ascendc_tiling *tiling);
 
 #endif

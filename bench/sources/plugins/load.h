@@ -1,26 +1,23 @@
-/* Finding plug-ins and loading them. A plug-in that is refused ends the program with one line. */
+/* Finding plug-ins and loading them. */
 #ifndef BENCH_SOURCES_PLUGINS_LOAD_H
 #define BENCH_SOURCES_PLUGINS_LOAD_H
 
-#include <argp.h>
-#include <stdbool.h>
+#include "tilebench/policy.h"
 
-/* Loads the files that --plugin names among the arguments, then those in the folders of
- * TILEBENCH_PLUGIN_PATH, then the installed ones. A file in a folder is passed over if one of its
- * name was loaded earlier, so a fresh build stands in for its deployed copy. */
-void plugins_load(int argc, char **argv);
+/* One that is loaded already is passed over. */
+bool plugin_load(const char *file, tb_error *error);
 
-/* The option --plugin. */
-extern const struct argp plugin_argp;
+/* Loads those in the folders of TILEBENCH_PLUGIN_PATH, then the installed ones. A file is passed
+ * over if one of its name was loaded earlier, so a fresh build stands in for its deployed copy. */
+bool plugins_load_folders(tb_error *error);
+
+bool is_from_plugin(const void *op_or_policy);
+
+/* For a plug-in's policy: how often it has not returned, for the caller to count. */
+int *plugin_hangs(const tb_policy *policy);
 
 /* The file of the loaded plug-in at this index, or NULL past the last. */
 const char *plugin_file(int index);
-
-/* " --plugin FILE" for each that was given, quoted for a shell; or "". */
-const char *plugin_flags(void);
-
-/* Adds to those a flag that a command needs in order to repeat this one. */
-void repeat_flag(const char *flag, const char *value);
 
 /* Whether an operator or a policy may have this name, and the rule in words. */
 bool is_plugin_name(const char *name);

@@ -1,10 +1,10 @@
-/* A tiling key in effect chooses another kernel, so a verdict holds only for the keys that ran. */
+#include "bench/trial/tiling_keys.h"
+
 #include <ctype.h>
 #include <inttypes.h>
 #include <stdlib.h>
 
 #include "bench/base/memory.h"
-#include "bench/trial/own.h"
 
 typedef struct {
     const tb_op *op;
@@ -22,7 +22,7 @@ bool has_key_run(const tb_op *op, uint64_t key) {
     return false;
 }
 
-void note_key_run(const tb_op *op, const own_tiling *tiling) {
+void note_key_run(const tb_op *op, const ascendc_tiling *tiling) {
     if (has_key_run(op, tiling->result.key))
         return;
     runs = grow(runs, run_count, sizeof *runs);

@@ -1,0 +1,425 @@
+/* The front for an Ascend C project. Its plan is its tiling function's answer, which only its
+ * kernel can check. So planning launches the kernel, checked. */
+#include <inttypes.h>
+#include <search.h>
+#include <stdlib.h>
+
+#include "bench/base/errors.h"
+#include "bench/base/memory.h"
+#include "bench/base/system.h"
+#include "bench/sources/ascendc/launch.h"
+#include "bench/trial/front.h"
+#include "bench/trial/tiling_keys.h"
+
+/* Above this, a plan is checked on addresses alone, and data waits for a pass. */
+enum { QUICK_BYTES = 64 << 20 };
+
+/* CPU seconds: far more than a kernel that ends takes. */
+static const double LAUNCH_S = 3, LAUNCH_S_PER_BYTE = 2e-6, ADDRESSES_S_PER_BYTE = 3e-8;
+/* One that runs into one of these may only be slow. */
+static const double ADDRESSES_S = 60, BRIEF_PROBE_S = 2, PATIENT_PROBE_S = 6;
+
+typedef struct {
+    ascendc_tiling tiling;
+    call_launch launch;
+    launch_outcome outcome; /* of the latest checked launch */
+    tb_counts counts;
+    /* The earliest outputs that were right stand in for a missing reference. */
+    void *first[TB_MAX_OUTPUTS];
+    char *first_flags;
+    bool tried_as_written; /* without --set */
+} project_state;
+
+static project_state *state_of(const trial *t) {
+    return t->state;
+}
+
+static tb_host_chip chip_of(const trial *t) {
+    return host_chip(t->configuration.job.tiling.target, t->configuration.job.tiling.cores);
+}
+
+static trial_verdict tile_for(trial *t, tb_host_chip chip) {
+    tiling_outcome outcome = ask_tiling(&t->call, t->operands.shared, t->configuration.set, chip,
+                                        t->tiling, &t->diagnostic);
+    if (outcome != TILING_REFUSED)
+        return conclude(t, outcome == TILING_MADE);
+    t->why_not = t->diagnostic.fault.detail;
+    return t->verdict = TRIAL_INFEASIBLE;
+}
+
+trial_verdict trial_tile(trial *t, const configuration *c) {
+    t->configuration = *c;
+    return t->exists ? tile_for(t, chip_of(t)) : (t->verdict = TRIAL_INFEASIBLE);
+}
+
+static tb_access access_of(const trial *t) {
+    const tb_config *config = &t->configuration.job;
+    bool far = config->cold || tb_exceeds_caches(&t->footprint, &this_machine()->host);
+    bool streams = config->store == TB_STORE_AUTO ? far && !t->footprint.in_place
+                                                  : config->store == TB_STORE_STREAMING;
+    return (far ? TB_FAR : 0) | (streams ? TB_STREAMING : 0);
+}
+
+static tb_launch *describe(trial *t, tb_launch_mode mode, task *kernel) {
+    call_launch *l = &state_of(t)->launch;
+    describe_launch(l, t->worker, &t->call, t->tiling, t->configuration.job.tiling.target);
+    l->launch.mode = mode;
+    l->launch.loops = t->configuration.job.isa->loops;
+    l->launch.threads = t->configuration.job.threads;
+    l->launch.access = mode == TB_LAUNCH_UNCHECKED ? access_of(t) : 0;
+    kernel->library = t->tiling->kernel->path;
+    kernel->sources = t->tiling->kernel->sources.items;
+    kernel->source_count = t->tiling->kernel->sources.count;
+    kernel->symbol = KERNEL_ENTRY;
+    kernel->stays_loaded = mode == TB_LAUNCH_UNCHECKED;
+    return &l->launch;
+}
+
+static bool launch_here(trial *t, void *outcome) {
+    return run_launch(t->launch, &t->call, t->configuration.job.tiling.target, t->entry, outcome,
+                      &t->diagnostic);
+}
+
+static bool call_unchecked(trial *t) {
+    return launch_here(t, NULL);
+}
+
+static bool launch_on_team(trial *t, void *unused) {
+    (void)unused;
+    return pin_job_team(t) && call_unchecked(t);
+}
+
+static double seconds_for(const trial *t, run_mode mode) {
+    double bytes = (double)(t->footprint.bytes_read + t->footprint.bytes_written);
+    double asked = options_of(t->call.op)->time_limit_s;
+    return t->probe == PROBE_PATIENT ? PATIENT_PROBE_S
+           : t->probe                ? BRIEF_PROBE_S
+           : mode == RUN_AS_TIMED    ? t->configuration.job.threads * run_seconds_at_most(t) + asked
+           : asked                   ? asked
+           : mode == RUN_CHECKED     ? LAUNCH_S + LAUNCH_S_PER_BYTE * bytes
+                                     : fmin(LAUNCH_S + ADDRESSES_S_PER_BYTE * bytes, ADDRESSES_S);
+}
+
+/* With a `sought` element, the outcome also blames the call behind it. */
+static bool launch_seeking(trial *t, const run *r, const mismatch *sought) {
+    project_state *s = state_of(t);
+    task kernel = {"the kernel", .seconds = seconds_for(t, r->mode), .hint = TIME_LIMIT_HINT,
+                   .may_spoil = true};
+    if (r->mode == RUN_AS_TIMED) {
+        describe(t, TB_LAUNCH_UNCHECKED, &kernel);
+        return trial_call(t, true, kernel, launch_on_team);
+    }
+    tb_launch *l =
+        describe(t, r->mode == RUN_CHECKED ? TB_LAUNCH_CHECKED : TB_LAUNCH_ADDRESSES, &kernel);
+    l->poison = r->poison == NAN_POISON ? 0 : OTHER_UB_POISON;
+    l->spans = sought || r->change || r->data != DATA_FINITE ? NULL : t->spans;
+    l->only_last_core = t->probe == PROBE_LAST_CORE;
+    if (sought)
+        seek_element(&s->launch, sought->output, sought->index);
+    s->outcome = (launch_outcome){0};
+    kernel.state = &s->outcome;
+    kernel.bytes = sizeof s->outcome;
+    bool sound = trial_call(t, true, kernel, launch_here);
+    show_new_warnings(&s->outcome);
+    if (!sound)
+        suggest_data(&t->call, &t->diagnostic);
+    return sound;
+}
+
+static bool launch(trial *t, const run *r) {
+    return launch_seeking(t, r, NULL);
+}
+
+static bool preset(trial *t, const run *r) {
+    for (int i = 0; i < tb_output_count(&t->call); i++)
+        ((ascendc_call *)t->call.own)->earlier[i] =
+            r->data == DATA_FINITE ? state_of(t)->first[i] : NULL;
+    return preset_outputs(&t->call, t->tiling, &t->why_not) ||
+           tb_fail(found_obstacle(t), "%s", t->why_not.message);
+}
+
+static void explain_mismatch(trial *t, const run *r) {
+    if (are_excused(&t->mismatches, &t->criteria))
+        return;
+    mismatch *m = t->mismatches.first;
+    const char *name = operand_name(&t->call, t->call.input_count + m->output);
+    const tb_diagnostic *blamed = &state_of(t)->outcome.blamed;
+    bool blames = r->mode == RUN_CHECKED && trial_prepare(t, r) && launch_seeking(t, r, m) &&
+                  blamed->fault.name;
+    tb_error wrong, *detail = found_fault(t, "wrong-result", NULL);
+    if (is_compared(t, m->output))
+        tb_fail(&wrong, "element %" PRId64 " of %s is %s%s%s, but the reference gives %s", m->index,
+                name, m->actual.text, r->change ? " " : "", r->change ? r->change : "",
+                m->expected.text);
+    else
+        tb_fail(&wrong, "element %" PRId64 " of %s is %s %s, but %s with %s", m->index, name,
+                m->actual.text, r->change ? r->change : "now", m->expected.text,
+                state_of(t)->first_flags);
+    if (blames) {
+        t->diagnostic = *blamed;
+        m->core = blamed->fault.core;
+    }
+    const char *more = blames ? blamed->fault.detail.message : "";
+    tb_fail(detail, "%s%s%s", wrong.message, *more ? ": " : "", more);
+}
+
+/* Only a raw pointer can get there. */
+static void explain_stray_write(trial *t, int operand, int64_t offset) {
+    const tb_tensor *tensor = operand_at(&t->call, operand);
+    int64_t size = tb_dtype_size(tensor->dtype);
+    tb_fail(found_fault(t, "out-of-bounds", NULL),
+            "a raw pointer writes element %" PRId64 " of %s, which has %" PRId64,
+            (offset & -size) / size, operand_name(&t->call, operand), tb_elements(tensor));
+}
+
+static void forget_first(trial *t) {
+    project_state *s = state_of(t);
+    for (int i = 0; i < TB_MAX_OUTPUTS; i++) {
+        free(s->first[i]);
+        s->first[i] = NULL;
+    }
+    free(s->first_flags);
+    s->first_flags = NULL;
+    memset(t->accepted, 0, sizeof t->accepted);
+}
+
+/* Returns whether these outputs are the first. */
+static bool keep_if_first(trial *t) {
+    project_state *s = state_of(t);
+    if (s->first_flags || is_fully_compared(t))
+        return false;
+    for (int i = 0; i < tb_output_count(&t->call); i++) {
+        const tb_tensor *out = tb_output(&t->call, i);
+        s->first[i] = memcpy(allocate(view_span(out), 1), out->data, view_span(out));
+    }
+    const configuration *c = &t->configuration;
+    s->first_flags = format_text("%d cores%s%s", c->job.tiling.cores, c->set ? " and " : "",
+                                 c->set                ? c->set
+                                 : s->tried_as_written ? " and no --set"
+                                                       : "");
+    return true;
+}
+
+/* The user did not ask for this chip, so a fault on it counts only if it leaves output unwritten or
+ * changes it. */
+static bool is_same_on(trial *t, tb_host_chip chip, const char *change) {
+    ascendc_tiling usual = *t->tiling;
+    t->mismatches.count = 0;
+    bool same = tile_for(t, chip) != TRIAL_SOUND
+                    ? t->verdict != TRIAL_UNABLE
+                    : tiling_hash(t->tiling) == tiling_hash(&usual) ||
+                          trial_execute(t, &(run){RUN_CHECKED, DATA_FINITE, NAN_POISON, change});
+    *t->tiling = usual;
+    if (same || t->mismatches.count || t->diagnostic.could_not_run)
+        return same;
+    return strcmp(t->diagnostic.fault.name, "gap") != 0 ||
+           fail_within(&t->diagnostic.fault.detail, "%s", change);
+}
+
+/* Without a reference, all that can be asked is that nothing but the inputs decides the outputs. */
+static bool is_steady(trial *t) {
+    t->mismatches.count = 0;
+    const run stale = {RUN_CHECKED, DATA_FINITE, FINITE_POISON, "after the UB held other bytes"};
+    if (!trial_execute(t, &stale) && t->mismatches.count)
+        return false;
+    tb_host_chip chip = chip_of(t), other = chip;
+    const int counts[] = {1, chip.cores < 6 ? chip.cores + 1 : chip.cores * 5 / 6};
+    for (size_t i = 0; i < COUNT_OF(counts); i++) {
+        char change[32];
+        snprintf(change, sizeof change, "with --cores %d", other.cores = counts[i]);
+        if (!is_same_on(t, other, change))
+            return false;
+    }
+    chip.ub_bytes = chip.ub_bytes / 64 * 32;
+    bool steady = is_same_on(t, chip, "with half the UB");
+    for (int i = 0; steady && i < tb_output_count(&t->call); i++) /* for a caller that saves them */
+        memcpy(tb_output(&t->call, i)->data, state_of(t)->first[i],
+               view_span(tb_output(&t->call, i)));
+    return steady;
+}
+
+/* The points of a sweep are held to the first, so only that one need be tried on other chips. */
+static bool passes_further_runs(trial *t) {
+    mismatches plain = t->mismatches;
+    note_key_run(t->call.op, t->tiling);
+    bool is_first = keep_if_first(t);
+    bool right = is_fully_compared(t) || (t->pins && !is_first) || is_steady(t);
+    if (right && wants_non_finite(&t->call) && !t->workload.data)
+        right = trial_execute(t, &(run){RUN_CHECKED, DATA_AWKWARD, NAN_POISON});
+    if (!right && is_first)
+        forget_first(t);
+    t->mismatches = right ? plain : (mismatches){0};
+    return right;
+}
+
+static trial_verdict check_launches(trial *t, bool on_data) {
+    t->on_addresses = !on_data;
+    t->gave_up = false;
+    t->mismatches.count = 0;
+    if (on_data && !trial_fill(t, DATA_FINITE))
+        return conclude(t, false);
+    if (tile_for(t, chip_of(t)) != TRIAL_SOUND)
+        return t->verdict;
+    const run plain = {on_data ? RUN_CHECKED : RUN_ADDRESSES, DATA_FINITE, NAN_POISON};
+    bool right = trial_execute(t, &plain);
+    project_state *s = state_of(t);
+    s->counts = count_launch(&s->outcome, t->tiling, &t->configuration.job.tiling);
+    t->estimate = s->outcome.estimate;
+    right = right && (!on_data || passes_further_runs(t));
+    double seconds = seconds_for(t, plain.mode);
+    t->gave_up = !right && (t->probe || (!on_data && seconds == ADDRESSES_S)) &&
+                 !strcmp(t->diagnostic.fault.name, "endless-loop");
+    if (!t->gave_up)
+        return conclude(t, right);
+    tb_fail(&t->why_not, "it is too large to follow in %.3g s", seconds);
+    return t->verdict = TRIAL_INFEASIBLE;
+}
+
+static bool is_quick(const trial *t) {
+    int64_t bytes = operands_bytes(&t->call, CACHE_WARM);
+    bool is_given = t->workload.data || options_of(t->call.op)->data.count;
+    return !t->probe && (bytes <= QUICK_BYTES ||
+                         (is_given && (t->operands.base || 3 * (bytes / 2) < free_memory())));
+}
+
+/* Where the first outputs must stand in for a reference, the user's own constants give them. */
+static void try_as_written(trial *t) {
+    project_state *s = state_of(t);
+    const char *set = t->configuration.set;
+    if (!set || s->first_flags || s->tried_as_written || is_fully_compared(t) || !is_quick(t))
+        return;
+    s->tried_as_written = true;
+    t->configuration.set = NULL;
+    check_launches(t, true);
+    t->configuration.set = set;
+}
+
+/* A sweep plans each point twice. */
+typedef struct {
+    char *flags;
+    trial_verdict verdict;
+    tb_diagnostic diagnostic;
+    tb_error why_not;
+    tb_counts counts;
+    tb_estimate estimate;
+    int64_t digest;
+    bool on_addresses;
+} known_plan;
+
+static int by_flags(const void *a, const void *b) {
+    return strcmp(((const known_plan *)a)->flags, ((const known_plan *)b)->flags);
+}
+
+/* It has no shares for plan_hash() to tell it by. */
+static int64_t digest_of(const ascendc_tiling *tiling) {
+    return tiling->kernel ? (int64_t)(tiling_hash(tiling) >> 2) : 0;
+}
+
+static trial_verdict plan(trial *t) {
+    static void *known_plans;
+    t->tiling->kernel = NULL;
+    t->plan = (tb_plan){.shares = t->shares};
+    const char *policy = t->configuration.job.tiling.policy->name;
+    if (strcmp(policy, OWN_POLICY) != 0) {
+        tb_fail(&t->why_not,
+                "%s has its own tiling function, so its policy is " OWN_POLICY ", and not %s",
+                t->call.op->name, policy);
+        return TRIAL_INFEASIBLE;
+    }
+    bool remembers = t->pins && !t->spans;
+    known_plan p = {.flags = remembers ? axes_flags(&t->workload, &t->configuration) : NULL};
+    known_plan *const *found = remembers ? tfind(&p, &known_plans, by_flags) : NULL;
+    if (found) {
+        free(p.flags);
+        p = **found;
+    } else {
+        try_as_written(t);
+        check_launches(t, is_quick(t));
+        p = (known_plan){
+            p.flags,     t->verdict,           t->diagnostic,  t->why_not, state_of(t)->counts,
+            t->estimate, digest_of(t->tiling), t->on_addresses};
+    }
+    if (remembers && !found)
+        or_die(tsearch(memcpy(allocate(1, sizeof p), &p, sizeof p), &known_plans, by_flags));
+    t->diagnostic = p.diagnostic;
+    t->why_not = p.why_not;
+    state_of(t)->counts = p.counts;
+    t->estimate = p.estimate;
+    t->has_estimate = true;
+    t->on_addresses = p.on_addresses;
+    t->plan.excess = p.digest;
+    return p.verdict;
+}
+
+static tb_counts counts(const trial *t) {
+    return state_of(t)->counts;
+}
+
+trial_verdict trial_confirm(trial *t, const configuration *c) {
+    t->configuration = *c;
+    if (t->operands.base || operands_bytes(&t->call, CACHE_WARM) < free_memory() / 3)
+        return check_launches(t, true);
+    warning("memory cannot hold these tensors, so only the addresses of %s are checked",
+            t->call.op->name);
+    return t->verdict = TRIAL_SOUND;
+}
+
+/* With `pins` it will be timed, and a race times its jobs before their pass. */
+static trial_verdict make_job(trial *t, planned_job *j) {
+    j->store = access_of(t) & TB_STREAMING ? TB_STORE_STREAMING : TB_STORE_CACHED;
+    return t->pins && !is_quick(t) ? check_launches(t, true) : (t->verdict = TRIAL_SOUND);
+}
+
+static bool load(trial *t, task *kernel) {
+    tb_plan in_hand = {.shares = t->shares, .excess = digest_of(t->tiling)};
+    if (plan_hash(&in_hand) != t->plan_hash &&
+        !(trial_fill(t, DATA_FINITE) && tile_for(t, chip_of(t)) == TRIAL_SOUND))
+        return false;
+    describe(t, TB_LAUNCH_UNCHECKED, kernel);
+    return true;
+}
+
+/* Planning has already been through each set of data. */
+static int count_passes(const trial *t) {
+    (void)t;
+    return 1;
+}
+
+/* The very code that is timed must be right too. */
+static trial_verdict run_pass(trial *t, int pass) {
+    (void)pass;
+    if (!t->pins)
+        return t->probe || is_quick(t) ? (t->verdict = TRIAL_SOUND)
+                                       : trial_confirm(t, &t->configuration);
+    const run timed = {RUN_AS_TIMED, DATA_FINITE, NAN_POISON, "on threads"};
+    return conclude(t, load(t, &(task){0}) && trial_execute(t, &timed));
+}
+
+static void open_project(trial *t) {
+    t->tiling = &state_of(t)->tiling;
+    t->launch = &state_of(t)->launch;
+    t->launch_bytes = sizeof(call_launch);
+    t->criteria.checked = t->is_isolated = true;
+}
+
+const trial_front ascendc_trial_front = {
+    .changes_inputs = true,
+    .block_bytes = 32,
+    .keeps_nothing = true,
+    .timed_data = DATA_FINITE, /* its path may follow its data, so time what was checked */
+    .state_bytes = sizeof(project_state),
+    .plan = plan,
+    .counts = counts,
+    .make_job = make_job,
+    .passes = count_passes,
+    .pass = run_pass,
+    .launch = launch,
+    .explain_mismatch = explain_mismatch,
+    .explain_stray_write = explain_stray_write,
+    .open = open_project,
+    .close = forget_first,
+    .preset = preset,
+    .has_reference = has_reference,
+    .load = load,
+    .call = call_unchecked,
+};

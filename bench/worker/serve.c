@@ -1,0 +1,167 @@
+/* The worker's half: runs tasks, and leaves word of where one ended it. */
+#include <dlfcn.h>
+#include <errno.h>
+#include <execinfo.h>
+#include <fcntl.h>
+#include <link.h>
+#include <setjmp.h>
+#include <stdatomic.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/shm.h>
+#include <unistd.h>
+
+#include "bench/base/memory.h"
+#include "bench/worker/mailbox.h"
+#include "kernels/machine/launch.h"
+
+static worker *self;
+static _Thread_local sigjmp_buf *escape; /* of an inner task */
+static int exit_status;
+
+/* The process is about to end, so it matters little if one of these calls fails. */
+__attribute__((noinline)) static _Noreturn void leave_last_words(int cause) {
+    static atomic_flag taken = ATOMIC_FLAG_INIT;
+    while (atomic_flag_test_and_set(&taken))
+        pause();
+    alarm(1);
+    last_words *words = &self->mailbox->last_words;
+    *words = (last_words){cause, .core = -1};
+    tb_site site = {0};
+    tb_launch_position(&site, &words->core);
+    words->last_call = (tb_site){worker_text(self, site.file), site.line};
+    void *frames[MAX_FRAMES];
+    int count = backtrace(frames, MAX_FRAMES), exact = 0;
+    for (int i = 0; i < count; i++) {
+        Dl_info info;
+        struct link_map *object;
+        if (!dladdr1(frames[i], &info, (void **)&object, RTLD_DL_LINKMAP))
+            continue;
+        /* A return address lies after its call. The one after a signal's trampoline, which is the
+         * first outside this program, is the instruction itself. */
+        snprintf(words->frames[i].object, sizeof words->frames[i].object, "%s", object->l_name);
+        words->frames[i].offset = (uintptr_t)frames[i] - object->l_addr - (i != exact);
+        exact = !exact && i > 1 && *object->l_name && cause > 0 ? i + 1 : exact;
+    }
+    words->frame_count = count;
+    _exit(exit_status);
+}
+
+static void on_signal(int number) {
+    if (number == TIME_IS_UP && self->mailbox->expired_step != self->mailbox->step)
+        return;
+    if (escape)
+        siglongjmp(*escape, number);
+    leave_last_words(number);
+}
+
+static void on_exit_call(int status, void *unused) {
+    exit_status = status;
+    if (!escape)
+        leave_last_words(CALLED_EXIT);
+    on_exit(on_exit_call, unused);
+    siglongjmp(*escape, CALLED_EXIT);
+}
+
+static void catch_endings(void) {
+    static const int fatal[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTRAP, SIGABRT, TIME_IS_UP};
+    static char stack[1 << 17]; /* for code that has used up its own */
+    sigaltstack(&(stack_t){.ss_sp = stack, .ss_size = sizeof stack}, NULL);
+    /* With SA_NODEFER there is no mask to restore, which would cost an inner task a system call. */
+    struct sigaction action = {.sa_handler = on_signal,
+                               .sa_flags = SA_NODEFER | SA_ONSTACK | SA_RESTART};
+    for (size_t i = 0; i < COUNT_OF(fatal); i++)
+        sigaction(fatal[i], &action, NULL);
+    /* These are the command's to answer, and the worker ends with it. */
+    signal(SIGINT, SIG_IGN);
+    signal(SIGTERM, SIG_IGN);
+    on_exit(on_exit_call, NULL);
+    backtrace(&(void *){0}, 1); /* loads the unwinder, which a signal handler cannot */
+}
+
+bool run_inner_task(worker *w, const task *t, tb_diagnostic *found) {
+    mailbox *m = w->mailbox;
+    sigjmp_buf here, *outer = escape;
+    double outer_seconds = m->seconds;
+    int cause = sigsetjmp(here, 0);
+    if (!cause) {
+        m->step++;
+        m->seconds = t->seconds;
+        escape = &here;
+        t->run(t->state, NULL);
+    }
+    escape = outer;
+    m->step++;
+    m->seconds = outer_seconds;
+    if (cause)
+        describe_ending(t, cause, exit_status, found);
+    return !cause;
+}
+
+void *worker_address(const worker *w, const void *address) {
+    return address ? w->attached.data + ((const char *)address - w->mailbox->task.memory.data)
+                   : NULL;
+}
+
+static bool attach(worker *w, shared_memory wanted) {
+    if (!wanted.data || wanted.id != w->attached.id)
+        shared_memory_free(&w->attached);
+    if (!wanted.data || w->attached.data)
+        return true;
+    char *data = shmat(wanted.id, NULL, 0);
+    w->attached = (shared_memory){wanted.id, data == MAP_FAILED ? NULL : data};
+    return w->attached.data ||
+           tb_fail(&w->mailbox->unable, "no memory for its tensors: %s", strerror(errno));
+}
+
+/* False if it stays, as one does that has left a destructor with a thread. */
+static bool unload(const char *library) {
+    void *handle = dlopen(library, RTLD_NOW | RTLD_NOLOAD);
+    if (!handle)
+        return true;
+    dlclose(handle);
+    dlclose(handle);
+    return !dlopen(library, RTLD_NOW | RTLD_NOLOAD);
+}
+
+static void run_from_library(mailbox *m, const task *t) {
+    if (!t->stays_loaded && !unload(t->library)) {
+        m->has_stale_library = true;
+        return;
+    }
+    void *loaded = t->stays_loaded ? dlopen(t->library, RTLD_NOW | RTLD_NOLOAD) : NULL;
+    if (loaded)
+        dlclose(loaded); /* so that one reference is left */
+    void *handle = loaded ? loaded : dlopen(t->library, RTLD_NOW);
+    void *symbol = handle ? dlsym(handle, t->symbol) : NULL;
+    if (symbol)
+        t->run(t->state, symbol);
+    else
+        tb_fail(&m->unable, "%s", dlerror());
+    if (handle && !t->stays_loaded)
+        dlclose(handle);
+}
+
+void serve(worker *w) {
+    self = w;
+    dup2(w->output, STDOUT_FILENO);
+    dup2(w->output, STDERR_FILENO);
+    dup2(open("/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO);
+    setlinebuf(stdout);
+    catch_endings();
+    mailbox *m = w->mailbox;
+    for (char ring; read(w->bell, &ring, 1) == 1; (void)!write(w->bell, &ring, 1)) {
+        task t = m->task;
+        if (!attach(w, t.memory))
+            continue;
+        if (t.symbol)
+            run_from_library(m, &t);
+        else
+            t.run(t.state, NULL);
+        m->step++;
+        fflush(stdout);
+        fflush(w->file);
+    }
+    _exit(0);
+}
