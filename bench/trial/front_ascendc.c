@@ -71,7 +71,6 @@ static tb_launch *describe(trial *t, tb_launch_mode mode, task *kernel) {
     kernel->sources = t->tiling->kernel->sources.items;
     kernel->source_count = t->tiling->kernel->sources.count;
     kernel->symbol = KERNEL_ENTRY;
-    kernel->stays_loaded = mode == TB_LAUNCH_UNCHECKED;
     return &l->launch;
 }
 
@@ -376,6 +375,7 @@ static bool load(trial *t, task *kernel) {
         !(trial_fill(t, DATA_FINITE) && tile_for(t, chip_of(t)) == TRIAL_SOUND))
         return false;
     describe(t, TB_LAUNCH_UNCHECKED, kernel);
+    kernel->stays_loaded = true;
     return true;
 }
 

@@ -46,6 +46,8 @@ struct worker {
 
     bool is_inside;
     shared_memory attached;
+    void **libraries; /* that tasks have loaded */
+    size_t library_count;
 };
 
 /* serve.c: the worker's half. */

@@ -104,9 +104,16 @@ void *worker_address(const worker *w, const void *address) {
                    : NULL;
 }
 
+static void close_libraries(worker *w) {
+    while (w->library_count)
+        dlclose(w->libraries[--w->library_count]);
+}
+
 static bool attach(worker *w, shared_memory wanted) {
-    if (!wanted.data || wanted.id != w->attached.id)
+    if (!wanted.data || wanted.id != w->attached.id) {
         shared_memory_free(&w->attached);
+        close_libraries(w);
+    }
     if (!wanted.data || w->attached.data)
         return true;
     char *data = shmat(wanted.id, NULL, 0);
@@ -115,32 +122,25 @@ static bool attach(worker *w, shared_memory wanted) {
            tb_fail(&w->mailbox->unable, "no memory for its tensors: %s", strerror(errno));
 }
 
-/* False if it stays, as one does that has left a destructor with a thread. */
-static bool unload(const char *library) {
-    void *handle = dlopen(library, RTLD_NOW | RTLD_NOLOAD);
-    if (!handle)
-        return true;
-    dlclose(handle);
-    dlclose(handle);
-    return !dlopen(library, RTLD_NOW | RTLD_NOLOAD);
-}
-
-static void run_from_library(mailbox *m, const task *t) {
-    if (!t->stays_loaded && !unload(t->library)) {
-        m->has_stale_library = true;
-        return;
-    }
-    void *loaded = t->stays_loaded ? dlopen(t->library, RTLD_NOW | RTLD_NOLOAD) : NULL;
-    if (loaded)
-        dlclose(loaded); /* so that one reference is left */
-    void *handle = loaded ? loaded : dlopen(t->library, RTLD_NOW);
-    void *symbol = handle ? dlsym(handle, t->symbol) : NULL;
-    if (symbol)
-        t->run(t->state, symbol);
-    else
-        tb_fail(&m->unable, "%s", dlerror());
-    if (handle && !t->stays_loaded)
+static void run_from_library(worker *w, const task *t) {
+    if (!t->stays_loaded)
+        close_libraries(w);
+    void *handle = dlopen(t->library, RTLD_NOW | RTLD_NOLOAD);
+    /* One stays that has left a destructor with a thread, for example. */
+    w->mailbox->has_stale_library = handle && !t->stays_loaded;
+    if (handle) {
         dlclose(handle);
+    } else if ((handle = dlopen(t->library, RTLD_NOW))) {
+        w->libraries = or_die(reallocarray(w->libraries, w->library_count + 1, sizeof handle));
+        w->libraries[w->library_count++] = handle;
+    }
+    void *symbol = handle ? dlsym(handle, t->symbol) : NULL;
+    if (!symbol)
+        tb_fail(&w->mailbox->unable, "%s", dlerror());
+    else if (!w->mailbox->has_stale_library)
+        t->run(t->state, symbol);
+    if (!t->stays_loaded)
+        close_libraries(w);
 }
 
 void serve(worker *w) {
@@ -156,7 +156,7 @@ void serve(worker *w) {
         if (!attach(w, t.memory))
             continue;
         if (t.symbol)
-            run_from_library(m, &t);
+            run_from_library(w, &t);
         else
             t.run(t.state, NULL);
         m->step++;

@@ -36,7 +36,7 @@ typedef struct {
 
     /* The library with `symbol` is loaded for this task alone, so its static variables are new. */
     const char *library, *symbol;
-    bool stays_loaded;    /* unless this is set */
+    bool stays_loaded; /* unless this is set: then until a task without it, or with other memory */
     char *const *sources; /* the user's files in it, where those are known */
     size_t source_count;
 } task;
