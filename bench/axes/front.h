@@ -4,6 +4,8 @@
 #ifndef BENCH_AXES_FRONT_H
 #define BENCH_AXES_FRONT_H
 
+#include <jansson.h>
+
 #include "bench/axes/workload.h"
 #include "bench/base/pool.h"
 
@@ -35,6 +37,9 @@ typedef struct op_front {
 
     /* Optional. Offers a built-in operator of the same meaning, for lack of another reference. */
     void (*offer_reference)(const tb_op *op, const tb_op *namesake);
+
+    /* Optional. What its points depend on beside their axes and tilebench's build, as an object. */
+    json_t *(*describe_source)(const tb_op *op, tb_error *error);
 } op_front;
 
 const op_front *front_of(const tb_op *op);

@@ -80,3 +80,7 @@ json_t *sizes_to_json(const int64_t *sizes, int rank) {
         json_array_append_new(list, json_integer(sizes[d]));
     return list;
 }
+
+json_t *hash_to_json(uint64_t hash) {
+    return json_sprintf("%016llx", (unsigned long long)hash);
+}

@@ -27,4 +27,7 @@ void add_members(json_t *object, json_t *members);
 void print_rounded_json(json_t *value, int digits); /* as one line on standard output */
 #define print_json(value) print_rounded_json(value, 15)
 
+/* As sixteen hexadecimal digits. */
+json_t *hash_to_json(uint64_t hash);
+
 #endif

@@ -1,7 +1,6 @@
 #include "bench/measure/origin.h"
 
 #include <hwloc.h>
-#include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/utsname.h>
@@ -9,11 +8,14 @@
 #include <unistd.h>
 
 #include "bench/axes/axes.h"
+#include "bench/axes/front.h"
 #include "bench/base/errors.h"
 #include "bench/base/hash.h"
+#include "bench/base/memory.h"
 #include "bench/base/units.h"
 #include "bench/results/point.h"
 #include "bench/sources/plugins/load.h"
+#include "tiling/target.h"
 
 #ifdef __clang__
 #define COMPILER "clang " __clang_version__
@@ -55,32 +57,17 @@ json_t *machine_to_json(void) {
     /* clang-format on */
 }
 
-static json_t *id_to_json(uint64_t hash) {
-    return json_sprintf("%016" PRIx64, hash);
-}
-
-static uint64_t hash_file(uint64_t hash, const char *path) {
-    FILE *program = fopen(path, "rbe");
-    if (!program)
-        return hash;
-    char block[65536];
-    for (size_t size; (size = fread(block, 1, sizeof block, program));)
-        hash = hash_bytes(hash, block, size);
-    fclose(program);
-    return hash;
-}
-
 /* It changes with the source, the compiler and the flags of the command or of any plug-in. */
 static uint64_t program_hash(void) {
-    uint64_t hash = hash_file(0, "/proc/self/exe");
+    uint64_t hash = hash_contents(0, "/proc/self/exe");
     for (int i = 0; plugin_file(i); i++)
-        hash = hash_file(hash, plugin_file(i));
+        hash = hash_contents(hash, plugin_file(i));
     return hash;
 }
 
 json_t *build_to_json(void) {
     return json_pack("{ss ss so ss}", "version", TB_VERSION, "compiler", COMPILER, "id",
-                     id_to_json(program_hash()), "isa", tb_isa_best()->name);
+                     hash_to_json(program_hash()), "isa", tb_isa_best()->name);
 }
 
 json_t *command_to_json(int argc, char **argv) {
@@ -112,7 +99,7 @@ json_t *new_run_record(const settings *s, json_t *command, const char *label) {
     return json_pack("{ss si so ss ss so so* so so s{si si sf sI so* so* so*}}",
         "record", "run",
         "format", RUN_FORMAT,
-        "id", id_to_json(id),
+        "id", hash_to_json(id),
         "started", started,
         "version", TB_VERSION,
         "command", command,
@@ -128,4 +115,27 @@ json_t *new_run_record(const settings *s, json_t *command, const char *label) {
             "atol", json_real(s->criteria.absolute), /* NULL for a NaN */
             "rtol", json_real(s->criteria.relative));
     /* clang-format on */
+}
+
+bool record_sources(json_t *record, const axes *a, tb_error *error) {
+    json_t *sources = json_object();
+    json_object_set_new(record, "sources", sources);
+    for (int i = 0; i < a->lists[AXIS_TARGET].count; i++) {
+        const tb_target *target = a->lists[AXIS_TARGET].values[i].item;
+        if (target->is_host || tb_chip_find(target->name))
+            continue;
+        autofree char *text = tb_target_text(target);
+        json_t *name = text_to_json(target->name);
+        json_object_set_new(
+            sources, json_string_value(name),
+            json_pack("{so}", "values", hash_to_json(hash_bytes(0, text, strlen(text)))));
+        json_decref(name);
+    }
+    for (const workload *w = a->workloads; w < a->workloads + a->workload_count; w++) {
+        const op_front *front = front_of(w->op);
+        if (front->describe_source && !json_object_get(sources, w->op->name) &&
+            json_object_set_new(sources, w->op->name, front->describe_source(w->op, error)))
+            return false;
+    }
+    return true;
 }

@@ -102,6 +102,21 @@ static bool has_same_origin(const run_writer *w, const json_t *earlier, const js
     return same;
 }
 
+/* The axes may grow, so a source that only one of them has makes no difference. */
+static bool has_same_sources(const run_writer *w, const json_t *earlier, const json_t *record) {
+    json_t *before = json_object_get(earlier, "sources"), *unused;
+    const json_t *now = json_object_get(record, "sources");
+    const char *name;
+    json_object_foreach(before, name, unused) {
+        autofree char *change =
+            json_object_get(now, name) ? run_difference(before, now, name) : NULL;
+        if (change)
+            return tb_fail(w->error, "cannot resume '%s': %s has changed since: %s", w->path, name,
+                           change);
+    }
+    return true;
+}
+
 /* Whether it is empty, or begins as we would have begun it. */
 static bool begins_as_ours(FILE *file) {
     char start[sizeof RUN_OPENING - 1];
@@ -116,7 +131,8 @@ static bool read_earlier(run_writer *w, const json_t *record) {
     if (!w->earlier.run_count && !begins_as_ours(w->file))
         return tb_fail(w->error, "cannot resume '%s': it has no run record", w->path);
     for (size_t i = 0; i < w->earlier.run_count; i++)
-        if (!has_same_origin(w, w->earlier.runs[i]->json, record))
+        if (!has_same_origin(w, w->earlier.runs[i]->json, record) ||
+            !has_same_sources(w, w->earlier.runs[i]->json, record))
             return false;
     for (size_t i = 0; i < w->earlier.point_count; i++)
         w->batch = tb_max(w->batch, w->earlier.points[i].batch + 1);
@@ -178,10 +194,13 @@ bool writer_open(run_writer *w, const char *path, open_mode mode, json_t *record
 bool writer_expect(run_writer *w, json_t *record, size_t more) {
     const run_record *last = w->earlier.runs[w->earlier.run_count - 1];
     size_t total = points_so_far(&w->earlier, w->earlier.run_count - 1) + more;
-    if (!more || total <= last->planned)
+    bool same_sources =
+        json_equal(json_object_get(last->json, "sources"), json_object_get(record, "sources"));
+    if (!more || (total <= last->planned && same_sources))
         return true;
     json_object_set_new(record, "id", json_string(last->id));
-    json_object_set_new(record, "planned_points", json_integer((json_int_t)total));
+    json_object_set_new(record, "planned_points",
+                        json_integer(tb_max((int64_t)total, (int64_t)last->planned)));
     return append_lines(w, (char *[]){record_line(record)}, 1);
 }
 

@@ -20,14 +20,15 @@ typedef struct {
 } run_writer;
 
 /* Locks the file and starts it with the run record. To resume, the file's own run goes on instead,
- * provided that its machine, build and settings are the record's; a torn last line is cut off. */
+ * provided that its machine, build, settings and sources are the record's; a torn last line is cut
+ * off. */
 bool writer_open(run_writer *w, const char *path, open_mode mode, json_t *record, tb_error *error);
 
 /* Reads a file as a resumed writer would, and changes nothing. Only `earlier` is of use. */
 bool writer_preview(run_writer *w, const char *path, json_t *record, tb_error *error);
 
-/* For a resumed file that is to get this many more points. If its run had not planned so many, the
- * record follows under the same id, with the new total. */
+/* For a resumed file that is to get this many more points. If its run had not planned so many, or
+ * had other sources, the record follows under the same id, with the new total. */
 bool writer_expect(run_writer *w, json_t *record, size_t more);
 
 /* Adds all of these points or, if the disk is full, none. */

@@ -3,6 +3,8 @@
 
 #include "bench/axes/axes.h"
 #include "bench/base/errors.h"
+#include "bench/base/hash.h"
+#include "bench/base/json.h"
 #include "bench/base/memory.h"
 #include "bench/base/text.h"
 #include "bench/data/bin_file.h"
@@ -279,6 +281,29 @@ static void offer_reference(const tb_op *base, const tb_op *namesake) {
             base->name, namesake->name);
 }
 
+static json_t *words_to_json(const word_list *words) {
+    json_t *list = json_array();
+    for (size_t i = 0; i < words->count; i++)
+        json_array_append_new(list, text_to_json(words->items[i]));
+    return list;
+}
+
+static json_t *describe_source(const tb_op *base, tb_error *error) {
+    const ascendc_op *op = (const ascendc_op *)base;
+    const ascendc_options *o = op->options;
+    uint64_t code, files = 0;
+    if (!operator_digest(op->source, &code, error))
+        return NULL;
+    for (size_t i = 0; i < o->data.count; i++)
+        files = hash_contents(files, skip_space(strchr(o->data.items[i], '=') + 1));
+    const tb_op *like = o->like ? o->like : op->like;
+    return json_pack("{so so so ss* so so* so*}", "code", hash_to_json(code), "cxxflags",
+                     words_to_json(&o->cxxflags), "expect", words_to_json(&o->expectations), "like",
+                     like ? like->name : NULL, "data", words_to_json(&o->data), "data_files",
+                     files ? hash_to_json(files) : NULL, "time_limit_s",
+                     o->time_limit_s > 0 ? json_real(o->time_limit_s) : NULL);
+}
+
 static void count_bytes(const tb_call *call, tb_footprint *footprint, tb_view *views) {
     (void)views;
     const ascendc_call *c = call->own;
@@ -306,5 +331,6 @@ const tb_op_kind ascendc_kind = {
                                .set_attribute = set_attribute,
                                .check_constant = can_set,
                                .prepare_settings = prepare_settings,
-                               .offer_reference = offer_reference},
+                               .offer_reference = offer_reference,
+                               .describe_source = describe_source},
 };
