@@ -1,8 +1,8 @@
 #include "bench/base/errors.h"
 
+#include <fnmatch.h>
 #include <stdarg.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "bench/base/text.h"
@@ -11,17 +11,9 @@ void print_error(const char *message) {
     char line[2048];
     snprintf(line, sizeof line, "%s", message);
     fflush(stdout);
-    fprintf(stderr, "tilebench: %s\n", without_controls(line));
-}
-
-void die(const char *format, ...) {
-    char line[2048];
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(line, sizeof line, format, arguments);
-    va_end(arguments);
-    print_error(line);
-    exit(EXIT_USAGE);
+    /* Editors look for a compiler's FILE:LINE at the start. */
+    bool is_compilers = !fnmatch("*:+([0-9]): error@(:|\\[unsupported)*", line, FNM_EXTMATCH);
+    fprintf(stderr, "%s%s\n", is_compilers ? "" : "tilebench: ", without_controls(line));
 }
 
 void warning(const char *format, ...) {

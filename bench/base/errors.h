@@ -10,9 +10,6 @@ enum { EXIT_WRONG = 1, EXIT_USAGE = 2, EXIT_REGRESSION = 3 };
 /* Prints "tilebench: MESSAGE" as one line. */
 void print_error(const char *message);
 
-/* Prints "tilebench: MESSAGE" as one line, and exits with EXIT_USAGE. */
-_Noreturn void die(const char *format, ...) __attribute__((format(printf, 1, 2)));
-
 /* Prints "tilebench: warning: MESSAGE" as one line. */
 void warning(const char *format, ...) __attribute__((format(printf, 1, 2)));
 

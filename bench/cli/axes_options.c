@@ -10,32 +10,15 @@
 #include "bench/cli/options.h"
 #include "bench/sources/sources.h"
 
-/* Clear of the keys that commands give their own options. */
-enum { FIRST_KEY = 0x1000, DEFAULT_KEY = FIRST_KEY + AXIS_COUNT };
-
-static struct argp_option options[AXIS_COUNT + 3];
-
-__attribute__((constructor)) static void list_options(void) {
-    options[0] = (struct argp_option){
-        .doc = "Axes. Each takes a comma list; 256..64K doubles, and 1..48:1 counts in steps:",
-        .group = 10};
-    for (int axis = 0; axis < AXIS_COUNT; axis++)
-        options[1 + axis] = (struct argp_option){axis_name(axis), FIRST_KEY + axis, "LIST",
-                                                 .doc = axis_table[axis].help, .group = 10};
-    options[1 + AXIS_COUNT] =
-        (struct argp_option){"default", DEFAULT_KEY, "AXIS=LIST", .group = 11,
-                             .doc = "For scripts: values that the axis's own flag replaces"};
-}
-
-static void set_default(axes *a, const char *setting) {
+static void set_default(const option_row *row, char *setting) {
+    axes *a = row->context;
     size_t length = strcspn(setting, "=");
-    char *names = NULL;
+    autofree char *names = NULL;
     for (int axis = 0; axis < AXIS_COUNT; axis++) {
         const char *name = axis_name(axis);
         if (setting[length] && strlen(name) == length && !strncasecmp(setting, name, length)) {
             a->defaults[axis] = setting + length + 1;
             a->scripted[axis] = true;
-            free(names);
             return;
         }
         append_text(&names, ", ", "%s", name);
@@ -43,71 +26,55 @@ static void set_default(axes *a, const char *setting) {
     die("--default '%s' is not AXIS=LIST; the axes are %s", setting, names);
 }
 
-static error_t parse_option(int key, char *argument, struct argp_state *state) {
-    axes *a = state->input;
-    if (key == DEFAULT_KEY)
-        set_default(a, argument);
-    else if (key >= FIRST_KEY && key < DEFAULT_KEY)
-        append_text(&a->given[key - FIRST_KEY], ",", "%s", argument);
-    else
-        return ARGP_ERR_UNKNOWN;
-    return 0;
-}
-
-static char *add_values_to_help(int key, const char *text, void *input) {
-    const axes *a = input;
-    if (key < FIRST_KEY || key >= DEFAULT_KEY)
-        return (char *)text;
+static char *help_with_values(const option_row *row) {
+    const axes *a = row->context;
     tb_error error;
     die_unless(find_machine(&error), &error);
-    axis_id axis = key - FIRST_KEY;
-    const char *fallback = a && a->defaults[axis] ? a->defaults[axis] : axis_table[axis].usual;
-    char *help = format_text("%s: %s", text, axis_allowed(a ? a : &(axes){0}, axis).text);
-    if (fallback)
-        append_text(&help, " ", "(default %s)", fallback);
+    const char *usual =
+        a->defaults[row->index] ? a->defaults[row->index] : axis_table[row->index].usual;
+    char *help = format_text("%s: %s", row->help, axis_allowed(a, row->index).text);
+    if (usual)
+        append_text(&help, " ", "(default %s)", usual);
     return help;
 }
 
-const struct argp axes_argp = {options, parse_option, .help_filter = add_values_to_help};
-const struct argp configuration_argp = {options + 1 + AXIS_TARGET, parse_option,
-                                        .help_filter = add_values_to_help};
+void add_axis_options(axes *a, axis_id first) {
+    option_row rows[AXIS_COUNT + 3] = {
+        {.help = "Axes. Each takes a comma list; 256..64K doubles, and 1..48:1 counts in steps:",
+         .group = 10},
+        [AXIS_COUNT + 1] = {"default", "AXIS=LIST",
+                            "For scripts: values that the axis's own flag replaces", .group = 11,
+                            .take = set_default, .context = a}};
+    for (int axis = 0; axis < AXIS_COUNT; axis++)
+        rows[1 + axis] = (option_row){axis_name(axis),
+                                      "LIST",
+                                      axis_table[axis].help,
+                                      .group = 10,
+                                      .joined = &a->given[axis],
+                                      .full_help = help_with_values,
+                                      .context = a,
+                                      .index = axis};
+    add_option_rows(first ? rows + 1 + first : rows);
+}
 
 static const workload_source *const sources[] = {&case_source, &profile_source};
 
-enum { KEY_TOP = 0x2fff, FIRST_SOURCE };
+static void take_source(const option_row *row, char *path) {
+    axes *a = row->context;
+    if (a->source && a->source != sources[row->index])
+        die("--%s and --%s both give the workloads; give only one", a->source->flag, row->name);
+    a->source = sources[row->index];
+    a->source_path = path;
+}
 
-static struct argp_option source_options[COUNT_OF(sources) + 2] = {
-    [COUNT_OF(sources)] = {"top", KEY_TOP, "N",
-                           .doc = "Of a profile, only the N with the most time"},
-};
-
-__attribute__((constructor)) static void list_sources(void) {
+void add_workload_options(axes *a) {
     for (size_t i = 0; i < COUNT_OF(sources); i++)
-        source_options[i] = (struct argp_option){sources[i]->flag, FIRST_SOURCE + (int)i, "FILE",
-                                                 .doc = sources[i]->help};
+        add_options({sources[i]->flag, "FILE", sources[i]->help, .take = take_source, .context = a,
+                     .index = (int)i});
+    add_options({"top", "N", "Of a profile, only the N with the most time",
+                 NUMBER_IN(a->top, 1, MAX_WORKLOADS)});
+    add_axis_options(a, AXIS_OP);
 }
-
-static error_t parse_source(int key, char *argument, struct argp_state *state) {
-    axes *a = state->input;
-    if (key == ARGP_KEY_INIT)
-        state->child_inputs[0] = a;
-    if (key == KEY_TOP) {
-        a->top = number_option("--top", argument, 1, MAX_WORKLOADS);
-        return 0;
-    }
-    if ((size_t)key - FIRST_SOURCE >= COUNT_OF(sources))
-        return ARGP_ERR_UNKNOWN;
-    if (a->source && a->source != sources[key - FIRST_SOURCE])
-        die("--%s and --%s both give the workloads; give only one", a->source->flag,
-            sources[key - FIRST_SOURCE]->flag);
-    a->source = sources[key - FIRST_SOURCE];
-    a->source_path = argument;
-    return 0;
-}
-
-const struct argp workloads_argp = {source_options, parse_source,
-                                    .children =
-                                        (const struct argp_child[]){{.argp = &axes_argp}, {0}}};
 
 void expand_axes(axes *a) {
     tb_error error;

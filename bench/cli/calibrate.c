@@ -1,9 +1,7 @@
 /* tilebench calibrate */
 #include <errno.h>
-#include <stdlib.h>
 #include <string.h>
 
-#include "bench/base/errors.h"
 #include "bench/base/files.h"
 #include "bench/base/json.h"
 #include "bench/base/memory.h"
@@ -11,7 +9,6 @@
 #include "bench/cli/cli.h"
 #include "bench/cli/commands.h"
 #include "bench/cli/options.h"
-#include "bench/cli/profile_options.h"
 #include "bench/tune/calibration.h"
 #include "tiling/target.h"
 
@@ -83,38 +80,37 @@ static void print_text(const calibration *c, const char *path) {
 }
 
 int calibrate_command(int argc, char **argv) {
-    static const struct argp_option options[] = {
-        {"target", KEY_CHIP, "CHIP",
-         .doc = "The chip or FILE.ini; without it, guessed from the file"},
-        {"output", 'o', "MY.ini", .doc = "The platform file to write"},
-        {"force", KEY_FORCE, .doc = "Overwrite a file that calibrate did not write"},
-        {"json", KEY_JSON, .doc = "Print the parameters and errors as JSON"},
-        {0},
-    };
-    static const struct argp argp = {
-        options, parse_profile_option, "FILE.csv...",
-        "Fits the cost model to the chip on which the profiles were recorded."};
-    profile_options o = {0};
-    parse_arguments(&argp, argc, argv, &o);
-    const char *ending = o.output ? strrchr(o.output, '.') : NULL;
+    char *target = NULL, *output = NULL;
+    bool force = false, json = false;
+    add_options({"target", "CHIP", "The chip or FILE.ini; without it, guessed from the file",
+                 .text = &target},
+                {"output", "MY.ini", "The platform file to write", 'o', .text = &output},
+                {"force", NULL, "Overwrite a file that calibrate did not write", .on = &force},
+                {"json", NULL, "Print the parameters and errors as JSON", .on = &json});
+    word_list files =
+        parse_arguments(argc, argv, "FILE.csv...", argc,
+                        "Fits the cost model to the chip on which the profiles were recorded.");
+    axes owner = {0};
+    const tb_target *named = chip_option(&owner, target);
+    const char *ending = output ? strrchr(output, '.') : NULL;
     if (!ending || strcasecmp(ending, ".ini") != 0)
         die("name the file to write, as -o MY.ini; --target knows one by that ending");
-    for (int i = 0; i < o.count; i++)
-        note_input(o.paths[i]);
-    require_output("-o", o.output);
-    if (!o.force)
-        refuse_to_overwrite(o.output);
+    for (size_t i = 0; i < files.count; i++)
+        note_input(files.items[i]);
+    require_output("-o", output);
+    if (!force)
+        refuse_to_overwrite(output);
 
-    profile p = load_profile(o.paths, o.count);
+    profile p = load_profile(files);
     if (!p.has_shapes)
         die("the profile has no shapes, so it cannot determine anything; %s", HOW_TO_RECORD_SHAPES);
-    const tb_target *chip = chip_for(&p, o.target);
+    const tb_target *chip = chip_for(&p, named);
     calibration c;
     tb_error why_not;
     if (!calibrate(&p, chip, &c, &why_not))
         die("cannot calibrate: %s; profile more of the model", why_not.message);
-    write_target(&c, o.output);
-    (o.json ? print_record : print_text)(&c, o.output);
+    write_target(&c, output);
+    (json ? print_record : print_text)(&c, output);
     if (c.plain.after.median >= c.plain.before.median)
         warning("the fit predicts the groups left out no better than %s did without it",
                 chip->name);
@@ -124,6 +120,6 @@ int calibrate_command(int argc, char **argv) {
             "that as its limit",
             chip->timing->memory_gbps, chip->name);
     profile_free(&p);
-    axes_free(&o.axes);
+    axes_free(&owner);
     return 0;
 }

@@ -3,18 +3,12 @@
 #include <string.h>
 
 #include "bench/axes/front.h"
-#include "bench/base/errors.h"
 #include "bench/base/memory.h"
 #include "bench/cli/check.h"
 #include "bench/cli/cli.h"
 #include "bench/cli/commands.h"
 #include "bench/cli/options.h"
 #include "bench/search/case.h"
-
-typedef struct {
-    check_options options;
-    const char *plan_file;
-} arguments;
 
 /* Operands of one width and of two; a dtype of each size, and the one that some chips lack. */
 static const char *const search_defaults[AXIS_COUNT] = {
@@ -53,44 +47,7 @@ static void expand_for_check(axes *a, bool all_sizes) {
             die("--shape lists shapes with letters and without; check them one after the other");
 }
 
-enum { KEY_PLAN = 0x100, KEY_JSON };
 enum { QUICK_ELEMENTS = 1 << 20 };
-
-static error_t parse_option(int key, char *argument, struct argp_state *state) {
-    arguments *given = state->input;
-    if (key == ARGP_KEY_INIT) {
-        state->child_inputs[0] = &given->options.axes;
-        state->child_inputs[1] = &given->options.criteria;
-        return 0;
-    }
-    if (key == KEY_PLAN && given->plan_file)
-        die("--plan takes one file; join several with cat, and give '--plan -'");
-    else if (key == KEY_PLAN)
-        given->plan_file = argument;
-    else if (key == KEY_JSON)
-        given->options.json = true;
-    else
-        return ARGP_ERR_UNKNOWN;
-    return 0;
-}
-
-static const struct argp argp = {
-    .options =
-        (const struct argp_option[]){
-            {"plan", KEY_PLAN, "FILE", .doc = "Check the JSON plans in FILE; - is standard input"},
-            {"json", KEY_JSON, .doc = "Write one JSON object for each verdict, a line each"},
-            {0}},
-    .parser = parse_option,
-    .doc = "Proves plans sound by arithmetic, or names their faults. Without --shape, it goes "
-           "through every small size and the boundaries of blocks, tiles, cores and powers of two, "
-           "and shows each policy's smallest failing case. Letters, as in --shape MxN+N, are sizes "
-           "to search in that way. With another --shape, it checks the plans that "
-           "'tilebench plan' shows, and takes that command's defaults. With --op, it then runs "
-           "the operator's kernel under checked execution, and then on both paths with threads. "
-           "--checked does that even without --op, and at any size.",
-    .children =
-        (const struct argp_child[]){{.argp = &workloads_argp}, {.argp = &criteria_argp}, {0}},
-};
 
 /* Over all sizes, kernels have defaults of their own. */
 static int check_kernels_too(const check_options *of_plans, bool all_sizes) {
@@ -137,17 +94,32 @@ static int check_axes(check_options *o) {
 }
 
 int check_command(int argc, char **argv) {
-    arguments given = {.options.criteria = USUAL_CRITERIA};
-    check_options *o = &given.options;
-    memcpy(o->axes.defaults, search_defaults, sizeof search_defaults);
-    parse_arguments(&argp, argc, argv, &given);
+    check_options o = {0};
+    word_list plans = {0};
+    memcpy(o.axes.defaults, search_defaults, sizeof search_defaults);
+    add_options(
+        {"plan", "FILE", "Check the JSON plans in FILE; - is standard input", .list = &plans},
+        {"json", NULL, "Write one JSON object for each verdict, a line each", .on = &o.json});
+    add_workload_options(&o.axes);
+    add_criteria_options(&o.criteria);
+    parse_arguments(
+        argc, argv, NULL, 0,
+        "Proves plans sound by arithmetic, or names their faults. Without --shape, it goes "
+        "through every small size and the boundaries of blocks, tiles, cores and powers of two, "
+        "and shows each policy's smallest failing case. Letters, as in --shape MxN+N, are sizes "
+        "to search in that way. With another --shape, it checks the plans that "
+        "'tilebench plan' shows, and takes that command's defaults. With --op, it then runs "
+        "the operator's kernel under checked execution, and then on both paths with threads. "
+        "--checked does that even without --op, and at any size.");
+    if (plans.count > 1)
+        die("--plan takes one file; join several with cat, and give '--plan -'");
     for (int axis = 0; axis < AXIS_COUNT; axis++)
-        if (given.plan_file && o->axes.given[axis])
+        if (plans.count && o.axes.given[axis])
             die("--%s does not go with --plan, whose file says what was planned", axis_name(axis));
-    if (given.plan_file && (o->criteria.checked || o->axes.source))
+    if (plans.count && (o.criteria.checked || o.axes.source))
         die("--%s does not go with --plan, which runs no kernel",
-            o->axes.source ? o->axes.source->flag : "checked");
-    int status = given.plan_file ? check_file(o, given.plan_file) : check_axes(o);
-    axes_free(&o->axes);
+            o.axes.source ? o.axes.source->flag : "checked");
+    int status = plans.count ? check_file(&o, *plans.items) : check_axes(&o);
+    axes_free(&o.axes);
     return status;
 }

@@ -3,8 +3,6 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "bench/base/errors.h"
-#include "bench/base/text.h"
 #include "bench/cli/check.h"
 #include "bench/cli/cli.h"
 #include "bench/cli/show_plan.h"

@@ -1,9 +1,7 @@
 /* Starts the search for each policy or operator, and prints what it found. */
 #include <inttypes.h>
-#include <stdlib.h>
 
 #include "bench/base/clock.h"
-#include "bench/base/errors.h"
 #include "bench/base/json.h"
 #include "bench/base/memory.h"
 #include "bench/base/text.h"
@@ -19,8 +17,7 @@ static search_result search_or_die(const search_request *request) {
     search_result r;
     tb_error error;
     fflush(stdout);
-    if (!search_run(request, &r, &error))
-        die("%s", error.message);
+    die_unless(search_run(request, &r, &error), &error);
     return r;
 }
 
@@ -31,7 +28,7 @@ static void count_result(check_tally *n, const search_result *r) {
 
 static json_t *failure_to_json(const search_result *r) {
     const tb_diagnostic *d = &r->failure.diagnostic;
-    char *flags = axes_flags(&r->workload, r->failure.where.configuration);
+    autofree char *flags = axes_flags(&r->workload, r->failure.where.configuration);
     /* clang-format off */
     json_t *members = json_pack("{so ss so so* so* so* so* ss* so}",
         "shape", sizes_to_json(r->workload.shape.sizes, r->workload.shape.rank),
@@ -44,7 +41,6 @@ static json_t *failure_to_json(const search_result *r) {
         "hint", d->hint,
         "flags", text_to_json(flags));
     /* clang-format on */
-    free(flags);
     return members;
 }
 
@@ -70,11 +66,10 @@ static json_t *result_to_json(const search_result *r, const char *subject_key, c
 }
 
 static void show_smallest(const workload *w) {
-    char *shape = w->shape.rank == 1 && !w->shapes.count
-                      ? format_text("%" PRId64, w->shape.sizes[0])
-                      : axis_text(AXIS_SHAPE, w, NULL);
+    autofree char *shape = w->shape.rank == 1 && !w->shapes.count
+                               ? format_text("%" PRId64, w->shape.sizes[0])
+                               : axis_text(AXIS_SHAPE, w, NULL);
     printf(" The smallest failing case has a shape of %s:", shape);
-    free(shape);
 }
 
 static void show_rule(const search_result *r) {
@@ -113,7 +108,7 @@ int check_policies(const check_options *o) {
     check_tally n = {0};
     int64_t plans = 0;
     double start = seconds_now();
-    configuration *chosen = allocate(a->configuration_count, sizeof *chosen);
+    autofree configuration *chosen = allocate(a->configuration_count, sizeof *chosen);
     for (int p = 0; p < a->lists[AXIS_POLICY].count; p++) {
         const tb_policy *policy = a->lists[AXIS_POLICY].values[p].item;
         search_request request = {a->workloads, a->workload_count, .configurations = chosen};
@@ -131,7 +126,6 @@ int check_policies(const check_options *o) {
         count_result(&n, &r);
         search_result_free(&r);
     }
-    free(chosen);
     double seconds = seconds_now() - start;
     tb_error tried = {"for each letter, small sizes"};
     if (!any_letters)
@@ -145,8 +139,8 @@ int check_policies(const check_options *o) {
 
 static void show_wrong_kernel(const search_request *request, const search_result *r) {
     const tb_fault *fault = &r->failure.diagnostic.fault;
-    char *flags = axes_flags(&r->workload, r->failure.where.configuration);
-    char *more = judging_flags(&request->criteria);
+    autofree char *flags = axes_flags(&r->workload, r->failure.where.configuration);
+    autofree char *more = judging_flags(&request->criteria);
     printf("%s: FAULTY kernel.", r->workload.op->name);
     if (!request->keeps_shapes)
         show_smallest(&r->workload);
@@ -157,8 +151,6 @@ static void show_wrong_kernel(const search_request *request, const search_result
         printf("trace %s%s --dump %d:%" PRId64 "\n", flags, more, (int)tb_max(fault->core, 0),
                tb_max(fault->tile, 0));
     show_rule(r);
-    free(flags);
-    free(more);
 }
 
 static void show_kernel(const search_request *request, const search_result *r) {

@@ -1,5 +1,7 @@
 #include "bench/cli/cli.h"
 
+#include <argp.h>
+#include <assert.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -7,18 +9,24 @@
 #include "bench/base/files.h"
 #include "bench/base/memory.h"
 #include "bench/base/text.h"
-#include "bench/cli/environment.h"
 #include "bench/sources/plugins/load.h"
 #include "bench/trial/trial.h"
+#include "kernels/model/machine.h"
 
-enum { KEY_PLUGIN = 0x2000 };
+void die(const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    autofree char *message = format_list(format, arguments);
+    va_end(arguments);
+    print_error(message);
+    exit(EXIT_USAGE);
+}
 
 static char *repeated_flags;
 
 void repeat_flag(const char *flag, const char *value) {
-    char *word = shell_word(value);
+    autofree char *word = shell_word(value);
     append_text(&repeated_flags, "", " %s %s", flag, word);
-    free(word);
 }
 
 const char *plugin_flags(void) {
@@ -48,48 +56,111 @@ static void load_plugins(int argc, char **argv) {
     die_unless(plugins_load_folders(&error), &error);
 }
 
-static error_t parse_plugin(int key, char *argument, struct argp_state *state) {
-    (void)state;
-    if (key != KEY_PLUGIN)
+static void take_plugin(const option_row *row, char *file) {
+    (void)row;
+    load_plugin(file); /* new only if the flag was abbreviated */
+}
+
+enum { FIRST_KEY = 0x100, MOST_ROWS = 96, MOST_TABLES = 12 };
+
+/* Each table is one of argp's children, and an empty row ends it. */
+static option_row rows[MOST_ROWS];
+static struct argp_option argp_rows[MOST_ROWS];
+static struct argp tables[MOST_TABLES];
+static struct argp_child children[MOST_TABLES];
+static int row_count, table_count;
+
+static word_list plain_words;
+static size_t most_words;
+static pool lists;
+
+static const option_row *row_with(int key) {
+    for (int i = 0; key && i < row_count; i++)
+        if (argp_rows[i].key == key)
+            return &rows[i];
+    return NULL;
+}
+
+static void add_to(word_list *list, char *text, int room) {
+    if (!list->items)
+        list->items = pool_allocate(&lists, room, sizeof *list->items);
+    list->items[list->count++] = text;
+}
+
+static error_t parse_row(int key, char *text, struct argp_state *state) {
+    const option_row *row = row_with(key);
+    if (!row)
         return ARGP_ERR_UNKNOWN;
-    load_plugin(argument); /* new only if the flag was abbreviated */
+    if (row->on)
+        *row->on = true;
+    if (row->text)
+        *row->text = text;
+    if (row->joined)
+        append_text(row->joined, ",", "%s", text);
+    if (row->list)
+        add_to(row->list, text, state->argc);
+    if (row->number) {
+        autofree char *flag = format_text("--%s", row->name);
+        memcpy(row->number, &(int64_t){number_option(flag, text, row->low, row->high)}, row->size);
+    }
+    if (row->take)
+        row->take(row, text);
     return 0;
 }
 
-static const struct argp plugin_argp = {
-    .options =
-        (const struct argp_option[]){
-            {"plugin", KEY_PLUGIN, "FILE.so", .group = -2,
-             .doc = "Load a plug-in, besides those in TILEBENCH_PLUGIN_PATH; may be repeated"},
-            {0}},
-    .parser = parse_plugin};
+static char *filter_help(int key, const char *text, void *input) {
+    (void)input;
+    const option_row *row = row_with(key);
+    return row && row->full_help ? row->full_help(row) : (char *)text;
+}
 
-/* Sees what the command's own parser left. */
-static error_t parse_leftover(int key, char *argument, struct argp_state *state) {
+void add_option_rows(const option_row *row) {
+    tables[table_count] =
+        (struct argp){argp_rows + row_count, parse_row, .help_filter = filter_help};
+    children[table_count].argp = &tables[table_count];
+    for (; row->help; row++, row_count++) {
+        assert(row_count + 1 < MOST_ROWS && table_count + 1 < MOST_TABLES);
+        int key = row->letter || !row->name ? row->letter : FIRST_KEY + row_count;
+        rows[row_count] = *row;
+        argp_rows[row_count] =
+            (struct argp_option){row->name, key, row->value, 0, row->help, row->group};
+    }
+    row_count++;
+    table_count++;
+}
+
+static error_t parse_rest(int key, char *text, struct argp_state *state) {
     if (key == ARGP_KEY_INIT)
         state->err_stream = NULL; /* getopt has named a bad option; argp would add a second line */
     if (key == 'h')
         argp_state_help(state, stdout, ARGP_HELP_STD_HELP);
-    if (key == ARGP_KEY_ARG)
-        die("unexpected argument '%s'; see '%s --help'", argument, state->name);
-    return ARGP_ERR_UNKNOWN;
+    if (key != ARGP_KEY_ARG)
+        return ARGP_ERR_UNKNOWN;
+    if (plain_words.count == most_words)
+        die("unexpected argument '%s'; see '%s --help'", text, state->name);
+    add_to(&plain_words, text, state->argc);
+    return 0;
 }
 
-void parse_arguments(const struct argp *argp, int argc, char **argv, void *input) {
-    const struct argp leftover = {
-        .options = (const struct argp_option[]){{.key = 'h', .flags = OPTION_HIDDEN}, {0}},
-        .parser = parse_leftover};
-    const struct argp_child children[] = {{.argp = argp},          {.argp = &plugin_argp},
-                                          {.argp = &ascendc_argp}, {.argp = &cpus_argp},
-                                          {.argp = &leftover},     {0}};
-    /* Without a parser of its own, this passes `input` on to its first child. */
-    const struct argp both = {.options = (const struct argp_option[]){{0}}, .children = children};
+word_list parse_arguments(int argc, char **argv, const char *usage, int most, const char *about) {
+    static const struct argp_option short_help[] = {{.key = 'h', .flags = OPTION_HIDDEN}, {0}};
+    bool all_cpus = false;
+    add_ascendc_options();
+    add_options(
+        {"all-cpus", NULL, "Use this machine's slow cores beside its fast ones", .on = &all_cpus},
+        {"plugin", "FILE.so",
+         "Load a plug-in, besides those in TILEBENCH_PLUGIN_PATH; may be repeated", .group = -2,
+         .take = take_plugin});
+    most_words = most;
     load_plugins(argc, argv);
-    if (argp_parse(&both, argc, argv, 0, NULL, input))
+    if (argp_parse(&(struct argp){short_help, parse_rest, usage, about, children}, argc, argv, 0,
+                   NULL, NULL))
         exit(EXIT_USAGE);
+    tb_machine_keep_fastest(!all_cpus);
     open_projects();
     for (int i = 0; plugin_file(i); i++)
         note_input(plugin_file(i));
+    return plain_words;
 }
 
 int64_t number_option(const char *flag, const char *text, int64_t low, int64_t high) {

@@ -1,17 +1,45 @@
-/* What every command shares: option parsing. */
+/* What every command shares. A command adds its options, as rows of a table, and then parses its
+ * arguments. Here, bad input ends the program with one line. */
 #ifndef BENCH_CLI_CLI_H
 #define BENCH_CLI_CLI_H
-
-#include <argp.h>
 
 #include "bench/base/errors.h"
 #include "bench/sources/ascendc/options.h"
 
-/* Parses a command's arguments; argv[0] is "tilebench COMMAND". An unknown option or a stray
- * argument ends the program with one line. Parsers call die() on a bad value. */
-void parse_arguments(const struct argp *argp, int argc, char **argv, void *input);
+/* A row without a name is a heading in the help. */
+typedef struct option_row {
+    const char *name, *value, *help; /* "output", "FILE" or NULL, and a sentence */
+    char letter;
+    int group; /* in the help; 0 for that of the row above */
 
-/* Ends the program with the error's message. */
+    /* Where its value goes. Texts and lists last as long as the program. */
+    bool *on;
+    char **text;     /* the last one */
+    char **joined;   /* all of them, with commas between; the caller frees it */
+    word_list *list; /* all of them, and then NULL */
+    void *number;    /* see NUMBER_IN() */
+    size_t size;
+    int64_t low, high;
+
+    void (*take)(const struct option_row *row, char *text);
+    char *(*full_help)(const struct option_row *row);
+    void *context; /* for those two */
+    int index;
+} option_row;
+
+#define NUMBER_IN(variable, least, most)                                                           \
+    .number = &(variable), .size = sizeof(variable), .low = (least), .high = (most)
+
+#define add_options(...) add_option_rows((const option_row[]){__VA_ARGS__, {0}})
+void add_option_rows(const option_row *rows);
+
+/* argv[0] is "tilebench COMMAND". Returns the arguments that are no options, of which there may be
+ * `most`. `usage` names those for the help, or is NULL. */
+word_list parse_arguments(int argc, char **argv, const char *usage, int most, const char *about);
+
+/* Prints the message as one line, and exits with EXIT_USAGE. */
+_Noreturn void die(const char *format, ...) __attribute__((format(printf, 1, 2)));
+
 static inline void die_unless(bool ok, const tb_error *error) {
     if (!ok)
         die("%s", error->message);
@@ -32,9 +60,9 @@ void repeat_flag(const char *flag, const char *value);
 /* A whole number from `low` to `high`. */
 int64_t number_option(const char *flag, const char *text, int64_t low, int64_t high);
 
-/* Child parsers whose input is an `axes`: the axes' flags; those of a configuration alone; and the
- * axes' with the sources'. They only collect text. */
-extern const struct argp axes_argp, configuration_argp, workloads_argp;
+/* The axes' flags from `first` on; and all of them with the sources'. They only collect text. */
+void add_axis_options(axes *a, axis_id first);
+void add_workload_options(axes *a);
 
 /* Expands the axes, with the projects and the source that were named. */
 void expand_axes(axes *a);
@@ -43,7 +71,7 @@ void expand_axes(axes *a);
 axis_value single_value(axes *a, axis_id axis, const char *text);
 
 /* --ascendc and the flags that go with it. The projects are open after parse_arguments(). */
-extern const struct argp ascendc_argp;
+void add_ascendc_options(void);
 void open_projects(void);
 const ascendc_options *given_projects(void);
 

@@ -13,16 +13,6 @@
 #include "bench/results/describe.h"
 #include "bench/results/run_file.h"
 
-typedef struct {
-    char *paths[2], *baseline;
-    int path_count;
-    const field *by;
-    double tolerance; /* the slowdown that fails, as a share; below 0 if none does */
-    listing listing;
-} options;
-
-enum { KEY_BY = 256, KEY_BASELINE, KEY_FAIL, KEY_JSON, KEY_ALL };
-
 static const field *parse_axis(const char *text) {
     FOR_EACH_FIELD(f, comparable_fields()) {
         if (!strcasecmp(text, field_label(f)) || !strcasecmp(text, f->name))
@@ -38,44 +28,6 @@ static double parse_percent(const char *text) {
         die("--fail-on-regression '%s' is not a percentage from 0 up, such as 10", text);
     return percent / 100;
 }
-
-static error_t parse_option(int key, char *argument, struct argp_state *state) {
-    options *o = state->input;
-    switch (key) {
-    case KEY_BY: o->by = parse_axis(trim(argument)); return 0;
-    case KEY_BASELINE: o->baseline = trim(argument); return 0;
-    case KEY_FAIL: o->tolerance = parse_percent(argument); return 0;
-    case KEY_JSON: o->listing.json = true; return 0;
-    case KEY_ALL: o->listing.all = true; return 0;
-    case ARGP_KEY_ARG:
-        if (o->path_count == 2)
-            die("'%s' is a third file; compare takes one run file or two", argument);
-        o->paths[o->path_count++] = argument;
-        return 0;
-    default: return ARGP_ERR_UNKNOWN;
-    }
-}
-
-static const struct argp argp = {
-    .options =
-        (const struct argp_option[]){
-            {.doc = "Inside one run:"},
-            {"by", KEY_BY, "AXIS",
-             .doc = "compare the values of this axis, or of host or run "
-                    "(default: policy)"},
-            {"baseline", KEY_BASELINE, "VALUE",
-             .doc = "against this value (default: the one that is ok most often)"},
-            {.doc = "Between two runs:"},
-            {"fail-on-regression", KEY_FAIL, "PERCENT",
-             .doc = "exit 3 if a point is clearly slower and takes over PERCENT more time, or is "
-                    "missing or no longer ok"},
-            {.doc = "Output:"},
-            {"all", KEY_ALL, .doc = "list every pair, not only the largest gaps"},
-            {"json", KEY_JSON, .doc = "print one JSON object for each pair"},
-            {0}},
-    .parser = parse_option,
-    .args_doc = "RUN.jsonl\nOLD.jsonl NEW.jsonl",
-    .doc = "Gives speedups, each with an interval and a verdict: faster, slower, same or unclear."};
 
 /* Whether two texts name one value, as fp16 and f16 do, or 4K and 4096. */
 static bool same_value(const field *f, const char *a, const char *b) {
@@ -93,46 +45,65 @@ static bool same_value(const field *f, const char *a, const char *b) {
     return same;
 }
 
-static const point *find_baseline(point_list points, const options *o) {
-    grouping values = group_points(points, field_bit(o->by));
+static const point *find_baseline(point_list points, const field *by, const char *name,
+                                  const char *path) {
+    grouping values = group_points(points, field_bit(by));
     const point *found = NULL;
     autofree char *known = NULL;
     for (size_t i = 0; !found && i < values.count; i++) {
-        autofree char *value = field_text(o->by, values.groups[i].points[0]);
-        if (same_value(o->by, value, o->baseline))
+        autofree char *value = field_text(by, values.groups[i].points[0]);
+        if (same_value(by, value, name))
             found = values.groups[i].points[0];
         if (i <= 30)
             append_text(&known, ", ", "%s", i < 30 ? value : "...");
     }
     if (!found)
-        die("--baseline '%s' is not a %s in %s, which has %s", o->baseline, field_label(o->by),
-            o->paths[0], known);
+        die("--baseline '%s' is not a %s in %s, which has %s", name, field_label(by), path, known);
     grouping_free(&values);
     return found;
 }
 
 int compare_command(int argc, char **argv) {
-    options o = {.tolerance = -1};
-    parse_arguments(&argp, argc, argv, &o);
-    if (!o.path_count)
+    char *axis = NULL, *value = NULL, *percent = NULL;
+    listing how = {0};
+    add_options({.help = "Inside one run:"},
+                {"by", "AXIS",
+                 "compare the values of this axis, or of host or run (default: policy)",
+                 .text = &axis},
+                {"baseline", "VALUE", "against this value (default: the one that is ok most often)",
+                 .text = &value},
+                {.help = "Between two runs:"},
+                {"fail-on-regression", "PERCENT",
+                 "exit 3 if a point is clearly slower and takes over PERCENT more time, or is "
+                 "missing or no longer ok",
+                 .text = &percent},
+                {.help = "Output:"},
+                {"all", NULL, "list every pair, not only the largest gaps", .on = &how.all},
+                {"json", NULL, "print one JSON object for each pair", .on = &how.json});
+    word_list files = parse_arguments(
+        argc, argv, "RUN.jsonl\nOLD.jsonl NEW.jsonl", argc,
+        "Gives speedups, each with an interval and a verdict: faster, slower, same or unclear.");
+    const field *by = axis ? parse_axis(trim(axis)) : &point_fields[FIELD_policy];
+    double tolerance = percent ? parse_percent(percent) : -1;
+    if (!files.count)
         die("name a run file, or an old and a new one");
-    if (o.path_count == 1 && o.tolerance >= 0)
+    if (files.count > 2)
+        die("'%s' is a third file; compare takes one run file or two", files.items[2]);
+    if (files.count == 1 && percent)
         die("--fail-on-regression needs two run files, an old and a new one");
-    if (o.path_count == 2 && (o.by || o.baseline))
+    if (files.count == 2 && (axis || value))
         die("--by and --baseline work inside one run file; join files with cat");
-    if (!o.by)
-        o.by = &point_fields[FIELD_policy];
 
-    results old = load_runs(o.paths, 1), new = {0};
-    int status = 0;
+    results old = load_runs(files.items, 1), new = {0};
+    int status;
     tb_error error;
-    if (o.path_count == 1) {
+    if (files.count == 1) {
         autofree point_list points = list_points(old.points, old.point_count);
-        const point *baseline = o.baseline ? find_baseline(points, &o) : NULL;
-        status = review_run(points, o.by, baseline, o.listing, &error) ? 0 : EXIT_USAGE;
+        const point *baseline = value ? find_baseline(points, by, trim(value), *files.items) : NULL;
+        status = review_run(points, by, baseline, how, &error) ? 0 : EXIT_USAGE;
     } else {
-        new = load_runs(o.paths + 1, 1);
-        status = review_changes(&old, &new, o.tolerance, o.listing, &error);
+        new = load_runs(files.items + 1, 1);
+        status = review_changes(&old, &new, tolerance, how, &error);
     }
     results_free(&old);
     results_free(&new);

@@ -10,7 +10,7 @@
 #include "kernels/model/machine.h"
 #include "kernels/model/threads.h"
 
-enum { LEAST_STACK = 2 << 20, KEY_ALL_CPUS = 0x700 };
+enum { LEAST_STACK = 2 << 20 };
 
 static const char *stack_setting;
 static bool has_finished;
@@ -76,19 +76,3 @@ int finish(int status) {
     has_finished = true;
     return status;
 }
-
-static error_t parse_option(int key, char *argument, struct argp_state *state) {
-    (void)argument, (void)state;
-    if (key != KEY_ALL_CPUS)
-        return ARGP_ERR_UNKNOWN;
-    tb_machine_keep_fastest(false);
-    return 0;
-}
-
-const struct argp cpus_argp = {
-    .options =
-        (const struct argp_option[]){{"all-cpus", KEY_ALL_CPUS, 0, 0,
-                                      "Use this machine's slow cores beside its fast ones", 0},
-                                     {0}},
-    .parser = parse_option,
-};

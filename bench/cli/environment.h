@@ -2,15 +2,10 @@
 #ifndef BENCH_CLI_ENVIRONMENT_H
 #define BENCH_CLI_ENVIRONMENT_H
 
-#include <argp.h>
-
 /* Call it first in main(). */
 void prepare_threads(void);
 
 /* And return from main() through this. */
 int finish(int status);
-
-/* --all-cpus */
-extern const struct argp cpus_argp;
 
 #endif

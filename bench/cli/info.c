@@ -77,9 +77,9 @@ static void describe_conditions(table *t) {
 }
 
 int info_command(int argc, char **argv) {
-    static const struct argp argp = {.doc = "Describes this build, this machine, and what on it "
-                                            "may disturb a measurement."};
-    parse_arguments(&argp, argc, argv, NULL);
+    parse_arguments(
+        argc, argv, NULL, 0,
+        "Describes this build, this machine, and what on it may disturb a measurement.");
     tb_error error;
     die_unless(find_machine(&error), &error);
     table t = {.align = "ll"};

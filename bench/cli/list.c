@@ -1,6 +1,5 @@
 /* tilebench list */
 #include <math.h>
-#include <stdlib.h>
 #include <strings.h>
 
 #include "bench/axes/table.h"
@@ -104,47 +103,33 @@ static const struct {
     {"dtypes", "dtype", list_dtypes},
 };
 
-enum { KEY_JSON = 0x100 };
-
-typedef struct {
-    unsigned chosen;
-    bool json;
-} arguments;
-
-static error_t parse_option(int key, char *argument, struct argp_state *state) {
-    arguments *given = state->input;
-    given->json |= key == KEY_JSON;
-    if (key != ARGP_KEY_ARG)
-        return key == KEY_JSON ? 0 : ARGP_ERR_UNKNOWN;
-    for (size_t i = 0; i < COUNT_OF(topics); i++) {
-        if (!strcasecmp(argument, topics[i].name) || !strcasecmp(argument, topics[i].singular)) {
-            given->chosen |= 1U << i;
-            return 0;
-        }
-    }
-    die("cannot list '%s'; the lists are ops, policies, targets and dtypes", argument);
+static unsigned topic_bit(const char *name) {
+    for (size_t i = 0; i < COUNT_OF(topics); i++)
+        if (!strcasecmp(name, topics[i].name) || !strcasecmp(name, topics[i].singular))
+            return 1U << i;
+    die("cannot list '%s'; the lists are ops, policies, targets and dtypes", name);
 }
 
-static const struct argp_option options[] = {
-    {"json", KEY_JSON, .doc = "Write one JSON object for each row, a line each"}, {0}};
-
 int list_command(int argc, char **argv) {
-    static const struct argp argp = {options, parse_option, "[ops|policies|targets|dtypes]",
-                                     .doc = "Lists the names that the axes take."};
-    arguments given = {0};
-    parse_arguments(&argp, argc, argv, &given);
+    bool json = false;
+    add_options({"json", NULL, "Write one JSON object for each row, a line each", .on = &json});
+    word_list names = parse_arguments(argc, argv, "[ops|policies|targets|dtypes]", argc,
+                                      "Lists the names that the axes take.");
+    unsigned chosen = 0;
+    for (size_t i = 0; i < names.count; i++)
+        chosen |= topic_bit(names.items[i]);
     for (size_t i = 0, shown = 0; i < COUNT_OF(topics); i++) {
-        if (given.chosen && !(given.chosen >> i & 1))
+        if (chosen && !(chosen >> i & 1))
             continue;
         listing l = {.rows = json_array()};
         topics[i].make(&l);
-        for (size_t row = 0; given.json && row < json_array_size(l.rows); row++) {
+        for (size_t row = 0; json && row < json_array_size(l.rows); row++) {
             json_t *record = json_pack("{ss}", "record", topics[i].singular);
             json_object_update(record, json_array_get(l.rows, row));
             print_json(record);
         }
-        fputs(!given.json && shown++ ? "\n" : "", stdout);
-        table_print(&l.table, given.json ? NULL : stdout);
+        fputs(!json && shown++ ? "\n" : "", stdout);
+        table_print(&l.table, json ? NULL : stdout);
         json_decref(l.rows);
     }
     return 0;

@@ -35,27 +35,6 @@ typedef struct {
     bool rows;
 } new_project;
 
-enum { KEY_ROWS = 0x100 };
-
-static error_t parse_option(int key, char *argument, struct argp_state *state) {
-    new_project *p = state->input;
-    if (key == KEY_ROWS)
-        p->rows = true;
-    else if (key != ARGP_KEY_ARG || p->folder)
-        return ARGP_ERR_UNKNOWN;
-    else if (p->kind)
-        p->folder = argument;
-    else if (!strcasecmp(argument, "ascendc"))
-        p->kind = "ascendc";
-    else if (!strcasecmp(argument, "op"))
-        p->kind = "op";
-    else if (!strcasecmp(argument, "policy"))
-        p->kind = "policy";
-    else
-        die("cannot make a new '%s'; the kinds are ascendc, op and policy", argument);
-    return 0;
-}
-
 /* Make gives some characters a meaning even inside quotes, so a path with those is left out. */
 static char *this_command(void) {
     autofree char *path = realpath("/proc/self/exe", NULL);
@@ -111,18 +90,20 @@ static void write_plugin(new_project p, bool is_op) {
 }
 
 int new_command(int argc, char **argv) {
-    static const struct argp_option options[] = {
-        {"rows", KEY_ROWS, .doc = "Make the op a row operator, such as a softmax"}, {0}};
-    static const struct argp argp = {
-        .options = options,
-        .parser = parse_option,
-        .args_doc = "ascendc|op|policy NAME",
-        .doc = "Writes a working project, with a case file, into the new folder NAME: an Ascend C "
-               "operator, or a plug-in for an operator or a policy."};
     new_project p = {0};
-    parse_arguments(&argp, argc, argv, &p);
-    if (!p.folder)
+    add_options({"rows", NULL, "Make the op a row operator, such as a softmax", .on = &p.rows});
+    word_list words = parse_arguments(
+        argc, argv, "ascendc|op|policy NAME", 2,
+        "Writes a working project, with a case file, into the new folder NAME: an Ascend C "
+        "operator, or a plug-in for an operator or a policy.");
+    static const char *const kinds[] = {"ascendc", "op", "policy"};
+    for (size_t i = 0; words.count && i < COUNT_OF(kinds); i++)
+        p.kind = strcasecmp(*words.items, kinds[i]) ? p.kind : kinds[i];
+    if (words.count && !p.kind)
+        die("cannot make a new '%s'; the kinds are ascendc, op and policy", *words.items);
+    if (!p.kind || words.count < 2)
         die("say what to make: 'tilebench new ascendc NAME', or op or policy in place of ascendc");
+    p.folder = words.items[1];
     if (!is_plugin_name(p.folder))
         die("cannot use the name '%s': " PLUGIN_NAME_RULE, p.folder);
     bool is_op = !strcmp(p.kind, "op"), is_policy = !strcmp(p.kind, "policy");

@@ -9,27 +9,20 @@
 #include "bench/base/text.h"
 #include "bench/cli/cli.h"
 
-enum { KEY_ATOL = 0x900, KEY_RTOL, KEY_CHECKED };
-
-static error_t parse_criterion(int key, char *argument, struct argp_state *state) {
-    criteria *c = state->input;
-    switch (key) {
-    case KEY_ATOL: c->absolute = amount_option("--atol", argument, INFINITY); return 0;
-    case KEY_RTOL: c->relative = amount_option("--rtol", argument, INFINITY); return 0;
-    case KEY_CHECKED: c->checked = true; return 0;
-    default: return ARGP_ERR_UNKNOWN;
-    }
+static void take_tolerance(const option_row *row, char *text) {
+    autofree char *flag = format_text("--%s", row->name);
+    *(double *)row->context = amount_option(flag, text, INFINITY);
 }
 
-const struct argp criteria_argp = {
-    .options =
-        (const struct argp_option[]){
-            {"atol", KEY_ATOL, "X", .doc = "Allow this absolute error, in place of the operator's"},
-            {"rtol", KEY_RTOL, "X",
-             .doc = "Likewise this share of the expected value, on top of it"},
-            {"checked", KEY_CHECKED, .doc = "Run every kernel under checked execution too"},
-            {0}},
-    .parser = parse_criterion};
+void add_criteria_options(criteria *c) {
+    *c = USUAL_CRITERIA;
+    add_options(
+        {"atol", "X", "Allow this absolute error, in place of the operator's",
+         .take = take_tolerance, .context = &c->absolute},
+        {"rtol", "X", "Likewise this share of the expected value, on top of it",
+         .take = take_tolerance, .context = &c->relative},
+        {"checked", NULL, "Run every kernel under checked execution too", .on = &c->checked});
+}
 
 char *judging_flags(const criteria *c) {
     char *flags = format_text("%s", plugin_flags());
@@ -64,6 +57,23 @@ void require_output(const char *flag, const char *path) {
     int matched = 0;
     if (record && sscanf(record, "\"record\" : \"run\"%n", &matched) >= 0 && matched)
         die("%s %s would overwrite a run file; name another file", flag, path);
+}
+
+const tb_target *chip_option(axes *owner, const char *text) {
+    const tb_target *target = text ? single_value(owner, AXIS_TARGET, text).item : NULL;
+    if (target && !target->timing)
+        die("--target %s has no cost model; name the chip that was profiled", target->name);
+    return target;
+}
+
+profile load_profile(word_list files) {
+    profile p;
+    tb_error error;
+    if (!files.count)
+        die("name a profiler's kernel_details.csv or op_summary*.csv");
+    die_unless(profile_read(&p, files.items, (int)files.count, &error), &error);
+    require_separate_stdout();
+    return p;
 }
 
 results load_runs(char *const *paths, int count) {

@@ -2,14 +2,13 @@
 #ifndef BENCH_CLI_OPTIONS_H
 #define BENCH_CLI_OPTIONS_H
 
-#include <argp.h>
-
-#include "bench/axes/axes.h"
+#include "bench/cli/cli.h"
 #include "bench/results/run_file.h"
+#include "bench/sources/profile/profile.h"
 #include "bench/trial/judge.h"
 
-/* --rtol, --atol and --checked. Its input is a `criteria` that starts as USUAL_CRITERIA. */
-extern const struct argp criteria_argp;
+/* --rtol, --atol and --checked. The criteria start as the usual ones. */
+void add_criteria_options(criteria *c);
 
 /* The flags that repeat these criteria's tolerance, and the plug-ins. The caller frees them. */
 char *judging_flags(const criteria *c);
@@ -23,6 +22,10 @@ void refuse_timing_axes(const axes *a);
 /* Refuses an output that is an input, cannot be written, or would replace a run file. */
 void require_output(const char *flag, const char *path);
 
+/* The one chip that this text names; NULL for NULL. It borrows from `owner`. */
+const tb_target *chip_option(axes *owner, const char *text);
+
+profile load_profile(word_list files);
 results load_runs(char *const *paths, int count);
 
 /* Refuses a standard output that the shell has sent to one of the inputs. */

@@ -1,5 +1,4 @@
 /* tilebench plan: shows how a policy cuts a tensor, and runs nothing. */
-#include <stdlib.h>
 
 #include "bench/cli/cli.h"
 #include "bench/cli/commands.h"
@@ -10,31 +9,6 @@ typedef struct {
     axes axes;
     bool json;
 } arguments;
-
-enum { KEY_JSON = 0x100 };
-
-static error_t parse_option(int key, char *argument, struct argp_state *state) {
-    (void)argument;
-    arguments *given = state->input;
-    if (key == ARGP_KEY_INIT)
-        state->child_inputs[0] = &given->axes;
-    else if (key == KEY_JSON)
-        given->json = true;
-    else
-        return ARGP_ERR_UNKNOWN;
-    return 0;
-}
-
-static const struct argp argp = {
-    .options =
-        (const struct argp_option[]){
-            {"json", KEY_JSON, .doc = "Write one JSON object for each plan, a line each"}, {0}},
-    .parser = parse_option,
-    .doc = "Shows each core's share, the figures counted from the plan and, for a chip, the cost "
-           "model's estimate. Several configurations come as a table. Runs nothing, except that an "
-           "Ascend C kernel is launched once, checked.",
-    .children = (const struct argp_child[]){{.argp = &workloads_argp}, {0}},
-};
 
 /* Returns whether any plan is faulty. */
 static bool show_workload(const arguments *given, const workload *w) {
@@ -59,7 +33,14 @@ static bool show_workload(const arguments *given, const workload *w) {
 
 int plan_command(int argc, char **argv) {
     arguments given = {0};
-    parse_arguments(&argp, argc, argv, &given);
+    add_options(
+        {"json", NULL, "Write one JSON object for each plan, a line each", .on = &given.json});
+    add_workload_options(&given.axes);
+    parse_arguments(
+        argc, argv, NULL, 0,
+        "Shows each core's share, the figures counted from the plan and, for a chip, the cost "
+        "model's estimate. Several configurations come as a table. Runs nothing, except that an "
+        "Ascend C kernel is launched once, checked.");
     expand_axes(&given.axes);
     require_a_workload(&given.axes);
 

@@ -1,16 +1,12 @@
 /* tilebench profile */
-#include <inttypes.h>
-#include <stdlib.h>
 
-#include "bench/base/errors.h"
 #include "bench/base/json.h"
 #include "bench/base/memory.h"
 #include "bench/base/table.h"
 #include "bench/base/text.h"
-#include "bench/base/units.h"
 #include "bench/cli/cli.h"
 #include "bench/cli/commands.h"
-#include "bench/cli/profile_options.h"
+#include "bench/cli/options.h"
 #include "bench/tune/analysis.h"
 #include "tiling/timing.h"
 
@@ -95,34 +91,34 @@ static void print_text(const analysis *a, size_t top) {
 }
 
 int profile_command(int argc, char **argv) {
-    static const struct argp_option options[] = {
-        {"target", KEY_CHIP, "CHIP",
-         .doc = "The chip or FILE.ini; without it, guessed from the file"},
-        {"top", KEY_TOP, "N", .doc = "Show the N most promising groups"},
-        {"json", KEY_JSON, .doc = "Print one JSON object a line for each group"},
-        {0},
-    };
-    static const struct argp argp = {options, parse_profile_option, "FILE.csv...",
-                                     "Ranks the vector kernels of a profiler's kernel_details.csv "
-                                     "or op_summary*.csv by the time "
-                                     "that a better tiling could win."};
-    profile_options o = {0};
-    parse_arguments(&argp, argc, argv, &o);
+    char *target = NULL;
+    size_t top = 0;
+    bool json = false;
+    add_options({"target", "CHIP", "The chip or FILE.ini; without it, guessed from the file",
+                 .text = &target},
+                {"top", "N", "Show the N most promising groups", NUMBER_IN(top, 1, INT32_MAX)},
+                {"json", NULL, "Print one JSON object a line for each group", .on = &json});
+    word_list files =
+        parse_arguments(argc, argv, "FILE.csv...", argc,
+                        "Ranks the vector kernels of a profiler's kernel_details.csv or "
+                        "op_summary*.csv by the time that a better tiling could win.");
+    axes owner = {0};
+    const tb_target *chip = chip_option(&owner, target);
     analysis a;
-    analyse_profile(&a, load_profile(o.paths, o.count), o.target);
+    analyse_profile(&a, load_profile(files), chip);
     if (!a.profile.has_shapes)
         warning("the profile has no shapes, so it is ranked by time alone, and may include cube "
                 "kernels; %s",
                 HOW_TO_RECORD_SHAPES);
-    if (o.json && a.guessed_from)
+    if (json && a.guessed_from)
         warning("guessed --target %s (%s)", a.target->name, a.guessed_from);
-    if (o.json && a.profile.has_shapes && !a.has_pipe_times)
+    if (json && a.profile.has_shapes && !a.has_pipe_times)
         warning("%s", WITHOUT_PIPE_TIMES);
-    for (size_t i = 0; o.json && i < a.profile.count && (!o.top || i < o.top); i++)
+    for (size_t i = 0; json && i < a.profile.count && (!top || i < top); i++)
         print_record(&a, &a.groups[i]);
-    if (!o.json)
-        print_text(&a, o.top);
+    if (!json)
+        print_text(&a, top);
     analysis_free(&a);
-    axes_free(&o.axes);
+    axes_free(&owner);
     return 0;
 }

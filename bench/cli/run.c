@@ -17,63 +17,17 @@
 #include "bench/data/given.h"
 #include "bench/sources/ascendc/operator.h"
 
-/* The items of comma lists, in order and with their repeats, and then NULL. They point into the
- * arguments. */
-typedef struct {
-    const char **items;
-    int count;
-} file_list;
-
 typedef struct {
     axes axes;
     criteria criteria;
-    file_list inputs, outputs, golden;
+    word_list inputs, outputs, golden;
 } arguments;
 
-enum { KEY_IN = 0x100, KEY_OUT, KEY_GOLDEN };
-
-static const struct argp_option options[] = {
-    {"in", KEY_IN, "FILES", .doc = "The inputs: raw, row-major and without a header"},
-    {"out", KEY_OUT, "FILE",
-     .doc = "Write the output here, even if it differs; again for the next"},
-    {"golden", KEY_GOLDEN, "FILE",
-     .doc = "The expected output (default: the scalar reference's); again for the next"},
-    {0},
-};
-
-static void add_file(file_list *list, const char *path) {
-    list->items = or_die(reallocarray(list->items, list->count + 2, sizeof *list->items));
-    list->items[list->count++] = path;
-    list->items[list->count] = NULL;
+static void add_inputs(const option_row *row, char *text) {
+    for (char *path; (path = strsep(&text, ",\n"));)
+        if (*trim(path))
+            words_add(row->context, trim(path));
 }
-
-static error_t parse_option(int key, char *argument, struct argp_state *state) {
-    arguments *given = state->input;
-    switch (key) {
-    case ARGP_KEY_INIT:
-        state->child_inputs[0] = &given->axes;
-        state->child_inputs[1] = &given->criteria;
-        break;
-    case KEY_IN:
-        for (char *path; (path = strsep(&argument, ",\n"));)
-            if (*trim(path))
-                add_file(&given->inputs, trim(path));
-        break;
-    case KEY_OUT: add_file(&given->outputs, argument); break;
-    case KEY_GOLDEN: add_file(&given->golden, argument); break;
-    default: return ARGP_ERR_UNKNOWN;
-    }
-    return 0;
-}
-
-static const struct argp argp = {
-    options,
-    parse_option,
-    .doc = "Runs an operator on .bin files, and compares its output with a golden file. It needs "
-           "--op, --dtype, --shape and --in, and takes one value for each axis; commas in --dtype "
-           "and --shape separate the inputs', as + does.",
-    .children = (const struct argp_child[]){{.argp = &axes_argp}, {.argp = &criteria_argp}, {0}},
-};
 
 static void join_inputs(axes *a, axis_id axis, int inputs) {
     char *joined = NULL;
@@ -137,14 +91,13 @@ static void refuse_what_cannot_run(const arguments *given, const trial *t) {
     if (tb_max(given->golden.count, given->outputs.count) > outputs)
         die("%s has %d output%s, and --golden or --out names more files", t->call.op->name, outputs,
             plural(outputs));
-    for (int i = 0; i < given->golden.count; i++) {
-        if (!bin_fits(given->golden.items[i], tb_output(&t->call, i), &error))
-            die("%s", error.message);
+    for (int i = 0; i < (int)given->golden.count; i++) {
+        die_unless(bin_fits(given->golden.items[i], tb_output(&t->call, i), &error), &error);
         if (t->tiling && has_reference(&t->call, i))
             die("%s and --expect or --like are two references for one output; give one",
                 given->golden.items[i]);
     }
-    for (int i = 0; i < given->outputs.count; i++)
+    for (int i = 0; i < (int)given->outputs.count; i++)
         require_output("--out", given->outputs.items[i]);
 }
 
@@ -157,11 +110,9 @@ static void show_heading(const trial *t) {
         shapes[i] = extents_of(tb_output(&t->call, i));
         dtypes[i] = tb_output(&t->call, i)->dtype;
     }
-    char *call = call_text(&w, (shape_list){w.out_dtypes.count, shapes});
-    char *flags = axes_flags(NULL, &t->configuration);
+    autofree char *call = call_text(&w, (shape_list){w.out_dtypes.count, shapes});
+    autofree char *flags = axes_flags(NULL, &t->configuration);
     printf("%s\nwith %s\n", call, flags);
-    free(call);
-    free(flags);
 }
 
 static void show_comparison(const trial *t) {
@@ -174,20 +125,33 @@ static void show_comparison(const trial *t) {
         printf("with atol %g and rtol %g: ", allowed.absolute, allowed.relative);
     else
         printf("bit for bit: ");
-    char *text = found->count ? mismatches_text(found)
+    autofree char *text = found->count
+                              ? mismatches_text(found)
                               : format_text("all %" PRId64 " elements match", found->elements);
     puts(text);
     if (t->mostly_nan)
         warning("the right output is mostly NaN, which proves little");
     show_mismatches(found, &t->call);
-    free(text);
 }
 
 int run_command(int argc, char **argv) {
-    arguments given = {.criteria = USUAL_CRITERIA};
-    parse_arguments(&argp, argc, argv, &given);
+    arguments given = {0};
+    add_options({"in", "FILES", "The inputs: raw, row-major and without a header",
+                 .take = add_inputs, .context = &given.inputs},
+                {"out", "FILE", "Write the output here, even if it differs; again for the next",
+                 .list = &given.outputs},
+                {"golden", "FILE",
+                 "The expected output (default: the scalar reference's); again for the next",
+                 .list = &given.golden});
+    add_axis_options(&given.axes, AXIS_OP);
+    add_criteria_options(&given.criteria);
+    parse_arguments(
+        argc, argv, NULL, 0,
+        "Runs an operator on .bin files, and compares its output with a golden file. It needs "
+        "--op, --dtype, --shape and --in, and takes one value for each axis; commas in --dtype "
+        "and --shape separate the inputs', as + does.");
     workload w = describe_call(&given);
-    given.criteria.golden = given.golden.items;
+    given.criteria.golden = (const char **)given.golden.items;
     trial *t = trial_open(&w, given.criteria);
     refuse_what_cannot_run(&given, t);
     require_threads(given.axes.configurations, 1);
@@ -195,23 +159,20 @@ int run_command(int argc, char **argv) {
         die("there is no plan: %s", t->why_not.message);
     require_ability(t);
     bool right = t->verdict == TRIAL_SOUND, compared = right || t->mismatches.count;
-    for (int i = 0; compared && i < given.outputs.count; i++)
-        if (!bin_write(given.outputs.items[i], tb_output(&t->call, i), &t->why_not))
-            die("%s", t->why_not.message);
+    for (int i = 0; compared && i < (int)given.outputs.count; i++)
+        die_unless(bin_write(given.outputs.items[i], tb_output(&t->call, i), &t->why_not),
+                   &t->why_not);
     show_heading(t);
     if (compared && is_compared(t, 0))
         show_comparison(t);
     if (right)
         show_what_was_not_compared(&w, t->criteria);
     if (!right && (!compared || t->diagnostic.site.file)) {
-        char *reason = trial_reason(t, "; ");
+        autofree char *reason = trial_reason(t, "; ");
         puts(reason);
-        free(reason);
     }
     trial_close(t);
-    free(given.inputs.items);
-    free(given.outputs.items);
-    free(given.golden.items);
+    words_free(&given.inputs);
     axes_free(&given.axes);
     return right ? 0 : EXIT_WRONG;
 }

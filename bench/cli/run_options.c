@@ -15,25 +15,9 @@
 #include "bench/trial/trial.h"
 #include "tiling/generation.h"
 
-enum { REPETITIONS = 0x800, MAX_REPETITIONS, MIN_TIME, SEED, ESTIMATE, LABEL, FORCE };
 enum { USUAL_ROUNDS = 15, USUAL_NOISY_ROUNDS = 25, USUAL_MOST_ROUNDS = 120, MOST_ROUNDS = 100000 };
 
-static const struct argp_option options[] = {
-    {"output", 'o', "RUN.jsonl", .doc = "The run file to write"},
-    {"force", FORCE, .doc = "Replace the run file if it exists"},
-    {"label", LABEL, "TEXT", .doc = "The run's name in reports"},
-    {"estimate", ESTIMATE,
-     .doc = "Run nothing, and rank by the cost model for a chip (by default " TB_USUAL_CHIP ")"},
-    {"repetitions", REPETITIONS, "N",
-     .doc = "Rounds for each workload (default 15, and more if they are quick)"},
-    {"max-repetitions", MAX_REPETITIONS, "N",
-     .doc = "The most rounds for a noisy workload (default 25, or --repetitions if that is given)"},
-    {"min-time", MIN_TIME, "SECONDS", .doc = "The time that one sample fills (default 0.0005)"},
-    {"seed", SEED, "N", .doc = "Of the data and of the order in each round (default 1)"},
-    {0},
-};
-
-double seconds_option(const char *flag, const char *text) {
+void take_seconds(const option_row *row, char *text) {
     static const struct {
         const char *name;
         double seconds;
@@ -46,10 +30,13 @@ double seconds_option(const char *flag, const char *text) {
         /* In whole nanoseconds, which a run file gives back exactly. */
         double seconds = round(number * units[i].seconds * 1e9) / 1e9;
         if (length == strlen(units[i].name) && !strncasecmp(unit, units[i].name, length) &&
-            seconds > 0 && seconds <= 86400)
-            return seconds;
+            seconds > 0 && seconds <= 86400) {
+            *(double *)row->context = seconds;
+            return;
+        }
     }
-    die("%s '%s' is not a time from a nanosecond to a day, such as 0.5, 2ms or 3min", flag, text);
+    die("--%s '%s' is not a time from a nanosecond to a day, such as 0.5, 2ms or 3min", row->name,
+        text);
 }
 
 static void complete_settings(run_options *o) {
@@ -68,36 +55,30 @@ static void complete_settings(run_options *o) {
         o->axes.defaults[AXIS_TARGET] = TB_USUAL_CHIP;
 }
 
-static error_t parse_option(int key, char *argument, struct argp_state *state) {
-    run_options *o = state->input;
+void parse_run_arguments(run_options *o, int argc, char **argv, const char *about) {
     settings *s = &o->settings;
-    switch (key) {
-    case ARGP_KEY_INIT:
-        state->child_inputs[0] = &o->axes;
-        *s = (settings){.min_time_s = 0.0005, .criteria = USUAL_CRITERIA};
-        state->child_inputs[1] = &s->criteria;
-        break;
-    case 'o': o->output = argument; break;
-    case FORCE: o->force = true; break;
-    case LABEL: o->label = argument; break;
-    case ESTIMATE: s->estimate = true; break;
-    case REPETITIONS:
-        s->repetitions = number_option("--repetitions", argument, 1, MOST_ROUNDS);
-        break;
-    case MAX_REPETITIONS:
-        s->max_repetitions = number_option("--max-repetitions", argument, 1, MOST_ROUNDS);
-        break;
-    case MIN_TIME: s->min_time_s = seconds_option("--min-time", argument); break;
-    case SEED: s->criteria.seed = number_option("--seed", argument, 0, UINT32_MAX); break;
-    case ARGP_KEY_END: complete_settings(o); break;
-    default: return ARGP_ERR_UNKNOWN;
-    }
-    return 0;
+    s->min_time_s = 0.0005;
+    add_options(
+        {"output", "RUN.jsonl", "The run file to write", 'o', .text = &o->output},
+        {"force", NULL, "Replace the run file if it exists", .on = &o->force},
+        {"label", "TEXT", "The run's name in reports", .text = &o->label},
+        {"estimate", NULL,
+         "Run nothing, and rank by the cost model for a chip (by default " TB_USUAL_CHIP ")",
+         .on = &s->estimate},
+        {"repetitions", "N", "Rounds for each workload (default 15, and more if they are quick)",
+         NUMBER_IN(s->repetitions, 1, MOST_ROUNDS)},
+        {"max-repetitions", "N",
+         "The most rounds for a noisy workload (default 25, or --repetitions if that is given)",
+         NUMBER_IN(s->max_repetitions, 1, MOST_ROUNDS)},
+        {"min-time", "SECONDS", "The time that one sample fills (default 0.0005)",
+         .take = take_seconds, .context = &s->min_time_s},
+        {"seed", "N", "Of the data and of the order in each round (default 1)",
+         NUMBER_IN(s->criteria.seed, 0, UINT32_MAX)});
+    add_workload_options(&o->axes);
+    add_criteria_options(&s->criteria);
+    parse_arguments(argc, argv, NULL, 0, about);
+    complete_settings(o);
 }
-
-const struct argp run_argp = {options, parse_option,
-                              .children = (const struct argp_child[]){
-                                  {.argp = &workloads_argp}, {.argp = &criteria_argp}, {0}}};
 
 static void stop(int signal_number) {
     static const char message[] = "\ntilebench: stopped; only the workload in progress is lost\n";

@@ -1,7 +1,6 @@
 #include "bench/cli/show_call.h"
 
 #include <inttypes.h>
-#include <stdlib.h>
 
 #include "bench/base/memory.h"
 #include "bench/base/table.h"

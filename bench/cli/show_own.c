@@ -1,9 +1,7 @@
 #include "bench/cli/show_own.h"
 
 #include <inttypes.h>
-#include <stdlib.h>
 
-#include "bench/base/json.h"
 #include "bench/base/memory.h"
 #include "bench/base/table.h"
 #include "bench/base/text.h"
@@ -12,27 +10,24 @@
 #include "bench/trial/tiling_keys.h"
 
 static void show_title(const trial *t, const configuration *c) {
-    char *flags = axes_flags(&t->workload, NULL);
+    autofree char *flags = axes_flags(&t->workload, NULL);
     const tb_target *target = c->job.tiling.target;
     table one = {.align = "l"};
     table_row(&one, "%s on %s with a UB of %s", flags + strlen("--op "), target->name,
               show_bytes(target->ub_bytes).text);
     table_print(&one, stdout);
-    free(flags);
 }
 
 static void add_fields(table *rows, const char *within, json_t *object) {
     const char *name;
     json_t *value;
     json_object_foreach(object, name, value) {
-        char *path = format_text("%s%s%s", within, name, json_is_object(value) ? "." : "");
-        char *text = json_dumps(value, JSON_ENCODE_ANY | JSON_REAL_PRECISION(9));
+        autofree char *path = format_text("%s%s%s", within, name, json_is_object(value) ? "." : "");
+        autofree char *text = json_dumps(value, JSON_ENCODE_ANY | JSON_REAL_PRECISION(9));
         if (json_is_object(value))
             add_fields(rows, path, value);
         else
             table_row(rows, "  %s\t%s", path, text);
-        free(text);
-        free(path);
     }
 }
 
@@ -59,9 +54,8 @@ bool show_own_plan(const trial *t) {
     if (t->exists && t->tiling->kernel)
         show_tiling(t);
     if (t->verdict != TRIAL_SOUND) {
-        char *reason = trial_reason(t, "\n  ");
+        autofree char *reason = trial_reason(t, "\n  ");
         printf("\n%s%s\n", t->verdict == TRIAL_INFEASIBLE ? "infeasible: " : "", reason);
-        free(reason);
         return false;
     }
     tb_counts n = trial_counts(t);
@@ -73,10 +67,9 @@ bool show_own_plan(const trial *t) {
 
 static char *outcome_cells(const trial *t) {
     if (t->verdict != TRIAL_SOUND) {
-        char *reason = trial_reason(t, "; ");
+        autofree char *reason = trial_reason(t, "; ");
         char *cells = format_text("\t\t\t\t\t%s%s",
                                   t->verdict == TRIAL_INFEASIBLE ? "infeasible: " : "", reason);
-        free(reason);
         return cells;
     }
     tb_counts n = trial_counts(t);
@@ -99,9 +92,8 @@ bool show_own_table(trial *t, const configuration *configurations, size_t count)
         for (; c < end && c->job.tiling.target == target; c++) {
             wrong |= trial_plan(t, c) == TRIAL_WRONG;
             require_ability(t);
-            char *cells = outcome_cells(t);
+            autofree char *cells = outcome_cells(t);
             table_row(&rows, "  %s\t%d\t%s", c->set ? c->set : "-", c->job.tiling.cores, cells);
-            free(cells);
         }
         table_print(&rows, stdout);
         if (target->timing)

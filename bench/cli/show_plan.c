@@ -42,7 +42,7 @@ static void show_line(char *line) {
 }
 
 static char *describe_call(const workload *w, const configuration *c) {
-    char *dtype = axis_text(AXIS_DTYPE, w, NULL), *shape = axis_text(AXIS_SHAPE, w, NULL);
+    autofree char *dtype = axis_text(AXIS_DTYPE, w, NULL), *shape = axis_text(AXIS_SHAPE, w, NULL);
     char *text = format_text("%s %s %s", w->op->name, dtype, shape);
     if (w->layout != LAYOUT_CONTIGUOUS)
         append_text(&text, " ", "%s", axis_word_of(AXIS_LAYOUT, w));
@@ -55,8 +55,6 @@ static char *describe_call(const workload *w, const configuration *c) {
     append_text(&text, " ", "on %s", c->job.tiling.target->name);
     if (c->ub)
         append_text(&text, " ", "with a UB of %s", show_bytes(c->ub).text);
-    free(dtype);
-    free(shape);
     return text;
 }
 
@@ -64,9 +62,8 @@ void show_heading(const trial *t) {
     const tb_tiling *tiling = &t->configuration.job.tiling;
     char *text = describe_call(&t->workload, &t->configuration);
     if (tiling->policy) {
-        char *tile = axis_text(AXIS_TILE, NULL, &t->configuration);
+        autofree char *tile = axis_text(AXIS_TILE, NULL, &t->configuration);
         append_text(&text, ": ", "policy %s, tile %s", tiling->policy->name, tile);
-        free(tile);
     }
     if (tiling->cores)
         append_text(&text, ", ", "%d core%s", tiling->cores, plural(tiling->cores));
@@ -88,9 +85,8 @@ void show_problems(const trial *t) {
 }
 
 void show_command(const trial *t) {
-    char *flags = axes_flags(&t->workload, &t->configuration);
+    autofree char *flags = axes_flags(&t->workload, &t->configuration);
     printf("  see it: tilebench plan %s%s\n", flags, plugin_flags());
-    free(flags);
 }
 
 /* Faulty plans hold any numbers, so starts are subtracted without a sign. */
@@ -112,7 +108,8 @@ static int last_alike(const tb_plan *plan, int first) {
 /* Each share belongs to `each` cores in a row. */
 static void add_share_row(table *rows, const tb_share *s, int first, int last, int each,
                           int64_t longest) {
-    char *cores = format_text("%d", first * each), *starts = format_text("%" PRId64, s->start);
+    autofree char *cores = format_text("%d", first * each),
+                  *starts = format_text("%" PRId64, s->start);
     if (last > first || each > 1)
         append_text(&cores, "-", "%d", (last + 1) * each - 1);
     if (last > first)
@@ -125,8 +122,6 @@ static void add_share_row(table *rows, const tb_share *s, int first, int last, i
     table_row(rows, "  %s\t%s\t%" PRId64 "\t%" PRId64 "\t%" PRId64 "\t%" PRId64 "\t%" PRId64 "\t%s",
               cores, starts, s->length, s->tile, s->step, tiles,
               tiled ? s->length - (tiles - 1) * s->tile : 0, bar);
-    free(starts);
-    free(cores);
 }
 
 static void show_share_table(const tb_plan *plan, const char *title, const char *owners, int each) {
@@ -278,11 +273,10 @@ bool show_plan_table(trial *t, const configuration *configurations, size_t count
         for (; c < end && c->job.tiling.target == target; c++) {
             faulty |= trial_plan(t, c) == TRIAL_FAULTY;
             require_ability(t);
-            char *tile = axis_text(AXIS_TILE, NULL, c), *outcome = outcome_cells(t, &trust);
+            autofree char *tile = axis_text(AXIS_TILE, NULL, c),
+                          *outcome = outcome_cells(t, &trust);
             table_row(&rows, "  %s\t%s\t%d\t%d\t%s", c->job.tiling.policy->name, tile,
                       c->job.tiling.cores, c->job.tiling.buffers, outcome);
-            free(outcome);
-            free(tile);
         }
         table_print(&rows, stdout);
         if (trust)

@@ -1,6 +1,5 @@
 #include "bench/cli/st_report.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 #include "bench/base/files.h"
@@ -76,7 +75,6 @@ void st_report_finish(json_t *report, size_t failures, const char *path) {
                                   count - (int)failures, "failed count", (int)failures));
     autofree char *text = or_die(json_dumps(report, JSON_INDENT(2) | JSON_REAL_PRECISION(15)));
     tb_error error;
-    if (!write_output("--report", path, text, strlen(text), &error))
-        die("%s", error.message);
+    die_unless(write_output("--report", path, text, strlen(text), &error), &error);
     json_decref(report);
 }

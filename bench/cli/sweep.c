@@ -11,24 +11,14 @@
 #include "bench/measure/origin.h"
 #include "bench/measure/sweep.h"
 
-enum { RESUME = 0x100, SHARD, DRY_RUN, TIME_IDENTICAL };
-
 typedef struct {
     run_options run;
     bool resume, dry_run, is_shard;
     size_t shard, shards; /* counted from 1 */
 } sweep_options;
 
-static const struct argp_option options[] = {
-    {"resume", RESUME, .doc = "Measure only the points that the run file lacks"},
-    {"shard", SHARD, "I/N", .doc = "Take every Nth workload, from the Ith on; I is 1 to N"},
-    {"dry-run", DRY_RUN, .doc = "Give the number of points, their memory and their time, and stop"},
-    {"time-identical", TIME_IDENTICAL,
-     .doc = "Time each of several identical plans, and not just one"},
-    {0},
-};
-
-static void parse_shard(sweep_options *o, const char *text) {
+static void parse_shard(const option_row *row, char *text) {
+    sweep_options *o = row->context;
     char *slash, *end = NULL;
     long shard = strtol(text, &slash, 10);
     slash += strspn(slash, " ");
@@ -37,35 +27,7 @@ static void parse_shard(sweep_options *o, const char *text) {
         die("--shard '%s' is not I/N, with I from 1 to N and N up to %d", text, MAX_WORKLOADS);
     o->shard = shard;
     o->shards = shards;
-    o->is_shard = true;
 }
-
-static error_t parse_option(int key, char *argument, struct argp_state *state) {
-    sweep_options *o = state->input;
-    switch (key) {
-    case ARGP_KEY_INIT: state->child_inputs[0] = &o->run; break;
-    case RESUME: o->resume = true; break;
-    case SHARD: parse_shard(o, argument); break;
-    case DRY_RUN: o->dry_run = true; break;
-    case TIME_IDENTICAL: o->run.settings.time_identical = true; break;
-    case ARGP_KEY_END:
-        if (o->resume && o->run.force)
-            die("--resume keeps the run file and --force replaces it; give only one");
-        if (o->resume && !o->run.output)
-            die("--resume needs the run file: give -o RUN.jsonl");
-        break;
-    default: return ARGP_ERR_UNKNOWN;
-    }
-    return 0;
-}
-
-static const struct argp argp = {
-    options,
-    parse_option,
-    .doc = "Verifies and times every workload under every configuration, and writes the points to "
-           "a run file: tilebench-DATE-TIME.jsonl unless -o names one.",
-    .children = (const struct argp_child[]){{.argp = &run_argp}, {0}},
-};
 
 /* Keeps this shard's workloads at the front, and returns their number. */
 static size_t take_shard(const sweep_options *o, workload *workloads, size_t count) {
@@ -102,7 +64,22 @@ int sweep_command(int argc, char **argv) {
         .shards = 1,
     };
     json_t *command = command_to_json(argc, argv);
-    parse_arguments(&argp, argc, argv, &o);
+    add_options(
+        {"resume", NULL, "Measure only the points that the run file lacks", .on = &o.resume},
+        {"shard", "I/N", "Take every Nth workload, from the Ith on; I is 1 to N", .on = &o.is_shard,
+         .take = parse_shard, .context = &o},
+        {"dry-run", NULL, "Give the number of points, their memory and their time, and stop",
+         .on = &o.dry_run},
+        {"time-identical", NULL, "Time each of several identical plans, and not just one",
+         .on = &o.run.settings.time_identical});
+    parse_run_arguments(
+        &o.run, argc, argv,
+        "Verifies and times every workload under every configuration, and writes the points to "
+        "a run file: tilebench-DATE-TIME.jsonl unless -o names one.");
+    if (o.resume && o.run.force)
+        die("--resume keeps the run file and --force replaces it; give only one");
+    if (o.resume && !o.run.output)
+        die("--resume needs the run file: give -o RUN.jsonl");
     axes *a = &o.run.axes;
     expand_run(&o.run);
     sweep s = {

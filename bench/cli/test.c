@@ -16,66 +16,22 @@
 typedef struct {
     axes axes;
     criteria criteria;
-    const char *path, *report;
-    const char *op;
+    char *path, *report, *op;
     bool has_threshold;
     threshold threshold;
 } arguments;
 
-enum { KEY_OP = 0x100, KEY_REPORT, KEY_THRESHOLD };
-
-static const struct argp_option options[] = {
-    {"op", KEY_OP, "NAME", .doc = "The operator to run, whichever the cases name"},
-    {"report", KEY_REPORT, "FILE", .doc = "Where to write the report (default st_report.json)"},
-    {"error-threshold", KEY_THRESHOLD, "ERROR,SHARE",
-     .doc = "In place of each case's error_threshold; 0,0 asks for the exact bits"},
-    {0},
-};
-
-static threshold parse_threshold(const char *text) {
-    char *copy = format_text("%s", text + strspn(text, " [")), *share = copy;
+static void parse_threshold(const option_row *row, char *text) {
+    autofree char *copy = format_text("%s", text + strspn(text, " ["));
+    char *share = copy;
     copy[strcspn(copy, "]")] = '\0';
     const char *error = strsep(&share, ",");
     if (!share)
         die("--error-threshold '%s' is not ERROR,SHARE, such as 0.001,0", text);
-    threshold t = {amount_option("--error-threshold: the error", error, INFINITY),
-                   amount_option("--error-threshold: the share", share, 1)};
-    free(copy);
-    return t;
+    *(threshold *)row->context =
+        (threshold){amount_option("--error-threshold: the error", error, INFINITY),
+                    amount_option("--error-threshold: the share", share, 1)};
 }
-
-static error_t parse_option(int key, char *argument, struct argp_state *state) {
-    arguments *given = state->input;
-    switch (key) {
-    case ARGP_KEY_INIT:
-        state->child_inputs[0] = &given->axes;
-        state->child_inputs[1] = &given->criteria;
-        break;
-    case KEY_OP: given->op = argument; break;
-    case KEY_REPORT: given->report = argument; break;
-    case KEY_THRESHOLD:
-        given->threshold = parse_threshold(argument);
-        given->has_threshold = true;
-        break;
-    case ARGP_KEY_ARG:
-        if (given->path)
-            return ARGP_ERR_UNKNOWN;
-        given->path = argument;
-        break;
-    default: return ARGP_ERR_UNKNOWN;
-    }
-    return 0;
-}
-
-static const struct argp argp = {
-    options,
-    parse_option,
-    "CASES.json",
-    "Runs every sub-case of an msopst case file under every configuration, compares each output "
-    "with the operator's scalar reference, and writes a report.",
-    .children =
-        (const struct argp_child[]){{.argp = &configuration_argp}, {.argp = &criteria_argp}, {0}},
-};
 
 /* Marks the sub-cases that cannot run here. It is a refusal if that leaves none. */
 static void skip_what_cannot_run(const arguments *given, case_file *file) {
@@ -151,9 +107,8 @@ static bool drew_only_zeros(const trial *t, int input) {
 
 static void show_result(const sub_case *c, const case_result *r, const trial *t) {
     bool expected = is_as_expected(c, r), zeros = false;
-    char *call = call_text(&c->workload, c->out_shapes);
+    autofree char *call = call_text(&c->workload, c->out_shapes);
     printf("%-7s %s  %s", expected ? "ok" : "FAILED", c->name, call);
-    free(call);
     if (r->ran + r->infeasible > 1 && !r->failed)
         printf("  (%d configurations ran, %d infeasible)", r->ran, r->infeasible);
     putchar('\n');
@@ -191,10 +146,22 @@ static bool test_case(const arguments *given, sub_case *c, json_t *report) {
 
 int test_command(int argc, char **argv) {
     json_t *report = st_report_start(argc, argv);
-    arguments given = {.criteria = USUAL_CRITERIA, .report = "st_report.json"};
-    parse_arguments(&argp, argc, argv, &given);
-    if (!given.path)
+    arguments given = {.report = "st_report.json"};
+    add_options({"op", "NAME", "The operator to run, whichever the cases name", .text = &given.op},
+                {"report", "FILE", "Where to write the report (default st_report.json)",
+                 .text = &given.report},
+                {"error-threshold", "ERROR,SHARE",
+                 "In place of each case's error_threshold; 0,0 asks for the exact bits",
+                 .on = &given.has_threshold, .take = parse_threshold, .context = &given.threshold});
+    add_axis_options(&given.axes, AXIS_TARGET);
+    add_criteria_options(&given.criteria);
+    word_list files = parse_arguments(argc, argv, "CASES.json", 1,
+                                      "Runs every sub-case of an msopst case file under every "
+                                      "configuration, compares each output "
+                                      "with the operator's scalar reference, and writes a report.");
+    if (!files.count)
         die("name a case file: tilebench test CASES.json");
+    given.path = *files.items;
     refuse_timing_axes(&given.axes);
     given.axes.only_configurations = true;
     expand_axes(&given.axes);

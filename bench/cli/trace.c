@@ -17,60 +17,26 @@
 #include "bench/trial/dump.h"
 #include "kernels/steps/estimate.h"
 
-enum { MAX_SPANS = 0x100, DUMP };
 enum { MOST_POINTS = 16, USUAL_SPANS = 50000, MOST_SPANS = 2000000 };
 
 typedef struct {
     axes axes;
     criteria criteria;
-    const char *output;
+    char *output;
     int64_t max_spans;
     int core; /* to dump, or -1 */
     int64_t tile;
 } trace_options;
 
-static void parse_dump(trace_options *o, const char *text) {
+static void parse_dump(const option_row *row, char *text) {
+    trace_options *o = row->context;
     const char *colon = strchr(text, ':');
     if (!colon)
         die("--dump '%s' is not CORE:TILE, such as 0:3", text);
-    char *core = format_text("%.*s", (int)(colon - text), text);
+    autofree char *core = format_text("%.*s", (int)(colon - text), text);
     o->core = number_option("--dump's core", core, 0, TB_MAX_CORES - 1);
     o->tile = number_option("--dump's tile", colon + 1, 0, TB_MAX_ELEMENTS);
-    free(core);
 }
-
-static error_t parse_option(int key, char *argument, struct argp_state *state) {
-    trace_options *o = state->input;
-    switch (key) {
-    case ARGP_KEY_INIT:
-        state->child_inputs[0] = &o->axes;
-        state->child_inputs[1] = &o->criteria;
-        break;
-    case 'o': o->output = argument; break;
-    case MAX_SPANS: o->max_spans = number_option("--max-spans", argument, 1, MOST_SPANS); break;
-    case DUMP: parse_dump(o, argument); break;
-    default: return ARGP_ERR_UNKNOWN;
-    }
-    return 0;
-}
-
-static const struct argp_option options[] = {
-    {"output", 'o', "TRACE.json", .doc = "The trace to write (default trace.json)"},
-    {"max-spans", MAX_SPANS, "N", .doc = "The most stages to keep, over all cores (default 50000)"},
-    {"dump", DUMP, "CORE:TILE",
-     .doc = "Write no trace, but run checked and print this tile's tensors in the UB"},
-    {0},
-};
-
-static const struct argp argp = {
-    options,
-    parse_option,
-    .doc = "Writes each core's CopyIn, Compute and CopyOut as Chrome trace JSON, for Perfetto. The "
-           "times are this host's, and do not predict an NPU's. For Ascend C it draws the pipes, "
-           "as the cost model estimates them. Several points come side by side.",
-    .children =
-        (const struct argp_child[]){{.argp = &workloads_argp}, {.argp = &criteria_argp}, {0}},
-};
 
 /* One point of the axes. */
 typedef struct {
@@ -106,9 +72,8 @@ static bool end_point(traced_point p, bool names_it) {
     require_ability(p.trial);
     bool sound = p.trial->verdict == TRIAL_SOUND;
     if (!sound) {
-        char *reason = trial_reason(p.trial, names_it ? "; " : "\n  ");
+        autofree char *reason = trial_reason(p.trial, names_it ? "; " : "\n  ");
         printf("%s%s%s\n", names_it ? p.flags : "", names_it ? ": " : "", reason);
-        free(reason);
     }
     free(p.flags);
     trial_close(p.trial);
@@ -160,9 +125,8 @@ static bool draw_stages(const trace_options *o, size_t index, FILE *out, int64_t
     bool right = trial_passes_of(t, &p.job) == TRIAL_SOUND;
     require_ability(t);
     if (!right) {
-        char *reason = trial_reason(t, "; ");
+        autofree char *reason = trial_reason(t, "; ");
         warning("%s gives a wrong result: %s", p.flags, reason);
-        free(reason);
     }
     *left_out += trace_job(out, t, &p.job, (int)index + 1, p.flags, most);
     if (t->verdict == TRIAL_SOUND && t->configuration.job.tiling.target->timing &&
@@ -210,8 +174,7 @@ static bool write_trace(const trace_options *o, size_t points, bool pipes) {
     trace_end(out, left_out, pipes);
     or_die(ferror(out) | fclose(out) ? NULL : text);
     tb_error error;
-    if (!write_output("-o", path, text, size, &error))
-        die("%s", error.message);
+    die_unless(write_output("-o", path, text, size, &error), &error);
     free(text);
     if (left_out)
         warning("kept each core's first stages and left %" PRId64 " out; --max-spans is %" PRId64,
@@ -222,11 +185,21 @@ static bool write_trace(const trace_options *o, size_t points, bool pipes) {
 }
 
 int trace_command(int argc, char **argv) {
-    trace_options o = {.axes.defaults[AXIS_PATH] = "staged",
-                       .criteria = USUAL_CRITERIA,
-                       .max_spans = USUAL_SPANS,
-                       .core = -1};
-    parse_arguments(&argp, argc, argv, &o);
+    trace_options o = {.axes.defaults[AXIS_PATH] = "staged", .max_spans = USUAL_SPANS, .core = -1};
+    add_options(
+        {"output", "TRACE.json", "The trace to write (default trace.json)", 'o', .text = &o.output},
+        {"max-spans", "N", "The most stages to keep, over all cores (default 50000)",
+         NUMBER_IN(o.max_spans, 1, MOST_SPANS)},
+        {"dump", "CORE:TILE",
+         "Write no trace, but run checked and print this tile's tensors in the UB",
+         .take = parse_dump, .context = &o});
+    add_workload_options(&o.axes);
+    add_criteria_options(&o.criteria);
+    parse_arguments(
+        argc, argv, NULL, 0,
+        "Writes each core's CopyIn, Compute and CopyOut as Chrome trace JSON, for Perfetto. The "
+        "times are this host's, and do not predict an NPU's. For Ascend C it draws the pipes, "
+        "as the cost model estimates them. Several points come side by side.");
     expand_axes(&o.axes);
     bool dumps = o.core >= 0;
     size_t points = o.axes.workload_count * o.axes.configuration_count;

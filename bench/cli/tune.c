@@ -22,8 +22,7 @@
 #include "bench/results/writer.h"
 #include "bench/tune/answer.h"
 #include "bench/tune/emit.h"
-
-enum { BUDGET = 0x100, JSON, EMIT, CLASS };
+#include "tiling/generation.h"
 
 typedef enum { EMIT_NOTHING, EMIT_C, EMIT_ASCENDC } emit_kind;
 
@@ -32,7 +31,7 @@ typedef struct {
     double budget_s;
     bool json;
     emit_kind emit;
-    const char *class_name;
+    char *class_name;
 
     json_t *record;
     run_writer writer;
@@ -44,58 +43,12 @@ typedef struct {
     bool wrong;
 } tuner;
 
-static const struct argp_option options[] = {
-    {"budget", BUDGET, "SECONDS", .doc = "The time for all workloads together (default no limit)"},
-    {"json", JSON, .doc = "Print each winner as a point record"},
-    {"emit", EMIT, "c|ascendc",
-     .doc = "Print the winners as a C header, or as a tiling function for op_host"},
-    {"class", CLASS, "NAME",
-     .doc = "The class of that function's operator (default as in AddCustom)"},
-    {0},
-};
-
 static bool is_identifier(const char *text) {
     const char *c = text;
     while (isalpha((unsigned char)*c) || *c == '_' || (c > text && isdigit((unsigned char)*c)))
         c++;
     return c > text && !*c;
 }
-
-static error_t parse_option(int key, char *argument, struct argp_state *state) {
-    tuner *t = state->input;
-    switch (key) {
-    case ARGP_KEY_INIT: state->child_inputs[0] = &t->run; break;
-    case BUDGET: t->budget_s = seconds_option("--budget", argument); break;
-    case JSON: t->json = true; break;
-    case EMIT:
-        argument = trim(argument);
-        if (strcasecmp(argument, "c") != 0 && strcasecmp(argument, "ascendc") != 0)
-            die("--emit '%s' is unknown; allowed: c, ascendc", argument);
-        t->emit = strcasecmp(argument, "c") ? EMIT_ASCENDC : EMIT_C;
-        break;
-    case CLASS:
-        t->class_name = trim(argument);
-        if (!is_identifier(t->class_name))
-            die("--class '%s' is not a name in C++", t->class_name);
-        break;
-    case ARGP_KEY_END:
-        if (t->json && t->emit)
-            die("--json and --emit both print to standard output; give only one");
-        if (t->class_name && t->emit != EMIT_ASCENDC)
-            die("--class needs --emit ascendc");
-        break;
-    default: return ARGP_ERR_UNKNOWN;
-    }
-    return 0;
-}
-
-static const struct argp argp = {
-    options,
-    parse_option,
-    .doc = "Finds each workload's best configuration among the axes' values, by a race in which "
-           "the slow ones drop out early. -o saves the finalists.",
-    .children = (const struct argp_child[]){{.argp = &run_argp}, {0}},
-};
 
 static void require_room(const axes *a, const settings *s) {
     int64_t available = free_memory();
@@ -138,23 +91,21 @@ static void take_winner(tuner *t, const workload *w, const batch *b, const candi
 }
 
 static void warn_of_trouble(const outcome *o, point_list points) {
-    char *name = describe_rivals(points.points[0]);
+    autofree char *name = describe_rivals(points.points[0]);
     for (size_t i = 0; i < points.count; i++) {
         const point *p = points.points[i];
         if (o->wrong ? p->status != STATUS_WRONG : o->best || p->status == STATUS_OK)
             continue;
-        char *choice = describe_tiling(p, choices_among(points));
+        autofree char *choice = describe_tiling(p, choices_among(points));
         warning("%s: %s, such as %s: %s", name,
                 o->wrong ? "some configurations are wrong" : "every configuration is infeasible",
                 choice, p->reason);
-        free(choice);
         break;
     }
     if (o->best && o->best->uncompared)
         warning("%s: the values were compared with nothing; give --expect or --like", name);
     if (o->untried)
         warning("%s: the budget ended with %zu configurations untried", name, o->untried);
-    free(name);
 }
 
 static void tune_one(tuner *t, const workload *w, const candidate_set *c) {
@@ -163,13 +114,12 @@ static void tune_one(tuner *t, const workload *w, const candidate_set *c) {
     batch_join(&b, t->record, (int64_t)t->bar.step);
     double now = seconds_now(), left = t->bar.started + t->budget_s - now;
     b.deadline = now + left / (double)(t->bar.steps - t->bar.step);
-    char *name = describe_workload(&b.blank);
+    autofree char *name = describe_workload(&b.blank);
     progress_step(&t->bar, name, 1);
-    free(name);
 
     outcome o = race(&b, c);
     die_unless(!is_stuck(&b), &b.obstacle);
-    point_list points = batch_points(&b);
+    autofree point_list points = batch_points(&b);
     if (t->run.output)
         die_unless(writer_append(&t->writer, points), &t->error);
     progress_clear(&t->bar);
@@ -178,9 +128,35 @@ static void tune_one(tuner *t, const workload *w, const candidate_set *c) {
         take_winner(t, w, &b, c, &o);
     totals_add(&t->totals, points);
     t->wrong |= o.wrong > 0;
-    free(points.points);
     free(o.finalists.points);
     batch_free(&b);
+}
+
+static void parse_tune_arguments(tuner *t, int argc, char **argv) {
+    char *emit = NULL;
+    add_options({"budget", "SECONDS", "The time for all workloads together (default no limit)",
+                 .take = take_seconds, .context = &t->budget_s},
+                {"json", NULL, "Print each winner as a point record", .on = &t->json},
+                {"emit", "c|ascendc",
+                 "Print the winners as a C header, or as a tiling function for op_host",
+                 .text = &emit},
+                {"class", "NAME", "The class of that function's operator (default as in AddCustom)",
+                 .text = &t->class_name});
+    parse_run_arguments(
+        &t->run, argc, argv,
+        "Finds each workload's best configuration among the axes' values, by a race in which "
+        "the slow ones drop out early. -o saves the finalists.");
+    emit = emit ? trim(emit) : NULL;
+    if (emit && strcasecmp(emit, "c") != 0 && strcasecmp(emit, "ascendc") != 0)
+        die("--emit '%s' is unknown; allowed: c, ascendc", emit);
+    t->emit = !emit ? EMIT_NOTHING : strcasecmp(emit, "c") ? EMIT_ASCENDC : EMIT_C;
+    t->class_name = t->class_name ? trim(t->class_name) : NULL;
+    if (t->class_name && !is_identifier(t->class_name))
+        die("--class '%s' is not a name in C++", t->class_name);
+    if (t->json && t->emit)
+        die("--json and --emit both print to standard output; give only one");
+    if (t->class_name && t->emit != EMIT_ASCENDC)
+        die("--class needs --emit ascendc");
 }
 
 int tune_command(int argc, char **argv) {
@@ -195,11 +171,11 @@ int tune_command(int argc, char **argv) {
         .budget_s = INFINITY,
     };
     json_t *command = command_to_json(argc, argv);
-    parse_arguments(&argp, argc, argv, &t);
+    parse_tune_arguments(&t, argc, argv);
     axes *a = &t.run.axes;
     if (t.emit == EMIT_ASCENDC) { /* the host's timings say nothing of a chip */
         t.run.settings.estimate = true;
-        a->defaults[AXIS_TARGET] = "ascend910b2";
+        a->defaults[AXIS_TARGET] = TB_USUAL_CHIP;
         a->defaults[AXIS_POLICY] = "auto";
         a->defaults[AXIS_BUFFERS] = "2";
     }
