@@ -15,6 +15,7 @@ typedef struct {
 } constant;
 
 static bool is_name(const char *text) {
+    text += !strncmp(text, "*::", 3); /* in every scope */
     for (const char *at = text; *at; at++)
         if (!isalnum((unsigned char)*at) && !strchr("_:", *at))
             return false;

@@ -73,6 +73,8 @@ goes_wrong_after() {
     refused 'optiling::TILE_NUM in the host, Align::TILE_NUM in the kernel' check "${PROJECT[@]}" --set TILE_NUM=4
     check --set optiling::TILE_NUM=4
     run -1 check --set Align::TILE_NUM=4
+    run -1 check --set '*::TILE_NUM=4'
+    [[ $output == *"--set '*::TILE_NUM=4'"* ]]
     sed -i 's/^struct Align/constexpr int TILE_NUM = 8; &/; s/== 8)/== 8 \&\& TILE_NUM == 4)/' $KERNEL
     for name in optiling::TILE_NUM ::TILE_NUM; do
         tilebench plan --ascendc AddCustom --dtype f32 --shape 1024 --cores 1 --like add --set $name=4 --json |
@@ -206,4 +208,12 @@ goes_wrong_after() {
 @test "a kernel for the Cube unit is named as that, whichever error comes first" {
     sed -i '3a Unknown first;\nmatmul_tiling::MatmulApiTiling second;' $HOST
     refused "$HOST:5: error[unsupported]: matmul_tiling is for the Cube unit" check "${PROJECT[@]}"
+}
+
+@test "a constant in the tiling function is the host's copy, and one may depend on the dtype" {
+    sed -i '/^constexpr uint64_t TILE_NUM/d; s/^    uint64_t ubBytes;/& const uint64_t TILE_NUM = 8;/' $HOST
+    adds_if 'TILE_NUM == 4' '#if ORIG_DTYPE_X == DT_FLOAT' 'constexpr int TILE_NUM = 8;' '#endif'
+    tilebench plan --ascendc AddCustom --dtype f32 --shape 1024 --cores 1 --like add --set TILE_NUM=4 --json |
+        jq -e '.status == "ok" and .tiling_data.tileLength == 256'
+    check --set TILE_NUM=4
 }

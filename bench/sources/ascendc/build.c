@@ -175,40 +175,42 @@ bool operator_digest(const project_op *op, uint64_t *digest, tb_error *error) {
     return host;
 }
 
-typedef struct {
-    const char *name;
+/* A name for --set, and its definitions in each half. */
+typedef struct constant {
+    char *name;
     definitions found[2];
-} constant_search;
+    word_list chosen[2];
+    tb_error problem; /* or empty */
+    struct constant *next;
+} constant;
 
 static void add_definitions(unit *u, half side, void *context) {
-    constant_search *s = context;
-    find_definitions(u, s->name, &s->found[side]);
+    constant *c = context;
+    find_definitions(u, c->name, &c->found[side]);
 }
 
-/* The definition that a name means in each half, or "". */
-static char **resolve(const project_op *op, const char *name, tb_error *error) {
-    word_list *known = &op->builds->constants;
-    for (size_t i = 0; i < known->count; i += 3)
-        if (!strcmp(known->items[i], name))
-            return &known->items[i + 1];
-    constant_search s = {name};
-    const char *chosen[2];
-    bool done = visit_units(op, add_definitions, &s, error) &&
-                choose_definitions(name, s.found, chosen, error);
-    if (done)
-        words_add(known, name);
-    for (half side = HOST; side <= KERNEL; side++) {
-        if (done)
-            words_add(known, chosen[side] ? chosen[side] : "");
-        words_free(&s.found[side].names);
+static const constant *resolve(const project_op *op, const char *name, tb_error *error) {
+    constant *c = op->builds->constants;
+    while (c && strcmp(c->name, name) != 0)
+        c = c->next;
+    if (!c) {
+        c = allocate(1, sizeof *c);
+        *c = (constant){format_text("%s", name), .next = op->builds->constants};
+        op->builds->constants = c;
+        if (visit_units(op, add_definitions, c, &c->problem) &&
+            choose_definitions(name, c->found, c->chosen, &c->problem))
+            c->problem = (tb_error){""};
     }
-    return done ? &known->items[known->count - 2] : NULL;
+    if (!*c->problem.message)
+        return c;
+    *error = c->problem;
+    return NULL;
 }
 
 bool check_constant(const project_op *op, const char *name, tb_error *error) {
-    char **chosen = resolve(op, name, error);
-    return chosen &&
-           (*chosen[HOST] || *chosen[KERNEL] ||
+    const constant *c = resolve(op, name, error);
+    return c &&
+           (c->chosen[HOST].count || c->chosen[KERNEL].count ||
             tb_fail(
                 error,
                 "--set %s: the operator's sources have no constexpr, const or #define of that name",
@@ -216,24 +218,24 @@ bool check_constant(const project_op *op, const char *name, tb_error *error) {
 }
 
 static bool read_settings(host_build *host, tb_error *error) {
-    char *list = format_text("%s", host->settings), *rest = *list ? list : NULL;
-    bool done = true;
-    for (char *value; done && (value = strsep(&rest, ","));) {
-        const char *name = strsep(&value, "=");
-        char **chosen = resolve(host->op, name, error);
-        done = chosen;
-        for (half side = HOST; done && side <= KERNEL; side++) {
-            if (words_have(&host->values[side], chosen[side]))
-                done = tb_fail(error, "--set %s: another name also changes %s", name, chosen[side]);
-            else if (*chosen[side])
-                words_extend(&host->values[side], WORDS(chosen[side], value));
+    autofree char *list = format_text("%s", host->settings);
+    for (char *rest = *list ? list : NULL, *value; (value = strsep(&rest, ","));) {
+        const constant *c = resolve(host->op, strsep(&value, "="), error);
+        if (!c)
+            return false;
+        for (half side = HOST; side <= KERNEL; side++) {
+            for (size_t i = 0; i < c->chosen[side].count; i++) {
+                char *definition = c->chosen[side].items[i];
+                if (words_have(&host->values[side], definition))
+                    return tb_fail(error, "--set %s: another name also changes %s", c->name,
+                                   definition);
+                words_extend(&host->values[side], WORDS(definition, value));
+            }
         }
     }
-    free(list);
-    return done;
+    return true;
 }
 
-/* The name of the class comes in `problem`. */
 static void describe(void *prototype, void *functions) {
     tb_host_prototype *p = prototype;
     autofree char *name = format_text("%s", p->problem);

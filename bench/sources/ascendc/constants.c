@@ -126,30 +126,34 @@ static bool are_copies(const definitions *host, const char *hosts, const char *k
            (host->is_local && host->names.count == 1 && last_word(kernels) == kernels + 2);
 }
 
-bool choose_definitions(const char *name, const definitions found[2], const char *chosen[2],
+static void choose_copies(const definitions found[2], word_list chosen[2]) {
+    for (int half = 0; half < 2; half++) {
+        for (size_t i = 0;
+             !chosen[half].count && chosen[!half].count && i < found[half].names.count; i++) {
+            const char *each = found[half].names.items[i], *other = chosen[!half].items[0];
+            if (half ? are_copies(found, other, each) : are_copies(found, each, other))
+                words_add(&chosen[half], each);
+        }
+    }
+}
+
+bool choose_definitions(const char *name, const definitions found[2], word_list chosen[2],
                         tb_error *error) {
     autofree char *choices = NULL;
-    bool is_clear = true;
     for (int half = 0; half < 2; half++) {
-        chosen[half] = NULL;
         for (size_t i = 0; i < found[half].names.count; i++) {
             const char *each = found[half].names.items[i];
             append_text(&choices, ", ", "%s in the %s",
                         each + (last_word(each) == each + 2 ? 0 : 2), half ? "kernel" : "host");
-            is_clear &= !is_meant(name, each) || !chosen[half];
-            chosen[half] = is_meant(name, each) ? each : chosen[half];
+            if (*name == '*' || is_meant(name, each))
+                words_add(&chosen[half], each);
         }
     }
-    if (chosen[0] && chosen[1])
-        is_clear &= are_copies(found, chosen[0], chosen[1]);
-    for (int half = 0; half < 2; half++) {
-        for (size_t i = 0; !chosen[half] && chosen[!half] && i < found[half].names.count; i++) {
-            const char *each = found[half].names.items[i];
-            if (half ? are_copies(found, chosen[0], each) : are_copies(found, each, chosen[1]))
-                chosen[half] = each;
-        }
-    }
-    if (!is_clear)
-        tb_fail(error, "--set %s is ambiguous; give one of these names: %s", name, choices);
-    return is_clear;
+    choose_copies(found, chosen);
+    size_t most = tb_max(chosen[0].count, chosen[1].count),
+           least = tb_min(chosen[0].count, chosen[1].count);
+    return *name == '*' ||
+           (most <= 1 && (!least || are_copies(found, *chosen[0].items, *chosen[1].items))) ||
+           tb_fail(error, "--set %s is ambiguous; give *::%s for all, or one of these: %s", name,
+                   last_word(name), choices);
 }

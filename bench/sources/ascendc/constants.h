@@ -13,9 +13,9 @@ typedef struct {
 /* Adds those of the last word of `name`. */
 void find_definitions(unit *u, const char *name, definitions *found);
 
-/* Of the host's definitions and the kernel's, the one in each that the user's name means, or NULL.
- * False if it could mean unrelated ones. */
-bool choose_definitions(const char *name, const definitions found[2], const char *chosen[2],
+/* Adds those of the host's definitions and of the kernel's that the user's name means. False if
+ * they are unrelated, unless the name asks for all with `*::`. */
+bool choose_definitions(const char *name, const definitions found[2], word_list chosen[2],
                         tb_error *error);
 
 /* `settings` holds the name of a definition, then its value, and so on. */

@@ -24,19 +24,19 @@ static bool add_probed_names(word_list *names, const char *text) {
     return true;
 }
 
-/* From what -v prints. */
-static word_list searched_folders(char *messages) {
+/* From what -v prints. A folder that is missing is watched instead. */
+static word_list searched_folders(char *messages, word_list *watched) {
     static const char absent[] = "ignoring nonexistent directory \"";
     word_list folders = {0};
     bool in_list = false;
     for (char *line; (line = strsep(&messages, "\n"));) {
         if (!strncmp(line, absent, strlen(absent)))
-            words_format(&folders, "%.*s", (int)(strlen(line) - strlen(absent) - 1),
+            words_format(watched, "%.*s", (int)(strlen(line) - strlen(absent) - 1),
                          line + strlen(absent));
-        else if (in_list && *line == ' ')
-            words_add(&folders, line + 1);
-        else
+        else if (*line != ' ')
             in_list = strstr(line, "search starts here:");
+        else if (in_list && !words_have(&folders, line + 1))
+            words_add(&folders, line + 1);
     }
     return folders;
 }
@@ -58,7 +58,7 @@ static void watch(word_list *watched, const char *folder, const char *name) {
 /* False if the places cannot all be known. */
 static bool watch_places(word_list *watched, const unit *u, const word_list *options,
                          char *messages) {
-    autowords word_list names = {0}, folders = searched_folders(messages);
+    autowords word_list names = {0}, folders = searched_folders(messages, watched);
     size_t searched = folders.count;
     bool are_known = searched && u->files.count;
     words_extend(&names, &u->includes);

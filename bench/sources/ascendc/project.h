@@ -11,8 +11,8 @@ typedef struct {
     struct host_build *hosts;
     struct kernel_build *kernels;
     const char *kernel_file;
-    unit host_unit;      /* as it was read for the list of operators, until it is built; or empty */
-    word_list constants; /* a name for --set, then its definition in each half or "", and so on */
+    unit host_unit; /* as it was read for the list of operators, until it is built; or empty */
+    struct constant *constants;
 } op_builds;
 
 typedef struct {
