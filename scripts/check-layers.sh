@@ -19,4 +19,9 @@ for layer in "${layers[@]}"; do
     fi
     above+=(-e "#include \"$layer")
 done
+# Besides the commands, only a lack of memory ends the program. A child process uses _exit().
+if grep -rnE '^[^"*/]*\<exit\(' bench --include='*.[ch]' --exclude-dir=cli --exclude=memory.c >&2; then
+    echo "below bench/cli/, return an error in place of exit()" >&2
+    status=1
+fi
 exit $status

@@ -1,11 +1,11 @@
 /* tilebench calibrate */
-#include <errno.h>
 #include <string.h>
 
 #include "bench/base/files.h"
 #include "bench/base/json.h"
 #include "bench/base/memory.h"
 #include "bench/base/table.h"
+#include "bench/base/text.h"
 #include "bench/cli/cli.h"
 #include "bench/cli/commands.h"
 #include "bench/cli/options.h"
@@ -21,21 +21,18 @@ static void refuse_to_overwrite(const char *path) {
 }
 
 static void write_target(const calibration *c, const char *path) {
-    autofree char *text = tb_target_text(&c->target);
-    FILE *file = text ? fopen(path, "we") : NULL;
-    if (!file)
-        die("cannot write %s: %s", path, strerror(errno));
-    fprintf(
-        file,
+    autofree char *target = or_die(tb_target_text(&c->target));
+    autofree char *text = format_text(
         "%s# Median error on groups left out of the fit: %.1f%% on %d plain ones, %.1f%% on all "
         "%d.\n",
         FIRST_LINE, 100 * c->plain.after.median, c->plain.groups, 100 * c->all.after.median,
         c->all.groups);
     for (int i = 0; i < TB_FITTED_COUNT; i++)
         if (!c->determined[i])
-            fprintf(file, "# The profile did not determine %s.\n", tb_fitted[i].name);
-    if ((fputs(text, file) < 0) | fclose(file))
-        die("cannot write %s: %s", path, strerror(errno));
+            append_text(&text, "", "# The profile did not determine %s.\n", tb_fitted[i].name);
+    append_text(&text, "", "%s", target);
+    tb_error error;
+    die_unless(write_output("-o", path, text, strlen(text), &error), &error);
 }
 
 static json_t *errors_to_json(const fit_errors *e) {

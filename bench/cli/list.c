@@ -23,9 +23,9 @@ static void list_ops(listing *l) {
     l->table.align = "llll";
     table_row(&l->table, "op\tcomputes\tattributes\tdtypes");
     const tb_op *op;
-    for (int i = 0; i < given_projects()->ops.count;
-         i++) { /* the rest would take a build of each */
-        op = given_projects()->ops.each[i];
+    op_list added = given_projects()->ops;
+    for (int i = 0; i < added.count; i++) { /* the rest would take a build of each */
+        op = added.each[i];
         table_row(&l->table, "%s\t%s", op->name, op->summary);
         json_array_append_new(
             l->rows, json_pack("{ss so}", "name", op->name, "summary", text_to_json(op->summary)));

@@ -4,6 +4,8 @@
 #include <string.h>
 #include <strings.h>
 
+#include "bench/base/memory.h"
+#include "bench/base/text.h"
 #include "bench/cli/cli.h"
 #include "bench/cli/commands.h"
 #include "bench/cli/environment.h"
@@ -61,17 +63,17 @@ static int dispatch(int argc, char **argv) {
     if (!strcmp(name, "--version"))
         return puts("tilebench " TB_VERSION) < 0;
 
-    char full_name[32], known[256] = "";
+    char full_name[32];
+    autofree char *known = NULL;
     for (int i = 0; commands[i].name; i++) {
         if (!strcasecmp(name, commands[i].name)) {
             snprintf(full_name, sizeof full_name, "tilebench %s", commands[i].name);
             argv[0] = full_name;
             return commands[i].run(argc, argv);
         }
-        size_t used = strlen(known);
-        snprintf(known + used, sizeof known - used, " %s", commands[i].name);
+        append_text(&known, " ", "%s", commands[i].name);
     }
-    die("unknown command '%s'; the commands are%s", name, known);
+    die("unknown command '%s'; the commands are %s", name, known);
 }
 
 int main(int argc, char **argv) {

@@ -35,9 +35,7 @@ static const struct {
 
 /* A line that may hold text from a file or a plug-in, which must not control the terminal. */
 static void show_line(char *line) {
-    table one = {.align = "l"};
-    table_row(&one, "%s", line);
-    table_print(&one, stdout);
+    puts(without_controls(line));
     free(line);
 }
 

@@ -97,6 +97,7 @@ int sweep_command(int argc, char **argv) {
     };
     int status = 0;
     tb_error error;
+    die_unless(record_sources(s.record, a, &error), &error);
     if (o.dry_run) {
         require_usable_output(&s);
         die_unless(sweep_preview(&s, &error), &error);

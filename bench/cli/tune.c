@@ -193,6 +193,7 @@ int tune_command(int argc, char **argv) {
     candidate_set *sets;
     size_t count = group_candidates(a->configurations, a->configuration_count, &sets);
     t.record = new_run_record(&t.run.settings, command, t.run.label);
+    die_unless(record_sources(t.record, a, &t.error), &t.error);
     json_object_set_new(t.record, "planned_batches",
                         json_integer((json_int_t)a->workload_count * (json_int_t)count));
     exit_on_signals();

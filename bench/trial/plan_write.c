@@ -1,5 +1,5 @@
-#include <stdlib.h>
 
+#include "bench/base/memory.h"
 #include "bench/results/identity.h"
 #include "bench/sources/ascendc/tiling.h"
 #include "bench/trial/plan_file.h"
@@ -16,9 +16,7 @@ static void add_request(json_t *record, const trial *t) {
                        FIELD(tile) | FIELD(split_choice) | FIELD(buffers) | FIELD(set);
     if (t->verdict == TRIAL_INFEASIBLE || t->tiling)
         fields |= FIELD(cores) | FIELD(tile_bytes);
-    FOR_EACH_FIELD(f, fields) {
-        json_object_set_new(record, f->name, field_to_json(f, &p));
-    }
+    add_members(record, fields_to_json(&p, fields));
     pool_free(&storage);
 }
 
@@ -43,12 +41,11 @@ static void add_shares(json_t *record, const tb_plan *plan) {
 
 static void add_figures(json_t *record, const trial *t) {
     const tb_tiling *tiling = &t->configuration.job.tiling;
-    const point p = {.counts = trial_counts(t)};
-    json_object_set_new(record, "tile_bytes", json_integer(p.counts.tile_bytes));
-    json_object_set_new(record, "bytes",
-                        json_integer(t->footprint.bytes_read + t->footprint.bytes_written));
-    FOR_EACH_FIELD(f, fields_with(ROLE_COUNTED))
-    json_object_set_new(record, f->name, field_to_json(f, &p));
+    point p = {.counts = trial_counts(t),
+               .bytes = t->footprint.bytes_read + t->footprint.bytes_written};
+    p.tile_bytes = p.counts.tile_bytes;
+    add_members(record,
+                fields_to_json(&p, FIELD(tile_bytes) | FIELD(bytes) | fields_with(ROLE_COUNTED)));
     if (!tiling->target->timing)
         return;
     tb_estimate e = trial_estimate(t);
@@ -83,10 +80,9 @@ void print_plan_json(const trial *t) {
         json_object_set_new(record, "fault", json_string(t->faults[0].name));
         json_object_set_new(record, "reason", text_to_json(t->faults[0].detail.message));
     } else if (t->verdict == TRIAL_WRONG) {
-        char *reason = trial_reason(t, "; ");
+        autofree char *reason = trial_reason(t, "; ");
         json_object_set_new(record, "fault", json_string(t->diagnostic.fault.name));
         json_object_set_new(record, "reason", text_to_json(reason));
-        free(reason);
     } else {
         json_object_set_new(record, "reason", text_to_json(t->why_not.message));
     }
@@ -94,7 +90,5 @@ void print_plan_json(const trial *t) {
         add_tiling(record, t->tiling);
     else if (t->verdict != TRIAL_INFEASIBLE)
         add_shares(record, &t->plan);
-    json_dumpf(record, stdout, JSON_COMPACT | JSON_REAL_PRECISION(9));
-    putchar('\n');
-    json_decref(record);
+    print_rounded_json(record, 9);
 }

@@ -71,6 +71,19 @@ writers_spare() {
     done
 }
 
+@test "a header from outside the project is spared, though only the kernel's build reads it" {
+    tilebench new ascendc add
+    mkdir include
+    echo '// mine' >include/mine.h
+    sed -i '1i #include "mine.h"' add/op_kernel/add.cpp
+    local given=(--ascendc add --cxxflags -Iinclude --expect 'x + y')
+    writers_spare include/mine.h "${given[@]}" "${AXES[@]}"
+    spares include/mine.h sweep "${given[@]}" "${AXES[@]}" --estimate --force -o
+    spares include/mine.h tune "${given[@]}" "${AXES[@]}" --estimate --force -o
+    spares include/mine.h test cases.json "${given[@]}" --report
+    spares include/mine.h run "${given[@]}" "${AXES[@]}" --in x.bin,y.bin --out
+}
+
 @test "standard output is not added to an input" {
     cp "$ROOT/tests/fixtures/format-1.jsonl" run.jsonl
     local input command

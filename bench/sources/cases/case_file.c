@@ -242,34 +242,21 @@ static void read_entry(reader *r, json_t *json, size_t index) {
         add_skipped(r, r->name.text);
 }
 
-static json_t *parse_text(const char *text, size_t size, tb_error *error) {
-    size_t mark = strncmp(text, "\xef\xbb\xbf", 3) ? 0 : 3;
+static json_t *parse_stream(FILE *stream, tb_error *error) {
+    size_t most = (size_t)MAX_CASE_FILE_MIB << 20;
+    autofree char *text = allocate(most + 2, 1); /* its pages cost nothing until they are used */
+    size_t size = fread(text, 1, most + 1, stream), mark = strncmp(text, "\xef\xbb\xbf", 3) ? 0 : 3;
     json_error_t problem;
     json_t *json = NULL;
-    if (size > (size_t)MAX_CASE_FILE_MIB << 20)
+    if (ferror(stream))
+        tb_fail(error, "cannot read it: %s", strerror(errno));
+    else if (size > most)
         tb_fail(error, "it is over the limit of %d MiB; keep data in .bin files",
                 MAX_CASE_FILE_MIB);
     else if (memchr(text, 0, size))
         tb_fail(error, "it holds a zero byte, as UTF-16 does; save it as UTF-8 text");
     else if (!(json = json_loadb(text + mark, size - mark, JSON_REJECT_DUPLICATES, &problem)))
         tb_fail(error, "line %d is not strict JSON in UTF-8: %s", problem.line, problem.text);
-    return json;
-}
-
-static json_t *parse_stream(FILE *stream, tb_error *error) {
-    char *text = NULL;
-    size_t size = 0;
-    for (int c = 0; c != EOF; size += c != EOF) {
-        c = size > (size_t)MAX_CASE_FILE_MIB << 20 ? EOF : getc_unlocked(stream);
-        text = grow(text, size, 1);
-        text[size] = (char)(c == EOF ? 0 : c);
-    }
-    json_t *json = NULL;
-    if (ferror(stream))
-        tb_fail(error, "cannot read it: %s", strerror(errno));
-    else
-        json = parse_text(text, size, error);
-    free(text);
     return json;
 }
 
