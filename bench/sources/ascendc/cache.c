@@ -94,7 +94,7 @@ char *cache_recall(const char *cache, uint64_t key) {
     uint64_t stamp = 0, kept = text ? strtoull(strsep(&rest, "\n"), NULL, 16) : 0;
     for (const char *line; (line = strsep(&rest, "\n")) && *line;)
         add_to_stamp(&stamp, line);
-    if (rest && stamp == kept) {
+    if (text && rest && stamp == kept) {
         utimensat(AT_FDCWD, path, NULL, 0);
         memmove(text, rest, size + 1 - (rest - text));
     } else {

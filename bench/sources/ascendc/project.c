@@ -28,7 +28,7 @@ static bool walk(project *p, const char *folder, word_list *files, int depth) {
     for (int i = 0; i < count; i++) {
         const char *name = entries[i]->d_name;
         autofree char *path =
-            strcmp(folder, ".") ? format_text("%s/%s", folder, name) : strdup(name);
+            strcmp(folder, ".") ? format_text("%s/%s", folder, name) : format_text("%s", name);
         struct stat s = {0};
         stat(path, &s);
         half side = strcmp(name, "op_host") ? KERNEL : HOST;

@@ -98,7 +98,8 @@ bool run_program(const word_list *command, char **output, char **messages) {
          **variables = allocate(count + 2, sizeof *variables);
     memcpy(words, command->items, command->count * sizeof *words);
     for (size_t i = 0; i <= count; i++)
-        variables[i] = i < count && strncmp(environ[i], "LC_ALL=", 7) ? environ[i] : "LC_ALL=C";
+        variables[i] =
+            i < count && strncmp(environ[i], "LC_ALL=", 7) != 0 ? environ[i] : "LC_ALL=C";
     pid_t child;
     int status = -1, failure = posix_spawnp(&child, words[0], &actions, NULL, words, variables);
     if (failure)
@@ -141,8 +142,8 @@ static void expand(word_list *list, const word_list *arguments, int depth) {
             split_arguments(&inside, text);
             expand(list, &inside, depth + 1);
         } else {
-            words_extend(list,
-                         strncmp(word, "-I", 2) || !word[2] ? WORDS(word) : WORDS("-I", word + 2));
+            words_extend(list, strncmp(word, "-I", 2) != 0 || !word[2] ? WORDS(word)
+                                                                       : WORDS("-I", word + 2));
         }
     }
 }
@@ -182,9 +183,16 @@ void add_arguments(word_list *command, const toolchain *t, unsigned kinds) {
             words_add(command, t->arguments.items[i]);
 }
 
+static const char *variable(const char *name) {
+    const char *value = getenv(name);
+    return value ? value : "";
+}
+
 /* Every program of this name on the PATH counts, since the first may only call the next. */
 static bool hash_programs(uint64_t *hash, const char *name) {
-    const char *folders = strchr(name, '/') ? "" : getenv("PATH") ? getenv("PATH") : "/usr/bin";
+    const char *folders = strchr(name, '/')   ? ""
+                          : *variable("PATH") ? variable("PATH")
+                                              : "/usr/bin";
     bool found = false;
     do {
         int length = (int)strcspn(folders, ":");
@@ -210,7 +218,7 @@ static void hash_option_files(uint64_t *hash, const word_list *words) {
 static bool find_compiler(toolchain *t, tb_error *error) {
     static const char *const variables[] = {"CXX",          "CPATH",         "CPLUS_INCLUDE_PATH",
                                             "LIBRARY_PATH", "COMPILER_PATH", "GCC_EXEC_PREFIX"};
-    if (getenv("CXX") && !words_split(&t->compiler, getenv("CXX"), "$CXX", error))
+    if (!words_split(&t->compiler, variable("CXX"), "$CXX", error))
         return false;
     if (!t->compiler.count)
         words_add(&t->compiler, "c++");
@@ -220,7 +228,7 @@ static bool find_compiler(toolchain *t, tb_error *error) {
                            "cannot run the C++ compiler '%s'; install g++, or name another in $CXX",
                            t->compiler.items[0]);
     for (size_t i = 0; i < COUNT_OF(variables); i++) {
-        const char *value = getenv(variables[i]) ? getenv(variables[i]) : "";
+        const char *value = variable(variables[i]);
         t->identity = hash_bytes(t->identity, value, strlen(value));
     }
     hash_option_files(&t->identity, &t->compiler);
