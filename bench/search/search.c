@@ -132,10 +132,9 @@ bool search_run(const search_request *request, search_result *result, tb_error *
     search s = {.request = *request};
     if (request->keeps_shapes)
         try_case(&s, (search_case){0});
-    else if (request->runs_kernels || !involves_plugins(request))
+    else if (request->runs_kernels || !involves_plugins(request) ||
+             !trial_in_worker(search_all_sizes, &s, sizeof s))
         search_all_sizes(&s);
-    else if (!trial_in_worker(search_all_sizes, &s, sizeof s, error))
-        s.error = *error;
     free(s.latest.reason);
     *result = s.result;
     const search_case *c = &result->failure.where;

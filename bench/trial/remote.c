@@ -161,13 +161,14 @@ static void serve_bulk(void *state, void *unused) {
     b->work(b->state);
 }
 
-bool trial_in_worker(void (*work)(void *state), void *state, size_t bytes, tb_error *error) {
+bool trial_in_worker(void (*work)(void *state), void *state, size_t bytes) {
     worker *w = main_worker();
     worker_stop(w); /* so that the next knows all that the state points to */
     bulk b = {work, worker_copy(w, state, bytes)};
-    tb_diagnostic found;
-    bool ended = worker_run(w, &(task){"the search", serve_bulk, &b, sizeof b}, &found);
-    memcpy(state, b.state, bytes);
+    bool ended =
+        worker_run(w, &(task){"the search", serve_bulk, &b, sizeof b}, &(tb_diagnostic){0});
+    if (ended)
+        memcpy(state, b.state, bytes);
     worker_stop(w); /* it goes on after a policy's crash */
-    return ended || tb_fail(error, "%s", found.fault.detail.message);
+    return ended;
 }

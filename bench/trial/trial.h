@@ -116,8 +116,9 @@ trial_verdict trial_plan(trial *t, const configuration *c);
 trial_verdict trial_plan_for(trial *t, const tb_footprint *footprint, const tb_tiling *tiling);
 
 /* Runs work that makes a plug-in's plans by the million in the worker, where each is only a call.
- * It can read all that was made before, and only the bytes of `state` come back. */
-bool trial_in_worker(void (*work)(void *state), void *state, size_t bytes, tb_error *error);
+ * It can read all that was made before, and only the bytes of `state` come back. False if
+ * the worker died even so: do the work here, where each plan is a task of its own. */
+bool trial_in_worker(void (*work)(void *state), void *state, size_t bytes);
 
 /* Only the verdict, on the plan that `t` holds. */
 trial_verdict trial_check(trial *t, const tb_footprint *footprint, const tb_tiling *tiling);

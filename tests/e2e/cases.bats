@@ -138,7 +138,7 @@ reported() {
 @test "a crash names the case and the configuration" {
     write_case crashing
     run -1 with_ops test case.json --policy ceil
-    [[ $output == *"FAILED  One"*"error[crash]"*"(SIGABRT)"*"with "*"--policy ceil"* ]]
+    [[ $output == *"FAILED  One"*"the kernel crashed"*"(SIGABRT)"*"with "*"--policy ceil"* ]]
 }
 
 @test "a Python reference and an input of zeros are pointed out" {
