@@ -11,7 +11,6 @@
 #include "bench/cli/options.h"
 #include "bench/cli/show_own.h"
 #include "bench/search/search.h"
-#include "bench/trial/tiling_keys.h"
 
 static search_result search_or_die(const search_request *request) {
     search_result r;
@@ -153,6 +152,31 @@ static void show_wrong_kernel(const search_request *request, const search_result
     show_rule(r);
 }
 
+/* An array; or NULL if there are none. */
+static json_t *keys_not_run(const search_result *r) {
+    json_t *keys = NULL;
+    for (size_t i = 0; i < r->key_count; i++) {
+        if (r->keys[i].has_run)
+            continue;
+        keys = keys ? keys : json_array();
+        json_array_append_new(keys, json_integer((json_int_t)r->keys[i].key));
+    }
+    return keys;
+}
+
+static void show_what_was_left_out(const search_result *r) {
+    if (r->has_uncompared_output)
+        show_that_values_go_unchecked();
+    autofree char *keys = NULL;
+    for (size_t i = 0; i < r->key_count; i++)
+        if (!r->keys[i].has_run)
+            append_text(&keys, ", ", "%" PRIu64, r->keys[i].key);
+    if (keys)
+        printf("  No run had the tiling key %s, so that code goes unchecked; choose --shape, "
+               "--dtype or --attr to reach it.\n",
+               keys);
+}
+
 static void show_kernel(const search_request *request, const search_result *r) {
     const tb_op *op = request->workloads->op;
     if (*r->doubt.message)
@@ -168,17 +192,15 @@ static void show_kernel(const search_request *request, const search_result *r) {
     else if (r->infeasible)
         printf("  and infeasible in %" PRId64 " case%s, such as: %s\n", r->infeasible,
                plural(r->infeasible), r->why_not.message);
-    if (r->checked) {
-        show_what_was_not_compared(request->workloads, request->criteria);
-        show_keys_not_run(op);
-    }
+    if (r->checked)
+        show_what_was_left_out(r);
 }
 
 static void print_kernel_json(const tb_op *op, const search_result *r) {
     json_t *record = result_to_json(r, "op", op->name, "runs");
     json_object_set_new(record, "too_large", json_integer(r->too_large));
     if (!has_failed(r))
-        add_members(record, json_pack("{so* so*}", "keys_not_run", keys_not_run(op), "not_followed",
+        add_members(record, json_pack("{so* so*}", "keys_not_run", keys_not_run(r), "not_followed",
                                       r->not_followed ? json_integer(r->not_followed) : NULL));
     print_json(record);
 }

@@ -165,8 +165,8 @@ int run_command(int argc, char **argv) {
     show_heading(t);
     if (compared && is_compared(t, 0))
         show_comparison(t);
-    if (right)
-        show_what_was_not_compared(&w, t->criteria);
+    if (right && !is_fully_compared(t))
+        show_that_values_go_unchecked();
     if (!right && (!compared || t->diagnostic.site.file)) {
         autofree char *reason = trial_reason(t, "; ");
         puts(reason);

@@ -7,7 +7,7 @@
 #include "bench/base/text.h"
 #include "bench/base/units.h"
 #include "bench/cli/cli.h"
-#include "bench/trial/tiling_keys.h"
+#include "bench/sources/ascendc/tiling.h"
 
 static void show_title(const trial *t, const configuration *c) {
     autofree char *flags = axes_flags(&t->workload, NULL);
@@ -104,25 +104,7 @@ bool show_own_table(trial *t, const configuration *configurations, size_t count)
     return wrong;
 }
 
-void show_keys_not_run(const tb_op *op) {
-    json_t *keys = keys_not_run(op);
-    size_t count = json_array_size(keys);
-    for (size_t i = 0; i < count; i++)
-        printf("%s%" JSON_INTEGER_FORMAT, i ? ", " : "  No run had the tiling key ",
-               json_integer_value(json_array_get(keys, i)));
-    if (count)
-        puts(", so that code goes unchecked; choose --shape, --dtype or --attr to reach it.");
-    json_decref(keys);
-}
-
-void show_what_was_not_compared(const workload *w, criteria c) {
-    if (!has_tiling_function(w->op))
-        return;
-    trial *t = trial_open(w, c);
-    if (t->exists ? !is_fully_compared(t)
-                  : !options_of(w->op)->like && !options_of(w->op)->expectations.count)
-        puts(
-            "  Without --expect or --like, values go unchecked: an output need only be all "
-            "written,\n  and the same with other cores, another size of UB and other bytes in it.");
-    trial_close(t);
+void show_that_values_go_unchecked(void) {
+    puts("  Without --expect or --like, values go unchecked: an output need only be all "
+         "written,\n  and the same with other cores, another size of UB and other bytes in it.");
 }

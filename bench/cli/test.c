@@ -135,8 +135,8 @@ static bool test_case(const arguments *given, sub_case *c, json_t *report) {
     trial *t = trial_open(&c->workload, criteria_of(given, c));
     case_result r = run_case(&given->axes, c, t);
     show_result(c, &r, t);
-    if (!r.failed)
-        show_what_was_not_compared(&c->workload, t->criteria);
+    if (!r.failed && !is_fully_compared(t))
+        show_that_values_go_unchecked();
     st_report_add(report, c, &r);
     free(r.reason);
     free(r.flags);

@@ -6,20 +6,33 @@
 #include "bench/base/memory.h"
 #include "bench/base/system.h"
 #include "bench/search/state.h"
+#include "bench/sources/ascendc/tiling.h"
 
 typedef struct {
     const configuration *first, *end;
 } configuration_range;
 
-/* Each of the two below gives the configuration that fails, or NULL. */
-static const configuration *prove_plans(search *s, const workload *w, configuration_range range) {
+/* NULL if the workload cannot exist at these sizes. */
+static const tb_footprint *footprint_at(search *s, const workload *w, const extents *at) {
+    known_footprint *known = &s->known[at->sizes[0] % KNOWN_FOOTPRINTS];
+    if (known->workload == w && !compare_sizes(&known->at, at))
+        return &known->footprint;
+    pool storage = {0};
+    workload sized = with_sizes(w, &s->letters, at, &storage);
+    tb_error ignored, *why_not = *s->result.why_not.message ? &ignored : &s->result.why_not;
+    known->workload = workload_footprint(&sized, &known->footprint, why_not) ? w : NULL;
+    known->at = *at;
+    pool_free(&storage);
+    return known->workload ? &known->footprint : NULL;
+}
+
+/* Gives the configuration that fails, or NULL, as run_kernels() does. */
+static const configuration *prove_plans(search *s, const workload *w, const extents *at,
+                                        configuration_range range) {
     search_result *r = &s->result;
-    tb_footprint footprint;
-    tb_error ignored;
-    if (!workload_footprint(w, &footprint, *r->why_not.message ? &ignored : &r->why_not))
-        return NULL;
-    for (const configuration *c = range.first; c < range.end; c++) {
-        trial_verdict verdict = trial_plan_for(s->prover, &footprint, &c->job.tiling);
+    const tb_footprint *footprint = footprint_at(s, w, at);
+    for (const configuration *c = range.first; footprint && c < range.end; c++) {
+        trial_verdict verdict = trial_plan_for(s->prover, footprint, &c->job.tiling);
         if (verdict != TRIAL_INFEASIBLE)
             r->checked++;
         else if (!r->infeasible++)
@@ -67,6 +80,24 @@ static void count_infeasible(search_result *r, const trial *t, const tb_tiling *
     r->infeasible++;
 }
 
+tiling_key *key_entry(search_result *r, uint64_t key) {
+    for (size_t i = 0; i < r->key_count; i++)
+        if (r->keys[i].key == key)
+            return &r->keys[i];
+    r->keys = grow(r->keys, r->key_count, sizeof *r->keys);
+    r->keys[r->key_count] = (tiling_key){key, false};
+    return &r->keys[r->key_count++];
+}
+
+static void note_keys(search_result *r, const trial *t) {
+    if (!t->tiling || t->verdict != TRIAL_SOUND)
+        return;
+    for (size_t i = 0; i < t->tiling->kernel->key_count; i++)
+        key_entry(r, t->tiling->kernel->keys[i]);
+    if (!t->on_addresses)
+        key_entry(r, t->tiling->result.key)->has_run = true;
+}
+
 static bool is_at_fault(const trial *t) {
     return t->verdict >= TRIAL_FAULTY;
 }
@@ -87,6 +118,7 @@ static const configuration *run_jobs(search *s, trial *t, configuration_range ra
             count_infeasible(&s->result, t, &c->job.tiling);
         if (t->verdict != TRIAL_SOUND)
             continue;
+        note_keys(&s->result, t);
         runs[count] = (run){job, work_of(t, &job)};
         size_t same = 0;
         while (runs[same].work != runs[count].work)
@@ -97,6 +129,7 @@ static const configuration *run_jobs(search *s, trial *t, configuration_range ra
         for (size_t i = 0; i < count && !is_at_fault(t); i++) {
             latest = runs[i].job.configuration;
             trial_pass(t, &runs[i].job, pass);
+            note_keys(&s->result, t);
         }
     }
     free(runs);
@@ -107,25 +140,29 @@ static const configuration *run_jobs(search *s, trial *t, configuration_range ra
 }
 
 /* A small one needs no look at the free memory, and addresses can stand in for a large one. */
-static bool has_room(const trial *t, tb_error *error) {
+static bool has_room(search *s, const trial *t) {
     tb_error why_not;
-    return t->tiling || trial_fits(t, 16 * UB_FILLING_BYTES, &why_not) ||
+    return s->can_probe || trial_fits(t, 16 * UB_FILLING_BYTES, &why_not) ||
            trial_fits(t, free_memory(), &why_not) ||
-           tb_fail(error, "cannot run %s at this shape: %s", t->call.op->name, why_not.message);
+           tb_fail(&s->error, "cannot run %s at this shape: %s", t->call.op->name, why_not.message);
 }
 
-static const configuration *run_kernels(search *s, const workload *w, configuration_range range,
-                                        probe_kind probe) {
+static const configuration *run_kernels(search *s, const workload *w, const search_case *c,
+                                        configuration_range range) {
     const configuration *failing = NULL;
-    trial *t = trial_open(w, s->request.criteria);
-    t->probe = probe;
+    pool storage = {0};
+    workload sized = with_sizes(w, &s->letters, &c->at, &storage);
+    trial *t = trial_open(&sized, s->request.criteria);
+    t->probe = c->probe;
+    s->can_probe = t->tiling;
+    s->result.has_uncompared_output |= !is_fully_compared(t);
     if (!t->exists && !*s->result.why_not.message)
         s->result.why_not = t->why_not;
     if (t->exists && t->footprint.elements > s->request.most_elements)
         s->result.too_large++;
-    else if (t->exists && has_room(t, &s->error))
+    else if (t->exists && has_room(s, t))
         failing = run_jobs(s, t, range);
-    s->gave_up = probe && t->gave_up;
+    s->gave_up = t->gave_up;
     if (failing) {
         free(s->latest.reason);
         s->latest.reason = trial_reason(t, "\n  ");
@@ -133,6 +170,7 @@ static const configuration *run_kernels(search *s, const workload *w, configurat
             t->verdict == TRIAL_FAULTY ? (tb_diagnostic){.fault = t->faults[0]} : t->diagnostic;
     }
     trial_close(t);
+    pool_free(&storage);
     return failing;
 }
 
@@ -146,11 +184,8 @@ case_verdict attempt(search *s, const search_case *c) {
     for (; w < end && !*s->error.message; w++) {
         if (!c->workload && !is_in_hand(s, w))
             continue;
-        pool storage = {0};
-        workload sized = with_sizes(w, &s->letters, &c->at, &storage);
-        const configuration *failing = all->runs_kernels ? run_kernels(s, &sized, range, c->probe)
-                                                         : prove_plans(s, &sized, range);
-        pool_free(&storage);
+        const configuration *failing =
+            all->runs_kernels ? run_kernels(s, w, c, range) : prove_plans(s, w, &c->at, range);
         if (failing) {
             s->latest.where = (search_case){c->at, w, failing, c->probe, c->passes_to};
             const char *fault = s->latest.diagnostic.fault.name;

@@ -5,7 +5,7 @@
 #include "bench/base/memory.h"
 #include "bench/base/random.h"
 #include "bench/search/state.h"
-#include "bench/trial/tiling_keys.h"
+#include "bench/sources/ascendc/tiling.h"
 
 /* Every size up to `all`; those at and beside each power of two, and three times each, up to
  * `edges`; and then one past every fourth power up to `most`. */
@@ -194,7 +194,7 @@ static void try_large_sizes(search *s, search_case c) {
     for (int size = 3 * CHIP_FILLING_SIZE; size < MOST_ON_DATA && !has_failed(&s->result);
          size *= 3) {
         tb_host_tiling tiling = tiling_at(s, c, size);
-        if (tiling.cores && !has_key_run(c.workload->op, tiling.key))
+        if (tiling.cores && !key_entry(&s->result, tiling.key)->has_run)
             try_case(s, at_size(c, size, CHIP_FILLING_SIZE));
     }
     if (!has_failed(&s->result))
@@ -206,10 +206,6 @@ static void for_each_pair(search *s, void (*try_pair)(search *s, search_case c))
     for (const workload *w = all->workloads; w < all->workloads + all->workload_count; w++)
         for (size_t i = 0; i < all->configuration_count && is_in_hand(s, w); i++)
             try_pair(s, (search_case){.workload = w, .configuration = &all->configurations[i]});
-}
-
-static bool can_probe(const search *s) {
-    return has_tiling_function(s->request.workloads->op);
 }
 
 void try_further_cases(search *s) {
@@ -228,7 +224,7 @@ void try_further_cases(search *s) {
                             UB_FILLING_BYTES / tb_dtype_size(w->dtype) + 1, FOR_KERNELS.flat.most));
     }
     /* Where no plan could be proved beforehand, the kernel must also stand for its tiling. */
-    if (!can_probe(s))
+    if (!s->can_probe)
         return;
     for (size_t i = 0; i < COUNT_OF(shapes) && !has_failed(&s->result); i++)
         try_case(s, (search_case){.at = shapes[i]});

@@ -1,7 +1,7 @@
-#include <math.h>
 #include <stdlib.h>
 
 #include "bench/base/clock.h"
+#include "bench/base/memory.h"
 #include "bench/search/state.h"
 #include "bench/sources/plugins/load.h"
 
@@ -58,17 +58,17 @@ static void shrink(search *s, const size_cell *cells, size_t count) {
     const search_case *smallest = &s->result.failure.where;
     search_case c = *smallest;
     c.probe = c.probe ? PROBE_BRIEF : PROBE_NONE;
-    for (size_t i = 0; i < count && !s->hung; i++) {
+    for (size_t i = 0; i < count; i++) {
         c.at = cells[i].at;
         if (!cells[i].chosen)
             try_case(s, c);
     }
     bool is_slow = s->request.runs_kernels && smallest->at.sizes[0] >= CHIP_FILLING_SIZE;
-    double deadline = is_slow ? seconds_now() + LARGE_SHRINKING_SECONDS : INFINITY;
+    double deadline = seconds_now() + LARGE_SHRINKING_SECONDS;
     int sizes = s->letters.count ? s->letters.count : smallest->at.rank == 1;
     for (int i = 0; i < sizes; i++) {
         for (int64_t passes = c.passes_to, gap; (gap = smallest->at.sizes[i] - passes) > 1;) {
-            if (s->hung || (is_slow && seconds_now() > deadline))
+            if (is_slow && seconds_now() > deadline)
                 return;
             int64_t step = passes ? tb_min(gap / 2, passes) : gap / 2; /* small sizes cost less */
             c.at = smallest->at;
@@ -109,6 +109,7 @@ static void search_all_sizes(void *state) {
     if (!all->runs_kernels) {
         workload any = workload_of(all->workloads->op, all->workloads->dtype, (extents){1, {1}});
         s->prover = trial_open(&any, USUAL_CRITERIA);
+        s->known = allocate(KNOWN_FOOTPRINTS, sizeof *s->known);
     }
     search_workloads_in_hand(s);
     if (found.count && !has_failed(&s->result)) {
@@ -117,6 +118,7 @@ static void search_all_sizes(void *state) {
     }
     if (s->prover)
         trial_close(s->prover);
+    free(s->known);
 }
 
 static bool involves_plugins(const search_request *all) {
@@ -146,5 +148,6 @@ bool search_run(const search_request *request, search_result *result, tb_error *
 
 void search_result_free(search_result *r) {
     free(r->failure.reason);
+    free(r->keys);
     pool_free(&r->storage);
 }

@@ -34,6 +34,12 @@ typedef struct {
     char *reason; /* of a kernel, from trial_reason() */
 } search_failure;
 
+/* A tiling key in effect chooses another kernel, so a verdict holds only for the keys that ran. */
+typedef struct {
+    uint64_t key;
+    bool has_run; /* on data */
+} tiling_key;
+
 typedef struct {
     int64_t checked, infeasible, too_large; /* plans, or runs */
     int64_t not_followed;                   /* cases that took too long past 2^32 elements */
@@ -42,6 +48,9 @@ typedef struct {
     search_failure failure;                 /* the smallest */
     workload workload;                      /* that fails, at its sizes */
     size_rule sound_when;
+    bool has_uncompared_output;
+    tiling_key *keys; /* those that the kernel tests, and those that it was given */
+    size_t key_count;
     pool storage;
 } search_result;
 

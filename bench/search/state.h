@@ -8,11 +8,22 @@
  * plan, they also run on so many elements that the UB of every core is full. */
 enum { UB_FILLING_BYTES = 1 << 20, CHIP_FILLING_SIZE = 3000017 };
 
+/* Many configurations have the same boundaries, and a footprint costs more than a plan. */
+enum { KNOWN_FOOTPRINTS = 1021 };
+
+typedef struct {
+    const workload *workload; /* or NULL */
+    extents at;
+    tb_footprint footprint;
+} known_footprint;
+
 typedef struct {
     search_request request;
     search_result result;
     letters letters; /* of the workloads in hand: all that have some, or all that have none */
     trial *prover;   /* for plans, whatever their workload */
+    known_footprint *known; /* likewise */
+    bool can_probe; /* the trials plan by launching the kernel, and can do so on addresses alone */
     bool hung;
     tb_error error; /* or empty */
 
@@ -33,6 +44,9 @@ void try_further_cases(search *s);
 
 /* search.c: attempts the case unless a smaller one has failed, and keeps its failure. */
 case_verdict try_case(search *s, search_case c);
+
+/* attempt.c: the key's entry in the result, which it adds if need be. */
+tiling_key *key_entry(search_result *r, uint64_t key);
 
 /* attempt.c: goes through the case's workloads and configurations up to a failure, and counts. */
 case_verdict attempt(search *s, const search_case *c);

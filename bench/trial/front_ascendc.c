@@ -9,7 +9,6 @@
 #include "bench/base/system.h"
 #include "bench/sources/ascendc/launch.h"
 #include "bench/trial/front.h"
-#include "bench/trial/tiling_keys.h"
 
 /* Above this, a plan is checked on addresses alone, and data waits for a pass. */
 enum { QUICK_BYTES = 64 << 20 };
@@ -240,7 +239,6 @@ static bool is_steady(trial *t) {
 /* The points of a sweep are held to the first, so only that one need be tried on other chips. */
 static bool passes_further_runs(trial *t) {
     mismatches plain = t->mismatches;
-    note_key_run(t->call.op, t->tiling);
     bool is_first = keep_if_first(t);
     bool right = is_fully_compared(t) || (t->pins && !is_first) || is_steady(t);
     if (right && wants_non_finite(&t->call) && !t->workload.data)

@@ -51,6 +51,13 @@ keyed() {
     jq -e '.shape[0] > 48 * (65536 - 16) and .shape[0] < 6000035' <<<"$output"
 }
 
+@test "so is an endless loop" {
+    sed -i 's|Add(z, x, y, count);|& for (volatile bool spins = count >= 200; spins;) {}|' $KERNEL
+    run -1 tilebench check "${PROJECT[@]}" --cores 1 --set TILE_NUM=1 --set BUFFER_NUM=1 \
+        --time-limit 0.2 --json
+    jq -e '.fault == "endless-loop" and .shape == [200]' <<<"$output"
+}
+
 @test "the search has several dimensions, and large sizes that get another key" {
     cp -r AddCustom Plain
     keyed 'shape.GetDimNum()'
