@@ -23,10 +23,9 @@ static bool check_attribute(const axes *a, const char *name, tb_error *error) {
             append_text(&known, ", ", "%s (%s)", attribute, op->name);
         }
     }
-    if (!found)
-        tb_fail(error, "--attr '%s' belongs to none of the chosen operators; they take %s", name,
-                known ? known : "none");
-    return found;
+    return found ||
+           tb_fail(error, "--attr '%s' belongs to none of the chosen operators; they take %s", name,
+                   known ? known : "none");
 }
 
 static void append_workload(axes *a, const workload *w) {
@@ -112,13 +111,12 @@ static bool expand_workloads(axes *a, workload w, axis_id axis, tb_error *error)
 
 /* What `all` and `auto` come to, given the earlier axes. */
 static int64_t resolve(axis_id axis, const axis_value *value, const configuration *c) {
-    if (value->capped)
-        return tb_min(value->number, c->job.tiling.target->cores);
+    const tb_target *target = c->job.tiling.target; /* NULL until the first axis is set */
+    if (target && value->capped)
+        return tb_min(value->number, target->cores);
     if (axis == AXIS_THREADS && !value->number)
         return usual_threads(c->job.tiling.cores);
-    if (axis == AXIS_UB && value->number == c->job.tiling.target->ub_bytes)
-        return 0;
-    return value->number;
+    return target && axis == AXIS_UB && value->number == target->ub_bytes ? 0 : value->number;
 }
 
 static bool repeats_earlier(const axis_list *list, axis_id axis, int index,

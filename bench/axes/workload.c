@@ -146,18 +146,17 @@ static bool set_attribute(workload *w, const char *name, const char *value, pool
                           tb_error *error) {
     (void)storage;
     int index = tb_op_attr(w->op, name);
-    char *end, *known = NULL;
     if (index >= 0) {
+        char *end;
         w->attrs[index] = tb_number(strtod(value, &end));
         return (end > value && !*end) ||
                tb_fail(error, "--attr %s of %s is a number, not '%s'", name, w->op->name, value);
     }
+    autofree char *known = NULL;
     for (int a = 0; a < TB_MAX_ATTRS && w->op->attrs[a].name; a++)
         append_text(&known, ", ", "%s", w->op->attrs[a].name);
-    tb_fail(error, "%s has no attribute '%.80s'; it takes %s", w->op->name, name,
-            known ? known : "none");
-    free(known);
-    return false;
+    return tb_fail(error, "%s has no attribute '%.80s'; it takes %s", w->op->name, name,
+                   known ? known : "none");
 }
 
 const op_front *front_of(const tb_op *op) {

@@ -89,8 +89,8 @@ static void stop(int signal_number) {
 }
 
 void exit_on_signals(void) {
-    signal(SIGINT, stop);
-    signal(SIGTERM, stop);
+    sigaction(SIGINT, &(struct sigaction){.sa_handler = stop}, NULL);
+    sigaction(SIGTERM, &(struct sigaction){.sa_handler = stop}, NULL);
 }
 
 void expand_run(run_options *o) {

@@ -89,7 +89,7 @@ static char *describe_value(const field *by, const point *p) {
 }
 
 static void print_pairs(const comparison *c, const view *v, bool all) {
-    pair_list rows = rows_to_show(v->list, all, order_gaps);
+    autofree pair_list rows = rows_to_show(v->list, all, order_gaps);
     field_set tile = v == &c->best ? FIELD(tile) : 0;
     table t = {.align = "llrrrrll"};
     table_row(&t, "workload\tcandidate\t%s\tbaseline\tspeedup\tinterval\tverdict\tcounted [flags]",
@@ -109,7 +109,6 @@ static void print_pairs(const comparison *c, const view *v, bool all) {
     }
     table_print(&t, stdout);
     print_rest(rows.count, v->list.count);
-    free(rows.pairs);
 }
 
 static void print_tallies(const comparison *c, const view *v) {
@@ -146,7 +145,7 @@ void print_comparison(const comparison *c, bool all) {
 }
 
 static void print_timed(const changes *c, bool all) {
-    pair_list rows = rows_to_show(c->timed, all, order_slower_first);
+    autofree pair_list rows = rows_to_show(c->timed, all, order_slower_first);
     table t = {.align = "lrrrrrll"};
     table_row(&t, "point\told %s\tnew %s\traw\tspeedup\tinterval\tverdict\tcounted [flags]",
               unit_of(rows.pairs), unit_of(rows.pairs));
@@ -161,7 +160,6 @@ static void print_timed(const changes *c, bool all) {
     }
     table_print(&t, stdout);
     print_rest(rows.count, c->timed.count);
-    free(rows.pairs);
 
     tally sum = {0};
     for (size_t i = 0; i < c->timed.count; i++)

@@ -1,7 +1,5 @@
 #include "bench/compare/review.h"
 
-#include <stdlib.h>
-
 #include "bench/base/errors.h"
 #include "bench/base/memory.h"
 #include "bench/base/text.h"
@@ -70,14 +68,13 @@ bool review_run(point_list points, const field *by, const point *baseline, listi
 
 /* Each run record is set against the other file's first, and one difference is enough. */
 static void warn_if_different(const results *old, const results *new, const char *object) {
-    char *difference = NULL;
+    autofree char *difference = NULL;
     for (size_t i = 0; !difference && i < new->run_count; i++)
         difference = run_difference(old->runs[0]->json, new->runs[i]->json, object);
     for (size_t i = 1; !difference && i < old->run_count; i++)
         difference = run_difference(old->runs[i]->json, new->runs[0]->json, object);
     if (difference)
         warning("the runs differ in %s: %s", object, difference);
-    free(difference);
 }
 
 typedef struct {

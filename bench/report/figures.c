@@ -99,7 +99,7 @@ static void put_policies(const source *from) {
     const point *best = from->ranking->best;
     plot p =
         start_plot(from, PLOT_RANKING, "Each policy against the winner", "speed over the winner's");
-    policy_row *rows;
+    autofree policy_row *rows = NULL;
     size_t count = list_policy_rows(from->ranking, &rows);
     for (const policy_row *row = rows; row < rows + tb_min(count, MAX_PLOT_ROWS); row++)
         add_ranking_row(&p, row->names,
@@ -109,7 +109,6 @@ static void put_policies(const source *from) {
         double ratio = best->limit_gbps / best->gbps;
         add_ranking_row(&p, "the limit", STYLE_PLAIN, ratio, (interval){ratio, ratio});
     }
-    free(rows);
     show(from, &p, "policies",
          textf("Each policy in its best configuration%s. Policies with one plan share a row.%s",
                best->estimated ? "" : ", with its 95% interval",

@@ -31,9 +31,9 @@ static const char *const page_names[MARKUP_COUNT] = {"index.html", "report.md"};
 /* Runs the command and then the scripts, in a folder; without one, silently. Returns 0
  * for a success, -1 for a failure, or the errno with which it could not start. */
 static int run_gnuplot(const char *where, const char *command, const char **scripts, size_t count) {
-    /* posix_spawn() can change folder only since glibc 2.29. */
-    enum { CHANGING_FOLDER = 3 };
-    const char *first[] = {"/usr/bin/env",       "-C", where,  "gnuplot",
+    /* posix_spawn() can change folder only since glibc 2.29. The scripts are UTF-8. */
+    enum { WORDS_OF_ENV = 4 };
+    const char *first[] = {"/usr/bin/env",       "-C", where,  "LC_ALL=C.UTF-8", "gnuplot",
                            "--default-settings", "-e", command};
     autofree const char **arguments = allocate(COUNT_OF(first) + count + 1, sizeof *arguments);
     for (size_t i = 0; i < COUNT_OF(first) + count; i++)
@@ -43,7 +43,7 @@ static int run_gnuplot(const char *where, const char *command, const char **scri
     posix_spawn_file_actions_init(&actions);
     for (int fd = STDIN_FILENO; fd <= (where ? STDOUT_FILENO : STDERR_FILENO); fd++)
         posix_spawn_file_actions_addopen(&actions, fd, "/dev/null", O_RDWR, 0);
-    char **words = (char **)arguments + (where ? 0 : CHANGING_FOLDER);
+    char **words = (char **)arguments + (where ? 0 : WORDS_OF_ENV);
     pid_t child;
     int status, error = posix_spawnp(&child, *words, &actions, NULL, words, environ);
     posix_spawn_file_actions_destroy(&actions);
@@ -64,7 +64,6 @@ static bool check_writable(const char *path, tb_error *error) {
 }
 
 bool folder_check(const folder *f, tb_error *error) {
-    setenv("LC_ALL", "C.UTF-8", true); /* the scripts are UTF-8, whatever the user's locale */
     for (int i = 0; i < FORMAT_COUNT; i++) {
         int failure =
             f->formats[i] ? run_gnuplot(NULL, textf("set terminal %s", terminals[i]), NULL, 0) : 0;

@@ -42,7 +42,8 @@ static void rank_workloads(survey *s) {
                 (finding){run, r, tutorial_point(&r), choices_among(r.points)};
         }
     }
-    qsort(s->findings, s->finding_count, sizeof *s->findings, order_findings);
+    if (s->findings)
+        qsort(s->findings, s->finding_count, sizeof *s->findings, order_findings);
 }
 
 static int order_addresses(const void *a, const void *b) {

@@ -1,5 +1,4 @@
 /* What about my workload? Its winner, its plots, its plan, and a command for each of its points. */
-#include <stdlib.h>
 #include <string.h>
 
 #include "bench/base/memory.h"
@@ -72,7 +71,7 @@ static const char *verdict_text(const ranking *r, const standing *s) {
 
 static void put_policy_table(document *d, const finding *f) {
     const point *best = f->ranking.best;
-    policy_row *rows;
+    autofree policy_row *rows = NULL;
     size_t count = list_policy_rows(&f->ranking, &rows);
     put(d, "subsection", "Each policy at its best");
     put_table(d, best->estimated ? "ntvrr-t" : "ntvrrrt", "Policy", "Configuration", "Verdict",
@@ -93,7 +92,6 @@ static void put_policy_table(document *d, const finding *f) {
         put(d, "note",
             "The winner's GB/s is its median. Another row's is that figure times its ratio to the "
             "winner in the same rounds, which is steadier than its own median.");
-    free(rows);
 }
 
 static void put_failed_points(document *d, const finding *f, point_status status) {

@@ -26,9 +26,8 @@ static bool check_tensor(const char *item, op_list ops, tb_error *error) {
             append_text(&known, ", ", "%s", p->params[i].name);
         }
     }
-    if (!found)
-        tb_fail(error, "--data '%s' names no tensor; there are %s", item, known ? known : "none");
-    return found;
+    return found || tb_fail(error, "--data '%s' names no tensor; there are %s", item,
+                            known ? known : "none");
 }
 
 static bool choose_op(axes *a, tb_error *error) {

@@ -1,6 +1,5 @@
 /* Guesses a profile's chip from the cores that its kernels use, the clock and the memory's rate. */
 #include <math.h>
-#include <stdlib.h>
 
 #include "bench/base/errors.h"
 #include "bench/base/memory.h"
@@ -68,13 +67,12 @@ const tb_target *guess_chip(const profile *p, char **why) {
 }
 
 const tb_target *chip_for(const profile *p, const tb_target *named) {
-    char *evidence;
+    autofree char *evidence = NULL;
     const tb_target *likely = guess_chip(p, &evidence);
     if (!named)
         warning("guessed --target %s (%s)", likely->name, evidence);
     else if (full_cores(p) && full_cores(p) != named->cores)
         warning("%s has %d cores, but the profile looks like %s's (%s)", named->name, named->cores,
                 likely->name, evidence);
-    free(evidence);
     return named ? named : likely;
 }
