@@ -4,10 +4,18 @@
 
 #include "tiling/count.h"
 #include "tiling/progression.h"
-#include "tiling/timing.h"
+#include "tiling/rows/rows.h"
 
 /* The parameters that all chips share. */
 enum { VECTOR_BYTES_PER_CYCLE = 256, HANDOVER_CYCLES = 100 };
+
+/* Alike tiles that one core takes in turn. The rest is of one tile; [0] is in and [1] out. */
+typedef struct {
+    double tiles;
+    double copies[2], bytes[2];
+    double unaligned; /* the share of copies that start off a burst */
+    double repeats;   /* of vector instructions */
+} tile_batch;
 
 /* Nanoseconds in each stage, and in waiting for the DMA's latency within the longer copy stage. */
 typedef struct {
@@ -24,7 +32,7 @@ double tb_copies_ns(const tb_dma *dma, double copies, double bytes) {
     return larger(copies * dma->latency_ns + bytes / dma->link_gbps, bytes / dma->sustained_gbps);
 }
 
-static stages batch_stages(const tb_target *target, const tb_batch *batch) {
+static stages batch_stages(const tb_target *target, const tile_batch *batch) {
     const tb_timing *timing = target->timing;
     double penalty = 1 + timing->unaligned_cost * batch->unaligned;
     double in = tb_copies_ns(timing->in, batch->copies[0], batch->bytes[0]);
@@ -38,8 +46,8 @@ static stages batch_stages(const tb_target *target, const tb_batch *batch) {
     };
 }
 
-static tb_batch batch_of(const tb_footprint *footprint, const tb_target *target, tb_tiles tiles) {
-    tb_batch batch = {.tiles = (double)tiles.count};
+static tile_batch batch_of(const tb_footprint *footprint, const tb_target *target, tb_tiles tiles) {
+    tile_batch batch = {.tiles = (double)tiles.count};
     if (!tiles.count)
         return batch;
     for (int i = 0; i < footprint->slot_count; i++) {
@@ -69,10 +77,10 @@ typedef struct {
     double ns;
 } core_time;
 
-static core_time time_batches(const tb_target *target, int buffers, const tb_batch *batches,
+static core_time time_batches(const tb_target *target, int buffers, const tile_batch *batches,
                               int count) {
     core_time core = {0};
-    for (const tb_batch *batch = batches; batch < batches + count; batch++) {
+    for (const tile_batch *batch = batches; batch < batches + count; batch++) {
         if (batch->tiles == 0)
             continue;
         stages tile = batch_stages(target, batch);
@@ -90,8 +98,8 @@ static core_time time_batches(const tb_target *target, int buffers, const tb_bat
 
 static core_time time_share(const tb_footprint *footprint, const tb_target *target, int buffers,
                             const tb_share *share) {
-    const tb_batch batches[] = {batch_of(footprint, target, tb_full_tiles(share)),
-                                batch_of(footprint, target, tb_tail_tile(share))};
+    const tile_batch batches[] = {batch_of(footprint, target, tb_full_tiles(share)),
+                                  batch_of(footprint, target, tb_tail_tile(share))};
     return time_batches(target, buffers, batches, 2);
 }
 
@@ -155,23 +163,72 @@ static tb_estimate combine(const tb_footprint *footprint, const tb_target *targe
     return tb_core_estimate(footprint, target, cores, core, slowest.sum.latency * 1e-3);
 }
 
-tb_estimate tb_batches_estimate(const tb_footprint *footprint, const tb_target *target, int buffers,
-                                int cores, bool joins, const tb_batch *batches, int count) {
-    core_time core = time_batches(target, buffers, batches, count);
-    if (joins) /* taken to cost as much as starting a kernel */
-        core.ns += 1000 * target->timing->launch_us;
-    return combine(footprint, target, cores, core);
-}
-
 tb_estimate tb_share_estimate(const tb_footprint *footprint, const tb_target *target, int buffers,
                               int cores, const tb_share *share) {
     return combine(footprint, target, cores, time_share(footprint, target, buffers, share));
 }
 
+enum { REPEAT_F32 = 64 }; /* row operators compute in f32 */
+
+/* A repeat never spans two rows, so a short row costs as much as a full repeat. Scanning and
+ * finishing each take over half of the steps, since finishing does some of them again. */
+static double repeats_of(const tb_footprint *footprint, const tb_row_batch *batch) {
+    double share = batch->pass == TB_WHOLE || !footprint->rows.element_bytes ? 1 : 2.0 / 3;
+    int64_t per_row = tb_max(tb_ceil_div(batch->tile.columns, REPEAT_F32), 1);
+    return share * footprint->vector_steps * (double)(batch->tile.rows * per_row);
+}
+
+tb_estimate tb_row_share_estimate(const tb_footprint *footprint, const tb_target *target,
+                                  int buffers, int cores, int split, const tb_share *rows,
+                                  const tb_share *columns) {
+    tb_row_batch counted[TB_MAX_ROW_BATCHES];
+    tile_batch batches[TB_MAX_ROW_BATCHES];
+    int count = tb_row_batches(footprint, target, rows, columns, split, counted);
+    int64_t burst = tb_burst_elements(footprint, target), width = footprint->rows.columns;
+    int64_t starts = tb_cuts_rows(footprint, columns) ? width | columns->start | columns->step
+                                                      : width * rows->step;
+    for (int i = 0; i < count; i++) {
+        const tb_row_batch *b = &counted[i];
+        double tiles = (double)b->count;
+        batches[i] = (tile_batch){
+            .tiles = tiles,
+            .copies = {(double)b->copies[0] / tiles, (double)b->copies[1] / tiles},
+            .bytes = {(double)b->bytes[0] / tiles, (double)b->bytes[1] / tiles},
+            .unaligned = b->padding || starts & (burst - 1) || footprint->rows.side_by_side > 1,
+            .repeats = repeats_of(footprint, b),
+        };
+    }
+    /* A second pass finds its rows in the L2, if all that the cores scanned meanwhile fits there.
+     */
+    int64_t scanned = split > 1 ? footprint->elements : cores * rows->tile * width;
+    bool reads_again = tb_cuts_rows(footprint, columns) && footprint->rows.element_bytes &&
+                       scanned * footprint->widest > target->shared_cache_bytes;
+    tb_footprint moved = *footprint;
+    moved.bytes_read *= 1 + reads_again;
+    core_time core = time_batches(target, buffers, batches, count);
+    if (split > 1) /* the cores wait for each other, which is taken to cost as much as a launch */
+        core.ns += 1000 * target->timing->launch_us;
+    return combine(&moved, target, cores, core);
+}
+
+static tb_estimate slowest_rows(const tb_footprint *footprint, const tb_tiling *tiling,
+                                const tb_plan *plan) {
+    int split = tb_plan_split(plan);
+    tb_estimate slowest = {0};
+    for (int core = 0; core < plan->cores; core++) {
+        tb_estimate e =
+            tb_row_share_estimate(footprint, tiling->target, tiling->buffers, plan->cores, split,
+                                  &plan->shares[core], &plan->columns[core]);
+        if (e.total_us > slowest.total_us)
+            slowest = e;
+    }
+    return slowest;
+}
+
 tb_estimate tb_plan_estimate(const tb_footprint *footprint, const tb_tiling *tiling,
                              const tb_plan *plan) {
     if (plan->columns)
-        return tb_row_plan_estimate(footprint, tiling, plan);
+        return slowest_rows(footprint, tiling, plan);
     core_time slowest = {0};
     int64_t burst = tb_burst_elements(footprint, tiling->target);
     for (int i = 0; i < plan->cores; i += tb_alike_cores(footprint, plan, i, burst)) {

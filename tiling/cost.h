@@ -27,9 +27,7 @@ tb_estimate tb_plan_estimate(const tb_footprint *footprint, const tb_tiling *til
 tb_estimate tb_share_estimate(const tb_footprint *footprint, const tb_target *target, int buffers,
                               int cores, const tb_share *share);
 
-/* The same two for rows, of which `split` cores share each. */
-tb_estimate tb_row_plan_estimate(const tb_footprint *footprint, const tb_tiling *tiling,
-                                 const tb_plan *plan);
+/* The same for rows, of which `split` cores share each. */
 tb_estimate tb_row_share_estimate(const tb_footprint *footprint, const tb_target *target,
                                   int buffers, int cores, int split, const tb_share *rows,
                                   const tb_share *columns);
@@ -37,22 +35,9 @@ tb_estimate tb_row_share_estimate(const tb_footprint *footprint, const tb_target
 /* What these copies, of so many bytes in all, take on one engine. */
 double tb_copies_ns(const tb_dma *dma, double copies, double bytes);
 
-/* Alike tiles that one core takes in turn. The rest is of one tile; [0] is in and [1] out. */
-typedef struct {
-    double tiles;
-    double copies[2], bytes[2];
-    double unaligned; /* the share of copies that start off a burst */
-    double repeats;   /* of vector instructions */
-} tb_batch;
-
-/* The estimate for a slowest core that takes these batches. With `joins`, the cores wait for each
- * other once. Of the footprint, only the bytes read and written count. */
-tb_estimate tb_batches_estimate(const tb_footprint *footprint, const tb_target *target, int buffers,
-                                int cores, bool joins, const tb_batch *batches, int count);
-
-/* The same for a slowest core whose `copy_in_us`, `vector_us`, `copy_out_us` and `core_us` are
+/* The estimate for a slowest core whose `copy_in_us`, `vector_us`, `copy_out_us` and `core_us` are
  * known. `latency_us` is the part of the longer copy stage that is spent waiting for a first byte.
- */
+ * Of the footprint, only the bytes read and written count. */
 tb_estimate tb_core_estimate(const tb_footprint *footprint, const tb_target *target, int cores,
                              tb_estimate core, double latency_us);
 

@@ -38,24 +38,10 @@ int tb_alike_cores(const tb_footprint *footprint, const tb_plan *plan, int first
     return (int)(b - a);
 }
 
-void tb_finish_counts(tb_counts *counts, const tb_footprint *footprint, const tb_target *target,
-                      int64_t most_elements) {
-    counts->imbalance =
-        (double)most_elements * counts->cores_used / (double)footprint->elements - 1;
-    counts->ub_use = (double)counts->ub_bytes / (double)target->ub_bytes;
-    if (counts->copies)
-        counts->copy_bytes = (counts->moved_bytes + counts->copies / 2) / counts->copies;
-}
-
-tb_counts tb_plan_count(const tb_footprint *footprint, const tb_tiling *tiling,
-                        const tb_plan *plan) {
+/* Returns the most elements that a core takes. */
+static int64_t count_elements(const tb_footprint *footprint, const tb_tiling *tiling,
+                              const tb_plan *plan, tb_counts *counts) {
     const tb_target *target = tiling->target;
-    tb_counts counts = {.cores_used = plan->cores, .cores_idle = tiling->cores - plan->cores};
-    if (!plan->cores)
-        return counts;
-    if (plan->columns)
-        return tb_row_plan_count(footprint, tiling, plan);
-
     int64_t longest = 0;
     for (int core = 0, alike; core < plan->cores; core += alike) {
         const tb_share *share = &plan->shares[core];
@@ -64,19 +50,32 @@ tb_counts tb_plan_count(const tb_footprint *footprint, const tb_tiling *tiling,
         const tb_tiles parts[] = {tb_full_tiles(share), tb_tail_tile(share)};
         for (int part = 0; part < 2; part++) {
             int64_t tiles = alike * parts[part].count;
-            counts.tiles += tiles;
+            counts->tiles += tiles;
             for (int i = 0; i < footprint->slot_count; i++) {
                 tb_traffic traffic = tb_slot_traffic(footprint, &footprint->slots[i], parts[part]);
                 int64_t padding = -traffic.tile_bytes & (target->block_bytes - 1);
-                counts.copies += alike * traffic.copies;
-                counts.padding_bytes += tiles * padding;
-                counts.moved_bytes += tiles * traffic.tile_bytes;
+                counts->copies += alike * traffic.copies;
+                counts->padding_bytes += tiles * padding;
+                counts->moved_bytes += tiles * traffic.tile_bytes;
             }
         }
     }
     int64_t tile = tb_plan_tile(plan);
-    counts.tile_bytes = tile * footprint->widest;
-    counts.ub_bytes = tb_ub_bytes(footprint, target, tile, tiling->buffers);
-    tb_finish_counts(&counts, footprint, target, longest);
+    counts->tile_bytes = tile * footprint->widest;
+    counts->ub_bytes = tb_ub_bytes(footprint, target, tile, tiling->buffers);
+    return longest;
+}
+
+tb_counts tb_plan_count(const tb_footprint *footprint, const tb_tiling *tiling,
+                        const tb_plan *plan) {
+    tb_counts counts = {.cores_used = plan->cores, .cores_idle = tiling->cores - plan->cores};
+    if (!plan->cores)
+        return counts;
+    int64_t most =
+        (plan->columns ? tb_count_rows : count_elements)(footprint, tiling, plan, &counts);
+    counts.imbalance = (double)most * counts.cores_used / (double)footprint->elements - 1;
+    counts.ub_use = (double)counts.ub_bytes / (double)tiling->target->ub_bytes;
+    if (counts.copies)
+        counts.copy_bytes = (counts.moved_bytes + counts.copies / 2) / counts.copies;
     return counts;
 }

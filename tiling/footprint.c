@@ -48,15 +48,16 @@ bool tb_fits_queues(const tb_footprint *footprint, const tb_target *target, int 
                     tb_error *why_not) {
     if (!target->max_buffers)
         return true;
-    int queues[TB_SLOT_TEMP + 1] = {0};
-    for (int i = 0; i < footprint->slot_count; i++)
-        queues[footprint->slots[i].kind]++;
-    bool in = queues[TB_SLOT_IN] >= queues[TB_SLOT_OUT];
-    int most = queues[in ? TB_SLOT_IN : TB_SLOT_OUT];
+    int ins = 0, outs = 0;
+    for (int i = 0; i < footprint->slot_count; i++) {
+        ins += footprint->slots[i].kind == TB_SLOT_IN;
+        outs += footprint->slots[i].kind == TB_SLOT_OUT;
+    }
+    int most = (int)tb_max(ins, outs);
     return most * buffers <= target->max_buffers ||
            tb_fail(why_not,
                    "too many buffers: %d at %s (%d in each of %d queues), and %s allows %d",
-                   most * buffers, in ? "VECIN" : "VECOUT", buffers, most, target->name,
+                   most * buffers, ins >= outs ? "VECIN" : "VECOUT", buffers, most, target->name,
                    target->max_buffers);
 }
 

@@ -1,5 +1,4 @@
-#include "tiling/host.h"
-
+/* The host as a target, from an hwloc topology and the CPUs of it that may be used. */
 #include <hwloc.h>
 
 #include "tiling/target.h"

@@ -57,10 +57,6 @@ typedef struct {
     int split, passes;     /* of a row plan: cores that share a row, and times that it is read */
 } tb_counts;
 
-/* For planners: the figures that follow from the others and from the most that a core takes. */
-void tb_finish_counts(tb_counts *counts, const tb_footprint *footprint, const tb_target *target,
-                      int64_t most_elements);
-
 tb_counts tb_plan_count(const tb_footprint *footprint, const tb_tiling *tiling,
                         const tb_plan *plan);
 

@@ -4,7 +4,6 @@
 #include <omp.h>
 #include <pthread.h>
 #include <stdlib.h>
-#include <string.h>
 
 #include "kernels/acl/message.h"
 #include "kernels/model/machine.h"
@@ -12,20 +11,6 @@
 #include "kernels/rows/rows.h"
 #include "kernels/tensor/overlap.h"
 #include "tiling/policies.h"
-
-static void copy_tile(tb_core *core, const tb_tile *tile) {
-    (void)core;
-    memcpy(tile->out.data, tile->in[0].data, tile->count * tb_dtype_size(tile->out.dtype));
-}
-
-static const tb_op copy = {
-    .name = "copy",
-    .inputs = 1,
-    .dtypes = TB_ALL_DTYPES,
-    .infer = tb_infer_elementwise,
-    .compute = copy_tile,
-    .flags = TB_OP_COPIES,
-};
 
 aclOpExecutor *tb_executor_create(const tb_op *op, int input_count) {
     aclOpExecutor *executor = malloc(sizeof *executor + input_count * sizeof(tb_tensor));
@@ -117,7 +102,7 @@ static bool clobbers_an_input(const tb_call *call, const tb_tensor *out) {
 }
 
 static bool divert_to_workspace(aclOpExecutor *executor, tb_tensor *output, tb_error *error) {
-    aclOpExecutor *copy_out = tb_executor_create(&copy, 1);
+    aclOpExecutor *copy_out = tb_executor_create(tb_op_find("cast"), 1);
     if (!copy_out)
         return tb_fail(error, "out of memory");
     copy_out->copy_out = executor->copy_out;

@@ -7,7 +7,6 @@
 
 #include "kernels/acl/message.h"
 #include "kernels/tensor/reference.h"
-#include "tiling/footprint.h"
 
 static const aclDataType acl_types[TB_DTYPE_COUNT] = {
     [TB_F16] = ACL_FLOAT16, [TB_BF16] = ACL_BF16,     [TB_F32] = ACL_FLOAT,
@@ -43,21 +42,13 @@ size_t aclDataTypeSize(aclDataType dataType) {
     return tb_dtype_of_acl(dataType, &dtype) ? tb_dtype_size(dtype) : 0;
 }
 
-/* The sizes of an empty tensor are bounded too, since its strides are their products. */
 static bool count_elements(const char *what, const int64_t *sizes, uint64_t rank, int64_t *count,
                            tb_verdict *verdict) {
-    int64_t product = 1;
-    bool empty = false;
-    for (uint64_t d = 0; d < rank; d++) {
+    for (uint64_t d = 0; d < rank; d++)
         if (sizes[d] < 0)
             return INVALID(verdict, "has a %s with the negative size %" PRId64, what, sizes[d]);
-        if (__builtin_mul_overflow(product, tb_max(sizes[d], 1), &product) ||
-            product > TB_MAX_ELEMENTS)
-            return INVALID(verdict, "has a %s that overflows the limit of 2^48 elements", what);
-        empty |= !sizes[d];
-    }
-    *count = empty ? 0 : product;
-    return true;
+    return (*count = tb_count_elements(sizes, (int)rank)) >= 0 ||
+           INVALID(verdict, "has a %s that overflows the limit of 2^48 elements", what);
 }
 
 static bool set_shape(aclTensor *tensor, const int64_t *sizes, uint64_t rank, int64_t *elements) {

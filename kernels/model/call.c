@@ -4,8 +4,6 @@
 #include <math.h>
 #include <string.h>
 
-#include "tilebench/rows.h"
-
 void tb_call_init(tb_call *call, const tb_op *op, const tb_tensor *inputs, int input_count) {
     call->op = op;
     call->inputs = inputs;
@@ -92,15 +90,11 @@ bool tb_call_infer(tb_call *call, tb_tensor *result, tb_error *error) {
     return !tb_kind_of(op)->accepts || tb_kind_of(op)->accepts(call, result, error);
 }
 
-static int output_queues(const tb_op *op) {
-    return op->rows ? (int)tb_max(op->rows->outputs, 1) : 1;
-}
-
 static bool declares_soundly(const tb_call *call, tb_error *error) {
     const tb_op *op = call->op;
     tb_buffer buffers[TB_MAX_BUFFERS] = {0};
     int count = tb_call_buffers(call, buffers);
-    int operands = op->copy_in ? 0 : tb_input_queues(call) + output_queues(op); /* that we work */
+    int operands = op->copy_in ? 0 : tb_input_queues(call) + tb_op_outputs(op); /* that we work */
     if (count < tb_max(operands, 1) || count > TB_MAX_BUFFERS)
         return tb_fail(error, "%s declares %d buffers; it may have %d to %d", op->name, count,
                        (int)tb_max(operands, 1), TB_MAX_BUFFERS);
@@ -139,9 +133,21 @@ int tb_call_buffers(const tb_call *call, tb_buffer *buffers) {
     int count = 0;
     while (count < tb_input_queues(call))
         buffers[count++] = (tb_buffer){TB_VECIN, call->dtype, 0};
-    for (int i = 0; i < output_queues(call->op); i++) {
+    for (int i = 0; i < tb_op_outputs(call->op); i++) {
         bool is_statistic = i && call->op->rows->per_row >> i & 1;
         buffers[count++] = (tb_buffer){TB_VECOUT, is_statistic ? TB_F32 : call->result_dtype, 0};
     }
     return call->op->declare ? call->op->declare(call, buffers, count) : count;
+}
+
+const tb_call *tb_lower(const tb_call *call, const tb_op *op, tb_lowered *lowered) {
+    lowered->given = call;
+    lowered->op = *op;
+    lowered->op.kind = &tb_elementwise_kind;
+    lowered->op.inputs = op->kind->views_of(call, lowered->views);
+    lowered->call = *call;
+    lowered->call.op = &lowered->op;
+    lowered->call.inputs = lowered->views;
+    lowered->call.input_count = lowered->op.inputs;
+    return &lowered->call;
 }

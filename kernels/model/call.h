@@ -8,7 +8,7 @@
 #include "kernels/model/kind.h"
 #include "kernels/model/view.h"
 #include "kernels/simd/isa.h"
-#include "tiling/footprint.h"
+#include "tilebench/rows.h"
 
 /* Flags for built-in operators only. */
 enum {
@@ -42,6 +42,10 @@ static inline tb_value tb_number(double number) {
     return (tb_value){.i = fabs(number) < 0x1p63 ? (int64_t)number : 0, .re = number};
 }
 
+static inline int tb_op_outputs(const tb_op *op) {
+    return op->rows && op->rows->outputs ? op->rows->outputs : 1;
+}
+
 static inline int tb_output_count(const tb_call *call) {
     return 1 + call->more_count;
 }
@@ -61,19 +65,27 @@ bool tb_call_infer(tb_call *call, tb_tensor *result, tb_error *error);
  * quick it trusts the operator, so put a plug-in's call through tb_call_infer() first. */
 bool tb_call_bind(tb_call *call, const tb_tensor *out, tb_error *error);
 
-/* The output's queue comes after them. */
+/* Pieces all arrive in one queue. The output's comes after the inputs'. */
 static inline int tb_input_queues(const tb_call *call) {
-    return tb_kind_of(call->op)->shares_queue ? 1 : call->input_count;
+    return call->op->pieces ? 1 : call->input_count;
 }
 
 /* The queues and temporaries of a bound call. `buffers` has room for TB_MAX_BUFFERS. */
 int tb_call_buffers(const tb_call *call, tb_buffer *buffers);
 
+/* A call whose kind has views_of(), as an elementwise call on those views. */
+typedef struct tb_lowered {
+    const tb_call *given;
+    tb_call call;
+    tb_op op;
+    tb_tensor views[TB_MAX_INPUTS];
+} tb_lowered;
+
+/* `op` is the build of the call's operator that is to run. Returns the new call. */
+const tb_call *tb_lower(const tb_call *call, const tb_op *op, tb_lowered *lowered);
+
 /* What tiling needs to know of a bound call. */
-static inline void tb_call_footprint(const tb_call *call, tb_footprint *footprint) {
-    footprint->rows.columns = 0;
-    tb_kind_of(call->op)->footprint(call, footprint, NULL);
-}
+void tb_call_footprint(const tb_call *call, tb_footprint *footprint);
 
 /* For kinds: all of a footprint but what depends on the operands' tensors. Gives the buffers too.
  */

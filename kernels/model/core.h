@@ -157,8 +157,7 @@ static inline void tb_notify(tb_core *core, tb_event event) {
 }
 
 /* For kinds: each runs all of the core's tiles. */
-void tb_stage_elementwise(tb_core *core);
-void tb_stage_pieces(tb_core *core);
+void tb_stage_tiles(tb_core *core);
 void tb_direct_elementwise(tb_core *core);
 void tb_direct_pieces(tb_core *core);
 

@@ -198,9 +198,8 @@ static void transpose_directly(tb_core *core) {
     for (tb_tile_place place; (place = tb_next_tile(core)).count;) {
         tb_enter_tile(core, place);
         tb_notify(core, TB_STAGE_COMPUTE);
-        (job->access & TB_STREAMING ? tb_gather_far
-                                    : tb_gather)(job->loops, job->inputs, place.start, place.count,
-                                                 tb_view_run(job->out, place.start, place.count));
+        tb_gather(job->access & TB_STREAMING ? job->loops->move_far : job->loops->move, job->inputs,
+                  place.start, place.count, tb_view_run(job->out, place.start, place.count));
         tb_notify(core, TB_STAGE_END);
     }
 }

@@ -56,5 +56,17 @@ void tb_start_footprint(const tb_call *call, tb_footprint *footprint, int64_t el
 void tb_count_footprint(const tb_call *call, tb_footprint *footprint, tb_view *views) {
     tb_buffer buffers[TB_MAX_BUFFERS];
     tb_start_footprint(call, footprint, tb_elements(&call->out), buffers);
+    footprint->rows.columns = 0;
     count_operands(call, footprint, views);
+    if (call->op->pieces)
+        footprint->sources = call->input_count;
+    if (call->op->pieces && call->op->run_length)
+        footprint->source_run = tb_max(call->op->run_length(call), 1);
+}
+
+void tb_call_footprint(const tb_call *call, tb_footprint *footprint) {
+    tb_lowered lowered;
+    if (tb_kind_of(call->op)->views_of)
+        call = tb_lower(call, call->op, &lowered);
+    tb_kind_of(call->op)->footprint(call, footprint, NULL);
 }

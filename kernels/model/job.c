@@ -5,7 +5,7 @@
 #include "kernels/model/core.h"
 #include "kernels/model/far.h"
 #include "kernels/model/machine.h"
-#include "kernels/model/viewing.h"
+#include "tiling/rows/rows.h"
 
 /* A job is too large for glibc's per-thread cache, and malloc's slow path would be an eighth of a
  * small aclnn call. So each thread keeps the memory of one finished job. */
@@ -24,24 +24,53 @@ static tb_job *allocate_job(size_t bytes) {
     return spare ? spare : malloc(tb_max(bytes, USUAL_JOB_BYTES));
 }
 
-static void place_buffers(tb_job *job, const tb_tiling *tiling) {
-    const tb_footprint *footprint = &job->footprint;
-    int64_t tile = tb_min(tb_plan_tile(&job->plan), TB_MAX_ELEMENTS);
+/* The largest that any core needs. */
+static int64_t buffer_bytes(const tb_job *job, const tb_slot *slot) {
+    const tb_row_shape *shape = &job->footprint.rows;
+    if (!shape->columns)
+        return tb_slot_bytes(slot, tb_min(tb_plan_tile(&job->plan), TB_MAX_ELEMENTS),
+                             job->block_bytes);
+    int64_t bytes = 0;
+    for (int core = 0; core < job->plan.cores; core++) {
+        tb_area tile = tb_tile_area(&job->plan, core);
+        tile = (tb_area){tb_min(tile.rows, shape->count), tb_min(tile.columns, shape->columns)};
+        bytes = tb_max(bytes, tb_row_slot_bytes(slot, tile, job->block_bytes));
+    }
+    return bytes;
+}
+
+/* Those of rows start on cache lines, which the host's widest vectors need. */
+static void place_buffers(tb_job *job, int depth) {
     tb_buffer buffers[TB_MAX_BUFFERS];
     tb_call_buffers(job->call, buffers);
+    int64_t alignment = job->op->rows ? 64 : 1;
     job->ub_bytes = 0;
-    for (int i = 0; i < footprint->slot_count; i++) {
-        const tb_slot *slot = &footprint->slots[i];
-        job->buffers[i] = (tb_placed_buffer){
-            .offset = job->ub_bytes,
-            .bytes = tb_slot_bytes(slot, tile, tiling->target->block_bytes),
-            .depth = slot->kind == TB_SLOT_TEMP ? 1 : tiling->buffers,
-            .dtype = buffers[i].dtype,
-        };
-        job->ub_bytes += job->buffers[i].depth * job->buffers[i].bytes;
+    for (int i = 0; i < job->footprint.slot_count; i++) {
+        const tb_slot *slot = &job->footprint.slots[i];
+        tb_placed_buffer *b = &job->buffers[i];
+        *b = (tb_placed_buffer){job->ub_bytes, buffer_bytes(job, slot),
+                                tb_slot_buffers(slot, depth), buffers[i].dtype};
+        job->ub_bytes += (b->depth * b->bytes + alignment - 1) & -alignment;
     }
-    /* An operator that declares buffers may give them dtypes of its own. */
-    job->spare_bytes = footprint->gathers || job->op->declare ? tile * footprint->widest : 0;
+}
+
+/* Rows that are cut keep their states beside the UB, and in the workspace if cores share them. */
+static void size_spare_memory(tb_job *job) {
+    const tb_footprint *footprint = &job->footprint;
+    const tb_plan *plan = &job->plan;
+    job->spare_bytes = job->workspace_bytes = 0;
+    if (!plan->columns) {
+        if (footprint->gathers || job->op->declare) /* which may give buffers other dtypes */
+            job->spare_bytes = tb_min(tb_plan_tile(plan), TB_MAX_ELEMENTS) * footprint->widest;
+        return;
+    }
+    int64_t split = tb_plan_split(plan), rows = footprint->rows.count;
+    int64_t state = footprint->rows.state_bytes;
+    for (int core = 0; core < plan->cores; core++)
+        if (tb_cuts_rows(footprint, &plan->columns[core]))
+            job->spare_bytes =
+                tb_max(job->spare_bytes, tb_min(plan->shares[core].tile, rows) * state);
+    job->workspace_bytes = split > 1 ? split * rows * state : 0;
 }
 
 /* A streaming store saves reading the line that it overwrites, but leaves nothing in the cache.
@@ -93,14 +122,12 @@ tb_job *tb_job_create(const tb_call *call, const tb_config *config, tb_error *wh
     job->op = tb_op_for_isa(call->op, config->isa);
     job->lowered = lowers ? (tb_lowered *)((char *)job + bytes) : NULL;
     if (lowers) {
-        tb_lower(call, job->op, job->lowered);
-        call = &job->lowered->call;
+        call = tb_lower(call, job->op, job->lowered);
         job->op = call->op;
     }
     job->inputs = (tb_view *)(job + 1);
     job->out = job->inputs + call->input_count;
     job->plan.shares = (tb_share *)(job->inputs + views);
-    job->footprint.rows.columns = 0;
     tb_kind_of(call->op)->footprint(call, &job->footprint, job->inputs);
     if (!tb_plan_make(&job->footprint, &config->tiling, &job->plan, why_not)) {
         free(job);
@@ -115,8 +142,9 @@ tb_job *tb_job_create(const tb_call *call, const tb_config *config, tb_error *wh
     job->threads = config->threads;
     job->access = choose_access(job, config);
     job->fetches = job->access & TB_FAR || (job->footprint.laborious && outgrows_own_caches(job));
-    job->workspace_bytes = 0;
-    (kind->place ? kind->place : place_buffers)(job, &config->tiling);
+    job->block_bytes = config->tiling.target->block_bytes;
+    place_buffers(job, config->tiling.buffers);
+    size_spare_memory(job);
     return job;
 }
 

@@ -19,16 +19,11 @@ typedef struct tb_expected_sink {
     void (*take)(struct tb_expected_sink *self, const tb_expected *expected);
 } tb_expected_sink;
 
-/* One thread's part in a limit loop; see limit.h. */
-struct tb_limit_worker;
-struct tb_job;
-
 typedef struct tb_op_kind {
     /* Each input is broadcast to the output's shape, and an element of the output needs only those
      * at its own place. Otherwise an input is counted in its own shape. */
     bool broadcasts;
-    bool combines;     /* an element of the output depends on many of an input */
-    bool shares_queue; /* all inputs arrive in one */
+    bool combines; /* an element of the output depends on many of an input */
 
     /* Optional. What a plug-in's operator of this kind lacks, or NULL. */
     const char *(*missing)(const tb_op *op);
@@ -42,7 +37,8 @@ typedef struct tb_op_kind {
     /* Optional. Refuses a result that the operator cannot have meant. */
     bool (*accepts)(const tb_call *call, const tb_tensor *result, tb_error *error);
 
-    /* Optional; see viewing.h. Gives the views that stand in for the inputs, and counts them. */
+    /* Optional, for an operator that works element by element on views of its input: its halves, or
+     * its axes in another order. Gives the views, and counts them. See tb_lower(). */
     int (*views_of)(const tb_call *call, tb_tensor *views);
 
     /* What tiling needs to know of a bound call; the counted figures and the estimate follow from
@@ -50,19 +46,16 @@ typedef struct tb_op_kind {
     void (*footprint)(const tb_call *call, tb_footprint *footprint, tb_view *views);
 
     int views; /* that it keeps in place of those; or 0 */
-    /* Optional. Lays out the buffers of a job whose tiles are not stretches of its output. */
-    void (*place)(struct tb_job *job, const tb_tiling *tiling);
 
     /* Each runs all of one core's tiles. */
     void (*run_staged)(tb_core *core);
     void (*run_direct)(tb_core *core);
-    void (*run_limit)(const struct tb_limit_worker *worker, const tb_call *call);
 
     /* Hands the sink one of `parts` parts of the expected outputs. Threads may take a part each. */
     void (*reference)(const tb_call *call, int part, int parts, tb_expected_sink *sink);
 
     /* Set for operators that bring their own tiling and kernel. bench defines and runs those, and
-     * of the functions above they have only footprint, run_limit and reference. */
+     * of the functions above they have only footprint and reference. */
     const struct op_front *front;
 } tb_op_kind;
 

@@ -11,6 +11,12 @@ typedef struct {
     int64_t bytes;
 } stretch;
 
+typedef struct {
+    const tb_loops *loops;
+    int thread, threads;
+    tb_access access;
+} worker;
+
 static stretch bytes_of(const tb_tensor *tensor) {
     return (stretch){tensor->data, tb_distinct_elements(tensor) * tb_dtype_size(tensor->dtype)};
 }
@@ -20,14 +26,14 @@ static bool is_in_place(const tb_call *call) {
 }
 
 /* The thread's equal part, in whole lines. */
-static stretch own_part(const tb_limit_worker *w, stretch all) {
+static stretch own_part(const worker *w, stretch all) {
     int64_t share = tb_round_up(tb_ceil_div(all.bytes, w->threads), 64);
     int64_t first = tb_min(w->thread * share, all.bytes);
     return (stretch){all.data + first, tb_min(share, all.bytes - first)};
 }
 
 /* Inputs that make up the output between them are copied into it, one after the other. */
-void tb_limit_copies(const tb_limit_worker *w, const tb_call *call) {
+static void copy_inputs(const worker *w, const tb_call *call) {
     stretch out = bytes_of(&call->out);
     stretch part = own_part(w, out);
     char *at = out.data;
@@ -46,7 +52,7 @@ void tb_limit_copies(const tb_limit_worker *w, const tb_call *call) {
 
 /* The first two inputs that are a whole multiple of the output stream along with it. Any others
  * are read beforehand. */
-void tb_limit_streams(const tb_limit_worker *w, const tb_call *call) {
+static void stream_inputs(const worker *w, const tb_call *call) {
     stretch out = bytes_of(&call->out);
     const char *streams[2];
     int count = 0;
@@ -74,19 +80,16 @@ void tb_limit_streams(const tb_limit_worker *w, const tb_call *call) {
                           (int)ratio, w->access);
 }
 
-void tb_limit_rows(const tb_limit_worker *w, const tb_call *call) {
-    tb_limit_streams(w, call);
-    for (int i = 0; i < call->more_count; i++) {
-        stretch part = own_part(w, bytes_of(&call->more_outs[i]));
-        memset(part.data, 1, part.bytes);
-    }
-}
-
 static void run_part(const tb_call *call, int thread, int threads, int variant) {
     tb_access far = tb_far_access() | (is_in_place(call) ? 0 : TB_STREAMING);
-    tb_limit_worker w = {tb_isa_best()->loops, thread, threads, variant ? far : 0};
-    if (bytes_of(&call->out).bytes)
-        tb_kind_of(call->op)->run_limit(&w, call);
+    worker w = {tb_isa_best()->loops, thread, threads, variant ? far : 0};
+    if (!bytes_of(&call->out).bytes)
+        return;
+    (call->op->pieces ? copy_inputs : stream_inputs)(&w, call);
+    for (int i = 0; call->op->rows && i < call->more_count; i++) {
+        stretch part = own_part(&w, bytes_of(&call->more_outs[i]));
+        memset(part.data, 1, part.bytes);
+    }
     if (w.access & TB_STREAMING)
         atomic_thread_fence(memory_order_seq_cst);
 }

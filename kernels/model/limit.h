@@ -11,17 +11,4 @@
 enum { TB_LIMIT_VARIANTS = 2 };
 void tb_limit_run(const tb_call *call, int threads, int variant);
 
-typedef struct tb_limit_worker {
-    const tb_loops *loops;
-    int thread, threads;
-    tb_access access;
-} tb_limit_worker;
-
-/* For kinds: inputs that stream along with the output, and inputs that make it up between them. */
-void tb_limit_streams(const tb_limit_worker *w, const tb_call *call);
-void tb_limit_copies(const tb_limit_worker *w, const tb_call *call);
-
-/* The first of those, and then the other outputs. */
-void tb_limit_rows(const tb_limit_worker *w, const tb_call *call);
-
 #endif

@@ -6,8 +6,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "tiling/target.h"
-
 static tb_machine machine;
 static hwloc_bitmap_t every_kind; /* the usable CPUs, fast and slow */
 static bool one_kind;

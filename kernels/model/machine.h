@@ -2,7 +2,7 @@
 #ifndef KERNELS_MODEL_MACHINE_H
 #define KERNELS_MODEL_MACHINE_H
 
-#include "tiling/host.h"
+#include "tiling/target.h"
 
 typedef struct {
     struct hwloc_topology *topology;

@@ -8,7 +8,6 @@
 #include <stdlib.h>
 
 #include "kernels/model/core.h"
-#include "kernels/model/viewing.h"
 
 enum { PAGE = 4096, LINE = 64 };
 
@@ -116,8 +115,11 @@ static void run_team(tb_run *run) {
 
 bool tb_run_start(tb_run *run, const tb_job *job, tb_observer *observer, tb_error *error) {
     *run = (tb_run){job, observer, .error = error};
-    if (job->lowered)
-        tb_follow_data(job->lowered);
+    tb_lowered *lowered = job->lowered;
+    if (lowered) { /* the tensors' data may have moved since the last run */
+        lowered->given->op->kind->views_of(lowered->given, lowered->views);
+        lowered->call.out.data = lowered->given->out.data;
+    }
     return !job->workspace_bytes || (run->workspace = reserve(&workspace, job->workspace_bytes)) ||
            tb_fail(error, "no memory for a workspace of %" PRId64 " bytes", job->workspace_bytes);
 }

@@ -1,4 +1,6 @@
 /* The staged path: every tile passes through the UB, by way of the queues. */
+#include <string.h>
+
 #include "kernels/model/transfer.h"
 
 #define STAGE static inline __attribute__((always_inline))
@@ -110,14 +112,13 @@ STAGE void run_dense_pipeline(tb_core *core, int inputs) {
     const tb_loops *loops = job->loops;
     int size = tb_dtype_size(job->call->dtype), out_size = job->out->size, turn = job->pipelined;
     int64_t ahead = core->prefetches ? tb_distance_ahead(core, size) : 0;
-    char *from[TB_MAX_INPUTS], *buffers[TB_MAX_INPUTS + 1][2], *to = job->out->tensor->data;
+    char *memory[TB_MAX_INPUTS + 1], *buffers[TB_MAX_INPUTS + 1][2];
     for (int i = 0; i <= inputs; i++) {
         tb_local *local = i < inputs ? &core->inputs[i] : &core->tile.out;
         *local = tb_buffer_local(core, i, 0, 0);
         buffers[i][0] = local->data;
         buffers[i][1] = tb_buffer_local(core, i, turn, 0).data;
-        if (i < inputs)
-            from[i] = job->inputs[i].tensor->data;
+        memory[i] = job->inputs[i].tensor->data;
     }
     tb_tile_place in = {0}, computed = {0}, out;
     do {
@@ -128,10 +129,10 @@ STAGE void run_dense_pipeline(tb_core *core, int inputs) {
             out = computed = in;
         for (int i = 0; i < inputs && in.count; i++) {
             if (ahead)
-                loops->fetch(buffers[i][in.index & 1], from[i] + in.start * size, in.count * size,
+                loops->fetch(buffers[i][in.index & 1], memory[i] + in.start * size, in.count * size,
                              ahead);
             else
-                loops->copy(buffers[i][in.index & 1], from[i] + in.start * size, in.count * size,
+                loops->copy(buffers[i][in.index & 1], memory[i] + in.start * size, in.count * size,
                             0);
         }
         if (computed.count) {
@@ -144,32 +145,25 @@ STAGE void run_dense_pipeline(tb_core *core, int inputs) {
             job->op->compute(core, &core->tile);
         }
         if (out.count)
-            loops->copy(to + out.start * out_size, buffers[inputs][out.index & 1],
+            loops->copy(memory[inputs] + out.start * out_size, buffers[inputs][out.index & 1],
                         out.count * out_size, job->access);
     } while (in.count || computed.count);
 }
 
-STAGE void run_core(tb_core *core, bool pieces) {
+void tb_stage_tiles(tb_core *core) {
     const tb_job *job = core->job;
+    const tb_op *op = job->op;
     core->prefetches = job->pipelined && job->access & TB_FAR;
-    for (int buffer = 0; buffer < core->job->footprint.slot_count; buffer++)
-        core->queues[buffer] = (tb_queue){0};
+    memset(core->queues, 0, job->footprint.slot_count * sizeof *core->queues);
+    bool dense = !op->copy_in && !op->declare && !job->footprint.gathers;
     if (core->observer)
-        run_pipeline(core, true, pieces);
-    else if (pieces || job->op->copy_in || job->op->declare || job->footprint.gathers)
-        run_pipeline(core, false, pieces);
-    else if (job->op->inputs == 1) /* as a constant, it unrolls the loops over operands */
+        run_pipeline(core, true, op->pieces);
+    else if (op->pieces)
+        run_pipeline(core, false, true);
+    else if (dense && op->inputs == 1) /* as a constant, it unrolls the loops over operands */
         run_dense_pipeline(core, 1);
-    else if (job->op->inputs == 2)
+    else if (dense && op->inputs == 2)
         run_dense_pipeline(core, 2);
     else
-        run_pipeline(core, false, pieces);
-}
-
-void tb_stage_elementwise(tb_core *core) {
-    run_core(core, false);
-}
-
-void tb_stage_pieces(tb_core *core) {
-    run_core(core, true);
+        run_pipeline(core, false, false);
 }

@@ -10,13 +10,13 @@ void tb_convert_in(tb_core *core, const tb_view *view, int64_t start, tb_local t
     tb_dtype dtype = view->tensor->dtype;
     const char *run = tb_view_run(view, start, to.count);
     if (dtype == to.dtype) {
-        tb_gather(loops, view, start, to.count, to.data);
+        tb_gather(loops->move, view, start, to.count, to.data);
     } else if (run) {
         loops->cast(to.data, to.dtype, run, dtype, to.count);
     } else {
         for (int64_t done = 0, n; done < to.count; done += n) {
             n = tb_min(to.count - done, spare_elements(core, view));
-            tb_gather(loops, view, start + done, n, core->spare);
+            tb_gather(loops->move, view, start + done, n, core->spare);
             loops->cast(tb_slice(to, done, n).data, to.dtype, core->spare, dtype, n);
         }
     }
@@ -26,7 +26,7 @@ void tb_convert_out(tb_core *core, tb_local from, int64_t start) {
     const tb_job *job = core->job;
     tb_dtype dtype = job->out->tensor->dtype;
     if (dtype == from.dtype) {
-        tb_scatter(job->loops, job->out, start, from.count, from.data);
+        tb_scatter(job->loops->move, job->out, start, from.count, from.data);
         return;
     }
     for (int64_t done = 0, n; done < from.count; done += n) {

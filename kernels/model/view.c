@@ -98,17 +98,11 @@ static void move_stretch(transfer t, int64_t start, int64_t count, char *dense) 
     }
 }
 
-void tb_gather(const tb_loops *loops, const tb_view *view, int64_t start, int64_t count,
-               void *dense) {
-    move_stretch((transfer){loops->move, view, false}, start, count, dense);
+void tb_gather(tb_move_loop *move, const tb_view *view, int64_t start, int64_t count, void *dense) {
+    move_stretch((transfer){move, view, false}, start, count, dense);
 }
 
-void tb_gather_far(const tb_loops *loops, const tb_view *view, int64_t start, int64_t count,
-                   void *dense) {
-    move_stretch((transfer){loops->move_far, view, false}, start, count, dense);
-}
-
-void tb_scatter(const tb_loops *loops, const tb_view *view, int64_t start, int64_t count,
+void tb_scatter(tb_move_loop *move, const tb_view *view, int64_t start, int64_t count,
                 const void *dense) {
-    move_stretch((transfer){loops->move, view, true}, start, count, (char *)dense);
+    move_stretch((transfer){move, view, true}, start, count, (char *)dense);
 }

@@ -50,13 +50,8 @@ static inline char *tb_view_run(const tb_view *view, int64_t start, int64_t coun
 }
 
 /* Copy between the view and a dense array of its dtype. */
-void tb_gather(const tb_loops *loops, const tb_view *view, int64_t start, int64_t count,
-               void *dense);
-void tb_scatter(const tb_loops *loops, const tb_view *view, int64_t start, int64_t count,
+void tb_gather(tb_move_loop *move, const tb_view *view, int64_t start, int64_t count, void *dense);
+void tb_scatter(tb_move_loop *move, const tb_view *view, int64_t start, int64_t count,
                 const void *dense);
-
-/* The same into memory that wants streaming stores. */
-void tb_gather_far(const tb_loops *loops, const tb_view *view, int64_t start, int64_t count,
-                   void *dense);
 
 #endif

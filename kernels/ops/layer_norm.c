@@ -96,7 +96,8 @@ static void join(const tb_call *call, void *into, const void *from) {
                  a->squares + b->squares + apart * apart * a->count * share};
 }
 
-static void scan_into(const row_group *g, state *states) {
+static void scan_group(row_group *g) {
+    state *states = g->states;
     for (int64_t first = 0; first < g->columns; first += GROUP_ELEMENTS) {
         row_group part = part_of(g, first, GROUP_ELEMENTS);
         moments m = measure(&part);
@@ -107,7 +108,8 @@ static void scan_into(const row_group *g, state *states) {
     }
 }
 
-static void finish_from(const row_group *g, const state *states) {
+static void finish_group(row_group *g) {
+    const state *states = g->states;
     moments m = {0};
     for (int r = 0; r < g->rows; r++) {
         m.pivot[r] = (float)states[r].mean;
@@ -122,17 +124,10 @@ static void compute_group(row_group *g) {
         normalise(g, measure(g));
         return;
     }
-    state alone = {0};
-    scan_into(g, &alone);
-    finish_from(g, &alone);
-}
-
-static void scan_group(row_group *g) {
-    scan_into(g, STATES(state, g));
-}
-
-static void finish_group(row_group *g) {
-    finish_from(g, STATES(state, g));
+    row_group alone = *g;
+    alone.states = &(state){0};
+    scan_group(&alone);
+    finish_group(&alone);
 }
 
 BY_GROUPS(compute, compute_group)

@@ -61,13 +61,13 @@ static void join(const tb_call *call, void *into, const void *from) {
 static void scan_group(row_group *g) {
     f32v squares = sum_squares(g);
     for (int r = 0; r < g->rows; r++)
-        STATES(double, g)[r] += squares[r];
+        ((double *)g->states)[r] += squares[r];
 }
 
 static void finish_group(row_group *g) {
     f32v squares = {0};
     for (int r = 0; r < g->rows; r++)
-        squares[r] = (float)STATES(double, g)[r];
+        squares[r] = (float)((double *)g->states)[r];
     scale(g, squares);
 }
 

@@ -140,7 +140,7 @@ static void scan_group(row_group *g) {
         part.kept_tails = room.tails;
         f32v max = maxima(&part), sum = sum_powers(&part, max);
         for (int r = 0; r < g->rows; r++)
-            join(NULL, &STATES(state, g)[r], &(state){max[r], sum[r]});
+            join(NULL, (state *)g->states + r, &(state){max[r], sum[r]});
     }
 }
 
@@ -150,10 +150,11 @@ INLINE f32v finish_step(f32v x, factors k, f32v weight, f32v bias) {
 }
 
 static void finish_group(row_group *g) {
+    const state *states = g->states;
     f32v max = {0}, sum = {0};
     for (int r = 0; r < g->rows; r++) {
-        max[r] = (float)STATES(state, g)[r].max;
-        sum[r] = (float)STATES(state, g)[r].sum;
+        max[r] = (float)states[r].max;
+        sum[r] = (float)states[r].sum;
     }
     write_rows((writing){finish_step, .factors = 2}, g, (factors){{max, 1 / sum}});
 }

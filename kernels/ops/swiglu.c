@@ -3,7 +3,7 @@
 #include <inttypes.h>
 #include <math.h>
 
-#include "kernels/model/viewing.h"
+#include "kernels/model/call.h"
 #include "kernels/ops/ops.h"
 #include "kernels/simd/arithmetic.h"
 #include "kernels/simd/map.h"
@@ -68,8 +68,6 @@ static void compute(tb_core *core, const tb_tile *tile) {
     SPECIALISE_DTYPE(tile->call->dtype, TB_FLOATS, map_plain, step, x)
 }
 
-static const tb_op_kind kind = TB_VIEWING_KIND(halves);
-
 const tb_op OP(swiglu) = {
     .name = "swiglu",
     .summary = "a * sigmoid(a) * b, for the two halves of an axis",
@@ -82,5 +80,5 @@ const tb_op OP(swiglu) = {
     .flags = TB_OP_STREAMS | TB_OP_LABORIOUS | TB_OP_DIM_AXIS | TB_OP_KEEPS_DTYPE,
     .vector_steps = 5,
     .tolerance = tb_usual_tolerance,
-    .kind = &kind,
+    .kind = &(const tb_op_kind){.views_of = halves, .reference = tb_reference_by_element},
 };

@@ -1,6 +1,6 @@
 /* Transpose: permutes the axes. The decimal digits of `order` name the axis of self that each of
  * the result's is, so 201 makes AxBxC into CxAxB. By default the last two change places. */
-#include "kernels/model/viewing.h"
+#include "kernels/model/call.h"
 #include "kernels/ops/ops.h"
 #include "kernels/simd/map.h"
 
@@ -56,8 +56,6 @@ static void compute(tb_core *core, const tb_tile *tile) {
     PER_ISA(tb_copy)(x.out, x.a, x.count * tb_dtype_size(tile->call->dtype), x.access);
 }
 
-static const tb_op_kind kind = TB_VIEWING_KIND(permuted);
-
 const tb_op OP(transpose) = {
     .name = "transpose",
     .summary = "swaps the last two axes, or permutes them all",
@@ -68,5 +66,5 @@ const tb_op OP(transpose) = {
     .reference = reference,
     .compute = compute,
     .flags = TB_OP_STREAMS | TB_OP_KEEPS_DTYPE | TB_OP_MOVES | TB_OP_COPIES,
-    .kind = &kind,
+    .kind = &(const tb_op_kind){.views_of = permuted, .reference = tb_reference_by_element},
 };

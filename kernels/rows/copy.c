@@ -28,17 +28,11 @@ typedef struct {
 } side;
 
 static side side_at(side s, int64_t row, int64_t column) {
-    s.grid.data += row * s.grid.row_stride + column * s.grid.column_stride;
-    return s;
+    return (side){tb_grid_at(s.grid, row, column), s.dtype};
 }
 
 static bool has_dense_rows(side s) {
     return s.grid.column_stride == tb_dtype_size(s.dtype);
-}
-
-/* The loops are quickest along the rows that they write. */
-static side flipped(side s) {
-    return (side){{s.grid.data, s.grid.column_stride, s.grid.row_stride}, s.dtype};
 }
 
 static void move_area(const tb_loops *loops, side to, side from, tb_area area, tb_access access);
@@ -61,8 +55,9 @@ static void move_and_cast(const tb_loops *loops, side to, side from, tb_area are
 static void move_area(const tb_loops *loops, side to, side from, tb_area area, tb_access access) {
     enum { LONG_ROW_BYTES = 256 };
     if (!has_dense_rows(to) && to.grid.row_stride == tb_dtype_size(to.dtype) && area.rows > 1) {
-        move_area(loops, flipped(to), flipped(from), (tb_area){area.columns, area.rows}, access);
-        return;
+        /* The loops are quickest along the rows that they write. */
+        to.grid = tb_flipped(to.grid), from.grid = tb_flipped(from.grid);
+        area = (tb_area){area.columns, area.rows};
     }
     bool dense = has_dense_rows(to) && has_dense_rows(from), casts = to.dtype != from.dtype;
     int size = tb_dtype_size(to.dtype);

@@ -56,7 +56,7 @@ static bool needs_no_cuts(const tb_turns *turns, int operands) {
 
 void tb_direct_rows(tb_core *core) {
     const tb_job *job = core->job;
-    int inputs = job->call->input_count, operands = inputs + tb_row_outputs(job->op);
+    int inputs = job->call->input_count, operands = inputs + tb_op_outputs(job->op);
     assert(inputs >= 1 && operands > inputs);
     int64_t weights_at[TB_MAX_INPUTS] = {-1, -1, -1, -1}; /* the first column that the UB holds */
     tb_turns turns;

@@ -1,8 +1,6 @@
-/* Sums a call of a row operator up for the tiling layer, and lays its buffers out in the UB. */
+/* Sums a call of a row operator up for the tiling layer. */
 #include "kernels/model/demands.h"
 #include "kernels/rows/rows.h"
-
-enum { LINE = 64 };
 
 static tb_slot_span span_of(const tb_call *call, int operand) {
     const tb_row_op *rows = call->op->rows;
@@ -93,7 +91,7 @@ void tb_rows_footprint(const tb_call *call, tb_footprint *footprint, tb_view *vi
     if (!footprint->elements)
         footprint->rows.columns = 0; /* nothing to plan */
 
-    for (int i = 0; i < call->input_count + tb_row_outputs(call->op); i++) {
+    for (int i = 0; i < call->input_count + tb_op_outputs(call->op); i++) {
         tb_slot *slot = &footprint->slots[i];
         tb_view *along = &views[i], *across = &views[TB_MAX_OPERANDS + i];
         const tb_tensor *tensor = tb_row_operand(call, i);
@@ -111,34 +109,4 @@ void tb_rows_footprint(const tb_call *call, tb_footprint *footprint, tb_view *vi
             slot->spans == TB_EACH_ELEMENT &&
             (!tb_is_dense(along) || across->rank > 1 || tensor->dtype != buffers[i].dtype);
     }
-}
-
-/* Buffers start on cache lines, which the host's widest vectors need. */
-void tb_rows_place(tb_job *job, const tb_tiling *tiling) {
-    const tb_footprint *footprint = &job->footprint;
-    const tb_plan *plan = &job->plan;
-    tb_buffer buffers[TB_MAX_BUFFERS];
-    tb_call_buffers(job->call, buffers);
-    job->block_bytes = tiling->target->block_bytes;
-    job->ub_bytes = 0;
-    for (int i = 0; i < footprint->slot_count; i++) {
-        const tb_slot *slot = &footprint->slots[i];
-        int64_t bytes = 0;
-        for (int core = 0; core < plan->cores; core++) {
-            tb_area tile = tb_tile_area(plan, core);
-            tile = (tb_area){tb_min(tile.rows, footprint->rows.count),
-                             tb_min(tile.columns, footprint->rows.columns)};
-            bytes = tb_max(bytes, tb_row_slot_bytes(slot, tile, job->block_bytes));
-        }
-        job->buffers[i] = (tb_placed_buffer){
-            job->ub_bytes, bytes, tb_slot_buffers(slot, tiling->buffers), buffers[i].dtype};
-        job->ub_bytes += (job->buffers[i].depth * bytes + LINE - 1) & -LINE;
-    }
-    int split = tb_plan_split(plan), state = footprint->rows.state_bytes;
-    job->spare_bytes = 0;
-    for (int core = 0; core < plan->cores; core++)
-        if (tb_cuts_rows(footprint, &plan->columns[core]))
-            job->spare_bytes = tb_max(
-                job->spare_bytes, tb_min(plan->shares[core].tile, footprint->rows.count) * state);
-    job->workspace_bytes = split > 1 ? split * footprint->rows.count * state : 0;
 }

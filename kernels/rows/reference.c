@@ -58,7 +58,7 @@ static bool is_per_row(const tb_row_reference *row, int output) {
 /* How many elements a row gives to this output. */
 static int64_t quota(const tb_row_reference *row, int output) {
     const tb_call *call = row->call;
-    if (output < 0 || output >= tb_row_outputs(call->op) ||
+    if (output < 0 || output >= tb_op_outputs(call->op) ||
         !tb_row_operand(call, call->input_count + output))
         return 0;
     return is_per_row(row, output) ? 1 : row->length;

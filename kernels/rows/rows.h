@@ -18,10 +18,6 @@ static inline const tb_view *tb_across(const tb_job *job, int operand) {
     return &job->inputs[TB_MAX_OPERANDS + operand];
 }
 
-static inline int tb_row_outputs(const tb_op *op) {
-    return op->rows->outputs ? op->rows->outputs : 1;
-}
-
 /* Stands for an optional output that the caller does not want. */
 #define TB_NO_OUTPUT ((tb_tensor){.rank = -1})
 
@@ -35,18 +31,12 @@ static inline const tb_tensor *tb_row_operand(const tb_call *call, int operand) 
                : NULL;
 }
 
-/* shape.c */
+/* kind.c */
 /* Bit d is set if rows run along axis d of the first input. */
 uint32_t tb_row_axes(const tb_call *call);
-bool tb_rows_accept(const tb_call *call, const tb_tensor *result, tb_error *error);
-void tb_rows_derive_inputs(const tb_call *call, tb_tensor *inputs);
-int tb_rows_more_results(const tb_call *call, tb_tensor *results);
-/* What a plug-in's operator lacks, or NULL. */
-const char *tb_rows_missing(const tb_op *op);
 
 /* footprint.c */
 void tb_rows_footprint(const tb_call *call, tb_footprint *footprint, tb_view *views);
-void tb_rows_place(tb_job *job, const tb_tiling *tiling);
 
 /* small.c: planning would take longer than the work of a small call of a built-in operator. That
  * is one which `auto` would give to one core as one tile, with its operands as they are. */

@@ -21,7 +21,7 @@ bool tb_rows_are_small(const tb_call *call) {
     if (!machine || !columns || (call->op->declare && columns > MOST_COLUMNS_WITHOUT_UB))
         return false;
     uintptr_t starts[TB_MAX_INPUTS] = {0}, ends[TB_MAX_INPUTS] = {0};
-    for (int i = 0; i < call->input_count + tb_row_outputs(call->op); i++) {
+    for (int i = 0; i < call->input_count + tb_op_outputs(call->op); i++) {
         const tb_tensor *t = tb_row_operand(call, i);
         if (!t)
             continue;
@@ -53,7 +53,7 @@ void tb_run_small_rows(const tb_call *call) {
     tile.upcoming = NULL;
     for (int i = 0; i < call->input_count; i++)
         tile.in[i] = (tb_matrix){{call->inputs[i].data, columns, call->dtype, 0}, i ? 0 : columns};
-    for (int i = 0; i < tb_row_outputs(call->op); i++) {
+    for (int i = 0; i < tb_op_outputs(call->op); i++) {
         const tb_tensor *out = tb_output(call, i);
         int64_t count = call->op->rows->per_row >> i & 1 ? 1 : columns;
         tile.out[i] = (tb_matrix){{out->data, count, out->dtype, 0}, count};

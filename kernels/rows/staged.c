@@ -91,7 +91,7 @@ static void run_stage(pipeline *p, tb_event stage, const tb_turn *turn, const tb
 /* With two buffers the stages are a turn apart, as in model/staged.c. */
 void tb_stage_rows(tb_core *core) {
     const tb_job *job = core->job;
-    pipeline p = {.operands = job->call->input_count + tb_row_outputs(job->op)};
+    pipeline p = {.operands = job->call->input_count + tb_op_outputs(job->op)};
     if (!tb_start_turns(&p.turns, core))
         return;
     p.keeps_weights = p.turns.share->length <= p.turns.share->tile;

@@ -28,6 +28,10 @@ static inline tb_grid tb_grid_at(tb_grid grid, int64_t row, int64_t column) {
     return grid;
 }
 
+static inline tb_grid tb_flipped(tb_grid grid) {
+    return (tb_grid){grid.data, grid.column_stride, grid.row_stride};
+}
+
 typedef void tb_copy_loop(void *to, const void *from, int64_t bytes, tb_access access);
 
 /* A copy from memory that prefetches, for each line, the one `ahead` bytes on. That need not exist.

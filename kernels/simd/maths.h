@@ -21,6 +21,15 @@ INLINE f32v vec_f32(float x) {
     return x - (f32v){0}; /* a sum would lose the sign of -0 */
 }
 
+/* a * b + c, as quickly as the CPU can: rounded once or twice. */
+INLINE f32v vec_mul_add(f32v a, f32v b, f32v c) {
+#ifdef VEC_HAS_SLOW_FMA
+    return a * b + c;
+#else
+    return vec_fma_f32(a, b, c);
+#endif
+}
+
 INLINE f32v vec_abs(f32v x) {
     return (f32v)((u32v)x & 0x7fffffff);
 }
@@ -43,13 +52,9 @@ INLINE f32v vec_where(i32v condition, f32v if_true, f32v if_false) {
 #endif
 }
 
-/* As vec_max_f32() and vec_min_f32(), but a NaN on either side wins. */
+/* As vec_max_f32(), but a NaN on either side wins. */
 INLINE f32v vec_maximum(f32v a, f32v b) {
     return vec_where(vec_is_nan(a), a, vec_max_f32(a, b));
-}
-
-INLINE f32v vec_minimum(f32v a, f32v b) {
-    return vec_where(vec_is_nan(a), a, vec_min_f32(a, b));
 }
 
 /* The sum of all elements, in every element. */

@@ -1,7 +1,7 @@
 /* The vector layer. A source that includes this is compiled once per instruction set.
  *
  * Arithmetic is written with the compiler's vector types. An instruction set's header in isa/ adds
- * only what those cannot say; isa/portable.h documents each such function. */
+ * only what those cannot say; each such function is documented in isa/portable.h or here. */
 #ifndef KERNELS_SIMD_VEC_H
 #define KERNELS_SIMD_VEC_H
 
@@ -51,6 +51,29 @@ INLINE void vec_copy_line(char *to, const char *from, bool streaming) {
         line[v] = vec_load(from + v * VEC_BYTES);
     vec_put_line(to, line, streaming);
 }
+
+#if VEC_BYTES == 16 /* wider instruction sets have their own */
+/* a > b ? a : b, and a < b ? a : b. So b is the result if either is a NaN. */
+INLINE f32v vec_max_f32(f32v a, f32v b) {
+    return (f32v)vec_blend((vec)(a > b), (vec)a, (vec)b);
+}
+
+INLINE f32v vec_min_f32(f32v a, f32v b) {
+    return (f32v)vec_blend((vec)(a < b), (vec)a, (vec)b);
+}
+
+/* Loads each 16-byte lane from `stride` bytes after the one before. */
+INLINE vec vec_load_lanes(const char *from, int64_t stride) {
+    (void)stride;
+    return vec_load(from);
+}
+
+/* Vector `index` of the sequence: the first lanes of all `count` vectors, then their second. */
+INLINE vec vec_lanes_in_order(const vec *v, int count, int index) {
+    (void)count;
+    return v[index];
+}
+#endif
 
 #ifndef VEC_HAS_MASKS
 /* The first `bytes` of a vector, from 0 to VEC_BYTES, from memory; the others from `rest`. */

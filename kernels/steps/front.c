@@ -66,7 +66,7 @@ static void on_event(tb_observer *observer, tb_core *core, tb_event event) {
         tb_front_check_red_zones(f);
     f->stage = event;
     f->owes_compute = event == TB_STAGE_COMPUTE && !f->hooks;
-    if (event == TB_STAGE_COPY_IN && tb_kind_of(f->job.op)->shares_queue && !f->job.op->copy_in)
+    if (event == TB_STAGE_COPY_IN && f->job.op->pieces && !f->job.op->copy_in)
         check_pieces(f);
     if (event == TB_CORE_END)
         f->tile = tb_front_unfreed_tile(f);

@@ -2,7 +2,7 @@
 #include <hwloc.h>
 
 #include "tests/support/unit.h"
-#include "tiling/host.h"
+#include "tiling/target.h"
 
 enum { MIB = 1 << 20 };
 

@@ -4,8 +4,6 @@
 
 #include "tilebench/policy.h"
 
-void tb_auto_host(const tb_request *request, tb_plan *plan);
-bool tb_auto_chip(const tb_request *request, tb_plan *plan, tb_error *why_not);
 bool tb_auto_rows(const tb_request *request, bool fills_ub, tb_plan *plan, tb_error *why_not);
 
 /* On the host: work as the bytes that a plain loop would get through in the same time, and how much

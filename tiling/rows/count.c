@@ -77,33 +77,31 @@ int tb_row_batches(const tb_footprint *footprint, const tb_target *target, const
     return count;
 }
 
-tb_counts tb_row_plan_count(const tb_footprint *footprint, const tb_tiling *tiling,
-                            const tb_plan *plan) {
+int64_t tb_count_rows(const tb_footprint *footprint, const tb_tiling *tiling, const tb_plan *plan,
+                      tb_counts *counts) {
     const tb_target *target = tiling->target;
-    tb_counts counts = {.cores_used = plan->cores,
-                        .cores_idle = tiling->cores - plan->cores,
-                        .split = tb_plan_split(plan),
-                        .passes = 1};
+    counts->split = tb_plan_split(plan);
+    counts->passes = 1;
     int64_t most = 0;
     for (int core = 0; core < plan->cores; core++) {
         const tb_share *rows = &plan->shares[core], *columns = &plan->columns[core];
         tb_row_batch batches[TB_MAX_ROW_BATCHES];
-        int count = tb_row_batches(footprint, target, rows, columns, counts.split, batches);
+        int count = tb_row_batches(footprint, target, rows, columns, counts->split, batches);
         for (const tb_row_batch *b = batches; b < batches + count; b++) {
-            counts.tiles += b->pass == TB_FINISH ? 0 : b->count;
-            counts.copies += b->copies[TB_SLOT_IN] + b->copies[TB_SLOT_OUT];
-            counts.moved_bytes += b->bytes[TB_SLOT_IN] + b->bytes[TB_SLOT_OUT];
-            counts.padding_bytes += b->padding;
+            counts->tiles += b->pass == TB_FINISH ? 0 : b->count;
+            counts->copies += b->copies[TB_SLOT_IN] + b->copies[TB_SLOT_OUT];
+            counts->moved_bytes += b->bytes[TB_SLOT_IN] + b->bytes[TB_SLOT_OUT];
+            counts->padding_bytes += b->padding;
         }
         bool cuts = tb_cuts_rows(footprint, columns);
         if (cuts && footprint->rows.element_bytes)
-            counts.passes = 2;
+            counts->passes = 2;
         tb_area tile = tb_tile_area(plan, core);
         most = tb_max(most, rows->length * columns->length);
-        counts.tile_bytes = tb_max(counts.tile_bytes, tile.rows * tile.columns * footprint->widest);
-        counts.ub_bytes = tb_max(counts.ub_bytes,
-                                 tb_row_ub_bytes(footprint, target, tile, cuts, tiling->buffers));
+        counts->tile_bytes =
+            tb_max(counts->tile_bytes, tile.rows * tile.columns * footprint->widest);
+        counts->ub_bytes = tb_max(counts->ub_bytes,
+                                  tb_row_ub_bytes(footprint, target, tile, cuts, tiling->buffers));
     }
-    tb_finish_counts(&counts, footprint, target, most);
-    return counts;
+    return most;
 }

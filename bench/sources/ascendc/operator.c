@@ -11,7 +11,6 @@
 #include "bench/data/given.h"
 #include "bench/sources/ascendc/tiling.h"
 #include "kernels/acl/handles.h"
-#include "kernels/model/limit.h"
 #include "tilebench/rows.h"
 
 /* TB_MASK for one that tilebench has not. */
@@ -319,7 +318,6 @@ static void count_bytes(const tb_call *call, tb_footprint *footprint, tb_view *v
 
 const tb_op_kind ascendc_kind = {
     .footprint = count_bytes,
-    .run_limit = tb_limit_streams,
     .reference = ascendc_reference,
     .front = &(const op_front){.has_tiling_function = true,
                                .lists_outputs = true,

@@ -19,6 +19,8 @@ void PER_ISA(tb_store_values)(const row_group *group, int output, tb_dtype dtype
 
 static void advance(row_group *g) {
     g->row += g->rows;
+    if (g->states)
+        g->states = (char *)g->states + g->rows * g->tile->call->op->rows->state_bytes;
     g->x = g->x ? g->x + g->rows * g->x_pitch : NULL;
     g->y = g->y ? g->y + g->rows * g->y_pitch : NULL;
 }
@@ -80,7 +82,8 @@ void PER_ISA(tb_each_group)(tb_core *core, const tb_row_tile *tile, group_work *
                    .columns = tile->columns,
                    .dtype = call->dtype,
                    .x = tile->in[0].first.data,
-                   .x_pitch = tile->in[0].pitch * size};
+                   .x_pitch = tile->in[0].pitch * size,
+                   .states = tile->states};
     for (int i = 1; i < call->input_count; i++)
         g.weights[i - 1] = tile->in[i].first.data;
     if (!(call->op->rows->per_row & 1)) {

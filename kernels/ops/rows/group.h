@@ -27,6 +27,7 @@ typedef struct {
     int64_t x_pitch, y_pitch; /* in bytes */
     int64_t ahead;            /* from an element of x to what is worth a prefetch; or 0 */
     int64_t to_y;             /* the same, to the output that is about to be written */
+    void *states;             /* of these rows; NULL for `compute` */
     /* For a loop that keeps its f32 results for the next: the whole vectors, and each row's rest.
      */
     float *kept;
@@ -63,9 +64,6 @@ INLINE row_group part_of(const row_group *group, int64_t first, int64_t most) {
 INLINE int most_rows(tb_dtype dtype) {
     return tb_dtype_size(dtype) == 8 ? F32_LANES / 2 : F32_LANES;
 }
-
-/* The states of the group's rows. */
-#define STATES(type, group) ((type *)(group)->tile->states + (group)->row)
 
 /* Of a vector in memory: the elements, and the f32 vectors that they widen to. */
 INLINE int64_t per_vec(tb_dtype dtype) {

@@ -43,7 +43,7 @@ static void join(const tb_call *call, void *into, const void *from) {
 }
 
 /* Element r of `v` is what some of a row came to, whose state is states[r * step]. */
-static void add_to_states(const row_group *g, f32v v, state *states, int64_t step) {
+static void add_to_states(const row_group *g, f32v v, int64_t step) {
     for (int r = 0; r < g->rows; r++) {
         state own = {.started = true};
         if (tb_dtype_size(g->dtype) == 8)
@@ -52,12 +52,12 @@ static void add_to_states(const row_group *g, f32v v, state *states, int64_t ste
             own.i = ((i32v)v)[r];
         else
             own.re = v[r];
-        join(g->tile->call, &states[r * step], &own);
+        join(g->tile->call, (state *)g->states + r * step, &own);
     }
 }
 
 /* The whole parts of a row that is alone in its group stand in for other rows. */
-static void scan_into(const row_group *g, state *states) {
+static void scan_group(row_group *g) {
     for (int64_t first = 0, parts; first < g->columns; first += parts * GROUP_ELEMENTS) {
         row_group part = part_of(g, first, GROUP_ELEMENTS);
         parts = g->rows > 1 ? 1 : tb_max((g->columns - first) / GROUP_ELEMENTS, 1);
@@ -65,11 +65,12 @@ static void scan_into(const row_group *g, state *states) {
             parts = part.rows = (int)tb_min(parts, most_rows(g->dtype));
             part.x_pitch = GROUP_ELEMENTS * tb_dtype_size(g->dtype);
         }
-        add_to_states(&part, reduce(&part), states, g->rows > 1);
+        add_to_states(&part, reduce(&part), g->rows > 1);
     }
 }
 
-static void finish_from(const row_group *g, const state *states) {
+static void finish_group(row_group *g) {
+    const state *states = g->states;
     i64v wide = {0};
     i32v narrow = {0};
     f32v singles = {0};
@@ -89,17 +90,10 @@ static void compute_group(row_group *g) {
         store_values(g, 0, folded_dtype(g->dtype), reduce(g));
         return;
     }
-    state states[F32_LANES] = {0};
-    scan_into(g, states);
-    finish_from(g, states);
-}
-
-static void scan_group(row_group *g) {
-    scan_into(g, STATES(state, g));
-}
-
-static void finish_group(row_group *g) {
-    finish_from(g, STATES(state, g));
+    row_group whole = *g;
+    whole.states = (state[F32_LANES]){0};
+    scan_group(&whole);
+    finish_group(&whole);
 }
 
 INLINE void fold_band(tb_dtype dtype, const band *b, f32v *results) {
@@ -124,14 +118,17 @@ static void take_crossed(const tb_row_tile *tile) {
             b.fetches = tile->upcoming;
             SPECIALISE_DTYPE(dtype, REDUCED_DTYPES, fold_band, &b, results)
             for (int64_t r = 0, v = 0; r < b.rows; r += lanes, v++) {
-                row_group g = {
-                    .tile = tile, row + r, (int)tb_min(lanes, b.rows - r), .dtype = dtype};
+                row_group g = {.tile = tile,
+                               row + r,
+                               (int)tb_min(lanes, b.rows - r),
+                               .dtype = dtype,
+                               .states = states + r};
                 if (at_once)
                     store_values(&g, 0, folded_dtype(dtype), results[v]);
                 else
-                    add_to_states(&g, results[v], states + r, 1);
+                    add_to_states(&g, results[v], 1);
                 if (!at_once && !tile->states && column + b.columns == tile->columns)
-                    finish_from(&g, states + r);
+                    finish_group(&g);
             }
         }
     }

@@ -1,4 +1,4 @@
-/* The vector layer for AVX2 with F16C and FMA. portable.h says what each function does. */
+/* The vector layer for AVX2 with F16C and FMA. portable.h and vec.h say what each function does. */
 #define VEC_BYTES 32
 #include "kernels/simd/types.h"
 
@@ -22,10 +22,6 @@ INLINE f32v vec_fma_f32(f32v a, f32v b, f32v c) {
 
 INLINE f64v vec_fma_f64(f64v a, f64v b, f64v c) {
     return _mm256_fmadd_pd(a, b, c);
-}
-
-INLINE f32v vec_mul_add(f32v a, f32v b, f32v c) {
-    return vec_fma_f32(a, b, c);
 }
 
 INLINE f32v vec_max_f32(f32v a, f32v b) {

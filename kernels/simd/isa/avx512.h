@@ -68,10 +68,6 @@ INLINE f64v vec_fma_f64(f64v a, f64v b, f64v c) {
     return _mm512_fmadd_pd(a, b, c);
 }
 
-INLINE f32v vec_mul_add(f32v a, f32v b, f32v c) {
-    return vec_fma_f32(a, b, c);
-}
-
 INLINE f32v vec_max_f32(f32v a, f32v b) {
     return _mm512_max_ps(a, b);
 }

@@ -1,4 +1,4 @@
-/* The vector layer for NEON on 64-bit Arm. portable.h says what each function does. */
+/* The vector layer for NEON on 64-bit Arm. portable.h and vec.h say what each function does. */
 #define VEC_BYTES 16
 #include "kernels/simd/types.h"
 
@@ -27,18 +27,6 @@ INLINE f64v vec_fma_f64(f64v a, f64v b, f64v c) {
     return (f64v)vfmaq_f64((float64x2_t)c, (float64x2_t)a, (float64x2_t)b);
 }
 
-INLINE f32v vec_mul_add(f32v a, f32v b, f32v c) {
-    return vec_fma_f32(a, b, c);
-}
-
-INLINE f32v vec_max_f32(f32v a, f32v b) {
-    return (f32v)vec_blend((vec)(a > b), (vec)a, (vec)b);
-}
-
-INLINE f32v vec_min_f32(f32v a, f32v b) {
-    return (f32v)vec_blend((vec)(a < b), (vec)a, (vec)b);
-}
-
 INLINE f32v vec_sqrt(f32v x) {
     return (f32v)vsqrtq_f32((float32x4_t)x);
 }
@@ -53,16 +41,6 @@ INLINE vec vec_zip(int size, vec a, vec b, bool high) {
            : size == 8 ? ZIP(uint64x2_t, u64)
            : high      ? b
                        : a;
-}
-
-INLINE vec vec_load_lanes(const char *from, int64_t stride) {
-    (void)stride;
-    return (vec)vld1q_u8((const uint8_t *)from);
-}
-
-INLINE vec vec_lanes_in_order(const vec *v, int count, int index) {
-    (void)count;
-    return v[index];
 }
 
 INLINE vec vec_pack_masks(int size, const vec *masks) {

@@ -33,6 +33,8 @@ INLINE i16v vec_with_sign(i16v magnitude, i16v sign) {
     return (magnitude ^ sign >> 15) - (sign >> 15);
 }
 
+#define VEC_HAS_SLOW_FMA
+
 /* a * b + c, rounded once. */
 INLINE f32v vec_fma_f32(f32v a, f32v b, f32v c) {
     for (int i = 0; i < 4; i++)
@@ -44,20 +46,6 @@ INLINE f64v vec_fma_f64(f64v a, f64v b, f64v c) {
     for (int i = 0; i < 2; i++)
         c[i] = __builtin_fma(a[i], b[i], c[i]);
     return c;
-}
-
-/* a * b + c, as quickly as the CPU can: rounded once or twice. */
-INLINE f32v vec_mul_add(f32v a, f32v b, f32v c) {
-    return a * b + c;
-}
-
-/* a > b ? a : b, and a < b ? a : b. So b is the result if either is a NaN. */
-INLINE f32v vec_max_f32(f32v a, f32v b) {
-    return (f32v)vec_blend((vec)(a > b), (vec)a, (vec)b);
-}
-
-INLINE f32v vec_min_f32(f32v a, f32v b) {
-    return (f32v)vec_blend((vec)(a < b), (vec)a, (vec)b);
 }
 
 INLINE f32v vec_sqrt(f32v x) {
@@ -82,20 +70,6 @@ INLINE vec vec_zip(int size, vec a, vec b, bool high) {
     }
     memcpy(&a, zipped, 16);
     return a;
-}
-
-/* Loads each 16-byte lane from `stride` bytes after the one before. */
-INLINE vec vec_load_lanes(const char *from, int64_t stride) {
-    (void)stride;
-    vec v;
-    memcpy(&v, from, 16);
-    return v;
-}
-
-/* Vector `index` of the sequence: the first lanes of all `count` vectors, then their second. */
-INLINE vec vec_lanes_in_order(const vec *v, int count, int index) {
-    (void)count;
-    return v[index];
 }
 
 /* Narrows `size` masks with elements of `size` bytes, in order, to one mask of bytes. */

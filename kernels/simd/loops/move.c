@@ -3,10 +3,6 @@
 
 #include "kernels/simd/loops.h"
 
-INLINE tb_grid flipped(tb_grid grid) {
-    return (tb_grid){grid.data, grid.column_stride, grid.row_stride};
-}
-
 /* Neighbours in memory lie in different rows. */
 INLINE bool is_crossed(tb_grid grid) {
     return grid.row_stride && llabs(grid.row_stride) < llabs(grid.column_stride);
@@ -87,7 +83,7 @@ INLINE void move(int size, tb_grid to, tb_grid from, int64_t rows, int64_t colum
     enum { SHORT_ROW = 4, BAND = 64 };
     if (columns <= SHORT_ROW && rows > columns) {
         int64_t long_side = rows;
-        to = flipped(to), from = flipped(from), rows = columns, columns = long_side;
+        to = tb_flipped(to), from = tb_flipped(from), rows = columns, columns = long_side;
     }
     int64_t band = rows > 1 && (is_crossed(from) || is_crossed(to)) ? BAND : columns;
     for (int64_t c = 0; c < columns; c += band)

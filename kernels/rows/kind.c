@@ -1,4 +1,4 @@
-/* Which axes make a row, and the shapes that follow from them. */
+/* The kind of row operators: which axes make a row, and the shapes that follow from them. */
 #include <inttypes.h>
 
 #include "kernels/rows/rows.h"
@@ -72,7 +72,7 @@ bool tb_infer_reduction(const tb_call *call, tb_tensor *result, tb_error *error)
            tb_fail(error, "the rows of %s have no elements", tb_show_shape(call->inputs).text);
 }
 
-bool tb_rows_accept(const tb_call *call, const tb_tensor *result, tb_error *error) {
+static bool accepts(const tb_call *call, const tb_tensor *result, tb_error *error) {
     bool per_row = call->op->rows->per_row & 1;
     tb_tensor usual;
     if (!(per_row ? tb_infer_reduction : tb_infer_rows)(call, &usual, error))
@@ -85,14 +85,14 @@ bool tb_rows_accept(const tb_call *call, const tb_tensor *result, tb_error *erro
                    tb_show_shape(&usual).text);
 }
 
-void tb_rows_derive_inputs(const tb_call *call, tb_tensor *inputs) {
+static void derive_inputs(const tb_call *call, tb_tensor *inputs) {
     for (int i = 1; inputs[0].rank && i < call->input_count; i++)
         if (call->op->rows->weights >> i & 1 && is_axis(dim_of(call), inputs[0].rank))
             select_axes(call, 1U << last_axis(call), &inputs[i]);
 }
 
-int tb_rows_more_results(const tb_call *call, tb_tensor *results) {
-    int count = tb_row_outputs(call->op) - 1;
+static int more_results(const tb_call *call, tb_tensor *results) {
+    int count = tb_op_outputs(call->op) - 1;
     for (int i = 0; i < count; i++) {
         bool per_row = call->op->rows->per_row >> (i + 1) & 1;
         uint32_t ones = per_row ? tb_row_axes(call) : 0;
@@ -104,7 +104,7 @@ int tb_rows_more_results(const tb_call *call, tb_tensor *results) {
     return count;
 }
 
-const char *tb_rows_missing(const tb_op *op) {
+static const char *missing(const tb_op *op) {
     const tb_row_op *rows = op->rows;
     if (!op->infer || !rows->reference || !rows->compute)
         return "the functions infer, rows->reference and rows->compute";
@@ -113,7 +113,7 @@ const char *tb_rows_missing(const tb_op *op) {
     if (rows->outputs < 0 || rows->outputs > TB_MAX_ROW_OUTPUTS)
         return "1 to 3 outputs";
     if (op->inputs < 1 || op->inputs > TB_MAX_INPUTS || (rows->weights | rows->late_inputs) & 1 ||
-        (rows->weights | rows->late_inputs) >> op->inputs || rows->per_row >> tb_row_outputs(op))
+        (rows->weights | rows->late_inputs) >> op->inputs || rows->per_row >> tb_op_outputs(op))
         return "1 to 4 inputs, weights and late_inputs among those after the first, and per_row "
                "among its outputs";
     int parts = !!rows->state_bytes + !!rows->scan + !!rows->join + !!rows->finish;
@@ -121,3 +121,16 @@ const char *tb_rows_missing(const tb_op *op) {
         return "all of scan, join, finish and state_bytes from 1 to 256, or none of them";
     return NULL;
 }
+
+const tb_op_kind tb_row_kind = {
+    .combines = true,
+    .missing = missing,
+    .derive_inputs = derive_inputs,
+    .more_results = more_results,
+    .accepts = accepts,
+    .views = TB_ROW_VIEWS,
+    .footprint = tb_rows_footprint,
+    .run_staged = tb_stage_rows,
+    .run_direct = tb_direct_rows,
+    .reference = tb_rows_reference,
+};
