@@ -46,23 +46,25 @@ static stages batch_stages(const tb_target *target, const tile_batch *batch) {
     };
 }
 
-static tile_batch batch_of(const tb_footprint *footprint, const tb_target *target, tb_tiles tiles) {
-    tile_batch batch = {.tiles = (double)tiles.count};
+/* It fills the caller's own, since a copy of the batch would stall on the stores that made it. */
+static inline void describe_batch(const tb_footprint *footprint, const tb_target *target,
+                                  tb_tiles tiles, tile_batch *batch) {
+    *batch = (tile_batch){.tiles = (double)tiles.count};
     if (!tiles.count)
-        return batch;
+        return;
     for (int i = 0; i < footprint->slot_count; i++) {
         const tb_slot *slot = &footprint->slots[i];
         tb_traffic traffic = tb_slot_traffic(footprint, slot, tiles);
-        batch.copies[slot->kind == TB_SLOT_OUT] += (double)traffic.copies / batch.tiles;
-        batch.bytes[slot->kind == TB_SLOT_OUT] += (double)traffic.tile_bytes;
+        batch->copies[slot->kind == TB_SLOT_OUT] += (double)traffic.copies / batch->tiles;
+        batch->bytes[slot->kind == TB_SLOT_OUT] += (double)traffic.tile_bytes;
     }
     int64_t burst = tb_burst_elements(footprint, target);
     if ((tiles.start | tiles.step) & (burst - 1))
-        batch.unaligned =
-            1 - (double)tb_count_hits(tiles.start, tiles.step, tiles.count, burst, 1) / batch.tiles;
+        batch->unaligned =
+            1 -
+            (double)tb_count_hits(tiles.start, tiles.step, tiles.count, burst, 1) / batch->tiles;
     int64_t repeats = tb_ceil_div(tiles.length * footprint->widest, VECTOR_BYTES_PER_CYCLE);
-    batch.repeats = (double)repeats * (double)tb_max(footprint->vector_steps, 1);
-    return batch;
+    batch->repeats = (double)repeats * (double)tb_max(footprint->vector_steps, 1);
 }
 
 /* What a tile adds to a running pipeline. The two directions have an engine each, so they always
@@ -98,8 +100,9 @@ static core_time time_batches(const tb_target *target, int buffers, const tile_b
 
 static core_time time_share(const tb_footprint *footprint, const tb_target *target, int buffers,
                             const tb_share *share) {
-    const tile_batch batches[] = {batch_of(footprint, target, tb_full_tiles(share)),
-                                  batch_of(footprint, target, tb_tail_tile(share))};
+    tile_batch batches[2];
+    describe_batch(footprint, target, tb_full_tiles(share), &batches[0]);
+    describe_batch(footprint, target, tb_tail_tile(share), &batches[1]);
     return time_batches(target, buffers, batches, 2);
 }
 

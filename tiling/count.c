@@ -1,31 +1,6 @@
 #include "tiling/count.h"
 
-#include "tiling/progression.h"
 #include "tiling/rows/rows.h"
-
-/* The copies that fill one input queue: one from each source that a tile touches. */
-static int64_t pieces_of(const tb_footprint *footprint, tb_tiles tiles) {
-    if (footprint->sources <= 1)
-        return tiles.count;
-    int64_t run = footprint->source_run, least = tb_ceil_div(tiles.length, run);
-    if (least >= footprint->sources)
-        return tiles.count * footprint->sources;
-    /* A tile touches one run more unless it starts early enough in its first. */
-    int64_t early = least * run - tiles.length + 1;
-    return tiles.count * (least + 1) -
-           tb_count_hits(tiles.start, tiles.step, tiles.count, run, early);
-}
-
-tb_traffic tb_slot_traffic(const tb_footprint *footprint, const tb_slot *slot, tb_tiles tiles) {
-    if (slot->kind == TB_SLOT_TEMP || !tiles.count)
-        return (tb_traffic){0};
-    /* Queues of a fixed size need not say what an element takes. */
-    int bits = slot->bits ? slot->bits : 8 * footprint->widest;
-    return (tb_traffic){
-        .copies = slot->kind == TB_SLOT_IN ? pieces_of(footprint, tiles) : tiles.count,
-        .tile_bytes = (tiles.length * bits + 7) / 8,
-    };
-}
 
 int tb_alike_cores(const tb_footprint *footprint, const tb_plan *plan, int first, int64_t grain) {
     const tb_share *a = &plan->shares[first], *b = a + 1;

@@ -4,6 +4,7 @@
 #define TILING_COUNT_H
 
 #include "tiling/plan.h"
+#include "tiling/progression.h"
 
 /* `count` tiles of one length, `step` apart. */
 typedef struct {
@@ -26,8 +27,31 @@ typedef struct {
     int64_t tile_bytes; /* that one tile moves */
 } tb_traffic;
 
+/* The copies that fill one input queue: one from each source that a tile touches. */
+static inline int64_t tb_pieces_of(const tb_footprint *footprint, tb_tiles tiles) {
+    if (footprint->sources <= 1)
+        return tiles.count;
+    int64_t run = footprint->source_run, least = tb_ceil_div(tiles.length, run);
+    if (least >= footprint->sources)
+        return tiles.count * footprint->sources;
+    /* A tile touches one run more unless it starts early enough in its first. */
+    int64_t early = least * run - tiles.length + 1;
+    return tiles.count * (least + 1) -
+           tb_count_hits(tiles.start, tiles.step, tiles.count, run, early);
+}
+
 /* What these tiles move between global memory and one slot. */
-tb_traffic tb_slot_traffic(const tb_footprint *footprint, const tb_slot *slot, tb_tiles tiles);
+static inline tb_traffic tb_slot_traffic(const tb_footprint *footprint, const tb_slot *slot,
+                                         tb_tiles tiles) {
+    if (slot->kind == TB_SLOT_TEMP || !tiles.count)
+        return (tb_traffic){0};
+    /* Queues of a fixed size need not say what an element takes. */
+    int bits = slot->bits ? slot->bits : 8 * footprint->widest;
+    return (tb_traffic){
+        .copies = slot->kind == TB_SLOT_IN ? tb_pieces_of(footprint, tiles) : tiles.count,
+        .tile_bytes = (tiles.length * bits + 7) / 8,
+    };
+}
 
 /* How many cores in a row, from `first` on, have shares that make the same copies, from places that
  * are a multiple of `grain` elements apart. The grain is a power of two. */

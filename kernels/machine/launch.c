@@ -98,7 +98,8 @@ bool tb_launch_run(const tb_launch *launch, tb_launch_result *result) {
         .origins = checked ? malloc(TB_AC_MOST_ORIGINS * sizeof *run.origins) : NULL,
         .origin_count = 1,
         .cleanings = checked ? calloc(launch->cores, sizeof *run.cleanings) : NULL,
-        .lanes = checked ? calloc(launch->target->cores, sizeof *run.lanes) : NULL,
+        .lanes = checked ? calloc(tb_min(launch->cores, launch->target->cores), sizeof *run.lanes)
+                         : NULL,
     };
     bool ready = run.tensors && ((run.origins && run.lanes && run.cleanings) || !checked);
     int opened = 0;

@@ -13,8 +13,10 @@ tb_value tb_read(const tb_call *call, int input, int64_t index) {
         offset += tensor->shape[d] > 1 ? position * tensor->strides[d] : 0;
     }
     const char *element = (const char *)tensor->data + offset * tb_dtype_size(tensor->dtype);
-    tb_value value = tb_decode(tensor->dtype, element);
-    return tensor->dtype == call->dtype ? value : tb_convert(value, tensor->dtype, call->dtype);
+    if (tensor->dtype ==
+        call->dtype) /* a copy of the value would stall on the stores that made it */
+        return tb_decode(tensor->dtype, element);
+    return tb_convert(tb_decode(tensor->dtype, element), tensor->dtype, call->dtype);
 }
 
 void tb_reference(const tb_call *call, int64_t first, int64_t count, void *expected) {

@@ -111,6 +111,8 @@ bool tb_front_launch(tb_front *f, const tb_job *job) {
                         out->dtype, out->data, .bytes = tb_elements(out) * size};
     tb_target with_red_zones = *f->target;
     with_red_zones.ub_bytes = tb_front_ub_bytes(f);
+    if (f->hooks) /* a checked run is not timed */
+        with_red_zones.timing = NULL;
     f->observer = (tb_observer){on_event, on_step, tb_front_copy_rows};
     f->launch =
         (tb_launch){.entry = run_core,
