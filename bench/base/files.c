@@ -45,9 +45,8 @@ void note_input(const char *path) {
 }
 
 FILE *open_input(const char *path, tb_error *error) {
-    const char *name = strcmp(path, "-") ? path : "/dev/stdin";
-    note_input(name);
-    FILE *file = fopen(name, "re");
+    note_input(path);
+    FILE *file = fopen(path, "re");
     if (!file)
         tb_fail(error, "cannot read %s: %s", path, strerror(errno));
     return file;

@@ -11,7 +11,7 @@
  * process's, as the files are. A path that names no regular file is passed over. */
 void note_input(const char *path);
 
-/* Notes the file, and opens it for reading. "-" is standard input. */
+/* Notes the file, and opens it for reading. */
 FILE *open_input(const char *path, tb_error *error);
 
 /* Refuses a file that was noted. `flag` says how the user named it, as "-o". */

@@ -253,9 +253,11 @@ char *describe_interruption(const results *r, size_t record) {
 }
 
 static bool load_file(results *r, const char *path, bool needs_points, tb_error *error) {
-    FILE *stream = open_input(path, error);
+    const char *name = strcmp(path, "-") ? path : "/dev/stdin";
+    note_input(name);
+    FILE *stream = fopen(name, "re");
     if (!stream)
-        return false;
+        return tb_fail(error, "cannot read '%s': %s", path, strerror(errno));
     size_t runs = r->run_count, points = r->point_count;
     bool valid = results_read(r, stream, path, error);
     fclose(stream);
