@@ -9,7 +9,7 @@
 #include "bench/cli/check.h"
 #include "bench/cli/cli.h"
 #include "bench/cli/options.h"
-#include "bench/cli/show_own.h"
+#include "bench/cli/show_ascendc.h"
 #include "bench/search/search.h"
 
 static search_result search_or_die(const search_request *request) {

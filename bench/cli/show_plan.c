@@ -9,7 +9,7 @@
 #include "bench/base/text.h"
 #include "bench/base/units.h"
 #include "bench/cli/cli.h"
-#include "bench/cli/show_own.h"
+#include "bench/cli/show_ascendc.h"
 #include "tiling/cost.h"
 #include "tiling/rows/rows.h"
 #include "tiling/timing.h"
@@ -205,7 +205,7 @@ static void show_estimate(const tb_estimate *e, const tb_target *target) {
 void show_plan(const trial *t) {
     const tb_tiling *tiling = &t->configuration.job.tiling;
     if (t->tiling) {
-        if (show_own_plan(t) && tiling->target->timing)
+        if (show_ascendc_plan(t) && tiling->target->timing)
             show_estimate(&t->estimate, tiling->target);
         return;
     }
@@ -256,7 +256,7 @@ static char *outcome_cells(const trial *t, const char **trust) {
 
 bool show_plan_table(trial *t, const configuration *configurations, size_t count) {
     if (t->tiling)
-        return show_own_table(t, configurations, count);
+        return show_ascendc_table(t, configurations, count);
     bool faulty = false;
     for (const configuration *c = configurations, *end = c + count; c < end;) {
         const tb_target *target = c->job.tiling.target;

@@ -9,8 +9,8 @@
 #include "bench/cli/cli.h"
 #include "bench/cli/commands.h"
 #include "bench/cli/options.h"
+#include "bench/cli/show_ascendc.h"
 #include "bench/cli/show_call.h"
-#include "bench/cli/show_own.h"
 #include "bench/cli/st_report.h"
 
 typedef struct {

@@ -1,4 +1,4 @@
-#include "bench/cli/show_own.h"
+#include "bench/cli/show_ascendc.h"
 
 #include <inttypes.h>
 
@@ -49,7 +49,7 @@ static void show_tiling(const trial *t) {
     json_decref(data);
 }
 
-bool show_own_plan(const trial *t) {
+bool show_ascendc_plan(const trial *t) {
     show_title(t, &t->configuration);
     if (t->exists && t->tiling->kernel)
         show_tiling(t);
@@ -81,7 +81,7 @@ static char *outcome_cells(const trial *t) {
     return cells;
 }
 
-bool show_own_table(trial *t, const configuration *configurations, size_t count) {
+bool show_ascendc_table(trial *t, const configuration *configurations, size_t count) {
     bool wrong = false;
     for (const configuration *c = configurations, *end = c + count; c < end;) {
         const tb_target *target = c->job.tiling.target;
