@@ -6,6 +6,7 @@
 #include "bench/base/text.h"
 #include "bench/cli/cli.h"
 #include "bench/sources/ascendc/build.h"
+#include "bench/sources/plugins/load.h"
 
 static ascendc_options given;
 static word_list paths;
@@ -25,7 +26,7 @@ static void add_data(const char *text) {
 static const tb_op *built_in_like(char *text) {
     const char *name = trim(text);
     autofree char *known = NULL;
-    for (int i = 0; tb_op_at(i); i++) {
+    for (int i = 0; tb_op_at(i) && !is_from_plugin(tb_op_at(i)); i++) {
         if (same_name(name, strlen(name), tb_op_at(i)->name))
             return tb_op_at(i);
         append_text(&known, ", ", "%s", tb_op_at(i)->name);

@@ -80,6 +80,8 @@ int check_file(const check_options *o, const char *path) {
         count++;
         if (!t)
             die("%s: plan %" PRId64 ": %s", path, count, error.message);
+        if (o->json && t->verdict == TRIAL_SOUND && t->configuration.job.tiling.target->timing)
+            trial_make_estimate(t);
         count_trial(o, &n, t);
         trial_close(t);
         axes_free(&owner);

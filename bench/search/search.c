@@ -1,5 +1,6 @@
 #include <stdlib.h>
 
+#include "bench/axes/front.h"
 #include "bench/base/clock.h"
 #include "bench/base/memory.h"
 #include "bench/search/state.h"
@@ -130,12 +131,35 @@ static bool involves_plugins(const search_request *all) {
     return involves;
 }
 
+static void search_and_keep_texts(void *state) {
+    search *s = state;
+    search_all_sizes(s);
+    search_failure *failure = &s->result.failure;
+    failure->reason = (char *)worker_text(main_worker(), failure->reason);
+    worker_keep_texts(main_worker(), &failure->diagnostic);
+    s->latest.reason = NULL;
+}
+
+/* There a plan or a run is only a call. If one ends the worker, the search starts over from here,
+ * where each is a task of its own and can be blamed. */
+static void search_in_worker(search *s) {
+    search_failure *failure = &s->result.failure;
+    if (trial_in_worker(search_and_keep_texts, s, sizeof *s)) {
+        failure->reason = failure->reason ? format_text("%s", failure->reason) : NULL;
+        return;
+    }
+    search_all_sizes(s);
+    if (!has_failed(&s->result) && !*s->error.message)
+        tb_fail(&s->error, "a plug-in crashed or hung once, and not when the search was repeated");
+}
+
 bool search_run(const search_request *request, search_result *result, tb_error *error) {
     search s = {.request = *request};
     if (request->keeps_shapes)
         try_case(&s, (search_case){0});
-    else if (request->runs_kernels || !involves_plugins(request) ||
-             !trial_in_worker(search_all_sizes, &s, sizeof s))
+    else if (involves_plugins(request) && !has_tiling_function(request->workloads->op))
+        search_in_worker(&s);
+    else
         search_all_sizes(&s);
     free(s.latest.reason);
     *result = s.result;

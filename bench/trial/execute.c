@@ -8,7 +8,12 @@
 #include "bench/sources/plugins/load.h"
 #include "bench/trial/front.h"
 
-enum { GUARD_BYTE = 0xc3, BYTES_FOR_A_TEAM = 1 << 16, REFERENCE_SLOWNESS = 100 };
+enum {
+    GUARD_BYTE = 0xc3,
+    BYTES_FOR_A_TEAM = 1 << 16,
+    BYTES_WORTH_A_SPIN = 1 << 27,
+    REFERENCE_SLOWNESS = 100
+};
 
 static const double SECONDS_PER_BYTE = 2e-6;
 
@@ -43,6 +48,13 @@ static int helping_team(const trial *t) {
     return threads;
 }
 
+/* The same for a quick pass over the operands between two launches. OpenMP's threads spin for some
+ * milliseconds after their work, on CPUs that the worker's need next. */
+static int team_between_launches(const trial *t) {
+    return t->operands.shared.data && t->operands.copy_bytes < BYTES_WORTH_A_SPIN ? 1
+                                                                                  : helping_team(t);
+}
+
 int64_t trial_bytes(const trial *t) {
     int64_t timed = operands_bytes(&t->call, t->cache);
     bool twice = t->is_isolated && t->pins && timed < INT64_MAX / 2;
@@ -62,11 +74,11 @@ bool trial_fits(const trial *t, int64_t memory, tb_error *why_not) {
 bool trial_fill(trial *t, data_kind data) {
     operands *o = &t->operands;
     tb_error error;
-    if (!o->base || t->is_isolated != (o->shared.data != NULL)) {
+    bool shares = t->is_isolated && !is_in_worker(t->worker);
+    if (!o->base || shares != (o->shared.data != NULL)) {
         operands_free(o);
         t->filled = 0;
-        if (!operands_create(o, &t->call, t->is_isolated ? CACHE_WARM : t->cache, t->is_isolated,
-                             &error))
+        if (!operands_create(o, &t->call, shares ? CACHE_WARM : t->cache, shares, &error))
             return tb_fail(found_obstacle(t), "%s", error.message);
     }
     if (t->filled == 1 + (int)data)
@@ -89,7 +101,7 @@ bool trial_prepare(trial *t, const run *r) {
         return false;
     if (t->call.op->flags & TB_OP_IN_PLACE)
         t->filled = 0;
-    operands_poison(&t->operands, r->poison, helping_team(t));
+    operands_poison(&t->operands, r->poison, team_between_launches(t));
     for (int i = 0; i < 2 * t->operands.count; i++)
         memset(guard_of(operand_at(&t->call, i / 2), i % 2), GUARD_BYTE, GUARD_BYTES);
     return !t->front->preset || t->front->preset(t, r);
@@ -112,7 +124,7 @@ static bool guards_hold(trial *t) {
 
 /* The reference needs them. */
 static bool has_its_inputs(trial *t, const run *r) {
-    if (operands_hash(&t->operands, false, helping_team(t)) == t->inputs_hash)
+    if (operands_hash(&t->operands, false, team_between_launches(t)) == t->inputs_hash)
         return true;
     t->filled = 0;
     const char *hint = "on the direct path tile->in is the input itself; use a temporary";
@@ -145,7 +157,8 @@ static bool compare_outputs(trial *t, const run *r) {
     memcpy(operands_spare(&t->operands), t->call.out.data, lent);
     judging j = {r->poison};
     const task about = {"the reference", .state = &j, sizeof j,
-                        3 + REFERENCE_SLOWNESS * SECONDS_PER_BYTE * (double)t->operands.copy_bytes};
+                        3 + REFERENCE_SLOWNESS * SECONDS_PER_BYTE * (double)t->operands.copy_bytes,
+                        .may_spoil = true};
     bool compared = (!lent || trial_fill(t, r->data)) &&
                     trial_call(t, is_from_plugin(t->call.op), about, judge_here);
     memcpy(t->call.out.data, operands_spare(&t->operands), lent);
@@ -157,7 +170,7 @@ static bool compare_outputs(trial *t, const run *r) {
 static bool is_right(trial *t, const run *r) {
     if (!guards_hold(t) || !has_its_inputs(t, r))
         return false;
-    t->outputs_hash = operands_hash(&t->operands, true, helping_team(t));
+    t->outputs_hash = operands_hash(&t->operands, true, team_between_launches(t));
     uint64_t key = random_at(t->outputs_hash, r->data), *known = &t->accepted[key % TRIAL_ACCEPTED];
     if (*known == key)
         return true;

@@ -101,7 +101,4 @@ bool trial_call(trial *t, bool is_users, task about, trial_work *work);
 /* For a plug-in's policy: the plan comes back too, as `why_not` does. */
 bool trial_call_for_plan(trial *t, task about, trial_work *work);
 
-/* False if a plug-in's operator fails when it is asked to bind this workload. */
-bool survives_binding(worker *w, const workload *work, tb_diagnostic *found);
-
 #endif

@@ -119,6 +119,8 @@ static bool read_plan(const json_t *record, trial *t, tb_error *error) {
             (columns && !read_share(own, core, "columns", &columns[core], error)))
             return false;
     }
+    if (t->unbound)
+        return tb_fail(error, "%s", t->unbound->fault.detail.message);
     trial_check(t, &t->footprint, &t->configuration.job.tiling);
     return true;
 }

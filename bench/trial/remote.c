@@ -1,14 +1,9 @@
 /* Takes a trial to the worker. Its twin there has copies of all that it points to. */
 #include <string.h>
 
-#include "bench/sources/plugins/load.h"
 #include "bench/trial/front.h"
 #include "tiling/policies.h"
 #include "tiling/timing.h"
-
-enum { BINDING_SECONDS = 1 };
-
-#define COPY(w, pointer, count) ((pointer) = worker_copy(w, pointer, (count) * sizeof *(pointer)))
 
 /* Each process has its own registries, so their members go by name. */
 typedef struct {
@@ -23,8 +18,8 @@ static const tb_target *copy_target(worker *w, const tb_target *original) {
     tb_target *target = worker_copy(w, original, sizeof *target);
     tb_timing *timing = target ? worker_copy(w, target->timing, sizeof *timing) : NULL;
     if (timing) {
-        COPY(w, timing->in, 1);
-        COPY(w, timing->out, 1);
+        WORKER_COPY(w, timing->in, 1);
+        WORKER_COPY(w, timing->out, 1);
     }
     if (target) {
         target->name = worker_text(w, target->name);
@@ -33,23 +28,27 @@ static const tb_target *copy_target(worker *w, const tb_target *original) {
     return target;
 }
 
-static void point_plan_at(tb_plan *plan, tb_share *shares) {
-    ptrdiff_t columns = plan->columns ? plan->columns - plan->shares : -1;
-    plan->columns = columns >= 0 && columns <= TB_MAX_CORES ? shares + columns : NULL;
-    plan->shares = shares;
+/* Only the shares that are in use. A policy may have left any count. */
+static void copy_plan(trial *to, const trial *from) {
+    const tb_plan *plan = &from->plan;
+    size_t bytes = tb_min(tb_max(plan->cores, 0), TB_MAX_CORES) * sizeof *plan->shares;
+    to->plan = *plan;
+    to->plan.shares = memcpy(to->shares, from->shares, bytes);
+    if (plan->columns)
+        to->plan.columns = memcpy(to->shares + TB_MAX_CORES, plan->columns, bytes);
 }
 
 static trial *make_twin(worker *w, const trial *t) {
-    trial *twin = worker_copy(w, t, sizeof *t);
-    COPY(w, twin->call.op, 1);
-    COPY(w, twin->call.inputs, t->call.input_count);
-    COPY(w, twin->call.more_outs, t->call.more_count);
-    COPY(w, twin->operands.offsets, t->operands.count);
+    trial *twin = memcpy(worker_room(w, sizeof *t), t, offsetof(trial, shares));
+    WORKER_COPY(w, twin->call.op, 1);
+    WORKER_COPY(w, twin->call.inputs, t->call.input_count);
+    WORKER_COPY(w, twin->call.more_outs, t->call.more_count);
+    WORKER_COPY(w, twin->operands.offsets, t->operands.count);
     twin->operands.call = &twin->call;
     twin->launch = worker_copy(w, t->launch, t->launch_bytes);
     twin->watcher = worker_copy(w, t->watcher, t->watcher_bytes);
     twin->configuration.job.tiling.target = copy_target(w, t->configuration.job.tiling.target);
-    point_plan_at(&twin->plan, twin->shares);
+    copy_plan(twin, t);
     int count = 0;
     while (t->criteria.golden && t->criteria.golden[count])
         count++;
@@ -105,8 +104,7 @@ static bool call(trial *t, task about, trial_work *work, bool plans) {
         t->diagnostic = r.twin->diagnostic;
     if (plans) {
         t->why_not = r.twin->why_not;
-        t->plan = r.twin->plan;
-        point_plan_at(&t->plan, memcpy(t->shares, r.twin->shares, sizeof t->shares));
+        copy_plan(t, r.twin);
     }
     return r.succeeded;
 }
@@ -117,37 +115,6 @@ bool trial_call(trial *t, bool is_users, task about, trial_work *work) {
 
 bool trial_call_for_plan(trial *t, task about, trial_work *work) {
     return call(t, about, work, true);
-}
-
-typedef struct {
-    workload workload;
-    const char *op;
-} binding;
-
-static void bind_and_forget(void *state, void *unused) {
-    (void)unused;
-    binding *b = state;
-    b->workload.op = b->op ? tb_op_find(b->op) : b->workload.op;
-    tb_call bound;
-    if (!workload_call(&b->workload, &bound, &(tb_error){""}))
-        return;
-    tb_call_footprint(&bound, &(tb_footprint){0});
-    tolerance_of(&USUAL_CRITERIA, &bound, 0);
-    call_free(&bound);
-}
-
-bool survives_binding(worker *w, const workload *work, tb_diagnostic *found) {
-    if (!is_from_plugin(work->op))
-        return true;
-    binding b = {*work};
-    if (!is_in_worker(w)) {
-        b.op = worker_text(w, work->op->name);
-        COPY(w, b.workload.shapes.each, work->shapes.count);
-        COPY(w, b.workload.dtypes.each, work->dtypes.count);
-        COPY(w, b.workload.out_dtypes.each, work->out_dtypes.count);
-    }
-    const task about = {"shape inference", bind_and_forget, &b, sizeof b, BINDING_SECONDS};
-    return worker_run(w, &about, found);
 }
 
 typedef struct {

@@ -6,6 +6,7 @@
 #include "bench/axes/front.h"
 #include "bench/base/memory.h"
 #include "bench/base/text.h"
+#include "bench/sources/plugins/binding.h"
 #include "bench/sources/plugins/load.h"
 #include "bench/trial/front.h"
 

@@ -115,9 +115,8 @@ trial_verdict trial_plan(trial *t, const configuration *c);
 /* The same for another footprint, as a search over sizes needs. */
 trial_verdict trial_plan_for(trial *t, const tb_footprint *footprint, const tb_tiling *tiling);
 
-/* Runs work that makes a plug-in's plans by the million in the worker, where each is only a call.
- * It can read all that was made before, and only the bytes of `state` come back. False if
- * the worker died even so: do the work here, where each plan is a task of its own. */
+/* Runs work on many trials in a new worker. It can read all that was made before, and only the
+ * bytes of `state` come back. False, with the state as it was, if the worker dies. */
 bool trial_in_worker(void (*work)(void *state), void *state, size_t bytes);
 
 /* Only the verdict, on the plan that `t` holds. */

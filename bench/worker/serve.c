@@ -88,7 +88,7 @@ bool run_inner_task(worker *w, const task *t, tb_diagnostic *found) {
     if (!cause) {
         m->step++;
         m->seconds = t->seconds;
-        escape = &here;
+        escape = t->may_spoil ? NULL : &here;
         t->run(t->state, NULL);
     }
     escape = outer;
@@ -151,17 +151,17 @@ void serve(worker *w) {
     setlinebuf(stdout);
     catch_endings();
     mailbox *m = w->mailbox;
-    for (char ring; read(w->bell, &ring, 1) == 1; (void)!write(w->bell, &ring, 1)) {
+    for (char ring; read(w->bell, &ring, 1) == 1;) {
         task t = m->task;
-        if (!attach(w, t.memory))
-            continue;
-        if (t.symbol)
+        bool is_ready = attach(w, t.memory);
+        if (is_ready && t.symbol)
             run_from_library(w, &t);
-        else
+        else if (is_ready)
             t.run(t.state, NULL);
         m->step++;
         fflush(stdout);
         fflush(w->file);
+        (void)!write(w->bell, &ring, 1);
     }
     _exit(0);
 }

@@ -52,11 +52,14 @@ void shared_memory_free(shared_memory *m) {
     m->data = NULL;
 }
 
-void *worker_copy(worker *w, const void *data, size_t bytes) {
-    char *copy = w->mailbox->copies + w->copied_bytes;
+void *worker_room(worker *w, size_t bytes) {
+    char *room = w->mailbox->copies + w->copied_bytes;
     w->copied_bytes += (bytes + 63) & -64;
-    or_die(w->copied_bytes <= sizeof w->mailbox->copies ? copy : NULL);
-    return data ? memcpy(copy, data, bytes) : NULL;
+    return or_die(w->copied_bytes <= sizeof w->mailbox->copies ? room : NULL);
+}
+
+void *worker_copy(worker *w, const void *data, size_t bytes) {
+    return data ? memcpy(worker_room(w, bytes), data, bytes) : NULL;
 }
 
 const char *worker_text(worker *w, const char *text) {

@@ -43,7 +43,8 @@ typedef struct {
 
 /* False with a `crash` or an `endless-loop`, at the user's line where that can be told; or with
  * `could_not_run`. What the code prints goes to standard error. A task may run further tasks, at
- * the cost of a function call: those need only `what`, `run`, `state` and `seconds`. */
+ * the cost of a function call: those take only `what`, `run`, `state` and `seconds`, and end the
+ * whole if they fail and `may_spoil`. */
 bool worker_run(worker *w, const task *t, tb_diagnostic *found);
 
 /* Ends the process, whose memory a faulty kernel may have spoilt. The next one also knows all that
@@ -54,11 +55,17 @@ void worker_stop(worker *w);
 bool worker_is_used(const worker *w);
 bool is_in_worker(const worker *w);
 
-/* Copies that both processes can read. The first is for the next task, and lasts until another
- * is made after that; the others for ever. NULL gives NULL. */
+/* Memory that both processes see, for the next task. It lasts until more is taken after that task.
+ * The copy of NULL is NULL. */
+void *worker_room(worker *w, size_t bytes);
 void *worker_copy(worker *w, const void *data, size_t bytes);
+
+/* Copies of texts that both processes see for ever. */
 const char *worker_text(worker *w, const char *text);
 void worker_keep_texts(worker *w, tb_diagnostic *d);
+
+/* Makes a pointer to so many items point to their copy. */
+#define WORKER_COPY(w, items, count) ((items) = worker_copy(w, items, (count) * sizeof *(items)))
 
 /* For a task: where an address within its `memory` lies here. */
 void *worker_address(const worker *w, const void *address);

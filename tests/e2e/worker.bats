@@ -55,6 +55,14 @@ add_to_kernel() {
         "$(site SEGFAULT) shape inference crashed" "shape inference called exit(0)"
     run -1 tilebench check "${UNRULY[@]}" --attr how=2,where=2
     [[ $output == *"shape of 64:"*"shape inference called exit(0)"* ]]
+    jq -n '{type: "float", shape: [64]} as $t | [{case_name: "One", op: "unruly", input_desc: [$t],
+        output_desc: [$t], attr: [{name: "how", type: "int", value: 2},
+                                  {name: "where", type: "int", value: 2}]}]' >case.json
+    for command in test "sweep --cases"; do
+        # shellcheck disable=SC2086  # a command and its flag
+        run -1 tilebench $command case.json --plugin "$BATS_FILE_TMPDIR/unruly.so"
+        [[ $output == *"shape inference called exit(0)"* ]]
+    done
     local policy=(--plugin "$BATS_FILE_TMPDIR/unruly.so" --op add --policy unruly --tile auto)
     POLICY_FAULT=2 run -1 tilebench sweep "${policy[@]}" "${QUICK[@]}" --shape 64,128
     only_64_is_wrong "$(site EXIT) unruly called exit(0)"

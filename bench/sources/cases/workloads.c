@@ -3,6 +3,7 @@
 #include "bench/base/errors.h"
 #include "bench/base/memory.h"
 #include "bench/sources/cases/case_file.h"
+#include "bench/sources/plugins/binding.h"
 #include "bench/sources/sources.h"
 
 /* Whether all inputs have one shape but the last, which is what LAYOUT_BROADCAST makes of it: one
@@ -73,9 +74,13 @@ static bool add_workloads(axes *a, const char *path, const tb_op *op, tb_error *
         tb_error why_not;
         if (c->expects_failure)
             continue;
-        if (!c->skipped && workload_call(&c->workload, &call, &why_not) &&
-            lists_outputs_of(c, &call, &why_not) &&
-            (tb_elements(&call.out) || tb_fail(&why_not, "it has no elements")))
+        workload plain = c->workload;
+        plain.data = NULL;
+        if (!c->skipped && !survives_binding(main_worker(), &plain, &(tb_diagnostic){0}))
+            axes_add_workload(a, plain); /* its points will say so */
+        else if (!c->skipped && workload_call(&c->workload, &call, &why_not) &&
+                 lists_outputs_of(c, &call, &why_not) &&
+                 (tb_elements(&call.out) || tb_fail(&why_not, "it has no elements")))
             add_workload(a, c->workload, &call);
         else
             warning("%s is left out: %s", c->name, c->skipped ? c->skipped : why_not.message);
