@@ -86,7 +86,8 @@ static bool give_memory(fiber *f) {
         return c->local;
     c->unknown = (uint8_t *)c->local + plane;
     c->marks = c->unknown + plane;
-    int32_t *first = memset(c->marks + plane, 0, stamps);
+    memset(c->marks, 0, plane + stamps);
+    int32_t *first = (int32_t *)(c->marks + plane);
     for (int i = 0; i < 2 * TB_PIPE_COUNT; i++)
         c->stamps[i / 2][i % 2] = first + i * blocks;
     memset(c->latest, 0, sizeof c->latest);
@@ -127,7 +128,8 @@ void tb_ac_poison(tb_ac_core *c, int64_t at, int64_t bytes) {
     uint8_t chosen = c->run->launch->poison;
     memset(c->local + at, !c->has_data ? 0 : chosen ? chosen : POISON, bytes);
     memset(c->unknown + at, 0xff, bytes);
-    memset(c->marks + at, 0, bytes);
+    if (c->run->origin_count > 1) /* until then no byte has a mark */
+        memset(c->marks + at, 0, bytes);
 }
 
 static void begin_core(tb_ac_core *c, int index) {
@@ -178,7 +180,7 @@ static TB_AC_APART void fill_stack(uint8_t byte) {
 static void run_core(tb_ac_core *c) {
     const tb_launch *launch = c->run->launch;
     if (!setjmp(c->stop)) {
-        if (c->checked)
+        if (c->checked && !(launch->fills_stack_once && c->self.core))
             fill_stack(launch->poison);
         launch->entry(this_worker->addresses, launch->context);
         end_core(c);

@@ -58,6 +58,7 @@ typedef struct {
     int64_t most_calls;  /* checked: a core that makes more is an `endless-loop`; 0 for no limit */
     tb_span_sink *spans; /* checked, on a chip: gets each call's place on its pipe; may be NULL */
     bool strict;         /* checked: a warning is a fault */
+    bool fills_stack_once; /* checked: `poison` fills only the first core's stack */
     /* May add to a fault, with the kernel still on the stack. May be NULL. */
     void (*on_fault)(void *context, tb_diagnostic *found);
     /* Checked: if `global` is an output, `blamed` gets the call that produced this byte of it. */

@@ -125,6 +125,7 @@ bool tb_front_launch(tb_front *f, const tb_job *job) {
                     .poison = f->launch.poison == FIRST_POISON ? SECOND_POISON : FIRST_POISON,
                     .spans = f->launch.spans,
                     .strict = true,
+                    .fills_stack_once = true,
                     .on_fault = on_fault,
                     .sought = {f->sought < 0 ? NULL : &output, f->sought * size}};
     tb_error error;
