@@ -24,7 +24,7 @@ static int input_count(const workload *w) {
 }
 
 static void start_call(const workload *w, tb_call *call) {
-    call->own = NULL;
+    call->front_state = NULL;
     int count = input_count(w);
     tb_tensor *inputs = allocate(count, sizeof *inputs);
     for (int i = 0; i < count; i++) {
@@ -182,8 +182,8 @@ bool workload_call(const workload *w, tb_call *call, tb_error *why_not) {
 void call_free(tb_call *call) {
     free((void *)call->inputs);
     free(call->more_outs);
-    free(call->own);
-    call->own = NULL;
+    free(call->front_state);
+    call->front_state = NULL;
     call->inputs = call->more_outs = NULL;
 }
 

@@ -130,7 +130,7 @@ static bool launch(trial *t, const run *r) {
 
 static bool preset(trial *t, const run *r) {
     for (int i = 0; i < tb_output_count(&t->call); i++)
-        ((ascendc_call *)t->call.own)->earlier[i] =
+        ((ascendc_call *)t->call.front_state)->earlier[i] =
             r->data == DATA_FINITE ? state_of(t)->first[i] : NULL;
     return preset_outputs(&t->call, t->tiling, &t->why_not) ||
            tb_fail(found_obstacle(t), "%s", t->why_not.message);

@@ -94,7 +94,7 @@ repeats() {
     small_sweep --shape 1K..16K -o run.jsonl --resume
     report run.jsonl
     says "Every point that was asked for is here."
-    run -0 tilebench compare <(head -n -1 run.jsonl)
+    run -2 tilebench compare <(head -n -1 run.jsonl)
     [[ $output == *"it has 4 of its 5 points"* ]]
 
     tilebench tune --op add --shape 1K,2K --estimate -o tuned.jsonl

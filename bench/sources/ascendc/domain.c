@@ -52,7 +52,7 @@ static bool takes_edges(const tb_call *call, int input) {
     if (!reference_reads(call, input) || t->dtype == TB_BOOL ||
         tb_dtype_kind(t->dtype) == TB_KIND_COMPLEX)
         return false;
-    const tb_op *model = model_of(call->own);
+    const tb_op *model = model_of(call->front_state);
     if (model && tb_kind_of(model) != &tb_elementwise_kind)
         return false;
     for (int i = 0; i < tb_output_count(call); i++)
@@ -64,7 +64,7 @@ static bool takes_edges(const tb_call *call, int input) {
 /* A kernel that gave only NaNs, or only zeros, must not pass unremarked. */
 static bool expects_something(const tb_call *call, int output, tb_error *why_not) {
     static bool warned;
-    const ascendc_call *c = call->own;
+    const ascendc_call *c = call->front_state;
     const tb_tensor *out = tb_output(call, output);
     int64_t count = tb_elements(out);
     if (!c->op->expected[output] || count < ENOUGH_TO_TELL)
@@ -92,7 +92,7 @@ static bool expects_something(const tb_call *call, int output, tb_error *why_not
 }
 
 static bool can_prove(const tb_call *call, tb_error *why_not) {
-    const ascendc_call *c = call->own;
+    const ascendc_call *c = call->front_state;
     bool reads_made_up = false;
     for (int i = 0; i < c->prototype->input_count; i++)
         reads_made_up |= tensor_at(call, i) && !c->data[i] && reference_reads(call, i);
@@ -103,7 +103,7 @@ static bool can_prove(const tb_call *call, tb_error *why_not) {
 }
 
 static void narrow(const tb_call *call, int input, input_choice *choice) {
-    const ascendc_call *c = call->own;
+    const ascendc_call *c = call->front_state;
     int index = 0; /* in the prototype */
     while (c->inputs[index] != input)
         index++;

@@ -36,7 +36,7 @@ static int add_operand(call_launch *l, worker *w, const tb_call *call, int opera
 
 void describe_launch(call_launch *l, worker *w, const tb_call *call, const ascendc_tiling *tiling,
                      const tb_target *target) {
-    const ascendc_call *c = call->own;
+    const ascendc_call *c = call->front_state;
     const tb_host_tiling *t = &tiling->result;
     l->launch = (tb_launch){.cores = (int)t->cores, .tiling_key = t->key, .whole_outputs = true};
     l->sought_global = -1;
@@ -73,7 +73,7 @@ void seek_element(call_launch *l, int output, int64_t element) {
 }
 
 bool preset_outputs(const tb_call *call, const ascendc_tiling *tiling, tb_error *error) {
-    const ascendc_call *c = call->own;
+    const ascendc_call *c = call->front_state;
     for (int i = 0, index = c->prototype->input_count; i < tb_output_count(call); i++, index++) {
         const tb_tensor *out = tb_output(call, i);
         if (c->overwrites[i] >= 0)
@@ -156,7 +156,7 @@ void show_new_warnings(const launch_outcome *outcome) {
 }
 
 void suggest_data(const tb_call *call, tb_diagnostic *found) {
-    const ascendc_call *c = call->own;
+    const ascendc_call *c = call->front_state;
     const char *name = found->fault.name;
     if (!strcmp(name, "uninitialised") && strcasestr(found->fault.detail.message, "atomic"))
         found->hint = "if the caller zeroes the output first, say so with --data NAME=0";

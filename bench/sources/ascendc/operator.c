@@ -168,12 +168,12 @@ static void start_call(const workload *w, tb_call *call) {
     }
     tb_call_init(call, w->op, inputs, count);
     call->dtype = w->dtype;
-    call->own = c;
+    call->front_state = c;
 }
 
 /* One that inference leaves open is like the input that it overwrites, or else like the first. */
 static bool bind_output(const workload *w, tb_call *call, int output, tb_error *why_not) {
-    ascendc_call *c = call->own;
+    ascendc_call *c = call->front_state;
     const tb_host_prototype *p = c->prototype;
     const char *name = p->params[p->input_count + output].name;
     tb_host_tensor *described = &c->host.tensors[p->input_count + output];
@@ -200,7 +200,7 @@ static bool bind_output(const workload *w, tb_call *call, int output, tb_error *
 }
 
 static bool bind(const workload *w, tb_call *call, tb_error *why_not) {
-    ascendc_call *c = call->own;
+    ascendc_call *c = call->front_state;
     const tb_host_prototype *p = c->prototype;
     if (c->refusal.message[0])
         return tb_fail(why_not, "%s", c->refusal.message);
@@ -232,7 +232,7 @@ static bool bind(const workload *w, tb_call *call, tb_error *why_not) {
 }
 
 const tb_tensor *tensor_at(const tb_call *call, int index) {
-    const ascendc_call *c = call->own;
+    const ascendc_call *c = call->front_state;
     int output = index - c->prototype->input_count;
     return output >= 0            ? tb_output(call, output)
            : c->inputs[index] < 0 ? NULL
@@ -305,7 +305,7 @@ static json_t *describe_source(const tb_op *base, tb_error *error) {
 
 static void count_bytes(const tb_call *call, tb_footprint *footprint, tb_view *views) {
     (void)views;
-    const ascendc_call *c = call->own;
+    const ascendc_call *c = call->front_state;
     int size = tb_dtype_size(call->out.dtype);
     *footprint = (tb_footprint){.elements = tb_elements(&call->out), size, size};
     for (int i = 0; i < call->input_count; i++)

@@ -29,7 +29,7 @@ static inline const ascendc_options *options_of(const tb_op *op) {
     return ((const ascendc_op *)op)->options;
 }
 
-/* A call's `own`. Arrays follow the prototype, whose optional inputs a call may lack. */
+/* A call's `front_state`. Arrays follow the prototype, whose optional inputs a call may lack. */
 typedef struct {
     const ascendc_op *op;
     const tb_host_prototype *prototype;

@@ -65,12 +65,12 @@ const tb_op *model_of(const ascendc_call *c) {
 }
 
 bool is_like_softmax(const tb_call *call) {
-    return model_of(call->own) && !strcmp(model_of(call->own)->name, "softmax");
+    return model_of(call->front_state) && !strcmp(model_of(call->front_state)->name, "softmax");
 }
 
 /* The built-in operator's call on the same tensors, with the attributes that have its names. */
 static bool bind_model(const tb_call *call, tb_call *model, tb_error *why_not) {
-    const ascendc_call *c = call->own;
+    const ascendc_call *c = call->front_state;
     tb_call_init(model, model_of(c), call->inputs, call->input_count);
     for (int a = 0; a < c->prototype->attr_count; a++) {
         const char *name = c->prototype->attr_names[a];
@@ -96,7 +96,7 @@ static bool spreads_over(const tb_tensor *input, const tb_tensor *out) {
 }
 
 bool bind_reference(const tb_call *call, tb_error *why_not) {
-    const ascendc_call *c = call->own;
+    const ascendc_call *c = call->front_state;
     const tb_host_prototype *p = c->prototype;
     for (int output = 0; output < p->output_count; output++) {
         for (int i = 0; c->op->expected[output] && i < p->input_count; i++) {
@@ -122,12 +122,12 @@ bool bind_reference(const tb_call *call, tb_error *why_not) {
 }
 
 bool has_reference(const tb_call *call, int output) {
-    const ascendc_call *c = call->own;
+    const ascendc_call *c = call->front_state;
     return c->op->expected[output] || (!output && model_of(c));
 }
 
 bool reference_reads(const tb_call *call, int input) {
-    const ascendc_call *c = call->own;
+    const ascendc_call *c = call->front_state;
     bool reads = model_of(c);
     for (int i = 0; i < tb_output_count(call); i++)
         reads |= c->op->expected[i] && expression_uses(c->op->expected[i], input);
@@ -136,7 +136,7 @@ bool reference_reads(const tb_call *call, int input) {
 
 /* The built-in operator's result in f64, on one element of each input. */
 static double model_value(const tb_call *call, const double *inputs) {
-    const ascendc_call *c = call->own;
+    const ascendc_call *c = call->front_state;
     tb_tensor scalars[TB_HOST_TENSORS];
     for (int i = 0; i < c->prototype->input_count; i++)
         if (c->inputs[i] >= 0)
@@ -151,7 +151,7 @@ static double model_value(const tb_call *call, const double *inputs) {
 }
 
 double reference_value(const element_reader *r, double *largest_term) {
-    const ascendc_call *c = r->call->own;
+    const ascendc_call *c = r->call->front_state;
     if (c->op->expected[r->output])
         return expression_value(c->op->expected[r->output], r->numbers, largest_term);
     double value = model_value(r->call, r->numbers);
@@ -162,7 +162,7 @@ double reference_value(const element_reader *r, double *largest_term) {
 /* Most kernels promise nothing of such numbers, so only one that is about them gets them. */
 bool wants_non_finite(const tb_call *call) {
     const ascendc_options *o = options_of(call->op);
-    const tb_op *model = model_of(call->own);
+    const tb_op *model = model_of(call->front_state);
     bool wants = model && tb_op_attr(model, "nan") >= 0;
     for (size_t i = 0; i < o->expectations.count; i++) {
         const char *text = o->expectations.items[i];
@@ -183,7 +183,7 @@ static int64_t broadcast_index(const tb_tensor *input, const tb_tensor *out, int
 }
 
 element_reader reader_for(const tb_call *call, int output) {
-    const ascendc_call *c = call->own;
+    const ascendc_call *c = call->front_state;
     const expression *e = c->op->expected[output];
     element_reader r = {call, .output = output};
     for (int i = 0; i < c->prototype->input_count; i++) {
@@ -226,7 +226,7 @@ static void evaluate(const tb_call *call, tb_expected run, int64_t end, tb_expec
 /* Another tiling may add in another order, so the tolerance is a share of the largest element. */
 static void recall(const tb_call *call, tb_expected run, int64_t end, tb_expected_sink *sink) {
     const tb_tensor *out = tb_output(call, run.output);
-    const char *earlier = ((const ascendc_call *)call->own)->earlier[run.output];
+    const char *earlier = ((const ascendc_call *)call->front_state)->earlier[run.output];
     double scales[RUN], largest = 0;
     for (int64_t i = 0, count = tb_elements(out); i < count; i++) {
         double size = fabs(number_at(out, earlier, i));
@@ -242,7 +242,7 @@ static void recall(const tb_call *call, tb_expected run, int64_t end, tb_expecte
 }
 
 void ascendc_reference(const tb_call *call, int part, int parts, tb_expected_sink *sink) {
-    const ascendc_call *c = call->own;
+    const ascendc_call *c = call->front_state;
     for (int output = 0; output < tb_output_count(call); output++) {
         int64_t total = tb_elements(tb_output(call, output)), share = tb_ceil_div(total, parts);
         tb_expected run = {.output = output, .first = part * share, .step = 1};

@@ -112,7 +112,7 @@ static bool is_launchable(const tb_host_tiling *t, tb_diagnostic *found) {
 
 tiling_outcome ask_tiling(const tb_call *call, shared_memory tensors, const char *settings,
                           tb_host_chip chip, ascendc_tiling *tiling, tb_diagnostic *found) {
-    const ascendc_call *c = call->own;
+    const ascendc_call *c = call->front_state;
     tiling->kernel = NULL;
     if (c->has_fault) {
         *found = c->fault;

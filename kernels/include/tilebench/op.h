@@ -70,7 +70,7 @@ typedef struct tb_call {
     tb_tensor *more_outs;         /* the outputs after `out` */
     int more_count;
     uint32_t row_axes; /* bit d: a row operator's rows run along axis d; 0: as rows.h says */
-    void *own;         /* not for plug-ins */
+    void *front_state; /* not for plug-ins */
 } tb_call;
 
 /* Elements in the UB. On the direct path they may lie in global memory. */
