@@ -55,6 +55,26 @@ goes_wrong_after() {
     done
 }
 
+@test "a tiling key in an inactive branch or a comment is no key" {
+    adds_if 'WAY == TILING_KEY_IS(8)' '#if 0' '#if TILING_KEY_IS(2)' 'int two;' '#endif' '#endif' \
+        '/*' '#if TILING_KEY_IS(3)' '*/' '#if ORIG_DTYPE_X == DT_FLOAT16 && TILING_KEY_IS(4)' 'int four;' '#endif' \
+        '#if TILING_KEY_IS(0) // not TILING_KEY_IS(5)' '#define WAY 0' '#elif TILING_KEY_IS(6)' '#define WAY 1' \
+        '#else' '#define WAY 2' '#endif'
+    for compiler in g++ clang++; do
+        CXX=$compiler run --separate-stderr check --json
+        jq -e '.keys_not_run == [6, 8]' <<<"$output"
+    done
+}
+
+@test "<NAME> is sought in the project's folders, where it hides no header of the system" {
+    mkdir -p AddCustom/lib/op_kernel
+    echo '#define ONE 1' >AddCustom/one.h
+    echo '#define TWO 2' >AddCustom/lib/op_kernel/two.h
+    echo '#error' | tee utility >AddCustom/op_kernel/stdint.h
+    adds_if 'ONE + TWO == 3' '#include <one.h>' '#include <two.h>'
+    check
+}
+
 @test "a hand-written tiling structure is shown as the compiler lays it out" {
     echo 'using Length = uint64_t; constexpr int TWO = 2;
         struct Cut { static const int K = 1; Length totalLength, coreLength; uint32_t tileLength; int16_t pad[TWO]; };' >AddCustom/cut.h
@@ -82,6 +102,14 @@ goes_wrong_after() {
         check --set $name=4
     done
     refused 'another name also changes' check "${PROJECT[@]}" --set ::TILE_NUM=4 --set optiling::TILE_NUM=2
+}
+
+@test "--set with the value as written builds nothing more" {
+    export TILEBENCH_CACHE=$PWD/cache
+    check
+    local libraries=(cache/ascendc/*.so)
+    check --set TILE_NUM=8 --set BUFFER_NUM=2
+    [ "$(echo cache/ascendc/*.so)" = "${libraries[*]}" ]
 }
 
 @test "--set changes a macro before #if reads it, and lines stay the user's" {

@@ -319,6 +319,30 @@ void build_hosts_ahead(const project_op *op, const char *const *settings, int se
         waitpid(children[ended++], NULL, 0);
 }
 
+static bool read_kernel(const host_build *host, const tb_host_call *call, uint64_t key, unit *u) {
+    recipe r = start_recipe(host, call, key);
+    bool done = read_source(&r, 0, u, &(tb_error){""});
+    recipe_free(&r);
+    return done;
+}
+
+/* An #if may lie in a comment or an inactive branch. So its key counts only if the preprocessor
+ * gives other code for it than for a key that nothing tests. */
+static void drop_inactive_keys(const host_build *host, const tb_host_call *call,
+                               user_library *library) {
+    unit untested = {0}, keyed;
+    bool is_valid = library->key_count && read_kernel(host, call, NO_KEY, &untested);
+    size_t kept = 0;
+    for (size_t i = 0; i < library->key_count; i++) {
+        if (read_kernel(host, call, library->keys[i], &keyed) != is_valid ||
+            !is_same_but_for_key(&untested, &keyed))
+            library->keys[kept++] = library->keys[i];
+        unit_free(&keyed);
+    }
+    library->key_count = kept;
+    unit_free(&untested);
+}
+
 const user_library *build_kernel(const host_build *host, const tb_host_call *call, uint64_t key,
                                  tb_error *error) {
     int64_t parts[TB_HOST_TENSORS + 2] = {(int64_t)key, call->chip.generation};
@@ -334,6 +358,7 @@ const user_library *build_kernel(const host_build *host, const tb_host_call *cal
         library_free(&library);
         return NULL;
     }
+    drop_inactive_keys(host, call, &library);
     add_compiled_keys(&library);
     kernel_build *kernel = allocate(1, sizeof *kernel);
     *kernel = (kernel_build){variant, library, builds->kernels};

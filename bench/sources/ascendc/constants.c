@@ -65,8 +65,11 @@ static void visit(const search *s, token *t, const char *scope, scope_kind kind)
         words_add(&s->found->names, name);
         s->found->is_local |= kind == FUNCTION;
     }
-    if (!s->found && !strcmp(name, s->name))
-        replace(t + 1, end_of_value(t + 1), format_text(" = %s", s->value));
+    if (s->found || strcmp(name, s->name) != 0)
+        return;
+    token *last = end_of_value(t + 1);
+    if (last != t + 2 || !is(last, s->value)) /* the value as written needs no other build */
+        replace(t + 1, last, format_text(" = %s", s->value));
 }
 
 /* Goes through a block, and returns its closing brace. */

@@ -116,11 +116,20 @@ static void add_key(user_library *library, uint64_t key) {
     size_t place = 0;
     while (place < library->key_count && library->keys[place] < key)
         place++;
-    if (key == UINT64_MAX || (place < library->key_count && library->keys[place] == key))
+    if (key == NO_KEY || (place < library->key_count && library->keys[place] == key))
         return;
     uint64_t *keys = library->keys = grow(library->keys, library->key_count, sizeof key);
     memmove(keys + place + 1, keys + place, (library->key_count++ - place) * sizeof key);
     keys[place] = key;
+}
+
+bool is_same_but_for_key(const unit *untested, const unit *keyed) {
+    autofree char *no_key = format_text("%" PRIu64 "ULL", NO_KEY);
+    const token *a = untested->tokens, *b = keyed->tokens;
+    while (a != untested->end && b != keyed->end &&
+           (is(a, no_key) || (a->length == b->length && !memcmp(a->at, b->at, a->length))))
+        a++, b++;
+    return a == untested->end && b == keyed->end;
 }
 
 static bool is_in_condition(const char *text, const char *at) {

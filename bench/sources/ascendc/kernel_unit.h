@@ -13,7 +13,12 @@ void add_kernel_macros(word_list *options, const tb_host_prototype *p, const tb_
 bool complete_kernel(unit *u, const host_build *host, uint64_t key, bool *has_own_struct,
                      tb_error *error);
 
-/* Add to a library's keys: those that #if tests, and those that its symbols name. */
+#define NO_KEY UINT64_MAX
+
+/* Whether a kernel has the same code under some key as it has, in `untested`, under NO_KEY. */
+bool is_same_but_for_key(const unit *untested, const unit *keyed);
+
+/* Add to a library's keys: those that an #if names, and those that its symbols name. */
 void add_conditional_keys(user_library *library, const unit *u);
 void add_compiled_keys(user_library *library);
 

@@ -4,6 +4,7 @@
 #include <dirent.h>
 #include <errno.h>
 #include <fnmatch.h>
+#include <glob.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -76,15 +77,22 @@ static char *folder_of(const char *path) {
     return slash ? format_text("%.*s", (int)(slash - path), path) : format_text(".");
 }
 
+/* A program named `random` would hide <random>, as a math.h hides <math.h>. */
 static bool hides_system_header(const char *folder) {
+    glob_t system = {0};
+    glob("/usr/include/{,c++/*/}", GLOB_BRACE, NULL, &system);
     DIR *entries = opendir(folder);
     bool hides = false;
     for (const struct dirent *e; entries && !hides && (e = readdir(entries));) {
-        autofree char *path = format_text("/usr/include/%s", e->d_name);
-        hides = strstr(e->d_name, ".h") && !access(path, F_OK);
+        for (size_t i = 0; i < system.gl_pathc && !hides; i++) {
+            autofree char *path = format_text("%s%s", system.gl_pathv[i], e->d_name);
+            struct stat s;
+            hides = e->d_type != DT_DIR && !stat(path, &s) && S_ISREG(s.st_mode);
+        }
     }
     if (entries)
         closedir(entries);
+    globfree(&system);
     return hides;
 }
 
@@ -100,12 +108,10 @@ static void add_usual_folders(word_list *options, const char *file, const word_l
         words_format(&folders, "%s/common/%s", above, basename(own));
         words_format(&folders, "%s/common", above);
     }
-    size_t near = folders.count;
     words_extend(&folders, alike);
     for (size_t i = 0; i < folders.count; i++) {
         words_extend(options, WORDS("-iquote", folders.items[i]));
-        bool is_for_headers = i < near && i % 4 != 1; /* so <NAME> is sought there too */
-        if (is_for_headers && !hides_system_header(folders.items[i]))
+        if (!hides_system_header(folders.items[i])) /* so <NAME> is sought there too */
             words_extend(options, WORDS("-I", folders.items[i]));
     }
 }
