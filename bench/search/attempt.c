@@ -111,7 +111,7 @@ static const configuration *run_jobs(search *s, trial *t, configuration_range ra
         if (!is_asked_for(&s->request, t, &c->job.tiling))
             continue;
         latest = c;
-        planned_job job;
+        planned_job job = {.configuration = c};
         if (trial_plan(t, c) == TRIAL_SOUND)
             trial_job(t, c, plan_hash(&t->plan), &job);
         if (t->verdict == TRIAL_INFEASIBLE && !t->probe)
@@ -189,8 +189,8 @@ case_verdict attempt(search *s, const search_case *c) {
         if (failing) {
             s->latest.where = (search_case){c->at, w, failing, c->probe, c->passes_to};
             const char *fault = s->latest.diagnostic.fault.name;
-            return strcmp(fault, "hang") && strcmp(fault, "endless-loop") ? CASE_FAULTY
-                                                                          : CASE_HANGS;
+            bool hangs = !strcmp(fault, "hang") || !strcmp(fault, "endless-loop");
+            return hangs ? CASE_HANGS : CASE_FAULTY;
         }
     }
     return s->result.checked > checked ? CASE_SOUND : CASE_INFEASIBLE;

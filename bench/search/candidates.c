@@ -1,4 +1,5 @@
 /* The cases that are worth trying: small sizes, and those at which some count changes or wraps. */
+#include <assert.h>
 #include <stdlib.h>
 
 #include "bench/base/errors.h"
@@ -76,6 +77,7 @@ size_cell *list_cells(const search *s, int64_t requests, size_t *count) {
                               : rank == 1       ? e->only_letter
                               : i == rank - 1   ? e->last_letter
                                                 : e->other_letter);
+        assert(lists[i].count > 0);
         all *= lists[i].count;
     }
     size_cell *cells = NULL;

@@ -105,7 +105,9 @@ static bool agrees(tb_dtype dtype, void *actual, void *expected, double absolute
     tb_call call = {&(tb_op){.reference = first_input}, &input, 1, dtype, dtype,
                     .out = vector(dtype, 1, actual)};
     criteria c = {.absolute = absolute, .relative = relative};
-    return !judge_outputs(&call, &call.out, &c, NAN_POISON, 1).count;
+    mismatches found;
+    assert_true(judge_outputs(&call, &call.out, &c, NAN_POISON, 1, &found, &error));
+    return !found.count;
 }
 
 #define AGREES(dtype, type, a, b, ...) agrees(dtype, (type[]){a}, (type[]){b}, __VA_ARGS__)
