@@ -75,6 +75,11 @@ goes_wrong_after() {
     check
 }
 
+@test "a header that __has_include seeks under another name ends the cached build" {
+    adds_if 'WAY == 0' '#define HAS __has_include' '#if HAS("way.h")' '#define WAY 1' '#else' '#define WAY 0' '#endif'
+    goes_wrong_after 'touch AddCustom/op_kernel/way.h'
+}
+
 @test "a hand-written tiling structure is shown as the compiler lays it out" {
     echo 'using Length = uint64_t; constexpr int TWO = 2;
         struct Cut { static const int K = 1; Length totalLength, coreLength; uint32_t tileLength; int16_t pad[TWO]; };' >AddCustom/cut.h

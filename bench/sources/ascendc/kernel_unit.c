@@ -133,9 +133,7 @@ bool is_same_but_for_key(const unit *untested, const unit *keyed) {
 }
 
 static bool is_in_condition(const char *text, const char *at) {
-    while (at > text && (at[-1] != '\n' || (at > text + 2 && memchr(at - 3, '\\', 2))))
-        at--;
-    const char *directive = *(at = skip_space(at)) == '#' ? skip_space(at + 1) : "";
+    const char *directive = directive_around(text, at);
     return !strncmp(directive, "if", 2) || !strncmp(directive, "elif", 4);
 }
 

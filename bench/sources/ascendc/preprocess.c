@@ -10,10 +10,20 @@
 #include "bench/sources/ascendc/cache.h"
 #include "bench/sources/ascendc/unit.h"
 
+const char *directive_around(const char *text, const char *at) {
+    while (at > text && (at[-1] != '\n' || (at > text + 2 && memchr(at - 3, '\\', 2))))
+        at--;
+    return *(at = skip_space(at)) == '#' ? skip_space(at + 1) : "";
+}
+
 /* The preprocessor does not tell of these. False if a macro hides a name. */
 static bool add_probed_names(word_list *names, const char *text) {
     for (const char *at = text; (at = strstr(at, "__has_include"));) {
+        bool is_in_macro =
+            !strncmp(text, "-D", 2) || !strncmp(directive_around(text, at), "define", 6);
         at = skip_space(at + word_length(at));
+        if (*at != '(' && is_in_macro) /* which gives it another name */
+            return false;
         if (*at != '(')
             continue;
         at = skip_space(at + 1);

@@ -38,6 +38,9 @@ typedef struct {
 bool preprocess(const toolchain *t, const word_list *options, const char *source, unit *u,
                 tb_error *error);
 
+/* What follows the # of the line that `at` lies in, in a file's text; or "". */
+const char *directive_around(const char *text, const char *at);
+
 /* Reads the output of -E -dD -dI, whose directives stay out of the unit's text. */
 void unit_read(unit *u, const char *output, const char *our_headers);
 void unit_free(unit *u);
