@@ -72,6 +72,10 @@ int64_t free_memory(void) {
     return (int64_t)fmax(fmin(bytes, fold_groups("memory", memory_left, fmin)), 0);
 }
 
+int64_t out_of_memory_kills(void) {
+    return (int64_t)fmax(read_number("/proc", "vmstat", "oom_kill "), 0);
+}
+
 static double quota_of(const char *folder) {
     double quota = fmax(read_number(folder, "cpu.max", "") / read_number(folder, "cpu.max", " "),
                         read_number(folder, "cpu.cfs_quota_us", "") /

@@ -11,6 +11,9 @@ extern const char *system_root;
 /* What can be allocated without swapping or breaking the limit of a control group. */
 int64_t free_memory(void);
 
+/* How often Linux has killed a process for lack of memory. It only rises. */
+int64_t out_of_memory_kills(void);
+
 /* How often a CPU quota has stopped our control group or one above it. It only rises. */
 int64_t throttled_periods(void);
 

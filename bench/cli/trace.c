@@ -69,13 +69,13 @@ static traced_point start_point(const trace_options *o, size_t index) {
 
 /* Returns whether it was sound, and else prints why not, after its flags if asked. */
 static bool end_point(traced_point p, bool names_it) {
+    autofree char *flags = p.flags;
     require_ability(p.trial);
     bool sound = p.trial->verdict == TRIAL_SOUND;
     if (!sound) {
         autofree char *reason = trial_reason(p.trial, names_it ? "; " : "\n  ");
-        printf("%s%s%s\n", names_it ? p.flags : "", names_it ? ": " : "", reason);
+        printf("%s%s%s\n", names_it ? flags : "", names_it ? ": " : "", reason);
     }
-    free(p.flags);
     trial_close(p.trial);
     return sound;
 }

@@ -8,6 +8,7 @@
 #include "bench/base/memory.h"
 #include "bench/base/text.h"
 #include "bench/worker/mailbox.h"
+#include "bench/base/system.h"
 
 static const char *const meanings[NSIG] = {
     [SIGSEGV] = "it used a bad address, or ran out of stack (SIGSEGV)",
@@ -94,11 +95,11 @@ void explain_death(worker *w, const task *t, int status, tb_diagnostic *found) {
         found->site = words->last_call;
         found->hint = found->hint ? found->hint : "this line is the last call that it made";
     }
-    /* Linux kills a process when memory runs out, and OpenMP exits when it cannot have a thread. */
+    /* OpenMP exits when it cannot have a thread, as we do when memory runs out. */
+    bool exited_itself = cause == CALLED_EXIT && words->frame_count && !library;
     found->could_not_run =
-        cause == SIGKILL || (cause == CALLED_EXIT && words->frame_count && !library);
+        exited_itself || (cause == SIGKILL && out_of_memory_kills() > w->kills_before);
     if (found->could_not_run)
-        tb_fail(&found->fault.detail, "the process that ran %s %s", t->what,
-                cause == SIGKILL ? "was killed, as when memory runs out"
-                                 : "lacks memory or threads");
+        tb_fail(&found->fault.detail, "this machine lacks the memory%s to run %s",
+                exited_itself ? " or the threads" : "", t->what);
 }

@@ -43,6 +43,7 @@ struct worker {
     bool is_used;
     size_t copied_bytes;
     int64_t printed_bytes;
+    int64_t kills_before; /* out_of_memory_kills() at its start */
 
     bool is_inside;
     shared_memory attached;

@@ -16,6 +16,7 @@
 #include "bench/base/errors.h"
 #include "bench/base/memory.h"
 #include "bench/worker/mailbox.h"
+#include "bench/base/system.h"
 
 enum { MOST_PRINTED_BYTES = 8 << 10, TICK_MS = 100, SECONDS_TO_END = 2 };
 
@@ -101,6 +102,7 @@ static bool start(worker *w) {
     fflush(NULL);                           /* or an exit() there would write it all again */
     omp_pause_resource_all(omp_pause_hard); /* ends OpenMP's threads, the only others we have */
     w->mailbox->last_words.cause = w->mailbox->last_words.frame_count = 0;
+    w->kills_before = out_of_memory_kills();
     pid_t command = getpid(), process = fork();
     w->is_inside = !process;
     w->process = (pid_t)tb_max(process, 0);

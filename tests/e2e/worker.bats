@@ -34,9 +34,9 @@ add_to_kernel() {
 
 @test "a plug-in's kernel that fails on its 21st call is a wrong point, at its line" {
     run -1 tilebench sweep "${UNRULY[@]}" "${QUICK[@]}" --shape 64,128 --attr call=21 \
-        --attr how=1,how=2,how=3,how=4,how=5,how=6
+        --attr how=1,how=2,how=3,how=4,how=5,how=6,how=7
     only_64_is_wrong "$(site SEGFAULT) error[crash]" "$(site EXIT) error[crash]" "$(site ABORT)" \
-        "$(site OVERFLOW)" "$(site SPIN) error[endless-loop]" "called exit(0)"
+        "$(site OVERFLOW)" "$(site SPIN) error[endless-loop]" "called exit(0)" Killed
     run -1 tilebench tune "${UNRULY[@]}" "${QUICK[@]}" --shape 64,128 --attr call=21,how=1
     only_64_is_wrong "$(site SEGFAULT)"
 }
