@@ -55,9 +55,9 @@ typedef struct trial {
     /* For the caller to set before the first plan, if it wishes. */
     cache_state cache; /* of the operands, for timing them afterwards */
     int threads;       /* that fill and judge them */
-    bool pins; /* each team: this one as `pin` says, and a job's as its configuration does */
-    tb_pin pin;
+    bool pins;      /* each team: this one as `pin` says, and a job's as its configuration does */
     bool estimates; /* each plan on a chip */
+    tb_pin pin;
     probe_kind probe;
     tb_span_sink *spans; /* in shared memory: gets the calls behind the next estimate */
     int64_t most_spans;
@@ -80,15 +80,15 @@ typedef struct trial {
     tb_estimate estimate;
 
     /* What execution keeps from run to run. */
-    void *state;      /* the front's */
-    bool is_isolated; /* users' code has a part in it, so its jobs run in the worker */
+    void *state; /* the front's */
     operands operands;
+    bool is_isolated; /* users' code has a part in it, so its jobs run in the worker */
+    bool mostly_nan, statics_cleared, has_hung;
     int filled;           /* 1 + the data_kind that the inputs hold, or 0 */
     uint64_t inputs_hash; /* as they were filled */
     uint64_t outputs_hash;
     uint64_t accepted[TRIAL_ACCEPTED]; /* of outputs found right, which need no reference again */
-    bool mostly_nan, statics_cleared, has_hung;
-    int64_t preparation; /* counts trial_prepare_timing() */
+    int64_t preparation;               /* counts trial_prepare_timing() */
 
     /* The job in hand, for the process that runs it. */
     uint64_t plan_hash;

@@ -6,9 +6,9 @@
 #include <sys/wait.h>
 
 #include "bench/base/memory.h"
+#include "bench/base/system.h"
 #include "bench/base/text.h"
 #include "bench/worker/mailbox.h"
-#include "bench/base/system.h"
 
 static const char *const meanings[NSIG] = {
     [SIGSEGV] = "it used a bad address, or ran out of stack (SIGSEGV)",

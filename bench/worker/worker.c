@@ -15,8 +15,8 @@
 #include "bench/base/clock.h"
 #include "bench/base/errors.h"
 #include "bench/base/memory.h"
-#include "bench/worker/mailbox.h"
 #include "bench/base/system.h"
+#include "bench/worker/mailbox.h"
 
 enum { MOST_PRINTED_BYTES = 8 << 10, TICK_MS = 100, SECONDS_TO_END = 2 };
 
