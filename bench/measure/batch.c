@@ -222,6 +222,13 @@ void batch_sample(batch *b, runner *r) {
     reject_timed(b, r);
 }
 
+void batch_verify_timed(batch *b) {
+    for (entry *e = b->entries; b->trial->is_isolated && e < b->entries + b->count; e++)
+        if (!is_stuck(b) && is_timed_itself(e) &&
+            trial_pass(b->trial, &e->runner.job, 0) != TRIAL_SOUND)
+            reject_timed(b, &e->runner);
+}
+
 void batch_keep(batch *b, const bool *keep) {
     size_t kept = 0;
     for (size_t i = 0; i < b->count; i++) {

@@ -92,6 +92,9 @@ void batch_prepare(batch *b);
 /* Adds a sample to the runner; or else rejects its points. */
 void batch_sample(batch *b, runner *r);
 
+/* A user's kernel may have stopped working while it was timed, so it is judged once more. */
+void batch_verify_timed(batch *b);
+
 /* Keeps only the entries whose `keep` is true. */
 void batch_keep(batch *b, const bool *keep);
 

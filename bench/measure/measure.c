@@ -162,6 +162,7 @@ void batch_measure(batch *b) {
     batch_find_identical(b);
     runner_set l = list_runners(b);
     run_rounds(b, &l, b->fill_s);
+    batch_verify_timed(b);
     for (entry *e = b->entries; e < b->entries + b->count; e++)
         if (is_measured(&e->point) && !is_stuck(b))
             record(b, e, fastest_loop(find_limit(&l, &e->runner)));

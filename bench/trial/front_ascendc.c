@@ -70,6 +70,7 @@ static tb_launch *describe(trial *t, tb_launch_mode mode, task *kernel) {
     kernel->sources = t->tiling->kernel->sources.items;
     kernel->source_count = t->tiling->kernel->sources.count;
     kernel->symbol = KERNEL_ENTRY;
+    kernel->stays_loaded = mode == TB_LAUNCH_UNCHECKED;
     return &l->launch;
 }
 
@@ -373,7 +374,6 @@ static bool load(trial *t, task *kernel) {
         !(trial_fill(t, DATA_FINITE) && tile_for(t, chip_of(t)) == TRIAL_SOUND))
         return false;
     describe(t, TB_LAUNCH_UNCHECKED, kernel);
-    kernel->stays_loaded = true;
     return true;
 }
 
@@ -383,14 +383,16 @@ static int count_passes(const trial *t) {
     return 1;
 }
 
-/* The very code that is timed must be right too. */
+/* The very code that is timed must be right too, and also with the static variables that it left.
+ */
 static trial_verdict run_pass(trial *t, int pass) {
     (void)pass;
     if (!t->pins)
         return t->probe || is_quick(t) ? (t->verdict = TRIAL_SOUND)
                                        : trial_confirm(t, &t->configuration);
     const run timed = {RUN_AS_TIMED, DATA_FINITE, NAN_POISON, "on threads"};
-    return conclude(t, load(t, &(task){0}) && trial_execute(t, &timed));
+    const run again = {RUN_AS_TIMED, DATA_FINITE, NAN_POISON, "when it is launched again"};
+    return conclude(t, load(t, &(task){0}) && trial_execute(t, &timed) && trial_execute(t, &again));
 }
 
 static void open_project(trial *t) {

@@ -41,6 +41,16 @@ add_to_kernel() {
     only_64_is_wrong "$(site SEGFAULT)"
 }
 
+@test "a kernel that stops working while it is timed is a wrong point" {
+    run -1 tilebench sweep "${UNRULY[@]}" "${QUICK[@]}" --shape 64,128 --attr call=21,how=8
+    only_64_is_wrong "but the reference gives"
+    add_to_kernel 'static int calls; if (tilingData.totalLength == 64 \&\& ++calls >= LAST) return;'
+    run -1 tilebench sweep "${ADD[@]}" "${QUICK[@]}" --shape 64,128 --cxxflags -DLAST=21
+    only_64_is_wrong wrong-result
+    run -1 tilebench sweep "${ADD[@]}" "${QUICK[@]}" --shape 64,128 --cxxflags -DLAST=2 --cores 2
+    only_64_is_wrong "when it is launched again"
+}
+
 @test "an Ascend C kernel that crashes on its 21st call is a wrong point, at its line" {
     add_to_kernel 'static int calls; if (tilingData.totalLength == 64 \&\& ++calls == 21) abort();'
     for command in sweep tune; do
