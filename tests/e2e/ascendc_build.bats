@@ -110,10 +110,9 @@ goes_wrong_after() {
 }
 
 @test "--set with the value as written builds nothing more" {
-    export TILEBENCH_CACHE=$PWD/cache
-    check
+    TILEBENCH_CACHE=$PWD/cache check
     local libraries=(cache/ascendc/*.so)
-    check --set TILE_NUM=8 --set BUFFER_NUM=2
+    TILEBENCH_CACHE=$PWD/cache check --set TILE_NUM=8 --set BUFFER_NUM=2
     [ "$(echo cache/ascendc/*.so)" = "${libraries[*]}" ]
 }
 
