@@ -10,18 +10,27 @@ enum { KIB = 1 << 10, MIB = 1 << 20 };
 /* clang-format off */
 const tb_generation tb_generations[TB_GEN_COUNT] = {
     /*              usual chip      in AddConfig()
-     *   macros  SocVersion  ids  workspace  split  saturates  holds flags  whole repeats  any cast */
+     *   macros  SocVersion  ids  workspace  split  only by name  saturates
+     *   holds flags  whole repeats  sums in turn  any cast */
     {TB_GEN_910B, TB_USUAL_CHIP, {"ascend910b", "ascend910_93"},
-         220, 2201,   1,        8,  16 * MIB,  true,  false,     false,       true,          false},
+         220, 2201,   1,        8,  16 * MIB,  true,  false,        false,
+         false,       true,          true,         false},
     {TB_GEN_310P, "ascend310p3", {"ascend310p"},
-         200, 2002,   2,        8,   2 * MIB,  false, true,      false,       true,          false},
+         200, 2002,   2,        8,   2 * MIB,  false, false,        true,
+         false,       true,          false,        false},
     {TB_GEN_950,  "ascend950pr", {"ascend950", "ascend910_95"},
-         310, 3510,   5,        8,  16 * MIB,  true,  false,     false,       false,         true},
+         310, 3510,   5,        8,  16 * MIB,  true,  false,        false,
+         false,       false,         false,        true},
     {TB_GEN_910A, "ascend910a",  {"ascend910"},
-         100, 1001,   0,        4,   2 * MIB,  false, true,      true,        true,          false},
+         100, 1001,   0,        4,   2 * MIB,  false, false,        true,
+         true,        true,          false,        false},
+    {TB_GEN_310B, "ascend310b1", {"ascend310b"},
+         300, 3002,   3,        8,   2 * MIB,  false, true,         true,
+         false,       false,         false,        false},
     /* A kernel that is built for the host sees a 910B. */
     {TB_GEN_HOST, NULL,          {NULL},
-         220, 2201,   1,        8,  16 * MIB,  true,  false,     false,       false,         true},
+         220, 2201,   1,        8,  16 * MIB,  true,  false,        false,
+         false,       false,         true,         true},
 };
 /* clang-format on */
 
@@ -71,6 +80,8 @@ static const tb_target chips[] = {
              200, 0.28, &in_910, &out_910, false),
     CHIP("ascend950pr", 950,  56, 248, 128, 1650, 128, true,  true,  0, OF_950,
             1500, 0.02, &in_950, &out_950, false),
+    CHIP("ascend310b1", 310B,  1, 248,   4, 1224, 512, true,  false, 8, OF_910,
+              51, 0.28, &in_910, &out_910, false),
 };
 /* clang-format on */
 

@@ -11,6 +11,7 @@ typedef enum {
     TB_GEN_310P,
     TB_GEN_950,
     TB_GEN_910A,
+    TB_GEN_310B,
     TB_GEN_HOST,
     TB_GEN_COUNT
 } tb_generation_id;
@@ -25,11 +26,13 @@ typedef struct tb_generation {
     int event_ids;              /* for each pair of pipes */
     int64_t system_workspace_bytes;
 
-    bool split;     /* Cube and vector cores are apart, with two vector cores to each Cube core */
-    bool saturates; /* an overflow gives the largest finite value, and a NaN gives 0 */
+    bool split; /* Cube and vector cores are apart, with two vector cores to each Cube core */
+    bool only_by_name; /* a platform file starts from it only by base_chip */
+    bool saturates;    /* an overflow gives the largest finite value, and a NaN gives 0 */
 
     bool holds_flags;   /* a queue's buffer keeps a flag from InitBuffer on */
     bool whole_repeats; /* Compare leaves out a last repeat that is short */
+    bool sums_in_turn;  /* ReduceSum by count adds its repeats one by one, and not as a tree */
     bool any_cast;      /* its casts are not known, so none is refused */
 } tb_generation;
 

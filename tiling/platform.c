@@ -141,7 +141,8 @@ static const tb_target *nearest_chip(const tb_target *target, bool split) {
         double apart = distance(chip->cores, target->cores) +
                        distance(chip->ub_bytes, target->ub_bytes) +
                        distance(chip->shared_cache_bytes, target->shared_cache_bytes);
-        if (chip->generation->split == split && !chip->timing->calibrated && apart < least) {
+        if (chip->generation->split == split && !chip->generation->only_by_name &&
+            !chip->timing->calibrated && apart < least) {
             nearest = chip;
             least = apart;
         }

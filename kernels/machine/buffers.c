@@ -166,10 +166,10 @@ static void check_position(tb_ac_core *c, tb_ac_hop hop) {
         buffers += q->hop.from == hop.from && q->hop.to == hop.to ? q->count : 0;
     if (!most || buffers <= most || hop.from == TB_ALL_PIPES)
         return;
-    tb_ac_fail_or_warn(c, c->target->generation->holds_flags, "queue",
-                       "use a TBuf for what is never enqueued",
-                       "the queues at this position have %d buffers, and %s allows %d", buffers,
-                       c->target->name, most);
+    tb_ac_fault_or_warn(c, c->target->generation->holds_flags, "queue",
+                        "use a TBuf for what is never enqueued",
+                        "the queues at this position have %d buffers, and %s allows %d", buffers,
+                        c->target->name, most);
 }
 
 uint32_t tb_ac_init_queue(tb_ac_site site, tb_ac_pool *pool, tb_ac_hop hop, int depth,
@@ -249,13 +249,14 @@ static tb_ac_local take(tb_ac_core *c, int index) {
 }
 
 static tb_ac_buffer *own_buffer(tb_ac_core *c, const tb_ac_queue *q, tb_ac_local local) {
-    tb_ac_check_view(c, local, "the tensor", 1);
+    tb_ac_check_lease(c, local, "the tensor", TB_AC_FATAL);
     tb_ac_buffer *b = &c->buffers[local.buffer];
     /* A queue between the same pipes raises the same kind of flag. */
     bool alike = b->queue >= 0 && !memcmp(&c->queues[b->queue].hop, &q->hop, sizeof q->hop);
     if (b->queue != q - c->queues)
-        tb_ac_fail_or_warn(c, !alike, "queue", "give a tensor to the queue that it came from",
-                           "the tensor is not one of this queue's");
+        tb_ac_report(c, alike ? TB_AC_WARNING : TB_AC_FATAL, "queue",
+                     "give a tensor to the queue that it came from",
+                     "the tensor is not one of this queue's");
     return b;
 }
 
@@ -293,7 +294,7 @@ static TB_AC_APART tb_ac_local checked_dequeue(tb_ac_site site, uint32_t queue) 
         tb_ac_fail(c, "queue", "each DeQue needs an EnQue before it",
                    "the queue is empty, so the chip would hang");
     tb_ac_local local = dequeue(c, q);
-    tb_ac_check_view(c, local, "the queue's next tensor", 1);
+    tb_ac_check_lease(c, local, "the queue's next tensor", TB_AC_FATAL);
     return take(c, local.buffer);
 }
 

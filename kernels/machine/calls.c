@@ -9,6 +9,8 @@ enum {
     BF16 = TB_SET(TB_AC_BF16),
     F16_32 = TB_SET(TB_AC_F16) | TB_SET(TB_AC_F32),
     FLOATS = F16_32 | BF16,
+    F16_32_I16 = F16_32 | TB_SET(TB_AC_I16),
+    F16_32_I32 = F16_32 | TB_SET(TB_AC_I32),
     NUMBERS16_32 = F16_32 | TB_SET(TB_AC_I16) | TB_SET(TB_AC_I32),
     INTS16_32 = TB_SET(TB_AC_I16) | TB_SET(TB_AC_U16) | TB_SET(TB_AC_I32) | TB_SET(TB_AC_U32),
     INTS = TB_SET(TB_AC_BOOL) - TB_SET(TB_AC_I8),
@@ -22,17 +24,23 @@ enum {
 /* clang-format off */
 /* A row's types on each generation; 0 where it has no such call. bf16 also needs a target that has
  * it. The 950's are not known, so it is given all that we can compute, and so is the host. */
-/*                    910A          310P          910B          950 */
-#define ANY           ALL,          ALL,          ALL,          ALL
-#define ANY_FROM_910B 0,            0,            ALL,          ALL
-#define REAL          F16_32,       F16_32,       F16_32,       FLOATS
-#define NUMBER        NUMBERS16_32, NUMBERS16_32, NUMBERS16_32, FLOATS | INTS
-#define INTEGER       INTS16_32,    INTS16_32,    INTS16_32,    INTS
-#define WORD          WORDS,        WORDS,        WORDS,        FLOATS | INTS
-#define HALFWORD      HALFWORDS,    HALFWORDS,    HALFWORDS,    HALFWORDS
-#define UP_TO_WORD    UP_TO_WORDS,  UP_TO_WORDS,  UP_TO_WORDS,  FLOATS | INTS
-#define ATOMIC_SUM    ATOMICS,      ATOMICS,      ATOMICS,      FLOATS | INTS
-#define ATOMIC_BOUND  0,            0,            ATOMICS,      FLOATS | INTS
+/*                    910A          310P          310B          910B          950 */
+#define ANY           ALL,          ALL,          ALL,          ALL,          ALL
+#define ANY_FROM_310P 0,            ALL,          ALL,          ALL,          ALL
+#define ANY_FROM_910B 0,            0,            ALL,          ALL,          ALL
+#define REAL          F16_32,       F16_32,       F16_32,       F16_32,       FLOATS
+#define REAL_FROM_310P 0,           F16_32,       F16_32,       F16_32,       FLOATS
+#define REAL_OR_I16   F16_32_I16,   F16_32_I16,   F16_32_I16,   F16_32_I16,   FLOATS | INTS
+#define NUMBER        NUMBERS16_32, NUMBERS16_32, NUMBERS16_32, NUMBERS16_32, FLOATS | INTS
+#define COMPARED      F16_32_I32,   F16_32_I32,   NUMBERS16_32, F16_32_I32,   FLOATS | INTS
+#define COMPARED_FROM_310P 0,       F16_32_I32,   NUMBERS16_32, F16_32_I32,   FLOATS | INTS
+#define INTEGER       INTS16_32,    INTS16_32,    INTS16_32,    INTS16_32,    INTS
+#define WORD          WORDS,        WORDS,        WORDS,        WORDS,        FLOATS | INTS
+#define WORD_FROM_310P 0,           WORDS,        WORDS,        WORDS,        FLOATS | INTS
+#define HALFWORD      HALFWORDS,    HALFWORDS,    HALFWORDS,    HALFWORDS,    HALFWORDS
+#define UP_TO_WORD    UP_TO_WORDS,  UP_TO_WORDS,  UP_TO_WORDS,  UP_TO_WORDS,  FLOATS | INTS
+#define ATOMIC_SUM    ATOMICS,      ATOMICS,      ATOMICS,      ATOMICS,      FLOATS | INTS
+#define ATOMIC_BOUND  0,            0,            ATOMICS,      ATOMICS,      FLOATS | INTS
 
 /* The kinds of meaning. Integers are computed as 64 unsigned bits, so that they wrap. EACH_RUN
  * computes contiguous elements, and WHOLE all of a tb_ac_vector. The headers call an ENTRY. */
@@ -95,8 +103,9 @@ static uint64_t power(int64_t base, int64_t exponent) {
         }                                                                                          \
     }
 
-#define DEFINE(name, pipe, t910a, t310p, t910b, t950, cycles, covered, real, integer, state, ...)  \
-    _Static_assert(!(((t910a) | (t310p) | (t910b) | (t950)) & ~(covered)),                         \
+#define DEFINE(name, pipe, t910a, t310p, t310b, t910b, t950, cycles, covered, real, integer,       \
+               state, ...)                                                                         \
+    _Static_assert(!(((t910a) | (t310p) | (t310b) | (t910b) | (t950)) & ~(covered)),               \
                    #name " has no formula for one of its types");                                  \
     LOOP(name##_on_floats, float, real)                                                            \
     LOOP(name##_on_integers, uint64_t, integer)                                                    \
@@ -108,14 +117,14 @@ TB_AC_CALLS(EXPANDED_DEFINE)
 
 /* clang-format off */
 #define TB_PIPE_BY_ROUTE TB_ALL_PIPES
-#define ROW(name, pipe, t910a, t310p, t910b, t950, cycles, covered, real, integer, state, ...) \
+#define ROW(name, pipe, t910a, t310p, t310b, t910b, t950, cycles, covered, real, integer, state, ...) \
     {#name, TB_PIPE_##pipe, \
      {[TB_GEN_910A] = (t910a), [TB_GEN_310P] = (t310p), [TB_GEN_910B] = (t910b), \
-      [TB_GEN_950] = (t950), [TB_GEN_HOST] = (t950)}, \
+      [TB_GEN_310B] = (t310b), [TB_GEN_950] = (t950), [TB_GEN_HOST] = (t950)}, \
      cycles, .on_floats = name##_on_floats, .on_integers = name##_on_integers, \
      .sets = name##_sets, __VA_ARGS__},
 /* clang-format on */
-_Static_assert(TB_GEN_COUNT == 5, "give the new generation its types, above");
+_Static_assert(TB_GEN_COUNT == 6, "give the new generation its types, above");
 #define EXPANDED_ROW(...) ROW(__VA_ARGS__)
 const tb_ac_call_info tb_ac_calls[TB_AC_NO_CALL + 1] = {TB_AC_CALLS(EXPANDED_ROW)};
 
@@ -126,13 +135,16 @@ const char *tb_ac_type_name(tb_ac_type type) {
 void tb_ac_check_type(tb_ac_core *c, tb_ac_type type) {
     const tb_ac_call_info *call = tb_ac_row(c);
     uint32_t types = call->types[c->target->generation->id] & ~(c->target->bf16 ? 0 : BF16);
+    if (types & TB_SET(type))
+        return;
+    tb_ac_severity severity = call->types[TB_GEN_HOST] & TB_SET(type) ? TB_AC_FAULT : TB_AC_FATAL;
     if (!types)
-        tb_ac_fail(c, call->if_missing.name ? call->if_missing.name : "operand-type",
-                   call->if_missing.hint, "%s has no such call", c->target->name);
-    if (!(types & TB_SET(type)))
-        tb_ac_fail(c, "operand-type", "Cast to one of those first",
-                   "does not take %s on %s, only %s", tb_ac_type_name(type), c->target->name,
-                   tb_dtype_names(types & (TB_SET(TB_AC_I4) - 1)).text);
+        tb_ac_report(c, severity, call->if_missing.name ? call->if_missing.name : "operand-type",
+                     call->if_missing.hint, "%s has no such call", c->target->name);
+    else
+        tb_ac_report(c, severity, "operand-type", "Cast to one of those first",
+                     "does not take %s on %s, only %s", tb_ac_type_name(type), c->target->name,
+                     tb_dtype_names(types & (TB_SET(TB_AC_I4) - 1)).text);
 }
 
 tb_ac_core *tb_ac_begin(tb_ac_site site, tb_ac_type type) {

@@ -39,13 +39,13 @@ void tb_ac_check_cast(tb_ac_core *c, tb_ac_type to, tb_ac_type from, tb_ac_round
     tb_ac_check_type(c, to);
     int allowed = modes[from][to];
     if (!allowed)
-        tb_ac_fail(c, "operand-type", "go by way of half or float", "%s has no cast from %s to %s",
-                   c->target->name, tb_ac_type_name(from), tb_ac_type_name(to));
-    if (mode > TB_AC_ROUND_ODD || !(allowed >> mode & 1))
-        tb_ac_fail(c, "operand-type",
-                   allowed & NONE ? "use CAST_NONE" : "name a mode, as CAST_RINT",
-                   "%s has no cast from %s to %s with CAST_%s", c->target->name,
-                   tb_ac_type_name(from), tb_ac_type_name(to), names[mode % 7]);
+        tb_ac_fault(c, "operand-type", "go by way of half or float", "%s has no cast from %s to %s",
+                    c->target->name, tb_ac_type_name(from), tb_ac_type_name(to));
+    else if (mode > TB_AC_ROUND_ODD || !(allowed >> mode & 1))
+        tb_ac_fault(c, "operand-type",
+                    allowed & NONE ? "use CAST_NONE" : "name a mode, as CAST_RINT",
+                    "%s has no cast from %s to %s with CAST_%s", c->target->name,
+                    tb_ac_type_name(from), tb_ac_type_name(to), names[mode % 7]);
 }
 
 static inline double to_whole(double x, tb_ac_rounding mode) {

@@ -13,12 +13,12 @@ static void issue(tb_ac_core *c, tb_memory from, tb_memory to) {
 
 static void check_fields(tb_ac_core *c, const tb_ac_copy *copy) {
     if (copy->bursts > MOST_BURSTS)
-        tb_ac_fail(c, "out-of-bounds", "split the copy", "blockCount is %" PRId64 ", above %d",
-                   copy->bursts, MOST_BURSTS);
+        tb_ac_fault(c, "out-of-bounds", "split the copy", "blockCount is %" PRId64 ", above %d",
+                    copy->bursts, MOST_BURSTS);
     if (tb_max(copy->left, copy->right) * tb_ac_size(copy->type) > TB_AC_BLOCK)
-        tb_ac_fail(c, "out-of-bounds", "fill the rest with Duplicate",
-                   "pads with %" PRId64 " %s, and each side takes at most %d bytes",
-                   tb_max(copy->left, copy->right), tb_ac_type_name(copy->type), TB_AC_BLOCK);
+        tb_ac_fault(c, "out-of-bounds", "fill the rest with Duplicate",
+                    "pads with %" PRId64 " %s, and each side takes at most %d bytes",
+                    tb_max(copy->left, copy->right), tb_ac_type_name(copy->type), TB_AC_BLOCK);
 }
 
 static int64_t length_of(const tb_ac_copy *copy) {

@@ -28,6 +28,7 @@ enum {
  * each with the origin of the doubt, and become a fault if an output is left holding them. */
 typedef enum {
     TB_AC_PRODUCED,   /* no doubt: the call that made the bytes, for blame */
+    TB_AC_REPORTED,   /* follows from a fault that is on record */
     TB_AC_STALE_MASK, /* may be meant, so it only explains a wrong result */
     TB_AC_FILLER,     /* harmless to a maximum or a minimum; this and the rest are faults */
     TB_AC_UNWRITTEN,
@@ -56,6 +57,7 @@ typedef struct {
     tb_ac_extents writes, reads;
     tb_ac_extents lines; /* that scalar writes hold in a core's cache */
     int64_t bytes_in, bytes_out;
+    bool misplaced; /* a write to it went astray, which explains a gap */
 } tb_ac_tensor;
 
 typedef struct {
@@ -63,8 +65,9 @@ typedef struct {
     tb_launch_result *result;
     tb_ac_tensor *tensors;
     int threads;
-    int narrowest; /* element of the inputs and outputs, in bytes */
-    atomic_bool failed;
+    int narrowest;       /* element of the inputs and outputs, in bytes */
+    atomic_bool ended;   /* early */
+    int64_t recurrences; /* of faults that it has gone on from */
     bool asks_user_workspace;
     int64_t *cleanings; /* of each core's cache so far, in a checked launch */
 
@@ -88,6 +91,7 @@ typedef struct {
     tb_ac_site since; /* the call that brought it into its state */
     tb_signal ready;  /* raised by that call */
     tb_pipe awaited_by;
+    bool overrun, outlived; /* such a fault is on record, and more would only follow from it */
     int32_t stamps[TB_PIPE_COUNT][2]; /* its last read and write by each pipe */
 } tb_ac_buffer;
 
@@ -253,19 +257,24 @@ tb_ac_core *tb_ac_begin(tb_ac_site site, tb_ac_type type);
 #define TB_AC_FORMAT(n) __attribute__((format(printf, n, (n) + 1)))
 typedef enum {
     TB_AC_WARNING, /* may be sound */
-    TB_AC_FAULT,
+    TB_AC_FAULT,   /* a checked launch goes on, and an unchecked one ignores it */
+    TB_AC_FATAL,
     TB_AC_LACKING /* tilebench lacks something, and has no verdict on the kernel */
 } tb_ac_severity;
 
-/* Returns only from a warning. */
-void tb_ac_report(tb_ac_core *c, tb_ac_severity severity, const char *name, const char *hint,
+/* Returns only from the first two: true if it is a fault, and not waived. */
+bool tb_ac_report(tb_ac_core *c, tb_ac_severity severity, const char *name, const char *hint,
                   const char *format, ...) TB_AC_FORMAT(5);
 #define tb_ac_warn(c, ...) tb_ac_report(c, TB_AC_WARNING, __VA_ARGS__)
-#define tb_ac_fail(c, ...) (tb_ac_report(c, TB_AC_FAULT, __VA_ARGS__), __builtin_unreachable())
+#define tb_ac_fault(c, ...) tb_ac_report(c, TB_AC_FAULT, __VA_ARGS__)
+#define tb_ac_fail(c, ...) (tb_ac_report(c, TB_AC_FATAL, __VA_ARGS__), __builtin_unreachable())
 #define tb_ac_give_up(c, ...) (tb_ac_report(c, TB_AC_LACKING, __VA_ARGS__), __builtin_unreachable())
-#define tb_ac_fail_or_warn(c, fails, ...)                                                          \
-    tb_ac_report(c, (fails) ? TB_AC_FAULT : TB_AC_WARNING, __VA_ARGS__)
-void tb_ac_warn_of_launch(const tb_ac_run *run, const tb_diagnostic *warning);
+#define tb_ac_fault_or_warn(c, is_fault, ...)                                                      \
+    tb_ac_report(c, (is_fault) ? TB_AC_FAULT : TB_AC_WARNING, __VA_ARGS__)
+/* Adds a finding to the result, unless it is waived or there already. Returns as above. */
+bool tb_ac_record(tb_ac_run *run, tb_ac_severity severity, const tb_diagnostic *d);
+/* Ends the launch with the faults that it has. */
+_Noreturn void tb_ac_stop(tb_ac_core *c);
 
 /* The origin of this kind at the current call. The first description of it is kept. */
 uint8_t tb_ac_origin_here(tb_ac_core *c, tb_ac_doubt_kind kind, const char *format, ...)
@@ -339,6 +348,8 @@ typedef struct {
     const char *role;
 } tb_ac_view;
 
+/* Whether the tensor is still this core's. The severity is for one that has been freed. */
+void tb_ac_check_lease(tb_ac_core *c, tb_ac_local local, const char *role, tb_ac_severity severity);
 void tb_ac_check_view(tb_ac_core *c, tb_ac_local local, const char *role, int alignment);
 
 static inline tb_ac_view tb_ac_open(tb_ac_core *c, tb_ac_local local, const char *role,
@@ -398,6 +409,6 @@ void tb_ac_note_dropped(tb_ac_core *c, tb_ac_stretch to, uint8_t origin);
 /* If the sought byte is among these, blames the call that made it in the UB, or else this one. */
 void tb_ac_blame(tb_ac_core *c, tb_ac_stretch to, const uint8_t *marks);
 /* After the last core. */
-bool tb_ac_judge_outputs(tb_ac_run *run);
+void tb_ac_judge_outputs(tb_ac_run *run);
 
 #endif

@@ -192,7 +192,7 @@ static void run_core(tb_ac_core *c) {
 static void work(fiber *f) {
     worker *w = this_worker;
     tb_ac_running = &f->core;
-    while (w->next < w->end && !w->run->failed) {
+    while (w->next < w->end && !w->run->ended) {
         begin_core(&f->core, w->next++);
         run_core(&f->core);
         w->fruitless = 0;
@@ -257,7 +257,7 @@ bool tb_ac_yield(tb_ac_core *c, bool progress) {
         switch_to_next(f);
     if (c->run->threads > 1 && !progress)
         sched_yield();
-    if (c->run->failed)
+    if (c->run->ended)
         longjmp(c->stop, 1);
     return w->fruitless <= 3 * w->fibers;
 }
@@ -268,7 +268,7 @@ void tb_ac_run_cores(tb_ac_run *run, int first, int end) {
         addresses[i] = (uint8_t *)run->tensors[i].data;
     fiber *f = new_fiber(run);
     if (!f) {
-        if (!atomic_exchange(&run->failed, true))
+        if (!atomic_exchange(&run->ended, true))
             tb_fail(&run->result->found.fault.detail, "no memory for a UB of %" PRId64 " bytes",
                     run->launch->target->ub_bytes);
         return;
@@ -288,6 +288,10 @@ void tb_ac_run_cores(tb_ac_run *run, int first, int end) {
 
 const tb_ac_identity *tb_ac_self(void) {
     return &tb_ac_running->self;
+}
+
+const tb_launch_result *tb_launch_so_far(void) {
+    return tb_ac_running ? tb_ac_running->run->result : NULL;
 }
 
 bool tb_launch_position(tb_site *site, int *core) {

@@ -18,6 +18,9 @@ typedef struct {
     bool could_not_run;
 } tb_diagnostic;
 
+/* Whether both have one name and one line. */
+bool tb_same_finding(const tb_diagnostic *a, const tb_diagnostic *b);
+
 /* For a debugger's breakpoint: called at a fault, with the kernel still on the stack. */
 void tb_stop_at_fault(const tb_diagnostic *diagnostic);
 

@@ -4,6 +4,14 @@
 
 #include "kernels/machine/core.h"
 
+/* A faulty kernel may never end, as when a count has wrapped. So it gets only this much more. */
+enum { MOST_RECURRENCES = 4096, CALLS_AFTER_FAULT = 1 << 20 };
+
+bool tb_same_finding(const tb_diagnostic *a, const tb_diagnostic *b) {
+    return a->site.line == b->site.line && !strcmp(a->fault.name, b->fault.name) &&
+           !strcmp(a->site.file ? a->site.file : "", b->site.file ? b->site.file : "");
+}
+
 __attribute__((noinline)) void tb_stop_at_fault(const tb_diagnostic *diagnostic) {
     __asm__ volatile("" : : "r"(diagnostic) : "memory");
 }
@@ -12,6 +20,7 @@ static const struct {
     const char *name, *hint;
 } doubts[] = {
     [TB_AC_PRODUCED] = {"wrong-result", NULL},
+    [TB_AC_REPORTED] = {"wrong-result", NULL},
     [TB_AC_STALE_MASK] = {"stale-mask", "VSEL_TENSOR_TENSOR_MODE takes new bits for each repeat"},
     [TB_AC_FILLER] = {"uninitialised", "work on the real length, or set isPad and rightPadding"},
     [TB_AC_UNWRITTEN] = {"uninitialised", "the UB starts with stale data, and NaN * 0 is NaN; "
@@ -60,50 +69,80 @@ __attribute__((format(printf, 4, 0))) static void describe(char *text, size_t ro
     vsnprintf(text + length, room - length, format, values);
 }
 
-/* Where a warning of this name goes; NULL if there is one already, or no room. */
-static tb_diagnostic *new_warning(tb_launch_result *result, const char *name) {
+static bool has_fault(const tb_launch_result *result, const tb_diagnostic *d) {
+    for (int i = 0; i < result->fault_count; i++)
+        if (tb_same_finding(&result->faults[i], d))
+            return true;
+    return false;
+}
+
+static bool has_room_for_warning(const tb_launch_result *result, const char *name) {
     for (int i = 0; i < result->warning_count; i++)
         if (!strcmp(result->warnings[i].fault.name, name))
-            return NULL;
-    return result->warning_count < TB_MAX_WARNINGS ? &result->warnings[result->warning_count++]
-                                                   : NULL;
+            return false;
+    return result->warning_count < TB_MAX_WARNINGS;
 }
 
-void tb_ac_warn_of_launch(const tb_ac_run *run, const tb_diagnostic *warning) {
-    tb_diagnostic *d = new_warning(run->result, warning->fault.name);
-    if (d)
-        *d = *warning;
-}
-
-static _Noreturn void stop(tb_ac_core *c, const tb_diagnostic *d) {
-    const tb_launch *launch = c->run->launch;
-    if (!atomic_exchange(&c->run->failed, true)) {
-        c->run->result->found = *d;
-        if (launch->on_fault)
-            launch->on_fault(launch->context, &c->run->result->found);
-        tb_stop_at_fault(&c->run->result->found);
+bool tb_ac_record(tb_ac_run *run, tb_ac_severity severity, const tb_diagnostic *d) {
+    const tb_launch *launch = run->launch;
+    tb_launch_result *result = run->result;
+    if (has_fault(result, d))
+        return severity != TB_AC_WARNING;
+    if (severity <= TB_AC_FAULT && launch->waives && launch->waives(launch->waiver, d)) {
+        result->waived_count += result->waived_count < INT32_MAX;
+        return false;
     }
+    if (severity == TB_AC_WARNING) {
+        if (has_room_for_warning(result, d->fault.name))
+            result->warnings[result->warning_count++] = *d;
+        return false;
+    }
+    if (result->fault_count == TB_MAX_LAUNCH_FAULTS)
+        return true;
+    tb_diagnostic *kept = &result->faults[result->fault_count];
+    *kept = *d;
+    if (tb_ac_running && launch->on_fault)
+        launch->on_fault(launch->context, kept);
+    result->fault_count++;
+    result->found = result->faults[0];
+    if (tb_ac_running)
+        tb_stop_at_fault(kept);
+    return true;
+}
+
+void tb_ac_stop(tb_ac_core *c) {
+    c->run->ended = true;
     longjmp(c->stop, 1);
 }
 
-void tb_ac_report(tb_ac_core *c, tb_ac_severity severity, const char *name, const char *hint,
+bool tb_ac_report(tb_ac_core *c, tb_ac_severity severity, const char *name, const char *hint,
                   const char *format, ...) {
-    bool warns = severity == TB_AC_WARNING && !(c->checked && c->run->launch->strict);
-    tb_diagnostic fatal, *d = !warns       ? &fatal
-                              : c->checked ? new_warning(c->run->result, name)
-                                           : NULL;
-    if (!d)
-        return;
-    *d = (tb_diagnostic){.fault = {name, (int)c->self.core, .tile = -1},
-                         .site = {c->site.file, c->site.line},
-                         .hint = hint,
-                         .could_not_run = severity == TB_AC_LACKING};
+    tb_ac_run *run = c->run;
+    if (severity <= TB_AC_FAULT && !c->checked)
+        return false;
+    if (severity <= TB_AC_FAULT && run->launch->strict)
+        severity = TB_AC_FATAL;
+    if (severity == TB_AC_WARNING && !has_room_for_warning(run->result, name))
+        return false;
+    tb_diagnostic d = {.fault = {name, (int)c->self.core, .tile = -1},
+                       .site = {c->site.file, c->site.line},
+                       .hint = hint,
+                       .could_not_run = severity == TB_AC_LACKING};
     va_list values;
     va_start(values, format);
-    describe(d->fault.detail.message, sizeof d->fault.detail.message, c->site, format, values);
+    describe(d.fault.detail.message, sizeof d.fault.detail.message, c->site, format, values);
     va_end(values);
-    if (!warns)
-        stop(c, d);
+    if (severity > TB_AC_FAULT) {
+        if (!atomic_exchange(&run->ended, true)) /* other threads may fail too */
+            tb_ac_record(run, severity, &d);
+        tb_ac_stop(c);
+    }
+    if (!tb_ac_record(run, severity, &d))
+        return false;
+    if (++run->recurrences > MOST_RECURRENCES)
+        tb_ac_stop(c);
+    c->calls_left = tb_min(c->calls_left, CALLS_AFTER_FAULT);
+    return true;
 }
 
 uint8_t tb_ac_origin_here(tb_ac_core *c, tb_ac_doubt_kind kind, const char *format, ...) {

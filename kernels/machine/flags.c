@@ -11,10 +11,10 @@ static int free_id(tb_ac_core *c, int reserved, int ids) {
 
 static void raise_flag(tb_ac_core *c, tb_ac_flag *flag, tb_ac_hop hop, int id) {
     if (flag->raised++)
-        tb_ac_fail(c, "deadlock", "wait for a flag before it is set again, or use another id",
-                   "flag %d of %s_%s is still raised by %s; setting it twice can hang the chip", id,
-                   tb_pipes[hop.from].name, tb_pipes[hop.to].name,
-                   tb_ac_show_call(flag->site).text);
+        tb_ac_fault(c, "deadlock", "wait for a flag before it is set again, or use another id",
+                    "flag %d of %s_%s is still raised by %s; setting it twice can hang the chip",
+                    id, tb_pipes[hop.from].name, tb_pipes[hop.to].name,
+                    tb_ac_show_call(flag->site).text);
     flag->site = c->site;
     flag->signal = tb_signal_after(&c->timeline, hop.from);
 }
@@ -64,7 +64,7 @@ void tb_ac_barrier(tb_ac_site site, int pipe) {
     if (!c->checked)
         return;
     if (pipe == TB_PIPE_S)
-        tb_ac_fail(c, "operand-type", "leave it out: scalar code runs in order",
-                   "the chip has no barrier for PIPE_S");
+        tb_ac_fault(c, "operand-type", "leave it out: scalar code runs in order",
+                    "the chip has no barrier for PIPE_S");
     tb_pipe_barrier(&c->timeline, pipe);
 }

@@ -36,12 +36,24 @@ static int64_t padded_end(const tb_ac_core *c, const tb_ac_tensor *t, int64_t at
                                  : tb_max(padded, tb_round_up(bytes, TB_AC_BLOCK) + TB_AC_BLOCK);
 }
 
+static const char *hint_for_bounds(const tb_ac_tensor *t, int64_t at) {
+    if (at < 0 || at - t->global->bytes > INT32_MAX)
+        return "an offset has gone below 0, or has wrapped at 32 bits";
+    if (t->global->role == TB_GLOBAL_WORKSPACE)
+        return "ask for more in GetWorkspaceSizes";
+    return at < t->global->bytes ? "the last core's share and the last tile are short"
+                                 : "a core or a tile with no share must not copy";
+}
+
 tb_ac_stretch tb_ac_reach(tb_ac_core *c, tb_ac_global global, int64_t bytes, tb_ac_type type,
                           bool writes) {
     tb_ac_tensor *t = global.owner ? (tb_ac_tensor *)global.owner : nearest(c->run, global.data);
-    if (!t || (uintptr_t)global.data < 4096)
+    if ((uintptr_t)global.data < 4096)
         tb_ac_fail(c, "out-of-bounds", "call SetGlobalBuffer with one of the kernel's arguments",
                    "the global tensor points at no memory");
+    if (!t)
+        tb_ac_fail(c, "out-of-bounds", "give the kernel memory from aclrtMalloc or GmAlloc",
+                   "the global tensor's address is not device memory");
     int64_t at = (int64_t)((uintptr_t)global.data - (uintptr_t)t->data), all = t->global->bytes;
     if (at >= 0 && at <= all - bytes)
         return (tb_ac_stretch){t, at, bytes};
@@ -49,15 +61,20 @@ tb_ac_stretch tb_ac_reach(tb_ac_core *c, tb_ac_global global, int64_t bytes, tb_
     if (at < 0 || at > padded_end(c, t, at, type, writes && !scalar) - bytes ||
         (scalar && at > tb_round_up(all, TB_AC_BLOCK) - bytes)) {
         int size = tb_ac_size(type);
-        tb_ac_fail(
-            c, "out-of-bounds",
-            global.owner
-                ? "the last core's share and the last tile are short, and a 32-bit offset wraps"
-                : "SetGlobalBuffer had an address in no tensor: beyond one, freed, or the host's",
-            "%s %" PRId64 " element%s from %" PRId64 " on, %s %s, which has %" PRId64,
-            writes ? "writes" : "reads", bytes / size, bytes == size ? "" : "s", at / size,
-            at < 0 ? "before the start of" : "past the end of", t->global->name, all / size);
+        /* Scalar code cannot go on without its value. */
+        t->misplaced |=
+            tb_ac_report(c, scalar && !writes ? TB_AC_FATAL : TB_AC_FAULT, "out-of-bounds",
+                         global.owner ? hint_for_bounds(t, at)
+                                      : "SetGlobalBuffer had an address that is not device memory: "
+                                        "it is beyond a tensor, freed, or the host's",
+                         "%s %" PRId64 " element%s from %" PRId64 " on, %s %s, which has %" PRId64,
+                         writes ? "writes" : "reads", bytes / size, bytes == size ? "" : "s",
+                         at / size, at < 0 ? "before the start of" : "past the end of",
+                         t->global->name, all / size) &&
+            writes;
     }
+    if (at < 0)
+        return (tb_ac_stretch){t, 0, 0};
     return (tb_ac_stretch){t, tb_min(at, all), tb_max(all - at, 0)};
 }
 
@@ -174,17 +191,19 @@ static bool changes(tb_ac_stretch to, const char *values, int64_t at, int64_t en
     return !values || memcmp(to.tensor->data + at, values + (at - to.at), end - at) != 0;
 }
 
-static _Noreturn void report_race(tb_ac_core *c, const tb_ac_tensor *t, int64_t at,
-                                  const tb_ac_touch *by, const char *doing) {
+static void report_race(tb_ac_core *c, const tb_ac_tensor *t, int64_t at, const tb_ac_touch *by,
+                        const char *doing) {
     if (!by_unordered_core(c, by))
-        tb_ac_fail(c, "race",
-                   by->pipe == c->pipe ? "put PipeBarrier<PIPE_MTE3>() between them"
-                                       : "put SetFlag and WaitFlag of MTE2_MTE3 between them",
-                   "writes %s, while %s may still be %s it on %s", tb_ac_show_place(t, at, 1).text,
-                   tb_ac_show_call(by->site).text, doing, tb_pipes[by->pipe].name);
-    tb_ac_fail(c, "race", "put SyncAll between them, or give each core its own elements",
-               "writes %s, while core %d may still be %s it, in %s",
-               tb_ac_show_place(t, at, 1).text, by->core, doing, tb_ac_show_call(by->site).text);
+        tb_ac_fault(c, "race",
+                    by->pipe == c->pipe ? "put PipeBarrier<PIPE_MTE3>() between them"
+                                        : "put SetFlag and WaitFlag of MTE2_MTE3 between them",
+                    "writes %s, while %s may still be %s it on %s", tb_ac_show_place(t, at, 1).text,
+                    tb_ac_show_call(by->site).text, doing, tb_pipes[by->pipe].name);
+    else
+        tb_ac_fault(c, "race", "put SyncAll between them, or give each core its own elements",
+                    "writes %s, while core %d may still be %s it, in %s",
+                    tb_ac_show_place(t, at, 1).text, by->core, doing,
+                    tb_ac_show_call(by->site).text);
 }
 
 /* True if every byte is one that another core has already given the same value. */
@@ -206,12 +225,13 @@ static void check_earlier_writes(tb_ac_core *c, tb_ac_stretch to, const void *va
         if (by_unordered_core(c, by)) {
             if (atomic || by->atomic || c->pipe == TB_PIPE_S || by->pipe == TB_PIPE_S)
                 report_race(c, t, at, by, "writing");
-            if (c->has_data && !changes(to, values, at, next))
-                continue; /* as when a last tile is moved back to end with the tensor */
-            tb_ac_fail_or_warn(c, c->has_data, "overlap",
-                               "give each core whole blocks, or copy out with DataCopyPad",
-                               "cores %d and %" PRId64 " both write %s, with nothing to order them",
-                               by->core, c->self.core, tb_ac_show_place(t, at, next - at).text);
+            /* The same values come when a last tile is moved back to end with the tensor. */
+            else if (!c->has_data || changes(to, values, at, next))
+                to.tensor->misplaced |= tb_ac_fault_or_warn(
+                    c, c->has_data, "overlap",
+                    "give each core whole blocks, or copy out with DataCopyPad",
+                    "cores %d and %" PRId64 " both write %s, with nothing to order them", by->core,
+                    c->self.core, tb_ac_show_place(t, at, next - at).text);
         } else if (by_unordered_pipe(c, by) && changes(to, values, at, next)) {
             report_race(c, t, at, by, "writing");
         }
@@ -241,9 +261,11 @@ static void check_earlier_reads(tb_ac_core *c, tb_ac_stretch to, const void *val
             const tb_ac_touch *written = tb_ac_touch_at(&t->writes, at, &next);
             if (!other_core || !this_touch(c, 0).extreme || !written || !written->extreme)
                 report_race(c, t, at, by, "reading");
-            tb_ac_warn(c, "race", "that is sound if the value only goes back into the same extreme",
-                       "may change %s while core %d reads it, in %s",
-                       tb_ac_show_place(t, at, 1).text, by->core, tb_ac_show_call(by->site).text);
+            else
+                tb_ac_warn(
+                    c, "race", "that is sound if the value only goes back into the same extreme",
+                    "may change %s while core %d reads it, in %s", tb_ac_show_place(t, at, 1).text,
+                    by->core, tb_ac_show_call(by->site).text);
         } else if (other_core && origin->kind != TB_AC_RACED) {
             /* It found nothing written because it came too early. */
             origin->kind = TB_AC_RACED;
@@ -268,18 +290,18 @@ static void check_lines(tb_ac_core *c, tb_ac_stretch to) {
     const tb_ac_touch *by;
     FOR_PIECES(scalar ? &to.tensor->writes : &to.tensor->lines, reach, by)
     if (by_unordered_core(c, by))
-        tb_ac_fail(c, "race", "give each core whole lines, or write with DataCopyPad",
-                   "writes %s, and core %d writes the same %d-byte line "
-                   "in %s; a scalar write goes back as a whole line, so one of them is lost",
-                   tb_ac_show_place(to.tensor, scalar ? to.at : at, 1).text, by->core,
-                   TB_AC_CACHE_LINE, tb_ac_show_call(by->site).text);
+        tb_ac_fault(c, "race", "give each core whole lines, or write with DataCopyPad",
+                    "writes %s, and core %d writes the same %d-byte line "
+                    "in %s; a scalar write goes back as a whole line, so one of them is lost",
+                    tb_ac_show_place(to.tensor, scalar ? to.at : at, 1).text, by->core,
+                    TB_AC_CACHE_LINE, tb_ac_show_call(by->site).text);
 }
 
 static void check_change(tb_ac_core *c, tb_ac_stretch to, const void *values) {
     const tb_global *g = to.tensor->global;
     if (g->change != TB_CHANGE_ALLOWED && c->has_data &&
         changes(to, values, to.at, to.at + to.bytes))
-        tb_ac_fail_or_warn(
+        tb_ac_fault_or_warn(
             c, g->change == TB_CHANGE_FAILS, "input-changed",
             "if that is meant, name an output like the input, or give the input --data",
             "writes %s, which is an input", tb_ac_show_place(to.tensor, to.at, to.bytes).text);
@@ -297,10 +319,11 @@ static void check_user_part(tb_ac_core *c, tb_ac_stretch to) {
     const tb_global *g = to.tensor->global;
     int64_t own = tb_max(g->bytes - g->system_bytes, 0);
     if (g->system_bytes && to.at + to.bytes > tb_round_up(own, TB_AC_BLOCK))
-        tb_ac_fail_or_warn(c, c->run->asks_user_workspace, "out-of-bounds",
-                           "ask for GetLibApiWorkSpaceSize() and the kernel's own bytes together",
-                           "writes %s, which has %" PRId64 " bytes besides the system's %" PRId64,
-                           tb_ac_show_place(to.tensor, to.at, to.bytes).text, own, g->system_bytes);
+        tb_ac_fault_or_warn(c, c->run->asks_user_workspace, "out-of-bounds",
+                            "ask for GetLibApiWorkSpaceSize() and the kernel's own bytes together",
+                            "writes %s, which has %" PRId64 " bytes besides the system's %" PRId64,
+                            tb_ac_show_place(to.tensor, to.at, to.bytes).text, own,
+                            g->system_bytes);
 }
 
 void tb_ac_check_write(tb_ac_core *c, tb_ac_stretch to, const void *values) {

@@ -23,9 +23,9 @@ static void set_mask(tb_ac_core *c, int64_t width, const tb_ac_lanes *lanes) {
         tb_ac_fill_mask(c);
     } else if (lanes->form == TB_AC_BY_LENGTH && !c->counts) {
         if (length < 0 || length > width)
-            tb_ac_fail(c, "out-of-bounds", "a mask covers one repeat of 256 bytes",
-                       "the mask is %" PRId64 ", and a repeat has %" PRId64 " elements", length,
-                       width);
+            tb_ac_fault(c, "out-of-bounds", "a mask covers one repeat of 256 bytes",
+                        "the mask is %" PRId64 ", and a repeat has %" PRId64 " elements", length,
+                        width);
         c->mask[0] = first_bits(length);
         c->mask[1] = first_bits(length - 64);
     } else if (lanes->form != TB_AC_BY_SET_MASK) {
@@ -69,9 +69,10 @@ void tb_ac_begin_walk(tb_ac_core *c, tb_ac_walk *w, const tb_ac_vector *v, int d
         w->total = w->repeats * w->width;
         if (w->repeats < 0 ||
             (w->repeats > TB_AC_MOST_REPEATS && !(departures & TB_AC_ANY_REPEATS)))
-            tb_ac_fail(c, "out-of-bounds", "split the call, or give it a count",
-                       "asks for %" PRId64 " repeats, and an instruction has 0 to %d", w->repeats,
-                       TB_AC_MOST_REPEATS);
+            tb_ac_report(c, w->repeats < 0 || w->repeats > UINT16_MAX ? TB_AC_FATAL : TB_AC_FAULT,
+                         "out-of-bounds", "split the call, or give it a count",
+                         "asks for %" PRId64 " repeats, and an instruction has 0 to %d", w->repeats,
+                         TB_AC_MOST_REPEATS);
     }
     uint64_t full[2] = {first_bits(w->width), first_bits(w->width - 64)};
     for (int i = 0; i < 2; i++)

@@ -69,18 +69,19 @@ static void run_all_cores(tb_ac_run *run) {
 static bool run_and_judge(tb_ac_run *run) {
     const tb_launch *launch = run->launch;
     run_all_cores(run);
-    if (run->failed || launch->mode == TB_LAUNCH_UNCHECKED)
-        return !run->failed;
+    if (run->ended || launch->mode == TB_LAUNCH_UNCHECKED)
+        return !run->ended;
     if (launch->target->timing)
         run->result->estimate = estimate(run);
-    return tb_ac_judge_outputs(run);
+    tb_ac_judge_outputs(run);
+    return !run->result->fault_count;
 }
 
-bool tb_launch_run(const tb_launch *launch, tb_launch_result *result) {
+static bool run_launch(const tb_launch *launch, tb_launch_result *result) {
     bool checked = launch->mode != TB_LAUNCH_UNCHECKED;
     if (checked)
         *result = (tb_launch_result){0};
-    result->warning_count = 0;
+    result->fault_count = result->warning_count = result->waived_count = 0;
     /* What stands unless a core or the judge finds something else. */
     result->found =
         (tb_diagnostic){.fault = {"no-memory", .core = -1, .tile = -1}, .could_not_run = true};
@@ -119,5 +120,12 @@ bool tb_launch_run(const tb_launch *launch, tb_launch_result *result) {
     free(run.origins);
     free(run.lanes);
     free(run.cleanings);
+    return sound;
+}
+
+bool tb_launch_run(const tb_launch *launch, tb_launch_result *result) {
+    bool sound = run_launch(launch, result);
+    if (!sound && !result->fault_count) /* no core has run */
+        result->faults[result->fault_count++] = result->found;
     return sound;
 }

@@ -30,7 +30,7 @@ typedef struct {
 
 typedef enum {
     TB_LAUNCH_UNCHECKED, /* for timing a kernel that has passed a checked launch */
-    TB_LAUNCH_CHECKED,   /* on the calling thread, up to the first fault */
+    TB_LAUNCH_CHECKED,   /* on the calling thread; it goes on after a fault where it can */
     /* Checked, but copies and vector calls move no data and nothing is called uninitialised. A
      * global without data gets addresses only, and scalar reads of it give 0. */
     TB_LAUNCH_ADDRESSES
@@ -57,10 +57,14 @@ typedef struct {
     bool only_last_core; /* checked: a `gap` is then an output where it stays below element 2^32 */
     int64_t most_calls;  /* checked: a core that makes more is an `endless-loop`; 0 for no limit */
     tb_span_sink *spans; /* checked, on a chip: gets each call's place on its pipe; may be NULL */
-    bool strict;         /* checked: a warning is a fault */
+    bool strict;         /* checked: a warning is a fault, and the first fault ends the launch */
+    bool manual_sync;    /* checked: the compiler orders nothing, as under --cce-auto-sync=off */
     bool fills_stack_once; /* checked: `poison` fills only the first core's stack */
     /* May add to a fault, with the kernel still on the stack. May be NULL. */
     void (*on_fault)(void *context, tb_diagnostic *found);
+    /* Checked: true drops a warning, or a fault that the launch can go on from. May be NULL. */
+    bool (*waives)(void *waiver, const tb_diagnostic *found);
+    void *waiver;
     /* Checked: if `global` is an output, `blamed` gets the call that produced this byte of it. */
     struct {
         const tb_global *global;
@@ -75,14 +79,17 @@ typedef struct {
     int64_t ub_bytes;   /* the most that one core allocated */
 } tb_launch_counts;
 
-enum { TB_MAX_WARNINGS = 4 };
+enum { TB_MAX_WARNINGS = 4, TB_MAX_LAUNCH_FAULTS = 8 };
 
 /* Sites point into the kernel's code, so they last as long as that stays loaded. */
 typedef struct {
-    tb_diagnostic found; /* if the launch failed */
+    tb_diagnostic found;                        /* if the launch failed: the first of these */
+    tb_diagnostic faults[TB_MAX_LAUNCH_FAULTS]; /* once for each name and line */
+    int fault_count;
     /* The rest is for checked launches. A warning is what may be sound, once for each name. */
     tb_diagnostic warnings[TB_MAX_WARNINGS];
     int warning_count;
+    int waived_count; /* each time that `waives` said so */
     /* Named wrong-result, or stale-mask, unaligned or gap where that explains it. The detail is
      * empty unless it adds to "element N is wrong". */
     tb_diagnostic blamed;
@@ -97,5 +104,7 @@ bool tb_launch_run(const tb_launch *launch, tb_launch_result *result);
 /* Where the calling thread's kernel last called us, and on which core; for a signal handler that
  * reports a crash or an endless loop. False outside a checked launch. */
 bool tb_launch_position(tb_site *site, int *core);
+/* What that launch has found so far, which may be the cause; NULL outside a launch. */
+const tb_launch_result *tb_launch_so_far(void);
 
 #endif

@@ -25,10 +25,10 @@ static void check_overlap(tb_ac_core *c, const tb_ac_walk *w, const tb_ac_side *
             (ahead && w->to.bits == source->bits ? -tb_min(w->to.repeat_step, written) : 0) ||
         (w->repeats == 1 && w->to.bits != source->bits))
         return;
-    tb_ac_fail(c, "overlap",
-               "write to another tensor, or exactly over a source that is no narrower",
-               "the destination and %s overlap, and start %" PRId64 " bytes apart",
-               source->view.role, tb_max(ahead, -ahead));
+    tb_ac_fault(c, "overlap",
+                "write to another tensor, or exactly over a source that is no narrower",
+                "the destination and %s overlap, and start %" PRId64 " bytes apart",
+                source->view.role, tb_max(ahead, -ahead));
 }
 
 static uint8_t unknown_bits(const tb_ac_core *c, const tb_ac_side *side, const char *byte) {

@@ -14,23 +14,26 @@ void tb_ac_blame(tb_ac_core *c, tb_ac_stretch to, const uint8_t *marks) {
 }
 
 /* An input that the kernel wrote and read back may be its scratch. */
-static bool holds_no_doubt(const tb_ac_run *run, const tb_ac_tensor *t) {
+static void report_doubts(tb_ac_run *run, const tb_ac_tensor *t) {
     const tb_global *g = t->global;
+    bool reported[TB_AC_MOST_ORIGINS] = {0};
     for (int64_t at = 0, next; at < g->bytes && g->role <= TB_GLOBAL_OUTPUT; at = next) {
         next = g->bytes;
         const tb_ac_touch *by = tb_ac_touch_at(&t->writes, at, &next);
-        if (!by || !tb_ac_is_fault(run, by->origin) || (by->reread && g->role == TB_GLOBAL_INPUT))
+        if (!by || !tb_ac_is_fault(run, by->origin) || reported[by->origin] ||
+            (by->reread && g->role == TB_GLOBAL_INPUT))
             continue;
-        tb_diagnostic *d = &run->result->found;
-        *d = tb_ac_explain(run, by->origin);
+        reported[by->origin] = true;
+        tb_diagnostic d = tb_ac_explain(run, by->origin);
         const char *cause = run->origins[by->origin].detail;
         tb_ac_text place = tb_ac_show_place(t, at, next - at);
         if (by->dropped)
-            return tb_fail(&d->fault.detail, "%s; nothing writes %s", cause, place.text);
-        return tb_fail(&d->fault.detail, "%s; that reaches %s through %s", cause, place.text,
-                       tb_ac_show_call(by->site).text);
+            tb_fail(&d.fault.detail, "%s; nothing writes %s", cause, place.text);
+        else
+            tb_fail(&d.fault.detail, "%s; that reaches %s through %s", cause, place.text,
+                    tb_ac_show_call(by->site).text);
+        tb_ac_record(run, TB_AC_FAULT, &d);
     }
-    return true;
 }
 
 /* The first element in this stretch that no pointer has changed either. */
@@ -51,14 +54,32 @@ static int64_t end_of_gap(const tb_ac_tensor *t, int64_t at) {
     return at;
 }
 
-static void warn_of_pointers(const tb_ac_run *run, const tb_global *g) {
+static void warn_of_pointers(tb_ac_run *run, const tb_global *g) {
     tb_diagnostic d = {.fault = {"unchecked", .core = -1, .tile = -1}};
     tb_fail(&d.fault.detail, "raw pointers write %s, so races on it cannot be seen", g->name);
-    tb_ac_warn_of_launch(run, &d);
+    tb_ac_record(run, TB_AC_WARNING, &d);
+}
+
+/* The gap is from `at` to `end`, in bytes. NULL where its place suggests no cause. */
+static const char *hint_for_gap(const tb_ac_tensor *t, int64_t at, int64_t end,
+                                const tb_ac_touch *before) {
+    int64_t all = t->global->bytes, next = all;
+    if (all > INT32_MAX)
+        return "a 32-bit size or offset wraps here; use 64 bits in the tiling data and in the "
+               "kernel";
+    if (!at)
+        return end == all ? "no call writes this output; look for an early return, a count of 0, "
+                            "or a tiling key with no branch"
+                          : NULL;
+    if (end == all)
+        return end - at <= at ? "a division that rounds down leaves a tail" : NULL;
+    return tb_ac_touch_at(&t->writes, end, &next)->core != before->core
+               ? "one core's share ends before the next one's starts"
+               : "the step from one write to the next is longer than the write";
 }
 
 /* The fault is put at the call that wrote the bytes before the gap. */
-static bool is_whole(const tb_ac_run *run, const tb_ac_tensor *t) {
+static void report_gap(tb_ac_run *run, const tb_ac_tensor *t) {
     const tb_global *g = t->global;
     tb_ac_touch last = {.core = -1};
     for (int64_t at = 0, next; at < g->bytes; at = next) {
@@ -70,38 +91,32 @@ static bool is_whole(const tb_ac_run *run, const tb_ac_tensor *t) {
             warn_of_pointers(run, g);
         if (first >= next)
             continue;
-        tb_diagnostic *d = &run->result->found;
-        *d = (tb_diagnostic){.fault = {"gap", last.core, .tile = -1},
-                             .site = {last.site.file, last.site.line},
-                             .hint = g->bytes > INT32_MAX
-                                         ? "a 32-bit size or offset wraps here; use 64 bits in the "
-                                           "tiling data and in the kernel"
-                                         : "a division that rounds down leaves a tail"};
-        return tb_fail(&d->fault.detail,
-                       "nothing writes elements %" PRId64 " to %" PRId64 " of the %" PRId64
-                       " in %s",
-                       first / size, (end_of_gap(t, next) - 1) / size, g->bytes / size, g->name);
+        next = end_of_gap(t, next);
+        tb_diagnostic d = {.fault = {"gap", last.core, .tile = -1},
+                           .site = {last.site.file, last.site.line},
+                           .hint = hint_for_gap(t, first, next, &last)};
+        tb_fail(&d.fault.detail,
+                "nothing writes elements %" PRId64 " to %" PRId64 " of the %" PRId64 " in %s",
+                first / size, (next - 1) / size, g->bytes / size, g->name);
+        if (tb_ac_record(run, TB_AC_FAULT, &d))
+            return;
     }
-    return true;
 }
 
-static bool gets_past_wrap(const tb_ac_run *run, const tb_ac_tensor *t) {
+static void report_wrap(tb_ac_run *run, const tb_ac_tensor *t) {
     int64_t wrap = (int64_t)tb_dtype_size(t->global->dtype) << 32;
     if (t->global->bytes <= wrap || end_of_gap(t, wrap) < t->global->bytes)
-        return true;
-    run->result->found = (tb_diagnostic){.fault = {"gap", .core = -1, .tile = -1}};
-    return tb_fail(&run->result->found.fault.detail, "the last core stays below element 2^32 of %s",
-                   t->global->name);
+        return;
+    tb_diagnostic d = {.fault = {"gap", .core = -1, .tile = -1}};
+    tb_fail(&d.fault.detail, "the last core stays below element 2^32 of %s", t->global->name);
+    tb_ac_record(run, TB_AC_FAULT, &d);
 }
 
-bool tb_ac_judge_outputs(tb_ac_run *run) {
+void tb_ac_judge_outputs(tb_ac_run *run) {
     const tb_ac_tensor *end = run->tensors + run->launch->global_count;
     for (const tb_ac_tensor *t = run->tensors; t < end; t++)
-        if (!holds_no_doubt(run, t))
-            return false;
+        report_doubts(run, t);
     for (const tb_ac_tensor *t = run->tensors; t < end && run->launch->whole_outputs; t++)
-        if (t->global->role == TB_GLOBAL_OUTPUT &&
-            !(run->launch->only_last_core ? gets_past_wrap : is_whole)(run, t))
-            return false;
-    return true;
+        if (t->global->role == TB_GLOBAL_OUTPUT && !t->misplaced)
+            (run->launch->only_last_core ? report_wrap : report_gap)(run, t);
 }

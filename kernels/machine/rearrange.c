@@ -24,9 +24,9 @@ static void fetch(tb_ac_core *c, int64_t to, const tb_ac_view *from, const tb_ac
     if (!c->has_data || (!c->checked && !inside))
         return;
     if (c->checked && !origin && at % bytes)
-        tb_ac_fail(c, "unaligned", "offsets count bytes, not elements",
-                   "offset %" PRId64 " is %" PRId64 ", which is no multiple of %d", index, at,
-                   bytes);
+        tb_ac_fault(c, "unaligned", "offsets count bytes, not elements",
+                    "offset %" PRId64 " is %" PRId64 ", which is no multiple of %d", index, at,
+                    bytes);
     if (c->checked && !origin && (!inside || from->at + at < c->buffers[from->buffer].at))
         origin = tb_ac_origin_here(c, TB_AC_PAST_THE_END,
                                    "offset %" PRId64 " is %" PRId64 ", outside the source's buffer",
@@ -72,7 +72,7 @@ void tb_ac_brcb(tb_ac_core *c, const tb_ac_vector *v) {
     int size = tb_ac_size(v->to.type);
     tb_ac_use(c, &w.a.view, 0, 8 * w.repeats * size, false);
     if (c->checked && w.repeats && w.to.view.at == w.a.view.at)
-        tb_ac_fail(c, "overlap", "write to another tensor", "does not work in place");
+        tb_ac_fault(c, "overlap", "write to another tensor", "does not work in place");
     for (int64_t i = 0; i < 8 * w.repeats; i++)
         repeat_element(c, write_block(c, &w.to, i), &w.a.view, i * size, size, TB_AC_BLOCK / size);
 }

@@ -106,7 +106,7 @@ static void use_work(tb_ac_core *c, const tb_ac_walk *w, const tb_ac_vector *v, 
     tb_ac_view work = tb_ac_open(c, v->b.local, "the work tensor", 1);
     int64_t bytes = w->repeats * tb_ac_size(w->a.type) * (g == TB_AC_SUM ? 1 : 2);
     if (w->repeats > 1 && work.at + bytes > work.end)
-        tb_ac_fail_or_warn(
+        tb_ac_fault_or_warn(
             c, g != TB_AC_SUM, "buffer-too-small", "give it room for every repeat's result",
             "the work tensor needs %" PRId64 " bytes for %" PRId64 " repeats, and has %" PRId64,
             bytes, w->repeats, work.end - work.at);
@@ -162,7 +162,8 @@ void tb_ac_reduce(tb_ac_core *c, const tb_ac_vector *v) {
     tb_ac_view to = tb_ac_open(c, v->to.local, "the destination", (int)tb_min(unit, TB_AC_BLOCK));
     result total = {.index = -1};
     if (to_one) {
-        total = reduce_all(c, &w, g, v->lanes.form != TB_AC_BY_COUNT);
+        total = reduce_all(c, &w, g,
+                           v->lanes.form != TB_AC_BY_COUNT || !c->target->generation->sums_in_turn);
         if (c->checked)
             use_work(c, &w, v, g);
         if (w.total)
@@ -287,9 +288,9 @@ void tb_ac_reduce_rows(tb_ac_site site, const tb_ac_rows *m) {
     tb_ac_view to = tb_ac_open(c, m->to.local, "the destination", size), from = open_rows(c, m);
     if (call->scope == TB_AC_OVER_PADDED_ROW && m->rows > 1 &&
         m->from.row_step * size % TB_AC_BLOCK)
-        tb_ac_fail(c, "unaligned", "pad each row, and give its real length as n",
-                   "inner is %" PRId64 " %s, which is not whole blocks", m->from.row_step,
-                   tb_ac_type_name(m->type));
+        tb_ac_fault(c, "unaligned", "pad each row, and give its real length as n",
+                    "inner is %" PRId64 " %s, which is not whole blocks", m->from.row_step,
+                    tb_ac_type_name(m->type));
     for (int64_t row = 0; row < m->rows; row++) {
         result r = reduce_row(c, m, &from, row, call->goal, NULL);
         r.value /= call->averages ? (float)m->columns : 1;

@@ -15,10 +15,12 @@ static void settle_reference(tb_ac_core *c) {
 void tb_ac_checked_entry(tb_ac_core *c) {
     if (c->referred.tensor)
         settle_reference(c);
-    if (--c->calls_left < 0)
-        tb_ac_fail(c, "endless-loop", "look for a count that has wrapped, or a step of 0",
-                   "the core has made %" PRId64 " calls and is not done",
-                   c->run->launch->most_calls);
+    if (--c->calls_left >= 0)
+        return;
+    if (c->run->result->fault_count)
+        tb_ac_stop(c);
+    tb_ac_fail(c, "endless-loop", "look for a count that has wrapped, or a step of 0",
+               "the core has made %" PRId64 " calls and is not done", c->run->launch->most_calls);
 }
 
 /* Scalar code cannot be followed, and may well ignore the value. */
@@ -30,9 +32,9 @@ static void note_doubt(tb_ac_core *c, uint8_t origin) {
     tb_ac_site site = c->site;
     c->site = c->run->origins[origin].site;
     c->site = (tb_ac_site){c->site.file, c->site.line, .call = TB_AC_NO_CALL};
-    tb_ac_fail_or_warn(c, c->run->origins[origin].kind >= TB_AC_UNCLEANED, d.fault.name, d.hint,
-                       "%s; scalar code takes the value, in %s", d.fault.detail.message,
-                       tb_ac_show_call(site).text);
+    tb_ac_fault_or_warn(c, c->run->origins[origin].kind >= TB_AC_UNCLEANED, d.fault.name, d.hint,
+                        "%s; scalar code takes the value, in %s", d.fault.detail.message,
+                        tb_ac_show_call(site).text);
     c->site = site;
 }
 

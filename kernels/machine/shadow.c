@@ -5,23 +5,30 @@
  * without an origin has been neither written nor read. */
 #include "kernels/machine/core.h"
 
-void tb_ac_check_view(tb_ac_core *c, tb_ac_local local, const char *role, int alignment) {
+void tb_ac_check_lease(tb_ac_core *c, tb_ac_local local, const char *role,
+                       tb_ac_severity severity) {
     if (!local.buffer)
         tb_ac_fail(c, "scope", "take it from AllocTensor, DeQue or Get, after InitBuffer",
                    "%s has no buffer", role);
-    const tb_ac_buffer *b = &c->buffers[local.buffer];
+    tb_ac_buffer *b = &c->buffers[local.buffer];
     if (local.buffer >= c->buffer_count || (b->lease != local.lease && b->queue < 0))
         tb_ac_fail(c, "scope", "keep the TPipe alive, and take the tensor anew after Reset",
                    "%s comes from another core, or from a TPipe that has ended or been reset",
                    role);
-    if (b->state == TB_AC_IS_FREE || b->lease != local.lease)
-        tb_ac_fail(c, "scope", "call FreeTensor after the tensor's last use", "%s %s %s", role,
-                   b->state == TB_AC_IS_FREE ? "was freed by" : "was freed, and is now held by",
-                   tb_ac_show_call(b->since).text);
+    if ((b->state == TB_AC_IS_FREE || b->lease != local.lease) &&
+        !(b->outlived && severity == TB_AC_FAULT))
+        b->outlived = tb_ac_report(
+            c, severity, "scope", "call FreeTensor after the tensor's last use", "%s %s %s", role,
+            b->state == TB_AC_IS_FREE ? "was freed by" : "was freed, and is now held by",
+            tb_ac_show_call(b->since).text);
+}
+
+void tb_ac_check_view(tb_ac_core *c, tb_ac_local local, const char *role, int alignment) {
+    tb_ac_check_lease(c, local, role, TB_AC_FAULT);
     if (local.at & (alignment - 1))
-        tb_ac_fail(c, "unaligned", "slice a local tensor only at whole blocks",
-                   "%s starts at byte %" PRId64 " of its buffer, which is no multiple of %d", role,
-                   local.at - b->at, alignment);
+        tb_ac_fault(c, "unaligned", "slice a local tensor only at whole blocks",
+                    "%s starts at byte %" PRId64 " of its buffer, which is no multiple of %d", role,
+                    local.at - c->buffers[local.buffer].at, alignment);
 }
 
 void tb_ac_issue(tb_ac_core *c, tb_pipe pipe) {
@@ -68,7 +75,7 @@ static void report_race(tb_ac_core *c, const tb_ac_view *view, bool writes, tb_p
     tb_ac_site site =
         recent ? c->recent[other][stamps[block] % TB_AC_RECENT_CALLS] : (tb_ac_site){0};
     const char *first = tb_pipes[other].name, *second = tb_pipes[c->pipe].name;
-    tb_ac_fail_or_warn(
+    bool counts = tb_ac_fault_or_warn(
         c, sure, "race",
         other == c->pipe ? "put a PipeBarrier of that pipe between them"
                          : "pass the tensor through a queue of those pipes, or put SetFlag "
@@ -78,6 +85,8 @@ static void report_race(tb_ac_core *c, const tb_ac_view *view, bool writes, tb_p
         writes ? "writes" : "reads", tb_max(block * TB_AC_BLOCK - view->at, 0), view->role, second,
         tb_ac_show_call(site).text, wrote ? "writing" : "reading", first, first, second,
         sure ? "" : ", unless the compiler adds a wait for the scalar code between");
+    if (counts) /* go on as if it were mended */
+        c->timeline.next[c->pipe].done[other] = stamps[block];
 }
 
 /* The chip's compiler orders the scalar unit with every pipe. It may not tell the parts of a buffer
@@ -114,21 +123,36 @@ static void order(tb_ac_core *c, const tb_ac_view *view, int64_t at, int64_t end
         stamps[i] = call;
 }
 
+/* Within the memory, the access goes ahead as it would on the chip. */
+static void report_overrun(tb_ac_core *c, const tb_ac_view *view, int64_t at, int64_t end) {
+    tb_ac_buffer *b = &c->buffers[view->buffer];
+    const tb_ac_pool *memory = &c->memories[view->memory];
+    int64_t last = memory->at + memory->bytes;
+    bool inside = at >= memory->at && at < end && end <= last;
+    bool too_small = view->at == b->at && at >= b->at && at < end && end <= last + memory->bytes;
+    if (inside)
+        c->dirty[view->memory] = tb_max(c->dirty[view->memory], end - memory->at);
+    if (b->overrun && !inside)
+        tb_ac_stop(c);
+    if (!b->overrun)
+        b->overrun = tb_ac_report(
+            c, inside ? TB_AC_FAULT : TB_AC_FATAL, too_small ? "buffer-too-small" : "out-of-bounds",
+            at < b->at || end < at || end > last + memory->bytes
+                ? "an offset or a length has gone below 0, or wrapped"
+                : "InitBuffer counts bytes, and a call with repeats covers all of each",
+            "%s covers bytes %" PRId64 " to %" PRId64 " of a buffer that has %" PRId64, view->role,
+            at - b->at, end - b->at, b->bytes);
+}
+
 /* A source may run on past its buffer, as long as nothing comes of what lies there. */
 void tb_ac_use(tb_ac_core *c, const tb_ac_view *view, int64_t offset, int64_t bytes, bool writes) {
     if (!c->checked || !bytes)
         return;
-    const tb_ac_buffer *b = &c->buffers[view->buffer];
     const tb_ac_pool *memory = &c->memories[view->memory];
-    int64_t at = view->at + offset, end = at + bytes, last = memory->at + memory->bytes;
-    if (at < b->at || bytes < 0 || end > (writes ? view->end : last))
-        tb_ac_fail(c,
-                   view->at == b->at && offset >= 0 && bytes > 0 && end <= last + memory->bytes
-                       ? "buffer-too-small"
-                       : "out-of-bounds",
-                   "InitBuffer counts bytes, and a length must not be negative or have wrapped",
-                   "%s covers bytes %" PRId64 " to %" PRId64 " of a buffer that has %" PRId64,
-                   view->role, at - b->at, end - b->at, b->bytes);
+    int64_t at = view->at + offset, end = at + bytes;
+    if (at < c->buffers[view->buffer].at || bytes < 0 ||
+        end > (writes ? view->end : memory->at + memory->bytes))
+        report_overrun(c, view, at, end);
     if (at < view->end)
         order(c, view, at, tb_min(end, view->end), writes);
 }
@@ -165,6 +189,8 @@ static uint8_t origin_of_byte(tb_ac_core *c, const tb_ac_view *view, int64_t at)
                    : tb_ac_origin_here(c, TB_AC_UNWRITTEN, "reads %s that nothing wrote, in %s",
                                        tb_memories[view->memory].name, view->role);
     const tb_ac_buffer *b = &c->buffers[view->buffer];
+    if (b->overrun)
+        return tb_ac_origin_here(c, TB_AC_REPORTED, " ");
     return tb_ac_origin_here(
         c, tb_pipes[c->pipe].work == TB_VECTOR_WORK ? TB_AC_SHORT_SOURCE : TB_AC_PAST_THE_END,
         "%s runs past the end of its buffer, which has %" PRId64 " bytes", view->role, b->bytes);

@@ -165,7 +165,7 @@ uint8_t tb_front_check_written(tb_front *f, const tb_ac_view *view, tb_local loc
         return 0;
     if (f->steps > f->doubted_step) {
         f->doubted_step = f->steps;
-        c->run->failed = f->starts_over = true;
+        c->run->ended = f->starts_over = true;
         longjmp(c->stop, 1);
     }
     tb_ac_fail(

@@ -5,7 +5,7 @@
 #include "bench/sources/ascendc/operator.h"
 #include "tiling/generation.h"
 
-/* Of the chips that the prototype names, the one that we know best. */
+/* Of the chips that the prototype names, the one that we know best; NULL if we lack them all. */
 static const char *usual_target(const tb_host_prototype *p) {
     const tb_target *best = NULL;
     for (int c = 0; c < p->chip_count; c++) {
@@ -13,7 +13,7 @@ static const char *usual_target(const tb_host_prototype *p) {
         if (chip && (!best || chip->generation->id < best->generation->id))
             best = chip;
     }
-    return best ? best->name : TB_USUAL_CHIP;
+    return best ? best->name : p->chip_count ? NULL : TB_USUAL_CHIP;
 }
 
 static bool check_tensor(const char *item, op_list ops, tb_error *error) {
@@ -53,6 +53,16 @@ static bool set_defaults(axes *a, op_list ops, tb_error *error) {
         a->defaults[AXIS_DTYPE] = dtypes && *dtypes ? pool_text(&a->storage, dtypes) : NULL;
     if (!a->scripted[AXIS_TARGET])
         a->defaults[AXIS_TARGET] = first ? usual_target(prototype_of(first)) : TB_USUAL_CHIP;
+    for (int i = 0; i < tb_max(ops.count, first != NULL) && !a->given[AXIS_TARGET]; i++) {
+        const tb_op *op = i ? ops.each[i] : first;
+        if (!prepare_op(op, error))
+            return false;
+        if (!usual_target(prototype_of(op)))
+            return tb_fail(
+                error,
+                "%s is written for %s, which tilebench lacks; name another chip with --target",
+                op->name, prototype_of(op)->chips[0]);
+    }
     a->defaults[AXIS_POLICY] = has_others ? OWN_POLICY ",auto" : OWN_POLICY;
     if (!a->scripted[AXIS_CORES])
         a->defaults[AXIS_CORES] = NULL;
