@@ -51,7 +51,7 @@ typedef struct axes {
     bool scripted[AXIS_COUNT]; /* --default gave the default, which then stands */
 
     op_list added;      /* projects' operators, which hide built-in ones of their names */
-    bool takes_letters; /* in shapes; see search/case.h */
+    bool takes_letters; /* in shapes; see domain.h */
 
     axis_list lists[AXIS_COUNT];
     workload *workloads;

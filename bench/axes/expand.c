@@ -76,6 +76,15 @@ static bool expand_attributes(axes *a, const workload *so_far, int index, tb_err
               expand_attributes(a, &w, index + 1, error)))
             return false;
     }
+    /* Without a flag, a search takes all of the domain's values, and anything else the first. */
+    const attribute_values *stated =
+        a->workload_count > before ? NULL : stated_values(so_far->op, name);
+    for (int i = 0; stated && i < (a->takes_letters ? stated->count : 1); i++) {
+        workload w = *so_far;
+        if (!front->set_attribute(&w, name, stated->values[i], &a->storage, error) ||
+            !expand_attributes(a, &w, index + 1, error))
+            return false;
+    }
     return a->workload_count > before || expand_attributes(a, so_far, index + 1, error);
 }
 
@@ -90,6 +99,22 @@ static bool check_input_count(const axes *a, const workload *w, tb_error *error)
     return true;
 }
 
+static bool expand_workloads(axes *a, workload w, axis_id axis, tb_error *error);
+
+/* A search takes the domain's patterns as they are, and anything else one call of each. */
+static bool expand_patterns(axes *a, workload w, tb_error *error) {
+    const op_domain *domain = domain_of(w.op);
+    for (int i = 0; i < domain->pattern_count; i++) {
+        shape_list pattern = domain->patterns[i];
+        w.shapes = a->takes_letters ? pattern : typical_shapes(pattern, &a->storage);
+        w.shape = *w.shapes.each;
+        w.shapes.count = w.shapes.count > 1 ? w.shapes.count : 0;
+        if (!expand_workloads(a, w, AXIS_SHAPE + 1, error))
+            return false;
+    }
+    return true;
+}
+
 static bool expand_workloads(axes *a, workload w, axis_id axis, tb_error *error) {
     while (axis != AXIS_ATTR && !(a->lists[axis].count && axis_applies(axis, &w)))
         axis++;
@@ -99,6 +124,9 @@ static bool expand_workloads(axes *a, workload w, axis_id axis, tb_error *error)
         workload_simplify(&w);
         return expand_attributes(a, &w, 0, error);
     }
+    if (axis == AXIS_SHAPE && !a->given[axis] && !a->scripted[axis] &&
+        domain_of(w.op)->pattern_count)
+        return expand_patterns(a, w, error);
     for (int i = 0; i < a->lists[axis].count; i++) {
         axis_store(axis, &a->lists[axis].values[i], &w);
         if (axis == AXIS_OP)

@@ -6,8 +6,7 @@
 
 #include <jansson.h>
 
-#include "bench/axes/workload.h"
-#include "bench/base/pool.h"
+#include "bench/axes/domain.h"
 
 /* The policy that stands for an operator's tiling function. */
 #define OWN_POLICY "own"
@@ -19,6 +18,9 @@ typedef struct op_front {
 
     /* Optional. Must succeed before any of the rest is called. */
     bool (*prepare)(const tb_op *op, tb_error *error);
+
+    /* Optional. */
+    const op_domain *(*domain_of)(const tb_op *op);
 
     /* The two halves of workload_call(). */
     void (*start_call)(const workload *w, tb_call *call);

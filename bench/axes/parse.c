@@ -175,6 +175,14 @@ static bool take_letter(const char **at, int64_t *size) {
 
 static bool take_shape(parser *p, const char **at, extents *shape) {
     extents fixed = {0};
+    bool is_whole = take(at, "broadcast");
+    if (is_whole || take(at, "...")) {
+        shape->sizes[shape->rank++] = is_whole ? SIZE_BROADCAST : SIZE_ELLIPSIS;
+        if (!p->axes->takes_letters)
+            return refuse(p, "is not a shape: only 'check' takes a pattern");
+        if (is_whole || !take(at, "x"))
+            return true;
+    }
     do {
         if (shape->rank == TB_MAX_RANK)
             return refuse(p, "has too many dimensions");
@@ -186,15 +194,15 @@ static bool take_shape(parser *p, const char **at, extents *shape) {
         }
         if (!take_number(at, false, size))
             return refuse(p, "is not a shape");
-        if (*size < 1)
+        if (*size < !p->axes->added.count) /* a project's operator may get an empty tensor */
             return refuse(p, "has a size below 1");
-        fixed.sizes[fixed.rank++] = *size;
+        fixed.sizes[fixed.rank++] = tb_max(*size, 1);
     } while (take(at, "x"));
     return tb_count_elements(fixed.sizes, fixed.rank) > 0 || refuse(p, "has too many elements");
 }
 
 static bool parse_shape(parser *p) {
-    if (strstr(p->text, ".."))
+    if (strstr(p->text, "..") && !strstr(p->text, "..."))
         return parse_range(p);
     const char *at = p->text;
     extents *each = allocate_parts(p, sizeof *each);

@@ -1,8 +1,10 @@
 #include "bench/cli/options.h"
 
+#include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 
 #include "bench/base/files.h"
 #include "bench/base/memory.h"
@@ -14,6 +16,23 @@ static void take_tolerance(const option_row *row, char *text) {
     *(double *)row->context = amount_option(flag, text, INFINITY);
 }
 
+static void take_data_kind(const option_row *row, char *text) {
+    criteria *c = row->context;
+    const char *name = trim(strsep(&text, ":"));
+    int64_t seed = (int64_t)c->seed;
+    if (text && !(parse_number(text, &seed) && seed >= 0))
+        die("--data-kind has the seed '%s', which is no whole number from 0 up", text);
+    c->seed = seed;
+    autofree char *known = NULL;
+    for (c->data = 0; c->data < DATA_KIND_COUNT; c->data++) {
+        if (data_kind_name(c->data) && !strcasecmp(name, data_kind_name(c->data)))
+            return;
+        if (data_kind_name(c->data))
+            append_text(&known, ", ", "%s", data_kind_name(c->data));
+    }
+    die("--data-kind '%s' is unknown; allowed: %s", name, known);
+}
+
 void add_criteria_options(criteria *c) {
     *c = USUAL_CRITERIA;
     add_options(
@@ -21,6 +40,9 @@ void add_criteria_options(criteria *c) {
          .take = take_tolerance, .context = &c->absolute},
         {"rtol", "X", "Likewise this share of the expected value, on top of it",
          .take = take_tolerance, .context = &c->relative},
+        {"data-kind", "KIND[:SEED]",
+         "The data that is made up for an Ascend C operator, as 'large'", .take = take_data_kind,
+         .context = c},
         {"checked", NULL, "Run every kernel under checked execution too", .on = &c->checked});
 }
 
@@ -30,6 +52,8 @@ char *judging_flags(const criteria *c) {
         append_text(&flags, "", " --atol %.15g", c->absolute);
     if (!isnan(c->relative))
         append_text(&flags, "", " --rtol %.15g", c->relative);
+    if (c->data != DATA_FINITE || c->seed != USUAL_CRITERIA.seed)
+        append_text(&flags, "", " --data-kind %s:%" PRIu64, data_kind_name(c->data), c->seed);
     return flags;
 }
 

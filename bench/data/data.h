@@ -8,16 +8,35 @@
 
 /* Each has a row in the table of made_up.c. */
 typedef enum {
-    DATA_PLAIN,    /* for timing: normal numbers whose sums are normal too, or zero */
-    DATA_FINITE,   /* magnitudes from 1/32 to 8, with ties between the inputs */
-    DATA_POSITIVE, /* the same without signs */
-    DATA_AWKWARD,  /* also NaN, infinities, zeros, denormals and extremes, at one place in four */
-    DATA_SPARSE,   /* finite, but for a rare NaN or infinity, so that many rows have just one */
-    DATA_PEAKED,   /* negative, with peaks that are the rarer the higher, so that parts of a row
-                      differ */
-    DATA_SMALL,    /* whole, and near zero: sums and products fit, and indices stay near */
-    DATA_FAR_BELOW /* finite, near -125: it ruins a softmax that does not subtract its maximum */
+    DATA_PLAIN,     /* for timing: normal numbers whose sums are normal too, or zero */
+    DATA_FINITE,    /* magnitudes from 1/32 to 8, with ties between the inputs */
+    DATA_POSITIVE,  /* the same without signs */
+    DATA_AWKWARD,   /* also NaN, infinities, zeros, denormals and extremes, at one place in four */
+    DATA_SPARSE,    /* finite, but for a rare NaN or infinity, so that many rows have just one */
+    DATA_PEAKED,    /* negative, with peaks that are the rarer the higher, so that parts of a row
+                       differ */
+    DATA_SMALL,     /* whole, and near zero: sums and products fit, and indices stay near */
+    DATA_FAR_BELOW, /* finite, near -125: it ruins a softmax that does not subtract its maximum */
+    DATA_SMALL_POSITIVE,
+    DATA_ZERO,
+    DATA_TINY,       /* from 2^-13 to 1/32: an epsilon counts, and squares underflow f16 */
+    DATA_LARGE,      /* up to 1000, so that squares overflow f16; integers up to 2^34 */
+    DATA_OFFSET,     /* a large mean with a small spread */
+    DATA_EDGES,      /* finite, with zeros, ones, ties in rounding and FAR_EDGE among them */
+    DATA_NON_FINITE, /* finite, with NaNs and infinities among them */
+    DATA_TERMS,      /* small odd numbers whose sums stay small, and so are exact */
+    DATA_KIND_COUNT
 } data_kind;
+
+/* The kinds that a search tries on a user's operator, starting from DATA_FINITE. */
+enum {
+    FINITE_KINDS = 1 << DATA_FINITE | 1 << DATA_POSITIVE | 1 << DATA_ZERO | 1 << DATA_TINY |
+                   1 << DATA_LARGE | 1 << DATA_OFFSET | 1 << DATA_EDGES | 1 << DATA_TERMS,
+    SEARCHED_KINDS = FINITE_KINDS | 1 << DATA_NON_FINITE
+};
+
+/* As --data-kind takes it; NULL for one that is not searched. */
+const char *data_kind_name(data_kind kind);
 
 /* What one input is to hold. */
 typedef struct {

@@ -3,7 +3,9 @@
 
 #include <assert.h>
 #include <math.h>
+#include <string.h>
 
+#include "bench/base/memory.h"
 #include "bench/base/random.h"
 #include "kernels/tensor/reference.h"
 
@@ -67,6 +69,7 @@ typedef struct {
 
 /* A kind starts from bit patterns, which it may then change. */
 typedef struct {
+    const char *name;
     bool is_plain, is_positive;
     enum { NO_SPECIALS, RARE_SPECIALS, MANY_SPECIALS } specials;
     void (*change)(stretch s);
@@ -134,6 +137,14 @@ static void make_peaks(stretch s) {
     }
 }
 
+static bool is_whole(const stretch *s) {
+    return tb_dtype_kind(s->dtype) == TB_KIND_INTEGER;
+}
+
+static double load(const stretch *s, int64_t i) {
+    return tb_decode(s->dtype, s->elements + i * tb_dtype_size(s->dtype)).re;
+}
+
 static void make_small(stretch s) {
     generator g = {s.seed + 999 + s.input, s.first};
     int low = tb_dtypes[s.dtype].is_signed ? -11 : 0, high = low ? 11 : 15;
@@ -143,19 +154,93 @@ static void make_small(stretch s) {
 
 static void shift_down(stretch s) {
     for (int64_t i = 0; i < s.count; i++)
-        store(&s, i, tb_decode(s.dtype, s.elements + i * tb_dtype_size(s.dtype)).re - 125);
+        store(&s, i, load(&s, i) - 125);
 }
 
-static const kind_row KINDS[] = {
+static void make_zeros(stretch s) {
+    memset(s.elements, 0, s.count * tb_dtype_size(s.dtype));
+}
+
+static void make_tiny(stretch s) {
+    int low = tb_dtypes[s.dtype].is_signed ? -1 : 0;
+    generator g = {s.seed + 999 + s.input, s.first};
+    for (int64_t i = 0; s.dtype != TB_BOOL && i < s.count; i++)
+        store(&s, i, is_whole(&s) ? (double)random_between(&g, low, 1) : load(&s, i) / 256);
+}
+
+/* Integers get any number of bits, to beyond what f32 holds, and beyond 32 if they have more. */
+static void make_large(stretch s) {
+    int width = tb_dtype_bits(s.dtype), is_signed = tb_dtypes[s.dtype].is_signed;
+    int most_bits = width == 64 ? 34 : (int)tb_min(width - is_signed, 26);
+    for (int64_t i = 0; s.dtype != TB_BOOL && i < s.count; i++) {
+        uint64_t bits = random_at(s.seed + 999 + s.input, s.first + i);
+        double size = (double)(bits >> 16 & ones(most_bits - (int)(bits & 255) % most_bits / 2));
+        store(&s, i, !is_whole(&s) ? load(&s, i) * 125 : is_signed && bits & 256 ? -size : size);
+    }
+}
+
+/* The spread is some tens of steps of the dtype in 16 bits, and more in wider ones. */
+static void make_offset(stretch s) {
+    double mean = tb_dtype_bits(s.dtype) > 16 ? 1000 : s.dtype == TB_BF16 ? 30 : 100;
+    if (is_whole(&s))
+        make_small(s);
+    for (int64_t i = 0; s.dtype != TB_BOOL && i < s.count; i++)
+        store(&s, i, mean + load(&s, i) / (is_whole(&s) ? 1 : 4));
+}
+
+/* One in 8 at first, and then ever fewer, so that long rows have just one, and some rows none. */
+static void plant_non_finite(stretch s) {
+    static const double kinds[] = {NAN, INFINITY, -INFINITY};
+    for (int64_t i = 0; tb_dtype_kind(s.dtype) == TB_KIND_FLOATING && i < s.count; i++) {
+        uint64_t bits = random_at(s.seed + 999 + s.input, s.first + i);
+        if ((bits >> 8) % tb_min(8 + (s.first + i) / 8, 4096) == 0)
+            store(&s, i, kinds[(bits & 255) % COUNT_OF(kinds)]);
+    }
+}
+
+/* From 0 to 6, and 3 on average at even and at odd places. Neighbours differ by an odd number. */
+static int level_at(const stretch *s, int64_t place) {
+    int odd = (int)(place & 1);
+    return 2 * (int)(random_at(s->seed + 999 + s->input, place) % (4 - odd)) + odd;
+}
+
+/* Each is the step from one level to the next, so neighbours add up to 6 at most, however many. */
+static void make_terms(stretch s) {
+    for (int64_t i = 0; s.dtype != TB_BOOL && i < s.count; i++) {
+        double step = level_at(&s, s.first + i + 1) - level_at(&s, s.first + i);
+        store(&s, i, is_whole(&s) && !tb_dtypes[s.dtype].is_signed ? fabs(step) : step);
+    }
+}
+
+/* Integers start from 1, so that they can divide. */
+static void make_positive(stretch s) {
+    generator g = {s.seed + 999 + s.input, s.first};
+    for (int64_t i = 0; i < s.count; i++)
+        store(&s, i, (double)random_between(&g, 1, 11));
+}
+
+static const kind_row KINDS[DATA_KIND_COUNT] = {
     [DATA_PLAIN] = {.is_plain = true},
-    [DATA_FINITE] = {.specials = NO_SPECIALS},
-    [DATA_POSITIVE] = {.is_positive = true},
+    [DATA_FINITE] = {"ordinary"},
+    [DATA_POSITIVE] = {"positive", .is_positive = true},
     [DATA_AWKWARD] = {.specials = MANY_SPECIALS},
     [DATA_SPARSE] = {.specials = RARE_SPECIALS, .change = mask_first_row},
     [DATA_PEAKED] = {.change = make_peaks},
     [DATA_SMALL] = {.change = make_small},
     [DATA_FAR_BELOW] = {.change = shift_down},
+    [DATA_SMALL_POSITIVE] = {.change = make_positive},
+    [DATA_ZERO] = {"zero", .change = make_zeros},
+    [DATA_TINY] = {"tiny", .change = make_tiny},
+    [DATA_LARGE] = {"large", .change = make_large},
+    [DATA_OFFSET] = {"offset", .change = make_offset},
+    [DATA_EDGES] = {"edges"},
+    [DATA_NON_FINITE] = {"non-finite", .change = plant_non_finite},
+    [DATA_TERMS] = {"terms", .change = make_terms},
 };
+
+const char *data_kind_name(data_kind kind) {
+    return KINDS[kind].name;
+}
 
 void data_make(data_kind kind, uint64_t seed, int input, const tb_tensor *like, int64_t first,
                int64_t count, void *elements) {

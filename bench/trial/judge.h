@@ -5,7 +5,7 @@
 #include <math.h>
 #include <stdio.h>
 
-#include "kernels/model/call.h"
+#include "bench/data/data.h"
 #include "kernels/tensor/reference.h"
 
 /* How a kernel is judged. */
@@ -15,9 +15,11 @@ typedef struct {
     const char *const *golden; /* .bin files for the first outputs, and then NULL; or NULL */
     bool checked;              /* under checked execution too */
     uint64_t seed;             /* of the data */
+    data_kind data;            /* for an Ascend C operator */
 } criteria;
 
-#define USUAL_CRITERIA ((criteria){.absolute = NAN, .relative = NAN, .seed = 1})
+#define USUAL_CRITERIA                                                                             \
+    ((criteria){.absolute = NAN, .relative = NAN, .seed = 1, .data = DATA_FINITE})
 
 tb_tolerance tolerance_of(const criteria *c, const tb_call *call, int output);
 

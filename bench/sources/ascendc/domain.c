@@ -109,12 +109,23 @@ static void narrow(const tb_call *call, int input, input_choice *choice) {
         index++;
     choice->given = c->data[index] ? c->data[index] : choice->given;
     choice->can_judge = !choice->given && takes_edges(call, index) ? can_judge : NULL;
-    if (tb_dtype_kind(call->inputs[input].dtype) == TB_KIND_INTEGER)
-        choice->kind = DATA_SMALL;
-    else if (is_like_softmax(call) && choice->kind != DATA_AWKWARD)
-        choice->kind = DATA_FAR_BELOW;
-    else if (choice->kind == DATA_PLAIN) /* its path may follow its data: time what was checked */
+    if (choice->kind == DATA_PLAIN) /* its path may follow its data: time what was checked */
         choice->kind = DATA_FINITE;
+    bool is_ordinary = choice->kind == DATA_FINITE || choice->kind == DATA_AWKWARD ||
+                       choice->kind == DATA_EDGES || choice->kind == DATA_NON_FINITE;
+    if (!is_ordinary)
+        choice->can_judge = NULL;
+    if (tb_dtype_kind(call->inputs[input].dtype) == TB_KIND_INTEGER)
+        choice->kind = is_ordinary                     ? DATA_SMALL
+                       : choice->kind == DATA_POSITIVE ? DATA_SMALL_POSITIVE
+                                                       : choice->kind;
+    else if (is_like_softmax(call) && choice->kind == DATA_FINITE)
+        choice->kind = DATA_FAR_BELOW;
+}
+
+void state_domain(ascendc_op *op) {
+    op->domain.is_given = op->options->like || op->options->expectations.count;
+    op->domain.data_kinds = op->domain.is_given ? FINITE_KINDS : 1 << DATA_FINITE;
 }
 
 const data_domain ascendc_domain = {narrow, can_prove};

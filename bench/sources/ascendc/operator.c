@@ -260,7 +260,12 @@ static bool prepare(const tb_op *base, tb_error *error) {
     const host_build *host = build_host(op->source, "", error);
     if (host && parse_expectations(op, host->prototype, error))
         op->prototype = host->prototype;
+    state_domain(op);
     return op->prototype;
+}
+
+static const op_domain *domain(const tb_op *op) {
+    return &((const ascendc_op *)op)->domain;
 }
 
 static bool can_set(const tb_op *op, const char *name, tb_error *error) {
@@ -323,6 +328,7 @@ const tb_op_kind ascendc_kind = {
                                .lists_outputs = true,
                                .domain = &ascendc_domain,
                                .prepare = prepare,
+                               .domain_of = domain,
                                .start_call = start_call,
                                .bind = bind,
                                .attribute_name = attribute_name,

@@ -17,6 +17,7 @@ typedef struct {
     const tb_op *like;                  /* for lack of any other reference; may be NULL */
     /* Over the prototype's tensors and then its attributes; NULL for an output without one. */
     expression *expected[TB_MAX_OUTPUTS];
+    op_domain domain;
 } ascendc_op;
 
 extern const tb_op_kind ascendc_kind;
@@ -54,6 +55,7 @@ double attribute_number(const tb_host_value *value);
 
 /* domain.c */
 extern const data_domain ascendc_domain;
+void state_domain(ascendc_op *op);
 const char *data_for(const tb_op *op, int index);
 const char *data_spec(const char *item, const char *tensor); /* of "TENSOR=SPEC"; or NULL */
 static inline bool is_left_out(const char *spec) {
