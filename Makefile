@@ -35,7 +35,7 @@ FEWER_CHECKS := $(if $(SANITIZE),$(addprefix -fno-sanitize=,null alignment objec
 isa_flags     = $(FLAGS_$1) $(if $(FLAGS_$1),$(FEWER_CHECKS)) -DTB_ISA=$1 -DTB_ISA_HEADER='"kernels/simd/isa/$1.h"'
 
 sources = $(sort $(shell find $1 -name templates -prune -o -name '$2' -print 2>/dev/null))
-ISA_SOURCES   := $(call sources,kernels/ops kernels/simd/loops,*.c)
+ISA_SOURCES   := $(call sources,kernels/ops kernels/simd/loops kernels/matmul/loops,*.c)
 LIB_SOURCES   := $(filter-out $(ISA_SOURCES),$(call sources,tiling kernels,*.c))
 BENCH_SOURCES := $(call sources,bench,*.c) $(call sources,bench,*.cc)
 

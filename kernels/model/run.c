@@ -2,49 +2,20 @@
  * other, so they can take turns with one UB, which stays in that thread's cache. */
 #include <inttypes.h>
 #include <omp.h>
-#include <pthread.h>
 #include <stdarg.h>
 #include <stdio.h>
-#include <stdlib.h>
 
 #include "kernels/model/core.h"
+#include "kernels/model/scratch.h"
 
-enum { PAGE = 4096, LINE = 64 };
-
-/* A thread keeps its memory from job to job: its UB, and the workspace of the jobs that it starts.
- */
-typedef struct {
-    char *data;
-    int64_t bytes;
-} kept_memory;
-
-static _Thread_local kept_memory ub, workspace;
-static pthread_key_t ub_key, workspace_key; /* these free it when the thread ends */
-
-static void make_keys(void) {
-    pthread_key_create(&ub_key, free);
-    pthread_key_create(&workspace_key, free);
-}
-
-/* NULL if it cannot grow. */
-static char *reserve(kept_memory *memory, int64_t bytes) {
-    if (bytes > memory->bytes) {
-        static pthread_once_t once = PTHREAD_ONCE_INIT;
-        pthread_once(&once, make_keys);
-        free(memory->data);
-        memory->data = aligned_alloc(PAGE, tb_round_up(bytes, PAGE));
-        memory->bytes = memory->data ? bytes : 0;
-        pthread_setspecific(memory == &ub ? ub_key : workspace_key, memory->data);
-    }
-    return memory->data;
-}
+enum { LINE = 64 };
 
 static bool give_memory(tb_core *core) {
     const tb_job *job = core->job;
     int64_t spare = tb_round_up(job->ub_bytes, LINE);
     int64_t pieces = spare + tb_round_up(job->spare_bytes, LINE);
     int64_t inputs = pieces + job->call->input_count * (int64_t)sizeof(tb_piece);
-    core->ub = reserve(&ub, inputs + job->call->input_count * (int64_t)sizeof(tb_local));
+    core->ub = tb_scratch(TB_KEPT_UB, inputs + job->call->input_count * (int64_t)sizeof(tb_local));
     if (!core->ub)
         return false;
     core->spare = core->ub + spare;
@@ -120,7 +91,8 @@ bool tb_run_start(tb_run *run, const tb_job *job, tb_observer *observer, tb_erro
         lowered->given->op->kind->views_of(lowered->given, lowered->views);
         lowered->call.out.data = lowered->given->out.data;
     }
-    return !job->workspace_bytes || (run->workspace = reserve(&workspace, job->workspace_bytes)) ||
+    return !job->workspace_bytes ||
+           (run->workspace = tb_scratch(TB_KEPT_WORKSPACE, job->workspace_bytes)) ||
            tb_fail(error, "no memory for a workspace of %" PRId64 " bytes", job->workspace_bytes);
 }
 

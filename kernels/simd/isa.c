@@ -12,6 +12,8 @@ static bool always(void) {
 }
 
 #ifdef __x86_64__
+#include <cpuid.h>
+
 /* Every CPU with AVX2 and FMA has F16C, for which older compilers have no test. */
 static bool has_avx2(void) {
     return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma");
@@ -20,6 +22,17 @@ static bool has_avx2(void) {
 static bool has_avx512(void) {
     return has_avx2() && __builtin_cpu_supports("bmi2") && __builtin_cpu_supports("avx512bw") &&
            __builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512vl");
+}
+
+/* Intel's cores have the instruction too, but at a lower rate. Older compilers have no test. */
+bool tb_has_fast_bf16_dot(void) {
+    static _Atomic int found; /* 1 + the answer: CPUID is slow in a virtual machine */
+    if (!found) {
+        unsigned features = 0, other;
+        __get_cpuid_count(7, 1, &features, &other, &other, &other);
+        found = 1 + (features >> 5 & 1 && __builtin_cpu_is("amd"));
+    }
+    return found == 2;
 }
 #endif
 

@@ -16,4 +16,7 @@ const tb_isa *tb_isa_at(int index);
 /* The highest that this CPU supports. */
 const tb_isa *tb_isa_best(void);
 
+/* Whether this CPU multiplies pairs of bf16 as fast as it does single f32s. Only on x86. */
+bool tb_has_fast_bf16_dot(void);
+
 #endif

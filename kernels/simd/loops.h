@@ -71,6 +71,7 @@ typedef struct tb_loops {
     tb_step_loop *step;
     tb_traffic_loop *traffic;
     tb_read_loop *read;
+    const struct tb_matmul_loops *matmul;
     const tb_op *const *ops; /* the built-in operators, and then NULL */
 } tb_loops;
 
@@ -88,6 +89,7 @@ void PER_ISA(tb_cast_floats)(void *to, tb_dtype to_dtype, const void *from, tb_d
 tb_step_loop PER_ISA(tb_vector_step);
 tb_traffic_loop PER_ISA(tb_traffic);
 tb_read_loop PER_ISA(tb_read_only);
+extern const struct tb_matmul_loops PER_ISA(tb_matmul_loops);
 extern const tb_op *const PER_ISA(tb_ops)[];
 #endif
 

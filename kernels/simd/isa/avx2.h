@@ -1,5 +1,6 @@
 /* The vector layer for AVX2 with F16C and FMA. portable.h and vec.h say what each function does. */
 #define VEC_BYTES 32
+#define VEC_REGISTERS 16
 #include "kernels/simd/types.h"
 
 #include <immintrin.h>
@@ -105,4 +106,13 @@ INLINE f32v2 vec_widen_f16(vec v) {
 INLINE vec vec_narrow_f16(f32v2 wide) {
     return (vec)_mm256_set_m128i(_mm256_cvtps_ph(wide.high, _MM_FROUND_TO_NEAREST_INT),
                                  _mm256_cvtps_ph(wide.low, _MM_FROUND_TO_NEAREST_INT));
+}
+
+INLINE vec vec_load_i8(int size, const void *from) {
+    return (vec)(size == 2 ? _mm256_cvtepi8_epi16(_mm_loadu_si128(from))
+                           : _mm256_cvtepi8_epi32(_mm_loadl_epi64(from)));
+}
+
+INLINE u32v vec_dot_i16(i16v a, i16v b) {
+    return (u32v)_mm256_madd_epi16((__m256i)a, (__m256i)b);
 }

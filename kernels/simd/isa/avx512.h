@@ -1,6 +1,7 @@
 /* The vector layer for AVX-512 (F, BW, DQ and VL) with BMI2. portable.h and vec.h say what each
  * function does. */
 #define VEC_BYTES 64
+#define VEC_REGISTERS 32
 #include "kernels/simd/types.h"
 
 #include <immintrin.h>
@@ -160,3 +161,23 @@ INLINE vec vec_narrow_f16(f32v2 wide) {
     __m256i high = _mm512_cvtps_ph(wide.high, _MM_FROUND_TO_NEAREST_INT);
     return (vec)_mm512_inserti64x4(_mm512_castsi256_si512(low), high, 1);
 }
+
+INLINE vec vec_load_i8(int size, const void *from) {
+    return (vec)(size == 2 ? _mm512_cvtepi8_epi16(_mm256_loadu_si256(from))
+                           : _mm512_cvtepi8_epi32(_mm_loadu_si128(from)));
+}
+
+INLINE u32v vec_dot_i16(i16v a, i16v b) {
+    return (u32v)_mm512_madd_epi16((__m512i)a, (__m512i)b);
+}
+
+#ifdef __AVX512F__ /* and not an emulation of it */
+#define VEC_HAS_BF16_DOT
+
+/* Adds the products of two neighbouring bf16s to each sum, with subnormal numbers as 0. Only where
+ * tb_has_fast_bf16_dot(): as assembly, it lets the rest of the build run on any AVX-512. */
+INLINE f32v vec_dot_bf16(vec a, vec b, f32v sums) {
+    __asm__("vdpbf16ps %2, %1, %0" : "+v"(sums) : "v"(a), "v"(b));
+    return sums;
+}
+#endif

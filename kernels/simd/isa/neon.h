@@ -1,5 +1,6 @@
 /* The vector layer for NEON on 64-bit Arm. portable.h and vec.h say what each function does. */
 #define VEC_BYTES 16
+#define VEC_REGISTERS 32
 #include "kernels/simd/types.h"
 
 #include <arm_neon.h>
@@ -79,4 +80,16 @@ INLINE f32v2 vec_widen_f16(vec v) {
 
 INLINE vec vec_narrow_f16(f32v2 wide) {
     return (vec)vcvt_high_f16_f32(vcvt_f16_f32((float32x4_t)wide.low), (float32x4_t)wide.high);
+}
+
+INLINE vec vec_load_i8(int size, const void *from) {
+    int8x8_t bytes = {0};
+    memcpy(&bytes, from, VEC_BYTES / size);
+    int16x8_t halves = vmovl_s8(bytes);
+    return size == 2 ? (vec)halves : (vec)vmovl_s16(vget_low_s16(halves));
+}
+
+INLINE u32v vec_dot_i16(i16v a, i16v b) {
+    int16x8_t x = (int16x8_t)a, y = (int16x8_t)b;
+    return (u32v)vpaddq_s32(vmull_s16(vget_low_s16(x), vget_low_s16(y)), vmull_high_s16(x, y));
 }

@@ -1,5 +1,6 @@
 /* The vector layer for any CPU. It also defines what the other instruction sets must do. */
 #define VEC_BYTES 16
+#define VEC_REGISTERS 16
 #include "kernels/simd/types.h"
 
 #ifdef __SSE2__
@@ -136,4 +137,24 @@ INLINE f32v2 vec_widen_f16(vec v) {
 INLINE vec vec_narrow_f16(f32v2 wide) {
     return SHUFFLE(u16v, narrow_four_f16(wide.low), narrow_four_f16(wide.high), 0, 2, 4, 6, 8, 10,
                    12, 14);
+}
+
+/* Loads as many i8s as fill a vector once they are widened to `size` bytes, 2 or 4. */
+INLINE vec vec_load_i8(int size, const void *from) {
+    vec v = {0};
+    memcpy(&v, from, VEC_BYTES / size);
+    v = vec_zip(1, v, v, false);
+    return size == 2 ? (vec)((i16v)v >> 8) : (vec)((i32v)vec_zip(2, v, v, false) >> 24);
+}
+
+/* The products of the elements, with neighbours added. */
+INLINE u32v vec_dot_i16(i16v a, i16v b) {
+#ifdef __SSE2__
+    return (u32v)_mm_madd_epi16((__m128i)a, (__m128i)b);
+#else
+    u32v sums = {0};
+    for (int i = 0; i < 8; i++)
+        sums[i / 2] += a[i] * b[i];
+    return sums;
+#endif
 }

@@ -10,5 +10,6 @@ const tb_loops PER_ISA(tb_loops) = {
     .step = PER_ISA(tb_vector_step),
     .traffic = PER_ISA(tb_traffic),
     .read = PER_ISA(tb_read_only),
+    .matmul = &PER_ISA(tb_matmul_loops),
     .ops = PER_ISA(tb_ops),
 };

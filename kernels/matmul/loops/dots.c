@@ -1,0 +1,106 @@
+/* A few rows times a matrix whose columns are dense, as a layer's weights are when it decodes. Each
+ * sum is a dot product along K, so the matrix is read once, in place. */
+#include "kernels/matmul/loops/parts.h"
+#include "kernels/model/scratch.h"
+
+enum { DOT_ROWS = VEC_REGISTERS / 8, DOT_COLUMNS = 4, MOST_WORDS = 4096 };
+
+typedef struct {
+    const char *a; /* packed rows */
+    const char *b[DOT_COLUMNS];
+    int64_t pitch, bytes; /* between those rows; of each column */
+    int64_t ahead;        /* from a column to the one that is prefetched */
+    tb_grid sums;
+    int64_t columns;
+    bool accumulates;
+} dots;
+
+/* Leaves the total of each of the four vectors in the first four elements. */
+INLINE f32v add_lanes(word_form form, f32v *four) {
+    vec v[] = {(vec)four[0], (vec)four[1], (vec)four[2], (vec)four[3]};
+    vec_interleave(WORD_BYTES, 4, v);
+    f32v sum = add_sums(form, add_sums(form, (f32v)v[0], (f32v)v[1]),
+                        add_sums(form, (f32v)v[2], (f32v)v[3]));
+    UNROLLED_FOR (int bytes = 16; bytes < VEC_BYTES; bytes *= 2)
+        sum = add_sums(form, sum, (f32v)vec_swap((vec)sum, bytes));
+    return sum;
+}
+
+INLINE void add_products(word_form form, int rows, f32v sums[][DOT_COLUMNS], const char *a,
+                         int64_t pitch, const vec *columns) {
+    UNROLLED_FOR (int r = 0; r < rows; r++) {
+        vec row = vec_load(a + r * pitch);
+        UNROLLED_FOR (int c = 0; c < DOT_COLUMNS; c++)
+            sums[r][c] = multiply_add(form, row, columns[c], sums[r][c]);
+    }
+}
+
+static void store_totals(word_form form, const dots *d, int row, f32v totals) {
+    u32v words = {0};
+    for (int c = 0; d->accumulates && c < d->columns; c++)
+        words[c] = ((u32v)broadcast_word(tb_grid_at(d->sums, row, c).data))[0];
+    words = (u32v)add_sums(form, (f32v)words, totals);
+    for (int c = 0; c < d->columns; c++)
+        memcpy(tb_grid_at(d->sums, row, c).data, &(uint32_t){words[c]}, WORD_BYTES);
+}
+
+INLINE void multiply_dots(int rows, word_form form, const dots *d) {
+    const int64_t step = LANES * source_bytes(form);
+    f32v sums[DOT_ROWS][DOT_COLUMNS];
+    UNROLLED_FOR (int i = 0; i < rows * DOT_COLUMNS; i++)
+        sums[i / DOT_COLUMNS][i % DOT_COLUMNS] = (f32v){0};
+    vec columns[DOT_COLUMNS];
+    const char *a = d->a;
+    int64_t at = 0;
+    for (; at + step <= d->bytes; at += step, a += VEC_BYTES) {
+        UNROLLED_FOR (int c = 0; c < DOT_COLUMNS; c++) {
+            columns[c] = load_along(form, d->b[c] + at);
+            __builtin_prefetch(d->b[c] + at + d->ahead, 0, 2);
+        }
+        add_products(form, rows, sums, a, d->pitch, columns);
+    }
+    if (at < d->bytes) {
+        UNROLLED_FOR (int c = 0; c < DOT_COLUMNS; c++)
+            columns[c] = load_part_along(form, d->b[c] + at, d->bytes - at);
+        add_products(form, rows, sums, a, d->pitch, columns);
+    }
+    f32v totals[DOT_ROWS];
+    UNROLLED_FOR (int r = 0; r < rows; r++)
+        totals[r] = add_lanes(form, sums[r]);
+    for (int r = 0; r < rows; r++)
+        store_totals(form, d, r, totals[r]);
+}
+
+/* The rows are a power of two. */
+static void multiply_rows(word_form form, int rows, const dots *d) {
+#define MULTIPLY_DOTS(constant)                                                                    \
+    if (form == (constant))                                                                        \
+    SPECIALISE_SIZE(rows, DOT_ROWS, multiply_dots, constant, d)
+    EACH_FORM(MULTIPLY_DOTS)
+}
+
+bool PER_ISA(tb_multiply_by_dots)(word_form form, const tb_multiplication *p, tb_grid sums) {
+    int64_t most = tb_min(p->k, MOST_WORDS * depth_of(form));
+    char *packed = tb_scratch(TB_KEPT_PANELS, p->m * row_pitch(form, most));
+    for (int64_t first = 0; packed && first < p->k; first += most) {
+        int64_t k = tb_min(most, p->k - first);
+        PER_ISA(tb_pack_rows)(form, packed, tb_grid_at(p->a, 0, first), p->m, k);
+        dots d = {.pitch = row_pitch(form, k),
+                  .bytes = k * element_bytes(form),
+                  .ahead = DOT_COLUMNS * p->b.column_stride,
+                  .accumulates = p->accumulates || first};
+        for (int64_t column = 0; column < p->n; column += DOT_COLUMNS) {
+            d.columns = tb_min(p->n - column, DOT_COLUMNS);
+            for (int c = 0; c < DOT_COLUMNS; c++) /* spare ones repeat the last */
+                d.b[c] = tb_grid_at(p->b, first, column + tb_min(c, d.columns - 1)).data;
+            for (int64_t row = 0, rows = DOT_ROWS; row < p->m; row += rows) {
+                while (rows > p->m - row)
+                    rows /= 2;
+                d.a = packed + row * d.pitch;
+                d.sums = tb_grid_at(sums, row, column);
+                multiply_rows(form, (int)rows, &d);
+            }
+        }
+    }
+    return packed;
+}

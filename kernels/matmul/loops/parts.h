@@ -1,0 +1,51 @@
+/* The parts that multiply.c puts together. */
+#ifndef KERNELS_MATMUL_LOOPS_PARTS_H
+#define KERNELS_MATMUL_LOOPS_PARTS_H
+
+#include "kernels/matmul/loops/words.h"
+
+/* A tile's sums stay in registers, and leave room for one row of B and one word of A. A strip is
+ * the rows of A that a tile needs, and a panel its columns of B. */
+enum {
+    STRIP_ROWS = 6,
+    PANEL_VECS = VEC_REGISTERS / 8,
+    PANEL_COLUMNS = PANEL_VECS * LANES,
+    PANEL_BYTES = PANEL_VECS * VEC_BYTES, /* of one row */
+    PREFETCHED_ROWS = PANEL_VECS / 2,
+};
+
+typedef struct {
+    const char *a, *b; /* a strip of words, and a panel */
+    char *sums;
+    int64_t a_stride, b_stride, sums_stride; /* from row to row; a packed panel needs none */
+    int64_t words;                           /* along K */
+    int64_t rows, columns;
+    bool accumulates;
+    /* To be prefetched. With a packed panel these are rows of the next strip, of which each word
+     * takes `step` bytes. Otherwise the first is a later panel of B. */
+    const char *upcoming[PREFETCHED_ROWS];
+    int64_t step;
+} tile;
+
+/* tile.c: the microkernel. An unpacked panel must be whole, and is turned into words on the way. */
+void PER_ISA(tb_multiply_tile)(word_form form, bool packed, const tile *t);
+int64_t PER_ISA(tb_matmul_peak)(tb_dtype dtype, int64_t rounds);
+
+/* pack.c */
+
+/* The bytes between packed rows: whole vectors, and an odd number of cache lines. */
+INLINE int64_t row_pitch(word_form form, int64_t k) {
+    return tb_round_up(words_in(form, k) * WORD_BYTES, LINE_BYTES) | LINE_BYTES;
+}
+
+/* Turns rows of k elements into rows of words, which zeros fill to whole vectors. */
+void PER_ISA(tb_pack_rows)(word_form form, char *to, tb_grid from, int64_t rows, int64_t k);
+
+/* Turns k x n elements into panels, one after another. `spare` holds LANES packed rows. */
+void PER_ISA(tb_pack_panels)(word_form form, char *to, tb_grid from, int64_t k, int64_t n,
+                             char *spare);
+
+/* dots.c: for few rows of a, and a b whose columns are dense. `sums` may have any strides. */
+bool PER_ISA(tb_multiply_by_dots)(word_form form, const tb_multiplication *product, tb_grid sums);
+
+#endif

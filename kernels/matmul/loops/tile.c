@@ -1,0 +1,130 @@
+/* The microkernel: one template, built for each form of words and each size of tile. */
+#include "kernels/matmul/loops/parts.h"
+
+INLINE void store_sums(word_form form, int rows, int vecs, f32v sums[][PANEL_VECS], const tile *t) {
+    int64_t last = t->columns * WORD_BYTES - (vecs - 1) * VEC_BYTES, stride = t->sums_stride;
+    bool accumulates = t->accumulates;
+    char *row = t->sums;
+    UNROLLED_FOR (int r = 0; r < rows; r++, row += stride) {
+        UNROLLED_FOR (int v = 0; v < vecs; v++) {
+            char *to = row + v * VEC_BYTES;
+            bool whole = v < vecs - 1 || last == VEC_BYTES;
+            f32v sum = sums[r][v];
+            if (accumulates)
+                sum = add_sums(form, sum,
+                               (f32v)(whole ? vec_load(to) : vec_load_part(to, last, (vec){0})));
+            if (whole)
+                vec_store(to, (vec)sum);
+            else
+                vec_store_part(to, last, (vec)sum);
+        }
+    }
+}
+
+INLINE void multiply_tile(word_form form, bool packed, int rows, int vecs, const tile *t) {
+    f32v sums[STRIP_ROWS][PANEL_VECS];
+    UNROLLED_FOR (int r = 0; r < rows; r++) {
+        UNROLLED_FOR (int v = 0; v < vecs; v++) {
+            sums[r][v] = (f32v){0};
+            if (packed && v % LINE_VECS == 0)
+                __builtin_prefetch(t->sums + r * t->sums_stride + v * VEC_BYTES, 1);
+        }
+    }
+    const int64_t vec_bytes = packed ? VEC_BYTES : LANES * element_bytes(form);
+    const int64_t b_step = packed ? PANEL_BYTES : depth_of(form) * t->b_stride;
+    const char *a = t->a, *b = t->b, *end = a + t->words * WORD_BYTES;
+    int64_t fetched = 0;
+    do {
+        vec panel[PANEL_VECS];
+        UNROLLED_FOR (int v = 0; v < vecs; v++) {
+            const char *from = b + v * vec_bytes;
+            panel[v] = packed ? vec_load(from) : load_across(form, from, from + t->b_stride);
+            if (packed && v < PREFETCHED_ROWS)
+                __builtin_prefetch(t->upcoming[v] + fetched, 0, 2);
+            UNROLLED_FOR (int row = 0; row < depth_of(form); row++)
+                if (!packed && v * vec_bytes % LINE_BYTES == 0)
+                    __builtin_prefetch(*t->upcoming + fetched + row * t->b_stride + v * vec_bytes,
+                                       0, 2);
+        }
+        UNROLLED_FOR (int r = 0; r < rows; r++) {
+            vec word = broadcast_word(a + r * t->a_stride);
+            UNROLLED_FOR (int v = 0; v < vecs; v++)
+                sums[r][v] = multiply_add(form, word, panel[v], sums[r][v]);
+        }
+        b += b_step;
+        fetched += packed ? t->step : b_step;
+    } while ((a += WORD_BYTES) != end);
+    store_sums(form, rows, vecs, sums, t);
+}
+
+/* Strips of 3 and 5 rows take two calls, which saves a third of the builds. */
+typedef void tile_loop(const tile *t);
+#define EACH_HEIGHT(ROW, ...)                                                                      \
+    ROW(1, __VA_ARGS__) ROW(2, __VA_ARGS__) ROW(4, __VA_ARGS__) ROW(6, __VA_ARGS__)
+#if VEC_REGISTERS == 32
+#define EACH_WIDTH(ROW, form)                                                                      \
+    EACH_HEIGHT(ROW, 1, form)                                                                      \
+    EACH_HEIGHT(ROW, 2, form) EACH_HEIGHT(ROW, 3, form) EACH_HEIGHT(ROW, 4, form)
+#else
+#define EACH_WIDTH(ROW, form) EACH_HEIGHT(ROW, 1, form) EACH_HEIGHT(ROW, 2, form)
+#endif
+
+/* A width of 0 stands for an unpacked panel. */
+#define DEFINE(rows, width, form)                                                                  \
+    static void tile_##form##_##rows##x##width(const tile *t) {                                    \
+        multiply_tile(form, (width) > 0, rows, (width) ? (width) : PANEL_VECS, t);                 \
+    }
+#define ENTRY(rows, width, form) [form][width][rows] = tile_##form##_##rows##x##width,
+#define DEFINE_PACKED(form) EACH_WIDTH(DEFINE, form)
+#define DEFINE_UNPACKED(form) EACH_HEIGHT(DEFINE, 0, form)
+#define PACKED_ENTRIES(form) EACH_WIDTH(ENTRY, form)
+#define UNPACKED_ENTRIES(form) EACH_HEIGHT(ENTRY, 0, form)
+
+EACH_ARITHMETIC(DEFINE_PACKED)
+EACH_FORM(DEFINE_UNPACKED)
+
+static tile_loop *const tile_loops[FORMS][1 + PANEL_VECS][1 + STRIP_ROWS] = {
+    EACH_ARITHMETIC(PACKED_ENTRIES) EACH_FORM(UNPACKED_ENTRIES)};
+
+void PER_ISA(tb_multiply_tile)(word_form form, bool packed, const tile *t) {
+    tile_loop *const *by_rows = packed
+                                    ? tile_loops[arithmetic_of(form)][(t->columns - 1) / LANES + 1]
+                                    : tile_loops[form][0];
+    if (by_rows[t->rows]) {
+        by_rows[t->rows](t);
+        return;
+    }
+    int64_t even = t->rows - 1;
+    by_rows[even](t);
+    tile last = *t;
+    last.a += even * t->a_stride;
+    last.sums += even * t->sums_stride;
+    by_rows[1](&last);
+}
+
+/* The operands come from a volatile, and the sums go to one, so the compiler can skip nothing. */
+INLINE int64_t run_at_peak(word_form form, int64_t rounds) {
+    enum { SUMS = STRIP_ROWS * PANEL_VECS };
+    volatile f32v opaque = {0};
+    f32v sums[SUMS];
+    UNROLLED_FOR (int i = 0; i < SUMS; i++)
+        sums[i] = opaque;
+    vec factor = (vec)opaque;
+    for (int64_t round = 0; round < rounds; round++) {
+        UNROLLED_FOR (int i = 0; i < SUMS; i++) {
+            /* Where the product is an instruction of its own, it must differ each time. */
+            sums[i] = multiply_add(form, (vec)sums[(i + SUMS / 2) % SUMS], factor, sums[i]);
+        }
+    }
+    UNROLLED_FOR (int i = 0; i < SUMS; i++)
+        opaque = sums[i];
+    return 2 * rounds * SUMS * LANES * depth_of(form);
+}
+
+int64_t PER_ISA(tb_matmul_peak)(tb_dtype dtype, int64_t rounds) {
+#define RUN(form)                                                                                  \
+    if (arithmetic_of(form_of(dtype)) == (form))                                                   \
+        return run_at_peak(form, rounds);
+    EACH_ARITHMETIC(RUN)
+    return 0;
+}
