@@ -1,21 +1,52 @@
-/* The memory that aclrtMalloc has handed out, which is all that a launched kernel may touch. */
+/* The memory that aclrtMalloc has handed out, which is all that a launched kernel may touch; and,
+ * in a checked program, which of its bytes have been written. */
 #ifndef KERNELS_ACL_ALLOCATIONS_H
 #define KERNELS_ACL_ALLOCATIONS_H
 
 #include <stdbool.h>
 #include <stddef.h>
+#include <stdint.h>
+
+/* The last launch that was given an allocation. Its texts must outlast that. */
+typedef struct {
+    const char *kernel; /* NULL if there was none */
+    const char *file;
+    int line;
+    uint64_t record; /* its key in the journal */
+} tb_last_launch;
 
 typedef struct {
-    void *data;
+    char *data;
     size_t bytes;
-    size_t number; /* from 1, in the order of allocation */
+    char name[32]; /* "allocation 3" */
+    tb_last_launch last;
 } tb_allocation;
 
-/* False if there is no memory for the note. */
-bool tb_note_allocation(void *data, size_t bytes);
-void tb_forget_allocation(void *data);
+/* Of the host's, aligned to a cache line or a huge page; or NULL. */
+void *tb_aligned_memory(size_t bytes, bool huge);
+
+void *tb_device_allocate(size_t bytes, bool huge);
+bool tb_device_free(void *data); /* false unless an allocation starts here */
+
+/* The allocation that an address lies in. */
+bool tb_find_allocation(const void *address, tb_allocation *found);
 
 /* A copy for the caller to free, or NULL if there is no memory. */
 tb_allocation *tb_list_allocations(size_t *count);
+
+/* Hears that the host reads back these bytes, which nothing wrote. False refuses the copy. */
+typedef bool tb_unwritten_handler(const tb_allocation *from, size_t at, size_t bytes);
+
+/* Allocations start unwritten from here on. Until then, every byte counts as written. */
+void tb_follow_memory(tb_unwritten_handler *handler);
+
+/* Whether this byte holds a value. Lowers `bytes` to how far the answer holds. */
+bool tb_is_written(const void *address, int64_t *bytes);
+
+void tb_note_written(const void *address, size_t bytes);
+void tb_note_launch(const void *address, tb_last_launch launch);
+
+/* Call it before the copy. Unwritten bytes stay so in device memory. False if it is refused. */
+bool tb_note_copy(void *to, const void *from, size_t bytes);
 
 #endif

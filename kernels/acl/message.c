@@ -6,14 +6,14 @@
 
 #include "acl/acl.h"
 
-static _Thread_local char message[640];
+static _Thread_local char message[4096];
 static _Thread_local bool unread;
 
 void tb_acl_message(const char *function, const char *format, ...) {
-    int used = snprintf(message, sizeof message, "%s: ", function);
+    int length = function ? snprintf(message, sizeof message, "%s: ", function) : 0;
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(message + used, sizeof message - used, format, arguments);
+    vsnprintf(message + length, sizeof message - length, format, arguments);
     va_end(arguments);
     unread = true;
 }

@@ -2,7 +2,7 @@
 #ifndef KERNELS_ACL_MESSAGE_H
 #define KERNELS_ACL_MESSAGE_H
 
-/* Leaves "FUNCTION: MESSAGE" for this thread to read. */
+/* Leaves "FUNCTION: MESSAGE" for this thread to read. `function` may be NULL. */
 void tb_acl_message(const char *function, const char *format, ...)
     __attribute__((cold, format(printf, 2, 3)));
 

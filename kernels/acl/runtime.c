@@ -2,7 +2,6 @@
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
 
 #include "acl/acl.h"
 #include "kernels/acl/allocations.h"
@@ -10,8 +9,6 @@
 #include "kernels/tensor/reference.h"
 
 #define INVALID(...) TB_REFUSE(ACL_ERROR_INVALID_PARAM, __VA_ARGS__)
-
-enum { CACHE_LINE = 64, HUGE_PAGE = 2 << 20 };
 
 static atomic_flag initialized = ATOMIC_FLAG_INIT;
 
@@ -40,16 +37,15 @@ aclError aclrtResetDevice(int32_t deviceId) {
 }
 
 static aclError obtain(const char *function, const char *name, void **memory, size_t size,
-                       bool huge) {
+                       void *(*allocate)(size_t bytes, bool huge), bool huge) {
     if (!memory)
         return INVALID(function, "%s is null", name);
     if (!size)
         return INVALID(function, "size is 0");
-    huge = huge && size >= HUGE_PAGE;
-    if (size > PTRDIFF_MAX || posix_memalign(memory, huge ? HUGE_PAGE : CACHE_LINE, size))
+    void *data = allocate(size, huge);
+    if (!data)
         return TB_REFUSE(ACL_ERROR_BAD_ALLOC, function, "no memory for a size of %zu", size);
-    if (huge)
-        madvise(*memory, size, MADV_HUGEPAGE); /* a hint: ordinary pages do as well */
+    *memory = data;
     return ACL_SUCCESS;
 }
 
@@ -62,7 +58,7 @@ static aclError release(const char *function, const char *name, void *memory) {
 
 aclError aclrtCreateContext(aclrtContext *context, int32_t deviceId) {
     aclError status = check_device(__func__, deviceId);
-    return status ? status : obtain(__func__, "context", context, 1, false);
+    return status ? status : obtain(__func__, "context", context, 1, tb_aligned_memory, false);
 }
 
 aclError aclrtSetCurrentContext(aclrtContext context) {
@@ -75,7 +71,7 @@ aclError aclrtDestroyContext(aclrtContext context) {
 
 /* A stream holds nothing, but callers may tell streams apart by their handles. */
 aclError aclrtCreateStream(aclrtStream *stream) {
-    return obtain(__func__, "stream", stream, 1, false);
+    return obtain(__func__, "stream", stream, 1, tb_aligned_memory, false);
 }
 
 aclError aclrtDestroyStream(aclrtStream stream) {
@@ -94,21 +90,18 @@ aclError aclrtSynchronizeDevice(void) {
 aclError aclrtMalloc(void **devPtr, size_t size, aclrtMemMallocPolicy policy) {
     if ((unsigned)policy > ACL_MEM_MALLOC_NORMAL_ONLY)
         return INVALID(__func__, "policy is %d; the policies are 0 to 2", (int)policy);
-    aclError status =
-        obtain(__func__, "devPtr", devPtr, size, policy != ACL_MEM_MALLOC_NORMAL_ONLY);
-    if (status || tb_note_allocation(*devPtr, size))
-        return status;
-    free(*devPtr);
-    return TB_REFUSE(ACL_ERROR_BAD_ALLOC, __func__, "no memory for a size of %zu", size);
+    return obtain(__func__, "devPtr", devPtr, size, tb_device_allocate,
+                  policy != ACL_MEM_MALLOC_NORMAL_ONLY);
 }
 
 aclError aclrtFree(void *devPtr) {
-    tb_forget_allocation(devPtr);
-    return release(__func__, "devPtr", devPtr);
+    return tb_device_free(devPtr) ? ACL_SUCCESS
+                                  : INVALID(__func__, "devPtr is %s",
+                                            devPtr ? "not from aclrtMalloc, or was freed" : "null");
 }
 
 aclError aclrtMallocHost(void **hostPtr, size_t size) {
-    return obtain(__func__, "hostPtr", hostPtr, size, false);
+    return obtain(__func__, "hostPtr", hostPtr, size, tb_aligned_memory, false);
 }
 
 aclError aclrtFreeHost(void *hostPtr) {
@@ -125,6 +118,8 @@ aclError aclrtMemcpy(void *dst, size_t destMax, const void *src, size_t count,
         return ACL_SUCCESS;
     if (!dst || !src)
         return INVALID(__func__, "%s is null", dst ? "src" : "dst");
+    if (!tb_note_copy(dst, src, count))
+        return ACL_ERROR_RT_AICORE_EXCEPTION;
     memmove(dst, src, count);
     return ACL_SUCCESS;
 }
@@ -143,6 +138,7 @@ aclError aclrtMemset(void *devPtr, size_t maxCount, int32_t value, size_t count)
     if (!devPtr)
         return INVALID(__func__, "devPtr is null");
     memset(devPtr, value, count);
+    tb_note_written(devPtr, count);
     return ACL_SUCCESS;
 }
 

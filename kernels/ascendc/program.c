@@ -1,129 +1,137 @@
-/* Launches from a user's own program, whose tensors are whatever it has from aclrtMalloc. */
-#include <math.h>
-#include <pthread.h>
-#include <signal.h>
+#include "kernels/ascendc/program.h"
+
 #include <stdio.h>
 #include <stdlib.h>
-#include <sys/time.h>
 
 #include "kernels/acl/allocations.h"
-#include "kernels/machine/launch.h"
 #include "kernels/machine/runtime.h"
 #include "tiling/target.h"
 
-enum { SOUND, FAULTY, NOT_RUN, REMEMBERED_WARNINGS = 64 };
-
-typedef char tensor_name[40];
-
-/* Launches take turns, as on one device. */
-static pthread_mutex_t device = PTHREAD_MUTEX_INITIALIZER;
-static const tb_ac_program_launch *running;
-
-static void enter(uint8_t *const *addresses, void *context) {
-    (void)addresses;
-    struct itimerval limit = {
-        .it_value = {(time_t)running->seconds, (suseconds_t)(fmod(running->seconds, 1) * 1e6)}};
-    setitimer(ITIMER_VIRTUAL, &limit, NULL);
-    running->kernel(context);
-}
-
-static void report(const tb_ac_program_launch *program, int status, tb_diagnostic d) {
-    char core[24] = "", text[2048];
-    if (d.fault.core >= 0)
-        snprintf(core, sizeof core, "core %d: ", d.fault.core);
-    if (!d.site.file)
-        d.site = (tb_site){program->file, program->line};
-    snprintf(text, sizeof text, "%s:%d: %s[%s]: %s%s%s%s", d.site.file, d.site.line,
-             status ? "error" : "warning", d.fault.name, core, d.fault.detail.message,
-             d.hint ? "\n  hint: " : "", d.hint ? d.hint : "");
-    program->report(text, status);
-}
-
-/* A program may launch one kernel many times. */
-static bool is_new(tb_site site) {
-    static tb_site seen[REMEMBERED_WARNINGS];
-    for (tb_site *s = seen; s < seen + REMEMBERED_WARNINGS; s++) {
-        if (s->file == site.file && s->line == site.line)
-            break;
-        if (!s->file) {
-            *s = site;
-            return true;
-        }
-    }
-    return false;
-}
-
-static void on_signal(int number) {
-    bool endless = number == SIGVTALRM;
-    tb_diagnostic d = {.fault = {endless ? "endless-loop" : "crash", .core = -1},
-                       .hint =
-                           endless ? "if it is only slow, build with -DTILEBENCH_SECONDS=N" : NULL};
-    tb_launch_position(&d.site, &d.fault.core);
-    tb_fail(&d.fault.detail, "at or after this line, the kernel %s",
-            endless            ? "runs out of time"
-            : number == SIGFPE ? "divides an integer by zero"
-            : number == SIGILL ? "reaches an illegal instruction"
-                               : "uses a bad address");
-    report(running, FAULTY, d);
-}
-
-/* The program's own handlers and timer come back afterwards. */
-static bool run_guarded(const tb_launch *launch, tb_launch_result *result) {
-    static const int numbers[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGVTALRM};
-    enum { COUNT = sizeof numbers / sizeof *numbers };
-    struct sigaction before[COUNT];
-    struct itimerval timer;
-    getitimer(ITIMER_VIRTUAL, &timer);
-    for (int i = 0; i < COUNT; i++)
-        sigaction(numbers[i], &(struct sigaction){.sa_handler = on_signal}, &before[i]);
-    bool sound = tb_launch_run(launch, result);
-    setitimer(ITIMER_VIRTUAL, &timer, NULL);
-    for (int i = 0; i < COUNT; i++)
-        sigaction(numbers[i], &before[i], NULL);
-    return sound;
-}
-
-static void run(const tb_ac_program_launch *program, const tb_target *target,
-                const tb_global *globals, int count) {
-    tb_launch launch = {enter,
-                        program->context,
-                        globals,
-                        count,
-                        .cores = (int)tb_max(tb_min(program->cores, INT32_MAX), -1),
-                        .tiling_key = program->tiling_key,
-                        .target = target,
-                        .mode = TB_LAUNCH_CHECKED};
+typedef struct {
+    const tb_launch *asked;
     tb_launch_result result;
-    pthread_mutex_lock(&device);
-    running = program;
-    bool sound = run_guarded(&launch, &result);
-    for (int i = 0; i < result.warning_count; i++)
-        if (is_new(result.warnings[i].site))
-            report(program, SOUND, result.warnings[i]);
-    if (!sound)
-        report(program, result.found.could_not_run ? NOT_RUN : FAULTY, result.found);
-    pthread_mutex_unlock(&device);
+    bool sound;
+} attempt;
+
+static void enter_core(uint8_t *const *addresses, void *context) {
+    const attempt *a = context;
+    tb_restart_time_limit();
+    a->asked->entry(addresses, a->asked->context);
 }
 
-void tb_ac_launch(const tb_ac_program_launch *program) {
-    const tb_target *target = tb_chip_find(program->target);
+static void run_cores(void *context) {
+    attempt *a = context;
+    tb_launch launch = *a->asked;
+    launch.entry = enter_core;
+    launch.context = a;
+    launch.mode = TB_LAUNCH_CHECKED;
+    a->sound = tb_launch_run(&launch, &a->result);
+}
+
+static tb_diagnostic placed(const tb_program_launch *p, tb_diagnostic d) {
+    d.site = d.site.file ? d.site : p->site;
+    return d;
+}
+
+static void add_to_journal(tb_program_launch *p) {
+    tb_launch_identity *is = &p->record.is;
+    snprintf(is->kernel, sizeof is->kernel, "%s", p->kernel);
+    snprintf(is->target, sizeof is->target, "%s", p->launch.target->name);
+    is->cores = p->launch.cores;
+    p->record.calls = 1;
+    tb_last_launch last = {p->kernel, p->site.file, p->site.line, tb_journal_key(is)};
+    tb_journal_add(last.record, &p->record);
+    for (int i = 0; i < p->argument_count; i++)
+        tb_note_launch(p->arguments[i], last);
+}
+
+void tb_program_refuse(tb_program_launch *p, const tb_diagnostic *found) {
+    tb_diagnostic d = placed(p, *found);
+    tb_report_fault(&d, &p->record);
+    add_to_journal(p);
+    tb_end_program();
+}
+
+static void record_outcome(tb_launch_record *record, const tb_launch_result *result) {
+    const tb_estimate *estimate = &result->estimate;
+    record->is.counts = result->counts;
+    record->estimate_us = estimate->total_us;
+    record->warm_us = estimate->warm_us;
+    record->calibrated = estimate->calibrated;
+    if (estimate->bottleneck)
+        snprintf(record->bottleneck, sizeof record->bottleneck, "%s", estimate->bottleneck);
+}
+
+void tb_program_run(tb_program_launch *p) {
+    const char *limit = getenv("TILEBENCH_SECONDS");
+    attempt a = {&p->launch};
+    tb_diagnostic crash;
+    bool ended = tb_run_guarded("at or after this line, the kernel", run_cores, &a,
+                                limit ? atof(limit) : p->seconds, &crash);
+    for (int i = 0; i < a.result.warning_count; i++) {
+        tb_diagnostic d = placed(p, a.result.warnings[i]);
+        tb_report_warning(&d);
+    }
+    for (int i = 0; i < a.result.fault_count; i++) {
+        tb_diagnostic d = placed(p, a.result.faults[i]);
+        tb_report_fault(&d, &p->record);
+    }
+    if (!ended) {
+        tb_launch_position(&crash.site, &crash.fault.core);
+        tb_program_refuse(p, &crash);
+        return;
+    }
+    record_outcome(&p->record, &a.result);
+    add_to_journal(p);
+    if (!a.sound && !a.result.estimate.bottleneck) /* it did not reach its end */
+        tb_end_program();
+}
+
+static void enter_kernel(uint8_t *const *addresses, void *context) {
+    (void)addresses;
+    const tb_ac_program_launch *asked = context;
+    asked->kernel(asked->context);
+}
+
+static void record_arguments(tb_launch_identity *is, const tb_ac_program_launch *asked) {
+    tb_allocation a;
+    for (int i = 0; i < asked->argument_count && is->tensor_count < TB_HOST_TENSORS; i++) {
+        if (!tb_find_allocation(asked->arguments[i], &a))
+            continue;
+        is->tensors[is->tensor_count].dtype = TB_U8;
+        is->tensors[is->tensor_count].rank = 1;
+        is->tensors[is->tensor_count++].shape[0] = (int64_t)a.bytes;
+    }
+}
+
+/* A kernel may find addresses in memory, so every allocation is one of its tensors. */
+uint32_t tb_ac_launch(const tb_ac_program_launch *asked) {
     size_t count;
     tb_allocation *allocations = tb_list_allocations(&count);
-    tb_global *globals = calloc(count + 1, sizeof *globals);
-    tensor_name *names = calloc(count + 1, sizeof *names);
-    if (target && allocations && globals && names) {
-        for (size_t i = 0; i < count; i++) {
-            snprintf(names[i], sizeof *names, "allocation %zu", allocations[i].number);
-            globals[i] = (tb_global){names[i], TB_GLOBAL_INPUT, TB_U8, allocations[i].data,
-                                     (int64_t)allocations[i].bytes};
-        }
-        run(program, target, globals, (int)count);
-    } else {
-        program->report(target ? "tilebench: no memory to check a launch"
-                               : "tilebench: TILEBENCH_TARGET names no chip",
-                        NOT_RUN);
-    }
-    free(names);
+    tb_global *globals = allocations ? malloc((count + 1) * sizeof *globals) : NULL;
+    for (size_t i = 0; globals && i < count; i++)
+        globals[i] =
+            (tb_global){allocations[i].name,           TB_GLOBAL_INPUT,  TB_U8, allocations[i].data,
+                        (int64_t)allocations[i].bytes, .has_state = true};
+    const tb_target *target = tb_chip_find(asked->target);
+    tb_program_launch p = {{enter_kernel, (void *)asked, globals, (int)count,
+                            .cores = (int)tb_max(tb_min(asked->cores, INT32_MAX), -1),
+                            .tiling_key = asked->tiling_key,
+                            .target = target ? target : tb_chip_find(TB_USUAL_CHIP)},
+                           asked->name,
+                           {asked->file, asked->line},
+                           asked->seconds,
+                           asked->arguments,
+                           asked->argument_count};
+    record_arguments(&p.record.is, asked);
+    tb_diagnostic obstacle = {{target ? "no-memory" : "unsupported", -1}, .could_not_run = true};
+    tb_fail(&obstacle.fault.detail,
+            target ? "no memory to check a launch" : "TILEBENCH_TARGET names no chip");
+    if (target && globals)
+        tb_program_run(&p);
+    else
+        tb_program_refuse(&p, &obstacle);
     free(globals);
     free(allocations);
+    return tb_deliver_faults(true);
 }

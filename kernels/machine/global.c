@@ -1,6 +1,7 @@
 /* Global memory's rules: where each tensor ends, and which accesses nothing orders. */
 #include <stdio.h>
 
+#include "kernels/acl/allocations.h"
 #include "kernels/machine/core.h"
 
 #define FOR_PIECES(map, stretch, by)                                                               \
@@ -113,9 +114,19 @@ static bool by_unordered_pipe(tb_ac_core *c, const tb_ac_touch *by) {
     return c->pipe != TB_PIPE_S;
 }
 
-static uint8_t doubt_unwritten(tb_ac_core *c, const tb_ac_tensor *t, const char *verb) {
-    tb_global_role role = t->global->role;
-    return role == TB_GLOBAL_OUTPUT || role == TB_GLOBAL_WORKSPACE
+/* Lowers `end` to where the answer may change. */
+static bool held_a_value(const tb_ac_tensor *t, int64_t at, int64_t *end) {
+    if (!t->global->has_state)
+        return t->global->role != TB_GLOBAL_OUTPUT && t->global->role != TB_GLOBAL_WORKSPACE;
+    int64_t bytes = *end - at;
+    bool written = tb_is_written(t->data + at, &bytes);
+    *end = at + bytes;
+    return written;
+}
+
+static uint8_t doubt_unwritten(tb_ac_core *c, const tb_ac_tensor *t, int64_t at, int64_t *end,
+                               const char *verb) {
+    return !held_a_value(t, at, end)
                ? tb_ac_origin_here(c, TB_AC_UNWRITTEN_GLOBAL, "%s a part of %s that nothing wrote",
                                    verb, t->global->name)
                : 0;
@@ -133,8 +144,6 @@ static bool is_out_of_sight(const tb_ac_core *c, const tb_ac_touch *by) {
 }
 
 static uint8_t doubt_read(tb_ac_core *c, const tb_ac_tensor *t, int64_t at, const tb_ac_touch *by) {
-    if (!by)
-        return doubt_unwritten(c, t, "reads");
     bool other_core = by_unordered_core(c, by);
     if (other_core && polls(c)) {
         tb_ac_warn(c, "race", "SyncAll, IBSet and IBWait are the barriers that can be checked",
@@ -172,7 +181,7 @@ uint8_t tb_ac_note_read(tb_ac_core *c, tb_ac_stretch from, int64_t to) {
     uint8_t worst = 0;
     const tb_ac_touch *by;
     FOR_PIECES(&t->writes, from, by) {
-        uint8_t origin = doubt_read(c, t, at, by);
+        uint8_t origin = by ? doubt_read(c, t, at, by) : doubt_unwritten(c, t, at, &next, "reads");
         worst = tb_ac_worse(c, worst, origin);
         if (to >= 0)
             tb_ac_mark(c, to + at - from.at, next - at, origin);
@@ -353,7 +362,7 @@ void tb_ac_note_write(tb_ac_core *c, tb_ac_stretch to, uint8_t origin) {
     const tb_ac_touch *by;
     FOR_PIECES(&t->writes, to, by) {
         uint8_t before = by            ? by->origin
-                         : c->has_data ? doubt_unwritten(c, t, "atomically updates")
+                         : c->has_data ? doubt_unwritten(c, t, at, &next, "atomically updates")
                                        : 0;
         mine = this_touch(c, tb_ac_worse(c, before, origin));
         mine.shared = by_unordered_core(c, by);

@@ -2,6 +2,7 @@
 #include <stdlib.h>
 #include <sys/mman.h>
 
+#include "kernels/acl/allocations.h"
 #include "kernels/machine/core.h"
 
 enum { MOST_BLOCK_DIM = 65535 };
@@ -27,7 +28,20 @@ static bool open_tensor(const tb_launch *launch, const tb_global *global, tb_ac_
     return true;
 }
 
+static void note_writes(const tb_ac_tensor *t) {
+    for (int64_t at = 0, begin = 0, next; at < t->global->bytes; at = next) {
+        next = t->global->bytes;
+        const tb_ac_touch *by = tb_ac_touch_at(&t->writes, at, &next);
+        int64_t end = by && !by->dropped ? next : at;
+        if ((end == at || end == t->global->bytes) && end > begin)
+            tb_note_written(t->data + begin, end - begin);
+        begin = end == at ? next : begin;
+    }
+}
+
 static void close_tensor(tb_ac_tensor *t) {
+    if (t->global->has_state && t->bytes_out)
+        note_writes(t);
     if (t->data != t->global->data && t->global->bytes)
         munmap(t->data, t->global->bytes);
     free(t->before);

@@ -26,6 +26,7 @@ typedef struct {
     int64_t bytes;
     tb_global_change change;
     int64_t system_bytes; /* of a workspace: the part of `bytes` that is not the kernel's */
+    bool has_state; /* it is from aclrtMalloc, which knows better than `role` what was written */
 } tb_global;
 
 typedef enum {

@@ -225,18 +225,21 @@ TB_AC_API tb_ac_scalar tb_ac_cast_scalar(tb_ac_type to, tb_ac_type from, int mod
 typedef struct {
     const char *file; /* of the launch */
     int line;
-    const char *target;
+    const char *name, *target;
     int64_t cores;
     uint64_t tiling_key;
     void (*kernel)(void *context);
     void *context;
-    double seconds; /* of CPU time for one core */
-    /* Shows a line, and ends the program unless the status is 0. A signal handler may call it. */
-    void (*report)(const char *text, int status);
+    double seconds;               /* of CPU time for one core */
+    const void *const *arguments; /* NULL for one that is no pointer */
+    int argument_count;
 } tb_ac_program_launch;
 
-/* Checks the kernel as it runs on the memory from aclrtMalloc. */
-TB_AC_API void tb_ac_launch(const tb_ac_program_launch *launch);
+/* Memory from aclrtMalloc starts unwritten from here on. */
+TB_AC_API void tb_ac_begin_program(void);
+
+/* Checks the kernel as it runs on that memory. Returns an aclError. */
+TB_AC_API uint32_t tb_ac_launch(const tb_ac_program_launch *launch);
 
 #ifdef __cplusplus
 }

@@ -1,11 +1,13 @@
 /* For programs that launch their own kernels. `tilebench cxx` turns `name<<<cores, ...>>>(a, b)`
- * into `tilebench::kernel(a lambda that calls name).on(cores, ...)(a, b)`. */
+ * into `tilebench::kernel("name", a lambda that calls name).on(cores, ...)(a, b)`. */
 #ifndef TILEBENCH_DEVICE_LAUNCH_H
 #define TILEBENCH_DEVICE_LAUNCH_H
 
 #include "types.h"
 
-#ifndef TILEBENCH_TARGET
+#ifdef TILEBENCH_TARGET /* in a program, and not in an operator project */
+inline const bool tb_is_program = (tb_ac_begin_program(), true);
+#else
 #define TILEBENCH_TARGET "ascend910b2"
 #endif
 
@@ -14,13 +16,6 @@
 #endif
 
 namespace tilebench {
-
-inline void report(const char *text, int status) {
-    fflush(stdout);
-    fprintf(stderr, "%s\n", text);
-    if (status)
-        _Exit(status);
-}
 
 inline uint64_t tiling_key;
 
@@ -38,30 +33,6 @@ inline AnyPointer as_argument(void *address) {
     return {address};
 }
 
-template <typename Function> struct Launch {
-    Launch on(int64_t blockDim, const void * = nullptr, const void * = nullptr) const {
-        return {function, site, blockDim};
-    }
-
-    /* Ends the program at a fault. */
-    template <typename... Arguments> uint32_t operator()(Arguments... arguments) const {
-        auto call = [&] { function(as_argument(arguments)...); };
-        auto kernel = [](void *context) { (*static_cast<decltype(call) *>(context))(); };
-        tb_ac_program_launch launch = {site.file, site.line, TILEBENCH_TARGET,  cores, tiling_key,
-                                       kernel,    &call,     TILEBENCH_SECONDS, report};
-        tb_ac_launch(&launch);
-        return 0;
-    }
-
-    Function function;
-    tb_ac_site site;
-    int64_t cores;
-};
-
-template <typename Function> Launch<Function> kernel(Function function, TB_AC_HERE) {
-    return {function, at(TB_AC_NO_CALL), 0};
-}
-
 /* An aclrtlaunch function takes a kernel's structures by address. */
 template <typename T> struct EitherWay {
     operator T &() const {
@@ -72,6 +43,40 @@ template <typename T> struct EitherWay {
     }
     T *address;
 };
+
+template <typename T> const void *address_in(const T &value) {
+    if constexpr (std::is_pointer<T>::value)
+        return (const void *)value;
+    else
+        return nullptr;
+}
+
+template <typename Function> struct Launch {
+    Launch on(int64_t blockDim, const void * = nullptr, const void * = nullptr) const {
+        return {name, function, site, blockDim};
+    }
+
+    template <typename... Arguments> uint32_t operator()(Arguments... arguments) const {
+        auto call = [&] { function(as_argument(arguments)...); };
+        auto kernel = [](void *context) { (*static_cast<decltype(call) *>(context))(); };
+        const void *addresses[] = {address_in(arguments)..., nullptr};
+        tb_ac_program_launch launch = {
+            site.file, site.line,         name,      TILEBENCH_TARGET,    cores, tiling_key, kernel,
+            &call,     TILEBENCH_SECONDS, addresses, sizeof...(arguments)};
+        return tb_ac_launch(&launch);
+    }
+
+    const char *name;
+    Function function;
+    tb_ac_site site;
+    int64_t cores;
+};
+
+template <typename Function>
+Launch<Function> kernel(const char *name, Function function, TB_AC_HERE) {
+    return {name, function, at(TB_AC_NO_CALL), 0};
+}
+
 template <typename T> auto from_launcher(T value) {
     if constexpr (std::is_pointer<T>::value && std::is_class<std::remove_pointer_t<T>>::value)
         return EitherWay<std::remove_pointer_t<T>>{value};
@@ -83,7 +88,8 @@ template <typename T> auto from_launcher(T value) {
 
 } // namespace tilebench
 
-#define TB_AC_KERNEL(...) ::tilebench::kernel([&](auto &&...tb_a) { __VA_ARGS__(tb_a...); })
+#define TB_AC_KERNEL(...)                                                                          \
+    ::tilebench::kernel(#__VA_ARGS__, [&](auto &&...tb_a) { __VA_ARGS__(tb_a...); })
 
 #define ACLRT_LAUNCH_KERNEL(name) aclrtlaunch_##name
 #define TB_AC_LAUNCHER(name)                                                                       \

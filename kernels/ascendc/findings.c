@@ -1,0 +1,132 @@
+/* Where a program's faults go: to standard error and its exit status, or to a host that catches
+ * them. */
+#include <pthread.h>
+#include <search.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "kernels/acl/allocations.h"
+#include "kernels/acl/message.h"
+#include "kernels/ascendc/include/tilebench_program.h"
+#include "kernels/ascendc/program.h"
+#include "kernels/machine/runtime.h"
+
+enum { FAULTY = 1, NOT_RUN = 2, LINE_BYTES = 2048 };
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static bool catches;
+static void (*raise_fault)(const char *text);
+static _Thread_local char caught[4 * LINE_BYTES];
+static int status;
+
+/* A program may launch one kernel many times. */
+static bool is_new(const tb_diagnostic *d) {
+    static void *shown;
+    char *key;
+    if (asprintf(&key, "%s:%d:%s", d->site.file ? d->site.file : d->fault.detail.message,
+                 d->site.line, d->fault.name) < 0)
+        return true;
+    char **found = tsearch(key, &shown, (int (*)(const void *, const void *))strcmp);
+    if (found && *found == key)
+        return true;
+    free(key);
+    return !found;
+}
+
+static void show(const tb_diagnostic *d, const char *kind, char text[LINE_BYTES]) {
+    char line[16] = "", core[24] = "";
+    if (d->site.line)
+        snprintf(line, sizeof line, ":%d", d->site.line);
+    if (d->fault.core >= 0)
+        snprintf(core, sizeof core, "core %d: ", d->fault.core);
+    snprintf(text, LINE_BYTES, "%s%s: %s[%s]: %s%s%s%s\n",
+             d->site.file ? d->site.file : "tilebench", line, kind, d->fault.name, core,
+             d->fault.detail.message, d->hint ? "\n  hint: " : "", d->hint ? d->hint : "");
+}
+
+static void print(const char *text) {
+    fflush(stdout);
+    fputs(text, stderr);
+}
+
+void tb_report_warning(const tb_diagnostic *d) {
+    char text[LINE_BYTES];
+    pthread_mutex_lock(&lock);
+    if (is_new(d)) {
+        show(d, "warning", text);
+        print(text);
+    }
+    pthread_mutex_unlock(&lock);
+}
+
+void tb_end_program(void) {
+    if (catches)
+        return;
+    fflush(NULL);
+    _exit(status);
+}
+
+void tb_report_fault(const tb_diagnostic *d, tb_launch_record *record) {
+    char text[LINE_BYTES];
+    show(d, "error", text);
+    *(d->could_not_run ? &record->unable : &record->faults) = 1;
+    if (!*record->reason)
+        snprintf(record->reason, sizeof record->reason, "%.*s", (int)strcspn(text, "\n"), text);
+    pthread_mutex_lock(&lock);
+    if (catches)
+        strncat(caught, text, sizeof caught - strlen(caught) - 1);
+    else if (is_new(d))
+        print(text);
+    if (status != FAULTY)
+        status = d->could_not_run ? NOT_RUN : FAULTY;
+    pthread_mutex_unlock(&lock);
+}
+
+/* After the program's own exit handlers and destructors. */
+__attribute__((destructor)) static void set_exit_status(void) {
+    if (status)
+        tb_end_program();
+}
+
+aclError tb_deliver_faults(bool raises) {
+    if (!*caught)
+        return ACL_SUCCESS;
+    tb_acl_message(NULL, "%.*s", (int)strlen(caught) - 1, caught);
+    *caught = '\0';
+    if (raises && raise_fault)
+        raise_fault(aclGetRecentErrMsg());
+    return ACL_ERROR_RT_AICORE_EXCEPTION;
+}
+
+static bool report_unwritten(const tb_allocation *from, size_t at, size_t bytes) {
+    const tb_last_launch *last = &from->last;
+    tb_diagnostic d = {.fault = {"gap", .core = -1},
+                       .site = {last->file, last->line},
+                       .hint = "new device memory holds anything; a division that rounds down "
+                               "leaves a tail"};
+    tb_fail(&d.fault.detail,
+            "the program reads back bytes %zu to %zu of the %zu in %s, which %s%s%s", at,
+            at + bytes - 1, from->bytes, from->name, last->kernel ? "neither " : "nothing wrote",
+            last->kernel ? last->kernel : "", last->kernel ? " nor anything else wrote" : "");
+    tb_launch_record record = {.is.kernel = "aclrtMemcpy"};
+    tb_report_fault(&d, &record);
+    tb_journal_add(last->record, &record);
+    return !tb_deliver_faults(false);
+}
+
+void tb_ac_begin_program(void) {
+    tb_follow_memory(report_unwritten);
+}
+
+__attribute__((constructor)) static void begin_under_exec(void) {
+    if (getenv(TB_JOURNAL_VARIABLE))
+        tb_ac_begin_program();
+}
+
+void tb_ac_on_fault(void (*raise)(const char *text)) {
+    catches = true;
+    raise_fault = raise;
+    tb_ac_begin_program();
+}
