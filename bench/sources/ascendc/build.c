@@ -15,6 +15,7 @@
 #include "bench/sources/ascendc/constants.h"
 #include "bench/sources/ascendc/kernel_unit.h"
 #include "bench/sources/ascendc/launches.h"
+#include "bench/sources/ascendc/loosen.h"
 
 enum { MOST_AHEAD = 64 };
 
@@ -25,6 +26,8 @@ typedef struct {
     word_list sources; /* the main one first */
     word_list options; /* for the preprocessor */
     char *messages;    /* of a compiler that failed */
+    char *objections;  /* its messages in the earlier attempts */
+    uint64_t attempt;  /* a digest of the last one's texts */
 } recipe;
 
 typedef struct kernel_build {
@@ -50,14 +53,21 @@ static void recipe_free(recipe *r) {
     words_free(&r->sources);
     words_free(&r->options);
     free(r->messages);
+    free(r->objections);
 }
 
-static bool read_source(const recipe *r, size_t index, unit *u, tb_error *error) {
+static bool read_source(recipe *r, size_t index, unit *u, tb_error *error) {
     unit *kept = &r->host->op->builds->host_unit;
     if (kept->text && r->side == HOST && !index && !*r->host->settings)
         return *u = *kept, *kept = (unit){0}, true;
-    return preprocess_with(&r->host->values[r->side], &r->host->op->project->tools, &r->options,
-                           r->sources.items[index], u, error);
+    const project *p = r->host->op->project;
+    const char *file = r->sources.items[index];
+    bool done;
+    while (!(done = preprocess_with(&r->host->values[r->side], &p->tools, &r->options, file, u,
+                                    error)) &&
+           seek_header(p, file, u, &r->options))
+        unit_free(u);
+    return done;
 }
 
 /* Adds a source's text, as it is to be compiled, and the options that it calls for. */
@@ -71,6 +81,8 @@ static bool add_unit(recipe *r, size_t index, uint64_t key, word_list *texts, wo
     r->messages = u.messages, u.messages = NULL;
     if (done) {
         set_constants(&u, &r->host->values[r->side]);
+        if (r->side == KERNEL)
+            loosen(&u, r->objections);
         rewrite_launches(&u, DROP_LAUNCHES);
         texts->items = grow(texts->items, texts->count, sizeof *texts->items);
         texts->items[texts->count++] = unit_text(&u);
@@ -88,19 +100,38 @@ static bool add_unit(recipe *r, size_t index, uint64_t key, word_list *texts, wo
     return done;
 }
 
+/* True if it is worth another attempt, in which loosen() knows of these errors. */
+static bool fails_anew(recipe *r, uint64_t key, user_library *library, uint64_t *linked,
+                       tb_error *error) {
+    const toolchain *t = &r->host->op->project->tools;
+    autofree char *messages = r->messages;
+    if (messages)
+        append_text(&r->objections, "", "%s", messages);
+    words_free(&library->sources);
+    autowords word_list texts = {0}, options = {0};
+    add_code_options(&options, r->side);
+    if (r->side == HOST)
+        words_add(&options, "-Wl,-z,defs");
+    bool done = true;
+    for (size_t i = 0; done && i < r->sources.count; i++)
+        done = add_unit(r, i, key, &texts, &options, library, error);
+    add_arguments(&options, t, EVERY_STEP | LAST_STEP);
+    uint64_t before = r->attempt;
+    r->attempt = hash_words(0, &texts);
+    if (done && r->attempt == before) {
+        r->messages = messages, messages = NULL;
+        return false;
+    }
+    library->path = done ? compile_library(t, &options, &texts, linked, &r->messages, error) : NULL;
+    return done && r->messages && r->side == KERNEL;
+}
+
 static bool build(const host_build *host, const tb_host_call *call, uint64_t key,
                   user_library *library, uint64_t *linked, tb_error *error) {
     const toolchain *t = &host->op->project->tools;
     recipe r = start_recipe(host, call, key);
-    autowords word_list texts = {0}, options = {0};
-    add_code_options(&options, r.side);
-    if (r.side == HOST)
-        words_add(&options, "-Wl,-z,defs");
-    bool done = true;
-    for (size_t i = 0; done && i < r.sources.count; i++)
-        done = add_unit(&r, i, key, &texts, &options, library, error);
-    add_arguments(&options, t, EVERY_STEP | LAST_STEP);
-    library->path = done ? compile_library(t, &options, &texts, linked, &r.messages, error) : NULL;
+    while (fails_anew(&r, key, library, linked, error))
+        ;
     if (r.messages && !explain_failure(r.messages, t->headers, error))
         tb_fail(error, "cannot build the %s of %s%s%s", call ? "kernel" : "host code",
                 host->op->name, *host->settings ? " with " : "", host->settings);

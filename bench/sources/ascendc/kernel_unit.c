@@ -14,20 +14,29 @@ static const struct {
 #undef ROW
 };
 
+static const char *const formats[] = {
+#define ROW(name, number) [number] = #name,
+    TB_HOST_FORMATS(ROW)
+#undef ROW
+};
+
 static void add_dtypes(word_list *options, const tb_host_prototype *p, const tb_host_call *call) {
     for (int i = 0; i < p->input_count + p->output_count; i++) {
         size_t dtype = call->tensors[i].dtype;
-        if (call->tensors[i].is_absent || dtype >= COUNT_OF(dtypes) || !dtypes[dtype].name)
+        if (call->tensors[i].is_absent || dtype >= COUNT_OF(dtypes) || !dtypes[dtype].name ||
+            p->params[i].list_place)
             continue;
-        autofree char *name = format_text("%s", p->params[i].name);
+        const tb_host_param *param = &p->params[i];
+        autofree char *name =
+            format_text("%.*s", (int)strlen(param->name) - param->is_list, param->name);
         for (int input = 0; i >= p->input_count && input < p->input_count; input++)
-            if (!strcmp(name, p->params[input].name))
+            if (!strcmp(param->name, p->params[input].name))
                 append_text(&name, "_", "ref");
         for (char *at = name; *at; at++)
             *at = word_length(at) ? toupper((unsigned char)*at) : '_';
         words_format(options, "-DDTYPE_%s=%s", name, dtypes[dtype].type);
         words_format(options, "-DORIG_DTYPE_%s=DT_%s", name, dtypes[dtype].name);
-        words_format(options, "-DFORMAT_%s=FORMAT_ND", name);
+        words_format(options, "-DFORMAT_%s=FORMAT_%s", name, formats[tb_host_format(p, call, i)]);
     }
 }
 
@@ -56,8 +65,67 @@ void add_kernel_macros(word_list *options, const tb_host_prototype *p, const tb_
     add_structs(options, p);
 }
 
+/* From the addresses of the prototype's tensors, the workspace and the tiling data. */
+static char *entry_arguments(const tb_host_prototype *p) {
+    char *text = NULL;
+    int count = p->input_count + p->output_count;
+    for (int i = 0, length; i < count + 2; i += length) {
+        for (length = 1; i + length < count && p->params[i + length].list_place;)
+            length++;
+        if (i < count && p->params[i].is_implied)
+            continue;
+        if (i < count && p->params[i].is_list)
+            append_text(&text, ", ", "::tb_host::tensor_list<%d>(addresses, tensors, %d).words",
+                        length, i);
+        else
+            append_text(&text, ", ", "addresses[%d]", i);
+    }
+    return text;
+}
+
+/* As <A, B> for an entry that is a template, from the tiling key. Otherwise NULL. */
+static char *template_arguments(token *name, uint64_t key) {
+    token *open = name;
+    while (open->length && !strchr(";{}", *open->at) && !is(open - 1, "template"))
+        open--;
+    if (!is(open, "<"))
+        return NULL;
+    char *text = NULL;
+    int index = 0;
+    for (const token *t = open, *close = partner(open); t < close; t++) {
+        if (t > open && !is(t, ","))
+            continue;
+        bool is_type = is(t + 1, "typename") || is(t + 1, "class");
+        append_text(&text, ", ", "%s%stb_key_template.unpack(%" PRIu64 "ULL, %d)%s",
+                    index ? "" : "<", is_type ? "::tb_host::type_of_dtype<" : "", key, index,
+                    is_type ? ">::type" : "");
+        index++;
+    }
+    append_text(&text, "", ">");
+    return text;
+}
+
+static char *entry_body(const unit *u, const host_build *host, token *name, uint64_t key) {
+    bool reads_tiling = false, has_selection = false;
+    for (const token *t = u->tokens; t < u->end; t++) {
+        reads_tiling |= is(t, "tb_read_tiling");
+        has_selection |= is(t, "tb_is_selected");
+    }
+    autofree char *instance = template_arguments(name, key),
+                  *arguments = entry_arguments(host->prototype);
+    char *body = NULL;
+    if (instance && has_selection)
+        append_text(&body, "",
+                    "::tilebench::tb_assertion(tb_is_selected(%" PRIu64
+                    "ULL), __builtin_FILE(), %d, \"that ASCENDC_TPL_SEL lists the tiling key\");",
+                    key, name->line);
+    append_text(&body, " ", "::tb_host::enter<%d>(tb_user_kernel%s, {%s});", reads_tiling,
+                instance ? instance : "", arguments);
+    return body;
+}
+
 /* An entry may be named like a function of the C library, as hypot is. */
-static bool add_entry(unit *u, const host_build *host, bool reads_tiling) {
+static bool add_entry(unit *u, const host_build *host, uint64_t key) {
     bool is_defined = false;
     for (token *name = u->tokens - 1; (name = next_entry_of(host->op, name));) {
         replace(name, name, format_text("tb_user_kernel"));
@@ -67,14 +135,12 @@ static bool add_entry(unit *u, const host_build *host, bool reads_tiling) {
         if (!is(body, "{"))
             continue;
         token *end = partner(body);
-        replace(
-            end, end,
-            format_text(
-                "}\n# %d\nextern \"C\" __attribute__((visibility(\"default\"))) void " KERNEL_ENTRY
-                "(uint8_t *const *addresses, void *) { ::tb_host::enter<%d, %d>(tb_user_kernel, "
-                "addresses); }\n# %d\n",
-                name->line, host->prototype->input_count + host->prototype->output_count,
-                reads_tiling, end->line));
+        autofree char *call = entry_body(u, host, name, key);
+        replace(end, end,
+                format_text("}\n# %d\nextern \"C\" __attribute__((visibility(\"default\"))) "
+                            "void " KERNEL_ENTRY
+                            "(uint8_t *const *addresses, void *tensors) { %s }\n# %d\n",
+                            name->line, call, end->line));
         is_defined = true;
     }
     return is_defined;
@@ -85,11 +151,8 @@ bool complete_kernel(unit *u, const host_build *host, uint64_t key, bool *has_ow
                      tb_error *error) {
     const project_op *op = host->op;
     const tb_host_struct *tiling = tiling_struct(host, key);
-    bool reads_tiling = false;
-    for (const token *t = u->tokens; t < u->end; t++) {
+    for (const token *t = u->tokens; t < u->end; t++)
         *has_own_struct |= is(t, "tb_tiling_type") && is(t - 1, "using");
-        reads_tiling |= is(t, "tb_read_tiling");
-    }
     for (token *t = u->tokens; t < u->end; t++) {
         if (is(t, "tb_tiling_type") && !*has_own_struct) {
             if (!tiling)
@@ -106,7 +169,7 @@ bool complete_kernel(unit *u, const host_build *host, uint64_t key, bool *has_ow
                         tested, tested));
         }
     }
-    return add_entry(u, host, reads_tiling) ||
+    return add_entry(u, host, key) ||
            tb_fail(error,
                    "%s has no kernel: %s does not define '__global__ __aicore__ void %s(...)'",
                    op->class_name, op->builds->kernel_file, op->name);

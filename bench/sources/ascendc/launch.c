@@ -34,6 +34,10 @@ static int add_operand(call_launch *l, worker *w, const tb_call *call, int opera
                                      .bytes = tensor_bytes(t)});
 }
 
+static bool is_cleared(const ascendc_call *c, const ascendc_tiling *tiling, int index) {
+    return tiling->result.clears_outputs || c->prototype->params[index].is_cleared;
+}
+
 void describe_launch(call_launch *l, worker *w, const tb_call *call, const ascendc_tiling *tiling,
                      const tb_target *target) {
     const ascendc_call *c = call->front_state;
@@ -42,6 +46,8 @@ void describe_launch(call_launch *l, worker *w, const tb_call *call, const ascen
     l->sought_global = -1;
     memset(l->arguments, -1, sizeof l->arguments);
     memcpy(l->tiling_data, t->data, sizeof t->data);
+    memcpy(l->tensors, c->host.tensors, sizeof l->tensors);
+    l->ub_bytes = t->ub_bytes;
     int next = 0;
     for (; next < c->prototype->input_count; next++) {
         if (!tensor_at(call, next))
@@ -52,7 +58,7 @@ void describe_launch(call_launch *l, worker *w, const tb_call *call, const ascen
     }
     for (int i = 0; i < tb_output_count(call); i++, next++) {
         tb_global_role role =
-            c->data[next] || t->clears_outputs ? TB_GLOBAL_INPUT : TB_GLOBAL_OUTPUT;
+            c->data[next] || is_cleared(c, tiling, next) ? TB_GLOBAL_INPUT : TB_GLOBAL_OUTPUT;
         int global = c->overwrites[i] >= 0 ? l->arguments[c->overwrites[i]]
                                            : add_operand(l, w, call, call->input_count + i, role);
         l->operands[global] = call->input_count + i;
@@ -80,7 +86,7 @@ bool preset_outputs(const tb_call *call, const ascendc_tiling *tiling, tb_error 
             memcpy(out->data, tensor_at(call, c->overwrites[i])->data, tensor_bytes(out));
         else if (c->data[index] && !input_data_fill(c->data[index], index, out, error))
             return false;
-        else if (!c->data[index] && tiling->result.clears_outputs)
+        else if (!c->data[index] && is_cleared(c, tiling, index))
             memset(out->data, 0, tensor_bytes(out));
     }
     return true;
@@ -91,7 +97,7 @@ static void enter(uint8_t *const *addresses, void *context) {
     uint8_t *arguments[COUNT_OF(l->arguments)];
     for (size_t i = 0; i < COUNT_OF(arguments); i++)
         arguments[i] = l->arguments[i] < 0 ? NULL : addresses[l->arguments[i]];
-    l->entry(arguments, NULL);
+    l->entry(arguments, (void *)l->tensors);
 }
 
 /* Timed launches keep theirs, to be spared its page faults. NULL if there is no room. */
@@ -133,6 +139,13 @@ bool run_launch(call_launch *l, const tb_call *call, const tb_target *target, vo
     bool sound = tb_launch_run(launch, result);
     if (!sound)
         *found = result->found;
+    if (sound && outcome && l->ub_bytes && outcome->counts.ub_bytes > l->ub_bytes) {
+        *found = (tb_diagnostic){{"ub-overflow", .core = -1, .tile = -1}};
+        sound = tb_fail(&found->fault.detail,
+                        "the kernel takes %" PRId64 " bytes of UB, and SetLocalMemorySize "
+                        "asks for %" PRIu32,
+                        outcome->counts.ub_bytes, l->ub_bytes);
+    }
     for (int i = 0; outcome && i <= outcome->warning_count; i++)
         worker_keep_texts(main_worker(), i ? &outcome->warnings[i - 1] : &outcome->blamed);
     return sound;

@@ -14,6 +14,8 @@ typedef struct {
     tb_global globals[TB_HOST_TENSORS + 2];
     int operands[TB_HOST_TENSORS];      /* behind each global: the call's inputs, then outputs */
     int arguments[TB_HOST_TENSORS + 2]; /* the global behind each of the kernel's */
+    tb_host_tensor tensors[TB_HOST_TENSORS]; /* for the shapes in DYNAMIC lists */
+    uint32_t ub_bytes;                       /* that the tiling function asks for; or 0 */
     int output_globals[TB_MAX_OUTPUTS];
     int sought_global; /* or -1 */
     uint8_t tiling_data[TB_HOST_TILING_BYTES] __attribute__((aligned(32)));

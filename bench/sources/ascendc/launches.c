@@ -30,7 +30,7 @@ bool rewrite_launches(unit *u, launch_choice choice) {
     for (token *t = u->tokens; t < u->end; t++) {
         if (is(t, "__global__"))
             replace(t, t, format_text("%s", ""));
-        bool opens = !strncmp(t->at, "<<<", 3) && !is(t - 1, "operator");
+        bool opens = is(t, "<") && is(t + 1, "<") && is(t + 2, "<") && !is(t - 1, "operator");
         token *close = opens ? end_of_launch(t) : NULL;
         if (!close)
             continue;

@@ -102,9 +102,6 @@ static int choose_inputs(const workload *w, ascendc_call *c) {
     for (int i = 0; i < tensor_count(p); i++) {
         const tb_host_param *param = &p->params[i];
         bool left_out = is_left_out(data_for(w->op, i));
-        if (param->is_list)
-            tb_fail(&c->refusal, "%s is a DYNAMIC list of tensors, which tilebench lacks",
-                    param->name);
         bool unlisted = i < p->input_count && listed && count >= listed;
         bool absent = left_out || (unlisted && param->is_optional);
         if (absent && (!param->is_optional || i >= p->input_count))
@@ -153,6 +150,7 @@ static void start_call(const workload *w, tb_call *call) {
     c->op = (const ascendc_op *)w->op;
     c->host.input_count = p->input_count;
     c->host.output_count = p->output_count;
+    c->host.has_output_dtypes = w->out_dtypes.count || w->dtypes.count > p->input_count;
     int count = choose_inputs(w, c);
     bool typed = !c->refusal.message[0] && choose_dtypes(w, c);
     tb_tensor *inputs = allocate(count + 1, sizeof *inputs);

@@ -132,15 +132,59 @@ word_list preprocessor_options(const project *p, half side, const char *file) {
         if (!strcmp(options.items[i], "-I"))
             words_extend(&options, WORDS("-iquote", options.items[i + 1]));
     add_usual_folders(&options, file, &p->folders[side]);
+    words_extend(&options, WORDS("-idirafter", p->acl_headers));
     words_extend(&options, side == HOST ? WORDS("-include", "stdint.h", "-include", "stdlib.h")
                                         : WORDS(KEEP_GLOBAL, "-include", "host/kernel_side.h"));
     return options;
 }
 
+/* The name in "NAME: No such file or directory", or in clang's "'NAME' file not found". */
+static char *missing_header(const char *messages) {
+    static const char fatal[] = "fatal error: ";
+    const char *name = messages ? strstr(messages, fatal) : NULL;
+    if (!name)
+        return NULL;
+    name += strlen(fatal) + (name[strlen(fatal)] == '\'');
+    return format_text("%.*s", (int)strcspn(name, ":'\n"), name);
+}
+
+/* The nearest places come first. A collection's build may also copy all its operators into one
+ * folder. Last come the toolkit's headers whose names projects also use for their own. */
+bool seek_header(const project *p, const char *file, const unit *failed, word_list *options) {
+    static const char *const places[] = {"../op_{host,kernel}",
+                                         "../{common,utils}/{inc,include}",
+                                         "../../{common,utils}/{inc,include}",
+                                         "../../../{common,utils}/{inc,include}",
+                                         "../../../../{common,utils}/{inc,include}",
+                                         "../../*/op_{host,kernel}"};
+    autofree char *name = missing_header(failed->messages), *own = folder_of(file),
+                  *escaped = allocate(2 * strlen(own) + 1, 1), *folder = NULL;
+    for (char *from = own, *to = escaped; *from; *to++ = *from++)
+        if (strchr("*?[]{}\\", *from))
+            *to++ = '\\';
+    for (size_t i = 0; name && !folder && i < COUNT_OF(places); i++) {
+        autofree char *pattern = format_text("%s/%s/%s", escaped, places[i], name);
+        glob_t found = {0};
+        if (!glob(pattern, GLOB_BRACE, NULL, &found) && found.gl_pathc == 1)
+            folder = format_text("%.*s", (int)(strlen(*found.gl_pathv) - strlen(name) - 1),
+                                 *found.gl_pathv);
+        globfree(&found);
+    }
+    if (!folder)
+        folder = format_text("%s/extras", p->tools.headers);
+    if (!name || words_have(options, folder))
+        return false;
+    words_extend(options, WORDS("-I", folder));
+    return true;
+}
+
 /* After a failure, the unit has what came before it. */
 static bool read_unit(const project *p, half side, const char *file, unit *u, tb_error *error) {
     autowords word_list options = preprocessor_options(p, side, file);
-    bool done = preprocess(&p->tools, &options, file, u, error);
+    bool done;
+    while (!(done = preprocess(&p->tools, &options, file, u, error)) &&
+           seek_header(p, file, u, &options))
+        unit_free(u);
     return done;
 }
 
@@ -187,6 +231,12 @@ static bool add_op(project *p, const char *class_name, const char *file, tb_erro
     return true;
 }
 
+/* The vendor's build keeps hand-written aclnn functions out of the host's library too. */
+static bool is_aclnn_source(const char *file) {
+    autofree char *text = read_text(file, NULL);
+    return text && strstr(text, "opdev/");
+}
+
 static bool list_ops(project *p, tb_error *error) {
     const word_list *files = &p->files[HOST];
     word_list *classes = allocate(files->count, sizeof *classes), included = {0};
@@ -197,7 +247,7 @@ static bool list_ops(project *p, tb_error *error) {
     for (size_t i = 0; i < files->count; i++) {
         autofree char *real = realpath(files->items[i], NULL);
         bool stands_alone = !real || !words_have(&included, real);
-        if (stands_alone && !classes[i].count)
+        if (stands_alone && !classes[i].count && !is_aclnn_source(files->items[i]))
             words_add(&p->helpers, files->items[i]);
         for (size_t c = 0; done && stands_alone && c < classes[i].count; c++)
             done = add_op(p, classes[i].items[c], files->items[i], error);
@@ -226,7 +276,9 @@ static bool read_project(project *p, const char *path, const word_list *flags, t
             "there is no folder %s in '%s'; --ascendc takes the folder that holds op_host and "
             "op_kernel, and 'tilebench cxx' builds a program that launches its own kernel",
             p->folders[HOST].count ? "op_kernel" : "op_host", path);
-    if (!toolchain_open(&p->tools, flags, error))
+    if (!toolchain_open(&p->tools, flags, error) ||
+        !(p->acl_headers =
+              find_part("acl/acl.h", "/include/tilebench-acl", "/kernels/acl/include", error)))
         return false;
     p->tools.cache = cache_folder();
     return list_ops(p, error);

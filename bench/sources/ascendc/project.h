@@ -26,6 +26,7 @@ typedef struct {
 typedef struct project {
     char *path;
     toolchain tools;
+    char *acl_headers;
     word_list folders[2], files[2]; /* of each half */
     word_list helpers; /* the host's sources that register no operator, and that none includes */
     project_op *ops;
@@ -54,5 +55,9 @@ token *next_entry_of(const project_op *op, token *after);
 /* Ours for every step; and all that preprocess a half whose main source is `file`. */
 void add_code_options(word_list *options, half side);
 word_list preprocessor_options(const project *p, half side, const char *file);
+
+/* If a source's unit failed for want of a header that lies nearby, adds its folder to the options.
+ */
+bool seek_header(const project *p, const char *file, const unit *failed, word_list *options);
 
 #endif

@@ -61,13 +61,15 @@ static tiling_outcome ask(const ascendc_op *op, const host_build *host, task t, 
     bool ended = run_host_code(host, t, found);
     if (ended && a->accepted)
         return TILING_MADE;
+    const char *complaint = *a->tiling.complaint ? a->tiling.complaint : a->call.complaint;
     if (a->missing_dimension)
         tb_fail(&found->fault.detail,
                 "%s reads dimension %d of a shape that has fewer; give each "
                 "input's with --shape",
                 what, a->missing_dimension - 1);
     else if (ended)
-        tb_fail(&found->fault.detail, "%s refuses it", what);
+        tb_fail(&found->fault.detail, "%s refuses it%s%.*s", what, *complaint ? ": " : "",
+                (int)strcspn(complaint, "\n"), complaint);
     return ended || a->missing_dimension ? TILING_REFUSED : TILING_FAULTY;
 }
 

@@ -7,6 +7,7 @@
 #include "device/copies.h"
 #include "device/expressions.h"
 #include "device/launch.h"
+#include "device/lists.h"
 #include "device/order.h"
 #include "device/queues.h"
 #include "device/rearrange.h"

@@ -153,6 +153,14 @@ template <bool isPipe> class Allocator {
         buffer.whole_ = tb_ac_init_buffer(at(TB_AC_InitBuffer), pool(position), bytes);
         return true;
     }
+    /* A TBuf is a queue to the vendor's compiler, and Get() gives its first buffer. */
+    template <TPosition position>
+    bool InitBuffer(AscendC::TBuf<position> &buffer, uint8_t buffers, uint32_t bytes, TB_AC_HERE) {
+        InitBuffer(buffer, bytes, at);
+        for (AscendC::TBuf<position> unused; buffers > 1; buffers--)
+            InitBuffer(unused, bytes, at);
+        return true;
+    }
     template <typename Pool> bool InitBufPool(Pool &part, uint32_t bytes, TB_AC_HERE) {
         part.pool_ = tb_ac_init_pool(at(TB_AC_InitBufPool), pool(Pool::position_), bytes);
         return true;

@@ -14,13 +14,20 @@ inline void fail_assertion(const char *file, int line, const char *condition) {
     fprintf(stderr, "%s:%d: error[assertion]: the host asserts %s\n", file, line, condition);
     exit(1);
 }
+constexpr void tb_assertion(bool holds, const char *file, int line, const char *condition) {
+    if (!holds)
+        fail_assertion(file, line, condition);
+}
 
 } // namespace tilebench
 
-#define ASSERT(condition)                                                                          \
-    ((condition) ? (void)0 : ::tilebench::fail_assertion(__FILE__, __LINE__, #condition))
+/* tilebench finds each of them by the function's name: see loosen.c. */
+#define ASSERT(condition, ...)                                                                     \
+    ::tilebench::tb_assertion((condition) ? true : false, __FILE__, __LINE__, #condition)
 #define ASCENDC_ASSERT(condition, ...) ASSERT(condition)
+#define ASCENDC_DEBUG_ASSERT(condition, ...) ASSERT(condition)
 #define ascendc_assert(condition, ...) ASSERT(condition)
+#define KERNEL_LOG(...) ((void)0)
 #ifndef assert
 #define assert(condition, ...) ASSERT(condition)
 #endif

@@ -12,7 +12,8 @@ enum {
     TB_HOST_ATTRS = 32,
     TB_HOST_LIST = 64, /* values of a list attribute; combinations of dtypes */
     TB_HOST_RANK = 25,
-    TB_HOST_CHIPS = 8,
+    TB_HOST_CHIPS = 16,
+    TB_HOST_COMPLAINT = 160,
     TB_HOST_STRUCTS = 64,
     TB_HOST_FIELDS = 1024,
     TB_HOST_TILING_BYTES = 1 << 15
@@ -36,6 +37,11 @@ enum {
     X(COMPLEX128, 17, 16, complex128)                                                              \
     X(BF16, 27, 2, bfloat16_t)
 
+/* X(name after FORMAT_, its number): those that are dense in the order of their shape. */
+#define TB_HOST_FORMATS(X)                                                                         \
+    X(NCHW, 0) X(NHWC, 1) X(ND, 2) X(HWCN, 16) X(NDHWC, 27) X(NCDHW, 30) X(NCL, 47)
+enum { TB_HOST_ND = 2 };
+
 typedef enum {
     TB_HOST_INT,
     TB_HOST_FLOAT,
@@ -48,17 +54,23 @@ typedef enum {
 typedef struct {
     tb_host_type type;
     bool is_set;
+    bool are_bools; /* a list of 0 and 1, which host code gets as bools */
     int count;
     int64_t ints[TB_HOST_LIST]; /* also a bool */
     float floats[TB_HOST_LIST];
     char text[TB_HOST_NAME];
 } tb_host_value;
 
+/* A DYNAMIC list x is one of these for each of its tensors: x0, x1 and so on. */
 typedef struct {
     char name[TB_HOST_NAME];
     bool is_optional, is_list;
+    bool is_implied; /* an operator without outputs gets one for each input that it may change */
+    bool is_cleared; /* an output that starts as zeros */
+    int list_place;
     int dtype_count;
     int dtypes[TB_HOST_LIST]; /* position k across all tensors is one allowed combination */
+    uint8_t formats[TB_HOST_LIST];
 } tb_host_param;
 
 typedef struct {
@@ -113,12 +125,39 @@ typedef struct {
     tb_host_tensor tensors[TB_HOST_TENSORS];
     tb_host_value attrs[TB_HOST_ATTRS];
     tb_host_chip chip;
+    bool has_output_dtypes;            /* from the user, so InferDataType has no say */
+    char complaint[TB_HOST_COMPLAINT]; /* the first error that inference logged */
 } tb_host_call;
+
+/* Whether a combination has the dtypes of a call's first `count` tensors. */
+static inline bool tb_host_suits(const tb_host_prototype *p, int combination,
+                                 const tb_host_call *call, int count) {
+    bool suits = true, is_listed = !combination;
+    for (int i = 0; i < p->input_count + p->output_count; i++) {
+        int k = p->params[i].dtype_count > 1 ? combination : 0;
+        is_listed |= combination < p->params[i].dtype_count;
+        suits &= i >= count || call->tensors[i].is_absent ||
+                 p->params[i].dtypes[k] == call->tensors[i].dtype;
+    }
+    return suits && is_listed;
+}
+
+/* ND, unless the prototype has only other formats for these dtypes. */
+static inline int tb_host_format(const tb_host_prototype *p, const tb_host_call *call, int tensor) {
+    int format = -1;
+    for (int k = 0; k < TB_HOST_LIST; k++)
+        if (tb_host_suits(p, k, call, p->input_count + p->output_count) &&
+            (format < 0 || p->params[tensor].formats[k] == TB_HOST_ND))
+            format = p->params[tensor].formats[k];
+    return format < 0 ? TB_HOST_ND : format;
+}
 
 typedef struct {
     uint32_t cores;
     bool clears_outputs;
     uint64_t key, workspace_bytes;
+    uint32_t ub_bytes;                 /* from SetLocalMemorySize; or 0 */
+    char complaint[TB_HOST_COMPLAINT]; /* the first error that the function logged */
     uint64_t size; /* of the data; beyond TB_HOST_TILING_BYTES if they did not fit */
     uint8_t data[TB_HOST_TILING_BYTES] __attribute__((aligned(32)));
 } tb_host_tiling;

@@ -2,122 +2,11 @@
 #ifndef TILEBENCH_ASCENDC_HOST_CONTEXTS_H
 #define TILEBENCH_ASCENDC_HOST_CONTEXTS_H
 
+#include "operands.h"
 #include "platform.h"
+#include "tiling_data.h"
 
 namespace gert {
-
-struct StorageFormat {
-    ge::Format GetOriginFormat() const {
-        return ge::FORMAT_ND;
-    }
-    ge::Format GetStorageFormat() const {
-        return ge::FORMAT_ND;
-    }
-};
-
-class Tensor : public StorageFormat {
-  public:
-    Tensor() = default;
-    explicit Tensor(const tb_host_tensor &t) : dtype_(ge::DataType(t.dtype)), data_(t.data) {
-        if (t.rank >= 0)
-            MutableStorageShape().SetDimNum(t.rank);
-        for (int d = 0; d < t.rank; d++)
-            MutableStorageShape()[d] = t.shape[d];
-    }
-    const StorageShape &GetShape() const {
-        return shape_;
-    }
-    const Shape &GetOriginShape() const {
-        return shape_.GetOriginShape();
-    }
-    const Shape &GetStorageShape() const {
-        return shape_.GetStorageShape();
-    }
-    Shape &MutableStorageShape() {
-        return shape_.MutableStorageShape();
-    }
-    int64_t GetShapeSize() const {
-        return GetStorageShape().GetShapeSize();
-    }
-    size_t GetSize() const {
-        return ge::GetSizeInBytes(GetShapeSize(), dtype_);
-    }
-    ge::DataType GetDataType() const {
-        return dtype_;
-    }
-    const StorageFormat &GetFormat() const {
-        return *this;
-    }
-    const void *GetAddr() const {
-        return data_;
-    }
-    template <class T> const T *GetData() const {
-        return static_cast<const T *>(data_);
-    }
-
-  private:
-    StorageShape shape_;
-    ge::DataType dtype_ = ge::DT_UNDEFINED;
-    void *data_ = nullptr;
-};
-
-using CompileTimeTensorDesc = Tensor;
-
-struct ContinuousVector {
-    size_t GetSize() const {
-        return tb_size;
-    }
-    size_t GetCapacity() const {
-        return tb_size;
-    }
-    const void *GetData() const {
-        return tb_data;
-    }
-    size_t tb_size;
-    const void *tb_data;
-};
-
-template <class T> struct TypedContinuousVector : ContinuousVector {
-    const T *GetData() const {
-        return static_cast<const T *>(tb_data);
-    }
-};
-
-class RuntimeAttrs {
-  public:
-    explicit RuntimeAttrs(const tb_host_call &call) : count_(call.attr_count) {
-        for (size_t i = 0; i < count_; i++) {
-            const tb_host_value &v = call.attrs[i];
-            bool is_real = v.type == TB_HOST_FLOAT || v.type == TB_HOST_FLOATS;
-            lists_[i] = {size_t(v.count), is_real ? (const void *)v.floats : v.ints};
-            values_[i] = v.type == TB_HOST_STRING ? v.text
-                         : v.type >= TB_HOST_INTS ? &lists_[i]
-                                                  : lists_[i].tb_data;
-        }
-    }
-    size_t GetAttrNum() const {
-        return count_;
-    }
-    template <class T> const T *GetAttrPointer(size_t i) const {
-        return i < count_ ? static_cast<const T *>(values_[i]) : nullptr;
-    }
-#define TB_HOST_GETTER(name, type)                                                                 \
-    const type *name(size_t i) const {                                                             \
-        return GetAttrPointer<type>(i);                                                            \
-    }
-    TB_HOST_GETTER(GetInt, int64_t)
-    TB_HOST_GETTER(GetFloat, float)
-    TB_HOST_GETTER(GetBool, bool)
-    TB_HOST_GETTER(GetStr, char)
-    TB_HOST_GETTER(GetListInt, TypedContinuousVector<int64_t>)
-    TB_HOST_GETTER(GetListFloat, TypedContinuousVector<float>)
-#undef TB_HOST_GETTER
-
-  private:
-    size_t count_;
-    const void *values_[TB_HOST_ATTRS];
-    ContinuousVector lists_[TB_HOST_ATTRS];
-};
 
 /* The ways to name an input: by its place among those present, or among those declared. `type` is
  * what the getters return, and `from` makes that from the tensor `t`, which may be null. */
@@ -134,20 +23,49 @@ class RuntimeAttrs {
         return GetOptionalInput##What(i);                                                          \
     }                                                                                              \
     type GetDynamicInput##What(size_t i, size_t item) const {                                      \
-        return GetOptionalInput##What(item ? SIZE_MAX : i);                                        \
+        const Tensor *t = declared(i, item);                                                       \
+        return from;                                                                               \
     }
+
+/* Where the tensors of a declared input or output lie among those present. */
+struct AnchorInstanceInfo {
+    size_t GetInstanceStart() const {
+        return tb_start;
+    }
+    size_t GetInstanceNum() const {
+        return tb_count;
+    }
+    size_t tb_start, tb_count;
+};
 
 class ExtendedKernelContext {
   public:
-    ExtendedKernelContext(const char *op, const tb_host_call &call)
-        : op_(op), call_(call), attrs_(call) {
-        for (int i = 0; i < call.input_count + call.output_count; i++)
-            tensors_[i] = Tensor(call.tensors[i]);
+    ExtendedKernelContext(const char *op, const tb_host_call &call) : op_(op), attrs_(call) {
+        const tb_host_prototype &p = tb_host::described;
+        for (int i = 0; i < call.input_count + call.output_count; i++) {
+            side &own = i < call.input_count ? inputs_ : outputs_;
+            tensors_[i] = Tensor(call.tensors[i], tb_host_format(&p, &call, i));
+            if (p.params[i].is_implied)
+                continue;
+            if (!p.params[i].list_place)
+                own.declared[own.declared_count++] = {own.count, 0};
+            if (!call.tensors[i].is_absent) {
+                own.declared[own.declared_count - 1].tb_count++;
+                own.present[own.count++] = &tensors_[i];
+            }
+        }
     }
+    ExtendedKernelContext(const ExtendedKernelContext &) = delete;
     TB_HOST_INPUTS(Desc, const Tensor *, t)
     TB_HOST_INPUTS(Tensor, const Tensor *, t)
     const Tensor *GetOutputDesc(size_t i) const {
-        return i < GetComputeNodeOutputNum() ? &tensors_[call_.input_count + i] : nullptr;
+        return output(i);
+    }
+    const AnchorInstanceInfo *GetIrInputInstanceInfo(size_t i) const {
+        return i < inputs_.declared_count ? &inputs_.declared[i] : nullptr;
+    }
+    const AnchorInstanceInfo *GetIrOutputInstanceInfo(size_t i) const {
+        return i < outputs_.declared_count ? &outputs_.declared[i] : nullptr;
     }
     const RuntimeAttrs *GetAttrs() const {
         return &attrs_;
@@ -159,29 +77,50 @@ class ExtendedKernelContext {
         return op_;
     }
     size_t GetComputeNodeInputNum() const {
-        size_t count = 0;
-        while (present(count))
-            count++;
-        return count;
+        return inputs_.count;
     }
     size_t GetComputeNodeOutputNum() const {
-        return call_.output_count;
+        return outputs_.count;
+    }
+
+    /* The node's description has the same facts, some under other names. */
+    const ExtendedKernelContext *GetComputeNodeInfo() const {
+        return this;
+    }
+#define TB_HOST_ALIAS(alias, name)                                                                 \
+    template <class... Index> auto alias(Index... i) const {                                       \
+        return name(i...);                                                                         \
+    }
+    TB_HOST_ALIAS(GetInputsNum, GetComputeNodeInputNum)
+    TB_HOST_ALIAS(GetOutputsNum, GetComputeNodeOutputNum)
+    TB_HOST_ALIAS(GetInputInstanceInfo, GetIrInputInstanceInfo)
+    TB_HOST_ALIAS(GetOutputInstanceInfo, GetIrOutputInstanceInfo)
+    TB_HOST_ALIAS(GetInputTdInfo, GetInputDesc)
+    TB_HOST_ALIAS(GetOutputTdInfo, GetOutputDesc)
+#undef TB_HOST_ALIAS
+    size_t GetIrInputsNum() const {
+        return inputs_.declared_count;
     }
 
   protected:
-    const Tensor *declared(size_t i) const {
-        return i < size_t(call_.input_count) && !call_.tensors[i].is_absent ? &tensors_[i]
-                                                                            : nullptr;
+    const Tensor *declared(size_t i, size_t item = 0) const {
+        const AnchorInstanceInfo *place = GetIrInputInstanceInfo(i);
+        return place && item < place->tb_count ? present(place->tb_start + item) : nullptr;
     }
     const Tensor *present(size_t i) const {
-        for (int at = 0; at < call_.input_count; at++)
-            if (declared(at) && !i--)
-                return declared(at);
-        return nullptr;
+        return i < inputs_.count ? inputs_.present[i] : nullptr;
+    }
+    Tensor *output(size_t i) const {
+        return i < outputs_.count ? outputs_.present[i] : nullptr;
     }
 
+  private:
+    struct side {
+        Tensor *present[TB_HOST_TENSORS];
+        AnchorInstanceInfo declared[TB_HOST_TENSORS];
+        size_t count = 0, declared_count = 0;
+    } inputs_, outputs_;
     const char *op_;
-    const tb_host_call &call_;
     Tensor tensors_[TB_HOST_TENSORS];
     RuntimeAttrs attrs_;
 };
@@ -190,20 +129,42 @@ struct InferShapeContext : ExtendedKernelContext {
     using ExtendedKernelContext::ExtendedKernelContext;
     TB_HOST_INPUTS(Shape, const Shape *, t ? &t->GetStorageShape() : nullptr)
     Shape *GetOutputShape(size_t i) {
-        return GetOutputDesc(i) ? &tensors_[call_.input_count + i].MutableStorageShape() : nullptr;
+        return output(i) ? &output(i)->MutableStorageShape() : nullptr;
     }
 };
 
-/* The prototype's lists settle every dtype, so this is only ever compiled against. */
 struct InferDataTypeContext : ExtendedKernelContext {
+    using ExtendedKernelContext::ExtendedKernelContext;
     TB_HOST_INPUTS(DataType, ge::DataType, t ? t->GetDataType() : ge::DT_UNDEFINED)
     ge::DataType GetOutputDataType(size_t i) const {
         return GetOutputDesc(i) ? GetOutputDesc(i)->GetDataType() : ge::DT_UNDEFINED;
     }
-    ge::graphStatus SetOutputDataType(size_t i, ge::DataType) {
-        return GetOutputDesc(i) ? ge::GRAPH_SUCCESS : ge::GRAPH_FAILED;
+    ge::graphStatus SetOutputDataType(size_t i, ge::DataType dtype) {
+        return output(i) ? (output(i)->SetDataType(dtype), ge::GRAPH_SUCCESS) : ge::GRAPH_FAILED;
     }
 };
+
+/* The compile info is what the function of TilingParse() leaves for the tiling function. */
+class TilingParseContext : public ExtendedKernelContext {
+  public:
+    TilingParseContext(const char *op, const tb_host_call &call, void *compile_info)
+        : ExtendedKernelContext(op, call), platform_{call.chip}, compile_info_(compile_info) {
+    }
+    template <class T> T *GetCompiledInfo() {
+        return static_cast<T *>(compile_info_);
+    }
+    const char *GetCompiledJson() const {
+        return "{}";
+    }
+    fe::PlatFormInfos *GetPlatformInfo() const {
+        return &platform_;
+    }
+
+  private:
+    mutable fe::PlatFormInfos platform_;
+    void *compile_info_;
+};
+using KernelContext = TilingParseContext;
 
 class TilingData {
   public:
@@ -238,8 +199,13 @@ class TilingData {
 
 class TilingContext : public ExtendedKernelContext {
   public:
-    TilingContext(const char *op, const tb_host_call &call, tb_host_tiling &tiling)
-        : ExtendedKernelContext(op, call), tiling_(tiling), data_(tiling), platform_{call.chip} {
+    TilingContext(const char *op, const tb_host_call &call, tb_host_tiling &tiling,
+                  const void *compile_info)
+        : ExtendedKernelContext(op, call), tiling_(tiling), data_(tiling), platform_{call.chip},
+          compile_info_(compile_info) {
+    }
+    template <class T = void> const T *GetCompileInfo() const {
+        return static_cast<const T *>(compile_info_);
     }
     TB_HOST_INPUTS(Shape, const StorageShape *, t ? &t->GetShape() : nullptr)
     const StorageShape *GetOutputShape(size_t i) const {
@@ -263,9 +229,28 @@ class TilingContext : public ExtendedKernelContext {
     ge::graphStatus SetNeedAtomic(bool clears_outputs) {
         return tiling_.clears_outputs = clears_outputs, ge::GRAPH_SUCCESS;
     }
-    ge::graphStatus SetScheduleMode(uint32_t) {
-        return ge::GRAPH_SUCCESS;
+    bool NeedAtomic() const {
+        return tiling_.clears_outputs;
     }
+    ge::graphStatus SetLocalMemorySize(uint32_t bytes) {
+        return tiling_.ub_bytes = bytes, ge::GRAPH_SUCCESS;
+    }
+    uint32_t GetLocalMemorySize() const {
+        return tiling_.ub_bytes;
+    }
+    /* Settings that change nothing of what a vector kernel computes. */
+#define TB_HOST_SETTING(Name, type)                                                                \
+    ge::graphStatus Set##Name(type value) {                                                        \
+        return tb_##Name = value, ge::GRAPH_SUCCESS;                                               \
+    }                                                                                              \
+    type Get##Name() const {                                                                       \
+        return tb_##Name;                                                                          \
+    }                                                                                              \
+    type tb_##Name = 0;
+    TB_HOST_SETTING(ScheduleMode, uint32_t)
+    TB_HOST_SETTING(TilingCond, int32_t)
+    TB_HOST_SETTING(AicpuBlockDim, uint32_t)
+#undef TB_HOST_SETTING
     TilingData *GetRawTilingData() {
         return &data_;
     }
@@ -274,7 +259,11 @@ class TilingContext : public ExtendedKernelContext {
         return sizeof(T) <= sizeof tiling_.data ? reinterpret_cast<T *>(tiling_.data) : nullptr;
     }
     size_t *GetWorkspaceSizes(size_t count) {
+        workspace_count_ = count;
         return count <= sizeof workspaces_ / sizeof *workspaces_ ? workspaces_ : nullptr;
+    }
+    size_t GetWorkspaceNum() const {
+        return workspace_count_;
     }
     int32_t GetDeterministic() const {
         return 0;
@@ -284,7 +273,39 @@ class TilingContext : public ExtendedKernelContext {
     tb_host_tiling &tiling_;
     TilingData data_;
     mutable fe::PlatFormInfos platform_;
-    size_t workspaces_[16] = {};
+    const void *compile_info_;
+    size_t workspaces_[16] = {}, workspace_count_ = 0;
+};
+
+template <class T> class Range {
+  public:
+    explicit Range(T *both = nullptr) : least_(both), most_(both) {
+    }
+    Range(T *least, T *most) : least_(least), most_(most) {
+    }
+    T *GetMin() const {
+        return least_;
+    }
+    T *GetMax() const {
+        return most_;
+    }
+    void SetMin(T *least) {
+        least_ = least;
+    }
+    void SetMax(T *most) {
+        most_ = most;
+    }
+
+  private:
+    T *least_, *most_;
+};
+
+/* Only a graph with unknown shapes asks for their ranges, so this is only compiled against. */
+struct InferShapeRangeContext : ExtendedKernelContext {
+    TB_HOST_INPUTS(ShapeRange, const Range<Shape> *, ((void)t, nullptr))
+    Range<Shape> *GetOutputShapeRange(size_t) {
+        return nullptr;
+    }
 };
 
 #undef TB_HOST_INPUTS

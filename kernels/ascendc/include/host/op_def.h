@@ -1,19 +1,22 @@
-/* Prototypes, their registry, and the functions by which tilebench reaches them. */
+/* Prototypes, and their registry. */
 #ifndef TILEBENCH_ASCENDC_HOST_OP_DEF_H
 #define TILEBENCH_ASCENDC_HOST_OP_DEF_H
 
 #include "contexts.h"
-#include "tiling_data.h"
 
-/* A setting that makes no difference to a dense ND tensor on a vector core. */
+#ifndef TILEBENCH_LIST_LENGTH
+#define TILEBENCH_LIST_LENGTH 2
+#endif
+
+/* A setting that makes no difference to a dense tensor on a vector core. */
 #define TB_HOST_IGNORED(name)                                                                      \
     template <class... Settings> auto &name(const Settings &...) {                                 \
         return *this;                                                                              \
     }
-#define TB_HOST_IGNORED_FORMATS(name)                                                              \
-    auto &name(const tb_host::list<ge::Format> &) {                                                \
-        return *this;                                                                              \
-    }
+
+namespace gert {
+enum class TilingPlacement { TILING_ON_HOST, TILING_ON_AICPU };
+}
 
 namespace tb_host {
 
@@ -26,15 +29,19 @@ template <class T> struct list {
     template <class U> list(const std::vector<U> &values) {
         add(values);
     }
+    /* Of longer lists of dtypes and formats, the first combinations are enough. */
     template <class Values> void add(const Values &values) {
         for (T value : values)
-            next(items, count, "values in one list") = value;
+            if (count < TB_HOST_LIST || !std::is_enum<T>::value)
+                next(items, count, "values in one list") = value;
     }
     T items[TB_HOST_LIST] = {};
     int count = 0;
 };
 
 using infer_function = ge::graphStatus (*)(gert::InferShapeContext *);
+using dtype_function = ge::graphStatus (*)(gert::InferDataTypeContext *);
+using parse_function = ge::graphStatus (*)(gert::TilingParseContext *);
 using tiling_function = ge::graphStatus (*)(gert::TilingContext *);
 
 /* What is known under one operator's name. Its parts may come from several files. */
@@ -44,6 +51,10 @@ struct entry {
     infer_function infer;
     tiling_function tile;
     const char *infer_file, *tile_file;
+    dtype_function infer_dtypes;
+    parse_function parse;
+    void *(*new_compile_info)();
+    void (*delete_compile_info)(void *);
 
     entry &InferShape(infer_function function, const char *file = __builtin_FILE()) {
         return claim(infer_file, file, "shape inference"), infer = function, *this;
@@ -58,8 +69,27 @@ struct entry {
                      "both %s and %s register the %s of %s", owner, file, what, name);
         owner = file;
     }
-    TB_HOST_IGNORED(InferDataType)
+    entry &InferDataType(dtype_function function) {
+        return infer_dtypes = function, *this;
+    }
+    template <class Info> entry &TilingParse(parse_function function) {
+        new_compile_info = []() -> void * { return new Info(); };
+        delete_compile_info = [](void *info) { delete static_cast<Info *>(info); };
+        return parse = function, *this;
+    }
+    /* The tiling function is given every input's data. */
+    entry &InputsDataDependency(std::initializer_list<int32_t>) {
+        return *this;
+    }
+    entry &TilingInputsDataDependency(std::initializer_list<int32_t>,
+                                      std::initializer_list<gert::TilingPlacement> = {}) {
+        return *this;
+    }
+    entry &OutputShapeDependOnCompute(std::initializer_list<int32_t>) {
+        return *this;
+    }
     TB_HOST_IGNORED(InferShapeRange)
+    TB_HOST_IGNORED(InferOutDataTypeSameWithFirstInput)
 };
 
 inline entry &find(const char *name) {
@@ -78,8 +108,13 @@ namespace ops {
 enum Option { IGNORE, OPTIONAL, REQUIRED, DYNAMIC, VIRTUAL };
 enum class FollowType { ALL, DTYPE, FORMAT, SHAPE };
 enum class DependScope { ALL, TILING };
+enum class FormatCheckOption { DEFAULT, STRICT };
+enum class CommentSection { CATEGORY, BRIEF, CONSTRAINTS, RESTRICTIONS, SEE, THIRDPARTYFWKCOMPAT };
 
 struct OpParamDef {
+    OpParamDef() {
+        memset(param.formats, ge::FORMAT_ND, sizeof param.formats);
+    }
     OpParamDef &ParamType(Option option) {
         param.is_optional = option == OPTIONAL, param.is_list = option == DYNAMIC;
         return *this;
@@ -91,26 +126,54 @@ struct OpParamDef {
         return *this;
     }
     OpParamDef &DataTypeList(const tb_host::list<ge::DataType> &dtypes) {
-        return DataType(dtypes);
+        return crosses = true, DataType(dtypes);
+    }
+    /* A packed format is never made, so such a tensor stays ND. */
+    OpParamDef &Format(const tb_host::list<ge::Format> &formats) {
+        for (int i = 0; i < TB_HOST_LIST; i++)
+            switch (ge::Format format = formats.items[i < formats.count ? i : 0]) {
+#define TB_HOST_ROW(name, number) case ge::FORMAT_##name:
+                TB_HOST_FORMATS(TB_HOST_ROW) param.formats[i] = format;
+#undef TB_HOST_ROW
+            default:;
+            }
+        return *this;
+    }
+    OpParamDef &FormatList(const tb_host::list<ge::Format> &formats) {
+        return Format({formats.items[0]});
+    }
+    template <class Number> OpParamDef &InitValue(Number value) {
+        if (value)
+            tb_host::set_text(tb_host::described.problem, "tilebench lacks an InitValue but 0");
+        return param.is_cleared = true, *this;
     }
     OpParamDef &Follow(const char *input, FollowType what = FollowType::ALL) {
         if (what == FollowType::ALL || what == FollowType::DTYPE)
             dtypes_of = input;
         return *this;
     }
-    TB_HOST_IGNORED_FORMATS(Format)
-    TB_HOST_IGNORED_FORMATS(FormatList)
-    TB_HOST_IGNORED_FORMATS(UnknownShapeFormat)
+    OpParamDef &UnknownShapeFormat(const tb_host::list<ge::Format> &) {
+        return *this;
+    }
+    OpParamDef &DataTypeForBinQuery(const tb_host::list<ge::DataType> &) {
+        return *this;
+    }
+    OpParamDef &FormatForBinQuery(const tb_host::list<ge::Format> &) {
+        return *this;
+    }
     TB_HOST_IGNORED(AutoContiguous)
     TB_HOST_IGNORED(IgnoreContiguous)
     TB_HOST_IGNORED(ValueDepend)
     TB_HOST_IGNORED(OutputShapeDependOnCompute)
     TB_HOST_IGNORED(Scalar)
+    TB_HOST_IGNORED(ScalarList)
+    TB_HOST_IGNORED(To)
     TB_HOST_IGNORED(Version)
     TB_HOST_IGNORED(Comment)
 
     tb_host_param param = {};
     const char *dtypes_of = nullptr;
+    bool crosses = false; /* each of its dtypes goes with each of the other tensors' */
 };
 
 struct OpAttrDef {
@@ -132,6 +195,16 @@ struct OpAttrDef {
     TB_HOST_ATTR(ListFloat, TB_HOST_FLOATS, const tb_host::list<float> &,
                  value->count = given.count, memcpy(value->floats, given.items, sizeof given.items))
 #undef TB_HOST_ATTR
+    OpAttrDef &ListBool() {
+        return value->are_bools = true, ListInt();
+    }
+    OpAttrDef &ListBool(const tb_host::list<int64_t> &given) {
+        return ListInt(given).ListBool();
+    }
+    OpAttrDef &ListListInt(std::initializer_list<tb_host::list<int64_t>> = {}) {
+        tb_host::set_text(tb_host::described.problem, "tilebench lacks ListListInt attributes");
+        return *this;
+    }
     TB_HOST_IGNORED(AttrType)
     TB_HOST_IGNORED(Version)
     TB_HOST_IGNORED(Comment)
@@ -171,6 +244,10 @@ struct OpAICoreDef {
     }
     TB_HOST_IGNORED(SetCheckSupport)
     TB_HOST_IGNORED(SetOpSelectFormat)
+    TB_HOST_IGNORED(SetOpSupportInfo)
+    TB_HOST_IGNORED(SetOpSpecInfo)
+    TB_HOST_IGNORED(SetParamGeneralize)
+    TB_HOST_IGNORED(LaunchWithZeroEleOutputTensors)
 
     tb_host::entry *entry;
 };
@@ -197,25 +274,73 @@ class OpDef {
     OpAICoreDef &AICore() {
         return core_;
     }
-    TB_HOST_IGNORED(SetInferDataType)
+    OpDef &SetInferDataType(tb_host::dtype_function function) {
+        return core_.entry->InferDataType(function), *this;
+    }
+    TB_HOST_IGNORED(FormatMatchMode)
+    TB_HOST_IGNORED(EnableFallBack)
     TB_HOST_IGNORED(SetInferShapeRange)
     TB_HOST_IGNORED(Comment)
 
     void tb_finish() {
         tb_host_prototype &p = tb_host::described;
+        cross_dtypes();
         int count = 0;
-        for (int i = 0; i < input_count_ + output_count_; i++) {
-            OpParamDef &def = i < input_count_ ? inputs_[i] : outputs_[i - input_count_];
-            tb_host_param &param = tb_host::next(p.params, count, "tensors") = def.param;
+        for (int i = 0; i < input_count_; i++)
+            add_tensors(inputs_[i], count);
+        p.input_count = count;
+        for (int i = 0; i < output_count_; i++)
+            add_tensors(outputs_[i], count);
+        for (int i = 0; !output_count_ && i < p.input_count && count < TB_HOST_TENSORS; i++)
+            if (!p.params[i].is_optional)
+                (p.params[count++] = p.params[i]).is_implied = true;
+        p.output_count = count - p.input_count;
+    }
+
+  private:
+    OpParamDef &declared(int i) {
+        return i < input_count_ ? inputs_[i] : outputs_[i - input_count_];
+    }
+
+    /* Writes each DataTypeList() out, as parallel lists. */
+    void cross_dtypes() {
+        int total = input_count_ + output_count_, period = 1;
+        for (int i = 0; i < total; i++)
+            if (!declared(i).crosses && declared(i).param.dtype_count > period)
+                period = declared(i).param.dtype_count;
+        int combinations = period;
+        for (int i = 0; i < total; i++)
+            if (declared(i).crosses &&
+                (combinations *= declared(i).param.dtype_count) > TB_HOST_LIST)
+                combinations = TB_HOST_LIST;
+        for (int i = 0, step = period; combinations > period && i < total; i++) {
+            const tb_host_param given = declared(i).param;
+            bool crosses = declared(i).crosses;
+            for (int k = 0; given.dtype_count && k < combinations; k++) {
+                declared(i).param.dtypes[k] =
+                    given.dtypes[(crosses ? k / step : k) % given.dtype_count];
+                declared(i).param.formats[k] = given.formats[k % period];
+                declared(i).param.dtype_count = combinations;
+            }
+            if (crosses && step < TB_HOST_LIST)
+                step *= given.dtype_count;
+        }
+    }
+
+    void add_tensors(const OpParamDef &def, int &count) {
+        for (int place = 0; place < (def.param.is_list ? TILEBENCH_LIST_LENGTH : 1); place++) {
+            tb_host_param &param = tb_host::next(tb_host::described.params, count, "tensors");
+            param = def.param;
+            param.list_place = place;
+            if (param.is_list)
+                snprintf(param.name, sizeof param.name, "%.80s%d", def.param.name, place);
             if (def.dtypes_of) {
                 param.dtype_count = Input(def.dtypes_of).param.dtype_count;
                 memcpy(param.dtypes, Input(def.dtypes_of).param.dtypes, sizeof param.dtypes);
             }
         }
-        p.input_count = input_count_, p.output_count = output_count_;
     }
 
-  private:
     static OpParamDef &param(OpParamDef (&defs)[TB_HOST_TENSORS], int &count, const char *name) {
         for (int i = 0; i < count; i++)
             if (!strcmp(defs[i].param.name, name))
@@ -234,58 +359,20 @@ class OpDef {
 } // namespace ops
 
 #undef TB_HOST_IGNORED
-#undef TB_HOST_IGNORED_FORMATS
 
 #define OP_ADD(Class, ...)                                                                         \
     static const bool tb_added_##Class = (                                                         \
         tb_host::find(#Class).define = [](const char *name) { Class(name).tb_finish(); }, true)
-#define IMPL_OP(Class) static tb_host::entry &tb_both_##Class = tb_host::find(#Class)
-#define IMPL_OP_INFERSHAPE(Class) static tb_host::entry &tb_infers_##Class = tb_host::find(#Class)
-#define IMPL_OP_OPTILING(Class) static tb_host::entry &tb_tiles_##Class = tb_host::find(#Class)
 
-namespace tb_host {
+/* One source may have several of these for one operator. */
+#define TB_HOST_PASTE(a, b) a##b
+#define TB_HOST_REGISTER(Class, number)                                                            \
+    static tb_host::entry &TB_HOST_PASTE(tb_registered_, number) = tb_host::find(#Class)
+#define IMPL_OP(Class) TB_HOST_REGISTER(Class, __COUNTER__)
+#define IMPL_OP_INFERSHAPE IMPL_OP
+#define IMPL_OP_OPTILING IMPL_OP
+#define ASCENDC_EXTERN_C
 
-inline const entry &define(const char *op) {
-    if (find(op).define)
-        find(op).define(op);
-    return find(op);
-}
-
-inline void describe(const char *op, tb_host_prototype *prototype) {
-    if (!define(op).tile)
-        set_text(described.problem, "it sets no tiling function");
-    *prototype = described;
-}
-
-inline bool infer(const char *op, tb_host_call *call, int *missing) {
-    missing_dimension = missing;
-    gert::InferShapeContext context(op, *call);
-    infer_function function = define(op).infer;
-    if (function && function(&context) != ge::GRAPH_SUCCESS)
-        return false;
-    for (int i = 0; i < call->output_count; i++) {
-        const gert::Shape &shape = *context.GetOutputShape(i);
-        tb_host_tensor &output = call->tensors[call->input_count + i];
-        output.rank = shape.tb_is_set() ? int(shape.GetDimNum()) : -1;
-        for (int d = 0; d < TB_HOST_RANK; d++)
-            output.shape[d] = shape[d];
-    }
-    return true;
-}
-
-inline bool tile(const char *op, const tb_host_call *call, tb_host_tiling *tiling, int *missing) {
-    missing_dimension = missing;
-    gert::TilingContext context(op, *call, *tiling);
-    bool accepted = define(op).tile(&context) == ge::GRAPH_SUCCESS;
-    tiling->workspace_bytes = *context.GetWorkspaceSizes(1);
-    return accepted;
-}
-
-extern "C" {
-__attribute__((weak, visibility("default")))
-tb_host_functions tb_host_entry = {describe, infer, tile};
-}
-
-} // namespace tb_host
+#include "entry.h"
 
 #endif

@@ -5,14 +5,43 @@
 #include "types.h"
 
 namespace fe {
+
+enum class LocalMemType { L0_A, L0_B, L0_C, L1, L2, UB, HBM, RESERVED };
+
 struct PlatFormInfos {
+    uint32_t GetCoreNum() const {
+        return chip.cores;
+    }
+    uint32_t GetCoreNumByType(const std::string &type) const {
+        return chip.split && type == "AiCore" ? (chip.cores + 1) / 2 : chip.cores;
+    }
+    /* Memories that vector kernels do not use have no size. */
+    void GetLocalMemSize(const LocalMemType &memory, uint64_t &bytes) const {
+        bytes = memory == LocalMemType::UB   ? chip.ub_bytes
+                : memory == LocalMemType::L2 ? chip.l2_bytes
+                                             : 0;
+    }
+
     tb_host_chip chip;
 };
+
 } // namespace fe
+
+enum class NpuArch : uint32_t {
+    DAV_1001 = 1001,
+    DAV_2002 = 2002,
+    DAV_2201 = 2201,
+    DAV_3002 = 3002,
+    DAV_3003 = 3003,
+    DAV_3113 = 3113,
+    DAV_3510 = 3510,
+    DAV_5102 = 5102,
+    DAV_RESV = 0xFFFF
+};
 
 namespace platform_ascendc {
 
-enum class CoreMemType { L0_A, L0_B, L0_C, L1, L2, UB, HBM, RESERVED };
+using CoreMemType = fe::LocalMemType;
 
 enum class SocVersion {
     ASCEND910,
@@ -22,6 +51,9 @@ enum class SocVersion {
     ASCEND910_93,
     ASCEND910_95,
     ASCEND950 = ASCEND910_95,
+    ASCEND910_55,
+    KIRINX90,
+    KIRIN9030,
     RESERVED_VERSION = 99999
 };
 
@@ -45,11 +77,12 @@ class PlatformAscendC {
     uint32_t GetCoreNumVector() const {
         return 0;
     }
-    /* Memories that vector kernels do not use have no size. */
+    NpuArch GetCurNpuArch() const {
+        constexpr int archs[] = {1001, 2201, 2002, 3002, 2201, 3510}; /* by SocVersion */
+        return NpuArch(archs[chip_.soc_version]);
+    }
     void GetCoreMemSize(const CoreMemType &memory, uint64_t &bytes) const {
-        bytes = memory == CoreMemType::UB   ? chip_.ub_bytes
-                : memory == CoreMemType::L2 ? chip_.l2_bytes
-                                            : 0;
+        fe::PlatFormInfos{chip_}.GetLocalMemSize(memory, bytes);
     }
     uint32_t GetLibApiWorkSpaceSize() const {
         return chip_.system_workspace_bytes;

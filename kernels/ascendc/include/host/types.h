@@ -4,7 +4,9 @@
 
 /* Operator sources count on getting these from the toolkit's headers. */
 #include <algorithm>
+#include <array>
 #include <cassert>
+#include <cfloat>
 #include <climits>
 #include <cmath>
 #include <cstdint>
@@ -16,9 +18,13 @@
 #include <limits>
 #include <map>
 #include <memory>
+#include <numeric>
 #include <set>
 #include <sstream>
 #include <string>
+#include <tuple>
+#include <unordered_map>
+#include <utility>
 #include <vector>
 
 #include "../securec.h"
@@ -39,26 +45,61 @@ enum DataType {
     TB_HOST_DTYPES(TB_HOST_ROW)
 #undef TB_HOST_ROW
         DT_STRING = 13,
+    DT_QINT8 = 18,
+    DT_QINT16,
+    DT_QINT32,
+    DT_QUINT8,
+    DT_QUINT16,
     DT_UNDEFINED = 28,
     DT_INT4,
     DT_UINT1,
-    DT_COMPLEX32 = 33,
+    DT_INT2,
+    DT_UINT2,
+    DT_COMPLEX32,
+    DT_HIFLOAT8,
+    DT_FLOAT8_E5M2,
+    DT_FLOAT8_E4M3FN,
+    DT_FLOAT8_E8M0,
+    DT_FLOAT6_E3M2,
+    DT_FLOAT6_E2M3,
+    DT_FLOAT4_E2M1,
+    DT_FLOAT4_E1M2,
     DT_MAX = 64
 };
 
 enum Format {
-    FORMAT_NCHW,
-    FORMAT_NHWC,
-    FORMAT_ND,
-    FORMAT_NC1HWC0,
+#define TB_HOST_ROW(name, number) FORMAT_##name = (number),
+    TB_HOST_FORMATS(TB_HOST_ROW)
+#undef TB_HOST_ROW
+        FORMAT_NC1HWC0 = 3,
     FORMAT_FRACTAL_Z,
-    FORMAT_HWCN = 16,
-    FORMAT_NDHWC = 27,
+    FORMAT_CHWN = 20,
+    FORMAT_DHWCN = 31,
     FORMAT_FRACTAL_NZ = 29,
-    FORMAT_NCDHW,
     FORMAT_NDC1HWC0 = 32,
+    FORMAT_FRACTAL_Z_3D,
     FORMAT_RESERVED = 40,
-    FORMAT_NCL = 47
+    FORMAT_ALL,
+    FORMAT_NULL,
+    FORMAT_MAX = 0xff
+};
+
+/* The size of a type that is narrower than a byte is this, plus its bits. */
+constexpr int kDataTypeSizeBitOffset = 1000;
+
+class AscendString {
+  public:
+    AscendString(const char *text = "") : text_(text) {
+    }
+    const char *GetString() const {
+        return text_.c_str();
+    }
+    size_t GetLength() const {
+        return text_.size();
+    }
+
+  private:
+    std::string text_;
 };
 
 inline int GetSizeByDataType(DataType dtype) {
@@ -67,12 +108,16 @@ inline int GetSizeByDataType(DataType dtype) {
     case DT_##name: return bytes;
         TB_HOST_DTYPES(TB_HOST_ROW)
 #undef TB_HOST_ROW
+    case DT_INT4: return kDataTypeSizeBitOffset + 4;
+    case DT_UINT1: return kDataTypeSizeBitOffset + 1;
     default: return -1;
     }
 }
 
 inline int64_t GetSizeInBytes(int64_t count, DataType dtype) {
-    return count * GetSizeByDataType(dtype);
+    int size = GetSizeByDataType(dtype);
+    return size > kDataTypeSizeBitOffset ? (count * (size - kDataTypeSizeBitOffset) + 7) / 8
+                                         : count * size;
 }
 
 inline int32_t GetPrimaryFormat(int32_t format) {
@@ -93,13 +138,29 @@ struct TypeUtils {
         default: return "UNDEFINED";
         }
     }
+    static std::string FormatToSerialString(Format format) {
+        switch (format) {
+#define TB_HOST_ROW(name, number)                                                                  \
+    case FORMAT_##name: return #name;
+            TB_HOST_FORMATS(TB_HOST_ROW)
+#undef TB_HOST_ROW
+        default: return "RESERVED";
+        }
+    }
+    static AscendString DataTypeToAscendString(DataType dtype) {
+        return DataTypeToSerialString(dtype).c_str();
+    }
+    static AscendString FormatToAscendString(Format format) {
+        return FormatToSerialString(format).c_str();
+    }
 };
 
 } // namespace ge
 
 namespace tb_host {
 inline int *missing_dimension;
-}
+inline char *complaint; /* takes the first error that is logged */
+} // namespace tb_host
 
 namespace gert {
 
@@ -167,9 +228,20 @@ class Shape {
     bool is_set_ = false;
 };
 
-/* Every tensor is in the ND format, so its two shapes are one. */
+/* Every tensor is dense, so its two shapes are one. */
 class StorageShape {
   public:
+    StorageShape() = default;
+    StorageShape(const std::initializer_list<int64_t> &,
+                 const std::initializer_list<int64_t> &sizes)
+        : shape_(sizes) {
+    }
+    bool operator==(const StorageShape &other) const {
+        return shape_ == other.shape_;
+    }
+    bool operator!=(const StorageShape &other) const {
+        return shape_ != other.shape_;
+    }
     const Shape &GetOriginShape() const {
         return shape_;
     }
@@ -209,6 +281,12 @@ class Shape {
     }
     int64_t GetShapeSize() const {
         return shape_.GetShapeSize();
+    }
+    graphStatus SetDim(size_t i, int64_t size) {
+        return i < GetDimNum() ? (shape_.SetDim(i, size), GRAPH_SUCCESS) : GRAPH_FAILED;
+    }
+    template <class Sizes = std::vector<int64_t>> Sizes GetDims() const {
+        return Sizes(&shape_[0], &shape_[0] + GetDimNum());
     }
 
   private:

@@ -1,0 +1,1 @@
+#include "../../../host/key_templates.h"

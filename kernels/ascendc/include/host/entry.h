@@ -1,0 +1,77 @@
+/* The functions by which tilebench reaches an operator's host code. op_def.h includes this last. */
+#ifndef TILEBENCH_ASCENDC_HOST_ENTRY_H
+#define TILEBENCH_ASCENDC_HOST_ENTRY_H
+
+#include "op_def.h"
+
+namespace tb_host {
+
+inline const entry &define(const char *op) {
+    entry &found = find(op);
+    if (auto function = std::exchange(found.define, nullptr))
+        function(op);
+    return found;
+}
+
+inline void describe(const char *op, tb_host_prototype *prototype) {
+    if (!define(op).tile)
+        set_text(described.problem, "it sets no tiling function");
+    *prototype = described;
+}
+
+/* It chooses among the combinations that have the inputs' dtypes, as a caller could. */
+inline void infer_dtypes(const entry &op, tb_host_call *call) {
+    int choices = 0;
+    for (int k = 0; k < TB_HOST_LIST; k++)
+        choices += tb_host_suits(&described, k, call, call->input_count);
+    gert::InferDataTypeContext context(op.name, *call);
+    if (choices < 2 || op.infer_dtypes(&context) != ge::GRAPH_SUCCESS)
+        return;
+    tb_host_call inferred = *call;
+    for (int i = 0; context.GetOutputDesc(i); i++)
+        inferred.tensors[call->input_count + i].dtype = context.GetOutputDataType(i);
+    for (int k = 0; k < TB_HOST_LIST; k++)
+        if (tb_host_suits(&described, k, &inferred, call->input_count + call->output_count))
+            *call = inferred;
+}
+
+inline bool infer(const char *name, tb_host_call *call, int *missing) {
+    const entry &op = define(name);
+    missing_dimension = missing, complaint = call->complaint;
+    if (op.infer_dtypes && !call->has_output_dtypes)
+        infer_dtypes(op, call);
+    gert::InferShapeContext context(name, *call);
+    if (op.infer && context.GetOutputDesc(0) && op.infer(&context) != ge::GRAPH_SUCCESS)
+        return false;
+    for (int i = 0; context.GetOutputDesc(i); i++) {
+        const gert::Shape &shape = *context.GetOutputShape(i);
+        tb_host_tensor &output = call->tensors[call->input_count + i];
+        output.rank = shape.tb_is_set() ? int(shape.GetDimNum()) : -1;
+        for (int d = 0; d < TB_HOST_RANK; d++)
+            output.shape[d] = shape[d];
+    }
+    return true;
+}
+
+inline bool tile(const char *name, const tb_host_call *call, tb_host_tiling *tiling, int *missing) {
+    const entry &op = define(name);
+    missing_dimension = missing, complaint = tiling->complaint;
+    void *info = op.parse ? op.new_compile_info() : nullptr;
+    gert::TilingParseContext parsing(name, *call, info);
+    gert::TilingContext context(name, *call, *tiling, info);
+    bool accepted = (!op.parse || op.parse(&parsing) == ge::GRAPH_SUCCESS) &&
+                    op.tile(&context) == ge::GRAPH_SUCCESS;
+    tiling->workspace_bytes = *context.GetWorkspaceSizes(1);
+    if (info)
+        op.delete_compile_info(info);
+    return accepted;
+}
+
+extern "C" {
+__attribute__((weak, visibility("default")))
+tb_host_functions tb_host_entry = {describe, infer, tile};
+}
+
+} // namespace tb_host
+
+#endif
