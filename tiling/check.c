@@ -46,7 +46,9 @@ static void check_ub(const tb_dimension *d, int buffers) {
 static bool check_cores(const tb_dimension *d) {
     const tb_plan *plan = d->plan;
     int64_t used = plan->cores + plan->excess;
-    int most = plan->excess ? plan->room : d->target->is_host ? TB_MAX_CORES : d->target->cores;
+    int most = plan->excess         ? plan->room
+               : d->target->is_host ? TB_MAX_CORES
+                                    : tb_cores_for(d->footprint, d->target);
     return (!plan->excess && used <= most) ||
            tb_fail(tb_found(d->findings, "too-many-cores", -1, -1),
                    "the plan has shares for %" PRId64 " cores, and %s has %d", used,
@@ -80,7 +82,9 @@ int tb_plan_faults(const tb_footprint *footprint, const tb_target *target, int b
     tb_findings findings = {faults, 0};
     tb_dimension d = {footprint, target, &findings, plan, NULL, "element", footprint->elements};
     bool all_shares_known = !plan->excess && plan->cores <= TB_MAX_CORES;
-    if (all_shares_known && footprint->rows.columns)
+    if (all_shares_known && tb_is_matmul(footprint))
+        tb_check_matmul(footprint, target, buffers, plan, &findings);
+    else if (all_shares_known && footprint->rows.columns)
         tb_check_rows(footprint, target, buffers, plan, &findings);
     else if (all_shares_known)
         check_elements(&d, buffers);

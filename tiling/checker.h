@@ -1,8 +1,9 @@
-/* What the checkers of plans in one and in two dimensions share. */
+/* What the checkers of plans of every rank share. */
 #ifndef TILING_CHECKER_H
 #define TILING_CHECKER_H
 
 #include "tiling/check.h"
+#include "tiling/plan.h"
 
 typedef struct {
     tb_fault *faults; /* has room for TB_MAX_FAULTS */
@@ -39,8 +40,24 @@ bool tb_find_ragged_tile(const tb_share *share, int64_t unit, int64_t end, int64
 /* The index of the share that owns this place, and which of its tiles does; or -1. */
 void tb_share_owner(const tb_plan *plan, int64_t place, int *share, int64_t *tile);
 
-/* All that a plan for rows is held to, beyond the target's own limits. */
+/* One side of a plan, and what it is to cover. */
+typedef struct {
+    tb_side side;
+    const char *unit;
+    int64_t length;
+    bool (*rule)(const tb_dimension *d); /* that its shares must also keep; may be NULL */
+    int64_t (*length_for)(const tb_plan *plan, int core); /* if that follows from earlier sides */
+} tb_factor;
+
+/* Finds where a place in the product of the sides has no owner, or several. False if the numbers
+ * describe no tiles at all. */
+bool tb_check_product(const tb_footprint *footprint, const tb_target *target, const tb_plan *plan,
+                      const tb_factor *factors, tb_findings *findings);
+
+/* All that a plan for rows or for a matmul is held to, beyond the target's own limits. */
 void tb_check_rows(const tb_footprint *footprint, const tb_target *target, int buffers,
                    const tb_plan *plan, tb_findings *findings);
+void tb_check_matmul(const tb_footprint *footprint, const tb_target *target, int buffers,
+                     const tb_plan *plan, tb_findings *findings);
 
 #endif

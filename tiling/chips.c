@@ -7,30 +7,45 @@
 
 enum { KIB = 1 << 10, MIB = 1 << 20 };
 
+#define CUBE_RATES(calibrated_)                                                                    \
+    {                                                                                              \
+        .terms = {8192, 4096, 1024}, .step_cycles = 20, .to_l1 = 150, .to_l0a = 256,               \
+        .to_l0b = 128, .from_l0c = 128, .off_burst = 1.5, .off_block = 4, .miss_ns = 300,          \
+        .launch_us = 4, .calibrated = (calibrated_),                                               \
+    }
+static const tb_cube_rates rates_910b = CUBE_RATES(true), borrowed_rates = CUBE_RATES(false);
+
 /* clang-format off */
+static const tb_cube
+    /*           L1               L0A       L0B       L0C        bias     f32 */
+    cube_910b = {512 * KIB - 256, 64 * KIB, 64 * KIB, 128 * KIB, KIB,     true,  &rates_910b},
+    cube_950  = {512 * KIB,       64 * KIB, 64 * KIB, 256 * KIB, 4 * KIB, true,  &borrowed_rates},
+    cube_310b = {MIB,             64 * KIB, 64 * KIB, 128 * KIB, KIB,     true,  &borrowed_rates},
+    cube_910  = {MIB,             64 * KIB, 64 * KIB, 256 * KIB, 0,       false, &borrowed_rates};
+
 const tb_generation tb_generations[TB_GEN_COUNT] = {
     /*              usual chip      in AddConfig()
      *   macros  SocVersion  ids  workspace  split  only by name  saturates
-     *   holds flags  whole repeats  sums in turn  any cast */
+     *   holds flags  whole repeats  sums in turn  any cast  Cube */
     {TB_GEN_910B, TB_USUAL_CHIP, {"ascend910b", "ascend910_93"},
          220, 2201,   1,        8,  16 * MIB,  true,  false,        false,
-         false,       true,          true,         false},
+         false,       true,          true,         false,    &cube_910b},
     {TB_GEN_310P, "ascend310p3", {"ascend310p"},
          200, 2002,   2,        8,   2 * MIB,  false, false,        true,
-         false,       true,          false,        false},
+         false,       true,          false,        false,    &cube_910},
     {TB_GEN_950,  "ascend950pr", {"ascend950", "ascend910_95"},
          310, 3510,   5,        8,  16 * MIB,  true,  false,        false,
-         false,       false,         false,        true},
+         false,       false,         false,        true,     &cube_950},
     {TB_GEN_910A, "ascend910a",  {"ascend910"},
          100, 1001,   0,        4,   2 * MIB,  false, false,        true,
-         true,        true,          false,        false},
+         true,        true,          false,        false,    &cube_910},
     {TB_GEN_310B, "ascend310b1", {"ascend310b"},
          300, 3002,   3,        8,   2 * MIB,  false, true,         true,
-         false,       false,         false,        false},
+         false,       false,         false,        false,    &cube_310b},
     /* A kernel that is built for the host sees a 910B. */
     {TB_GEN_HOST, NULL,          {NULL},
          220, 2201,   1,        8,  16 * MIB,  true,  false,        false,
-         false,       false,         true,         true},
+         false,       false,         true,         true,     &cube_910b},
 };
 /* clang-format on */
 

@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "tiling/count.h"
+#include "tiling/matmul/cube.h"
 #include "tiling/progression.h"
 #include "tiling/rows/rows.h"
 
@@ -230,6 +231,8 @@ static tb_estimate slowest_rows(const tb_footprint *footprint, const tb_tiling *
 
 tb_estimate tb_plan_estimate(const tb_footprint *footprint, const tb_tiling *tiling,
                              const tb_plan *plan) {
+    if (tb_is_matmul(footprint))
+        return tb_matmul_estimate(footprint, tiling, plan);
     if (plan->columns)
         return slowest_rows(footprint, tiling, plan);
     core_time slowest = {0};

@@ -10,10 +10,11 @@ typedef struct {
     double warm_us;  /* with as much of them in the L2 as it holds */
     double launch_us;
     double copy_in_us, vector_us, copy_out_us; /* of the slowest core, before any overlap */
-    double core_us;                            /* that core, with its overlap */
-    double memory_us;                          /* what passes the L2, at the shared bandwidth */
-    const char *bottleneck;                    /* in words */
-    bool calibrated; /* timings of this chip stand behind the parameters */
+    double load_us, cube_us; /* a matmul has these in place of vector_us: L1 to L0, and the Cube */
+    double core_us;          /* that core, with its overlap */
+    double memory_us;        /* what passes the L2, at the shared bandwidth */
+    const char *bottleneck;  /* in words */
+    bool calibrated;         /* timings of this chip stand behind the parameters */
 } tb_estimate;
 
 /* Estimates closer than this ratio are a tie. */

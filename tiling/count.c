@@ -1,5 +1,6 @@
 #include "tiling/count.h"
 
+#include "tiling/matmul/matmul.h"
 #include "tiling/rows/rows.h"
 
 int tb_alike_cores(const tb_footprint *footprint, const tb_plan *plan, int first, int64_t grain) {
@@ -46,10 +47,14 @@ tb_counts tb_plan_count(const tb_footprint *footprint, const tb_tiling *tiling,
     tb_counts counts = {.cores_used = plan->cores, .cores_idle = tiling->cores - plan->cores};
     if (!plan->cores)
         return counts;
-    int64_t most =
-        (plan->columns ? tb_count_rows : count_elements)(footprint, tiling, plan, &counts);
-    counts.imbalance = (double)most * counts.cores_used / (double)footprint->elements - 1;
-    counts.ub_use = (double)counts.ub_bytes / (double)tiling->target->ub_bytes;
+    if (tb_is_matmul(footprint)) {
+        tb_count_matmul(footprint, tiling, plan, &counts);
+    } else {
+        int64_t most =
+            (plan->columns ? tb_count_rows : count_elements)(footprint, tiling, plan, &counts);
+        counts.imbalance = (double)most * counts.cores_used / (double)footprint->elements - 1;
+        counts.ub_use = (double)counts.ub_bytes / (double)tiling->target->ub_bytes;
+    }
     if (counts.copies)
         counts.copy_bytes = (counts.moved_bytes + counts.copies / 2) / counts.copies;
     return counts;

@@ -22,6 +22,13 @@ static inline tb_tiles tb_tail_tile(const tb_share *share) {
     return (tb_tiles){length ? share->start + full * share->step : 0, 0, length, length > 0};
 }
 
+/* The share's length, were each tile rounded up to whole units. */
+static inline int64_t tb_padded_length(const tb_share *share, int64_t unit) {
+    int64_t full = share->length / share->tile;
+    return (full ? full * tb_round_up(share->tile, unit) : 0) +
+           tb_round_up(share->length % share->tile, unit);
+}
+
 typedef struct {
     int64_t copies;     /* for all the tiles */
     int64_t tile_bytes; /* that one tile moves */

@@ -2,6 +2,8 @@
 
 #include <inttypes.h>
 
+#include "tiling/generation.h"
+
 int64_t tb_ub_bytes(const tb_footprint *footprint, const tb_target *target, int64_t tile,
                     int buffers) {
     int64_t bytes = 0;
@@ -63,7 +65,7 @@ bool tb_fits_queues(const tb_footprint *footprint, const tb_target *target, int 
 
 /* A run starts in the UB where the one before it ended, whatever the plan. */
 bool tb_fits_copies(const tb_footprint *footprint, const tb_target *target, tb_error *why_not) {
-    if (target->partial_blocks)
+    if (target->partial_blocks || tb_is_matmul(footprint))
         return true;
     int64_t turn = footprint->source_run, bytes = footprint->run_bytes;
     bool ragged_turns = footprint->sources > 1 && turn > 1 && turn < footprint->elements &&
@@ -78,11 +80,19 @@ bool tb_fits_copies(const tb_footprint *footprint, const tb_target *target, tb_e
                    bytes, target->name, target->block_bytes);
 }
 
+int tb_cores_for(const tb_footprint *footprint, const tb_target *target) {
+    return tb_is_matmul(footprint) ? tb_cube_cores(target) : target->cores;
+}
+
 bool tb_fits_target(const tb_footprint *footprint, const tb_target *target, int cores,
                     tb_error *why_not) {
-    int most = target->is_host ? TB_MAX_CORES : target->cores;
+    int most = target->is_host ? TB_MAX_CORES : tb_cores_for(footprint, target);
+    bool on_cube = tb_is_matmul(footprint) && !target->is_host;
     if (cores > most)
-        return tb_fail(why_not, "needs %d cores, and %s has %d", cores, target->name, most);
+        return tb_fail(why_not, "needs %d %scores, and %s has %d", cores, on_cube ? "Cube " : "",
+                       target->name, most);
+    if (on_cube && footprint->matmul.in_bytes == 4 && !target->generation->cube->f32)
+        return tb_fail(why_not, "the Cube of %s has no f32", target->name);
     if (footprint->bf16 && !target->bf16)
         return tb_fail(why_not, "%s has no bf16", target->name);
     static const char *const units[] = {"f64", "complex numbers", "64-bit integers",

@@ -36,6 +36,28 @@ typedef struct {
     bool reduces;    /* the first output has a value for each row */
 } tb_row_shape;
 
+typedef struct {
+    int64_t m, n, k;
+} tb_mnk;
+
+/* The most multiplications that a matmul may have. */
+#define TB_MAX_TERMS (INT64_C(1) << 60)
+
+/* `batches` products of an M by K and a K by N matrix. For any other operator, `in_bytes` is 0. */
+typedef struct {
+    int64_t batches;
+    tb_mnk size;
+    tb_mnk grain;                    /* the host's kernel is fastest on multiples of these */
+    int in_bytes, out_bytes;         /* of an element of A or B, and of C */
+    int bias_bytes;                  /* of an element of the bias row; 0 if there is none */
+    bool a_transposed, b_transposed; /* stored as K by M, and as N by K */
+} tb_matmul_shape;
+
+static inline double tb_matmul_terms(const tb_matmul_shape *shape) {
+    return (double)shape->batches * (double)shape->size.m * (double)shape->size.n *
+           (double)tb_max(shape->size.k, 1);
+}
+
 /* What a workload may need of a vector unit, and a target may lack. */
 enum { TB_F64_UNIT = 1, TB_COMPLEX_UNIT = 2, TB_INT64_CASTS = 4, TB_INT64_ARITHMETIC = 8 };
 
@@ -59,7 +81,12 @@ typedef struct tb_footprint {
     int vector_steps; /* vector instructions that an element goes through on an NPU */
     bool laborious;   /* on the host, arithmetic takes longer than traffic */
     tb_row_shape rows;
+    tb_matmul_shape matmul;
 } tb_footprint;
+
+static inline bool tb_is_matmul(const tb_footprint *footprint) {
+    return footprint->matmul.in_bytes;
+}
 
 static inline int tb_slot_buffers(const tb_slot *slot, int buffers) {
     return slot->kind == TB_SLOT_TEMP ? 1 : buffers;
@@ -109,5 +136,8 @@ bool tb_fits_queues(const tb_footprint *footprint, const tb_target *target, int 
 bool tb_fits_copies(const tb_footprint *footprint, const tb_target *target, tb_error *why_not);
 bool tb_fits_target(const tb_footprint *footprint, const tb_target *target, int cores,
                     tb_error *why_not);
+
+/* The cores of the kind that does this work: a chip's Cube cores for a matmul. */
+int tb_cores_for(const tb_footprint *footprint, const tb_target *target);
 
 #endif

@@ -16,6 +16,13 @@ typedef enum {
     TB_GEN_COUNT
 } tb_generation_id;
 
+/* A Cube core's buffers, in bytes. */
+typedef struct {
+    int64_t l1_bytes, l0a_bytes, l0b_bytes, l0c_bytes, bias_bytes;
+    bool f32; /* it multiplies f32 too */
+    const struct tb_cube_rates *rates;
+} tb_cube;
+
 typedef struct tb_generation {
     tb_generation_id id;
     const char *usual_chip; /* stands for the generation where no chip is named */
@@ -34,7 +41,13 @@ typedef struct tb_generation {
     bool whole_repeats; /* Compare leaves out a last repeat that is short */
     bool sums_in_turn;  /* ReduceSum by count adds its repeats one by one, and not as a tree */
     bool any_cast;      /* its casts are not known, so none is refused */
+
+    const tb_cube *cube;
 } tb_generation;
+
+static inline int tb_cube_cores(const tb_target *target) {
+    return !target->is_host && target->generation->split ? (target->cores + 1) / 2 : target->cores;
+}
 
 extern const tb_generation tb_generations[TB_GEN_COUNT];
 

@@ -1,6 +1,7 @@
 /* Which core and tile write an element. */
 #include "tiling/checker.h"
 #include "tiling/coverage.h"
+#include "tiling/matmul/matmul.h"
 #include "tiling/rows/rows.h"
 
 static int64_t tiles_of(const tb_share *share) {
@@ -27,12 +28,18 @@ static turns turns_across(const tb_footprint *footprint, const tb_plan *plan, in
 }
 
 int64_t tb_plan_turns(const tb_footprint *footprint, const tb_plan *plan, int core) {
+    if (tb_is_matmul(footprint))
+        return tb_matmul_turns(footprint, plan, core);
     turns across = turns_across(footprint, plan, core);
     return tiles_down(footprint, plan, core) * (across.scans + across.writes);
 }
 
 void tb_plan_owner(const tb_footprint *footprint, const tb_plan *plan, int64_t element, int *core,
                    int64_t *tile) {
+    if (tb_is_matmul(footprint)) {
+        tb_matmul_owner(footprint, plan, element, core, tile);
+        return;
+    }
     const tb_row_shape *shape = &footprint->rows;
     int64_t row = element, column = 0;
     if (plan->columns && !shape->reduces) {

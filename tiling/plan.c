@@ -4,6 +4,8 @@
 #include <string.h>
 
 #include "tiling/check.h"
+#include "tiling/matmul/matmul.h"
+#include "tiling/policies.h"
 #include "tiling/rows/rows.h"
 
 void tb_plan_add(tb_plan *plan, int64_t start, int64_t length, int64_t tile, int64_t step) {
@@ -86,6 +88,19 @@ static bool plan_elements(tb_request *request, const tb_tiling *tiling, tb_plan 
             (target->partial_blocks || tb_fits_sources(footprint, target, plan, why_not)));
 }
 
+static bool suits(const tb_footprint *footprint, const tb_tiling *tiling, tb_error *why_not) {
+    const char *name = tiling->policy->name;
+    if (tb_is_matmul(footprint))
+        return tb_policy_suits(tiling->policy, true) ||
+               tb_fail(why_not,
+                       "%s does not cut a matmul; rows, square, split-k, stream-k and auto do",
+                       name);
+    if (tiling->block.m || tiling->grid.m || tiling->order)
+        return tb_fail(why_not, "only a matmul has a block, a grid and an order");
+    return tb_policy_suits(tiling->policy, false) ||
+           tb_fail(why_not, "%s cuts only a matmul", name);
+}
+
 bool tb_plan_make(const tb_footprint *footprint, const tb_tiling *tiling, tb_plan *plan,
                   tb_error *why_not) {
     const tb_target *target = tiling->target;
@@ -96,7 +111,8 @@ bool tb_plan_make(const tb_footprint *footprint, const tb_tiling *tiling, tb_pla
     if (footprint->elements > TB_MAX_ELEMENTS)
         return tb_fail(why_not, "%" PRId64 " elements are more than the limit of %" PRId64,
                        footprint->elements, TB_MAX_ELEMENTS);
-    if (!tb_fits_target(footprint, target, tiling->cores, why_not) ||
+    if (!suits(footprint, tiling, why_not) ||
+        !tb_fits_target(footprint, target, tiling->cores, why_not) ||
         !tb_fits_queues(footprint, target, tiling->buffers, why_not) ||
         !tb_fits_copies(footprint, target, why_not))
         return false;
@@ -115,8 +131,9 @@ bool tb_plan_make(const tb_footprint *footprint, const tb_tiling *tiling, tb_pla
     };
     if (tiling->tile_bytes && !is_whole(&request, tiling->tile_bytes, why_not))
         return false;
-    if ((footprint->rows.columns ? tb_row_plan_make : plan_elements)(&request, tiling, plan,
-                                                                     why_not))
+    if ((tb_is_matmul(footprint)   ? tb_matmul_plan_make
+         : footprint->rows.columns ? tb_row_plan_make
+                                   : plan_elements)(&request, tiling, plan, why_not))
         return true;
     plan->cores = 0;
     return false;

@@ -3,14 +3,22 @@
 #include <stddef.h>
 #include <strings.h>
 
-#define BUILT_IN(X) X(even) X(ceil) X(balanced) X(coarse) X(cyclic) X(dynamic) X(auto)
+#define OF_ELEMENTS(X) X(even) X(ceil) X(balanced) X(coarse) X(cyclic) X(dynamic)
+#define OF_MATMUL(X) X(rows) X(square) X(split_k) X(stream_k)
 
 #define DECLARE(name) extern const tb_policy tb_policy_##name;
 #define ADDRESS(name) &tb_policy_##name,
-BUILT_IN(DECLARE) /* NOLINT(readability-redundant-declaration) */
+#define IS(name) || policy == &tb_policy_##name
+OF_ELEMENTS(DECLARE)
+OF_MATMUL(DECLARE)
 
-enum { MAX_POLICIES = 64 };
-static const tb_policy *policies[MAX_POLICIES] = {BUILT_IN(ADDRESS)};
+enum { MAX_POLICIES = 68 };
+static const tb_policy *policies[MAX_POLICIES] = {OF_ELEMENTS(ADDRESS) OF_MATMUL(ADDRESS)
+                                                      ADDRESS(auto)};
+
+bool tb_policy_suits(const tb_policy *policy, bool matmul) {
+    return policy == &tb_policy_auto || matmul == (false OF_MATMUL(IS));
+}
 
 const tb_policy *tb_policy_at(int index) {
     return index >= 0 && index < MAX_POLICIES ? policies[index] : NULL;

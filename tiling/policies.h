@@ -12,6 +12,9 @@ const tb_policy *tb_policy_at(int index);
 /* By name, in any letter case; NULL if there is none. */
 const tb_policy *tb_policy_find(const char *name);
 
+/* Whether it cuts a matmul, or else the other operators. Only auto cuts both. */
+bool tb_policy_suits(const tb_policy *policy, bool matmul);
+
 /* Keeps the pointer. Refuses a name that is taken. Not safe beside other threads. */
 bool tb_policy_register(const tb_policy *policy, tb_error *error);
 

@@ -24,6 +24,18 @@ typedef struct tb_timing {
     bool clean_l2;         /* a kernel finds the L2 free for its output, as in a benchmark */
 } tb_timing;
 
+/* One Cube core. */
+typedef struct tb_cube_rates {
+    double terms[3];    /* multiplications in a cycle, on elements of 1, 2 and 4 bytes */
+    double step_cycles; /* that each pair of blocks adds */
+    double to_l1, to_l0a, to_l0b, from_l0c; /* bytes in a cycle */
+    /* How many times longer a copy to L1 takes if rows start off a burst, or even off a block. */
+    double off_burst, off_block;
+    double miss_ns; /* that a copy to L1 waits longer if it misses the L2 */
+    double launch_us;
+    bool calibrated;
+} tb_cube_rates;
+
 /* What a profile can tell of a chip. A platform file gives them under these names. */
 enum { TB_LAUNCH_US, TB_CORE_LAUNCH_NS, TB_SUSTAINED_GBPS, TB_COPY_IN_GBPS, TB_FITTED_COUNT };
 

@@ -6,6 +6,12 @@
 
 #include "bench/trial/trial.h"
 
+/* The keys of a core's shares, where it has several. */
+static const char *const side_keys[TB_MATMUL_RANK] = {
+    [TB_ROWS] = "rows",       [TB_COLUMNS] = "columns", [TB_DEPTH] = "depth",
+    [TB_BATCHES] = "batches", [TB_STEPS] = "steps",
+};
+
 /* One line on standard output. */
 void print_plan_json(const trial *t);
 

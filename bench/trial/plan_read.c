@@ -9,6 +9,7 @@
 #include "bench/base/memory.h"
 #include "bench/results/point.h"
 #include "bench/trial/plan_file.h"
+#include "tiling/matmul/matmul.h"
 
 /* More than a sweep can run, since another program's plan may hold any number. */
 enum { MAX_BUFFERS = 64 };
@@ -96,6 +97,36 @@ static bool read_share(const json_t *of_core, int core, const char *side, tb_sha
     return true;
 }
 
+/* A matmul's core that names no batches or steps has all of them. */
+static bool read_core(const json_t *of_core, int core, trial *t, tb_error *error) {
+    int rank = tb_plan_rank(&t->plan);
+    for (int side = 0; side < rank; side++) {
+        tb_share *share = &tb_plan_side(&t->plan, side)[core];
+        if (side < TB_BATCHES || json_object_get(of_core, side_keys[side])) {
+            if (!read_share(of_core, core, rank > 1 ? side_keys[side] : "", share, error))
+                return false;
+        } else if (side == TB_BATCHES) {
+            *share = (tb_share){0, t->footprint.matmul.batches, 1, 1};
+        } else {
+            *share = (tb_share){0};
+            tb_box box = tb_box_of(&t->plan, core);
+            *share = (tb_share){0, tb_box_steps(&box), 1, 1};
+        }
+    }
+    return true;
+}
+
+static bool read_l1_blocks(const json_t *record, trial *t, tb_error *error) {
+    const json_t *given = json_object_get(record, "l1_blocks");
+    for (size_t i = 0; i < COUNT_OF(t->plan.l1_blocks); i++) {
+        t->plan.l1_blocks[i] = t->configuration.job.tiling.buffers;
+        if (given && !(json_array_size(given) == 2 &&
+                       whole_number(json_array_get(given, i), 1, 1 << 30, &t->plan.l1_blocks[i])))
+            return refuse_json(given, "l1_blocks", "two whole numbers from 1 on", error);
+    }
+    return true;
+}
+
 static bool read_plan(const json_t *record, trial *t, tb_error *error) {
     const json_t *cores = json_object_get(record, "cores");
     const char *status = json_string_value(json_object_get(record, "status"));
@@ -111,14 +142,12 @@ static bool read_plan(const json_t *record, trial *t, tb_error *error) {
         return refuse_json(cores, "cores", "a list of at most 1024 shares", error);
     t->plan.cores = t->configuration.job.tiling.cores = (int)json_array_size(cores);
     t->plan.dynamic = json_is_true(json_object_get(record, "dynamic"));
-    tb_share *columns = t->plan.columns =
-        t->footprint.rows.columns ? t->shares + TB_MAX_CORES : NULL;
-    for (int core = 0; core < t->plan.cores; core++) {
-        const json_t *own = json_array_get(cores, core);
-        if (!read_share(own, core, columns ? "rows" : "", &t->shares[core], error) ||
-            (columns && !read_share(own, core, "columns", &columns[core], error)))
+    tb_plan_set_rank(&t->plan, tb_rank_for(&t->footprint), TB_MAX_CORES);
+    for (int core = 0; core < t->plan.cores; core++)
+        if (!read_core(json_array_get(cores, core), core, t, error))
             return false;
-    }
+    if (tb_is_matmul(&t->footprint) && !read_l1_blocks(record, t, error))
+        return false;
     if (t->unbound)
         return tb_fail(error, "%s", t->unbound->fault.detail.message);
     trial_check(t, &t->footprint, &t->configuration.job.tiling);

@@ -26,14 +26,19 @@ static json_t *share_to_json(const tb_share *s) {
 }
 
 static void add_shares(json_t *record, const tb_plan *plan) {
+    int rank = tb_plan_rank(plan);
     json_t *cores = json_array();
     for (int core = 0; core < plan->cores; core++) {
-        json_t *share = share_to_json(&plan->shares[core]);
-        if (plan->columns)
-            share =
-                json_pack("{soso}", "rows", share, "columns", share_to_json(&plan->columns[core]));
-        json_array_append_new(cores, share);
+        json_t *shares = rank == 1 ? share_to_json(&plan->shares[core]) : json_object();
+        for (int side = 0; rank > 1 && side < rank; side++)
+            json_object_set_new(shares, side_keys[side],
+                                share_to_json(&tb_plan_side(plan, side)[core]));
+        json_array_append_new(cores, shares);
     }
+    if (plan->l1_blocks[0])
+        json_object_set_new(
+            record, "l1_blocks",
+            json_pack("[II]", (json_int_t)plan->l1_blocks[0], (json_int_t)plan->l1_blocks[1]));
     json_object_set_new(record, "cores", cores);
     if (plan->dynamic)
         json_object_set_new(record, "dynamic", json_true());
@@ -52,6 +57,8 @@ static void add_figures(json_t *record, const trial *t) {
     json_t *parts =
         json_pack("{sfsfsfsfsfsf}", "launch", e.launch_us, "memory", e.memory_us, "core", e.core_us,
                   "copy_in", e.copy_in_us, "vector", e.vector_us, "copy_out", e.copy_out_us);
+    if (tb_is_matmul(&t->footprint))
+        add_members(parts, json_pack("{sfsf}", "load", e.load_us, "cube", e.cube_us));
     add_members(record, json_pack("{sfsfsosssb}", "estimate_us", e.total_us, "estimate_warm_us",
                                   e.warm_us, "estimate_parts_us", parts, "bottleneck", e.bottleneck,
                                   "calibrated", e.calibrated));

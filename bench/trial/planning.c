@@ -16,8 +16,10 @@ trial_verdict trial_check(trial *t, const tb_footprint *footprint, const tb_tili
 
 uint64_t plan_hash(const tb_plan *plan) {
     size_t bytes = plan->cores * sizeof *plan->shares;
-    uint64_t hash = hash_bytes(2 * plan->excess + plan->dynamic, plan->shares, bytes);
-    return plan->columns ? hash_bytes(hash, plan->columns, bytes) : hash;
+    uint64_t hash = 2 * plan->excess + plan->dynamic + ((uint64_t)plan->order << 60);
+    for (int side = 0; side < tb_plan_rank(plan); side++)
+        hash = hash_bytes(hash, tb_plan_side(plan, side), bytes);
+    return hash;
 }
 
 trial_verdict fail_planning(trial *t) {

@@ -34,8 +34,9 @@ static void copy_plan(trial *to, const trial *from) {
     size_t bytes = tb_min(tb_max(plan->cores, 0), TB_MAX_CORES) * sizeof *plan->shares;
     to->plan = *plan;
     to->plan.shares = memcpy(to->shares, from->shares, bytes);
-    if (plan->columns)
-        to->plan.columns = memcpy(to->shares + TB_MAX_CORES, plan->columns, bytes);
+    tb_plan_set_rank(&to->plan, tb_plan_rank(plan), TB_MAX_CORES);
+    for (int side = 1; side < tb_plan_rank(plan); side++)
+        memcpy(tb_plan_side(&to->plan, side), tb_plan_side(plan, side), bytes);
 }
 
 static trial *make_twin(worker *w, const trial *t) {

@@ -36,6 +36,7 @@ void tb_start_footprint(const tb_call *call, tb_footprint *footprint, int64_t el
     footprint->gathers = footprint->transposes = false;
     footprint->needs = tb_units_needed(call);
     footprint->run_bytes = 0;
+    footprint->matmul.in_bytes = 0;
     count_width(footprint, call->result_dtype);
     footprint->bytes_read = footprint->bytes_written = 0;
     footprint->in_place =

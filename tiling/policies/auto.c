@@ -1,9 +1,11 @@
-/* The best tiling that we know for the target. auto_rows.c has that of row operators. */
+/* The best tiling that we know for the target. The files beside this one have that of row operators
+ * and of matmul. */
 #include "tiling/policies/auto.h"
 
 #include <math.h>
 
 #include "tiling/cost.h"
+#include "tiling/matmul/cut.h"
 #include "tiling/policies.h"
 #include "tiling/split.h"
 
@@ -124,6 +126,8 @@ static bool plan_for_chip(const tb_request *request, tb_plan *plan, tb_error *wh
 }
 
 static bool plan_auto(const tb_request *request, tb_plan *plan, tb_error *why_not) {
+    if (tb_is_matmul(request->footprint))
+        return tb_plan_cut(request, tb_auto_cut(request), plan, why_not);
     if (!request->target->is_host)
         return plan_for_chip(request, plan, why_not);
     plan_for_host(request, plan);

@@ -139,7 +139,7 @@ bool tb_row_plan_make(tb_request *request, const tb_tiling *tiling, tb_plan *pla
     request->column_block = request->block;
     request->split = tiling->split;
     request->tile_elements = tb_max(tiling->tile_bytes, 0) / request->widest;
-    plan->columns = plan->shares + plan->room;
+    tb_plan_set_rank(plan, 2, plan->room);
     bool fills_ub = tiling->tile_bytes == TB_TILE_MAX;
     return tiling->policy == &tb_policy_auto
                ? tb_auto_rows(request, fills_ub, plan, why_not)

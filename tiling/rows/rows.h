@@ -19,11 +19,6 @@ static inline tb_area tb_tile_area(const tb_plan *plan, int core) {
     return (tb_area){plan->shares[core].tile, plan->columns[core].tile};
 }
 
-static inline bool tb_same_share(const tb_share *a, const tb_share *b) {
-    return a->start == b->start && a->length == b->length && a->tile == b->tile &&
-           (a->step == b->step || a->length <= a->tile);
-}
-
 static inline bool tb_shares_rows(const tb_footprint *footprint, const tb_share *columns) {
     return columns->length < footprint->rows.columns;
 }

@@ -65,6 +65,8 @@ typedef struct tb_request {
     int64_t column_tile;   /* what a tile holds of a row: all `columns`, if they fit */
     int64_t tile_elements; /* the most that rows times columns of a tile may be, or TB_TILE_AUTO */
     int split;             /* cores that must share each row, or 0 to let the policy choose */
+
+    const struct tb_tiling *tiling; /* what was asked of a matmul; not for policies */
 } tb_request;
 
 /* One core's share. Its tile k begins at start + k * step, and it owns `length` elements in all,
@@ -74,12 +76,18 @@ typedef struct tb_share {
 } tb_share;
 
 typedef struct tb_plan {
-    int cores;         /* shares in use; idle cores are left out */
-    tb_share *shares;  /* has room for the request's cores */
-    bool dynamic;      /* cores take the next tile from a shared counter; the shares are nominal */
-    int room;          /* set by tilebench: tb_plan_add stores no more shares than this, unless 0 */
-    int64_t excess;    /* and counts the rest here, which makes the plan faulty */
-    tb_share *columns; /* set by tilebench for a row operator, whose `shares` are rows; else NULL */
+    int cores;        /* shares in use; idle cores are left out */
+    tb_share *shares; /* has room for the request's cores */
+    bool dynamic;     /* cores take the next tile from a shared counter; the shares are nominal */
+    int room;         /* set by tilebench: tb_plan_add stores no more shares than this, unless 0 */
+    int64_t excess;   /* and counts the rest here, which makes the plan faulty */
+    union {
+        tb_share
+            *columns; /* set by tilebench for a row operator, whose `shares` are rows; else NULL */
+        tb_share *later_sides[4]; /* a matmul has four; not for policies */
+    };
+    int order;            /* in which a matmul's core takes its blocks; not for policies */
+    int64_t l1_blocks[2]; /* of A and of B, that a Cube core's L1 holds; not for policies */
 } tb_plan;
 
 /* Gives the next core its share. A step of 0 means `tile`; a length of 0 leaves the core idle. */
