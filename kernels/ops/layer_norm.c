@@ -16,28 +16,25 @@ enum { X, WEIGHT, BIAS };
 enum { Y, MEAN, RSTD };
 
 static void reference(const tb_call *call, tb_row_reference *row, int64_t length) {
-    double n = (double)length, sum = 0, sizes = 0, largest = 0, squares = 0;
+    double n = (double)length, sum = 0, sizes = 0, squares = 0;
     for (int64_t i = 0; i < length; i++) {
         double x = tb_row_read(row, X, i).re;
         sum += x;
         sizes += fabs(x);
-        largest = fmax(largest, fabs(x));
     }
     for (int64_t i = 0; i < length; i++) {
         double distance = tb_row_read(row, X, i).re - sum / n;
         squares += distance * distance;
     }
-    /* Whether f32 overflows near its end depends on the order of the work. */
-    bool overflows = isfinite(sum) && largest * sizes > FLT_MAX / 8;
     double rstd = 1 / sqrt(squares / n + call->attrs[EPS].re);
     for (int64_t i = 0; i < length; i++) {
         double weight = tb_row_read(row, WEIGHT, i).re, bias = tb_row_read(row, BIAS, i).re;
         double normal = (tb_row_read(row, X, i).re - sum / n) * rstd, y = normal * weight + bias;
         double terms = (fabs(normal) + 1) * fabs(weight) + (isfinite(bias) ? fabs(bias) : 0);
-        tb_row_put(row, Y, tb_real(y), overflows || terms > 1e30 ? INFINITY : terms);
+        tb_row_put(row, Y, tb_real(y), terms > 1e30 ? INFINITY : terms);
     }
-    tb_row_put(row, MEAN, tb_real(sum / n), overflows ? INFINITY : sizes / n);
-    tb_row_put(row, RSTD, tb_real(rstd), overflows ? INFINITY : 0);
+    tb_row_put(row, MEAN, tb_real(sum / n), sizes / n);
+    tb_row_put(row, RSTD, tb_real(rstd), 0);
 }
 
 INLINE folded plain_step(tb_dtype dtype, folded so_far, f32v *x, f32v pivot) {
@@ -75,59 +72,62 @@ INLINE f32v normal_step(f32v x, factors k, f32v weight, f32v bias) {
     return vec_mul_add(vec_mul_add(x - k.v[0], k.v[1], k.v[2]), weight, bias);
 }
 
-static void normalise(const row_group *g, moments m) {
-    f32v rstd = 1 / vec_sqrt(m.variance + (float)g->tile->call->attrs[EPS].re);
+static void normalise(const row_group *g, moments m, f32v rstd) {
     store_values(g, MEAN, TB_F32, m.pivot + m.rest);
     store_values(g, RSTD, TB_F32, rstd);
     write_rows((writing){normal_step, 3, .weights = 2}, g,
                (factors){{m.pivot, rstd, -m.rest * rstd}});
 }
 
-typedef struct {
-    double count, mean, squares; /* of the distances from the mean */
-} state;
+static float eps_of(const row_group *g) {
+    return (float)g->tile->call->attrs[EPS].re;
+}
 
 static void join(const tb_call *call, void *into, const void *from) {
     (void)call;
-    state *a = into;
-    const state *b = from;
-    double count = a->count + b->count, apart = b->mean - a->mean, share = b->count / count;
-    *a = (state){count, a->mean + apart * share,
-                 a->squares + b->squares + apart * apart * a->count * share};
+    join_moments(into, *(const row_moments *)from);
 }
 
 static void scan_group(row_group *g) {
-    state *states = g->states;
+    row_moments *states = g->states;
     for (int64_t first = 0; first < g->columns; first += GROUP_ELEMENTS) {
         row_group part = part_of(g, first, GROUP_ELEMENTS);
         moments m = measure(&part);
+        i32v again = beyond_f32(g, m.variance, eps_of(g));
         double count = (double)part.columns;
         for (int r = 0; r < g->rows; r++)
-            join(NULL, &states[r],
-                 &(state){count, (double)m.pivot[r] + m.rest[r], count * m.variance[r]});
+            join_moments(&states[r], again[r] ? PER_ISA(tb_moments_in_f64)(&part, r)
+                                              : (row_moments){count, (double)m.pivot[r] + m.rest[r],
+                                                              count * m.variance[r]});
     }
 }
 
 static void finish_group(row_group *g) {
-    const state *states = g->states;
+    const row_moments *states = g->states;
     moments m = {0};
+    f32v rstd = {0};
     for (int r = 0; r < g->rows; r++) {
-        m.pivot[r] = (float)states[r].mean;
+        bool too_far =
+            states[r].squares > 0.25 * FLT_MAX * FLT_MAX; /* for x - pivot to be finite */
+        m.pivot[r] = too_far ? 0 : (float)states[r].mean;
         m.rest[r] = (float)(states[r].mean - m.pivot[r]);
-        m.variance[r] = (float)(states[r].squares / states[r].count);
+        rstd[r] = (float)(1 / sqrt(states[r].squares / states[r].count + eps_of(g)));
     }
-    normalise(g, m);
+    normalise(g, m, rstd);
 }
 
 static void compute_group(row_group *g) {
     if (g->columns <= GROUP_ELEMENTS) {
-        normalise(g, measure(g));
-        return;
+        moments m = measure(g);
+        if (!vec_mask_bits((vec)beyond_f32(g, m.variance, eps_of(g)))) {
+            normalise(g, m, 1 / vec_sqrt(m.variance + eps_of(g)));
+            return;
+        }
     }
-    row_group alone = *g;
-    alone.states = &(state){0};
-    scan_group(&alone);
-    finish_group(&alone);
+    row_group by_states = *g;
+    by_states.states = (row_moments[F32_LANES]){0};
+    scan_group(&by_states);
+    finish_group(&by_states);
 }
 
 BY_GROUPS(compute, compute_group)
@@ -145,6 +145,6 @@ const tb_op OP(layer_norm) = {
     .flags = TB_OP_STREAMS | TB_OP_DIM_AXIS,
     .vector_steps = 7,
     .rows = &(const tb_row_op){reference, compute, .weights = 1 << WEIGHT | 1 << BIAS, .outputs = 3,
-                               .per_row = 1 << MEAN | 1 << RSTD, .state_bytes = sizeof(state), scan,
-                               join, finish, .late_inputs = 1 << WEIGHT | 1 << BIAS},
+                               .per_row = 1 << MEAN | 1 << RSTD, .state_bytes = sizeof(row_moments),
+                               scan, join, finish, .late_inputs = 1 << WEIGHT | 1 << BIAS},
 };

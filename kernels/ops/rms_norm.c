@@ -1,5 +1,4 @@
 /* RmsNorm: x * rstd * gamma, where rstd = 1 / sqrt(mean(x^2) + eps). The second output is rstd. */
-#include <float.h>
 #include <math.h>
 
 #include "kernels/ops/ops.h"
@@ -16,15 +15,13 @@ static void reference(const tb_call *call, tb_row_reference *row, int64_t length
         double x = tb_row_read(row, X, i).re;
         squares += x * x;
     }
-    /* Whether f32 overflows near its end depends on the order of the work. */
-    bool overflows = isfinite(squares) && squares > FLT_MAX / 2;
     double rstd = 1 / sqrt(squares / (double)length + call->attrs[EPS].re);
     for (int64_t i = 0; i < length; i++) {
         double gamma = tb_row_read(row, GAMMA, i).re, y = tb_row_read(row, X, i).re * rstd * gamma;
-        bool unsure = overflows || (!isnan(y) && fabs(gamma) > 1e30);
+        bool unsure = !isnan(y) && fabs(gamma) > 1e30;
         tb_row_put(row, Y, tb_real(y), unsure ? INFINITY : 0);
     }
-    tb_row_put(row, RSTD, tb_real(rstd), overflows ? INFINITY : 0);
+    tb_row_put(row, RSTD, tb_real(rstd), 0);
 }
 
 INLINE folded square_step(tb_dtype dtype, folded so_far, f32v *x, f32v k) {
@@ -42,15 +39,13 @@ INLINE f32v scale_step(f32v x, factors k, f32v gamma, f32v bias) {
     return x * k.v[0] * gamma;
 }
 
-static void scale(const row_group *g, f32v squares) {
-    float eps = (float)g->tile->call->attrs[EPS].re;
-    f32v rstd = 1 / vec_sqrt(squares / (float)g->tile->row_length + eps);
+static void scale(const row_group *g, f32v rstd) {
     store_values(g, RSTD, TB_F32, rstd);
     write_rows((writing){scale_step, 1, .weights = 1}, g, (factors){{rstd}});
 }
 
-static void compute_group(row_group *g) {
-    scale(g, sum_squares(g));
+static float eps_of(const row_group *g) {
+    return (float)g->tile->call->attrs[EPS].re;
 }
 
 static void join(const tb_call *call, void *into, const void *from) {
@@ -60,15 +55,33 @@ static void join(const tb_call *call, void *into, const void *from) {
 
 static void scan_group(row_group *g) {
     f32v squares = sum_squares(g);
-    for (int r = 0; r < g->rows; r++)
-        ((double *)g->states)[r] += squares[r];
+    i32v again = beyond_f32(g, squares / (float)g->columns, eps_of(g));
+    for (int r = 0; r < g->rows; r++) {
+        row_moments m = again[r] ? PER_ISA(tb_moments_in_f64)(g, r) : (row_moments){.mean = NAN};
+        /* A row with an infinity or a NaN has no moments, and f32 was right about it. */
+        double wide = m.squares + m.count * m.mean * m.mean;
+        ((double *)g->states)[r] += isfinite(wide) ? wide : squares[r];
+    }
 }
 
 static void finish_group(row_group *g) {
-    f32v squares = {0};
+    f32v rstd = {0};
     for (int r = 0; r < g->rows; r++)
-        squares[r] = (float)((double *)g->states)[r];
-    scale(g, squares);
+        rstd[r] =
+            (float)(1 / sqrt(((double *)g->states)[r] / (double)g->tile->row_length + eps_of(g)));
+    scale(g, rstd);
+}
+
+static void compute_group(row_group *g) {
+    f32v mean_square = sum_squares(g) / (float)g->columns;
+    if (!vec_mask_bits((vec)beyond_f32(g, mean_square, eps_of(g)))) {
+        scale(g, 1 / vec_sqrt(mean_square + eps_of(g)));
+        return;
+    }
+    row_group by_states = *g;
+    by_states.states = (double[F32_LANES]){0};
+    scan_group(&by_states);
+    finish_group(&by_states);
 }
 
 BY_GROUPS(compute, compute_group)

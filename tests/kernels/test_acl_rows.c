@@ -1,73 +1,10 @@
 /* The aclnn functions of the row operators: values worked out by hand, and refusals. */
-#include <math.h>
-#include <stdlib.h>
-
 #include "aclnnop/aclnn_amax.h"
 #include "aclnnop/aclnn_layer_norm.h"
 #include "aclnnop/aclnn_reduce_sum.h"
 #include "aclnnop/aclnn_rms_norm.h"
 #include "aclnnop/aclnn_softmax.h"
-#include "tests/support/aclnn.h"
-#include "tests/support/unit.h"
-
-/* Handles live until the test ends. */
-static aclTensor *tensors[64];
-static aclIntArray *arrays[32];
-static int tensor_count, array_count;
-
-static aclTensor *keep_tensor(aclTensor *tensor) {
-    return tensors[tensor_count++] = tensor;
-}
-
-static aclIntArray *keep_array(aclIntArray *array) {
-    return arrays[array_count++] = array;
-}
-
-#define T(type, data, ...) keep_tensor(TENSOR(type, data, __VA_ARGS__))
-#define F32(data, ...) T(ACL_FLOAT, data, __VA_ARGS__)
-#define INTS(...) keep_array(aclCreateIntArray(DIMS(__VA_ARGS__)))
-#define NO_INTS keep_array(aclCreateIntArray(NULL, 0))
-
-static int destroy_handles(void **state) {
-    (void)state;
-    while (tensor_count)
-        aclDestroyTensor(tensors[--tensor_count]);
-    while (array_count)
-        aclDestroyIntArray(arrays[--array_count]);
-    return 0;
-}
-
-static uint64_t bytes;
-static aclOpExecutor *executor;
-
-static void run(aclnnStatus status,
-                aclnnStatus (*second)(void *, uint64_t, aclOpExecutor *, aclrtStream)) {
-    if (status)
-        fail_msg("%s", aclGetRecentErrMsg());
-    void *workspace = bytes ? malloc(bytes) : NULL;
-    status = second(workspace, bytes, executor, NULL);
-    free(workspace);
-    assert_int_equal(status, ACLNN_SUCCESS);
-}
-
-static void refused(aclnnStatus status, const char *text) {
-    assert_int_equal(status,
-                     strstr(text, "null") ? ACLNN_ERR_PARAM_NULLPTR : ACLNN_ERR_PARAM_INVALID);
-    const char *message = aclGetRecentErrMsg();
-    assert_contains(message, text);
-}
-
-#define RUN(X, ...) run(aclnn##X##GetWorkspaceSize(__VA_ARGS__, &bytes, &executor), aclnn##X)
-#define REFUSED(text, X, ...)                                                                      \
-    refused(aclnn##X##GetWorkspaceSize(__VA_ARGS__, &bytes, &executor), text)
-
-static void expect_near(const float *got, const float *expected, size_t count) {
-    for (size_t i = 0; i < count; i++)
-        if (!(fabsf(got[i] - expected[i]) <= 2e-6f))
-            fail_msg("element %zu is %g, not %g", i, got[i], expected[i]);
-}
-#define EXPECT(got, ...)                                                                           \
-    expect_near(got, (float[]){__VA_ARGS__}, sizeof(float[]){__VA_ARGS__} / sizeof(float))
+#include "tests/support/aclnn_cases.h"
 
 static void softmax_takes_any_axis_and_may_overwrite_self(void **state) {
     (void)state;
@@ -98,6 +35,31 @@ static void norms_give_their_statistics(void **state) {
     float tiny[] = {7e-29f, 7e-29f};
     RUN(LayerNorm, F32(tiny, 1, 2), INTS(2), NULL, NULL, 0.1, F32(y, 1, 2), NULL, NULL);
     assert_true(y[0] == 0 && y[1] == 0);
+}
+
+/* Rows that are packed, whole in a group, and scanned in parts; every other one is ordinary. */
+static void norms_take_rows_whose_squares_f32_cannot_hold(void **state) {
+    enum { ELEMENTS = 20000 };
+    static float x[ELEMENTS], y[ELEMENTS], ones[ELEMENTS], rstd[ELEMENTS];
+    static const float sizes[] = {1e18f, 1e30f, 3e38f, 1e-25f};
+    static const int64_t lengths[] = {4, 512, 5000};
+    for (int turn = 0; turn < 4 * 3 * 2; turn++) {
+        int64_t length = lengths[turn / 4 % 3], rows = ELEMENTS / length;
+        for (int64_t i = 0; i < ELEMENTS; i++) {
+            x[i] = (i / length % 2 ? 3 : sizes[turn % 4]) * (i % 4 ? -1.0f : 1.0f);
+            ones[i] = 1;
+        }
+        aclTensor *in = F32(x, rows, length), *out = F32(y, rows, length);
+        bool layer = turn >= 12;
+        if (layer)
+            RUN(LayerNorm, in, INTS(length), NULL, NULL, 0, out, NULL, NULL);
+        else
+            RUN(RmsNorm, in, F32(ones, length), 0, out, F32(rstd, rows, 1));
+        float high = layer ? sqrtf(3) : 1, low = -1 / high;
+        for (int64_t i = 0; i < rows * length; i += 4)
+            EXPECT(y + i, high, low, low, low);
+        destroy_handles(state);
+    }
 }
 
 static void reductions_take_any_set_of_axes(void **state) {
@@ -152,6 +114,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test_teardown(softmax_takes_any_axis_and_may_overwrite_self, destroy_handles),
         cmocka_unit_test_teardown(norms_give_their_statistics, destroy_handles),
+        cmocka_unit_test(norms_take_rows_whose_squares_f32_cannot_hold),
         cmocka_unit_test_teardown(reductions_take_any_set_of_axes, destroy_handles),
         cmocka_unit_test_teardown(a_refusal_names_its_argument_and_writes_nothing, destroy_handles),
     };

@@ -17,6 +17,24 @@ void PER_ISA(tb_store_values)(const row_group *group, int output, tb_dtype dtype
         vec_store_part(at, bytes, v);
 }
 
+row_moments PER_ISA(tb_moments_in_f64)(const row_group *group, int row) {
+    enum { PART = 512 };
+    row_moments all = {0};
+    for (int64_t first = 0; first < group->columns; first += PART) {
+        row_group part = part_of(group, first, PART);
+        double x[PART];
+        PER_ISA(tb_cast)(x, TB_F64, part.x + row * part.x_pitch, part.dtype, part.columns);
+        row_moments m = {(double)part.columns};
+        for (int64_t i = 0; i < part.columns; i++)
+            m.mean += x[i];
+        m.mean /= m.count;
+        for (int64_t i = 0; i < part.columns; i++)
+            m.squares += (x[i] - m.mean) * (x[i] - m.mean);
+        join_moments(&all, m);
+    }
+    return all;
+}
+
 static void advance(row_group *g) {
     g->row += g->rows;
     if (g->states)

@@ -41,6 +41,25 @@ void PER_ISA(tb_each_group)(tb_core *core, const tb_row_tile *tile, group_work *
 void PER_ISA(tb_store_values)(const row_group *group, int output, tb_dtype dtype, f32v values);
 #define store_values PER_ISA(tb_store_values)
 
+/* The lanes of the group's rows whose squares f32 cannot sum up: they overflow, or they underflow
+ * and `eps` does not hide that. Such rows are measured again, by tb_moments_in_f64(). */
+INLINE i32v beyond_f32(const row_group *group, f32v mean_square, float eps) {
+    return ~((mean_square < __builtin_inff()) & (mean_square + eps > 0x1p-100f)) &
+           ((i32v)vec_indices() < group->rows);
+}
+
+typedef struct {
+    double count, mean, squares; /* of the distances from the mean */
+} row_moments;
+
+row_moments PER_ISA(tb_moments_in_f64)(const row_group *group, int row);
+
+INLINE void join_moments(row_moments *a, row_moments b) {
+    double count = a->count + b.count, apart = b.mean - a->mean, share = b.count / count;
+    *a = (row_moments){count, a->mean + apart * share,
+                       a->squares + b.squares + apart * apart * a->count * share};
+}
+
 /* Defines a function of tb_row_op that does `work` for each group. */
 #define BY_GROUPS(name, work)                                                                      \
     static void name(tb_core *core, const tb_row_tile *tile) {                                     \
