@@ -3,6 +3,7 @@
 # the sections and filters.
 # With `differential` as its first argument, compares random calls with PyTorch's results instead.
 # PEERS_PYTHON names a Python that has those packages; without it, micromamba creates one.
+# PEERS_NUMPY_PYTHON may name another for NumPy, so that it can have another BLAS than PyTorch.
 set -euo pipefail
 root=$(cd "$(dirname "$0")/.." && pwd)
 BUILD=$(cd "$root" && realpath -m "${BUILD:-build}")

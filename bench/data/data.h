@@ -25,6 +25,7 @@ typedef enum {
     DATA_EDGES,      /* finite, with zeros, ones, ties in rounding and FAR_EDGE among them */
     DATA_NON_FINITE, /* finite, with NaNs and infinities among them */
     DATA_TERMS,      /* small odd numbers whose sums stay small, and so are exact */
+    DATA_SIGNS,      /* 1 and -1, so that the product of two matrices is exact */
     DATA_KIND_COUNT
 } data_kind;
 

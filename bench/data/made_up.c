@@ -65,6 +65,7 @@ typedef struct {
     int64_t first, count;
     char *elements;
     int64_t row, all; /* the elements of the tensor's rows, and of all of it */
+    int64_t column;   /* and of its columns */
 } stretch;
 
 /* A kind starts from bit patterns, which it may then change. */
@@ -219,6 +220,21 @@ static void make_positive(stretch s) {
         store(&s, i, (double)random_between(&g, 1, 11));
 }
 
+/* bf16 holds whole numbers only up to 256, which sums of more than 4096 signs often pass. So long
+ * columns of the second input get zeros, at other places than their neighbours. */
+static void make_signs(stretch s) {
+    int64_t period = s.input && s.dtype == TB_BF16 ? tb_ceil_div(s.column, 4096) : 1;
+    int size = tb_dtype_size(s.dtype);
+    uint64_t numbers[3][2] = {0};
+    tb_encode(tb_int(1), TB_I32, s.dtype, numbers[1]);
+    tb_encode(tb_int(-1), TB_I32, s.dtype, numbers[2]);
+    for (int64_t i = 0, at = s.first; i < s.count; i++, at++) {
+        bool is_zero = period > 1 && (at / s.row + at % s.row) % period;
+        memcpy(s.elements + i * size,
+               numbers[is_zero ? 0 : 1 + (random_at(s.seed + 999 + s.input, at) & 1)], size);
+    }
+}
+
 static const kind_row KINDS[DATA_KIND_COUNT] = {
     [DATA_PLAIN] = {.is_plain = true},
     [DATA_FINITE] = {"ordinary"},
@@ -235,6 +251,7 @@ static const kind_row KINDS[DATA_KIND_COUNT] = {
     [DATA_OFFSET] = {"offset", .change = make_offset},
     [DATA_EDGES] = {"edges"},
     [DATA_NON_FINITE] = {"non-finite", .change = plant_non_finite},
+    [DATA_SIGNS] = {.change = make_signs},
     [DATA_TERMS] = {"terms", .change = make_terms},
 };
 
@@ -245,7 +262,8 @@ const char *data_kind_name(data_kind kind) {
 void data_make(data_kind kind, uint64_t seed, int input, const tb_tensor *like, int64_t first,
                int64_t count, void *elements) {
     int64_t row = like->rank ? like->shape[like->rank - 1] : 1;
-    stretch s = {seed, input, like->dtype, first, count, elements, row, tb_elements(like)};
+    int64_t column = like->rank > 1 ? like->shape[like->rank - 2] : 1;
+    stretch s = {seed, input, like->dtype, first, count, elements, row, tb_elements(like), column};
     make_patterns(KINDS[kind], s);
     if (KINDS[kind].change)
         KINDS[kind].change(s);

@@ -76,6 +76,8 @@ static void start_over(tb_checked_hooks *hooks) {
 /* Checked cores run one after the other, so under a dynamic plan the first takes every tile. */
 static bool has_tile(const trial *t, int core, int64_t tile, tb_error *error) {
     const tb_plan *plan = &t->plan;
+    if (tb_is_matmul(&t->footprint))
+        return tb_fail(error, "--dump shows the UB, which matmul does not use");
     int cores = plan->dynamic ? 1 : plan->cores;
     if (core >= cores)
         return tb_fail(error, "--dump names core %d, and the tiles run on cores 0 to %d", core,

@@ -140,7 +140,7 @@ static bool blame_here(trial *t, void *state) {
 
 static void explain_mismatch(trial *t, const run *r) {
     const mismatch *m = t->mismatches.first;
-    bool checked = r->mode == RUN_CHECKED;
+    bool checked = r->mode == RUN_CHECKED && !tb_is_matmul(&t->footprint);
     bool blames = checked && !m->output && !are_excused(&t->mismatches, &t->criteria);
     launching l = {.run = {blames ? RUN_CHECKED : RUN_AS_TIMED, r->data, r->poison},
                    .mismatches = t->mismatches};
@@ -178,6 +178,10 @@ static int list_data(const trial *t, data_kind kinds[static MOST_PASSES]) {
     kinds[0] = kinds[1] = DATA_FINITE;
     if (has_only_given_data(t))
         return 2;
+    if (tb_is_matmul(&t->footprint)) {
+        kinds[0] = DATA_SIGNS;
+        return 2;
+    }
     const tb_op_kind *kind = tb_kind_of(t->call.op);
     kinds[1] = t->call.op->tolerance && !kind->broadcasts ? DATA_SPARSE : DATA_AWKWARD;
     int count = 2;

@@ -7,7 +7,7 @@
 #include "kernels/simd/loops.h"
 #include "kernels/tensor/dtype.h"
 
-enum { TB_MATMUL_DTYPES = TB_FLOATS | TB_SET(TB_I8), TB_SUM_BYTES = 4 };
+enum { TB_MATMUL_DTYPES = TB_FLOATS | TB_SET(TB_I8) };
 
 static inline tb_dtype tb_sum_dtype(tb_dtype dtype) {
     return dtype == TB_I8 ? TB_I32 : TB_F32;

@@ -5,6 +5,7 @@
 #include "kernels/model/core.h"
 #include "kernels/model/far.h"
 #include "kernels/model/machine.h"
+#include "tiling/matmul/matmul.h"
 #include "tiling/rows/rows.h"
 
 /* A job is too large for glibc's per-thread cache, and malloc's slow path would be an eighth of a
@@ -59,6 +60,10 @@ static void size_spare_memory(tb_job *job) {
     const tb_footprint *footprint = &job->footprint;
     const tb_plan *plan = &job->plan;
     job->spare_bytes = job->workspace_bytes = 0;
+    if (tb_is_matmul(footprint)) {
+        job->workspace_bytes = tb_matmul_workspace_bytes(footprint, plan);
+        return;
+    }
     if (!plan->columns) {
         if (footprint->gathers || job->op->declare) /* which may give buffers other dtypes */
             job->spare_bytes = tb_min(tb_plan_tile(plan), TB_MAX_ELEMENTS) * footprint->widest;
@@ -77,6 +82,8 @@ static void size_spare_memory(tb_job *job) {
  * That pays once the operands no longer fit there, and never in place, where the line is read
  * anyway. No prefetcher follows a transpose's stores, so there it pays beyond L2. */
 static tb_access choose_access(const tb_job *job, const tb_config *config) {
+    if (tb_is_matmul(&job->footprint)) /* it comes back to its sums, and does its own prefetching */
+        return 0;
     const tb_machine *machine = tb_this_machine();
     bool far = config->cold || (machine && tb_exceeds_caches(&job->footprint, &machine->host));
     bool scattered = machine && job->path == TB_PATH_DIRECT && tb_only_transposes(job) &&

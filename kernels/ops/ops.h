@@ -24,7 +24,8 @@
     ROW(layer_norm)                                                                                \
     ROW(reduce_sum)                                                                                \
     ROW(reduce_max)                                                                                \
-    ROW(transpose)
+    ROW(transpose)                                                                                 \
+    ROW(matmul)
 
 #define OP(name) PER_ISA(tb_op_##name)
 #define DECLARE_OP(name) extern const tb_op OP(name);

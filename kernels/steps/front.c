@@ -160,6 +160,11 @@ bool tb_job_check(const tb_job *job, const tb_tiling *tiling, tb_checked_hooks *
     *found = (tb_diagnostic){.hint = "the plan is at fault and no kernel ran; 'plan' shows it"};
     if (!tb_plan_check(&job->footprint, tiling->target, tiling->buffers, &job->plan, &found->fault))
         return false;
+    if (tb_is_matmul(&job->footprint)) { /* it takes no steps, so its plan was all to check */
+        hooks->prepare(hooks);
+        *found = (tb_diagnostic){{"no-memory", -1, -1}, .could_not_run = true};
+        return tb_job_run(job, &found->fault.detail);
+    }
     tb_front f = {.target = tiling->target, .hooks = hooks, .sought = -1};
     bool sound = run_checked(&f, job);
     *found = f.result.found;

@@ -2,8 +2,8 @@
 
 import ctypes
 import os
-from ctypes import (POINTER, byref, c_bool, c_char_p, c_double, c_float, c_int, c_int64, c_uint64,
-                    c_void_p)
+from ctypes import (POINTER, byref, c_bool, c_char_p, c_double, c_float, c_int, c_int8, c_int64,
+                    c_uint64, c_void_p)
 from typing import Any
 
 import torch
@@ -12,6 +12,7 @@ from dtypes import DTYPES
 
 ACL_TYPES = {getattr(torch, dtype.name): dtype.acl_type for dtype in DTYPES.values()}
 ACL_FORMAT_ND = 2
+PLAIN_TYPES = (c_bool, c_double, c_float, c_int, c_int8, c_int64)
 
 library = ctypes.CDLL(os.path.join(os.environ["BUILD"], "libtilebench.so"))
 library.aclGetRecentErrMsg.restype = c_char_p
@@ -42,7 +43,7 @@ def create_scalar(number: complex) -> Any:
 
 def create(argument: Any) -> tuple[Any, Any]:
     """The argument as C takes it, and what destroys it."""
-    if argument is None or isinstance(argument, (c_bool, c_double, c_float, c_int, c_int64)):
+    if argument is None or isinstance(argument, PLAIN_TYPES):
         return argument, lambda _: None
     if isinstance(argument, tuple):
         return (library.aclCreateIntArray(int64s(argument), c_uint64(len(argument))),

@@ -17,11 +17,19 @@ LAYOUT_OPS = ("transposed", "strided", "broadcast_row", "broadcast_column", "f16
 SIZES = {"128K": 128 << 10, "2M": 2_100_012, "200M": 210_000_012}
 MATHS_OPS = ("sub", "mul", "div", "exp", "gelu", "swiglu", "cast")
 ROW_OPS = ("softmax", "rms_norm", "layer_norm", "reduce_sum", "reduce_max", "transpose")
-INEXACT_OPS = ("exp", "gelu", "swiglu", "softmax", "rms_norm", "layer_norm", "reduce_sum")
+MATMUL_OPS = ("matmul", "linear", "addmm")
+INEXACT_OPS = ("exp", "gelu", "swiglu", "softmax", "rms_norm", "layer_norm", "reduce_sum",
+               *MATMUL_OPS)
 FLOATS = ("f32", "f16", "bf16")
 MATHS_SIZES = {"128K": SIZES["128K"], "2M": SIZES["2M"], "64M": 67_000_012}
 # Short rows, a model's rows, long rows and a decode step.
 ROW_SHAPES = {f"{m}x{n}": (m, n) for m, n in [(65536, 64), (4096, 4096), (32, 128000), (1, 4096)]}
+# As [BATCH x] M x N x K: square, ragged, small, tall and decode. For `linear`, B is stored as NxK.
+PRODUCTS = [("matmul", "256x256x256"), ("matmul", "1024x1024x1024"), ("linear", "768x768x768"),
+            ("matmul", "333x555x777"), ("addmm", "1001x203x515"), ("matmul", "16x16x16"),
+            ("matmul", "64x64x64"), ("matmul", "24x128x128x64"), ("matmul", "8192x64x256"),
+            ("matmul", "64x64x16384"), ("linear", "48x3072x1024"), ("matmul", "1x4096x4096"),
+            ("matmul", "8x4096x4096"), ("linear", "1x11008x2048"), ("linear", "4x4096x4096")]
 SMALL_SIZES = ("16", "1000")
 PAGE, STAGGER, PERIOD = 4096, 576, 262_139
 
@@ -48,6 +56,10 @@ class Cell:
     def traffic(self) -> int:
         """The bytes that a call must read and write, each once."""
         return sum(math.prod(v.shape) * DTYPES[v.dtype].size for v in (*self.inputs, self.out))
+
+    def flops(self) -> int:
+        """Of a matrix product."""
+        return 2 * math.prod(self.out.shape) * self.inputs[0].shape[-1]
 
     def describe(self) -> dict[str, Any]:
         """Lays the operands out in one block, so that no two share their low 12 address bits."""
@@ -111,6 +123,15 @@ def rows() -> Iterator[Cell]:
         weights = (dense(dtype, n),) * {"rms_norm": 1, "layer_norm": 2}.get(op, 0)
         shape = (n, m) if op == "transpose" else (m,) if op.startswith("reduce") else (m, n)
         yield Cell(op, dtype, size, op, (dense(dtype, m, n), *weights), dense(dtype, *shape))
+
+
+def products() -> Iterator[Cell]:
+    for dtype, (name, size) in product(FLOATS, PRODUCTS):
+        *batch, m, n, k = map(int, size.split("x"))
+        b = View(dtype, (k, n), (1, k)) if name == "linear" else dense(dtype, *batch, k, n)
+        bias = (dense(dtype, n),) * (name == "addmm")
+        yield Cell(name, dtype, size, "addmm" if bias else "matmul",
+                   (dense(dtype, *batch, m, k), b, *bias), dense(dtype, *batch, m, n))
 
 
 def layouts() -> Iterator[Cell]:

@@ -12,6 +12,7 @@ import torch
 import aclnn
 import calls
 import maths_calls
+import matmul_calls
 import row_calls
 from calls import NAMES, Call
 from draw import Draw
@@ -23,7 +24,7 @@ MAKERS: dict[Callable[[Draw], Call], int] = {
     calls.nan_to_num_call: 1, calls.stack_call: 2, maths_calls.product_call: 3,
     maths_calls.function_call: 3, maths_calls.swiglu_call: 1, maths_calls.cast_call: 2,
     maths_calls.permute_call: 1, row_calls.softmax_call: 2, row_calls.norm_call: 4,
-    row_calls.reduce_call: 4,
+    row_calls.reduce_call: 4, matmul_calls.matmul_call: 3, matmul_calls.addmm_call: 2,
 }
 RELATIVE = {torch.float16: 1e-3, torch.bfloat16: 1.6e-2, torch.float32: 1.3e-6, torch.float64: 1e-7}
 ABSOLUTE = 1e-5

@@ -20,6 +20,7 @@ PEERS = {"torch": "PyTorch", "numpy": "NumPy", "compile": "torch.compile", "onnx
 BOTH = ("torch", "numpy")
 UNITS: dict[str, Callable[[cells.Cell, float], str]] = {
     "GB/s": lambda cell, seconds: f"{cell.traffic() / seconds / 1e9:.1f}",
+    "GFLOP/s": lambda cell, seconds: f"{cell.flops() / seconds / 1e9:.1f}",
     "ns": lambda _, seconds: f"{seconds * 1e9:.0f}",
 }
 
@@ -53,11 +54,14 @@ SECTIONS = {
     "layouts": races("Add on other layouts and mixed dtypes, against PyTorch", cells.layouts,
                      ["torch"]),
     "small": races("Small calls, against the faster of PyTorch and NumPy", cells.small, BOTH, "ns"),
+    "matmul": races("Matrix products, against the faster of PyTorch and NumPy", cells.products,
+                    BOTH, "GFLOP/s"),
     "likwid": sweeps.likwid, "limit": sweeps.limit, "staged": sweeps.staged, "auto": sweeps.auto,
 }
-OPS = [*cells.GRID_OPS, *cells.MATHS_OPS, *cells.ROW_OPS, *cells.LAYOUT_OPS, "stack",
-       "nan_to_num_inplace", "less_equal_select"]
-SIZES = [*{**cells.SIZES, **cells.MATHS_SIZES}, *cells.ROW_SHAPES, *cells.SMALL_SIZES, "memory"]
+OPS = [*cells.GRID_OPS, *cells.MATHS_OPS, *cells.ROW_OPS, *cells.LAYOUT_OPS, *cells.MATMUL_OPS,
+       "stack", "nan_to_num_inplace", "less_equal_select"]
+SIZES = [*{**cells.SIZES, **cells.MATHS_SIZES}, *cells.ROW_SHAPES, *cells.SMALL_SIZES,
+         *(size for _, size in cells.PRODUCTS), "memory"]
 
 
 def list_of(allowed: Iterable[str]) -> Callable[[str], list[str]]:
@@ -86,7 +90,7 @@ def parse_arguments(build: Path) -> argparse.Namespace:
         parser.add_argument(flag, type=list_of(allowed), default=[], metavar="LIST",
                             help="only these, of " + " ".join(allowed))
     parser.add_argument("--threads", type=positive, default=min(2, len(os.sched_getaffinity(0))),
-                        metavar="N", help="for every side but NumPy, which has one (%(default)s)")
+                        metavar="N", help="for every side; NumPy uses them only for matmul (%(default)s)")
     parser.add_argument("--rounds", type=positive, default=21, metavar="N",
                         help="turns that each side takes (%(default)s)")
     parser.add_argument("-o", dest="folder", type=Path, default=build / "peers", metavar="DIR",
@@ -99,7 +103,7 @@ def describe(settings: Settings) -> str:
                     Path("/proc/cpuinfo").read_text())
     name = f"{cpu[3]} (family {cpu[1]}, model {cpu[2]})" if cpu else os.uname().machine
     return (f"{name}, {settings.threads} threads; PyTorch "
-            f"{version('torch')}, NumPy {version('numpy')} (one thread), ONNX Runtime "
+            f"{version('torch')}, NumPy {version('numpy')}, ONNX Runtime "
             f"{version('onnxruntime')}. Medians of up to "
             f"{settings.rounds} rounds. A ratio above 1 is in tilebench's favour; one in bold "
             "misses its target.\n")

@@ -9,6 +9,7 @@
 #include <time.h>
 
 #include "aclnnop/aclnn_add.h"
+#include "aclnnop/aclnn_addmm.h"
 #include "aclnnop/aclnn_amax.h"
 #include "aclnnop/aclnn_cast.h"
 #include "aclnnop/aclnn_div.h"
@@ -16,6 +17,7 @@
 #include "aclnnop/aclnn_gelu_v2.h"
 #include "aclnnop/aclnn_layer_norm.h"
 #include "aclnnop/aclnn_le_tensor.h"
+#include "aclnnop/aclnn_matmul.h"
 #include "aclnnop/aclnn_mul.h"
 #include "aclnnop/aclnn_nan_to_num.h"
 #include "aclnnop/aclnn_permute.h"
@@ -62,6 +64,8 @@ static _Alignas(64) float rstd[MAX_ROWS];
     ROW(layer_norm, LayerNorm, c->in[0], c->row_shape, c->in[1], c->in[2], 1e-5, c->out, NULL,     \
         NULL)                                                                                      \
     ROW(reduce_sum, ReduceSum, c->in[0], c->last_axis, false, c->out_type, c->out)                 \
+    ROW(matmul, Matmul, c->in[0], c->in[1], c->out, 0)                                             \
+    ROW(addmm, Addmm, c->in[2], c->in[0], c->in[1], c->one, c->one, c->out, 0)                     \
     ROW(reduce_max, Amax, c->in[0], c->last_axis, false, c->out)
 
 #define BOTH_PHASES(op, name, ...)                                                                 \

@@ -55,8 +55,9 @@ def environment(side: str, threads: int, build: Path) -> dict[str, str]:
 class Side:
     def __init__(self, name: str, image: int, size: int, threads: int, build: Path):
         self.name = name
+        python = name == "numpy" and os.environ.get("PEERS_NUMPY_PYTHON") or sys.executable
         command = [str(build / "peers/ours")] if name == "tilebench" else \
-            [sys.executable, str(Path(__file__).with_name("peer.py")), name]
+            [python, str(Path(__file__).with_name("peer.py")), name]
         self.process = subprocess.Popen(
             [*command, str(image), str(size)], stdin=subprocess.PIPE, stdout=subprocess.PIPE,
             pass_fds=[image], env=environment(name, threads, build), text=True)

@@ -31,9 +31,11 @@ IDIOMS = {
                    "np.add(np.multiply(out, inputs[1], out), b, out)"],
     "reduce_sum": ["np.add.reduce(a, -1, None, out)"],
     "reduce_max": ["np.maximum.reduce(a, -1, None, out)"],
+    "matmul": ["np.matmul(a, b, out)"],
+    "addmm": ["np.add(np.matmul(a, inputs[1], out), b, out)"],
 }
-# Their sums would overflow in f16, or their results round more than once.
-F32_ONLY = ("swiglu", "softmax", "rms_norm", "layer_norm")
+# Their sums would overflow in f16, or their results round more than once. BLAS has no f16.
+F32_ONLY = ("swiglu", "softmax", "rms_norm", "layer_norm", "matmul", "addmm")
 
 
 def prepare(arena: Any, cell: dict[str, Any]) -> tuple[list[str], dict[str, Any]]:

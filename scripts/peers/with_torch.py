@@ -28,6 +28,8 @@ EAGER = {
     "layer_norm": ["result = F.layer_norm(a, b.shape, inputs[1], b, 1e-5)"],
     "reduce_sum": ["torch.sum(a, -1, out=out)"],
     "reduce_max": ["torch.amax(a, -1, out=out)"],
+    "matmul": ["torch.matmul(a, b, out=out)"],
+    "addmm": ["torch.addmm(b, a, inputs[1], out=out)"],
 }
 # Inductor fuses the copy to `out` into the loop that computes this.
 COMPILED = {

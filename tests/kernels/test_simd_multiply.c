@@ -7,11 +7,9 @@
 
 typedef enum { DENSE_ROWS, DENSE_COLUMNS, PADDED_ROWS, SPREAD, LAYOUTS } layout;
 
-static uint64_t seed = 1;
-
 static int64_t below(int64_t end) {
-    seed = seed * 6364136223846793005 + 1442695040888963407;
-    return (int64_t)(seed >> 33) % end;
+    static generator g = {.seed = 1};
+    return random_between(&g, 0, end - 1);
 }
 
 /* The gaps hold NaNs, or -1. */
