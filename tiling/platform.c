@@ -262,8 +262,10 @@ char *tb_target_text(const tb_target *target) {
     }
     double values[TB_FITTED_COUNT];
     tb_fitted_values(target->timing, values);
-    fprintf(out, "\n[%s]\n", COST_SECTION);
-    for (int i = 0; i < TB_FITTED_COUNT; i++)
+    bool is_fitted = target->timing->calibrated == TB_ON_PROFILES;
+    if (is_fitted)
+        fprintf(out, "\n[%s]\n", COST_SECTION);
+    for (int i = 0; is_fitted && i < TB_FITTED_COUNT; i++)
         fprintf(out, "%s=%.5g\n", tb_fitted[i].name, values[i]);
     fclose(out);
     return text;

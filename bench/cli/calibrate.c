@@ -27,7 +27,10 @@ static void write_target(const calibration *c, const char *path) {
         "%d.\n",
         FIRST_LINE, 100 * c->plain.after.median, c->plain.groups, 100 * c->all.after.median,
         c->all.groups);
-    for (int i = 0; i < TB_FITTED_COUNT; i++)
+    if (c->is_worse)
+        append_text(&text, "",
+                    "# That is no better than without the fit, so the values are not the fit's.\n");
+    for (int i = 0; i < TB_FITTED_COUNT && !c->is_worse; i++)
         if (!c->determined[i])
             append_text(&text, "", "# The profile did not determine %s.\n", tb_fitted[i].name);
     append_text(&text, "", "%s", target);
@@ -47,10 +50,10 @@ static void print_record(const calibration *c, const char *path) {
         json_object_set_new(parameters, tb_fitted[i].name,
                             json_pack("{sf sf sb}", "before", c->before[i], "after", c->after[i],
                                       "fitted", c->determined[i]));
-    json_t *record = json_pack("{so so si so so so}", "target", text_to_json(c->target.name),
-                               "output", text_to_json(path), "mhz", c->target.mhz, "parameters",
-                               parameters, "held_out_error", errors_to_json(&c->plain), "all_error",
-                               errors_to_json(&c->all));
+    json_t *record = json_pack("{so so si sb so so so}", "target", text_to_json(c->target.name),
+                               "output", text_to_json(path), "mhz", c->target.mhz, "kept",
+                               c->is_worse, "parameters", parameters, "held_out_error",
+                               errors_to_json(&c->plain), "all_error", errors_to_json(&c->all));
     print_json(record);
 }
 
@@ -64,7 +67,9 @@ static void print_text(const calibration *c, const char *path) {
     table_row(&t, "parameter\tbefore\tafter");
     for (int i = 0; i < TB_FITTED_COUNT; i++)
         table_row(&t, "%s\t%.4g\t%.4g\t%s", tb_fitted[i].name, c->before[i], c->after[i],
-                  c->determined[i] ? "" : "not fitted: the profile cannot determine it");
+                  c->is_worse        ? "kept: the fit is no better"
+                  : c->determined[i] ? ""
+                                     : "not fitted: the profile cannot determine it");
     table_print(&t, stdout);
     putchar('\n');
     t.align = "lrrrrr";
@@ -108,8 +113,9 @@ int calibrate_command(int argc, char **argv) {
         die("cannot calibrate: %s; profile more of the model", why_not.message);
     write_target(&c, output);
     (json ? print_record : print_text)(&c, output);
-    if (c.plain.after.median >= c.plain.before.median)
-        warning("the fit predicts the groups left out no better than %s did without it",
+    if (c.is_worse)
+        warning("the fit predicts the groups left out no better than %s did without it, so the "
+                "file keeps that chip's values",
                 chip->name);
     if (c.after[TB_SUSTAINED_GBPS] > chip->timing->memory_gbps)
         warning(

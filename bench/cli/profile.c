@@ -1,5 +1,7 @@
 /* tilebench profile */
 
+#include <strings.h>
+
 #include "bench/base/json.h"
 #include "bench/base/memory.h"
 #include "bench/base/table.h"
@@ -7,44 +9,34 @@
 #include "bench/cli/cli.h"
 #include "bench/cli/commands.h"
 #include "bench/cli/options.h"
-#include "bench/tune/analysis.h"
+#include "bench/tune/step_views.h"
 #include "tiling/timing.h"
 
 enum { SHOWN_GROUPS = 20 };
 
-static json_t *shapes_to_json(tensor_list list) {
-    json_t *shapes = json_array();
-    for (int i = 0; i < list.count; i++)
-        json_array_append_new(shapes, sizes_to_json(list.items[i].sizes, list.items[i].rank));
-    return shapes;
-}
-
-static json_t *dtypes_to_json(tensor_list list) {
-    json_t *dtypes = json_array();
-    for (int i = 0; i < list.count; i++)
-        json_array_append_new(dtypes, text_to_json(list.items[i].dtype));
-    return dtypes;
+static json_t *pipes_to_json(const kernel_group *g) {
+    json_t *pipes = has_pipe_times(g) ? json_object() : json_null();
+    for (profiled_pipe pipe = 0; has_pipe_times(g) && pipe < PIPE_COUNT; pipe++)
+        json_object_set_new(pipes, pipe_name(pipe), json_real(g->pipe_us[pipe]));
+    return pipes;
 }
 
 static json_t *real_if(bool known, double value) {
     return known ? json_real(value) : json_null();
 }
 
-static void print_record(const analysis *a, const group_advice *v) {
+static json_t *advice_to_json(const analysis *a, const group_advice *v) {
     const kernel_group *g = v->group;
     bool has_rate = g->has_shapes && g->median_us > 0;
     autofree char *why = slowness_text(v, a->target);
     /* clang-format off */
-    json_t *record = json_pack("{so ss? so so so so sI sf sf so so so so so so so so so ss ss so sb}",
-        "type", text_to_json(g->type),
-        "op", v->op,
-        "shapes", shapes_to_json(g->inputs),
-        "dtypes", dtypes_to_json(g->inputs),
-        "out_shapes", shapes_to_json(g->outputs),
-        "out_dtypes", dtypes_to_json(g->outputs),
+    json_t *record = json_pack("{so ss?}", "type", text_to_json(g->type), "op", v->op);
+    add_members(record, operands_to_json(g));
+    add_members(record, json_pack("{sI sf sf so so so so so so so so so so ss ss so sb}",
         "calls", (json_int_t)g->calls,
         "total_us", g->total_us,
         "median_us", g->median_us,
+        "pipes_us", pipes_to_json(g),
         "block_dim", g->cores ? json_integer(g->cores) : json_null(),
         "bytes", g->has_shapes ? json_integer(g->read + g->written) : json_null(),
         "gbps", real_if(has_rate, group_gbps(g)),
@@ -59,9 +51,9 @@ static void print_record(const analysis *a, const group_advice *v) {
         "reason", reason_name(v->reason),
         "why", why,
         "target", text_to_json(a->target->name),
-        "calibrated", a->target->timing->calibrated != TB_UNCALIBRATED);
+        "calibrated", a->target->timing->calibrated != TB_UNCALIBRATED));
     /* clang-format on */
-    print_json(record);
+    return record;
 }
 
 static void print_table(const analysis *a, size_t first, size_t count) {
@@ -71,7 +63,33 @@ static void print_table(const analysis *a, size_t first, size_t count) {
     table_print(&t, stdout);
 }
 
+static void print_view(const analysis *a, const step_view *view, size_t most) {
+    size_t rows = view->rows(a);
+    printf("%s:%s\n", view->title, rows ? "" : " none.");
+    if (!rows)
+        return;
+    table t = step_table(view, a, most);
+    table_print(&t, stdout);
+    if (rows > most)
+        printf("%zu more; --by %s shows all.\n", rows - most, view->name);
+    if (view->note)
+        puts(view->note);
+}
+
+static const step_view *view_named(const char *name) {
+    for (const step_view *view = step_views; view < step_views + STEP_VIEWS; view++)
+        if (!strcasecmp(name, view->name))
+            return view;
+    die("--by '%s' is not kind, type, matmul or chain", name);
+}
+
 static void print_text(const analysis *a, size_t top) {
+    for (const step_view *view = step_views; view < step_views + STEP_VIEWS; view++) {
+        if (view->rows(a)) {
+            print_view(a, view, view->usual_rows);
+            putchar('\n');
+        }
+    }
     autofree char *summary = analysis_summary(a);
     puts(summary);
     size_t modelled = a->modelled, count = a->profile.count;
@@ -91,32 +109,39 @@ static void print_text(const analysis *a, size_t top) {
 }
 
 int profile_command(int argc, char **argv) {
-    char *target = NULL;
+    char *target = NULL, *by = NULL;
     size_t top = 0;
     bool json = false;
     add_options({"target", "CHIP", "The chip or FILE.ini; without it, guessed from the file",
                  .text = &target},
+                {"by", "VIEW",
+                 "Show only the time by kind or type, each matmul, or each chain to fuse",
+                 .text = &by},
                 {"top", "N", "Show the N most promising groups", NUMBER_IN(top, 1, INT32_MAX)},
                 {"json", NULL, "Print one JSON object a line for each group", .on = &json});
-    word_list files =
-        parse_arguments(argc, argv, "FILE.csv...", argc,
-                        "Ranks the vector kernels of a profiler's kernel_details.csv or "
-                        "op_summary*.csv by the time that a better tiling could win.");
+    word_list files = parse_arguments(
+        argc, argv, "FILE.csv...", argc,
+        "Says where the time goes in a profiler's kernel_details.csv, op_summary*.csv or "
+        "OpBasicInfo.csv, and what a better tiling or a fusion could win.");
+    const step_view *view = by ? view_named(by) : NULL;
     axes owner = {0};
     const tb_target *chip = chip_option(&owner, target);
     analysis a;
     analyse_profile(&a, load_profile(files), chip);
+    bool may_mix = a.step.kinds[KIND_VECTOR].calls < a.profile.calls;
     if (!a.profile.has_shapes)
-        warning("the profile has no shapes, so it is ranked by time alone, and may include cube "
-                "kernels; %s",
-                HOW_TO_RECORD_SHAPES);
+        warning("the profile has no shapes, so it is ranked by time alone%s; %s",
+                may_mix ? ", and may include cube kernels" : "", HOW_TO_RECORD_SHAPES);
     if (json && a.guessed_from)
         warning("guessed --target %s (%s)", a.target->name, a.guessed_from);
-    if (json && a.profile.has_shapes && !a.has_pipe_times)
+    if (json && !view && a.profile.has_shapes && !a.has_pipe_times)
         warning("%s", WITHOUT_PIPE_TIMES);
-    for (size_t i = 0; json && i < a.profile.count && (!top || i < top); i++)
-        print_record(&a, &a.groups[i]);
-    if (!json)
+    size_t rows = view ? view->rows(&a) : a.profile.count;
+    for (size_t i = 0; json && i < rows && (!top || i < top); i++)
+        print_json(view ? view->record(&a, i) : advice_to_json(&a, &a.groups[i]));
+    if (!json && view)
+        print_view(&a, view, top ? top : rows);
+    else if (!json)
         print_text(&a, top);
     analysis_free(&a);
     axes_free(&owner);

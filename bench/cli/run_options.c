@@ -95,7 +95,7 @@ void exit_on_signals(void) {
 
 void expand_run(run_options *o) {
     axes *a = &o->axes;
-    a->takes_its_chip = o->settings.estimate && !a->given[AXIS_TARGET];
+    a->takes_its_chip = o->settings.estimate; /* timings are of the host */
     expand_axes(a);
     if (!a->source || o->settings.estimate)
         return;

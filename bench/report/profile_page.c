@@ -6,6 +6,7 @@
 
 #include "bench/base/units.h"
 #include "bench/report/wording.h"
+#include "bench/tune/step_views.h"
 #include "tiling/timing.h"
 
 enum { PLOTTED_GROUPS = 12, PLOTTED_LETTERS = 31, LISTED_GROUPS = 500 };
@@ -71,10 +72,39 @@ static void put_groups(document *d, const analysis *a, size_t first, size_t coun
                   count));
 }
 
+static void put_view(document *d, const analysis *a, const step_view *view) {
+    size_t rows = view->rows(a), width = strlen(view->align);
+    table t = step_table(view, a, 4 * view->usual_rows);
+    char columns[MAX_COLUMNS + 1] = "";
+    const char *cells[MAX_COLUMNS];
+    put(d, "section", view->name, view->title);
+    for (size_t i = 0; i < t.count; i++) {
+        size_t column = i % width;
+        cells[column] = file_text(t.cells[i]);
+        if (i < width)
+            columns[i] = view->align[i] == 'l' ? 't' : 'r';
+        if (i + 1 == width)
+            put_headings(d, columns, cells);
+        else if (column + 1 == width)
+            put_cells(d, cells);
+    }
+    put(d, "/table");
+    if (rows >= t.count / width)
+        put(d, "note",
+            textf("The first %zu of %zu; tilebench profile --by %s lists all.", t.count / width - 1,
+                  rows, view->name));
+    if (view->note)
+        put(d, "note", view->note);
+    table_print(&t, NULL);
+}
+
 void put_profile_report(folder *f, const analysis *a, const char *path) {
     static const char gains[] = "What could be won?", others[] = "What is not modelled?";
     size_t unmodelled = a->profile.count - a->modelled;
     document d = page_open(f, NULL, "profile", file_text(path));
+    for (const step_view *view = step_views; view < step_views + STEP_VIEWS; view++)
+        if (view->rows(a))
+            put(&d, "link", view->name, view->title);
     if (a->modelled)
         put(&d, "link", "gains", gains);
     if (unmodelled)
@@ -85,6 +115,9 @@ void put_profile_report(folder *f, const analysis *a, const char *path) {
         put(&d, "paragraph",
             textf("This profile has no shapes, so it is ranked by time alone; %s.",
                   HOW_TO_RECORD_SHAPES));
+    for (const step_view *view = step_views; view < step_views + STEP_VIEWS; view++)
+        if (view->rows(a))
+            put_view(&d, a, view);
     if (a->modelled) {
         put(&d, "section", "gains", gains);
         put_gains(f, &d, a);

@@ -93,12 +93,13 @@ static slowness reason_for(const group_advice *a, const tb_target *target) {
         return NOT_SLOW_WARM;
     if (g->median_us <= CLOSE * at_limit)
         return NOT_SLOW_AT_LIMIT;
-    bool by_vector = 2 * g->vector_us > g->median_us,
-         by_scalar = 5 * g->scalar_us > 2 * g->median_us;
+    bool by_vector = 2 * g->pipe_us[PIPE_VECTOR] > g->median_us,
+         by_scalar = 5 * g->pipe_us[PIPE_SCALAR] > 2 * g->median_us;
+    if (by_vector || by_scalar)
+        return g->pipe_us[PIPE_VECTOR] > g->pipe_us[PIPE_SCALAR] ? SLOW_VECTOR_WORK
+                                                                 : SLOW_SCALAR_WORK;
     if (ragged_row_bytes(g, target))
         return SLOW_UNALIGNED;
-    if (by_vector || by_scalar)
-        return g->vector_us > g->scalar_us ? SLOW_VECTOR_WORK : SLOW_SCALAR_WORK;
     return 3 * launch > g->median_us || g->median_us < 5 * timing->launch_us ? SLOW_LAUNCH
                                                                              : SLOW_COPIES;
 }
@@ -114,9 +115,23 @@ const char *reason_name(slowness reason) {
     return names[reason];
 }
 
+const char *pipe_name(profiled_pipe pipe) {
+    static const char *const names[PIPE_COUNT] = {"vector", "scalar", "mte2", "mte3"};
+    return names[pipe];
+}
+
+static char *pipes_text(const kernel_group *g) {
+    char *text = NULL;
+    for (profiled_pipe pipe = 0; pipe < PIPE_COUNT; pipe++)
+        if (g->pipe_us[pipe] > 0)
+            append_text(&text, ", ", "%s %s", pipe_name(pipe), show_us(g->pipe_us[pipe]).text);
+    return text ? text : format_text("no shapes were recorded");
+}
+
 char *slowness_text(const group_advice *a, const tb_target *target) {
     const kernel_group *g = a->group;
     int cores = cores_at_work(g, target);
+    double copies_us = fmax(g->pipe_us[PIPE_COPY_IN], g->pipe_us[PIPE_COPY_OUT]);
     switch (a->reason) {
     case SLOW_FEW_CORES: return format_text("too few cores: %d of %d", cores, target->cores);
     case SLOW_LAUNCH:
@@ -133,14 +148,20 @@ char *slowness_text(const group_advice *a, const tb_target *target) {
         return format_text("unaligned rows: %" PRId64 " B is no multiple of %d",
                            ragged_row_bytes(g, target), target->block_bytes);
     case SLOW_VECTOR_WORK:
-        return format_text("vector work takes %.0f%% of it", 100 * g->vector_us / g->median_us);
+        return format_text("vector work takes %.0f%% of it",
+                           100 * g->pipe_us[PIPE_VECTOR] / g->median_us);
     case SLOW_SCALAR_WORK:
-        return format_text("scalar work takes %.0f%% of it", 100 * g->scalar_us / g->median_us);
+        return format_text("scalar work takes %.0f%% of it",
+                           100 * g->pipe_us[PIPE_SCALAR] / g->median_us);
     case SLOW_COPIES:
-        return format_text(g->vector_us + g->scalar_us > 0
+        if (2 * copies_us > g->median_us)
+            return format_text("copies %s take %.0f%% of it; they are short or scattered",
+                               copies_us == g->pipe_us[PIPE_COPY_IN] ? "in" : "out",
+                               100 * copies_us / g->median_us);
+        return format_text(g->pipe_us[PIPE_VECTOR] + g->pipe_us[PIPE_SCALAR] > 0
                                ? "its copies are short or scattered, or wait for other work"
                                : "its copies or its arithmetic; no pipe times tell which");
-    default: return format_text("no shapes were recorded");
+    default: return pipes_text(g);
     }
 }
 
@@ -168,7 +189,7 @@ void analyse_profile(analysis *a, profile p, const tb_target *target) {
     *a = (analysis){.profile = p};
     a->target = target ? chip_for(&a->profile, target) : guess_chip(&a->profile, &a->guessed_from);
     for (size_t i = 0; i < a->profile.count; i++)
-        a->has_pipe_times |= a->profile.groups[i]->vector_us > 0;
+        a->has_pipe_times |= a->profile.groups[i]->pipe_us[PIPE_VECTOR] > 0;
     a->groups = allocate(a->profile.count, sizeof *a->groups);
 #pragma omp parallel for schedule(dynamic, 64) if (a->profile.count > 1000)
     for (size_t i = 0; i < a->profile.count; i++) {
@@ -189,10 +210,14 @@ void analyse_profile(analysis *a, profile p, const tb_target *target) {
         a->gain_us += v->gain_us;
     }
     qsort(a->groups, a->profile.count, sizeof *a->groups, most_promising_first);
+    a->step = survey_step(&a->profile, a->target);
+    a->chains = find_chains(&a->profile, a->target);
 }
 
 void analysis_free(analysis *a) {
     profile_free(&a->profile);
     free(a->guessed_from);
     free(a->groups);
+    step_free(&a->step);
+    free(a->chains.items);
 }

@@ -3,7 +3,8 @@
 #define BENCH_TUNE_ANALYSIS_H
 
 #include "bench/base/table.h"
-#include "bench/sources/profile/profile.h"
+#include "bench/tune/chains.h"
+#include "bench/tune/step.h"
 
 /* A kernel is called slow for one reason, the first of these that holds. */
 typedef enum {
@@ -37,6 +38,8 @@ typedef struct {
     size_t modelled;      /* the first groups, which have an `op` */
     double operator_us, streamed_us, gain_us;
     bool has_pipe_times;
+    step_survey step;
+    chain_list chains;
 } analysis;
 
 extern const char STREAM[];
@@ -56,7 +59,8 @@ enum { ADVICE_ALIGN_SIZE = 16 };
 table advice_table(const analysis *a, size_t first, size_t count, char *align);
 extern const char WITHOUT_PIPE_TIMES[], ADVICE_LEGEND[];
 
-/* The name under which JSON gives it. */
+/* The names under which JSON gives them. */
+const char *pipe_name(profiled_pipe pipe);
 const char *reason_name(slowness reason);
 
 #endif

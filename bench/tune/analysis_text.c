@@ -39,7 +39,7 @@ static char *advice_cells(const group_advice *a, const tb_target *target) {
                     show_us(a->estimate_us).text, a->gain_us > 0 ? show_us(a->gain_us).text : "0");
     else
         append_text(&cells, "\t", "\t");
-    append_text(&cells, "\t", "%s\t%s", tiling, g->has_shapes ? why : "");
+    append_text(&cells, "\t", "%s\t%s", tiling, g->has_shapes || has_pipe_times(g) ? why : "");
     return cells;
 }
 
@@ -70,9 +70,10 @@ table advice_table(const analysis *a, size_t first, size_t count, char *align) {
 
 char *analysis_summary(const analysis *a) {
     const profile *p = &a->profile;
-    char *text = format_text("%" PRId64 " %skernel%s in %zu group%s take %s.", p->calls,
-                             p->has_shapes ? "vector " : "", plural(p->calls), p->count,
-                             plural(p->count), show_us(p->total_us).text);
+    char *text =
+        format_text("%" PRId64 " %skernel%s in %zu group%s take%s %s.", p->calls,
+                    p->has_shapes || a->step.kinds[KIND_VECTOR].calls == p->calls ? "vector " : "",
+                    plural(p->calls), p->count, plural(p->count), p->calls == 1 ? "s" : "", show_us(p->total_us).text);
     if (!p->has_shapes)
         return text;
     append_text(&text, " ", "The target is %s, %s", a->target->name,

@@ -228,6 +228,12 @@ bool calibrate(profile *p, const tb_target *chip, calibration *c, tb_error *why_
     if (ok) {
         c->target = with_values(&clocked, c->after, &c->timing);
         cross_validate(all, chip, c);
+        c->is_worse = c->plain.after.median >= c->plain.before.median;
+    }
+    if (ok && c->is_worse) {
+        memcpy(c->after, c->before, sizeof c->after);
+        memset(c->determined, false, sizeof c->determined);
+        c->target = clocked;
     }
     free(all.samples);
     return ok;

@@ -24,6 +24,7 @@ typedef struct {
     bool determined[TB_FITTED_COUNT]; /* the others keep their values */
     fit_errors plain;                 /* of the groups that the fit uses */
     fit_errors all;                   /* of every group that is modelled */
+    bool is_worse; /* than the chip's own values, which are then kept; the errors are the fit's */
 } calibration;
 
 /* False, with the reason, if the profile determines nothing. */

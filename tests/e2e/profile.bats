@@ -125,7 +125,7 @@ END
     head -1 "$CSV" >heading.csv
     refused "other.csv is not a profile" profile other.csv
     refused "empty.csv is empty" profile empty.csv
-    refused "no vector kernel" profile heading.csv
+    refused "has no kernel" profile heading.csv
     refused "cannot read missing.csv" profile missing.csv
     refused "cannot read ." profile .
     refused "name a profiler's" profile

@@ -21,8 +21,17 @@ static const char *const names[COLUMN_COUNT][MAX_NAMES] = {
     [COLUMN_OUTPUT_DTYPES] = {"Output Data Types"},
     [COLUMN_CORE_TIME] = {"aiv_time(us)", "aicore_time(us)"},
     [COLUMN_CYCLES] = {"aiv_total_cycles", "total_cycles"},
-    [COLUMN_VECTOR_TIME] = {"aiv_vec_time(us)", "vec_time(us)"},
-    [COLUMN_SCALAR_TIME] = {"aiv_scalar_time(us)", "scalar_time(us)"},
+    [COLUMN_INPUT_FORMATS] = {"Input Formats"},
+    [COLUMN_OUTPUT_FORMATS] = {"Output Formats"},
+    [COLUMN_MHZ] = {"Current Freq"},
+    [COLUMN_PIPE_TIME + PIPE_VECTOR] = {"aiv_vec_time(us)", "vec_time(us)"},
+    [COLUMN_PIPE_TIME + PIPE_SCALAR] = {"aiv_scalar_time(us)", "scalar_time(us)"},
+    [COLUMN_PIPE_TIME + PIPE_COPY_IN] = {"aiv_mte2_time(us)", "mte2_time(us)"},
+    [COLUMN_PIPE_TIME + PIPE_COPY_OUT] = {"aiv_mte3_time(us)", "mte3_time(us)"},
+    [COLUMN_PIPE_RATIO + PIPE_VECTOR] = {"aiv_vec_ratio", "vec_ratio"},
+    [COLUMN_PIPE_RATIO + PIPE_SCALAR] = {"aiv_scalar_ratio", "scalar_ratio"},
+    [COLUMN_PIPE_RATIO + PIPE_COPY_IN] = {"aiv_mte2_ratio", "mte2_ratio"},
+    [COLUMN_PIPE_RATIO + PIPE_COPY_OUT] = {"aiv_mte3_ratio", "mte3_ratio"},
     [COLUMN_CUBE_WORK] = {"aic_total_cycles", "aic_mac_time(us)", "mac_time(us)", "aic_mac_ratio",
                           "mac_ratio", "mac_fp16_ratio"},
     [COLUMN_SPLIT_CORES] = {"aiv_time(us)", "Mix Block Dim", "Mix Block Num"},
@@ -51,7 +60,7 @@ bool is_heading(const csv_row *row, const columns *c) {
 char *cell_text(const csv_row *row, const columns *c, column_id column) {
     static char nothing[1];
     char *text = c->index[column] < 0 ? nothing : row->cells[c->index[column]];
-    return strcasecmp(text, "N/A") ? text : nothing;
+    return strcasecmp(text, "N/A") && strcmp(text, "NA") ? text : nothing;
 }
 
 /* Turns 1,892.5 into 1892.5, or 1892,5 into 1892.5. */
@@ -71,4 +80,12 @@ double cell_number(const csv_row *row, const columns *c, column_id column) {
     respell(text, row->decimal_comma);
     double number = strtod(text, &end);
     return *text && !*end && number >= 0 && number < 1e30 ? number : NAN;
+}
+
+double pipe_time(const csv_row *row, const columns *c, profiled_pipe pipe, double duration_us) {
+    double us = cell_number(row, c, COLUMN_PIPE_TIME + pipe);
+    if (!isnan(us))
+        return us;
+    double on_core = cell_number(row, c, COLUMN_CORE_TIME);
+    return cell_number(row, c, COLUMN_PIPE_RATIO + pipe) * (isnan(on_core) ? duration_us : on_core);
 }

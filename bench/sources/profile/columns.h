@@ -3,6 +3,7 @@
 #define BENCH_SOURCES_PROFILE_COLUMNS_H
 
 #include "bench/sources/profile/csv_rows.h"
+#include "bench/sources/profile/profile.h"
 
 typedef enum {
     COLUMN_NAME,
@@ -17,9 +18,12 @@ typedef enum {
     COLUMN_OUTPUT_DTYPES,
     COLUMN_CORE_TIME,
     COLUMN_CYCLES,
-    COLUMN_VECTOR_TIME,
-    COLUMN_SCALAR_TIME,
-    COLUMN_CUBE_WORK,
+    COLUMN_INPUT_FORMATS,
+    COLUMN_OUTPUT_FORMATS,
+    COLUMN_MHZ,
+    COLUMN_PIPE_TIME, /* one for each profiled_pipe */
+    COLUMN_PIPE_RATIO = COLUMN_PIPE_TIME + PIPE_COUNT,
+    COLUMN_CUBE_WORK = COLUMN_PIPE_RATIO + PIPE_COUNT,
     COLUMN_SPLIT_CORES,
     COLUMN_COUNT
 } column_id;
@@ -38,5 +42,9 @@ char *cell_text(const csv_row *row, const columns *c, column_id column);
 
 /* NaN if it is missing, or is no finite number from 0 up. */
 double cell_number(const csv_row *row, const columns *c, column_id column);
+
+/* The row's time in this pipe, or its ratio of the time on the core, or of `duration_us`; else NaN.
+ */
+double pipe_time(const csv_row *row, const columns *c, profiled_pipe pipe, double duration_us);
 
 #endif

@@ -11,8 +11,7 @@
 #include "bench/base/memory.h"
 #include "bench/base/statistics.h"
 #include "bench/base/text.h"
-#include "bench/sources/profile/columns.h"
-#include "bench/sources/profile/profile.h"
+#include "bench/sources/profile/kernels.h"
 
 enum { MAX_TITLE_ROWS = 20, NAMED_BAD_ROWS = 20, CLOCK_SAMPLES = 1001, TREES = 1 << 16 };
 static const double SAME_CLOCK = 1.02;
@@ -42,7 +41,8 @@ typedef struct {
     bool saw_point, saw_comma; /* in a duration, where a comma may be the decimal mark */
     double clocks[CLOCK_SAMPLES];
     int clock_count;
-    tb_error *error; /* that stops the reading */
+    double op_pipe_us[PIPE_COUNT]; /* from the file beside one of msprof op */
+    tb_error *error;               /* that stops the reading */
 } reading;
 
 static int order_keys(const void *a, const void *b) {
@@ -67,44 +67,22 @@ static char *without_counter(char *name) {
     return name;
 }
 
-static bool is_vector_kernel(const csv_row *row, const columns *c, const char *type) {
-    const char *core = cell_text(row, c, COLUMN_CORE);
-    if (strcasecmp(core, "AI_CORE") != 0) /* the lowest profiler level names no core */
-        return !*core || !strcasecmp(core, "AI_VECTOR_CORE") || !strcasecmp(core, "MIX_AIV");
-    double cube_work = cell_number(row, c, COLUMN_CUBE_WORK);
-    return isnan(cube_work) ? find_kernel_type(type) != NULL : cube_work == 0;
-}
-
-static bool add_bytes(tensor_list list, int first, int end, int64_t *bytes) {
-    for (int i = first; i < tb_min(end, list.count); i++)
-        if (list.items[i].elements < 0 || !list.items[i].bits ||
-            (*bytes += profiled_bytes(&list.items[i])) > INT64_C(1) << 56)
-            return false;
-    return true;
-}
-
-static bool count_traffic(kernel_group *g) {
-    unsigned traits = g->known ? g->known->traits : 0;
-    int updates = g->known && !g->outputs.count ? g->known->updates : 0;
-    if (!add_bytes(g->outputs, 0, g->outputs.count, &g->written) ||
-        !add_bytes(g->inputs, 0, updates, &g->written) ||
-        !add_bytes(g->inputs, traits & PICKS ? 1 : 0, traits & FILLS ? 0 : g->inputs.count,
-                   &g->read))
-        return false;
-    if (traits & PICKS && !updates)
-        g->read += g->written;
-    return g->inputs.count || g->outputs.count;
+/* There the column of types holds the kind of core. */
+static bool is_from_msprof_op(const columns *c) {
+    return c->index[COLUMN_MHZ] >= 0 && c->index[COLUMN_CORE] < 0;
 }
 
 static kernel_group *group_of(reading *r, const csv_row *row, tb_error *error) {
     const columns *c = &r->columns;
     char *type = cell_text(row, c, COLUMN_TYPE), *cells[4];
-    if ((!*type || !strcmp(type, "0")) &&
+    const char *core = is_from_msprof_op(c) ? type : cell_text(row, c, COLUMN_CORE);
+    if ((!*type || !strcmp(type, "0") || is_from_msprof_op(c)) &&
         !*(type = without_counter(cell_text(row, c, COLUMN_NAME)))) {
         tb_fail(error, "it has neither a name nor a type");
         return NULL;
     }
-    bool is_vector = is_vector_kernel(row, c, type);
+    kernel_kind kind = kind_of_kernel(row, c, core, type);
+    bool is_vector = kind == KIND_VECTOR || !*core;
     size_t size = strlen(type) + 8;
     for (int i = 0; i < 4; i++)
         size += strlen(cells[i] = without_padding(cell_text(row, c, COLUMN_INPUT_SHAPES + i)));
@@ -112,7 +90,7 @@ static kernel_group *group_of(reading *r, const csv_row *row, tb_error *error) {
         free(r->key);
         r->key = allocate(r->key_size = 2 * size, 1);
     }
-    char *end = stpcpy(r->key, is_vector ? "v" : "-");
+    char *end = stpcpy(r->key, (char[]){(char)('0' + kind), is_vector ? 'v' : '-', '\0'});
     for (int i = 0; i < 4; i++)
         end = stpcpy(stpcpy(end, cells[i]), " ");
     end = stpcpy(end, type);
@@ -124,7 +102,8 @@ static kernel_group *group_of(reading *r, const csv_row *row, tb_error *error) {
         return &(*found)->group;
 
     profile *p = r->profile;
-    kernel_group g = {.known = find_kernel_type(type), .is_vector = is_vector, .cold_share = 1};
+    kernel_group g = {
+        .known = find_kernel_type(type), .kind = kind, .is_vector = is_vector, .cold_share = 1};
     if (!parse_tensors(cells[0], cells[1], &p->storage, &g.inputs, error) ||
         !parse_tensors(cells[2], cells[3], &p->storage, &g.outputs, error))
         return NULL;
@@ -134,10 +113,10 @@ static kernel_group *group_of(reading *r, const csv_row *row, tb_error *error) {
     *made = (keyed_group){memcpy(made + 1, r->key, size), g};
     made->group.type = pool_text(&p->storage, type);
     or_die(tsearch(made, tree, order_keys));
-    if (is_vector) {
-        p->groups = grow(p->groups, p->count, sizeof(kernel_group *));
-        p->groups[p->count++] = &made->group;
-    }
+    made->group.flops = count_flops(&made->group, row, c);
+    p->groups = grow(p->groups, p->all_count, sizeof(kernel_group *));
+    p->groups[p->all_count++] = &made->group;
+    p->count += is_vector;
     return &made->group;
 }
 
@@ -145,15 +124,18 @@ static double or_zero(double number) {
     return isnan(number) ? 0 : number;
 }
 
-static void count_call(reading *r, const csv_row *row, kernel_group *g) {
+static void count_call(reading *r, const csv_row *row, kernel_group *g, double us) {
     const columns *c = &r->columns;
     double blocks = fmin(or_zero(cell_number(row, c, COLUMN_BLOCKS)), 1 << 16);
     g->cores = (int)fmax(g->cores, blocks);
-    g->vector_us += or_zero(cell_number(row, c, COLUMN_VECTOR_TIME));
-    g->scalar_us += or_zero(cell_number(row, c, COLUMN_SCALAR_TIME));
+    if (!g->is_vector && !is_from_msprof_op(c))
+        return;
+    for (profiled_pipe pipe = 0; pipe < PIPE_COUNT; pipe++)
+        g->pipe_us[pipe] += r->op_pipe_us[pipe] + or_zero(pipe_time(row, c, pipe, us));
     if (r->clock_count < CLOCK_SAMPLES) {
-        double mhz =
-            cell_number(row, c, COLUMN_CYCLES) / cell_number(row, c, COLUMN_CORE_TIME) / blocks;
+        double mhz = is_from_msprof_op(c) ? cell_number(row, c, COLUMN_MHZ)
+                                          : cell_number(row, c, COLUMN_CYCLES) /
+                                                cell_number(row, c, COLUMN_CORE_TIME) / blocks;
         if (mhz >= 100 && mhz <= 10000)
             r->clocks[r->clock_count++] = mhz;
     }
@@ -192,8 +174,7 @@ static bool add_row(reading *r, const csv_row *row, tb_error *error) {
     p->rows[p->row_count++] = (profile_row){g, or_zero(cell_number(row, &r->columns, COLUMN_START)),
                                             us, r->file, (int)row->line};
     g->calls++;
-    if (g->is_vector)
-        count_call(r, row, g);
+    count_call(r, row, g, us);
     return true;
 }
 
@@ -211,7 +192,9 @@ static bool take_row(const csv_row *row, void *context) {
     if (!r->has_heading) {
         if (++r->title_rows > MAX_TITLE_ROWS)
             return refuse_file(r);
-        return r->has_heading = find_columns(row, &r->columns);
+        r->has_heading = find_columns(row, &r->columns);
+        return r->has_heading &&
+               (!is_from_msprof_op(&r->columns) || read_op_pipes(r->path, r->op_pipe_us, r->error));
     }
     bool repeats_heading = !row->damage && is_heading(row, &r->columns); /* as joined slices do */
     if (!repeats_heading && !add_row(r, row, &error) && ++r->bad_rows <= NAMED_BAD_ROWS)
@@ -224,6 +207,7 @@ static bool read_file(reading *r, const char *path) {
     r->path = path;
     r->has_heading = r->saw_core = r->saw_point = r->saw_comma = false;
     r->bad_rows = r->title_rows = r->clock_count = 0;
+    memset(r->op_pipe_us, 0, sizeof r->op_pipe_us);
     if (!read_csv(path, take_row, r, r->error))
         return false;
     if (!r->title_rows)
@@ -253,6 +237,8 @@ static int order_rows(const void *a, const void *b) {
 
 static int longest_first(const void *a, const void *b) {
     const kernel_group *x = *(kernel_group *const *)a, *y = *(kernel_group *const *)b;
+    if (x->is_vector != y->is_vector)
+        return x->is_vector ? -1 : 1;
     if (x->total_us != y->total_us)
         return x->total_us < y->total_us ? 1 : -1;
     size_t offset = offsetof(keyed_group, group);
@@ -260,36 +246,34 @@ static int longest_first(const void *a, const void *b) {
 }
 
 static void sum_up(profile *p) {
-    for (size_t i = 0; i < p->count; i++) {
+    for (size_t i = 0; i < p->all_count; i++) {
         kernel_group *g = p->groups[i];
         g->durations = allocate(g->calls, sizeof *g->durations);
         g->calls = 0;
     }
     for (const profile_row *l = p->rows; l < p->rows + p->row_count; l++) {
-        if (l->group->is_vector) {
-            l->group->durations[l->group->calls++] = l->us;
-            l->group->total_us += l->us;
-        }
+        l->group->durations[l->group->calls++] = l->us;
+        l->group->total_us += l->us;
     }
-    for (size_t i = 0; i < p->count; i++) {
+    for (size_t i = 0; i < p->all_count; i++) {
         kernel_group *g = p->groups[i];
         g->median_us = median_of(g->durations, (int)g->calls);
-        g->vector_us /= (double)g->calls;
-        g->scalar_us /= (double)g->calls;
+        for (profiled_pipe pipe = 0; pipe < PIPE_COUNT; pipe++)
+            g->pipe_us[pipe] /= (double)g->calls;
         free(g->durations);
         p->has_shapes |= g->has_shapes;
-        p->calls += g->calls;
-        p->total_us += g->total_us;
+        p->calls += g->is_vector ? g->calls : 0;
+        p->total_us += g->is_vector ? g->total_us : 0;
     }
-    qsort(p->groups, p->count, sizeof(kernel_group *), longest_first);
-    for (size_t i = 0; i < p->count; i++)
+    qsort(p->groups, p->all_count, sizeof(kernel_group *), longest_first);
+    for (size_t i = 0; i < p->all_count; i++)
         p->groups[i]->rank = (int)i;
 }
 
 bool profile_read(profile *p, char *const *paths, int count, tb_error *error) {
     *p = (profile){0};
     reading r = {.profile = p, .trees = allocate(TREES, sizeof(void *)), .error = error};
-    while (r.file < count && read_file(&r, paths[r.file]))
+    while (r.file < count && (is_pipe_file(paths[r.file]) || read_file(&r, paths[r.file])))
         r.file++;
     for (int i = 0; i < TREES; i++)
         tdestroy(r.trees[i], keep_pooled);
@@ -297,8 +281,10 @@ bool profile_read(profile *p, char *const *paths, int count, tb_error *error) {
     free(r.key);
     if (r.file < count)
         return false;
-    if (!p->count)
-        return tb_fail(error, "%s has no vector kernel%s", paths[0],
+    if (!p->all_count && is_pipe_file(paths[0]))
+        return tb_fail(error, "%s names no kernel; give the OpBasicInfo.csv beside it", paths[0]);
+    if (!p->all_count)
+        return tb_fail(error, "%s has no kernel%s", paths[0],
                        count > 1 ? ", nor have the other files" : "");
     qsort(p->rows, p->row_count, sizeof *p->rows, order_rows);
     sum_up(p);

@@ -16,10 +16,6 @@ static bool add_workloads(axes *a, const profile *p, const char *path, tb_error 
     if (!p->has_shapes)
         return tb_fail(error, "%s has no shapes, so it gives no workloads; %s", path,
                        HOW_TO_RECORD_SHAPES);
-    if (a->takes_its_chip) {
-        a->lists[AXIS_TARGET].values->item = chip_for(p, NULL);
-        a->lists[AXIS_TARGET].count = 1;
-    }
     double us = 0;
     for (size_t i = 0; i < p->count && (!a->top || a->workload_count < a->top); i++) {
         pool storage = {0};
@@ -35,6 +31,10 @@ static bool add_workloads(axes *a, const profile *p, const char *path, tb_error 
     if (!a->workload_count)
         return tb_fail(error, "%s has no kernel that %s models", path,
                        a->given[AXIS_OP] ? a->given[AXIS_OP] : "an operator");
+    if (a->takes_its_chip && !a->given[AXIS_TARGET]) {
+        a->lists[AXIS_TARGET].values->item = chip_for(p, NULL);
+        a->lists[AXIS_TARGET].count = 1;
+    }
     if (us < 0.995 * p->total_us)
         warning("the %zu workload%s from %s hold%s %.0f%% of its vector time: %s, as measured",
                 a->workload_count, plural(a->workload_count), path,

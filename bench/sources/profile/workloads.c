@@ -153,5 +153,5 @@ bool stream_footprint(const kernel_group *g, tb_footprint *f) {
 
 int measured_steps(const kernel_group *g, const tb_footprint *footprint, int cores, int mhz) {
     int64_t repeats = tb_ceil_div(footprint->elements * footprint->widest, REPEAT_BYTES);
-    return (int)fmin(fmax(round(g->vector_us * mhz * cores / (double)repeats), 1), 1e6);
+    return (int)fmin(fmax(round(g->pipe_us[PIPE_VECTOR] * mhz * cores / (double)repeats), 1), 1e6);
 }
