@@ -73,7 +73,8 @@ char *analysis_summary(const analysis *a) {
     char *text =
         format_text("%" PRId64 " %skernel%s in %zu group%s take%s %s.", p->calls,
                     p->has_shapes || a->step.kinds[KIND_VECTOR].calls == p->calls ? "vector " : "",
-                    plural(p->calls), p->count, plural(p->count), p->calls == 1 ? "s" : "", show_us(p->total_us).text);
+                    plural(p->calls), p->count, plural(p->count), p->calls == 1 ? "s" : "",
+                    show_us(p->total_us).text);
     if (!p->has_shapes)
         return text;
     append_text(&text, " ", "The target is %s, %s", a->target->name,

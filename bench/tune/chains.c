@@ -35,7 +35,8 @@ static int last_with(const chain *c, int end, const profiled_tensor *t, bool wro
     return end;
 }
 
-/* Whether it reads what one of the last two kernels wrote. One number, such as a scale, links only kernels that work on single numbers. */
+/* Whether it reads what one of the last two kernels wrote. One number, such as a scale, links only
+ * kernels that work on single numbers. */
 static bool reads_from(const chain *c, const kernel_group *g) {
     for (const profiled_tensor *t = g->inputs.items; t < g->inputs.items + g->inputs.count; t++)
         if (last_with(c, c->length, t, true) >= tb_max(c->length - 2, 0) &&
@@ -106,7 +107,8 @@ static void estimate_gain(chain *c, const tb_target *chip) {
     }
     c->kept_bytes = tb_max(c->bytes - saved_bytes(c), 0);
     double bytes_per_us = fmax(1000 * chip->timing->sustained_gbps, (double)c->bytes / us);
-    double saved_us = (double)(c->bytes - c->kept_bytes) / bytes_per_us + (c->length - 1) * launch_us;
+    double saved_us =
+        (double)(c->bytes - c->kept_bytes) / bytes_per_us + (c->length - 1) * launch_us;
     c->gain_us = fmax(fmin(saved_us, us - vector_us - launch_us), 0) * (double)c->calls;
 }
 
