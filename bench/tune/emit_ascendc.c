@@ -215,8 +215,8 @@ static char *as_comment(const char *text) {
     return safe;
 }
 
-/* Bit i is set if input i has the output's length in every workload. */
-static unsigned whole_inputs(const tuned *winners, size_t count) {
+/* Bit i stands for input i. The template's kernel reads as much of each as it writes. */
+static void warn_of_broadcasts(const tuned *winners, size_t count) {
     unsigned all = (1U << winners->workload->op->inputs) - 1, whole = all;
     for (const tuned *t = winners; t < winners + count; t++) {
         tb_call call;
@@ -227,19 +227,18 @@ static unsigned whole_inputs(const tuned *winners, size_t count) {
         call_free(&call);
     }
     if (whole != all)
-        warning(
-            "some inputs are shorter than the output, so the kernel must broadcast them itself");
-    return whole;
+        warning("some inputs are shorter than the output, and the function refuses such calls; "
+                "once your kernel broadcasts them, set TUNED_WHOLE_INPUTS to 0x%x",
+                whole);
 }
 
-static void print_function(FILE *out, const function *f, const tb_op *op, const char *class_name,
-                           unsigned whole) {
+static void print_function(FILE *out, const function *f, const tb_op *op, const char *class_name) {
     const tb_tiling *tiling = &f->widest.job.tiling;
     autofree char *name = as_comment(op->name), *target = as_comment(tiling->target->name),
                   *usual_class = class_of(op), *plans = format_text("%" PRId64, f->plans),
                   *buffers = format_text("%d", tiling->buffers),
                   *ub_bytes = format_text("%" PRId64, f->ub_bytes),
-                  *inputs = format_text("0x%x", whole);
+                  *inputs = format_text("0x%x", (1U << op->inputs) - 1);
     const char *const parts[][2] = {
         {"@OP@", name},
         {"@TARGET@", target},
@@ -268,8 +267,10 @@ bool emit_ascendc(FILE *out, const axes *a, const tuned *winners, size_t count,
     bool proved = true;
     for (int dtype = 0; proved && dtype < TB_DTYPE_COUNT; dtype++)
         proved = add_dtype(&f, winners, count, dtype);
-    if (proved)
-        print_function(out, &f, a->workloads->op, class_name, whole_inputs(winners, count));
+    if (proved) {
+        warn_of_broadcasts(winners, count);
+        print_function(out, &f, a->workloads->op, class_name);
+    }
     free(f.ub_use);
     free(f.rules);
     return proved;

@@ -35,9 +35,9 @@ END
     tilebench tune --estimate --op softmax --shape 4096x8 --policy auto --emit c | grep -F '", 0, 8, 1},'
 }
 
-@test "--emit ascendc names the inputs that the kernel must broadcast" {
+@test "--emit ascendc refuses a broadcast, and names the inputs that need none" {
     run -0 tilebench tune --shape 1024x64+64 --emit ascendc
-    [[ $output == *"must broadcast them"*"TUNED_WHOLE_INPUTS = 0x1;"* ]]
+    [[ $output == *"set TUNED_WHOLE_INPUTS to 0x1"*"TUNED_WHOLE_INPUTS = 0x3;"* ]]
 }
 
 @test "a recommended tile has a size" {
@@ -71,13 +71,13 @@ END
 @test "the emitted function builds in a project, and its kernel is right at any length" {
     export TILEBENCH_CACHE=$PWD/cache
     tilebench new ascendc my_add
-    tilebench tune --dtype f16 --shape 64K --cores 5 --tile 2K --emit ascendc --class MyAdd \
+    tilebench tune --dtype f16 --shape 64K,4096x64+64 --cores 5 --tile 2K --emit ascendc --class MyAdd \
         >my_add/op_host/my_add_tiling.h
     sed -i 's/optiling::TilingFunc/optiling::TunedTilingFunc/' my_add/op_host/my_add.cpp
     project=(--ascendc my_add --expect 'x + y' --dtype f16)
     tilebench check "${project[@]}" --shape 1,1999,64K,3000001
     tilebench plan "${project[@]}" --shape 64K --json | jq -e '.cores_used == 5'
-    tilebench plan "${project[@]}" --shape 1024x64+64 --json | jq -e '.status == "infeasible"'
+    tilebench plan "${project[@]}" --shape 4096x64+64 --json | jq -e '.status == "infeasible"'
 }
 
 @test "a case file's workloads are tuned as a sweep takes them" {
