@@ -23,6 +23,14 @@ typedef struct {
     const struct tb_cube_rates *rates;
 } tb_cube;
 
+/* Forms of a call that only some generations have. */
+typedef enum {
+    TB_ORDERS_INTEGERS = 1, /* Compare takes them with other relations than EQ */
+    TB_SELECTS_TENSORS = 2, /* Select has VSEL_TENSOR_TENSOR_MODE */
+    TB_HARD_SYNC = 4,       /* SyncAll needs no work tensors */
+    TB_ALL_FORMS = 7
+} tb_call_form;
+
 typedef struct tb_generation {
     tb_generation_id id;
     const char *usual_chip; /* stands for the generation where no chip is named */
@@ -43,6 +51,7 @@ typedef struct tb_generation {
     bool any_cast;      /* its casts are not known, so none is refused */
 
     const tb_cube *cube;
+    unsigned forms;
 } tb_generation;
 
 static inline int tb_cube_cores(const tb_target *target) {

@@ -93,7 +93,7 @@ static void destroy(allocation *a) {
     if (!a->is_mapped)
         free(a->is.data);
     else if (a->is.data)
-        munmap(a->is.data, a->is.bytes);
+        munmap(a->is.data, a->is.bytes + a->is.spare_bytes);
     free(a->written);
     free(a);
 }
@@ -105,6 +105,8 @@ void *tb_device_allocate(size_t bytes, bool huge) {
     *a = (allocation){.is.bytes = bytes,
                       .is_mapped = on_unwritten && bytes >= HUGE_PAGE,
                       .all_written = !on_unwritten};
+    a->is.spare_bytes = on_unwritten && bytes <= PTRDIFF_MAX ? 4 * CACHE_LINE : 0;
+    bytes += a->is.spare_bytes;
     a->is.data = a->is_mapped   ? map_pattern(bytes)
                  : on_unwritten ? fill(tb_aligned_memory(bytes, false), bytes)
                                 : tb_aligned_memory(bytes, huge);

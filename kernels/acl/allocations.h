@@ -18,7 +18,8 @@ typedef struct {
 typedef struct {
     char *data;
     size_t bytes;
-    char name[32]; /* "allocation 3" */
+    size_t spare_bytes; /* after those, in a checked program, to show a write past them */
+    char name[32];      /* "allocation 3" */
     tb_last_launch last;
 } tb_allocation;
 

@@ -110,9 +110,13 @@ uint32_t tb_ac_launch(const tb_ac_program_launch *asked) {
     tb_allocation *allocations = tb_list_allocations(&count);
     tb_global *globals = allocations ? malloc((count + 1) * sizeof *globals) : NULL;
     for (size_t i = 0; globals && i < count; i++)
-        globals[i] =
-            (tb_global){allocations[i].name,           TB_GLOBAL_INPUT,  TB_U8, allocations[i].data,
-                        (int64_t)allocations[i].bytes, .has_state = true};
+        globals[i] = (tb_global){allocations[i].name,
+                                 TB_GLOBAL_INPUT,
+                                 TB_U8,
+                                 allocations[i].data,
+                                 (int64_t)allocations[i].bytes,
+                                 .has_state = true,
+                                 .spare_bytes = (int64_t)allocations[i].spare_bytes};
     const tb_target *target = tb_chip_find(asked->target);
     tb_program_launch p = {{enter_kernel, (void *)asked, globals, (int)count,
                             .cores = (int)tb_max(tb_min(asked->cores, INT32_MAX), -1),

@@ -20,10 +20,8 @@ static double finish_own_work(tb_ac_core *c) {
     return tb_timeline_end(&c->timeline);
 }
 
-void tb_ac_sync_all(tb_ac_site site, int64_t cores) {
-    tb_ac_core *c = tb_ac_enter(site);
+static void wait_for_all(tb_ac_core *c, int64_t cores) {
     tb_ac_run *run = c->run;
-    cores = cores > 0 ? cores : c->self.cores;
     if (cores > c->target->cores && !c->target->is_host)
         tb_ac_fail(c, "deadlock", "keep the block dim within GetCoreNumAiv()",
                    "waits for %" PRId64 " cores, and %s runs only %d at once", cores,
@@ -43,10 +41,51 @@ void tb_ac_sync_all(tb_ac_site site, int64_t cores) {
         tb_wait_until(&c->timeline, *latest);
 }
 
+void tb_ac_sync_all(tb_ac_site site) {
+    tb_ac_core *c = tb_ac_enter(site);
+    tb_ac_require(c, TB_HARD_SYNC, "SyncAll without work tensors",
+                  "pass a global and a local tensor, of 32 bytes for each core");
+    wait_for_all(c, c->self.cores);
+}
+
+static bool is_zeroed(tb_ac_stretch s) {
+    for (int64_t at = s.at; at < s.at + s.bytes; at += TB_AC_BLOCK) {
+        int64_t end = at + 1;
+        const tb_ac_touch *by = tb_ac_touch_at(&s.tensor->writes, at, &end);
+        static const int32_t zero;
+        if ((by ? by->origin : !tb_ac_held_a_value(s.tensor, at, &end)) ||
+            memcmp(s.tensor->data + at, &zero, tb_min(sizeof zero, s.at + s.bytes - at)) != 0)
+            return false;
+    }
+    return true;
+}
+
+/* Each core may zero its own counter, so they are looked at after the barrier. */
+void tb_ac_sync_by_memory(tb_ac_site site, tb_ac_global counters, tb_ac_local work, int64_t cores) {
+    tb_ac_core *c = tb_ac_enter(site);
+    cores = cores > 0 ? cores : c->self.cores;
+    wait_for_all(c, cores);
+    if (!c->checked)
+        return;
+    int64_t bytes = cores * TB_AC_BLOCK;
+    tb_ac_view view = tb_ac_open(c, work, "the local work tensor", TB_AC_BLOCK);
+    if (view.end - view.at < bytes)
+        tb_ac_fault(c, "buffer-too-small", "give it 32 bytes for each core",
+                    "the local work tensor needs %" PRId64 " bytes, and has %" PRId64, bytes,
+                    view.end - view.at);
+    tb_ac_spoil(c, &view, bytes);
+    tb_ac_stretch all = tb_ac_reach(c, counters, bytes, TB_AC_I32, true);
+    tb_ac_check_user_part(c, all);
+    if (c->has_data && !is_zeroed(all))
+        tb_ac_fault(c, "uninitialised", "zero 32 bytes for each core first",
+                    "the global work tensor, %s, is not zeroed",
+                    tb_ac_show_place(all.tensor, all.at, all.bytes).text);
+}
+
 void *tb_ac_zeroed(tb_ac_core *c, int64_t count, size_t size) {
     void *memory = calloc(count, size);
     if (!memory)
-        tb_ac_give_up(c, "no-memory", NULL, "no memory for the signals between cores");
+        tb_ac_give_up(c, "no-memory", NULL, "no memory to check the call");
     return memory;
 }
 

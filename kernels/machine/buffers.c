@@ -5,7 +5,7 @@ enum { HANDLE_BITS = 8 };
 
 static void forget_buffers(tb_ac_core *c) {
     c->buffer_count = TB_AC_FIRST_BUFFER;
-    c->queue_count = 0;
+    c->queue_count = c->guard_count = 0;
     for (int m = 0; m < TB_MEMORY_COUNT; m++)
         c->memories[m].used = 0;
     c->generation = c->generation % (UINT32_MAX >> HANDLE_BITS) + 1;
@@ -16,6 +16,7 @@ void tb_ac_begin_buffers(tb_ac_core *c) {
         c->buffers[TB_AC_WHOLE + m] = (tb_ac_buffer){c->memories[m].at, c->memories[m].bytes,
                                                      TB_AC_IS_HELD, .queue = -1, .memory = m};
     c->open_pipes = c->pool_count = 0;
+    c->has_two_pipes = false;
     memset(c->dirty, 0, sizeof c->dirty);
     forget_buffers(c);
 }
@@ -33,6 +34,7 @@ void tb_ac_end_buffers(tb_ac_core *c) {
 
 static void release_all(tb_ac_core *c) {
     if (c->checked) {
+        tb_ac_checked_entry(c);
         tb_ac_end_buffers(c);
         tb_await(&c->timeline, TB_ALL_PIPES);
     }
@@ -58,7 +60,7 @@ void tb_ac_reset(tb_ac_site site, tb_ac_pool *pool) {
     }
     if (c->checked)
         tb_await(&c->timeline, TB_ALL_PIPES);
-    pool->used = 0;
+    pool->used = c->guard_count = 0;
     for (tb_ac_buffer *b = c->buffers + TB_AC_FIRST_BUFFER; b < c->buffers + c->buffer_count; b++)
         if (b->pool == pool->number) {
             if (b->queue >= 0)
@@ -113,6 +115,10 @@ static int find_places(tb_ac_core *c, int64_t count) {
 }
 
 static int lay_out(tb_ac_core *c, tb_ac_pool *pool, int64_t count, int64_t bytes, int queue) {
+    if (c->open_pipes > 1 && !c->has_two_pipes)
+        c->has_two_pipes =
+            tb_ac_fault(c, "scope", "make one TPipe and pass it on, or Destroy the other first",
+                        "%d TPipes are live, and a core may have only one", c->open_pipes);
     tb_ac_pool one = reserve(c, pool, count, bytes);
     int first = find_places(c, count);
     for (int i = 0; i < count; i++)
@@ -196,6 +202,18 @@ static inline tb_ac_queue *queue_of(tb_ac_core *c, uint32_t handle) {
                    handle ? "the queue's TPipe has ended or been reset"
                           : "the queue has no buffers");
     return &c->queues[handle % (1 << HANDLE_BITS)];
+}
+
+int tb_ac_flags_of_queues(const tb_ac_core *c, tb_ac_hop hop) {
+    int flags = 0;
+    for (const tb_ac_buffer *b = c->buffers + TB_AC_FIRST_BUFFER; b < c->buffers + c->buffer_count;
+         b++)
+        if (b->queue >= 0 && b->state != TB_AC_IS_HELD && b->since.call != TB_AC_InitBuffer) {
+            tb_ac_hop own = c->queues[b->queue].hop;
+            flags += b->awaited_by == hop.to &&
+                     (b->state == TB_AC_IS_FREE ? own.to : own.from) == hop.from;
+        }
+    return flags;
 }
 
 tb_ac_queue_state tb_ac_queue_state_of(uint32_t queue) {
@@ -282,6 +300,10 @@ static TB_AC_APART void checked_enqueue(tb_ac_site site, uint32_t queue, tb_ac_l
     if (q->enqueued - q->dequeued >= (unsigned)tb_min(q->depth, TB_AC_MOST_BUFFERS))
         tb_ac_fail(c, "queue", "call DeQue first, or declare the TQue deeper",
                    "the queue is full, at its depth of %d", q->depth);
+    if (hop.from == TB_ALL_PIPES && !c->site.step)
+        tb_ac_warn(c, "queue", "use VECIN or VECOUT, or a TBuf with flags",
+                   "what a queue at this position orders is not documented; it is taken to order "
+                   "every pipe");
     enqueue(q, local.buffer);
     b->state = TB_AC_IS_QUEUED;
     hand_over(c, b, hop.from, hop.to);

@@ -32,8 +32,8 @@ enum {
 #define REAL_FROM_310P 0,           F16_32,       F16_32,       F16_32,       FLOATS
 #define REAL_OR_I16   F16_32_I16,   F16_32_I16,   F16_32_I16,   F16_32_I16,   FLOATS | INTS
 #define NUMBER        NUMBERS16_32, NUMBERS16_32, NUMBERS16_32, NUMBERS16_32, FLOATS | INTS
-#define COMPARED      F16_32_I32,   F16_32_I32,   NUMBERS16_32, F16_32_I32,   FLOATS | INTS
-#define COMPARED_FROM_310P 0,       F16_32_I32,   NUMBERS16_32, F16_32_I32,   FLOATS | INTS
+#define COMPARED      F16_32_I32,   F16_32_I32,   F16_32_I32,   F16_32_I32,   FLOATS | INTS
+#define COMPARED_FROM_310P 0,       F16_32_I32,   F16_32_I32,   F16_32_I32,   FLOATS | INTS
 #define INTEGER       INTS16_32,    INTS16_32,    INTS16_32,    INTS16_32,    INTS
 #define WORD          WORDS,        WORDS,        WORDS,        WORDS,        FLOATS | INTS
 #define WORD_FROM_310P 0,           WORDS,        WORDS,        WORDS,        FLOATS | INTS
@@ -77,6 +77,27 @@ static inline float gated(float x, float by) {
 /* By the approximation with tanh. */
 static inline float gelu(float x) {
     return gated(x, 1.5957691F * (x + 0.044715F * x * x * x));
+}
+
+/* The middle of the step in which x lies, if it keeps so many bits of its fraction. */
+static inline float middle(float x, int bits) {
+    union {
+        float value;
+        uint32_t word;
+    } u = {x};
+    uint32_t half = 1U << (22 - bits), exponent = u.word & 0x7f800000;
+    u.word = exponent && exponent != 0x7f800000 ? (u.word & -half) | half : u.word;
+    return u.value;
+}
+
+/* With middle(), this gives the estimates of Arm's FRECPE and FRSQRTE. */
+static inline float to_8_bits(float x) {
+    union {
+        float value;
+        uint32_t word;
+    } u = {x};
+    u.word = x == x ? (u.word + 0x4000) & ~0x7fffU : u.word;
+    return u.value;
 }
 
 static inline float beta(const tb_ac_formula *f) {
@@ -145,6 +166,11 @@ void tb_ac_check_type(tb_ac_core *c, tb_ac_type type) {
         tb_ac_report(c, severity, "operand-type", "Cast to one of those first",
                      "does not take %s on %s, only %s", tb_ac_type_name(type), c->target->name,
                      tb_dtype_names(types & (TB_SET(TB_AC_I4) - 1)).text);
+}
+
+void tb_ac_require(tb_ac_core *c, tb_call_form form, const char *what, const char *hint) {
+    if (!(c->target->generation->forms & form))
+        tb_ac_fault(c, "operand-type", hint, "%s has no %s", c->target->name, what);
 }
 
 tb_ac_core *tb_ac_begin(tb_ac_site site, tb_ac_type type) {

@@ -13,16 +13,21 @@
 /* clang-format off */
 /* (dst, a, b), by count or by mask. */
 #define TB_AC_BINARY_CALLS(X) \
-    X(Add,             V, NUMBER,  1, NUMBERS(x + y, x + y), .step = TB_ADD) \
-    X(Sub,             V, NUMBER,  1, NUMBERS(x - y, x - y), .step = TB_SUB) \
-    X(Mul,             V, NUMBER,  1, NUMBERS(x * y, x * y), .step = TB_MUL, .multiplies = true) \
+    X(Add,             V, NUMBER,  1, NUMBERS(x + y, x + y), .step = TB_ADD, .accumulates = true) \
+    X(Sub,             V, NUMBER,  1, NUMBERS(x - y, x - y), .step = TB_SUB, .accumulates = true) \
+    X(Mul,             V, NUMBER,  1, NUMBERS(x * y, x * y), .step = TB_MUL, .multiplies = true, \
+      .accumulates = true) \
     X(Div,             V, REAL,    2, REALS(x / y), .step = TB_DIV) \
-    X(Max,             V, NUMBER,  1, NUMBERS(larger(x, y), tb_max(x, y)), .step = TB_MAXIMUM) \
-    X(Min,             V, NUMBER,  1, NUMBERS(smaller(x, y), tb_min(x, y)), .step = TB_MINIMUM) \
+    X(Max,             V, NUMBER,  1, NUMBERS(larger(x, y), tb_max(x, y)), .step = TB_MAXIMUM, \
+      .accumulates = true) \
+    X(Min,             V, NUMBER,  1, NUMBERS(smaller(x, y), tb_min(x, y)), .step = TB_MINIMUM, \
+      .accumulates = true) \
     X(And,             V, ANY,     1, BITS(x & y), .bitwise = true) \
     X(Or,              V, ANY,     1, BITS(x | y), .bitwise = true) \
-    X(AddRelu,         V, NUMBER,  1, NUMBERS(larger(x + y, 0), tb_max(x + y, 0))) \
-    X(SubRelu,         V, NUMBER,  1, NUMBERS(larger(x - y, 0), tb_max(x - y, 0))) \
+    X(AddRelu,         V, REAL_OR_I16, 1, NUMBERS(larger(x + y, 0), tb_max(x + y, 0)), \
+      .accumulates = true) \
+    X(SubRelu,         V, NUMBER,  1, NUMBERS(larger(x - y, 0), tb_max(x - y, 0)), \
+      .accumulates = true) \
     X(MulAddDst,       V, REAL,    1, REALS(x * y + z), .reads_dst = true, .widens = true) \
     X(FusedMulAdd,     V, REAL,    1, REALS(x * z + y), .reads_dst = true) \
     X(FusedMulAddRelu, V, REAL,    1, REALS(larger(x * z + y, 0)), .reads_dst = true)
@@ -44,15 +49,15 @@
     X(Ln,         V, REAL,    2, REALS(logf(x)), .step = TB_LOG) \
     X(Abs,        V, REAL,    1, REALS(fabsf(x))) \
     X(Sqrt,       V, REAL,    2, REALS(sqrtf(x)), .step = TB_SQRT) \
-    X(Rsqrt,      V, REAL,    1, REALS(1 / sqrtf(x))) \
-    X(Reciprocal, V, REAL,    1, REALS(1 / x), .step = TB_RECIPROCAL) \
+    X(Rsqrt,      V, REAL,    1, REALS(to_8_bits(1 / sqrtf(middle(x, 7)))), .estimates = true) \
+    X(Reciprocal, V, REAL,    1, REALS(to_8_bits(1 / middle(x, 8))), .estimates = true) \
     X(Relu,       V, NUMBER,  1, NUMBERS(larger(x, 0), tb_max(x, 0))) \
     X(Not,        V, ANY,     1, BITS(~x), .bitwise = true)
 
 /* High-level: (dst, a), and then a tmp tensor, a count, both or neither. */
 #define TB_AC_MATH_CALLS(X) \
-    X(Sigmoid,    V, REAL,    6, REALS(gated(1, x)), .spoils_tmp = true) \
-    X(Silu,       V, REAL,    6, REALS(gated(x, x)), .spoils_tmp = true) \
+    X(Sigmoid,    V, REAL,    6, REALS(gated(1, x)), .spoils_tmp = true, .in_place = TB_AC_WORKS) \
+    X(Silu,       V, REAL_FROM_310P, 6, REALS(gated(x, x)), .in_place = TB_AC_WRONG) \
     X(FasterGelu, V, REAL,    6, REALS(gated(x, 1.702F * x)), .spoils_tmp = true) \
     X(Gelu,       V, REAL,   10, REALS(gelu(x)), .spoils_tmp = true) \
     X(Tanh,       V, REAL,   10, REALS(tanhf(x)), .spoils_tmp = true, .step = TB_TANH) \
@@ -92,15 +97,15 @@
 #define TB_AC_LANE_CALLS(X) \
     X(ClampMin,         V, REAL,   1, REALS(larger(x, y))) \
     X(ClampMax,         V, REAL,   1, REALS(smaller(x, y))) \
-    X(Swish,            V, REAL,   6, REALS(gated(x, x * y))) \
+    X(Swish,            V, REAL_FROM_310P, 6, REALS(gated(x, x * y)), .in_place = TB_AC_WRONG) \
     X(SwiGLU,           V, REAL,   7, REALS(x * gated(y, beta(f) * y)), .spoils_tmp = true) \
     X(Copy,             V, WORD,   1, COPIES, .bitwise = true) \
     X(Cast,             V, ANY,    1, EACH_RUN(tb_ac_cast), .casts = true) \
     X(Duplicate,        V, WORD,   1, EACH_RUN(tb_ac_duplicate)) \
     X(CreateVecIndex,   V, NUMBER, 1, WHOLE(tb_ac_sequence)) \
     X(ArithProgression, V, NUMBER, 1, WHOLE(tb_ac_sequence)) \
-    X(Compare,          V, NUMBER, 1, WHOLE(tb_ac_compare)) \
-    X(CompareScalar,    V, NUMBER, 1, WHOLE(tb_ac_compare)) \
+    X(Compare,          V, COMPARED, 1, WHOLE(tb_ac_compare)) \
+    X(CompareScalar,    V, COMPARED_FROM_310P, 1, WHOLE(tb_ac_compare)) \
     X(Select,           V, WORD,   1, WHOLE(tb_ac_select))
 
 #define TB_AC_REDUCE_CALLS(X) \
@@ -128,8 +133,8 @@
     X(GatherMask,       V, WORD,       1, WHOLE(tb_ac_gather_mask)) \
     X(Transpose,        V, HALFWORD,   1, ENTRY(tb_ac_transpose)) \
     X(TransDataTo5HD,   V, UP_TO_WORD, 1, ENTRY(tb_ac_transpose)) \
-    X(Broadcast,        V, ANY,        1, ENTRY(tb_ac_spread)) \
-    X(BroadCast,        V, ANY,        1, ENTRY(tb_ac_spread)) \
+    X(Broadcast,        V, ANY_FROM_310P, 1, ENTRY(tb_ac_spread)) \
+    X(BroadCast,        V, ANY_FROM_310P, 1, ENTRY(tb_ac_spread)) \
     X(UnPad,            V, WORD,       1, ENTRY(tb_ac_spread)) \
     X(GetCmpMask,       V, ANY,        1, ENTRY(tb_ac_spread)) \
     X(SetCmpMask,       V, ANY,        1, ENTRY(tb_ac_spread)) \
@@ -144,7 +149,7 @@
     X(DataCopy,         BY_ROUTE, ANY,           1, ENTRY(tb_ac_copy_in)) \
     X(DataCopyPad,      BY_ROUTE, ANY_FROM_910B, 1, ENTRY(tb_ac_copy_in), \
       .if_missing = {"unaligned", "round the length up to whole blocks, and use DataCopy"}) \
-    X(InitGlobalMemory, BY_ROUTE, ANY,           0, ENTRY(tb_ac_fill_global)) \
+    X(InitGlobalMemory, BY_ROUTE, WORD_FROM_310P, 0, ENTRY(tb_ac_fill_global), .borrows_ub = true) \
     X(InitOutput,       BY_ROUTE, ANY,           0, ENTRY(tb_ac_fill_global))
 
 #define TB_AC_STATE_CALLS(X) \
@@ -176,6 +181,16 @@
     TB_AC_MATH_OF_TWO_CALLS(X) TB_AC_LANE_CALLS(X) TB_AC_REDUCE_CALLS(X) TB_AC_REARRANGE_CALLS(X) \
     TB_AC_COPY_CALLS(X) TB_AC_STATE_CALLS(X) TB_AC_PLAIN_CALLS(X, TB_AC_PLAIN)
 /* clang-format on */
+
+/* The least scratch that a high-level call needs, in bytes. The checks and the host's
+ * Get...TmpSize functions both ask here. The chip's library works in pieces of up to a repeat. */
+static inline long long tb_ac_scratch_to_map(long long bytes) {
+    return bytes < 256 ? (bytes + 31) / 32 * 32 : 256;
+}
+/* A row's sum keeps the result of each repeat. */
+static inline long long tb_ac_scratch_to_sum(long long columns, long long size) {
+    return ((columns * size + 255) / 256 * size + 31) / 32 * 32;
+}
 
 #define TB_AC_ENUMERATOR(name, ...) TB_AC_##name,
 typedef enum { TB_AC_CALLS(TB_AC_ENUMERATOR) TB_AC_NO_CALL } tb_ac_call;

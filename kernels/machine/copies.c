@@ -267,7 +267,18 @@ void tb_ac_copy_within(tb_ac_site site, tb_ac_local to, tb_ac_local from, const 
     tb_ac_spend(c, destination);
 }
 
-/* Whether the chip orders this with the calls around it is unconfirmed, so it is taken to. */
+/* The call copies out from the start of the UB, where the first buffers will lie. */
+static void borrow_ub(tb_ac_core *c, int64_t bytes) {
+    const tb_ac_pool *ub = &c->memories[TB_UB];
+    if (ub->used)
+        tb_ac_fault(c, "scope", "call it first, or fill the tensor with Duplicate and DataCopy",
+                    "must come before any InitBuffer");
+    tb_ac_view spare = {ub->at + ub->used, ub->at + ub->bytes, TB_AC_WHOLE + TB_UB, TB_UB,
+                        "its scratch"};
+    tb_ac_use(c, &spare, 0, tb_min(bytes, spare.end - spare.at), false);
+}
+
+/* Whether the chip orders this with the calls before it is unconfirmed, so it is taken to. */
 void tb_ac_fill_global(tb_ac_site site, tb_ac_global to, tb_ac_type type, int64_t count,
                        tb_ac_scalar value) {
     tb_ac_core *c = tb_ac_begin(site, type);
@@ -289,7 +300,9 @@ void tb_ac_fill_global(tb_ac_site site, tb_ac_global to, tb_ac_type type, int64_
         tb_ac_note_write(c, all, 0);
         tb_ac_blame(c, all, NULL);
         tb_ac_spend(c, &(tb_region){TB_GM, all.at, all.bytes, .bursts = 1});
-        tb_pipe_barrier(&c->timeline, TB_ALL_PIPES);
+        if (tb_ac_row(c)->borrows_ub)
+            borrow_ub(c, all.bytes);
+        tb_pipe_barrier(&c->timeline, tb_ac_row(c)->borrows_ub ? c->pipe : TB_ALL_PIPES);
     }
     if (c->has_data)
         c->loops->fill(all.tensor->data + all.at, &value, size, all.bytes / size);

@@ -52,8 +52,9 @@ typedef struct {
 
 typedef struct {
     const tb_global *global;
-    char *data;   /* its own, or addresses that stand in for it */
-    char *before; /* a copy of an output, which reveals writes through pointers */
+    char *data;                /* its own, or addresses that stand in for it */
+    char *before;              /* a copy of an output, which reveals writes through pointers */
+    char beyond[TB_AC_REPEAT]; /* likewise, of what follows its own bytes */
     tb_ac_extents writes, reads;
     tb_ac_extents lines; /* that scalar writes hold in a core's cache */
     int64_t bytes_in, bytes_out;
@@ -68,7 +69,7 @@ typedef struct {
     int narrowest;       /* element of the inputs and outputs, in bytes */
     atomic_bool ended;   /* early */
     int64_t recurrences; /* of faults that it has gone on from */
-    bool asks_user_workspace;
+
     int64_t *cleanings; /* of each core's cache so far, in a checked launch */
 
     /* See across.c. */
@@ -91,6 +92,7 @@ typedef struct {
     tb_ac_site since; /* the call that brought it into its state */
     tb_signal ready;  /* raised by that call */
     tb_pipe awaited_by;
+    bool has_pointers;
     bool overrun, outlived; /* such a fault is on record, and more would only follow from it */
     int32_t stamps[TB_PIPE_COUNT][2]; /* its last read and write by each pipe */
 } tb_ac_buffer;
@@ -108,6 +110,53 @@ typedef struct {
     tb_ac_site site;
     tb_signal signal;
 } tb_ac_flag;
+
+/* An operand that is this core's to use. */
+typedef struct {
+    int64_t at, end; /* the end is its buffer's */
+    int buffer;
+    tb_memory memory;
+    const char *role;
+} tb_ac_view;
+
+typedef struct {
+    tb_ac_tensor *tensor;
+    int64_t at;
+    int64_t bytes; /* that exist: the padding of the tensor's last block is left out */
+} tb_ac_stretch;
+
+/* An element that operator() has handed out. It was for writing if it changes. */
+typedef struct {
+    tb_ac_view view;
+    tb_ac_stretch global; /* instead of the view, if it has a tensor */
+    tb_ac_type type;
+    uint8_t mark;
+    tb_ac_scalar before;
+} tb_ac_reference;
+
+/* What is known of a core's scalar code. See scalar.c. */
+typedef struct {
+    uint8_t doubt; /* the origin of the last garbage that it read */
+    struct tb_ac_taken {
+        uint8_t origin;
+        tb_ac_scalar value;
+        tb_ac_site site;
+        int64_t at; /* in the core's memories, or -1 */
+    } taken;        /* garbage that it has read, and not handed back */
+    bool refers;
+    tb_ac_reference reference;
+    tb_ac_reference kept[4]; /* to garbage, which the kernel may yet write through them */
+    int kept_count;
+    unsigned tags;
+} tb_ac_scalars;
+
+/* The bytes after a buffer into which the kernel has a raw pointer. See pointers.c. */
+typedef struct {
+    int buffer;
+    tb_ac_site site;
+    bool is_up; /* no call has written there since the copy */
+    char before[TB_AC_REPEAT];
+} tb_ac_guard;
 
 /* The rows of TB_MEMORIES. */
 typedef struct {
@@ -132,6 +181,7 @@ typedef struct tb_ac_core {
     int64_t dirty[TB_MEMORY_COUNT]; /* how much of each it has used */
     const tb_pipe *pipes;           /* those of its kind, and then the scalar unit */
     int open_pipes, buffer_count, queue_count, pool_count;
+    bool has_two_pipes; /* and that fault is on record */
     uint16_t leases;
     uint32_t generation; /* of queue handles */
 
@@ -142,7 +192,10 @@ typedef struct tb_ac_core {
     bool has_pad_value;
     tb_ac_scalar pad_value;
     float scale;
-    char reduced[8];
+    struct tb_ac_register {
+        char bytes[8];
+        uint8_t origin;
+    } sum, extreme;                                 /* of the last reductions */
     uint8_t reserved[TB_PIPE_COUNT][TB_PIPE_COUNT]; /* a bit for each id of each event */
 
     uint32_t epoch, signals;
@@ -156,13 +209,12 @@ typedef struct tb_ac_core {
     int32_t latest[TB_PIPE_COUNT][2];  /* the highest of those */
     tb_pipe pipe;                      /* of the current call */
     int32_t maybe_done[TB_PIPE_COUNT]; /* calls that the compiler may have made scalar code await */
-    uint8_t scalar_doubt;              /* the origin of the last doubtful GetValue */
     const char *cached_lines[8];
-    struct {
-        tb_ac_tensor *tensor;
-        int64_t at, bytes;
-        tb_ac_scalar before;
-    } referred; /* an element that the kernel holds a reference to */
+    tb_ac_scalars scalars;
+    int guard_count;
+    tb_ac_guard guards[TB_AC_MOST_BUFFERS];
+    uint8_t handed_out[TB_PIPE_COUNT][TB_PIPE_COUNT]; /* ids of events, as `reserved` */
+    tb_ac_site estimate;                              /* the last call that gave one */
     tb_timeline timeline;
 
     tb_ac_buffer buffers[TB_AC_FIRST_BUFFER + TB_AC_MOST_BUFFERS];
@@ -216,7 +268,11 @@ typedef struct {
     bool bitwise;    /* so doubt is followed bit by bit */
     bool multiplies; /* so an integer 0 settles the result */
     bool averages;
-    bool spoils_tmp; /* the chip's library is sure to write there */
+    bool spoils_tmp; /* the chip's library needs scratch: a tmp tensor, or else spare UB */
+    bool estimates;  /* it is good to about 8 bits */
+    enum { TB_AC_USUAL, TB_AC_WORKS, TB_AC_WRONG } in_place; /* USUAL: doubtful with scratch */
+    bool accumulates; /* a repeat may read its second source from an earlier one's result */
+    bool borrows_ub;  /* it uses the start of the UB, and is still reading when it returns */
     struct {
         const char *name, *hint;
     } if_missing; /* the fault on a chip without it */
@@ -249,6 +305,8 @@ static inline bool tb_ac_is_real(tb_ac_type type) {
 
 const char *tb_ac_type_name(tb_ac_type type);
 void tb_ac_check_type(tb_ac_core *c, tb_ac_type type);
+/* A fault if the chip lacks this form of the call. */
+void tb_ac_require(tb_ac_core *c, tb_call_form form, const char *what, const char *hint);
 /* Enters a call, checks its type, and issues it on its pipe unless a route decides that. */
 tb_ac_core *tb_ac_begin(tb_ac_site site, tb_ac_type type);
 
@@ -316,8 +374,11 @@ void tb_ac_begin_buffers(tb_ac_core *c);
 void tb_ac_end_buffers(tb_ac_core *c);
 void tb_ac_end_flags(tb_ac_core *c);
 void tb_ac_free_mailboxes(tb_ac_run *run);
-/* calloc(), for signals between cores. It gives up where that fails. */
+/* calloc(), which gives up where that fails. */
 void *tb_ac_zeroed(tb_ac_core *c, int64_t count, size_t size);
+
+/* How many ids of this event the queues hold just now. */
+int tb_ac_flags_of_queues(const tb_ac_core *c, tb_ac_hop hop);
 
 void tb_ac_checked_entry(tb_ac_core *c);
 
@@ -339,14 +400,6 @@ static inline void tb_ac_fill_mask(tb_ac_core *c) {
 }
 
 /* shadow.c: the rules of a core's own memories. */
-
-/* An operand that is this core's to use. */
-typedef struct {
-    int64_t at, end; /* the end is its buffer's */
-    int buffer;
-    tb_memory memory;
-    const char *role;
-} tb_ac_view;
 
 /* Whether the tensor is still this core's. The severity is for one that has been freed. */
 void tb_ac_check_lease(tb_ac_core *c, tb_ac_local local, const char *role, tb_ac_severity severity);
@@ -374,31 +427,48 @@ void tb_ac_use(tb_ac_core *c, const tb_ac_view *view, int64_t offset, int64_t by
 /* The worst origin among these bytes; 0 if they can be trusted. */
 uint8_t tb_ac_doubt(tb_ac_core *c, const tb_ac_view *view, int64_t offset, int64_t bytes);
 uint8_t tb_ac_doubt_bit(tb_ac_core *c, const tb_ac_view *view, int64_t bit);
-/* The origin of a scalar that was computed from poison. */
-uint8_t tb_ac_doubt_scalar(const tb_ac_core *c, tb_ac_type type, tb_ac_scalar value);
 /* How many bytes from there on can be trusted. */
 int64_t tb_ac_trusted(const tb_ac_core *c, const tb_ac_view *view, int64_t offset, int64_t bytes);
 void tb_ac_mark(tb_ac_core *c, int64_t at, int64_t bytes, uint8_t origin);
 void tb_ac_mark_bit(tb_ac_core *c, int64_t at, int64_t bit, uint8_t origin);
 /* The current call leaves its own values at the start of this scratch tensor. */
 void tb_ac_spoil(tb_ac_core *c, const tb_ac_view *scratch, int64_t bytes);
-/* After a high-level call: spoils its tmp tensor, if its row says so. */
-void tb_ac_use_tmp(tb_ac_core *c, tb_ac_local tmp, tb_ac_local result);
 /* Copies bytes with their doubts. */
 void tb_ac_move(tb_ac_core *c, int64_t to, const tb_ac_view *from, int64_t offset, int64_t bytes);
 
+/* scalar.c, pointers.c and scratch.c */
+
+/* The origin of a call's scalar, if scalar code has made it from garbage. */
+uint8_t tb_ac_doubt_scalar(tb_ac_core *c, tb_ac_type type, tb_ac_scalar value);
+/* Scalar code has read this value, from byte `at` of the core's memories or else -1. */
+void tb_ac_take(tb_ac_core *c, uint8_t origin, const void *value, tb_ac_type type, int64_t at);
+void tb_ac_end_scalars(tb_ac_core *c);
+
+void tb_ac_check_guards(tb_ac_core *c);
+/* A call writes these bytes. */
+void tb_ac_lower_guards(tb_ac_core *c, int64_t at, int64_t end);
+void tb_ac_guard_tensor(tb_ac_tensor *t);
+void tb_ac_check_tensor_guard(tb_ac_run *run, const tb_ac_tensor *t);
+
+/* After a high-level call that has read and written so many bytes: checks its scratch, and spoils
+ * it. `tmp` may have no buffer. */
+void tb_ac_use_scratch(tb_ac_core *c, tb_ac_local tmp, int64_t need, const tb_region *result,
+                       const tb_region *source);
+
 /* global.c: global memory's rules. */
 
-typedef struct {
-    tb_ac_tensor *tensor;
-    int64_t at;
-    int64_t bytes; /* that exist: the padding of the tensor's last block is left out */
-} tb_ac_stretch;
+/* How many of its bytes are the kernel's. */
+static inline int64_t tb_ac_own_bytes(const tb_global *g) {
+    return tb_min(tb_round_up(tb_max(g->bytes - g->system_bytes, 0), TB_AC_BLOCK), g->bytes);
+}
 
 tb_ac_stretch tb_ac_reach(tb_ac_core *c, tb_ac_global global, int64_t bytes, tb_ac_type type,
                           bool writes);
 /* Returns the worst doubt, and marks the UB from `to` on unless that is negative. */
 uint8_t tb_ac_note_read(tb_ac_core *c, tb_ac_stretch from, int64_t to);
+/* Before the launch. Lowers `end` to where the answer may change. */
+bool tb_ac_held_a_value(const tb_ac_tensor *t, int64_t at, int64_t *end);
+void tb_ac_check_user_part(tb_ac_core *c, tb_ac_stretch to);
 /* Call it before the bytes change. `values` may be NULL where they are not known. */
 void tb_ac_check_write(tb_ac_core *c, tb_ac_stretch to, const void *values);
 void tb_ac_note_write(tb_ac_core *c, tb_ac_stretch to, uint8_t origin);

@@ -149,9 +149,12 @@ static void begin_core(tb_ac_core *c, int index) {
         c->calls_left = launch->most_calls ? launch->most_calls : INT64_MAX;
         c->bytes_moved = 0;
         memset(c->flags, 0, sizeof c->flags);
-        c->scalar_doubt = 0;
+        c->scalars = (tb_ac_scalars){0};
+        c->estimate.file = NULL;
+        c->sum = c->extreme = (struct tb_ac_register){0};
+        memset(c->handed_out, 0, sizeof c->handed_out);
         memset(c->maybe_done, 0, sizeof c->maybe_done);
-        c->referred.tensor = NULL;
+
         memset(c->cached_lines, 0, sizeof c->cached_lines);
         tb_timeline_begin(&c->timeline, c->target, index, launch->spans);
     }
@@ -162,6 +165,7 @@ static void end_core(tb_ac_core *c) {
     if (!c->checked)
         return;
     tb_ac_checked_entry(c);
+    tb_ac_end_scalars(c);
     tb_ac_end_buffers(c);
     tb_ac_end_flags(c);
     /* Blocks beyond the chip's cores run in further rounds. */

@@ -15,6 +15,10 @@ static void raise_flag(tb_ac_core *c, tb_ac_flag *flag, tb_ac_hop hop, int id) {
                     "flag %d of %s_%s is still raised by %s; setting it twice can hang the chip",
                     id, tb_pipes[hop.from].name, tb_pipes[hop.to].name,
                     tb_ac_show_call(flag->site).text);
+    else if (!(c->handed_out[hop.from][hop.to] >> id & 1) && id < tb_ac_flags_of_queues(c, hop))
+        tb_ac_warn(c, "deadlock", "take the id from FetchEventID",
+                   "a queue may hold flag %d of %s_%s just now; setting it twice can hang the chip",
+                   id, tb_pipes[hop.from].name, tb_pipes[hop.to].name);
     flag->site = c->site;
     flag->signal = tb_signal_after(&c->timeline, hop.from);
 }
@@ -38,8 +42,10 @@ int tb_ac_event(tb_ac_site site, tb_ac_hop hop, int id) {
                    "the id is %d, and %s has 0 to %d", id, c->target->name, ids - 1);
     tb_ac_flag *flags = c->flags[hop.from][hop.to];
     uint8_t *reserved = &c->reserved[hop.from][hop.to];
-    if (site.call == TB_AC_FetchEventID || site.call == TB_AC_AllocEventID)
+    if (site.call == TB_AC_FetchEventID || site.call == TB_AC_AllocEventID) {
         id = free_id(c, *reserved, ids);
+        c->handed_out[hop.from][hop.to] |= 1 << id;
+    }
     if (site.call == TB_AC_AllocEventID || site.call == TB_AC_ReleaseEventID)
         *reserved = (*reserved & ~(1 << id)) | (site.call == TB_AC_AllocEventID) << id;
     else if (c->checked && site.call != TB_AC_FetchEventID)
@@ -53,9 +59,9 @@ void tb_ac_end_flags(tb_ac_core *c) {
             for (int id = 0; id < TB_AC_EVENT_IDS; id++)
                 if (c->flags[from][to][id].raised) {
                     c->site = c->flags[from][to][id].site;
-                    tb_ac_warn(c, "deadlock", "wait for it before the kernel ends",
-                               "flag %d of %s_%s is left raised for the core's next kernel", id,
-                               tb_pipes[from].name, tb_pipes[to].name);
+                    tb_ac_fault(c, "deadlock", "wait for it before the kernel ends",
+                                "flag %d of %s_%s is left raised for the core's next kernel", id,
+                                tb_pipes[from].name, tb_pipes[to].name);
                 }
 }
 

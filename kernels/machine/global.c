@@ -104,18 +104,18 @@ static bool by_unordered_core(const tb_ac_core *c, const tb_ac_touch *by) {
            by->epoch >= c->epoch && !(c->seen && by->signals < c->seen[by->core]);
 }
 
-/* The chip's compiler makes the scalar unit wait. */
+/* The chip's compiler makes the scalar unit wait, unless it is told not to. */
 static bool by_unordered_pipe(tb_ac_core *c, const tb_ac_touch *by) {
     if (!by || by->dropped || by->core != c->self.core ||
         by->call <= c->timeline.next[c->pipe].done[by->pipe])
         return false;
-    if (c->pipe == TB_PIPE_S)
-        tb_await(&c->timeline, by->pipe);
-    return c->pipe != TB_PIPE_S;
+    if (c->pipe != TB_PIPE_S || c->site.manual_sync)
+        return true;
+    tb_await(&c->timeline, by->pipe);
+    return false;
 }
 
-/* Lowers `end` to where the answer may change. */
-static bool held_a_value(const tb_ac_tensor *t, int64_t at, int64_t *end) {
+bool tb_ac_held_a_value(const tb_ac_tensor *t, int64_t at, int64_t *end) {
     if (!t->global->has_state)
         return t->global->role != TB_GLOBAL_OUTPUT && t->global->role != TB_GLOBAL_WORKSPACE;
     int64_t bytes = *end - at;
@@ -126,7 +126,7 @@ static bool held_a_value(const tb_ac_tensor *t, int64_t at, int64_t *end) {
 
 static uint8_t doubt_unwritten(tb_ac_core *c, const tb_ac_tensor *t, int64_t at, int64_t *end,
                                const char *verb) {
-    return !held_a_value(t, at, end)
+    return !tb_ac_held_a_value(t, at, end)
                ? tb_ac_origin_here(c, TB_AC_UNWRITTEN_GLOBAL, "%s a part of %s that nothing wrote",
                                    verb, t->global->name)
                : 0;
@@ -204,8 +204,9 @@ static void report_race(tb_ac_core *c, const tb_ac_tensor *t, int64_t at, const 
                         const char *doing) {
     if (!by_unordered_core(c, by))
         tb_ac_fault(c, "race",
-                    by->pipe == c->pipe ? "put PipeBarrier<PIPE_MTE3>() between them"
-                                        : "put SetFlag and WaitFlag of MTE2_MTE3 between them",
+                    by->pipe == c->pipe
+                        ? "put PipeBarrier<PIPE_MTE3>() between them"
+                        : "put SetFlag and WaitFlag of those two pipes between them",
                     "writes %s, while %s may still be %s it on %s", tb_ac_show_place(t, at, 1).text,
                     tb_ac_show_call(by->site).text, doing, tb_pipes[by->pipe].name);
     else
@@ -316,30 +317,21 @@ static void check_change(tb_ac_core *c, tb_ac_stretch to, const void *values) {
             "writes %s, which is an input", tb_ac_show_place(to.tensor, to.at, to.bytes).text);
 }
 
-uint8_t *tb_ac_user_workspace(uint8_t *workspace) {
-    if (tb_ac_running && tb_ac_running->checked)
-        tb_ac_running->run->asks_user_workspace = true;
-    return workspace;
-}
-
-/* That the kernel's argument leaves out the system's part even without GetUserWorkspace is
- * unconfirmed. */
-static void check_user_part(tb_ac_core *c, tb_ac_stretch to) {
+void tb_ac_check_user_part(tb_ac_core *c, tb_ac_stretch to) {
     const tb_global *g = to.tensor->global;
-    int64_t own = tb_max(g->bytes - g->system_bytes, 0);
-    if (g->system_bytes && to.at + to.bytes > tb_round_up(own, TB_AC_BLOCK))
-        tb_ac_fault_or_warn(c, c->run->asks_user_workspace, "out-of-bounds",
-                            "ask for GetLibApiWorkSpaceSize() and the kernel's own bytes together",
-                            "writes %s, which has %" PRId64 " bytes besides the system's %" PRId64,
-                            tb_ac_show_place(to.tensor, to.at, to.bytes).text, own,
-                            g->system_bytes);
+    if (to.at + to.bytes > tb_ac_own_bytes(g))
+        tb_ac_fault(c, "out-of-bounds",
+                    "ask for GetLibApiWorkSpaceSize() and the kernel's own bytes together",
+                    "writes %s, which has %" PRId64 " bytes besides the system's %" PRId64,
+                    tb_ac_show_place(to.tensor, to.at, to.bytes).text,
+                    tb_max(g->bytes - g->system_bytes, 0), g->system_bytes);
 }
 
 void tb_ac_check_write(tb_ac_core *c, tb_ac_stretch to, const void *values) {
     to.tensor->bytes_out += to.bytes;
     if (!to.bytes || (!this_touch(c, 0).atomic && only_repeats(c, to, values)))
         return;
-    check_user_part(c, to);
+    tb_ac_check_user_part(c, to);
     check_change(c, to, values);
     check_earlier_writes(c, to, values);
     check_earlier_reads(c, to, values);

@@ -81,6 +81,7 @@ static inline int64_t tb_ac_trusted_elements(const tb_ac_core *c, const tb_ac_si
                 : count;
 }
 
+void tb_ac_check_overlap(tb_ac_core *c, const tb_ac_walk *w, const tb_ac_side *source);
 void tb_ac_check_same_type(tb_ac_core *c, const tb_ac_side *first, const tb_ac_side *second);
 
 #endif

@@ -21,6 +21,7 @@ static bool open_tensor(const tb_launch *launch, const tb_global *global, tb_ac_
         t->data = addresses == MAP_FAILED ? NULL : addresses;
         return t->data;
     }
+    tb_ac_guard_tensor(t);
     if (global->data && global->role == TB_GLOBAL_OUTPUT && launch->whole_outputs) {
         t->before = malloc(global->bytes);
         return t->before && memcpy(t->before, global->data, global->bytes);

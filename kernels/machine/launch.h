@@ -27,6 +27,8 @@ typedef struct {
     tb_global_change change;
     int64_t system_bytes; /* of a workspace: the part of `bytes` that is not the kernel's */
     bool has_state; /* it is from aclrtMalloc, which knows better than `role` what was written */
+    int64_t
+        spare_bytes; /* after `bytes`, and nobody's: a raw pointer that changes them is at fault */
 } tb_global;
 
 typedef enum {
@@ -59,7 +61,7 @@ typedef struct {
     int64_t most_calls;  /* checked: a core that makes more is an `endless-loop`; 0 for no limit */
     tb_span_sink *spans; /* checked, on a chip: gets each call's place on its pipe; may be NULL */
     bool strict;         /* checked: a warning is a fault, and the first fault ends the launch */
-    bool manual_sync;    /* checked: the compiler orders nothing, as under --cce-auto-sync=off */
+
     bool fills_stack_once; /* checked: `poison` fills only the first core's stack */
     /* May add to a fault, with the kernel still on the stack. May be NULL. */
     void (*on_fault)(void *context, tb_diagnostic *found);

@@ -12,25 +12,6 @@ static void check_types(tb_ac_core *c, const tb_ac_walk *w, tb_ac_rounding mode)
         tb_ac_check_same_type(c, &w->to, w->a.view.buffer ? &w->a : &w->b);
 }
 
-/* Within a repeat, operands must coincide or be disjoint, and no repeat may read an earlier one's
- * output. Only runs that are contiguous throughout are held to this. */
-static void check_overlap(tb_ac_core *c, const tb_ac_walk *w, const tb_ac_side *source) {
-    int64_t ahead = w->to.view.at - source->view.at;
-    int64_t written = tb_ac_run_bytes(&w->to, w->total), read = tb_ac_run_bytes(source, w->total);
-    if (!source->view.buffer || w->grain <= w->width || ahead >= read || -ahead >= written ||
-        source->view.buffer != w->to.view.buffer)
-        return;
-    int64_t gain = (w->repeats - 1) * (w->to.repeat_step - source->repeat_step);
-    if (ahead + tb_max(gain, 0) <=
-            (ahead && w->to.bits == source->bits ? -tb_min(w->to.repeat_step, written) : 0) ||
-        (w->repeats == 1 && w->to.bits != source->bits))
-        return;
-    tb_ac_fault(c, "overlap",
-                "write to another tensor, or exactly over a source that is no narrower",
-                "the destination and %s overlap, and start %" PRId64 " bytes apart",
-                source->view.role, tb_max(ahead, -ahead));
-}
-
 static uint8_t unknown_bits(const tb_ac_core *c, const tb_ac_side *side, const char *byte) {
     return byte - c->local < side->view.end ? c->unknown[byte - c->local] : 0xff;
 }
@@ -112,8 +93,8 @@ void tb_ac_map(tb_ac_core *c, const tb_ac_vector *v) {
     tb_ac_begin_walk(c, &w, v, 0);
     if (c->checked) {
         check_types(c, &w, v->mode);
-        check_overlap(c, &w, &w.a);
-        check_overlap(c, &w, &w.b);
+        tb_ac_check_overlap(c, &w, &w.a);
+        tb_ac_check_overlap(c, &w, &w.b);
     }
     tb_ac_formula f = formula_of(c->site.call, v);
     while (tb_ac_next_run(&w)) {
@@ -124,12 +105,20 @@ void tb_ac_map(tb_ac_core *c, const tb_ac_vector *v) {
         if (c->has_data)
             tb_ac_compute(c, &f, to, a, b, w.count);
     }
+    if (f.call->estimates)
+        c->estimate = c->site;
+    if (f.call->spoils_tmp) {
+        int64_t bytes = tb_ac_run_bytes(&w.to, w.total);
+        const tb_ac_side *source = w.a.view.buffer ? &w.a : &w.b;
+        tb_ac_use_scratch(c, v->extra, tb_ac_scratch_to_map(bytes),
+                          tb_ac_bursts(&w.to.view, 1, bytes, 0),
+                          tb_ac_bursts(&source->view, 1, bytes, 0));
+    }
 }
 
 static TB_AC_APART void run_by_row(tb_ac_site site, const tb_ac_vector *v) {
     tb_ac_core *c = tb_ac_begin(site, formula_of(site.call, v).type);
     tb_ac_row(c)->run(c, v);
-    tb_ac_use_tmp(c, v->extra, v->to.local);
 }
 
 static const char *start_of(const tb_ac_core *c, const tb_ac_operand *source) {

@@ -7,9 +7,17 @@ void tb_ac_blame(tb_ac_core *c, tb_ac_stretch to, const uint8_t *marks) {
     if (to.tensor->global != launch->sought.global || at < 0 || at >= to.bytes)
         return;
     uint8_t origin = marks && marks[at] ? marks[at] : tb_ac_origin_here(c, TB_AC_PRODUCED, " ");
-    if (origin) {
-        c->run->result->blamed = tb_ac_explain(c->run, origin);
-        c->run->result->blamed.fault.core = (int)c->self.core;
+    if (!origin)
+        return;
+    tb_diagnostic *blamed = &c->run->result->blamed;
+    *blamed = tb_ac_explain(c->run, origin);
+    blamed->fault.core = (int)c->self.core;
+    if (c->estimate.file && c->run->origins[origin].kind == TB_AC_PRODUCED) {
+        tb_fail(&blamed->fault.detail,
+                "%s is only an estimate, with a relative error of up to 3e-3",
+                tb_ac_show_call(c->estimate).text);
+        blamed->hint =
+            "if that explains the error, use Div or Sqrt, or add a step of Newton's method";
     }
 }
 
@@ -114,8 +122,10 @@ static void report_wrap(tb_ac_run *run, const tb_ac_tensor *t) {
 
 void tb_ac_judge_outputs(tb_ac_run *run) {
     const tb_ac_tensor *end = run->tensors + run->launch->global_count;
-    for (const tb_ac_tensor *t = run->tensors; t < end; t++)
+    for (const tb_ac_tensor *t = run->tensors; t < end; t++) {
+        tb_ac_check_tensor_guard(run, t);
         report_doubts(run, t);
+    }
     for (const tb_ac_tensor *t = run->tensors; t < end && run->launch->whole_outputs; t++)
         if (t->global->role == TB_GLOBAL_OUTPUT && !t->misplaced)
             (run->launch->only_last_core ? report_wrap : report_gap)(run, t);

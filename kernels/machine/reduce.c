@@ -106,10 +106,10 @@ static void use_work(tb_ac_core *c, const tb_ac_walk *w, const tb_ac_vector *v, 
     tb_ac_view work = tb_ac_open(c, v->b.local, "the work tensor", 1);
     int64_t bytes = w->repeats * tb_ac_size(w->a.type) * (g == TB_AC_SUM ? 1 : 2);
     if (w->repeats > 1 && work.at + bytes > work.end)
-        tb_ac_fault_or_warn(
-            c, g != TB_AC_SUM, "buffer-too-small", "give it room for every repeat's result",
-            "the work tensor needs %" PRId64 " bytes for %" PRId64 " repeats, and has %" PRId64,
-            bytes, w->repeats, work.end - work.at);
+        tb_ac_fault(c, "buffer-too-small", "give it room for every repeat's result",
+                    "the work tensor needs %" PRId64 " bytes for %" PRId64
+                    " repeats, and has %" PRId64,
+                    bytes, w->repeats, work.end - work.at);
     if (w->repeats > 1)
         tb_ac_spoil(c, &work, bytes);
 }
@@ -178,20 +178,26 @@ void tb_ac_reduce(tb_ac_core *c, const tb_ac_vector *v) {
             if (results[k].index >= 0)
                 store(c, &to, r.number * v->to.repeat_stride * unit + k * bytes, w.a.type, order,
                       results[k]);
-        if (g == TB_AC_SUM)
-            total.value += results[0].value;
-        else
+        total.origin = tb_ac_worse(c, total.origin, results[0].origin);
+        if (g != TB_AC_SUM)
             keep_better(g, &total, results[0].value, r.number * w.width + results[0].index);
     }
-    tb_ac_store_floats(c, c->reduced, w.a.type, &total.value, 1);
-    memcpy(c->reduced + tb_ac_size(w.a.type), &total.index, 4);
+    if (g == TB_AC_SUM && !(to_one && v->lanes.form == TB_AC_BY_COUNT))
+        return;
+    struct tb_ac_register *kept = g == TB_AC_SUM ? &c->sum : &c->extreme;
+    tb_ac_store_floats(c, kept->bytes, w.a.type, &total.value, 1);
+    memcpy(kept->bytes + tb_ac_size(w.a.type), &total.index, 4);
+    kept->origin = total.origin;
 }
 
 const void *tb_ac_last_reduction(tb_ac_site site) {
     tb_ac_core *c = tb_ac_enter(site);
-    if (c->checked)
+    const struct tb_ac_register *kept = site.call == TB_AC_GetAccVal ? &c->sum : &c->extreme;
+    if (c->checked) {
         tb_await(&c->timeline, TB_PIPE_V);
-    return c->reduced;
+        tb_ac_take(c, kept->origin, kept->bytes, TB_AC_F32, -1);
+    }
+    return kept->bytes;
 }
 
 /* Elements from `first` on of one row, which may be a column of the tensor. */
@@ -275,10 +281,12 @@ void tb_ac_softmax(tb_ac_site site, const tb_ac_rows *m, tb_ac_local sums, tb_ac
     tb_ac_view from = open_rows(c, m);
     if (!m->rows && !m->columns)
         tb_ac_give_up(c, "unsupported", "pass a SoftMaxShapeInfo, or the host's SoftMaxTiling",
-                      "tilebench does not take the shape from SetShapeInfo");
+                      "tilebench finds no shape in the arguments, nor from SetShapeInfo");
     for (int64_t row = 0; row < m->rows; row++)
         softmax_row(c, m, &to, &from, row, sums, maxima);
-    tb_ac_use_tmp(c, tmp, m->to.local);
+    int64_t bytes = m->rows * m->from.row_step * tb_ac_size(m->type);
+    tb_ac_use_scratch(c, tmp, tb_ac_scratch_to_map(bytes), tb_ac_bursts(&to, 1, bytes, 0),
+                      tb_ac_bursts(&from, 1, bytes, 0));
 }
 
 void tb_ac_reduce_rows(tb_ac_site site, const tb_ac_rows *m) {
@@ -296,4 +304,8 @@ void tb_ac_reduce_rows(tb_ac_site site, const tb_ac_rows *m) {
         r.value /= call->averages ? (float)m->columns : 1;
         store(c, &to, row * size, m->type, ONLY_VALUE, r);
     }
+    if (call->scope == TB_AC_OVER_PADDED_ROW && m->columns * size > TB_AC_REPEAT)
+        tb_ac_use_scratch(c, m->tmp, tb_ac_scratch_to_sum(m->columns, size),
+                          tb_ac_bursts(&to, 1, m->rows * size, 0),
+                          tb_ac_bursts(&from, 1, m->rows * m->from.row_step * size, 0));
 }

@@ -39,7 +39,8 @@ typedef struct {
     const char *file;
     int line;
     tb_ac_call call : 16;
-    unsigned step : 16; /* 1 + the tb_step_kind of a plug-in's step, which lends its name; else 0 */
+    unsigned step : 15; /* 1 + the tb_step_kind of a plug-in's step, which lends its name; else 0 */
+    unsigned manual_sync : 1; /* it was compiled with --cce-auto-sync=off */
 } tb_ac_site;
 
 typedef struct {
@@ -69,7 +70,7 @@ typedef struct {
     uint16_t merged[4]; /* records of each list, by the last MrgSort */
 } tb_ac_identity;
 TB_AC_API const tb_ac_identity *tb_ac_self(void);
-TB_AC_API uint8_t *tb_ac_user_workspace(uint8_t *workspace);
+
 TB_AC_API void tb_ac_trap(tb_ac_site site, const char *condition);
 
 /* Buffers and queues. */
@@ -117,6 +118,7 @@ TB_AC_API void *tb_ac_local_element(tb_ac_site site, tb_ac_local local, tb_ac_ty
 TB_AC_API void *tb_ac_global_element(tb_ac_site site, tb_ac_global global, tb_ac_type type,
                                      tb_ac_intent intent, tb_ac_scalar value);
 TB_AC_API void *tb_ac_local_address(tb_ac_site site, tb_ac_local local);
+TB_AC_API void tb_ac_ask_unset_size(tb_ac_site site);
 TB_AC_API const void *tb_ac_owner_of(const void *address);
 
 /* Copies. Lengths and gaps are in bytes. */
@@ -147,7 +149,9 @@ TB_AC_API void tb_ac_set(tb_ac_site site, tb_ac_type type, uint64_t value, uint6
 /* SetFlag, WaitFlag, and the calls on event ids, which return one. */
 TB_AC_API int tb_ac_event(tb_ac_site site, tb_ac_hop hop, int id);
 TB_AC_API void tb_ac_barrier(tb_ac_site site, int pipe);
-TB_AC_API void tb_ac_sync_all(tb_ac_site site, int64_t cores);
+TB_AC_API void tb_ac_sync_all(tb_ac_site site);
+TB_AC_API void tb_ac_sync_by_memory(tb_ac_site site, tb_ac_global counters, tb_ac_local work,
+                                    int64_t cores);
 TB_AC_API void tb_ac_signal_core(tb_ac_site site, int64_t core, int64_t id);
 TB_AC_API void tb_ac_clean_cache(tb_ac_site site);
 
@@ -180,7 +184,7 @@ typedef struct {
 } tb_ac_vector;
 
 TB_AC_API void tb_ac_vector_call(tb_ac_site site, const tb_ac_vector *v);
-/* The last reduction over all its repeats: the value, and then the index. */
+/* The last ReduceSum by count; or the last extreme over all its repeats, and then its index. */
 TB_AC_API const void *tb_ac_last_reduction(tb_ac_site site);
 /* Sixteen blocks to sixteen blocks. Strides count blocks. */
 TB_AC_API void tb_ac_transpose(tb_ac_site site, const tb_ac_local *to, const tb_ac_local *from,
@@ -197,6 +201,7 @@ typedef struct {
     tb_ac_type type;
     int64_t rows, columns;
     tb_ac_matrix to, from;
+    tb_ac_local tmp; /* of Sum and Mean; it may have no buffer */
 } tb_ac_rows;
 
 TB_AC_API void tb_ac_spread(tb_ac_site site, const tb_ac_rows *rows);

@@ -3,7 +3,7 @@
 #include "kernels/simd/step.h"
 #include "kernels/tensor/reference.h"
 
-enum { REUSES_BITS = 0, SELECT_SCRATCH = 8 << 10 };
+enum { REUSES_BITS = 0, FROM_TWO_TENSORS = 2, EQUAL = 2, SELECT_SCRATCH = 8 << 10 };
 
 static tb_local as_local(const char *data, int64_t count, tb_dtype dtype) {
     return (tb_local){(char *)data, count, dtype, 0};
@@ -43,6 +43,9 @@ void tb_ac_compare(tb_ac_core *c, const tb_ac_vector *v) {
     tb_ac_walk w;
     tb_ac_begin_walk(c, &w, v, TB_AC_OWN_DESTINATION | TB_AC_NO_MASK | TB_AC_BY_REPEAT);
     tb_ac_check_same_type(c, &w.a, &w.b);
+    if (!tb_ac_is_real(w.a.type) && v->mode != EQUAL)
+        tb_ac_require(c, TB_ORDERS_INTEGERS, "comparison of integers but EQ",
+                      "take Min or Max first, and compare the result by EQ");
     tb_ac_use(c, &to, 0, tb_ceil_div(w.total, 8), true);
     while (tb_ac_next_run(&w)) {
         const char *a = tb_ac_run_in(c, &w, &w.a, false), *b = tb_ac_source(c, &w, &w.b);
@@ -123,6 +126,9 @@ void tb_ac_select(tb_ac_core *c, const tb_ac_vector *v) {
     tb_ac_begin_walk(c, &w, v, v->mode == REUSES_BITS ? TB_AC_BY_REPEAT : 0);
     tb_ac_check_same_type(c, &w.to, &w.a);
     tb_ac_check_same_type(c, &w.to, &w.b);
+    if (v->mode == FROM_TWO_TENSORS)
+        tb_ac_require(c, TB_SELECTS_TENSORS, "VSEL_TENSOR_TENSOR_MODE",
+                      "use VSEL_CMPMASK_SPR for each repeat");
     int64_t spare = c->memories[TB_UB].bytes - c->memories[TB_UB].used;
     if (v->mode != REUSES_BITS && spare < SELECT_SCRATCH)
         tb_ac_warn(c, "ub-overflow", "leave 8 KiB of the UB free",

@@ -63,59 +63,86 @@ static bool any_after(const int32_t *stamps, int64_t count, int32_t done) {
     return sign < 0;
 }
 
-static void report_race(tb_ac_core *c, const tb_ac_view *view, bool writes, tb_pipe other,
-                        bool wrote, int64_t block, int64_t count) {
-    const int32_t *stamps = c->stamps[other][wrote];
-    int32_t done = c->timeline.next[c->pipe].done[other],
-            maybe = (int32_t)tb_max(done, c->maybe_done[other]);
-    bool sure = any_after(stamps + block, count, maybe);
-    while (stamps[block] <= (sure ? maybe : done))
-        block++;
-    bool recent = c->timeline.issued[other] - stamps[block] < TB_AC_RECENT_CALLS;
-    tb_ac_site site =
-        recent ? c->recent[other][stamps[block] % TB_AC_RECENT_CALLS] : (tb_ac_site){0};
-    const char *first = tb_pipes[other].name, *second = tb_pipes[c->pipe].name;
-    bool counts = tb_ac_fault_or_warn(
-        c, sure, "race",
-        other == c->pipe ? "put a PipeBarrier of that pipe between them"
-                         : "pass the tensor through a queue of those pipes, or put SetFlag "
-                           "and WaitFlag of that event between them",
-        "%s byte %" PRId64 " of %s on %s, while %s may still be %s it on %s; no %s_%s orders "
-        "them%s",
-        writes ? "writes" : "reads", tb_max(block * TB_AC_BLOCK - view->at, 0), view->role, second,
-        tb_ac_show_call(site).text, wrote ? "writing" : "reading", first, first, second,
-        sure ? "" : ", unless the compiler adds a wait for the scalar code between");
-    if (counts) /* go on as if it were mended */
-        c->timeline.next[c->pipe].done[other] = stamps[block];
+static const char *hint_for_race(const tb_ac_core *c, tb_pipe other) {
+    if (other == c->pipe)
+        return tb_pipes[other].overtakes
+                   ? "put a PipeBarrier of that pipe between them"
+                   : "under --cce-auto-sync=off, put PipeBarrier<PIPE_V>() between them";
+    return other == TB_PIPE_S || c->pipe == TB_PIPE_S
+               ? "under --cce-auto-sync=off, put SetFlag and WaitFlag of that event between them"
+               : "pass the tensor through a queue of those pipes, or put SetFlag and WaitFlag of "
+                 "that event between them";
 }
 
-/* The chip's compiler orders the scalar unit with every pipe. It may not tell the parts of a buffer
- * apart, and then waits more often than it must. */
+/* The last of a pipe's calls on these blocks, before the current one. */
+static int64_t latest_block(const tb_ac_core *c, tb_pipe pipe, const int32_t *stamps, int64_t first,
+                            int64_t count) {
+    bool is_in_order = pipe == c->pipe && !tb_pipes[pipe].overtakes;
+    int64_t latest = -1;
+    for (int64_t block = first; block < first + count; block++)
+        if (!(is_in_order && stamps[block] == c->timeline.issued[pipe]) &&
+            (latest < 0 || stamps[block] > stamps[latest]))
+            latest = block;
+    return latest;
+}
+
+static void report_race(tb_ac_core *c, const tb_ac_view *view, bool writes, tb_pipe other,
+                        bool wrote, int64_t first, int64_t count) {
+    int64_t block = latest_block(c, other, c->stamps[other][wrote], first, count);
+    int32_t call = block < 0 ? 0 : c->stamps[other][wrote][block];
+    int32_t *done = &c->timeline.next[c->pipe].done[other];
+    if (call <= *done)
+        return;
+    const char *unless = NULL;
+    if (call <= c->maybe_done[other])
+        unless = ", unless the compiler adds a wait for the scalar code between";
+    else if (other == c->pipe && !tb_pipes[other].overtakes && !wrote)
+        unless = ", unless the pipe always reads before its next call writes";
+    bool recent = c->timeline.issued[other] - call < TB_AC_RECENT_CALLS;
+    tb_ac_site site = recent ? c->recent[other][call % TB_AC_RECENT_CALLS] : (tb_ac_site){0};
+    const char *earlier = tb_pipes[other].name, *later = tb_pipes[c->pipe].name;
+    if (tb_ac_fault_or_warn(c, !unless, "race", hint_for_race(c, other),
+                            "%s byte %" PRId64 " of %s on %s, while %s may still be %s it on %s; "
+                            "no %s_%s orders them%s",
+                            writes ? "writes" : "reads", tb_max(block * TB_AC_BLOCK - view->at, 0),
+                            view->role, later, tb_ac_show_call(site).text,
+                            wrote ? "writing" : "reading", earlier, earlier, later,
+                            unless ? unless : ""))
+        *done = call; /* go on as if it were mended */
+}
+
+/* Unless it is told not to, the chip's compiler orders vector calls with each other, and the scalar
+ * unit with every pipe. It may not tell the parts of a buffer apart, and then waits more often than
+ * it must. */
 static void order(tb_ac_core *c, const tb_ac_view *view, int64_t at, int64_t end, bool writes) {
     tb_timeline *t = &c->timeline;
     tb_ac_buffer *b = &c->buffers[view->buffer];
+    bool manual = c->site.manual_sync, scalar = c->pipe == TB_PIPE_S, waits = scalar && !manual;
     int64_t first = at / TB_AC_BLOCK, count = (end - 1) / TB_AC_BLOCK + 1 - first;
     for (const tb_pipe *each = c->pipes; *each != TB_PIPE_S; each++) {
         tb_pipe other = *each;
         bool own = other == c->pipe;
-        if (own && !(tb_pipes[other].overtakes && c->has_data))
+        if (own && !(tb_pipes[other].overtakes ? c->has_data : manual))
             continue;
         for (int wrote = 1; wrote >= !writes; wrote--) {
             int32_t done = t->next[c->pipe].done[other];
-            if (c->pipe == TB_PIPE_S &&
-                b->stamps[other][wrote] > tb_max(done, c->maybe_done[other]))
+            if (waits && b->stamps[other][wrote] > tb_max(done, c->maybe_done[other]))
                 c->maybe_done[other] = b->stamps[other][wrote];
             if (done >= tb_min(c->latest[other][wrote], t->issued[other] - own) ||
                 !any_after(c->stamps[other][wrote] + first, count, done))
                 continue;
-            if (c->pipe == TB_PIPE_S)
+            if (waits)
                 tb_await(t, other);
             else
                 report_race(c, view, writes, other, wrote, first, count);
         }
     }
-    if (c->pipe == TB_PIPE_S)
+    if (manual && !scalar && c->latest[TB_PIPE_S][true] > t->next[c->pipe].done[TB_PIPE_S])
+        report_race(c, view, writes, TB_PIPE_S, true, first, count);
+    if (scalar && !(manual && writes)) /* a scalar read holds up the calls after it */
         return;
+    if (scalar)
+        c->recent[TB_PIPE_S][tb_issue(t, TB_PIPE_S) % TB_AC_RECENT_CALLS] = c->site;
     int32_t *stamps = c->stamps[c->pipe][writes] + first, call = t->issued[c->pipe];
     c->latest[c->pipe][writes] = b->stamps[c->pipe][writes] = call;
 #pragma omp simd
@@ -153,6 +180,8 @@ void tb_ac_use(tb_ac_core *c, const tb_ac_view *view, int64_t offset, int64_t by
     if (at < c->buffers[view->buffer].at || bytes < 0 ||
         end > (writes ? view->end : memory->at + memory->bytes))
         report_overrun(c, view, at, end);
+    if (writes && c->guard_count)
+        tb_ac_lower_guards(c, at, end);
     if (at < view->end)
         order(c, view, at, tb_min(end, view->end), writes);
 }
@@ -215,12 +244,6 @@ uint8_t tb_ac_doubt_bit(tb_ac_core *c, const tb_ac_view *view, int64_t bit) {
                : 0;
 }
 
-/* Poison is a NaN with every bit set, and arithmetic hands a NaN's bits on. */
-uint8_t tb_ac_doubt_scalar(const tb_ac_core *c, tb_ac_type type, tb_ac_scalar value) {
-    bool poisoned = type < TB_AC_F64 && (value >> (tb_ac_bits(type) - 16) & 0x7fff) == 0x7fff;
-    return c->shadowed && poisoned ? c->scalar_doubt : 0;
-}
-
 static uint8_t producer(tb_ac_core *c) {
     return c->run->launch->sought.global ? tb_ac_origin_here(c, TB_AC_PRODUCED, " ") : 0;
 }
@@ -237,14 +260,6 @@ void tb_ac_spoil(tb_ac_core *c, const tb_ac_view *scratch, int64_t bytes) {
     if (c->shadowed && scratch->at >= 0)
         tb_ac_mark(c, scratch->at, tb_min(bytes, scratch->end - scratch->at),
                    tb_ac_origin_here(c, TB_AC_SCRATCH, "overwrites %s", scratch->role));
-}
-
-/* How much of it the chip's library takes is not published, but it starts at the first block. */
-void tb_ac_use_tmp(tb_ac_core *c, tb_ac_local tmp, tb_ac_local result) {
-    if (!tb_ac_row(c)->spoils_tmp || !tmp.buffer || tmp.at == result.at)
-        return;
-    tb_ac_view view = tb_ac_open(c, tmp, "the tmp tensor", 1);
-    tb_ac_spoil(c, &view, TB_AC_BLOCK);
 }
 
 void tb_ac_mark_bit(tb_ac_core *c, int64_t at, int64_t bit, uint8_t origin) {

@@ -72,7 +72,7 @@ void tb_pipe_barrier(tb_timeline *t, tb_pipe pipe);
 /* Holds every pipe until another core's signal. */
 void tb_wait_until(tb_timeline *t, double ns);
 
-/* Starts a call on a pipe other than the scalar one, and returns its number. */
+/* Starts a call on a pipe, and returns its number. */
 int32_t tb_issue(tb_timeline *t, tb_pipe pipe);
 
 /* Gives a call its time, from the access that sets its pace: for a copy, the one to global memory.

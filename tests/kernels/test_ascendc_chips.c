@@ -39,6 +39,12 @@ static void kernel(uint8_t *const *addresses, void *context) {
     case TB_AC_DataCopyPad:
         tb_ac_copy_out(site, out, v.a.local, &(tb_ac_copy){1, 2, .type = r->type});
         break;
+    case TB_AC_SyncAll: tb_ac_sync_all(site); break;
+    case TB_AC_Select:
+        v.mode = 2;
+        v.extra = v.a.local;
+        tb_ac_vector_call(site, &v);
+        break;
     case TB_AC_SetAtomicMax: tb_ac_set(site, r->type, 0, 0); break;
     case TB_AC_FetchEventID: tb_ac_event(site, (tb_ac_hop){TB_PIPE_V, TB_PIPE_S}, r->count); break;
     case TB_AC_InitBuffer:
@@ -66,29 +72,36 @@ static const char *outcome(const tb_target *target, request *r) {
 
 static void each_generation_has_its_own_rules(void **state) {
     (void)state;
-    static const char *const chips[] = {"ascend910a", "ascend310p3", "ascend910b2", "ascend950pr"};
+    static const char *const chips[] = {"ascend910a", "ascend310p3", "ascend910b2", "ascend950pr",
+                                        "ascend310b1"};
     static const char no[] = "operand-type", cut[] = "unaligned";
     static const struct {
         tb_ac_call call;
         tb_ac_type type, source_type;
         int count;
-        const char *outcomes[4];
+        const char *outcomes[5];
     } cases[] = {
-        {TB_AC_Add, TB_AC_I32, TB_AC_I32, COUNT, {"", "", "", ""}},
-        {TB_AC_Add, TB_AC_I64, TB_AC_I64, COUNT, {no, no, no, ""}},
-        {TB_AC_Exp, TB_AC_BF16, TB_AC_BF16, COUNT, {no, no, no, ""}},
-        {TB_AC_Copy, TB_AC_BF16, TB_AC_BF16, COUNT, {no, no, "", ""}},
-        {TB_AC_ShiftLeft, TB_AC_BF16, TB_AC_BF16, COUNT, {no, no, no, no}},
-        {TB_AC_Cast, TB_AC_F32, TB_AC_I8, COUNT, {no, no, no, ""}},
-        {TB_AC_Compare, TB_AC_U8, TB_AC_F32, 8, {cut, cut, cut, ""}},
-        {TB_AC_DataCopyPad, TB_AC_F16, TB_AC_F16, 0, {cut, cut, "", ""}},
-        {TB_AC_SetAtomicMax, TB_AC_F32, TB_AC_F32, 0, {no, no, "", ""}},
-        {TB_AC_Transpose, TB_AC_F32, TB_AC_F32, 0, {no, no, no, no}},
-        {TB_AC_FetchEventID, TB_AC_U8, TB_AC_U8, 4, {"out-of-bounds", "", "", ""}},
-        {TB_AC_InitBuffer, TB_AC_U8, TB_AC_U8, 9, {"queue", "warning", "warning", ""}},
+        {TB_AC_Add, TB_AC_I32, TB_AC_I32, COUNT, {"", "", "", "", ""}},
+        {TB_AC_Add, TB_AC_I64, TB_AC_I64, COUNT, {no, no, no, "", no}},
+        {TB_AC_Exp, TB_AC_BF16, TB_AC_BF16, COUNT, {no, no, no, "", no}},
+        {TB_AC_Copy, TB_AC_BF16, TB_AC_BF16, COUNT, {no, no, "", "", no}},
+        {TB_AC_ShiftLeft, TB_AC_BF16, TB_AC_BF16, COUNT, {no, no, no, no, no}},
+        {TB_AC_Cast, TB_AC_F32, TB_AC_I8, COUNT, {no, no, no, "", no}},
+        {TB_AC_Compare, TB_AC_U8, TB_AC_F32, 8, {cut, cut, cut, "", ""}},
+        {TB_AC_DataCopyPad, TB_AC_F16, TB_AC_F16, 0, {cut, cut, "", "", ""}},
+        {TB_AC_SetAtomicMax, TB_AC_F32, TB_AC_F32, 0, {no, no, "", "", ""}},
+        {TB_AC_AddRelu, TB_AC_I32, TB_AC_I32, COUNT, {no, no, no, "", no}},
+        {TB_AC_Compare, TB_AC_U8, TB_AC_I16, 128, {no, no, no, "", no}},
+        {TB_AC_Compare, TB_AC_U8, TB_AC_I32, COUNT, {no, no, no, "", no}},
+        {TB_AC_Silu, TB_AC_F32, TB_AC_F32, COUNT, {no, "", "", "", ""}},
+        {TB_AC_Select, TB_AC_F32, TB_AC_F32, COUNT, {no, "", "", "", ""}},
+        {TB_AC_SyncAll, TB_AC_U8, TB_AC_U8, 0, {no, no, "", "", ""}},
+        {TB_AC_Transpose, TB_AC_F32, TB_AC_F32, 0, {no, no, no, no, no}},
+        {TB_AC_FetchEventID, TB_AC_U8, TB_AC_U8, 4, {"out-of-bounds", "", "", "", ""}},
+        {TB_AC_InitBuffer, TB_AC_U8, TB_AC_U8, 9, {"queue", "warning", "warning", "", "warning"}},
     };
     for (size_t i = 0; i < sizeof cases / sizeof *cases; i++)
-        for (int chip = 0; chip < 4; chip++) {
+        for (int chip = 0; chip < 5; chip++) {
             request r = {cases[i].call, cases[i].type, cases[i].source_type,
                          .count = cases[i].count};
             const char *found = outcome(tb_chip_find(chips[chip]), &r);
@@ -148,12 +161,37 @@ static void each_step_agrees_with_its_formula(void **state) {
     }
 }
 
+/* The integer steps of Arm's FRECPE and FRSQRTE. `a` is x in 512ths, and the result in 256ths. */
+static int estimate_of(tb_ac_call call, int a) {
+    if (call == TB_AC_Reciprocal)
+        return ((1 << 19) / (2 * a + 1) + 1) / 2;
+    int b = 512;
+    for (a = a < 256 ? 2 * a + 1 : 2 * (a | 1); a * (b + 1) * (b + 1) < 1 << 28;)
+        b++;
+    return (b + 1) / 2;
+}
+
+static void estimates_have_8_bits(void **state) {
+    (void)state;
+    for (int a = 128; a < 512; a++)
+        for (int root = a < 256; root < 2; root++) {
+            request r = {root ? TB_AC_Rsqrt : TB_AC_Reciprocal, TB_AC_F32, TB_AC_F32, .count = 4};
+            float x[] = {(float)a / 512, ((float)a + 0.99F) * 32, 0, INFINITY}, y[4];
+            memcpy(r.a, x, sizeof x);
+            assert_string_equal(outcome(tb_chip_find("ascend910b2"), &r), "");
+            memcpy(y, r.result, sizeof y);
+            assert_true(y[0] == (float)estimate_of(r.call, a) / 256);
+            assert_true(y[1] == y[0] / (root ? 128 : 16384) && y[2] == INFINITY && y[3] == 0);
+        }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_generation_has_its_own_rules),
         cmocka_unit_test(no_rule_follows_from_an_unrelated_field),
         cmocka_unit_test(a_type_that_only_we_lack_is_no_fault),
         cmocka_unit_test(each_step_agrees_with_its_formula),
+        cmocka_unit_test(estimates_have_8_bits),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

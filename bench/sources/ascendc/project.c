@@ -14,6 +14,7 @@
 #include "bench/base/memory.h"
 #include "bench/base/text.h"
 #include "bench/sources/ascendc/cache.h"
+#include "bench/sources/ascendc/cmake.h"
 #include "bench/sources/ascendc/launches.h"
 
 enum { MAX_DEPTH = 4 };
@@ -96,7 +97,7 @@ static bool hides_system_header(const char *folder) {
     return hides;
 }
 
-/* We do not read the project's CMake files. These are the folders that such files name: its own,
+/* We take no folders from CMake files. These are the folders that such files name: its own,
  * and those that a collection of operators keeps beside or above them. */
 static void add_usual_folders(word_list *options, const char *file, const word_list *alike) {
     autofree char *own = folder_of(file), *above = folder_of(own);
@@ -127,6 +128,8 @@ word_list preprocessor_options(const project *p, half side, const char *file) {
     word_list options = {0};
     add_code_options(&options, side);
     words_extend(&options, WORDS("-I", t->headers));
+    if (side == KERNEL && cmake_turns_sync_off(file))
+        words_add(&options, MANUAL_SYNC);
     add_arguments(&options, t, PREPROCESSING | EVERY_STEP);
     for (size_t i = 0, count = options.count; i < count; i++) /* ahead of the guesses */
         if (!strcmp(options.items[i], "-I"))

@@ -141,6 +141,9 @@ static void expand(word_list *list, const word_list *arguments, int depth) {
             note_input(word + 1);
             split_arguments(&inside, text);
             expand(list, &inside, depth + 1);
+        } else if (!strncmp(word, AUTO_SYNC, strlen(AUTO_SYNC))) {
+            words_add(list,
+                      strcmp(word, AUTO_SYNC "=off") ? "-DTILEBENCH_MANUAL_SYNC=0" : MANUAL_SYNC);
         } else {
             words_extend(list, strncmp(word, "-I", 2) != 0 || !word[2] ? WORDS(word)
                                                                        : WORDS("-I", word + 2));

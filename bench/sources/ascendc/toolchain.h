@@ -6,6 +6,10 @@
 
 #include "tilebench/policy.h"
 
+/* The vendor's flag, and what our headers get in place of its "=off". */
+#define AUTO_SYNC "--cce-auto-sync"
+#define MANUAL_SYNC "-DTILEBENCH_MANUAL_SYNC=1"
+
 typedef struct {
     char **items;
     size_t count;

@@ -1,5 +1,5 @@
-/* The high-level calls, which the chip makes of several instructions. Ours need no scratch tensor.
- * Where the chip's are sure to use one, it cannot be trusted afterwards. */
+/* The high-level calls, which the chip makes of several instructions. Their scratch is a tmp
+ * tensor, or else UB that no buffer claims. */
 #ifndef TILEBENCH_DEVICE_COMPOUND_H
 #define TILEBENCH_DEVICE_COMPOUND_H
 
@@ -95,16 +95,16 @@ using MeanParams = SumParams;
 
 #define TB_AC_ROW_SUM(Name)                                                                        \
     template <typename T, typename Accumulator = T>                                                \
-    void Name(const LocalTensor<T> &dst, const LocalTensor<T> &src, const SumParams &p,            \
-              TB_AC_HERE) {                                                                        \
+    void Name(const LocalTensor<T> &dst, const LocalTensor<T> &src, const tilebench::Scratch &tmp, \
+              const SumParams &p, TB_AC_HERE) {                                                    \
         tb_ac_matrix to = {dst.local, 1, 0}, from = {src.local, p.inner, 1};                       \
         tilebench::run(tb_ac_reduce_rows, at(TB_AC_##Name),                                        \
-                       {tilebench::type_of<T>(), p.outter, p.n, to, from});                        \
+                       {tilebench::type_of<T>(), p.outter, p.n, to, from, tmp.local});             \
     }                                                                                              \
     template <typename T, typename Accumulator = T>                                                \
-    void Name(const LocalTensor<T> &dst, const LocalTensor<T> &src, const tilebench::Scratch &,    \
-              const SumParams &p, TB_AC_HERE) {                                                    \
-        Name(dst, src, p, at);                                                                     \
+    void Name(const LocalTensor<T> &dst, const LocalTensor<T> &src, const SumParams &p,            \
+              TB_AC_HERE) {                                                                        \
+        Name(dst, src, tilebench::Scratch(), p, at);                                               \
     }
 TB_AC_ROW_SUM(Sum)
 TB_AC_ROW_SUM(Mean)
@@ -140,11 +140,32 @@ struct SoftMaxShapeInfo {
     uint32_t srcM = 0, srcK = 0, oriSrcM = 0, oriSrcK = 0;
 };
 
-/* Without a shape, that of the tiling applies. */
+} // namespace AscendC
+
+namespace tilebench {
+
+inline AscendC::SoftMaxShapeInfo as_rows(const AscendC::ShapeInfo &s) {
+    if (!s.shapeDim || !s.originalShapeDim)
+        return {};
+    AscendC::SoftMaxShapeInfo rows = {1, s.shape[s.shapeDim - 1], 1,
+                                      s.originalShape[s.originalShapeDim - 1]};
+    for (int i = 0; i + 1 < s.shapeDim; i++)
+        rows.srcM *= s.shape[i];
+    for (int i = 0; i + 1 < s.originalShapeDim; i++)
+        rows.oriSrcM *= s.originalShape[i];
+    return rows;
+}
+
+} // namespace tilebench
+
+namespace AscendC {
+
+/* Without a shape, that of the source applies, or else that of the tiling. */
 template <typename T, auto... options, typename Tiling, typename = decltype(Tiling::srcK)>
 void SoftMax(const LocalTensor<T> &dst, const LocalTensor<T> &sum, const LocalTensor<T> &max,
              const LocalTensor<T> &src, const tilebench::Scratch &tmp, const Tiling &tiling,
-             const SoftMaxShapeInfo &shape = {}, TB_AC_HERE) {
+             const SoftMaxShapeInfo &given = {}, TB_AC_HERE) {
+    SoftMaxShapeInfo shape = given.srcK ? given : tilebench::as_rows(src.GetShapeInfo());
     int64_t rows = shape.srcK ? shape.oriSrcM : tiling.srcM;
     int64_t pitch = shape.srcK ? shape.srcK : tiling.srcK;
     tb_ac_matrix to = {dst.local, pitch, 1}, from = {src.local, pitch, 1};

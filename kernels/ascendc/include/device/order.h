@@ -73,12 +73,12 @@ template <MemDsbT> void DataSyncBarrier(TB_AC_HERE) {
 }
 
 template <bool isAIVOnly = true> void SyncAll(TB_AC_HERE) {
-    tb_ac_sync_all(at(TB_AC_SyncAll), 0);
+    tb_ac_sync_all(at(TB_AC_SyncAll));
 }
 template <bool isAIVOnly = true>
-void SyncAll(const GlobalTensor<int32_t> &, const LocalTensor<int32_t> &, int32_t cores = 0,
-             TB_AC_HERE) {
-    tb_ac_sync_all(at(TB_AC_SyncAll), cores);
+void SyncAll(const GlobalTensor<int32_t> &counters, const LocalTensor<int32_t> &work,
+             int32_t cores = 0, TB_AC_HERE) {
+    tb_ac_sync_by_memory(at(TB_AC_SyncAll), counters.global, work.local, cores);
 }
 template <bool isAIVOnly = true>
 void IBSet(const GlobalTensor<int32_t> &, const LocalTensor<int32_t> &, int32_t core, int32_t id,

@@ -110,7 +110,7 @@ constexpr int16_t GetDataBlockSizeInBytes() {
 
 /* A kernel is given the user's part of the workspace. */
 inline uint8_t *GetUserWorkspace(uint8_t *workspace) {
-    return tb_ac_user_workspace(workspace);
+    return workspace;
 }
 inline uint8_t *GetSysWorkSpacePtr() {
     return tb_ac_self()->workspace;

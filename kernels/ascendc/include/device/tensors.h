@@ -39,7 +39,27 @@ struct ShapeInfo {
     DataFormat dataFormat = DataFormat::ND;
 };
 
-template <typename T> class LocalTensor {
+inline int64_t GetShapeSize(const ShapeInfo &info) {
+    int64_t size = info.shapeDim != 0;
+    for (int i = 0; i < info.shapeDim; i++)
+        size *= info.shape[i];
+    return size;
+}
+
+class Shaped {
+  public:
+    void SetShapeInfo(const ShapeInfo &info) {
+        info_ = info;
+    }
+    ShapeInfo GetShapeInfo() const {
+        return info_;
+    }
+
+  private:
+    ShapeInfo info_;
+};
+
+template <typename T> class LocalTensor : public Shaped {
   public:
     using PrimType = T;
 
@@ -96,9 +116,6 @@ template <typename T> class LocalTensor {
     void SetBufferLen(uint32_t bytes) {
         local.bytes = bytes;
     }
-    /* No call of ours takes its shape from a tensor. */
-    void SetShapeInfo(const ShapeInfo &) {
-    }
 
     tb_ac_local local = {};
 
@@ -109,14 +126,19 @@ template <typename T> class LocalTensor {
     }
 };
 
-template <typename T> class GlobalTensor {
+template <typename T> class GlobalTensor : public Shaped {
   public:
     using PrimType = T;
 
     /* The chip does not enforce the size. The real tensor's is checked. */
-    void SetGlobalBuffer(T *data, uint64_t elements = 0) {
+    void SetGlobalBuffer(T *data, uint64_t elements) {
         global = {(char *)data, tb_ac_owner_of((const void *)data)};
         size_ = elements;
+        has_size_ = true;
+    }
+    void SetGlobalBuffer(T *data) {
+        SetGlobalBuffer(data, 0);
+        has_size_ = false;
     }
     GlobalTensor operator[](uint64_t offset) const {
         GlobalTensor rest = *this;
@@ -128,6 +150,7 @@ template <typename T> class GlobalTensor {
         GlobalTensor<U> other;
         other.SetGlobalBuffer(reinterpret_cast<U *>(global.data), size_ * sizeof(T) / sizeof(U));
         other.global = global;
+        other.has_size_ = has_size_;
         return other;
     }
 
@@ -145,12 +168,12 @@ template <typename T> class GlobalTensor {
         return reinterpret_cast<T *>((*this)[offset].global.data);
     }
 
-    uint64_t GetSize() const {
+    uint64_t GetSize(TB_AC_HERE) const {
+        if (!has_size_)
+            tb_ac_ask_unset_size(at(TB_AC_NO_CALL));
         return size_;
     }
     template <CacheRwMode = CacheRwMode::RW> void SetL2CacheHint(CacheMode) {
-    }
-    void SetShapeInfo(const ShapeInfo &) {
     }
 
     tb_ac_global global = {};
@@ -161,7 +184,9 @@ template <typename T> class GlobalTensor {
                                     value);
     }
 
+    template <typename> friend class GlobalTensor;
     uint64_t size_ = 0;
+    bool has_size_ = false;
 };
 
 template <typename T, typename Offset> void DataCachePreload(const GlobalTensor<T> &, Offset) {

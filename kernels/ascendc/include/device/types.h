@@ -47,6 +47,11 @@
 
 namespace tilebench {
 
+/* What tilebench makes of --cce-auto-sync=off. */
+#ifndef TILEBENCH_MANUAL_SYNC
+#define TILEBENCH_MANUAL_SYNC 0
+#endif
+
 /* As a default argument, the line of the call. */
 class Site {
   public:
@@ -54,7 +59,7 @@ class Site {
         : file_(file), line_(line) {
     }
     tb_ac_site operator()(tb_ac_call call) const {
-        return {file_, line_, call, 0};
+        return {file_, line_, call, 0, TILEBENCH_MANUAL_SYNC};
     }
 
   private:

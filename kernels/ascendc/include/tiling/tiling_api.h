@@ -2,6 +2,7 @@
 #ifndef TILEBENCH_ASCENDC_TILING_API_H
 #define TILEBENCH_ASCENDC_TILING_API_H
 
+#include "../device/calls.h"
 #include "../host/library_tilings.h"
 #include "../host/op_def.h"
 
@@ -17,11 +18,10 @@ namespace AscendC {
 
 constexpr uint32_t TOTAL_VEC_LOCAL_SIZE = 184 * 1024;
 
-/* Our calls need no scratch. The sizes are stand-ins, of one repeat and one copy of the operand,
- * so that a kernel can still make the buffer. */
+/* The least is what a checked launch asks for. The most is a stand-in: a copy of the operand. */
 inline void tb_scratch(const ge::Shape &shape, uint32_t type_size, uint32_t &most,
                        uint32_t &least) {
-    least = 256;
+    least = tb_ac_scratch_to_map(INT32_MAX);
     most = shape.GetShapeSize() * type_size > least ? shape.GetShapeSize() * type_size : least;
 }
 
@@ -51,7 +51,7 @@ inline void GetPowerMaxMinTmpSize(const ge::Shape &base, const ge::Shape &, bool
 
 inline void GetSumMaxMinTmpSize(uint32_t count, uint32_t type_size, bool, uint32_t &most,
                                 uint32_t &least) {
-    tb_scratch(ge::Shape({int64_t(count)}), type_size, most, least);
+    most = least = tb_ac_scratch_to_sum(count, type_size);
 }
 
 inline void GetBroadCastMaxMinTmpSize(const platform_ascendc::PlatformAscendC &, const ge::Shape &,
