@@ -21,7 +21,7 @@ COMMAND_FILES := docs/tilebench.1:share/man/man1/tilebench.1 \
                  scripts/completion.bash:share/bash-completion/completions/tilebench \
                  $(foreach h,$(ASCENDC_HEADERS),kernels/ascendc/include/$h:$(ASCENDC_FOLDER)/$h)
 OTHER_FILES   := bin/tilebench lib/$(SONAME) lib/libtilebench.so lib/pkgconfig/tilebench.pc
-OWN_FOLDERS   := include/tilebench $(ACL_FOLDER)/acl $(ACL_FOLDER)/aclnnop $(ACL_FOLDER) \
+OWN_FOLDERS   := include/tilebench $(ACL_FOLDER)/acl $(ACL_FOLDER)/aclnn $(ACL_FOLDER)/aclnnop $(ACL_FOLDER) \
                  $(PLUGIN_FOLDER) lib/tilebench
 
 # Outside /usr, programs find the library by a run path, with no ldconfig or LD_LIBRARY_PATH.

@@ -70,6 +70,9 @@ void expand_axes(axes *a);
 /* The one value of an axis in this text. It borrows from `a`. */
 axis_value single_value(axes *a, axis_id axis, const char *text);
 
+/* The chip that --target names, also as the toolkit spells it. */
+const tb_target *chip_named(const char *name);
+
 /* --ascendc and the flags that go with it. The projects are open after parse_arguments(). */
 void add_ascendc_options(void);
 void open_projects(void);

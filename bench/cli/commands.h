@@ -14,6 +14,7 @@ int tune_command(int argc, char **argv);
 int test_command(int argc, char **argv);
 int run_command(int argc, char **argv);
 int trace_command(int argc, char **argv);
+int exec_command(int argc, char **argv);
 int cxx_command(int argc, char **argv);
 int new_command(int argc, char **argv);
 int list_command(int argc, char **argv);

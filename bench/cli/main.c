@@ -34,6 +34,7 @@ static const struct {
 
     {"trace", trace_command, "write each core's stages as a trace for Perfetto"},
 
+    {"exec", exec_command, "run your own script or tests with no chip, checking every launch"},
     {"cxx", cxx_command, "build a program that launches Ascend C kernels, checked as it runs"},
     {"new", new_command, "start an Ascend C project, or a plug-in for an operator or a policy"},
 

@@ -261,7 +261,8 @@ static trial_verdict check_launches(trial *t, bool on_data) {
     const run plain = {on_data ? RUN_CHECKED : RUN_ADDRESSES, DATA_FINITE, NAN_POISON};
     bool right = trial_execute(t, &plain);
     project_state *s = state_of(t);
-    s->counts = count_launch(&s->outcome, t->tiling, &t->configuration.job.tiling);
+    s->counts =
+        count_launch(&s->outcome.counts, t->tiling->result.cores, &t->configuration.job.tiling);
     t->estimate = s->outcome.estimate;
     right = right && (!on_data || passes_further_runs(t));
     double seconds = seconds_for(t, plain.mode);

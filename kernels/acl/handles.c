@@ -4,6 +4,7 @@
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "kernels/acl/message.h"
 #include "kernels/tensor/reference.h"
@@ -35,6 +36,10 @@ bool tb_dtype_of_acl(aclDataType type, tb_dtype *dtype) {
 static bool find_dtype(aclDataType type, tb_dtype *dtype, tb_verdict *verdict) {
     return tb_dtype_of_acl(type, dtype) ||
            INVALID(verdict, "has the unsupported dtype %d", (int)type);
+}
+
+aclDataType tb_acl_type(tb_dtype dtype) {
+    return acl_types[dtype];
 }
 
 size_t aclDataTypeSize(aclDataType dataType) {
@@ -88,8 +93,9 @@ static bool place(aclTensor *tensor, const int64_t *strides, int64_t offset, int
 }
 
 static bool check_format(aclFormat format, tb_verdict *verdict) {
-    return (unsigned)format <= ACL_FORMAT_ND ||
-           INVALID(verdict, "has the format %d; the formats are NCHW, NHWC and ND", (int)format);
+    return (unsigned)format <= ACL_FORMAT_ND || format == ACL_FORMAT_HWCN ||
+           format == ACL_FORMAT_NDHWC || format == ACL_FORMAT_NCDHW || format == ACL_FORMAT_NCL ||
+           INVALID(verdict, "has the format %d, which is no plain layout such as ND", (int)format);
 }
 
 aclTensor *aclCreateTensor(const int64_t *viewDims, uint64_t viewDimsNum, aclDataType dataType,
@@ -125,35 +131,36 @@ aclScalar *aclCreateScalar(void *value, aclDataType dataType) {
     return scalar;
 }
 
-/* A head, and room for `size` items after it. */
-static void *allocate_list(const char *function, const void *value, uint64_t size, size_t head,
-                           size_t item) {
+/* Each kind of list is its count, and then its items from `head` on. */
+static void *create_list(const char *function, const void *value, uint64_t size, size_t head,
+                         size_t item) {
     if (!value && size)
         return TB_REFUSE(NULL, function, "value is null");
     if (size > INT_MAX)
         return TB_REFUSE(NULL, function, "size is %" PRIu64 "; the most is %d", size, INT_MAX);
-    void *list = malloc(head + size * item);
-    return list ? list : TB_REFUSE(NULL, function, "out of memory");
+    int *list = malloc(head + size * item);
+    if (!list)
+        return TB_REFUSE(NULL, function, "out of memory");
+    *list = (int)size;
+    if (size)
+        memcpy((char *)list + head, value, size * item);
+    return list;
 }
 
 aclIntArray *aclCreateIntArray(const int64_t *value, uint64_t size) {
-    aclIntArray *array = allocate_list(__func__, value, size, sizeof *array, sizeof *value);
-    if (!array)
-        return NULL;
-    array->count = (int)size;
-    for (uint64_t i = 0; i < size; i++)
-        array->values[i] = value[i];
-    return array;
+    return create_list(__func__, value, size, offsetof(aclIntArray, values), sizeof *value);
+}
+
+aclFloatArray *aclCreateFloatArray(const float *value, uint64_t size) {
+    return create_list(__func__, value, size, offsetof(aclFloatArray, values), sizeof *value);
+}
+
+aclBoolArray *aclCreateBoolArray(const bool *value, uint64_t size) {
+    return create_list(__func__, value, size, offsetof(aclBoolArray, values), sizeof *value);
 }
 
 aclTensorList *aclCreateTensorList(const aclTensor *const *value, uint64_t size) {
-    aclTensorList *list = allocate_list(__func__, value, size, sizeof *list, sizeof *list->tensors);
-    if (!list)
-        return NULL;
-    list->count = (int)size;
-    for (uint64_t i = 0; i < size; i++)
-        list->tensors[i] = (aclTensor *)value[i];
-    return list;
+    return create_list(__func__, value, size, offsetof(aclTensorList, tensors), sizeof(void *));
 }
 
 aclnnStatus aclDestroyTensor(const aclTensor *tensor) {
@@ -167,6 +174,16 @@ aclnnStatus aclDestroyScalar(const aclScalar *scalar) {
 }
 
 aclnnStatus aclDestroyIntArray(const aclIntArray *array) {
+    free((void *)array);
+    return ACLNN_SUCCESS;
+}
+
+aclnnStatus aclDestroyFloatArray(const aclFloatArray *array) {
+    free((void *)array);
+    return ACLNN_SUCCESS;
+}
+
+aclnnStatus aclDestroyBoolArray(const aclBoolArray *array) {
     free((void *)array);
     return ACLNN_SUCCESS;
 }

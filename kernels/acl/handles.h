@@ -29,6 +29,16 @@ struct aclIntArray {
     int64_t values[];
 };
 
+struct aclFloatArray {
+    int count;
+    float values[];
+};
+
+struct aclBoolArray {
+    int count;
+    bool values[];
+};
+
 struct aclTensorList {
     int count;
     aclTensor *tensors[];
@@ -36,5 +46,6 @@ struct aclTensorList {
 
 /* False if tilebench has no such dtype. */
 bool tb_dtype_of_acl(aclDataType type, tb_dtype *dtype);
+aclDataType tb_acl_type(tb_dtype dtype);
 
 #endif

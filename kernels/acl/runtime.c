@@ -1,16 +1,27 @@
 /* The runtime calls. There is no device, so most only check their parameters. */
+#include <ctype.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
+#include <time.h>
+#include <unistd.h>
 
 #include "acl/acl.h"
 #include "kernels/acl/allocations.h"
 #include "kernels/acl/message.h"
 #include "kernels/tensor/reference.h"
+#include "tiling/generation.h"
+#include "tiling/target.h"
 
 #define INVALID(...) TB_REFUSE(ACL_ERROR_INVALID_PARAM, __VA_ARGS__)
 
 static atomic_flag initialized = ATOMIC_FLAG_INIT;
+static _Thread_local int32_t current_device;
+static _Thread_local aclrtContext current_context = &initialized; /* any handle will do */
+
+/* For a call that only gives a value. */
+#define ANSWER(result, value)                                                                      \
+    ((result) ? (*(result) = (value), ACL_SUCCESS) : INVALID(__func__, #result " is null"))
 
 aclError aclInit(const char *configPath) {
     (void)configPath;
@@ -29,7 +40,63 @@ static aclError check_device(const char *function, int32_t id) {
 }
 
 aclError aclrtSetDevice(int32_t deviceId) {
+    current_device = deviceId < 0 ? current_device : deviceId;
     return check_device(__func__, deviceId);
+}
+
+aclError aclrtGetDevice(int32_t *deviceId) {
+    return ANSWER(deviceId, current_device);
+}
+
+aclError aclrtGetDeviceCount(uint32_t *count) {
+    return ANSWER(count, 1);
+}
+
+aclError aclrtGetRunMode(aclrtRunMode *runMode) {
+    return ANSWER(runMode, ACL_HOST);
+}
+
+static const tb_target *chip(void) {
+    const char *name = getenv("TILEBENCH_TARGET");
+    const tb_target *named = name ? tb_chip_find(name) : NULL;
+    return named ? named : tb_chip_find(TB_USUAL_CHIP);
+}
+
+const char *aclrtGetSocName(void) {
+    static _Thread_local char name[32];
+    const char *ours = chip()->name;
+    for (size_t i = 0; ours[i] && i + 1 < sizeof name; i++)
+        name[i] = (char)(i && i < strlen("ascend") ? ours[i] : toupper(ours[i]));
+    return name;
+}
+
+aclError aclGetDeviceCapability(uint32_t deviceId, aclDeviceInfo deviceInfo, int64_t *value) {
+    (void)deviceId;
+    const tb_target *t = chip();
+    switch (deviceInfo) {
+    case ACL_DEVICE_INFO_AI_CORE_NUM: return ANSWER(value, t->cores >> t->generation->split);
+    case ACL_DEVICE_INFO_VECTOR_CORE_NUM: return ANSWER(value, t->cores);
+    case ACL_DEVICE_INFO_L2_SIZE: return ANSWER(value, t->shared_cache_bytes);
+    default: return INVALID(__func__, "deviceInfo is %d, which is unknown", (int)deviceInfo);
+    }
+}
+
+aclError aclrtGetDeviceInfo(uint32_t deviceId, aclrtDevAttr attr, int64_t *value) {
+    switch (attr) {
+    case ACL_DEV_ATTR_AICORE_CORE_NUM:
+    case ACL_DEV_ATTR_CUBE_CORE_NUM:
+        return aclGetDeviceCapability(deviceId, ACL_DEVICE_INFO_AI_CORE_NUM, value);
+    case ACL_DEV_ATTR_VECTOR_CORE_NUM:
+        return aclGetDeviceCapability(deviceId, ACL_DEVICE_INFO_VECTOR_CORE_NUM, value);
+    default: return INVALID(__func__, "attr is %d, which is unknown", (int)attr);
+    }
+}
+
+aclError aclrtGetMemInfo(aclrtMemAttr attr, size_t *available, size_t *total) {
+    (void)attr;
+    size_t page = sysconf(_SC_PAGESIZE);
+    aclError status = ANSWER(available, page * sysconf(_SC_AVPHYS_PAGES));
+    return status ? status : ANSWER(total, page * sysconf(_SC_PHYS_PAGES));
 }
 
 aclError aclrtResetDevice(int32_t deviceId) {
@@ -62,7 +129,12 @@ aclError aclrtCreateContext(aclrtContext *context, int32_t deviceId) {
 }
 
 aclError aclrtSetCurrentContext(aclrtContext context) {
+    current_context = context ? context : current_context;
     return context ? ACL_SUCCESS : INVALID(__func__, "context is null");
+}
+
+aclError aclrtGetCurrentContext(aclrtContext *context) {
+    return ANSWER(context, current_context);
 }
 
 aclError aclrtDestroyContext(aclrtContext context) {
@@ -81,6 +153,70 @@ aclError aclrtDestroyStream(aclrtStream stream) {
 aclError aclrtSynchronizeStream(aclrtStream stream) {
     (void)stream;
     return ACL_SUCCESS;
+}
+
+aclError aclrtCreateStreamWithConfig(aclrtStream *stream, uint32_t priority, uint32_t flag) {
+    (void)priority, (void)flag;
+    return aclrtCreateStream(stream);
+}
+
+aclError aclrtSynchronizeStreamWithTimeout(aclrtStream stream, int32_t timeout) {
+    (void)timeout;
+    return aclrtSynchronizeStream(stream);
+}
+
+aclError aclrtLaunchHostFunc(aclrtStream stream, void (*function)(void *), void *argument) {
+    if (!function)
+        return INVALID(__func__, "function is null");
+    function(argument);
+    return aclrtSynchronizeStream(stream);
+}
+
+/* An event is the host's time when it was recorded. */
+aclError aclrtCreateEvent(aclrtEvent *event) {
+    aclError status =
+        obtain(__func__, "event", event, sizeof(struct timespec), tb_aligned_memory, false);
+    return status ? status : aclrtRecordEvent(*event, NULL);
+}
+
+aclError aclrtCreateEventWithFlag(aclrtEvent *event, uint32_t flag) {
+    (void)flag;
+    return aclrtCreateEvent(event);
+}
+
+aclError aclrtDestroyEvent(aclrtEvent event) {
+    return release(__func__, "event", event);
+}
+
+aclError aclrtSynchronizeEvent(aclrtEvent event) {
+    return event ? ACL_SUCCESS : INVALID(__func__, "event is null");
+}
+
+aclError aclrtRecordEvent(aclrtEvent event, aclrtStream stream) {
+    (void)stream;
+    return event ? clock_gettime(CLOCK_MONOTONIC, event) : INVALID(__func__, "event is null");
+}
+
+aclError aclrtResetEvent(aclrtEvent event, aclrtStream stream) {
+    return aclrtStreamWaitEvent(stream, event);
+}
+
+aclError aclrtStreamWaitEvent(aclrtStream stream, aclrtEvent event) {
+    (void)stream;
+    return aclrtSynchronizeEvent(event);
+}
+
+aclError aclrtQueryEventStatus(aclrtEvent event, aclrtEventRecordedStatus *status) {
+    return event ? ANSWER(status, ACL_EVENT_RECORDED_STATUS_COMPLETE)
+                 : INVALID(__func__, "event is null");
+}
+
+aclError aclrtEventElapsedTime(float *ms, aclrtEvent startEvent, aclrtEvent endEvent) {
+    const struct timespec *a = startEvent, *b = endEvent;
+    return a && b
+               ? ANSWER(ms,
+                        (float)((b->tv_sec - a->tv_sec) * 1e3 + (b->tv_nsec - a->tv_nsec) * 1e-6))
+               : INVALID(__func__, "an event is null");
 }
 
 aclError aclrtSynchronizeDevice(void) {
@@ -140,6 +276,21 @@ aclError aclrtMemset(void *devPtr, size_t maxCount, int32_t value, size_t count)
     memset(devPtr, value, count);
     tb_note_written(devPtr, count);
     return ACL_SUCCESS;
+}
+
+aclError aclrtMemsetAsync(void *devPtr, size_t maxCount, int32_t value, size_t count,
+                          aclrtStream stream) {
+    (void)stream;
+    return aclrtMemset(devPtr, maxCount, value, count);
+}
+
+aclError aclrtMemcpy2d(void *dst, size_t dpitch, const void *src, size_t spitch, size_t width,
+                       size_t height, aclrtMemcpyKind kind) {
+    aclError status = width > spitch ? INVALID(__func__, "width is more than spitch") : ACL_SUCCESS;
+    for (size_t row = 0; !status && row < height; row++)
+        status = aclrtMemcpy((char *)dst + row * dpitch, dpitch, (const char *)src + row * spitch,
+                             width, kind);
+    return status;
 }
 
 float aclFloat16ToFloat(aclFloat16 value) {

@@ -19,7 +19,7 @@ uint64_t tb_journal_key(const tb_launch_identity *identity) {
     return key | 1;
 }
 
-static void add(tb_launch_record *sum, const tb_launch_record *more) {
+void tb_add_launches(tb_launch_record *sum, const tb_launch_record *more) {
     sum->calls += more->calls;
     sum->faults += more->faults;
     sum->unable += more->unable;
@@ -39,7 +39,7 @@ void tb_journal_add(uint64_t key, const tb_launch_record *more) {
     flock(file, LOCK_EX);
     tb_launch_record sum;
     if (pread(file, &sum, sizeof sum, 0) == sizeof sum) {
-        add(&sum, more);
+        tb_add_launches(&sum, more);
     } else {
         struct timespec now;
         clock_gettime(CLOCK_MONOTONIC, &now);

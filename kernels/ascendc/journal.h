@@ -31,6 +31,8 @@ typedef struct {
     char bottleneck[32], reason[512]; /* the latter is the first fault */
 } tb_launch_record;
 
+void tb_add_launches(tb_launch_record *sum, const tb_launch_record *more);
+
 /* Never 0. */
 uint64_t tb_journal_key(const tb_launch_identity *identity);
 

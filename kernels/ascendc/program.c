@@ -81,6 +81,11 @@ void tb_program_run(tb_program_launch *p) {
         tb_program_refuse(p, &crash);
         return;
     }
+    tb_diagnostic excess;
+    if (!tb_keeps_to_its_ub(p->most_ub_bytes, &a.result, &excess)) {
+        excess.site = p->site;
+        tb_report_fault(&excess, &p->record);
+    }
     record_outcome(&p->record, &a.result);
     add_to_journal(p);
     if (!a.sound && !a.result.estimate.bottleneck) /* it did not reach its end */

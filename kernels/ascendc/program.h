@@ -5,6 +5,7 @@
 
 #include "acl/acl.h"
 #include "kernels/ascendc/journal.h"
+#include "kernels/ascendc/tiling.h"
 
 enum { TB_PROGRAM_SECONDS = 10 };
 
@@ -15,6 +16,7 @@ typedef struct {
     double seconds;               /* of CPU time for one core */
     const void *const *arguments; /* the addresses that it is given */
     int argument_count;
+    uint32_t most_ub_bytes;  /* from SetLocalMemorySize; or 0 */
     tb_launch_record record; /* zeroed, but for the tensors and attributes */
 } tb_program_launch;
 

@@ -41,7 +41,8 @@ char *cache_path(const char *cache, uint64_t key, const char *suffix) {
 }
 
 static int is_ours(const struct dirent *entry) {
-    return !fnmatch("tilebench-+([0-9a-f]).@(step|so|copy|scratch-*)", entry->d_name, FNM_EXTMATCH);
+    return !fnmatch("tilebench-+([0-9a-f]).@(step|so|copy|toolkit|scratch-*)", entry->d_name,
+                    FNM_EXTMATCH);
 }
 
 /* A failure shows at the first write. */

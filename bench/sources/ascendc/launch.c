@@ -181,10 +181,8 @@ void suggest_data(const tb_call *call, tb_diagnostic *found) {
                           "--data NAME=LOW..HIGH";
 }
 
-tb_counts count_launch(const launch_outcome *outcome, const ascendc_tiling *tiling,
-                       const tb_tiling *asked) {
-    const tb_launch_counts *n = &outcome->counts;
-    int64_t cores = tiling->result.cores, copies = n->copies_in + n->copies_out;
+tb_counts count_launch(const tb_launch_counts *n, int64_t cores, const tb_tiling *asked) {
+    int64_t copies = n->copies_in + n->copies_out;
     double mean_bytes = (double)(n->bytes_in + n->bytes_out) / (double)tb_max(cores, 1);
     return (tb_counts){.cores_used = (int)cores,
                        .cores_idle = (int)tb_max(asked->cores - cores, 0),

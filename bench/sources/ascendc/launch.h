@@ -45,7 +45,6 @@ void show_new_warnings(const launch_outcome *outcome);
 /* Gives a hint where made-up data may be to blame. */
 void suggest_data(const tb_call *call, tb_diagnostic *found);
 
-tb_counts count_launch(const launch_outcome *outcome, const ascendc_tiling *tiling,
-                       const tb_tiling *asked);
+tb_counts count_launch(const tb_launch_counts *n, int64_t cores, const tb_tiling *asked);
 
 #endif

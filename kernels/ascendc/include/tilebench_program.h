@@ -3,6 +3,9 @@
 #ifndef TILEBENCH_PROGRAM_H
 #define TILEBENCH_PROGRAM_H
 
+#include <stdarg.h>
+#include <string.h>
+
 #include "acl/acl.h"
 #include "host/abi.h"
 
@@ -21,21 +24,37 @@ ACL_API tb_operator *tb_operator_open(const char *builder);
 /* Where one of these fails, aclGetRecentErrMsg() has the reason. */
 ACL_API const tb_host_prototype *tb_operator_prototype(tb_operator *op);
 
+/* The input that an output is named like, and overwrites; or -1. */
+static inline int tb_overwritten_input(const tb_host_prototype *p, int param) {
+    for (int i = 0; param >= p->input_count && i < p->input_count; i++)
+        if (!strcmp(p->params[i].name, p->params[param].name))
+            return i;
+    return -1;
+}
+
+/* Such an output has no argument of its own, and a DYNAMIC list has one for all its tensors. */
+static inline bool tb_has_argument(const tb_host_prototype *p, int param) {
+    return !p->params[param].list_place && tb_overwritten_input(p, param) < 0;
+}
+
 typedef union {
     const void *handle; /* an aclTensor, a list, an array or a text; NULL if it is left out */
     int64_t integer;    /* also a bool */
     double real;
 } tb_argument;
 
-/* `tensors` are the prototype's inputs and then its outputs, and `attrs` its attributes. */
-ACL_API aclnnStatus tb_operator_prepare(tb_operator *op, const tb_argument *tensors,
-                                        const tb_argument *attrs, uint64_t *workspace_bytes,
-                                        aclOpExecutor **executor);
+/* The arguments are those of aclnnNAMEGetWorkspaceSize: inputs, attributes, outputs. */
+ACL_API aclnnStatus tb_operator_prepare(tb_operator *op, const tb_argument *arguments,
+                                        uint64_t *workspace_bytes, aclOpExecutor **executor);
 ACL_API aclnnStatus tb_operator_run(void *workspace, uint64_t workspace_bytes,
                                     aclOpExecutor *executor);
 
-/* Reads only the inputs, and gives each output's dtype and shape. A rank of -1 is left open. */
-ACL_API aclnnStatus tb_operator_infer(tb_operator *op, const tb_argument *tensors,
-                                      const tb_argument *attrs, tb_host_tensor *outputs);
+/* Takes the arguments up to the outputs. Gives the dtype and shape of each of the prototype's
+ * outputs; a rank of -1 is left open. */
+ACL_API aclnnStatus tb_operator_infer(tb_operator *op, const tb_argument *arguments,
+                                      tb_host_tensor outputs[TB_HOST_TENSORS]);
+
+/* For libcust_opapi: the first eight floating arguments, and all the others. */
+ACL_API aclnnStatus tb_operator_prepare_list(tb_operator *op, const double reals[8], va_list rest);
 
 #endif

@@ -3,6 +3,7 @@
 #ifndef TILEBENCH_ACL_H
 #define TILEBENCH_ACL_H
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -17,14 +18,22 @@ typedef int aclError;
 #define ACL_ERROR_NONE 0
 #define ACL_ERROR_INVALID_PARAM 100000
 #define ACL_ERROR_REPEAT_INITIALIZE 100002
+#define ACL_ERROR_OP_TYPE_NOT_MATCH 100020
+#define ACL_ERROR_OP_INPUT_NOT_MATCH 100021
+#define ACL_ERROR_OP_OUTPUT_NOT_MATCH 100022
+#define ACL_ERROR_OP_ATTR_NOT_MATCH 100023
 #define ACL_ERROR_BAD_ALLOC 200000
+#define ACL_ERROR_RT_MEMORY_ALLOCATION 207001
+#define ACL_ERROR_FAILURE 500001
 #define ACL_ERROR_RT_AICORE_EXCEPTION 507015
 
 typedef int32_t aclnnStatus;
 #define ACLNN_SUCCESS 0
 #define ACLNN_ERR_PARAM_NULLPTR 161001
 #define ACLNN_ERR_PARAM_INVALID 161002
+#define ACLNN_ERR_RUNTIME_ERROR 361001
 #define ACLNN_ERR_INNER 561000
+#define ACLNN_ERR_INNER_TILING_ERROR 561002
 #define ACLNN_ERR_INNER_NULLPTR 561103
 
 typedef enum aclDataType {
@@ -41,13 +50,33 @@ typedef enum aclDataType {
     ACL_UINT64 = 10,
     ACL_DOUBLE = 11,
     ACL_BOOL = 12,
+    ACL_STRING = 13,
     ACL_COMPLEX64 = 16,
     ACL_COMPLEX128 = 17,
-    ACL_BF16 = 27
+    ACL_BF16 = 27,
+    ACL_INT4 = 29,
+    ACL_UINT1 = 30,
+    ACL_COMPLEX32 = 33,
+    ACL_FLOAT8_E5M2 = 35,
+    ACL_FLOAT8_E4M3FN = 36,
+    ACL_FLOAT8_E8M0 = 37,
+    ACL_FLOAT4_E2M1 = 40
 } aclDataType;
 
-/* All three are plain strided layouts. */
-typedef enum aclFormat { ACL_FORMAT_NCHW = 0, ACL_FORMAT_NHWC = 1, ACL_FORMAT_ND = 2 } aclFormat;
+/* Operators take those that are plain strided layouts: all but NC1HWC0 and the fractal ones. */
+typedef enum aclFormat {
+    ACL_FORMAT_UNDEFINED = -1,
+    ACL_FORMAT_NCHW = 0,
+    ACL_FORMAT_NHWC = 1,
+    ACL_FORMAT_ND = 2,
+    ACL_FORMAT_NC1HWC0 = 3,
+    ACL_FORMAT_FRACTAL_Z = 4,
+    ACL_FORMAT_HWCN = 16,
+    ACL_FORMAT_NDHWC = 27,
+    ACL_FORMAT_FRACTAL_NZ = 29,
+    ACL_FORMAT_NCDHW = 30,
+    ACL_FORMAT_NCL = 47
+} aclFormat;
 
 typedef enum aclrtMemcpyKind {
     ACL_MEMCPY_HOST_TO_HOST = 0,
@@ -68,6 +97,8 @@ typedef void *aclrtStream;
 typedef struct aclTensor aclTensor;
 typedef struct aclScalar aclScalar;
 typedef struct aclIntArray aclIntArray;
+typedef struct aclFloatArray aclFloatArray;
+typedef struct aclBoolArray aclBoolArray;
 typedef struct aclTensorList aclTensorList;
 typedef struct aclOpExecutor aclOpExecutor;
 
@@ -114,6 +145,8 @@ ACL_API aclTensor *aclCreateTensor(const int64_t *viewDims, uint64_t viewDimsNum
 ACL_API aclScalar *aclCreateScalar(void *value, aclDataType dataType);
 /* Copies the values. */
 ACL_API aclIntArray *aclCreateIntArray(const int64_t *value, uint64_t size);
+ACL_API aclFloatArray *aclCreateFloatArray(const float *value, uint64_t size);
+ACL_API aclBoolArray *aclCreateBoolArray(const bool *value, uint64_t size);
 /* Takes over the tensors: destroying the list destroys them. */
 ACL_API aclTensorList *aclCreateTensorList(const aclTensor *const *value, uint64_t size);
 
@@ -121,10 +154,15 @@ ACL_API aclTensorList *aclCreateTensorList(const aclTensor *const *value, uint64
 ACL_API aclnnStatus aclDestroyTensor(const aclTensor *tensor);
 ACL_API aclnnStatus aclDestroyScalar(const aclScalar *scalar);
 ACL_API aclnnStatus aclDestroyIntArray(const aclIntArray *array);
+ACL_API aclnnStatus aclDestroyFloatArray(const aclFloatArray *array);
+ACL_API aclnnStatus aclDestroyBoolArray(const aclBoolArray *array);
 ACL_API aclnnStatus aclDestroyTensorList(const aclTensorList *array);
 
 /* An operator's second phase frees its executor, unless it is repeatable or the call is refused. */
 ACL_API aclnnStatus aclSetAclOpExecutorRepeatable(aclOpExecutor *executor);
 ACL_API aclnnStatus aclDestroyAclOpExecutor(aclOpExecutor *executor);
+
+#include "acl_op.h"
+#include "acl_rt.h"
 
 #endif

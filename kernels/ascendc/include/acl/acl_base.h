@@ -4,6 +4,10 @@
 
 #include <stdio.h>
 
+#if __has_include("acl/acl.h") /* a program has it, and a project's host code has not */
+#include "acl/acl.h"
+#endif
+
 typedef enum { ACL_DEBUG, ACL_INFO, ACL_WARNING, ACL_ERROR } aclLogLevel;
 
 #define aclAppLog(level, function, file, line, ...)                                                \

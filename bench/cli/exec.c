@@ -1,0 +1,96 @@
+/* tilebench exec: the user's own command, as if the toolkit and a chip were there. */
+#include <math.h>
+#include <sys/stat.h>
+
+#include "bench/base/files.h"
+#include "bench/base/memory.h"
+#include "bench/base/text.h"
+#include "bench/cli/commands.h"
+#include "bench/cli/options.h"
+#include "bench/exec/child.h"
+#include "bench/exec/launches.h"
+#include "bench/exec/toolkit.h"
+#include "bench/measure/origin.h"
+#include "bench/sources/ascendc/cache.h"
+#include "bench/worker/worker.h"
+
+static void require_run_file(const char *path, bool force) {
+    tb_error error;
+    struct stat file;
+    die_unless(check_output("-o", path, &error), &error);
+    if (!force && !stat(path, &file) && S_ISREG(file.st_mode) && file.st_size)
+        die("'%s' already exists; name another file, or give --force", path);
+}
+
+static void write_run(const launch_list *launches, const char *path, bool force, json_t *record) {
+    tb_error error;
+    run_writer w;
+    bool written = writer_open(&w, path, force ? OPEN_REPLACE : OPEN_NEW, record, &error) &&
+                   write_launches(launches, &w);
+    die_unless(writer_close(&w) && written, &error);
+}
+
+static launch_list run_checked(const deployment *d, char **command, int *status) {
+    tb_error error;
+    autofree char *toolkit = lay_out_toolkit(d, &error), *cache = cache_folder();
+    cache_step journal;
+    die_unless(toolkit && cache_begin(&journal, cache, 0, &error), &error);
+    worker_stop(main_worker());
+    restore_environment();
+    point_environment_at(toolkit, d, &error);
+    autofree char *folder = or_die(realpath(journal.scratch, NULL));
+    setenv(TB_JOURNAL_VARIABLE, folder, true);
+    if (d->projects->time_limit_s) {
+        autofree char *seconds = format_text("%g", d->projects->time_limit_s);
+        setenv("TILEBENCH_SECONDS", seconds, true);
+    }
+    bool ran = run_child(command, status, &error);
+    launch_list launches = read_journal(folder);
+    cache_end(&journal, NULL);
+    die_unless(ran, &error);
+    return launches;
+}
+
+int exec_command(int argc, char **argv) {
+    json_t *words = command_to_json(argc, argv);
+    char *target = NULL, *output = NULL, *label = NULL, *built = NULL;
+    autofree char *chosen = NULL;
+    bool force = false;
+    add_options(
+        {"target", "CHIP", "Whose rules apply (by default the one that the project names)",
+         .text = &target},
+        {"output", "RUN.jsonl", "Write a point for each distinct launch", 'o', .text = &output},
+        {"force", NULL, "Replace the run file if it exists", .on = &force},
+        {"label", "TEXT", "The run's name in reports", .text = &label},
+        {"op", "NAMES",
+         "The operators that get aclnn_NAME.h (by default all, if there are up to 16)",
+         .joined = &chosen},
+        {"build", "NAME", "Only build this operator; its aclnn functions ask for that",
+         .text = &built});
+    word_list command = parse_arguments(
+        argc, argv, "-- COMMAND...", argc,
+        "Runs your own script, program or tests as if the toolkit and a chip were there, and "
+        "checks every launch. Exits with 1 after a fault, and otherwise as the command did.");
+    deployment d = {given_projects(), plugin_flags(), target ? chip_named(target) : NULL, chosen};
+    tb_error error;
+    if (built) {
+        json_decref(words);
+        return answer_builder(&d, built, &error) ? 0 : (puts(error.message), EXIT_USAGE);
+    }
+    if (!command.count)
+        die("name a command, as in 'tilebench exec -- bash run.sh'");
+    if (output)
+        require_run_file(output, force);
+    json_t *record =
+        output ? new_run_record(&(settings){.criteria = {.absolute = NAN, .relative = NAN}}, words,
+                                label)
+               : words;
+    int status;
+    launch_list launches = run_checked(&d, command.items, &status);
+    print_launches(&launches, stderr);
+    if (output)
+        write_run(&launches, output, force, record);
+    json_decref(record);
+    free(launches.each);
+    return launches.faults ? EXIT_WRONG : launches.unable ? EXIT_USAGE : status;
+}

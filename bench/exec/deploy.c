@@ -1,0 +1,189 @@
+#include "bench/exec/deploy.h"
+
+#include <unistd.h>
+
+#include "bench/base/errors.h"
+#include "bench/base/memory.h"
+#include "bench/base/text.h"
+#include "bench/exec/toolkit.h"
+#include "bench/sources/ascendc/operator.h"
+#include "kernels/ascendc/deployed.h"
+#include "tiling/generation.h"
+
+enum { MOST_UNCHOSEN_HEADERS = 16 };
+
+static const project_op *source_of(const deployment *d, int index) {
+    return ((const ascendc_op *)d->projects->ops.each[index])->source;
+}
+
+static const project_op *find_operator(const deployment *d, const char *name, tb_error *error) {
+    autofree char *known = NULL;
+    for (int i = 0; i < d->projects->ops.count; i++) {
+        if (same_name(name, strlen(name), source_of(d, i)->name))
+            return source_of(d, i);
+        append_text(&known, ", ", "%s", source_of(d, i)->name);
+    }
+    tb_fail(error, "there is no operator '%s'; --ascendc gives %s", name, known ? known : "none");
+    return NULL;
+}
+
+static const char *attribute_type(const tb_host_value *v) {
+    switch (v->type) {
+    case TB_HOST_INT: return "int64_t";
+    case TB_HOST_FLOAT: return "double";
+    case TB_HOST_BOOL: return "bool";
+    case TB_HOST_STRING: return "const char *";
+    case TB_HOST_FLOATS: return "const aclFloatArray *";
+    default: return v->are_bools ? "const aclBoolArray *" : "const aclIntArray *";
+    }
+}
+
+/* Names are comments, since they may be keywords or macros. */
+static char *parameters(const tb_host_prototype *p) {
+    char *text = format_text("%s", "");
+    for (int i = 0; i < p->input_count + p->output_count; i++) {
+        for (int a = 0; i == p->input_count && a < p->attr_count; a++)
+            append_text(&text, "", "    %s /* %.*s */,\n", attribute_type(&p->attr_defaults[a]),
+                        (int)word_length(p->attr_names[a]), p->attr_names[a]);
+        const tb_host_param *param = &p->params[i];
+        if (tb_has_argument(p, i))
+            append_text(&text, "", "    const aclTensor%s * /* %.*s%s */,\n",
+                        param->is_list ? "List" : "", (int)word_length(param->name), param->name,
+                        param->is_optional ? ", or null" : "");
+    }
+    return text;
+}
+
+/* The labels keep a built-in operator of the same name from taking its place. */
+static char *header_text(const project_op *op, tb_error *error) {
+    const host_build *host = build_host(op, "", error);
+    if (!host) {
+        warning("%s is left out: %s", op->class_name, error->message);
+        return format_text("#error \"tilebench cannot build the host code of %s\"\n",
+                           op->class_name);
+    }
+    autofree char *list = parameters(host->prototype);
+    const char *const parts[][2] = {{"@NAME@", op->class_name}, {"@PARAMETERS@", list}};
+    return fill_template(
+        "#pragma once\n#include \"aclnn/acl_meta.h\"\n\n"
+        "ACL_API aclnnStatus aclnn@NAME@GetWorkspaceSize(\n@PARAMETERS@"
+        "    uint64_t *workspaceSize, aclOpExecutor **executor) __asm__(\"tb_prepare_@NAME@\");\n\n"
+        "ACL_API aclnnStatus aclnn@NAME@(void *workspace, uint64_t workspaceSize,\n"
+        "    aclOpExecutor *executor, aclrtStream stream) __asm__(\"tb_run_@NAME@\");\n",
+        parts, COUNT_OF(parts));
+}
+
+bool write_aclnn_headers(const deployment *d, const char *folder, tb_error *error) {
+    autofree char *list = d->chosen ? format_text("%s", d->chosen) : NULL;
+    autowords word_list chosen = {0};
+    for (char *rest = list, *name; rest && (name = next_item(&rest));) {
+        const project_op *op = find_operator(d, name, error);
+        if (!op)
+            return false;
+        words_add(&chosen, op->name);
+    }
+    for (int i = 0, count = d->projects->ops.count; i < count; i++) {
+        const project_op *op = source_of(d, i);
+        autofree char *path = format_text("%s/aclnn_%s.h", folder, op->name);
+        autofree char *text =
+            (list ? words_have(&chosen, op->name) : count <= MOST_UNCHOSEN_HEADERS)
+                ? header_text(op, error)
+                : format_text("#error \"give tilebench --op %s for this header\"\n", op->name);
+        if (!place_file(path, text, error))
+            return false;
+    }
+    return true;
+}
+
+/* One definition serves any prototype: on x86-64 and AArch64, the first eight floating arguments
+ * travel apart from the others, which arrive as variadic ones do. */
+static const char FUNCTIONS[] =
+    "void *tb_deployed_@NAME@ = (tb_ac_begin_program(), tb_operator_open(\"@BUILDER@\"));\n"
+    "int tb_prepare_@NAME@(double a, double b, double c, double d, double e, double f, double g,\n"
+    "                      double h, ...) {\n"
+    "    __builtin_va_list rest;\n"
+    "    __builtin_va_start(rest, h);\n"
+    "    const double reals[] = {a, b, c, d, e, f, g, h};\n"
+    "    int status = tb_operator_prepare_list(tb_deployed_@NAME@, reals, rest);\n"
+    "    __builtin_va_end(rest);\n"
+    "    return status;\n"
+    "}\n"
+    "int tb_run_@NAME@(void *workspace, unsigned long bytes, void *executor, void *) {\n"
+    "    return tb_operator_run(workspace, bytes, executor);\n"
+    "}\n"
+    "decltype(tb_prepare_@NAME@) aclnn@NAME@GetWorkspaceSize\n"
+    "    __attribute__((alias(\"tb_prepare_@NAME@\")));\n"
+    "decltype(tb_run_@NAME@) aclnn@NAME@ __attribute__((alias(\"tb_run_@NAME@\")));\n";
+
+/* As they are here, so that the builder finds in the cache what other commands have built. */
+static char *compiler_variables(void) {
+    static const char *const names[] = {"CXX", "CPLUS_INCLUDE_PATH", "LIBRARY_PATH"};
+    char *text = NULL;
+    for (size_t i = 0; i < COUNT_OF(names); i++) {
+        autofree char *value = shell_word(getenv(names[i]) ? getenv(names[i]) : "");
+        append_text(&text, " ", "%s=%s", names[i], value);
+    }
+    return text;
+}
+
+/* Sources are named as the user typed them, so the builder starts in the same folder. */
+static char *builder_literal(const deployment *d, const project_op *op) {
+    autofree char *here = or_die(getcwd(NULL, 0)), *folder = shell_word(here);
+    autofree char *self = our_command(), *program = shell_word(self);
+    autofree char *variables = compiler_variables();
+    autofree char *command =
+        format_text("cd %s && %s %s exec%s%s%s --build %s", folder, variables, program, d->flags,
+                    d->target ? " --target " : "", d->target ? d->target->name : "", op->name);
+    char *literal = allocate(strlen(command) + 1, 4), *end = literal;
+    for (const unsigned char *at = (unsigned char *)command; *at; at++)
+        end += sprintf(end, isprint(*at) && !strchr("\"\\?@", *at) ? "%c" : "\\%03o", *at);
+    return literal;
+}
+
+char *aclnn_source(const deployment *d) {
+    char *text = format_text("extern \"C\" {\n"
+                             "void tb_ac_begin_program();\n"
+                             "void *tb_operator_open(const char *);\n"
+                             "int tb_operator_prepare_list(void *, const double *, "
+                             "__builtin_va_list);\n"
+                             "int tb_operator_run(void *, unsigned long, void *);\n");
+    for (int i = 0; i < d->projects->ops.count; i++) {
+        autofree char *builder = builder_literal(d, source_of(d, i));
+        const char *const parts[][2] = {{"@NAME@", source_of(d, i)->class_name},
+                                        {"@BUILDER@", builder}};
+        autofree char *functions = fill_template(FUNCTIONS, parts, COUNT_OF(parts));
+        append_text(&text, "", "%s", functions);
+    }
+    append_text(&text, "", "}\n");
+    return text;
+}
+
+/* Of the chips that the prototype names, the one that we know best; NULL if we lack them all. */
+static const char *usual_target(const tb_host_prototype *p) {
+    const tb_target *best = NULL;
+    for (int c = 0; c < p->chip_count; c++) {
+        const tb_target *chip = tb_chip_for_config(p->chips[c]);
+        if (chip && (!best || chip->generation->id < best->generation->id))
+            best = chip;
+    }
+    return best ? best->name : p->chip_count ? NULL : TB_USUAL_CHIP;
+}
+
+bool answer_builder(const deployment *d, const char *name, tb_error *error) {
+    autofree tb_kernel_request *request = allocate(1, sizeof *request);
+    bool wants_kernel = fread(request, sizeof *request, 1, stdin);
+    const project_op *op = find_operator(d, name, error);
+    const host_build *host = op ? build_host(op, "", error) : NULL;
+    const user_library *library =
+        host && wants_kernel ? build_kernel(host, &request->call, request->tiling_key, error)
+        : host               ? &host->library
+                             : NULL;
+    if (!library)
+        return false;
+    if (!wants_kernel)
+        printf("%s\n%s\n%s\n", op->class_name, op->name,
+               d->target ? d->target->name : usual_target(host->prototype));
+    autofree char *path = or_die(realpath(library->path, NULL));
+    puts(path);
+    return true;
+}

@@ -1,0 +1,65 @@
+/* What programs ask of the device, its streams and its events. */
+#include "acl.h"
+
+#ifndef TILEBENCH_ACL_RT_H
+#define TILEBENCH_ACL_RT_H
+
+typedef enum aclrtRunMode { ACL_DEVICE, ACL_HOST } aclrtRunMode;
+typedef enum aclrtMemAttr { ACL_DDR_MEM, ACL_HBM_MEM } aclrtMemAttr;
+
+typedef enum aclDeviceInfo {
+    ACL_DEVICE_INFO_AI_CORE_NUM,
+    ACL_DEVICE_INFO_VECTOR_CORE_NUM,
+    ACL_DEVICE_INFO_L2_SIZE
+} aclDeviceInfo;
+
+typedef enum aclrtDevAttr {
+    ACL_DEV_ATTR_AICORE_CORE_NUM = 101,
+    ACL_DEV_ATTR_CUBE_CORE_NUM = 102,
+    ACL_DEV_ATTR_VECTOR_CORE_NUM = 201
+} aclrtDevAttr;
+
+typedef enum aclrtEventRecordedStatus {
+    ACL_EVENT_RECORDED_STATUS_NOT_READY,
+    ACL_EVENT_RECORDED_STATUS_COMPLETE
+} aclrtEventRecordedStatus;
+
+#define ACL_EVENT_SYNC 1u
+#define ACL_EVENT_TIME_LINE 8u
+#define ACL_STREAM_FAST_LAUNCH 1u
+#define ACL_STREAM_FAST_SYNC 2u
+
+typedef void *aclrtEvent;
+
+/* There is one device: the chip that $TILEBENCH_TARGET names, with the host's memory. */
+ACL_API aclError aclrtGetDevice(int32_t *deviceId);
+ACL_API aclError aclrtGetDeviceCount(uint32_t *count);
+ACL_API aclError aclrtGetRunMode(aclrtRunMode *runMode);
+ACL_API aclError aclrtGetCurrentContext(aclrtContext *context);
+ACL_API const char *aclrtGetSocName(void);
+ACL_API aclError aclGetDeviceCapability(uint32_t deviceId, aclDeviceInfo deviceInfo,
+                                        int64_t *value);
+ACL_API aclError aclrtGetDeviceInfo(uint32_t deviceId, aclrtDevAttr attr, int64_t *value);
+ACL_API aclError aclrtGetMemInfo(aclrtMemAttr attr, size_t *available, size_t *total);
+
+ACL_API aclError aclrtCreateStreamWithConfig(aclrtStream *stream, uint32_t priority, uint32_t flag);
+ACL_API aclError aclrtSynchronizeStreamWithTimeout(aclrtStream stream, int32_t timeout);
+ACL_API aclError aclrtLaunchHostFunc(aclrtStream stream, void (*function)(void *), void *argument);
+
+ACL_API aclError aclrtCreateEvent(aclrtEvent *event);
+ACL_API aclError aclrtCreateEventWithFlag(aclrtEvent *event, uint32_t flag);
+ACL_API aclError aclrtDestroyEvent(aclrtEvent event);
+ACL_API aclError aclrtRecordEvent(aclrtEvent event, aclrtStream stream);
+ACL_API aclError aclrtResetEvent(aclrtEvent event, aclrtStream stream);
+ACL_API aclError aclrtSynchronizeEvent(aclrtEvent event);
+ACL_API aclError aclrtStreamWaitEvent(aclrtStream stream, aclrtEvent event);
+ACL_API aclError aclrtQueryEventStatus(aclrtEvent event, aclrtEventRecordedStatus *status);
+/* On the host's clock, so it says nothing of a chip. */
+ACL_API aclError aclrtEventElapsedTime(float *ms, aclrtEvent startEvent, aclrtEvent endEvent);
+
+ACL_API aclError aclrtMemsetAsync(void *devPtr, size_t maxCount, int32_t value, size_t count,
+                                  aclrtStream stream);
+ACL_API aclError aclrtMemcpy2d(void *dst, size_t dpitch, const void *src, size_t spitch,
+                               size_t width, size_t height, aclrtMemcpyKind kind);
+
+#endif
