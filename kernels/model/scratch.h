@@ -9,6 +9,7 @@ typedef enum {
     TB_KEPT_WORKSPACE, /* of the jobs that the thread starts */
     TB_KEPT_PANELS,    /* a matmul's packed operands */
     TB_KEPT_SUMS,      /* and the sums of its block */
+    TB_KEPT_FLIPPED,   /* and their transpose */
     TB_KEPT_COUNT
 } tb_kept;
 

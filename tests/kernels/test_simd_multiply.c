@@ -84,7 +84,13 @@ static void few_rows_take_a_large_matrix_in_place(void **state) {
     for (int d = 0; d < 4; d++) {
         for (int m = 1; m <= 8; m++)
             expect_product(DTYPES[d], m, 128 + m / 2, 18 + m, DENSE_ROWS, PADDED_ROWS);
-        expect_product(DTYPES[d], 3, 5, 8300, DENSE_ROWS, DENSE_COLUMNS);
+        expect_product(DTYPES[d], 20, 130, 141, DENSE_COLUMNS, PADDED_ROWS);
+        expect_product(DTYPES[d], 15, 5, 1700, DENSE_ROWS, DENSE_COLUMNS);
+        expect_product(DTYPES[d], 150, 2, 300, DENSE_COLUMNS, DENSE_ROWS);
+        expect_product(DTYPES[d], 3, 4, 4200, DENSE_ROWS, DENSE_COLUMNS);
+        for (int turn = 0; turn < 4; turn++)
+            expect_product(DTYPES[d], 17 + turn, 70, 259, DENSE_ROWS,
+                           turn ? DENSE_COLUMNS : SPREAD);
     }
 }
 

@@ -9,22 +9,42 @@ static int64_t even_tile(int64_t length, int64_t most, int64_t unit) {
     return tb_round_up(tb_ceil_div(length, tiles), unit);
 }
 
+/* With this few rows the kernel reads B where it lies. So it does A, with this few columns. */
+enum { FEW_ROWS = 64, FEW_COLUMNS = 8 };
+
+/* Usually a block of B takes half of L2, and a strip of A a quarter of L1. Where the large operand
+ * is not packed, the small one and the sums each take a quarter of L2. */
 tb_mnk tb_host_block(const tb_request *request, tb_mnk box) {
-    const tb_target *host = request->target;
-    tb_mnk grain = request->footprint->matmul.grain;
-    int64_t k = even_tile(box.k, host->l1_bytes / 128, grain.k);
-    return (tb_mnk){even_tile(box.m, 1024, grain.m),
-                    even_tile(box.n, host->ub_bytes / 2 / TB_SUM_BYTES / k, grain.n), k};
+    const tb_matmul_shape *shape = &request->footprint->matmul;
+    int64_t l2_words = request->target->ub_bytes / TB_SUM_BYTES;
+    int64_t thin = box.m <= FEW_ROWS ? box.m : box.n <= FEW_COLUMNS ? box.n : 0;
+    int64_t most_k = thin ? l2_words / 4 / tb_max(thin, 16)
+                          : request->target->l1_bytes / 4 / TB_SUM_BYTES / shape->grain.m;
+    int64_t k = even_tile(box.k, most_k, shape->grain.k);
+    int64_t most_n = !thin ? l2_words / 2 / k : l2_words / 4 / (thin > 12 ? FEW_ROWS : 16);
+    int64_t most_m = shape->out_bytes == TB_SUM_BYTES ? 4096 : 1024; /* else sums need a buffer */
+    return (tb_mnk){even_tile(box.m, most_m, shape->grain.m),
+                    even_tile(box.n, most_n, shape->grain.n), k};
 }
 
-/* Waking a core takes about as long as this many multiplications. */
-static const double TERMS_FOR_A_CORE = 1 << 17;
+/* Waking a core takes about as long as this many multiplications, and reading an element of the
+ * larger operand as long as this many. */
+static const double TERMS_FOR_A_CORE = 1 << 18, TERMS_FOR_A_READ = 4;
+
+/* Cores that share K read nothing twice, which pays if their sums are few beside the operands. */
+static bool splits_k(const tb_request *request, int cores) {
+    const tb_matmul_shape *shape = &request->footprint->matmul;
+    return shape->batches == 1 && !request->tiling->grid.m &&
+           shape->size.k / cores >= 16 * tb_max(shape->size.m, shape->size.n);
+}
 
 tb_cut tb_auto_cut(const tb_request *request) {
-    const tb_tiling *asked = request->tiling;
+    const tb_matmul_shape *shape = &request->footprint->matmul;
     if (!request->target->is_host)
         return tb_cube_cut(request, true);
-    double pay = tb_matmul_terms(&request->footprint->matmul) / TERMS_FOR_A_CORE;
-    int cores = (int)fmax(fmin(pay, request->cores), 1);
-    return tb_even_grid(request, cores, (int)tb_max(asked->split, 1), true);
+    double thinnest = (double)tb_max(tb_min(shape->size.m, shape->size.n), 1);
+    double effort = tb_matmul_terms(shape) * fmax(TERMS_FOR_A_READ / thinnest, 1);
+    int cores = (int)fmax(fmin(effort / TERMS_FOR_A_CORE, request->cores), 1);
+    int split = request->tiling->split;
+    return tb_even_grid(request, cores, split ? split : splits_k(request, cores) ? cores : 1, true);
 }

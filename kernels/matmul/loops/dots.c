@@ -3,7 +3,11 @@
 #include "kernels/matmul/loops/parts.h"
 #include "kernels/model/scratch.h"
 
-enum { DOT_ROWS = VEC_REGISTERS / 8, DOT_COLUMNS = 4, MOST_WORDS = 4096 };
+enum {
+    DOT_ROWS = VEC_REGISTERS / 4,
+    DOT_COLUMNS = 3,
+    PACKED_WORDS = 6144, /* of the rows that are multiplied together, which stay in L1 */
+};
 
 typedef struct {
     const char *a; /* packed rows */
@@ -15,9 +19,9 @@ typedef struct {
     bool accumulates;
 } dots;
 
-/* Leaves the total of each of the four vectors in the first four elements. */
-INLINE f32v add_lanes(word_form form, f32v *four) {
-    vec v[] = {(vec)four[0], (vec)four[1], (vec)four[2], (vec)four[3]};
+/* Leaves the total of each column in the element of that number. */
+INLINE f32v add_lanes(word_form form, const f32v *sums) {
+    vec v[4] = {(vec)sums[0], (vec)sums[1], (vec)sums[2]};
     vec_interleave(WORD_BYTES, 4, v);
     f32v sum = add_sums(form, add_sums(form, (f32v)v[0], (f32v)v[1]),
                         add_sums(form, (f32v)v[2], (f32v)v[3]));
@@ -35,13 +39,17 @@ INLINE void add_products(word_form form, int rows, f32v sums[][DOT_COLUMNS], con
     }
 }
 
-static void store_totals(word_form form, const dots *d, int row, f32v totals) {
-    u32v words = {0};
-    for (int c = 0; d->accumulates && c < d->columns; c++)
-        words[c] = ((u32v)broadcast_word(tb_grid_at(d->sums, row, c).data))[0];
-    words = (u32v)add_sums(form, (f32v)words, totals);
-    for (int c = 0; c < d->columns; c++)
-        memcpy(tb_grid_at(d->sums, row, c).data, &(uint32_t){words[c]}, WORD_BYTES);
+static void store_totals(word_form form, const dots *d, int rows, const f32v *totals) {
+    const dots own = *d; /* which the stores cannot change */
+    for (int r = 0; r < rows; r++) {
+        for (int c = 0; c < own.columns; c++) {
+            char *to = tb_grid_at(own.sums, r, c).data;
+            f32v total = (f32v)broadcast_word((const char *)&totals[r] + c * WORD_BYTES);
+            if (own.accumulates)
+                total = add_sums(form, total, (f32v)broadcast_word(to));
+            memcpy(to, &total, WORD_BYTES);
+        }
+    }
 }
 
 INLINE void multiply_dots(int rows, word_form form, const dots *d) {
@@ -67,8 +75,7 @@ INLINE void multiply_dots(int rows, word_form form, const dots *d) {
     f32v totals[DOT_ROWS];
     UNROLLED_FOR (int r = 0; r < rows; r++)
         totals[r] = add_lanes(form, sums[r]);
-    for (int r = 0; r < rows; r++)
-        store_totals(form, d, r, totals[r]);
+    store_totals(form, d, rows, totals);
 }
 
 /* The rows are a power of two. */
@@ -80,7 +87,8 @@ static void multiply_rows(word_form form, int rows, const dots *d) {
 }
 
 bool PER_ISA(tb_multiply_by_dots)(word_form form, const tb_multiplication *p, tb_grid sums) {
-    int64_t most = tb_min(p->k, MOST_WORDS * depth_of(form));
+    int64_t most =
+        tb_min(p->k, PACKED_WORDS / tb_min(p->m, DOT_ROWS) / LANES * LANES * depth_of(form));
     char *packed = tb_scratch(TB_KEPT_PANELS, p->m * row_pitch(form, most));
     for (int64_t first = 0; packed && first < p->k; first += most) {
         int64_t k = tb_min(most, p->k - first);

@@ -5,10 +5,11 @@
 #include "kernels/model/scratch.h"
 
 enum {
-    FEW_ROWS = 32,          /* up to here, packing b would cost more than it saves */
+    FEW_ROWS = 64,          /* up to here, packing all of b would cost more than it saves */
     SMALL_BYTES = 32 << 10, /* a b of this span stays in L1 as it is */
     BAND_ROWS = 48,         /* of a, that are gathered together so as to use whole cache lines */
-    STREAMS = 8,            /* rows of b that are read side by side from memory */
+    LONG_K = 128,           /* in words: this pays for transposing the sums */
+    PART_COLUMNS = 64,
 };
 
 /* Rows of a as words: in place if they are words already, or else packed into `spare`. */
@@ -69,29 +70,53 @@ static bool multiply_by_strips(word_form form, const tb_multiplication *p, int64
     return true;
 }
 
+/* Where a prefetch has got to in some rows. */
+typedef struct {
+    const char *row;
+    int64_t at, row_bytes, stride;
+} cursor;
+
+/* Has the tile prefetch the next stretch. */
+static void prefetch_with(tile *t, cursor *c) {
+    for (int i = 0; i < PREFETCHED_ROWS; i++)
+        t->upcoming[i] = c->row + c->at + i * LINE_BYTES;
+    for (c->at += t->words * t->step; c->at >= c->row_bytes; c->at -= c->row_bytes)
+        c->row += c->stride;
+}
+
 /* For few rows of a, and whole panels of a b with dense rows. It goes along a few rows of b at a
- * time, as memory delivers them fastest, and keeps the sums in the caches. */
+ * time, and meanwhile prefetches the next few. Memory is fastest with fewer, but the sums are
+ * loaded and stored each time. A panel is turned into words once, in L1, if three strips or more
+ * will read it. */
 static bool stream_rows(word_form form, const tb_multiplication *p) {
-    char *spare = tb_scratch(TB_KEPT_PANELS, p->m * row_pitch(form, p->k));
-    if (!spare)
+    int64_t strips = tb_ceil_div(p->m, STRIP_ROWS), words = words_in(form, p->k);
+    bool packs = strips > 2 && form != F32_WORDS;
+    int64_t most = strips > 2 ? 64 : 8 * strips, depth = depth_of(form);
+    char *panel = tb_scratch(TB_KEPT_PANELS, most * PANEL_BYTES + p->m * row_pitch(form, p->k));
+    if (!panel)
         return false;
-    tb_grid a = rows_of_words(form, p->a, p->m, p->k, spare);
-    int64_t words = words_in(form, p->k), most = STREAMS;
+    tb_grid a = rows_of_words(form, p->a, p->m, p->k, panel + most * PANEL_BYTES);
     tile t = {.a_stride = a.row_stride,
               .b_stride = p->b.row_stride,
               .sums_stride = p->sums_stride,
-              .columns = PANEL_COLUMNS};
+              .columns = PANEL_COLUMNS,
+              .step = tb_ceil_div(PANEL_COLUMNS * source_bytes(form), strips)};
     for (int64_t w = 0; w < words; w += most) {
         t.words = tb_min(words - w, most);
         t.accumulates = p->accumulates || w;
+        cursor next = {tb_grid_at(p->b, (w + most) * depth, 0).data, 0, p->n * element_bytes(form),
+                       t.b_stride};
         for (int64_t c = 0; c < p->n; c += PANEL_COLUMNS) {
-            t.b = tb_grid_at(p->b, w * depth_of(form), c).data;
-            *t.upcoming = t.b + most * depth_of(form) * t.b_stride;
+            tb_grid b = tb_grid_at(p->b, w * depth, c);
+            if (packs)
+                PER_ISA(tb_pack_panels)(form, panel, b, t.words * depth, PANEL_COLUMNS, NULL);
+            t.b = packs ? panel : b.data;
             for (int64_t row = 0; row < p->m; row += t.rows) {
                 t.rows = next_strip(p->m - row);
                 t.a = tb_grid_at(a, row, w).data;
                 t.sums = p->sums + row * p->sums_stride + c * WORD_BYTES;
-                PER_ISA(tb_multiply_tile)(form, false, &t);
+                prefetch_with(&t, &next);
+                PER_ISA(tb_multiply_tile)(form, packs, &t);
             }
         }
     }
@@ -114,9 +139,66 @@ static bool multiply_few_rows(word_form form, const tb_multiplication *p) {
            (!odd.k || multiply_by_strips(form, &odd, 0));
 }
 
+/* Plans give few rows a very large b. If no path can read that in place, it is packed in parts. */
+static bool multiply_in_parts(word_form form, const tb_multiplication *p) {
+    tb_multiplication part = *p;
+    for (int64_t c = 0; c < p->n; c += PART_COLUMNS) {
+        part.n = tb_min(p->n - c, PART_COLUMNS);
+        part.b = tb_grid_at(p->b, 0, c);
+        part.sums = p->sums + c * WORD_BYTES;
+        if (!multiply_by_strips(form, &part, 0))
+            return false;
+    }
+    return true;
+}
+
+static bool multiply_by_tiles(word_form form, const tb_multiplication *p) {
+    bool has_panels = p->b.column_stride == element_bytes(form) && p->n >= PANEL_COLUMNS;
+    bool is_small = p->k * llabs(p->b.row_stride) <= SMALL_BYTES;
+    if (has_panels && is_small && form == F32_WORDS)
+        return multiply_by_strips(form, p, tb_round_down(p->n, PANEL_COLUMNS));
+    if (has_panels && !is_small && p->m <= FEW_ROWS && p->k > 1)
+        return multiply_few_rows(form, p);
+    return p->m <= FEW_ROWS && words_in(form, p->k) >= LONG_K ? multiply_in_parts(form, p)
+                                                              : multiply_by_strips(form, p, 0);
+}
+
+/* The transposed product: b's columns times a's rows. */
+static tb_multiplication flip(const tb_multiplication *p) {
+    return (tb_multiplication){p->dtype,
+                               p->n,
+                               p->m,
+                               p->k,
+                               tb_flipped(p->b),
+                               tb_flipped(p->a),
+                               .accumulates = p->accumulates};
+}
+
+/* Where the large operand has dense columns, the transposed product reads it in place. */
+static bool suits_flipping(word_form form, const tb_multiplication *p) {
+    int64_t size = element_bytes(form);
+    return words_in(form, p->k) >= LONG_K &&
+           (p->m < p->n ? p->m <= FEW_ROWS && p->b.row_stride == size
+                        : p->n <= LANES / 2 && p->a.row_stride == size);
+}
+
+static bool multiply_flipped(word_form form, const tb_multiplication *p, tb_grid sums) {
+    tb_multiplication flipped = flip(p);
+    flipped.sums_stride = tb_round_up(p->m, LANES) * WORD_BYTES;
+    if (!(flipped.sums = tb_scratch(TB_KEPT_FLIPPED, p->n * flipped.sums_stride)))
+        return false;
+    tb_grid kept = {flipped.sums, WORD_BYTES, flipped.sums_stride};
+    if (p->accumulates)
+        PER_ISA(tb_move)(tb_flipped(kept), tb_flipped(sums), p->n, p->m, WORD_BYTES);
+    if (!multiply_by_tiles(form, &flipped))
+        return false;
+    PER_ISA(tb_move)(sums, kept, p->m, p->n, WORD_BYTES);
+    return true;
+}
+
 /* Each sum costs a dot product some steps at its end, so more rows need a longer K. */
 static bool suits_dots(word_form form, int64_t rows, int64_t k, int64_t stride_along_k) {
-    return stride_along_k == element_bytes(form) && rows <= FEW_ROWS &&
+    return stride_along_k == element_bytes(form) && rows <= tb_max(LANES, 8) &&
            words_in(form, k) >= rows * LANES;
 }
 
@@ -129,24 +211,14 @@ static bool multiply(const tb_multiplication *p) {
     word_form form = form_of(p->dtype);
     tb_grid sums = {p->sums, p->sums_stride, WORD_BYTES};
     if (p->n <= LANES / 2 && p->n < p->m && suits_dots(form, p->n, p->k, p->a.column_stride)) {
-        tb_multiplication flipped = {p->dtype,
-                                     p->n,
-                                     p->m,
-                                     p->k,
-                                     tb_flipped(p->b),
-                                     tb_flipped(p->a),
-                                     .accumulates = p->accumulates};
+        tb_multiplication flipped = flip(p);
         return PER_ISA(tb_multiply_by_dots)(form, &flipped, tb_flipped(sums));
     }
     if (suits_dots(form, p->m, p->k, p->b.row_stride))
         return PER_ISA(tb_multiply_by_dots)(form, p, sums);
-    bool has_panels = p->b.column_stride == element_bytes(form) && p->n >= PANEL_COLUMNS;
-    bool is_small = p->k * llabs(p->b.row_stride) <= SMALL_BYTES;
-    if (has_panels && is_small && form == F32_WORDS)
-        return multiply_by_strips(form, p, tb_round_down(p->n, PANEL_COLUMNS));
-    if (has_panels && !is_small && p->m <= FEW_ROWS && p->k > 1)
-        return multiply_few_rows(form, p);
-    return multiply_by_strips(form, p, 0);
+    if (suits_flipping(form, p))
+        return multiply_flipped(form, p, sums);
+    return multiply_by_tiles(form, p);
 }
 
 const tb_matmul_loops PER_ISA(tb_matmul_loops) = {multiply, PER_ISA(tb_matmul_peak)};

@@ -21,8 +21,8 @@ typedef struct {
     int64_t words;                           /* along K */
     int64_t rows, columns;
     bool accumulates;
-    /* To be prefetched. With a packed panel these are rows of the next strip, of which each word
-     * takes `step` bytes. Otherwise the first is a later panel of B. */
+    /* To be prefetched, each by `step` bytes for a word. With an unpacked panel only the first
+     * counts, and gets as many lines at a time as a word reads. */
     const char *upcoming[PREFETCHED_ROWS];
     int64_t step;
 } tile;

@@ -32,6 +32,7 @@ INLINE void multiply_tile(word_form form, bool packed, int rows, int vecs, const
     }
     const int64_t vec_bytes = packed ? VEC_BYTES : LANES * element_bytes(form);
     const int64_t b_step = packed ? PANEL_BYTES : depth_of(form) * t->b_stride;
+    const int64_t lines = packed ? 0 : tb_ceil_div(PANEL_COLUMNS * source_bytes(form), LINE_BYTES);
     const char *a = t->a, *b = t->b, *end = a + t->words * WORD_BYTES;
     int64_t fetched = 0;
     do {
@@ -41,18 +42,16 @@ INLINE void multiply_tile(word_form form, bool packed, int rows, int vecs, const
             panel[v] = packed ? vec_load(from) : load_across(form, from, from + t->b_stride);
             if (packed && v < PREFETCHED_ROWS)
                 __builtin_prefetch(t->upcoming[v] + fetched, 0, 2);
-            UNROLLED_FOR (int row = 0; row < depth_of(form); row++)
-                if (!packed && v * vec_bytes % LINE_BYTES == 0)
-                    __builtin_prefetch(*t->upcoming + fetched + row * t->b_stride + v * vec_bytes,
-                                       0, 2);
         }
+        UNROLLED_FOR (int line = 0; line < lines; line++)
+            __builtin_prefetch(*t->upcoming + fetched + line * LINE_BYTES, 0, 2);
         UNROLLED_FOR (int r = 0; r < rows; r++) {
             vec word = broadcast_word(a + r * t->a_stride);
             UNROLLED_FOR (int v = 0; v < vecs; v++)
                 sums[r][v] = multiply_add(form, word, panel[v], sums[r][v]);
         }
         b += b_step;
-        fetched += packed ? t->step : b_step;
+        fetched += t->step;
     } while ((a += WORD_BYTES) != end);
     store_sums(form, rows, vecs, sums, t);
 }
@@ -111,10 +110,8 @@ INLINE int64_t run_at_peak(word_form form, int64_t rounds) {
         sums[i] = opaque;
     vec factor = (vec)opaque;
     for (int64_t round = 0; round < rounds; round++) {
-        UNROLLED_FOR (int i = 0; i < SUMS; i++) {
-            /* Where the product is an instruction of its own, it must differ each time. */
-            sums[i] = multiply_add(form, (vec)sums[(i + SUMS / 2) % SUMS], factor, sums[i]);
-        }
+        UNROLLED_FOR (int i = 0; i < SUMS; i++) /* a constant product would leave the loop */
+            sums[i] = multiply_add(form, (vec)sums[i], factor, sums[i]);
     }
     UNROLLED_FOR (int i = 0; i < SUMS; i++)
         opaque = sums[i];
