@@ -56,6 +56,7 @@ enum {
 #define REDUCES(goal_, over) FLOATS,        0, 0, 0, .run = tb_ac_reduce, .goal = TB_AC_##goal_, \
                                                      .scope = TB_AC_OVER_##over
 #define ENTRY(function)      ALL,           0, 0, 0, .run = _Generic(&(function), default: NULL)
+#define BY_ROWS(function)    ALL,           0, 0, 0, .on_row = (function)
 #define IN_HEADER            ALL,           0, 0, 0, .run = NULL
 #define MAPS(function) .run = tb_ac_map, .compute = (function)
 /* clang-format on */
@@ -98,6 +99,26 @@ static inline float to_8_bits(float x) {
     } u = {x};
     u.word = x == x ? (u.word + 0x4000) & ~0x7fffU : u.word;
     return u.value;
+}
+
+static inline float quadratic_gelu(float x) {
+    float rest = fminf(fabsf(0.7071F * x), 1.769F) - 1.769F;
+    return x * (copysignf(0.5F - 0.1444F * rest * rest, x) + 0.5F);
+}
+
+static float log_gamma(float x) {
+    int sign;
+    return lgammaf_r(x, &sign);
+}
+
+/* By reflection, recurrence and the asymptotic series. */
+static float digamma(float given) {
+    if (given <= 0 && given == floorf(given))
+        return given == 0 ? -copysignf(INFINITY, given) : NAN;
+    double x = given < 0 ? 1.0 - given : given, sum = given < 0 ? -M_PI / tan(M_PI * given) : 0;
+    for (int step = 0; step < 8; step++)
+        sum -= 1 / x++;
+    return (float)(sum + log(x) - 1 / (2 * x) - 1 / (12 * x * x) + 1 / (120 * x * x * x * x));
 }
 
 static inline float beta(const tb_ac_formula *f) {

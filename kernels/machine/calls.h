@@ -60,6 +60,9 @@
     X(Silu,       V, REAL_FROM_310P, 6, REALS(gated(x, x)), .in_place = TB_AC_WRONG) \
     X(FasterGelu, V, REAL,    6, REALS(gated(x, 1.702F * x)), .spoils_tmp = true) \
     X(Gelu,       V, REAL,   10, REALS(gelu(x)), .spoils_tmp = true) \
+    X(FasterGeluV2, V, REAL,  8, REALS(quadratic_gelu(x)), .spoils_tmp = true) \
+    X(Lgamma,     V, REAL,   48, REALS(log_gamma(x)), .spoils_tmp = true) \
+    X(Digamma,    V, REAL,   48, REALS(digamma(x)), .spoils_tmp = true) \
     X(Tanh,       V, REAL,   10, REALS(tanhf(x)), .spoils_tmp = true, .step = TB_TANH) \
     X(Erf,        V, REAL,   24, REALS(erff(x)), .spoils_tmp = true) \
     X(Erfc,       V, REAL,   24, REALS(erfcf(x)), .spoils_tmp = true) \
@@ -89,6 +92,7 @@
 #define TB_AC_MATH_OF_TWO_CALLS(X) \
     X(Power,      V, NUMBER, 24, NUMBERS(powf(x, y), power(x, y)), .spoils_tmp = true) \
     X(Fmod,       V, REAL,    8, REALS(fmodf(x, y)), .spoils_tmp = true) \
+    X(Hypot,      V, REAL,   12, REALS(hypotf(x, y)), .spoils_tmp = true) \
     X(Xor,        V, INTEGER, 4, INTEGERS(x ^ y), .spoils_tmp = true, .bitwise = true) \
     X(GeGLU,      V, REAL,   11, REALS(x * gelu(y)), .spoils_tmp = true) \
     X(ReGlu,      V, REAL,    2, REALS(x * larger(y, 0)), .spoils_tmp = true)
@@ -123,6 +127,19 @@
     X(Sum,                  V, REAL,  2, REDUCES(SUM, PADDED_ROW)) \
     X(Mean,                 V, REAL,  2, REDUCES(SUM, PADDED_ROW), .averages = true) \
     X(SoftMax,              V, REAL, 10, ENTRY(tb_ac_softmax), .spoils_tmp = true) \
+    X(ReduceMean,           V, REAL,  2, REDUCES(SUM, ALL), .averages = true) \
+    X(ReduceProd,           V, REAL,  2, BY_ROWS(tb_ac_fold)) \
+    X(ReduceAny,            V, ANY,   2, BY_ROWS(tb_ac_fold)) \
+    X(ReduceAll,            V, ANY,   2, BY_ROWS(tb_ac_fold)) \
+    X(AscendQuant,          V, REAL,  4, BY_ROWS(tb_ac_quantise)) \
+    X(AscendDequant,        V, ANY,   3, BY_ROWS(tb_ac_dequantise)) \
+    X(SimpleSoftMax,        V, REAL,  6, BY_ROWS(tb_ac_simple_softmax), .spoils_tmp = true) \
+    X(SoftmaxGrad,          V, REAL,  6, BY_ROWS(tb_ac_softmax_gradient), .spoils_tmp = true) \
+    X(SoftmaxGradFront,     V, REAL,  3, BY_ROWS(tb_ac_softmax_gradient), .spoils_tmp = true) \
+    X(LayerNorm,            V, REAL, 12, BY_ROWS(tb_ac_normalise), .spoils_tmp = true) \
+    X(RmsNorm,              V, REAL,  7, BY_ROWS(tb_ac_normalise), .spoils_tmp = true) \
+    X(CumSum,               V, REAL,  6, BY_ROWS(tb_ac_running_sum)) \
+    X(TopK,                 V, REAL, 24, BY_ROWS(tb_ac_top), .spoils_tmp = true) \
     X(GetAccVal,            S, REAL,  0, ENTRY(tb_ac_last_reduction)) \
     X(GetReduceMaxMinCount, S, REAL,  0, ENTRY(tb_ac_last_reduction))
 
@@ -136,6 +153,7 @@
     X(Broadcast,        V, ANY_FROM_310P, 1, ENTRY(tb_ac_spread)) \
     X(BroadCast,        V, ANY_FROM_310P, 1, ENTRY(tb_ac_spread)) \
     X(UnPad,            V, WORD,       1, ENTRY(tb_ac_spread)) \
+    X(Pad,              V, WORD,       2, BY_ROWS(tb_ac_pad)) \
     X(GetCmpMask,       V, ANY,        1, ENTRY(tb_ac_spread)) \
     X(SetCmpMask,       V, ANY,        1, ENTRY(tb_ac_spread)) \
     X(Extract,          V, WORD,       2, ENTRY(tb_ac_spread)) \
@@ -174,7 +192,8 @@
     P(X, SetFlag, event)            P(X, WaitFlag, event)         P(X, PipeBarrier, barrier) \
     P(X, FetchEventID, event)       P(X, AllocEventID, event)     P(X, ReleaseEventID, event) \
     P(X, SyncAll, sync_all)         P(X, IBSet, signal_core)      P(X, IBWait, signal_core) \
-    P(X, FreeAllEvent, settle_queue) P(X, DataCacheCleanAndInvalid, clean_cache)
+    P(X, FreeAllEvent, settle_queue) P(X, DataCacheCleanAndInvalid, clean_cache) \
+    P(X, GetSystemCycle, system_cycle)
 
 #define TB_AC_CALLS(X) \
     TB_AC_BINARY_CALLS(X) TB_AC_SCALAR_CALLS(X) TB_AC_UNARY_CALLS(X) TB_AC_MATH_CALLS(X) \

@@ -198,6 +198,8 @@ typedef struct tb_ac_core {
     } sum, extreme;                                 /* of the last reductions */
     uint8_t reserved[TB_PIPE_COUNT][TB_PIPE_COUNT]; /* a bit for each id of each event */
 
+    struct tb_ac_variable *variables; /* see block_local.c */
+
     uint32_t epoch, signals;
     uint32_t *seen; /* how many of each core's IBSets are known here; may be NULL */
     int64_t cleanings;
@@ -236,6 +238,8 @@ typedef void tb_ac_computation(const tb_ac_core *c, const tb_ac_formula *f, char
 /* Carries out a vector call that has begun. */
 typedef void tb_ac_instruction(tb_ac_core *c, const tb_ac_vector *v);
 
+typedef void tb_ac_row_function(tb_ac_core *c, const tb_ac_rowwise *call, int64_t row);
+
 typedef enum { TB_AC_SUM, TB_AC_MOST, TB_AC_LEAST } tb_ac_goal;
 
 typedef struct {
@@ -251,6 +255,7 @@ typedef struct {
                         int count);
     void (*sets)(tb_ac_core *c, tb_ac_type type, uint64_t value, uint64_t high);
     tb_ac_instruction *run;
+    tb_ac_row_function *on_row;
     tb_ac_computation *compute; /* if each element is made from the same element of the sources */
     enum {
         TB_AC_OVER_ALL,
@@ -281,6 +286,9 @@ extern const tb_ac_call_info tb_ac_calls[TB_AC_NO_CALL + 1];
 
 tb_ac_instruction tb_ac_map, tb_ac_sequence, tb_ac_compare, tb_ac_select, tb_ac_reduce, tb_ac_brcb,
     tb_ac_gather, tb_ac_gather_blocks, tb_ac_gather_mask, tb_ac_sort;
+
+tb_ac_row_function tb_ac_simple_softmax, tb_ac_softmax_gradient, tb_ac_normalise, tb_ac_running_sum,
+    tb_ac_top, tb_ac_pad, tb_ac_fold, tb_ac_quantise, tb_ac_dequantise;
 
 static inline const tb_ac_call_info *tb_ac_row(const tb_ac_core *c) {
     return &tb_ac_calls[c->site.call];
@@ -373,6 +381,7 @@ void tb_ac_poison(tb_ac_core *c, int64_t at, int64_t bytes);
 void tb_ac_begin_buffers(tb_ac_core *c);
 void tb_ac_end_buffers(tb_ac_core *c);
 void tb_ac_end_flags(tb_ac_core *c);
+void tb_ac_free_variables(tb_ac_core *c);
 void tb_ac_free_mailboxes(tb_ac_run *run);
 /* calloc(), which gives up where that fails. */
 void *tb_ac_zeroed(tb_ac_core *c, int64_t count, size_t size);

@@ -189,6 +189,7 @@ static void run_core(tb_ac_core *c) {
         launch->entry(this_worker->addresses, launch->context);
         end_core(c);
     }
+    tb_ac_free_variables(c);
     free(c->seen);
     c->seen = NULL;
 }

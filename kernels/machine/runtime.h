@@ -70,7 +70,9 @@ typedef struct {
     uint16_t merged[4]; /* records of each list, by the last MrgSort */
 } tb_ac_identity;
 TB_AC_API const tb_ac_identity *tb_ac_self(void);
-
+/* This core's copy of a __BLOCK_LOCAL__ variable, which starts as the variable itself. */
+TB_AC_API void *tb_ac_block_local(const void *variable, size_t bytes);
+TB_AC_API int64_t tb_ac_system_cycle(tb_ac_site site);
 TB_AC_API void tb_ac_trap(tb_ac_site site, const char *condition);
 
 /* Buffers and queues. */
@@ -209,6 +211,16 @@ TB_AC_API void tb_ac_reduce_rows(tb_ac_site site, const tb_ac_rows *rows);
 /* The last three may have no buffer. */
 TB_AC_API void tb_ac_softmax(tb_ac_site site, const tb_ac_rows *rows, tb_ac_local sums,
                              tb_ac_local maxima, tb_ac_local tmp);
+
+/* A high-level call that works row by row. rowwise.c tells what each makes of the rest. */
+typedef struct {
+    tb_ac_rows rows;
+    tb_ac_local sources[2], results[2]; /* further ones; those that it lacks have no buffer */
+    tb_ac_scalar scalar;
+    int64_t settings[3];
+} tb_ac_rowwise;
+
+TB_AC_API void tb_ac_by_rows(tb_ac_site site, const tb_ac_rowwise *call, tb_ac_local tmp);
 
 /* Sorted lists hold records of 8 bytes: a score, and an index in the last four. */
 typedef struct {

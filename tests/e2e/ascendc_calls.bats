@@ -19,9 +19,15 @@ table() {
     [ "$output" = "$(printf 'DumpTensor: desc=%s\n' '5, core 0: 1 10' '6, core 0: 17 18')" ]
 }
 
+@test "so do the calls on rows" {
+    tilebench cxx -O0 "$KERNELS/rowwise.asc" -o rowwise
+    run -0 ./rowwise
+    [ -z "$output" ]
+}
+
 @test "the tests use every call of the table, and the manual lists just those" {
     for call in $(table); do
-        grep -qE "\b${call}[<(]" "$KERNELS"/{calls,faults}.asc || { echo "untested: $call" && false; }
+        grep -qE "\b${call}[<(]" "$KERNELS"/{calls,rowwise,faults}.asc || { echo "untested: $call" && false; }
     done
     diff <(table | sort) <(grep '^| [A-Z][a-z ,-]* | [A-Z][A-Za-z0-9]*,' "$ROOT/docs/ascendc-calls.md" |
         cut -d'|' -f3 | tr -d ' ' | tr , '\n' | sort)
@@ -67,9 +73,9 @@ table() {
 }
 
 @test "a structure of a call that we lack is named like the call" {
-    printf '#include "kernel_operator.h"\nusing namespace AscendC;\nRmsNormTiling t;\n' >k.cpp
+    printf '#include "kernel_operator.h"\nusing namespace AscendC;\nDeepNormTiling t;\n' >k.cpp
     run -2 tilebench cxx -fsyntax-only k.cpp
-    [[ $output == 'k.cpp:3: error[unsupported]: tilebench lacks RmsNormTiling'* ]]
+    [[ $output == 'k.cpp:3: error[unsupported]: tilebench lacks DeepNormTiling'* ]]
 }
 
 @test "both faults of LessEqual are named in one run" {

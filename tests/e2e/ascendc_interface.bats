@@ -37,3 +37,7 @@ check() {
     run -1 check accumulate --shape 13
     [[ $output == *'accumulate.cpp:7: error[assertion]'*'count != 13'* ]]
 }
+
+@test "int4 is packed in bytes, and each core has its own __BLOCK_LOCAL__ variables" {
+    check count_calls --shape 3x64 --data x=238 --expect 10
+}

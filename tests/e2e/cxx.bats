@@ -36,7 +36,8 @@ build_with() {
         for case in 'Mmad(x, x, x, {});@Mmad is for the Cube unit' \
             'matmul::Matmul<MatmulType<TPosition::GM, CubeFormat::ND, half>> m;@is for the Cube unit' \
             'AscendC::Unheard<half>(x);@tilebench lacks Unheard' \
-            'TopK(x, x);@tilebench lacks TopK' \
+            'DropOut(x, x);@tilebench lacks DropOut' \
+            'Add(x, x);@tilebench lacks this form of Add' \
             'x.Unheard();@tilebench lacks Unheard' \
             'TQue<TPosition::A1, 1> q;@tilebench lacks the Cube positions'; do
             run -2 build_with "${case%@*}"

@@ -6,6 +6,7 @@
 #include "bench/base/memory.h"
 #include "bench/base/text.h"
 #include "bench/sources/ascendc/compile.h"
+#include "kernels/machine/calls.h"
 
 enum { MAX_ERRORS = 5 };
 
@@ -21,15 +22,14 @@ static const char CUBE[] =
 
 /* After `using namespace AscendC`, only this list tells one of these from a slip of the pen. */
 static const char OTHERS[] =
-    "MicroAPI Simt TSCM LayerNorm LayerNormGrad RmsNorm BatchNorm GroupNorm DeepNorm "
-    "Normalize WelfordUpdate WelfordFinalize SimpleSoftMax SoftmaxFlash SoftmaxFlashV2 SoftmaxGrad "
-    "LogSoftMax TopK CumSum Pad DropOut AscendQuant AscendDequant AscendAntiQuant CastDeq "
-    "AddReluCast "
-    "SubReluCast MulCast AddDeqRelu Scatter SelectWithBytesMask ConfusionTranspose "
-    "FasterGeluV2 Lgamma Digamma ReduceProd ReduceMean ReduceAny ReduceAll ReduceXorSum "
-    "BilinearInterpolation ProposalConcat ProposalExtract RpSort16 MrgSort4 "
-    "PopStackBuffer GetSystemCycle TransposeParamsExt "
-    "ListTensorDesc SliceInfo Hccl LocalMemAllocator Compares Subs Divs Fill";
+    "MicroAPI Reg Simt __simt_vf__ __simd_vf__ __VEC_SCOPE__ __local_mem__ TSCM LayerNormGrad "
+    "BatchNorm GroupNorm DeepNorm Normalize WelfordUpdate WelfordFinalize SoftmaxFlash "
+    "SoftmaxFlashV2 LogSoftMax DropOut AscendAntiQuant CastDeq "
+    "AddReluCast SubReluCast MulCast AddDeqRelu Scatter SelectWithBytesMask ConfusionTranspose "
+    "ReduceXorSum BilinearInterpolation ProposalConcat "
+    "ProposalExtract RpSort16 MrgSort4 GroupBarrier Hccl Subs Divs TensorTrait "
+    "copy_gm_to_ubuf copy_ubuf_to_gm copy_ubuf_to_ubuf vector_dup vadd vadds vsub vmul vmuls vdiv "
+    "vmax vmin vexp vln vabs vsqrt vsel vcadd vcmax vcmin vbrcb vgather vreduce dcci";
 
 static bool is_in(const char *list, const char *name) {
     for (const char *at = list; *at; at = skip_space(at + word_length(at)))
@@ -79,11 +79,13 @@ static word_list errors_in(const char *messages, const char *headers) {
             const char *place = led_here && !is_users ? led_here : line;
             words_format(&errors, "%.*s:%s", (int)(strstr(place, ": ") - place), place, cause);
             unplaced = is_users || led_here ? NULL : cause;
-            led_here = NULL;
         } else if (strstr(line, "undefined reference") || strstr(line, "multiple definition")) {
             words_add(&errors, line);
             unplaced = NULL;
-        } else if (is_users && !led_here && strstr(line, ":   required from")) {
+        } else if (matches(line, "[! ]*: @(In|At) *")) { /* errors of another function follow */
+            led_here = NULL;
+        } else if (is_users && !led_here &&
+                   matches(line, "*:   @(required from|in 'constexpr')*")) {
             led_here = line;
         } else if (is_users && unplaced && strstr(line, ": note: in instantiation")) {
             free(errors.items[errors.count - 1]);
@@ -100,8 +102,11 @@ static char *reason_for(const char *cause) {
     const char *own = strstr(cause, "tilebench lacks ");
     if (own)
         return format_text("%.*s", (int)strcspn(own, "\""), own);
-    if (matches(cause, "*@(template_argument.h|ASCENDC_TPL_)*"))
-        return format_text("tilebench lacks templates of tiling keys");
+    if (matches(cause, "*explicit specialization in non-namespace scope*"))
+        return format_text("gcc lacks specialisations inside a class; set CXX=clang++");
+#define NAME(name, ...) #name " "
+    if (strstr(cause, "no matching function") && is_in(TB_AC_CALLS(NAME), name))
+        return format_text("tilebench lacks this form of %s, or its arguments are wrong", name);
     if (is_in(CUBE, name))
         return format_text("%s is for the Cube unit, and tilebench runs only vector kernels", name);
     if (is_other_call(name) || (*name && strstr(cause, "AscendC") &&

@@ -69,10 +69,53 @@ static bool is_unqualified_call(const token *t) {
 #undef NAME
 }
 
+/* A project may define a name that only a later toolkit has in its namespace. */
+static bool is_ambiguous_global(const token *t, const char *messages) {
+    if (!isupper((unsigned char)*t->at) || is(t - 1, "::") || !strstr(messages, "is ambiguous"))
+        return false;
+    autofree char *pattern = format_text("*reference to '%.*s' is ambiguous*", t->length, t->at);
+    return has_error(messages, t, pattern);
+}
+
+static bool is_use_of(const token *t, const token *name) {
+    bool is_declared = word_length(t[-1].at) && !is_one_of(t - 1, WORDS("return", "else", "do"));
+    bool is_member = is(t - 1, ".") || (is(t - 1, ">") && is(t - 2, "-"));
+    return t->file && t->length == name->length && !memcmp(t->at, name->at, t->length) &&
+           !is_declared && !is_member && !t->edit;
+}
+
+/* Cores share a thread, so each use of a __BLOCK_LOCAL__ variable looks the core's own copy up. */
+static void give_to_each_core(const unit *u, token *attribute) {
+    token *end = attribute + 3;
+    replace(attribute, attribute, format_text("used"));
+    while (end->length && !is(end, ";"))
+        end++;
+    bool has_name = false;
+    for (token *t = attribute + 3; t < end; t++) {
+        if (strchr("<([{", *t->at))
+            t = partner(t);
+        has_name &= !is(t, ",");
+        if (has_name || !word_length(t->at) || !strchr(",;=[{", *t[1].at))
+            continue;
+        has_name = true;
+        autofree char *listing =
+            format_text("static ::tilebench::BlockLocal tb_block_local_%td(&%.*s);", t - u->tokens,
+                        t->length, t->at);
+        surround(end, "", listing);
+        for (token *use = end; use < u->end; use++)
+            if (is_use_of(use, t)) {
+                surround(start_of_name(use), " ::tilebench::of_this_core(", "");
+                surround(use, "", ")");
+            }
+    }
+}
+
 void loosen(unit *u, const char *messages) {
     for (token *t = u->tokens; t < u->end; t++) {
         if (is(t, "tb_assertion") && is(t + 1, "("))
             loosen_assertion(t, messages);
+        else if (is(t, "tb_block_local"))
+            give_to_each_core(u, t);
         else if (is(t, "?") &&
                  has_error(messages, t,
                            "*@(?:|conditional expression)*@(half|Float16|bfloat16_t)*"))
@@ -80,5 +123,7 @@ void loosen(unit *u, const char *messages) {
         else if (messages && is_unqualified_call(t) &&
                  has_error(messages, t, "*@(not declared|undeclared|no template named)*"))
             surround(t, " ::AscendC::", "");
+        else if (messages && is_ambiguous_global(t, messages))
+            surround(t, " ::", "");
     }
 }

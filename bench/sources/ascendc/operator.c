@@ -13,8 +13,10 @@
 #include "kernels/acl/handles.h"
 #include "tilebench/rows.h"
 
-/* TB_MASK for one that tilebench has not. */
+/* TB_MASK for one that tilebench has not. An int4 tensor is its bytes. */
 static tb_dtype our_dtype(int number) {
+    if (number == TB_HOST_INT4)
+        return TB_U8;
     tb_dtype dtype;
     return tb_dtype_of_acl(number, &dtype) ? dtype : TB_MASK;
 }
@@ -132,6 +134,8 @@ static void describe(tb_host_tensor *to, const extents *shape) {
 static tb_tensor tensor_from(const tb_host_tensor *from) {
     tb_tensor t = {.dtype = our_dtype(from->dtype), .rank = from->rank};
     memcpy(t.shape, from->shape, t.rank * sizeof *t.shape);
+    if (from->dtype == TB_HOST_INT4 && t.rank)
+        t.shape[t.rank - 1] = tb_ceil_div(t.shape[t.rank - 1], 2);
     tb_make_contiguous(&t);
     return t;
 }

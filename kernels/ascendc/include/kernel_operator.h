@@ -3,6 +3,7 @@
 #ifndef TILEBENCH_KERNEL_OPERATOR_H
 #define TILEBENCH_KERNEL_OPERATOR_H
 
+#include "device/aliases.h"
 #include "device/compound.h"
 #include "device/copies.h"
 #include "device/expressions.h"
@@ -12,6 +13,7 @@
 #include "device/queues.h"
 #include "device/rearrange.h"
 #include "device/reduce.h"
+#include "device/rowwise.h"
 #include "device/scalars.h"
 #include "device/vector.h"
 

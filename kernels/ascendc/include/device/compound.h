@@ -115,7 +115,7 @@ struct AR {};
 struct RA {};
 } // namespace Pattern::Reduce
 
-#define TB_AC_MATRIX_REDUCE(Name)                                                                  \
+#define TB_AC_MATRIX_REDUCE(Name, entry)                                                           \
     template <typename T, typename Axes, bool isReuseSource = false>                               \
     void Name(const LocalTensor<T> &dst, const LocalTensor<T> &src, const uint32_t *shape,         \
               bool padded, TB_AC_HERE) {                                                           \
@@ -124,7 +124,7 @@ struct RA {};
         int64_t pitch = (shape[1] + block - 1) / block * block;                                    \
         tb_ac_matrix to = {dst.local, 1, 0},                                                       \
                      from = {src.local, down ? 1 : pitch, down ? pitch : 1};                       \
-        tilebench::run(tb_ac_reduce_rows, at(TB_AC_##Name),                                        \
+        tilebench::run(entry, at(TB_AC_##Name),                                                    \
                        {tilebench::type_of<T>(), shape[down], shape[!down], to, from});            \
     }                                                                                              \
     template <typename T, typename Axes, bool isReuseSource = false>                               \
@@ -132,63 +132,10 @@ struct RA {};
               const uint32_t *shape, bool padded, TB_AC_HERE) {                                    \
         AscendC::Name<T, Axes>(dst, src, shape, padded, at);                                       \
     }
-TB_AC_MATRIX_REDUCE(ReduceSum)
-TB_AC_MATRIX_REDUCE(ReduceMax)
-TB_AC_MATRIX_REDUCE(ReduceMin)
-
-struct SoftMaxShapeInfo {
-    uint32_t srcM = 0, srcK = 0, oriSrcM = 0, oriSrcK = 0;
-};
-
-} // namespace AscendC
-
-namespace tilebench {
-
-inline AscendC::SoftMaxShapeInfo as_rows(const AscendC::ShapeInfo &s) {
-    if (!s.shapeDim || !s.originalShapeDim)
-        return {};
-    AscendC::SoftMaxShapeInfo rows = {1, s.shape[s.shapeDim - 1], 1,
-                                      s.originalShape[s.originalShapeDim - 1]};
-    for (int i = 0; i + 1 < s.shapeDim; i++)
-        rows.srcM *= s.shape[i];
-    for (int i = 0; i + 1 < s.originalShapeDim; i++)
-        rows.oriSrcM *= s.originalShape[i];
-    return rows;
-}
-
-} // namespace tilebench
-
-namespace AscendC {
-
-/* Without a shape, that of the source applies, or else that of the tiling. */
-template <typename T, auto... options, typename Tiling, typename = decltype(Tiling::srcK)>
-void SoftMax(const LocalTensor<T> &dst, const LocalTensor<T> &sum, const LocalTensor<T> &max,
-             const LocalTensor<T> &src, const tilebench::Scratch &tmp, const Tiling &tiling,
-             const SoftMaxShapeInfo &given = {}, TB_AC_HERE) {
-    SoftMaxShapeInfo shape = given.srcK ? given : tilebench::as_rows(src.GetShapeInfo());
-    int64_t rows = shape.srcK ? shape.oriSrcM : tiling.srcM;
-    int64_t pitch = shape.srcK ? shape.srcK : tiling.srcK;
-    tb_ac_matrix to = {dst.local, pitch, 1}, from = {src.local, pitch, 1};
-    tilebench::run(tb_ac_softmax, at(TB_AC_SoftMax),
-                   {tilebench::type_of<T>(), rows, shape.srcK ? shape.oriSrcK : pitch, to, from},
-                   sum.local, max.local, tmp.local);
-}
-template <typename T, auto... options, typename Tiling, typename = decltype(Tiling::srcK)>
-void SoftMax(const LocalTensor<T> &dst, const LocalTensor<T> &sum, const LocalTensor<T> &max,
-             const LocalTensor<T> &src, const Tiling &tiling, const SoftMaxShapeInfo &shape = {},
-             TB_AC_HERE) {
-    SoftMax(dst, sum, max, src, tilebench::Scratch(), tiling, shape, at);
-}
-template <typename T, auto... options, typename Tiling, typename = decltype(Tiling::srcK)>
-void SoftMax(const LocalTensor<T> &dst, const LocalTensor<T> &src, const Tiling &tiling,
-             const SoftMaxShapeInfo &shape = {}, TB_AC_HERE) {
-    SoftMax(dst, LocalTensor<T>(), LocalTensor<T>(), src, tiling, shape, at);
-}
-template <typename T, auto... options, typename Tiling, typename = decltype(Tiling::srcK)>
-void SoftMax(const LocalTensor<T> &dst, const LocalTensor<T> &src, const tilebench::Scratch &tmp,
-             const Tiling &tiling, const SoftMaxShapeInfo &shape = {}, TB_AC_HERE) {
-    SoftMax(dst, LocalTensor<T>(), LocalTensor<T>(), src, tmp, tiling, shape, at);
-}
+TB_AC_MATRIX_REDUCE(ReduceSum, tb_ac_reduce_rows)
+TB_AC_MATRIX_REDUCE(ReduceMax, tb_ac_reduce_rows)
+TB_AC_MATRIX_REDUCE(ReduceMin, tb_ac_reduce_rows)
+TB_AC_MATRIX_REDUCE(ReduceMean, tb_ac_reduce_rows)
 
 } // namespace AscendC
 

@@ -39,9 +39,38 @@ struct DataCopyPadParams : DataCopyPadExtParams<uint64_t> {
     using DataCopyPadExtParams::DataCopyPadExtParams;
 };
 
+/* One dimension of a slice; the innermost comes first. Its bursts are blocks there, and single rows
+ * in the others. The stride is the gap between bursts, in elements, and the end is included. */
+struct SliceInfo {
+    SliceInfo() = default;
+    constexpr SliceInfo(uint32_t start, uint32_t end, uint32_t gap, uint32_t burst,
+                        uint32_t extent = 0)
+        : startIndex(start), endIndex(end), stride(gap), burstLen(burst), shapeValue(extent) {
+    }
+    uint32_t startIndex = 0, endIndex = 31, stride = 0, burstLen = 32, shapeValue = 0;
+};
+
 } // namespace AscendC
 
 namespace tilebench {
+
+/* The element at which a slice's burst starts; -1 beyond its last. */
+template <typename Tensor>
+int64_t start_of_burst(const Tensor &tensor, const AscendC::SliceInfo *slice, uint32_t rank,
+                       int64_t burst) {
+    int64_t start = 0, pitch = 1;
+    for (uint32_t d = 0; d < rank; d++) {
+        const AscendC::SliceInfo &s = slice[d];
+        int64_t length = d ? 1 : s.burstLen * 32 / sizeof(typename Tensor::PrimType);
+        int64_t step = length + s.stride, span = int64_t(s.endIndex) - s.startIndex + 1 + s.stride;
+        if (!length || span < step)
+            return -1;
+        start += (s.startIndex + burst % (span / step) * step) * pitch;
+        burst /= span / step;
+        pitch *= s.shapeValue ? s.shapeValue : tensor.GetShapeInfo().shape[d];
+    }
+    return burst ? -1 : start;
+}
 
 /* Public kernels copy half a block of int4 and get their data, so that alone rounds up. */
 template <typename T> tb_ac_copy counted_copy(uint32_t count) {
@@ -99,6 +128,18 @@ namespace AscendC {
 TB_AC_DATA_COPY(Local, local, Global, global)
 TB_AC_DATA_COPY(Global, global, Local, local)
 TB_AC_DATA_COPY(Local, local, Local, local)
+
+template <typename To, typename From>
+void DataCopy(const To &dst, const From &src, const SliceInfo *to, const SliceInfo *from,
+              uint32_t rank = 1, TB_AC_HERE) {
+    for (int64_t burst = 0, source;
+         (source = tilebench::start_of_burst(src, from, rank, burst)) >= 0; burst++) {
+        int64_t destination = tilebench::start_of_burst(dst, to, rank, burst);
+        if (destination < 0 || to->burstLen != from->burstLen)
+            tb_ac_trap(at(TB_AC_DataCopy), "that the two slices have the same bursts");
+        DataCopy(dst[destination], src[source], DataCopyParams(1, from->burstLen, 0, 0), at);
+    }
+}
 
 #define TB_AC_DATA_COPY_PAD(Params, ...)                                                           \
     template <typename T>                                                                          \

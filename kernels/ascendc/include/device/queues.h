@@ -43,7 +43,7 @@ template <TPosition from, TPosition to, int32_t depth, auto config = 0> class TQ
 
   public:
     template <typename T> LocalTensor<T> AllocTensor(TB_AC_HERE) {
-        return LocalTensor<T>(tb_ac_alloc(at(TB_AC_AllocTensor), handle_));
+        return LocalTensor<T>(tb_ac_alloc(at(TB_AC_AllocTensor), handle_), position_);
     }
     template <typename T> void AllocTensor(LocalTensor<T> &tensor, TB_AC_HERE) {
         tensor = AllocTensor<T>(at);
@@ -62,7 +62,7 @@ template <TPosition from, TPosition to, int32_t depth, auto config = 0> class TQ
         return true;
     }
     template <typename T> LocalTensor<T> DeQue(TB_AC_HERE) {
-        return LocalTensor<T>(tb_ac_dequeue(at(TB_AC_DeQue), handle_));
+        return LocalTensor<T>(tb_ac_dequeue(at(TB_AC_DeQue), handle_), position_);
     }
     template <TPosition, TPosition, typename T> LocalTensor<T> DeQue(TB_AC_HERE) {
         return DeQue<T>(at);
@@ -90,6 +90,7 @@ template <TPosition from, TPosition to, int32_t depth, auto config = 0> class TQ
 
   private:
     template <bool> friend class tilebench::Allocator;
+    static constexpr TPosition position_ = from == TPosition::GM ? to : from;
     uint32_t handle_ = 0;
 };
 
@@ -102,16 +103,17 @@ template <TPosition position = TPosition::LCM> class TBuf {
 
   public:
     template <typename T> LocalTensor<T> Get() const {
-        return LocalTensor<T>(whole_);
+        return LocalTensor<T>(whole_, position);
     }
     template <typename T> LocalTensor<T> Get(uint32_t elements, TB_AC_HERE) const {
         return LocalTensor<T>(
-            tb_ac_part(at(TB_AC_Get), whole_, 0, tilebench::bytes_of<T>(elements)));
+            tb_ac_part(at(TB_AC_Get), whole_, 0, tilebench::bytes_of<T>(elements)), position);
     }
     template <typename T>
     LocalTensor<T> GetWithOffset(uint32_t elements, uint32_t offset, TB_AC_HERE) const {
         return LocalTensor<T>(
-            tb_ac_part(at(TB_AC_GetWithOffset), whole_, offset, tilebench::bytes_of<T>(elements)));
+            tb_ac_part(at(TB_AC_GetWithOffset), whole_, offset, tilebench::bytes_of<T>(elements)),
+            position);
     }
 
     /* A TBuf has a queue's calls, and they order nothing. */
@@ -230,6 +232,41 @@ class TPipe : public tilebench::Allocator<true> {
     explicit TPipe(bool open) : open_(open) {
     }
     bool open_ = false;
+};
+
+/* The UB that InitBuffer has left free. */
+template <typename T, TPosition position> bool PopStackBuffer(LocalTensor<T> &rest, TB_AC_HERE) {
+    const tb_ac_pool *ub = tb_ac_memory(TB_UB);
+    rest = LocalTensor<T>(position, ub->used, (ub->bytes - ub->used) / sizeof(T), at);
+    return true;
+}
+
+enum class Hardware { GM, UB, L1, L0A, L0B, L0C, BIAS, FIXBUF, MAX };
+
+/* Lays tensors out from the start of the UB, for a kernel without a TPipe. */
+template <Hardware memory = Hardware::UB> class LocalMemAllocator {
+    static_assert(memory == Hardware::UB, "tilebench lacks the Cube positions A1 to CO2");
+
+  public:
+    template <TPosition position, typename T> LocalTensor<T> Alloc(uint32_t count, TB_AC_HERE) {
+        uint32_t bytes = (tilebench::bytes_of<T>(count) + ONE_BLK_SIZE - 1) & -ONE_BLK_SIZE;
+        return LocalTensor<T>(position, std::exchange(used_, used_ + bytes), count, at);
+    }
+    template <TPosition position, typename T, uint32_t count> LocalTensor<T> Alloc(TB_AC_HERE) {
+        return Alloc<position, T>(count, at);
+    }
+    template <typename T> LocalTensor<T> Alloc(uint32_t count, TB_AC_HERE) {
+        return Alloc<TPosition::VECCALC, T>(count, at);
+    }
+    template <typename T, uint32_t count> LocalTensor<T> Alloc(TB_AC_HERE) {
+        return Alloc<T>(count, at);
+    }
+    uint32_t GetCurAddr() const {
+        return used_;
+    }
+
+  private:
+    uint32_t used_ = 0;
 };
 
 /* The core holds all the state, so any TPipe serves. */

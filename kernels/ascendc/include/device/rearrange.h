@@ -116,6 +116,35 @@ void Transpose(const LocalTensor<T> &dst, const LocalTensor<T> &src, TB_AC_HERE)
     tb_ac_transpose(at(TB_AC_Transpose), to, from, tilebench::type_of<T>(), 1, 0, 0);
 }
 
+enum class TransposeType {
+    TRANSPOSE_TYPE_NONE,
+    TRANSPOSE_ND2ND_B16,
+    TRANSPOSE_NCHW2NHWC,
+    TRANSPOSE_NHWC2NCHW
+};
+
+struct TransposeParamsExt {
+    uint16_t nSize = 0, cSize = 0, hSize = 0, wSize = 0;
+    TransposeType transposeType = TransposeType::TRANSPOSE_ND2ND_B16;
+};
+
+/* Between layouts, the chip makes it of TransDataTo5HD, which lends its types. */
+template <typename T>
+void Transpose(const LocalTensor<T> &dst, const LocalTensor<T> &src, const LocalTensor<uint8_t> &,
+               const TransposeParamsExt &p, TB_AC_HERE) {
+    if (p.transposeType <= TransposeType::TRANSPOSE_ND2ND_B16)
+        return Transpose(dst, src, at);
+    int64_t area = int64_t(p.hSize) * p.wSize, size = area * p.cSize;
+    int64_t rows = p.transposeType == TransposeType::TRANSPOSE_NCHW2NHWC ? area : p.cSize;
+    for (int64_t n = 0; size && n < p.nSize; n++)
+        tilebench::run(tb_ac_spread, at(TB_AC_TransDataTo5HD),
+                       {tilebench::type_of<T>(),
+                        rows,
+                        size / rows,
+                        {dst[n * size].local, size / rows, 1},
+                        {src[n * size].local, 1, rows}});
+}
+
 constexpr int32_t NCHW_CONV_ADDR_LIST_SIZE = 16;
 
 struct TransDataTo5HDParams {

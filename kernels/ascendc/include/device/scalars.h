@@ -19,6 +19,23 @@ constexpr void tb_assertion(bool holds, const char *file, int line, const char *
         fail_assertion(file, line, condition);
 }
 
+/* loosen.c lists each __BLOCK_LOCAL__ variable, and passes whatever has its name through
+ * of_this_core(). */
+struct BlockLocal {
+    explicit BlockLocal(const volatile void *address) : variable(address), next(first) {
+        first = this;
+    }
+    static inline const BlockLocal *first;
+    const volatile void *variable;
+    const BlockLocal *next;
+};
+template <typename T> T &of_this_core(T &named) {
+    for (const BlockLocal *listed = BlockLocal::first; listed; listed = listed->next)
+        if (listed->variable == &named)
+            return *static_cast<T *>(tb_ac_block_local((const void *)&named, sizeof named));
+    return named;
+}
+
 } // namespace tilebench
 
 /* tilebench finds each of them by the function's name: see loosen.c. */
@@ -117,7 +134,19 @@ inline uint8_t *GetSysWorkSpacePtr() {
 }
 inline void SetSysWorkspace(uint8_t *) {
 }
+inline void SetSysWorkspaceForce(uint8_t *) {
+}
 inline void InitSocState() {
+}
+inline int64_t GetSystemCycle(TB_AC_HERE) {
+    return tb_ac_system_cycle(at(TB_AC_GetSystemCycle));
+}
+/* Marks for the chip's profiler. */
+inline void PrintTimeStamp(uint32_t) {
+}
+inline void MetricsProfStart() {
+}
+inline void MetricsProfStop() {
 }
 inline void Trap(TB_AC_HERE) {
     tb_ac_trap(at(TB_AC_NO_CALL), nullptr);
@@ -133,6 +162,9 @@ constexpr uint32_t DivCeil(uint32_t a, uint32_t b) {
 }
 constexpr uint32_t AlignUp(uint32_t a, uint32_t b) {
     return DivCeil(a, b) * b;
+}
+constexpr uint32_t ConstCeil(uint32_t a, uint32_t b) {
+    return DivCeil(a, b);
 }
 constexpr int32_t CeilDivision(int32_t a, int32_t b) {
     return b ? (a + b - 1) / b : 0;
@@ -164,6 +196,9 @@ template <int bit> int64_t ScalarGetCountOfValue(uint64_t bits) {
 }
 template <int bit> int64_t ScalarGetSFFValue(uint64_t bits) {
     return __builtin_ffsll(static_cast<long long>(bit ? bits : ~bits)) - 1;
+}
+inline int64_t CountBitsCntSameAsSignBit(int64_t bits) {
+    return bits == 0 || bits == -1 ? -1 : __builtin_clrsbll(bits);
 }
 inline int64_t ScalarCountLeadingZero(uint64_t bits) {
     return bits ? __builtin_clzll(bits) : 64;

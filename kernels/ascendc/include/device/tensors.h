@@ -39,36 +39,60 @@ struct ShapeInfo {
     DataFormat dataFormat = DataFormat::ND;
 };
 
-inline int64_t GetShapeSize(const ShapeInfo &info) {
-    int64_t size = info.shapeDim != 0;
-    for (int i = 0; i < info.shapeDim; i++)
-        size *= info.shape[i];
+inline int GetShapeSize(const ShapeInfo &info) {
+    int size = info.shapeDim > 0;
+    for (int d = 0; d < info.shapeDim; d++)
+        size *= static_cast<int>(info.shape[d]);
     return size;
 }
 
+} // namespace AscendC
+
+namespace tilebench {
+
+/* Tensors are copied all the time, so they hold only a pointer. Equal shapes share one entry. */
 class Shaped {
   public:
-    void SetShapeInfo(const ShapeInfo &info) {
-        info_ = info;
+    void SetShapeInfo(const AscendC::ShapeInfo &info) {
+        static thread_local const Entry *entries;
+        for (shape_ = entries; shape_ && !is_same(shape_->info, info);)
+            shape_ = shape_->next;
+        if (!shape_)
+            shape_ = entries = new Entry{info, entries};
     }
-    ShapeInfo GetShapeInfo() const {
-        return info_;
+    AscendC::ShapeInfo GetShapeInfo() const {
+        return shape_ ? shape_->info : AscendC::ShapeInfo();
     }
 
   private:
-    ShapeInfo info_;
+    struct Entry {
+        AscendC::ShapeInfo info;
+        const Entry *next;
+    };
+    static bool is_same(const AscendC::ShapeInfo &a, const AscendC::ShapeInfo &b) {
+        return a.shapeDim == b.shapeDim && a.originalShapeDim == b.originalShapeDim &&
+               a.dataFormat == b.dataFormat && !memcmp(a.shape, b.shape, sizeof a.shape) &&
+               !memcmp(a.originalShape, b.originalShape, sizeof a.shape);
+    }
+    const Entry *shape_ = nullptr;
 };
 
-template <typename T> class LocalTensor : public Shaped {
+} // namespace tilebench
+
+namespace AscendC {
+
+template <typename T> class LocalTensor : public tilebench::Shaped {
   public:
     using PrimType = T;
 
     LocalTensor() = default;
-    explicit LocalTensor(tb_ac_local from) : local(from) {
+    explicit LocalTensor(tb_ac_local from, TPosition where = TPosition::VECCALC)
+        : local(from), position(where) {
     }
-    LocalTensor(TPosition, uint32_t address, uint32_t elements, TB_AC_HERE)
+    LocalTensor(TPosition where, uint32_t address, uint32_t elements, TB_AC_HERE)
         : local(tb_ac_part(at(TB_AC_GetWithOffset), {0, 0, TB_AC_WHOLE + int(TB_UB), 0}, address,
-                           tilebench::bytes_of<T>(elements))) {
+                           tilebench::bytes_of<T>(elements))),
+          position(where) {
     }
 
     template <typename U> LocalTensor &operator=(const tilebench::Expression<U> &expression) {
@@ -80,10 +104,10 @@ template <typename T> class LocalTensor : public Shaped {
     LocalTensor operator[](uint32_t offset) const {
         int64_t bytes = tilebench::bytes_of<T>(static_cast<int32_t>(offset));
         auto rest = static_cast<uint32_t>(bytes < local.bytes ? local.bytes - bytes : 0);
-        return LocalTensor({local.at + bytes, rest, local.buffer, local.lease});
+        return LocalTensor({local.at + bytes, rest, local.buffer, local.lease}, position);
     }
     template <typename U> LocalTensor<U> ReinterpretCast() const {
-        return LocalTensor<U>(local);
+        return LocalTensor<U>(local, position);
     }
     template <typename U> void SetAddrWithOffset(const LocalTensor<U> &from, uint32_t offset) {
         local = from[offset].local;
@@ -116,8 +140,12 @@ template <typename T> class LocalTensor : public Shaped {
     void SetBufferLen(uint32_t bytes) {
         local.bytes = bytes;
     }
+    int32_t GetPosition() const {
+        return int32_t(position);
+    }
 
     tb_ac_local local = {};
+    TPosition position = TPosition::VECCALC;
 
   private:
     void *element(tb_ac_site site, uint32_t index, tb_ac_intent intent, tb_ac_scalar value) const {
@@ -126,7 +154,7 @@ template <typename T> class LocalTensor : public Shaped {
     }
 };
 
-template <typename T> class GlobalTensor : public Shaped {
+template <typename T> class GlobalTensor : public tilebench::Shaped {
   public:
     using PrimType = T;
 
@@ -176,7 +204,10 @@ template <typename T> class GlobalTensor : public Shaped {
     template <CacheRwMode = CacheRwMode::RW> void SetL2CacheHint(CacheMode) {
     }
 
-    tb_ac_global global = {};
+    union {
+        tb_ac_global global = {};
+        T *address_; /* some kernels reach for the toolkit's own member */
+    };
 
   private:
     void *element(tb_ac_site site, uint64_t index, tb_ac_intent intent, tb_ac_scalar value) const {

@@ -23,7 +23,8 @@
 #define __inout_pipe__(...)
 #define __in_pipe__(...)
 #define __out_pipe__(...)
-#define __BLOCK_LOCAL__ thread_local
+#define __forceinline__ inline
+#define __BLOCK_LOCAL__ __attribute__((tb_block_local)) /* for loosen.c */
 #define GM_ADDR uint8_t *
 
 #ifndef __CCE_AICORE__
@@ -34,6 +35,16 @@
 #endif
 
 /* Every core is a vector core. */
+#if __CCE_AICORE__ == 100
+#define __DAV_C100__ 1
+#elif __CCE_AICORE__ == 200
+#define __DAV_M200__ 1
+#elif __CCE_AICORE__ == 220
+#define __DAV_C220_VEC__ 1
+#define __DAV_VEC__ 1
+#elif __CCE_AICORE__ == 300
+#define __DAV_M300__ 1
+#endif
 #define KERNEL_TASK_TYPE_DEFAULT(type)
 #define KERNEL_TASK_TYPE(key, type)
 #define ASCEND_IS_AIV constexpr(true)

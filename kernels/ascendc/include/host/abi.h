@@ -19,7 +19,7 @@ enum {
     TB_HOST_TILING_BYTES = 1 << 15
 };
 
-/* X(name after DT_, its number, bytes, the kernel's type) */
+/* X(name after DT_, its number, bytes or else 1000 + bits, the kernel's type) */
 #define TB_HOST_DTYPES(X)                                                                          \
     X(FLOAT, 0, 4, float)                                                                          \
     X(FLOAT16, 1, 2, half)                                                                         \
@@ -35,12 +35,13 @@ enum {
     X(BOOL, 12, 1, bool)                                                                           \
     X(COMPLEX64, 16, 8, complex64)                                                                 \
     X(COMPLEX128, 17, 16, complex128)                                                              \
-    X(BF16, 27, 2, bfloat16_t)
+    X(BF16, 27, 2, bfloat16_t)                                                                     \
+    X(INT4, 29, 1004, int4b_t)
 
 /* X(name after FORMAT_, its number): those that are dense in the order of their shape. */
 #define TB_HOST_FORMATS(X)                                                                         \
     X(NCHW, 0) X(NHWC, 1) X(ND, 2) X(HWCN, 16) X(NDHWC, 27) X(NCDHW, 30) X(NCL, 47)
-enum { TB_HOST_ND = 2 };
+enum { TB_HOST_ND = 2, TB_HOST_INT4 = 29 };
 
 typedef enum {
     TB_HOST_INT,

@@ -5,6 +5,14 @@
 
 #define TB_LIBRARY_TILINGS(STRUCT, FIELD)                                                          \
     STRUCT(SoftMaxTiling, FIELD(srcM) FIELD(srcK) FIELD(srcSize))                                  \
+    STRUCT(LayerNormTiling, FIELD(bLength) FIELD(sLength) FIELD(hLength) FIELD(originalHLength))   \
+    STRUCT(RmsNormTiling, FIELD(bLength) FIELD(sLength) FIELD(hLength) FIELD(originalHLength))     \
+    STRUCT(TopkTiling, FIELD(tmpLocalSize))                                                        \
+    STRUCT(PadTiling, FIELD(srcHeight) FIELD(srcWidth) FIELD(srcOriWidth))                         \
     STRUCT(UnPadTiling, FIELD(srcHeight) FIELD(srcWidth))
+
+namespace AscendC {
+enum class TopKMode { TOPK_NORMAL, TOPK_NSMALL };
+}
 
 #endif

@@ -51,8 +51,7 @@ enum DataType {
     DT_QUINT8,
     DT_QUINT16,
     DT_UNDEFINED = 28,
-    DT_INT4,
-    DT_UINT1,
+    DT_UINT1 = 30,
     DT_INT2,
     DT_UINT2,
     DT_COMPLEX32,
@@ -108,7 +107,6 @@ inline int GetSizeByDataType(DataType dtype) {
     case DT_##name: return bytes;
         TB_HOST_DTYPES(TB_HOST_ROW)
 #undef TB_HOST_ROW
-    case DT_INT4: return kDataTypeSizeBitOffset + 4;
     case DT_UINT1: return kDataTypeSizeBitOffset + 1;
     default: return -1;
     }
