@@ -18,7 +18,7 @@ enum { FAULTY = 1, NOT_RUN = 2, LINE_BYTES = 2048 };
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static bool catches;
 static void (*raise_fault)(const char *text);
-static _Thread_local char caught[4 * LINE_BYTES];
+static _Thread_local char *caught; /* until it is delivered */
 static int status;
 
 /* A program may launch one kernel many times. */
@@ -75,8 +75,8 @@ void tb_report_fault(const tb_diagnostic *d, tb_launch_record *record) {
     if (!*record->reason)
         snprintf(record->reason, sizeof record->reason, "%.*s", (int)strcspn(text, "\n"), text);
     pthread_mutex_lock(&lock);
-    if (catches)
-        strncat(caught, text, sizeof caught - strlen(caught) - 1);
+    if (catches && (caught || (caught = calloc(1, LINE_BYTES * 2))))
+        strncat(caught, text, LINE_BYTES * 2 - strlen(caught) - 1);
     else if (is_new(d))
         print(text);
     if (status != FAULTY)
@@ -91,10 +91,11 @@ __attribute__((destructor)) static void set_exit_status(void) {
 }
 
 aclError tb_deliver_faults(bool raises) {
-    if (!*caught)
+    if (!caught)
         return ACL_SUCCESS;
     tb_acl_message(NULL, "%.*s", (int)strlen(caught) - 1, caught);
-    *caught = '\0';
+    free(caught);
+    caught = NULL;
     if (raises && raise_fault)
         raise_fault(aclGetRecentErrMsg());
     return ACL_ERROR_RT_AICORE_EXCEPTION;
