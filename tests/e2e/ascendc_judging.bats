@@ -100,8 +100,8 @@ check() {
     [[ $output != *warning* ]]
     run -1 check --like add --cores 1 --set OWN=32
     [[ $output == *"error[out-of-bounds]"*"has 32 bytes besides the system's 16777216"* ]]
-    run -0 check --like add --cores 1 --set OWN=32 --set ASKS=0
-    [[ $output == *'warning[out-of-bounds]'* ]]
+    run -1 check --like add --cores 1 --set OWN=32 --set ASKS=0
+    [[ $output == *'error[out-of-bounds]'* ]]
 }
 
 @test "tiling data beyond its stated size is a fault" {
