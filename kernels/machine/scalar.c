@@ -7,7 +7,11 @@ enum { TAGS = 7, NAN_BITS = 0x7ff8 };
 
 static tb_ac_scalar value_at(const void *element, tb_ac_type type) {
     tb_ac_scalar value = 0;
-    memcpy(&value, element, tb_ac_size(type));
+    switch (tb_ac_size(type)) { /* a copy of a known size needs no call */
+    case 2: memcpy(&value, element, 2); break;
+    case 4: memcpy(&value, element, 4); break;
+    default: memcpy(&value, element, tb_ac_size(type));
+    }
     return value;
 }
 
@@ -117,7 +121,8 @@ static TB_AC_APART void settle(tb_ac_core *c) {
         s->refers = false;
         (s->reference.global.tensor ? settle_global : settle_local)(c, &s->reference);
     }
-    tb_ac_check_guards(c);
+    if (c->guard_count)
+        tb_ac_check_guards(c);
 }
 
 /* Words of mask bits are often read whole, with only some of them set by a comparison. */

@@ -122,13 +122,14 @@ static void order(tb_ac_core *c, const tb_ac_view *view, int64_t at, int64_t end
     for (const tb_pipe *each = c->pipes; *each != TB_PIPE_S; each++) {
         tb_pipe other = *each;
         bool own = other == c->pipe;
-        if (own && !(tb_pipes[other].overtakes ? c->has_data : manual))
+        if (t->next[c->pipe].done[other] >= t->issued[other] - own ||
+            (own && !(tb_pipes[other].overtakes ? c->has_data : manual)))
             continue;
         for (int wrote = 1; wrote >= !writes; wrote--) {
             int32_t done = t->next[c->pipe].done[other];
             if (waits && b->stamps[other][wrote] > tb_max(done, c->maybe_done[other]))
                 c->maybe_done[other] = b->stamps[other][wrote];
-            if (done >= tb_min(c->latest[other][wrote], t->issued[other] - own) ||
+            if (done >= c->latest[other][wrote] ||
                 !any_after(c->stamps[other][wrote] + first, count, done))
                 continue;
             if (waits)
@@ -196,11 +197,8 @@ int64_t tb_ac_trusted(const tb_ac_core *c, const tb_ac_view *view, int64_t offse
     const uint8_t *unknown = c->unknown + view->at + offset;
     int64_t within = tb_min(bytes, view->end - view->at - offset), good = 0;
     for (; good + STRIDE <= within; good += STRIDE) {
-        uint8_t any = 0;
-#pragma omp simd reduction(| : any)
-        for (int i = 0; i < STRIDE; i++)
-            any |= unknown[good + i];
-        if (any)
+        static const uint8_t clean[STRIDE];
+        if (memcmp(unknown + good, clean, STRIDE) != 0)
             break;
     }
     for (uint64_t word; good + 8 <= within; good += 8)
