@@ -26,33 +26,33 @@ static const tb_cube
 const tb_generation tb_generations[TB_GEN_COUNT] = {
     /*              usual chip      in AddConfig()
      *   macros  SocVersion  ids  workspace  split  only by name  saturates
-     *   holds flags  whole repeats  sums in turn  any cast  Cube
-     *   forms */
+     *   holds flags  whole repeats  sums in turn  any cast
+     *   forms  Cube */
     {TB_GEN_910B, TB_USUAL_CHIP, {"ascend910b", "ascend910_93"},
          220, 2201,   1,        8,  16 * MIB,  true,  false,        false,
-         false,       true,          true,         false,    &cube_910b,
-         TB_SELECTS_TENSORS | TB_HARD_SYNC},
+         false,       true,          true,         false,
+         TB_SELECTS_TENSORS | TB_HARD_SYNC, &cube_910b},
     {TB_GEN_310P, "ascend310p3", {"ascend310p"},
          200, 2002,   2,        8,   2 * MIB,  false, false,        true,
-         false,       true,          false,        false,    &cube_910,
-         TB_SELECTS_TENSORS},
+         false,       true,          false,        false,
+         TB_SELECTS_TENSORS, &cube_910},
     {TB_GEN_950,  "ascend950pr", {"ascend950", "ascend910_95"},
          310, 3510,   5,        8,  16 * MIB,  true,  false,        false,
-         false,       false,         false,        true,     &cube_950,
-         TB_ALL_FORMS},
+         false,       false,         false,        true,
+         TB_ALL_FORMS, &cube_950},
     {TB_GEN_910A, "ascend910a",  {"ascend910"},
          100, 1001,   0,        4,   2 * MIB,  false, false,        true,
-         true,        true,          false,        false,    &cube_910,
-         0},
+         true,        true,          false,        false,
+         0, &cube_910},
     {TB_GEN_310B, "ascend310b1", {"ascend310b"},
          300, 3002,   3,        8,   2 * MIB,  false, true,         true,
-         false,       false,         false,        false,    &cube_310b,
-         TB_SELECTS_TENSORS | TB_HARD_SYNC},
+         false,       false,         false,        false,
+         TB_SELECTS_TENSORS | TB_HARD_SYNC, &cube_310b},
     /* A kernel that is built for the host sees a 910B. */
     {TB_GEN_HOST, NULL,          {NULL},
          220, 2201,   1,        8,  16 * MIB,  true,  false,        false,
-         false,       false,         true,         true,     &cube_910b,
-         TB_ALL_FORMS},
+         false,       false,         true,         true,
+         TB_ALL_FORMS, &cube_910b},
 };
 /* clang-format on */
 

@@ -49,9 +49,9 @@ typedef struct tb_generation {
     bool whole_repeats; /* Compare leaves out a last repeat that is short */
     bool sums_in_turn;  /* ReduceSum by count adds its repeats one by one, and not as a tree */
     bool any_cast;      /* its casts are not known, so none is refused */
+    uint8_t forms;      /* a set of tb_call_form */
 
     const tb_cube *cube;
-    unsigned forms;
 } tb_generation;
 
 static inline int tb_cube_cores(const tb_target *target) {
