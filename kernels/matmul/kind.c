@@ -3,6 +3,19 @@
 
 #include "kernels/matmul/matmul.h"
 
+/* An input as it is multiplied: itself, or its transpose in `spare`. */
+static const tb_tensor *factor(const tb_call *call, int input, tb_tensor *spare) {
+    const tb_tensor *t = &call->inputs[input];
+    if (call->attrs[TB_TRANSPOSE_X1 + input].re == 0 || t->rank < 2)
+        return t;
+    *spare = *t;
+    for (int i = 0; i < 2; i++) {
+        spare->shape[t->rank - 1 - i] = t->shape[t->rank - 2 + i];
+        spare->strides[t->rank - 1 - i] = t->strides[t->rank - 2 + i];
+    }
+    return spare;
+}
+
 /* The axes before a matrix's two. */
 static tb_tensor batch_of(const tb_tensor *t) {
     tb_tensor batch = *t;
@@ -22,7 +35,8 @@ static bool infer_dtype(const tb_call *call, tb_tensor *result, tb_error *error)
 }
 
 bool tb_infer_matmul(const tb_call *call, tb_tensor *result, tb_error *error) {
-    const tb_tensor *a = &call->inputs[0], *b = &call->inputs[1];
+    tb_tensor spare[2];
+    const tb_tensor *a = factor(call, 0, spare), *b = factor(call, 1, spare + 1);
     if (!a->rank || !b->rank)
         return tb_fail(error, "the shapes are %s and %s, but each needs a dimension",
                        tb_show_shape(a).text, tb_show_shape(b).text);
@@ -51,9 +65,11 @@ bool tb_infer_matmul(const tb_call *call, tb_tensor *result, tb_error *error) {
 static void derive_inputs(const tb_call *call, tb_tensor *inputs) {
     if (call->input_count != 2 || inputs[1].rank < 2)
         return;
-    int64_t *sizes = inputs[1].shape + inputs[1].rank - 2, m = sizes[0], k = sizes[1];
-    sizes[0] = k;
-    sizes[1] = tb_min(m, k);
+    int64_t *sizes = inputs[1].shape + inputs[1].rank - 2, n = tb_min(sizes[0], sizes[1]);
+    int64_t k = sizes[call->attrs[TB_TRANSPOSE_X1].re == 0];
+    bool transposed = call->attrs[TB_TRANSPOSE_X2].re != 0;
+    sizes[transposed] = k;
+    sizes[!transposed] = n;
 }
 
 /* In bytes, along an axis that is counted from the last, which is 1. It is 0 for a broadcast. */
@@ -88,7 +104,8 @@ static bool join_rows(tb_products *p, int64_t count, const int64_t *strides) {
 }
 
 void tb_find_products(const tb_call *call, tb_products *p) {
-    const tb_tensor *a = &call->inputs[0], *b = &call->inputs[1], *out = &call->out;
+    tb_tensor spare[2];
+    const tb_tensor *a = factor(call, 0, spare), *b = factor(call, 1, spare + 1), *out = &call->out;
     int has_rows = a->rank > 1, has_columns = b->rank > 1, inner = has_rows + has_columns;
     p->m = has_rows ? a->shape[a->rank - 2] : 1;
     p->n = has_columns ? b->shape[b->rank - 1] : 1;
@@ -157,7 +174,6 @@ const tb_op tb_op_addmm = {
     .name = "addmm",
     .inputs = 3,
     .dtypes = TB_FLOATS,
-    .attrs = {[TB_ADDMM_BETA] = {"beta", 1}, [TB_ADDMM_ALPHA] = {"alpha", 1}},
     .infer = tb_infer_matmul,
     .kind = &tb_matmul_kind,
 };

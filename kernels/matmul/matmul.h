@@ -9,7 +9,9 @@ extern const tb_op_kind tb_matmul_kind;
 
 /* beta * addend + alpha * (a * b), for aclnnAddmm. The addend is the third input. */
 extern const tb_op tb_op_addmm;
-enum { TB_ADDMM_BETA, TB_ADDMM_ALPHA };
+
+/* Attributes. The first two say that an input is given as its transpose. */
+enum { TB_TRANSPOSE_X1, TB_TRANSPOSE_X2, TB_ADDMM_BETA, TB_ADDMM_ALPHA };
 
 enum { TB_MATRIX_A, TB_MATRIX_B, TB_MATRIX_OUT, TB_MATRIX_ADDEND, TB_MATRICES };
 

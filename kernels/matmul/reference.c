@@ -65,6 +65,10 @@ static matrix matrix_in(const tb_tensor *t, bool has_rows, bool has_columns, con
     return x;
 }
 
+static matrix transposed_if(bool wanted, matrix x) {
+    return wanted ? (matrix){x.data, x.dtype, x.first, x.across, x.down} : x;
+}
+
 static inline bool is_whole(double x) {
     return fabs(x) < 0x1p31 && x == (int32_t)x;
 }
@@ -190,10 +194,13 @@ void tb_matmul_reference(const tb_call *call, int part, int parts, tb_expected_s
     bool has_rows = a->rank > 1, has_columns = b->rank > 1;
     tb_tensor batch = call->out;
     batch.rank -= has_rows + has_columns;
-    reference r = {sink, has_columns ? b->shape[b->rank - 1] : 1, a->shape[a->rank - 1]};
+    bool flips_a = has_rows && call->attrs[TB_TRANSPOSE_X1].re != 0;
+    bool flips_b = has_columns && call->attrs[TB_TRANSPOSE_X2].re != 0;
+    reference r = {sink, has_columns ? b->shape[b->rank - 1 - flips_b] : 1,
+                   a->shape[a->rank - 1 - flips_a]};
     /* Roundings mostly cancel, so a long sum gets far less than its worst case. */
     r.slack = SUM_ROUNDING * fmin((double)r.k + 1, 8 * sqrt((double)r.k));
-    int64_t m = has_rows ? a->shape[a->rank - 2] : 1, rows = tb_elements(&batch) * m;
+    int64_t m = has_rows ? a->shape[a->rank - 2 + flips_a] : 1, rows = tb_elements(&batch) * m;
     if (call->out.data && (double)rows * (double)r.n * (double)r.k > TERMS_IN_FULL &&
         (r.weights = malloc(r.n * sizeof *r.weights)))
         r.checksums = malloc(r.k * sizeof *r.checksums);
@@ -207,8 +214,8 @@ void tb_matmul_reference(const tb_call *call, int part, int parts, tb_expected_s
         r.first = row * r.n;
         if (row == start || !r.row) {
             int64_t weighed = row == start ? INT64_MIN : r.b.first;
-            r.a = matrix_in(a, has_rows, true, &batch, row / m);
-            r.b = matrix_in(b, true, has_columns, &batch, row / m);
+            r.a = transposed_if(flips_a, matrix_in(a, has_rows, true, &batch, row / m));
+            r.b = transposed_if(flips_b, matrix_in(b, true, has_columns, &batch, row / m));
             r.out = matrix_in(&call->out, has_rows, has_columns, &batch, row / m);
             if (r.checksums && r.b.first != weighed)
                 weigh_b(&r);

@@ -23,7 +23,8 @@ def mostly(draw: Draw, dtype: str) -> str:
 
 
 def inexact(call: Call, oracle: Callable[[Callable[[Any], Any]], Any], dtypes: set[Any],
-            sizes: Callable[[], Any]) -> Call:
+            sizes: Callable[[], Any], terms: int) -> Call:
+    """The rounding errors of a sum grow with the root of its length."""
     def strict(wide: Callable[[Any], Any]) -> Any:
         if len(dtypes) > 1:
             raise TypeError("the dtypes differ")
@@ -31,7 +32,7 @@ def inexact(call: Call, oracle: Callable[[Callable[[Any], Any]], Any], dtypes: s
 
     call.oracles, call.exact = both_widths(strict, call.out.dtype), False
     try:
-        scale = sizes()
+        scale = sizes() * max(1, terms ** 0.5 / 4)
         call.scale = scale if scale.shape == call.out.shape else None
     except RuntimeError:
         pass
@@ -60,7 +61,7 @@ def matmul_call(draw: Draw) -> Call:
             b.int() if b.dtype == a.dtype else b)}
         return call
     return inexact(call, lambda wide: wide(a) @ wide(b), {a.dtype, b.dtype, out.dtype},
-                   lambda: a.double().abs() @ b.double().abs())
+                   lambda: a.double().abs() @ b.double().abs(), k)
 
 
 def addmm_call(draw: Draw) -> Call:
@@ -75,4 +76,4 @@ def addmm_call(draw: Draw) -> Call:
         return torch.addmm(wide(addend), wide(a), wide(b), beta=beta, alpha=alpha)
 
     return inexact(call, oracle, {x.dtype for x in (a, b, addend, out)}, lambda: torch.addmm(
-        *(x.double().abs() for x in (addend, a, b)), beta=abs(beta), alpha=abs(alpha)))
+        *(x.double().abs() for x in (addend, a, b)), beta=abs(beta), alpha=abs(alpha)), k)

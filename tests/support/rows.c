@@ -36,7 +36,7 @@ static void take(tb_expected_sink *sink, const tb_expected *run) {
 
 int64_t expect_rows(const tb_call *call, const char *what) {
     judge j = {{take}, call, what, 0};
-    tb_row_kind.reference(call, 0, 1, &j.sink);
+    tb_kind_of(call->op)->reference(call, 0, 1, &j.sink);
     return j.judged;
 }
 

@@ -1,4 +1,4 @@
-/* Judges calls of row operators. */
+/* Judges calls of row operators and of matmul. */
 #ifndef TESTS_SUPPORT_ROWS_H
 #define TESTS_SUPPORT_ROWS_H
 

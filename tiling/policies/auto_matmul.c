@@ -21,7 +21,11 @@ tb_mnk tb_host_block(const tb_request *request, tb_mnk box) {
     int64_t most_k = thin ? l2_words / 4 / tb_max(thin, 16)
                           : request->target->l1_bytes / 4 / TB_SUM_BYTES / shape->grain.m;
     int64_t k = even_tile(box.k, most_k, shape->grain.k);
-    int64_t most_n = !thin ? l2_words / 2 / k : l2_words / 4 / (thin > 12 ? FEW_ROWS : 16);
+    int64_t most_n = !thin ? l2_words / 2 / k
+                           : l2_words / 4 /
+                                 (thin > 12  ? FEW_ROWS
+                                  : thin > 2 ? 16
+                                             : 4);
     int64_t most_m = shape->out_bytes == TB_SUM_BYTES ? 4096 : 1024; /* else sums need a buffer */
     return (tb_mnk){even_tile(box.m, most_m, shape->grain.m),
                     even_tile(box.n, most_n, shape->grain.n), k};
@@ -31,11 +35,14 @@ tb_mnk tb_host_block(const tb_request *request, tb_mnk box) {
  * larger operand as long as this many. */
 static const double TERMS_FOR_A_CORE = 1 << 18, TERMS_FOR_A_READ = 4;
 
-/* Cores that share K read nothing twice, which pays if their sums are few beside the operands. */
+/* Cores that share K read nothing twice, which pays if their sums are few beside the operands. With
+ * one or two rows, it also lets each core read one long stretch of B. */
 static bool splits_k(const tb_request *request, int cores) {
     const tb_matmul_shape *shape = &request->footprint->matmul;
+    tb_mnk size = shape->size;
+    bool is_vector = size.m <= 2 && !shape->b_transposed && size.k / cores >= 512;
     return shape->batches == 1 && !request->tiling->grid.m &&
-           shape->size.k / cores >= 16 * tb_max(shape->size.m, shape->size.n);
+           (is_vector || size.k / cores >= 16 * tb_max(size.m, size.n));
 }
 
 tb_cut tb_auto_cut(const tb_request *request) {

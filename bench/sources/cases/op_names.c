@@ -18,6 +18,7 @@ static const struct {
     {"lescalar", "lessequal"}, {"inplacenantonum", "nantonuminplace"},
     {"realdiv", "div"},        {"geluv2", "gelu"},
     {"permute", "transpose"},  {"transposed", "transpose"},
+    {"matmulv2", "matmul"},    {"batchmatmul", "matmul"},
 };
 
 /* NanToNum and nan_to_num both become nantonum. */

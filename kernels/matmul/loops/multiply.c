@@ -100,7 +100,7 @@ static bool stream_rows(word_form form, const tb_multiplication *p) {
               .b_stride = p->b.row_stride,
               .sums_stride = p->sums_stride,
               .columns = PANEL_COLUMNS,
-              .step = tb_ceil_div(PANEL_COLUMNS * source_bytes(form), strips)};
+              .step = p->m <= 2 ? 0 : tb_ceil_div(PANEL_COLUMNS * source_bytes(form), strips)};
     for (int64_t w = 0; w < words; w += most) {
         t.words = tb_min(words - w, most);
         t.accumulates = p->accumulates || w;

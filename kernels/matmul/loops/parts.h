@@ -22,7 +22,7 @@ typedef struct {
     int64_t rows, columns;
     bool accumulates;
     /* To be prefetched, each by `step` bytes for a word. With an unpacked panel only the first
-     * counts, and gets as many lines at a time as a word reads. */
+     * counts; one or two rows with a step of 0 prefetch along the rows of that panel instead. */
     const char *upcoming[PREFETCHED_ROWS];
     int64_t step;
 } tile;

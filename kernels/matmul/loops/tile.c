@@ -21,6 +21,21 @@ INLINE void store_sums(word_form form, int rows, int vecs, f32v sums[][PANEL_VEC
     }
 }
 
+/* As many lines as a word reads: further along the same rows, or else of what is upcoming. */
+INLINE void prefetch_unpacked(word_form form, bool along_rows, const tile *t, const char *b,
+                              int64_t fetched) {
+    enum { AHEAD = 8 * LINE_BYTES };
+    const int64_t row_bytes = PANEL_COLUMNS * element_bytes(form);
+    if (along_rows) {
+        UNROLLED_FOR (int row = 0; row < depth_of(form); row++)
+            UNROLLED_FOR (int64_t at = 0; at < row_bytes; at += LINE_BYTES)
+                __builtin_prefetch(b + row * t->b_stride + AHEAD + at);
+    } else {
+        UNROLLED_FOR (int64_t at = 0; at < depth_of(form) * row_bytes; at += LINE_BYTES)
+            __builtin_prefetch(*t->upcoming + fetched + at, 0, 2);
+    }
+}
+
 INLINE void multiply_tile(word_form form, bool packed, int rows, int vecs, const tile *t) {
     f32v sums[STRIP_ROWS][PANEL_VECS];
     UNROLLED_FOR (int r = 0; r < rows; r++) {
@@ -32,7 +47,6 @@ INLINE void multiply_tile(word_form form, bool packed, int rows, int vecs, const
     }
     const int64_t vec_bytes = packed ? VEC_BYTES : LANES * element_bytes(form);
     const int64_t b_step = packed ? PANEL_BYTES : depth_of(form) * t->b_stride;
-    const int64_t lines = packed ? 0 : tb_ceil_div(PANEL_COLUMNS * source_bytes(form), LINE_BYTES);
     const char *a = t->a, *b = t->b, *end = a + t->words * WORD_BYTES;
     int64_t fetched = 0;
     do {
@@ -43,8 +57,8 @@ INLINE void multiply_tile(word_form form, bool packed, int rows, int vecs, const
             if (packed && v < PREFETCHED_ROWS)
                 __builtin_prefetch(t->upcoming[v] + fetched, 0, 2);
         }
-        UNROLLED_FOR (int line = 0; line < lines; line++)
-            __builtin_prefetch(*t->upcoming + fetched + line * LINE_BYTES, 0, 2);
+        if (!packed)
+            prefetch_unpacked(form, rows <= 2 && !t->step, t, b, fetched);
         UNROLLED_FOR (int r = 0; r < rows; r++) {
             vec word = broadcast_word(a + r * t->a_stride);
             UNROLLED_FOR (int v = 0; v < vecs; v++)
