@@ -41,3 +41,15 @@ check() {
 @test "int4 is packed in bytes, and each core has its own __BLOCK_LOCAL__ variables" {
     check count_calls --shape 3x64 --data x=238 --expect 10
 }
+
+@test "a program gets the same leeway, and its cores their own variables" {
+    cat >k.cpp <<'CPP'
+#include "kernel_operator.h"
+__BLOCK_LOCAL__ int calls;
+void unused(AscendC::LocalTensor<float> t) { ReduceSum<float>(t, t, t, 8); }
+__global__ __aicore__ void count() { ASSERT(!calls++) }
+int main() { count<<<3, nullptr, nullptr>>>(); }
+CPP
+    tilebench cxx -O0 k.cpp -o k
+    ./k
+}

@@ -28,6 +28,7 @@ static const char OTHERS[] =
     "AddReluCast SubReluCast MulCast AddDeqRelu Scatter SelectWithBytesMask ConfusionTranspose "
     "ReduceXorSum BilinearInterpolation ProposalConcat "
     "ProposalExtract RpSort16 MrgSort4 GroupBarrier Hccl Subs Divs TensorTrait "
+    "NumericLimits SetAtomicType TBuffAddr "
     "copy_gm_to_ubuf copy_ubuf_to_gm copy_ubuf_to_ubuf vector_dup vadd vadds vsub vmul vmuls vdiv "
     "vmax vmin vexp vln vabs vsqrt vsel vcadd vcmax vcmin vbrcb vgather vreduce dcci";
 

@@ -88,7 +88,9 @@ struct GatherMaskParams {
     uint8_t src1RepeatStride = 8;
 };
 
-template <typename T, typename U>
+enum class GatherMaskMode { VERSION_V1, VERSION_V2 };
+
+template <typename T, typename U, GatherMaskMode = GatherMaskMode::VERSION_V2>
 void GatherMask(const LocalTensor<T> &dst, const LocalTensor<T> &src, const LocalTensor<U> &pattern,
                 bool counted, uint32_t mask, const GatherMaskParams &p, uint64_t &kept,
                 TB_AC_HERE) {
@@ -97,7 +99,7 @@ void GatherMask(const LocalTensor<T> &dst, const LocalTensor<T> &src, const Loca
         dst, {src, p.src0BlockStride, p.src0RepeatStride}, {pattern, 1, p.src1RepeatStride});
     kept = tb_ac_self()->kept;
 }
-template <typename T>
+template <typename T, GatherMaskMode = GatherMaskMode::VERSION_V2>
 void GatherMask(const LocalTensor<T> &dst, const LocalTensor<T> &src, uint8_t pattern, bool counted,
                 uint32_t mask, const GatherMaskParams &p, uint64_t &kept, TB_AC_HERE) {
     tilebench::compute(at(TB_AC_GatherMask),

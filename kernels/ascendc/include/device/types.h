@@ -97,20 +97,33 @@ template <int FRACTION> class Float16 {
     template <int OTHER> explicit Float16(Float16<OTHER> other) : Float16(float(other)) {
     }
 
-    operator float() const {
+    constexpr operator float() const {
         uint32_t size = bits_ & 0x7fff, wide = size << (23 - FRACTION);
-        float value = size >= INFINITE
+        float value = __builtin_is_constant_evaluated() ? decode(size)
+                      : size >= INFINITE
                           ? same_bits<float>(wide | 0x7f800000)
                           : same_bits<float>(wide) * same_bits<float>((254 - BIAS) << 23);
         return bits_ >> 15 ? -value : value;
     }
 
-    Float16 operator-() const {
+    Float16 &operator++() {
+        return *this += 1;
+    }
+    Float16 &operator--() {
+        return *this -= 1;
+    }
+    Float16 operator++(int) {
+        return std::exchange(*this, *this + 1);
+    }
+    Float16 operator--(int) {
+        return std::exchange(*this, *this - 1);
+    }
+    constexpr Float16 operator-() const {
         return -float(*this);
     }
 #define TB_AC_OPERATOR(op)                                                                         \
     template <typename T, If<std::is_same<T, Float16>::value || std::is_integral<T>::value> = 0>   \
-    Float16 operator op(T other) const {                                                           \
+    constexpr Float16 operator op(T other) const {                                                 \
         float right = other;                                                                       \
         return float(*this) op right;                                                              \
     }                                                                                              \
@@ -126,6 +139,16 @@ template <int FRACTION> class Float16 {
   private:
     static constexpr int BIAS = (1 << (14 - FRACTION)) - 1;
     static constexpr uint32_t INFINITE = 0x7fff >> FRACTION << FRACTION;
+
+    static constexpr float decode(uint32_t size) {
+        if (size >= INFINITE)
+            return size > INFINITE ? __builtin_nanf("") : __builtin_inff();
+        int exponent = size >> FRACTION;
+        double value = size - (exponent ? (exponent - 1) << FRACTION : 0);
+        for (int step = exponent ? exponent : 1; step != BIAS + FRACTION;)
+            step > BIAS + FRACTION ? (value *= 2, step--) : (value /= 2, step++);
+        return static_cast<float>(value);
+    }
 
     /* By arithmetic, since C++17 cannot see a constant's bits. Ties go to even. */
     static constexpr uint16_t encode(double value) {
