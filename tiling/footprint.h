@@ -88,6 +88,13 @@ static inline bool tb_is_matmul(const tb_footprint *footprint) {
     return footprint->matmul.in_bytes;
 }
 
+/* A matmul's multiplications and additions; 0 for another operator, or past the limit. */
+static inline int64_t tb_flops(const tb_footprint *footprint) {
+    const tb_matmul_shape *shape = &footprint->matmul;
+    bool counts = tb_is_matmul(footprint) && tb_matmul_terms(shape) <= (double)TB_MAX_TERMS;
+    return counts ? 2 * footprint->elements * shape->size.k : 0;
+}
+
 static inline int tb_slot_buffers(const tb_slot *slot, int buffers) {
     return slot->kind == TB_SLOT_TEMP ? 1 : buffers;
 }

@@ -24,6 +24,18 @@ int64_t tb_plan_tile(const tb_plan *plan) {
     return tile;
 }
 
+int tb_plan_parts(const tb_plan *plan, tb_side side, tb_share *parts) {
+    int count = 0;
+    for (int core = 0; core < plan->cores; core++) {
+        int twin = 0;
+        parts[count] = tb_plan_side(plan, side)[core];
+        while (!tb_same_share(&parts[twin], &parts[count]))
+            twin++;
+        count += twin == count;
+    }
+    return count;
+}
+
 /* Whether the target can copy a tile of the bytes that the user asked for. */
 static bool is_whole(const tb_request *request, int64_t bytes, tb_error *why_not) {
     if (bytes == TB_TILE_MAX)

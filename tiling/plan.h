@@ -84,6 +84,9 @@ bool tb_honours_tile(const tb_policy *policy, const tb_request *request, const t
 /* The longest tile of any core, in elements. It sizes the buffers. */
 int64_t tb_plan_tile(const tb_plan *plan);
 
+/* Lists the different shares of this side, and counts them. `parts` has room for every core. */
+int tb_plan_parts(const tb_plan *plan, tb_side side, tb_share *parts);
+
 /* Figures that hold on any machine. */
 typedef struct {
     int cores_used, cores_idle;

@@ -13,8 +13,8 @@ OF_ELEMENTS(DECLARE)
 OF_MATMUL(DECLARE)
 
 enum { MAX_POLICIES = 68 };
-static const tb_policy *policies[MAX_POLICIES] = {OF_ELEMENTS(ADDRESS) OF_MATMUL(ADDRESS)
-                                                      ADDRESS(auto)};
+static const tb_policy *policies[MAX_POLICIES] = {OF_ELEMENTS(ADDRESS) ADDRESS(auto)
+                                                      OF_MATMUL(ADDRESS)};
 
 bool tb_policy_suits(const tb_policy *policy, bool matmul) {
     return policy == &tb_policy_auto || matmul == (false OF_MATMUL(IS));

@@ -3,7 +3,7 @@
  *     axes a = {.defaults = {[AXIS_DTYPE] = "f16,f32"}};
  *     a.given[AXIS_SHAPE] = ...;
  *     if (!axes_expand(&a, &error)) ...
- *     for each of a.workloads, for each of a.configurations ...
+ *     for each of a.workloads, for each of axes_configurations(&a, workload) ...
  *     axes_free(&a); */
 #ifndef BENCH_AXES_AXES_H
 #define BENCH_AXES_AXES_H
@@ -28,6 +28,7 @@ enum {
 typedef struct {
     int64_t number;   /* also a dtype, or a word's enum */
     bool capped;      /* the number, or the target's cores if those are fewer */
+    bool unnamed;     /* `all` gave it */
     const void *item; /* an operator, policy, target or instruction set; an attribute's name */
     const char *text; /* an attribute's value */
     extents shape;
@@ -46,6 +47,7 @@ typedef struct axes {
     /* The command's own defaults, as a user would type them. Where NULL, the axis has its one usual
      * value. "all" names every operator, dtype, policy or built-in target. */
     const char *defaults[AXIS_COUNT];
+    const char *matmul_defaults[AXIS_COUNT]; /* stand for those with a matmul, unless NULL */
     char *given[AXIS_COUNT]; /* what the user typed; NULL if the flag was not given */
 
     bool scripted[AXIS_COUNT]; /* --default gave the default, which then stands */
@@ -54,9 +56,11 @@ typedef struct axes {
     bool takes_letters; /* in shapes; see domain.h */
 
     axis_list lists[AXIS_COUNT];
+    axis_list matmul_lists[AXIS_COUNT]; /* empty where a matmul has the same */
     workload *workloads;
-    configuration *configurations; /* the same for every workload */
+    configuration *configurations; /* of all workloads; see configurations_for() */
     size_t workload_count, configuration_count;
+    bool is_mixed;                        /* some workloads are matmuls, and some not */
     const struct workload_source *source; /* gives the workloads, in place of their axes; or NULL */
     const char *source_path;
     bool only_configurations; /* the command has its workloads from elsewhere */
@@ -78,6 +82,18 @@ typedef struct workload_source {
 /* Fills the lists, workloads and configurations. Call axes_free() either way. */
 bool axes_expand(axes *a, tb_error *error);
 void axes_free(axes *a);
+
+static inline configuration_range axes_configurations(const axes *a, const workload *w) {
+    return configurations_for(a->configurations, a->configuration_count, w);
+}
+
+/* How many pairs there are of one of these workloads and one of its configurations. */
+size_t count_points(const workload *workloads, size_t workload_count,
+                    const configuration *configurations, size_t configuration_count);
+
+static inline size_t axes_points(const axes *a) {
+    return count_points(a->workloads, a->workload_count, a->configurations, a->configuration_count);
+}
 
 /* For sources: adds a copy of the workload and its lists, unless an equal one is there. Returns its
  * index. */
@@ -105,6 +121,9 @@ const char *axis_word_of(axis_id axis, const void *owner);
 
 /* Whether the workload's operator has this axis. */
 bool axis_applies(axis_id axis, const workload *w);
+
+/* Whether a configuration's axis means anything to a matmul, or else to the other workloads. */
+bool axis_suits(axis_id axis, bool matmul);
 
 /* The axis's value as its flag takes it, which the caller frees. Of `w` and `c`, only the one that
  * the axis belongs to is needed. */

@@ -7,6 +7,8 @@
 #include "bench/axes/table.h"
 #include "bench/base/memory.h"
 #include "bench/base/text.h"
+#include "tiling/generation.h"
+#include "tiling/policies.h"
 
 int usual_threads(int cores) {
     return tb_min(cores, tb_min(this_machine()->host.cores, omp_get_thread_limit()));
@@ -99,6 +101,10 @@ static bool check_input_count(const axes *a, const workload *w, tb_error *error)
     return true;
 }
 
+static const axis_list *list_for(const axes *a, axis_id axis, bool matmul) {
+    return matmul && a->matmul_lists[axis].count ? &a->matmul_lists[axis] : &a->lists[axis];
+}
+
 static bool expand_workloads(axes *a, workload w, axis_id axis, tb_error *error);
 
 /* A search takes the domain's patterns as they are, and anything else one call of each. */
@@ -127,8 +133,9 @@ static bool expand_workloads(axes *a, workload w, axis_id axis, tb_error *error)
     if (axis == AXIS_SHAPE && !a->given[axis] && !a->scripted[axis] &&
         domain_of(w.op)->pattern_count)
         return expand_patterns(a, w, error);
-    for (int i = 0; i < a->lists[axis].count; i++) {
-        axis_store(axis, &a->lists[axis].values[i], &w);
+    const axis_list *list = list_for(a, axis, axis != AXIS_OP && is_matmul(&w));
+    for (int i = 0; i < list->count; i++) {
+        axis_store(axis, &list->values[i], &w);
         if (axis == AXIS_OP)
             w = workload_of(w.op, w.dtype, w.shape);
         if (!expand_workloads(a, w, axis + 1, error))
@@ -141,7 +148,7 @@ static bool expand_workloads(axes *a, workload w, axis_id axis, tb_error *error)
 static int64_t resolve(axis_id axis, const axis_value *value, const configuration *c) {
     const tb_target *target = c->job.tiling.target; /* NULL until the first axis is set */
     if (target && value->capped)
-        return tb_min(value->number, target->cores);
+        return tb_min(value->number, c->for_matmul ? tb_cube_cores(target) : target->cores);
     if (axis == AXIS_THREADS && !value->number)
         return usual_threads(c->job.tiling.cores);
     return target && axis == AXIS_UB && value->number == target->ub_bytes ? 0 : value->number;
@@ -164,6 +171,27 @@ static const tb_target *with_ub(axes *a, const tb_target *target, int64_t ub) {
     return copy;
 }
 
+static bool has_workloads(const axes *a, bool matmul) {
+    for (size_t i = 0; i < a->workload_count; i++)
+        if (is_matmul(&a->workloads[i]) == matmul)
+            return true;
+    return a->only_configurations || (!a->workload_count && !matmul);
+}
+
+/* Matmuls and the other workloads leave each other's values out. But what the user named, and no
+ * workload can take, stays, so that its plan says why. */
+static bool is_for_others(const axes *a, axis_id axis, const axis_value *value, bool matmul) {
+    if (axis != AXIS_POLICY)
+        return !axis_suits(axis, matmul) && (a->is_mixed || !a->given[axis]);
+    if (tb_policy_suits(value->item, matmul))
+        return false;
+    const axis_list *list = list_for(a, axis, matmul);
+    bool has_another = false;
+    for (int i = 0; i < list->count; i++)
+        has_another |= tb_policy_suits(list->values[i].item, matmul);
+    return has_another && (a->is_mixed || value->unnamed || !a->given[axis]);
+}
+
 /* False if there are too many. */
 static bool expand_configurations(axes *a, const configuration *so_far, int turn) {
     axis_id axis = configuration_axis(turn);
@@ -172,9 +200,11 @@ static bool expand_configurations(axes *a, const configuration *so_far, int turn
         a->configurations[a->configuration_count++] = *so_far;
         return a->configuration_count <= MAX_CONFIGURATIONS;
     }
-    const axis_list *list = &a->lists[axis];
+    const axis_list *list = list_for(a, axis, so_far->for_matmul);
+    size_t before = a->configuration_count;
     for (int i = 0; i < list->count; i++) {
-        if (repeats_earlier(list, axis, i, so_far))
+        if (repeats_earlier(list, axis, i, so_far) ||
+            is_for_others(a, axis, &list->values[i], so_far->for_matmul))
             continue;
         configuration c = *so_far;
         axis_value value = list->values[i];
@@ -186,7 +216,40 @@ static bool expand_configurations(axes *a, const configuration *so_far, int turn
         if (!expand_configurations(a, &c, turn + 1))
             return false;
     }
-    return list->count || expand_configurations(a, so_far, turn + 1);
+    return a->configuration_count > before || expand_configurations(a, so_far, turn + 1);
+}
+
+static bool expand_all_configurations(axes *a, tb_error *error) {
+    bool others = has_workloads(a, false), matmuls = has_workloads(a, true);
+    a->is_mixed = others && matmuls && !a->only_configurations;
+    return ((!others || expand_configurations(a, &(configuration){0}, 0)) &&
+            (!matmuls || expand_configurations(a, &(configuration){.for_matmul = true}, 0))) ||
+           tb_fail(
+               error,
+               "the axes make more than %d configurations of a workload; give them fewer values",
+               MAX_CONFIGURATIONS);
+}
+
+size_t count_points(const workload *workloads, size_t workload_count,
+                    const configuration *configurations, size_t configuration_count) {
+    size_t points = 0;
+    for (const workload *w = workloads; w < workloads + workload_count; w++) {
+        configuration_range range = configurations_for(configurations, configuration_count, w);
+        points += range.end - range.first;
+    }
+    return points;
+}
+
+static bool fill_matmul_list(axes *a, axis_id axis, tb_error *error) {
+    const char *text = a->matmul_defaults[axis] ? a->matmul_defaults[axis]
+                       : a->defaults[axis]      ? NULL
+                                                : axis_table[axis].of_matmul;
+    if (!text || a->given[axis] || a->scripted[axis])
+        return true;
+    bool parsed = axis_parse(a, axis, text, error);
+    a->matmul_lists[axis] = a->lists[axis];
+    a->lists[axis] = (axis_list){0};
+    return parsed;
 }
 
 static bool fill_lists(axes *a, tb_error *error) {
@@ -194,7 +257,7 @@ static bool fill_lists(axes *a, tb_error *error) {
         const char *text = a->given[axis]      ? a->given[axis]
                            : a->defaults[axis] ? a->defaults[axis]
                                                : axis_table[axis].usual;
-        if (text && !axis_parse(a, axis, text, error))
+        if (!fill_matmul_list(a, axis, error) || (text && !axis_parse(a, axis, text, error)))
             return false;
     }
     bool chooses = a->given[AXIS_OP] || !(a->source || a->only_configurations);
@@ -216,17 +279,14 @@ bool axes_expand(axes *a, tb_error *error) {
            (a->source
                 ? a->source->load(a, a->source_path, error)
                 : a->only_configurations || expand_workloads(a, (workload){0}, AXIS_OP, error)) &&
-           (expand_configurations(a, &(configuration){0}, 0) ||
-            tb_fail(
-                error,
-                "the axes make more than %d configurations of a workload; give them fewer values",
-                MAX_CONFIGURATIONS));
+           expand_all_configurations(a, error);
 }
 
 void axes_free(axes *a) {
     for (int axis = 0; axis < AXIS_COUNT; axis++) {
         free(a->given[axis]);
         free(a->lists[axis].values);
+        free(a->matmul_lists[axis].values);
     }
     tdestroy(a->known, keep_pooled);
     pool_free(&a->storage);

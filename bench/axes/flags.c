@@ -14,7 +14,8 @@ static bool goes_without_saying(axis_id axis, const char *text, const workload *
     if (axis == AXIS_ISA)
         return c->job.isa == tb_isa_best();
     const axis_row *row = &axis_table[axis];
-    return !row->always_shown && !strcmp(text, row->usual ? row->usual : "");
+    bool always_shown = row->always_shown && (!c || axis_suits(axis, c->for_matmul));
+    return !always_shown && !strcmp(text, row->usual ? row->usual : "");
 }
 
 char *axes_flags(const workload *w, const configuration *c) {

@@ -268,10 +268,14 @@ static bool parse_item(parser *p, bool all) {
     int found = 0;
     for (int i = 0; row->item_at(p->axes, i); i++)
         if (all || !strcasecmp(name, item_name(row->item_at(p->axes, i))))
-            found += add(p, (axis_value){.item = row->item_at(p->axes, i)});
+            found += add(p, (axis_value){.item = row->item_at(p->axes, i), .unnamed = all});
     if (!found && p->axis == AXIS_TARGET && strpbrk(name, "./"))
         return parse_target_file(p);
     return found || refuse(p, p->axis == AXIS_ISA ? "is not available here" : "is unknown");
+}
+
+static bool add_sides(void *p, axis_value value) {
+    return add(p, value);
 }
 
 static bool parse_value(parser *p) {
@@ -281,6 +285,8 @@ static bool parse_value(parser *p) {
         return parse_item(p, all);
     if (kind == KIND_SHAPE)
         return parse_shape(p);
+    if (kind == KIND_SIDES)
+        return parse_sides(p->axes, p->axis, p->text, add_sides, p, p->error);
     if (kind == KIND_DTYPE)
         return parse_dtypes(p, all);
     if (kind == KIND_ATTR)

@@ -92,6 +92,10 @@ bool axis_applies(axis_id axis, const workload *w) {
     return !axis_table[axis].applies || axis_table[axis].applies(w);
 }
 
+bool axis_suits(axis_id axis, bool matmul) {
+    return axis_table[axis].scope != (matmul ? NOT_FOR_MATMUL : ONLY_FOR_MATMUL);
+}
+
 const char *axis_name(axis_id axis) {
     return axis_table[axis].name;
 }
@@ -139,6 +143,7 @@ void axis_store(axis_id axis, const axis_value *value, void *owner) {
     const void *source = row->kind == KIND_ITEM || row->kind == KIND_SETTINGS
                              ? (const void *)&value->item
                          : row->kind == KIND_SHAPE    ? (const void *)&value->shape
+                         : row->kind == KIND_SIDES    ? (const void *)value->shape.sizes
                          : row->size == sizeof narrow ? (const void *)&narrow
                          : row->kind == KIND_DTYPE    ? (const void *)&value->dtypes
                                                       : &value->number;
@@ -182,6 +187,14 @@ static void print_shapes(FILE *out, shape_list list) {
     }
 }
 
+static void print_sides(FILE *out, const axis_row *row, const void *owner) {
+    int64_t sides[3];
+    memcpy(sides, (const char *)owner + row->offset, sizeof sides);
+    for (int i = 0; sides[0] && i < row->sides; i++)
+        fprintf(out, "%s%" PRId64, i ? "x" : "", sides[i]);
+    fputs(sides[0] ? "" : "auto", out);
+}
+
 static void print_dtypes(FILE *out, dtype_list list) {
     for (int i = 0; i < list.count; i++)
         fprintf(out, "%s%s", i ? "+" : "", tb_dtype_name(list.each[i]));
@@ -199,6 +212,8 @@ char *axis_text(axis_id axis, const workload *w, const configuration *c) {
         print_shapes(out, w->shapes.count ? w->shapes : (shape_list){1, &w->shape});
     else if (axis == AXIS_OUT_DTYPE || (axis == AXIS_DTYPE && w->dtypes.count))
         print_dtypes(out, axis == AXIS_DTYPE ? w->dtypes : w->out_dtypes);
+    else if (kind == KIND_SIDES)
+        print_sides(out, &axis_table[axis], owner);
     else if (axis_word_of(axis, owner))
         fputs(axis_word_of(axis, owner), out);
     else if (kind == KIND_BYTES)

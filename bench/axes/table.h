@@ -11,9 +11,12 @@ typedef enum {
     KIND_ITEM,
     KIND_DTYPE,
     KIND_SHAPE,
+    KIND_SIDES, /* a tb_mnk */
     KIND_ATTR,
     KIND_SETTINGS
 } axis_kind;
+
+typedef enum { FOR_ALL, ONLY_FOR_MATMUL, NOT_FOR_MATMUL } axis_scope;
 
 typedef struct {
     const char *text;
@@ -29,6 +32,9 @@ typedef struct {
     axis_word words[5];
     const char *also;                   /* what else it takes, for help and messages */
     bool (*applies)(const workload *w); /* NULL if it always does */
+    axis_scope scope;
+    const char *of_matmul; /* stands for `usual` there, unless NULL */
+    int sides;
     int64_t low, high;
     /* Items are structures that begin with their name. NULL past the last. */
     const void *(*item_at)(const axes *a, int index);
@@ -54,6 +60,10 @@ void axis_store(axis_id axis, const axis_value *value, void *owner);
 
 /* N, LOW..HIGH or LOW..HIGH:STEP, as numbers in a->lists[axis]. */
 bool axis_parse_range(axes *a, axis_id axis, const char *text, tb_error *error);
+
+/* MxNxK, MxN or auto, where each side is a number or a range. Gives every combination in turn. */
+bool parse_sides(axes *a, axis_id axis, const char *text,
+                 bool (*take)(void *taker, axis_value value), void *taker, tb_error *error);
 
 bool parse_settings(axes *a, const char *text, tb_error *error);
 

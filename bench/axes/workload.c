@@ -18,6 +18,18 @@ workload workload_of(const tb_op *op, tb_dtype dtype, extents shape) {
     return w;
 }
 
+configuration_range configurations_for(const configuration *list, size_t count, const workload *w) {
+    const configuration *border = list, *end = list + count;
+    for (const configuration *high = end; border < high;) {
+        const configuration *middle = border + (high - border) / 2;
+        if (middle->for_matmul)
+            high = middle;
+        else
+            border = middle + 1;
+    }
+    return is_matmul(w) ? (configuration_range){border, end} : (configuration_range){list, border};
+}
+
 static int input_count(const workload *w) {
     int listed = (int)tb_max(w->shapes.count, w->dtypes.count);
     return listed ? listed : w->op->inputs ? w->op->inputs : w->inputs;

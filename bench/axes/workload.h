@@ -54,7 +54,19 @@ typedef struct {
     cache_state cache;
     tb_pin pin;
     const char *set; /* from --set, as "A=1,B=2"; or NULL */
+    bool for_matmul; /* it is for matmuls, and else for the other workloads */
 } configuration;
+
+static inline bool is_matmul(const workload *w) {
+    return tb_kind_of(w->op)->multiplies;
+}
+
+typedef struct {
+    const configuration *first, *end;
+} configuration_range;
+
+/* Those of a list that are for this workload. A list has those for matmuls last. */
+configuration_range configurations_for(const configuration *list, size_t count, const workload *w);
 
 static inline extents extents_of(const tb_tensor *tensor) {
     extents shape = {.rank = tensor->rank};

@@ -9,6 +9,7 @@
 #include "bench/cli/commands.h"
 #include "bench/cli/options.h"
 #include "bench/search/case.h"
+#include "tiling/generation.h"
 
 /* Operands of one width and of two; a dtype of each size, and the one that some chips lack. */
 static const char *const search_defaults[AXIS_COUNT] = {
@@ -25,6 +26,18 @@ static const char *const kernel_defaults[AXIS_COUNT] = {
     [AXIS_TILE] = "auto,512", [AXIS_BUFFERS] = "2,1",
 };
 
+/* A matmul has three sizes to search, so it takes fewer values of the rest. Its block is ragged. */
+static const char *const matmul_defaults[AXIS_COUNT] = {
+    [AXIS_SHAPE] = "MxK+KxN",
+    [AXIS_DTYPE] = "f16,f32,i8,bf16",
+    [AXIS_TARGET] = "host," TB_USUAL_CHIP,
+    [AXIS_CORES] = "3,all",
+    [AXIS_POLICY] = "all",
+    [AXIS_BUFFERS] = "2",
+    [AXIS_BLOCK] = "auto,7x20x9",
+    [AXIS_PATH] = "staged",
+};
+
 /* Whether --shape has a letter that is no unit, and no x between sizes. */
 static bool names_letters(const char *shapes) {
     for (char last = ','; shapes && *shapes; shapes++) {
@@ -38,6 +51,8 @@ static bool names_letters(const char *shapes) {
 
 static void expand_for_check(axes *a, bool all_sizes) {
     a->takes_letters = true;
+    if (all_sizes)
+        memcpy(a->matmul_defaults, matmul_defaults, sizeof matmul_defaults);
     expand_axes(a);
     for (size_t i = 0; all_sizes && i < a->workload_count; i++)
         if (a->workloads[i].op->rows && !a->given[AXIS_SHAPE] && !a->defaults[AXIS_SHAPE])
@@ -59,6 +74,7 @@ static int check_kernels_too(const check_options *of_plans, bool all_sizes) {
         const char *fallback = from->defaults[axis];
         o.axes.defaults[axis] =
             all_sizes && fallback == search_defaults[axis] ? kernel_defaults[axis] : fallback;
+        o.axes.scripted[axis] = from->scripted[axis];
         o.axes.given[axis] = from->given[axis] ? format_text("%s", from->given[axis]) : NULL;
     }
     if (!o.axes.defaults[AXIS_PATH])

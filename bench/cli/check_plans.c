@@ -58,8 +58,9 @@ int check_shapes(const check_options *o) {
     for (const workload *w = a->workloads; w < a->workloads + a->workload_count; w++) {
         trial *t = trial_open(w, o->criteria);
         t->estimates = o->json;
-        for (size_t c = 0; c < a->configuration_count; c++) {
-            trial_plan(t, &a->configurations[c]);
+        configuration_range all = axes_configurations(a, w);
+        for (const configuration *c = all.first; c < all.end; c++) {
+            trial_plan(t, c);
             count_trial(o, &n, t);
         }
         trial_close(t);

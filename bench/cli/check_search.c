@@ -114,6 +114,8 @@ int check_policies(const check_options *o) {
         for (size_t i = 0; i < a->configuration_count; i++)
             if (a->configurations[i].job.tiling.policy == policy)
                 chosen[request.configuration_count++] = a->configurations[i];
+        if (!request.configuration_count) /* it is for another kind of operator */
+            continue;
         search_result r = search_or_die(&request);
         if (!r.checked && !r.infeasible)
             die("%s", r.why_not.message);

@@ -17,10 +17,11 @@ static bool show_workload(const arguments *given, const workload *w) {
         putchar('\n');
     trial *t = trial_open(w, USUAL_CRITERIA);
     t->estimates = true;
-    bool as_table = !given->json && a->configuration_count > 1;
-    bool faulty = as_table && show_plan_table(t, a->configurations, a->configuration_count);
-    for (size_t c = 0; !as_table && c < a->configuration_count; c++) {
-        faulty |= trial_plan(t, &a->configurations[c]) >= TRIAL_FAULTY;
+    configuration_range all = axes_configurations(a, w);
+    bool as_table = !given->json && all.end - all.first > 1;
+    bool faulty = as_table && show_plan_table(t, all.first, all.end - all.first);
+    for (const configuration *c = all.first; !as_table && c < all.end; c++) {
+        faulty |= trial_plan(t, c) >= TRIAL_FAULTY;
         require_ability(t);
         if (given->json)
             print_plan_json(t);

@@ -10,6 +10,7 @@
 #include "bench/base/units.h"
 #include "bench/cli/cli.h"
 #include "bench/cli/show_ascendc.h"
+#include "bench/cli/show_matmul.h"
 #include "tiling/cost.h"
 #include "tiling/rows/rows.h"
 #include "tiling/timing.h"
@@ -25,6 +26,10 @@ static const struct {
     {"no-progress", "a tile that is rounded down can reach 0; keep at least one block"},
     {"unaligned", "deal out whole blocks of the narrowest operand; only the last may be short"},
     {"ub-overflow", "the UB holds every buffer of every queue, and the temporaries"},
+    {"l1-overflow", "L1 holds several blocks of A and of B, each padded to whole fractals"},
+    {"l0a-overflow", "shorten the block's M or K, or use one buffer"},
+    {"l0b-overflow", "shorten the block's N or K, or use one buffer"},
+    {"l0c-overflow", "a sum takes 4 bytes in every dtype; shorten the block's M or N"},
     {"cut-row", "give each tile whole rows, or give the operator scan, join and finish"},
     {"too-many-buffers", "use fewer buffers in each queue"},
     {"too-many-cores", "a share that is rounded down leaves work for one core more"},
@@ -60,8 +65,9 @@ void show_heading(const trial *t) {
     const tb_tiling *tiling = &t->configuration.job.tiling;
     char *text = describe_call(&t->workload, &t->configuration);
     if (tiling->policy) {
-        autofree char *tile = axis_text(AXIS_TILE, NULL, &t->configuration);
-        append_text(&text, ": ", "policy %s, tile %s", tiling->policy->name, tile);
+        axis_id axis = t->configuration.for_matmul ? AXIS_BLOCK : AXIS_TILE;
+        autofree char *tile = axis_text(axis, NULL, &t->configuration);
+        append_text(&text, ": ", "policy %s, %s %s", tiling->policy->name, axis_name(axis), tile);
     }
     if (tiling->cores)
         append_text(&text, ", ", "%d core%s", tiling->cores, plural(tiling->cores));
@@ -189,16 +195,25 @@ static void show_counts(const tb_counts *n, const tb_target *target) {
            show_bytes(n->copy_bytes).text, show_bytes(n->padding_bytes).text);
 }
 
+static const char *trust_in(const tb_estimate *e, const tb_target *target) {
+    if (e->cube_us > 0)
+        return e->calibrated ? "calibrated on published timings" : "uncalibrated";
+    return tb_calibration_text(target->timing);
+}
+
 static void show_estimate(const tb_estimate *e, const tb_target *target) {
-    printf("\nEstimated by the cost model, not measured (%s)\n",
-           tb_calibration_text(target->timing));
+    printf("\nEstimated by the cost model, not measured (%s)\n", trust_in(e, target));
     printf("  total         %s cold, or %s warm in the L2\n", show_us(e->total_us).text,
            show_us(e->warm_us).text);
     printf("  launch        %s\n", show_us(e->launch_us).text);
     printf("  memory        %s\n", show_us(e->memory_us).text);
-    printf("  slowest core  %s, overlapping copy in %s, vector %s and copy out %s\n",
-           show_us(e->core_us).text, show_us(e->copy_in_us).text, show_us(e->vector_us).text,
-           show_us(e->copy_out_us).text);
+    printf("  slowest core  %s, overlapping copy in %s, ", show_us(e->core_us).text,
+           show_us(e->copy_in_us).text);
+    if (e->cube_us > 0)
+        printf("load %s, Cube %s", show_us(e->load_us).text, show_us(e->cube_us).text);
+    else
+        printf("vector %s", show_us(e->vector_us).text);
+    printf(" and copy out %s\n", show_us(e->copy_out_us).text);
     printf("  bottleneck    %s\n", e->bottleneck);
 }
 
@@ -210,7 +225,8 @@ void show_plan(const trial *t) {
         return;
     }
     show_heading(t);
-    if (t->plan.cores)
+    bool matmul = tb_is_matmul(&t->footprint);
+    if (t->plan.cores && !matmul)
         show_shares(&t->plan);
     if (t->verdict != TRIAL_SOUND) {
         putchar('\n');
@@ -218,8 +234,11 @@ void show_plan(const trial *t) {
         return;
     }
     tb_counts counts = trial_counts(t);
-    show_counts(&counts, tiling->target);
-    if (t->plan.columns)
+    if (matmul)
+        show_matmul_plan(t, &counts);
+    else
+        show_counts(&counts, tiling->target);
+    if (t->plan.columns && !matmul)
         show_regime(&counts, &t->plan, &t->footprint);
     if (tiling->target->timing) {
         tb_estimate estimate = trial_estimate(t);
@@ -230,26 +249,49 @@ void show_plan(const trial *t) {
     }
 }
 
-/* The cells after the request's. `trust` is set where there is an estimate. */
-static char *outcome_cells(const trial *t, const char **trust) {
-    const tb_tiling *tiling = &t->configuration.job.tiling;
-    const char *blank = t->footprint.rows.columns ? "\t\t\t\t\t\t\t\t\t\t" : "\t\t\t\t\t\t\t";
-    if (t->verdict == TRIAL_INFEASIBLE)
-        return format_text("%sinfeasible: %s", blank, t->why_not.message);
-    if (t->verdict == TRIAL_FAULTY)
-        return format_text("%serror[%s]: %s", blank, t->faults[0].name,
-                           t->faults[0].detail.message);
+static const char *counted_headings(const trial *t) {
+    if (is_matmul(&t->workload))
+        return "used\tits block\tgrid\torder\timbalance\tsplit\tmoved";
+    return t->footprint.rows.columns
+               ? "used\tlongest tile\timbalance\tUB\tcopies\tsplit\tpasses\tmoved"
+               : "used\tlongest tile\timbalance\tUB\tcopies";
+}
+
+static int counted_columns(const trial *t) {
+    int columns = 1;
+    for (const char *c = counted_headings(t); *c; c++)
+        columns += *c == '\t';
+    return columns;
+}
+
+static char *counted_cells(const trial *t) {
     tb_counts n = trial_counts(t);
+    if (is_matmul(&t->workload))
+        return matmul_cells(t, &n);
     char *cells =
         format_text("%d\t%s\t%.1f%%\t%.0f%%\t%" PRId64, n.cores_used, show_bytes(n.tile_bytes).text,
                     100 * n.imbalance, 100 * n.ub_use, n.copies);
     if (t->plan.columns)
         append_text(&cells, "\t", "%d\t%d\t%s", n.split, n.passes, show_bytes(n.moved_bytes).text);
+    return cells;
+}
+
+/* The cells after the request's. `trust` is set where there is an estimate. */
+static char *outcome_cells(const trial *t, const char **trust) {
+    const tb_tiling *tiling = &t->configuration.job.tiling;
+    char blank[16] = "";
+    memset(blank, '\t', counted_columns(t) + 2);
+    if (t->verdict == TRIAL_INFEASIBLE)
+        return format_text("%sinfeasible: %s", blank, t->why_not.message);
+    if (t->verdict == TRIAL_FAULTY)
+        return format_text("%serror[%s]: %s", blank, t->faults[0].name,
+                           t->faults[0].detail.message);
+    char *cells = counted_cells(t);
     if (tiling->target->timing) {
         tb_estimate e = trial_estimate(t);
         append_text(&cells, "\t", "%s\t%s\t%s", show_us(e.total_us).text, show_us(e.warm_us).text,
                     e.bottleneck);
-        *trust = tb_calibration_text(tiling->target->timing);
+        *trust = trust_in(&e, tiling->target);
     }
     return cells;
 }
@@ -262,16 +304,15 @@ bool show_plan_table(trial *t, const configuration *configurations, size_t count
         const tb_target *target = c->job.tiling.target;
         const char *trust = NULL;
         show_line(describe_call(&t->workload, c));
-        bool by_rows = t->footprint.rows.columns;
-        table rows = {.align = by_rows ? "lrrrrrrrrrrrrrl" : "lrrrrrrrrrrl"};
-        table_row(&rows,
-                  "  policy\ttile\tcores\tbuffers\tused\tlongest tile\timbalance\tUB\tcopies%s%s",
-                  by_rows ? "\tsplit\tpasses\tmoved" : "",
-                  target->timing ? "\testimate\tif warm\tbottleneck" : "");
+        axis_id tile_axis = is_matmul(&t->workload) ? AXIS_BLOCK : AXIS_TILE;
+        autofree char *align = format_text("l%.*sl", counted_columns(t) + 5, "rrrrrrrrrrrrrrrr");
+        table rows = {.align = align};
+        table_row(&rows, "  policy\t%s\tcores\tbuffers\t%s%s", axis_name(tile_axis),
+                  counted_headings(t), target->timing ? "\testimate\tif warm\tbottleneck" : "");
         for (; c < end && c->job.tiling.target == target; c++) {
             faulty |= trial_plan(t, c) == TRIAL_FAULTY;
             require_ability(t);
-            autofree char *tile = axis_text(AXIS_TILE, NULL, c),
+            autofree char *tile = axis_text(tile_axis, NULL, c),
                           *outcome = outcome_cells(t, &trust);
             table_row(&rows, "  %s\t%s\t%d\t%d\t%s", c->job.tiling.policy->name, tile,
                       c->job.tiling.cores, c->job.tiling.buffers, outcome);

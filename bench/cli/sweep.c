@@ -48,17 +48,34 @@ static void require_usable_output(const sweep *s) {
         die("'%s' already exists; name another file, or give --force or --resume", s->path);
 }
 
+#define TILED_KINDS "add,stack,softmax"
+#define ONE_OF_EACH_KIND TILED_KINDS ",matmul"
+
+/* Shapes, policies and tiles that come without an operator are not meant for a matmul. */
+static void leave_matmul_out_if_unmeant(axes *a) {
+    for (axis_id axis = AXIS_SHAPE; axis <= AXIS_TILE; axis++)
+        if (axis != AXIS_TARGET && (a->given[axis] || a->scripted[axis]) && !a->scripted[AXIS_OP])
+            a->defaults[AXIS_OP] = TILED_KINDS;
+}
+
 int sweep_command(int argc, char **argv) {
     sweep_options o = {
         .run.axes.defaults =
             {
-                [AXIS_OP] = "add,stack,softmax", /* one of each kind */
+                [AXIS_OP] = ONE_OF_EACH_KIND,
                 [AXIS_DTYPE] = "f16,f32",
                 /* Small and ragged; the tutorial's; short rows; long, ragged rows; a model's. */
                 [AXIS_SHAPE] = "1999,8x2048,1025x100,3x100003,256x4096",
                 [AXIS_CORES] = "1..all,8",
                 [AXIS_POLICY] = "all",
                 [AXIS_TILE] = "1K,4K,16K,64K,auto",
+            },
+        .run.axes.matmul_defaults =
+            {
+                /* Small; ragged; a model's, when it decodes; large. */
+                [AXIS_SHAPE] = "64x64+64x64,250x1000+1000x333,4x2048+2048x2048,768x768+768x768",
+                [AXIS_CORES] = "1..all",
+                [AXIS_BLOCK] = "auto,48x64x64,192x256x256",
             },
         .shard = 1,
         .shards = 1,
@@ -81,6 +98,7 @@ int sweep_command(int argc, char **argv) {
     if (o.resume && !o.run.output)
         die("--resume needs the run file: give -o RUN.jsonl");
     axes *a = &o.run.axes;
+    leave_matmul_out_if_unmeant(a);
     expand_run(&o.run);
     sweep s = {
         .workloads = a->workloads,

@@ -83,13 +83,13 @@ static case_result run_case(const axes *a, const sub_case *c, trial *t) {
     if (!t->exists || !lists_outputs_of(c, &t->call, &t->why_not))
         return (case_result){true, true, .reason = format_text("refused: %s", t->why_not.message)};
     case_result r = {0};
-    for (size_t i = 0; i < a->configuration_count && !r.failed; i++) {
-        trial_verdict verdict = trial_run(t, &a->configurations[i]);
+    configuration_range all = axes_configurations(a, &t->workload);
+    for (const configuration *each = all.first; each < all.end && !r.failed; each++) {
+        trial_verdict verdict = trial_run(t, each);
         require_ability(t);
         ++*(verdict == TRIAL_INFEASIBLE ? &r.infeasible : &r.ran);
         r.by_itself = verdict == TRIAL_WRONG;
-        r.failed = r.by_itself || verdict == TRIAL_FAULTY ||
-                   (size_t)r.infeasible == a->configuration_count;
+        r.failed = r.by_itself || verdict == TRIAL_FAULTY || r.infeasible == all.end - all.first;
         if (r.failed || t->mismatches.count > r.mismatches.count)
             keep_reason(&r, t);
     }

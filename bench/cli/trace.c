@@ -1,5 +1,4 @@
 /* tilebench trace: each core's stages on a time line, or one tile's tensors. */
-#include <assert.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
@@ -48,9 +47,12 @@ typedef struct {
 
 static traced_point open_point(const trace_options *o, size_t index) {
     const axes *a = &o->axes;
-    assert(a->configuration_count);
-    const configuration *c = &a->configurations[index % a->configuration_count];
-    trial *t = trial_open(&a->workloads[index / a->configuration_count], o->criteria);
+    const workload *w = a->workloads;
+    for (size_t count;
+         index >= (count = count_points(w, 1, a->configurations, a->configuration_count)); w++)
+        index -= count;
+    const configuration *c = axes_configurations(a, w).first + index;
+    trial *t = trial_open(w, o->criteria);
     return (traced_point){t, c, axes_flags(&t->workload, c)};
 }
 
@@ -133,7 +135,7 @@ static bool draw_stages(const trace_options *o, size_t index, FILE *out, int64_t
         tb_is_timed_by_steps(t->call.op)) {
         record_pipes(t, t->plan.cores, most);
         trial_make_estimate(t);
-        size_t points = o->axes.workload_count * o->axes.configuration_count;
+        size_t points = axes_points(&o->axes);
         *left_out += pipe_recorder_finish(t->spans, out, (int)(points + index) + 1, p.flags);
     }
     if (!right) /* which has been said */
@@ -202,7 +204,7 @@ int trace_command(int argc, char **argv) {
         "as the cost model estimates them. Several points come side by side.");
     expand_axes(&o.axes);
     bool dumps = o.core >= 0;
-    size_t points = o.axes.workload_count * o.axes.configuration_count;
+    size_t points = axes_points(&o.axes);
     if (dumps && o.output)
         die("--dump prints to standard output and writes no trace; leave -o out");
     if (points > (dumps ? 1 : MOST_POINTS))

@@ -55,18 +55,22 @@ static void require_room(const axes *a, const settings *s) {
     for (size_t i = 0; !s->estimate && i < a->workload_count; i++) {
         batch b;
         batch_start(&b, &a->workloads[i], s);
-        for (size_t c = 0; c < a->configuration_count; c++)
-            batch_add(&b, &a->configurations[c]);
+        configuration_range all = axes_configurations(a, &a->workloads[i]);
+        for (const configuration *c = all.first; c < all.end; c++)
+            batch_add(&b, c);
         tb_error error;
         die_unless(fits_in_memory(&b, available, &error), &error);
         batch_free(&b);
     }
 }
 
-/* A tile of `auto` or `max` becomes its size, where that gives the same plan. */
+/* A tile or block of `auto` or `max` becomes its size, where that gives the same plan. */
 static configuration with_sized_tile(trial *t, const point *p) {
     configuration given = *entry_of(p)->configuration, sized = given;
-    sized.job.tiling.tile_bytes = p->counts.tile_bytes;
+    if (given.for_matmul)
+        sized.job.tiling.block = entry_of(p)->block;
+    else
+        sized.job.tiling.tile_bytes = p->counts.tile_bytes;
     bool same = !entry_of(p)->joins_tiles && trial_plan(t, &sized) == TRIAL_SOUND &&
                 plan_hash(&t->plan) == entry_of(p)->plan_hash;
     return same ? sized : given;
@@ -168,6 +172,8 @@ int tune_command(int argc, char **argv) {
                 [AXIS_TILE] = "auto,256..256K,max",
                 [AXIS_BUFFERS] = "2,1",
             },
+        .run.axes.matmul_defaults =
+            {[AXIS_BLOCK] = "auto,64..256x64..512x64..512", [AXIS_BUFFERS] = "2"},
         .budget_s = INFINITY,
     };
     json_t *command = command_to_json(argc, argv);
@@ -183,6 +189,8 @@ int tune_command(int argc, char **argv) {
     if (t.emit && has_tiling_function(a->workloads->op))
         die("--emit writes tilings for our own kernels; for yours, put the best --set in its "
             "source");
+    if (t.emit && a->configurations[a->configuration_count - 1].for_matmul)
+        die("--emit writes no tiling for a matmul; --json gives its block and grid");
     if (t.emit == EMIT_ASCENDC)
         die_unless(suits_one_function(a, &t.error), &t.error);
     die_unless(is_runnable(a->workload_count, a->configurations, a->configuration_count,
@@ -194,17 +202,21 @@ int tune_command(int argc, char **argv) {
     size_t count = group_candidates(a->configurations, a->configuration_count, &sets);
     t.record = new_run_record(&t.run.settings, command, t.run.label);
     die_unless(record_sources(t.record, a, &t.error), &t.error);
-    json_object_set_new(t.record, "planned_batches",
-                        json_integer((json_int_t)a->workload_count * (json_int_t)count));
+    size_t batches = 0;
+    for (size_t w = 0; w < a->workload_count; w++)
+        for (size_t c = 0; c < count; c++)
+            batches += is_set_for(&sets[c], &a->workloads[w]);
+    json_object_set_new(t.record, "planned_batches", json_integer((json_int_t)batches));
     exit_on_signals();
     if (t.run.output)
         die_unless(writer_open(&t.writer, t.run.output, t.run.force ? OPEN_REPLACE : OPEN_NEW,
                                t.record, &t.error),
                    &t.error);
-    t.bar = progress_start(a->workload_count * count, (double)(a->workload_count * count));
+    t.bar = progress_start(batches, (double)batches);
     for (size_t w = 0; w < a->workload_count; w++)
         for (size_t c = 0; c < count; c++)
-            tune_one(&t, &a->workloads[w], &sets[c]);
+            if (is_set_for(&sets[c], &a->workloads[w]))
+                tune_one(&t, &a->workloads[w], &sets[c]);
     if (!t.emit)
         (t.json ? print_totals_as_json : print_totals)(&t.totals);
     else if (t.answers && t.emit == EMIT_C)

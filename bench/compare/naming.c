@@ -25,7 +25,7 @@ char *describe_rivals(const point *p) {
 }
 
 field_set choices_among(point_list rivals) {
-    field_set always = FIELD(policy) | FIELD(tile) | FIELD(cores) | FIELD(buffers);
+    field_set always = FIELD(policy) | FIELD(tile) | FIELD(cores) | FIELD(buffers) | FIELD(block);
     field_set choices = varying_fields(rivals, fields_with(ROLE_CONFIGURATION) & ~always);
     bool threads_follow_cores =
         choices & FIELD(threads) && count_distinct(rivals, FIELD(cores) | FIELD(threads)) ==
@@ -41,7 +41,12 @@ static void append_fields(char **text, const point *p, field_set fields) {
 
 char *describe_tiling(const point *p, field_set choices) {
     char *text = describe_fields(p, FIELD(policy));
-    if (p->tile_bytes && !isdigit((unsigned char)*p->tile))
+    if (p->block_used && *p->block_used)
+        append_text(&text, ", ", "block %s%s", p->block_used,
+                    strcmp(p->block, "auto") ? "" : " (auto)");
+    else if (p->block && *p->block)
+        append_fields(&text, p, FIELD(block));
+    else if (p->tile_bytes && !isdigit((unsigned char)*p->tile))
         append_text(&text, ", ", "tile %s (%s)", show_bytes(p->tile_bytes).text, p->tile);
     else if (p->tile_bytes || !is_ok(p))
         append_fields(&text, p, FIELD(tile));

@@ -116,7 +116,8 @@ char *tied_policies(const ranking *r) {
 
 field_set execution_fields(void) {
     return FIELD(plan_id) |
-           (fields_with(ROLE_CONFIGURATION) & ~(FIELD(policy) | FIELD(tile) | FIELD(cores)));
+           (fields_with(ROLE_CONFIGURATION) & ~(FIELD(policy) | FIELD(tile) | FIELD(cores) |
+                                                FIELD(block) | FIELD(grid) | FIELD(order)));
 }
 
 bool are_identical(const point *a, const point *b) {

@@ -14,6 +14,7 @@
 #include "bench/results/shares.h"
 #include "bench/trial/timed.h"
 #include "tiling/cost.h"
+#include "tiling/matmul/matmul.h"
 
 void batch_start(batch *b, const workload *w, const settings *s) {
     *b = (batch){trial_open(w, s->criteria), s, .blank.estimated = s->estimate,
@@ -21,6 +22,7 @@ void batch_start(batch *b, const workload *w, const settings *s) {
     b->trial->pins = true;
     point_set_workload(&b->blank, w, &b->storage);
     b->blank.bytes = b->trial->footprint.bytes_read + b->trial->footprint.bytes_written;
+    b->blank.flops = tb_flops(&b->trial->footprint);
 }
 
 void batch_join(batch *b, const json_t *run, int64_t number) {
@@ -102,6 +104,11 @@ static void describe_plan(batch *b, entry *e) {
     char id[17];
     snprintf(id, sizeof id, "%016" PRIx64, e->plan_hash + e->joins_tiles);
     e->point.plan_id = pool_text(&b->storage, id);
+    if (tb_plan_rank(plan) == TB_MATMUL_RANK) {
+        e->block = tb_plan_block(plan);
+        point_set_matmul_plan(&e->point, plan, &b->storage);
+        return;
+    }
     e->point.shares = shares_text(b, plan->shares, plan->cores);
     if (plan->columns)
         e->point.column_shares =

@@ -17,6 +17,7 @@ typedef struct {
     const configuration *configuration;
     point point;
     uint64_t plan_hash; /* of the plan that was checked */
+    tb_mnk block;       /* of that plan, if it is a matmul's */
     bool joins_tiles;   /* see tb_may_join_tiles() */
     bool unconfirmed;   /* an estimate of an Ascend C kernel that has not run on data */
     runner runner;

@@ -67,17 +67,19 @@ static const point *archive_find(const archive *a, const point *p) {
 /* Plans the configurations that the archive lacks. Returns the points that it has, in a list with
  * room for the rest, which the caller frees. */
 static point_list add_missing(batch *b, const sweep *s, const archive *a) {
-    point_list present = {allocate(s->configuration_count, sizeof *present.points), 0};
-    for (size_t i = 0; i < s->configuration_count; i++) {
+    configuration_range all =
+        configurations_for(s->configurations, s->configuration_count, &b->trial->workload);
+    point_list present = {allocate(all.end - all.first, sizeof *present.points), 0};
+    for (const configuration *c = all.first; c < all.end; c++) {
         const point *found = NULL;
         if (a->by_identity.count) {
-            point wanted = batch_point(b, &s->configurations[i]);
+            point wanted = batch_point(b, c);
             found = archive_find(a, &wanted);
         }
         if (found)
             present.points[present.count++] = found;
         else
-            batch_add(b, &s->configurations[i]);
+            batch_add(b, c);
     }
     batch_find_identical(b);
     return present;
@@ -105,11 +107,17 @@ static bool add_up_work(const sweep *s, const archive *a, work_totals *totals, t
     return fits;
 }
 
+static size_t points_of(const sweep *s) {
+    return count_points(s->workloads, s->workload_count, s->configurations, s->configuration_count);
+}
+
 static void print_preview(const sweep *s, work_totals o) {
-    size_t points = s->workload_count * s->configuration_count;
-    printf("%zu point%s: %zu workload%s of %zu configuration%s\n", points, plural(points),
-           s->workload_count, plural(s->workload_count), s->configuration_count,
-           plural(s->configuration_count));
+    size_t points = points_of(s), each = s->configuration_count;
+    printf("%zu point%s: %zu workload%s", points, plural(points), s->workload_count,
+           plural(s->workload_count));
+    if (points == s->workload_count * each) /* and else matmuls have their own */
+        printf(" of %zu configuration%s", each, plural(each));
+    putchar('\n');
     printf("%zu to %s, %zu infeasible, %zu with a faulty plan, %zu already in the file\n",
            o.by_status[STATUS_OK], s->settings.estimate ? "estimate" : "measure",
            o.by_status[STATUS_INFEASIBLE], o.by_status[STATUS_WRONG], o.present);
@@ -189,7 +197,7 @@ bool sweep_run(const sweep *s, int *status, tb_error *error) {
     run_writer w;
     archive a = {0};
     autofree char *path = s->path ? format_text("%s", s->path) : create_dated_file();
-    size_t points = s->workload_count * s->configuration_count;
+    size_t points = points_of(s);
     json_object_set_new(s->record, "planned_points", json_integer((json_int_t)points));
     bool ok = writer_open(&w, path, s->mode, s->record, error) && fill_archive(&a, s, &w, error);
     if (ok && w.earlier.run_count)

@@ -9,4 +9,7 @@
 void point_set_workload(point *p, const workload *w, pool *storage);
 void point_set_configuration(point *p, const configuration *c, pool *storage);
 
+/* Sets the fields that describe the plan. */
+void point_set_matmul_plan(point *p, const tb_plan *plan, pool *storage);
+
 #endif

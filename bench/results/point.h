@@ -49,12 +49,16 @@ typedef struct { /* NOLINT(clang-analyzer-optin.performance.Padding): grouped by
     const char *store;  /* store_choice, with "auto" decided where there is a plan */
     int64_t tile_bytes; /* 0 if the policy was to choose and found no plan */
     int64_t bytes;
+    int64_t flops;    /* of a matmul: 2MNK */
     tb_counts counts; /* counted, as top-level fields; all 0 without a plan */
     const char
         *plan_id; /* equal for equal plans of a workload; empty or NULL if that is not known */
-    const char *shares, *column_shares; /* see shares.h */
-    bool baseline_only;                 /* tune added it for comparison, and it cannot win */
-    bool uncompared; /* it was timed, but some output had no reference to be compared with */
+    const char *shares, *column_shares, *depth_shares, *step_shares; /* see shares.h */
+    /* A matmul's: MxNxK, the boxes along the batch, M, N and K, and a word.
+     */
+    const char *block_used, *grid_used, *order_used;
+    bool baseline_only; /* tune added it for comparison, and it cannot win */
+    bool uncompared;    /* it was timed, but some output had no reference to be compared with */
 
     /* Measured, when ok and not estimated. */
     const int *cpus;
@@ -63,7 +67,10 @@ typedef struct { /* NOLINT(clang-analyzer-optin.performance.Padding): grouped by
     samples probe_samples_s;   /* the core probe, around each sample */
     samples recheck_samples_s; /* a finalist's fresh rounds, paired among a batch's finalists */
     double median_s, gbps, limit_gbps;
-    unsigned flags; /* a list of names in JSON */
+    double memory_roof_gbps,
+        arithmetic_roof_gbps;   /* where there are both; the lower is the limit */
+    double gflops, peak_gflops; /* of a matmul */
+    unsigned flags;             /* a list of names in JSON */
 
     /* Estimated for an NPU by the cost model; such a point has no measured figure. */
     bool estimated, calibrated;

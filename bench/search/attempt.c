@@ -8,10 +8,6 @@
 #include "bench/search/state.h"
 #include "bench/sources/ascendc/tiling.h"
 
-typedef struct {
-    const configuration *first, *end;
-} configuration_range;
-
 /* NULL if the workload cannot exist at these sizes. */
 static const tb_footprint *footprint_at(search *s, const workload *w, const extents *at) {
     known_footprint *known = &s->known[at->sizes[0] % KNOWN_FOOTPRINTS];
@@ -67,7 +63,8 @@ static uint64_t work_of(const trial *t, const planned_job *job) {
 
 static bool is_asked_for(const search_request *request, const trial *t, const tb_tiling *tiling) {
     const tb_row_shape *rows = &t->footprint.rows;
-    bool can_split = rows->columns && rows->state_bytes && tiling->split <= tiling->cores;
+    bool can_split = (tb_is_matmul(&t->footprint) || (rows->columns && rows->state_bytes)) &&
+                     tiling->split <= tiling->cores;
     return (request->path_chosen || tiling->path != TB_PATH_DIRECT || !t->call.op->copy_in) &&
            (request->split_chosen || tiling->split <= 1 || can_split);
 }
@@ -178,12 +175,13 @@ case_verdict attempt(search *s, const search_case *c) {
     const search_request *all = &s->request;
     const workload *w = c->workload ? c->workload : all->workloads;
     const workload *end = w + (c->workload ? 1 : all->workload_count);
-    configuration_range range = {c->configuration ? c->configuration : all->configurations, NULL};
-    range.end = range.first + (c->configuration ? 1 : all->configuration_count);
     int64_t checked = s->result.checked;
     for (; w < end && !*s->error.message; w++) {
         if (!c->workload && !is_in_hand(s, w))
             continue;
+        configuration_range range =
+            c->configuration ? configurations_for(c->configuration, 1, w)
+                             : configurations_for(all->configurations, all->configuration_count, w);
         const configuration *failing =
             all->runs_kernels ? run_kernels(s, w, c, range) : prove_plans(s, w, &c->at, range);
         if (failing) {

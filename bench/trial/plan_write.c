@@ -13,7 +13,8 @@ static void add_request(json_t *record, const trial *t) {
     point_set_configuration(&p, &t->configuration, &storage);
     p.ub = t->configuration.ub;
     field_set fields = fields_with(ROLE_WORKLOAD) | FIELD(target) | FIELD(ub) | FIELD(policy) |
-                       FIELD(tile) | FIELD(split_choice) | FIELD(buffers) | FIELD(set);
+                       FIELD(tile) | FIELD(split_choice) | FIELD(buffers) | FIELD(set) |
+                       FIELD(block) | FIELD(grid) | FIELD(order);
     if (t->verdict == TRIAL_INFEASIBLE || t->tiling)
         fields |= FIELD(cores) | FIELD(tile_bytes);
     add_members(record, fields_to_json(&p, fields));
@@ -49,8 +50,15 @@ static void add_figures(json_t *record, const trial *t) {
     point p = {.counts = trial_counts(t),
                .bytes = t->footprint.bytes_read + t->footprint.bytes_written};
     p.tile_bytes = p.counts.tile_bytes;
-    add_members(record,
-                fields_to_json(&p, FIELD(tile_bytes) | FIELD(bytes) | fields_with(ROLE_COUNTED)));
+    p.flops = tb_flops(&t->footprint);
+    pool storage = {0};
+    if (p.flops)
+        point_set_matmul_plan(&p, &t->plan, &storage);
+    field_set in_short =
+        FIELD(shares) | FIELD(column_shares) | FIELD(depth_shares) | FIELD(step_shares);
+    add_members(record, fields_to_json(&p, FIELD(tile_bytes) | FIELD(bytes) | FIELD(flops) |
+                                               (fields_with(ROLE_COUNTED) & ~in_short)));
+    pool_free(&storage);
     if (!tiling->target->timing)
         return;
     tb_estimate e = trial_estimate(t);

@@ -7,8 +7,6 @@
 #include "bench/base/memory.h"
 #include "tiling/policies.h"
 
-const char *const baseline_names[BASELINES] = {"even", "auto"};
-
 static size_t add(candidate_set *c, const configuration *added) {
     c->configurations = grow(c->configurations, c->count, sizeof *added);
     c->configurations[c->count] = *added;
@@ -16,7 +14,8 @@ static size_t add(candidate_set *c, const configuration *added) {
 }
 
 static bool compete(const configuration *a, const configuration *b) {
-    return a->cache == b->cache && !strcmp(a->job.tiling.target->name, b->job.tiling.target->name);
+    return a->cache == b->cache && a->for_matmul == b->for_matmul &&
+           !strcmp(a->job.tiling.target->name, b->job.tiling.target->name);
 }
 
 /* The other axes take their first values. Expansion puts those first for every number of cores,
@@ -29,12 +28,13 @@ static size_t baseline_of(candidate_set *c, const tb_policy *policy) {
     for (size_t i = 0; i < c->candidates; i++) {
         const tb_tiling *t = &c->configurations[i].job.tiling;
         if (t->cores == wanted.job.tiling.cores && t->policy == policy &&
-            t->tile_bytes == TB_TILE_AUTO && !c->configurations[i].set)
+            t->tile_bytes == TB_TILE_AUTO && !t->block.m && !c->configurations[i].set)
             return i;
     }
     wanted.set = NULL;
     wanted.job.tiling.policy = policy;
     wanted.job.tiling.tile_bytes = TB_TILE_AUTO;
+    wanted.job.tiling.block = (tb_mnk){0};
     return add(c, &wanted);
 }
 
@@ -54,6 +54,8 @@ size_t group_candidates(const configuration *configurations, size_t count, candi
     for (size_t i = 0; i < found; i++) {
         const tb_policy *first = all[i].configurations->job.tiling.policy;
         bool is_own = !strcmp(first->name, OWN_POLICY);
+        const char *baseline_names[] = {all[i].configurations->for_matmul ? "rows" : "even",
+                                        "auto"};
         for (int b = 0; b < BASELINES; b++)
             all[i].baselines[b] =
                 is_own && b

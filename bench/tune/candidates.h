@@ -4,16 +4,20 @@
 
 #include "bench/axes/workload.h"
 
-/* What a winner is set against: these policies, with their own tile, on the most cores. For an
+/* What a winner is set against: `even`, or `rows` for a matmul, and `auto`, each with its own
+ * tile and on the most cores. For an
  * Ascend C operator both are its source as it stands. */
 enum { BASELINES = 2 };
-extern const char *const baseline_names[BASELINES];
 
 typedef struct {
     configuration *configurations; /* the candidates, then baselines that are none of them */
     size_t candidates, count;
     size_t baselines[BASELINES];
 } candidate_set;
+
+static inline bool is_set_for(const candidate_set *c, const workload *w) {
+    return c->configurations->for_matmul == is_matmul(w);
+}
 
 /* Returns the number of sets. */
 size_t group_candidates(const configuration *configurations, size_t count, candidate_set **sets);

@@ -23,7 +23,8 @@ typedef struct tb_op_kind {
     /* Each input is broadcast to the output's shape, and an element of the output needs only those
      * at its own place. Otherwise an input is counted in its own shape. */
     bool broadcasts;
-    bool combines; /* an element of the output depends on many of an input */
+    bool combines;   /* an element of the output depends on many of an input */
+    bool multiplies; /* matrices: its plans have M, N and K, and its work is counted in flops */
 
     /* Optional. What a plug-in's operator of this kind lacks, or NULL. */
     const char *(*missing)(const tb_op *op);

@@ -36,17 +36,7 @@ tb_mnk tb_largest_block(const tb_footprint *footprint, const tb_plan *plan) {
                     tb_min(block.k, tb_planned_depth(&footprint->matmul))};
 }
 
-/* The row and column of a matrix's block. With 6 rows and 3 columns of blocks:
- *
- *     rows        columns     swizzle
- *      0  1  2     0  6 12     0  4  8
- *      3  4  5     1  7 13     1  5  9
- *      6  7  8     2  8 14     2  6 10
- *      9 10 11     3  9 15     3  7 11
- *     12 13 14     4 10 16    16 14 12
- *     15 16 17     5 11 17    17 15 13
- */
-static tb_mnk place_of(tb_block_order order, tb_mnk tiles, int64_t index) {
+tb_mnk tb_block_place(tb_block_order order, tb_mnk tiles, int64_t index) {
     if (order == TB_ORDER_COLUMNS)
         return (tb_mnk){.m = index % tiles.m, .n = index / tiles.m};
     if (order != TB_ORDER_SWIZZLE)
@@ -90,7 +80,7 @@ bool tb_next_block(tb_block_walk *walk, tb_block *block) {
     tb_mnk tiles = walk->tiles;
     int64_t index = walk->next_step / tiles.k, first = walk->next_step % tiles.k;
     int64_t steps = tb_min(tiles.k - first, walk->end_step - walk->next_step);
-    tb_mnk place = place_of(walk->plan->order, tiles, index % (tiles.m * tiles.n));
+    tb_mnk place = tb_block_place(walk->plan->order, tiles, index % (tiles.m * tiles.n));
     tb_mnk before = {place.m * box.m.tile, place.n * box.n.tile, first * box.k.tile};
     *block = (tb_block){
         .batch = box.batches.start + index / (tiles.m * tiles.n),

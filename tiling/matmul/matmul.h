@@ -40,6 +40,18 @@ tb_mnk tb_plan_block(const tb_plan *plan);
 /* The same, cut down to the matrices. It sizes the host's buffers. */
 tb_mnk tb_largest_block(const tb_footprint *footprint, const tb_plan *plan);
 
+/* The row and column of a matrix's block. With 6 rows and 3 columns of blocks:
+ *
+ *     rows        columns     swizzle
+ *      0  1  2     0  6 12     0  4  8
+ *      3  4  5     1  7 13     1  5  9
+ *      6  7  8     2  8 14     2  6 10
+ *      9 10 11     3  9 15     3  7 11
+ *     12 13 14     4 10 16    16 14 12
+ *     15 16 17     5 11 17    17 15 13
+ */
+tb_mnk tb_block_place(tb_block_order order, tb_mnk tiles, int64_t index);
+
 /* A block of C, and the part of K that one core adds up for it. */
 typedef struct {
     int64_t batch;
