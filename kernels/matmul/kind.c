@@ -163,6 +163,7 @@ static void count_footprint(const tb_call *call, tb_footprint *footprint, tb_vie
 
 const tb_op_kind tb_matmul_kind = {
     .combines = true,
+    .multiplies = true,
     .derive_inputs = derive_inputs,
     .footprint = count_footprint,
     .run_staged = tb_run_matmul,

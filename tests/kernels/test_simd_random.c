@@ -49,7 +49,7 @@ static tb_tensor random_shape(generator *g, int64_t most_elements) {
 
 static tb_config random_config(generator *g, int isas) {
     int policies = 1;
-    while (tb_policy_at(policies))
+    while (tb_policy_suits(tb_policy_at(policies), false))
         policies++;
     int64_t tile = one_in(g, 3) ? TB_TILE_AUTO : 16 * random_between(g, 1, one_in(g, 2) ? 8 : 600);
     return (tb_config){

@@ -153,7 +153,7 @@ static void only_the_chip_with_timings_is_calibrated(void **state) {
     const tb_target *chip;
     for (int i = 0; (chip = tb_chip_at(i)); i++)
         assert_int_equal(
-            estimate(add_of(MEGA, F16), tiling_of(chip->name, "auto", 8, 0, 2)).calibrated,
+            estimate(add_of(MEGA, F16), tiling_of(chip->name, "auto", 1, 0, 2)).calibrated,
             !strcmp(chip->name, "ascend910b1"));
 }
 

@@ -87,7 +87,7 @@ static void every_policy_is_sound_on_every_target(void **state) {
     int planned[7] = {0};
     for (int round = 0; round < 200000; round++) {
         tb_footprint f = random_footprint(&g);
-        const tb_target *chip = tb_chip_at(random_between(&g, 0, 7));
+        const tb_target *chip = tb_chip_at(random_between(&g, 0, 8));
         tb_target target = chip ? *chip : test_host;
         if (round % 5 == 0)
             target.ub_bytes = random_between(&g, 32, 1 << random_between(&g, 6, 20));

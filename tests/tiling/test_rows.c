@@ -104,7 +104,7 @@ static void a_cut_is_infeasible_for_an_operator_of_whole_rows(void **state) {
     (void)state;
     tb_footprint f = rows_of(SOFTMAX, 2, 128000, F32);
     f.rows.state_bytes = 0;
-    for (int i = 0; tb_policy_at(i); i++) {
+    for (int i = 0; tb_policy_suits(tb_policy_at(i), false); i++) {
         tb_tiling tiling = tiling_of("ascend910b2", tb_policy_at(i)->name, 48, 0, 2);
         tb_plan plan = empty_plan();
         tb_error why_not;
