@@ -7,6 +7,8 @@ TO      = $(DESTDIR)$(PREFIX)
 ACL_FOLDER    := include/tilebench-acl
 ASCENDC_FOLDER := include/tilebench-ascendc
 PLUGIN_FOLDER := lib/tilebench/plugins
+PYTHON_FOLDER := lib/tilebench/python
+PYTHON_FILES  := $(shell find bench/python -name __pycache__ -prune -o -type f -printf '%P\n')
 HEADER_FILES  := $(wildcard tiling/include/tilebench/*.h kernels/include/tilebench/*.h)
 ACL_HEADERS   := $(patsubst kernels/acl/include/%,%,$(call sources,kernels/acl/include,*.h))
 ASCENDC_HEADERS := $(patsubst kernels/ascendc/include/%,%,$(call sources,kernels/ascendc/include,*.*))
@@ -19,6 +21,7 @@ LIBRARY_FILES := $(BUILD)/$(SONAME):lib/libtilebench.so.$(VERSION) \
                  $(foreach h,$(ACL_HEADERS),kernels/acl/include/$h:$(ACL_FOLDER)/$h)
 COMMAND_FILES := docs/tilebench.1:share/man/man1/tilebench.1 \
                  scripts/completion.bash:share/bash-completion/completions/tilebench \
+                 $(foreach f,$(PYTHON_FILES),bench/python/$f:$(PYTHON_FOLDER)/$f) \
                  $(foreach h,$(ASCENDC_HEADERS),kernels/ascendc/include/$h:$(ASCENDC_FOLDER)/$h)
 OTHER_FILES   := bin/tilebench lib/$(SONAME) lib/libtilebench.so lib/pkgconfig/tilebench.pc
 OWN_FOLDERS   := include/tilebench $(ACL_FOLDER)/acl $(ACL_FOLDER)/aclnn $(ACL_FOLDER)/aclnnop $(ACL_FOLDER) \
@@ -71,11 +74,12 @@ install-lib: $(BUILD)/$(SONAME) $(BUILD)/libtilebench.a $(BUILD)/libtb-no-udev.a
 uninstall: ## remove what install put there; plug-ins stay
 	$(RM) $(foreach f,$(LIBRARY_FILES) $(COMMAND_FILES) $(OTHER_FILES),"$(TO)/$(lastword $(subst :, ,$f))")
 	[ ! -d "$(TO)/$(ASCENDC_FOLDER)" ] || find "$(TO)/$(ASCENDC_FOLDER)" -type d -empty -delete
+	$(RM) -r "$(TO)/$(PYTHON_FOLDER)"
 	for folder in $(OWN_FOLDERS); do \
 	    [ ! -d "$(TO)/$$folder" ] || rmdir --ignore-fail-on-non-empty "$(TO)/$$folder"; done
 
 DIST       := tilebench-$(VERSION)
-DIST_FILES := $(wildcard Makefile README.md .ci .clang-format .clang-tidy .gitignore tiling kernels \
+DIST_FILES := $(wildcard Makefile pyproject.toml README.md .ci .clang-format .clang-tidy .gitignore tiling kernels \
                   bench scripts tests docs plots/gnuplot plots/reference results/reference.jsonl)
 
 dist: ## write the sources to build/tilebench-VERSION.tar.gz

@@ -1,5 +1,5 @@
 # shellcheck shell=bash disable=SC2034
-# The Debian packages that tilebench needs, and a function that installs the missing ones.
+# The Debian packages that tilebench needs, and functions that install what is missing.
 
 BUILD_PACKAGES=(
     gcc g++ make pkg-config libhwloc-dev libbenchmark-dev libjansson-dev libinih-dev gnuplot-nox
@@ -9,7 +9,7 @@ TEST_PACKAGES=(
     libcmocka-dev bats jq git gdb man-db cmake
     clang-format clang-tidy libomp-dev shellcheck flake8 mypy
     gcc-aarch64-linux-gnu libc6-dev-arm64-cross qemu-user libsimde-dev
-    cmark-gfm libbenchmark-tools python3-scipy python3-pandas
+    cmark-gfm libbenchmark-tools python3-scipy python3-pandas python3-pip
 )
 
 install_packages() {
@@ -28,4 +28,18 @@ install_packages() {
     "${as_root[@]}" apt-get update -qq
     "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
         apt-get install -y -qq --no-install-recommends "${missing[@]}"
+}
+
+# Debian's PyTorch is too old for the tests of torch_npu, so they use conda-forge's.
+install_pytorch() {
+    [[ -z ${TORCH_PYTHON:-} ]] || return 0
+    export TORCH_PYTHON=$PWD/build/pytorch/bin/python3
+    "$TORCH_PYTHON" -c 'import torch' 2>/dev/null && return
+    if ! command -v micromamba >/dev/null; then
+        echo "The tests need PyTorch. Install micromamba, or set TORCH_PYTHON to the python3 of" \
+            "an environment that has PyTorch 2.6 or later, NumPy and setuptools." >&2
+        return 2
+    fi
+    echo "Installing PyTorch in build/pytorch" >&2
+    micromamba create -y -q -p "$PWD/build/pytorch" -c conda-forge pytorch-cpu=2.10 numpy setuptools
 }

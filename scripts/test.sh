@@ -5,6 +5,7 @@ cd "$(dirname "$0")/.."
 source scripts/packages.sh
 
 install_packages "${BUILD_PACKAGES[@]}" "${TEST_PACKAGES[@]}"
+install_pytorch
 options=(-s -j"$(nproc)" --output-sync=target WERROR=1)
 make "${options[@]}" all
 # The end-to-end tests are one long job, so they start first and the rest runs beside them.

@@ -47,16 +47,19 @@ $(BUILD)/tests/%: $(BUILD)/obj/tests/%.o $(BUILD)/libsupport.a $(BUILD)/libtileb
 everywhere = $(sort $(shell find tiling kernels bench tests scripts -name '$1'))
 C_FILES     := $(call everywhere,*.c) $(call everywhere,*.cc)
 HEADERS     := $(call everywhere,*.h)
+TORCH_FILES := $(wildcard bench/python/*/*.cpp)
 SHELL_FILES := $(wildcard .ci/run) $(foreach e,sh bash bats,$(call everywhere,*.$e))
 PYTHON      := $(call everywhere,*.py)
 
 lint: $(C_FILES:%=$(BUILD)/tidy/%.ok) ## check the layers and the formatting, and lint C, shell and Python
 	scripts/check-layers.sh
-	clang-format --dry-run -Werror $(C_FILES) $(HEADERS)
+	clang-format --dry-run -Werror $(C_FILES) $(HEADERS) $(TORCH_FILES)
 	$(if $(SHELL_FILES),shellcheck -x $(SHELL_FILES))
 	$(if $(PYTHON),flake8 --max-line-length 100 $(PYTHON))
 	$(if $(filter scripts/%,$(PYTHON)),mypy --strict --ignore-missing-imports \
 	    --cache-dir $(BUILD)/mypy $(filter scripts/%,$(PYTHON)))
+	MYPYPATH=bench/python mypy --strict --ignore-missing-imports --cache-dir $(BUILD)/mypy \
+	    -p tilebench -p torch_npu
 
 # The states that the analyzer explores in a function. Its own 225000 take four times as long.
 TIDY_NODES ?= 20000
@@ -71,4 +74,4 @@ $(BUILD)/tidy/%.cc.ok: %.cc $(HEADERS) .clang-tidy
 	@mkdir -p $(@D) && touch $@
 
 format: ## format all C and C++
-	clang-format -i $(C_FILES) $(HEADERS)
+	clang-format -i $(C_FILES) $(HEADERS) $(TORCH_FILES)

@@ -15,6 +15,7 @@ int test_command(int argc, char **argv);
 int run_command(int argc, char **argv);
 int trace_command(int argc, char **argv);
 int exec_command(int argc, char **argv);
+int serve_command(int argc, char **argv);
 int cxx_command(int argc, char **argv);
 int new_command(int argc, char **argv);
 int list_command(int argc, char **argv);

@@ -12,6 +12,7 @@
 #include "bench/cli/cli.h"
 #include "bench/cli/commands.h"
 #include "bench/exec/toolkit.h"
+#include "bench/exec/torch.h"
 #include "bench/sources/ascendc/cache.h"
 #include "bench/sources/ascendc/compile.h"
 #include "bench/sources/ascendc/launches.h"
@@ -27,6 +28,8 @@ static const char USAGE[] =
     "      --target=CHIP          whose rules apply (default ascend910b2)\n"
     "      --ascendc=PATH         give it aclnn_NAME.h for each operator of this project\n"
     "      --op=NAMES             the operators that get a header, in a project of over 16\n"
+    "      --torch                add the flags of the PyTorch in python3, and torch_npu's "
+    "headers\n"
     "      --compiler=PROGRAM     in place of $CXX\n"
     "      --launch-headers=DIR   only write aclrtlaunch_NAME.h there, for each kernel\n\n"
     "A core that runs for 10 s is taken for an endless loop; -DTILEBENCH_SECONDS=N allows more.\n"
@@ -86,6 +89,7 @@ static int vendor_words(char *const *word) {
 static void read_arguments(request *r, int argc, char **argv) {
     const char *target = getenv("TILEBENCH_TARGET"), *value;
     autowords word_list given = {0};
+    bool uses_torch = false;
     tb_error error;
     for (int i = 1; i < argc; i++) {
         if ((value = value_of("--target", argv, &i))) {
@@ -100,12 +104,15 @@ static void read_arguments(request *r, int argc, char **argv) {
             setenv("CXX", word, true);
         } else if ((value = value_of("--launch-headers", argv, &i))) {
             r->launch_headers = value;
+        } else if (!strcmp(argv[i], "--torch")) {
+            uses_torch = true;
         } else if (vendor_words(argv + i)) {
             i += vendor_words(argv + i) - 1;
         } else {
             words_add(&given, argv[i]);
         }
     }
+    die_unless(!uses_torch || add_torch_flags(&given, &error), &error);
     r->deployed.projects = &r->projects;
     r->deployed.flags = plugin_flags();
     r->deployed.target = target ? chip_named(target) : NULL;

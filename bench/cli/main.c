@@ -36,6 +36,7 @@ static const struct {
 
     {"exec", exec_command, "run your own script or tests with no chip, checking every launch"},
     {"cxx", cxx_command, "build a program that launches Ascend C kernels, checked as it runs"},
+    {"serve", serve_command, "call an operator for the Python package"},
     {"new", new_command, "start an Ascend C project, or a plug-in for an operator or a policy"},
 
     {"list", list_command, "list operators, policies, targets or dtypes"},

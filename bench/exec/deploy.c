@@ -16,14 +16,19 @@ static const project_op *source_of(const deployment *d, int index) {
     return ((const ascendc_op *)d->projects->ops.each[index])->source;
 }
 
+static char *operator_names(const deployment *d) {
+    char *names = NULL;
+    for (int i = 0; i < d->projects->ops.count; i++)
+        append_text(&names, ", ", "%s", source_of(d, i)->name);
+    return names ? names : format_text("none");
+}
+
 static const project_op *find_operator(const deployment *d, const char *name, tb_error *error) {
-    autofree char *known = NULL;
-    for (int i = 0; i < d->projects->ops.count; i++) {
+    for (int i = 0; i < d->projects->ops.count; i++)
         if (same_name(name, strlen(name), source_of(d, i)->name))
             return source_of(d, i);
-        append_text(&known, ", ", "%s", source_of(d, i)->name);
-    }
-    tb_fail(error, "there is no operator '%s'; --ascendc gives %s", name, known ? known : "none");
+    autofree char *known = operator_names(d);
+    tb_fail(error, "there is no operator '%s'; --ascendc gives %s", name, known);
     return NULL;
 }
 
@@ -127,13 +132,28 @@ static char *compiler_variables(void) {
 }
 
 /* Sources are named as the user typed them, so the builder starts in the same folder. */
-static char *builder_literal(const deployment *d, const project_op *op) {
+static char *builder_command(const deployment *d, const project_op *op) {
     autofree char *here = or_die(getcwd(NULL, 0)), *folder = shell_word(here);
     autofree char *self = our_command(), *program = shell_word(self);
     autofree char *variables = compiler_variables();
-    autofree char *command =
-        format_text("cd %s && %s %s exec%s%s%s --build %s", folder, variables, program, d->flags,
-                    d->target ? " --target " : "", d->target ? d->target->name : "", op->name);
+    return format_text("cd %s && %s %s exec%s%s%s --build %s", folder, variables, program, d->flags,
+                       d->target ? " --target " : "", d->target ? d->target->name : "", op->name);
+}
+
+char *builder_of(const deployment *d, const char *name, tb_error *error) {
+    if (!name && d->projects->ops.count == 1)
+        return builder_command(d, source_of(d, 0));
+    if (!name) {
+        autofree char *known = operator_names(d);
+        tb_fail(error, "choose an operator with op=; there are %s", known);
+        return NULL;
+    }
+    const project_op *op = find_operator(d, name, error);
+    return op ? builder_command(d, op) : NULL;
+}
+
+static char *builder_literal(const deployment *d, const project_op *op) {
+    autofree char *command = builder_command(d, op);
     char *literal = allocate(strlen(command) + 1, 4), *end = literal;
     for (const unsigned char *at = (unsigned char *)command; *at; at++)
         end += sprintf(end, isprint(*at) && !strchr("\"\\?@", *at) ? "%c" : "\\%03o", *at);

@@ -19,6 +19,9 @@ bool write_aclnn_headers(const deployment *d, const char *folder, tb_error *erro
 /* C++ that needs no preprocessor. The caller frees it. */
 char *aclnn_source(const deployment *d);
 
+/* What tb_operator_open() takes, for the caller to free; or NULL. A sole operator needs no name. */
+char *builder_of(const deployment *d, const char *name, tb_error *error);
+
 /* Answers the request on standard input, as kernels/ascendc/deployed.h says. */
 bool answer_builder(const deployment *d, const char *op, tb_error *error);
 

@@ -10,6 +10,7 @@
 #include "bench/base/embed.h"
 #include "bench/base/memory.h"
 #include "bench/base/text.h"
+#include "bench/exec/torch.h"
 #include "bench/sources/ascendc/cache.h"
 #include "bench/sources/ascendc/compile.h"
 
@@ -233,9 +234,8 @@ bool point_environment_at(const char *toolkit, const deployment *d, tb_error *er
     setenv("TILEBENCH_CACHE", cache, true);
     if (d->target)
         setenv("TILEBENCH_TARGET", d->target->name, true);
-    autofree char *python =
-        find_part("tilebench/__init__.py", "/lib/tilebench/python", "/bench/python", error);
+    autofree char *python = find_python_packages(error);
     if (python)
         set_path("PYTHONPATH", python, "", true);
-    return true;
+    return python;
 }

@@ -18,7 +18,8 @@ enum { FAULTY = 1, NOT_RUN = 2, LINE_BYTES = 2048 };
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static bool catches;
 static void (*raise_fault)(const char *text);
-static _Thread_local char *caught; /* until it is delivered */
+static _Thread_local char *caught;      /* until it is delivered */
+static _Thread_local bool caught_fault; /* and not only what tilebench lacks */
 static int status;
 
 /* A program may launch one kernel many times. */
@@ -74,6 +75,7 @@ void tb_report_fault(const tb_diagnostic *d, tb_launch_record *record) {
     *(d->could_not_run ? &record->unable : &record->faults) = 1;
     if (!*record->reason)
         snprintf(record->reason, sizeof record->reason, "%.*s", (int)strcspn(text, "\n"), text);
+    caught_fault |= !d->could_not_run;
     pthread_mutex_lock(&lock);
     if (catches && (caught || (caught = calloc(1, LINE_BYTES * 2))))
         strncat(caught, text, LINE_BYTES * 2 - strlen(caught) - 1);
@@ -96,9 +98,11 @@ aclError tb_deliver_faults(bool raises) {
     tb_acl_message(NULL, "%.*s", (int)strlen(caught) - 1, caught);
     free(caught);
     caught = NULL;
+    aclError error = caught_fault ? ACL_ERROR_RT_AICORE_EXCEPTION : ACL_ERROR_FEATURE_UNSUPPORTED;
+    caught_fault = false;
     if (raises && raise_fault)
         raise_fault(aclGetRecentErrMsg());
-    return ACL_ERROR_RT_AICORE_EXCEPTION;
+    return error;
 }
 
 static bool report_unwritten(const tb_allocation *from, size_t at, size_t bytes) {

@@ -12,7 +12,7 @@
 /* From here on, the process prints no fault and keeps its own exit status. A call that finds one
  * returns ACL_ERROR_RT_AICORE_EXCEPTION, and aclGetRecentErrMsg() has "FILE:LINE: error[NAME]:
  * ...". A direct launch also gives that to `raise` as its last act; `raise` may throw, or be NULL.
- * Call this before any aclrtMalloc. */
+ * What tilebench lacks gives ACL_ERROR_FEATURE_UNSUPPORTED. Call this before any aclrtMalloc. */
 ACL_API void tb_ac_on_fault(void (*raise)(const char *text));
 
 typedef struct tb_operator tb_operator;

@@ -1,0 +1,1 @@
+"""What test files import from torch_npu."""

@@ -1,0 +1,1 @@
+"""What a setup.py imports from torch_npu."""

@@ -1,0 +1,60 @@
+"""The extensions in extension/, built in the current folder. Run under tilebench exec."""
+import glob
+from pathlib import Path
+
+import torch  # which loads torch_npu by itself
+from fixtures import FAULTS, TWICE, marked_line
+
+assert torch.npu.is_available()
+from torch_npu.testing.testcase import TestCase, run_tests  # noqa: E402
+
+for library in glob.glob("*.so"):
+    torch.ops.load_library(library)
+by_name, direct = torch.ops.by_name, torch.ops.direct
+
+
+class Sound(TestCase):
+    def test_an_operator_is_found_by_name(self):
+        x = torch.randn(30, 50)
+        self.assertEqual(by_name.twice(x.npu(), 0), 2 * x, prec=0)
+        self.assertEqual(by_name.twice(x.npu()[2:, ::3], 0), 2 * x[2:, ::3], prec=0)
+
+    def test_a_kernel_is_launched_directly(self):
+        x, y = torch.randn(16), torch.empty(32, device="npu")
+        direct.copy(x.npu(), y, 16)
+        self.assertEqual(y.clone()[:16], x, prec=0)
+        self.assertEqual(y[torch.tensor([3, 1])], x[[3, 1]], prec=0)
+
+    def test_both_languages_see_one_stream(self):
+        before, side = by_name.stream_handle(), torch.npu.Stream()
+        with torch.npu.stream(side):
+            self.assertTrue(before != by_name.stream_handle() == side.npu_stream)
+
+    def test_the_graph_engine_is_refused(self):
+        with self.assertRaisesRegex(NotImplementedError, "cannot run Relu.*call aclnnRelu"):
+            by_name.by_graph_engine(torch.ones(1).npu())
+
+
+class Faulty(TestCase):
+    def test_a_fault_names_its_line_and_the_next_call_runs(self):
+        x = torch.ones(600).npu()
+        for fault, where in [("NO_FLAG", f"twice.cpp:{marked_line(TWICE, 'NO_FLAG')}: error"),
+                             ("CRASHES", r"error\[crash\]")]:
+            self.assertRaisesRegex(RuntimeError, where, by_name.twice, x, FAULTS[fault])
+            self.assertEqual(by_name.twice(x, 0), 2 * x)
+
+    def test_a_direct_launch_raises_at_once(self):
+        line = marked_line(Path("direct.cpp"), "OVERRUNS")
+        with self.assertRaisesRegex(RuntimeError, rf"direct.cpp:{line}: error\[out-of-bounds\]"):
+            direct.copy(torch.ones(32).npu(), torch.empty(16, device="npu"), 32)
+
+    def test_what_a_kernel_left_unwritten_cannot_be_read(self):
+        for read in [torch.Tensor.cpu, torch.sum, lambda y: y.clone()[::5].cpu(),
+                     lambda y: y.add_(1), lambda y: torch.cat([y, y])]:
+            y = torch.empty(32, device="npu")
+            direct.copy(torch.ones(16).npu(), y, 16)
+            self.assertRaisesRegex(RuntimeError, "error.*copy_floats", read, y)
+
+
+if __name__ == "__main__":
+    run_tests()
