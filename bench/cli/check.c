@@ -5,10 +5,11 @@
 #include "bench/axes/front.h"
 #include "bench/base/memory.h"
 #include "bench/cli/check.h"
+#include "bench/cli/check_results.h"
 #include "bench/cli/cli.h"
 #include "bench/cli/commands.h"
 #include "bench/cli/options.h"
-#include "bench/search/case.h"
+#include "bench/sources/ascendc/operator.h"
 #include "tiling/generation.h"
 
 /* Operands of one width and of two; a dtype of each size, and the one that some chips lack. */
@@ -41,7 +42,7 @@ static const char *const matmul_defaults[AXIS_COUNT] = {
 /* Whether --shape has a letter that is no unit, and no x between sizes. */
 static bool names_letters(const char *shapes) {
     for (char last = ','; shapes && *shapes; shapes++) {
-        if (isalpha((unsigned char)*shapes) && strchr(",+xX", last))
+        if ((isalpha((unsigned char)*shapes) || *shapes == '.') && strchr(",+xX", last))
             return true;
         if (!isspace((unsigned char)*shapes))
             last = *shapes;
@@ -69,7 +70,8 @@ static int check_kernels_too(const check_options *of_plans, bool all_sizes) {
     const axes *from = &of_plans->axes;
     check_options o = {{.source = from->source, .source_path = from->source_path},
                        of_plans->criteria,
-                       of_plans->json};
+                       of_plans->json,
+                       .junit = of_plans->junit};
     for (int axis = 0; axis < AXIS_COUNT; axis++) {
         const char *fallback = from->defaults[axis];
         o.axes.defaults[axis] =
@@ -109,13 +111,22 @@ static int check_axes(check_options *o) {
     return check_kernels_too(o, all_sizes);
 }
 
+static void take_effort(const option_row *row, char *text) {
+    ((check_options *)row->context)->effort = amount_option("--effort", text, 1e6);
+}
+
 int check_command(int argc, char **argv) {
-    check_options o = {0};
+    check_options o = {.effort = 1, .junit = &(junit){0}};
     word_list plans = {0};
     memcpy(o.axes.defaults, search_defaults, sizeof search_defaults);
     add_options(
         {"plan", "FILE", "Check the JSON plans in FILE; - is standard input", .list = &plans},
-        {"json", NULL, "Write one JSON object for each verdict, a line each", .on = &o.json});
+        {"json", NULL, "Write one JSON object for each verdict, a line each", .on = &o.json},
+        {"junit", "FILE", "Also write the verdicts as JUnit XML", .text = &o.junit->path},
+        {"waivers", "FILE", "Faults of an Ascend C operator to accept (by default its waivers.txt)",
+         .text = &o.waivers},
+        {"effort", "FACTOR", "Search an Ascend C operator so many times as long (default 1)",
+         .take = take_effort, .context = &o});
     add_workload_options(&o.axes);
     add_criteria_options(&o.criteria);
     parse_arguments(
@@ -135,7 +146,15 @@ int check_command(int argc, char **argv) {
     if (plans.count && (o.criteria.checked || o.axes.source))
         die("--%s does not go with --plan, which runs no kernel",
             o.axes.source ? o.axes.source->flag : "checked");
+    if (o.junit->path)
+        require_output("--junit", o.junit->path);
+    const op_list *projects = &given_projects()->ops;
+    for (int i = 0; i < projects->count; i++)
+        ((const ascendc_op *)projects->each[i])->source->builds->is_traced = true;
+    if (o.waivers && !projects->count)
+        die("--waivers is for an Ascend C operator: give --ascendc PATH");
     int status = plans.count ? check_file(&o, *plans.items) : check_axes(&o);
+    write_junit(o.junit);
     axes_free(&o.axes);
     return status;
 }

@@ -9,6 +9,9 @@ typedef struct {
     axes axes;
     criteria criteria;
     bool json;
+    double effort;
+    char *waivers; /* the file, or NULL */
+    struct junit *junit;
 } check_options;
 
 /* Each policy over all sizes, whatever the workloads' shapes. */

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "bench/cli/check.h"
+#include "bench/cli/check_results.h"
 #include "bench/cli/cli.h"
 #include "bench/cli/show_plan.h"
 #include "bench/trial/plan_file.h"
@@ -28,6 +29,7 @@ static void count_trial(const check_options *o, check_tally *n, const trial *t) 
     int count = ++*(t->verdict == TRIAL_FAULTY  ? &n->faulty
                     : t->verdict == TRIAL_SOUND ? &n->sound
                                                 : &n->unproved);
+    add_plan_to_junit(o->junit, t);
     if (o->json) {
         print_plan_json(t);
     } else if (t->verdict != TRIAL_SOUND &&

@@ -6,7 +6,6 @@
 #include "bench/base/memory.h"
 #include "bench/base/system.h"
 #include "bench/search/state.h"
-#include "bench/sources/ascendc/tiling.h"
 
 /* NULL if the workload cannot exist at these sizes. */
 static const tb_footprint *footprint_at(search *s, const workload *w, const extents *at) {
@@ -77,24 +76,6 @@ static void count_infeasible(search_result *r, const trial *t, const tb_tiling *
     r->infeasible++;
 }
 
-tiling_key *key_entry(search_result *r, uint64_t key) {
-    for (size_t i = 0; i < r->key_count; i++)
-        if (r->keys[i].key == key)
-            return &r->keys[i];
-    r->keys = grow(r->keys, r->key_count, sizeof *r->keys);
-    r->keys[r->key_count] = (tiling_key){key, false};
-    return &r->keys[r->key_count++];
-}
-
-static void note_keys(search_result *r, const trial *t) {
-    if (!t->tiling || t->verdict != TRIAL_SOUND)
-        return;
-    for (size_t i = 0; i < t->tiling->kernel->key_count; i++)
-        key_entry(r, t->tiling->kernel->keys[i]);
-    if (!t->on_addresses)
-        key_entry(r, t->tiling->result.key)->has_run = true;
-}
-
 static bool is_at_fault(const trial *t) {
     return t->verdict >= TRIAL_FAULTY;
 }
@@ -111,11 +92,10 @@ static const configuration *run_jobs(search *s, trial *t, configuration_range ra
         planned_job job = {.configuration = c};
         if (trial_plan(t, c) == TRIAL_SOUND)
             trial_job(t, c, plan_hash(&t->plan), &job);
-        if (t->verdict == TRIAL_INFEASIBLE && !t->probe)
+        if (t->verdict == TRIAL_INFEASIBLE)
             count_infeasible(&s->result, t, &c->job.tiling);
         if (t->verdict != TRIAL_SOUND)
             continue;
-        note_keys(&s->result, t);
         runs[count] = (run){job, work_of(t, &job)};
         size_t same = 0;
         while (runs[same].work != runs[count].work)
@@ -126,7 +106,6 @@ static const configuration *run_jobs(search *s, trial *t, configuration_range ra
         for (size_t i = 0; i < count && !is_at_fault(t); i++) {
             latest = runs[i].job.configuration;
             trial_pass(t, &runs[i].job, pass);
-            note_keys(&s->result, t);
         }
     }
     free(runs);
@@ -136,10 +115,10 @@ static const configuration *run_jobs(search *s, trial *t, configuration_range ra
     return is_at_fault(t) && t->verdict != TRIAL_UNABLE ? latest : NULL;
 }
 
-/* A small one needs no look at the free memory, and addresses can stand in for a large one. */
+/* A small one needs no look at the free memory. */
 static bool has_room(search *s, const trial *t) {
     tb_error why_not;
-    return s->can_probe || trial_fits(t, 16 * UB_FILLING_BYTES, &why_not) ||
+    return trial_fits(t, 16 * UB_FILLING_BYTES, &why_not) ||
            trial_fits(t, free_memory(), &why_not) ||
            tb_fail(&s->error, "cannot run %s at this shape: %s", t->call.op->name, why_not.message);
 }
@@ -150,16 +129,12 @@ static const configuration *run_kernels(search *s, const workload *w, const sear
     pool storage = {0};
     workload sized = with_sizes(w, &s->letters, &c->at, &storage);
     trial *t = trial_open(&sized, s->request.criteria);
-    t->probe = c->probe;
-    s->can_probe = t->tiling;
-    s->result.has_uncompared_output |= !is_fully_compared(t);
     if (!t->exists && !*s->result.why_not.message)
         s->result.why_not = t->why_not;
     if (t->exists && t->footprint.elements > s->request.most_elements)
         s->result.too_large++;
     else if (t->exists && has_room(s, t))
         failing = run_jobs(s, t, range);
-    s->gave_up = t->gave_up;
     if (failing) {
         free(s->latest.reason);
         s->latest.reason = trial_reason(t, "\n  ");
@@ -185,7 +160,7 @@ case_verdict attempt(search *s, const search_case *c) {
         const configuration *failing =
             all->runs_kernels ? run_kernels(s, w, c, range) : prove_plans(s, w, &c->at, range);
         if (failing) {
-            s->latest.where = (search_case){c->at, w, failing, c->probe, c->passes_to};
+            s->latest.where = (search_case){c->at, w, failing, c->passes_to};
             const char *fault = s->latest.diagnostic.fault.name;
             bool hangs = !strcmp(fault, "hang") || !strcmp(fault, "endless-loop");
             return hangs ? CASE_HANGS : CASE_FAULTY;

@@ -1,12 +1,10 @@
-/* The cases that are worth trying: small sizes, and those at which some count changes or wraps. */
+/* The cases that are worth trying: small sizes, and those at which some count changes. */
 #include <assert.h>
 #include <stdlib.h>
 
-#include "bench/base/errors.h"
 #include "bench/base/memory.h"
 #include "bench/base/random.h"
 #include "bench/search/state.h"
-#include "bench/sources/ascendc/tiling.h"
 
 /* Every size up to `all`; those at and beside each power of two, and three times each, up to
  * `edges`; and then one past every fourth power up to `most`. */
@@ -65,18 +63,18 @@ static int by_sizes(const void *a, const void *b) {
 }
 
 /* A share of the cells is chosen, which has each size of each letter at least once. */
-size_cell *list_cells(const search *s, int64_t requests, size_t *count) {
+size_cell *list_cells(const letters *l, bool for_kernels, int64_t requests, size_t *count) {
     enum { MOST_LISTED = 1 << 16 };
-    const effort *e = s->request.runs_kernels ? &FOR_KERNELS : &FOR_PLANS;
+    const effort *e = for_kernels ? &FOR_KERNELS : &FOR_PLANS;
     int64_t wanted = tb_min(e->fewest_cells + e->requests / tb_max(requests, 1), e->most_cells);
     int64_t all = 1;
-    size_list lists[MAX_LETTERS] = {0};
-    int rank = s->letters.count ? s->letters.count : 1;
+    size_list lists[MOST_LISTED_LETTERS] = {0};
+    int rank = l->count ? l->count : 1;
     for (int i = 0; i < rank; i++) {
-        list_sizes(&lists[i], !s->letters.count ? e->flat
-                              : rank == 1       ? e->only_letter
-                              : i == rank - 1   ? e->last_letter
-                                                : e->other_letter);
+        list_sizes(&lists[i], !l->count       ? e->flat
+                              : rank == 1     ? e->only_letter
+                              : i == rank - 1 ? e->last_letter
+                                              : e->other_letter);
         assert(lists[i].count > 0);
         all *= lists[i].count;
     }
@@ -153,56 +151,6 @@ static void try_boundaries(search *s, search_case c) {
             try_case(s, at_size(c, list.values[i], EVERY_PLAN_SIZE));
 }
 
-/* What the tiling function makes of this size; all zeros if it makes nothing. */
-static tb_host_tiling tiling_at(const search *s, search_case c, int64_t size) {
-    workload w = with_sizes(c.workload, &s->letters, &(extents){1, {size}}, NULL);
-    trial *t = trial_open(&w, s->request.criteria);
-    tb_host_tiling made =
-        trial_tile(t, c.configuration) == TRIAL_SOUND ? t->tiling->result : (tb_host_tiling){0};
-    trial_close(t);
-    return made;
-}
-
-/* The size is such that even the last core's share starts beyond 2^32. It is not 2^32 times a whole
- * number, which wraps to a 0 that the tiling function may well refuse. If that core gets there, so
- * do the others; if not, only following them all can tell why. */
-static void try_wrapping(search *s, search_case c) {
-    const int64_t wrap = INT64_C(1) << 32, cores = tiling_at(s, c, CHIP_FILLING_SIZE).cores;
-    int64_t size = wrap + (cores > 1 ? wrap / (cores - 1) : 0) + (1 << 24);
-    c = at_size(c, size, CHIP_FILLING_SIZE);
-    c.probe = PROBE_LAST_CORE;
-    bool is_suspect = false;
-    if (attempt(s, &c) == CASE_FAULTY) {
-        is_suspect = strcmp(s->latest.diagnostic.fault.name, "deadlock") != 0;
-        c.probe = is_suspect ? PROBE_PATIENT : PROBE_BRIEF;
-        try_case(s, c);
-    }
-    if (s->gave_up && is_suspect)
-        tb_fail(&s->result.doubt,
-                "its last core behaves as if a 32-bit offset wraps, and following all cores takes "
-                "long; --shape %dM --time-limit 600 does that",
-                (int)(size >> 20));
-    else if (s->gave_up && !s->result.not_followed++)
-        warning("%s was not followed past 2^32 elements, which takes long; --shape %dM tries that",
-                c.workload->op->name, (int)(size >> 20));
-}
-
-/* One that fills the UB of every core, any that get a new tiling key, and one past 32 bits. */
-static void try_large_sizes(search *s, search_case c) {
-    enum { MOST_ON_DATA = 1 << 27 };
-    if (has_failed(&s->result) || *s->result.doubt.message || !s->result.checked)
-        return;
-    try_case(s, at_size(c, CHIP_FILLING_SIZE, UB_FILLING_BYTES / tb_dtype_size(c.workload->dtype)));
-    for (int size = 3 * CHIP_FILLING_SIZE; size < MOST_ON_DATA && !has_failed(&s->result);
-         size *= 3) {
-        tb_host_tiling tiling = tiling_at(s, c, size);
-        if (tiling.cores && !key_entry(&s->result, tiling.key)->has_run)
-            try_case(s, at_size(c, size, CHIP_FILLING_SIZE));
-    }
-    if (!has_failed(&s->result))
-        try_wrapping(s, c);
-}
-
 static void for_each_pair(search *s, void (*try_pair)(search *s, search_case c)) {
     const search_request *all = &s->request;
     for (const workload *w = all->workloads; w < all->workloads + all->workload_count; w++)
@@ -211,24 +159,14 @@ static void for_each_pair(search *s, void (*try_pair)(search *s, search_case c))
 }
 
 void try_further_cases(search *s) {
-    /* More rows than cores and fewer; rows that are ragged, whole blocks, and over a repeat. */
-    static const extents shapes[] = {{2, {2, 1}},    {2, {2, 17}},    {3, {2, 3, 17}},
-                                     {2, {50, 33}},  {2, {3, 1999}},  {2, {8, 2048}},
-                                     {2, {301, 64}}, {2, {101, 1001}}};
     const search_request *all = &s->request;
     if (!all->runs_kernels) {
         for_each_pair(s, try_boundaries);
         return;
     }
-    for (size_t i = 0; i < all->workload_count && !has_failed(&s->result); i++) {
+    for (size_t i = 0; i < all->workload_count && !has_failed(s); i++) {
         const workload *w = &all->workloads[i];
         try_case(s, at_size((search_case){.workload = w},
                             UB_FILLING_BYTES / tb_dtype_size(w->dtype) + 1, FOR_KERNELS.flat.most));
     }
-    /* Where no plan could be proved beforehand, the kernel must also stand for its tiling. */
-    if (!s->can_probe)
-        return;
-    for (size_t i = 0; i < COUNT_OF(shapes) && !has_failed(&s->result); i++)
-        try_case(s, (search_case){.at = shapes[i]});
-    for_each_pair(s, try_large_sizes);
 }

@@ -1,5 +1,9 @@
 #include "bench/search/case.h"
 
+#include <inttypes.h>
+
+#include "bench/base/text.h"
+
 static int index_of(const letters *l, int64_t size) {
     int i = 0;
     while (i < l->count && l->names[i] != -size)
@@ -24,6 +28,19 @@ bool add_letters(letters *l, const workload *w, tb_error *error) {
 bool has_letters(const workload *w) {
     letters l = {0};
     return !add_letters(&l, w, &(tb_error){""}) || l.count;
+}
+
+char *pattern_text(const workload *w) {
+    char *text = NULL;
+    for (int i = 0; i < tb_max(w->shapes.count, 1); i++) {
+        const extents *shape = w->shapes.count ? &w->shapes.each[i] : &w->shape;
+        for (int d = 0; d < shape->rank; d++)
+            if (shape->sizes[d] < 0)
+                append_text(&text, d ? "x" : "+", "%c", (char)-shape->sizes[d]);
+            else
+                append_text(&text, d ? "x" : "+", "%" PRId64, shape->sizes[d]);
+    }
+    return text;
 }
 
 static void fill_in(extents *shape, const letters *l, const extents *at) {

@@ -5,7 +5,7 @@
 
 #include "bench/trial/trial.h"
 
-enum { MAX_LETTERS = 4 };
+enum { MAX_LETTERS = TB_MAX_RANK };
 
 typedef struct {
     int count;
@@ -18,7 +18,6 @@ typedef struct {
     extents at;
     const workload *workload;           /* NULL for each of the search's */
     const configuration *configuration; /* likewise */
-    probe_kind probe;
     int64_t passes_to; /* of a single size: the largest below it that was seen to pass; or 0 */
 } search_case;
 
@@ -29,6 +28,9 @@ typedef enum { CASE_INFEASIBLE, CASE_SOUND, CASE_FAULTY, CASE_HANGS } case_verdi
 bool add_letters(letters *l, const workload *w, tb_error *error);
 
 bool has_letters(const workload *w);
+
+/* Its shapes as --shape takes them, letters included. The caller frees it. */
+char *pattern_text(const workload *w);
 
 /* The workload at these sizes. Its lists come from the pool. */
 workload with_sizes(const workload *w, const letters *l, const extents *at, pool *storage);

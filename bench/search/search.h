@@ -1,9 +1,10 @@
-/* The one search. It tries cases from the smallest up, on plans or on kernels, and shrinks the
- * first that fails.
+/* The one search. It tries cases on plans or on kernels, and shrinks those that fail.
  *
- *     candidates.c   which cases are worth trying
- *     attempt.c      what it takes to try one
- *     search.c       the loop and the shrinker */
+ *     candidates.c   the cases for a policy's plans, which follow from its arithmetic
+ *     attempt.c      what it takes to try one of those
+ *     steered.h      the cases for a tiling function, which follow from what its code does
+ *     shrink.c       the smallest size that fails
+ *     size_rule.c    the sizes that pass, in words */
 #ifndef BENCH_SEARCH_SEARCH_H
 #define BENCH_SEARCH_SEARCH_H
 
@@ -25,14 +26,23 @@ typedef struct {
     int64_t most_elements; /* larger workloads are not run */
     bool path_chosen;      /* if not, an operator without a direct path is not asked for one */
     bool split_chosen;     /* if not, nor is one asked for a split that it cannot have */
+
+    /* For an operator with a tiling function. */
+    double effort;       /* 1 for the usual budget */
+    bool cores_chosen;   /* if not, they are varied */
+    bool is_full;        /* no flag keeps it from a tiling key */
+    tb_waivers *waivers; /* as a trial's */
 } search_request;
 
+/* A fault, and its smallest case. */
 typedef struct {
-    search_case
-        where; /* with its one workload and configuration, which are NULL while all is well */
+    workload workload;
+    configuration configuration;
+    criteria criteria;
     tb_diagnostic diagnostic;
-    char *reason; /* of a kernel, from trial_reason() */
-} search_failure;
+    const char *reason; /* of a kernel, from trial_reason() */
+    bool is_rare;       /* it takes an empty tensor, or over 2^32 elements */
+} finding;
 
 /* A tiling key in effect chooses another kernel, so a verdict holds only for the keys that ran. */
 typedef struct {
@@ -42,15 +52,25 @@ typedef struct {
 
 typedef struct {
     int64_t checked, infeasible, too_large; /* plans, or runs */
+    int64_t outside;                        /* of the domain */
     int64_t not_followed;                   /* cases that took too long past 2^32 elements */
     tb_error why_not;                       /* of one that was infeasible */
-    tb_error doubt;                         /* why it cannot be called sound, or empty */
-    search_failure failure;                 /* the smallest */
-    workload workload;                      /* that fails, at its sizes */
+    tb_error doubt;                         /* why nothing was proved, or empty */
+    finding *findings;                      /* the plainest first */
+    size_t finding_count;
     size_rule sound_when;
-    bool has_uncompared_output;
-    tiling_key *keys; /* those that the kernel tests, and those that it was given */
+
+    bool fails_on_guesses;      /* the finding is none of the operator's faults */
+    const char *passing_shapes; /* then, as a spec states them; or NULL */
+    const char *failed_guess;   /* shapes beyond a given domain on which it fails; or NULL */
+
+    unsigned uncompared; /* a bit for each output without a reference */
+    tb_site *lines_not_run;
+    size_t line_count;
+    tiling_key *keys; /* that the kernel tests */
     size_t key_count;
+    int64_t work;
+    bool is_cut_short, timed_out; /* by the budget, and by the clock */
     pool storage;
 } search_result;
 
@@ -58,8 +78,8 @@ typedef struct {
 bool search_run(const search_request *request, search_result *result, tb_error *error);
 void search_result_free(search_result *r);
 
-static inline bool has_failed(const search_result *r) {
-    return r->failure.where.workload;
+static inline bool is_faulty(const search_result *r) {
+    return r->finding_count && !r->fails_on_guesses;
 }
 
 #endif

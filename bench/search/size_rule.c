@@ -5,6 +5,7 @@
 #include <stdlib.h>
 
 #include "bench/base/memory.h"
+#include "bench/base/random.h"
 #include "bench/base/text.h"
 
 /* Two letters, which may be the same, are each a multiple of something; one may have a bound. */
@@ -92,21 +93,62 @@ static size_rule describe(const letters *l, const rule *r) {
     return described;
 }
 
-size_rule find_size_rule(const letters *l, const size_cell *cells, size_t count, case_verdict bad) {
+static bool choose_rule(finder *f, int letter_count) {
     static const int64_t multiples[] = {1,  2,  3,  4,  6,   8,   12,  16,  24,
                                         32, 48, 64, 96, 128, 256, 512, 1024};
-    finder f = {allocate(count, sizeof *cells), .best_score = 0};
-    bool any_bad = false;
+    f->best_score = 0;
+    for (int a = 0; a < letter_count; a++)
+        for (int b = a + (letter_count > 1); b < letter_count; b++)
+            for (size_t i = 0; i < COUNT_OF(multiples); i++)
+                for (size_t k = 0; k < (a == b ? 1 : COUNT_OF(multiples)); k++)
+                    weigh(f, (rule){{a, b}, .multiples = {multiples[i], multiples[k]}},
+                          letter_count);
+    return f->best_score > 0;
+}
+
+/* Sizes of every magnitude that meet the rule. */
+static extents sizes_within(const rule *r, int letter_count, int64_t most, generator *g) {
+    extents at = {letter_count};
+    double room = pow((double)most, sqrt(random_unit(g)));
+    for (int n = 0, i = (int)random_between(g, 0, letter_count - 1); n < letter_count;
+         n++, i = (i + 1) % letter_count) {
+        int64_t unit = i == r->letters[0]   ? r->multiples[0]
+                       : i == r->letters[1] ? r->multiples[1]
+                                            : 1;
+        int64_t size = (int64_t)pow(fmax(room, 1), n == letter_count - 1 ? 1 : random_unit(g));
+        if (i == r->bounded && size > r->most)
+            size = random_between(g, 1, r->most);
+        at.sizes[i] = tb_max(size / unit, 1) * unit;
+        room /= (double)at.sizes[i];
+    }
+    return at;
+}
+
+size_rule find_size_rule(const letters *l, const size_cell *cells, size_t count, case_verdict bad,
+                         size_trier trier, int64_t most) {
+    enum { RULES = 4, TRIES = 100 };
+    autofree size_cell *known = allocate(count + (size_t)RULES * TRIES, sizeof *cells);
+    finder f = {known};
+    bool is_refuted = false;
     for (const size_cell *c = cells; c < cells + count; c++) {
         if (c->chosen && (c->verdict == CASE_SOUND || c->verdict == bad))
             f.cells[f.count++] = *c;
-        any_bad |= c->chosen && c->verdict == bad;
+        is_refuted |= c->chosen && c->verdict == bad;
     }
-    for (int a = 0; any_bad && a < l->count; a++)
-        for (int b = a + (l->count > 1); b < l->count; b++)
-            for (size_t i = 0; i < COUNT_OF(multiples); i++)
-                for (size_t k = 0; k < (a == b ? 1 : COUNT_OF(multiples)); k++)
-                    weigh(&f, (rule){{a, b}, .multiples = {multiples[i], multiples[k]}}, l->count);
-    free(f.cells);
-    return f.best_score > 0 ? describe(l, &f.best) : (size_rule){""};
+    generator g = {1};
+    for (int n = 0; is_refuted && n < RULES && choose_rule(&f, l->count); n++) {
+        is_refuted = false;
+        for (int i = 0; i < TRIES && !is_refuted; i++) {
+            size_cell c = {sizes_within(&f.best, l->count, most, &g), true};
+            c.verdict = trier.attempt(trier.state, &c.at);
+            if (c.verdict == CASE_HANGS)
+                return (size_rule){""};
+            is_refuted = c.verdict == bad || c.verdict == CASE_FAULTY;
+            if (is_refuted || c.verdict == CASE_SOUND)
+                f.cells[f.count++] = c;
+        }
+        if (!is_refuted)
+            return describe(l, &f.best);
+    }
+    return (size_rule){""};
 }

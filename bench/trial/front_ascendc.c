@@ -5,6 +5,7 @@
 #include <stdlib.h>
 
 #include "bench/base/errors.h"
+#include "bench/base/hash.h"
 #include "bench/base/memory.h"
 #include "bench/base/system.h"
 #include "bench/sources/ascendc/launch.h"
@@ -16,7 +17,7 @@ enum { QUICK_BYTES = 64 << 20 };
 /* CPU seconds: far more than a kernel that ends takes. */
 static const double LAUNCH_S = 3, LAUNCH_S_PER_BYTE = 2e-6, ADDRESSES_S_PER_BYTE = 3e-8;
 /* One that runs into one of these may only be slow. */
-static const double ADDRESSES_S = 60, BRIEF_PROBE_S = 2, PATIENT_PROBE_S = 6;
+static const double ADDRESSES_S = 60;
 
 typedef struct {
     ascendc_tiling tiling;
@@ -38,6 +39,7 @@ static tb_host_chip chip_of(const trial *t) {
 }
 
 static trial_verdict tile_for(trial *t, tb_host_chip chip) {
+    t->further_count = 0;
     tiling_outcome outcome = ask_tiling(&t->call, t->operands.shared, t->configuration.set, chip,
                                         t->tiling, &t->diagnostic);
     if (outcome != TILING_REFUSED)
@@ -79,6 +81,14 @@ static bool launch_here(trial *t, void *outcome) {
                       &t->diagnostic);
 }
 
+static bool launch_checked(trial *t, void *state) {
+    launch_outcome *outcome = state;
+    bool sound = launch_here(t, outcome);
+    for (int i = 0; i < outcome->fault_count; i++)
+        worker_keep_texts(t->worker, &outcome->faults[i]);
+    return sound;
+}
+
 static bool call_unchecked(trial *t) {
     return launch_here(t, NULL);
 }
@@ -91,12 +101,11 @@ static bool launch_on_team(trial *t, void *unused) {
 static double seconds_for(const trial *t, run_mode mode) {
     double bytes = (double)(t->footprint.bytes_read + t->footprint.bytes_written);
     double asked = options_of(t->call.op)->time_limit_s;
-    return t->probe == PROBE_PATIENT ? PATIENT_PROBE_S
-           : t->probe                ? BRIEF_PROBE_S
-           : mode == RUN_AS_TIMED    ? t->configuration.job.threads * run_seconds_at_most(t) + asked
-           : asked                   ? asked
-           : mode == RUN_CHECKED     ? LAUNCH_S + LAUNCH_S_PER_BYTE * bytes
-                                     : fmin(LAUNCH_S + ADDRESSES_S_PER_BYTE * bytes, ADDRESSES_S);
+    return t->probe               ? ADDRESSES_S
+           : mode == RUN_AS_TIMED ? t->configuration.job.threads * run_seconds_at_most(t) + asked
+           : asked                ? asked
+           : mode == RUN_CHECKED  ? LAUNCH_S + LAUNCH_S_PER_BYTE * bytes
+                                  : fmin(LAUNCH_S + ADDRESSES_S_PER_BYTE * bytes, ADDRESSES_S);
 }
 
 /* With a `sought` element, the outcome also blames the call behind it. */
@@ -111,28 +120,48 @@ static bool launch_seeking(trial *t, const run *r, const mismatch *sought) {
     tb_launch *l =
         describe(t, r->mode == RUN_CHECKED ? TB_LAUNCH_CHECKED : TB_LAUNCH_ADDRESSES, &kernel);
     l->poison = r->poison == NAN_POISON ? 0 : OTHER_UB_POISON;
-    l->spans = sought || r->change || r->data != DATA_FINITE ? NULL : t->spans;
+    l->spans = sought || r->change ? NULL : t->spans;
     l->only_last_core = t->probe == PROBE_LAST_CORE;
+    l->waives = t->waivers ? tb_waives : NULL;
+    l->waiver = t->waivers;
     if (sought)
         seek_element(&s->launch, sought->output, sought->index);
     s->outcome = (launch_outcome){0};
     kernel.state = &s->outcome;
     kernel.bytes = sizeof s->outcome;
-    bool sound = trial_call(t, true, kernel, launch_here);
-    show_new_warnings(&s->outcome);
+    worker_coverage(t->worker)->is_in_kernel = true;
+    bool sound = trial_call(t, true, kernel, launch_checked);
+    worker_coverage(t->worker)->is_in_kernel = false;
+    t->further_count = 0;
+    for (int i = 0; !sound && i < s->outcome.fault_count; i++)
+        if (!tb_same_finding(&s->outcome.faults[i], &t->diagnostic) &&
+            !s->outcome.faults[i].could_not_run && t->further_count < (int)COUNT_OF(t->further))
+            t->further[t->further_count++] = s->outcome.faults[i];
+    if (!t->hides_warnings)
+        show_new_warnings(&s->outcome);
+    for (int i = 0; i < s->outcome.warning_count; i++)
+        t->warnings |= UINT64_C(1) << hash_bytes(s->outcome.warnings[i].site.line,
+                                                 s->outcome.warnings[i].fault.name,
+                                                 strlen(s->outcome.warnings[i].fault.name)) %
+                                          64;
     if (!sound)
         suggest_data(&t->call, &t->diagnostic);
     return sound;
 }
 
 static bool launch(trial *t, const run *r) {
-    return launch_seeking(t, r, NULL);
+    bool watches = r->mode == RUN_CHECKED && !t->moved_data && !t->pins;
+    uint64_t before = watches ? operands_hash(&t->operands, true, 1) : 0;
+    bool sound = launch_seeking(t, r, NULL);
+    t->moved_data |= state_of(t)->outcome.counts.bytes_out ||
+                     (watches && operands_hash(&t->operands, true, 1) != before);
+    return sound;
 }
 
 static bool preset(trial *t, const run *r) {
+    (void)r;
     for (int i = 0; i < tb_output_count(&t->call); i++)
-        ((ascendc_call *)t->call.front_state)->earlier[i] =
-            r->data == DATA_FINITE ? state_of(t)->first[i] : NULL;
+        ((ascendc_call *)t->call.front_state)->earlier[i] = state_of(t)->first[i];
     return preset_outputs(&t->call, t->tiling, &t->why_not) ||
            tb_fail(found_obstacle(t), "%s", t->why_not.message);
 }
@@ -204,10 +233,11 @@ static bool keep_if_first(trial *t) {
 static bool is_same_on(trial *t, tb_host_chip chip, const char *change) {
     ascendc_tiling usual = *t->tiling;
     t->mismatches.count = 0;
-    bool same = tile_for(t, chip) != TRIAL_SOUND
-                    ? t->verdict != TRIAL_UNABLE
-                    : tiling_hash(t->tiling) == tiling_hash(&usual) ||
-                          trial_execute(t, &(run){RUN_CHECKED, DATA_FINITE, NAN_POISON, change});
+    bool same =
+        tile_for(t, chip) != TRIAL_SOUND
+            ? t->verdict != TRIAL_UNABLE
+            : tiling_hash(t->tiling) == tiling_hash(&usual) ||
+                  trial_execute(t, &(run){RUN_CHECKED, t->criteria.data, NAN_POISON, change});
     *t->tiling = usual;
     if (same || t->mismatches.count || t->diagnostic.could_not_run)
         return same;
@@ -218,7 +248,8 @@ static bool is_same_on(trial *t, tb_host_chip chip, const char *change) {
 /* Without a reference, all that can be asked is that nothing but the inputs decides the outputs. */
 static bool is_steady(trial *t) {
     t->mismatches.count = 0;
-    const run stale = {RUN_CHECKED, DATA_FINITE, FINITE_POISON, "after the UB held other bytes"};
+    const run stale = {RUN_CHECKED, t->criteria.data, FINITE_POISON,
+                       "after the UB held other bytes"};
     if (!trial_execute(t, &stale) && t->mismatches.count)
         return false;
     tb_host_chip chip = chip_of(t), other = chip;
@@ -242,8 +273,6 @@ static bool passes_further_runs(trial *t) {
     mismatches plain = t->mismatches;
     bool is_first = keep_if_first(t);
     bool right = is_fully_compared(t) || (t->pins && !is_first) || is_steady(t);
-    if (right && wants_non_finite(&t->call) && !t->workload.data)
-        right = trial_execute(t, &(run){RUN_CHECKED, DATA_AWKWARD, NAN_POISON});
     if (!right && is_first)
         forget_first(t);
     t->mismatches = right ? plain : (mismatches){0};
@@ -254,11 +283,11 @@ static trial_verdict check_launches(trial *t, bool on_data) {
     t->on_addresses = !on_data;
     t->gave_up = false;
     t->mismatches.count = 0;
-    if (on_data && !trial_fill(t, DATA_FINITE))
+    if (on_data && !trial_fill(t, t->criteria.data))
         return conclude(t, false);
     if (tile_for(t, chip_of(t)) != TRIAL_SOUND)
         return t->verdict;
-    const run plain = {on_data ? RUN_CHECKED : RUN_ADDRESSES, DATA_FINITE, NAN_POISON};
+    const run plain = {on_data ? RUN_CHECKED : RUN_ADDRESSES, t->criteria.data, NAN_POISON};
     bool right = trial_execute(t, &plain);
     project_state *s = state_of(t);
     s->counts =
@@ -372,7 +401,7 @@ static trial_verdict make_job(trial *t, planned_job *j) {
 static bool load(trial *t, task *kernel) {
     tb_plan in_hand = {.shares = t->shares, .excess = digest_of(t->tiling)};
     if (plan_hash(&in_hand) != t->plan_hash &&
-        !(trial_fill(t, DATA_FINITE) && tile_for(t, chip_of(t)) == TRIAL_SOUND))
+        !(trial_fill(t, t->criteria.data) && tile_for(t, chip_of(t)) == TRIAL_SOUND))
         return false;
     describe(t, TB_LAUNCH_UNCHECKED, kernel);
     return true;
@@ -391,8 +420,8 @@ static trial_verdict run_pass(trial *t, int pass) {
     if (!t->pins)
         return t->probe || is_quick(t) ? (t->verdict = TRIAL_SOUND)
                                        : trial_confirm(t, &t->configuration);
-    const run timed = {RUN_AS_TIMED, DATA_FINITE, NAN_POISON, "on threads"};
-    const run again = {RUN_AS_TIMED, DATA_FINITE, NAN_POISON, "when it is launched again"};
+    const run timed = {RUN_AS_TIMED, t->criteria.data, NAN_POISON, "on threads"};
+    const run again = {RUN_AS_TIMED, t->criteria.data, NAN_POISON, "when it is launched again"};
     return conclude(t, load(t, &(task){0}) && trial_execute(t, &timed) && trial_execute(t, &again));
 }
 

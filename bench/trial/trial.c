@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
+#include "bench/axes/domain.h"
 #include "bench/axes/front.h"
 #include "bench/base/memory.h"
 #include "bench/base/text.h"
@@ -79,6 +80,7 @@ void trial_close(trial *t) {
 }
 
 tb_error *found_fault(trial *t, const char *name, const char *hint) {
+    t->further_count = 0;
     t->diagnostic = (tb_diagnostic){.fault = {name, .core = -1, .tile = -1}, .hint = hint};
     return &t->diagnostic.fault.detail;
 }
@@ -92,6 +94,10 @@ tb_error *found_obstacle(trial *t) {
 trial_verdict conclude(trial *t, bool right) {
     const tb_diagnostic *d = &t->diagnostic;
     t->verdict = right ? TRIAL_SOUND : d->could_not_run ? TRIAL_UNABLE : TRIAL_WRONG;
+    if (t->verdict == TRIAL_UNABLE && is_outside_domain(&d->fault.detail)) {
+        t->why_not = d->fault.detail;
+        return t->verdict = TRIAL_INFEASIBLE;
+    }
     t->has_hung |= !right && !strcmp(d->fault.name, "endless-loop");
     if (t->verdict == TRIAL_WRONG && t->is_isolated)
         worker_stop(t->worker);

@@ -12,7 +12,8 @@
 #include "bench/axes/axes.h"
 #include "bench/trial/judge.h"
 #include "bench/trial/operands.h"
-#include "kernels/machine/timeline.h"
+#include "kernels/machine/launch.h"
+#include "kernels/machine/waivers.h"
 #include "kernels/model/team.h"
 #include "kernels/steps/checked.h"
 
@@ -24,11 +25,11 @@ typedef enum {
     TRIAL_UNABLE, /* tilebench lacks memory, a call or a feature, and the command must end */
 } trial_verdict;
 
-/* A probe follows addresses only, and counts as infeasible if it takes long. */
+/* A probe follows addresses only, and counts as infeasible if it is stopped as endless. */
 typedef enum {
     PROBE_NONE,
     PROBE_BRIEF,
-    PROBE_PATIENT,
+    PROBE_TILING,   /* for the caller, which only asks the tiling function */
     PROBE_LAST_CORE /* brief, and wrong unless that core gets past 2^32 elements of the outputs */
 } probe_kind;
 
@@ -59,6 +60,8 @@ typedef struct trial {
     bool estimates; /* each plan on a chip */
     tb_pin pin;
     probe_kind probe;
+    bool hides_warnings;
+    tb_waivers *waivers; /* in shared memory that is older than the worker; or NULL */
     tb_span_sink *spans; /* in shared memory: gets the calls behind the next estimate */
     int64_t most_spans;
     tb_checked_hooks *watcher; /* also sees checked runs; the worker gets a copy */
@@ -70,12 +73,16 @@ typedef struct trial {
     tb_error why_not; /* if infeasible or unable */
     int fault_count;
     tb_fault faults[TB_MAX_FAULTS];
-    tb_diagnostic diagnostic; /* if wrong */
-    mismatches mismatches;    /* also those that were excused */
+    tb_diagnostic diagnostic;                        /* if wrong */
+    tb_diagnostic further[TB_MAX_LAUNCH_FAULTS - 1]; /* more faults of the same launch */
+    int further_count;
+    mismatches mismatches; /* also those that were excused */
     tb_plan plan;
     struct ascendc_tiling *tiling; /* a tiling function's answer, in place of shares; or NULL */
     bool on_addresses; /* the kernel was launched to check its plan, but not yet on data */
     bool gave_up;      /* on following them */
+    bool moved_data, was_judged; /* in any launch: it changed an output; a value was compared */
+    uint64_t warnings;           /* a bit for each that it gave, by a hash */
     bool has_estimate;
     tb_estimate estimate;
 

@@ -33,13 +33,13 @@ int64_t prove_every_length(const workload *w, const configuration *c, tb_error *
     search_result r;
     if (!search_run(&(search_request){&flat, 1, c, .configuration_count = 1}, &r, why_not))
         return 0;
-    if (has_failed(&r))
-        tb_fail(why_not, "at length %" PRId64 ", %s", r.workload.shape.sizes[0],
-                r.failure.diagnostic.fault.detail.message);
+    if (is_faulty(&r))
+        tb_fail(why_not, "at length %" PRId64 ", %s", r.findings->workload.shape.sizes[0],
+                r.findings->diagnostic.fault.detail.message);
     else if (r.infeasible || !r.checked)
         tb_fail(why_not, "%s", r.infeasible ? r.why_not.message : "no length can be planned");
     search_result_free(&r);
-    return has_failed(&r) || r.infeasible ? 0 : r.checked;
+    return is_faulty(&r) || r.infeasible ? 0 : r.checked;
 }
 
 static void print_row(FILE *out, const tuned *t, int any_length) {

@@ -30,6 +30,7 @@ typedef struct {
     volatile unsigned step, expired_step;
 
     last_words last_words;
+    coverage coverage;
     size_t text_bytes;
     char texts[1 << 20];
     _Alignas(64) char copies[32 << 20];

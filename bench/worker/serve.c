@@ -122,6 +122,16 @@ static bool attach(worker *w, shared_memory wanted) {
            tb_fail(&w->mailbox->unable, "no memory for its tensors: %s", strerror(errno));
 }
 
+static void stop_at_last_block(void) {
+    leave_last_words(TIME_IS_UP);
+}
+
+static void run_traced(worker *w, const task *t, void *symbol) {
+    coverage_follow(worker_coverage(w), symbol, stop_at_last_block);
+    t->run(t->state, symbol);
+    coverage_follow(NULL, NULL, NULL);
+}
+
 static void run_from_library(worker *w, const task *t) {
     if (!t->stays_loaded)
         close_libraries(w);
@@ -138,7 +148,7 @@ static void run_from_library(worker *w, const task *t) {
     if (!symbol)
         tb_fail(&w->mailbox->unable, "%s", dlerror());
     else if (!w->mailbox->has_stale_library)
-        t->run(t->state, symbol);
+        run_traced(w, t, symbol);
     if (!t->stays_loaded)
         close_libraries(w);
 }

@@ -24,16 +24,43 @@ static void stop_main_worker(void) {
     worker_stop(main_worker());
 }
 
+static worker new_worker(void) {
+    void *shared = mmap(NULL, sizeof(mailbox), PROT_READ | PROT_WRITE,
+                        MAP_SHARED | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    return (worker){or_die(shared == MAP_FAILED ? NULL : shared),
+                    or_die(fdopen(memfd_create("tilebench", MFD_CLOEXEC), "a+"))};
+}
+
 worker *main_worker(void) {
     static worker w;
     if (!w.mailbox) {
-        void *shared = mmap(NULL, sizeof *w.mailbox, PROT_READ | PROT_WRITE,
-                            MAP_SHARED | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-        w.mailbox = or_die(shared == MAP_FAILED ? NULL : shared);
-        w.file = or_die(fdopen(memfd_create("tilebench", MFD_CLOEXEC), "a+"));
+        w = new_worker();
         atexit(stop_main_worker);
     }
     return &w;
+}
+
+static pid_t fork_alone(void) {
+    fflush(NULL);                           /* or an exit() there would write it all again */
+    omp_pause_resource_all(omp_pause_hard); /* ends OpenMP's threads, the only others we have */
+    pid_t command = getpid(), process = fork();
+    if (!process && (prctl(PR_SET_PDEATHSIG, SIGKILL) || getppid() != command))
+        _exit(EXIT_USAGE);
+    return process;
+}
+
+pid_t fork_with_new_worker(void) {
+    worker_stop(main_worker());
+    pid_t process = fork_alone();
+    if (!process) {
+        *main_worker() = new_worker();
+        main_worker()->printed_bytes = MOST_PRINTED_BYTES + 1; /* the command shows enough */
+    }
+    return process;
+}
+
+coverage *worker_coverage(worker *w) {
+    return &w->mailbox->coverage;
 }
 
 /* Unlike a file, such a segment is not bound by `ulimit -f` or the size of /dev/shm. It goes when
@@ -99,19 +126,15 @@ static bool start(worker *w) {
     int bell[2], output[2];
     if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, bell) || pipe2(output, O_CLOEXEC))
         return false;
-    fflush(NULL);                           /* or an exit() there would write it all again */
-    omp_pause_resource_all(omp_pause_hard); /* ends OpenMP's threads, the only others we have */
     w->mailbox->last_words.cause = w->mailbox->last_words.frame_count = 0;
     w->kills_before = out_of_memory_kills();
-    pid_t command = getpid(), process = fork();
+    pid_t process = fork_alone();
     w->is_inside = !process;
     w->process = (pid_t)tb_max(process, 0);
     w->bell = bell[w->is_inside];
     w->output = output[w->is_inside];
     close(bell[!w->is_inside]);
     close(output[!w->is_inside]);
-    if (w->is_inside && (prctl(PR_SET_PDEATHSIG, SIGKILL) || getppid() != command))
-        _exit(EXIT_USAGE);
     if (w->is_inside)
         serve(w);
     fcntl(w->output, F_SETFL, O_NONBLOCK);

@@ -7,12 +7,20 @@
 #define BENCH_WORKER_WORKER_H
 
 #include <stdio.h>
+#include <sys/types.h>
 
+#include "bench/worker/coverage.h"
 #include "kernels/machine/diagnostic.h"
 
 typedef struct worker worker;
 
 worker *main_worker(void) __attribute__((returns_nonnull));
+
+/* As fork(). The child ends with the command, and has a main_worker() of its own. */
+pid_t fork_with_new_worker(void);
+
+/* What the traced libraries of its tasks have done since this was reset. */
+coverage *worker_coverage(worker *w) __attribute__((returns_nonnull));
 
 /* Memory of any size that a task can bring along. It has no huge pages. */
 typedef struct {

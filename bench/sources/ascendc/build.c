@@ -16,6 +16,7 @@
 #include "bench/sources/ascendc/kernel_unit.h"
 #include "bench/sources/ascendc/launches.h"
 #include "bench/sources/ascendc/loosen.h"
+#include "bench/sources/ascendc/traced.h"
 
 enum { MOST_AHEAD = 64 };
 
@@ -43,7 +44,10 @@ static recipe start_recipe(const host_build *host, const tb_host_call *call, uin
     if (call)
         words_add(&r.sources, op->builds->kernel_file);
     add_arguments(&r.sources, &op->project->tools, SOURCE);
-    r.options = preprocessor_options(op->project, r.side, r.sources.items[0]);
+    if (call && op->builds->is_traced)
+        words_extend(&r.options, WORDS("-include", TRACED_HEADER));
+    autowords word_list options = preprocessor_options(op->project, r.side, r.sources.items[0]);
+    words_extend(&r.options, &options);
     if (call)
         add_kernel_macros(&r.options, host->prototype, call, key);
     return r;
@@ -86,6 +90,8 @@ static bool add_unit(recipe *r, size_t index, uint64_t key, word_list *texts, wo
         rewrite_launches(&u, DROP_LAUNCHES);
         texts->items = grow(texts->items, texts->count, sizeof *texts->items);
         texts->items[texts->count++] = unit_text(&u);
+        if (r->host->op->builds->is_traced)
+            trace_text(&texts->items[texts->count - 1], r->side, &u.sources);
     }
     if (is_kernel)
         add_conditional_keys(library, &u);
@@ -116,6 +122,8 @@ static bool fails_anew(recipe *r, uint64_t key, user_library *library, uint64_t 
     for (size_t i = 0; done && i < r->sources.count; i++)
         done = add_unit(r, i, key, &texts, &options, library, error);
     add_arguments(&options, t, EVERY_STEP | LAST_STEP);
+    if (r->host->op->builds->is_traced)
+        trace_options(&options, r->side);
     uint64_t before = r->attempt;
     r->attempt = hash_words(0, &texts);
     if (done && r->attempt == before) {
@@ -328,7 +336,7 @@ void build_hosts_ahead(const project_op *op, const char *const *settings, int se
     int most = sched_getaffinity(0, sizeof cpus, &cpus) ? 1 : CPU_COUNT(&cpus), count = 0,
         ended = 0;
     uint64_t started[MOST_AHEAD];
-    pid_t children[MOST_AHEAD];
+    pid_t children[MOST_AHEAD] = {0};
     for (int i = 0; i < setting_count && count < MOST_AHEAD; i++) {
         host_build host = {op, (char *)settings[i]};
         tb_error error;

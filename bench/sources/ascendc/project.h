@@ -13,6 +13,7 @@ typedef struct {
     const char *kernel_file;
     unit host_unit; /* as it was read for the list of operators, until it is built; or empty */
     struct constant *constants;
+    bool is_traced; /* see traced.h; set it before anything is built */
 } op_builds;
 
 typedef struct {

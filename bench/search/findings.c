@@ -1,0 +1,308 @@
+/* Turns what a steered search saw into findings: which faults count, and their smallest cases. */
+#include <inttypes.h>
+
+#include "bench/base/memory.h"
+#include "bench/base/text.h"
+#include "bench/search/steered.h"
+
+enum { SHRINKING_WORK = 1500000, LEAST_SHRINKING_WORK = 200000 };
+
+static bool is_smaller(const steered_case *a, const steered_case *b) {
+    double p = elements_of(a), q = elements_of(b);
+    return p != q ? p && (!q || p < q) : !a->cores && b->cores; /* an empty one is the last */
+}
+
+void note_sightings(steering *s, const steered_case *c, const outcome *o) {
+    /* No chip has so few cores, so a tiling function may count on more. */
+    for (int i = 0; i < o->fault_count && (o->kernel || !c->cores); i++) {
+        int level = level_of(s, c);
+        sighting *seen = s->sightings, *end = seen + s->sighting_count;
+        while (seen < end && (seen->fault.id != o->faults[i].id || seen->c.form != c->form ||
+                              seen->level != level))
+            seen++;
+        if (seen == end) {
+            s->sightings = grow(s->sightings, s->sighting_count, sizeof *seen);
+            seen = &s->sightings[s->sighting_count++];
+            *seen = (sighting){o->faults[i], *c, level};
+        }
+        if (seen->times++ && !is_smaller(c, &seen->c))
+            continue;
+        seen->c = *c;
+        free(seen->code);
+        seen->code = allocate(o->trace.feature_count + o->trace.line_count + 1, sizeof *seen->code);
+        seen->code_count = list_code(o, seen->code);
+    }
+}
+
+/* Each asks about a level, whatever the dtype. */
+static bool level_works(const steering *s, int level) {
+    for (const form *f = s->forms; f < s->forms + s->form_count; f++)
+        if (f->level == level && f->works)
+            return true;
+    return false;
+}
+
+static int plainest_accepted(const steering *s) {
+    int level = INT32_MAX;
+    for (const form *f = s->forms; f < s->forms + s->form_count; f++)
+        level = f->accepted ? (int)tb_min(level, f->level) : level;
+    return level;
+}
+
+static const form *plainest_working(const steering *s, form_kind from, form_kind to) {
+    const form *best = NULL;
+    for (const form *f = s->forms; f < s->forms + s->form_count; f++)
+        if (f->works && f->kind >= from && f->kind <= to && (!best || f->level < best->level))
+            best = f;
+    return best;
+}
+
+/* The author evidently meant a guess that reaches code which no plainer call does, unless that code
+ * passes in another form and never in this. */
+static bool reaches_its_own_code(const steering *s, const sighting *seen) {
+    for (int i = 0; i < seen->code_count && seen->c.form->level > plainest_accepted(s); i++)
+        if (s->plainest[seen->code[i]] == 1 + seen->level &&
+            (!s->has_passed_there[seen->code[i]] || level_works(s, seen->c.form->level)) &&
+            plainest_working(s, FORM_STATED, FORM_RELATED))
+            return true;
+    return false;
+}
+
+/* Other shapes could not cure it. */
+static bool is_in_every_run(const steering *s, const fault_id *fault) {
+    int64_t times = 0, runs = 0;
+    for (const sighting *seen = s->sightings; seen < s->sightings + s->sighting_count; seen++)
+        times += seen->fault.id == fault->id ? seen->times : 0;
+    for (const form *f = s->forms; f < s->forms + s->form_count; f++)
+        runs += f->accepted;
+    return 4 * times >= 3 * runs && !plainest_working(s, FORM_STATED, FORM_ATTRIBUTE) &&
+           strcmp(fault->name, "out-of-bounds") != 0 && strcmp(fault->name, "gap") != 0;
+}
+
+static bool counts(const steering *s, const sighting *seen) {
+    const form *f = seen->c.form;
+    int plainest = plainest_accepted(s);
+    if (seen->level >= GUESSED_CASE)
+        return false;
+    if (f->kind == FORM_STATED || reaches_its_own_code(s, seen))
+        return true;
+    if (f->kind == FORM_OMITS)
+        return level_works(s, plainest);
+    if (f->kind != FORM_EQUAL)
+        return false;
+    if (!s->domain->is_given)
+        return (f->level <= plainest && level_works(s, f->level)) ||
+               is_in_every_run(s, &seen->fault);
+    /* One that takes a flat tensor takes any rank, unless its rows are for broadcasting. */
+    return f->level <= plainest ||
+           (!plainest &&
+            (level_works(s, f->level) || !plainest_working(s, FORM_RELATED, FORM_RELATED)));
+}
+
+typedef struct {
+    steering *s;
+    steered_case c;
+    uint64_t fault;
+    int64_t most_work;
+} shrinking;
+
+static const outcome *attempt_one(steering *s, const steered_case *c) {
+    static outcome o;
+    observe(s, c, &o);
+    s->work += o.work;
+    show_progress(s);
+    return &o;
+}
+
+/* If so, that is the smallest case from now on. */
+static bool still_fails(shrinking *k, steered_case c) {
+    const outcome *o = attempt_one(k->s, &c);
+    for (int i = 0; i < o->fault_count; i++)
+        if (o->faults[i].id == k->fault && (o->kernel || !c.cores))
+            return k->c = c, true;
+    return false;
+}
+
+static case_verdict try_smaller(void *state, const extents *at) {
+    shrinking *k = state;
+    steered_case c = k->c;
+    c.at = *at;
+    return k->s->work > k->most_work ? CASE_HANGS : still_fails(k, c) ? CASE_FAULTY : CASE_SOUND;
+}
+
+static void simplify_settings(shrinking *k) {
+    const criteria *asked = &k->s->request->criteria;
+    steered_case c = k->c;
+    c.cores = 0;
+    if (k->c.cores)
+        still_fails(k, c);
+    c = k->c;
+    c.data = asked->data;
+    c.seed = asked->seed;
+    if (c.data != k->c.data || c.seed != k->c.seed)
+        still_fails(k, c);
+}
+
+static steered_case shrunk(steering *s, const sighting *seen, int64_t work) {
+    shrinking k = {s, seen->c, seen->fault.id, s->work + work};
+    if (k.c.probe)
+        return k.c;
+    simplify_settings(&k);
+    for (int round = 0; round < 1 + (k.c.at.rank > 1); round++) {
+        extents at = k.c.at;
+        for (int i = 0; i < at.rank; i++)
+            shrink_size(&at, i, 0,
+                        (size_trier){try_smaller, &k, .first_scan = 34, .last_scan = 16});
+    }
+    simplify_settings(&k);
+    return k.c;
+}
+
+static case_verdict try_sizes(void *state, const extents *at) {
+    shrinking *k = state;
+    steered_case c = k->c;
+    c.at = *at;
+    trial_verdict verdict = attempt_one(k->s, &c)->verdict;
+    return verdict == TRIAL_SOUND   ? CASE_SOUND
+           : verdict == TRIAL_WRONG ? CASE_FAULTY
+                                    : CASE_INFEASIBLE;
+}
+
+/* Only in the user's own letters. */
+static size_rule rule_for(steering *s, steered_case c) {
+    enum { REQUESTS = 200 };
+    const letters *l = &c.form->letters;
+    bool is_users = c.form->kind == FORM_STATED && l->count && l->count <= MOST_LISTED_LETTERS;
+    for (int i = 0; i < l->count; i++)
+        is_users &= isupper((unsigned char)l->names[i]) != 0;
+    if (!is_users || !c.form->passed)
+        return (size_rule){""};
+    shrinking k = {s, c};
+    size_t count;
+    autofree size_cell *cells = list_cells(l, true, REQUESTS, &count);
+    for (size_t i = 0, most_work = s->work + SHRINKING_WORK; i < count; i++)
+        if ((cells[i].chosen &= s->work < (int64_t)most_work))
+            cells[i].verdict = try_sizes(&k, &cells[i].at);
+    return find_size_rule(l, cells, count, CASE_FAULTY, (size_trier){try_sizes, &k}, 1 << 17);
+}
+
+static const char *kept(steering *s, const char *text) {
+    return text ? pool_text(&s->result->storage, text) : NULL;
+}
+
+/* Adds nothing if the case passes when it has more time. */
+static void add_finding(steering *s, steered_case c, uint64_t fault, const char *hint) {
+    search_result *r = s->result;
+    finding f = {.is_rare = c.probe || !elements_of(&c)};
+    trial *t = run_case(s, &c, true, &f.configuration, &r->storage);
+    for (int i = 0; t->verdict == TRIAL_WRONG && i < t->further_count; i++)
+        if (id_of(&t->further[i]).id == fault)
+            t->diagnostic = t->further[i];
+    if (t->verdict == TRIAL_WRONG) {
+        t->diagnostic.hint = hint ? hint : t->diagnostic.hint;
+        f.workload = t->workload;
+        f.criteria = t->criteria;
+        f.diagnostic = t->diagnostic;
+        f.diagnostic.site.file = kept(s, f.diagnostic.site.file);
+        f.reason = pool_take(&r->storage, trial_reason(t, "\n  "));
+        r->findings = grow(r->findings, r->finding_count, sizeof f);
+        r->findings[r->finding_count++] = f;
+    }
+    trial_close(t);
+}
+
+/* The form, with the smallest size that passes in place of each letter that is not free. */
+static char *passing_shapes(steering *s, const form *f) {
+    static const int sizes[] = {1, 2, 3, 4, 8, 16, 17, 32, 64, 128, 256};
+    const specimen *p = s->corpus;
+    while (p->c.form != f || !p->passed || !is_telling(&p->c))
+        p++;
+    shrinking k = {s, p->c};
+    extents at = k.c.at, shown = at;
+    for (int i = 0; i < at.rank - 1; i++) { /* or the last block's padding could hide a fault */
+        extents larger = at;
+        larger.sizes[i] = tb_max(at.sizes[i], 64);
+        at = try_sizes(&k, &larger) == CASE_SOUND ? larger : at;
+    }
+    for (int i = at.rank; i--;) {
+        int64_t least = at.sizes[i], before = least;
+        bool is_free = true;
+        for (size_t n = 0; n < COUNT_OF(sizes); n++) {
+            at.sizes[i] = sizes[n];
+            case_verdict verdict = try_sizes(&k, &at);
+            is_free &= verdict != CASE_FAULTY;
+            least = verdict == CASE_SOUND ? tb_min(least, sizes[n]) : least;
+        }
+        at.sizes[i] = is_free ? before : least;
+        shown.sizes[i] = is_free ? -f->letters.names[i] : least;
+    }
+    workload w = with_sizes(&f->workload, &f->letters, &shown, &s->result->storage);
+    return pattern_text(&w);
+}
+
+/* The order in which a reader wants them: what counts, the usual, the plain, the small. */
+static bool comes_before(const sighting *a, const sighting *b) {
+    bool rare[] = {a->c.probe || !elements_of(&a->c), b->c.probe || !elements_of(&b->c)};
+    if (a->counts != b->counts)
+        return a->counts;
+    if (rare[0] != rare[1])
+        return rare[1];
+    return a->level != b->level ? a->level < b->level : is_smaller(&a->c, &b->c);
+}
+
+/* The first that is left, which takes all of its fault's with it; or NULL. */
+static const sighting *take_next(steering *s) {
+    sighting *first = NULL, *end = s->sightings + s->sighting_count;
+    for (sighting *seen = s->sightings; seen < end; seen++)
+        if (!seen->is_taken && (!first || comes_before(seen, first)))
+            first = seen;
+    for (sighting *seen = s->sightings; first && seen < end; seen++)
+        seen->is_taken |= seen->fault.id == first->fault.id;
+    return first;
+}
+
+static void explain_guesses(steering *s, const sighting *first) {
+    search_result *r = s->result;
+    const form *works = plainest_working(s, FORM_STATED, FORM_OUTPUTS);
+    if (works)
+        r->passing_shapes = pool_take(&r->storage, passing_shapes(s, works));
+    autofree char *hint =
+        works && works->kind == FORM_OUTPUTS
+            ? format_text(
+                  "InferShape copies the input's shape to the output; --shape %s replaces it",
+                  r->passing_shapes)
+            : NULL;
+    add_finding(s, shrunk(s, first, SHRINKING_WORK), first->fault.id, kept(s, hint));
+    r->fails_on_guesses = r->finding_count;
+}
+
+void conclude_findings(steering *s) {
+    search_result *r = s->result;
+    for (sighting *seen = s->sightings; seen < s->sightings + s->sighting_count; seen++)
+        seen->counts = counts(s, seen);
+    int64_t work = SHRINKING_WORK;
+    const sighting *next;
+    while ((next = take_next(s)) && next->counts) {
+        steered_case c = shrunk(s, next, work);
+        size_t before = r->finding_count;
+        add_finding(s, c, next->fault.id, NULL);
+        if (!before && r->finding_count && !c.probe)
+            r->sound_when = rule_for(s, c);
+        work = tb_max(work / 2, LEAST_SHRINKING_WORK);
+    }
+    /* An operator that works on plain calls need not take the others. */
+    bool is_established = s->domain->is_given || s->forms->kind == FORM_STATED ||
+                          level_works(s, plainest_accepted(s));
+    while (next && is_established &&
+           (next->c.form->kind != FORM_EQUAL || next->level >= GUESSED_CASE))
+        next = take_next(s);
+    if (next && !r->finding_count && !s->domain->is_given) {
+        explain_guesses(s, next);
+    } else if (next && !r->finding_count) {
+        pool storage = {0};
+        workload w =
+            with_sizes(&next->c.form->workload, &next->c.form->letters, &next->c.at, &storage);
+        r->failed_guess = pool_take(&r->storage, axis_text(AXIS_SHAPE, &w, NULL));
+        pool_free(&storage);
+    }
+}

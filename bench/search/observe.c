@@ -1,0 +1,118 @@
+/* Runs one case of a steered search, and writes down what happened. */
+#include "bench/base/hash.h"
+#include "bench/search/steered.h"
+#include "bench/sources/ascendc/tiling.h"
+
+/* Limits on a task's basic blocks. A kernel that does all by scalars has some 20 for an element. */
+enum {
+    BLOCKS = 2000000,
+    BLOCKS_PER_BYTE = 50,
+    BLOCKS_OF_LAST_CORE = 8000000,
+    BLOCKS_OF_ALL_CORES = 40000000
+};
+
+/* Work is counted, in units of about a microsecond. */
+enum { WORK_OF_TILING = 500, WORK_OF_LAUNCH = 800, WORK_OF_FAULT = 4000 };
+enum { BYTES_PER_WORK = 150, BLOCKS_PER_WORK = 8, WORK_OF_CRASH = 60000 };
+
+/* Outputs may be far larger than inputs. */
+enum { MOST_BYTES = 64 << 20, MOST_BYTES_PER_ELEMENT = 32 };
+
+static trial *open_case(const steering *s, const steered_case *c, configuration *made,
+                        pool *storage) {
+    workload w = with_sizes(&c->form->workload, &c->form->letters, &c->at, storage);
+    criteria judged = s->request->criteria;
+    judged.data = c->data;
+    judged.seed = c->seed;
+    *made = *c->configuration;
+    if (c->cores)
+        made->job.tiling.cores = c->cores;
+    trial *t = trial_open(&w, judged);
+    t->probe = c->probe;
+    t->waivers = s->request->waivers;
+    t->threads = 1;
+    return t;
+}
+
+static int64_t bytes_of(const trial *t) {
+    return t->footprint.bytes_read + t->footprint.bytes_written;
+}
+
+trial *run_case(const steering *s, const steered_case *c, bool is_patient, configuration *made,
+                pool *storage) {
+    coverage *seen = worker_coverage(main_worker());
+    coverage_reset(seen, is_patient ? 0 : BLOCKS);
+    trial *t = open_case(s, c, made, storage);
+    t->hides_warnings = !is_patient;
+    bool is_asked_for = !c->form->letters.count;
+    seen->most_blocks = c->probe == PROBE_LAST_CORE ? BLOCKS_OF_LAST_CORE
+                        : c->probe                  ? BLOCKS_OF_ALL_CORES
+                        : is_patient || is_asked_for
+                            ? 0
+                            : BLOCKS + BLOCKS_PER_BYTE * tb_min(bytes_of(t), INT32_MAX);
+    if (c->probe == PROBE_TILING) {
+        trial_tile(t, made);
+    } else if (!c->probe && !is_asked_for && t->exists &&
+               (double)bytes_of(t) > MOST_BYTES + MOST_BYTES_PER_ELEMENT * elements_of(c)) {
+        t->verdict = TRIAL_INFEASIBLE;
+        tb_fail(&t->why_not, "its outputs are too large to try");
+    } else {
+        trial_run(t, made);
+    }
+    seen->most_blocks = 0;
+    return t;
+}
+
+/* An endless loop is stopped at any of its lines. */
+fault_id id_of(const tb_diagnostic *d) {
+    fault_id f = {0};
+    snprintf(f.name, sizeof f.name, "%s", d->fault.name);
+    f.id = hash_bytes(0, f.name, sizeof f.name);
+    if (d->site.file && strcmp(f.name, "endless-loop") != 0)
+        f.id = hash_bytes(f.id + d->site.line, d->site.file, strlen(d->site.file));
+    return f;
+}
+
+static void note_tiling(const trial *t, outcome *o) {
+    const tb_host_tiling *made = &t->tiling->result;
+    const char *library = t->tiling->kernel->path;
+    o->kernel = hash_bytes(0, library, strlen(library)) | 1;
+    o->key = made->key;
+    o->cores_used = (int)made->cores;
+    memcpy(o->tiling_words, made->data, tb_min(sizeof o->tiling_words, (int64_t)made->size));
+}
+
+void observe(const steering *s, const steered_case *c, outcome *o) {
+    pool storage = {0};
+    configuration made;
+    trial *t = run_case(s, c, false, &made, &storage);
+    const coverage *seen = worker_coverage(main_worker());
+    *o = (outcome){t->verdict, t->why_not, .trace = seen->seen, .work = WORK_OF_TILING};
+    for (int i = 0; i < o->trace.feature_count; i++)
+        o->hits[i] = seen->hits[o->trace.features[i]];
+    o->is_outside = t->verdict == TRIAL_INFEASIBLE && is_outside_domain(&t->why_not);
+    o->gave_up = t->gave_up;
+    if (t->exists && t->tiling->kernel)
+        note_tiling(t, o);
+    for (int i = 0; t->verdict == TRIAL_WRONG && i <= t->further_count; i++) {
+        const tb_diagnostic *d = i ? &t->further[i - 1] : &t->diagnostic;
+        if (!t->waivers || !tb_waives(t->waivers, d))
+            o->faults[o->fault_count++] = id_of(d);
+    }
+    for (int i = 0; o->kernel && i < tb_output_count(&t->call); i++)
+        o->uncompared |= !is_compared(t, i) << i;
+    o->warnings = t->warnings;
+    o->moved_data = t->moved_data;
+    o->was_judged = t->was_judged;
+
+    /* A launch that fails may be repeated in a new worker, so its blocks are not counted. */
+    bool is_stopped = o->fault_count && !strcmp(o->faults->name, "endless-loop");
+    bool has_crashed = o->fault_count && !strcmp(o->faults->name, "crash");
+    o->work += is_stopped || has_crashed ? WORK_OF_CRASH : o->fault_count ? WORK_OF_FAULT : 0;
+    o->work += !o->fault_count || is_stopped ? o->trace.blocks[1] / BLOCKS_PER_WORK : 0;
+    int64_t bytes = c->probe ? 0 : tb_min(bytes_of(t), INT32_MAX);
+    if (o->kernel && c->probe != PROBE_TILING)
+        o->work += (WORK_OF_LAUNCH + bytes / BYTES_PER_WORK) * (o->uncompared ? 3 : 1);
+    trial_close(t);
+    pool_free(&storage);
+}

@@ -1,0 +1,278 @@
+/* The cases that a steered search tries. */
+#include <search.h>
+
+#include "bench/base/hash.h"
+#include "bench/base/memory.h"
+#include "bench/search/steered.h"
+
+/* In elements. Beyond the second, only the tiling function is asked at first. */
+enum { USUAL_MOST = 1 << 16, RARE_MOST = 1 << 20, CHIP_FILLING = 3000017, CORE_FILLING = 300007 };
+
+#define PICK(s, array) ((array)[below(s, COUNT_OF(array))])
+
+static int64_t below(steering *s, size_t count) {
+    return random_between(&s->random, 0, (int64_t)count - 1);
+}
+
+static int by_number(const void *a, const void *b) {
+    return (a > b) - (a < b);
+}
+
+void propose(steering *s, steered_case c) {
+    if (s->request->cores_chosen || c.cores == c.configuration->job.tiling.cores)
+        c.cores = 0;
+    const int64_t parts[] = {c.form - s->forms, c.configuration - s->request->configurations,
+                             c.cores,           c.data,
+                             (int64_t)c.seed,   c.probe};
+    uint64_t digest =
+        hash_bytes(hash_bytes(0, parts, sizeof parts), c.at.sizes, c.at.rank * sizeof *c.at.sizes);
+    void *key = (void *)(uintptr_t)digest; /* NOLINT(performance-no-int-to-ptr) */
+    if (tfind(key, &s->tried, by_number) ||
+        (c.at.rank && elements_of(&c) > (double)(INT64_C(1) << 36)))
+        return;
+    or_die(tsearch(key, &s->tried, by_number));
+    s->queue = grow(s->queue, s->queued, sizeof c);
+    s->queue[s->queued++] = c;
+}
+
+static bool is_guess(const form *f) {
+    return f->kind >= FORM_RELATED;
+}
+
+/* The letter along the first input's rows. */
+static int row_letter(const form *f) {
+    const extents *first = &f->workload.shape;
+    for (int i = 0; first->rank && i < f->letters.count; i++)
+        if (f->letters.names[i] == -first->sizes[first->rank - 1])
+            return i;
+    return f->letters.count - 1;
+}
+
+/* The other letters take turns at being the one that is not small. */
+static steered_case case_of(const steering *s, form *f, size_t configuration_index, int64_t along,
+                            int64_t across, int turn) {
+    const criteria *asked = &s->request->criteria;
+    steered_case c = {f,
+                      &s->request->configurations[configuration_index],
+                      {f->letters.count},
+                      .data = asked->data,
+                      .seed = asked->seed};
+    for (int i = 0, other = 0; i < c.at.rank; i++)
+        c.at.sizes[i] = i == row_letter(f)                  ? along
+                        : other++ == turn % (c.at.rank - 1) ? across
+                                                            : tb_min(across, 2 + (i + turn) % 2);
+    return c;
+}
+
+/* Each size goes to every form before the next does, so the lanes build different kernels at first,
+ * and a budget that ends early has been shared. */
+void propose_small_sizes(steering *s) {
+    static const int sizes[][2] = {
+        {1, 1},     {32, 3},   {17, 2},   {256, 8},   {2, 2},     {3, 5},     {2048, 1}, {8, 49},
+        {16, 1},    {7, 3},    {9, 1},    {15, 2},    {31, 1},    {33, 50},   {63, 3},   {64, 97},
+        {65, 2},    {127, 1},  {128, 48}, {129, 7},   {255, 2},   {257, 3},   {1000, 9}, {1024, 16},
+        {2049, 2},  {4096, 3}, {8191, 1}, {16384, 2}, {12289, 1}, {65537, 1}, {16, 257}, {5, 1000},
+        {32, 4099}, {1, 300},  {0, 2},    {16, 0}};
+    enum { FOR_EVERY_FORM = 7 };
+    for (int i = 0; i < (int)COUNT_OF(sizes); i++)
+        for (size_t k = 0; k < s->request->configuration_count; k++)
+            for (form *f = s->forms; f < s->forms + s->form_count; f++) {
+                bool is_main = f->is_first && !k, is_plain = f->level < 2 && !is_guess(f);
+                bool is_its_turn = (i + (f - s->forms) + k) % (is_plain ? 2 : 6) == 0;
+                if (is_guess(f) ? is_main && i < FOR_EVERY_FORM
+                                : is_its_turn || (is_main && (is_plain || i < FOR_EVERY_FORM)) ||
+                                      (is_plain && i < 2))
+                    propose(s, case_of(s, f, k, sizes[i][0], sizes[i][1], i));
+            }
+}
+
+/* Of the cases that passed on data, the one in which this letter is largest without passing `most`.
+ * With a letter of -1, it goes by all elements. */
+static const specimen *largest_passed(const steering *s, const form *f, const configuration *on,
+                                      int letter, double most) {
+    const specimen *best = NULL;
+    double largest = 0;
+    for (const specimen *p = s->corpus; p < s->corpus + s->corpus_count; p++) {
+        if (!p->passed || p->c.form != f || (on && p->c.configuration != on))
+            continue;
+        double size = letter < 0 ? elements_of(&p->c) : (double)p->c.at.sizes[letter];
+        if (size > largest && (size <= most || !f->letters.count) && product_of(&p->c.at) > 0)
+            best = p, largest = size;
+    }
+    return best;
+}
+
+static unsigned kinds_to_try(const steering *s) {
+    return s->request->criteria.data != DATA_FINITE
+               ? 1U << s->request->criteria.data
+               : s->domain->data_kinds | (s->domain->is_given ? 0 : FINITE_KINDS);
+}
+
+/* The plainest forms of its workload that work. */
+static bool is_leading(const form *f, int most) {
+    for (const form *before = f - f->level; before < f; before++)
+        most -= before->works;
+    return most > 0 && (f->works || !f->letters.count);
+}
+
+void propose_data_and_cores(steering *s) {
+    enum { FOR_DATA = 20000 };
+    for (form *f = s->forms; f < s->forms + s->form_count; f++) {
+        for (size_t k = 0; is_leading(f, 2) && k < s->request->configuration_count; k++) {
+            const specimen *p = largest_passed(s, f, &s->request->configurations[k], -1, FOR_DATA);
+            if (!p)
+                continue;
+            steered_case c = p->c;
+            for (c.data = 0; c.data < DATA_KIND_COUNT; c.data++)
+                if (kinds_to_try(s) >> c.data & 1)
+                    propose(s, c);
+            c = p->c;
+            int all = c.configuration->job.tiling.cores;
+            const int cores[] = {1, 3, all * 5 / 6};
+            for (size_t i = 0; i < COUNT_OF(cores); i++)
+                if ((c.cores = cores[i]) < all)
+                    propose(s, c);
+        }
+    }
+}
+
+/* A whole multiple keeps a size's alignment. */
+static steered_case grown(steered_case c, int letter, double elements, bool is_ragged) {
+    int64_t size = c.at.sizes[letter];
+    c.at.sizes[letter] *= (int64_t)ceil(elements / elements_of(&c)) | 1;
+    c.at.sizes[letter] += is_ragged ? size / 3 + 1 : 0;
+    return c;
+}
+
+void propose_large_sizes(steering *s) {
+    for (int round = 0; round < 3; round++) {
+        for (form *f = s->forms; f < s->forms + s->form_count; f++) {
+            for (int i = 0; is_leading(f, round < 2 ? 2 : 1) && i < f->letters.count; i++) {
+                const specimen *p = largest_passed(s, f, NULL, -1, i == row_letter(f) ? 200 : 5000);
+                p = p ? p : largest_passed(s, f, NULL, -1, RARE_MOST);
+                if (!p)
+                    continue;
+                bool is_one_core = round < 2 && !s->request->cores_chosen;
+                steered_case c = grown(p->c, i, round < 2 ? CORE_FILLING : CHIP_FILLING, round);
+                c.cores = is_one_core ? 1 + 2 * round : 0;
+                c.data = round == 1 && kinds_to_try(s) >> DATA_TERMS & 1 ? DATA_TERMS : c.data;
+                propose(s, c);
+            }
+        }
+    }
+}
+
+bool wrapping_case(const steering *s, const form *f, int way, steered_case *small,
+                   steered_case *huge) {
+    enum { LONG_ROW = 1 << 17 };
+    int along = row_letter(f), letter = way ? way - 1 + (way > along) : along;
+    if (way >= tb_min(f->letters.count, 2) || !is_leading(f, 2))
+        return false;
+    const specimen *p = largest_passed(s, f, NULL, along, LONG_ROW);
+    if (!p)
+        return false;
+    *small = p->c;
+    small->cores = 0;
+    /* Even the last core's share then starts beyond 2^32. */
+    int cores = small->configuration->job.tiling.cores;
+    *huge = grown(*small, letter, 0x1p32 + (cores > 1 ? 0x1p32 / (cores - 1) : 0) + 0x1p24, false);
+    return true;
+}
+
+static int64_t any_size(steering *s, int64_t most) {
+    static const int units[] = {1, 1, 1, 8, 16, 32, 64, 128, 256};
+    int64_t unit = PICK(s, units);
+    return tb_round_up((int64_t)pow((double)most, random_unit(&s->random)), unit);
+}
+
+/* A size at which a comparison would just turn, if its value follows from the size by a sum or a
+ * product. */
+static int64_t size_from_comparison(steering *s, const specimen *p, int64_t size) {
+    int side = p->comparison_counts[1] && (!p->comparison_counts[0] || !below(s, 3));
+    if (!p->comparison_counts[side])
+        return size;
+    comparison c = p->comparisons[side][below(s, p->comparison_counts[side])];
+    double scaled = (double)size * (double)(c.bound + below(s, 2)) / (double)tb_max(c.value, 1);
+    const int64_t sizes[] = {c.bound, size + c.bound - c.value, (int64_t)fmin(scaled, 0x1p40),
+                             (int64_t)fmin(ceil(scaled), 0x1p40)};
+    return PICK(s, sizes);
+}
+
+/* Tiling data holds the lengths of tiles and of cores' shares. */
+static int64_t size_from_tiling(steering *s, const specimen *p, const steered_case *c) {
+    uint32_t word = 0;
+    for (int tries = 0; tries < 8 && (word < 2 || word > RARE_MOST); tries++)
+        word = PICK(s, p->tiling_words);
+    const int cores[] = {1, p->cores_used,
+                         c->cores ? c->cores : c->configuration->job.tiling.cores};
+    return word > RARE_MOST ? 1 : word * PICK(s, cores) * (1 + below(s, 4));
+}
+
+static void change_size(steering *s, const specimen *p, steered_case *c) {
+    static const int steps[] = {0, 0, 0, 0, 1, 1, -1, -1, 8, -8, 16, -16, 32, 3};
+    int64_t *size = &c->at.sizes[below(s, 2) ? row_letter(c->form) : below(s, c->at.rank)];
+    int64_t room = (int64_t)(USUAL_MOST * (double)*size / fmax(elements_of(c), 1)) + 64;
+    switch (below(s, 9)) {
+    case 0: *size = 1 + below(s, 70); break;
+    case 1: *size = any_size(s, room); return;
+    case 2: *size = (int64_t)(2 + below(s, 2)) << below(s, 64 - __builtin_clzll(room)); break;
+    case 3: *size = below(s, 3) ? *size * (2 + below(s, 2)) : *size / 2; break;
+    case 4: break;
+    case 5: *size = size_from_tiling(s, p, c); break;
+    default: *size = size_from_comparison(s, p, *size);
+    }
+    *size = tb_max(*size + PICK(s, steps), 1);
+}
+
+/* Each letter keeps its size. A form that has never passed is seldom worth another try. */
+static void change_form(steering *s, steered_case *c) {
+    form *other = &s->forms[below(s, s->form_count)];
+    for (int tries = 0; tries < 8 && is_guess(other) && !(other->is_first && other->passed);
+         tries++)
+        other = &s->forms[below(s, s->form_count)];
+    extents at = {other->letters.count};
+    for (int i = 0; i < at.rank; i++) {
+        const char *same = memchr(c->form->letters.names, other->letters.names[i], c->at.rank);
+        at.sizes[i] = same ? c->at.sizes[same - c->form->letters.names] : 1 + below(s, 4);
+    }
+    c->form = other;
+    c->at = at;
+}
+
+static void mutate(steering *s, const specimen *p, steered_case *c) {
+    static const int cores[] = {0, 0, 1, 1, 1, 2, 2, 3, 5, 7, 8, 20, 40};
+    int choice = (int)below(s, 12);
+    if (choice == 0) {
+        change_form(s, c);
+    } else if (choice == 1) {
+        change_form(s, c);
+        c->configuration = &s->request->configurations[below(s, s->request->configuration_count)];
+        c->cores = 0;
+    } else if (choice <= 3) {
+        c->cores = PICK(s, cores);
+        c->cores = (int)tb_min(c->cores, c->configuration->job.tiling.cores);
+    } else if (choice <= 5) {
+        do
+            c->data = (data_kind)below(s, DATA_KIND_COUNT);
+        while (!((kinds_to_try(s) | 1U << s->request->criteria.data) >> c->data & 1));
+        c->seed = s->request->criteria.seed + below(s, 1000);
+    } else if (c->at.rank) {
+        change_size(s, p, c);
+    }
+}
+
+void propose_mutations(steering *s, int count) {
+    for (int tries = 0; s->corpus_count && (int)s->queued < count && tries < 20 * count; tries++) {
+        const specimen *p = &s->corpus[below(s, s->corpus_count)];
+        if (is_guess(p->c.form) && !p->c.form->works && below(s, 4))
+            continue;
+        steered_case c = p->c;
+        c.probe = PROBE_NONE;
+        for (int64_t changes = 1 + below(s, 3); changes--;)
+            mutate(s, p, &c);
+        double elements = elements_of(&c);
+        if (elements > RARE_MOST || (elements > 2 * USUAL_MOST && below(s, 8)))
+            c.probe = PROBE_TILING;
+        propose(s, c);
+    }
+}

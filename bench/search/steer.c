@@ -1,0 +1,377 @@
+/* The loop of a steered search. */
+#include <inttypes.h>
+#include <search.h>
+#include <unistd.h>
+
+#include "bench/base/clock.h"
+#include "bench/base/memory.h"
+#include "bench/search/steered.h"
+#include "bench/sources/ascendc/tiling.h"
+#include "bench/sources/ascendc/traced.h"
+
+/* At an effort of 1. The search ends sooner after so many batches that did nothing new. */
+enum { BUDGET = 8000000, BUDGET_AT_ONE_SHAPE = 1000000, IDLE_BATCHES = 12, BACKSTOP_S = 600 };
+enum { MOST_ON_DATA = 1 << 26, FIRST_PROGRESS_S = 5 };
+
+static tiling_key *key_entry(search_result *r, uint64_t key) {
+    for (size_t i = 0; i < r->key_count; i++)
+        if (r->keys[i].key == key)
+            return &r->keys[i];
+    r->keys = grow(r->keys, r->key_count, sizeof *r->keys);
+    r->keys[r->key_count] = (tiling_key){key, false};
+    return &r->keys[r->key_count++];
+}
+
+static bool add_once(uint64_t **items, size_t *count, uint64_t item) {
+    for (size_t i = 0; i < *count; i++)
+        if ((*items)[i] == item)
+            return false;
+    *items = grow(*items, *count, sizeof item);
+    (*items)[(*count)++] = item;
+    return true;
+}
+
+static bool has(const uint64_t *items, size_t count, uint64_t item) {
+    while (count && items[count - 1] != item)
+        count--;
+    return count;
+}
+
+int list_code(const outcome *o, uint16_t *code) {
+    int count = 0;
+    for (int i = 0; i < o->trace.feature_count; i++)
+        if (o->trace.features[i] < FEATURE_OF_COMPARISON)
+            code[count++] = o->trace.features[i];
+    for (int i = 0; i < o->trace.line_count; i++)
+        code[count++] = FEATURE_OF_KERNEL | random_at(0, o->trace.lines[i]) % FEATURE_OF_KERNEL;
+    if (o->kernel)
+        code[count++] = FEATURE_OF_COMPARISON | random_at(0, o->key) % FEATURE_OF_COMPARISON;
+    return count;
+}
+
+int level_of(const steering *s, const steered_case *c) {
+    bool is_stated = s->domain->is_given || c->form->kind == FORM_STATED;
+    bool has_its_data =
+        c->data == s->request->criteria.data || s->domain->data_kinds >> c->data & 1;
+    bool is_guess = !has_its_data || (!is_stated && !product_of(&c->at));
+    return (c->form->kind == FORM_STATED ? 0 : c->form->level) + is_guess * GUESSED_CASE;
+}
+
+/* Whether it reached code that no case had. */
+static bool note_code(steering *s, const steered_case *c, const outcome *o) {
+    uint16_t code[MOST_FEATURES + MOST_LINES + 1];
+    int level = 1 + level_of(s, c);
+    bool is_new = false;
+    for (int i = list_code(o, code); i--;) {
+        uint16_t *plainest = &s->plainest[code[i]];
+        is_new |= !*plainest;
+        *plainest = *plainest && *plainest < level ? *plainest : level;
+        s->has_passed_there[code[i]] |= o->verdict == TRIAL_SOUND && !c->probe;
+    }
+    return is_new;
+}
+
+/* Whether it has a feature that no case had about so many times. Each kernel has its own. */
+static bool note_features(steering *s, const steered_case *c, const outcome *o) {
+    uint64_t kernel = random_at(c->form->workload.dtype, o->key) +
+                      c->configuration->job.tiling.target->generation->id;
+    bool is_new = false;
+    for (int i = 0; i < o->trace.feature_count; i++) {
+        uint16_t feature = o->trace.features[i];
+        bool is_kernels = feature & FEATURE_OF_KERNEL;
+        if (is_kernels && o->verdict != TRIAL_SOUND)
+            continue;
+        uint8_t *seen = &s->features[random_at(kernel, feature) % sizeof s->features];
+        int hits = is_kernels ? o->hits[i] : 1;
+        uint8_t range = 1 << ((hits > 1) + (hits > 2) + (hits > 7) + (hits == UINT8_MAX));
+        is_new |= !(*seen & range);
+        *seen |= range;
+    }
+    return is_new;
+}
+
+static void keep(steering *s, const steered_case *c, const outcome *o) {
+    s->corpus = grow(s->corpus, s->corpus_count, sizeof *s->corpus);
+    specimen *p = &s->corpus[s->corpus_count++];
+    *p = (specimen){*c, o->verdict == TRIAL_SOUND && !c->probe, o->cores_used};
+    memcpy(p->comparison_counts, o->trace.comparison_counts, sizeof p->comparison_counts);
+    memcpy(p->comparisons, o->trace.comparisons, sizeof p->comparisons);
+    memcpy(p->tiling_words, o->tiling_words, sizeof p->tiling_words);
+}
+
+/* One row, or less than a block, passes under many a wrong reading of the shapes. */
+bool is_telling(const steered_case *c) {
+    bool is = elements_of(c) >= 16;
+    for (int i = 0; i < c->at.rank; i++)
+        is &= c->at.sizes[i] > 1;
+    return is;
+}
+
+static void count_run(steering *s, const steered_case *c, const outcome *o) {
+    search_result *r = s->result;
+    r->checked++;
+    r->uncompared |= o->uncompared;
+    s->moved_data |= o->moved_data;
+    s->was_judged |= o->was_judged || o->uncompared;
+    for (int i = 0; i < o->trace.line_count; i++)
+        add_once(&s->lines_run, &s->line_count, o->trace.lines[i]);
+    if (o->kernel)
+        add_once(&s->keys_run, &s->key_count, o->key);
+    c->form->accepted += product_of(&c->at) > 0;
+    c->form->passed += o->verdict == TRIAL_SOUND;
+    size_t known = s->kernel_count;
+    if (o->kernel && add_once(&s->kernel_digests, &s->kernel_count, o->kernel)) {
+        s->kernels = grow(s->kernels, known, sizeof *c);
+        s->kernels[known] = *c;
+    }
+}
+
+static void count_refusal(steering *s, const steered_case *c, const outcome *o) {
+    search_result *r = s->result;
+    r->outside += o->is_outside;
+    r->infeasible += !o->is_outside;
+    if (!*r->why_not.message || (!o->is_outside && r->infeasible == 1 && !c->form->level))
+        r->why_not = o->why_not;
+}
+
+/* A tiling function that does something new at a large size gets the kernel to follow. */
+static void follow_tiling(steering *s, steered_case c, const outcome *o) {
+    c.probe = elements_of(&c) <= MOST_ON_DATA ? PROBE_NONE : PROBE_BRIEF;
+    if (o->verdict == TRIAL_WRONG)
+        note_sightings(s, &c, o);
+    else if (o->kernel && !c.probe)
+        propose(s, c);
+}
+
+/* Whether the case did something new. */
+static bool learn(steering *s, const steered_case *c, const outcome *o) {
+    s->work += o->work;
+    bool is_meant = c->form->kind <= FORM_EQUAL && level_of(s, c) < GUESSED_CASE;
+    if (o->verdict == TRIAL_UNABLE && is_meant && !c->probe && !*s->error.message)
+        s->error = o->why_not;
+    if (o->verdict == TRIAL_UNABLE)
+        return false;
+    bool has_new_code = note_code(s, c, o), is_new = note_features(s, c, o);
+    if (c->probe == PROBE_TILING) {
+        if (has_new_code || o->verdict == TRIAL_WRONG)
+            follow_tiling(s, *c, o);
+    } else if (o->verdict == TRIAL_INFEASIBLE) {
+        count_refusal(s, c, o);
+    } else {
+        count_run(s, c, o);
+        note_sightings(s, c, o);
+    }
+    if (o->verdict == TRIAL_SOUND && !c->probe) {
+        is_new |= !c->form->letters.count || (!c->form->works && is_telling(c));
+        c->form->works |= is_telling(c);
+    }
+    if (o->warnings & ~s->warnings && is_meant && o->verdict == TRIAL_SOUND) {
+        s->warnings |= o->warnings;
+        pool storage = {0};
+        trial_close(run_case(s, c, true, &(configuration){0}, &storage));
+        pool_free(&storage);
+    }
+    if (is_new || !s->corpus_count)
+        keep(s, c, o);
+    return is_new;
+}
+
+void show_progress(steering *s) {
+    double now = seconds_now();
+    if (now - s->shown < (isatty(STDERR_FILENO) ? 1 : 4) * FIRST_PROGRESS_S)
+        return;
+    s->shown = now;
+    fprintf(stderr, "%s: %" PRId64 " runs in %.0f s, and %d%% of the budget\n",
+            s->request->workloads->op->name, s->result->checked, now - s->started,
+            (int)tb_min(100 * s->work / s->budget, 100));
+}
+
+static bool may_go_on(steering *s, int64_t most_work) {
+    s->result->timed_out |= seconds_now() - s->started > BACKSTOP_S * fmax(s->request->effort, 1);
+    return !*s->error.message && !s->result->timed_out && s->work < most_work;
+}
+
+/* Runs the queue, and what that adds to it, until so much of the budget is spent. The first batch
+ * always runs. Returns whether any case did something new. */
+static bool run_queue(steering *s, double share) {
+    bool is_new = false;
+    size_t done = 0;
+    while (done < s->queued &&
+           may_go_on(s, done ? (int64_t)(share * (double)s->budget) : INT64_MAX)) {
+        steered_case cases[BATCH];
+        size_t count = 0;
+        for (double elements = 0; count < BATCH && done < s->queued && elements < 4e6; count++) {
+            cases[count] = s->queue[done++];
+            elements += cases[count].probe ? 0 : elements_of(&cases[count]);
+        }
+        const outcome *outcomes = run_batch(s, cases, count);
+        for (size_t i = 0; i < count && !*s->error.message; i++)
+            is_new |= learn(s, &cases[i], &outcomes[i]);
+        show_progress(s);
+    }
+    s->result->is_cut_short |= done < s->queued;
+    free(s->queue);
+    s->queue = NULL;
+    s->queued = 0;
+    return is_new;
+}
+
+static const outcome *probe(steering *s, steered_case c, probe_kind kind) {
+    c.probe = kind;
+    const outcome *o = run_batch(s, &c, 1);
+    return o;
+}
+
+/* If the last core gets past 2^32, so do the others; if not, only following them all can tell why.
+ * Addresses alone say nothing of a kernel whose path follows its data, as a small case shows. */
+static void try_wrapping(steering *s, steered_case small, steered_case huge) {
+    if (probe(s, small, PROBE_BRIEF)->verdict != TRIAL_SOUND)
+        return;
+    const outcome *o = probe(s, huge, PROBE_LAST_CORE);
+    bool is_suspect =
+        o->verdict == TRIAL_WRONG && o->fault_count && strcmp(o->faults->name, "deadlock") != 0;
+    huge.probe = PROBE_BRIEF;
+    if (o->verdict == TRIAL_WRONG && (o = probe(s, huge, PROBE_BRIEF))->verdict == TRIAL_WRONG)
+        note_sightings(s, &huge, o);
+    s->result->not_followed += o->gave_up;
+    if (!o->gave_up || !is_suspect)
+        return;
+    pool storage = {0};
+    workload w = with_sizes(&huge.form->workload, &huge.form->letters, &huge.at, &storage);
+    autofree char *shape = axis_text(AXIS_SHAPE, &w, NULL);
+    tb_fail(&s->result->doubt,
+            "its last core behaves as if a 32-bit offset wraps, and following all cores takes "
+            "long; --shape %s --time-limit 600 does that",
+            shape);
+    pool_free(&storage);
+}
+
+static void try_all_wrapping(steering *s) {
+    size_t before = s->sighting_count;
+    for (const form *f = s->forms; f < s->forms + s->form_count; f++) {
+        steered_case small, huge;
+        for (int way = 0; (f->is_first || !f->level) && wrapping_case(s, f, way, &small, &huge);
+             way++)
+            if (s->sighting_count == before && !*s->result->doubt.message &&
+                !s->result->not_followed && may_go_on(s, INT64_MAX))
+                try_wrapping(s, small, huge);
+    }
+}
+
+/* The search then goes on only for further faults, and with less patience. */
+static bool has_plain_fault(const steering *s) {
+    for (const sighting *seen = s->sightings; seen < s->sightings + s->sighting_count; seen++)
+        if (seen->c.form->kind <= FORM_EQUAL && seen->level < GUESSED_CASE && elements_of(&seen->c))
+            return true;
+    return false;
+}
+
+static void explore(steering *s) {
+    if (s->request->keeps_shapes) {
+        propose_small_sizes(s);
+        run_queue(s, 1e9);
+        propose_data_and_cores(s);
+        run_queue(s, 1);
+        return;
+    }
+    propose_small_sizes(s);
+    run_queue(s, 0.4);
+    propose_mutations(s, BATCH); /* these may find the first sizes that the operator takes */
+    run_queue(s, 0.4);
+    propose_data_and_cores(s);
+    run_queue(s, 0.55);
+    propose_large_sizes(s);
+    run_queue(s, 0.75);
+    int idle = 0, most_idle = (int)ceil(IDLE_BATCHES * s->request->effort);
+    while (idle < most_idle && may_go_on(s, has_plain_fault(s) ? s->budget / 2 : s->budget)) {
+        propose_mutations(s, BATCH);
+        idle = run_queue(s, 2) ? 0 : idle + (has_plain_fault(s) ? 4 : 1);
+    }
+    s->result->is_cut_short |= idle < most_idle;
+    try_all_wrapping(s);
+}
+
+static int by_place(const void *a, const void *b) {
+    const tb_site *p = a, *q = b;
+    return strcmp(p->file, q->file) ? strcmp(p->file, q->file) : p->line - q->line;
+}
+
+static void add_lines_not_run(steering *s, const user_library *kernel) {
+    search_result *r = s->result;
+    size_t count;
+    autofree call_line *lines = list_call_lines(kernel, &count);
+    for (size_t i = 0; i < count; i++) {
+        if (!add_once(&s->lines_run, &s->line_count, lines[i].id))
+            continue;
+        r->lines_not_run = grow(r->lines_not_run, r->line_count, sizeof *r->lines_not_run);
+        r->lines_not_run[r->line_count++] = (tb_site){lines[i].file, lines[i].line};
+    }
+}
+
+static void list_what_was_left_out(steering *s) {
+    search_result *r = s->result;
+    for (size_t k = 0; k < s->kernel_count; k++) {
+        pool storage = {0};
+        configuration made;
+        steered_case c = s->kernels[k];
+        c.probe = PROBE_TILING;
+        trial *t = run_case(s, &c, true, &made, &storage);
+        const user_library *kernel = t->verdict == TRIAL_SOUND ? t->tiling->kernel : NULL;
+        if (!kernel) { /* the tiling function reads data */
+            trial_close(t);
+            t = run_case(s, &s->kernels[k], true, &made, &storage);
+            kernel = t->tiling->kernel;
+        }
+        for (size_t i = 0; kernel && i < kernel->key_count; i++)
+            key_entry(r, kernel->keys[i])->has_run =
+                has(s->keys_run, s->key_count, kernel->keys[i]);
+        if (kernel)
+            add_lines_not_run(s, kernel);
+        trial_close(t);
+        pool_free(&storage);
+    }
+    if (r->line_count)
+        qsort(r->lines_not_run, r->line_count, sizeof *r->lines_not_run, by_place);
+}
+
+static void doubt_what_proves_nothing(steering *s) {
+    search_result *r = s->result;
+    if (!r->checked || r->finding_count || *r->doubt.message)
+        return;
+    for (size_t i = 0; s->request->is_full && i < r->key_count; i++)
+        if (!r->keys[i].has_run)
+            tb_fail(&r->doubt, "the search never reached the tiling key %" PRIu64, r->keys[i].key);
+    if (!s->was_judged)
+        tb_fail(&r->doubt, "the reference gave no value that an output can hold");
+    if (!s->moved_data)
+        tb_fail(&r->doubt, "no run moved any data");
+}
+
+bool search_steered(const search_request *request, search_result *result, tb_error *error) {
+    steering *s = allocate(1, sizeof *s);
+    s->request = request;
+    s->result = result;
+    s->domain = domain_of(request->workloads->op);
+    s->random.seed = request->criteria.seed;
+    s->budget =
+        1 + (int64_t)(request->effort * (request->keeps_shapes ? BUDGET_AT_ONE_SHAPE : BUDGET));
+    s->started = s->shown = seconds_now();
+    if (list_forms(s))
+        explore(s);
+    close_lanes(s);
+    if (!*s->error.message) {
+        conclude_findings(s);
+        list_what_was_left_out(s);
+        doubt_what_proves_nothing(s);
+    }
+    result->work = s->work;
+    *error = s->error;
+    for (size_t i = 0; i < s->sighting_count; i++)
+        free(s->sightings[i].code);
+    tdestroy(s->tried, keep_pooled);
+    void *lists[] = {s->forms,          s->corpus,    s->sightings, s->kernels,
+                     s->kernel_digests, s->lines_run, s->keys_run,  s};
+    for (size_t i = 0; i < COUNT_OF(lists); i++)
+        free(lists[i]);
+    return !*error->message;
+}
