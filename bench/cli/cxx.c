@@ -78,8 +78,18 @@ static const char *value_of(const char *option, char **argv, int *i) {
     return argv[*i];
 }
 
-/* How many words here are an option that only the vendor's compiler has. */
+/* Our own headers take the place of the copies in exec's toolkit. */
+static bool is_toolkit_include(const char *folder) {
+    autofree char *path = folder ? realpath(folder, NULL) : NULL;
+    return path && !fnmatch("*/tilebench-*.toolkit/include", path, 0);
+}
+
+/* How many words here are an option that only the vendor's compiler needs. */
 static int vendor_words(char *const *word) {
+    if (words_have(WORDS("-I", "-isystem"), *word))
+        return is_toolkit_include(word[1]) ? 2 : 0;
+    if (!strncmp(*word, "-I", 2))
+        return is_toolkit_include(*word + 2);
     if (!strcmp(*word, "-mllvm") ||
         (!strcmp(*word, "-x") && word[1] && words_have(WORDS("asc", "cce"), word[1])))
         return 2;

@@ -123,9 +123,15 @@ static aclError release(const char *function, const char *name, void *memory) {
     return ACL_SUCCESS;
 }
 
+/* A context or a stream holds nothing, but callers may tell them apart by their handles. */
+static void *new_handle(void) {
+    static atomic_uintptr_t made;
+    return (void *)++made; /* NOLINT(performance-no-int-to-ptr) */
+}
+
 aclError aclrtCreateContext(aclrtContext *context, int32_t deviceId) {
     aclError status = check_device(__func__, deviceId);
-    return status ? status : obtain(__func__, "context", context, 1, tb_aligned_memory, false);
+    return status ? status : ANSWER(context, new_handle());
 }
 
 aclError aclrtSetCurrentContext(aclrtContext context) {
@@ -138,16 +144,15 @@ aclError aclrtGetCurrentContext(aclrtContext *context) {
 }
 
 aclError aclrtDestroyContext(aclrtContext context) {
-    return release(__func__, "context", context);
+    return context ? ACL_SUCCESS : INVALID(__func__, "context is null");
 }
 
-/* A stream holds nothing, but callers may tell streams apart by their handles. */
 aclError aclrtCreateStream(aclrtStream *stream) {
-    return obtain(__func__, "stream", stream, 1, tb_aligned_memory, false);
+    return ANSWER(stream, new_handle());
 }
 
 aclError aclrtDestroyStream(aclrtStream stream) {
-    return release(__func__, "stream", stream);
+    return stream ? ACL_SUCCESS : INVALID(__func__, "stream is null");
 }
 
 aclError aclrtSynchronizeStream(aclrtStream stream) {

@@ -19,6 +19,7 @@ typedef struct {
     } tensors[TB_HOST_TENSORS];
     int64_t cores;
     tb_launch_counts counts;
+    double estimate_us; /* of a direct launch, since nothing tells what its other arguments mean */
 } tb_launch_identity;
 
 typedef struct {

@@ -87,6 +87,7 @@ void tb_program_run(tb_program_launch *p) {
         tb_report_fault(&excess, &p->record);
     }
     record_outcome(&p->record, &a.result);
+    p->record.is.estimate_us = p->is_direct ? p->record.estimate_us : 0;
     add_to_journal(p);
     if (!a.sound && !a.result.estimate.bottleneck) /* it did not reach its end */
         tb_end_program();
@@ -131,7 +132,8 @@ uint32_t tb_ac_launch(const tb_ac_program_launch *asked) {
                            {asked->file, asked->line},
                            asked->seconds,
                            asked->arguments,
-                           asked->argument_count};
+                           asked->argument_count,
+                           .is_direct = true};
     record_arguments(&p.record.is, asked);
     tb_diagnostic obstacle = {{target ? "no-memory" : "unsupported", -1}, .could_not_run = true};
     tb_fail(&obstacle.fault.detail,

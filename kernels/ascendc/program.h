@@ -17,6 +17,7 @@ typedef struct {
     const void *const *arguments; /* the addresses that it is given */
     int argument_count;
     uint32_t most_ub_bytes;  /* from SetLocalMemorySize; or 0 */
+    bool is_direct;          /* the program launches it, and not an operator */
     tb_launch_record record; /* zeroed, but for the tensors and attributes */
 } tb_program_launch;
 

@@ -43,7 +43,8 @@ mix() {
     [[ $output == $'in\ncores' && $stderr == $'err\ntilebench: no kernel was launched' ]]
     run -137 tilebench exec -- sh -c 'kill -9 $$'
     run -9 tilebench exec -- sh -c 'trap "exit 9" TERM; kill $PPID; while sleep 0.05; do :; done'
-    [ -z "$(ls)" ]
+    mkdir empty && cd empty && tilebench exec --ascendc "$BATS_FILE_TMPDIR/Mix" -- true
+    [ -z "$(ls -A)" ]
     run ! compgen -G "$TILEBENCH_CACHE/ascendc/*scratch*"
 }
 
@@ -69,8 +70,8 @@ mix() {
     jq -se '[.[] | select(.op) | [.op, .calls, .estimate_us > 0]] ==
         [["copy_all", 1, true], ["fill_with", 2, true], ["fill_with", 1, true]]' old.jsonl
     tilebench exec -o new.jsonl -- sh -c '$APP 16 500 fill fill copy; $APP 8 1 fill'
-    tilebench compare old.jsonl old.jsonl --fail-on-regression
-    run -3 tilebench compare old.jsonl new.jsonl --fail-on-regression
+    tilebench compare old.jsonl old.jsonl --fail-on-regression=5
+    run -3 tilebench compare old.jsonl new.jsonl --fail-on-regression=5
     tilebench report new.jsonl -o report
     grep -q fill_with report/index.html
     run -1 tilebench exec -o new.jsonl --force -- "$APP" 15 1 fill read

@@ -3,7 +3,6 @@ get_filename_component(TILEBENCH_TOOLKIT "${CMAKE_CURRENT_LIST_DIR}/../../.." AB
 set(TILEBENCH_MODULES "${CMAKE_BINARY_DIR}/CMakeFiles/tilebench")
 list(APPEND CMAKE_MODULE_PATH "${TILEBENCH_MODULES}")
 link_directories("${TILEBENCH_TOOLKIT}/lib64")
-include_directories(SYSTEM "${TILEBENCH_TOOLKIT}/include")
 
 file(WRITE "${TILEBENCH_MODULES}/CMakeDetermineASCCompiler.cmake" [[
 set(CMAKE_ASC_COMPILER "${TILEBENCH_TOOLKIT}/bin/bisheng")

@@ -13,6 +13,6 @@ include(GNUInstallDirs)
 
 if(NOT TARGET host_intf_pub)
     add_library(host_intf_pub INTERFACE IMPORTED GLOBAL)
-    target_link_libraries(host_intf_pub INTERFACE "${TILEBENCH_TOOLKIT}/lib64/libascendcl.so")
-    target_include_directories(host_intf_pub INTERFACE "${TILEBENCH_TOOLKIT}/include")
+    target_link_libraries(host_intf_pub INTERFACE "${TILEBENCH_TOOLKIT}/lib64/libascendcl.so"
+                          "-Wl,-rpath,${TILEBENCH_TOOLKIT}/lib64")
 endif()

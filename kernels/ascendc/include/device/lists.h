@@ -1,6 +1,5 @@
 /* A DYNAMIC list of tensors. Its first word is the offset of their addresses. Between the two, each
- * tensor has a word with its rank in the low half, and then its extents. The high half of the first
- * such word is the number of tensors. */
+ * tensor has a word with its rank in the low half, and then its extents. */
 #ifndef TILEBENCH_DEVICE_LISTS_H
 #define TILEBENCH_DEVICE_LISTS_H
 
@@ -51,7 +50,10 @@ class ListTensorDesc {
         words_ = static_cast<const uint64_t *>(list);
     }
     uint32_t GetSize() const {
-        return words_[1] >> 32;
+        uint32_t count = 0;
+        for (uint64_t at = 1; at < *words_ / sizeof *words_; at += 1 + uint32_t(words_[at]))
+            count++;
+        return count;
     }
     template <typename T> T *GetDataPtr(uint32_t index, TB_AC_HERE) const {
         if (index >= GetSize())
