@@ -53,3 +53,19 @@ CPP
     tilebench cxx -O0 k.cpp -o k
     ./k
 }
+
+@test "no error is put at a line of our headers" {
+    cp -r "$ROOT/tests/e2e/fixtures/ascendc/Interface" .
+    sed -i 's/^    Hypot own;/& Duplicate(wide, "one", 1); wide.SetValue(0, own);/' Interface/op_kernel/count_calls.cpp
+    for compiler in g++ clang++; do
+        CXX=$compiler run -2 tilebench check --ascendc Interface --op count_calls --shape 64
+        [[ $output == *count_calls.cpp:[0-9]*error* && $output != *.h:* ]]
+    done
+}
+
+@test "a kernel and its headers may lie with the operator beside" {
+    mkdir -p '[all]/own/op_kernel' '[all]/other'
+    cp -r "$ROOT/tests/e2e/fixtures/ascendc/Interface/op_host" '[all]/own'
+    cp -r "$ROOT/tests/e2e/fixtures/ascendc/Interface/op_kernel" '[all]/other'
+    tilebench check --ascendc '[all]/own' --op accumulate --shape 9 --expect 'total + (step > 0 ? step : 1)'
+}

@@ -151,6 +151,20 @@ static char *missing_header(const char *messages) {
     return format_text("%.*s", (int)strcspn(name, ":'\n"), name);
 }
 
+/* The one file of this name in a place, which is a pattern from a file's folder on; or NULL. */
+static char *only_file_near(const char *file, const char *place, const char *name) {
+    autofree char *own = folder_of(file), *escaped = allocate(2 * strlen(own) + 1, 1);
+    for (char *from = own, *to = escaped; *from; *to++ = *from++)
+        if (strchr("*?[]{}\\", *from))
+            *to++ = '\\';
+    autofree char *pattern = format_text("%s/%s/%s", escaped, place, name);
+    glob_t found = {0};
+    bool is_one = !glob(pattern, GLOB_BRACE, NULL, &found) && found.gl_pathc == 1;
+    char *path = is_one ? format_text("%s", *found.gl_pathv) : NULL;
+    globfree(&found);
+    return path;
+}
+
 /* The nearest places come first. A collection's build may also copy all its operators into one
  * folder. Last come the toolkit's headers whose names projects also use for their own. */
 bool seek_header(const project *p, const char *file, const unit *failed, word_list *options) {
@@ -160,19 +174,10 @@ bool seek_header(const project *p, const char *file, const unit *failed, word_li
                                          "../../../{common,utils}/{inc,include}",
                                          "../../../../{common,utils}/{inc,include}",
                                          "../../*/op_{host,kernel}"};
-    autofree char *name = missing_header(failed->messages), *own = folder_of(file),
-                  *escaped = allocate(2 * strlen(own) + 1, 1), *folder = NULL;
-    for (char *from = own, *to = escaped; *from; *to++ = *from++)
-        if (strchr("*?[]{}\\", *from))
-            *to++ = '\\';
-    for (size_t i = 0; name && !folder && i < COUNT_OF(places); i++) {
-        autofree char *pattern = format_text("%s/%s/%s", escaped, places[i], name);
-        glob_t found = {0};
-        if (!glob(pattern, GLOB_BRACE, NULL, &found) && found.gl_pathc == 1)
-            folder = format_text("%.*s", (int)(strlen(*found.gl_pathv) - strlen(name) - 1),
-                                 *found.gl_pathv);
-        globfree(&found);
-    }
+    autofree char *name = missing_header(failed->messages), *folder = NULL;
+    for (size_t i = 0; name && !folder && i < COUNT_OF(places); i++)
+        if ((folder = only_file_near(file, places[i], name)))
+            folder[strlen(folder) - strlen(name) - 1] = '\0';
     if (!folder)
         folder = format_text("%s/extras", p->tools.headers);
     if (!name || words_have(options, folder))
@@ -345,6 +350,8 @@ const char *find_kernel(const project_op *op, tb_error *error) {
             best = *file, best_rank = rank;
         }
     }
+    if (!best) /* as seek_header() has it; the path lasts as long as the project */
+        best = only_file_near(op->host_file, "../../*/op_kernel", exact);
     if (rival)
         tb_fail(error, "both %s and %s could be the kernel of %s; keep one, as op_kernel/%s", rival,
                 best, op->class_name, exact);

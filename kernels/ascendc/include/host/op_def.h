@@ -371,6 +371,7 @@ class OpDef {
 #define IMPL_OP(Class) TB_HOST_REGISTER(Class, __COUNTER__)
 #define IMPL_OP_INFERSHAPE IMPL_OP
 #define IMPL_OP_OPTILING IMPL_OP
+#define DEVICE_IMPL_OP_OPTILING IMPL_OP
 #define ASCENDC_EXTERN_C
 
 #include "entry.h"

@@ -1,0 +1,1 @@
+#include "../host/op_def.h"
