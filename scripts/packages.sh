@@ -3,7 +3,7 @@
 
 BUILD_PACKAGES=(
     gcc g++ make pkg-config libhwloc-dev libbenchmark-dev libjansson-dev libinih-dev gnuplot-nox
-    libcsv-dev libcminpack-dev
+    libcsv-dev libcminpack-dev python3-numpy
 )
 TEST_PACKAGES=(
     libcmocka-dev bats jq git gdb man-db cmake

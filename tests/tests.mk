@@ -60,6 +60,7 @@ lint: $(C_FILES:%=$(BUILD)/tidy/%.ok) ## check the layers and the formatting, an
 	    --cache-dir $(BUILD)/mypy $(filter scripts/%,$(PYTHON)))
 	MYPYPATH=bench/python mypy --strict --ignore-missing-imports --cache-dir $(BUILD)/mypy \
 	    -p tilebench -p torch_npu
+	mypy --strict --ignore-missing-imports --cache-dir $(BUILD)/mypy bench/spec/host.py
 
 # The states that the analyzer explores in a function. Its own 225000 take four times as long.
 TIDY_NODES ?= 20000

@@ -21,10 +21,6 @@ static bool starts_with(const extents *pattern, int64_t size) {
     return pattern->rank && pattern->sizes[0] == size;
 }
 
-static bool is_letter(int64_t size) {
-    return size <= -'A' && size >= -'Z';
-}
-
 static pattern_sizes no_sizes(void) {
     pattern_sizes sizes = {.leading.rank = -1};
     memset(sizes.letters, -1, sizeof sizes.letters);
@@ -46,9 +42,9 @@ static bool match_shape(const extents *pattern, const extents *shape, pattern_si
         return false;
     for (int d = first; d < pattern->rank; d++) {
         int64_t wanted = pattern->sizes[d], size = shape->sizes[leading.rank + d - first];
-        if (is_letter(wanted) && sizes->letters[-wanted - 'A'] < 0)
+        if (is_size_letter(wanted) && sizes->letters[-wanted - 'A'] < 0)
             sizes->letters[-wanted - 'A'] = size;
-        if (size != (is_letter(wanted) ? sizes->letters[-wanted - 'A'] : wanted))
+        if (size != (is_size_letter(wanted) ? sizes->letters[-wanted - 'A'] : wanted))
             return false;
     }
     return true;
@@ -69,8 +65,8 @@ bool pattern_fill(const extents *pattern, const pattern_sizes *sizes, extents *s
         return false;
     for (int d = first; d < pattern->rank; d++) {
         int64_t size = pattern->sizes[d];
-        if ((shape->sizes[shape->rank++] = is_letter(size) ? sizes->letters[-size - 'A'] : size) <
-            0)
+        if ((shape->sizes[shape->rank++] =
+                 is_size_letter(size) ? sizes->letters[-size - 'A'] : size) < 0)
             return false;
     }
     return true;

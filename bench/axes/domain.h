@@ -12,6 +12,10 @@ enum {
     SIZE_BROADCAST = -'*' /* "broadcast", a whole shape: any that broadcasts with the others */
 };
 
+static inline bool is_size_letter(int64_t size) {
+    return size <= -'A' && size >= -'Z';
+}
+
 typedef struct {
     const char *name;
     int count;

@@ -26,6 +26,14 @@ typedef struct op_front {
     void (*start_call)(const workload *w, tb_call *call);
     bool (*bind)(const workload *w, tb_call *call, tb_error *why_not);
 
+    /* Optional. Runs before the kind's reference, on one thread. It may lower an output's `sizes`
+     * from 1, to shrink its absolute tolerance. */
+    bool (*ready_reference)(const tb_call *call, double *sizes, tb_error *error);
+
+    /* Optional. The reference's values before any rounding, on inputs like the call's whose floats
+     * are f64. It leaves out what it cannot give. */
+    void (*evaluate)(const tb_call *call, const tb_tensor *inputs, double *const *values);
+
     /* What --attr can set; NULL past the last. */
     const char *(*attribute_name)(const tb_op *op, int index);
     bool (*set_attribute)(workload *w, const char *name, const char *value, pool *storage,

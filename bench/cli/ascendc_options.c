@@ -39,6 +39,8 @@ static void take(const option_row *row, char *text) {
     char *end;
     if (!strcmp(row->name, "like"))
         given.like = built_in_like(text);
+    if (!strcmp(row->name, "spec"))
+        note_input(given.spec = text);
     if (!strcmp(row->name, "data"))
         add_data(text);
     if (!strcmp(row->name, "cxxflags"))
@@ -57,16 +59,23 @@ void add_ascendc_options(void) {
         {.help = "Ascend C:", .group = 12},
         {"ascendc", "PATH", "Load the operators of the project in this folder", .list = &paths,
          .take = take},
+        {"spec", "FILE",
+         "What the operator means, in Python (default: spec.py in its folder); or none",
+         .take = take},
         {"expect", "[OUTPUT=]EXPR",
          "The right output element, in C over the inputs and attributes, such as 'x * k + y'",
          .list = &given.expectations, .take = take},
         {"like", "OP", "The right output is that of this built-in operator", .take = take},
         {"data", "TENSOR=SPEC",
-         "What a tensor holds at first; LOW..HIGH, numbers to repeat, FILE.bin, or none",
+         "What a tensor holds at first; LOW..HIGH, numbers to repeat, a .bin or .npy file, or none",
          .take = take},
         {"cxxflags", "FLAGS", "More flags for the compiler, such as -I and -D", .take = take},
         {"time-limit", "SECONDS", "The CPU time after which a loop counts as endless",
          .take = take});
+}
+
+void need_no_reference(void) {
+    given.only_shows = true;
 }
 
 void open_projects(void) {

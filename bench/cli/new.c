@@ -26,6 +26,7 @@ EMBED(template_policy_cases, "bench/sources/plugins/templates/policy.json");
 EMBED(template_host, "bench/sources/ascendc/templates/host.cpp");
 EMBED(template_tiling, "bench/sources/ascendc/templates/tiling.hpp");
 EMBED(template_kernel, "bench/sources/ascendc/templates/kernel.cpp");
+EMBED(template_spec, "bench/sources/ascendc/templates/spec.py");
 EMBED(template_cases, "bench/sources/ascendc/templates/cases.json");
 
 typedef struct {
@@ -72,7 +73,8 @@ static void write_ascendc(new_project p) {
     write_file(&p, "op_host/", name, "_tiling.h", template_tiling);
     write_file(&p, "op_kernel/", name, ".cpp", template_kernel);
     write_file(&p, "", "cases", ".json", template_cases);
-    printf("Next: tilebench check --ascendc %s --expect 'x + y'\n", p.folder);
+    write_file(&p, "", "spec", ".py", template_spec);
+    printf("Next: tilebench check --ascendc %s\n", p.folder);
     free(class_name);
 }
 

@@ -37,6 +37,7 @@ int plan_command(int argc, char **argv) {
     add_options(
         {"json", NULL, "Write one JSON object for each plan, a line each", .on = &given.json});
     add_workload_options(&given.axes);
+    need_no_reference();
     parse_arguments(
         argc, argv, NULL, 0,
         "Shows each core's share, the figures counted from the plan and, for a chip, the cost "

@@ -1,4 +1,5 @@
-/* tilebench run: runs an operator on raw .bin files, and compares the output with a golden one. */
+/* tilebench run: runs an operator on .bin or .npy files, and compares the output with a golden one.
+ */
 #include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
@@ -83,6 +84,12 @@ static workload describe_call(arguments *given) {
     return w;
 }
 
+/* The path of the spec that is its reference; or NULL. */
+static const char *spec_of_output(const trial *t, int output) {
+    const ascendc_call *c = t->tiling ? t->call.front_state : NULL;
+    return c && c->from_spec[output] ? c->op->spec.path : NULL;
+}
+
 static void refuse_what_cannot_run(const arguments *given, const trial *t) {
     tb_error error = t->why_not;
     if (!t->exists || !trial_fits(t, free_memory(), &error))
@@ -93,7 +100,7 @@ static void refuse_what_cannot_run(const arguments *given, const trial *t) {
             plural(outputs));
     for (int i = 0; i < (int)given->golden.count; i++) {
         die_unless(bin_fits(given->golden.items[i], tb_output(&t->call, i), &error), &error);
-        if (t->tiling && has_reference(&t->call, i))
+        if (t->tiling && has_reference(&t->call, i) && !spec_of_output(t, i))
             die("%s and --expect or --like are two references for one output; give one",
                 given->golden.items[i]);
     }
@@ -120,7 +127,9 @@ static void show_comparison(const trial *t) {
     for (int i = 0; i < tb_output_count(&t->call); i++)
         compared.elements -= is_compared(t, i) ? 0 : tb_elements(tb_output(&t->call, i));
     tb_tolerance allowed = tolerance_of(&t->criteria, &t->call, 0);
-    printf("against %s, ", t->criteria.golden ? *t->criteria.golden : "the scalar reference");
+    printf("against %s, ", t->criteria.golden     ? *t->criteria.golden
+                           : spec_of_output(t, 0) ? spec_of_output(t, 0)
+                                                  : "the scalar reference");
     if (allowed.absolute > 0 || allowed.relative > 0)
         printf("with atol %g and rtol %g: ", allowed.absolute, allowed.relative);
     else
@@ -136,7 +145,7 @@ static void show_comparison(const trial *t) {
 
 int run_command(int argc, char **argv) {
     arguments given = {0};
-    add_options({"in", "FILES", "The inputs: raw, row-major and without a header",
+    add_options({"in", "FILES", "The inputs: .npy files, or raw, row-major and without a header",
                  .take = add_inputs, .context = &given.inputs},
                 {"out", "FILE", "Write the output here, even if it differs; again for the next",
                  .list = &given.outputs},
@@ -147,7 +156,8 @@ int run_command(int argc, char **argv) {
     add_criteria_options(&given.criteria);
     parse_arguments(
         argc, argv, NULL, 0,
-        "Runs an operator on .bin files, and compares its output with a golden file. It needs "
+        "Runs an operator on .bin or .npy files, and compares its output with a golden file. It "
+        "needs "
         "--op, --dtype, --shape and --in, and takes one value for each axis; commas in --dtype "
         "and --shape separate the inputs', as + does.");
     workload w = describe_call(&given);

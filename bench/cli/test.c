@@ -55,6 +55,7 @@ static void skip_what_cannot_run(const arguments *given, case_file *file) {
 /* --rtol and --atol set the case's own threshold aside. */
 static criteria criteria_of(const arguments *given, sub_case *c) {
     criteria all = given->criteria;
+    all.reference = c->reference;
     if (given->has_threshold)
         c->threshold = given->threshold;
     if (given->has_threshold || (isnan(all.absolute) && isnan(all.relative))) {
@@ -112,6 +113,10 @@ static void show_result(const sub_case *c, const case_result *r, const trial *t)
     if (r->ran + r->infeasible > 1 && !r->failed)
         printf("  (%d configurations ran, %d infeasible)", r->ran, r->infeasible);
     putchar('\n');
+    if (c->reference)
+        printf("        against calc_expect_func_file %s:%s\n",
+               json_string_value(json_object_get(c->reference, "path")),
+               json_string_value(json_object_get(c->reference, "function")));
     if (c->expects_failure && !expected)
         printf("        %s, but the case expects it to fail\n",
                r->failed ? "the tiling kept it from running" : "it passed");
@@ -155,10 +160,11 @@ int test_command(int argc, char **argv) {
                  .on = &given.has_threshold, .take = parse_threshold, .context = &given.threshold});
     add_axis_options(&given.axes, AXIS_TARGET);
     add_criteria_options(&given.criteria);
-    word_list files = parse_arguments(argc, argv, "CASES.json", 1,
-                                      "Runs every sub-case of an msopst case file under every "
-                                      "configuration, compares each output "
-                                      "with the operator's scalar reference, and writes a report.");
+    word_list files = parse_arguments(
+        argc, argv, "CASES.json", 1,
+        "Runs every sub-case of an msopst case file under every "
+        "configuration, compares each output "
+        "with the operator's reference or the case's calc_expect_func_file, and writes a report.");
     if (!files.count)
         die("name a case file: tilebench test CASES.json");
     given.path = *files.items;
@@ -172,17 +178,13 @@ int test_command(int argc, char **argv) {
     skip_what_cannot_run(&given, &file);
     require_threads(given.axes.configurations, given.axes.configuration_count);
     size_t passed = 0, failed = 0, skipped = 0;
-    bool names_python = false;
     for (sub_case *c = file.cases; c < file.cases + file.count; c++) {
         if (c->skipped) {
             printf("skipped %s  %s\n", c->name, c->skipped);
             st_report_add(report, c, NULL);
         }
         ++*(c->skipped ? &skipped : test_case(&given, c, report) ? &passed : &failed);
-        names_python |= c->names_python_reference;
     }
-    if (names_python)
-        warning("calc_expect_func_file was not run: tilebench used the operator's own reference");
     st_report_finish(report, failed, given.report);
     printf("%zu passed, %zu failed", passed, failed);
     if (skipped)

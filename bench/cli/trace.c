@@ -197,6 +197,7 @@ int trace_command(int argc, char **argv) {
          .take = parse_dump, .context = &o});
     add_workload_options(&o.axes);
     add_criteria_options(&o.criteria);
+    need_no_reference();
     parse_arguments(
         argc, argv, NULL, 0,
         "Writes each core's CopyIn, Compute and CopyOut as Chrome trace JSON, for Perfetto. The "

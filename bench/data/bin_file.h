@@ -1,4 +1,5 @@
-/* Raw .bin files: a contiguous tensor's bytes with no header, as NumPy's tofile() writes them. */
+/* Raw .bin files: a contiguous tensor's bytes with no header, as NumPy's tofile() writes them.
+ * A file named *.npy has the header that np.save() writes. */
 #ifndef BENCH_DATA_BIN_FILE_H
 #define BENCH_DATA_BIN_FILE_H
 

@@ -82,7 +82,8 @@ static void plant_edges(const tb_call *call, int input, const input_choice *choi
         double edge = tb_dtype_kind(t->dtype) == TB_KIND_INTEGER
                           ? WHOLE_EDGES[turn % COUNT_OF(WHOLE_EDGES)]
                           : REAL_EDGES[turn % COUNT_OF(REAL_EDGES)];
-        if (!(is_first || bits & 1) || !dtype_holds(t->dtype, edge))
+        bool is_within = !choice->range || (edge >= choice->range->a && edge <= choice->range->b);
+        if (!(is_first || bits & 1) || !dtype_holds(t->dtype, edge) || !is_within)
             continue;
         memcpy(&before, element_at(t, index), tb_dtype_size(t->dtype));
         tb_encode(tb_real(edge), TB_F64, t->dtype, element_at(t, index));
@@ -91,16 +92,55 @@ static void plant_edges(const tb_call *call, int input, const input_choice *choi
     }
 }
 
+/* The number of the dtype that is nearest to this one, among those within the range. */
+static void store_within(const input_data *range, double number, tb_dtype dtype, void *element) {
+    number = fmin(fmax(number, range->a), range->b);
+    if (tb_dtype_kind(dtype) <= TB_KIND_INTEGER)
+        number = fmax(floor(number), ceil(range->a));
+    for (double step = fabs(number) * 0x1p-26 + 0x1p-150; step < INFINITY; step *= 2) {
+        tb_encode(tb_real(number), TB_F64, dtype, element);
+        double stored = tb_decode(dtype, element).re;
+        if (tb_dtype_kind(dtype) <= TB_KIND_INTEGER || (stored >= range->a && stored <= range->b) ||
+            step > range->b - range->a)
+            return;
+        number += stored < range->a ? step : -step;
+    }
+}
+
+/* What lies outside is drawn anew from the range. So is a part of ordinary data, which then covers
+ * all of it, ends included. A range with one far end, such as (0, inf), counts as 16 wide. */
+static void confine(const tb_tensor *t, const input_choice *choice, data_kind kind, uint64_t seed) {
+    const input_data *range = choice->range;
+    bool is_whole = tb_dtype_kind(t->dtype) <= TB_KIND_INTEGER;
+    bool is_open = !dtype_holds(t->dtype, range->b) || range->a < -0x1p100;
+    double width = is_open ? fmin(range->b - range->a, 16) : range->b - range->a;
+    double low = !is_open ? range->a : fmin(fmax(-8, range->a), range->b - width);
+    bool covers = !is_open && (kind == DATA_FINITE || kind == DATA_EDGES || kind == DATA_LARGE);
+    for (int64_t i = 0, count = tb_elements(t); i < count; i++) {
+        generator g = {seed, 2 * i};
+        double x = tb_decode(t->dtype, element_at(t, i)).re, share = random_unit(&g);
+        int choose = (int)(random_next(&g) % 32);
+        if (x >= range->a && x <= range->b && !(covers && choose < 16))
+            continue;
+        share = kind == DATA_OFFSET                ? 1 - share / 64
+                : kind == DATA_EDGES && choose < 2 ? choose
+                                                   : share;
+        bool stays_near = kind == DATA_ZERO || kind == DATA_TINY;
+        store_within(range, stays_near ? x : low + share * (width + is_whole), t->dtype,
+                     element_at(t, i));
+    }
+}
+
 static input_choice choose(const tb_call *call, const input_data *given, data_kind kind,
                            int input) {
-    input_choice choice = {given && is_given(&given[input]) ? &given[input] : NULL, kind, NULL};
+    input_choice choice = {given && is_given(&given[input]) ? &given[input] : NULL, kind};
     if (front_of(call->op)->domain)
         front_of(call->op)->domain->narrow(call, input, &choice);
     return choice;
 }
 
-bool data_fill(const tb_call *call, const input_data *given, data_kind kind, uint64_t seed,
-               int threads, tb_error *error) {
+static bool fill_inputs(const tb_call *call, const input_data *given, data_kind kind, uint64_t seed,
+                        int threads, tb_error *error) {
 #pragma omp parallel num_threads(threads)
     for (int i = 0; i < call->input_count; i++) {
         input_choice choice = choose(call, given, kind, i);
@@ -111,14 +151,27 @@ bool data_fill(const tb_call *call, const input_data *given, data_kind kind, uin
         input_choice choice = choose(call, given, kind, i);
         if (choice.given && !input_data_fill(choice.given, i, &call->inputs[i], error))
             return false;
+        if (!choice.given && choice.range)
+            confine(&call->inputs[i], &choice, kind, random_at(seed, i));
     }
     const data_domain *domain = front_of(call->op)->domain;
-    if (domain && !domain->can_prove(call, error))
+    if (domain && kind == DATA_FINITE && !domain->can_prove(call, error))
         return false;
     for (int i = 0, planted = 0; i < call->input_count; i++) {
         input_choice choice = choose(call, given, kind, i);
         if (choice.can_judge)
             plant_edges(call, i, &choice, !planted++);
     }
-    return true;
+    return !domain || domain->complete(call, kind, seed, error);
+}
+
+/* DATA_EDGES has both signs too, and is kept even where the reference is often undefined. */
+bool data_fill(const tb_call *call, const input_data *given, data_kind kind, uint64_t seed,
+               int threads, tb_error *error) {
+    static const data_kind stand_ins[] = {DATA_POSITIVE, DATA_EDGES};
+    bool ok = fill_inputs(call, given, kind, seed, threads, error);
+    for (size_t i = 0; kind == DATA_FINITE && i < COUNT_OF(stand_ins); i++)
+        if (!ok && is_outside_domain(error))
+            ok = fill_inputs(call, given, stand_ins[i], seed, threads, error);
+    return ok;
 }

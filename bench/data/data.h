@@ -43,6 +43,7 @@ const char *data_kind_name(data_kind kind);
 typedef struct {
     const input_data *given; /* or NULL, for made-up data of this kind */
     data_kind kind;
+    const input_data *range; /* that made-up data must keep within; or NULL */
     /* If set, edge values such as zeros, ties and FAR_EDGE replace some made-up elements. Each
      * stays only where this then says that a sound kernel must be right. */
     bool (*can_judge)(const tb_call *call, int64_t index);
@@ -50,15 +51,21 @@ typedef struct {
 
 enum { FAR_EDGE = 100 };
 
+/* In place of an expected element's scale. */
+enum { NOT_JUDGED = -1, ANY_NON_FINITE = -2 };
+
 /* For operators that do not promise to be right on all data. */
 typedef struct data_domain {
     void (*narrow)(const tb_call *call, int input, input_choice *choice);
-    /* False if the inputs, still without edge values, could prove nothing. */
+    /* False if ordinary inputs, still without edge values, could prove nothing. */
     bool (*can_prove)(const tb_call *call, tb_error *why_not);
+    /* Has the last word on the inputs, and may find them outside the domain. */
+    bool (*complete)(const tb_call *call, data_kind kind, uint64_t seed, tb_error *error);
 } data_domain;
 
 /* Fills all of the call's inputs. `given` is NULL, or has an entry for each. Each of the threads
- * takes an equal contiguous part of made-up data. */
+ * takes an equal contiguous part of made-up data. Where DATA_FINITE is outside the operator's
+ * domain, positive data stands in for it. */
 bool data_fill(const tb_call *call, const input_data *given, data_kind kind, uint64_t seed,
                int threads, tb_error *error);
 

@@ -74,6 +74,10 @@ static const distribution distributions[] = {
 /* LOW..HIGH. For integers and bools it is each whole step from LOW, up to HIGH itself. */
 static const distribution RANGE = {"range", uniform, false};
 
+input_data range_data(double low, double high) {
+    return (input_data){.distribution = &RANGE, low, high};
+}
+
 const distribution *distribution_find(const char *name, tb_error *error) {
     for (size_t i = 0; i < COUNT_OF(distributions); i++)
         if (!strcasecmp(name, distributions[i].name))
@@ -168,10 +172,11 @@ bool input_data_parse(const char *text, input_data *data, tb_error *error) {
         data->distribution = &RANGE;
     else if (read_list(text, NULL))
         data->values = text;
-    else if (strchr(text, '/') || strcasestr(text, ".bin"))
+    else if (strchr(text, '/') || strcasestr(text, ".bin") || strcasestr(text, ".npy"))
         data->path = text;
     return is_given(data) ||
-           tb_fail(error, "'%s' is not LOW..HIGH, a list of numbers, FILE.bin or none", text);
+           tb_fail(error, "'%s' is not LOW..HIGH, a list of numbers, FILE.bin, FILE.npy or none",
+                   text);
 }
 
 bool input_data_fill(const input_data *s, uint64_t seed, const tb_tensor *tensor, tb_error *error) {

@@ -19,6 +19,9 @@ static inline bool is_given(const input_data *data) {
     return data->values || data->path || data->distribution;
 }
 
+/* As LOW..HIGH. */
+input_data range_data(double low, double high);
+
 /* By name, in any letter case; or NULL with the known names in `error`. */
 const distribution *distribution_find(const char *name, tb_error *error);
 

@@ -159,8 +159,9 @@ static bool compare_outputs(trial *t, const run *r) {
     const task about = {"the reference", .state = &j, sizeof j,
                         3 + REFERENCE_SLOWNESS * SECONDS_PER_BYTE * (double)t->operands.copy_bytes,
                         .may_spoil = true};
-    bool compared = (!lent || trial_fill(t, r->data)) &&
-                    trial_call(t, is_from_plugin(t->call.op), about, judge_here);
+    bool compared =
+        (!lent || trial_fill(t, r->data)) &&
+        trial_call(t, is_from_plugin(t->call.op) && !t->criteria.reference, about, judge_here);
     memcpy(t->call.out.data, operands_spare(&t->operands), lent);
     t->filled = lent ? 0 : t->filled;
     t->mismatches = j.found;

@@ -4,9 +4,12 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "bench/axes/front.h"
+#include "bench/base/errors.h"
 #include "bench/base/memory.h"
 #include "bench/data/bin_file.h"
-#include "bench/data/data.h"
+#include "bench/spec/spec.h"
+#include "bench/trial/rounding.h"
 
 tb_tolerance tolerance_of(const criteria *c, const tb_call *call, int output) {
     tb_tolerance own = {0};
@@ -42,7 +45,11 @@ typedef struct {
     tb_expected_sink sink;
     const tb_tensor *outputs;
     tb_tolerance tolerances[TB_MAX_OUTPUTS];
-    int poison, skipped; /* the outputs below `skipped` are not the reference's to judge */
+    int poison, skipped;       /* the outputs below `skipped` are not the reference's to judge */
+    const spec_answer *answer; /* in place of the operator's reference; or NULL */
+    double *slack[TB_MAX_OUTPUTS];      /* that each element has beyond its tolerance; or NULL */
+    double exact_below[TB_MAX_OUTPUTS]; /* no result under this size can be off by a whole term */
+    int64_t inexact[TB_MAX_OUTPUTS];    /* elements that pass, though their bits differ */
     mismatches found;
 } comparison;
 
@@ -67,13 +74,24 @@ static void compare_element(comparison *c, const tb_expected *run, int64_t i, co
     tb_value a = tb_decode(dtype, actual), b = tb_decode(dtype, expected);
     mismatches *found = &c->found;
     found->nans += isnan(a.re) && isnan(b.re);
-    tb_tolerance t = c->tolerances[run->output];
     bool finite = is_finite(a) && is_finite(b);
-    double scale = run->scales ? run->scales[i] : b.im != 0 ? hypot(b.re, b.im) : fabs(b.re);
-    if (finite && dtype != TB_BOOL && (t.absolute > 0 || t.relative > 0)
-            ? distance(dtype, a, b) <= t.absolute + t.relative * scale
-            : tb_first_difference(dtype, actual, expected, 1) < 0)
+    double size_of_b = b.im != 0 ? hypot(b.re, b.im) : fabs(b.re);
+    double scale = run->scales ? run->scales[i] : size_of_b;
+    found->unjudged += scale == NOT_JUDGED;
+    if (scale == NOT_JUDGED || (scale == ANY_NON_FINITE && !is_finite(a)) ||
+        tb_first_difference(dtype, actual, expected, 1) < 0)
         return;
+    tb_tolerance t = c->tolerances[run->output];
+    const double *slack = c->slack[run->output];
+    double allowed = (dtype == TB_BOOL ? 0 : t.absolute + t.relative * scale) +
+                     (slack ? slack[run->first + i * run->step] : 0);
+    if (size_of_b < c->exact_below[run->output])
+        allowed = fmin(allowed, 0.5 + t.absolute + t.relative * size_of_b);
+    bool is_tolerant = allowed > 0 || (dtype != TB_BOOL && t.relative > 0);
+    if (finite && is_tolerant && distance(dtype, a, b) <= allowed) {
+        c->inexact[run->output]++;
+        return;
+    }
     /* An integer is too likely to equal the poison by chance. */
     mismatch m = {run->output, run->first + i * run->step, -1, -1,
                   .unwritten = tb_dtype_kind(dtype) != TB_KIND_INTEGER &&
@@ -102,6 +120,8 @@ static void compare_run(tb_expected_sink *sink, const tb_expected *run) {
         /* Of equal elements only the first is looked at, for a sample of the NaNs. */
         bool equal = !memcmp(actual, (const char *)run->elements + at * size, count * size);
         int64_t nans = c->found.nans;
+        for (int64_t i = 1; equal && run->scales && i < count; i++)
+            c->found.unjudged += run->scales[at + i] == NOT_JUDGED;
         for (int64_t i = 0; i < (equal ? 1 : count); i++)
             compare_element(c, run, at + i, (char *)actual + i * size);
         c->found.nans += equal ? (c->found.nans - nans) * (count - 1) : 0;
@@ -126,28 +146,107 @@ static void merge(mismatches *all, const mismatches *part) {
     all->non_finite += part->non_finite;
     all->unwritten += part->unwritten;
     all->nans += part->nans;
+    all->unjudged += part->unjudged;
+}
+
+/* Adds to what `all` has found. */
+static void compare_with_reference(const tb_call *call, comparison *all, int threads) {
+    comparison part = *all;
+    part.found = (mismatches){0};
+#pragma omp parallel num_threads(threads) firstprivate(part)
+    {
+        int thread = omp_get_thread_num(), team = omp_get_num_threads();
+        for (int i = 0; part.answer && i < tb_output_count(call); i++)
+            spec_expected(part.answer, call, i, thread, team, &part.sink);
+        if (!part.answer)
+            tb_kind_of(call->op)->reference(call, thread, team, &part.sink);
+#pragma omp critical
+        {
+            merge(&all->found, &part.found);
+            for (int i = 0; i < tb_output_count(call); i++)
+                all->inexact[i] += part.inexact[i];
+        }
+    }
+}
+
+/* Sums of DATA_TERMS are exact, unless atomic additions take them past what the dtype counts to. */
+static double exact_below(const tb_call *call, const criteria *c, int output) {
+    const tb_tensor *out = tb_output(call, output);
+    double unit = unit_roundoff(out->dtype), terms = 1;
+    for (int i = 0; c->has_atomics && i < call->input_count; i++)
+        terms = fmax(terms, (double)tb_elements(&call->inputs[i]) / (double)tb_elements(out));
+    bool is_exact =
+        c->data == DATA_TERMS && isnan(c->relative) && unit && 16 * sqrt(terms) * unit < 1;
+    return is_exact ? 0.25 / unit : 0;
+}
+
+static bool ready(const tb_call *call, const criteria *c, comparison *all, tb_error *error) {
+    const op_front *front = front_of(call->op);
+    if (c->reference) {
+        bool fits = (all->answer = spec_reference(c->reference, call, error));
+        for (int i = 0; fits && i < tb_output_count(call); i++)
+            fits =
+                spec_fits(all->answer, call, i, error) ||
+                fail_within(error, "%s", json_string_value(json_object_get(c->reference, "path")));
+        return fits;
+    }
+    double sizes[TB_MAX_OUTPUTS];
+    for (int i = 0; i < TB_MAX_OUTPUTS; i++)
+        sizes[i] = 1;
+    if (front->ready_reference && !front->ready_reference(call, sizes, error))
+        return false;
+    for (int i = 0; front->evaluate && i < tb_output_count(call); i++) {
+        all->tolerances[i].absolute *= isnan(c->absolute) ? sizes[i] : 1;
+        all->exact_below[i] = exact_below(call, c, i);
+    }
+    return true;
+}
+
+/* A tolerance that the user gave stands as it is. Ours yields to what rounding explains, and does
+ * not cover a rounding that leans one way. */
+static bool weigh_rounding(const tb_call *call, const criteria *c, const comparison *start,
+                           comparison *all, int threads, tb_error *error) {
+    enum { FEWEST_INEXACT = 16, MOST_FOR_BIAS = 1 << 18 };
+    if (c->reference || !front_of(call->op)->evaluate || !isnan(c->absolute) || !isnan(c->relative))
+        return true;
+    if (all->found.count && !all->found.non_finite && !all->found.unwritten) {
+        pool storage = {0};
+        *all = *start;
+        find_slack(call, all->outputs, c, &storage, all->slack);
+        bool is_ready = ready(call, c, all, error);
+        if (is_ready)
+            compare_with_reference(call, all, threads);
+        pool_free(&storage);
+        if (!is_ready)
+            return false;
+    }
+    for (int i = all->skipped; !all->found.count && i < tb_output_count(call); i++) {
+        int64_t count = tb_elements(&all->outputs[i]);
+        if (unit_roundoff(all->outputs[i].dtype) > unit_roundoff(TB_F32) &&
+            count <= MOST_FOR_BIAS && all->inexact[i] >= tb_max(FEWEST_INEXACT, count / 8))
+            all->found.count = find_bias(call, all->outputs, i, &all->found.bias, all->found.first);
+    }
+    return true;
 }
 
 bool judge_outputs(const tb_call *call, const tb_tensor *outputs, const criteria *c, int poison,
                    int threads, mismatches *found, tb_error *error) {
-    comparison all = {{compare_run}, outputs, .poison = poison};
+    comparison start = {{compare_run}, outputs, .poison = poison};
     for (int i = 0; i < tb_output_count(call); i++) {
-        all.tolerances[i] = tolerance_of(c, call, i);
-        all.found.elements += tb_elements(&outputs[i]);
+        start.tolerances[i] = tolerance_of(c, call, i);
+        start.found.elements += tb_elements(&outputs[i]);
     }
-    for (; c->golden && c->golden[all.skipped]; all.skipped++)
-        if (!compare_with_golden(&all, all.skipped, c->golden[all.skipped], error))
+    for (; c->golden && c->golden[start.skipped]; start.skipped++)
+        if (!compare_with_golden(&start, start.skipped, c->golden[start.skipped], error))
             return false;
-    *found = all.found;
-    all.found = (mismatches){0};
-    if (all.skipped == tb_output_count(call))
-        return true;
-#pragma omp parallel num_threads(threads) firstprivate(all)
-    {
-        tb_kind_of(call->op)->reference(call, omp_get_thread_num(), omp_get_num_threads(),
-                                        &all.sink);
-#pragma omp critical
-        merge(found, &all.found);
+    comparison all = start;
+    if (all.skipped < tb_output_count(call)) {
+        if (!ready(call, c, &all, error))
+            return false;
+        compare_with_reference(call, &all, threads);
+        if (!weigh_rounding(call, c, &start, &all, threads, error))
+            return false;
     }
+    *found = all.found;
     return true;
 }

@@ -2,6 +2,7 @@
 #ifndef BENCH_TRIAL_JUDGE_H
 #define BENCH_TRIAL_JUDGE_H
 
+#include <jansson.h>
 #include <math.h>
 #include <stdio.h>
 
@@ -16,6 +17,8 @@ typedef struct {
     bool checked;              /* under checked execution too */
     uint64_t seed;             /* of the data */
     data_kind data;            /* for an Ascend C operator */
+    bool has_atomics;          /* the kernel adds atomically, so its sums' order is open */
+    const json_t *reference;   /* a question for spec_reference(), in place of the operator's own */
 } criteria;
 
 #define USUAL_CRITERIA                                                                             \
@@ -39,12 +42,15 @@ typedef struct {
     int64_t non_finite; /* of those counted, the ones with a NaN or an infinity on either side */
     int64_t unwritten;  /* or else the ones that still hold their poison */
     int64_t nans;       /* that are right: they prove little */
+    int64_t unjudged;   /* as their right values are undefined, or do not fit */
+    double bias; /* if the one mismatch stands for a rounding that leans one way: its mean signed
+                    error, in steps of the dtype */
     mismatch first[SHOWN_MISMATCHES];
 } mismatches;
 
 /* `outputs` were filled with `poison` and then written. They stand for the call's own, so that an
  * operator in place can have its input back. The mismatches' cores and tiles are left at -1.
- * False if a golden file cannot be read. */
+ * False if a golden file cannot be read, or the reference fails. */
 bool judge_outputs(const tb_call *call, const tb_tensor *outputs, const criteria *c, int poison,
                    int threads, mismatches *found, tb_error *error);
 

@@ -163,7 +163,8 @@ bool is_compared(const trial *t, int output) {
     bool golden = t->criteria.golden;
     for (int i = 0; golden && i <= output; i++)
         golden = t->criteria.golden[i];
-    return golden || !t->front->has_reference || t->front->has_reference(&t->call, output);
+    return golden || t->criteria.reference || !t->front->has_reference ||
+           t->front->has_reference(&t->call, output);
 }
 
 bool is_fully_compared(const trial *t) {

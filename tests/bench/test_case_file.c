@@ -80,8 +80,8 @@ static void case_spaces_and_blanks_change_nothing(void **state) {
                   "'TYPE':' Float16 ','shape':[4.0],'value':'a\\\\b.bin','value_range':[]", FLOATS),
         &file));
     const sub_case *c = file.cases;
-    assert_true(c->expects_failure && !c->names_python_reference);
-    assert_true(c->threshold.error == 0.01 && c->threshold.share == 0.05);
+    assert_true(c->expects_failure && !c->reference);
+    assert_true(c->threshold.error == 0.01 && c->threshold.share == 0);
     assert_true(c->workload.attrs[0].re == -INFINITY &&
                 c->workload.attrs[1].re == c->workload.op->attrs[1].fallback);
     assert_true(c->workload.data[0].a == 0.1 && c->workload.data[0].b == 1);

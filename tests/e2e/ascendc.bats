@@ -83,8 +83,8 @@ blames() {
 }
 
 @test "LessEqual's stale zero and short mask are named, and its mended twin is right" {
-    blames STALE_ZERO uninitialised less_equal --like less_equal --shape 1000
-    blames SHORT_MASK stale-mask less_equal --like less_equal
+    blames STALE_ZERO uninitialised less_equal --expect 'x1 <= x2' --shape 1000
+    blames SHORT_MASK stale-mask less_equal --expect 'x1 <= x2'
     [[ $output =~ smallest\ failing\ case\ has\ a\ shape\ of\ (129|130|25[0-9]): ]]
     run -1 tilebench check --ascendc Several --op less_equal --expect 'x1 <= x2' --shape 1000 \
         --attr "$(fault BOTH)"

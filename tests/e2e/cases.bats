@@ -105,6 +105,9 @@ reported() {
 
 @test "a wrong element within the share is shown, and beyond it fails with its owner" {
     write_case wrong_tail
+    run -1 with_ops test case.json
+    [[ $output == *"1 of 1000 elements differs; error_threshold [0.01, 0] allows fewer"* ]]
+    write_case wrong_tail '.error_threshold = [0.01, 0.05]'
     run -0 with_ops test case.json
     [[ $output == *"1 of 1000 elements differs; error_threshold [0.01, 0.05] allows that"* ]]
     run -0 with_ops test case.json --error-threshold 0.01,0.001
@@ -141,10 +144,10 @@ reported() {
     [[ $output == *"FAILED  One"*"the kernel crashed"*"(SIGABRT)"*"with "*"--policy ceil"* ]]
 }
 
-@test "a Python reference and an input of zeros are pointed out" {
-    write_case NanToNum '.calc_expect_func_file = "f.py:f" | (.. | .type? // empty) = "int32"'
+@test "an input of zeros is pointed out" {
+    write_case NanToNum '(.. | .type? // empty) = "int32"'
     run -0 tilebench test case.json
-    [[ $output == *"all zeros"* && $output == *"calc_expect_func_file was not run"* ]]
+    [[ $output == *"all zeros"* ]]
 }
 
 @test "bad input is refused before any case runs" {

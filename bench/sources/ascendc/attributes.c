@@ -43,6 +43,11 @@ static bool read_value(char *text, tb_host_value *v) {
     return true;
 }
 
+bool read_attribute(const char *name, char *text, tb_host_value *v, tb_error *why_not) {
+    tb_fail(why_not, "the attribute %s is '%s', but must be %s", name, text, type_names[v->type]);
+    return v->is_set = read_value(text, v);
+}
+
 bool read_attributes(const tb_host_prototype *p, const char *text, tb_host_call *call,
                      tb_error *why_not) {
     call->attr_count = p->attr_count;
@@ -60,9 +65,7 @@ bool read_attributes(const tb_host_prototype *p, const char *text, tb_host_call 
             ok = tb_fail(why_not, "'%s' is no attribute", name);
             continue;
         }
-        tb_fail(why_not, "the attribute %s is '%s', but must be %s", name, value,
-                type_names[call->attrs[a].type]);
-        ok = call->attrs[a].is_set = read_value(value, &call->attrs[a]);
+        ok = read_attribute(name, value, &call->attrs[a], why_not);
     }
     for (int a = 0; ok && a < p->attr_count; a++)
         if (!call->attrs[a].is_set)

@@ -2,7 +2,11 @@
 #include <math.h>
 
 #include "bench/base/errors.h"
+#include "bench/base/memory.h"
+#include "bench/data/bin_file.h"
 #include "bench/sources/ascendc/operator.h"
+#include "kernels/tensor/reference.h"
+#include "tilebench/rows.h"
 
 enum { ENOUGH_TO_TELL = 256 };
 
@@ -39,24 +43,28 @@ static bool is_well_conditioned(const tb_call *call, int output, int64_t index) 
            allowed.absolute + allowed.relative * scale;
 }
 
+/* What a spec leaves undefined is not judged, so it takes any edge. */
 static bool can_judge(const tb_call *call, int64_t index) {
+    const ascendc_call *c = call->front_state;
     for (int i = 0; i < tb_output_count(call); i++)
-        if (has_reference(call, i) && !is_well_conditioned(call, i, index))
+        if ((c->op->expected[i] || c->from_model[i]) && !is_well_conditioned(call, i, index))
             return false;
     return true;
 }
 
 /* One that broadcasts, or that another kind of reference reads, has a say in other elements too. */
 static bool takes_edges(const tb_call *call, int input) {
+    const ascendc_call *c = call->front_state;
     const tb_tensor *t = tensor_at(call, input);
     if (!reference_reads(call, input) || t->dtype == TB_BOOL ||
         tb_dtype_kind(t->dtype) == TB_KIND_COMPLEX)
         return false;
-    const tb_op *model = model_of(call->front_state);
+    const tb_op *model = model_of((const ascendc_op *)call->op);
     if (model && tb_kind_of(model) != &tb_elementwise_kind)
         return false;
     for (int i = 0; i < tb_output_count(call); i++)
-        if (has_reference(call, i) && tb_elements(tb_output(call, i)) != tb_elements(t))
+        if ((c->op->expected[i] || c->from_model[i]) &&
+            tb_elements(tb_output(call, i)) != tb_elements(t))
             return false;
     return true;
 }
@@ -113,8 +121,13 @@ static void narrow(const tb_call *call, int input, input_choice *choice) {
         choice->kind = DATA_FINITE;
     bool is_ordinary = choice->kind == DATA_FINITE || choice->kind == DATA_AWKWARD ||
                        choice->kind == DATA_EDGES || choice->kind == DATA_NON_FINITE;
-    if (!is_ordinary)
+    if (!is_ordinary || (c->op->spec.has_reference && choice->kind != DATA_EDGES))
         choice->can_judge = NULL;
+    if (is_given(&c->op->spec.ranges[index]))
+        choice->range = &c->op->spec.ranges[index];
+    if (choice->kind == DATA_NON_FINITE &&
+        is_about_non_finite(c->op)) /* it must bear extremes too */
+        choice->kind = DATA_AWKWARD;
     if (tb_dtype_kind(call->inputs[input].dtype) == TB_KIND_INTEGER)
         choice->kind = is_ordinary                     ? DATA_SMALL
                        : choice->kind == DATA_POSITIVE ? DATA_SMALL_POSITIVE
@@ -123,9 +136,64 @@ static void narrow(const tb_call *call, int input, input_choice *choice) {
         choice->kind = DATA_FAR_BELOW;
 }
 
-void state_domain(ascendc_op *op) {
-    op->domain.is_given = op->options->like || op->options->expectations.count;
-    op->domain.data_kinds = op->domain.is_given ? FINITE_KINDS : 1 << DATA_FINITE;
+/* On ordinary data an integer may wrap, as the reference's does. */
+static bool is_defined(element_reader *r, int64_t index, data_kind kind) {
+    tb_dtype dtype = tb_output(r->call, r->output)->dtype;
+    read_element(r, index);
+    double scale, value = reference_value(r, &scale);
+    return kind == DATA_FINITE || dtype == TB_BOOL
+               ? isfinite(value)
+               : dtype_holds(dtype, value) &&
+                     (dtype_holds(dtype, scale) || dtype_holds(dtype, -scale));
 }
 
-const data_domain ascendc_domain = {narrow, can_prove};
+/* Where --expect divides by zero or overflows, one input after another takes a mild value. */
+static void repair(const tb_call *call, int output, data_kind kind) {
+    const ascendc_call *c = call->front_state;
+    element_reader r = reader_for(call, output);
+    for (int64_t n = 0, count = tb_elements(tb_output(call, output)); n < count; n++) {
+        const double mild[] = {1.25 + (double)(n % 23) / 4, (double)(1 + n % 29) / 32};
+        for (size_t m = 0; m < COUNT_OF(mild) && !is_defined(&r, n, kind); m++) {
+            for (int i = c->prototype->input_count - 1; i >= 0 && !is_defined(&r, n, kind); i--) {
+                const tb_tensor *t = r.used[i];
+                const input_data *range = &c->op->spec.ranges[i];
+                bool is_whole = t && tb_dtype_kind(t->dtype) <= TB_KIND_INTEGER;
+                double value = is_whole ? ceil(mild[m]) : mild[m];
+                if (t && !c->data[i] &&
+                    (!is_given(range) || (value >= range->a && value <= range->b)))
+                    tb_encode(tb_real(value), TB_F64, t->dtype, element_at(t, place_of(&r, i, n)));
+            }
+        }
+    }
+}
+
+static bool complete(const tb_call *call, data_kind kind, uint64_t seed, tb_error *error) {
+    ascendc_call *c = call->front_state;
+    c->kind = kind;
+    bool is_finite = kind != DATA_NON_FINITE && kind != DATA_AWKWARD && !is_about_non_finite(c->op);
+    c->is_made_up_finite = is_finite;
+    for (int i = 0; i < c->prototype->input_count; i++)
+        c->is_made_up_finite &= !c->data[i];
+    for (int i = 0; is_finite && i < tb_output_count(call); i++)
+        if (c->op->expected[i])
+            repair(call, i, kind);
+    return complete_by_spec(call, kind, seed, error);
+}
+
+void state_domain(ascendc_op *op, const tb_host_prototype *p) {
+    const ascendc_options *o = op->options;
+    op_domain *domain = &op->domain;
+    bool is_bounded = true;
+    for (int i = 0; i < p->input_count; i++)
+        is_bounded &= is_given(&op->spec.ranges[i]);
+    bool has_reference = o->like || o->expectations.count || op->spec.has_reference;
+    domain->is_given = has_reference || op->spec.path;
+    domain->data_kinds = has_reference ? FINITE_KINDS : 1 << DATA_FINITE;
+    if (!op->spec.has_reference) /* its ordinary data has the edges */
+        domain->data_kinds &= ~(1 << DATA_EDGES);
+    if (!is_bounded &&
+        (is_about_non_finite(op) || (op->spec.has_reference && !o->like && !o->expectations.count)))
+        domain->data_kinds |= 1 << DATA_NON_FINITE;
+}
+
+const data_domain ascendc_domain = {narrow, can_prove, complete};

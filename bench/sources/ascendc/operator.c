@@ -140,8 +140,11 @@ static tb_tensor tensor_from(const tb_host_tensor *from) {
     return t;
 }
 
-/* With --like, one shape alone gives weights the length of a row, as it does the built-in's. */
+/* One shape alone gives the others by the spec. With --like, weights have the length of a row. */
 static extents shape_for(const workload *w, int input) {
+    extents stated;
+    if (shape_from_spec(w, input, &stated))
+        return stated;
     const tb_op *like = options_of(w->op)->like;
     const tb_row_op *rows = like ? like->rows : NULL;
     bool is_weight = rows && input < TB_MAX_INPUTS && rows->weights >> input & 1 && w->shape.rank;
@@ -190,6 +193,9 @@ static bool bind_output(const workload *w, tb_call *call, int output, tb_error *
         describe(described, &w->shapes.each[call->input_count + output]);
     else if (input || described->rank < 0)
         describe(described, &alike);
+    if (c->op->spec.has_reference && described->rank <= TB_MAX_RANK &&
+        tb_count_elements(described->shape, described->rank) < 0)
+        describe(described, &alike);
     if (described->rank > TB_MAX_RANK || tb_count_elements(described->shape, described->rank) < 0)
         return tb_fail(why_not,
                        "shape inference leaves the size of %s unknown or too large; give "
@@ -201,12 +207,22 @@ static bool bind_output(const workload *w, tb_call *call, int output, tb_error *
            tb_fail(why_not, "the output %s has another dtype than the input of that name", name);
 }
 
+void offer_output_shape(const workload *w, tb_call *call, int output, const tb_tensor *shape) {
+    ascendc_call *c = call->front_state;
+    if (c->overwrites[output] >= 0 || call->input_count + output < w->shapes.count)
+        return;
+    tb_host_tensor *described = &c->host.tensors[c->prototype->input_count + output];
+    extents sizes = shape->rank ? extents_of(shape) : (extents){1, {1}};
+    describe(described, &sizes);
+    *(output ? &call->more_outs[output - 1] : &call->out) = tensor_from(described);
+}
+
 static bool bind(const workload *w, tb_call *call, tb_error *why_not) {
     ascendc_call *c = call->front_state;
     const tb_host_prototype *p = c->prototype;
     if (c->refusal.message[0])
         return tb_fail(why_not, "%s", c->refusal.message);
-    if (!read_attributes(p, w->text_attrs, &c->host, why_not))
+    if (!read_attributes_at_sizes(w, call, why_not))
         return false;
     for (int i = p->input_count; i < tensor_count(p); i++)
         c->host.tensors[i].rank = -1;
@@ -229,8 +245,10 @@ static bool bind(const workload *w, tb_call *call, tb_error *why_not) {
         else if (i < p->input_count && c->inputs[i] >= 0 && w->data &&
                  is_given(&w->data[c->inputs[i]]))
             c->data[i] = &w->data[c->inputs[i]];
+        else if (i >= p->input_count && is_given(&c->op->spec.ranges[i]))
+            c->data[i] = &c->op->spec.ranges[i];
     }
-    return bind_reference(call, why_not);
+    return bind_reference(w, call, why_not);
 }
 
 const tb_tensor *tensor_at(const tb_call *call, int index) {
@@ -260,10 +278,12 @@ static bool prepare(const tb_op *base, tb_error *error) {
     if (op->prototype)
         return true;
     const host_build *host = build_host(op->source, "", error);
-    if (host && parse_expectations(op, host->prototype, error))
-        op->prototype = host->prototype;
-    state_domain(op);
-    return op->prototype;
+    if (!host || !parse_expectations(op, host->prototype, error) ||
+        !load_spec(op, host->prototype, error))
+        return false;
+    op->prototype = host->prototype;
+    state_domain(op, op->prototype);
+    return true;
 }
 
 static const op_domain *domain(const tb_op *op) {
@@ -280,7 +300,7 @@ static void prepare_settings(const tb_op *op, const char *const *settings, int c
 
 static void offer_reference(const tb_op *base, const tb_op *namesake) {
     ascendc_op *op = (ascendc_op *)base;
-    if (op->like || op->options->like || op->options->expectations.count)
+    if (op->like || op->options->like || op->options->expectations.count || op->spec.has_reference)
         return;
     op->like = namesake;
     warning("%s is compared with the built-in %s; --expect or --like names another reference",
@@ -303,11 +323,13 @@ static json_t *describe_source(const tb_op *base, tb_error *error) {
     for (size_t i = 0; i < o->data.count; i++)
         files = hash_contents(files, skip_space(strchr(o->data.items[i], '=') + 1));
     const tb_op *like = o->like ? o->like : op->like;
-    return json_pack("{so so so ss* so so* so*}", "code", hash_to_json(code), "cxxflags",
+    bool has_spec = op->spec.path && !*op->spec.lack.message;
+    return json_pack("{so so so ss* so so* so* so*}", "code", hash_to_json(code), "cxxflags",
                      words_to_json(&o->cxxflags), "expect", words_to_json(&o->expectations), "like",
                      like ? like->name : NULL, "data", words_to_json(&o->data), "data_files",
                      files ? hash_to_json(files) : NULL, "time_limit_s",
-                     o->time_limit_s > 0 ? json_real(o->time_limit_s) : NULL);
+                     o->time_limit_s > 0 ? json_real(o->time_limit_s) : NULL, "spec",
+                     has_spec ? hash_to_json(hash_contents(0, op->spec.path)) : NULL);
 }
 
 static void count_bytes(const tb_call *call, tb_footprint *footprint, tb_view *views) {
@@ -333,6 +355,8 @@ const tb_op_kind ascendc_kind = {
                                .domain_of = domain,
                                .start_call = start_call,
                                .bind = bind,
+                               .ready_reference = ready_reference,
+                               .evaluate = evaluate_reference,
                                .attribute_name = attribute_name,
                                .set_attribute = set_attribute,
                                .check_constant = can_set,

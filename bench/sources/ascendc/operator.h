@@ -8,6 +8,15 @@
 #include "bench/sources/ascendc/build.h"
 #include "bench/sources/ascendc/expression.h"
 #include "bench/sources/ascendc/options.h"
+#include "bench/spec/spec.h"
+
+typedef struct {
+    const char *path;         /* NULL if there is none */
+    tb_error lack;            /* of Python or NumPy, for which its functions go unused; or empty */
+    bool is_read, wants_data; /* even with that lack */
+    bool has_reference, has_data;
+    input_data ranges[TB_HOST_TENSORS]; /* of the prototype's tensors, where is_given() */
+} op_spec;
 
 typedef struct {
     tb_op op;
@@ -17,7 +26,9 @@ typedef struct {
     const tb_op *like;                  /* for lack of any other reference; may be NULL */
     /* Over the prototype's tensors and then its attributes; NULL for an output without one. */
     expression *expected[TB_MAX_OUTPUTS];
+    op_spec spec;
     op_domain domain;
+    pool storage;
 } ascendc_op;
 
 extern const tb_op_kind ascendc_kind;
@@ -41,36 +52,71 @@ typedef struct {
     input_data from_flags[TB_HOST_TENSORS];  /* what --data says */
     const void *earlier[TB_MAX_OUTPUTS];     /* an output that stands in for a missing reference */
     tb_error refusal;                        /* of the workload; or empty */
-    bool has_fault;                          /* in shape inference */
+    bool has_fault;                          /* in shape inference, or in the spec */
     tb_diagnostic fault;
+    bool from_model[TB_MAX_OUTPUTS], from_spec[TB_MAX_OUTPUTS]; /* each output's reference */
+    bool has_letters;                                           /* it fits one of the patterns */
+    pattern_sizes sizes;
+
+    /* Of the latest data. */
+    const spec_answer *answer;
+    data_kind kind;
+    bool is_made_up_finite;
 } ascendc_call;
 
 /* The call's tensor at an index of the prototype, or NULL if it is absent. */
 const tb_tensor *tensor_at(const tb_call *call, int index);
 
+/* An output takes its reference's shape, unless the workload lists one or it overwrites an input.
+ */
+void offer_output_shape(const workload *w, tb_call *call, int output, const tb_tensor *shape);
+
 /* attributes.c: reads "k=2,shifts=[1,2]" over the defaults. */
 bool read_attributes(const tb_host_prototype *p, const char *text, tb_host_call *call,
                      tb_error *why_not);
+bool read_attribute(const char *name, char *text, tb_host_value *v, tb_error *why_not);
 double attribute_number(const tb_host_value *value);
 
 /* domain.c */
 extern const data_domain ascendc_domain;
-void state_domain(ascendc_op *op);
+void state_domain(ascendc_op *op, const tb_host_prototype *p);
 const char *data_for(const tb_op *op, int index);
 const char *data_spec(const char *item, const char *tensor); /* of "TENSOR=SPEC"; or NULL */
 static inline bool is_left_out(const char *spec) {
     return spec && !strcasecmp(spec, "none");
 }
 
+/* spec_binding.c. A spec that only lacks Python is loaded as far as it goes, unless --spec names
+ * it. */
+bool load_spec(ascendc_op *op, const tb_host_prototype *p, tb_error *error);
+/* For a workload with one shape: another input's, if that follows from a pattern. */
+bool shape_from_spec(const workload *w, int input, extents *shape);
+bool read_attributes_at_sizes(const workload *w, tb_call *call, tb_error *why_not);
+bool bind_spec(const workload *w, tb_call *call, tb_error *why_not);
+bool complete_by_spec(const tb_call *call, data_kind kind, uint64_t seed, tb_error *error);
+/* With `may_fail`, no exception counts as the spec's fault. */
+const spec_answer *ask_spec(const tb_call *call, bool may_fail, tb_error *error);
+
+/* model.c: the built-in operator that is the reference, or NULL. */
+const tb_op *model_of(const ascendc_op *op);
+bool is_like_softmax(const tb_call *call);
+bool bind_model_outputs(const workload *w, tb_call *call, tb_error *why_not);
+/* Its result in f64, on one element of each of the prototype's inputs. */
+double model_value(const tb_call *call, const double *inputs);
+void model_reference(const tb_call *call, int part, int parts, tb_expected_sink *sink);
+void model_evaluate(const tb_call *call, const tb_tensor *inputs, double *const *values);
+
 /* reference.c */
 bool parse_expectations(ascendc_op *op, const tb_host_prototype *p, tb_error *error);
-bool bind_reference(const tb_call *call, tb_error *why_not);
+bool bind_reference(const workload *w, tb_call *call, tb_error *why_not);
 bool has_reference(const tb_call *call, int output);
 bool reference_reads(const tb_call *call, int input);
-/* The built-in operator that is the first output's reference, or NULL. */
-const tb_op *model_of(const ascendc_call *c);
-bool is_like_softmax(const tb_call *call);
-bool wants_non_finite(const tb_call *call);
+bool is_about_non_finite(const ascendc_op *op);
+static inline bool wants_non_finite(const tb_call *call) {
+    return is_about_non_finite((const ascendc_op *)call->op);
+}
+bool ready_reference(const tb_call *call, double *sizes, tb_error *error);
+void evaluate_reference(const tb_call *call, const tb_tensor *inputs, double *const *values);
 void ascendc_reference(const tb_call *call, int part, int parts, tb_expected_sink *sink);
 tb_tolerance ascendc_tolerance(tb_dtype dtype);
 
@@ -84,6 +130,7 @@ typedef struct {
 } element_reader;
 
 element_reader reader_for(const tb_call *call, int output);
+int64_t place_of(const element_reader *r, int input, int64_t index); /* within that input */
 void read_element(element_reader *r, int64_t index);
 double reference_value(const element_reader *r, double *largest_term);
 

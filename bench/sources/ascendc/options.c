@@ -1,5 +1,6 @@
 #include "bench/sources/ascendc/options.h"
 
+#include "bench/base/errors.h"
 #include "bench/base/memory.h"
 #include "bench/base/text.h"
 #include "bench/sources/ascendc/operator.h"
@@ -30,6 +31,28 @@ static bool check_tensor(const char *item, op_list ops, tb_error *error) {
                             known ? known : "none");
 }
 
+/* Without Python, only a check that has no other reference must stop. */
+static bool can_do_without_spec(const tb_op *base, const axes *a, tb_error *error) {
+    const ascendc_op *op = (const ascendc_op *)base;
+    const char *lack = op->spec.lack.message;
+    if (*lack && a->takes_letters && !op->options->like && !op->options->expectations.count)
+        return tb_fail(error, "%s; install it, or give --expect, --like or --spec none", lack);
+    if (*lack && !(op->options->only_shows && op->spec.is_read && !op->spec.wants_data))
+        warning("%s; going on without its reference", lack);
+    return true;
+}
+
+/* For a search. The weights' shapes follow from this one. */
+static void take_shapes_of_like(ascendc_op *op) {
+    static const extents rows = {2, {SIZE_ELLIPSIS, -'N'}};
+    static const shape_list any_rows = {1, &rows};
+    if (op->domain.pattern_count || !op->options->like || !op->options->like->rows)
+        return;
+    op->domain.states_shapes = true;
+    op->domain.pattern_count = 1;
+    op->domain.patterns = &any_rows;
+}
+
 static bool choose_op(axes *a, tb_error *error) {
     for (int i = 0; i < a->added.count; i++)
         append_text(&a->given[AXIS_OP], ",", "%s", a->added.each[i]->name);
@@ -44,6 +67,11 @@ static bool set_defaults(axes *a, op_list ops, tb_error *error) {
     const tb_op *first = ops.count ? *ops.each : a->added.count == 1 ? *a->added.each : NULL;
     if (first && !prepare_op(first, error))
         return false;
+    for (int i = 0; first && i < tb_max(ops.count, 1); i++)
+        if (!can_do_without_spec(i ? ops.each[i] : first, a, error))
+            return false;
+    for (int i = 0; a->takes_letters && i < ops.count; i++)
+        take_shapes_of_like((ascendc_op *)ops.each[i]);
     autofree char *dtypes = NULL;
     for (int i = 0; i < ops.count; i++) {
         autofree char *choices = dtype_choices(ops.each[i]);

@@ -11,7 +11,9 @@ typedef struct {
     word_list data;         /* "TENSOR=SPEC" */
     word_list cxxflags;
     const tb_op *like;
+    const char *spec;    /* a path, or "none"; NULL for spec.py in each operator's folder */
     double time_limit_s; /* 0 for one that follows the size */
+    bool only_shows;     /* the command shows a plan or a trace, and needs no reference */
 
     op_list ops; /* of the projects that are open */
 } ascendc_options;

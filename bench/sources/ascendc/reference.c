@@ -1,4 +1,5 @@
-/* What an Ascend C operator's outputs should be: --expect, --like, or what it gave before. */
+/* What an Ascend C operator's outputs should be: --expect, --like, its spec, or what it gave
+ * before. */
 #include <math.h>
 
 #include "bench/base/errors.h"
@@ -59,35 +60,6 @@ bool parse_expectations(ascendc_op *op, const tb_host_prototype *p, tb_error *er
     return true;
 }
 
-const tb_op *model_of(const ascendc_call *c) {
-    const ascendc_options *o = c->op->options;
-    return o->like ? o->like : c->op->expected[0] ? NULL : c->op->like;
-}
-
-bool is_like_softmax(const tb_call *call) {
-    return model_of(call->front_state) && !strcmp(model_of(call->front_state)->name, "softmax");
-}
-
-/* The built-in operator's call on the same tensors, with the attributes that have its names. */
-static bool bind_model(const tb_call *call, tb_call *model, tb_error *why_not) {
-    const ascendc_call *c = call->front_state;
-    tb_call_init(model, model_of(c), call->inputs, call->input_count);
-    for (int a = 0; a < c->prototype->attr_count; a++) {
-        const char *name = c->prototype->attr_names[a];
-        int own = tb_op_attr(model->op, strcasecmp(name, "axis") ? name : "dim");
-        if (own >= 0 && c->host.attrs[a].type <= TB_HOST_BOOL)
-            model->attrs[own] = tb_number(attribute_number(&c->host.attrs[a]));
-    }
-    model->out.dtype = call->out.dtype;
-    if (!tb_call_infer(model, &model->out, why_not))
-        return false;
-    model->out.dtype = call->out.dtype;
-    model->out.data = call->out.data;
-    return tb_elements(&model->out) == tb_elements(&call->out) ||
-           tb_fail(why_not, "it gives the shape %s, but %s gives %s",
-                   tb_show_shape(&model->out).text, call->op->name, tb_show_shape(&call->out).text);
-}
-
 static bool spreads_over(const tb_tensor *input, const tb_tensor *out) {
     tb_tensor both[] = {*input, *out}, joined;
     return tb_elements(input) == tb_elements(out) ||
@@ -95,7 +67,7 @@ static bool spreads_over(const tb_tensor *input, const tb_tensor *out) {
             tb_same_shape(&joined, out));
 }
 
-bool bind_reference(const tb_call *call, tb_error *why_not) {
+bool bind_reference(const workload *w, tb_call *call, tb_error *why_not) {
     const ascendc_call *c = call->front_state;
     const tb_host_prototype *p = c->prototype;
     for (int output = 0; output < p->output_count; output++) {
@@ -116,38 +88,20 @@ bool bind_reference(const tb_call *call, tb_error *why_not) {
     }
     ((ascendc_op *)c->op)->op.tolerance =
         is_like_softmax(call) ? softmax_tolerance : ascendc_tolerance;
-    tb_call model;
-    return !model_of(c) || bind_model(call, &model, why_not) ||
-           fail_within(why_not, "the reference %s", model_of(c)->name);
+    return bind_model_outputs(w, call, why_not) && bind_spec(w, call, why_not);
 }
 
 bool has_reference(const tb_call *call, int output) {
     const ascendc_call *c = call->front_state;
-    return c->op->expected[output] || (!output && model_of(c));
+    return c->op->expected[output] || c->from_model[output] || c->from_spec[output];
 }
 
 bool reference_reads(const tb_call *call, int input) {
     const ascendc_call *c = call->front_state;
-    bool reads = model_of(c);
+    bool reads = model_of(c->op) || c->op->spec.has_reference;
     for (int i = 0; i < tb_output_count(call); i++)
         reads |= c->op->expected[i] && expression_uses(c->op->expected[i], input);
     return reads;
-}
-
-/* The built-in operator's result in f64, on one element of each input. */
-static double model_value(const tb_call *call, const double *inputs) {
-    const ascendc_call *c = call->front_state;
-    tb_tensor scalars[TB_HOST_TENSORS];
-    for (int i = 0; i < c->prototype->input_count; i++)
-        if (c->inputs[i] >= 0)
-            scalars[c->inputs[i]] = (tb_tensor){(void *)&inputs[i], TB_F64, 1, {1}, {1}};
-    double value = NAN;
-    tb_call one = *call, model;
-    one.inputs = scalars;
-    one.out = (tb_tensor){&value, TB_F64, 1, {1}, {1}};
-    if (bind_model(&one, &model, &(tb_error){""}))
-        tb_reference(&model, 0, 1, &value);
-    return value;
 }
 
 double reference_value(const element_reader *r, double *largest_term) {
@@ -160,9 +114,9 @@ double reference_value(const element_reader *r, double *largest_term) {
 }
 
 /* Most kernels promise nothing of such numbers, so only one that is about them gets them. */
-bool wants_non_finite(const tb_call *call) {
-    const ascendc_options *o = options_of(call->op);
-    const tb_op *model = model_of(call->front_state);
+bool is_about_non_finite(const ascendc_op *op) {
+    const ascendc_options *o = op->options;
+    const tb_op *model = model_of(op);
     bool wants = model && tb_op_attr(model, "nan") >= 0;
     for (size_t i = 0; i < o->expectations.count; i++) {
         const char *text = o->expectations.items[i];
@@ -195,13 +149,16 @@ element_reader reader_for(const tb_call *call, int output) {
     return r;
 }
 
+int64_t place_of(const element_reader *r, int input, int64_t index) {
+    return r->is_dense[input]
+               ? index
+               : broadcast_index(r->used[input], tb_output(r->call, r->output), index);
+}
+
 void read_element(element_reader *r, int64_t index) {
-    const tb_tensor *out = tb_output(r->call, r->output);
     for (int i = 0; i < prototype_of(r->call->op)->input_count; i++)
         if (r->used[i])
-            r->numbers[i] =
-                number_at(r->used[i], r->used[i]->data,
-                          r->is_dense[i] ? index : broadcast_index(r->used[i], out, index));
+            r->numbers[i] = number_at(r->used[i], r->used[i]->data, place_of(r, i, index));
 }
 
 static void evaluate(const tb_call *call, tb_expected run, int64_t end, tb_expected_sink *sink) {
@@ -215,6 +172,9 @@ static void evaluate(const tb_call *call, tb_expected run, int64_t end, tb_expec
         for (int64_t n = 0; n < run.count; n++) {
             read_element(&reader, run.first + n);
             double value = reference_value(&reader, &scales[n]);
+            if (!is_whole && isfinite(value) && out->dtype != TB_BOOL &&
+                !dtype_holds(out->dtype, value))
+                scales[n] = NOT_JUDGED;
             bool wraps = is_whole && fabs(value) < 0x1p63;
             tb_encode(wraps ? tb_int((int64_t)value) : tb_real(value), wraps ? TB_I64 : TB_F64,
                       out->dtype, (char *)elements + n * tb_dtype_size(out->dtype));
@@ -246,12 +206,59 @@ void ascendc_reference(const tb_call *call, int part, int parts, tb_expected_sin
     for (int output = 0; output < tb_output_count(call); output++) {
         int64_t total = tb_elements(tb_output(call, output)), share = tb_ceil_div(total, parts);
         tb_expected run = {.output = output, .first = part * share, .step = 1};
-        tb_call model;
         if (c->op->expected[output])
             evaluate(call, run, tb_min(run.first + share, total), sink);
-        else if (has_reference(call, output) && bind_model(call, &model, &(tb_error){""}))
-            tb_kind_of(model.op)->reference(&model, part, parts, sink);
-        else if (c->earlier[output])
+        else if (c->from_spec[output])
+            spec_expected(c->answer, call, output, part, parts, sink);
+        else if (!c->from_model[output] && c->earlier[output])
             recall(call, run, tb_min(run.first + share, total), sink);
+    }
+    model_reference(call, part, parts, sink);
+}
+
+static double largest_of(const tb_tensor *t, double enough) {
+    double largest = 0;
+    for (int64_t i = 0, count = tb_elements(t); i < count && largest < enough; i++)
+        largest = fmax(largest, fabs(number_at(t, t->data, i)));
+    return largest;
+}
+
+/* Where ordinary inputs give only small results, as in a long softmax, the usual absolute tolerance
+ * would let zeros pass. */
+bool ready_reference(const tb_call *call, double *sizes, tb_error *error) {
+    enum { ENOUGH_TO_TELL = 256 };
+    ascendc_call *c = call->front_state;
+    if (!c->op->spec.has_reference)
+        return true;
+    if (!(c->answer = ask_spec(call, false, error)))
+        return false;
+    bool is_ordinary = c->kind == DATA_FINITE && largest_of(call->inputs, 4) >= 4;
+    for (int i = 0; i < tb_output_count(call); i++) {
+        if (c->from_spec[i] && !spec_fits(c->answer, call, i, error))
+            return false;
+        if (c->from_spec[i] && is_ordinary && tb_elements(tb_output(call, i)) >= ENOUGH_TO_TELL)
+            sizes[i] = fmin(fmax(largest_of(&c->answer->outputs[i], 1), 0x1p-12), 1);
+    }
+    return true;
+}
+
+void evaluate_reference(const tb_call *call, const tb_tensor *inputs, double *const *values) {
+    const ascendc_call *c = call->front_state;
+    tb_call moved = *call;
+    moved.inputs = inputs;
+    model_evaluate(call, inputs, values);
+    tb_error ignored;
+    const spec_answer *answer = c->op->spec.has_reference ? ask_spec(&moved, true, &ignored) : NULL;
+    for (int i = 0; i < tb_output_count(call); i++) {
+        bool has_answer = answer && c->from_spec[i] && spec_fits(answer, call, i, &ignored);
+        element_reader reader = reader_for(&moved, i);
+        for (int64_t n = tb_elements(tb_output(call, i)); n--;) {
+            if (has_answer)
+                values[i][n] = number_at(&answer->outputs[i], answer->outputs[i].data, n);
+            if (!c->op->expected[i])
+                continue;
+            read_element(&reader, n);
+            values[i][n] = reference_value(&reader, &(double){0});
+        }
     }
 }

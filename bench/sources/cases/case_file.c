@@ -10,9 +10,11 @@
 #include "bench/base/errors.h"
 #include "bench/base/files.h"
 #include "bench/base/memory.h"
+#include "bench/base/text.h"
 #include "bench/sources/cases/members.h"
 #include "bench/sources/cases/op_names.h"
 #include "bench/sources/cases/tensor_desc.h"
+#include "bench/spec/spec.h"
 
 typedef struct {
     case_file *file;
@@ -41,7 +43,8 @@ static bool read_operator(reader *r, json_t *json) {
                 name.text);
     if (!op || (r->is_stopped = !prepare_op(op, r->error)))
         return false;
-    if (namesake && front_of(op)->offer_reference)
+    bool has_own = json_string_length(member_of(json, "calc_expect_func_file"));
+    if (namesake && !has_own && front_of(op)->offer_reference)
         front_of(op)->offer_reference(op, namesake);
     r->common.workload = workload_of(op, TB_F32, (extents){0});
     r->common.workload.inputs = op->inputs ? 0 : r->inputs;
@@ -120,7 +123,7 @@ static bool read_attributes(workload *w, const json_t *list, pool *storage, tb_e
 }
 
 static bool read_threshold(threshold *t, const json_t *json, tb_error *error) {
-    tb_value size = tb_real(0.01), share = tb_real(0.05);
+    tb_value size = tb_real(0.01), share = tb_real(0);
     if (json && !(json_array_size(json) == 2 && number_of(json_array_get(json, 0), &size) &&
                   number_of(json_array_get(json, 1), &share) && isfinite(size.re) && size.re >= 0 &&
                   share.re >= 0 && share.re <= 1))
@@ -210,10 +213,56 @@ static bool expand(reader *r, const json_t *inputs, const json_t *outputs, tenso
     return true;
 }
 
+/* A tensor without a name gets "". */
+static json_t *names_of(const json_t *descs) {
+    json_t *names = json_array();
+    for (size_t i = 0; i < json_array_size(descs); i++) {
+        const char *name = json_string_value(member_of(json_array_get(descs, i), "name"));
+        json_array_append_new(names, json_string(name ? name : ""));
+    }
+    return names;
+}
+
+/* FILE.py or FILE.py:FUNCTION. */
+static bool read_reference(reader *r, json_t *json) {
+    const json_t *given = member_of(json, "calc_expect_func_file"), *list = member_of(json, "attr");
+    if (!given)
+        return true;
+    if (!json_is_string(given))
+        return refuse_json(given, "calc_expect_func_file", "FILE.py:FUNCTION", r->error);
+    autofree char *copy = format_text("%s", json_string_value(given));
+    char *colon = strrchr(copy, ':');
+    bool has_function = colon && !strpbrk(colon, "./\\");
+    if (has_function)
+        *colon = '\0';
+    if (!*trim(copy))
+        return true;
+    json_auto_t *path = json_string(trim(copy)), *attrs = json_object();
+    if (!resolve_path(path, r->path, r->error))
+        return false;
+    note_input(json_string_value(path));
+    for (size_t i = 0; i < json_array_size(list); i++) {
+        json_t *attribute = json_array_get(list, i), *value = member_of(attribute, "value");
+        tb_value number;
+        if (json_is_string(value) && number_of(value, &number))
+            json_object_set_new(attrs, json_string_value(member_of(attribute, "name")),
+                                spec_number(number.re));
+        else if (value)
+            json_object_set(attrs, json_string_value(member_of(attribute, "name")), value);
+    }
+    json_t *question = json_pack("{sO ss so so sO}", "path", path, "function",
+                                 has_function ? trim(colon + 1) : "calc_expect_func", "inputs",
+                                 names_of(member_of(json, "input_desc")), "outputs",
+                                 names_of(member_of(json, "output_desc")), "attrs", attrs);
+    r->common.reference = or_die(question);
+    json_array_append_new(r->file->references, question);
+    return true;
+}
+
 static bool read_case(reader *r, json_t *json) {
     const json_t *inputs = member_of(json, "input_desc"), *outputs = member_of(json, "output_desc");
     sub_case *c = &r->common;
-    *c = (sub_case){.names_python_reference = member_of(json, "calc_expect_func_file")};
+    *c = (sub_case){0};
     r->inputs = (int)json_array_size(inputs);
     r->outputs = (int)json_array_size(outputs);
     if (!read_operator(r, json))
@@ -224,7 +273,7 @@ static bool read_case(reader *r, json_t *json) {
         return refuse_json(outputs, "output_desc", "a list of 1 to 16 tensors", r->error);
     if (!read_attributes(&c->workload, member_of(json, "attr"), &r->file->storage, r->error) ||
         !read_threshold(&c->threshold, member_of(json, "error_threshold"), r->error) ||
-        !read_expectation(c, member_of(json, "expect"), r->error))
+        !read_expectation(c, member_of(json, "expect"), r->error) || !read_reference(r, json))
         return false;
     autofree tensor_desc *descs = allocate(r->inputs + r->outputs, sizeof *descs);
     bool ok = expand(r, inputs, outputs, descs);
@@ -262,7 +311,7 @@ static json_t *parse_stream(FILE *stream, tb_error *error) {
 
 bool case_file_read(case_file *file, FILE *stream, const char *path, const tb_op *op, op_list added,
                     tb_error *error) {
-    *file = (case_file){.json = parse_stream(stream, error)};
+    *file = (case_file){.json = parse_stream(stream, error), .references = json_array()};
     if (!file->json)
         return false;
     if (!json_is_array(file->json))
@@ -296,6 +345,7 @@ bool case_file_load(case_file *file, const char *path, const tb_op *op, op_list 
 void case_file_free(case_file *file) {
     free(file->cases);
     json_decref(file->json);
+    json_decref(file->references);
     pool_free(&file->storage);
     *file = (case_file){0};
 }

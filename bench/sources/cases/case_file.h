@@ -24,13 +24,14 @@ typedef struct {
     shape_list out_shapes;
     threshold threshold;
     bool expects_failure;
-    bool names_python_reference;
+    const json_t *reference; /* from calc_expect_func_file, for spec_reference(); or NULL */
 } sub_case;
 
 typedef struct {
     sub_case *cases;
     size_t count;
-    json_t *json; /* which the inputs' data borrows from */
+    json_t *json;       /* which the inputs' data borrows from */
+    json_t *references; /* holds the sub-cases' */
     pool storage;
 } case_file;
 

@@ -42,7 +42,7 @@ static bool list_numbers(const json_t *values, FILE *list, int64_t *count, tb_er
     return true;
 }
 
-static bool resolve_path(json_t *value, const char *case_path, tb_error *error) {
+bool resolve_path(json_t *value, const char *case_path, tb_error *error) {
     if (json_string_length(value) >= PATH_MAX)
         return refuse_json(value, "value", "a path of less than 4096 bytes", error);
     const char *name = json_string_value(value), *slash = strrchr(case_path, '/');

@@ -27,6 +27,9 @@ typedef struct {
 bool desc_read(tensor_desc *desc, json_t *json, const char *case_path, pool *storage,
                tb_error *error);
 
+/* Replaces a path that starts from the case file with the one to open. */
+bool resolve_path(json_t *value, const char *case_path, tb_error *error);
+
 /* The tensor of one sub-case. `leader` is the case's description with the most entries. One that
  * has as many gives its entry `index`. In one that has fewer, each list holds one value or goes in
  * step with the leader's. */
