@@ -89,23 +89,26 @@ static void multiply_rows(word_form form, int rows, const dots *d) {
 bool PER_ISA(tb_multiply_by_dots)(word_form form, const tb_multiplication *p, tb_grid sums) {
     int64_t most =
         tb_min(p->k, PACKED_WORDS / tb_min(p->m, DOT_ROWS) / LANES * LANES * depth_of(form));
+    /* Columns that go together lie far apart, so that memory sees a few long streams. */
+    int64_t apart = tb_ceil_div(p->n, DOT_COLUMNS);
     char *packed = tb_scratch(TB_KEPT_PANELS, p->m * row_pitch(form, most));
     for (int64_t first = 0; packed && first < p->k; first += most) {
         int64_t k = tb_min(most, p->k - first);
         PER_ISA(tb_pack_rows)(form, packed, tb_grid_at(p->a, 0, first), p->m, k);
         dots d = {.pitch = row_pitch(form, k),
                   .bytes = k * element_bytes(form),
-                  .ahead = DOT_COLUMNS * p->b.column_stride,
+                  .ahead = p->b.column_stride,
                   .accumulates = p->accumulates || first};
-        for (int64_t column = 0; column < p->n; column += DOT_COLUMNS) {
-            d.columns = tb_min(p->n - column, DOT_COLUMNS);
+        for (int64_t column = 0; column < apart; column++) {
+            d.columns = tb_ceil_div(p->n - column, apart);
             for (int c = 0; c < DOT_COLUMNS; c++) /* spare ones repeat the last */
-                d.b[c] = tb_grid_at(p->b, first, column + tb_min(c, d.columns - 1)).data;
+                d.b[c] = tb_grid_at(p->b, first, column + tb_min(c, d.columns - 1) * apart).data;
             for (int64_t row = 0, rows = DOT_ROWS; row < p->m; row += rows) {
                 while (rows > p->m - row)
                     rows /= 2;
                 d.a = packed + row * d.pitch;
                 d.sums = tb_grid_at(sums, row, column);
+                d.sums.column_stride *= apart;
                 multiply_rows(form, (int)rows, &d);
             }
         }

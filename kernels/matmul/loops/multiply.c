@@ -91,7 +91,7 @@ static void prefetch_with(tile *t, cursor *c) {
 static bool stream_rows(word_form form, const tb_multiplication *p) {
     int64_t strips = tb_ceil_div(p->m, STRIP_ROWS), words = words_in(form, p->k);
     bool packs = strips > 2 && form != F32_WORDS;
-    int64_t most = strips > 2 ? 64 : 8 * strips, depth = depth_of(form);
+    int64_t most = strips > 2 ? 64 : STREAMED_WORDS * strips, depth = depth_of(form);
     char *panel = tb_scratch(TB_KEPT_PANELS, most * PANEL_BYTES + p->m * row_pitch(form, p->k));
     if (!panel)
         return false;
@@ -100,10 +100,19 @@ static bool stream_rows(word_form form, const tb_multiplication *p) {
               .b_stride = p->b.row_stride,
               .sums_stride = p->sums_stride,
               .columns = PANEL_COLUMNS,
-              .step = p->m <= 2 ? 0 : tb_ceil_div(PANEL_COLUMNS * source_bytes(form), strips)};
+              .step = tb_ceil_div(PANEL_COLUMNS * source_bytes(form), strips)};
     for (int64_t w = 0; w < words; w += most) {
         t.words = tb_min(words - w, most);
         t.accumulates = p->accumulates || w;
+        if (p->m <= STREAMED_ROWS) {
+            t.a = tb_grid_at(a, 0, w).data;
+            t.b = tb_grid_at(p->b, w * depth, 0).data;
+            t.sums = p->sums;
+            t.rows = p->m;
+            t.columns = p->n;
+            PER_ISA(tb_stream_tiles)(form, &t);
+            continue;
+        }
         cursor next = {tb_grid_at(p->b, (w + most) * depth, 0).data, 0, p->n * element_bytes(form),
                        t.b_stride};
         for (int64_t c = 0; c < p->n; c += PANEL_COLUMNS) {

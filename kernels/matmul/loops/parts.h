@@ -12,6 +12,8 @@ enum {
     PANEL_COLUMNS = PANEL_VECS * LANES,
     PANEL_BYTES = PANEL_VECS * VEC_BYTES, /* of one row */
     PREFETCHED_ROWS = PANEL_VECS / 2,
+    STREAMED_ROWS = 2,
+    STREAMED_WORDS = 8, /* of an unpacked panel, for each strip that reads it from memory */
 };
 
 typedef struct {
@@ -22,13 +24,16 @@ typedef struct {
     int64_t rows, columns;
     bool accumulates;
     /* To be prefetched, each by `step` bytes for a word. With an unpacked panel only the first
-     * counts; one or two rows with a step of 0 prefetch along the rows of that panel instead. */
+     * counts. */
     const char *upcoming[PREFETCHED_ROWS];
     int64_t step;
 } tile;
 
 /* tile.c: the microkernel. An unpacked panel must be whole, and is turned into words on the way. */
 void PER_ISA(tb_multiply_tile)(word_form form, bool packed, const tile *t);
+/* For up to STREAMED_ROWS, where memory is all that counts: any number of unpacked panels in one
+ * loop, which prefetches along their rows. */
+void PER_ISA(tb_stream_tiles)(word_form form, const tile *t);
 int64_t PER_ISA(tb_matmul_peak)(tb_dtype dtype, int64_t rounds);
 
 /* pack.c */

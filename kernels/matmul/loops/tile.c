@@ -1,6 +1,8 @@
 /* The microkernel: one template, built for each form of words and each size of tile. */
 #include "kernels/matmul/loops/parts.h"
 
+typedef enum { PACKED, IN_PLACE, STREAMED } panel_source;
+
 INLINE void store_sums(word_form form, int rows, int vecs, f32v sums[][PANEL_VECS], const tile *t) {
     int64_t last = t->columns * WORD_BYTES - (vecs - 1) * VEC_BYTES, stride = t->sums_stride;
     bool accumulates = t->accumulates;
@@ -36,37 +38,47 @@ INLINE void prefetch_unpacked(word_form form, bool along_rows, const tile *t, co
     }
 }
 
-INLINE void multiply_tile(word_form form, bool packed, int rows, int vecs, const tile *t) {
+/* Adds the products of one word of each row. */
+INLINE void add_word(word_form form, panel_source source, int rows, int vecs,
+                     f32v sums[][PANEL_VECS], const tile *t, int64_t word) {
+    const bool packed = source == PACKED;
+    const int64_t vec_bytes = packed ? VEC_BYTES : LANES * element_bytes(form);
+    const char *b = t->b + word * (packed ? PANEL_BYTES : depth_of(form) * t->b_stride);
+    vec panel[PANEL_VECS];
+    UNROLLED_FOR (int v = 0; v < vecs; v++) {
+        const char *from = b + v * vec_bytes;
+        panel[v] = packed ? vec_load(from) : load_across(form, from, from + t->b_stride);
+        if (packed && v < PREFETCHED_ROWS)
+            __builtin_prefetch(t->upcoming[v] + word * t->step, 0, 2);
+    }
+    if (!packed)
+        prefetch_unpacked(form, source == STREAMED, t, b, word * t->step);
+    UNROLLED_FOR (int r = 0; r < rows; r++) {
+        vec factor = broadcast_word(t->a + r * t->a_stride + word * WORD_BYTES);
+        UNROLLED_FOR (int v = 0; v < vecs; v++)
+            sums[r][v] = multiply_add(form, factor, panel[v], sums[r][v]);
+    }
+}
+
+INLINE void multiply_tile(word_form form, panel_source source, int rows, int vecs, const tile *t) {
     f32v sums[STRIP_ROWS][PANEL_VECS];
     UNROLLED_FOR (int r = 0; r < rows; r++) {
         UNROLLED_FOR (int v = 0; v < vecs; v++) {
             sums[r][v] = (f32v){0};
-            if (packed && v % LINE_VECS == 0)
+            if (source == PACKED && v % LINE_VECS == 0)
                 __builtin_prefetch(t->sums + r * t->sums_stride + v * VEC_BYTES, 1);
         }
     }
-    const int64_t vec_bytes = packed ? VEC_BYTES : LANES * element_bytes(form);
-    const int64_t b_step = packed ? PANEL_BYTES : depth_of(form) * t->b_stride;
-    const char *a = t->a, *b = t->b, *end = a + t->words * WORD_BYTES;
-    int64_t fetched = 0;
-    do {
-        vec panel[PANEL_VECS];
-        UNROLLED_FOR (int v = 0; v < vecs; v++) {
-            const char *from = b + v * vec_bytes;
-            panel[v] = packed ? vec_load(from) : load_across(form, from, from + t->b_stride);
-            if (packed && v < PREFETCHED_ROWS)
-                __builtin_prefetch(t->upcoming[v] + fetched, 0, 2);
-        }
-        if (!packed)
-            prefetch_unpacked(form, rows <= 2 && !t->step, t, b, fetched);
-        UNROLLED_FOR (int r = 0; r < rows; r++) {
-            vec word = broadcast_word(a + r * t->a_stride);
-            UNROLLED_FOR (int v = 0; v < vecs; v++)
-                sums[r][v] = multiply_add(form, word, panel[v], sums[r][v]);
-        }
-        b += b_step;
-        fetched += t->step;
-    } while ((a += WORD_BYTES) != end);
+    /* The CPU's prefetcher follows each load instruction, so each row of B gets its own. */
+    if (source == STREAMED && t->words == STREAMED_WORDS) {
+        UNROLLED_FOR (int word = 0; word < STREAMED_WORDS; word++)
+            add_word(form, source, rows, vecs, sums, t, word);
+    } else {
+        int64_t word = 0;
+        do
+            add_word(form, source, rows, vecs, sums, t, word);
+        while (++word < t->words);
+    }
     store_sums(form, rows, vecs, sums, t);
 }
 
@@ -85,7 +97,7 @@ typedef void tile_loop(const tile *t);
 /* A width of 0 stands for an unpacked panel. */
 #define DEFINE(rows, width, form)                                                                  \
     static void tile_##form##_##rows##x##width(const tile *t) {                                    \
-        multiply_tile(form, (width) > 0, rows, (width) ? (width) : PANEL_VECS, t);                 \
+        multiply_tile(form, (width) ? PACKED : IN_PLACE, rows, (width) ? (width) : PANEL_VECS, t); \
     }
 #define ENTRY(rows, width, form) [form][width][rows] = tile_##form##_##rows##x##width,
 #define DEFINE_PACKED(form) EACH_WIDTH(DEFINE, form)
@@ -113,6 +125,23 @@ void PER_ISA(tb_multiply_tile)(word_form form, bool packed, const tile *t) {
     last.a += even * t->a_stride;
     last.sums += even * t->sums_stride;
     by_rows[1](&last);
+}
+
+INLINE void stream_tiles(int rows, word_form form, const tile *all) {
+    tile t = *all;
+    t.columns = PANEL_COLUMNS;
+    for (int64_t left = all->columns; left; left -= PANEL_COLUMNS) {
+        multiply_tile(form, STREAMED, rows, PANEL_VECS, &t);
+        t.b += PANEL_COLUMNS * element_bytes(form);
+        t.sums += PANEL_BYTES;
+    }
+}
+
+void PER_ISA(tb_stream_tiles)(word_form form, const tile *t) {
+#define STREAM_TILES(constant)                                                                     \
+    if (form == (constant))                                                                        \
+    SPECIALISE_SIZE(t->rows, STREAMED_ROWS, stream_tiles, constant, t)
+    EACH_FORM(STREAM_TILES)
 }
 
 /* The operands come from a volatile, and the sums go to one, so the compiler can skip nothing. */
