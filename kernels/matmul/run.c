@@ -80,9 +80,11 @@ static void finish_block(tb_core *core, const tb_products *p, const tb_block *b,
         return;
     begin_stage(core, p, b, TB_STAGE_COPY_OUT);
     int size = tb_dtype_size(to);
-    for (int64_t row = 0; row < b->size.m; row++) {
-        for (int64_t column = 0; column < b->size.n; column += RUN) {
-            int64_t count = tb_min(RUN, b->size.n - column);
+    bool is_one_run = !addend.data && out.row_stride == b->size.n * out.column_stride;
+    int64_t rows = is_one_run ? 1 : b->size.m, columns = b->size.m / rows * b->size.n;
+    for (int64_t row = 0; row < rows; row++) {
+        for (int64_t column = 0; column < columns; column += RUN) {
+            int64_t count = tb_min(RUN, columns - column);
             tb_grid there = tb_grid_at(out, row, column);
             char *run = tb_grid_at(sums, row, column).data, rounded[RUN * TB_SUM_BYTES];
             if (addend.data)
