@@ -128,13 +128,31 @@ static void compare_run(tb_expected_sink *sink, const tb_expected *run) {
     }
 }
 
-static bool compare_with_golden(comparison *c, int output, const char *path, tb_error *error) {
+/* An element of a product may cancel to nothing, and still have the rounding errors of a typical
+ * one. So its tolerance is a share of their root mean square, at least. */
+static double *scales_in_product(const tb_tensor *golden) {
+    int64_t count = tb_elements(golden);
+    double *scales = allocate(count, sizeof *scales), squares = 0;
+    for (int64_t i = 0; i < count; i++) {
+        double x =
+            tb_decode(golden->dtype, (char *)golden->data + i * tb_dtype_size(golden->dtype)).re;
+        scales[i] = isfinite(x) ? fabs(x) : 0;
+        squares += scales[i] * scales[i];
+    }
+    for (int64_t i = 0; i < count; i++)
+        scales[i] = fmax(scales[i], sqrt(squares / (double)count));
+    return scales;
+}
+
+static bool compare_with_golden(comparison *c, int output, const char *path, bool is_product,
+                                tb_error *error) {
     tb_tensor golden = c->outputs[output];
     golden.data = allocate(tensor_bytes(&golden), 1);
     bool was_read = bin_read(path, &golden, error);
+    autofree double *scales = was_read && is_product ? scales_in_product(&golden) : NULL;
     if (was_read)
         compare_run(&c->sink,
-                    &(tb_expected){output, 0, 1, tb_elements(&golden), golden.data, NULL});
+                    &(tb_expected){output, 0, 1, tb_elements(&golden), golden.data, scales});
     free(golden.data);
     return was_read;
 }
@@ -237,7 +255,8 @@ bool judge_outputs(const tb_call *call, const tb_tensor *outputs, const criteria
         start.found.elements += tb_elements(&outputs[i]);
     }
     for (; c->golden && c->golden[start.skipped]; start.skipped++)
-        if (!compare_with_golden(&start, start.skipped, c->golden[start.skipped], error))
+        if (!compare_with_golden(&start, start.skipped, c->golden[start.skipped],
+                                 tb_kind_of(call->op)->multiplies, error))
             return false;
     comparison all = start;
     if (all.skipped < tb_output_count(call)) {

@@ -57,6 +57,7 @@ SECTIONS = {
     "matmul": races("Matrix products, against the faster of PyTorch and NumPy", cells.products,
                     BOTH, "GFLOP/s"),
     "likwid": sweeps.likwid, "limit": sweeps.limit, "staged": sweeps.staged, "auto": sweeps.auto,
+    "roofline": sweeps.roofline, "blocks": sweeps.blocks,
 }
 OPS = [*cells.GRID_OPS, *cells.MATHS_OPS, *cells.ROW_OPS, *cells.LAYOUT_OPS, *cells.MATMUL_OPS,
        "stack", "nan_to_num_inplace", "less_equal_select"]

@@ -33,6 +33,12 @@ AUTO_WORKLOADS = [
     ("less_equal", "f16", "300007", "staged"), ("nan_to_num", "bf16", "1M", "staged"),
     ("stack", "f32", "50021", "staged"), ("add", "f32", "6000011", "staged"),
 ]
+# None of these was used to tune the kernel or `auto`. Each is a shape and a layout.
+LARGE_PRODUCTS = [("1800x1500+1500x1700", "contiguous"), ("1280x1792+1792x1408", "transposed")]
+DECODE_PRODUCTS = [(f"{m}x3584+3584x6144", layout) for m in (1, 4, 8)
+                   for layout in ("contiguous", "transposed")]
+SWEPT_PRODUCTS = [("640x900+900x700", "contiguous"), ("3000x320+320x160", "contiguous"),
+                  ("40x1536+1536x1792", "transposed"), ("150x1280+1280x1100", "transposed")]
 
 
 def output_of(*command: object) -> str:
@@ -144,4 +150,43 @@ def auto(settings: Settings) -> Table:
                   ["{policy}, tile {tile}, cores {cores}, {store}".format(**best),
                    f"{chosen['gbps']:.1f}", f"{best['gbps']:.1f}"],
                   speedup(chosen, best["samples_s"]))
+    return table
+
+
+def roofline(settings: Settings) -> Table:
+    table = Table("Matrix products, against the lower of the arithmetic and memory roofs",
+                  ["GFLOP/s", "Peak GFLOP/s", "Roof GFLOP/s"], 0.9)
+    for _, dtype in wanted(settings, ["matmul"], ["f32"]):
+        for shape, layout in LARGE_PRODUCTS + DECODE_PRODUCTS:
+            isas = "all" if (shape, layout) == LARGE_PRODUCTS[0] else "auto"
+            for point in sweep(settings, op="matmul", dtype=dtype, shape=shape, layout=layout,
+                               isa=isas, block="auto", **AUTO):
+                share, rate = speedup(point, point["limit_samples_s"]), point["gflops"]
+                if point["isa"] != "portable":
+                    table.add(f"{dtype} {shape} {layout} {point['isa']}",
+                              [f"{x:.1f}" for x in (rate, point["peak_gflops"], rate / share)],
+                              share)
+    return table
+
+
+def blocks(settings: Settings) -> Table:
+    table = Table("auto for matrix products, against the best point of a sweep",
+                  ["Best point", "auto GFLOP/s", "Best GFLOP/s"], 0.95)
+    sizes = ",".join(f"{m}x{n}x{k}" for m in (96, 4096) for n in (64, 256, 1024)
+                     for k in (128, 512, 2048))
+    for _, dtype in wanted(settings, ["matmul"], ["f32"]):
+        for shape, layout in SWEPT_PRODUCTS:
+            workload = {"op": "matmul", "dtype": dtype, "shape": shape, "layout": layout, **AUTO}
+            best = fastest(sweep(settings, **workload, block=f"auto,{sizes}", repetitions=5,
+                                 grid=f"1x{settings.threads},{settings.threads}x1",
+                                 **{"min-time": "2ms"}))
+            theirs = {"block": best.get("block"), "grid": best["grid"]}
+            final = sweep(settings, **workload, block=f"auto,{best.get('block', 'auto')}",
+                          grid=f"auto,{best['grid']}", repetitions=2 * settings.rounds + 1)
+            chosen, best = (next(p for p in final if all(p.get(f) == v for f, v in fields.items()))
+                            for fields in (dict.fromkeys(theirs), theirs))
+            table.add(f"{dtype} {shape} {layout}",
+                      [f"block {theirs['block'] or 'auto'}, grid {theirs['grid']}",
+                       f"{chosen['gflops']:.1f}", f"{best['gflops']:.1f}"],
+                      speedup(chosen, best["samples_s"]))
     return table

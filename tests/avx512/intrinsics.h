@@ -79,11 +79,19 @@ EMULATED __m512 emulated_scale(__m512 x, __m512 n) {
     return x;
 }
 
+EMULATED __m512i emulated_widen_i8(__m128i v) {
+    return (wide_parts){
+        .half = {_mm256_cvtepi8_epi32(v), _mm256_cvtepi8_epi32(_mm_srli_si128(v, 8))}}
+        .whole;
+}
+
 #undef _mm512_cmpeq_epi16_mask
 #undef _mm512_cmpgt_epi16_mask
 #undef _mm512_cvtps_ph
+#undef _mm512_madd_epi16
 #undef _mm512_scalef_ps
 #undef _mm512_shuffle_i64x2
+#define _mm512_madd_epi16 simde_mm512_madd_epi16
 #define _mm512_scalef_ps emulated_scale
 #define _mm512_mask_loadu_epi8 emulated_load
 #define _mm512_mask_storeu_epi8 emulated_store
@@ -91,6 +99,7 @@ EMULATED __m512 emulated_scale(__m512 x, __m512 n) {
 #define _mm512_cmpgt_epi16_mask emulated_greater_16
 #define _mm512_cmpeq_epi16_mask(a, b) ~(emulated_greater_16(a, b) | emulated_greater_16(b, a))
 #define _mm512_shuffle_i64x2 emulated_lanes
+#define _mm512_cvtepi8_epi32 emulated_widen_i8
 #define _mm512_cvtepu16_epi32 emulated_widen_u16
 #define _mm512_cvtph_ps emulated_widen_f16
 #define _mm512_cvtps_ph(v, rounding)                                                               \

@@ -8,13 +8,13 @@ floats() {
 
 @test "a large product is right in every dtype, layout and instruction set" {
     small_sweep --op matmul --shape 2x70x300+300x130 --dtype f32,f16,bf16,i8 --isa all \
-        --layout contiguous,transposed --policy auto --tile auto --cores 2 --repetitions 1 -o run.jsonl
+        --layout contiguous,transposed --policy auto --block auto --cores 2 --repetitions 1 -o run.jsonl
     points run.jsonl 'length >= 8 and all(.status == "ok")'
 }
 
 @test "a long sum in bf16 is verified, and may be given as f32" {
     small_sweep --op matmul --shape 9x9000+9000x64 --dtype bf16 --out-dtype bf16,f32 \
-        --policy split-k --tile auto --cores 3 --repetitions 1 -o run.jsonl
+        --policy split-k --block auto --cores 3 --repetitions 1 -o run.jsonl
     points run.jsonl 'length == 2 and all(.status == "ok")'
 }
 
@@ -33,6 +33,15 @@ floats() {
     [[ $output == *"[2, 3] has 3 columns, but [2, 3] has 2 rows"* ]]
 }
 
+@test "a golden file may differ by rounding where terms cancel" {
+    floats a.bin '[100, -100]'
+    floats b.bin '[1, 1, 1, 2]'
+    floats near.bin '[1e-5, -100]'
+    floats far.bin '[1, -100]'
+    tilebench run --op matmul --dtype f32 --shape 1x2+2x2 --in a.bin,b.bin --golden near.bin
+    run -1 tilebench run --op matmul --dtype f32 --shape 1x2+2x2 --in a.bin,b.bin --golden far.bin
+}
+
 @test "a case file's MatMul runs, checked" {
     cat >case.json <<'END'
 [{"case_name": "linear", "op": "MatMul",
@@ -43,4 +52,13 @@ floats() {
            {"name": "transpose_x2", "type": "bool", "value": true}]}]
 END
     tilebench test case.json
+}
+
+@test "a trace has a Compute for each step along K, and there is no UB to dump" {
+    local point=(--op matmul --dtype f16 --shape 12x8+8x64 --block 6x64x4 --cores 1)
+    tilebench trace "${point[@]}"
+    jq -e '[.traceEvents[].name] | (map(select(. == "Compute")) | length) == 4
+        and (map(select(. == "CopyOut")) | length) == 2' trace.json
+    run -2 tilebench trace "${point[@]}" --dump 0:0
+    [[ $output == *"matmul does not use"* ]]
 }
