@@ -40,7 +40,7 @@ static void show_faults(const search_request *request, const search_result *r) {
                    is_empty ? "on an empty tensor" : "past 2^32 elements");
         else
             printf("%s: FAULTY kernel.", name);
-        if (!request->keeps_shapes)
+        if (!request->keeps_shapes && !f->is_rare)
             show_smallest(&f->workload);
         show_finding(f);
     }

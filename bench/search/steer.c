@@ -11,16 +11,7 @@
 
 /* At an effort of 1. The search ends sooner after so many batches that did nothing new. */
 enum { BUDGET = 8000000, BUDGET_AT_ONE_SHAPE = 1000000, IDLE_BATCHES = 12, BACKSTOP_S = 600 };
-enum { MOST_ON_DATA = 1 << 26, FIRST_PROGRESS_S = 5 };
-
-static tiling_key *key_entry(search_result *r, uint64_t key) {
-    for (size_t i = 0; i < r->key_count; i++)
-        if (r->keys[i].key == key)
-            return &r->keys[i];
-    r->keys = grow(r->keys, r->key_count, sizeof *r->keys);
-    r->keys[r->key_count] = (tiling_key){key, false};
-    return &r->keys[r->key_count++];
-}
+enum { MOST_ON_DATA = 1 << 26, MOST_KEYS_BUILT = 3, FIRST_PROGRESS_S = 5 };
 
 static bool add_once(uint64_t **items, size_t *count, uint64_t item) {
     for (size_t i = 0; i < *count; i++)
@@ -308,6 +299,28 @@ static void add_lines_not_run(steering *s, const user_library *kernel) {
     }
 }
 
+/* Each key has a kernel of its own, which takes time to build. */
+static void note_key(steering *s, const trial *t, uint64_t key) {
+    search_result *r = s->result;
+    size_t left_out = 0;
+    for (size_t i = 0; i < r->key_count; i++) {
+        if (r->keys[i].key == key)
+            return;
+        left_out += !r->keys[i].has_run;
+    }
+    bool has_run = has(s->keys_run, s->key_count, key);
+    r->keys = grow(r->keys, r->key_count, sizeof *r->keys);
+    r->keys[r->key_count++] = (tiling_key){key, has_run};
+    if (has_run || r->finding_count || left_out >= MOST_KEYS_BUILT)
+        return;
+    const tb_tiling *on = &t->configuration.job.tiling;
+    tb_host_call call = ((const ascendc_call *)t->call.front_state)->host;
+    call.chip = host_chip(on->target, on->cores);
+    const user_library *kernel = build_kernel(t->tiling->host, &call, key, &(tb_error){""});
+    if (kernel)
+        add_lines_not_run(s, kernel);
+}
+
 static void list_what_was_left_out(steering *s) {
     search_result *r = s->result;
     for (size_t k = 0; k < s->kernel_count; k++) {
@@ -323,8 +336,7 @@ static void list_what_was_left_out(steering *s) {
             kernel = t->tiling->kernel;
         }
         for (size_t i = 0; kernel && i < kernel->key_count; i++)
-            key_entry(r, kernel->keys[i])->has_run =
-                has(s->keys_run, s->key_count, kernel->keys[i]);
+            note_key(s, t, kernel->keys[i]);
         if (kernel)
             add_lines_not_run(s, kernel);
         trial_close(t);

@@ -2,6 +2,7 @@
 #include <stdlib.h>
 
 #include "bench/base/errors.h"
+#include "bench/base/memory.h"
 #include "bench/base/random.h"
 #include "bench/base/units.h"
 #include "bench/data/bin_file.h"
@@ -187,10 +188,24 @@ static bool is_right(trial *t, const run *r) {
     return are_excused(&t->mismatches, &t->criteria);
 }
 
+/* A race must not hide a wrong result. */
+static void judge_despite_races(trial *t, const run *r) {
+    tb_diagnostic first = t->diagnostic;
+    int count = t->further_count;
+    if (!is_right(t, r) && !t->diagnostic.could_not_run && count < (int)COUNT_OF(t->further))
+        t->further[count++] = t->diagnostic;
+    t->diagnostic = first;
+    t->further_count = count;
+    t->mismatches.count = 0;
+}
+
 static bool execute_once(trial *t, const run *r) {
     bool on_data = r->mode != RUN_ADDRESSES;
-    bool right =
-        (!on_data || trial_prepare(t, r)) && t->front->launch(t, r) && (!on_data || is_right(t, r));
+    t->only_races = false;
+    bool right = (!on_data || trial_prepare(t, r)) && t->front->launch(t, r);
+    if (t->only_races && !r->change)
+        judge_despite_races(t, r);
+    right = right && (!on_data || is_right(t, r));
     if (!right) /* a faulty kernel may have written anywhere */
         t->filled = 0;
     return right;

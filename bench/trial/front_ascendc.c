@@ -144,6 +144,9 @@ static bool launch_seeking(trial *t, const run *r, const mismatch *sought) {
                                                  s->outcome.warnings[i].fault.name,
                                                  strlen(s->outcome.warnings[i].fault.name)) %
                                           64;
+    t->only_races = !sound && r->mode == RUN_CHECKED && !strcmp(t->diagnostic.fault.name, "race");
+    for (int i = 0; i < t->further_count; i++)
+        t->only_races &= !strcmp(t->further[i].fault.name, "race");
     if (!sound)
         suggest_data(&t->call, &t->diagnostic);
     return sound;
@@ -172,7 +175,7 @@ static void explain_mismatch(trial *t, const run *r) {
     mismatch *m = t->mismatches.first;
     const char *name = operand_name(&t->call, t->call.input_count + m->output);
     const tb_diagnostic *blamed = &state_of(t)->outcome.blamed;
-    bool blames = r->mode == RUN_CHECKED && trial_prepare(t, r) && launch_seeking(t, r, m) &&
+    bool blames = r->mode == RUN_CHECKED && trial_prepare(t, r) && (launch_seeking(t, r, m) || t->only_races) &&
                   blamed->fault.name;
     tb_error wrong, *detail = found_fault(t, "wrong-result", NULL);
     if (is_compared(t, m->output))
@@ -239,7 +242,7 @@ static bool is_same_on(trial *t, tb_host_chip chip, const char *change) {
             : tiling_hash(t->tiling) == tiling_hash(&usual) ||
                   trial_execute(t, &(run){RUN_CHECKED, t->criteria.data, NAN_POISON, change});
     *t->tiling = usual;
-    if (same || t->mismatches.count || t->diagnostic.could_not_run)
+    if (same || t->mismatches.count || t->diagnostic.could_not_run || usual.follows_another)
         return same;
     return strcmp(t->diagnostic.fault.name, "gap") != 0 ||
            fail_within(&t->diagnostic.fault.detail, "%s", change);
@@ -268,11 +271,25 @@ static bool is_steady(trial *t) {
     return steady;
 }
 
+/* A real host keeps its library loaded, so a static variable outlasts the call. */
+static bool is_same_after_another(trial *t) {
+    coverage *seen = worker_coverage(t->worker);
+    seen->is_paused = t->tiling->follows_another = true;
+    bool same = is_same_on(t, chip_of(t), "after the tiling function has served larger shapes");
+    seen->is_paused = t->tiling->follows_another = false;
+    if (!same)
+        t->diagnostic.hint = "the tiling function has served larger shapes before, and a static "
+                             "or global variable remembers them";
+    return same;
+}
+
 /* The points of a sweep are held to the first, so only that one need be tried on other chips. */
 static bool passes_further_runs(trial *t) {
     mismatches plain = t->mismatches;
     bool is_first = keep_if_first(t);
     bool right = is_fully_compared(t) || (t->pins && !is_first) || is_steady(t);
+    if (right && !t->pins && t->criteria.data == DATA_FINITE)
+        right = is_same_after_another(t);
     if (!right && is_first)
         forget_first(t);
     t->mismatches = right ? plain : (mismatches){0};

@@ -81,6 +81,10 @@ static tb_site find_line(worker *w, const task *t, const char *library) {
 
 void explain_death(worker *w, const task *t, int status, tb_diagnostic *found) {
     const last_words *words = &w->mailbox->last_words;
+    if (words->earlier.fault.name) { /* which is the likely cause */
+        *found = words->earlier;
+        return;
+    }
     int cause = words->cause ? words->cause : WIFSIGNALED(status) ? WTERMSIG(status) : CALLED_EXIT;
     describe_ending(t, cause, WEXITSTATUS(status), found);
     const char *library = NULL;

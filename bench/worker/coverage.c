@@ -26,6 +26,8 @@ void coverage_follow(coverage *c, const void *origin, void (*stop)(void)) {
 
 /* True the first time. */
 static inline bool hit(coverage *c, const void *address, unsigned kind, unsigned outcome) {
+    if (c->is_paused)
+        return false;
     uint32_t place = (uint32_t)((uintptr_t)address - library_origin) * 8 + outcome;
     unsigned feature = place * 2654435761U >> 18 | kind | c->is_in_kernel * FEATURE_OF_KERNEL;
     uint8_t before = c->hits[feature];

@@ -35,6 +35,7 @@ typedef struct {
     uint64_t line_table[2 * MOST_LINES];
     int64_t most_blocks; /* a task that runs more is an `endless-loop`; 0 for no limit */
     bool is_in_kernel;
+    bool is_paused; /* only blocks are counted */
 } coverage;
 
 void coverage_reset(coverage *c, int64_t most_blocks);

@@ -14,6 +14,7 @@ typedef struct {
     int cause; /* a signal, CALLED_EXIT, or 0 */
     int core, frame_count;
     tb_site last_call;
+    tb_diagnostic earlier; /* a fault that its launch went on from; or without a name */
     struct {
         char object[1024];
         uintptr_t offset;

@@ -31,6 +31,11 @@ __attribute__((noinline)) static _Noreturn void leave_last_words(int cause) {
     tb_site site = {0};
     tb_launch_position(&site, &words->core);
     words->last_call = (tb_site){worker_text(self, site.file), site.line};
+    const tb_launch_result *so_far = tb_launch_so_far();
+    if (so_far && so_far->fault_count) {
+        words->earlier = so_far->faults[0];
+        worker_keep_texts(self, &words->earlier);
+    }
     void *frames[MAX_FRAMES];
     int count = backtrace(frames, MAX_FRAMES), exact = 0;
     for (int i = 0; i < count; i++) {

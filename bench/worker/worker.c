@@ -127,6 +127,7 @@ static bool start(worker *w) {
     if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, bell) || pipe2(output, O_CLOEXEC))
         return false;
     w->mailbox->last_words.cause = w->mailbox->last_words.frame_count = 0;
+    w->mailbox->last_words.earlier.fault.name = NULL;
     w->kills_before = out_of_memory_kills();
     pid_t process = fork_alone();
     w->is_inside = !process;

@@ -24,7 +24,7 @@ bool run_host_code(const host_build *host, task t, tb_diagnostic *found) {
 typedef struct {
     const char *op;
     tb_host_call call;
-    bool accepted;
+    bool follows_another, accepted;
     int missing_dimension;
     tb_host_tiling tiling;
 } question;
@@ -40,8 +40,15 @@ static void tile(void *state, void *functions) {
     tb_host_call call = q->call;
     for (int i = 0; i < call.input_count; i++)
         call.tensors[i].data = worker_address(main_worker(), call.tensors[i].data);
-    q->accepted = ((const tb_host_functions *)functions)
-                      ->tile(q->op, &call, &q->tiling, &q->missing_dimension);
+    const tb_host_functions *host = functions;
+    if (q->follows_another) {
+        tb_host_call larger = call;
+        for (tb_host_tensor *t = larger.tensors; t < larger.tensors + TB_HOST_TENSORS; t++)
+            for (int d = 0; d < t->rank; d++)
+                t->shape[d] *= 1 + (t->shape[d] > 1);
+        host->tile(q->op, &larger, &(tb_host_tiling){0}, &(int){0});
+    }
+    q->accepted = host->tile(q->op, &call, &q->tiling, &q->missing_dimension);
 }
 
 static tiling_outcome fail_to_build(tb_diagnostic *found, const tb_error *error) {
@@ -131,7 +138,7 @@ tiling_outcome ask_tiling(const tb_call *call, shared_memory tensors, const char
     tb_error error;
     if (!(tiling->host = build_host(c->op->source, settings ? settings : "", &error)))
         return fail_to_build(found, &error);
-    question a = {.call = asked};
+    question a = {.call = asked, .follows_another = tiling->follows_another};
     tiling_outcome outcome =
         ask(c->op, tiling->host, (task){"the tiling function", tile, .memory = tensors}, &a, found);
     if (outcome != TILING_MADE)

@@ -16,6 +16,7 @@ typedef struct ascendc_tiling {
     const host_build *host;
     const user_library *kernel;
     tb_host_tiling result;
+    bool follows_another; /* asks about larger shapes first, with the same static variables */
 } ascendc_tiling;
 
 typedef enum { TILING_MADE, TILING_REFUSED, TILING_FAULTY } tiling_outcome;
