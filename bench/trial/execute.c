@@ -178,7 +178,7 @@ static bool is_right(trial *t, const run *r) {
         return true;
     if (!compare_outputs(t, r))
         return false;
-    t->was_judged |= t->mismatches.elements > 0;
+    t->was_judged |= t->mismatches.elements > t->mismatches.unjudged;
     t->mostly_nan |= r->data == DATA_FINITE && 4 * t->mismatches.nans > 3 * t->mismatches.elements;
     if (!t->mismatches.count) {
         *known = key;

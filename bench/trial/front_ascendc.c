@@ -144,6 +144,7 @@ static bool launch_seeking(trial *t, const run *r, const mismatch *sought) {
                                                  s->outcome.warnings[i].fault.name,
                                                  strlen(s->outcome.warnings[i].fault.name)) %
                                           64;
+    t->criteria.has_atomics = s->outcome.counts.atomic_sums;
     t->only_races = !sound && r->mode == RUN_CHECKED && !strcmp(t->diagnostic.fault.name, "race");
     for (int i = 0; i < t->further_count; i++)
         t->only_races &= !strcmp(t->further[i].fault.name, "race");
@@ -175,8 +176,8 @@ static void explain_mismatch(trial *t, const run *r) {
     mismatch *m = t->mismatches.first;
     const char *name = operand_name(&t->call, t->call.input_count + m->output);
     const tb_diagnostic *blamed = &state_of(t)->outcome.blamed;
-    bool blames = r->mode == RUN_CHECKED && trial_prepare(t, r) && (launch_seeking(t, r, m) || t->only_races) &&
-                  blamed->fault.name;
+    bool blames = r->mode == RUN_CHECKED && trial_prepare(t, r) &&
+                  (launch_seeking(t, r, m) || t->only_races) && blamed->fault.name;
     tb_error wrong, *detail = found_fault(t, "wrong-result", NULL);
     if (is_compared(t, m->output))
         tb_fail(&wrong, "element %" PRId64 " of %s is %s%s%s, but the reference gives %s", m->index,
@@ -186,6 +187,10 @@ static void explain_mismatch(trial *t, const run *r) {
         tb_fail(&wrong, "element %" PRId64 " of %s is %s %s, but %s with %s", m->index, name,
                 m->actual.text, r->change ? r->change : "now", m->expected.text,
                 state_of(t)->first_flags);
+    if (t->mismatches.bias)
+        tb_fail(&wrong,
+                "%s is rounded with a bias: its mean signed error is %+.2f steps of its dtype",
+                name, t->mismatches.bias);
     if (blames) {
         t->diagnostic = *blamed;
         m->core = blamed->fault.core;

@@ -76,7 +76,7 @@ typedef struct trial {
     tb_diagnostic diagnostic;                        /* if wrong */
     tb_diagnostic further[TB_MAX_LAUNCH_FAULTS - 1]; /* more faults of the same launch */
     int further_count;
-    bool only_races; /* which leave the outputs as the program's order gives them */
+    bool only_races;       /* which leave the outputs as the program's order gives them */
     mismatches mismatches; /* also those that were excused */
     tb_plan plan;
     struct ascendc_tiling *tiling; /* a tiling function's answer, in place of shares; or NULL */

@@ -78,8 +78,9 @@ typedef struct {
 /* Over all cores. */
 typedef struct {
     int64_t copies_in, copies_out, bytes_in, bytes_out;
-    int64_t most_bytes; /* that one core copied */
-    int64_t ub_bytes;   /* the most that one core allocated */
+    int64_t atomic_sums; /* of the copies out */
+    int64_t most_bytes;  /* that one core copied */
+    int64_t ub_bytes;    /* the most that one core allocated */
 } tb_launch_counts;
 
 enum { TB_MAX_WARNINGS = 4, TB_MAX_LAUNCH_FAULTS = 8 };

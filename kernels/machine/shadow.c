@@ -48,6 +48,7 @@ void tb_ac_spend(tb_ac_core *c, const tb_region *access) {
         int64_t bytes = access->bursts * access->bytes;
         *(work == TB_COPY_IN_WORK ? &counts->copies_in : &counts->copies_out) += 1;
         *(work == TB_COPY_IN_WORK ? &counts->bytes_in : &counts->bytes_out) += bytes;
+        counts->atomic_sums += work == TB_COPY_OUT_WORK && c->atomic == TB_AC_Add;
         counts->most_bytes = tb_max(counts->most_bytes, c->bytes_moved += bytes);
     }
     tb_pipe_span span = {
