@@ -9,9 +9,9 @@ enum { KIB = 1 << 10, MIB = 1 << 20 };
 
 #define CUBE_RATES(calibrated_)                                                                    \
     {                                                                                              \
-        .terms = {8192, 4096, 1024}, .step_cycles = 20, .to_l1 = 150, .to_l0a = 256,               \
-        .to_l0b = 128, .from_l0c = 128, .off_burst = 1.5, .off_block = 4, .miss_ns = 300,          \
-        .launch_us = 4, .calibrated = (calibrated_),                                               \
+        .terms = {8192, 4096, 1024}, .step_cycles = 112, .to_l1 = 154, .to_l0a = 256,              \
+        .to_l0b = 128, .from_l0c = 128, .off_burst = 1.5, .off_block = 11.7, .miss_ns = 420,       \
+        .launch_us = 2, .calibrated = (calibrated_),                                               \
     }
 static const tb_cube_rates rates_910b = CUBE_RATES(true), borrowed_rates = CUBE_RATES(false);
 

@@ -182,7 +182,7 @@ static double limit_scatter(pair_list list) {
         const pair *p = &list.pairs[i];
         if (p->speedup.basis != BASIS_CORRECTED)
             continue;
-        double change = log(p->candidate->limit_gbps / p->baseline->limit_gbps);
+        double change = log(memory_loop_gbps(p->candidate) / memory_loop_gbps(p->baseline));
         double step = change - mean;
         mean += step / ++count;
         squares += step * (change - mean);

@@ -21,10 +21,11 @@ bool both_probed(const point *a, const point *b) {
     return is_probed(a) && is_probed(b);
 }
 
-/* The logarithm of the gigabytes in a call of the limit loop. With it, `limit_gbps` sets the
+/* The logarithm of the gigabytes in a call of the limit loop. With it, its GB/s sets the
  * limit's level, and the loop's samples only how its rounds differ. */
 static double limit_scale(const point *p) {
-    return log(p->limit_gbps * median_of(p->limit_samples_s.values, p->limit_samples_s.count));
+    return log(memory_loop_gbps(p) *
+               median_of(p->limit_samples_s.values, p->limit_samples_s.count));
 }
 
 /* The logarithm of the time in units of the limit loop's. Where the loop's rounds are known, each
@@ -33,7 +34,7 @@ static estimate against_limit(const point *p) {
     samples own = p->samples_s, limit = p->limit_samples_s;
     bool by_round = limit.count == own.count;
     estimate e = log_ratio(own.values, by_round ? limit.values : NULL, own.count);
-    e.value += by_round ? limit_scale(p) : log(p->limit_gbps);
+    e.value += by_round ? limit_scale(p) : log(memory_loop_gbps(p));
     return e;
 }
 

@@ -11,6 +11,7 @@
 
 /* Of one thread on an ordinary server. */
 static const double CACHE_RATE = 25e9, MEMORY_RATE = 12e9; /* bytes per second */
+static const double FLOP_RATE = 60e9;
 static const double TILE_S = 30e-9, GATHER_S = 1e-9, REFERENCE_S = 60e-9, SAMPLE_S = 100e-6;
 static const double ESTIMATE_S = 20e-6;
 
@@ -18,7 +19,7 @@ static double call_seconds(const batch *b, const entry *e, int threads) {
     bool cached = e->runner.cache == CACHE_WARM && e->point.bytes < cache_capacity();
     double alone =
         (double)e->point.bytes / (cached ? CACHE_RATE : MEMORY_RATE) +
-        (double)e->point.counts.tiles * TILE_S +
+        (double)e->point.flops / FLOP_RATE + (double)e->point.counts.tiles * TILE_S +
         (b->trial->footprint.gathers ? (double)b->trial->footprint.elements * GATHER_S : 0);
     return alone / threads;
 }

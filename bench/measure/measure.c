@@ -9,6 +9,7 @@
 #include "bench/base/memory.h"
 #include "bench/base/system.h"
 #include "bench/compare/winner.h"
+#include "bench/measure/roof.h"
 #include "kernels/model/limit.h"
 
 enum { FEWEST_ROUNDS = 3 };
@@ -18,6 +19,7 @@ enum { FEWEST_ROUNDS = 3 };
 typedef struct {
     runner loops[2 * TB_LIMIT_VARIANTS];
     int count;
+    runner arithmetic; /* has no samples unless the operator has that roof */
 } limit;
 
 typedef struct {
@@ -51,6 +53,7 @@ static void add_limit(runner_set *l, const runner *r, int64_t bytes) {
     limit *added = &l->limits[l->limit_count++];
     bool alone_too = r->threads > 1 && bytes <= this_machine()->host.ub_bytes;
     added->count = (1 + alone_too) * TB_LIMIT_VARIANTS;
+    added->arithmetic = (runner){.variant = ARITHMETIC_LOOP, .threads = r->threads, .pin = r->pin};
     for (int i = 0; i < added->count; i++)
         added->loops[i] = (runner){.variant = i % TB_LIMIT_VARIANTS,
                                    .threads = i < TB_LIMIT_VARIANTS ? r->threads : 1,
@@ -74,9 +77,12 @@ static runner_set list_runners(batch *b) {
         if (!find_limit(&l, &e->runner))
             add_limit(&l, &e->runner, b->blank.bytes);
     }
-    for (size_t i = 0; i < l.limit_count; i++)
+    for (size_t i = 0; i < l.limit_count; i++) {
         for (int loop = 0; loop < l.limits[i].count; loop++)
             add_runner(&l, &l.limits[i].loops[loop]);
+        if (has_arithmetic_roof(b->trial->call.op))
+            add_runner(&l, &l.limits[i].arithmetic);
+    }
     return l;
 }
 
@@ -139,9 +145,19 @@ static const runner *fastest_loop(const limit *l) {
     return best;
 }
 
-static void record(batch *b, entry *e, const runner *loop) {
+/* The limit is the lower roof. */
+static void add_arithmetic_roof(const batch *b, point *p, const runner *loop) {
+    double work = (double)(p->flops ? p->flops : tb_elements(b->trial->call.inputs));
+    double rate = loop->work / median_time(loop) / 1e9;
+    p->memory_roof_gbps = p->limit_gbps;
+    p->arithmetic_roof_gbps = (double)p->bytes * rate / work;
+    p->limit_gbps = fmin(p->memory_roof_gbps, p->arithmetic_roof_gbps);
+    p->peak_gflops = p->flops ? rate : 0;
+}
+
+static void record(batch *b, entry *e, const limit *loops) {
     point *p = &e->point;
-    const runner *r = e->timed;
+    const runner *r = e->timed, *loop = fastest_loop(loops);
     int *cpus = pool_allocate(&b->storage, r->threads, sizeof *cpus);
     p->cpus = memcpy(cpus, r->cpus, r->threads * sizeof *cpus);
     p->cpu_count = r->threads;
@@ -152,6 +168,9 @@ static void record(batch *b, entry *e, const runner *loop) {
     p->median_s = median_time(r);
     p->gbps = (double)p->bytes / p->median_s / 1e9;
     p->limit_gbps = (double)p->bytes / median_time(loop) / 1e9;
+    p->gflops = (double)p->flops / p->median_s / 1e9;
+    if (loops->arithmetic.work > 0)
+        add_arithmetic_roof(b, p, &loops->arithmetic);
     p->flags = runner_flags(r) | (p->gbps > p->limit_gbps ? FLAG_ABOVE_LIMIT : 0);
 }
 
@@ -165,7 +184,7 @@ void batch_measure(batch *b) {
     batch_verify_timed(b);
     for (entry *e = b->entries; e < b->entries + b->count; e++)
         if (is_measured(&e->point) && !is_stuck(b))
-            record(b, e, fastest_loop(find_limit(&l, &e->runner)));
+            record(b, e, find_limit(&l, &e->runner));
     runner_set_free(&l);
 }
 

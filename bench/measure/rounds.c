@@ -10,6 +10,7 @@
 #include "bench/base/statistics.h"
 #include "bench/base/system.h"
 #include "bench/measure/probe.h"
+#include "bench/measure/roof.h"
 #include "bench/measure/timer.h"
 #include "bench/results/point.h"
 #include "bench/trial/timed.h"
@@ -35,6 +36,8 @@ static void call_once(void *argument) {
         operands_rotate(s->operands);
     if (s->runner.job.configuration)
         s->has_failed = s->has_failed || !trial_call_job(s->trial);
+    else if (s->runner.variant == ARITHMETIC_LOOP)
+        s->runner.work = run_arithmetic_loop(s->operands->call, s->runner.threads);
     else
         tb_limit_run(s->operands->call, s->runner.threads, s->runner.variant);
 }

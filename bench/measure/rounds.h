@@ -6,6 +6,8 @@
 #include "bench/base/random.h"
 #include "bench/trial/trial.h"
 
+enum { ARITHMETIC_LOOP = -1 }; /* a variant beside those of the limit loop; see roof.h */
+
 /* A job or a limit loop, and what timing it has shown. */
 typedef struct {
     planned_job job; /* without a configuration for a limit loop */
@@ -21,6 +23,7 @@ typedef struct {
     unsigned flags;
     int64_t calls; /* in a sample */
     int *cpus;     /* of each thread */
+    double work;   /* of one call of the arithmetic loop */
     double busy_s, waited_s;
 } runner;
 

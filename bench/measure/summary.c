@@ -22,9 +22,14 @@ static const struct {
 };
 
 summary summary_start(bool estimated) {
-    summary s = {.winners = {.align = estimated ? "llrrll" : "llrrl"}};
-    table_row(&s.winners, "workload\tbest configuration\t%s\tties",
-              estimated ? "estimated\tif warm\tbound by" : "GB/s\tof limit");
+    summary s = {0};
+    for (int matmul = 0; matmul < 2; matmul++) {
+        s.winners[matmul].align = estimated ? "llrrll" : "llrrl";
+        table_row(&s.winners[matmul], "workload\tbest configuration\t%s\tties",
+                  estimated ? "estimated\tif warm\tbound by"
+                  : matmul  ? "GFLOP/s\tof limit"
+                            : "GB/s\tof limit");
+    }
     return s;
 }
 
@@ -33,14 +38,16 @@ static void add_winner(summary *s, point_list rivals, field_set choices) {
     const point *p = r.best ? r.best : rivals.points[0];
     char *name = describe_rivals(p), *tiling = describe_tiling(p, choices);
     char *ties = tied_policies(&r);
+    table *winners = &s->winners[p->flops > 0];
+    s->has_winners[p->flops > 0] = true;
     if (!r.best)
-        table_row(&s->winners, "%s\tnone\t\t\t%s%s", name, p->estimated ? "\t" : "", p->reason);
+        table_row(winners, "%s\tnone\t\t\t%s%s", name, p->estimated ? "\t" : "", p->reason);
     else if (p->estimated)
-        table_row(&s->winners, "%s\t%s\t%s\t%s\t%s (%scalibrated)\t%s", name, tiling,
+        table_row(winners, "%s\t%s\t%s\t%s\t%s (%scalibrated)\t%s", name, tiling,
                   show_seconds(seconds_of(p)).text, show_seconds(1e-6 * p->estimate_warm_us).text,
                   p->bottleneck, p->calibrated ? "" : "un", ties);
     else
-        table_row(&s->winners, "%s\t%s\t%.1f\t%.0f%%\t%s", name, tiling, p->gbps,
+        table_row(winners, "%s\t%s\t%.1f\t%.0f%%\t%s", name, tiling, in_speed_unit(p, p->gbps),
                   100 * p->gbps / p->limit_gbps, ties);
     free(name);
     free(tiling);
@@ -75,7 +82,11 @@ void summary_add(summary *s, point_list points) {
 }
 
 int summary_finish(summary *s) {
-    table_print(&s->winners, stdout);
+    bool shown[] = {s->has_winners[0] || !s->has_winners[1], s->has_winners[1]};
+    for (int i = 0; i < 2; i++) {
+        fputs(i && shown[0] && shown[1] ? "\n" : "", stdout);
+        table_print(&s->winners[i], shown[i] ? stdout : NULL);
+    }
     print_totals(&s->totals);
     printf("\nPoints: %zu ok, %zu infeasible, %zu wrong.\n", s->points[STATUS_OK],
            s->points[STATUS_INFEASIBLE], s->points[STATUS_WRONG]);

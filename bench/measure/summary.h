@@ -6,7 +6,8 @@
 #include "bench/compare/totals.h"
 
 typedef struct {
-    table winners;
+    table winners[2]; /* matmuls have the second */
+    bool has_winners[2];
     policy_totals totals;
     size_t points[STATUS_WRONG + 1]; /* by status */
     size_t measured, flagged[8];     /* for each flag that earns a warning */

@@ -270,7 +270,14 @@ void put_workload_figures(report *r, const subject *w, const finding *f) {
     field_set others = FIELD(cores) | FIELD(buffers) | f->choices;
     put(&r->page, "figures");
     put_policies(&from);
-    put_tiles(&from);
+    const point *best = f->ranking.best;
+    const char *slug = f == w->findings ? w->slug : textf("%s.%td", w->slug, f - w->findings + 1);
+    if (has_roofs(best))
+        put_roofline(r, (point_list){&best, 1}, w->name, slug);
+    if (best->flops)
+        put_block_maps(r, w, f, slug);
+    else
+        put_tiles(&from);
     FOR_EACH_FIELD(counted, others & (FIELD(cores) | FIELD(threads))) {
         if (count_distinct(f->ranking.points, field_bit(counted)) >= FEWEST_FOR_A_LINE) {
             put_scaling(&from, counted - point_fields);

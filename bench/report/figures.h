@@ -29,7 +29,14 @@ typedef struct {
 /* Returns their number. The caller frees the rows. */
 size_t list_policy_rows(const ranking *r, policy_row **rows);
 
-/* For the two files of figures. */
+/* Whether both of its roofs were measured; and the roofline of such points of one dtype. */
+bool has_roofs(const point *p);
+void put_roofline(report *r, point_list winners, const char *subject_name, const char *slug);
+
+/* Heat maps over the sides of a matmul's block, where two or more of them vary. */
+void put_block_maps(report *r, const subject *w, const finding *f, const char *slug);
+
+/* For the files of figures. */
 int policy_style(const survey *s, const char *policy);
 const char *shorter_names(const char *names);
 const char *short_bytes(int64_t bytes); /* "4K" */

@@ -102,8 +102,9 @@ static void put_workloads(report *r) {
             has_tutorial |= op->subjects[i].findings->tutorial != NULL;
         const char *columns = textf("ltr%c%c%c", estimated ? '-' : 'b', has_tutorial ? 'r' : '-',
                                     op->advice.count > 1 ? 't' : '-');
-        put_table(d, columns, "Workload", "Winner", estimated ? "Estimated time" : "GB/s",
-                  "Of the limit", "Over the tutorial", "Ties");
+        put_table(d, columns, "Workload", "Winner",
+                  estimated ? "Estimated time" : speed_unit(op->subjects->point), "Of the limit",
+                  "Over the tutorial", "Ties");
         for (size_t i = 0; i < op->count; i++)
             put_workload_row(d, &op->subjects[i]);
         put(d, "/table");

@@ -186,7 +186,11 @@ void put_operator_figures(report *r, const operator_summary *op) {
         if (families.groups[i].count > 1) {
             family f = family_of(r, families.groups[i], keep_text(describe_rivals(&shapeless)),
                                  textf("%s.%zu", op->slug, i + 1));
-            put_sizes(&f);
+            autofree point_list roofed = filter_points(families.groups[i], has_roofs);
+            if (shapeless.flops && roofed.count)
+                put_roofline(r, roofed, f.name, f.slug);
+            else
+                put_sizes(&f);
         }
     }
     put(&r->page, "/figures");
@@ -194,6 +198,7 @@ void put_operator_figures(report *r, const operator_summary *op) {
         family all = family_of(r, winners, op->name, op->slug);
         put(&r->page, "figures");
         put_map(&all, FIELD_tile, "The best tile for each shape");
+        put_map(&all, FIELD_order, "The best order for each shape");
         put_map(&all, FIELD_policy, "The best policy for each shape");
         put_map(&all, FIELD_cores, "The best cores for each shape");
         put(&r->page, "/figures");

@@ -4,6 +4,7 @@
 
 #include "bench/base/units.h"
 #include "bench/report/wording.h"
+#include "bench/results/block_map.h"
 #include "bench/results/shares.h"
 
 enum { MAX_LANES = 8, MOST_TILES_DRAWN = 14, TILES_AROUND_GAP = 9 };
@@ -58,7 +59,62 @@ static int64_t put_lanes(document *d, const char *shares, const char *unit, int6
     return core;
 }
 
+enum { GRID_PIXELS = 320, THINNEST_GRID = 48, LABEL_PIXELS = 14 };
+
+static double sum_of(const int64_t *lengths, int count) {
+    double sum = 0;
+    for (int i = 0; i < count; i++)
+        sum += (double)lengths[i];
+    return sum;
+}
+
+static const char *pixels(double length) {
+    return textf("%.1f", length);
+}
+
+/* C in its own proportions, unless it is very thin. Neighbouring cores get distant hues. */
+static void put_grid(document *d, const block_map *map) {
+    double rows = sum_of(map->heights, map->rows), columns = sum_of(map->widths, map->columns);
+    double height = fmax(GRID_PIXELS * fmin(rows / columns, 1), THINNEST_GRID);
+    double width = fmax(GRID_PIXELS * fmin(columns / rows, 1), THINNEST_GRID), y = 0;
+    put(d, "grid", pixels(GRID_PIXELS), pixels(height));
+    for (int m = 0; m < map->rows; m++) {
+        double down = height * (double)map->heights[m] / rows, x = 0;
+        for (int n = 0; n < map->columns; n++) {
+            const mapped_block *b = &map->blocks[m][n];
+            double across = width * (double)map->widths[n] / columns;
+            put(d, "block", pixels(x), pixels(y), pixels(across), pixels(down),
+                b->shared ? "shared" : "", textf("%d", (205 + b->core % 360 * 137) % 360));
+            if (fmin(across, down) >= LABEL_PIXELS)
+                put(d, "block-core", pixels(x + across / 2), pixels(y + down / 2),
+                    textf("%d%s", b->core, b->shared ? "+" : ""));
+            x += across;
+        }
+        y += down;
+    }
+    put(d, "/grid");
+}
+
+static void put_matmul_plan(document *d, const point *p) {
+    block_map map;
+    bool drawn = map_blocks(p, &map);
+    put(d, "plan",
+        drawn ? textf("The core of each %s of C.%s", map.shows_boxes ? "box" : "block",
+                      p->counts.split > 1 ? " A + marks one whose K later cores share." : "")
+              : "It has too many blocks to draw.");
+    if (drawn)
+        put_grid(d, &map);
+    put(d, "fact", "Block:", textf("%s, in the order '%s'.", p->block_used, p->order_used));
+    put(d, "fact", "Grid:", textf("%s boxes along the batch, M, N and K.", p->grid_used));
+    put(d, "fact", "Moved:", textf("%s by all blocks.", show_bytes(p->counts.moved_bytes).text));
+    put(d, "/card");
+}
+
 void put_plan_picture(document *d, const point *p) {
+    if (*p->block_used) {
+        put_matmul_plan(d, p);
+        return;
+    }
     share_group first;
     if (!read_shares(p->shares, &first, 1))
         return;

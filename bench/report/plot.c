@@ -122,8 +122,8 @@ void plot_write(const plot *p, const char *name, FILE *script, FILE *data) {
     static const char *const mark_names[MARK_KINDS] = {"tick", "row", "note", "guide"};
     fprintf(script, "# A plot of a tilebench report.\n");
     fprintf(script, "# In this folder: gnuplot -e \"format = 'png'\" %s.gp\n\n", name);
-    fprintf(script, "name = '%s'; estimated = %d; relative = %d\n", name, p->estimated,
-            p->relative);
+    fprintf(script, "name = '%s'; estimated = %d; relative = %d; logarithmic = %d\n", name,
+            p->estimated, p->relative, p->logarithmic);
     write_variable(script, "heading", p->title);
     write_variable(script, "subheading", p->subtitle);
     write_variable(script, "x_label", p->x_label);

@@ -48,8 +48,9 @@ typedef struct {
     const char *title, *subtitle, *x_label, *y_label;
     const char *unit; /* follows the figures on an axis that is not relative; may be NULL */
     bool estimated;
-    bool relative; /* the values are ratios, on an axis that holds 1; otherwise it starts at 0 */
-    bool ranges;   /* the axis holds every interval, however wide */
+    bool relative;    /* the values are ratios, on an axis that holds 1; otherwise it starts at 0 */
+    bool logarithmic; /* the values of lines are on such an axis too */
+    bool ranges;      /* the axis holds every interval, however wide */
     series *series;
     size_t series_count;
     mark *marks[MARK_KINDS];

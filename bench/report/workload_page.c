@@ -24,7 +24,7 @@ const char *limit_text(const point *p) {
 
 const char *figure_text(const point *p, double ratio) {
     return p->estimated ? textf("%s", show_seconds(seconds_of(p) / ratio).text)
-                        : gbps_text(p->gbps * ratio);
+                        : gbps_text(in_speed_unit(p, p->gbps * ratio));
 }
 
 static const char *flags_text(const point *p) {
@@ -38,7 +38,8 @@ static void put_winner(document *d, const finding *f) {
     put(d, "quantities");
     put(d, "quantity", best->estimated ? "estimated time" : "a call",
         show_seconds(seconds_of(best)).text);
-    put(d, "quantity", best->estimated ? "estimated GB/s" : "GB/s", gbps_text(gbps_of(best)));
+    put(d, "quantity", textf("%s%s", best->estimated ? "estimated " : "", speed_unit(best)),
+        gbps_text(in_speed_unit(best, gbps_of(best))));
     if (best->limit_gbps > 0)
         put(d, "quantity", "of the limit", limit_text(best));
     if (tutorial && is_ok(tutorial))
@@ -55,6 +56,12 @@ static void put_winner(document *d, const finding *f) {
         put(d, "fact", "Bound by",
             textf("%s. The model is %scalibrated for this target.", best->bottleneck,
                   best->calibrated ? "" : "not "));
+    if (has_roofs(best))
+        put(d, "fact", "The limit",
+            textf("is set by %s. The roofs are %s %s for arithmetic, and %s for traffic.",
+                  best->arithmetic_roof_gbps < best->memory_roof_gbps ? "arithmetic" : "traffic",
+                  gbps_text(in_speed_unit(best, best->arithmetic_roof_gbps)), speed_unit(best),
+                  gbps_text(in_speed_unit(best, best->memory_roof_gbps))));
     if (best->flags)
         put(d, "fact", "Flagged:", textf("%s.", flags_text(best)));
     put_command(d, point_command_text(best));
@@ -75,8 +82,8 @@ static void put_policy_table(document *d, const finding *f) {
     size_t count = list_policy_rows(&f->ranking, &rows);
     put(d, "subsection", "Each policy at its best");
     put_table(d, best->estimated ? "ntvrr-t" : "ntvrrrt", "Policy", "Configuration", "Verdict",
-              best->estimated ? "Estimated time" : "GB/s", "Against the winner", "Interval",
-              "What differs in the plan");
+              best->estimated ? "Estimated time" : speed_unit(best), "Against the winner",
+              "Interval", "What differs in the plan");
     for (const policy_row *row = rows; row < rows + count; row++) {
         const standing *s = &row->standing;
         const char *rest = tiling_text(f, s->point) + strlen(s->point->policy);
@@ -90,7 +97,7 @@ static void put_policy_table(document *d, const finding *f) {
     put(d, "/table");
     if (!best->estimated)
         put(d, "note",
-            "The winner's GB/s is its median. Another row's is that figure times its ratio to the "
+            "The winner's speed is its median. Another row's is that figure times its ratio to the "
             "winner in the same rounds, which is steadier than its own median.");
 }
 
@@ -114,8 +121,9 @@ static void put_ok_points(document *d, const finding *f) {
     const ranking *r = &f->ranking;
     put(d, "fold", r->best->estimated ? "Estimated" : "Measured", count_text(r->count, "point"),
         "");
-    put_table(d, "nvrrc", "Tiling", "Verdict", r->best->estimated ? "Estimated time" : "GB/s",
-              "Against the winner", "To repeat it");
+    put_table(d, "nvrrc", "Tiling", "Verdict",
+              r->best->estimated ? "Estimated time" : speed_unit(r->best), "Against the winner",
+              "To repeat it");
     for (const standing *s = r->standings; s < r->standings + r->count; s++) {
         const char *tiling = tiling_text(f, s->point);
         put_row(d, s->point->flags ? textf("%s [%s]", tiling, flags_text(s->point)) : tiling,
@@ -164,7 +172,7 @@ void put_workload_page(report *r, const change_list *list, const subject *w) {
         put_finding(r, w, f);
     put(d, "terms");
     put(d, "policy-term");
-    put(d, "tiling-terms");
+    put(d, w->point->flops ? "matmul-terms" : "tiling-terms");
     if (!w->point->estimated)
         put(d, "limit-term");
     put(d, "/terms");

@@ -149,6 +149,20 @@ static inline bool is_ok(const point *p) {
 /* Whether its operator's own tiling function cut it, so that its tiles and buffers are unknown. */
 bool tiles_itself(const point *p);
 
+/* Of the plain loop behind limit_samples_s. It shows the machine's state, whatever the kernel's. */
+static inline double memory_loop_gbps(const point *p) {
+    return p->memory_roof_gbps > 0 ? p->memory_roof_gbps : p->limit_gbps;
+}
+
+/* A matmul's speed is given in flops, and any other in bytes. */
+static inline const char *speed_unit(const point *p) {
+    return p->flops ? "GFLOP/s" : "GB/s";
+}
+
+static inline double in_speed_unit(const point *p, double gbps) {
+    return p->flops && p->bytes ? gbps * (double)p->flops / (double)p->bytes : gbps;
+}
+
 static inline bool is_measured(const point *p) {
     return p->status == STATUS_OK && !p->estimated;
 }

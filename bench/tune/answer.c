@@ -21,8 +21,9 @@ static void add_best(table *t, const outcome *o) {
                   show_seconds(seconds_of(p)).text, show_seconds(1e-6 * p->estimate_warm_us).text,
                   p->bottleneck, p->calibrated ? "" : "un");
     else
-        table_row(t, "  measured\t%s, %.1f GB/s, %.0f%% of the limit%s",
-                  show_seconds(p->median_s).text, p->gbps, 100 * p->gbps / p->limit_gbps,
+        table_row(t, "  measured\t%s, %.1f %s, %.0f%% of the limit%s",
+                  show_seconds(p->median_s).text, in_speed_unit(p, p->gbps), speed_unit(p),
+                  100 * p->gbps / p->limit_gbps,
                   p->flags & ~FLAG_ABOVE_LIMIT ? " (disturbed: see its flags in --json)" : "");
 }
 

@@ -18,6 +18,11 @@ x_low = x_low / pad; x_high = x_high * pad
 pixel(x) = left + (width - left - right) * log(x / x_low) / log(x_high / x_low)
 set logscale x 2
 set xrange [x_low:x_high]
+if (logarithmic) {
+    low = value_min / 1.3; high = value_max * 1.3; step = high / low > 200 ? 4 : 2
+    set logscale y 2
+    unset mytics
+}
 set yrange [low:high]
 set ytics step format '%g' . unit offset 0.5, 0
 set grid ytics linestyle 100

@@ -50,6 +50,19 @@ static inline tb_footprint add_of(int64_t n, int size) {
     return elementwise(n, 2, size, size);
 }
 
+/* One product, whose output has the inputs' size, or 4 bytes for i8. */
+static inline tb_footprint matmul_of(int64_t m, int64_t n, int64_t k, int size) {
+    int out_size = size == I8 ? 4 : size;
+    return (tb_footprint){
+        .elements = m * n,
+        .widest = out_size,
+        .narrowest = size,
+        .bytes_read = (m + n) * k * size,
+        .bytes_written = m * n * out_size,
+        .matmul = {1, {m, n, k}, {6, 64, 2}, size, out_size},
+    };
+}
+
 static inline tb_tiling tiling_of(const char *target, const char *policy, int cores,
                                   int64_t tile_bytes, int buffers) {
     return (tb_tiling){strcmp(target, "host") ? tb_chip_find(target) : &test_host,
