@@ -39,7 +39,7 @@ CHIP=(--op matmul --dtype f16 --target ascend910b2)
     [[ $(fault_after '.cores[1].depth.length -= 1') == gap ]]
     [[ $(fault_after '.cores[1].depth.start -= 1') == overlap ]]
     [[ $(fault_after '.l1_blocks = [16, 8]') == l1-overflow ]]
-    [[ $(fault_after 'del(.cores[].steps) | .cores[].depth.tile = 65') == l0b-overflow ]]
+    [[ $(fault_after 'del(.cores[].steps, .cores[].depth.step) | .cores[].depth.tile = 65') == l0b-overflow ]]
     jq -c '.l1_blocks = [0]' one.json >bad.json
     refused l1_blocks check --plan bad.json
 }
