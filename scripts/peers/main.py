@@ -91,7 +91,7 @@ def parse_arguments(build: Path) -> argparse.Namespace:
         parser.add_argument(flag, type=list_of(allowed), default=[], metavar="LIST",
                             help="only these, of " + " ".join(allowed))
     parser.add_argument("--threads", type=positive, default=min(2, len(os.sched_getaffinity(0))),
-                        metavar="N", help="for every side; NumPy uses them only for matmul (%(default)s)")
+                        metavar="N", help="for each side; NumPy uses them in matmul (%(default)s)")
     parser.add_argument("--rounds", type=positive, default=21, metavar="N",
                         help="turns that each side takes (%(default)s)")
     parser.add_argument("-o", dest="folder", type=Path, default=build / "peers", metavar="DIR",
