@@ -28,7 +28,7 @@ typedef struct op_front {
 
     /* Optional. Runs before the kind's reference, on one thread. It may lower an output's `sizes`
      * from 1, to shrink its absolute tolerance. */
-    bool (*ready_reference)(const tb_call *call, double *sizes, tb_error *error);
+    bool (*ready_reference)(const tb_call *call, bool has_atomics, double *sizes, tb_error *error);
 
     /* Optional. The reference's values before any rounding, on inputs like the call's whose floats
      * are f64. It leaves out what it cannot give. */

@@ -175,6 +175,8 @@ static void make_large(stretch s) {
     int most_bits = width == 64 ? 34 : (int)tb_min(width - is_signed, 26);
     for (int64_t i = 0; s.dtype != TB_BOOL && i < s.count; i++) {
         uint64_t bits = random_at(s.seed + 999 + s.input, s.first + i);
+        if (s.dtype == TB_F16 && (bits >> 16) % tb_min(1 + (s.first + i) / 128, 1024))
+            continue; /* ever fewer, so that no partial sum overflows */
         double size = (double)(bits >> 16 & ones(most_bits - (int)(bits & 255) % most_bits / 2));
         store(&s, i, !is_whole(&s) ? load(&s, i) * 125 : is_signed && bits & 256 ? -size : size);
     }

@@ -18,6 +18,7 @@ import os  # noqa: E402
 import signal  # noqa: E402
 import traceback  # noqa: E402
 import types  # noqa: E402
+import warnings  # noqa: E402
 from typing import Any, Callable, Dict, List, Optional  # noqa: E402
 
 Json = Dict[str, Any]
@@ -334,6 +335,7 @@ def load_numpy(_: Json) -> Json:
     global np
     np = np or importlib.import_module("numpy")
     np.seterr(all="ignore")
+    warnings.simplefilter("ignore", RuntimeWarning)  # such as of an empty tensor's mean
     return {}
 
 

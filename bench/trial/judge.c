@@ -74,6 +74,8 @@ static void compare_element(comparison *c, const tb_expected *run, int64_t i, co
     tb_value a = tb_decode(dtype, actual), b = tb_decode(dtype, expected);
     mismatches *found = &c->found;
     found->nans += isnan(a.re) && isnan(b.re);
+    if (dtype == TB_F16 && isinf(a.re) && isfinite(b.re) && fabs(b.re) > 0x1p15)
+        a.re = copysign(0x1p16, a.re); /* rounding errors may take it over the edge */
     bool finite = is_finite(a) && is_finite(b);
     double size_of_b = b.im != 0 ? hypot(b.re, b.im) : fabs(b.re);
     double scale = run->scales ? run->scales[i] : size_of_b;
@@ -211,7 +213,7 @@ static bool ready(const tb_call *call, const criteria *c, comparison *all, tb_er
     double sizes[TB_MAX_OUTPUTS];
     for (int i = 0; i < TB_MAX_OUTPUTS; i++)
         sizes[i] = 1;
-    if (front->ready_reference && !front->ready_reference(call, sizes, error))
+    if (front->ready_reference && !front->ready_reference(call, c->has_atomics, sizes, error))
         return false;
     for (int i = 0; front->evaluate && i < tb_output_count(call); i++) {
         all->tolerances[i].absolute *= isnan(c->absolute) ? sizes[i] : 1;

@@ -62,6 +62,7 @@ typedef struct {
     const spec_answer *answer;
     data_kind kind;
     bool is_made_up_finite;
+    bool has_atomics; /* a launch has added atomically */
 } ascendc_call;
 
 /* The call's tensor at an index of the prototype, or NULL if it is absent. */
@@ -112,10 +113,7 @@ bool bind_reference(const workload *w, tb_call *call, tb_error *why_not);
 bool has_reference(const tb_call *call, int output);
 bool reference_reads(const tb_call *call, int input);
 bool is_about_non_finite(const ascendc_op *op);
-static inline bool wants_non_finite(const tb_call *call) {
-    return is_about_non_finite((const ascendc_op *)call->op);
-}
-bool ready_reference(const tb_call *call, double *sizes, tb_error *error);
+bool ready_reference(const tb_call *call, bool has_atomics, double *sizes, tb_error *error);
 void evaluate_reference(const tb_call *call, const tb_tensor *inputs, double *const *values);
 void ascendc_reference(const tb_call *call, int part, int parts, tb_expected_sink *sink);
 tb_tolerance ascendc_tolerance(tb_dtype dtype);

@@ -192,8 +192,12 @@ static void recall(const tb_call *call, tb_expected run, int64_t end, tb_expecte
         double size = fabs(number_at(out, earlier, i));
         largest = isfinite(size) ? fmax(largest, size) : largest;
     }
+    double terms = 0; /* of an atomic sum, which is rounded after each */
+    for (int i = 0; ((const ascendc_call *)call->front_state)->has_atomics && i < call->input_count;
+         i++)
+        terms = fmax(terms, (double)tb_elements(&call->inputs[i]) / (double)tb_elements(out));
     for (int i = 0; i < RUN; i++)
-        scales[i] = largest;
+        scales[i] = largest * (1 + sqrt(terms) / 2);
     run.scales = scales;
     for (; (run.count = tb_min(RUN, end - run.first)) > 0; run.first += RUN) {
         run.elements = earlier + run.first * tb_dtype_size(out->dtype);
@@ -225,9 +229,10 @@ static double largest_of(const tb_tensor *t, double enough) {
 
 /* Where ordinary inputs give only small results, as in a long softmax, the usual absolute tolerance
  * would let zeros pass. */
-bool ready_reference(const tb_call *call, double *sizes, tb_error *error) {
+bool ready_reference(const tb_call *call, bool has_atomics, double *sizes, tb_error *error) {
     enum { ENOUGH_TO_TELL = 256 };
     ascendc_call *c = call->front_state;
+    c->has_atomics = has_atomics;
     if (!c->op->spec.has_reference)
         return true;
     if (!(c->answer = ask_spec(call, false, error)))
