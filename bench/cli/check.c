@@ -150,7 +150,7 @@ int check_command(int argc, char **argv) {
         require_output("--junit", o.junit->path);
     const op_list *projects = &given_projects()->ops;
     for (int i = 0; i < projects->count; i++)
-        ((const ascendc_op *)projects->each[i])->source->builds->is_traced = true;
+        ((const ascendc_op *)projects->each[i])->source->builds->traced = TRACE_BLOCKS;
     if (o.waivers && !projects->count)
         die("--waivers is for an Ascend C operator: give --ascendc PATH");
     int status = plans.count ? check_file(&o, *plans.items) : check_axes(&o);

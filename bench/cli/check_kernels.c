@@ -226,8 +226,7 @@ static configuration *on_every_chip(const axes *a, const tb_op *op, size_t *coun
     return all;
 }
 
-/* The operator's folder holds op_host. The caller frees the path. */
-static char *usual_waivers(const tb_op *op) {
+char *usual_waivers(const tb_op *op) {
     const project_op *source = ((const ascendc_op *)op)->source;
     const char *end = NULL;
     for (const char *at = source->host_file; (at = strstr(at, "op_host/")); at++)

@@ -70,6 +70,9 @@ void expand_axes(axes *a);
 /* The one value of an axis in this text. It borrows from `a`. */
 axis_value single_value(axes *a, axis_id axis, const char *text);
 
+/* The waivers.txt beside an operator's op_host, or NULL. The caller frees it. */
+char *usual_waivers(const tb_op *op);
+
 /* The chip that --target names, also as the toolkit spells it. */
 const tb_target *chip_named(const char *name);
 

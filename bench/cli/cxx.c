@@ -17,6 +17,7 @@
 #include "bench/sources/ascendc/compile.h"
 #include "bench/sources/ascendc/launches.h"
 #include "bench/sources/ascendc/loosen.h"
+#include "bench/sources/ascendc/traced.h"
 #include "kernels/ascendc/tiling.h"
 #include "tiling/generation.h"
 
@@ -189,7 +190,7 @@ static void read_unit(const toolchain *t, const char *source, unit *u, word_list
         die("cannot read '%s': %s", source, strerror(errno));
     autowords word_list options = {0};
     add_arguments(&options, t, PREPROCESSING | EVERY_STEP);
-    words_add(&options, KEEP_GLOBAL);
+    words_extend(&options, WORDS(KEEP_GLOBAL, "-include", TRACED_HEADER));
     add_dependency_options(&options, &t->arguments);
     tb_error error;
     while (!preprocess(t, &options, source, u, &error)) {
@@ -208,13 +209,14 @@ static void add_source(word_list *command, const char *source, unit *u, const ch
     bool differs = words_have(WORDS(".asc", ".cce"), dot);
     loosen(u, objections);
     for (const token *t = u->tokens; t < u->end; t++)
-        differs |= t->edit != NULL;
+        differs |= t->edit || is(t, "__global__");
     if (!rewrite_launches(u, KEEP_LAUNCHES) && !differs) {
         words_add(command, source);
         return;
     }
     words_format(command, "%s/%zu/%.*s.ii", scratch, command->count, (int)(dot - name), name);
     char *copy = command->items[command->count - 1], *text = unit_text(u);
+    trace_text(&text, TRACE_LINES, KERNEL, &u->sources);
     *digest = hash_words(*digest, WORDS(text));
     make_folders_above(copy);
     tb_error error;
@@ -246,13 +248,20 @@ static unit *read_units(const toolchain *t, const char *launch_headers) {
     return units;
 }
 
+static bool has_any(const toolchain *t, const word_list *flags) {
+    for (size_t i = 0; i < flags->count; i++)
+        if (words_have(&t->arguments, flags->items[i]))
+            return true;
+    return false;
+}
+
 /* Returns a digest of the texts that stand in for sources. */
 static uint64_t add_inputs(word_list *command, const request *r, const char *objections) {
     const toolchain *t = &r->tools;
     unit *units = read_units(t, r->launch_headers);
     uint64_t digest = 0;
     for (size_t i = 0; i < t->arguments.count; i++) {
-        if (t->kinds[i] == SOURCE)
+        if (t->kinds[i] == SOURCE && !has_any(t, WORDS("-E", "-M", "-MM")))
             add_source(command, t->arguments.items[i], &units[i], objections, &digest);
         else
             words_add(command, t->arguments.items[i]);
@@ -283,11 +292,7 @@ static void check_outputs(const word_list *arguments) {
 }
 
 static bool links(const toolchain *t) {
-    for (size_t i = 0; i < t->arguments.count; i++)
-        if (words_have(WORDS("-c", "-S", "-E", "-M", "-MM", "-fsyntax-only"),
-                       t->arguments.items[i]))
-            return false;
-    return true;
+    return !has_any(t, WORDS("-c", "-S", "-E", "-M", "-MM", "-fsyntax-only"));
 }
 
 /* It tries again for as long as the compiler's errors show loosen() something to change. */

@@ -13,6 +13,7 @@
 #include "bench/measure/origin.h"
 #include "bench/sources/ascendc/cache.h"
 #include "bench/worker/worker.h"
+#include "kernels/machine/waivers.h"
 
 static void require_run_file(const char *path, bool force) {
     tb_error error;
@@ -28,6 +29,32 @@ static void write_run(const launch_list *launches, const char *path, bool force,
     bool written = writer_open(&w, path, force ? OPEN_REPLACE : OPEN_NEW, record, &error) &&
                    write_launches(launches, &w);
     die_unless(writer_close(&w) && written, &error);
+}
+
+static void add_waivers(char **list, const char *path) {
+    autofree tb_waivers *waivers = allocate(1, sizeof *waivers);
+    tb_error error;
+    note_input(path);
+    die_unless(tb_waivers_read(waivers, path, &error), &error);
+    autofree char *whole = realpath(path, NULL);
+    if (!whole || strchr(whole, ':'))
+        die("waivers must be in a file without a colon in its path, unlike '%s'", path);
+    append_text(list, ":", "%s", whole);
+}
+
+static void pass_on_waivers(const char *named) {
+    autofree char *list = NULL;
+    const op_list *ops = &given_projects()->ops;
+    if (named)
+        add_waivers(&list, named);
+    for (int i = 0; !named && i < ops->count; i++) {
+        autofree char *path = usual_waivers(ops->each[i]),
+                      *whole = path ? realpath(path, NULL) : NULL;
+        if (whole && !(list && strstr(list, whole)))
+            add_waivers(&list, path);
+    }
+    if (list)
+        setenv(TB_WAIVERS_VARIABLE, list, true);
 }
 
 static launch_list run_checked(const deployment *d, char **command, int *status) {
@@ -53,7 +80,7 @@ static launch_list run_checked(const deployment *d, char **command, int *status)
 
 int exec_command(int argc, char **argv) {
     json_t *words = command_to_json(argc, argv);
-    char *target = NULL, *output = NULL, *label = NULL, *built = NULL;
+    char *target = NULL, *output = NULL, *label = NULL, *built = NULL, *waivers = NULL;
     autofree char *chosen = NULL;
     bool force = false;
     add_options(
@@ -62,6 +89,8 @@ int exec_command(int argc, char **argv) {
         {"output", "RUN.jsonl", "Write a point for each distinct launch", 'o', .text = &output},
         {"force", NULL, "Replace the run file if it exists", .on = &force},
         {"label", "TEXT", "The run's name in reports", .text = &label},
+        {"waivers", "FILE", "Faults to accept (by default each project's waivers.txt)",
+         .text = &waivers},
         {"op", "NAMES",
          "The operators that get aclnn_NAME.h (by default all, if there are up to 16)",
          .joined = &chosen},
@@ -79,6 +108,7 @@ int exec_command(int argc, char **argv) {
     }
     if (!command.count)
         die("name a command, as in 'tilebench exec -- bash run.sh'");
+    pass_on_waivers(waivers);
     if (output)
         require_run_file(output, force);
     json_t *record =
@@ -92,5 +122,6 @@ int exec_command(int argc, char **argv) {
         write_run(&launches, output, force, record);
     json_decref(record);
     free(launches.each);
+    free(launches.lines);
     return launches.faults ? EXIT_WRONG : launches.unable ? EXIT_USAGE : status;
 }

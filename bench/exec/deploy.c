@@ -8,7 +8,6 @@
 #include "bench/exec/toolkit.h"
 #include "bench/sources/ascendc/operator.h"
 #include "kernels/ascendc/deployed.h"
-#include "tiling/generation.h"
 
 enum { MOST_UNCHOSEN_HEADERS = 16 };
 
@@ -178,21 +177,12 @@ char *aclnn_source(const deployment *d) {
     return text;
 }
 
-/* Of the chips that the prototype names, the one that we know best; NULL if we lack them all. */
-static const char *usual_target(const tb_host_prototype *p) {
-    const tb_target *best = NULL;
-    for (int c = 0; c < p->chip_count; c++) {
-        const tb_target *chip = tb_chip_for_config(p->chips[c]);
-        if (chip && (!best || chip->generation->id < best->generation->id))
-            best = chip;
-    }
-    return best ? best->name : p->chip_count ? NULL : TB_USUAL_CHIP;
-}
-
 bool answer_builder(const deployment *d, const char *name, tb_error *error) {
     autofree tb_kernel_request *request = allocate(1, sizeof *request);
     bool wants_kernel = fread(request, sizeof *request, 1, stdin);
     const project_op *op = find_operator(d, name, error);
+    if (op)
+        op->builds->traced = TRACE_LINES;
     const host_build *host = op ? build_host(op, "", error) : NULL;
     const user_library *library =
         host && wants_kernel ? build_kernel(host, &request->call, request->tiling_key, error)
@@ -200,9 +190,16 @@ bool answer_builder(const deployment *d, const char *name, tb_error *error) {
                              : NULL;
     if (!library)
         return false;
+    const char *chip = d->target ? d->target->name : usual_target(host->prototype);
+    if (!chip)
+        return tb_fail(
+            error, "%s is written for %s, which tilebench lacks; name another chip with --target",
+            op->class_name, host->prototype->chips[0]);
+    const char *kernel_file = wants_kernel ? "" : find_kernel(op, error);
+    if (!kernel_file)
+        return false;
     if (!wants_kernel)
-        printf("%s\n%s\n%s\n", op->class_name, op->name,
-               d->target ? d->target->name : usual_target(host->prototype));
+        printf("%s\n%s\n%s\n%s\n%s\n", op->class_name, op->name, chip, op->host_file, kernel_file);
     autofree char *path = or_die(realpath(library->path, NULL));
     puts(path);
     return true;

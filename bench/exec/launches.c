@@ -7,6 +7,7 @@
 #include "bench/base/memory.h"
 #include "bench/base/table.h"
 #include "bench/base/text.h"
+#include "bench/exec/lines.h"
 #include "bench/sources/ascendc/launch.h"
 #include "tiling/target.h"
 
@@ -23,7 +24,9 @@ launch_list read_journal(const char *folder) {
         size_t size = 0;
         autofree char *path = format_text("%s/%s", folder, entries[i]->d_name);
         autofree char *bytes = read_text(path, &size);
-        if (size != sizeof *l.each)
+        if (!strcmp(entries[i]->d_name, TB_JOURNAL_LINES))
+            l.lines = bytes, bytes = NULL;
+        if (!bytes || size != sizeof *l.each)
             continue;
         l.each = grow(l.each, l.count, sizeof *l.each);
         const tb_launch_record *r = memcpy(&l.each[l.count++], bytes, size);
@@ -36,25 +39,44 @@ launch_list read_journal(const char *folder) {
     return l;
 }
 
+static void describe_missed(char **text, const char *kernel, const word_list *lines) {
+    enum { MOST_SHOWN = 8 };
+    if (!lines->count)
+        return;
+    append_text(text, "", "%s never ran", kernel);
+    for (size_t i = 0; i < lines->count && i < MOST_SHOWN; i++)
+        append_text(text, i ? ", " : " ", "%s", basename(lines->items[i]));
+    append_text(text, "", lines->count > MOST_SHOWN ? " and %zu more\n" : "\n",
+                lines->count - MOST_SHOWN);
+}
+
 void print_launches(const launch_list *l, FILE *out) {
     if (!l->count) {
         fputs("tilebench: no kernel was launched\n", out);
         return;
     }
-    table t = {.align = "llrrr"};
-    table_row(&t, "kernel\ttarget\tlaunches\tfaults\testimated us");
+    table t = {.align = "llrrrr"};
+    autofree char *missed = NULL;
+    table_row(&t, "kernel\ttarget\tlaunches\tfaults\tlines never run\testimated us");
     for (const tb_launch_record *r = l->each, *end = r + l->count; r < end;) {
         tb_launch_record sum = {.is = r->is};
         for (; r < end && !strcmp(r->is.kernel, sum.is.kernel); r++)
             tb_add_launches(&sum, r);
         autofree char *time =
             sum.estimate_us ? format_text("%.1f", sum.estimate_us) : format_text("-");
-        table_row(&t, "%s\t%s\t%" PRId64 "\t%" PRId64 "%s\t%s", sum.is.kernel,
+        autowords word_list lines = {0};
+        autofree char *line_count = l->lines && list_lines_not_run(l->lines, sum.is.kernel, &lines)
+                                        ? format_text("%zu", lines.count)
+                                        : format_text("-");
+        describe_missed(&missed, sum.is.kernel, &lines);
+        table_row(&t, "%s\t%s\t%" PRId64 "\t%" PRId64 "%s\t%s\t%s", sum.is.kernel,
                   *sum.is.target ? sum.is.target : "-", sum.calls, sum.faults,
-                  sum.unable ? " (could not run)" : "", time);
+                  sum.unable ? " (could not run)" : "", line_count, time);
     }
     fputc('\n', out);
     table_print(&t, out);
+    if (missed)
+        fputs(missed, out);
 }
 
 static void set_tensors(point *p, const tb_launch_identity *is, pool *storage) {

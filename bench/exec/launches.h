@@ -9,12 +9,13 @@ typedef struct {
     tb_launch_record *each; /* by kernel, and then in the order of their first calls */
     size_t count;
     int64_t faults, unable;
+    char *lines; /* the journal's file of them */
 } launch_list;
 
-/* The caller frees `each`. */
+/* The caller frees `each` and `lines`. */
 launch_list read_journal(const char *folder);
 
-/* A line for each kernel. */
+/* A row for each kernel, and then the lines that never ran. */
 void print_launches(const launch_list *l, FILE *out);
 
 /* A point for each distinct launch. */

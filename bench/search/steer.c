@@ -315,7 +315,7 @@ static void note_key(steering *s, const trial *t, uint64_t key) {
         return;
     const tb_tiling *on = &t->configuration.job.tiling;
     tb_host_call call = ((const ascendc_call *)t->call.front_state)->host;
-    call.chip = host_chip(on->target, on->cores);
+    call.chip = tb_host_chip_of(on->target, on->cores);
     const user_library *kernel = build_kernel(t->tiling->host, &call, key, &(tb_error){""});
     if (kernel)
         add_lines_not_run(s, kernel);

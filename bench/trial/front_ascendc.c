@@ -35,7 +35,7 @@ static project_state *state_of(const trial *t) {
 }
 
 static tb_host_chip chip_of(const trial *t) {
-    return host_chip(t->configuration.job.tiling.target, t->configuration.job.tiling.cores);
+    return tb_host_chip_of(t->configuration.job.tiling.target, t->configuration.job.tiling.cores);
 }
 
 static trial_verdict tile_for(trial *t, tb_host_chip chip) {

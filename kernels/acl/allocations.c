@@ -225,11 +225,23 @@ void tb_note_written(const void *address, size_t bytes) {
     pthread_mutex_unlock(&lock);
 }
 
-void tb_note_launch(const void *address, tb_last_launch launch) {
+void tb_note_writer(const void *address, const char *file, int line) {
     pthread_mutex_lock(&lock);
     allocation *a = find(address);
     if (a)
-        a->is.last = launch;
+        a->is.last = (tb_last_launch){.file = file, .line = line};
+    pthread_mutex_unlock(&lock);
+}
+
+void tb_note_launch(const void *address, tb_last_launch launch) {
+    pthread_mutex_lock(&lock);
+    allocation *a = find(address);
+    if (a && !a->is.last.kernel) {
+        a->is.last.kernel = launch.kernel;
+        a->is.last.record = launch.record;
+        if (!a->is.last.file)
+            a->is.last = launch;
+    }
     pthread_mutex_unlock(&lock);
 }
 

@@ -7,10 +7,11 @@
 #include <stddef.h>
 #include <stdint.h>
 
-/* The last launch that was given an allocation. Its texts must outlast that. */
+/* The last launch that wrote an allocation, or else the first that was given it.
+ * Its texts must outlast that. */
 typedef struct {
     const char *kernel; /* NULL if there was none */
-    const char *file;
+    const char *file;   /* and the line: of the last write, or else of the launch */
     int line;
     uint64_t record; /* its key in the journal */
 } tb_last_launch;
@@ -45,6 +46,9 @@ void tb_follow_memory(tb_unwritten_handler *handler);
 bool tb_is_written(const void *address, int64_t *bytes);
 
 void tb_note_written(const void *address, size_t bytes);
+
+/* A launch calls the first for what it has written, and then the second for its arguments. */
+void tb_note_writer(const void *address, const char *file, int line);
 void tb_note_launch(const void *address, tb_last_launch launch);
 
 /* Call it before the copy. Unwritten bytes stay so in device memory. False if it is refused. */

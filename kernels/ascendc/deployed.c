@@ -81,6 +81,8 @@ static bool read_host(tb_deployed *d) {
     snprintf(d->class_name, sizeof d->class_name, "%s", strsep(&rest, "\n"));
     snprintf(d->name, sizeof d->name, "%s", strsep(&rest, "\n"));
     d->target = tb_chip_find(strsep(&rest, "\n"));
+    snprintf(d->host_file, sizeof d->host_file, "%s", strsep(&rest, "\n"));
+    snprintf(d->kernel_file, sizeof d->kernel_file, "%s", strsep(&rest, "\n"));
     if ((d->host = load(d->name, rest, "tb_host_entry")))
         d->host->describe(d->class_name, &d->prototype);
     return d->host;

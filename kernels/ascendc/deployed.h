@@ -6,8 +6,9 @@
 #include "kernels/ascendc/include/tilebench_program.h"
 #include "kernels/ascendc/program.h"
 
-/* A builder that reads this prints the path of a kernel. One that reads nothing prints four lines:
- * the operator's class, its name, its chip, and the path of its host's library. */
+/* A builder that reads this prints the path of a kernel. One that reads nothing prints a line each
+ * for the operator's class, its name, its chip, the sources of its host and of its kernel, and its
+ * host's library. */
 typedef struct {
     tb_host_call call;
     uint64_t tiling_key;
@@ -20,6 +21,7 @@ typedef struct tb_deployed {
     char *builder;
     int list_length; /* 0 for the project's own */
     char class_name[TB_HOST_NAME], name[TB_HOST_NAME];
+    char host_file[512], kernel_file[512];
     const tb_target *target;
     const tb_host_functions *host;
     tb_host_prototype prototype;

@@ -12,6 +12,7 @@
 #include "kernels/ascendc/include/tilebench_program.h"
 #include "kernels/ascendc/program.h"
 #include "kernels/machine/runtime.h"
+#include "kernels/machine/waivers.h"
 
 enum { FAULTY = 1, NOT_RUN = 2, LINE_BYTES = 2048 };
 
@@ -60,6 +61,37 @@ void tb_report_warning(const tb_diagnostic *d) {
         print(text);
     }
     pthread_mutex_unlock(&lock);
+}
+
+static tb_waivers *waivers;
+static int waiver_files;
+
+static void read_waivers(void) {
+    const char *named = getenv(TB_WAIVERS_VARIABLE);
+    char *list = named && *named ? strdup(named) : NULL;
+    for (char *rest = list, *path; (path = strsep(&rest, ":"));) {
+        tb_waivers *more = realloc(waivers, (waiver_files + 1) * sizeof *more);
+        if (!more)
+            break;
+        waivers = more;
+        tb_diagnostic d = {.fault = {"waivers", .core = -1}};
+        waivers[waiver_files].count = 0;
+        if (tb_waivers_read(&waivers[waiver_files], path, &d.fault.detail))
+            waiver_files++;
+        else
+            tb_report_warning(&d);
+    }
+    free(list);
+}
+
+bool tb_program_waives(void *unused, const tb_diagnostic *d) {
+    (void)unused;
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, read_waivers);
+    for (int i = 0; i < waiver_files; i++)
+        if (tb_waives(&waivers[i], d))
+            return true;
+    return false;
 }
 
 void tb_end_program(void) {
@@ -115,6 +147,8 @@ static bool report_unwritten(const tb_allocation *from, size_t at, size_t bytes)
             "the program reads back bytes %zu to %zu of the %zu in %s, which %s%s%s", at,
             at + bytes - 1, from->bytes, from->name, last->kernel ? "neither " : "nothing wrote",
             last->kernel ? last->kernel : "", last->kernel ? " nor anything else wrote" : "");
+    if (tb_program_waives(NULL, &d))
+        return true;
     tb_launch_record record = {.is.kernel = "aclrtMemcpy"};
     tb_report_fault(&d, &record);
     tb_journal_add(last->record, &record);

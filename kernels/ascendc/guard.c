@@ -64,6 +64,7 @@ bool tb_run_guarded(const char *what, void (*run)(void *context), void *context,
         tb_restart_time_limit();
         run(context);
     }
+    tb_follow_lines(NULL);
     timer_delete(timer);
     restore_handlers();
     pthread_mutex_unlock(&device);

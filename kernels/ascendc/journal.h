@@ -8,6 +8,10 @@
 
 #define TB_JOURNAL_VARIABLE "TILEBENCH_JOURNAL"
 
+/* One more file has a row for each line that ran: its id, 1 for a direct launch, the kernel, and
+ * the library with its code, with tabs between. */
+#define TB_JOURNAL_LINES "lines"
+
 /* What tells one launch from another. Zero it first, since its bytes are hashed. */
 typedef struct {
     char kernel[TB_HOST_NAME], target[32], attrs[256];

@@ -48,7 +48,7 @@ static tb_program_launch start_launch(const tb_deployed_call *c) {
     tb_program_launch p = {
         {.cores = (int)c->tiling.cores, .tiling_key = c->tiling.key, .target = c->op->target},
         c->op->name,
-        {c->op->class_name},
+        {c->op->kernel_file},
         TB_PROGRAM_SECONDS,
         .most_ub_bytes = c->tiling.ub_bytes};
     tb_launch_identity *is = &p.record.is;
@@ -66,6 +66,7 @@ static tb_program_launch start_launch(const tb_deployed_call *c) {
 
 static aclnnStatus refuse(const tb_deployed_call *c, const tb_diagnostic *found) {
     tb_program_launch p = start_launch(c);
+    p.site.file = c->op->host_file;
     tb_program_refuse(&p, found);
     return tb_deliver_faults(false);
 }

@@ -8,7 +8,7 @@
 #include "tiling/target.h"
 
 typedef struct {
-    const tb_launch *asked;
+    const tb_program_launch *asked;
     tb_launch_result result;
     bool sound;
 } attempt;
@@ -16,15 +16,17 @@ typedef struct {
 static void enter_core(uint8_t *const *addresses, void *context) {
     const attempt *a = context;
     tb_restart_time_limit();
-    a->asked->entry(addresses, a->asked->context);
+    a->asked->launch.entry(addresses, a->asked->launch.context);
 }
 
 static void run_cores(void *context) {
     attempt *a = context;
-    tb_launch launch = *a->asked;
+    tb_launch launch = a->asked->launch;
     launch.entry = enter_core;
     launch.context = a;
     launch.mode = TB_LAUNCH_CHECKED;
+    launch.waives = tb_program_waives;
+    tb_follow_lines(a->asked);
     a->sound = tb_launch_run(&launch, &a->result);
 }
 
@@ -64,10 +66,10 @@ static void record_outcome(tb_launch_record *record, const tb_launch_result *res
 
 void tb_program_run(tb_program_launch *p) {
     const char *limit = getenv("TILEBENCH_SECONDS");
-    attempt a = {&p->launch};
+    attempt a = {p};
     tb_diagnostic crash;
-    bool ended = tb_run_guarded("at or after this line, the kernel", run_cores, &a,
-                                limit ? atof(limit) : p->seconds, &crash);
+    bool ended =
+        tb_run_guarded("the kernel", run_cores, &a, limit ? atof(limit) : p->seconds, &crash);
     for (int i = 0; i < a.result.warning_count; i++) {
         tb_diagnostic d = placed(p, a.result.warnings[i]);
         tb_report_warning(&d);
@@ -78,6 +80,10 @@ void tb_program_run(tb_program_launch *p) {
     }
     if (!ended) {
         tb_launch_position(&crash.site, &crash.fault.core);
+        if (crash.site.file) {
+            tb_error what = crash.fault.detail;
+            tb_fail(&crash.fault.detail, "at or after this line, %s", what.message);
+        }
         tb_program_refuse(p, &crash);
         return;
     }

@@ -29,6 +29,9 @@ void tb_program_refuse(tb_program_launch *p, const tb_diagnostic *found);
 
 /* findings.c */
 
+/* For tb_launch's `waives`: by the files that $TILEBENCH_WAIVERS lists, with colons between. */
+bool tb_program_waives(void *unused, const tb_diagnostic *d);
+
 void tb_report_warning(const tb_diagnostic *d);
 
 /* Also counts it in the record. */
@@ -39,6 +42,9 @@ void tb_end_program(void);
 
 /* The status for a call that has ended. It is an error only where the host catches faults. */
 aclError tb_deliver_faults(bool raises);
+
+/* lines.c: until it is called with NULL. */
+void tb_follow_lines(const tb_program_launch *p);
 
 /* guard.c: runs users' code, one piece at a time. False with a `crash` or an `endless-loop`. */
 bool tb_run_guarded(const char *what, void (*run)(void *context), void *context, double seconds,

@@ -30,6 +30,7 @@ static bool open_tensor(const tb_launch *launch, const tb_global *global, tb_ac_
 }
 
 static void note_writes(const tb_ac_tensor *t) {
+    tb_ac_site last = {0};
     for (int64_t at = 0, begin = 0, next; at < t->global->bytes; at = next) {
         next = t->global->bytes;
         const tb_ac_touch *by = tb_ac_touch_at(&t->writes, at, &next);
@@ -37,7 +38,9 @@ static void note_writes(const tb_ac_tensor *t) {
         if ((end == at || end == t->global->bytes) && end > begin)
             tb_note_written(t->data + begin, end - begin);
         begin = end == at ? next : begin;
+        last = by ? by->site : last;
     }
+    tb_note_writer(t->data, last.file, last.line);
 }
 
 static void close_tensor(tb_ac_tensor *t) {

@@ -28,8 +28,9 @@ mix() {
 @test "it ends with a line for each kernel, over all processes" {
     run -0 --separate-stderr tilebench exec -- sh -c '$APP 16 1 fill copy read & $APP 16 1 fill fill; wait'
     [ "$output" = '7 7' ]
-    grep -E '^copy_all +ascend910b4 +1 +0 .* [0-9.]+$' <<<"$stderr"
-    grep -E '^fill_with +ascend910b4 +3 +0 .* [0-9.]+$' <<<"$stderr"
+    grep -E '^copy_all +ascend910b4 +1 +0 +0 +[0-9.]+$' <<<"$stderr"
+    grep -E '^fill_with +ascend910b4 +3 +0 +1 +[0-9.]+$' <<<"$stderr"
+    grep -x "fill_with never ran $(line_of 'never runs')" <<<"$stderr"
 }
 
 @test "a fault gives 1 even if the script ignores it, and is shown once" {
@@ -80,7 +81,7 @@ mix() {
 
 @test "unwritten bytes are a fault when they are read back, or reach an output" {
     run -1 "$APP" 15 1 fill read
-    [[ $output == *'error[gap]: the program reads back bytes 60 to 63 of the 64 in allocation 1, which neither fill_with'* ]]
+    [[ $output == *"$(line_of 'the last write'): "'error[gap]: the program reads back bytes 60 to 63 of the 64 in allocation 1, which neither fill_with'* ]]
     run -1 "$APP" 15 1 fill move read
     [[ $output == *'bytes 60 to 63 of the 64 in allocation 2'* ]]
     run -1 "$APP" 15 1 fill copy
@@ -90,6 +91,18 @@ mix() {
     run -0 "$APP" 15 1 fill move
     run -0 "$APP" 15 1 zero fill copy read
     [ "$output" = '7 0' ]
+}
+
+@test "a waiver accepts a fault, by flag, by variable or in the project" {
+    printf '%s\n' "gap $(line_of 'the last write')" 'uninitialised kernels.cpp' >accepted.txt
+    tilebench exec --waivers accepted.txt -- sh -c 'cd / && $APP 15 1 fill copy read'
+    TILEBENCH_WAIVERS=accepted.txt "$APP" 15 1 fill read
+    run -1 tilebench exec --waivers accepted.txt -- "$APP" 99 1 fill
+    refused absent.txt exec --waivers absent.txt -- true
+    echo gap >"$BATS_FILE_TMPDIR/Mix/waivers.txt"
+    run mix short
+    rm "$BATS_FILE_TMPDIR/Mix/waivers.txt"
+    [ "$status" = 0 ]
 }
 
 @test "a changed header rebuilds its kernel, and CPU mode builds too" {
@@ -115,6 +128,8 @@ mix() {
 @test "aclnn functions take lists, optional tensors, strided views and each kind of attribute" {
     run -0 --separate-stderr mix plain -o "$PWD/run.jsonl"
     [ "$output" = '1109 1115 1121 1127' ]
+    grep -E '^mix +ascend910b2 +1 +0 +[12] ' <<<"$stderr"
+    [[ $stderr == *"mix.cpp:$(grep -n 'only with' "$FIXTURES"/Mix/op_kernel/* | cut -d: -f1)" ]]
     jq -se '.[1] | .op == "mix" and .dtype == "f32" and .shape == [2, 2] and
         .attrs == "scale=2,skip=0,negates=0,word=abc,ints=[0,100],floats=[1000]"' run.jsonl
     run -0 --separate-stderr mix bias
@@ -129,7 +144,7 @@ mix() {
     run -7 mix refused
     [[ $output == 'Mix: the tiling function refuses it'* ]]
     run -1 mix host
-    [[ $output == 'Mix: error[out-of-bounds]: xs0 is not device memory'* ]]
+    [[ $output == 'Mix/op_kernel/mix.cpp: error[out-of-bounds]: xs0 is not device memory'* ]]
     run -1 mix short
     [[ $output == *'error[gap]'*'bytes 12 to 15'* ]]
     [[ $(uname -m) != x86_64 ]] || run -1 mix crash

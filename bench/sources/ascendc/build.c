@@ -44,7 +44,7 @@ static recipe start_recipe(const host_build *host, const tb_host_call *call, uin
     if (call)
         words_add(&r.sources, op->builds->kernel_file);
     add_arguments(&r.sources, &op->project->tools, SOURCE);
-    if (call && op->builds->is_traced)
+    if (call && op->builds->traced)
         words_extend(&r.options, WORDS("-include", TRACED_HEADER));
     autowords word_list options = preprocessor_options(op->project, r.side, r.sources.items[0]);
     words_extend(&r.options, &options);
@@ -90,8 +90,8 @@ static bool add_unit(recipe *r, size_t index, uint64_t key, word_list *texts, wo
         rewrite_launches(&u, DROP_LAUNCHES);
         texts->items = grow(texts->items, texts->count, sizeof *texts->items);
         texts->items[texts->count++] = unit_text(&u);
-        if (r->host->op->builds->is_traced)
-            trace_text(&texts->items[texts->count - 1], r->side, &u.sources);
+        trace_text(&texts->items[texts->count - 1], r->host->op->builds->traced, r->side,
+                   &u.sources);
     }
     if (is_kernel)
         add_conditional_keys(library, &u);
@@ -122,8 +122,7 @@ static bool fails_anew(recipe *r, uint64_t key, user_library *library, uint64_t 
     for (size_t i = 0; done && i < r->sources.count; i++)
         done = add_unit(r, i, key, &texts, &options, library, error);
     add_arguments(&options, t, EVERY_STEP | LAST_STEP);
-    if (r->host->op->builds->is_traced)
-        trace_options(&options, r->side);
+    trace_options(&options, r->host->op->builds->traced, r->side);
     uint64_t before = r->attempt;
     r->attempt = hash_words(0, &texts);
     if (done && r->attempt == before) {
@@ -384,10 +383,8 @@ static void drop_inactive_keys(const host_build *host, const tb_host_call *call,
 
 const user_library *build_kernel(const host_build *host, const tb_host_call *call, uint64_t key,
                                  tb_error *error) {
-    int64_t parts[TB_HOST_TENSORS + 2] = {(int64_t)key, call->chip.generation};
-    for (int i = 0; i < call->input_count + call->output_count; i++)
-        parts[2 + i] = call->tensors[i].is_absent ? -1 : call->tensors[i].dtype;
-    uint64_t variant = hash_bytes((uintptr_t)host, parts, sizeof parts), linked;
+    tb_kernel_variant parts = tb_variant_for(call, key);
+    uint64_t variant = hash_bytes((uintptr_t)host, &parts, sizeof parts), linked;
     op_builds *builds = host->op->builds;
     for (const kernel_build *kernel = builds->kernels; kernel; kernel = kernel->next)
         if (kernel->variant == variant)
@@ -402,17 +399,6 @@ const user_library *build_kernel(const host_build *host, const tb_host_call *cal
     kernel_build *kernel = allocate(1, sizeof *kernel);
     *kernel = (kernel_build){variant, library, builds->kernels};
     return &(builds->kernels = kernel)->library;
-}
-
-tb_host_chip host_chip(const tb_target *target, int cores) {
-    const tb_generation *g = target->generation;
-    return (tb_host_chip){g->id,
-                          g->soc_version,
-                          cores,
-                          g->split,
-                          target->ub_bytes,
-                          target->shared_cache_bytes,
-                          g->system_workspace_bytes};
 }
 
 const tb_host_struct *struct_named(const tb_host_prototype *p, const char *name) {

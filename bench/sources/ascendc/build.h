@@ -5,7 +5,7 @@
 
 #include "bench/sources/ascendc/project.h"
 #include "bench/worker/worker.h"
-#include "kernels/ascendc/include/host/abi.h"
+#include "kernels/ascendc/tiling.h"
 #include "tiling/target.h"
 
 /* A built library, and the user's files in it. */
@@ -46,9 +46,6 @@ bool check_constant(const project_op *op, const char *name, tb_error *error);
 /* Of all that the operator's code comes from: its sources and headers as the compiler sees them for
  * every dtype and chip, the flags, the libraries and the compiler. */
 bool operator_digest(const project_op *op, uint64_t *digest, tb_error *error);
-
-/* What an operator is told of a target. */
-tb_host_chip host_chip(const tb_target *target, int cores);
 
 /* The structure that the host registers for a tiling key, or NULL. */
 const tb_host_struct *tiling_struct(const host_build *host, uint64_t key);

@@ -139,13 +139,7 @@ bool run_launch(call_launch *l, const tb_call *call, const tb_target *target, vo
     bool sound = tb_launch_run(launch, result);
     if (!sound)
         *found = result->found;
-    if (sound && outcome && l->ub_bytes && outcome->counts.ub_bytes > l->ub_bytes) {
-        *found = (tb_diagnostic){{"ub-overflow", .core = -1, .tile = -1}};
-        sound = tb_fail(&found->fault.detail,
-                        "the kernel takes %" PRId64 " bytes of UB, and SetLocalMemorySize "
-                        "asks for %" PRIu32,
-                        outcome->counts.ub_bytes, l->ub_bytes);
-    }
+    sound = sound && (!outcome || tb_keeps_to_its_ub(l->ub_bytes, outcome, found));
     for (int i = 0; outcome && i <= outcome->warning_count; i++)
         worker_keep_texts(main_worker(), i ? &outcome->warnings[i - 1] : &outcome->blamed);
     return sound;

@@ -6,8 +6,7 @@
 #include "bench/sources/ascendc/operator.h"
 #include "tiling/generation.h"
 
-/* Of the chips that the prototype names, the one that we know best; NULL if we lack them all. */
-static const char *usual_target(const tb_host_prototype *p) {
+const char *usual_target(const tb_host_prototype *p) {
     const tb_target *best = NULL;
     for (int c = 0; c < p->chip_count; c++) {
         const tb_target *chip = tb_chip_for_config(p->chips[c]);

@@ -5,6 +5,7 @@
 
 #include "bench/axes/axes.h"
 #include "bench/sources/ascendc/toolchain.h"
+#include "kernels/ascendc/include/host/abi.h"
 
 typedef struct {
     word_list expectations; /* "EXPR" or "OUTPUT=EXPR" */
@@ -20,6 +21,9 @@ typedef struct {
 
 /* Adds the operators of the project in this folder. Set the other members first. */
 bool ascendc_open(ascendc_options *o, const char *path, tb_error *error);
+
+/* Of the chips that the prototype names, the one that we know best; NULL if we lack them all. */
+const char *usual_target(const tb_host_prototype *p);
 
 /* Call it before axes_expand(). The axes then know the operators, and take their defaults from the
  * prototypes. */

@@ -5,6 +5,7 @@
 #include "bench/sources/ascendc/unit.h"
 
 typedef enum { HOST, KERNEL } half;
+typedef enum { UNTRACED, TRACE_LINES, TRACE_BLOCKS } tracing; /* each includes the one before */
 
 /* What build.c has made or found out. */
 typedef struct {
@@ -13,7 +14,7 @@ typedef struct {
     const char *kernel_file;
     unit host_unit; /* as it was read for the list of operators, until it is built; or empty */
     struct constant *constants;
-    bool is_traced; /* see traced.h; set it before anything is built */
+    tracing traced; /* see traced.h; set it before anything is built */
 } op_builds;
 
 typedef struct {

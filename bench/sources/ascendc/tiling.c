@@ -7,7 +7,7 @@
 #include "bench/base/memory.h"
 #include "kernels/tensor/reference.h"
 
-enum { HOST_SECONDS = 2, MOST_BLOCK_DIM = 65535, MOST_UB_MIB = 16 };
+enum { HOST_SECONDS = 2, MOST_UB_MIB = 16 };
 
 bool run_host_code(const host_build *host, task t, tb_diagnostic *found) {
     worker *w = main_worker();
@@ -90,35 +90,6 @@ bool infer_shapes(ascendc_call *c, tb_error *why_not) {
     return outcome != TILING_REFUSED || tb_fail(why_not, "%s", c->fault.fault.detail.message);
 }
 
-static bool is_launchable(const tb_host_tiling *t, tb_diagnostic *found) {
-    *found = (tb_diagnostic){.fault = {"no-progress", .core = -1, .tile = -1}};
-    if (!t->cores)
-        return tb_fail(&found->fault.detail,
-                       "the tiling function leaves the block dim at 0, so no core runs");
-    found->fault.name = "too-many-cores";
-    if (t->cores > MOST_BLOCK_DIM)
-        return tb_fail(&found->fault.detail, "the block dim is %" PRIu32 ", and the most is %d",
-                       t->cores, MOST_BLOCK_DIM);
-    found->fault.name = "out-of-bounds";
-    if (t->workspace_bytes > TB_MAX_ELEMENTS)
-        return tb_fail(&found->fault.detail, "the workspace has %" PRIu64 " bytes",
-                       t->workspace_bytes);
-    uint64_t written = sizeof t->data;
-    while (written > t->size && !t->data[written - 1])
-        written--;
-    if (written > t->size) {
-        found->hint = "call SetDataSize(tiling.GetDataSize()) after SaveToBuffer";
-        return tb_fail(&found->fault.detail,
-                       "the tiling function writes %" PRIu64 " bytes or more, but "
-                       "sets a data size of %" PRIu64 ", and the kernel gets only those",
-                       written, t->size);
-    }
-    return t->size <= sizeof t->data ||
-           tb_fail(&found->fault.detail,
-                   "the tiling data has %" PRIu64 " bytes, and the most is %zu", t->size,
-                   sizeof t->data);
-}
-
 tiling_outcome ask_tiling(const tb_call *call, shared_memory tensors, const char *settings,
                           tb_host_chip chip, ascendc_tiling *tiling, tb_diagnostic *found) {
     const ascendc_call *c = call->front_state;
@@ -144,7 +115,7 @@ tiling_outcome ask_tiling(const tb_call *call, shared_memory tensors, const char
     if (outcome != TILING_MADE)
         return outcome;
     tiling->result = a.tiling;
-    if (!is_launchable(&a.tiling, found))
+    if (!tb_is_launchable(&a.tiling, found))
         return TILING_FAULTY;
     if (!(tiling->kernel = build_kernel(tiling->host, &asked, a.tiling.key, &error)))
         return fail_to_build(found, &error);

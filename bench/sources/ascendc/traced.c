@@ -7,20 +7,30 @@
 #include "bench/base/text.h"
 
 #define MARK "tb_call_line "
+#define FILE_MARK "tb_call_file "
 
 static uint32_t file_id(const char *file) {
     return hash_bytes(0, file, strlen(file)) >> 34 | 1;
 }
 
+static void append_escaped(char **text, const char *backslash, const char *name) {
+    for (const char *at = name; *at; at++)
+        append_text(text, "", "%s%03o", backslash, (unsigned char)*at);
+}
+
 /* Each call's Site calls this. The compiler folds it to one mark and one call for each line. */
 static void define_note_site(char **text, const word_list *sources) {
+    for (size_t i = 0; i < sources->count; i++) {
+        append_text(text, "\n", "asm(\".pushsection .rodata; .asciz \\\"" FILE_MARK);
+        append_escaped(text, "\\\\", sources->items[i]);
+        append_text(text, "", "\\\"; .popsection\");");
+    }
     append_text(text, "\n",
                 "# 1 \"<traced>\"\nextern \"C\" void tb_trace_line(uint64_t);\n"
                 "inline int tilebench::note_site(const char *file, int line) {\nconst int id =");
     for (size_t i = 0; i < sources->count; i++) {
         append_text(text, " ", "!__builtin_strcmp(file, \"");
-        for (const char *at = sources->items[i]; *at; at++)
-            append_text(text, "", "\\%03o", (unsigned char)*at);
+        append_escaped(text, "\\", sources->items[i]);
         append_text(text, "", "\") ? %" PRIu32 " :", file_id(sources->items[i]));
     }
     append_text(text, " ", "%s",
@@ -39,17 +49,29 @@ static void declare_hooks(char **text) {
         append_text(text, "\n", "asm(\".weak __sanitizer_cov_trace_%s\");", hooks[i]);
 }
 
-void trace_text(char **text, half side, const word_list *sources) {
-    if (side == HOST)
+void trace_text(char **text, tracing level, half side, const word_list *sources) {
+    if (side == HOST && level == TRACE_BLOCKS)
         declare_hooks(text);
-    else if (strstr(*text, "note_site"))
+    if (side == KERNEL && level && strstr(*text, "note_site"))
         define_note_site(text, sources);
 }
 
-void trace_options(word_list *options, half side) {
-    words_add(options, "-fsanitize-coverage=trace-pc,trace-cmp");
-    if (side == KERNEL) /* whatever the user's flags say, or nothing would be folded */
+void trace_options(word_list *options, tracing level, half side) {
+    if (level == TRACE_BLOCKS)
+        words_add(options, "-fsanitize-coverage=trace-pc,trace-cmp");
+    if (side == KERNEL && level) /* whatever the user's flags say, or nothing would be folded */
         words_add(options, "-O1");
+}
+
+word_list list_marked_files(const char *library) {
+    size_t size = 0;
+    autofree char *bytes = read_text(library, &size);
+    word_list files = {0};
+    for (char *at = bytes;
+         at && (at = memmem(at, bytes + size - at, FILE_MARK, strlen(FILE_MARK)));)
+        if (!words_have(&files, at += strlen(FILE_MARK)))
+            words_add(&files, at);
+    return files;
 }
 
 call_line *list_call_lines(const user_library *kernel, size_t *count) {

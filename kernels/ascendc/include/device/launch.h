@@ -72,10 +72,15 @@ template <typename Function> struct Launch {
     int64_t cores;
 };
 
+/* Its line is the host's, so a traced build must not count it among the kernel's. */
+#pragma push_macro("__builtin_LINE")
+#undef __builtin_LINE
 template <typename Function>
-Launch<Function> kernel(const char *name, Function function, TB_AC_HERE) {
+Launch<Function> kernel(const char *name, Function function,
+                        Site at = Site(__builtin_FILE(), __builtin_LINE())) {
     return {name, function, at(TB_AC_NO_CALL), 0};
 }
+#pragma pop_macro("__builtin_LINE")
 
 template <typename T> auto from_launcher(T value) {
     if constexpr (std::is_pointer<T>::value && std::is_class<std::remove_pointer_t<T>>::value)

@@ -15,7 +15,7 @@ inline int nesting;
 template <size_t N> void set_text(char (&to)[N], const char *text) {
     if (snprintf(to, N, "%s", text) >= int(N))
         snprintf(described.problem, sizeof described.problem, "the name '%.40s...' is too long",
-                 to);
+                 text);
 }
 
 /* The next place in a table. One that is full gives its last again, and spoils the prototype. */
