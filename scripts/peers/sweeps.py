@@ -161,11 +161,11 @@ def roofline(settings: Settings) -> Table:
             isas = "all" if (shape, layout) == LARGE_PRODUCTS[0] else "auto"
             for point in sweep(settings, op="matmul", dtype=dtype, shape=shape, layout=layout,
                                isa=isas, block="auto", **AUTO):
-                share, rate = speedup(point, point["limit_samples_s"]), point["gflops"]
+                rate, peak = point["gflops"], point["peak_gflops"]
+                roof = min(peak, rate / speedup(point, point["limit_samples_s"]))
                 if point["isa"] != "portable":
                     table.add(f"{dtype} {shape} {layout} {point['isa']}",
-                              [f"{x:.1f}" for x in (rate, point["peak_gflops"], rate / share)],
-                              share)
+                              [f"{x:.1f}" for x in (rate, peak, roof)], rate / roof)
     return table
 
 
@@ -180,13 +180,13 @@ def blocks(settings: Settings) -> Table:
             best = fastest(sweep(settings, **workload, block=f"auto,{sizes}", repetitions=5,
                                  grid=f"1x{settings.threads},{settings.threads}x1",
                                  **{"min-time": "2ms"}))
-            theirs = {"block": best.get("block"), "grid": best["grid"]}
-            final = sweep(settings, **workload, block=f"auto,{best.get('block', 'auto')}",
-                          grid=f"auto,{best['grid']}", repetitions=2 * settings.rounds + 1)
-            chosen, best = (next(p for p in final if all(p.get(f) == v for f, v in fields.items()))
-                            for fields in (dict.fromkeys(theirs), theirs))
+            ours = {"block": "auto", "grid": "auto"}
+            theirs = {field: best[field] for field in ours}
+            final = sweep(settings, **workload, repetitions=2 * settings.rounds + 1,
+                          **{field: f"auto,{theirs[field]}" for field in ours})
+            chosen, best = fastest(final, **ours), fastest(final, **theirs)
             table.add(f"{dtype} {shape} {layout}",
-                      [f"block {theirs['block'] or 'auto'}, grid {theirs['grid']}",
+                      ["block {block}, grid {grid}".format(**best),
                        f"{chosen['gflops']:.1f}", f"{best['gflops']:.1f}"],
                       speedup(chosen, best["samples_s"]))
     return table

@@ -12,7 +12,7 @@ enum {
     PANEL_COLUMNS = PANEL_VECS * LANES,
     PANEL_BYTES = PANEL_VECS * VEC_BYTES, /* of one row */
     PREFETCHED_ROWS = PANEL_VECS / 2,
-    STREAMED_ROWS = 2,
+    STREAMED_ROWS = 4,
     STREAMED_WORDS = 8, /* of an unpacked panel, for each strip that reads it from memory */
 };
 

@@ -137,10 +137,17 @@ INLINE void stream_tiles(int rows, word_form form, const tile *all) {
     }
 }
 
+INLINE void stream_any_rows(word_form form, const tile *t) {
+    if (t->rows == 3)
+        stream_tiles(3, form, t);
+    else
+        SPECIALISE_SIZE(t->rows, STREAMED_ROWS, stream_tiles, form, t)
+}
+
 void PER_ISA(tb_stream_tiles)(word_form form, const tile *t) {
 #define STREAM_TILES(constant)                                                                     \
     if (form == (constant))                                                                        \
-    SPECIALISE_SIZE(t->rows, STREAMED_ROWS, stream_tiles, constant, t)
+        stream_any_rows(constant, t);
     EACH_FORM(STREAM_TILES)
 }
 
