@@ -143,10 +143,23 @@ static void simplify_settings(shrinking *k) {
         still_fails(k, c);
 }
 
+/* The same elements may also fail in the plainest form, where one letter takes the others' place. */
+static void simplify_form(shrinking *k) {
+    steered_case c = k->c;
+    c.form -= c.form->level;
+    if (c.form == k->c.form || k->c.form->kind > FORM_EQUAL || !c.form->works || !c.form->letters.count)
+        return;
+    c.at = sizes_in(c.form, &k->c, 1);
+    c.at.sizes[0] = 1;
+    c.at.sizes[0] = (int64_t)(elements_of(&k->c) / fmax(elements_of(&c), 1));
+    still_fails(k, c);
+}
+
 static steered_case shrunk(steering *s, const sighting *seen, int64_t work) {
     shrinking k = {s, seen->c, seen->fault.id, s->work + work};
     if (k.c.probe)
         return k.c;
+    simplify_form(&k);
     simplify_settings(&k);
     for (int round = 0; round < 1 + (k.c.at.rank > 1); round++) {
         extents at = k.c.at;

@@ -220,6 +220,16 @@ bool list_forms(steering *s) {
            (s->form_count || tb_fail(&s->error, "no shapes of up to 8 dimensions fit --shape"));
 }
 
+extents sizes_in(const form *other, const steered_case *c, int64_t size) {
+    const char *names = c->form->letters.names;
+    extents at = {other->letters.count};
+    for (int i = 0; i < at.rank; i++) {
+        const char *same = memchr(names, other->letters.names[i], c->at.rank);
+        at.sizes[i] = same ? c->at.sizes[same - names] : size;
+    }
+    return at;
+}
+
 double elements_of(const steered_case *c) {
     pool storage = {0};
     workload w = with_sizes(&c->form->workload, &c->form->letters, &c->at, &storage);

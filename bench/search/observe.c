@@ -13,7 +13,7 @@ enum {
 
 /* Work is counted, in units of about a microsecond. */
 enum { WORK_OF_TILING = 500, WORK_OF_LAUNCH = 800, WORK_OF_FAULT = 4000 };
-enum { BYTES_PER_WORK = 150, BLOCKS_PER_WORK = 8, WORK_OF_CRASH = 60000 };
+enum { BYTES_PER_WORK = 100, BLOCKS_PER_WORK = 8, WORK_OF_CRASH = 60000 };
 
 /* Outputs may be far larger than inputs. */
 enum { MOST_BYTES = 64 << 20, MOST_BYTES_PER_ELEMENT = 32 };

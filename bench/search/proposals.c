@@ -8,6 +8,8 @@
 /* In elements. Beyond the second, only the tiling function is asked at first. */
 enum { USUAL_MOST = 1 << 16, RARE_MOST = 1 << 20, CHIP_FILLING = 3000017, CORE_FILLING = 300007 };
 
+enum { SMALL_SIZES = 8 }; /* which are tried anyway */
+
 #define PICK(s, array) ((array)[below(s, COUNT_OF(array))])
 
 static int64_t below(steering *s, size_t count) {
@@ -224,19 +226,14 @@ static void change_size(steering *s, const specimen *p, steered_case *c) {
     *size = tb_max(*size + PICK(s, steps), 1);
 }
 
-/* Each letter keeps its size. A form that has never passed is seldom worth another try. */
+/* A form that has never passed is seldom worth another try. */
 static void change_form(steering *s, steered_case *c) {
     form *other = &s->forms[below(s, s->form_count)];
     for (int tries = 0; tries < 8 && is_guess(other) && !(other->is_first && other->passed);
          tries++)
         other = &s->forms[below(s, s->form_count)];
-    extents at = {other->letters.count};
-    for (int i = 0; i < at.rank; i++) {
-        const char *same = memchr(c->form->letters.names, other->letters.names[i], c->at.rank);
-        at.sizes[i] = same ? c->at.sizes[same - c->form->letters.names] : 1 + below(s, 4);
-    }
+    c->at = sizes_in(other, c, 1 + below(s, 4));
     c->form = other;
-    c->at = at;
 }
 
 static void mutate(steering *s, const specimen *p, steered_case *c) {
@@ -271,8 +268,43 @@ void propose_mutations(steering *s, int count) {
         for (int64_t changes = 1 + below(s, 3); changes--;)
             mutate(s, p, &c);
         double elements = elements_of(&c);
-        if (elements > RARE_MOST || (elements > 2 * USUAL_MOST && below(s, 8)))
+        if (elements > RARE_MOST || (elements > 2 * USUAL_MOST && below(s, 5)))
             c.probe = PROBE_TILING;
         propose(s, c);
+    }
+}
+
+static void propose_to_meet(steering *s, steered_case c, comparison k, bool is_in_kernel) {
+    if (is_in_kernel && !c.cores && k.bound > 2 * k.value && elements_of(&c) < 64)
+        c.cores = 1; /* so that one core has it all */
+    for (int i = 0; i < c.at.rank; i++) {
+        int64_t size = c.at.sizes[i];
+        double step = (double)size / (double)tb_max(k.value, 1);
+        const double sizes[] = {(double)(size + k.bound - k.value), ceil(step * (double)k.bound),
+                                ceil(step * (double)(k.bound + 1))};
+        for (size_t n = !k.value && !is_in_kernel ? COUNT_OF(sizes) : 0; n < COUNT_OF(sizes); n++) {
+            steered_case next = c;
+            next.at.sizes[i] = (int64_t)fmin(fmax(sizes[n], 1), 0x1p36);
+            next.probe = elements_of(&next) > (is_in_kernel ? 2 * RARE_MOST : USUAL_MOST) ? PROBE_TILING : PROBE_NONE;
+            propose(s, next);
+        }
+    }
+}
+
+void propose_for_constants(steering *s, const steered_case *c, const outcome *o) {
+    if (is_guess(c->form) || c->at.rank > 3 || !product_of(&c->at))
+        return;
+    for (int side = 0; side < 1 + (o->verdict == TRIAL_SOUND); side++) {
+        for (int i = 0; i < o->trace.comparison_counts[side]; i++) {
+            comparison k = o->trace.comparisons[side][i];
+            uint8_t *best = &s->nearness[random_at(side + 2 * (c->form->level > 0), k.bound) % sizeof s->nearness];
+            /* A larger value tells better how it grows with the sizes. */
+            int nearness = __builtin_clzll(llabs(k.value - k.bound)) +
+                           (64 - __builtin_clzll(tb_min(k.value, k.bound) | 1)) / 2;
+            if (k.is_constant && k.bound > SMALL_SIZES && nearness > *best) {
+                *best = nearness;
+                propose_to_meet(s, *c, k, side);
+            }
+        }
     }
 }

@@ -10,7 +10,7 @@
 #include "bench/sources/ascendc/traced.h"
 
 /* At an effort of 1. The search ends sooner after so many batches that did nothing new. */
-enum { BUDGET = 8000000, BUDGET_AT_ONE_SHAPE = 1000000, IDLE_BATCHES = 12, BACKSTOP_S = 600 };
+enum { BUDGET = 8000000, BUDGET_AT_ONE_SHAPE = 1000000, IDLE_BATCHES = 16, BACKSTOP_S = 600 };
 enum { MOST_ON_DATA = 1 << 26, MOST_KEYS_BUILT = 3, FIRST_PROGRESS_S = 5 };
 
 static bool add_once(uint64_t **items, size_t *count, uint64_t item) {
@@ -162,6 +162,7 @@ static bool learn(steering *s, const steered_case *c, const outcome *o) {
         trial_close(run_case(s, c, true, &(configuration){0}, &storage));
         pool_free(&storage);
     }
+    propose_for_constants(s, c, o);
     if (is_new || !s->corpus_count)
         keep(s, c, o);
     return is_new;

@@ -119,12 +119,15 @@ typedef struct {
     bool moved_data, was_judged;
     uint64_t warnings;
     uint8_t features[1 << 20];         /* a bit for each range of counts that was seen */
+    uint8_t nearness[1 << 16];         /* that values have had to each constant */
     uint16_t plainest[CODE_COUNT];     /* 1 + the lowest level that has reached it, or 0 */
     bool has_passed_there[CODE_COUNT]; /* in any case */
 } steering;
 
 /* forms.c */
 bool list_forms(steering *s);
+/* A case's sizes for another form, in which each letter that it lacks has this size. */
+extents sizes_in(const form *other, const steered_case *c, int64_t size);
 /* The elements of the largest tensor that the form names. */
 double elements_of(const steered_case *c);
 
@@ -133,6 +136,8 @@ void propose(steering *s, steered_case c);
 void propose_small_sizes(steering *s);
 void propose_data_and_cores(steering *s);
 void propose_large_sizes(steering *s);
+/* Sizes at which a value would meet a constant that it has come nearer to than ever before. */
+void propose_for_constants(steering *s, const steered_case *c, const outcome *o);
 void propose_mutations(steering *s, int count);
 /* A case that passed, grown past 2^32 elements in one way or another; false past the last way. */
 bool wrapping_case(const steering *s, const form *f, int way, steered_case *small,

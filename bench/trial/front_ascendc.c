@@ -108,6 +108,16 @@ static double seconds_for(const trial *t, run_mode mode) {
                                   : fmin(LAUNCH_S + ADDRESSES_S_PER_BYTE * bytes, ADDRESSES_S);
 }
 
+/* The generator's own InferShape gives the output the input's shape, whatever the kernel writes. */
+static void suggest_output_shape(trial *t) {
+    int64_t written = state_of(t)->outcome.counts.bytes_out;
+    if (!strcmp(t->diagnostic.fault.name, "gap") && !t->diagnostic.hint && !is_compared(t, 0) &&
+        t->workload.shapes.count <= t->call.input_count && 2 * written < t->footprint.bytes_written &&
+        tb_same_shape(&t->call.out, t->call.inputs))
+        t->diagnostic.hint = "InferShape copies the input's shape to the output; if that is wrong, "
+                             "add the output's to --shape, as in MxN+M";
+}
+
 /* With a `sought` element, the outcome also blames the call behind it. */
 static bool launch_seeking(trial *t, const run *r, const mismatch *sought) {
     project_state *s = state_of(t);
@@ -148,8 +158,10 @@ static bool launch_seeking(trial *t, const run *r, const mismatch *sought) {
     t->only_races = !sound && r->mode == RUN_CHECKED && !strcmp(t->diagnostic.fault.name, "race");
     for (int i = 0; i < t->further_count; i++)
         t->only_races &= !strcmp(t->further[i].fault.name, "race");
-    if (!sound)
+    if (!sound) {
         suggest_data(&t->call, &t->diagnostic);
+        suggest_output_shape(t);
+    }
     return sound;
 }
 
@@ -282,9 +294,11 @@ static bool is_same_after_another(trial *t) {
     seen->is_paused = t->tiling->follows_another = true;
     bool same = is_same_on(t, chip_of(t), "after the tiling function has served larger shapes");
     seen->is_paused = t->tiling->follows_another = false;
-    if (!same)
+    if (!same) {
         t->diagnostic.hint = "the tiling function has served larger shapes before, and a static "
                              "or global variable remembers them";
+        t->further_count = 0;
+    }
     return same;
 }
 

@@ -38,7 +38,7 @@ static inline bool hit(coverage *c, const void *address, unsigned kind, unsigned
 }
 
 /* Being off by one is an outcome of its own. */
-static inline void compare(const void *address, uint64_t bound, uint64_t value) {
+static inline void compare(const void *address, uint64_t bound, uint64_t value, bool is_constant) {
     coverage *c = followed;
     unsigned outcome = (value > bound) + (value >= bound) + 3 * (value - bound + 1 <= 2);
     if (!c || !hit(c, address, FEATURE_OF_COMPARISON, outcome))
@@ -47,7 +47,7 @@ static inline void compare(const void *address, uint64_t bound, uint64_t value) 
     if (value != bound && bound >= SMALLEST_BOUND && !((value | bound) >> 36) &&
         *count < MOST_COMPARISONS)
         c->seen.comparisons[c->is_in_kernel][(*count)++] =
-            (comparison){(int64_t)value, (int64_t)bound};
+            (comparison){(int64_t)value, (int64_t)bound, is_constant};
 }
 
 /* The compilers choose these names. */
@@ -57,10 +57,10 @@ static inline void compare(const void *address, uint64_t bound, uint64_t value) 
 #define CALLER __builtin_return_address(0)
 #define COMPARISON_HOOKS(bytes, type)                                                              \
     HOOK(__sanitizer_cov_trace_cmp##bytes, type value, type bound) {                               \
-        compare(CALLER, bound, value);                                                             \
+        compare(CALLER, bound, value, false);                                                      \
     }                                                                                              \
     HOOK(__sanitizer_cov_trace_const_cmp##bytes, type bound, type value) {                         \
-        compare(CALLER, bound, value);                                                             \
+        compare(CALLER, bound, value, true);                                                       \
     }
 
 /* NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp) */
@@ -72,7 +72,7 @@ COMPARISON_HOOKS(8, uint64_t)
 /* `cases` holds their count, their width, and then the values. */
 HOOK(__sanitizer_cov_trace_switch, uint64_t value, const uint64_t *cases) {
     for (uint64_t i = 0; i < cases[0]; i++)
-        compare((const char *)CALLER + i, cases[2 + i], value);
+        compare((const char *)CALLER + i, cases[2 + i], value, true);
 }
 
 /* Real numbers say nothing of sizes. */

@@ -13,12 +13,13 @@ enum {
     FEATURE_OF_COMPARISON = 1 << 14,
     FEATURE_COUNT = 1 << 16,
     MOST_FEATURES = 4096,
-    MOST_COMPARISONS = 48,
+    MOST_COMPARISONS = 128,
     MOST_LINES = 2048
 };
 
 typedef struct {
     int64_t value, bound;
+    bool is_constant; /* the bound */
 } comparison;
 
 typedef struct {

@@ -37,11 +37,13 @@ static int64_t padded_end(const tb_ac_core *c, const tb_ac_tensor *t, int64_t at
                                  : tb_max(padded, tb_round_up(bytes, TB_AC_BLOCK) + TB_AC_BLOCK);
 }
 
-static const char *hint_for_bounds(const tb_ac_tensor *t, int64_t at) {
+static const char *hint_for_bounds(const tb_ac_tensor *t, int64_t at, bool scalar) {
     if (at < 0 || at - t->global->bytes > INT32_MAX)
         return "an offset has gone below 0, or has wrapped at 32 bits";
     if (t->global->role == TB_GLOBAL_WORKSPACE)
         return "ask for more in GetWorkspaceSizes";
+    if (scalar)
+        return NULL;
     return at < t->global->bytes ? "the last core's share and the last tile are short"
                                  : "a core or a tile with no share must not copy";
 }
@@ -65,7 +67,7 @@ tb_ac_stretch tb_ac_reach(tb_ac_core *c, tb_ac_global global, int64_t bytes, tb_
         /* Scalar code cannot go on without its value. */
         t->misplaced |=
             tb_ac_report(c, scalar && !writes ? TB_AC_FATAL : TB_AC_FAULT, "out-of-bounds",
-                         global.owner ? hint_for_bounds(t, at)
+                         global.owner ? hint_for_bounds(t, at, scalar)
                                       : "SetGlobalBuffer had an address that is not device memory: "
                                         "it is beyond a tensor, freed, or the host's",
                          "%s %" PRId64 " element%s from %" PRId64 " on, %s %s, which has %" PRId64,

@@ -27,8 +27,9 @@ blames() {
 
 @test "a new project is sound at every size, passes its cases, and is never written to" {
     before=$(find AddCustom -printf '%p %T@\n')
-    run -0 tilebench check --ascendc AddCustom/ --expect 'x + y' --target ascend910b2 --dtype f16
-    [[ $output =~ ^add_custom:\ the\ kernel\ is\ sound\ in\ [0-9]{3}\ checked\ runs$ ]]
+    run -0 tilebench check --ascendc AddCustom/ --expect 'x + y' --target ascend910b2 --dtype f16 \
+        --effort 0.3
+    [[ ${lines[0]} =~ ^add_custom:\ the\ kernel\ is\ sound\ in\ [0-9]{3}\ checked\ runs\ on\ ascend910b2$ ]]
     run -0 tilebench test --ascendc AddCustom AddCustom/cases.json
     [[ $output == *'compared with the built-in add'* && $output == *'2 passed, 0 failed'* ]]
     run -1 tilebench test --ascendc AddCustom AddCustom/cases.json --expect 'x - y'
@@ -69,8 +70,8 @@ blames() {
         run -1 tilebench check --ascendc EqualShares --shape $size
         [[ $output == *'EqualShares/op_kernel/add_custom.cpp:33: error[unaligned]: core 0'*'rounds down'* ]]
     done
-    run -1 tilebench check --ascendc EqualShares --like add --json
-    jq -e '.status == "wrong" and .shape == [1]' <<<"$output"
+    run -1 tilebench check --ascendc EqualShares --like add --json --effort 0.1
+    jq -se '.[0] | .status == "wrong" and .shape == [1]' <<<"$output"
 }
 
 @test "a sweep times the sound points, and marks the others wrong" {

@@ -7,10 +7,12 @@ load common
 KERNEL=AddCustom/op_kernel/add_custom.cpp
 HOST=AddCustom/op_host/add_custom.cpp
 PROJECT=(--ascendc AddCustom --dtype f16)
+SEARCH=(check "${PROJECT[@]}" --effort 0.1 --json)
 
 setup() {
     cd "$BATS_TEST_TMPDIR" || return
     tilebench new ascendc AddCustom >/dev/null
+    rm AddCustom/spec.py
 }
 
 # keyed EXPRESSION: the host chooses a tiling key so, and key 2 subtracts.
@@ -21,19 +23,19 @@ keyed() {
 
 @test "a size that wraps at 2^32 is found without the memory" {
     sed -i 's/uint64_t total = /uint32_t total = /' $HOST
-    run -1 tilebench check "${PROJECT[@]}" --json
+    run -1 tilebench "${SEARCH[@]}"
     jq -e '.fault == "gap" and .shape[0] >= 4294967296' <<<"$output"
 }
 
 @test "so is a core's offset that wraps" {
     sed -i 's/uint64_t start = /uint32_t start = /' $KERNEL
-    run -1 tilebench check "${PROJECT[@]}" --json
+    run -1 tilebench "${SEARCH[@]}"
     jq -e '.shape[0] > 4294967296 and (.file | endswith("add_custom.cpp"))' <<<"$output"
 }
 
 @test "tiles too short to follow that far are admitted" {
     sed -i 's/tileBlocks = .*/tileBlocks = 1;/' $HOST
-    run -0 --separate-stderr tilebench check "${PROJECT[@]}" --cores 1 --json
+    run -0 --separate-stderr tilebench "${SEARCH[@]}" --cores 1
     jq -e '.not_followed == 1' <<<"$output"
     [[ $stderr == *'not followed past 2^32'* ]]
 }
@@ -41,31 +43,30 @@ keyed() {
 @test "a wrap that only the last core was followed to is not called sound" {
     sed -i 's/tileBlocks = .*/tileBlocks = 16;/' $HOST
     sed -i 's/uint64_t start = /uint32_t start = /' $KERNEL
-    run tilebench check "${PROJECT[@]}" --expect x+y --json
-    jq -e --argjson exit "$status" '[.status, $exit] | IN(["unproved", 2], ["wrong", 1])' <<<"$output"
+    run -2 tilebench "${SEARCH[@]}" --expect x+y
+    jq -e '.status == "unproved" and (.reason | contains("32-bit offset wraps"))' <<<"$output"
 }
 
 @test "a large failure is narrowed to its first size" {
     sed -i 's/set_coreLength(.*/set_coreLength(uint16_t(coreBlocks * perBlock));/' $HOST
-    run -1 tilebench check "${PROJECT[@]}" --expect x+y --json
-    jq -e '.shape[0] > 48 * (65536 - 16) and .shape[0] < 6000035' <<<"$output"
+    run -1 tilebench check "${PROJECT[@]}" --expect x+y --cores 3 --effort 0.3 --json
+    jq -se '.[0].shape == [3 * (65536 - 16) + 1]' <<<"$output"
 }
 
 @test "so is an endless loop" {
     sed -i 's|Add(z, x, y, count);|& for (volatile bool spins = count >= 200; spins;) {}|' $KERNEL
-    run -1 tilebench check "${PROJECT[@]}" --cores 1 --set TILE_NUM=1 --set BUFFER_NUM=1 \
-        --time-limit 0.2 --json
+    run -1 tilebench "${SEARCH[@]}" --cores 1 --set TILE_NUM=1 --set BUFFER_NUM=1 --time-limit 0.2
     jq -e '.fault == "endless-loop" and .shape == [200]' <<<"$output"
 }
 
 @test "the search has several dimensions, and large sizes that get another key" {
     cp -r AddCustom Plain
     keyed 'shape.GetDimNum()'
-    run -1 tilebench check "${PROJECT[@]}" --expect x+y --json
-    jq -e '.shape == [2, 1]' <<<"$output"
+    run -1 tilebench "${SEARCH[@]}" --expect x+y
+    jq -e '.shape == [1, 1]' <<<"$output"
     rm -r AddCustom && mv Plain AddCustom
     keyed 'total > 4000000 ? 2 : 1'
-    run -1 tilebench check "${PROJECT[@]}" --expect x+y --json
+    run -1 tilebench check "${PROJECT[@]}" --expect x+y --effort 0.3 --json
     jq -e '.fault == "wrong-result" and .shape[0] > 4000000' <<<"$output"
     run -0 tilebench check "${PROJECT[@]}" --expect x+y --shape 100
     [[ $output == *'No run had the tiling key 2,'* ]]
