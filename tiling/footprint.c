@@ -2,8 +2,6 @@
 
 #include <inttypes.h>
 
-#include "tiling/generation.h"
-
 int64_t tb_ub_bytes(const tb_footprint *footprint, const tb_target *target, int64_t tile,
                     int buffers) {
     int64_t bytes = 0;
@@ -78,10 +76,6 @@ bool tb_fits_copies(const tb_footprint *footprint, const tb_target *target, tb_e
                    "no plan is legal",
                    ragged_turns ? "the inputs take turns" : "a strided or broadcast operand lies",
                    bytes, target->name, target->block_bytes);
-}
-
-int tb_cores_for(const tb_footprint *footprint, const tb_target *target) {
-    return tb_is_matmul(footprint) ? tb_cube_cores(target) : target->cores;
 }
 
 bool tb_fits_target(const tb_footprint *footprint, const tb_target *target, int cores,

@@ -3,7 +3,7 @@
 #ifndef TILING_FOOTPRINT_H
 #define TILING_FOOTPRINT_H
 
-#include "tilebench/policy.h"
+#include "tiling/generation.h"
 
 enum { TB_MAX_SLOTS = 16 };
 
@@ -145,6 +145,8 @@ bool tb_fits_target(const tb_footprint *footprint, const tb_target *target, int 
                     tb_error *why_not);
 
 /* The cores of the kind that does this work: a chip's Cube cores for a matmul. */
-int tb_cores_for(const tb_footprint *footprint, const tb_target *target);
+static inline int tb_cores_for(const tb_footprint *footprint, const tb_target *target) {
+    return tb_is_matmul(footprint) ? tb_cube_cores(target) : target->cores;
+}
 
 #endif

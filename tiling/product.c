@@ -48,6 +48,18 @@ static void select_groups(const product *p, const tb_factor *factor, const int *
     }
 }
 
+/* Whether a core has the same whole of the later factors as one that was proved. */
+static bool repeats_proof(const product *p, const tb_factor *factor, int core, int proved) {
+    while (++factor < p->end) {
+        const tb_share *shares = tb_plan_side(p->plan, factor->side);
+        int64_t length = length_of(p, factor, core);
+        if (shares[core].length != length || length != length_of(p, factor, proved) ||
+            !tb_same_share(&shares[core], &shares[proved]))
+            return false;
+    }
+    return true;
+}
+
 static bool check_factor(const product *p, const tb_factor *factor, const int *cores, int count) {
     const tb_share *shares = tb_plan_side(p->plan, factor->side);
     selection groups;
@@ -61,6 +73,8 @@ static bool check_factor(const product *p, const tb_factor *factor, const int *c
                       count ? length_of(p, factor, *cores) : factor->length};
     bool covered = tb_check_coverage(&d), rest_sound = true;
     for (int i = 0; factor + 1 < p->end && rest_sound && i < groups.plan.cores; i++) {
+        if (i && repeats_proof(p, factor, groups.cores[i], groups.cores[i - 1]))
+            continue;
         int members[TB_MAX_CORES], found = 1, leader = members[0] = groups.cores[i];
         for (int j = has_all_after(p, factor, leader) ? count : 0; j < count; j++)
             if (cores[j] > leader && tb_same_share(&shares[leader], &shares[cores[j]]))

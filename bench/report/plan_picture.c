@@ -100,7 +100,7 @@ static void put_matmul_plan(document *d, const point *p) {
     bool drawn = map_blocks(p, &map);
     put(d, "plan",
         drawn ? textf("The core of each %s of C.%s", map.shows_boxes ? "box" : "block",
-                      p->counts.split > 1 ? " A + marks one whose K later cores share." : "")
+                      p->counts.split > 1 ? " Later cores share K of those with a +." : "")
               : "It has too many blocks to draw.");
     if (drawn)
         put_grid(d, &map);

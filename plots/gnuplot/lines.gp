@@ -25,6 +25,7 @@ if (logarithmic) {
 }
 set yrange [low:high]
 set ytics step format '%g' . unit offset 0.5, 0
+if (logarithmic) { set ytics 2.0 ** floor(log(low) / log(2)), step }
 set grid ytics linestyle 100
 
 set xtics scale 0.5 ()
