@@ -19,6 +19,12 @@ class Sound(TestCase):
         self.assertEqual(by_name.twice(x.npu(), 0), 2 * x, prec=0)
         self.assertEqual(by_name.twice(x.npu()[2:, ::3], 0), 2 * x[2:, ::3], prec=0)
 
+    def test_two_operators_of_one_source_take_turns(self):
+        x, y = torch.randn(300).half(), torch.randn(300).half()
+        for _ in range(2):
+            self.assertEqual(by_name.less_equal(x.npu(), y.npu()), x <= y)
+            self.assertEqual(by_name.twice(x.float().npu(), 0), 2 * x.float(), prec=0)
+
     def test_a_kernel_is_launched_directly(self):
         x, y = torch.randn(16), torch.empty(32, device="npu")
         direct.copy(x.npu(), y, 16)

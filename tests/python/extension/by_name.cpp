@@ -1,4 +1,4 @@
-// Calls aclnnTwice as extensions do: found by its name, and launched through OpCommand.
+// Calls operators as extensions do: found by name, and launched through OpCommand.
 #include <dlfcn.h>
 #include <torch/library.h>
 
@@ -9,29 +9,37 @@
 using at_npu::native::OpCommand;
 using at_npu::native::OpPreparation;
 
-template <class... Arguments> static int call(const char *name, Arguments... arguments) {
+template <class... Arguments> static int call(string name, Arguments... arguments) {
     static void *library = dlopen("libcust_opapi.so", RTLD_LAZY);
-    return reinterpret_cast<int (*)(Arguments...)>(dlsym(library, name))(arguments...);
+    return reinterpret_cast<int (*)(Arguments...)>(dlsym(library, name.c_str()))(arguments...);
 }
 
 static aclTensor *describe(const at::Tensor &t) {
     int64_t stored = t.storage().nbytes() / t.itemsize();
-    return aclCreateTensor(t.sizes().data(), t.dim(), ACL_FLOAT, t.strides().data(),
-                           t.storage_offset(), ACL_FORMAT_ND, &stored, 1,
-                           t.storage().mutable_data());
+    aclDataType type = t.itemsize() == 4 ? ACL_FLOAT : t.itemsize() == 2 ? ACL_FLOAT16 : ACL_BOOL;
+    return aclCreateTensor(t.sizes().data(), t.dim(), type, t.strides().data(), t.storage_offset(),
+                           ACL_FORMAT_ND, &stored, 1, t.storage().mutable_data());
+}
+
+template <class... Arguments> static void launch(string name, Arguments... arguments) {
+    uint64_t bytes;
+    aclOpExecutor *executor;
+    NPU_CHECK_ERROR(call(name + "GetWorkspaceSize", arguments..., &bytes, &executor));
+    void *workspace = OpPreparation::unsafe_empty_workspace(bytes).data_ptr();
+    aclrtStream stream = c10_npu::getCurrentNPUStream().stream(false);
+    OpCommand::RunOpApiV2(name, [=] { return call(name, workspace, bytes, executor, stream); });
 }
 
 static at::Tensor twice(const at::Tensor &x, int64_t fault) {
     c10_npu::OptionalNPUGuard guard(x.device());
     at::Tensor y = OpPreparation::apply_tensor_without_format(x);
-    uint64_t bytes;
-    aclOpExecutor *executor;
-    NPU_CHECK_ERROR(
-        call("aclnnTwiceGetWorkspaceSize", describe(x), fault, describe(y), &bytes, &executor));
-    void *workspace = OpPreparation::unsafe_empty_workspace(bytes).data_ptr();
-    aclrtStream stream = c10_npu::getCurrentNPUStream().stream(false);
-    OpCommand::RunOpApiV2("Twice",
-                          [=] { return call("aclnnTwice", workspace, bytes, executor, stream); });
+    launch("aclnnTwice", describe(x), fault, describe(y));
+    return y;
+}
+
+static at::Tensor less_equal(const at::Tensor &x1, const at::Tensor &x2) {
+    at::Tensor y = OpPreparation::apply_tensor_without_format(x1.sizes(), at::kBool);
+    launch("aclnnLessEqual", describe(x1), describe(x2), int64_t(0), describe(y));
     return y;
 }
 
@@ -45,6 +53,7 @@ static int64_t stream_handle() {
 
 TORCH_LIBRARY(by_name, m) {
     m.def("twice", twice);
+    m.def("less_equal", ::less_equal);
     m.def("by_graph_engine", by_graph_engine);
     m.def("stream_handle", stream_handle);
 }

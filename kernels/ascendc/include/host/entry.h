@@ -6,10 +6,16 @@
 
 namespace tb_host {
 
+/* Makes `described` this operator's. A program may use several from one source, in any order. */
 inline const entry &define(const char *op) {
+    static const tb_host_prototype without_operator = described;
+    static const entry *current;
     entry &found = find(op);
-    if (auto function = std::exchange(found.define, nullptr))
-        function(op);
+    if (std::exchange(current, &found) != &found) {
+        described = without_operator;
+        if (found.define)
+            found.define(op);
+    }
     return found;
 }
 
