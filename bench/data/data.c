@@ -97,9 +97,10 @@ static void store_within(const input_data *range, double number, tb_dtype dtype,
     number = fmin(fmax(number, range->a), range->b);
     if (tb_dtype_kind(dtype) <= TB_KIND_INTEGER)
         number = fmax(floor(number), ceil(range->a));
-    for (double step = fabs(number) * 0x1p-26 + 0x1p-150; step < INFINITY; step *= 2) {
+    for (int bit = -26; bit < 0; bit++) {
         tb_encode(tb_real(number), TB_F64, dtype, element);
         double stored = tb_decode(dtype, element).re;
+        double step = ldexp(fmax(fabs(number), dtype == TB_F16 ? 0x1p-14 : 0x1p-126), bit);
         if (tb_dtype_kind(dtype) <= TB_KIND_INTEGER || (stored >= range->a && stored <= range->b) ||
             step > range->b - range->a)
             return;
@@ -112,7 +113,8 @@ static void store_within(const input_data *range, double number, tb_dtype dtype,
 static void confine(const tb_tensor *t, const input_choice *choice, data_kind kind, uint64_t seed) {
     const input_data *range = choice->range;
     bool is_whole = tb_dtype_kind(t->dtype) <= TB_KIND_INTEGER;
-    bool is_open = !dtype_holds(t->dtype, range->b) || range->a < -0x1p100;
+    bool is_open =
+        !dtype_holds(t->dtype, range->b) || (range->a < 0 && !dtype_holds(t->dtype, range->a));
     double width = is_open ? fmin(range->b - range->a, 16) : range->b - range->a;
     double low = !is_open ? range->a : fmin(fmax(-8, range->a), range->b - width);
     bool covers = !is_open && (kind == DATA_FINITE || kind == DATA_EDGES || kind == DATA_LARGE);
@@ -125,7 +127,7 @@ static void confine(const tb_tensor *t, const input_choice *choice, data_kind ki
         share = kind == DATA_OFFSET                ? 1 - share / 64
                 : kind == DATA_EDGES && choose < 2 ? choose
                                                    : share;
-        bool stays_near = kind == DATA_ZERO || kind == DATA_TINY;
+        bool stays_near = kind == DATA_ZERO || kind == DATA_TINY || kind == DATA_TERMS;
         store_within(range, stays_near ? x : low + share * (width + is_whole), t->dtype,
                      element_at(t, i));
     }

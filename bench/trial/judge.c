@@ -189,6 +189,18 @@ static void compare_with_reference(const tb_call *call, comparison *all, int thr
     }
 }
 
+/* A range or the user may have put other numbers in the place of DATA_TERMS. */
+static bool has_only_terms(const tb_call *call) {
+    for (const tb_tensor *t = call->inputs; t < call->inputs + call->input_count; t++) {
+        for (int64_t n = unit_roundoff(t->dtype) ? tb_elements(t) : 0; n--;) {
+            double x = tb_decode(t->dtype, element_at(t, n)).re;
+            if (x != rint(x) || fabs(x) > 8)
+                return false;
+        }
+    }
+    return true;
+}
+
 /* Sums of DATA_TERMS are exact, unless atomic additions take them past what the dtype counts to. */
 static double exact_below(const tb_call *call, const criteria *c, int output) {
     const tb_tensor *out = tb_output(call, output);
@@ -197,7 +209,7 @@ static double exact_below(const tb_call *call, const criteria *c, int output) {
         terms = fmax(terms, (double)tb_elements(&call->inputs[i]) / (double)tb_elements(out));
     bool is_exact =
         c->data == DATA_TERMS && isnan(c->relative) && unit && 16 * sqrt(terms) * unit < 1;
-    return is_exact ? 0.25 / unit : 0;
+    return is_exact && has_only_terms(call) ? 0.25 / unit : 0;
 }
 
 static bool ready(const tb_call *call, const criteria *c, comparison *all, tb_error *error) {

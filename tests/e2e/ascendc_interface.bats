@@ -3,7 +3,7 @@
 load common
 
 check() {
-    tilebench check --ascendc "$ROOT/tests/e2e/fixtures/ascendc/Interface" --op "$@"
+    tilebench check --ascendc "$ROOT/tests/e2e/fixtures/ascendc/Interface" --effort 0 --op "$@"
 }
 
 @test "a template's arguments come from the tiling key, and the output's dtype from inference" {
@@ -58,7 +58,7 @@ CPP
     cp -r "$ROOT/tests/e2e/fixtures/ascendc/Interface" .
     sed -i 's/^    Hypot own;/& Duplicate(wide, "one", 1); wide.SetValue(0, own);/' Interface/op_kernel/count_calls.cpp
     for compiler in g++ clang++; do
-        CXX=$compiler run -2 tilebench check --ascendc Interface --op count_calls --shape 64
+        CXX=$compiler run -2 tilebench check --ascendc Interface --effort 0 --op count_calls --shape 64
         [[ $output == *count_calls.cpp:[0-9]*error* && $output != *.h:* ]]
     done
 }
@@ -67,5 +67,5 @@ CPP
     mkdir -p '[all]/own/op_kernel' '[all]/other'
     cp -r "$ROOT/tests/e2e/fixtures/ascendc/Interface/op_host" '[all]/own'
     cp -r "$ROOT/tests/e2e/fixtures/ascendc/Interface/op_kernel" '[all]/other'
-    tilebench check --ascendc '[all]/own' --op accumulate --shape 9 --expect 'total + (step > 0 ? step : 1)'
+    tilebench check --ascendc '[all]/own' --effort 0 --op accumulate --shape 9 --expect 'total + (step > 0 ? step : 1)'
 }

@@ -33,7 +33,11 @@ smallest_is() {
 @test "every built-in operator passes on every target" {
     unset TILEBENCH_PLUGIN_PATH
     run -0 tilebench check --checked --policy balanced --dtype f16,i8 --cores 3 --buffers 2
-    [[ $(grep -c 'the kernel is sound in [1-9]' <<<"$output") -eq $(tilebench list ops | sed 1d | wc -l) ]]
+    local sound
+    sound=$(grep -c 'the kernel is sound in [1-9]' <<<"$output")
+    [[ $sound -eq $(tilebench list ops | sed 1d | grep -vc '^matmul ') ]] # which balanced does not cut
+    run -0 tilebench check --checked --op matmul --policy auto --dtype f16,i8 --cores 3 --buffers 2
+    [[ $output == *'matmul: the kernel is sound in '[1-9]* ]]
     run -0 tilebench check --checked --policy auto --dtype all --shape 37x29 --layout all \
         --op add,nan_to_num,nan_to_num_inplace,less_equal,less_equal_select,stack --target all
     [[ $(grep -c 'the kernel is sound in [1-9]' <<<"$output") -eq 6 ]]

@@ -26,9 +26,11 @@ tb_mnk tb_host_block(const tb_request *request, tb_mnk box) {
                                  (thin > 12  ? FEW_ROWS
                                   : thin > 2 ? 16
                                              : 4);
-    int64_t most_m = shape->out_bytes == TB_SUM_BYTES ? 4096 : 1024; /* else sums need a buffer */
-    return (tb_mnk){even_tile(box.m, most_m, shape->grain.m),
-                    even_tile(box.n, most_n, shape->grain.n), k};
+    int64_t n = even_tile(box.n, most_n, shape->grain.n);
+    /* Sums of 4 bytes can usually gather in the output. Others need a buffer. */
+    int64_t most_m = (shape->out_bytes == TB_SUM_BYTES ? 4 : 1) * l2_words / n;
+    return (tb_mnk){even_tile(box.m, tb_max(most_m, FEW_ROWS + shape->grain.m), shape->grain.m), n,
+                    k};
 }
 
 /* Waking a core takes about as long as this many multiplications, and reading an element of the
