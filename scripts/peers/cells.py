@@ -13,17 +13,18 @@ from dtypes import DTYPES, LARGEST
 GRID_OPS = ("add", "less_equal", "nan_to_num", "stack_first", "stack_last")
 GRID_DTYPES = ("f32", "f16", "bf16", "i32", "i8")
 LAYOUT_OPS = ("transposed", "strided", "broadcast_row", "broadcast_column", "f16+f32")
-# Bytes in each input. Only the first gives a power of two.
-SIZES = {"128K": 128 << 10, "2M": 2_100_012, "200M": 210_000_012}
+# Bytes in each input. Only 128K gives a power of two.
+SIZES = {"120K": 120_012, "128K": 128 << 10, "700K": 700_012, "2M": 2_100_012, "64M": 67_000_012}
 MATHS_OPS = ("sub", "mul", "div", "exp", "gelu", "swiglu", "cast")
 ROW_OPS = ("softmax", "rms_norm", "layer_norm", "reduce_sum", "reduce_max", "transpose")
 MATMUL_OPS = ("matmul", "linear", "addmm")
 INEXACT_OPS = ("exp", "gelu", "swiglu", "softmax", "rms_norm", "layer_norm", "reduce_sum",
                *MATMUL_OPS)
 FLOATS = ("f32", "f16", "bf16")
-MATHS_SIZES = {"128K": SIZES["128K"], "2M": SIZES["2M"], "64M": 67_000_012}
-# Short rows, a model's rows, long rows and a decode step.
-ROW_SHAPES = {f"{m}x{n}": (m, n) for m, n in [(65536, 64), (4096, 4096), (32, 128000), (1, 4096)]}
+MATHS_SIZES = {size: SIZES[size] for size in ("128K", "2M", "64M")}
+# Short rows, a model's rows, long rows, a decode step, and ragged rows in the cache.
+ROW_SHAPES = {f"{m}x{n}": (m, n)
+              for m, n in [(65536, 64), (4096, 4096), (32, 128000), (1, 4096), (1003, 777)]}
 # As [BATCH x] M x N x K: square, ragged, small, tall and decode. For `linear`, B is stored as NxK.
 PRODUCTS = [("matmul", "256x256x256"), ("matmul", "1024x1024x1024"), ("linear", "768x768x768"),
             ("matmul", "333x555x777"), ("addmm", "1001x203x515"), ("matmul", "16x16x16"),

@@ -61,7 +61,7 @@ SECTIONS = {
 }
 OPS = [*cells.GRID_OPS, *cells.MATHS_OPS, *cells.ROW_OPS, *cells.LAYOUT_OPS, *cells.MATMUL_OPS,
        "stack", "nan_to_num_inplace", "less_equal_select"]
-SIZES = [*{**cells.SIZES, **cells.MATHS_SIZES}, *cells.ROW_SHAPES, *cells.SMALL_SIZES,
+SIZES = [*cells.SIZES, *cells.ROW_SHAPES, *cells.SMALL_SIZES,
          *(size for _, size in cells.PRODUCTS), "memory"]
 
 

@@ -29,9 +29,9 @@ import numpy as np
 
 from cells import Cell, fill_inputs
 
-SAMPLE_SECONDS = 0.01
+SAMPLE_SECONDS = 0.002
 # A side that has used up its seconds on a cell sits out the rounds after the first few.
-BUDGET_SECONDS, FEWEST_ROUNDS = 0.3, 3
+BUDGET_SECONDS, FEWEST_ROUNDS = 0.06, 3
 
 
 def environment(side: str, threads: int, build: Path) -> dict[str, str]:
