@@ -28,6 +28,7 @@ from typing import Any
 import numpy as np
 
 from cells import Cell, fill_inputs
+from section import Settings
 
 SAMPLE_SECONDS = 0.002
 # A side that has used up its seconds on a cell sits out the rounds after the first few.
