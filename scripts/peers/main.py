@@ -34,7 +34,7 @@ def races(title: str, candidates: Callable[[], Iterable[cells.Cell]], rivals: It
         chosen = [c for c in candidates() if settings.wants(c.name, c.dtype, c.size)]
         if not chosen or not peers:
             return table
-        with Track(chosen, peers, settings.build, settings.threads) as track:
+        with Track(chosen, peers, settings) as track:
             for cell in chosen:
                 seconds = track.race(cell, settings.rounds)
                 figures = [UNITS[unit](cell, seconds[side]) if side in seconds else "none"
@@ -47,7 +47,7 @@ def races(title: str, candidates: Callable[[], Iterable[cells.Cell]], rivals: It
     return section
 
 
-SECTIONS = {
+RACES = {
     "grid": races("The grid, against the faster of PyTorch and NumPy", cells.grid, BOTH),
     "maths": races("More elementwise operators, against the fastest peer", cells.maths, PEERS),
     "rows": races("Row operators, against the fastest peer", cells.rows, PEERS),
@@ -56,8 +56,10 @@ SECTIONS = {
     "small": races("Small calls, against the faster of PyTorch and NumPy", cells.small, BOTH, "ns"),
     "matmul": races("Matrix products, against the faster of PyTorch and NumPy", cells.products,
                     BOTH, "GFLOP/s"),
-    "likwid": sweeps.likwid, "limit": sweeps.limit, "staged": sweeps.staged, "auto": sweeps.auto,
-    "roofline": sweeps.roofline, "blocks": sweeps.blocks,
+}
+SECTIONS = {
+    **RACES, "likwid": sweeps.likwid, "limit": sweeps.limit, "staged": sweeps.staged,
+    "auto": sweeps.auto, "roofline": sweeps.roofline, "blocks": sweeps.blocks,
 }
 OPS = [*cells.GRID_OPS, *cells.MATHS_OPS, *cells.ROW_OPS, *cells.LAYOUT_OPS, *cells.MATMUL_OPS,
        "stack", "nan_to_num_inplace", "less_equal_select"]
@@ -94,15 +96,23 @@ def parse_arguments(build: Path) -> argparse.Namespace:
                         metavar="N", help="for each side; NumPy uses them in matmul (%(default)s)")
     parser.add_argument("--rounds", type=positive, default=21, metavar="N",
                         help="turns that each side takes (%(default)s)")
+    parser.add_argument("--avx2", action="store_true",
+                        help="hold tilebench, PyTorch and NumPy to AVX2, and run only their races")
     parser.add_argument("-o", dest="folder", type=Path, default=build / "peers", metavar="DIR",
                         help="where peers.md and peers.svg go (build/peers)")
-    return parser.parse_args()
+    given = parser.parse_args()
+    if given.avx2:
+        given.section, given.peer = given.section or list(RACES), given.peer or list(BOTH)
+        if unheld := {*given.section, *given.peer} - {*RACES, *BOTH}:
+            parser.error(f"--avx2 cannot hold {', '.join(sorted(unheld))} to AVX2")
+    return given
 
 
 def describe(settings: Settings) -> str:
     cpu = re.search(r"cpu family\s*: (.*)\nmodel\s*: (.*)\nmodel name\s*: (.*)",
                     Path("/proc/cpuinfo").read_text())
     name = f"{cpu[3]} (family {cpu[1]}, model {cpu[2]})" if cpu else os.uname().machine
+    name += ", held to AVX2" * settings.avx2
     return (f"{name}, {settings.threads} threads; PyTorch "
             f"{version('torch')}, NumPy {version('numpy')}, ONNX Runtime "
             f"{version('onnxruntime')}. Medians of up to "
@@ -122,7 +132,7 @@ def main() -> None:
     build = Path(os.environ["BUILD"])
     given = parse_arguments(build)
     settings = Settings(build, given.threads, given.rounds, given.op, given.dtype, given.size,
-                        given.peer)
+                        given.peer, given.avx2)
     given.folder.mkdir(parents=True, exist_ok=True)
     page = [describe(settings)]
     print(page[0], flush=True)

@@ -33,10 +33,14 @@ from section import Settings
 SAMPLE_SECONDS = 0.002
 # A side that has used up its seconds on a cell sits out the rounds after the first few.
 BUDGET_SECONDS, FEWEST_ROUNDS = 0.06, 3
+HELD_TO_AVX2 = {"ATEN_CPU_CAPABILITY": "avx2", "MKL_ENABLE_INSTRUCTIONS": "AVX2",
+                "ONEDNN_MAX_CPU_ISA": "AVX2", "OPENBLAS_CORETYPE": "Haswell",
+                "NPY_DISABLE_CPU_FEATURES": "X86_V4 AVX512_ICL AVX512_SPR"}
 
 
-def environment(side: str, threads: int, build: Path) -> dict[str, str]:
+def environment(side: str, settings: Settings) -> dict[str, str]:
     """Pinned threads, and an allocator that keeps its memory, as the peers' guides advise."""
+    threads, build = settings.threads, settings.build
     cpus = sorted(os.sched_getaffinity(0))[:threads]
     team = {"OMP_NUM_THREADS": str(threads), "MKL_NUM_THREADS": str(threads),
             "OMP_PROC_BIND": "close", "OMP_PLACES": "cores"}
@@ -48,20 +52,22 @@ def environment(side: str, threads: int, build: Path) -> dict[str, str]:
     sleef = Path(sys.prefix, "lib/libsleef.so")
     if side == "compile" and sleef.exists():  # conda-forge's PyTorch leaves it out of its kernels
         compiler.update(LD_PRELOAD=str(sleef), CPATH=str(Path(sys.prefix, "include")))
-    inherited = {name: value for name, value in os.environ.items() if not name.startswith("OMP_")}
+    inherited = {name: value for name, value in os.environ.items()
+                 if not name.startswith(("OMP_", "OPENBLAS_"))}
     return {**compiler, **inherited, **(own_pool if side == "onnx" else team),
-            **({} if side == "tilebench" else memory)}
+            **({} if side == "tilebench" else memory), **(HELD_TO_AVX2 if settings.avx2 else {})}
 
 
 class Side:
-    def __init__(self, name: str, image: int, size: int, threads: int, build: Path):
+    def __init__(self, name: str, image: int, size: int, settings: Settings):
         self.name = name
         python = name == "numpy" and os.environ.get("PEERS_NUMPY_PYTHON") or sys.executable
-        command = [str(build / "peers/ours")] if name == "tilebench" else \
+        ours = settings.build / "peers" / ("ours-avx2" if settings.avx2 else "ours")
+        command = [str(ours)] if name == "tilebench" else \
             [python, str(Path(__file__).with_name("peer.py")), name]
         self.process = subprocess.Popen(
             [*command, str(image), str(size)], stdin=subprocess.PIPE, stdout=subprocess.PIPE,
-            pass_fds=[image], env=environment(name, threads, build), text=True)
+            pass_fds=[image], env=environment(name, settings), text=True)
         self.process.send_signal(signal.SIGSTOP)
 
     def ask(self, *requests: dict[str, Any]) -> Any:
@@ -111,7 +117,7 @@ def qualify(side: Side, idiom: str, cell: Cell) -> Runner:
 class Track(ExitStack):
     """Our side and the peers', with room for the largest of some cells."""
 
-    def __init__(self, cells: list[Cell], peers: list[str], build: Path, threads: int):
+    def __init__(self, cells: list[Cell], peers: list[str], settings: Settings):
         super().__init__()
         size = max(cell.describe()["end"] for cell in cells)
         image = ctypes.CDLL(None).memfd_create(b"image", 0)  # not every Python's os has it
@@ -120,7 +126,7 @@ class Track(ExitStack):
         self.image = np.frombuffer(mmap.mmap(image, size), np.uint8)
         self.sides = []
         for name in ("tilebench", *peers):
-            self.sides.append(Side(name, image, size, threads, build))
+            self.sides.append(Side(name, image, size, settings))
             self.enter_context(self.sides[-1].process)
             self.callback(self.sides[-1].process.kill)
 

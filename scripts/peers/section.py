@@ -15,6 +15,7 @@ class Settings:
     dtypes: list[str]
     sizes: list[str]
     peers: list[str]
+    avx2: bool
 
     def wants(self, op: str, dtype: str, size: str) -> bool:
         filters = ((op, self.ops), (dtype, self.dtypes), (size, self.sizes))
