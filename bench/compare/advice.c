@@ -26,6 +26,7 @@ static void candidate_add(candidate *c, const standing *s) {
     }
     c->high = fmax(c->high, ratio);
     c->near_best += ratio >= NEAR_BEST;
+    c->surely_near += ratio >= NEAR_BEST && (s->runs_as_winner || s->speed.range.low >= NEAR_BEST);
     add_point(&c->points, s->point);
     c->mean *= pow(ratio / c->mean, 1 / (double)c->points.count);
 }
@@ -92,16 +93,6 @@ static void choose_policies(advice *a, const ranking *const *rankings, size_t co
         qsort_r(a->policies, a->count, sizeof *a->policies, order_candidates, (void *)only);
 }
 
-/* The geometric mean of independent speedups, given how many `mean` already holds. */
-static void add_to_mean(speedup *mean, size_t count, speedup s) {
-    double weight = 1 / ((double)count + 1), rest = 1 - weight;
-    mean->basis = s.basis;
-    mean->log = (estimate){rest * mean->log.value + weight * s.log.value,
-                           hypot(rest * mean->log.error, weight * s.log.error),
-                           count ? fmin(mean->log.freedom, s.log.freedom) : s.log.freedom};
-    mean->ratio = exp(mean->log.value);
-}
-
 bool have_identical_plans(const candidate *a, const candidate *b) {
     for (size_t i = 0; i < a->points.count && a->points.count == b->points.count; i++)
         if (point_order(a->points.points[i], b->points.points[i], rival_fields()) ||
@@ -133,7 +124,10 @@ static void compare_with_tutorial(advice *a, const ranking *const *rankings) {
         if (tutorial && is_ok(tutorial))
             add_to_mean(&a->gain, a->tutorial_runs++,
                         speedup_of_finalists(tutorial, advised.points[i]));
-        a->tutorial_fails += tutorial && !is_ok(tutorial);
+        if (tutorial && !is_ok(tutorial)) {
+            a->tutorial_fails++;
+            a->tutorial_failure = tutorial;
+        }
     }
     judge(&a->gain, RISK);
 }

@@ -9,6 +9,7 @@ typedef struct {
     point_list points;      /* where it is ok, in the order of the rankings */
     size_t wrong;           /* workloads in which it gave a wrong result */
     size_t near_best;       /* those in which it is within 5% of the winner */
+    size_t surely_near;     /* those in which its whole interval is */
     double mean, low, high; /* its speed over each winner: the geometric mean, and the range */
     const point *worst;
     bool tied; /* with the advice, in all of the advice's workloads */
@@ -24,6 +25,7 @@ typedef struct {
     /* The advice over the tutorial's tiling, in the workloads that both can run. */
     speedup gain;
     size_t tutorial_runs, tutorial_fails;
+    const point *tutorial_failure; /* the last of those */
 } advice;
 
 /* The rankings are in the order of their workloads, and share their target and cache state. */

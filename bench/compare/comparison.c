@@ -207,8 +207,8 @@ static void allow_for_unsteadiness(changes *c) {
     }
 }
 
-changes compare_runs(point_list old, point_list new) {
-    field_set key = identity() | host_if_needed(old) | host_if_needed(new);
+changes compare_runs(point_list old, point_list new, field_set ignored) {
+    field_set key = (identity() & ~ignored) | host_if_needed(old) | host_if_needed(new);
     /* The best instruction set is not a choice, and changes with the build and the CPU. */
     if (!varying_fields(old, FIELD(isa)) && !varying_fields(new, FIELD(isa)))
         key &= ~FIELD(isa);

@@ -57,7 +57,8 @@ typedef struct {
     double doubt;      /* the most that the scatter added to a standard error */
 } changes;
 
-changes compare_runs(point_list old, point_list new);
+/* Points match even if they differ in the `ignored` fields. */
+changes compare_runs(point_list old, point_list new, field_set ignored);
 void changes_free(changes *c);
 
 void tally_add(tally *t, const pair *p);

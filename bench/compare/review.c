@@ -112,7 +112,7 @@ static totals print_both_kinds(const results *old, const results *new, double to
             points_like(olds, &(point){.estimated = estimated}, FIELD(estimated));
         autofree point_list b =
             points_like(news, &(point){.estimated = estimated}, FIELD(estimated));
-        changes c = compare_runs(a, b);
+        changes c = compare_runs(a, b, 0);
         warn_of(SUPERSEDED, c.superseded);
         if (c.repeats == 1 && c.doubt > UNSTEADY_DOUBT)
             warning("the machine was unsteady: the limit loop's change scatters by %.0f%%, which "

@@ -41,6 +41,15 @@ void judge(speedup *s, double risk) {
         s->verdict = VERDICT_UNCLEAR;
 }
 
+void add_to_mean(speedup *mean, size_t count, speedup s) {
+    double weight = 1 / ((double)count + 1), rest = 1 - weight;
+    mean->basis = s.basis;
+    mean->log = (estimate){rest * mean->log.value + weight * s.log.value,
+                           hypot(rest * mean->log.error, weight * s.log.error),
+                           count ? fmin(mean->log.freedom, s.log.freedom) : s.log.freedom};
+    mean->ratio = exp(mean->log.value);
+}
+
 static speedup conclude(const point *baseline, const point *candidate, basis b, estimate log) {
     speedup s = {.basis = b,
                  .log = difference_of(log, (estimate){0, rules[b].unseen, INFINITY}),

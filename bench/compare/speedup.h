@@ -46,6 +46,9 @@ speedup speedup_of_finalists(const point *baseline, const point *candidate);
 /* Never pairs. Corrects for the machine's drift if the two have the same limit loop. */
 speedup speedup_across(const point *baseline, const point *candidate);
 
+/* Makes `mean`, which holds `count` independent speedups, their geometric mean with one more. */
+void add_to_mean(speedup *mean, size_t count, speedup s);
+
 /* Sets the range and the verdict again, for another risk. */
 void judge(speedup *s, double risk);
 

@@ -83,7 +83,8 @@ ranking rank_rivals(point_list rivals) {
     autofree point_list ok = ok_points(rivals);
     ranking r = {rivals, best_point(ok), allocate(ok.count, sizeof(standing)), ok.count};
     for (size_t i = 0; i < ok.count; i++)
-        r.standings[i] = (standing){ok.points[i], speedup_of_finalists(r.best, ok.points[i])};
+        r.standings[i] = (standing){ok.points[i], speedup_of_finalists(r.best, ok.points[i]),
+                                    ok.points[i] == r.best || are_identical(ok.points[i], r.best)};
     qsort_r(r.standings, r.count, sizeof(standing), order_standings, (void *)r.best);
     return r;
 }
@@ -126,13 +127,11 @@ bool are_identical(const point *a, const point *b) {
 
 const point *tutorial_point(const ranking *r) {
     point tutorial = {.policy = "even", .tile = "auto", .buffers = 2};
-    const field_set likenesses[] = {FIELD(policy) | FIELD(tile) | FIELD(buffers),
-                                    FIELD(policy) | FIELD(tile), FIELD(policy)};
-    const point *found = NULL;
-    for (size_t i = 0; !found && i < COUNT_OF(likenesses); i++) {
-        autofree point_list like = points_like(r->points, &tutorial, likenesses[i]);
-        found = best_point(like);
-        found = found || !like.count ? found : like.points[like.count - 1];
-    }
+    autofree point_list like =
+        points_like(r->points, &tutorial, FIELD(policy) | FIELD(tile) | FIELD(buffers));
+    const point *found = best_point(like);
+    for (size_t i = 0; i < like.count; i++)
+        if (!found || (!is_ok(found) && like.points[i]->cores > found->cores))
+            found = like.points[i];
     return found;
 }

@@ -19,7 +19,8 @@ int order_of_preference(const point *a, const point *b);
 
 typedef struct {
     const point *point;
-    speedup speed; /* over the winner: 0.5 is half as fast */
+    speedup speed;       /* over the winner: 0.5 is half as fast */
+    bool runs_as_winner; /* it is the winner, or has its plan */
 } standing;
 
 typedef struct {
@@ -48,7 +49,7 @@ field_set execution_fields(void);
 bool are_identical(const point *a, const point *b);
 
 /* The tutorial's tiling is the policy `even` with its own tile and two buffers. This is the best
- * such rival, or else the best `even`. It may be infeasible; NULL without any `even`. */
+ * such rival or, if none is ok, the one with the most cores. NULL if there is none. */
 const point *tutorial_point(const ranking *r);
 
 #endif

@@ -50,9 +50,19 @@ static void put_tiling(document *d, const candidate *c) {
     put(d, "/quantities");
 }
 
+static const char *gain_remark(const speedup *gain) {
+    if (gain->verdict == VERDICT_FASTER)
+        return "";
+    if (gain->verdict == VERDICT_SLOWER)
+        return ", which is a loss";
+    return gain->ratio * (1 + minimum_effect(gain->basis)) < 1 ? ", which may be a loss"
+                                                               : ", which is no clear gain";
+}
+
 static void put_gain(document *d, const advice *a) {
     const char *range = interval_text(&a->gain);
     size_t tried = a->tutorial_runs + a->tutorial_fails;
+    bool is_wrong = a->tutorial_failure && a->tutorial_failure->status == STATUS_WRONG;
     const char *fails = !a->tutorial_fails
                             ? ""
                             : textf(" The latter cannot run %zu of %s.", a->tutorial_fails,
@@ -60,14 +70,14 @@ static void put_gain(document *d, const advice *a) {
     if (a->tutorial_runs)
         put(d, "fact", ratio_text(a->gain.ratio),
             textf("as fast as the tutorial's tiling%s%s.%s", *range ? textf(" (%s)", range) : "",
-                  a->gain.verdict == VERDICT_SAME || a->gain.verdict == VERDICT_UNCLEAR
-                      ? ", which is no clear gain"
-                      : "",
-                  fails));
-    else if (tried)
-        put(d, "fact", "It runs", "where the tutorial's tiling cannot.");
+                  gain_remark(&a->gain), fails));
+    else if (a->tutorial_failure)
+        put(d, "fact", "It runs",
+            textf("where the tutorial's tiling %s: %s.", is_wrong ? "is wrong" : "cannot",
+                  a->tutorial_failure->reason));
     else
-        put(d, "fact", "Gain unknown:", "the run lacks the tutorial's tiling (--policy even).");
+        put(d, "fact", "Gain unknown:",
+            "the run lacks the tutorial's tiling (--policy even, with its own tile).");
 }
 
 static void put_certainty(document *d, const survey *s, const advice *a) {
@@ -115,6 +125,18 @@ static bool is_blurred(const ranking *r) {
     return r->count > 1 && middle->range.high > middle->range.low * 1.25;
 }
 
+/* Whether a sweep behind the advice was interrupted: it may not have reached the best choice, or
+ * the workload that this one fails. */
+static bool is_incomplete(const results *r, const operator_summary *op) {
+    for (size_t i = 0; i < r->run_count; i++) {
+        bool interrupted = *keep_text(describe_interruption(r, i));
+        for (const subject *w = op->subjects; interrupted && w < op->subjects + op->count; w++)
+            if (!strcmp(w->findings->ranking.points.points[0]->origin->id, r->runs[i]->id))
+                return true;
+    }
+    return false;
+}
+
 static void put_card(document *d, const survey *s, const operator_summary *op) {
     const advice *a = &op->advice;
     const candidate *c = a->policies;
@@ -134,6 +156,8 @@ static void put_card(document *d, const survey *s, const operator_summary *op) {
         certainty = "wrong elsewhere";
     } else if (c->worst->uncompared) {
         certainty = "not verified";
+    } else if (is_incomplete(&s->results, op)) {
+        certainty = "run incomplete";
     } else if (c->worst->estimated) {
         tone = "estimate";
         certainty = c->worst->calibrated ? "estimated, calibrated" : "estimated, uncalibrated";
@@ -142,8 +166,11 @@ static void put_card(document *d, const survey *s, const operator_summary *op) {
     } else if (2 * noisy > a->workloads) {
         certainty = "too noisy";
     } else if (4 * c->near_best >= 3 * a->workloads) {
-        tone = "good";
-        certainty = c->near_best == a->workloads ? "safe choice" : "good for most";
+        bool is_sure = 4 * c->surely_near >= 3 * a->workloads;
+        tone = is_sure ? "good" : tone;
+        certainty = c->surely_near == a->workloads ? "safe choice"
+                    : is_sure                      ? "good for most"
+                                                   : "probably good";
     }
     put(d, "card", op->name, op->slug, tone, certainty,
         join_texts(c->worst->policy, ", ", keep_text(describe_fields(c->worst, f->choices))));
@@ -157,7 +184,11 @@ static void put_card(document *d, const survey *s, const operator_summary *op) {
         put_gain(d, a);
     put_certainty(d, s, a);
     put_ties(d, a);
-    if (s->runs.count > 1)
+    if (op->runner_up)
+        put(d, "fact", "Run:",
+            textf("%s, whose winners are %s as fast as those of %s%s.", op->best_run->name,
+                  ratio_text(op->lead.ratio), op->runner_up->name, gain_remark(&op->lead)));
+    else if (s->runs.count > 1)
         put(d, "fact", "Run:", f->run->name);
     put(d, "/card");
 }

@@ -2,10 +2,12 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "bench/base/memory.h"
 #include "bench/compare/comparison.h"
 #include "bench/report/wording.h"
+#include "bench/results/describe.h"
 
 static const char *const kind_names[CHANGE_KINDS] = {
     "wrong", "slower", "infeasible", "missing", "faster", "fixed", "same", "unclear", "new"};
@@ -30,23 +32,16 @@ static void add_change(run_changes *c, const survey *s, pair p) {
                                       kind_of(&p), p.baseline, p.candidate, p.speedup};
 }
 
-static const finding *finding_in(const subject *w, const named_run *run) {
-    for (const finding *f = w->findings; f < w->findings + w->count; f++)
-        if (f->run == run)
-            return f;
-    return NULL;
-}
-
-static void add_pairs(run_changes *c, const survey *s, bool estimated) {
+static void add_pairs(run_changes *c, const survey *s, bool estimated, bool repeats_most) {
     point kind = {.estimated = estimated};
     autofree point_list old = points_like(c->old->points, &kind, FIELD(estimated));
     autofree point_list new = points_like(c->new->points, &kind, FIELD(estimated));
-    changes found = compare_runs(old, new);
+    changes found = compare_runs(old, new, c->apart);
     for (size_t i = 0; i < found.timed.count; i++)
         add_change(c, s, found.timed.pairs[i]);
     for (size_t i = 0; i < found.changed.count; i++)
         add_change(c, s, found.changed.pairs[i]);
-    for (size_t i = 0; i < found.only_old.count; i++)
+    for (size_t i = 0; repeats_most && i < found.only_old.count; i++)
         if (is_ok(found.only_old.points[i]))
             add_change(c, s, (pair){.baseline = found.only_old.points[i]});
     for (size_t i = 0; i < found.only_new.count; i++)
@@ -55,18 +50,34 @@ static void add_pairs(run_changes *c, const survey *s, bool estimated) {
     changes_free(&found);
 }
 
-/* Where the runs share a workload but none of its configurations, their winners are compared. */
-static void add_winners(run_changes *c, const survey *s) {
-    autofree bool *paired = allocate(s->subject_count, sizeof *paired);
-    for (size_t i = 0; i < c->count; i++)
-        paired[c->changes[i].subject - s->subjects] |= c->changes[i].old && c->changes[i].new;
-    for (size_t i = 0; i < s->subject_count; i++) {
-        const finding *old = finding_in(&s->subjects[i], c->old);
-        const finding *new = finding_in(&s->subjects[i], c->new);
-        const point *a = old ? old->ranking.best : NULL, *b = new ? new->ranking.best : NULL;
-        if (!paired[i] && a && b)
-            add_change(c, s, (pair){a, b, speedup_across(a, b)});
-    }
+static field_set choices_apart(point_list old, point_list new) {
+    field_set choices = fields_with(ROLE_CONFIGURATION) & ~rival_fields() & ~FIELD(isa);
+    choices &= ~varying_fields(old, choices) & ~varying_fields(new, choices);
+    return fields_apart(*old.points, *new.points, choices);
+}
+
+static size_t count_shared_points(const run_changes *c) {
+    field_set key = (fields_with(ROLE_WORKLOAD | ROLE_CONFIGURATION) | FIELD(estimated)) &
+                    ~(c->apart | FIELD(isa));
+    point_list old = c->old->latest, new = c->new->latest;
+    autofree point_list both = {allocate(old.count + new.count, sizeof *both.points),
+                                old.count + new.count};
+    memcpy(mempcpy(both.points, old.points, old.count * sizeof *old.points), new.points,
+           new.count * sizeof *new.points);
+    return count_distinct(old, key) + count_distinct(new, key) - count_distinct(both, key);
+}
+
+/* Runs are related if they share half of the smaller one's points. Sweeps that only overlap say
+ * nothing of a change. And what a run lacks is missing only if it repeats half of the other. */
+static bool add_if_related(run_changes *c, const survey *s) {
+    c->apart = choices_apart(c->old->latest, c->new->latest);
+    size_t shared = count_shared_points(c);
+    bool repeats_most = 2 * shared >= c->old->latest.count;
+    if (!repeats_most && 2 * shared < c->new->latest.count)
+        return false;
+    add_pairs(c, s, false, repeats_most);
+    add_pairs(c, s, true, repeats_most);
+    return true;
 }
 
 static int order_by_gravity(const void *first, const void *second) {
@@ -84,19 +95,21 @@ static int order_by_subject(const void *first, const void *second) {
 
 change_list list_changes(const survey *s) {
     change_list list = {allocate(s->runs.count, sizeof(run_changes)), 0};
-    for (const named_run *run = s->runs.runs + 1; run < s->runs.runs + s->runs.count; run++) {
-        run_changes c = {run, run, NULL, 0};
+    const named_run *runs = s->runs.runs;
+    for (size_t new = 1; new < s->runs.count; new ++) {
+        autofree bool *shares_workload = allocate(s->runs.count, sizeof *shares_workload);
         for (const subject *w = s->subjects; w < s->subjects + s->subject_count; w++)
-            if (w->findings[w->count - 1].run < c.old && finding_in(w, run))
-                c.old = w->findings[w->count - 1].run;
-        if (c.old == run)
-            continue;
-        add_pairs(&c, s, false);
-        add_pairs(&c, s, true);
-        add_winners(&c, s);
-        if (c.count)
-            qsort(c.changes, c.count, sizeof *c.changes, order_by_subject);
-        list.runs[list.count++] = c;
+            for (size_t i = finding_in(w, &runs[new]) ? w->count : 0; i--;)
+                shares_workload[w->findings[i].run - runs] = true;
+        for (size_t old = 0; old < new; old++) {
+            run_changes c = {&runs[old], &runs[new]};
+            if (shares_workload[old] && add_if_related(&c, s)) {
+                if (c.count)
+                    qsort(c.changes, c.count, sizeof *c.changes, order_by_subject);
+                list.runs[list.count++] = c;
+                break;
+            }
+        }
     }
     return list;
 }
@@ -138,15 +151,7 @@ static const char *counts_text(const size_t *counts) {
 }
 
 static const char *configuration_text(const change *c) {
-    field_set apart =
-        c->old && c->new ? fields_apart(c->old, c->new, fields_with(ROLE_CONFIGURATION)) : 0;
-    field_set choices =
-        c->subject->findings->choices |
-        (apart & ~(FIELD(policy) | FIELD(tile) | FIELD(cores) | FIELD(buffers) | FIELD(threads)));
-    const char *text = keep_text(describe_tiling(c->new ? c->new : c->old, choices));
-    if (apart)
-        return textf("The winners: %s; before, %s", text,
-                     keep_text(describe_tiling(c->old, choices)));
+    const char *text = tiling_text(c->subject->findings, c->new ? c->new : c->old);
     return c->new && !is_ok(c->new) ? join_texts(text, ": ", c->new->reason) : text;
 }
 
@@ -154,16 +159,16 @@ static const char *speed_text(const change *c) {
     return c->speed.ratio > 0 ? ratio_text(c->speed.ratio) : "";
 }
 
-static void put_headlines(document *d, const workload_change *rows, size_t count) {
+static void put_headlines(document *d, const workload_change *rows, size_t count, bool is_choice) {
     static const struct {
         change_kind kind;
-        const char *tone, *what;
+        const char *tone, *what, *of_a_choice;
     } headlines[] = {
         {CHANGE_WRONG, "alarm", "gave a wrong result"},
-        {CHANGE_SLOWER, "alarm", "became slower"},
-        {CHANGE_INFEASIBLE, "alarm", "lost a feasible tiling"},
+        {CHANGE_SLOWER, "alarm", "became slower", "ran slower"},
+        {CHANGE_INFEASIBLE, "alarm", "lost a feasible tiling", "had an infeasible tiling"},
         {CHANGE_MISSING, "caution", "went missing"},
-        {CHANGE_FASTER, "good", "became faster"},
+        {CHANGE_FASTER, "good", "became faster", "ran faster"},
     };
     size_t workloads[CHANGE_KINDS] = {0}, missing = 0;
     double most[CHANGE_KINDS] = {0};
@@ -175,10 +180,11 @@ static void put_headlines(document *d, const workload_change *rows, size_t count
     put(d, "notices");
     for (size_t i = 0; i < COUNT_OF(headlines); i++) {
         change_kind kind = headlines[i].kind;
+        const char *neutral = is_choice ? headlines[i].of_a_choice : NULL;
         if (workloads[kind])
-            put(d, "notice", headlines[i].tone,
+            put(d, "notice", neutral ? "" : headlines[i].tone,
                 textf("%zu of %s %s%s.", workloads[kind], count_text(count, "workload"),
-                      headlines[i].what,
+                      neutral ? neutral : headlines[i].what,
                       most[kind] > 0 ? textf(", by up to %s", ratio_text(exp(most[kind]))) : ""),
                 "");
     }
@@ -213,9 +219,9 @@ static void put_rows(document *d, const workload_change *rows, size_t count, boo
 static void put_change_figure(report *r, const run_changes *c, const workload_change *rows,
                               size_t count) {
     plot p = {PLOT_RANKING,
-              "What changed",
+              c->apart ? "Which is faster" : "What changed",
               textf("%s against %s", c->new->name, c->old->name),
-              "new speed over old",
+              c->apart ? "speed of the first over the second" : "new speed over old",
               .estimated = rows->shown.subject->point->estimated,
               .relative = true,
               .ranges = true};
@@ -230,6 +236,13 @@ static void put_change_figure(report *r, const run_changes *c, const workload_ch
                "The largest clear changes.");
 }
 
+/* "run.jsonl (direct)". Threads go unsaid where they follow the cores. */
+static const char *name_with_choice(const named_run *run, field_set apart) {
+    field_set shown = apart & FIELD(cores) ? apart & ~FIELD(threads) : apart;
+    const char *choice = keep_text(describe_fields(*run->latest.points, shown));
+    return *choice ? textf("%s (%s)", run->name, choice) : run->name;
+}
+
 static void put_run_changes(report *r, const run_changes *c) {
     document *d = &r->page;
     autofree workload_change *rows = allocate(c->count, sizeof *rows);
@@ -241,13 +254,14 @@ static void put_run_changes(report *r, const run_changes *c) {
         }
     }
     qsort(rows, count, sizeof *rows, order_by_gravity);
-    put(d, "versus", c->new->name, c->old->name);
+    put(d, c->apart ? "choice-versus" : "versus", name_with_choice(c->new, c->apart),
+        name_with_choice(c->old, c->apart));
     const char *machines = keep_text(run_difference(
         c->old->points.points[0]->origin->json, c->new->points.points[0]->origin->json, "machine"));
     if (*machines && !c->new->points.points[0]->estimated)
         put(d, "fact", "The machines differ:", textf("%s.", machines));
     put(d, "side-by-side");
-    put_headlines(d, rows, count);
+    put_headlines(d, rows, count, c->apart);
     if (changed)
         put_change_figure(r, c, rows, changed);
     put(d, "/side-by-side");
@@ -259,6 +273,13 @@ static void put_run_changes(report *r, const run_changes *c) {
         put_rows(d, rows + changed, count - changed, true);
         put(d, "/fold");
     }
+}
+
+const char *changes_title(const change_list *list) {
+    for (size_t i = 0; i < list->count; i++)
+        if (!list->runs[i].apart)
+            return "Did my change help?";
+    return "Which is faster?";
 }
 
 void put_changes(report *r, const change_list *list) {

@@ -1,5 +1,5 @@
-/* Did my change help? Each run against the first that shares a workload with it, with the verdicts
- * of `compare`. */
+/* Did my change help? Each run against the first that has much the same points, with the verdicts
+ * of `compare`. Runs may also differ in some choice throughout, such as the path. */
 #ifndef BENCH_REPORT_CHANGES_H
 #define BENCH_REPORT_CHANGES_H
 
@@ -29,6 +29,7 @@ typedef struct {
 
 typedef struct {
     const named_run *old, *new;
+    field_set apart; /* the choices in which all their points differ */
     change *changes; /* by subject, and then the gravest first */
     size_t count;
 } run_changes;
@@ -42,6 +43,7 @@ change_list list_changes(const survey *s);
 void change_list_free(change_list *list);
 
 /* On the front page: a row for each workload. */
+const char *changes_title(const change_list *list);
 void put_changes(report *r, const change_list *list);
 
 /* On a workload's page: a row for each configuration. */

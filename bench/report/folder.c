@@ -20,6 +20,7 @@
 #define PAGE_SIGNATURE "Written by tilebench report"
 
 EMBED(stylesheet, "bench/report/markup/style.css");
+EMBED(plot_stylesheet, "bench/report/markup/plot.css");
 
 enum { SIGNED_WITHIN = 256 }; /* bytes */
 enum { PLOTS_AT_ONCE = 64 };  /* for one gnuplot process */
@@ -147,6 +148,23 @@ void put_figure(folder *f, document *d, plot *p, const char *name, const char *c
     plot_free(p);
 }
 
+/* gnuplot has no way to write a style sheet, so it goes in before the closing tag. */
+static bool add_dark_theme(const char *figures, const char *script) {
+    static const char gnuplots_end[] = "</svg>\n\n";
+    autofree char *path =
+        format_text("%s/%.*ssvg", figures, (int)(strlen(script) - strlen("gp")), script);
+    FILE *file = fopen(path, "r+e");
+    if (!file)
+        return false;
+    char end[sizeof gnuplots_end] = "";
+    fseek(file, -(long)strlen(gnuplots_end), SEEK_END);
+    size_t length = fread(end, 1, sizeof end - 1, file);
+    const char *tag = strstr(end, "</svg>");
+    if (tag && !fseek(file, tag - end - (long)length, SEEK_END))
+        fprintf(file, "<style>%s</style></svg>\n", plot_stylesheet);
+    return !fclose(file) && tag;
+}
+
 static bool draw_plots(const folder *f, const char *format, tb_error *error) {
     const char *figures = textf("%s/" FIGURES, f->draft.path),
                *choice = textf("format = '%s'", format);
@@ -155,6 +173,8 @@ static bool draw_plots(const folder *f, const char *format, tb_error *error) {
     for (size_t i = 0; i < f->script_count; i += PLOTS_AT_ONCE)
         drawn = drawn && !run_gnuplot(figures, choice, f->scripts + i,
                                       tb_min(PLOTS_AT_ONCE, f->script_count - i));
+    for (size_t i = 0; drawn && format == format_names[FORMAT_SVG] && i < f->script_count; i++)
+        drawn = add_dark_theme(figures, f->scripts[i]);
     return drawn ||
            tb_fail(error, "gnuplot could not draw the plots for '%s' as %s", f->path, format);
 }

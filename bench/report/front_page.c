@@ -14,7 +14,7 @@ enum { NAMED_RUNS = 3, MOST_WORKLOADS_UNFOLDED = 64, MAX_COMMANDS = 16 };
 static const char *title_of(const survey *s) {
     const char *title = "";
     for (size_t i = 0; i < s->runs.count && i < NAMED_RUNS; i++)
-        title = join_texts(title, " → ", s->runs.runs[i].name);
+        title = join_texts(title, ", ", s->runs.runs[i].name);
     return s->runs.count > NAMED_RUNS ? textf("%s and %zu more", title, s->runs.count - NAMED_RUNS)
                                       : title;
 }
@@ -90,7 +90,9 @@ static void put_workloads(report *r) {
     document *d = &r->page;
     put(d, "note",
         textf("Each workload links to its own page, with plots, its plan and every point.%s",
-              s->runs.count > 1 ? " Figures here are from the latest run that has it." : ""));
+              s->runs.count > 1
+                  ? " Figures here are from the run that the advice names, where it has them."
+                  : ""));
     for (const operator_summary *op = s->operators; op < s->operators + s->operator_count; op++) {
         bool estimated = op->subjects->point->estimated;
         put(d, "fold", op->name,
@@ -158,17 +160,16 @@ static const struct {
 };
 
 void put_report(folder *f, const survey *s) {
-    static const char changes_title[] = "Did my change help?";
     change_list list = list_changes(s);
     report r = {f, s, page_open(f, NULL, title_of(s), subtitle_of(s))};
     if (list.count)
-        put(&r.page, "link", "changes", changes_title);
+        put(&r.page, "link", "changes", changes_title(&list));
     for (size_t i = 0; i < COUNT_OF(sections); i++)
         put(&r.page, "link", sections[i].id, sections[i].title);
     put(&r.page, "body");
     put_alarms(&r);
     if (list.count) {
-        put(&r.page, "section", "changes", changes_title);
+        put(&r.page, "section", "changes", changes_title(&list));
         put_changes(&r, &list);
     }
     for (size_t i = 0; i < COUNT_OF(sections); i++) {

@@ -2,6 +2,7 @@
 
 #include <search.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "bench/base/memory.h"
 #include "bench/report/wording.h"
@@ -84,6 +85,73 @@ static void list_subjects(survey *s) {
     tdestroy(taken, keep_pooled);
 }
 
+const finding *finding_in(const subject *w, const named_run *run) {
+    for (const finding *f = w->findings; f < w->findings + w->count; f++)
+        if (f->run == run)
+            return f;
+    return NULL;
+}
+
+/* One run against another, in the workloads that both have. */
+typedef struct {
+    speedup speed;      /* of its winners; the ratio is 0 if no workload has one in both */
+    int fewer_failures; /* of workloads that have a wrong result and no winner */
+} contest;
+
+static bool has_failed(const finding *f) {
+    return !f->ranking.best && count_status(f->ranking.points, STATUS_WRONG);
+}
+
+static contest contest_of(const operator_summary *op, const named_run *run,
+                          const named_run *other) {
+    contest c = {0};
+    size_t count = 0;
+    for (const subject *w = op->subjects; w < op->subjects + op->count; w++) {
+        const finding *ours = finding_in(w, run), *theirs = finding_in(w, other);
+        if (ours && theirs)
+            c.fewer_failures += has_failed(theirs) - has_failed(ours);
+        if (ours && theirs && ours->ranking.best && theirs->ranking.best)
+            add_to_mean(&c.speed, count++,
+                        speedup_across(theirs->ranking.best, ours->ranking.best));
+    }
+    c.speed.verdict = VERDICT_UNCLEAR;
+    if (count)
+        judge(&c.speed, RISK);
+    return c;
+}
+
+static void choose_run(operator_summary *op, const run_list *list) {
+    autofree bool *has_op = allocate(list->count, sizeof *has_op);
+    for (const subject *w = op->subjects; w < op->subjects + op->count; w++)
+        for (size_t i = 0; i < w->count; i++)
+            has_op[w->findings[i].run - list->runs] = true;
+    for (size_t i = list->count; i--;) {
+        contest c = has_op[i] && op->best_run ? contest_of(op, &list->runs[i], op->best_run)
+                                              : (contest){.fewer_failures = has_op[i] ? 1 : -1};
+        if (c.fewer_failures ? c.fewer_failures > 0 : c.speed.verdict == VERDICT_FASTER)
+            op->best_run = &list->runs[i];
+    }
+    for (size_t i = 0; i < list->count; i++) {
+        if (!has_op[i] || &list->runs[i] == op->best_run)
+            continue;
+        speedup lead = contest_of(op, op->best_run, &list->runs[i]).speed;
+        if (lead.ratio > 0 && (!op->runner_up || lead.ratio < op->lead.ratio)) {
+            op->runner_up = &list->runs[i];
+            op->lead = lead;
+        }
+    }
+}
+
+static void put_run_first(survey *s, const subject *w, const named_run *run) {
+    finding *findings = &s->findings[w->findings - s->findings];
+    const finding *chosen = finding_in(w, run);
+    if (chosen) {
+        finding moved = *chosen;
+        memmove(findings + 1, findings, (chosen - findings) * sizeof moved);
+        *findings = moved;
+    }
+}
+
 survey survey_of(results r, int file_count, size_t detail) {
     survey s = {.results = r};
     s.runs = list_runs(&s.results, file_count);
@@ -94,7 +162,9 @@ survey survey_of(results r, int file_count, size_t detail) {
     for (operator_summary *op = s.operators; op < s.operators + s.operator_count; op++) {
         autofree const ranking **rankings = allocate(op->count, sizeof *rankings);
         subject *subjects = &s.subjects[op->subjects - s.subjects];
+        choose_run(op, &s.runs);
         for (size_t i = 0; i < op->count; i++) {
+            put_run_first(&s, &subjects[i], op->best_run);
             rankings[i] = &subjects[i].findings->ranking;
             subjects[i].plotted = (i + 1) * detail / op->count > i * detail / op->count;
         }

@@ -18,7 +18,7 @@ typedef struct {
 typedef struct {
     const point *point;      /* any of its points */
     const char *name, *slug; /* the slug is unique */
-    const finding *findings; /* the latest run first */
+    const finding *findings; /* its operator's best run first, and then the latest */
     size_t count;
     bool plotted;
 } subject;
@@ -28,7 +28,12 @@ typedef struct {
     const char *name, *slug;
     const subject *subjects;
     size_t count;
-    advice advice; /* from each subject's latest run */
+    advice advice; /* from each subject's first finding */
+
+    /* The run whose winners are clearly the fastest, or else the latest. */
+    const named_run *best_run;
+    const named_run *runner_up; /* NULL if no other run shares a winner's workload */
+    speedup lead;               /* of the best run over that */
 } operator_summary;
 
 typedef struct {
@@ -49,6 +54,9 @@ void survey_free(survey *s);
 
 /* The subject of any of the survey's points. */
 const subject *subject_of(const survey *s, const point *p);
+
+/* NULL if the run lacks the subject. */
+const finding *finding_in(const subject *w, const named_run *run);
 
 /* The page's name, as links take it. */
 const char *page_of(const subject *w);

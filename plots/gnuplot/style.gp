@@ -9,7 +9,7 @@ data = name . '.dat'
 # Styles from -4 are: bad, good, plain and the limit, and then the policies in the registry's order.
 # The policies' colours follow Okabe and Ito's and Paul Tol's, darkened to suit a dark page too.
 ink = 0x1B2430; soft = 0x566070; faint = 0xE3E7EC
-array colours[15] = [0xC62F24, 0x13804B, 0x0072B2, ink, 0xC08400, 0x2A9BD4, 0x009E73, 0xB85C93, \
+array colours[15] = [0xC62F24, 0x13804B, 0x0072B2, ink, 0xC08400, 0x7A7F87, 0x009E73, 0xB85C93, \
                      0x5B4BB7, 0xD55E00, 0x0072B2, 0x882255, 0x999933, 0x44AA99, 0xAA4499]
 array markers[10] = [5, 9, 13, 11, 6, 4, 7, 8, 12, 10]
 colour(s) = colours[s < 0 ? int(s) + 5 : int(s) % 11 + 5]

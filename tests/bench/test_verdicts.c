@@ -62,7 +62,7 @@ static tally across(double factor, double drift) {
         new[i] = with_limit(timed(i, "a", factor * drift), 0.5 * drift);
     }
     point_list a = list_points(old, WORKLOADS), b = list_points(new, WORKLOADS);
-    changes c = compare_runs(a, b);
+    changes c = compare_runs(a, b, 0);
     tally sum = {0};
     for (size_t i = 0; i < c.timed.count; i++)
         tally_add(&sum, &c.timed.pairs[i]);

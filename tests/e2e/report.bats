@@ -4,7 +4,7 @@ load common
 load reports
 
 @test "the front page says what to use, how sure that is, and what it gains" {
-    synthetic >run.jsonl
+    synthetic '{tutorial: true}' >run.jsonl
     report run.jsonl
     says "4 workloads · 96 points measured on Made-up CPU"
     shows report.md "add: balanced (safe choice)"
@@ -30,7 +30,8 @@ load reports
 }
 
 @test "the advice runs every workload, is never wrong, and admits where it loses" {
-    synthetic '{policy: ["balanced", "ceil", "coarse", "even"], tile: [4096], cores: [2]}' | jq -c '
+    synthetic '{policy: ["balanced", "ceil", "coarse", "even"], tile: [4096], cores: [2],
+                tutorial: true}' | jq -c '
         if .dtype != "f32" or .shape != [16384] then .
         elif .policy == "balanced" then .status = "wrong" | .reason = "element 7 is 1, not 2"
         elif .policy == "even" then .status = "infeasible"
@@ -42,6 +43,33 @@ load reports
     grep -m1 '^- ' out/report.md | grep -F '1 point gave a wrong result in [add f32 16384]'
     says "element 7 is 1, not 2"
     says "| add f32 16384 | 1 WRONG; coarse"
+}
+
+@test "only the tutorial's own tiles are called the tutorial's, and a loss to them is a loss" {
+    synthetic >run.jsonl
+    report run.jsonl
+    says "Gain unknown"
+    synthetic '{tutorial: true, tile: [4096], policy: ["even", "ceil"]}' | jq -c '
+        if .policy != "even" then . elif .shape == [16384] then .samples_s[] /= 2
+        else .status = "infeasible" | .reason = "UB overflow on \(.cores)" end' >run.jsonl
+    report run.jsonl
+    says "0.50× as fast as the tutorial's tiling (0.50 to 0.50), which is a loss."
+    jq -c 'select(.shape != [16384])' run.jsonl >large.jsonl
+    report large.jsonl
+    says "It runs where the tutorial's tiling cannot: UB overflow on 8."
+}
+
+@test "a choice is not safe if its worst interval is wide, or if the run was interrupted" {
+    synthetic '{policy: ["ceil", "balanced"], tile: [4096], cores: [2]}' | jq -c '
+        if .policy == "ceil" and .shape == [16384] and .dtype == "f32" then
+            .samples_s |= [to_entries[] | .value * (if .key % 2 == 0 then 0.72 else 0.86 end)]
+        else . end' >run.jsonl
+    report run.jsonl
+    says "Within 5% of the best in 4 of 4 workloads."
+    shows report.md "add: balanced (good for most)"
+    synthetic '{run: {planned_points: 500}}' >run.jsonl
+    tilebench report run.jsonl -o out
+    grep -F "add: balanced (run incomplete)" out/report.md
 }
 
 @test "every workload has a page and plots, which hold the run's values and marks" {
@@ -107,6 +135,7 @@ load reports
     [[ $(grep -oh 'viewBox="0 0 [0-9]*' out/figures/*.svg | sort -u) == *" 360" ]]
     [[ $(grep -oh 'font-size="[0-9]*' out/figures/*.svg | sort -u | head -1) == *'"12' ]]
     run -1 grep -ri '<script' out
+    [[ -z $(grep -L 'prefers-color-scheme: dark' out/figures/*.svg) ]]
 }
 
 @test "png and pdf come on request, and a plot's script draws it again alone" {

@@ -43,12 +43,37 @@ scaled() {
     says "| add f16 16384 | fixed |"
 }
 
-@test "runs that share no configuration are compared by their winners" {
-    synthetic >old.jsonl
-    synthetic '{speed: 2, point: {path: "direct"}}' >new.jsonl
-    report old.jsonl new.jsonl
-    says "4 of 4 workloads became faster, by up to 2.00×."
-    says "2 buffers, direct; before, balanced, tile 4 KiB, 2 cores, 2 buffers, staged"
+@test "runs that differ in one choice are compared point by point, and lack nothing" {
+    synthetic >staged.jsonl
+    synthetic '{speed: 2, point: {path: "direct"}}' >direct.jsonl
+    report staged.jsonl direct.jsonl
+    says "direct.jsonl (direct) against staged.jsonl (staged), with all else equal."
+    says "4 of 4 workloads ran faster, by up to 2.00×."
+    says "| 24 faster"
+    run -1 grep -E 'Did my change|lack [0-9]|missing|The winners' seen.txt
+}
+
+@test "the advice comes from the faster version, or the one that is right, in either order" {
+    synthetic '{speed: 2}' >fast.jsonl
+    synthetic >slow.jsonl
+    jq -c 'if .status then .status = "wrong" else . end' fast.jsonl >wrong.jsonl
+    for files in "fast.jsonl slow.jsonl" "slow.jsonl fast.jsonl wrong.jsonl"; do
+        # shellcheck disable=SC2086
+        report $files
+        says "Run: fast.jsonl, whose winners are 2.00× as fast as those of slow.jsonl."
+        says "| add f32 16384 | balanced, tile 4 KiB, 2 cores, 2 buffers | 160 |"
+    done
+}
+
+@test "sweeps that only overlap are no regression, and a part that is measured again lacks nothing" {
+    synthetic '{tile: [4096]}' >policies.jsonl
+    synthetic '{speed: 0.5, policy: ["ceil"], tile: [512, 1024, 2048, 4096], dtype: ["f32"]}' >tiles.jsonl
+    report policies.jsonl tiles.jsonl
+    run -1 grep -E '^index.html .*(Did my change|Which is faster|(became|ran) slower|missing)' seen.txt
+    synthetic '{tile: [4096], shape: [16384], dtype: ["f32"]}' >part.jsonl
+    report policies.jsonl part.jsonl
+    says "No clear change in 1 of 1 workload."
+    run -1 grep -E 'lack [0-9]|missing' seen.txt
 }
 
 @test "two runs with the same label or the same file name both appear" {

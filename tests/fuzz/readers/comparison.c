@@ -21,7 +21,7 @@ static void use(const results *r) {
     grouping kinds = group_points(all, FIELD(estimated));
     for (size_t i = 0; i < kinds.count; i++) {
         compare_policies(kinds.groups[i]);
-        changes c = compare_runs(kinds.groups[i], kinds.groups[i]);
+        changes c = compare_runs(kinds.groups[i], kinds.groups[i], 0);
         print_changes(&c, true);
         changes_free(&c);
     }
