@@ -32,7 +32,8 @@ bool parse_sides(axes *a, axis_id axis, const char *text,
                      text, rank, axis_allowed(a, axis).text);
     for (int64_t i = 0; ok && i < combinations; i++) {
         axis_value value = {.shape.rank = rank};
-        for (int64_t side = rank - 1, left = i; side >= 0; left /= sides[side--].count)
+        for (int64_t side = rank - 1, left = i; side >= 0 && sides[side].count;
+             left /= sides[side--].count)
             value.shape.sizes[side] = sides[side].values[left % sides[side].count].number;
         ok = take(taker, value);
     }

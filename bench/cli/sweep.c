@@ -49,7 +49,7 @@ static void require_usable_output(const sweep *s) {
 }
 
 #define TILED_KINDS "add,stack,softmax"
-#define ONE_OF_EACH_KIND TILED_KINDS ",matmul"
+#define ONE_OF_EACH_KIND (TILED_KINDS ",matmul")
 
 /* Shapes, policies and tiles that come without an operator are not meant for a matmul. */
 static void leave_matmul_out_if_unmeant(axes *a) {

@@ -193,11 +193,19 @@ static void put_card(document *d, const survey *s, const operator_summary *op) {
     put(d, "/card");
 }
 
+bool leads_with_figures(const survey *s, const operator_summary *op) {
+    return op == s->operators || tiles_itself(op->subjects->point);
+}
+
 void put_advice(report *r, bool estimated) {
     const survey *s = r->survey;
     put(&r->page, "cards");
-    for (const operator_summary *op = s->operators; op < s->operators + s->operator_count; op++)
-        if (op->subjects->point->estimated == estimated)
-            put_card(&r->page, s, op);
+    for (const operator_summary *op = s->operators; op < s->operators + s->operator_count; op++) {
+        if (op->subjects->point->estimated != estimated)
+            continue;
+        put_card(&r->page, s, op);
+        if (leads_with_figures(s, op))
+            put_leading_figures(r, op);
+    }
     put(&r->page, "/cards");
 }

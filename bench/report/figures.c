@@ -44,7 +44,7 @@ const char *short_bytes(int64_t bytes) {
     return textf(size < 10 ? "%.2g%.*s" : "%.0f%.*s", size, power > 0, &" KMGT"[power]);
 }
 
-static interval range_of(const standing *s) {
+interval range_of(const standing *s) {
     return *interval_text(&s->speed) ? s->speed.range : (interval){s->speed.ratio, s->speed.ratio};
 }
 
@@ -76,6 +76,7 @@ typedef struct {
     const subject *subject;
     const finding *finding;
     const ranking *ranking;
+    const char *slug;
 } source;
 
 static plot start_plot(const source *from, plot_kind kind, const char *title, const char *x_label) {
@@ -89,9 +90,7 @@ static plot start_plot(const source *from, plot_kind kind, const char *title, co
 }
 
 static void show(const source *from, plot *p, const char *topic, const char *caption) {
-    size_t place = from->finding - from->subject->findings;
-    put_figure(from->report->folder, &from->report->page, p,
-               textf("%s.%s%s", from->subject->slug, topic, place ? textf("-%zu", place + 1) : ""),
+    put_figure(from->report->folder, &from->report->page, p, textf("%s.%s", from->slug, topic),
                caption);
 }
 
@@ -265,19 +264,31 @@ static void put_other_choices(const source *from, field_set fields) {
     show(from, &p, "choices", "The best configuration that has each value.");
 }
 
+void put_first_workload_figure(report *r, const subject *w) {
+    const finding *f = w->findings;
+    source from = {r, w, f, &f->ranking, textf("%s.first", w->slug)};
+    size_t before = r->folder->script_count;
+    put_tiles(&from);
+    if (r->folder->script_count == before)
+        put_other_choices(&from, FIELD(cores) | FIELD(buffers) | f->choices);
+    if (r->folder->script_count == before)
+        put_policies(&from);
+}
+
 void put_workload_figures(report *r, const subject *w, const finding *f) {
-    source from = {r, w, f, &f->ranking};
+    const char *slug = f == w->findings ? w->slug : textf("%s.%td", w->slug, f - w->findings + 1);
+    source from = {r, w, f, &f->ranking, slug};
     field_set others = FIELD(cores) | FIELD(buffers) | f->choices;
     put(&r->page, "figures");
     put_policies(&from);
     const point *best = f->ranking.best;
-    const char *slug = f == w->findings ? w->slug : textf("%s.%td", w->slug, f - w->findings + 1);
     if (has_roofs(best))
         put_roofline(r, (point_list){&best, 1}, w->name, slug);
     if (best->flops)
         put_block_maps(r, w, f, slug);
     else
         put_tiles(&from);
+    others &= ~put_constant_figures(r, &(family){r, w->name, slug, {f}, 1});
     FOR_EACH_FIELD(counted, others & (FIELD(cores) | FIELD(threads))) {
         if (count_distinct(f->ranking.points, field_bit(counted)) >= FEWEST_FOR_A_LINE) {
             put_scaling(&from, counted - point_fields);

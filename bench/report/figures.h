@@ -12,13 +12,33 @@ typedef struct {
     document page;
 } report;
 
-enum { MAX_PLOT_ROWS = 12 };
+enum { MAX_PLOT_ROWS = 12, MAX_SHAPES = 24 };
+
+/* Some workloads that have a winner. */
+typedef struct {
+    report *report;
+    const char *name, *slug;
+    const finding *findings[MAX_SHAPES];
+    size_t count;
+    const char *remark;
+} family;
+
+/* A workload's name, without the words at either end that all of the family share. */
+const char *row_name(const family *f, size_t row);
 
 /* One workload: its policies, and then its tiles, cores and other choices, against the winner. */
 void put_workload_figures(report *r, const subject *w, const finding *f);
 
-/* One operator: its policies overall, and how speed and the best tiling change with the shape. */
-void put_operator_figures(report *r, const operator_summary *op);
+/* One of those, for a front page that has no other. */
+void put_first_workload_figure(report *r, const subject *w);
+
+/* One operator. The leading figures stand beside its advice: what was compared, over all workloads.
+ * The others show how speed and the best tiling change with the shape. */
+void put_leading_figures(report *r, const operator_summary *op);
+void put_operator_figures(report *r, const operator_summary *op, bool with_leading);
+
+/* Returns the fields that it drew. */
+field_set put_constant_figures(report *r, const family *f);
 
 /* The policies of a ranking, each at its best. Those with identical plans share a row. */
 typedef struct {
@@ -40,6 +60,7 @@ void put_block_maps(report *r, const subject *w, const finding *f, const char *s
 int policy_style(const survey *s, const char *policy);
 const char *shorter_names(const char *names);
 const char *short_bytes(int64_t bytes); /* "4K" */
+interval range_of(const standing *s);   /* of no width, if it has none */
 void add_ranking_row(plot *p, const char *name, int style, double ratio, interval range);
 
 #endif

@@ -130,7 +130,7 @@ void page_close(folder *f, document *d) {
 }
 
 void put_figure(folder *f, document *d, plot *p, const char *name, const char *caption) {
-    if (p->series_count) {
+    if (p->series_count > 1 || (p->series_count && p->series->count > 1)) {
         FILE *script = create(f, textf(FIGURES "/%s.gp", name));
         FILE *data = create(f, textf(FIGURES "/%s.dat", name));
         plot_write(p, name, script, data);

@@ -39,7 +39,8 @@ void folder_open(folder *f);
 document page_open(folder *f, const char *name, const char *title, const char *subtitle);
 void page_close(folder *f, document *d);
 
-/* Saves a plot under a unique slug and shows it on the page, unless it has no series. Frees it. */
+/* Saves a plot under a unique slug and shows it on the page, unless it is one dot or none.
+ * Frees it. */
 void put_figure(folder *f, document *d, plot *p, const char *name, const char *caption);
 
 /* Draws the plots, puts the report in place, and frees the texts of wording.h. */

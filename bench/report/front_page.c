@@ -121,7 +121,7 @@ static void put_why(report *r) {
         if (!op->advice.count)
             continue;
         put(&r->page, "fold", op->name, op->subjects->point->estimated ? "estimated" : "", state);
-        put_operator_figures(r, op);
+        put_operator_figures(r, op, !leads_with_figures(s, op));
         put(&r->page, "/fold");
         state = "";
     }

@@ -8,16 +8,7 @@
 #include "bench/report/wording.h"
 #include "bench/results/describe.h"
 
-enum { MAX_SHAPES = 24, MAX_MAP_COLUMNS = 8 };
-
-/* Some workloads that have a winner. */
-typedef struct {
-    report *report;
-    const char *name, *slug;
-    const finding *findings[MAX_SHAPES];
-    size_t count;
-    const char *remark;
-} family;
+enum { MAX_MAP_COLUMNS = 8 };
 
 /* Too many are thinned evenly. */
 static family family_of(report *r, point_list winners, const char *name, const char *slug) {
@@ -95,8 +86,7 @@ static const char *heading_of(const field *by, const point *p) {
     return field_bit(by) == FIELD(tile) && number > 0 ? short_bytes(number) : value;
 }
 
-/* The workload's name, without the words at either end that all rows share. */
-static const char *row_name(const family *f, size_t row) {
+const char *row_name(const family *f, size_t row) {
     const char *name = keep_text(describe_workload(best_in(f, row)));
     name += strlen(best_in(f, row)->op) + 1;
     for (const char *last; (last = strrchr(name, ' '));) {
@@ -170,15 +160,33 @@ static void put_policies_overall(report *r, const operator_summary *op) {
         "mean, and the bar runs from its worst workload to its best.");
 }
 
-void put_operator_figures(report *r, const operator_summary *op) {
-    autofree point_list winners = {0};
+static point_list winners_of(const operator_summary *op) {
+    point_list winners = {0};
     for (const subject *w = op->subjects; w < op->subjects + op->count; w++)
         if (w->findings->ranking.best)
             add_point(&winners, w->findings->ranking.best);
+    return winners;
+}
+
+void put_leading_figures(report *r, const operator_summary *op) {
+    autofree point_list winners = winners_of(op);
+    if (!winners.count)
+        return;
+    family all = family_of(r, winners, op->name, op->slug);
+    size_t before = r->folder->script_count;
+    if (!put_constant_figures(r, &all))
+        put_policies_overall(r, op);
+    if (r->folder->script_count == before)
+        put_first_workload_figure(r, subject_of(r->survey, winners.points[winners.count - 1]));
+}
+
+void put_operator_figures(report *r, const operator_summary *op, bool with_leading) {
+    autofree point_list winners = winners_of(op);
     grouping families =
         group_points(winners, fields_with(ROLE_WORKLOAD) & ~(FIELD(shape) | FIELD(shapes)));
     put(&r->page, "figures");
-    put_policies_overall(r, op);
+    if (with_leading)
+        put_leading_figures(r, op);
     for (size_t i = 0; i < families.count; i++) {
         point shapeless = *families.groups[i].points[0];
         shapeless.rank = 0;

@@ -30,7 +30,8 @@ void put_alarms(report *r) {
     put_interruptions(d, &s->results);
     if (s->uncompared)
         put(d, "notice", "caution", "Not known to be right.",
-            textf("The values of %s were compared with nothing. Sweep with --expect or --like.",
+            textf("The values of %s were compared with nothing. Sweep with a spec, --expect or "
+                  "--like.",
                   count_text(s->uncompared, "point")));
     size_t workloads = 0;
     for (const finding *f = s->findings; f < s->findings + s->finding_count; f++) {

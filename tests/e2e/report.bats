@@ -204,7 +204,7 @@ load reports
                 policy: ["ceil"]}' >run.jsonl
     tilebench report run.jsonl -o out
     [[ $(grep -o 'href="workloads/[^"]*' out/index.html | sort -u | wc -l) -eq 80 ]]
-    [[ $(find out/figures -name '*.tile.svg' -size +0 | wc -l) -eq 81 ]]
+    [[ $(find out/figures -name '*.tile.svg' -size +0 | wc -l) -eq 82 ]] # one is on the front page
     grep -q '24 of 80 workloads' out/index.html
     grep -A1 '<details >' out/index.html | grep -q '80 workloads'
 }

@@ -60,7 +60,7 @@ bool is_heading(const csv_row *row, const columns *c) {
 char *cell_text(const csv_row *row, const columns *c, column_id column) {
     static char nothing[1];
     char *text = c->index[column] < 0 ? nothing : row->cells[c->index[column]];
-    return strcasecmp(text, "N/A") && strcmp(text, "NA") ? text : nothing;
+    return !strcasecmp(text, "N/A") || !strcmp(text, "NA") ? nothing : text;
 }
 
 /* Turns 1,892.5 into 1892.5, or 1892,5 into 1892.5. */
