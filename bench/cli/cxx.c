@@ -54,9 +54,12 @@ static void add_target(word_list *options, const tb_target *chip) {
     words_format(options, "-D__CCE_AICORE__=%d", chip->generation->core_macro);
     words_format(options, "-D__NPU_ARCH__=%d", chip->generation->arch_macro);
     words_format(options, "-DTILEBENCH_TARGET=\"%s\"", chip->name);
-    words_format(options, "-DTILEBENCH_CHIP=%d,%d,%d,%d,%" PRId64 ",%" PRId64 ",%" PRId64,
+    words_format(options,
+                 "-DTILEBENCH_CHIP=%d,%d,%d,%d,%" PRId64 ",%" PRId64 ",%" PRId64 ",%" PRId64
+                 ",%" PRId64 ",%" PRId64 ",%" PRId64 ",%" PRId64 ",0",
                  c.generation, c.soc_version, c.cores, c.split, c.ub_bytes, c.l2_bytes,
-                 c.system_workspace_bytes);
+                 c.system_workspace_bytes, c.l1_bytes, c.l0a_bytes, c.l0b_bytes, c.l0c_bytes,
+                 c.bias_bytes);
 }
 
 typedef struct {

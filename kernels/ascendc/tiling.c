@@ -14,7 +14,12 @@ tb_host_chip tb_host_chip_of(const tb_target *target, int cores) {
                           g->split,
                           target->ub_bytes,
                           target->shared_cache_bytes,
-                          g->system_workspace_bytes};
+                          g->system_workspace_bytes,
+                          g->cube->l1_bytes,
+                          g->cube->l0a_bytes,
+                          g->cube->l0b_bytes,
+                          g->cube->l0c_bytes,
+                          g->cube->bias_bytes};
 }
 
 bool tb_is_launchable(const tb_host_tiling *t, tb_diagnostic *found) {

@@ -132,13 +132,30 @@ static void cube_tilings_of_auto_are_sound_on_every_chip(void **state) {
         for (int round = 0; round < 40; round++) {
             tb_footprint f = random_matmul(&g, 1 << random_between(&g, 1, 15));
             f.matmul.bias_bytes = round % 2 * F32;
-            tb_tiling asked = {chip, .cores = (int)random_between(&g, 1, chip->cores),
-                               .buffers = 2};
+            tb_cube_wishes asked = {chip, (int)random_between(&g, 1, chip->cores), round % 3 == 0,
+                                    .base.n = round % 5 ? 0 : 160,
+                                    .variant = round / 2 % TB_CUBE_VARIANTS};
             tb_cube_tiling made;
             tb_error error;
             assert_true(tb_make_cube_tiling(&f.matmul, &asked, &made, &error));
             assert_string_equal(judged(&f, chip, made), "");
+            assert_true(!asked.base.n || made.base.n == asked.base.n);
+            assert_true(asked.may_split_k || made.single.k == f.matmul.size.k);
         }
+    }
+}
+
+static void round_sizes_give_no_tails_in_any_variant(void **state) {
+    (void)state;
+    const tb_mnk sizes[] = {{1024, 640, 256}, {512, 1024, 512}, {4096, 5120, 4096}, {64, 64, 64}};
+    for (size_t i = 0; i < COUNT_OF(sizes) * TB_CUBE_VARIANTS; i++) {
+        tb_mnk size = sizes[i / TB_CUBE_VARIANTS];
+        tb_footprint f = matmul_of(size.m, size.n, size.k, F16);
+        tb_cube_wishes asked = {tb_chip_find("ascend910b2"), 48, .variant = i % TB_CUBE_VARIANTS};
+        tb_cube_tiling made;
+        assert_true(tb_make_cube_tiling(&f.matmul, &asked, &made, &(tb_error){""}));
+        assert_int_equal(tb_cube_tails(size, made.single, made.base), 0);
+        assert_int_equal(made.order == TB_ORDER_ROWS, asked.variant == TB_OTHER_ORDER);
     }
 }
 
@@ -193,6 +210,7 @@ int main(void) {
         cmocka_unit_test(any_share_that_is_moved_or_resized_is_a_fault),
         cmocka_unit_test(each_buffer_overflows_by_its_padded_blocks),
         cmocka_unit_test(cube_tilings_of_auto_are_sound_on_every_chip),
+        cmocka_unit_test(round_sizes_give_no_tails_in_any_variant),
         cmocka_unit_test(an_edited_cube_tiling_is_named),
         cmocka_unit_test(the_estimate_has_its_documented_errors),
     };

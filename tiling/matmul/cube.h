@@ -55,8 +55,10 @@ tb_staging tb_plan_staging(const tb_matmul_shape *shape, const tb_target *target
 /* The block with which one core would be quickest through a box of this size. */
 tb_mnk tb_cube_block(const tb_request *request, tb_mnk box);
 
-/* The `auto` policy's cut on a chip. Unless it `may_deal`, each core has a box of its own. */
-tb_cut tb_cube_cut(const tb_request *request, bool may_deal);
+/* The `auto` policy's cut on a chip. With `wishes`, it is for a TCubeTiling, where each core has a
+ * box of its own. */
+struct tb_cube_wishes;
+tb_cut tb_cube_cut(const tb_request *request, const struct tb_cube_wishes *wishes);
 
 /* The estimate for `cores` cores, of which the slowest has this box, and `split` share a block. */
 tb_estimate tb_box_estimate(const tb_matmul_shape *shape, const tb_target *target, int cores,

@@ -3,9 +3,11 @@
 #include <inttypes.h>
 #include <stddef.h>
 
+enum { BUFFERS = 2 };
+
 static int64_t boxes_of(const tb_matmul_shape *shape, tb_mnk single) {
-    return tb_ceil_div(shape->size.m, single.m) * tb_ceil_div(shape->size.n, single.n) *
-           tb_ceil_div(shape->size.k, single.k);
+    tb_mnk grid = tb_grid_of(shape->size, single);
+    return grid.m * grid.n * grid.k;
 }
 
 static bool has_sizes(const tb_matmul_shape *shape, tb_error *why_not) {
@@ -18,35 +20,91 @@ static bool has_sizes(const tb_matmul_shape *shape, tb_error *why_not) {
                    size.m, size.n, size.k);
 }
 
-bool tb_make_cube_tiling(const tb_matmul_shape *shape, const tb_tiling *asked, tb_cube_tiling *made,
-                         tb_error *why_not) {
-    if (!has_sizes(shape, why_not))
-        return false;
-    if (asked->cores < 1 || asked->cores > TB_MAX_CORES || asked->buffers < 1)
-        return tb_fail(why_not, "a tiling needs 1 to %d cores and a buffer, not %d and %d",
-                       TB_MAX_CORES, asked->cores, asked->buffers);
+static int64_t wished_side(int64_t length, int64_t cores, int64_t single, int64_t align,
+                           int64_t base, int64_t fractal) {
+    int64_t unit = align ? align : base ? base : fractal;
+    return tb_min(single ? single : tb_round_up(tb_ceil_div(length, cores), unit), length);
+}
+
+tb_mnk tb_wished_box(const tb_matmul_shape *shape, const tb_cube_wishes *w, tb_mnk cores) {
+    tb_mnk size = shape->size, unit = tb_fractal_units(shape);
+    return (tb_mnk){wished_side(size.m, cores.m, w->single.m, w->align.m, w->base.m, unit.m),
+                    wished_side(size.n, cores.n, w->single.n, w->align.n, w->base.n, unit.n),
+                    wished_side(size.k, cores.k, w->single.k, w->align.k, w->base.k, unit.k)};
+}
+
+/* Fills in the cores, the box and the block. */
+static tb_cube_tiling ask_auto(const tb_matmul_shape *shape, const tb_cube_wishes *wishes) {
     tb_footprint footprint = {.elements = shape->size.m * shape->size.n, .matmul = *shape};
     footprint.matmul.batches = 1;
-    const tb_request request = {.target = asked->target,
+    const tb_tiling asked = {wishes->target, .cores = wishes->cores, .buffers = BUFFERS,
+                             .split = !wishes->may_split_k, .block = wishes->base};
+    const tb_request request = {.target = asked.target,
                                 .elements = footprint.elements,
-                                .cores = asked->cores,
-                                .buffers = asked->buffers,
+                                .cores = asked.cores,
+                                .buffers = asked.buffers,
                                 .footprint = &footprint,
-                                .tiling = asked};
-    tb_cut cut = tb_cube_cut(&request, false);
-    tb_mnk single = tb_largest_box(&request, &cut);
-    tb_staging staging =
-        tb_usual_staging(shape, asked->target, cut.block, single.k, asked->buffers);
-    *made = (tb_cube_tiling){.cores = (int)boxes_of(shape, single),
-                             .single = single,
-                             .base = cut.block,
-                             .step_m = 1,
-                             .step_n = 1,
-                             .step_ka = staging.l1_a / asked->buffers,
-                             .step_kb = staging.l1_b / asked->buffers,
-                             .staging = staging,
-                             .order = cut.order ? cut.order : TB_ORDER_ROWS};
-    return tb_fits_cube(shape, asked->target, cut.block, &staging, why_not);
+                                .tiling = &asked};
+    tb_cut cut = tb_cube_cut(&request, wishes);
+    tb_mnk single = tb_wished_box(shape, wishes, cut.cores);
+    return (tb_cube_tiling){(int)tb_min(boxes_of(shape, single), INT32_MAX), single, cut.block};
+}
+
+static tb_cube_tiling with_other_grid(const tb_matmul_shape *shape, tb_cube_wishes wishes,
+                                      tb_cube_tiling usual) {
+    wishes.shunned = usual.single;
+    tb_cube_tiling other = ask_auto(shape, &wishes);
+    bool is_likely = (other.single.m != usual.single.m || other.single.n != usual.single.n) &&
+                     2 * other.cores > usual.cores && other.cores <= wishes.cores &&
+                     tb_cube_tails(shape->size, other.single, other.base) <=
+                         tb_cube_tails(shape->size, usual.single, usual.base);
+    return is_likely ? other : usual;
+}
+
+static int64_t halved(int64_t side, int64_t wished, int64_t unit) {
+    return !wished && side > 64 && side % (2 * unit) == 0 ? side / 2 : side;
+}
+
+/* A block that was asked for may leave no room for a second one. */
+static tb_staging staging_for(const tb_matmul_shape *shape, const tb_target *target,
+                              const tb_cube_tiling *t, int64_t *steps) {
+    tb_staging staging = tb_usual_staging(shape, target, t->base, t->single.k, BUFFERS);
+    *steps = staging.l1_a / BUFFERS;
+    tb_buffer_use use[TB_CUBE_BUFFERS];
+    tb_cube_use(shape, target, t->base, &staging, use);
+    staging.l0a -= use[TB_IN_L0A].used > use[TB_IN_L0A].size;
+    staging.l0b -= use[TB_IN_L0B].used > use[TB_IN_L0B].size;
+    if (use[TB_IN_L1].used > use[TB_IN_L1].size)
+        staging.l1_a = staging.l1_b = *steps;
+    return staging;
+}
+
+bool tb_make_cube_tiling(const tb_matmul_shape *shape, const tb_cube_wishes *wishes,
+                         tb_cube_tiling *made, tb_error *why_not) {
+    if (!has_sizes(shape, why_not))
+        return false;
+    if (wishes->cores < 1 || wishes->cores > TB_MAX_CORES)
+        return tb_fail(why_not, "a tiling needs 1 to %d cores, not %d", TB_MAX_CORES,
+                       wishes->cores);
+    tb_cube_tiling t = ask_auto(shape, wishes);
+    tb_mnk unit = tb_fractal_units(shape), fixed = wishes->base;
+    if (wishes->variant == TB_OTHER_GRID)
+        t = with_other_grid(shape, *wishes, t);
+    else if (wishes->variant != TB_USUAL_TILING)
+        t.base = (tb_mnk){halved(t.base.m, fixed.m, unit.m), halved(t.base.n, fixed.n, unit.n),
+                          halved(t.base.k, fixed.k, unit.k)};
+    t.order = wishes->order                       ? wishes->order
+              : wishes->variant == TB_OTHER_ORDER ? TB_ORDER_ROWS
+                                                  : TB_ORDER_COLUMNS;
+    t.staging = staging_for(shape, wishes->target, &t, &t.step_ka);
+    t.step_m = t.step_n = 1;
+    t.step_kb = t.step_ka;
+    *made = t;
+    tb_fault faults[TB_MAX_FAULTS];
+    if (!tb_cube_tiling_faults(shape, wishes->target, wishes->cores, made, faults))
+        return true;
+    *why_not = faults[0].detail;
+    return false;
 }
 
 static bool has_numbers(const tb_cube_tiling *t, tb_findings *findings) {

@@ -2,15 +2,27 @@
  * that the cost model likes best. */
 #include <math.h>
 
-#include "tiling/matmul/cube.h"
+#include "tiling/matmul/cube_tiling.h"
 
 /* Sharing K changes the order of the sums and needs a workspace, so it must gain clearly. */
 static const double SPLIT_HANDICAP = 1.1;
 
+/* Kernels are written for whole blocks first, so a TCubeTiling has tails only to gain much. */
+static const double TAIL_HANDICAP = 2;
+
 typedef struct {
     tb_cut cut;
     double us;
+    const tb_cube_wishes *wishes; /* or NULL */
 } choice;
+
+static int tails_along(int64_t length, int64_t box, int64_t block) {
+    return (length % box != 0) + (block < box && box % block);
+}
+
+int tb_cube_tails(tb_mnk size, tb_mnk box, tb_mnk block) {
+    return tails_along(size.m, box.m, block.m) + tails_along(size.n, box.n, block.n);
+}
 
 /* `box` is the largest of the cut's grid. */
 static void consider(const tb_request *request, const tb_cut *cut, tb_mnk box, choice *best) {
@@ -33,8 +45,10 @@ static void consider(const tb_request *request, const tb_cut *cut, tb_mnk box, c
     double us =
         tb_box_estimate(shape, request->target, (int)cores, (int)split, &first, &staging).total_us *
         (split > 1 ? SPLIT_HANDICAP : 1);
+    if (best->wishes)
+        us *= pow(TAIL_HANDICAP, tb_cube_tails(shape->size, box, block));
     if (us < best->us)
-        *best = (choice){*cut, us};
+        *best = (choice){*cut, us, best->wishes};
 }
 
 /* 16, 32, 48, 64, 96, 128, 192, ... in whole units, and then the side that covers the length. */
@@ -59,16 +73,32 @@ static int64_t longest_k(const tb_request *request, tb_mnk block, int64_t depth)
     return units ? tb_min(unit << (63 - __builtin_clzll(units)), tb_round_up(depth, unit)) : 0;
 }
 
+/* A side that was asked for is the only one. */
+static int64_t first_side(int64_t asked, int64_t unit) {
+    return asked ? asked : unit;
+}
+
+static bool suits(const choice *best, tb_mnk block) {
+    const tb_cube_wishes *wishes = best->wishes;
+    return !wishes || !wishes->most_c_elements || block.m * block.n <= wishes->most_c_elements;
+}
+
 static void try_blocks(const tb_request *request, tb_cut cut, tb_mnk box, choice *best) {
-    if (cut.block.m) {
+    tb_mnk asked = cut.block, *block = &cut.block;
+    if (asked.m && asked.n && asked.k) {
         consider(request, &cut, box, best);
         return;
     }
-    tb_mnk unit = tb_fractal_units(&request->footprint->matmul), *block = &cut.block;
-    for (block->m = unit.m; block->m; block->m = next_side(block->m, box.m, unit.m)) {
-        for (block->n = unit.n; block->n && (block->k = longest_k(request, *block, box.k));
-             block->n = next_side(block->n, box.n, unit.n))
+    tb_mnk unit = tb_fractal_units(&request->footprint->matmul);
+    for (block->m = first_side(asked.m, unit.m); block->m;
+         block->m = asked.m ? 0 : next_side(block->m, box.m, unit.m)) {
+        for (block->n = first_side(asked.n, unit.n);
+             block->n && suits(best, *block) &&
+             (block->k = longest_k(request, *block, tb_max(box.k, asked.k))) >= tb_max(asked.k, 1);
+             block->n = asked.n ? 0 : next_side(block->n, box.n, unit.n)) {
+            block->k = first_side(asked.k, block->k);
             consider(request, &cut, box, best);
+        }
         if (block->n == unit.n)
             break;
     }
@@ -76,8 +106,9 @@ static void try_blocks(const tb_request *request, tb_cut cut, tb_mnk box, choice
 
 /* It stands if no block fits, and then says by how much. */
 static choice smallest_block(const tb_request *request, tb_cut cut) {
-    if (!cut.block.m)
-        cut.block = tb_fractal_units(&request->footprint->matmul);
+    tb_mnk unit = tb_fractal_units(&request->footprint->matmul), asked = cut.block;
+    cut.block = (tb_mnk){first_side(asked.m, unit.m), first_side(asked.n, unit.n),
+                         first_side(asked.k, unit.k)};
     return (choice){cut, INFINITY};
 }
 
@@ -89,7 +120,28 @@ tb_mnk tb_cube_block(const tb_request *request, tb_mnk box) {
 }
 
 static void try_cut(const tb_request *request, tb_cut cut, choice *best) {
-    try_blocks(request, cut, tb_largest_box(request, &cut), best);
+    if (!best->wishes) {
+        try_blocks(request, cut, tb_largest_box(request, &cut), best);
+        return;
+    }
+    const tb_matmul_shape *shape = &request->footprint->matmul;
+    tb_mnk box = tb_wished_box(shape, best->wishes, cut.cores), shunned = best->wishes->shunned;
+    cut.cores = tb_grid_of(shape->size, box);
+    if (cut.cores.m * cut.cores.n * cut.cores.k <= request->cores &&
+        (box.m != shunned.m || box.n != shunned.n))
+        try_blocks(request, cut, box, best);
+}
+
+/* Grids of equal boxes, even if they leave cores idle. */
+static void try_exact_grids(const tb_request *request, tb_cut cut, int64_t cores, choice *best) {
+    tb_mnk size = request->footprint->matmul.size;
+    for (cut.cores.m = 1; cut.cores.m <= cores; cut.cores.m++) {
+        cut.cores.n = cores / cut.cores.m;
+        while (cut.cores.n > 1 && size.n % (cut.cores.n * TB_FRACTAL_ROWS))
+            cut.cores.n--;
+        if (cut.cores.m == 1 || size.m % (cut.cores.m * TB_FRACTAL_ROWS) == 0)
+            try_cut(request, cut, best);
+    }
 }
 
 /* The evenest grid, and those that are flatter either way, for which other blocks may suit. */
@@ -103,15 +155,18 @@ static void try_grids(const tb_request *request, int split, choice *best) {
         if (cut.cores.m != even.cores.m)
             try_cut(request, cut, best);
     }
+    if (best->wishes)
+        try_exact_grids(request, even, each, best);
 }
 
-tb_cut tb_cube_cut(const tb_request *request, bool may_deal) {
+tb_cut tb_cube_cut(const tb_request *request, const tb_cube_wishes *wishes) {
     const tb_tiling *asked = request->tiling;
     const tb_matmul_shape *shape = &request->footprint->matmul;
     int split = (int)tb_max(asked->split, 1);
     choice best = smallest_block(request, tb_even_grid(request, request->cores, split, true));
+    best.wishes = wishes;
     try_grids(request, split, &best);
-    if (may_deal && split == 1 && !asked->grid.m) {
+    if (!wishes && split == 1 && !asked->grid.m) {
         tb_cut waves = tb_even_grid(request, 1, 1, true);
         waves.deal = TB_DEAL_BLOCKS;
         waves.dealt_cores = request->cores;

@@ -1,6 +1,8 @@
 /* auto for matmul on the host, from the sizes of the caches. */
 #include <math.h>
 
+#include <stddef.h>
+
 #include "tiling/matmul/cube.h"
 
 /* The tile of whole units, up to `most`, that cuts a length into equal parts. */
@@ -50,7 +52,7 @@ static bool splits_k(const tb_request *request, int cores) {
 tb_cut tb_auto_cut(const tb_request *request) {
     const tb_matmul_shape *shape = &request->footprint->matmul;
     if (!request->target->is_host)
-        return tb_cube_cut(request, true);
+        return tb_cube_cut(request, NULL);
     double thinnest = (double)tb_max(tb_min(shape->size.m, shape->size.n), 1);
     double effort = tb_matmul_terms(shape) * fmax(TERMS_FOR_A_READ / thinnest, 1);
     int cores = (int)fmax(fmin(effort / TERMS_FOR_A_CORE, request->cores), 1);

@@ -6,6 +6,8 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include "../device/matmul_tiling.h"
+
 enum {
     TB_HOST_NAME = 96,
     TB_HOST_TENSORS = 32, /* inputs and outputs together */
@@ -119,6 +121,8 @@ typedef struct {
     int soc_version, cores;
     bool split; /* two vector cores lie beside each Cube core */
     int64_t ub_bytes, l2_bytes, system_workspace_bytes;
+    int64_t l1_bytes, l0a_bytes, l0b_bytes, l0c_bytes, bias_bytes;
+    int cube_variant; /* a tb_cube_variant, for GetTiling */
 } tb_host_chip;
 
 typedef struct {
@@ -159,6 +163,7 @@ typedef struct {
     uint64_t key, workspace_bytes;
     uint32_t ub_bytes;                 /* from SetLocalMemorySize; or 0 */
     char complaint[TB_HOST_COMPLAINT]; /* the first error that the function logged */
+    tb_ac_tiling matmul;               /* the last that GetTiling made; or zeros */
     uint64_t size; /* of the data; beyond TB_HOST_TILING_BYTES if they did not fit */
     uint8_t data[TB_HOST_TILING_BYTES] __attribute__((aligned(32)));
 } tb_host_tiling;

@@ -62,11 +62,13 @@ inline bool infer(const char *name, tb_host_call *call, int *missing) {
 inline bool tile(const char *name, const tb_host_call *call, tb_host_tiling *tiling, int *missing) {
     const entry &op = define(name);
     missing_dimension = missing, complaint = tiling->complaint;
+    chip_at_hand = call->chip, latest_matmul = &tiling->matmul;
     void *info = op.parse ? op.new_compile_info() : nullptr;
     gert::TilingParseContext parsing(name, *call, info);
     gert::TilingContext context(name, *call, *tiling, info);
     bool accepted = (!op.parse || op.parse(&parsing) == ge::GRAPH_SUCCESS) &&
                     op.tile(&context) == ge::GRAPH_SUCCESS;
+    latest_matmul = nullptr;
     tiling->workspace_bytes = *context.GetWorkspaceSizes(1);
     if (info)
         op.delete_compile_info(info);

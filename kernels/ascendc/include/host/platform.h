@@ -4,9 +4,21 @@
 
 #include "types.h"
 
+namespace tb_host {
+
+/* For a tiling class that is given no platform. */
+#ifdef TILEBENCH_CHIP
+inline tb_host_chip chip_at_hand = {TILEBENCH_CHIP};
+#else
+inline tb_host_chip chip_at_hand;
+#endif
+inline tb_ac_tiling *latest_matmul; /* gets each answer of GetTiling */
+
+} // namespace tb_host
+
 namespace fe {
 
-enum class LocalMemType { L0_A, L0_B, L0_C, L1, L2, UB, HBM, RESERVED };
+enum class LocalMemType { L0_A, L0_B, L0_C, L1, L2, UB, HBM, FB, BT, RESERVED };
 
 struct PlatFormInfos {
     uint32_t GetCoreNum() const {
@@ -15,11 +27,17 @@ struct PlatFormInfos {
     uint32_t GetCoreNumByType(const std::string &type) const {
         return chip.split && type == "AiCore" ? (chip.cores + 1) / 2 : chip.cores;
     }
-    /* Memories that vector kernels do not use have no size. */
     void GetLocalMemSize(const LocalMemType &memory, uint64_t &bytes) const {
-        bytes = memory == LocalMemType::UB   ? chip.ub_bytes
-                : memory == LocalMemType::L2 ? chip.l2_bytes
-                                             : 0;
+        const int64_t sizes[int(LocalMemType::RESERVED) + 1] = {chip.l0a_bytes,
+                                                                chip.l0b_bytes,
+                                                                chip.l0c_bytes,
+                                                                chip.l1_bytes,
+                                                                chip.l2_bytes,
+                                                                chip.ub_bytes,
+                                                                0,
+                                                                0,
+                                                                chip.bias_bytes};
+        bytes = sizes[int(memory)];
     }
 
     tb_host_chip chip;
@@ -90,6 +108,9 @@ class PlatformAscendC {
     uint32_t CalcTschBlockDim(uint32_t slices, uint32_t cubes, uint32_t vectors) const {
         uint32_t ratio = cubes && cubes <= vectors ? vectors / cubes : 1;
         return (slices + ratio - 1) / ratio;
+    }
+    const tb_host_chip &tb_chip() const {
+        return chip_;
     }
 
   private:

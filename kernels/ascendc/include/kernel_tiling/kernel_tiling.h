@@ -4,6 +4,7 @@
 
 #include <stdint.h>
 
+#include "../device/matmul_tiling.h"
 #include "../host/library_tilings.h"
 
 #define TB_TILING_FIELD(name) uint32_t name = 0;
@@ -16,5 +17,14 @@
 TB_LIBRARY_TILINGS(TB_TILING, TB_TILING_FIELD)
 #undef TB_TILING
 #undef TB_TILING_FIELD
+
+namespace AscendC::tiling {
+#define TB_TILING_FIELD(name) int32_t name = 0;
+struct alignas(8) TCubeTiling {
+    TB_CUBE_TILING_FIELDS(TB_TILING_FIELD)
+};
+#undef TB_TILING_FIELD
+} // namespace AscendC::tiling
+using AscendC::tiling::TCubeTiling;
 
 #endif

@@ -4,6 +4,7 @@
 
 #include "../device/calls.h"
 #include "../host/library_tilings.h"
+#include "../host/matmul_tiling.h"
 #include "../host/op_def.h"
 #include "platform/platform_ascendc.h"
 
@@ -17,7 +18,11 @@ TB_LIBRARY_TILINGS(TB_TILING, TB_TILING_FIELD)
 
 namespace AscendC {
 
+/* A program may also have the kernel's, which AscendC::TOTAL_VEC_LOCAL_SIZE then names. */
+namespace tb_host_side {
 constexpr uint32_t TOTAL_VEC_LOCAL_SIZE = 184 * 1024;
+}
+using namespace tb_host_side;
 
 /* The least is what a checked launch asks for. The most is a stand-in: a copy of the operand. */
 inline void tb_scratch(const ge::Shape &shape, uint32_t type_size, uint32_t &most,

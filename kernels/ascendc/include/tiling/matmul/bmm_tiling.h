@@ -1,0 +1,1 @@
+#include "../tiling_api.h"
