@@ -3,14 +3,60 @@
 
 #include "kernels/machine/core.h"
 
-enum { CLEANINGS_PER_TURN = 64 };
+enum { CLEANINGS_PER_TURN = 64, ALL_CALLS = INT32_MAX };
 
 /* One id of one core, for IBSet and IBWait. */
 typedef struct tb_ac_mailbox {
     atomic_bool full;
-    double ns;
-    uint32_t *seen;
+    tb_ac_message message;
 } mailbox;
+
+static tb_ac_progress *known(tb_ac_core *c, tb_ac_progress **seen) {
+    return *seen ? *seen : (*seen = tb_ac_zeroed(c, c->run->crew.count, sizeof **seen));
+}
+
+static void learn(tb_ac_progress *into, const tb_ac_progress *from, int count) {
+    for (int core = 0; core < count; core++) {
+        into[core].signals = (uint32_t)tb_max(into[core].signals, from[core].signals);
+#pragma omp simd
+        for (int p = 0; p < TB_PIPE_COUNT; p++)
+            into[core].done[p] =
+                into[core].done[p] > from[core].done[p] ? into[core].done[p] : from[core].done[p];
+    }
+}
+
+void tb_ac_send(tb_ac_core *c, tb_pipe pipe, tb_ac_message *message) {
+    atomic_thread_fence(memory_order_seq_cst); /* for streaming stores */
+    if (!c->checked)
+        return;
+    tb_signal after = tb_signal_after(&c->timeline, pipe);
+    tb_ac_progress own = {++c->signals}, *seen = known(c, &message->seen);
+    memcpy(own.done, after.done, sizeof own.done);
+    memcpy(seen, known(c, &c->seen), c->run->crew.count * sizeof *seen);
+    learn(seen + c->self.core, &own, 1);
+    message->ns = pipe == TB_ALL_PIPES ? tb_timeline_end(&c->timeline) : after.ns;
+}
+
+void tb_ac_receive(tb_ac_core *c, const tb_ac_message *message) {
+    if (!c->checked)
+        return;
+    learn(known(c, &c->seen), message->seen, c->run->crew.count);
+    double idle = message->ns - tb_timeline_end(&c->timeline);
+    c->timeline.synced_ns += idle > 0 ? idle : 0;
+    tb_signal arrival = {.ns = message->ns};
+    for (int pipe = 0; pipe < TB_PIPE_COUNT; pipe++) { /* its own signals may come back to it */
+        int32_t done = c->seen[c->self.core].done[pipe];
+        arrival.done[pipe] = done == ALL_CALLS ? 0 : done;
+    }
+    tb_wait_for(&c->timeline, TB_PIPE_S, &arrival);
+}
+
+void tb_ac_assume_finished(tb_ac_core *c, int64_t core, uint32_t signals) {
+    tb_ac_progress *seen = known(c, &c->seen) + core;
+    seen->signals = signals + 1;
+    for (int pipe = 0; pipe < TB_PIPE_COUNT; pipe++)
+        seen->done[pipe] = ALL_CALLS;
+}
 
 static double finish_own_work(tb_ac_core *c) {
     atomic_thread_fence(memory_order_seq_cst); /* for streaming stores */
@@ -22,10 +68,12 @@ static double finish_own_work(tb_ac_core *c) {
 
 static void wait_for_all(tb_ac_core *c, int64_t cores) {
     tb_ac_run *run = c->run;
-    if (cores > c->target->cores && !c->target->is_host)
-        tb_ac_fail(c, "deadlock", "keep the block dim within GetCoreNumAiv()",
+    if (cores > run->lane_count && !c->target->is_host)
+        tb_ac_fail(c, "deadlock",
+                   run->crew.cubes ? "keep the block dim within GetCoreNumAic()"
+                                   : "keep the block dim within GetCoreNumAiv()",
                    "waits for %" PRId64 " cores, and %s runs only %d at once", cores,
-                   c->target->name, c->target->cores);
+                   c->target->name, run->lane_count);
     double ns = finish_own_work(c), *latest = &run->barrier_ns[c->epoch % 2];
     if (ns > *latest)
         *latest = ns;
@@ -41,11 +89,16 @@ static void wait_for_all(tb_ac_core *c, int64_t cores) {
         tb_wait_until(&c->timeline, *latest);
 }
 
-void tb_ac_sync_all(tb_ac_site site) {
+void tb_ac_sync_all(tb_ac_site site, bool only_vectors) {
     tb_ac_core *c = tb_ac_enter(site);
     tb_ac_require(c, TB_HARD_SYNC, "SyncAll without work tensors",
                   "pass a global and a local tensor, of 32 bytes for each core");
-    wait_for_all(c, c->self.cores);
+    if (only_vectors && c->self.kind == TB_CUBE_CORE)
+        return;
+    if (tb_ac_is_mixed(c->run))
+        tb_ac_sync_mixed(c, only_vectors);
+    else
+        wait_for_all(c, c->self.cores);
 }
 
 static bool is_zeroed(tb_ac_stretch s) {
@@ -63,8 +116,15 @@ static bool is_zeroed(tb_ac_stretch s) {
 /* Each core may zero its own counter, so they are looked at after the barrier. */
 void tb_ac_sync_by_memory(tb_ac_site site, tb_ac_global counters, tb_ac_local work, int64_t cores) {
     tb_ac_core *c = tb_ac_enter(site);
-    cores = cores > 0 ? cores : c->self.cores;
-    wait_for_all(c, cores);
+    if (c->self.kind == TB_CUBE_CORE)
+        return;
+    cores = cores > 0 ? cores : c->run->crew.first_cube;
+    if (!tb_ac_is_mixed(c->run))
+        wait_for_all(c, cores);
+    else if (cores == c->run->crew.first_cube)
+        tb_ac_sync_mixed(c, true);
+    else
+        tb_ac_lack(site, "a barrier of some of the vector cores in a mixed kernel");
     if (!c->checked)
         return;
     int64_t bytes = cores * TB_AC_BLOCK;
@@ -90,13 +150,14 @@ void *tb_ac_zeroed(tb_ac_core *c, int64_t count, size_t size) {
 }
 
 static mailbox *mailbox_of(tb_ac_core *c, int64_t core, int64_t id) {
-    if (core < 0 || core >= c->self.cores || id < 0 || id >= TB_AC_EVENT_IDS)
+    int64_t cores = c->run->crew.first_cube;
+    if (core < 0 || core >= cores || id < 0 || id >= TB_AC_EVENT_IDS)
         tb_ac_fail(c, "out-of-bounds", NULL,
                    "names id %" PRId64 " of core %" PRId64 "; there are %d ids and %" PRId64
                    " cores",
-                   id, core, TB_AC_EVENT_IDS, c->self.cores);
+                   id, core, TB_AC_EVENT_IDS, cores);
     if (!c->run->mailboxes) {
-        mailbox *none = NULL, *all = tb_ac_zeroed(c, c->self.cores * TB_AC_EVENT_IDS, sizeof *all);
+        mailbox *none = NULL, *all = tb_ac_zeroed(c, cores * TB_AC_EVENT_IDS, sizeof *all);
         if (!atomic_compare_exchange_strong(&c->run->mailboxes, &none, all))
             free(all);
     }
@@ -104,35 +165,28 @@ static mailbox *mailbox_of(tb_ac_core *c, int64_t core, int64_t id) {
 }
 
 void tb_ac_free_mailboxes(tb_ac_run *run) {
-    for (int i = 0; run->mailboxes && i < run->launch->cores * TB_AC_EVENT_IDS; i++)
-        free(run->mailboxes[i].seen);
+    for (int i = 0; run->mailboxes && i < run->crew.first_cube * TB_AC_EVENT_IDS; i++)
+        free(run->mailboxes[i].message.seen);
     free(run->mailboxes);
-}
-
-static void pass_on(tb_ac_core *c, uint32_t **to, const uint32_t *from) {
-    if (!*to)
-        *to = tb_ac_zeroed(c, c->self.cores, sizeof **to);
-    for (int64_t i = 0; from && i < c->self.cores; i++)
-        (*to)[i] = (uint32_t)tb_max((*to)[i], from[i]);
 }
 
 void tb_ac_signal_core(tb_ac_site site, int64_t core, int64_t id) {
     tb_ac_core *c = tb_ac_enter(site);
+    if (c->self.kind == TB_CUBE_CORE)
+        return;
     mailbox *box = mailbox_of(c, core, id);
     bool sets = site.call == TB_AC_IBSet;
-    double ns = finish_own_work(c);
+    finish_own_work(c);
     for (bool first = true; box->full == sets; first = false)
         if (!tb_ac_yield(c, first))
             tb_ac_fail(c, "deadlock", "pair each IBSet with one IBWait",
                        "id %" PRId64 " of core %" PRId64 " is never %s", id, core,
                        sets ? "taken" : "set");
-    if (c->checked && sets) {
-        pass_on(c, &box->seen, c->seen);
-        box->seen[c->self.core] = ++c->signals;
-        box->ns = ns;
-    } else if (c->checked) {
-        pass_on(c, &c->seen, box->seen);
-        tb_wait_until(&c->timeline, box->ns);
+    if (sets) {
+        tb_ac_send(c, TB_ALL_PIPES, &box->message);
+    } else if (c->checked) { /* it goes through memory */
+        tb_wait_until(&c->timeline, box->message.ns);
+        tb_ac_receive(c, &box->message);
     }
     box->full = sets;
     tb_ac_yield(c, true);

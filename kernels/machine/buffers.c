@@ -24,7 +24,7 @@ void tb_ac_begin_buffers(tb_ac_core *c) {
 void tb_ac_end_buffers(tb_ac_core *c) {
     tb_ac_site site = c->site;
     for (const tb_ac_buffer *b = c->buffers + TB_AC_WHOLE; b < c->buffers + c->buffer_count; b++)
-        if (b->queue >= 0 && b->state != TB_AC_IS_FREE) {
+        if (b->queue >= 0 && b->state != TB_AC_IS_FREE && c->own_memories & TB_SET(b->memory)) {
             c->site = b->since;
             tb_ac_warn(c, "queue", "pair each AllocTensor with a FreeTensor",
                        "this buffer is never %s", b->state == TB_AC_IS_HELD ? "freed" : "dequeued");
@@ -74,6 +74,10 @@ tb_ac_pool *tb_ac_memory(tb_memory memory) {
 }
 
 static void note_use(tb_ac_core *c, tb_memory m, int64_t end) {
+    if (!(c->own_memories & TB_SET(m)))
+        return;
+    if (c->checked)
+        tb_ac_make_ready(c, m);
     c->dirty[m] = tb_max(c->dirty[m], tb_min(end - c->memories[m].at, c->memories[m].bytes));
     if (c->checked)
         c->run->result->counts.ub_bytes = tb_max(c->run->result->counts.ub_bytes, c->dirty[TB_UB]);
@@ -152,6 +156,13 @@ tb_ac_local tb_ac_part(tb_ac_site site, tb_ac_local whole, int64_t offset, int64
                    "asks for %" PRId64 " bytes of a buffer that has %" PRIu32, offset + bytes,
                    whole.bytes);
     return (tb_ac_local){whole.at + offset, (uint32_t)bytes, whole.buffer, whole.lease};
+}
+
+tb_ac_local tb_ac_place(tb_ac_site site, tb_memory memory, int64_t address, int64_t bytes) {
+    tb_ac_core *c = tb_ac_enter(site);
+    int64_t at = c->memories[memory].at + address;
+    note_use(c, memory, memory == TB_UB ? at + bytes : INT64_MAX / 2);
+    return (tb_ac_local){at, (uint32_t)bytes, TB_AC_WHOLE + memory, 0};
 }
 
 tb_ac_local tb_ac_whole(tb_memory memory) {
@@ -328,14 +339,22 @@ static TB_AC_APART void checked_free(tb_ac_site site, uint32_t queue, tb_ac_loca
     hand_over(c, b, q->hop.to, q->hop.from);
 }
 
+/* Nothing is asked of a queue that belongs to the other kind of core. */
+static inline bool checks(tb_ac_core *c, uint32_t queue) {
+    if (!c->checked || c->self.kind == TB_AI_CORE || !c->run->crew.cubes)
+        return c->checked;
+    return queue >> HANDLE_BITS != c->generation ||
+           c->own_memories & TB_SET(c->buffers[trusted_queue(c, queue)->first].memory);
+}
+
 tb_ac_local tb_ac_alloc(tb_ac_site site, uint32_t queue) {
     tb_ac_core *c = tb_ac_running;
-    return c->checked ? checked_alloc(site, queue) : alloc(c, trusted_queue(c, queue));
+    return checks(c, queue) ? checked_alloc(site, queue) : alloc(c, trusted_queue(c, queue));
 }
 
 void tb_ac_enqueue(tb_ac_site site, uint32_t queue, tb_ac_local local, tb_ac_hop hop) {
     tb_ac_core *c = tb_ac_running;
-    if (c->checked)
+    if (checks(c, queue))
         checked_enqueue(site, queue, local, hop);
     else
         enqueue(trusted_queue(c, queue), local.buffer);
@@ -343,12 +362,12 @@ void tb_ac_enqueue(tb_ac_site site, uint32_t queue, tb_ac_local local, tb_ac_hop
 
 tb_ac_local tb_ac_dequeue(tb_ac_site site, uint32_t queue) {
     tb_ac_core *c = tb_ac_running;
-    return c->checked ? checked_dequeue(site, queue) : dequeue(c, trusted_queue(c, queue));
+    return checks(c, queue) ? checked_dequeue(site, queue) : dequeue(c, trusted_queue(c, queue));
 }
 
 void tb_ac_free(tb_ac_site site, uint32_t queue, tb_ac_local local) {
     tb_ac_core *c = tb_ac_running;
-    if (c->checked)
+    if (checks(c, queue))
         checked_free(site, queue, local);
     else
         release(c, &c->buffers[local.buffer]);

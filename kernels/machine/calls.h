@@ -193,7 +193,8 @@
     P(X, FetchEventID, event)       P(X, AllocEventID, event)     P(X, ReleaseEventID, event) \
     P(X, SyncAll, sync_all)         P(X, IBSet, signal_core)      P(X, IBWait, signal_core) \
     P(X, FreeAllEvent, settle_queue) P(X, DataCacheCleanAndInvalid, clean_cache) \
-    P(X, GetSystemCycle, system_cycle)
+    P(X, GetSystemCycle, system_cycle) \
+    P(X, CrossCoreSetFlag, cross_set) P(X, CrossCoreWaitFlag, cross_wait)
 
 #define TB_AC_CALLS(X) \
     TB_AC_BINARY_CALLS(X) TB_AC_SCALAR_CALLS(X) TB_AC_UNARY_CALLS(X) TB_AC_MATH_CALLS(X) \

@@ -162,6 +162,8 @@ static TB_AC_APART void bursts_in(tb_ac_site site, tb_ac_local to, tb_ac_global 
 
 void tb_ac_copy_in(tb_ac_site site, tb_ac_local to, tb_ac_global from, const tb_ac_copy *copy) {
     const tb_ac_core *c = tb_ac_running;
+    if (tb_ac_skips_tensor(site, to))
+        return;
     if (is_plain(c, from, copy))
         read_memory(c, c->local + to.at, from.data, copy->length);
     else
@@ -241,6 +243,8 @@ static TB_AC_APART void bursts_out(tb_ac_site site, tb_ac_global to, tb_ac_local
 
 void tb_ac_copy_out(tb_ac_site site, tb_ac_global to, tb_ac_local from, const tb_ac_copy *copy) {
     const tb_ac_core *c = tb_ac_running;
+    if (tb_ac_skips_tensor(site, from))
+        return;
     if (is_plain(c, to, copy) && c->atomic == TB_AC_NO_CALL)
         write_memory(c, to.owner, to.data, c->local + from.at, copy->length);
     else
@@ -281,6 +285,8 @@ static void borrow_ub(tb_ac_core *c, int64_t bytes) {
 /* Whether the chip orders this with the calls before it is unconfirmed, so it is taken to. */
 void tb_ac_fill_global(tb_ac_site site, tb_ac_global to, tb_ac_type type, int64_t count,
                        tb_ac_scalar value) {
+    if (tb_ac_skips(site, TB_UB))
+        return;
     tb_ac_core *c = tb_ac_begin(site, type);
     int size = tb_ac_size(type);
     if (!count)

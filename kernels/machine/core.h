@@ -142,13 +142,70 @@ static inline uint8_t tb_ac_worse(const tb_ac_core *c, uint8_t a, uint8_t b) {
                : a;
 }
 
+/* crew.c: which cores a launch has. */
+
+tb_ac_crew tb_ac_crew_of(const tb_launch *launch, tb_kernel_type type);
+/* Cores take their turns group by group, and in each the Cube core comes first. */
+void tb_ac_identify(const tb_ac_crew *crew, int turn, tb_ac_identity *self);
+/* As "core 3", "vector core 3" or "Cube core 1". */
+tb_ac_text tb_ac_show_core(const tb_ac_run *run, int64_t core);
+/* What GetBlockIdx() gives there. */
+static inline int tb_ac_block_of(const tb_ac_run *run, int64_t core) {
+    return (int)(core >= run->crew.first_cube ? core - run->crew.first_cube : core);
+}
+static inline int64_t tb_ac_group_of(const tb_ac_core *c) {
+    return c->self.block / c->self.sub_blocks;
+}
+static inline bool tb_ac_is_mixed(const tb_ac_run *run) {
+    return run->crew.cubes && run->crew.vectors;
+}
+/* Warns if the launch has no core of the kind that this call is for. */
+void tb_ac_note_skipped(tb_ac_core *c, tb_ac_site site);
+/* Whether a call on this memory is for the other kind of core, and so does nothing here. */
+static inline bool tb_ac_skips(tb_ac_site site, tb_memory memory) {
+    tb_ac_core *c = tb_ac_running;
+    if (c->own_memories & TB_SET(memory))
+        return false;
+    tb_ac_note_skipped(c, site);
+    return true;
+}
+static inline tb_memory tb_ac_memory_of(tb_ac_local local) {
+    return tb_ac_running->buffers[local.buffer].memory;
+}
+/* The same for a call on this tensor. One without a buffer is left to the call's checks. */
+static inline bool tb_ac_skips_tensor(tb_ac_site site, tb_ac_local local) {
+    return local.buffer && tb_ac_skips(site, tb_ac_memory_of(local));
+}
+
+/* across.c: what cores know of each other. These do nothing in an unchecked launch. */
+
+/* The message leaves when this pipe's calls so far have finished. */
+void tb_ac_send(tb_ac_core *c, tb_pipe pipe, tb_ac_message *message);
+/* Holds all later calls until it has arrived. */
+void tb_ac_receive(tb_ac_core *c, const tb_ac_message *message);
+/* Takes a core's calls to have finished, up to and with those after so many signals. */
+void tb_ac_assume_finished(tb_ac_core *c, int64_t core, uint32_t signals);
+
+/* cross_flags.c */
+
+/* A barrier of a launch with both kinds of core. */
+void tb_ac_sync_mixed(tb_ac_core *c, bool only_vectors);
+/* After the last core. It warns of flags that nothing has waited for. */
+void tb_ac_judge_cross_flags(tb_ac_run *run);
+void tb_ac_free_cross_flags(tb_ac_run *run);
+
 /* cores.c: cores on threads. */
 
+/* The groups from `first` to before `end`. */
 void tb_ac_run_cores(tb_ac_run *run, int first, int end);
 /* Lets this thread's other cores run. False if none of them, nor this one, can ever go on: that is,
  * if no core has called it with `progress` for a whole round. */
 bool tb_ac_yield(tb_ac_core *c, bool progress);
+/* The calling core has done something that another may be waiting for. */
+void tb_ac_note_progress(void);
 
+/* Before a checked core first uses one of its memories. */
+void tb_ac_make_ready(tb_ac_core *c, tb_memory memory);
 /* Makes these bytes of a checked core unwritten. */
 void tb_ac_poison(tb_ac_core *c, int64_t at, int64_t bytes);
 

@@ -36,6 +36,7 @@ static void free_fibers(void *first) {
         if (f->stack)
             munmap(f->stack, STACK_BYTES);
         free(f->core.local);
+        free(f->core.cube_scratch);
         free(f);
     }
 }
@@ -52,28 +53,38 @@ static void retire(fiber *f) {
 #define MEMORY(name, overflow, alignment, bytes) {#name, overflow, alignment},
 const tb_memory_info tb_memories[TB_MEMORY_COUNT] = {TB_MEMORIES(MEMORY)};
 
-/* Gives a core the pipes and memories of its kind, and returns the bytes of the latter. */
-static int64_t equip(tb_ac_core *c, tb_core_kind kind, const tb_target *target) {
-#define KIND(name, memories, ...) {memories, {__VA_ARGS__}},
+/* Every core has addresses for all memories, since both kinds lay out each other's buffers. Pages
+ * that it does not use are never touched. Returns their bytes. */
+static int64_t lay_out_memories(tb_ac_core *c, const tb_target *target) {
 #define BYTES(name, overflow, alignment, bytes) tb_round_down(bytes, alignment),
+    const tb_cube *cube = target->generation->cube;
+    int64_t bytes[] = {TB_MEMORIES(BYTES)}, at = 0;
+    for (tb_memory m = 0; m < TB_MEMORY_COUNT; m++) {
+        at = m < TB_L1 ? at : tb_round_up(at + TB_AC_REPEAT, PAGE);
+        c->memories[m] = (tb_ac_pool){at, bytes[m], .memory = m};
+        c->dirty[m] = 0;
+        at += bytes[m];
+    }
+    return at;
+}
+
+static void equip(tb_ac_core *c) {
+#define KIND(name, memories, ...) {memories, {__VA_ARGS__}},
     static const struct {
         uint32_t memories;
         tb_pipe pipes[TB_PIPE_COUNT];
     } kinds[] = {TB_CORE_KINDS(KIND)};
-    int64_t bytes[] = {TB_MEMORIES(BYTES)}, at = 0;
-    c->pipes = kinds[kind].pipes;
-    for (tb_memory m = 0; m < TB_MEMORY_COUNT; m++) {
-        c->dirty[m] = kinds[kind].memories & TB_SET(m) ? bytes[m] : 0;
-        c->memories[m] = (tb_ac_pool){at, c->dirty[m], .memory = m};
-        at += c->dirty[m];
-    }
-    return at;
+    c->own_memories = kinds[c->self.kind].memories;
+    c->pipes = kinds[c->self.kind].pipes;
+    c->own_pipes = TB_SET(TB_PIPE_S) | TB_SET(TB_ALL_PIPES);
+    for (const tb_pipe *pipe = c->pipes; *pipe != TB_PIPE_S; pipe++)
+        c->own_pipes |= TB_SET(*pipe);
 }
 
 /* The core's memories, then their two shadows and the stamps. */
 static bool give_memory(fiber *f) {
     tb_ac_core *c = &f->core;
-    int64_t own = equip(c, c->run->launch->kind, c->target);
+    int64_t own = lay_out_memories(c, c->target);
     int64_t plane = tb_round_up(own + 2 * TB_AC_REPEAT, PAGE) + 5 * TB_AC_CACHE_LINE;
     int64_t blocks = plane / TB_AC_BLOCK, stamps = 2 * TB_PIPE_COUNT * blocks * sizeof(int32_t);
     int64_t bytes = tb_round_up(c->checked ? 3 * plane + stamps : plane, PAGE);
@@ -86,7 +97,7 @@ static bool give_memory(fiber *f) {
         return c->local;
     c->unknown = (uint8_t *)c->local + plane;
     c->marks = c->unknown + plane;
-    memset(c->marks, 0, plane + stamps);
+    c->ready_memories = 0;
     int32_t *first = (int32_t *)(c->marks + plane);
     for (int i = 0; i < 2 * TB_PIPE_COUNT; i++)
         c->stamps[i / 2][i % 2] = first + i * blocks;
@@ -132,9 +143,23 @@ void tb_ac_poison(tb_ac_core *c, int64_t at, int64_t bytes) {
         memset(c->marks + at, 0, bytes);
 }
 
-static void begin_core(tb_ac_core *c, int index) {
+void tb_ac_make_ready(tb_ac_core *c, tb_memory memory) {
+    if (!(c->own_memories & ~c->ready_memories & TB_SET(memory)))
+        return;
+    c->ready_memories |= TB_SET(memory);
+    int64_t at = c->memories[memory].at, bytes = c->memories[memory].bytes;
+    memset(c->marks + at, 0, bytes);
+    tb_ac_poison(c, at, bytes);
+    for (int i = 0; i < 2 * TB_PIPE_COUNT; i++)
+        if (c->own_pipes & TB_SET(i / 2))
+            memset(c->stamps[i / 2][i % 2] + at / TB_AC_BLOCK, 0,
+                   bytes / TB_AC_BLOCK * sizeof(int32_t));
+}
+
+static void begin_core(tb_ac_core *c, int turn) {
     const tb_launch *launch = c->run->launch;
-    c->self.core = index;
+    tb_ac_identify(&c->run->crew, turn, &c->self);
+    equip(c);
     c->site = (tb_ac_site){.call = TB_AC_NO_CALL};
     tb_ac_fill_mask(c);
     c->has_pad_value = c->just_cleaned = false;
@@ -146,9 +171,14 @@ static void begin_core(tb_ac_core *c, int index) {
     if (c->checked) {
         for (int m = 0; m < TB_MEMORY_COUNT; m++)
             tb_ac_poison(c, c->memories[m].at, c->dirty[m]);
+        tb_ac_make_ready(c, TB_UB);
+        tb_ac_make_ready(c, TB_COMPARE_MASK);
         c->calls_left = launch->most_calls ? launch->most_calls : INT64_MAX;
         c->bytes_moved = 0;
-        memset(c->flags, 0, sizeof c->flags);
+        if (c->uses_flags)
+            memset(c->flags, 0, sizeof c->flags);
+        c->uses_flags = false;
+        c->product_finished = c->product_fetched = (tb_signal){0};
         c->scalars = (tb_ac_scalars){0};
         c->estimate.file = NULL;
         c->sum = c->extreme = (struct tb_ac_register){0};
@@ -156,7 +186,7 @@ static void begin_core(tb_ac_core *c, int index) {
         memset(c->maybe_done, 0, sizeof c->maybe_done);
 
         memset(c->cached_lines, 0, sizeof c->cached_lines);
-        tb_timeline_begin(&c->timeline, c->target, index, launch->spans);
+        tb_timeline_begin(&c->timeline, c->target, (int)c->self.core, launch->spans);
     }
     tb_ac_begin_buffers(c);
 }
@@ -170,8 +200,9 @@ static void end_core(tb_ac_core *c) {
     tb_ac_end_flags(c);
     /* Blocks beyond the chip's cores run in further rounds. */
     tb_ac_run *run = c->run;
-    tb_timeline *lane = &run->lanes[c->self.core % c->target->cores];
-    tb_timeline_append(lane, &c->timeline, 1);
+    int place = c->self.kind == TB_CUBE_CORE ? run->crew.vectors : c->self.sub_block;
+    int64_t lane = tb_ac_group_of(c) * (run->crew.cubes + run->crew.vectors) + place;
+    tb_timeline_append(&run->lanes[lane % run->lane_count], &c->timeline, 1);
 }
 
 /* Gives the variables that a kernel forgets to set the same bytes in every run. */
@@ -184,7 +215,7 @@ static TB_AC_APART void fill_stack(uint8_t byte) {
 static void run_core(tb_ac_core *c) {
     const tb_launch *launch = c->run->launch;
     if (!setjmp(c->stop)) {
-        if (c->checked && !(launch->fills_stack_once && c->self.core))
+        if (c->checked && !(launch->fills_stack_once && c->self.block))
             fill_stack(launch->poison);
         launch->entry(this_worker->addresses, launch->context);
         end_core(c);
@@ -254,7 +285,7 @@ bool tb_ac_yield(tb_ac_core *c, bool progress) {
     worker *w = this_worker;
     fiber *f = (fiber *)c;
     /* No more cores run at once than the chip has. */
-    bool starts = w->next < w->end && (w->fibers < c->target->cores || c->target->is_host);
+    bool starts = w->next < w->end && (w->fibers < c->run->lane_count || c->target->is_host);
     w->fruitless = progress || starts || c->run->threads > 1 ? 0 : w->fruitless + 1;
     if (starts)
         add_fiber(f);
@@ -265,6 +296,10 @@ bool tb_ac_yield(tb_ac_core *c, bool progress) {
     if (c->run->ended)
         longjmp(c->stop, 1);
     return w->fruitless <= 3 * w->fibers;
+}
+
+void tb_ac_note_progress(void) {
+    this_worker->fruitless = 0;
 }
 
 void tb_ac_run_cores(tb_ac_run *run, int first, int end) {
@@ -278,7 +313,8 @@ void tb_ac_run_cores(tb_ac_run *run, int first, int end) {
                     run->launch->target->ub_bytes);
         return;
     }
-    worker w = {run, addresses, first, end, .fibers = 1};
+    int group = run->crew.cubes + run->crew.vectors;
+    worker w = {run, addresses, first * group, end * group, .fibers = 1};
     this_worker = &w;
     f->next = f;
     work(f);
@@ -303,7 +339,7 @@ bool tb_launch_position(tb_site *site, int *core) {
     const tb_ac_core *c = tb_ac_running;
     if (c) {
         *site = (tb_site){c->site.file, c->site.line};
-        *core = (int)c->self.core;
+        *core = (int)c->self.block;
     }
     return c;
 }

@@ -25,6 +25,9 @@ static const struct {
     [TB_AC_FILLER] = {"uninitialised", "work on the real length, or set isPad and rightPadding"},
     [TB_AC_UNWRITTEN] = {"uninitialised", "the UB starts with stale data, and NaN * 0 is NaN; "
                                           "clear it with Duplicate"},
+    [TB_AC_UNWRITTEN_OPERAND] = {"uninitialised",
+                                 "a fractal's padding is stale: give Mmad and Fixpipe the real "
+                                 "extents, or clear it with InitConstValue"},
     [TB_AC_UNWRITTEN_GLOBAL] = {"uninitialised", "outputs and the workspace are not zeroed; clear "
                                                  "them with InitGlobalMemory, then SyncAll"},
     [TB_AC_SCRATCH] = {"uninitialised", "keep nothing in a work or tmp tensor across the call"},
@@ -36,7 +39,9 @@ static const struct {
     [TB_AC_UNCLEANED] = {"race", "call DataCacheCleanAndInvalid after SetValue, or write with "
                                  "DataCopyPad"},
     [TB_AC_RUNNING_EXTREME] = {"race", "put SyncAll between them"},
-    [TB_AC_RACED] = {"race", "order cores with SyncAll, and pipes with SetFlag and WaitFlag"},
+    [TB_AC_RACED] =
+        {"race",
+         "order cores with SyncAll or cross-core flags, and pipes with SetFlag and WaitFlag"},
 };
 
 tb_ac_text tb_ac_show_call(tb_ac_site site) {
@@ -124,7 +129,7 @@ bool tb_ac_report(tb_ac_core *c, tb_ac_severity severity, const char *name, cons
         severity = TB_AC_FATAL;
     if (severity == TB_AC_WARNING && !has_room_for_warning(run->result, name))
         return false;
-    tb_diagnostic d = {.fault = {name, (int)c->self.core, .tile = -1},
+    tb_diagnostic d = {.fault = {name, (int)c->self.block, .tile = -1},
                        .site = {c->site.file, c->site.line},
                        .hint = hint,
                        .could_not_run = severity == TB_AC_LACKING};
@@ -164,7 +169,7 @@ uint8_t tb_ac_origin_here(tb_ac_core *c, tb_ac_doubt_kind kind, const char *form
     tb_ac_origin *o = &run->origins[run->origin_count];
     o->site = c->site;
     o->kind = kind;
-    o->core = (int)c->self.core;
+    o->core = (int)c->self.block;
     va_list values;
     va_start(values, format);
     describe(o->detail, sizeof o->detail, c->site, format, values);
@@ -180,6 +185,10 @@ tb_diagnostic tb_ac_explain(const tb_ac_run *run, uint8_t origin) {
     if (o->kind != TB_AC_PRODUCED)
         tb_fail(&d.fault.detail, "%s", o->detail);
     return d;
+}
+
+void tb_ac_lack(tb_ac_site site, const char *what) {
+    tb_ac_give_up(tb_ac_enter(site), "unsupported", NULL, "tilebench lacks %s", what);
 }
 
 void tb_ac_trap(tb_ac_site site, const char *condition) {

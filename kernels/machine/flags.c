@@ -10,6 +10,7 @@ static int free_id(tb_ac_core *c, int reserved, int ids) {
 }
 
 static void raise_flag(tb_ac_core *c, tb_ac_flag *flag, tb_ac_hop hop, int id) {
+    c->uses_flags = true;
     if (flag->raised++)
         tb_ac_fault(c, "deadlock", "wait for a flag before it is set again, or use another id",
                     "flag %d of %s_%s is still raised by %s; setting it twice can hang the chip",
@@ -24,6 +25,7 @@ static void raise_flag(tb_ac_core *c, tb_ac_flag *flag, tb_ac_hop hop, int id) {
 }
 
 static void lower_flag(tb_ac_core *c, tb_ac_flag *flag, tb_ac_hop hop, int id) {
+    c->uses_flags = true;
     if (!flag->raised--)
         tb_ac_fail(c, "deadlock",
                    "each WaitFlag needs a SetFlag of the same event and id before it",
@@ -48,13 +50,14 @@ int tb_ac_event(tb_ac_site site, tb_ac_hop hop, int id) {
     }
     if (site.call == TB_AC_AllocEventID || site.call == TB_AC_ReleaseEventID)
         *reserved = (*reserved & ~(1 << id)) | (site.call == TB_AC_AllocEventID) << id;
-    else if (c->checked && site.call != TB_AC_FetchEventID)
+    else if (c->checked && site.call != TB_AC_FetchEventID &&
+             !((TB_SET(hop.from) | TB_SET(hop.to)) & ~c->own_pipes))
         (site.call == TB_AC_SetFlag ? raise_flag : lower_flag)(c, &flags[id], hop, id);
     return id;
 }
 
 void tb_ac_end_flags(tb_ac_core *c) {
-    for (int from = 0; from < TB_PIPE_COUNT; from++)
+    for (int from = 0; c->uses_flags && from < TB_PIPE_COUNT; from++)
         for (int to = 0; to < TB_PIPE_COUNT; to++)
             for (int id = 0; id < TB_AC_EVENT_IDS; id++)
                 if (c->flags[from][to][id].raised) {
@@ -67,7 +70,7 @@ void tb_ac_end_flags(tb_ac_core *c) {
 
 void tb_ac_barrier(tb_ac_site site, int pipe) {
     tb_ac_core *c = tb_ac_enter(site);
-    if (!c->checked)
+    if (!c->checked || !(c->own_pipes & TB_SET(pipe)))
         return;
     if (pipe == TB_PIPE_S)
         tb_ac_fault(c, "operand-type", "leave it out: scalar code runs in order",

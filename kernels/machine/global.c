@@ -102,8 +102,10 @@ static void put(tb_ac_core *c, tb_ac_extents *map, int64_t begin, int64_t end, t
 }
 
 static bool by_unordered_core(const tb_ac_core *c, const tb_ac_touch *by) {
-    return by && !by->dropped && (by->core != c->self.core || by->shared) &&
-           by->epoch >= c->epoch && !(c->seen && by->signals < c->seen[by->core]);
+    if (!by || by->dropped || (by->core == c->self.core && !by->shared) || by->epoch < c->epoch)
+        return false;
+    const tb_ac_progress *seen = c->seen ? &c->seen[by->core] : NULL;
+    return !seen || by->signals >= seen->signals || by->call > seen->done[by->pipe];
 }
 
 /* The chip's compiler makes the scalar unit wait, unless it is told not to. */
@@ -149,20 +151,22 @@ static uint8_t doubt_read(tb_ac_core *c, const tb_ac_tensor *t, int64_t at, cons
     bool other_core = by_unordered_core(c, by);
     if (other_core && polls(c)) {
         tb_ac_warn(c, "race", "SyncAll, IBSet and IBWait are the barriers that can be checked",
-                   "reads what core %d writes; this is taken for a barrier", by->core);
-        if (!c->seen)
-            c->seen = tb_ac_zeroed(c, c->self.cores, sizeof *c->seen);
-        c->seen[by->core] = by->signals + 1;
+                   "reads what %s writes; this is taken for a barrier",
+                   tb_ac_show_core(c->run, by->core).text);
+        tb_ac_assume_finished(c, by->core, by->signals);
     } else if (other_core || by_unordered_pipe(c, by)) {
         bool running = other_core && by->extreme && !tb_ac_is_fault(c->run, by->origin);
         return tb_ac_origin_here(c, running ? TB_AC_RUNNING_EXTREME : TB_AC_RACED,
                                  "reads %s, while %s may still be writing it on %s",
                                  tb_ac_show_place(t, at, 1).text, tb_ac_show_call(by->site).text,
-                                 other_core ? "another core" : tb_pipes[by->pipe].name);
+                                 !other_core              ? tb_pipes[by->pipe].name
+                                 : tb_ac_is_mixed(c->run) ? tb_ac_show_core(c->run, by->core).text
+                                                          : "another core");
     } else if (is_out_of_sight(c, by)) {
-        return tb_ac_origin_here(
-            c, TB_AC_UNCLEANED, "reads %s, which %s has left in the cache of core %d",
-            tb_ac_show_place(t, at, 1).text, tb_ac_show_call(by->site).text, by->core);
+        return tb_ac_origin_here(c, TB_AC_UNCLEANED,
+                                 "reads %s, which %s has left in the cache of %s",
+                                 tb_ac_show_place(t, at, 1).text, tb_ac_show_call(by->site).text,
+                                 tb_ac_show_core(c->run, by->core).text);
     }
     return by->origin;
 }
@@ -206,15 +210,18 @@ static void report_race(tb_ac_core *c, const tb_ac_tensor *t, int64_t at, const 
                         const char *doing) {
     if (!by_unordered_core(c, by))
         tb_ac_fault(c, "race",
-                    by->pipe == c->pipe
-                        ? "put PipeBarrier<PIPE_MTE3>() between them"
-                        : "put SetFlag and WaitFlag of those two pipes between them",
+                    by->pipe != c->pipe ? "put SetFlag and WaitFlag of those two pipes between them"
+                    : c->pipe == TB_PIPE_FIX ? "put PipeBarrier<PIPE_FIX>() between them"
+                                             : "put PipeBarrier<PIPE_MTE3>() between them",
                     "writes %s, while %s may still be %s it on %s", tb_ac_show_place(t, at, 1).text,
                     tb_ac_show_call(by->site).text, doing, tb_pipes[by->pipe].name);
     else
-        tb_ac_fault(c, "race", "put SyncAll between them, or give each core its own elements",
-                    "writes %s, while core %d may still be %s it, in %s",
-                    tb_ac_show_place(t, at, 1).text, by->core, doing,
+        tb_ac_fault(c, "race",
+                    c->run->crew.cubes
+                        ? "put a cross-core flag between them, on the pipe of the earlier call"
+                        : "put SyncAll between them, or give each core its own elements",
+                    "writes %s, while %s may still be %s it, in %s",
+                    tb_ac_show_place(t, at, 1).text, tb_ac_show_core(c->run, by->core).text, doing,
                     tb_ac_show_call(by->site).text);
 }
 
@@ -225,6 +232,16 @@ static bool only_repeats(const tb_ac_core *c, tb_ac_stretch to, const void *valu
     if (!by || by->dropped || by->atomic || (c->has_data && changes(to, values, at, next)))
         return false;
     return true;
+}
+
+static tb_ac_text show_pair(const tb_ac_core *c, int other) {
+    tb_ac_text shown;
+    if (c->run->crew.cubes)
+        snprintf(shown.text, sizeof shown.text, "%.40s and %.40s",
+                 tb_ac_show_core(c->run, other).text, tb_ac_show_core(c->run, c->self.core).text);
+    else
+        snprintf(shown.text, sizeof shown.text, "cores %d and %" PRId64, other, c->self.core);
+    return shown;
 }
 
 static void check_earlier_writes(tb_ac_core *c, tb_ac_stretch to, const void *values) {
@@ -242,8 +259,8 @@ static void check_earlier_writes(tb_ac_core *c, tb_ac_stretch to, const void *va
                 to.tensor->misplaced |= tb_ac_fault_or_warn(
                     c, c->has_data, "overlap",
                     "give each core whole blocks, or copy out with DataCopyPad",
-                    "cores %d and %" PRId64 " both write %s, with nothing to order them", by->core,
-                    c->self.core, tb_ac_show_place(t, at, next - at).text);
+                    "%s both write %s, with nothing to order them", show_pair(c, by->core).text,
+                    tb_ac_show_place(t, at, next - at).text);
         } else if (by_unordered_pipe(c, by) && changes(to, values, at, next)) {
             report_race(c, t, at, by, "writing");
         }
@@ -276,16 +293,16 @@ static void check_earlier_reads(tb_ac_core *c, tb_ac_stretch to, const void *val
             else
                 tb_ac_warn(
                     c, "race", "that is sound if the value only goes back into the same extreme",
-                    "may change %s while core %d reads it, in %s", tb_ac_show_place(t, at, 1).text,
-                    by->core, tb_ac_show_call(by->site).text);
+                    "may change %s while %s reads it, in %s", tb_ac_show_place(t, at, 1).text,
+                    tb_ac_show_core(c->run, by->core).text, tb_ac_show_call(by->site).text);
         } else if (other_core && origin->kind != TB_AC_RACED) {
             /* It found nothing written because it came too early. */
             origin->kind = TB_AC_RACED;
-            origin->core = by->core;
+            origin->core = tb_ac_block_of(c->run, by->core);
             snprintf(origin->detail, sizeof origin->detail,
-                     "%s: reads %.60s, which core %" PRId64 " may not have written yet, in %.100s",
-                     tb_ac_name(by->site), tb_ac_show_place(t, at, 1).text, c->self.core,
-                     tb_ac_show_call(c->site).text);
+                     "%s: reads %.60s, which %.20s may not have written yet, in %.100s",
+                     tb_ac_name(by->site), tb_ac_show_place(t, at, 1).text,
+                     tb_ac_show_core(c->run, c->self.core).text, tb_ac_show_call(c->site).text);
         }
     }
 }
@@ -303,10 +320,11 @@ static void check_lines(tb_ac_core *c, tb_ac_stretch to) {
     FOR_PIECES(scalar ? &to.tensor->writes : &to.tensor->lines, reach, by)
     if (by_unordered_core(c, by))
         tb_ac_fault(c, "race", "give each core whole lines, or write with DataCopyPad",
-                    "writes %s, and core %d writes the same %d-byte line "
+                    "writes %s, and %s writes the same %d-byte line "
                     "in %s; a scalar write goes back as a whole line, so one of them is lost",
-                    tb_ac_show_place(to.tensor, scalar ? to.at : at, 1).text, by->core,
-                    TB_AC_CACHE_LINE, tb_ac_show_call(by->site).text);
+                    tb_ac_show_place(to.tensor, scalar ? to.at : at, 1).text,
+                    tb_ac_show_core(c->run, by->core).text, TB_AC_CACHE_LINE,
+                    tb_ac_show_call(by->site).text);
 }
 
 static void check_change(tb_ac_core *c, tb_ac_stretch to, const void *values) {

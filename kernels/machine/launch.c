@@ -63,9 +63,9 @@ static tb_estimate estimate(const tb_ac_run *run) {
         moved.bytes_read += tb_min(t->bytes_in, most);
         moved.bytes_written += tb_min(t->bytes_out, most);
     }
-    int cores = (int)tb_min(run->launch->cores, run->launch->target->cores);
+    int cores = run->crew.groups_at_once;
     const tb_timeline *slowest = run->lanes;
-    for (const tb_timeline *lane = run->lanes; lane < run->lanes + cores; lane++)
+    for (const tb_timeline *lane = run->lanes; lane < run->lanes + run->lane_count; lane++)
         slowest = tb_timeline_end(lane) > tb_timeline_end(slowest) ? lane : slowest;
     return tb_timeline_estimate(slowest, cores, &moved);
 }
@@ -84,13 +84,32 @@ static void run_all_cores(tb_ac_run *run) {
     }
 }
 
+/* False if there is no memory. */
+static bool run_as(tb_ac_run *run, tb_kernel_type type) {
+    run->crew = tb_ac_crew_of(run->launch, run->wanted_type = type);
+    run->lane_count = run->crew.groups_at_once * (run->crew.cubes + run->crew.vectors);
+    run->ended = false;
+    if (run->launch->mode != TB_LAUNCH_UNCHECKED) {
+        free(run->cleanings);
+        free(run->lanes);
+        run->cleanings = calloc(run->crew.count, sizeof *run->cleanings);
+        run->lanes = calloc(run->lane_count, sizeof *run->lanes);
+        if (!run->cleanings || !run->lanes)
+            return false;
+    }
+    run_all_cores(run);
+    return true;
+}
+
 static bool run_and_judge(tb_ac_run *run) {
     const tb_launch *launch = run->launch;
-    run_all_cores(run);
+    if (!run_as(run, TB_MIX_AIV_1_0) || (run->wanted_type && !run_as(run, run->wanted_type)))
+        return tb_fail(&run->result->found.fault.detail, "no memory to follow the cores");
     if (run->ended || launch->mode == TB_LAUNCH_UNCHECKED)
         return !run->ended;
     if (launch->target->timing)
         run->result->estimate = estimate(run);
+    tb_ac_judge_cross_flags(run);
     tb_ac_judge_outputs(run);
     return !run->result->fault_count;
 }
@@ -116,11 +135,8 @@ static bool run_launch(const tb_launch *launch, tb_launch_result *result) {
         .narrowest = TB_AC_BLOCK,
         .origins = checked ? malloc(TB_AC_MOST_ORIGINS * sizeof *run.origins) : NULL,
         .origin_count = 1,
-        .cleanings = checked ? calloc(launch->cores, sizeof *run.cleanings) : NULL,
-        .lanes = checked ? calloc(tb_min(launch->cores, launch->target->cores), sizeof *run.lanes)
-                         : NULL,
     };
-    bool ready = run.tensors && ((run.origins && run.lanes && run.cleanings) || !checked);
+    bool ready = run.tensors && (run.origins || !checked);
     int opened = 0;
     for (; ready && opened < launch->global_count; opened++) {
         const tb_global *global = &launch->globals[opened];
@@ -134,6 +150,7 @@ static bool run_launch(const tb_launch *launch, tb_launch_result *result) {
     while (opened--)
         close_tensor(&run.tensors[opened]);
     tb_ac_free_mailboxes(&run);
+    tb_ac_free_cross_flags(&run);
     free(run.tensors);
     free(run.origins);
     free(run.lanes);

@@ -45,11 +45,10 @@ typedef struct {
     void *context;
     const tb_global *globals;
     int global_count;
-    int cores; /* the block dim */
+    int cores; /* the block dim; the entry says which cores a block has, by tb_ac_start_as() */
     uint64_t tiling_key;
     const tb_target *target; /* its `ub_bytes` is the UB that the kernel has */
     tb_launch_mode mode;
-    tb_core_kind kind;
 
     int threads;                  /* unchecked: of the pinned team; 0 counts as 1 */
     const struct tb_loops *loops; /* the instruction set's; NULL for the best */

@@ -126,6 +126,8 @@ static const char *start_of(const tb_ac_core *c, const tb_ac_operand *source) {
 }
 
 void tb_ac_vector_call(tb_ac_site site, const tb_ac_vector *v) {
+    if (tb_ac_skips(site, TB_UB))
+        return;
     tb_ac_core *c = tb_ac_running;
     int64_t count = (int64_t)v->lanes.mask[0];
     if (c->checked || v->lanes.form != TB_AC_BY_COUNT || count <= 0 ||

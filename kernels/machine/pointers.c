@@ -47,7 +47,7 @@ void tb_ac_lower_guards(tb_ac_core *c, int64_t at, int64_t end) {
 void *tb_ac_local_address(tb_ac_site site, tb_ac_local local) {
     tb_ac_core *c = tb_ac_enter(site);
     tb_ac_view view = tb_ac_open(c, local, "the tensor", 1);
-    if (!c->shadowed || view.at < 0)
+    if (!c->shadowed || view.at < 0 || view.memory >= TB_L1 || c->self.kind == TB_CUBE_CORE)
         return c->local + local.at;
     tb_ac_mark(c, view.at, view.end - view.at, 0);
     tb_ac_guard *guard = c->guards;

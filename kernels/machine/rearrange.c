@@ -135,6 +135,8 @@ void tb_ac_gather_mask(tb_ac_core *c, const tb_ac_vector *v) {
 /* Element j of block i goes to place 16j + i of the sixteen blocks written. */
 void tb_ac_transpose(tb_ac_site site, const tb_ac_local *to, const tb_ac_local *from,
                      tb_ac_type type, int64_t repeats, int to_stride, int from_stride) {
+    if (tb_ac_skips(site, TB_UB))
+        return;
     tb_ac_core *c = tb_ac_begin(site, type);
     int size = tb_ac_size(type), per_block = TB_AC_BLOCK / size;
     if (size != 2 && size != 4)
@@ -167,6 +169,8 @@ void tb_ac_transpose(tb_ac_site site, const tb_ac_local *to, const tb_ac_local *
 }
 
 void tb_ac_spread(tb_ac_site site, const tb_ac_rows *m) {
+    if (tb_ac_skips(site, TB_UB))
+        return;
     tb_ac_core *c = tb_ac_begin(site, m->type);
     int size = tb_ac_size(m->type);
     tb_ac_view to = tb_ac_open(c, m->to.local, "the destination", TB_AC_BLOCK);

@@ -276,6 +276,8 @@ static tb_ac_view open_rows(tb_ac_core *c, const tb_ac_rows *m) {
 
 void tb_ac_softmax(tb_ac_site site, const tb_ac_rows *m, tb_ac_local sums, tb_ac_local maxima,
                    tb_ac_local tmp) {
+    if (tb_ac_skips(site, TB_UB))
+        return;
     tb_ac_core *c = tb_ac_begin(site, m->type);
     tb_ac_view to = tb_ac_open(c, m->to.local, "the destination", tb_ac_size(m->type));
     tb_ac_view from = open_rows(c, m);
@@ -290,6 +292,8 @@ void tb_ac_softmax(tb_ac_site site, const tb_ac_rows *m, tb_ac_local sums, tb_ac
 }
 
 void tb_ac_reduce_rows(tb_ac_site site, const tb_ac_rows *m) {
+    if (tb_ac_skips(site, TB_UB))
+        return;
     tb_ac_core *c = tb_ac_begin(site, m->type);
     const tb_ac_call_info *call = tb_ac_row(c);
     int size = tb_ac_size(m->type);

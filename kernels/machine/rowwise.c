@@ -243,6 +243,8 @@ void tb_ac_dequantise(tb_ac_core *c, const tb_ac_rowwise *call, int64_t row) {
 }
 
 void tb_ac_by_rows(tb_ac_site site, const tb_ac_rowwise *call, tb_ac_local tmp) {
+    if (tb_ac_skips(site, TB_UB))
+        return;
     const tb_ac_rows *m = &call->rows;
     tb_ac_core *c = tb_ac_begin(site, m->type);
     if (!m->rows && !m->columns)

@@ -62,7 +62,10 @@ typedef struct {
 typedef uint64_t tb_ac_scalar;
 
 typedef struct {
-    int64_t core, cores;
+    int64_t core;         /* among all of the launch's: vector cores first, and then Cube cores */
+    int64_t block, cores; /* its number among those of its kind, and the block dim */
+    tb_core_kind kind;
+    int sub_block, sub_blocks; /* of a vector core among those of its Cube core */
     uint64_t tiling_key;
     uint8_t *workspace;
     const char *local; /* its memories, for dumps; NULL in a launch that is timed, or has no data */
@@ -70,6 +73,10 @@ typedef struct {
     uint16_t merged[4]; /* records of each list, by the last MrgSort */
 } tb_ac_identity;
 TB_AC_API const tb_ac_identity *tb_ac_self(void);
+/* An entry calls this first. The launch starts again if it was made for another type. */
+TB_AC_API void tb_ac_start_as(tb_kernel_type type);
+/* Ends the launch with no verdict: "tilebench lacks WHAT". */
+TB_AC_API void tb_ac_lack(tb_ac_site site, const char *what);
 /* This core's copy of a __BLOCK_LOCAL__ variable, which starts as the variable itself. */
 TB_AC_API void *tb_ac_block_local(const void *variable, size_t bytes);
 TB_AC_API int64_t tb_ac_system_cycle(tb_ac_site site);
@@ -95,6 +102,9 @@ typedef struct {
 
 TB_AC_API tb_ac_pool *tb_ac_memory(tb_memory memory);
 TB_AC_API tb_ac_local tb_ac_whole(tb_memory memory);
+/* A tensor at an address of the kernel's own choosing. */
+TB_AC_API tb_ac_local tb_ac_place(tb_ac_site site, tb_memory memory, int64_t address,
+                                  int64_t bytes);
 TB_AC_API tb_ac_pool tb_ac_init_pool(tb_ac_site site, tb_ac_pool *pool, int64_t bytes);
 TB_AC_API void tb_ac_open_pipe(void);
 TB_AC_API void tb_ac_close_pipe(void);
@@ -151,10 +161,12 @@ TB_AC_API void tb_ac_set(tb_ac_site site, tb_ac_type type, uint64_t value, uint6
 /* SetFlag, WaitFlag, and the calls on event ids, which return one. */
 TB_AC_API int tb_ac_event(tb_ac_site site, tb_ac_hop hop, int id);
 TB_AC_API void tb_ac_barrier(tb_ac_site site, int pipe);
-TB_AC_API void tb_ac_sync_all(tb_ac_site site);
+TB_AC_API void tb_ac_sync_all(tb_ac_site site, bool only_vectors);
 TB_AC_API void tb_ac_sync_by_memory(tb_ac_site site, tb_ac_global counters, tb_ac_local work,
                                     int64_t cores);
 TB_AC_API void tb_ac_signal_core(tb_ac_site site, int64_t core, int64_t id);
+TB_AC_API void tb_ac_cross_set(tb_ac_site site, int mode, int pipe, int64_t id);
+TB_AC_API void tb_ac_cross_wait(tb_ac_site site, int64_t id);
 TB_AC_API void tb_ac_clean_cache(tb_ac_site site);
 
 /* Vector calls. */

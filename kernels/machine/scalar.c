@@ -172,7 +172,10 @@ void tb_ac_checked_entry(tb_ac_core *c) {
 
 void *tb_ac_local_element(tb_ac_site site, tb_ac_local local, tb_ac_type type, tb_ac_intent intent,
                           tb_ac_scalar value) {
+    static _Thread_local tb_ac_scalar nothing;
     tb_ac_core *c = tb_ac_enter(site);
+    if (tb_ac_skips_tensor(site, local))
+        return memset(&nothing, 0, sizeof nothing);
     if (!c->checked)
         return c->local + local.at;
     int size = tb_ac_size(type);

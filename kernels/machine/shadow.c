@@ -66,7 +66,7 @@ static bool any_after(const int32_t *stamps, int64_t count, int32_t done) {
 
 static const char *hint_for_race(const tb_ac_core *c, tb_pipe other) {
     if (other == c->pipe)
-        return tb_pipes[other].overtakes
+        return other != TB_PIPE_V
                    ? "put a PipeBarrier of that pipe between them"
                    : "under --cce-auto-sync=off, put PipeBarrier<PIPE_V>() between them";
     return other == TB_PIPE_S || c->pipe == TB_PIPE_S
@@ -163,11 +163,19 @@ static void report_overrun(tb_ac_core *c, const tb_ac_view *view, int64_t at, in
         c->dirty[view->memory] = tb_max(c->dirty[view->memory], end - memory->at);
     if (b->overrun && !inside)
         tb_ac_stop(c);
+    if (view->memory >= TB_L1 && at >= memory->at && at < end && end > last)
+        tb_ac_fail(c, tb_memories[view->memory].overflow,
+                   "use smaller blocks, and count their padding to whole fractals",
+                   "%s covers bytes %" PRId64 " to %" PRId64 " of %s, which has %" PRId64,
+                   view->role, at - memory->at, end - memory->at, tb_memories[view->memory].name,
+                   memory->bytes);
     if (!b->overrun)
         b->overrun = tb_ac_report(
             c, inside ? TB_AC_FAULT : TB_AC_FATAL, too_small ? "buffer-too-small" : "out-of-bounds",
             at < b->at || end < at || end > last + memory->bytes
                 ? "an offset or a length has gone below 0, or wrapped"
+            : view->memory >= TB_L1
+                ? "InitBuffer counts bytes, and a matrix takes whole fractals"
                 : "InitBuffer counts bytes, and a call with repeats covers all of each",
             "%s covers bytes %" PRId64 " to %" PRId64 " of a buffer that has %" PRId64, view->role,
             at - b->at, end - b->at, b->bytes);
@@ -214,8 +222,10 @@ static uint8_t origin_of_byte(tb_ac_core *c, const tb_ac_view *view, int64_t at)
     if (at < view->end)
         return c->marks[at]
                    ? c->marks[at]
-                   : tb_ac_origin_here(c, TB_AC_UNWRITTEN, "reads %s that nothing wrote, in %s",
-                                       tb_memories[view->memory].name, view->role);
+                   : tb_ac_origin_here(
+                         c, view->memory < TB_L1 ? TB_AC_UNWRITTEN : TB_AC_UNWRITTEN_OPERAND,
+                         "reads %s that nothing wrote, in %s", tb_memories[view->memory].name,
+                         view->role);
     const tb_ac_buffer *b = &c->buffers[view->buffer];
     if (b->overrun)
         return tb_ac_origin_here(c, TB_AC_REPORTED, " ");

@@ -96,6 +96,8 @@ static void merge_once(tb_ac_core *c, const tb_ac_merge *m, const tb_ac_view *to
 }
 
 void tb_ac_merge_sorted(tb_ac_site site, const tb_ac_merge *m) {
+    if (tb_ac_skips(site, TB_UB))
+        return;
     tb_ac_core *c = tb_ac_begin(site, m->type);
     tb_ac_view to = tb_ac_open(c, m->to, "the destination", TB_AC_BLOCK), lists[LISTS];
     int64_t total = 0;

@@ -32,6 +32,7 @@ typedef enum {
     TB_AC_STALE_MASK, /* may be meant, so it only explains a wrong result */
     TB_AC_FILLER,     /* harmless to a maximum or a minimum; this and the rest are faults */
     TB_AC_UNWRITTEN,
+    TB_AC_UNWRITTEN_OPERAND, /* in the Cube's memories */
     TB_AC_UNWRITTEN_GLOBAL,
     TB_AC_SCRATCH,
     TB_AC_ROUNDED_DOWN,
@@ -61,10 +62,35 @@ typedef struct {
     bool misplaced; /* a write to it went astray, which explains a gap */
 } tb_ac_tensor;
 
+/* The cores of a launch. Each block is a group of cores, which share a thread. */
+typedef struct {
+    tb_kernel_type type;
+    int cubes, vectors; /* in a group; a core of both kinds counts as a vector core */
+    tb_core_kind vector_kind;
+    bool has_cross_flags;
+    int first_cube, count; /* as tb_ac_identity numbers cores */
+    int groups_at_once;    /* that the chip runs */
+} tb_ac_crew;
+
+/* What a core knows to have finished on another: the calls that came before so many of that core's
+ * signals, as far as each of its pipes had got. */
+typedef struct {
+    uint32_t signals;
+    int32_t done[TB_PIPE_COUNT];
+} tb_ac_progress;
+
+/* A signal from one core to others, with all that the sender knew. It starts as zeros. */
+typedef struct {
+    double ns;
+    tb_ac_progress *seen; /* of each core; its holder frees it */
+} tb_ac_message;
+
 typedef struct {
     const tb_launch *launch;
     tb_launch_result *result;
     tb_ac_tensor *tensors;
+    tb_ac_crew crew;
+    _Atomic tb_kernel_type wanted_type; /* by the entry */
     int threads;
     int narrowest;       /* element of the inputs and outputs, in bytes */
     atomic_bool ended;   /* early */
@@ -72,13 +98,15 @@ typedef struct {
 
     int64_t *cleanings; /* of each core's cache so far, in a checked launch */
 
-    /* See across.c. */
+    /* See across.c and cross_flags.c. */
     _Atomic int64_t arrivals;
     double barrier_ns[2];
     struct tb_ac_mailbox *_Atomic mailboxes;
+    struct tb_ac_cross_flags *_Atomic cross_flags;
 
     tb_ac_origin *origins;
     int origin_count;
+    int lane_count;
     tb_timeline *lanes; /* the sum of the blocks that each of the chip's cores runs */
 } tb_ac_run;
 
@@ -178,8 +206,10 @@ typedef struct tb_ac_core {
 
     char *local; /* its memories, end to end */
     tb_ac_pool memories[TB_MEMORY_COUNT];
-    int64_t dirty[TB_MEMORY_COUNT]; /* how much of each it has used */
-    const tb_pipe *pipes;           /* those of its kind, and then the scalar unit */
+    int64_t dirty[TB_MEMORY_COUNT];   /* how much of each it has used */
+    uint32_t own_memories, own_pipes; /* as sets: a call on any other does nothing */
+    uint32_t ready_memories;          /* whose shadows have been set up in this launch */
+    const tb_pipe *pipes;             /* those of its kind, and then the scalar unit */
     int open_pipes, buffer_count, queue_count, pool_count;
     bool has_two_pipes; /* and that fault is on record */
     uint16_t leases;
@@ -198,10 +228,12 @@ typedef struct tb_ac_core {
     } sum, extreme;                                 /* of the last reductions */
     uint8_t reserved[TB_PIPE_COUNT][TB_PIPE_COUNT]; /* a bit for each id of each event */
 
+    char *cube_scratch; /* see cube.h */
+    int64_t cube_scratch_bytes;
     struct tb_ac_variable *variables; /* see block_local.c */
 
     uint32_t epoch, signals;
-    uint32_t *seen; /* how many of each core's IBSets are known here; may be NULL */
+    tb_ac_progress *seen; /* of each core; may be NULL */
     int64_t cleanings;
     bool just_cleaned;
 
@@ -216,7 +248,9 @@ typedef struct tb_ac_core {
     int guard_count;
     tb_ac_guard guards[TB_AC_MOST_BUFFERS];
     uint8_t handed_out[TB_PIPE_COUNT][TB_PIPE_COUNT]; /* ids of events, as `reserved` */
-    tb_ac_site estimate;                              /* the last call that gave one */
+    bool uses_flags;
+    tb_signal product_finished, product_fetched; /* by calls with a unit flag */
+    tb_ac_site estimate;                         /* the last call that gave one */
     tb_timeline timeline;
 
     tb_ac_buffer buffers[TB_AC_FIRST_BUFFER + TB_AC_MOST_BUFFERS];

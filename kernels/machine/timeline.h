@@ -11,7 +11,14 @@
 enum { TB_AC_BLOCK = 32, TB_AC_REPEAT = 256 };
 
 /* The rows of TB_PIPES. A pipe's work decides what its calls cost, and how they are counted. */
-typedef enum { TB_SCALAR_WORK, TB_VECTOR_WORK, TB_COPY_IN_WORK, TB_COPY_OUT_WORK } tb_work;
+typedef enum {
+    TB_SCALAR_WORK,
+    TB_VECTOR_WORK,
+    TB_COPY_IN_WORK,
+    TB_COPY_OUT_WORK,
+    TB_LOAD_WORK,
+    TB_CUBE_WORK
+} tb_work;
 typedef struct {
     const char *name, *title;
     tb_work work;

@@ -39,7 +39,7 @@ static void kernel(uint8_t *const *addresses, void *context) {
     case TB_AC_DataCopyPad:
         tb_ac_copy_out(site, out, v.a.local, &(tb_ac_copy){1, 2, .type = r->type});
         break;
-    case TB_AC_SyncAll: tb_ac_sync_all(site); break;
+    case TB_AC_SyncAll: tb_ac_sync_all(site, true); break;
     case TB_AC_Select:
         v.mode = 2;
         v.extra = v.a.local;

@@ -178,11 +178,11 @@ static void take_rounds(uint8_t *const *addresses, void *context) {
     tb_ac_set(AT(SetAtomicAdd), TB_AC_I16, 0, 0);
     for (int round = 1; round <= 20; round++) {
         tb_ac_copy_out(AT(DataCopyPad), count, local, &(tb_ac_copy){1, 2, .type = TB_AC_I16});
-        tb_ac_sync_all(AT(SyncAll));
+        tb_ac_sync_all(AT(SyncAll), true);
         if (*(int16_t *)tb_ac_global_element(AT(GetValue), count, TB_AC_I16, TB_AC_READ, 0) !=
             round * tb_ac_self()->cores)
             *(bool *)context = false;
-        tb_ac_sync_all(AT(SyncAll));
+        tb_ac_sync_all(AT(SyncAll), true);
     }
 }
 

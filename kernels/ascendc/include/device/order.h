@@ -27,6 +27,17 @@ inline void pipe_barrier(pipe_t pipe, TB_AC_HERE) {
     tb_ac_barrier(at(TB_AC_PipeBarrier), pipe);
 }
 
+/* The configuration holds 1, the mode from bit 4, and the id from bit 8. */
+inline void ffts_cross_core_sync(pipe_t pipe, uint64_t configuration, TB_AC_HERE) {
+    tb_ac_cross_set(at(TB_AC_CrossCoreSetFlag), configuration >> 4 & 3, pipe,
+                    configuration >> 8 & 15);
+}
+inline void wait_flag_dev(int64_t id, TB_AC_HERE) {
+    tb_ac_cross_wait(at(TB_AC_CrossCoreWaitFlag), id);
+}
+inline void set_ffts_base_addr(uint64_t) {
+}
+
 namespace AscendC {
 
 using TEventID = int8_t;
@@ -73,7 +84,7 @@ template <MemDsbT> void DataSyncBarrier(TB_AC_HERE) {
 }
 
 template <bool isAIVOnly = true> void SyncAll(TB_AC_HERE) {
-    tb_ac_sync_all(at(TB_AC_SyncAll));
+    tb_ac_sync_all(at(TB_AC_SyncAll), isAIVOnly);
 }
 template <bool isAIVOnly = true>
 void SyncAll(const GlobalTensor<int32_t> &counters, const LocalTensor<int32_t> &work,
@@ -89,6 +100,22 @@ template <bool isAIVOnly = true>
 void IBWait(const GlobalTensor<int32_t> &, const LocalTensor<int32_t> &, int32_t core, int32_t id,
             TB_AC_HERE) {
     tb_ac_signal_core(at(TB_AC_IBWait), core, id);
+}
+
+template <uint8_t mode, pipe_t pipe> void CrossCoreSetFlag(uint16_t id, TB_AC_HERE) {
+    tb_ac_cross_set(at(TB_AC_CrossCoreSetFlag), mode, pipe, id);
+}
+template <uint8_t mode = 0, pipe_t = PIPE_S> void CrossCoreWaitFlag(uint16_t id, TB_AC_HERE) {
+    tb_ac_cross_wait(at(TB_AC_CrossCoreWaitFlag), id);
+}
+/* Their earlier names. */
+template <pipe_t pipe> void NotifyEvent(uint16_t id, TB_AC_HERE) {
+    CrossCoreSetFlag<2, pipe>(id, at);
+}
+inline void WaitEvent(uint16_t id, TB_AC_HERE) {
+    CrossCoreWaitFlag(id, at);
+}
+inline void SetSyncBaseAddr(uint64_t) {
 }
 
 template <typename T, CacheLine, DcciDst = DcciDst::CACHELINE_OUT>

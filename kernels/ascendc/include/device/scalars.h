@@ -81,7 +81,7 @@ inline uint64_t sbitset1(uint64_t bits, int64_t index) {
     return bits | UINT64_C(1) << (index & 63);
 }
 inline int64_t get_block_idx() {
-    return tb_ac_self()->core;
+    return tb_ac_self()->block / tb_ac_self()->sub_blocks;
 }
 inline int64_t get_block_num() {
     return tb_ac_self()->cores;
@@ -107,19 +107,22 @@ using ::min;
 } // namespace Std
 
 inline int64_t GetBlockIdx() {
-    return get_block_idx();
+    return tb_ac_self()->block;
 }
 inline int64_t GetBlockNum() {
     return get_block_num();
 }
 inline int64_t GetSubBlockIdx() {
-    return 0;
+    return tb_ac_self()->sub_block;
 }
 inline int64_t GetSubBlockNum() {
-    return 1;
+    return tb_ac_self()->sub_blocks;
+}
+inline int64_t GetTaskRatio() {
+    return GetSubBlockNum();
 }
 inline int64_t GetTaskRation() {
-    return 1;
+    return GetSubBlockNum();
 }
 constexpr int16_t GetDataBlockSizeInBytes() {
     return ONE_BLK_SIZE;
