@@ -75,7 +75,6 @@ size_cell *list_cells(const letters *l, bool for_kernels, int64_t requests, size
                               : rank == 1     ? e->only_letter
                               : i == rank - 1 ? e->last_letter
                                               : e->other_letter);
-        assert(lists[i].count > 0);
         all *= lists[i].count;
     }
     size_cell *cells = NULL;
@@ -84,6 +83,7 @@ size_cell *list_cells(const letters *l, bool for_kernels, int64_t requests, size
         size_cell cell = {.at.rank = rank};
         int64_t rest = n, varied = 0;
         for (int i = rank - 1; i >= 0; rest /= lists[i--].count) {
+            assert(lists[i].count > 0);
             cell.at.sizes[i] = lists[i].values[rest % lists[i].count];
             varied += cell.at.sizes[i] != 2;
         }

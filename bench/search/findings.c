@@ -7,6 +7,9 @@
 
 enum { SHRINKING_WORK = 1500000, LEAST_SHRINKING_WORK = 200000 };
 
+static const char WRAP_HINT[] =
+    "a 32-bit offset wraps here; use 64 bits in the tiling data and in the kernel";
+
 static bool is_smaller(const steered_case *a, const steered_case *b) {
     double p = elements_of(a), q = elements_of(b);
     return p != q ? p && (!q || p < q) : !a->cores && b->cores; /* an empty one is the last */
@@ -102,7 +105,7 @@ static bool counts(const steering *s, const sighting *seen) {
 typedef struct {
     steering *s;
     steered_case c;
-    uint64_t fault;
+    fault_id fault;
     int64_t most_work;
 } shrinking;
 
@@ -114,11 +117,16 @@ static const outcome *attempt_one(steering *s, const steered_case *c) {
     return &o;
 }
 
+/* A gap is put at the call that wrote before it, which changes with the size. */
+static bool is_same_fault(const fault_id *a, const fault_id *b) {
+    return a->id == b->id || (!strcmp(a->name, "gap") && !strcmp(b->name, "gap"));
+}
+
 /* If so, that is the smallest case from now on. */
 static bool still_fails(shrinking *k, steered_case c) {
     const outcome *o = attempt_one(k->s, &c);
     for (int i = 0; i < o->fault_count; i++)
-        if (o->faults[i].id == k->fault && (o->kernel || !c.cores))
+        if (is_same_fault(&o->faults[i], &k->fault) && (o->kernel || !c.cores))
             return k->c = c, true;
     return false;
 }
@@ -143,11 +151,13 @@ static void simplify_settings(shrinking *k) {
         still_fails(k, c);
 }
 
-/* The same elements may also fail in the plainest form, where one letter takes the others' place. */
+/* The same elements may also fail in the plainest form, where one letter takes the others' place.
+ */
 static void simplify_form(shrinking *k) {
     steered_case c = k->c;
     c.form -= c.form->level;
-    if (c.form == k->c.form || k->c.form->kind > FORM_EQUAL || !c.form->works || !c.form->letters.count)
+    if (c.form == k->c.form || k->c.form->kind > FORM_EQUAL || !c.form->works ||
+        !c.form->letters.count)
         return;
     c.at = sizes_in(c.form, &k->c, 1);
     c.at.sizes[0] = 1;
@@ -156,7 +166,7 @@ static void simplify_form(shrinking *k) {
 }
 
 static steered_case shrunk(steering *s, const sighting *seen, int64_t work) {
-    shrinking k = {s, seen->c, seen->fault.id, s->work + work};
+    shrinking k = {s, seen->c, seen->fault, s->work + work};
     if (k.c.probe)
         return k.c;
     simplify_form(&k);
@@ -203,6 +213,13 @@ static const char *kept(steering *s, const char *text) {
     return text ? pool_text(&s->result->storage, text) : NULL;
 }
 
+static bool is_reported(const search_result *r, const tb_diagnostic *d) {
+    for (const finding *f = r->findings; f < r->findings + r->finding_count; f++)
+        if (id_of(&f->diagnostic).id == id_of(d).id)
+            return true;
+    return false;
+}
+
 /* Adds nothing if the case passes when it has more time. */
 static void add_finding(steering *s, steered_case c, uint64_t fault, const char *hint) {
     search_result *r = s->result;
@@ -211,11 +228,12 @@ static void add_finding(steering *s, steered_case c, uint64_t fault, const char 
     for (int i = 0; t->verdict == TRIAL_WRONG && i < t->further_count; i++)
         if (id_of(&t->further[i]).id == fault)
             t->diagnostic = t->further[i];
-    if (t->verdict == TRIAL_WRONG) {
+    if (t->verdict == TRIAL_WRONG && !is_reported(r, &t->diagnostic)) {
         t->diagnostic.hint = hint ? hint : t->diagnostic.hint;
         f.workload = t->workload;
         f.criteria = t->criteria;
         f.diagnostic = t->diagnostic;
+        f.diagnostic.fault.name = kept(s, f.diagnostic.fault.name);
         f.diagnostic.site.file = kept(s, f.diagnostic.site.file);
         f.reason = pool_take(&r->storage, trial_reason(t, "\n  "));
         r->findings = grow(r->findings, r->finding_count, sizeof f);
@@ -298,7 +316,7 @@ void conclude_findings(steering *s) {
     while ((next = take_next(s)) && next->counts) {
         steered_case c = shrunk(s, next, work);
         size_t before = r->finding_count;
-        add_finding(s, c, next->fault.id, NULL);
+        add_finding(s, c, next->fault.id, c.probe == PROBE_ENDS ? WRAP_HINT : NULL);
         if (!before && r->finding_count && !c.probe)
             r->sound_when = rule_for(s, c);
         work = tb_max(work / 2, LEAST_SHRINKING_WORK);

@@ -1,5 +1,6 @@
 /* The forms of a call, from the plainest up. */
 #include <inttypes.h>
+#include <limits.h>
 
 #include "bench/base/memory.h"
 #include "bench/base/text.h"
@@ -89,6 +90,25 @@ static bool expand(extents *shape, const char *leading, const char *broadcast) {
     return longer.rank;
 }
 
+/* A case has room for so many letters. The others get a small size, and take turns at that. */
+static void fix_spare_letters(extents *each, int count, int turn) {
+    letters found = {0};
+    int64_t fixed[CHAR_MAX + 1] = {0};
+    for (int n = 0; n < count * TB_MAX_RANK; n++) {
+        extents *shape = &each[(n / TB_MAX_RANK + turn) % count];
+        int64_t *size = &shape->sizes[n % TB_MAX_RANK];
+        if (n % TB_MAX_RANK >= shape->rank || *size >= 0 ||
+            memchr(found.names, (int)-*size, found.count))
+            continue;
+        if (found.count < MAX_LETTERS) {
+            found.names[found.count++] = (char)-*size;
+            continue;
+        }
+        fixed[-*size] = fixed[-*size] ? fixed[-*size] : 2 + (n + turn) % 2;
+        *size = fixed[-*size];
+    }
+}
+
 static void add_stated(lister *l) {
     const workload *w = l->base;
     const extents *pattern = w->shapes.count ? w->shapes.each : &w->shape;
@@ -99,19 +119,21 @@ static void add_stated(lister *l) {
     }
     int count = w->shapes.count ? w->shapes.count : broadcasts ? l->inputs : 1;
     size_t ways = broadcasts ? COUNT_OF(BROADCASTS) : has_leading ? COUNT_OF(LEADING) : 1;
+    if (!add_letters(&(letters){0}, w, &(tb_error){""}))
+        ways = tb_max((int64_t)ways, count);
     for (size_t way = 0; way < ways && count <= TB_HOST_TENSORS; way++) {
         extents each[TB_HOST_TENSORS] = {0};
         bool fits = true;
         for (int i = 0, place = 0; i < count; i++) {
             each[i] = pattern[w->shapes.count ? i : 0];
-            const char *broadcast = BROADCASTS[way][tb_min(place, 2)];
+            const char *broadcast = BROADCASTS[way % COUNT_OF(BROADCASTS)][tb_min(place, 2)];
             place += each[i].sizes[0] == SIZE_BROADCAST;
             fits &= expand(&each[i], LEADING[way % COUNT_OF(LEADING)], broadcast);
         }
+        fix_spare_letters(each, count, (int)way);
         workload made = with_shapes(l, each, count);
         made.shapes.count = w->shapes.count || broadcasts ? count : 0;
-        letters all = {0};
-        if (fits && (way < 2 || add_letters(&all, &made, &(tb_error){""})))
+        if (fits)
             (way || l->s->request->keeps_shapes ? add_form : add_with_omissions)(l, FORM_STATED,
                                                                                  made);
     }

@@ -7,13 +7,17 @@
 enum {
     BLOCKS = 2000000,
     BLOCKS_PER_BYTE = 50,
+    MOST_BYTES_COUNTED = 1 << 20,
+    BLOCKS_PER_EXPECTED_WORK = 64,
     BLOCKS_OF_LAST_CORE = 8000000,
     BLOCKS_OF_ALL_CORES = 40000000
 };
 
 /* Work is counted, in units of about a microsecond. */
 enum { WORK_OF_TILING = 500, WORK_OF_LAUNCH = 800, WORK_OF_FAULT = 4000 };
-enum { BYTES_PER_WORK = 100, BLOCKS_PER_WORK = 8, WORK_OF_CRASH = 60000 };
+enum { BYTES_PER_WORK = 100, EFFORT_PER_WORK = 1000, BLOCKS_PER_WORK = 8, WORK_OF_CRASH = 60000 };
+/* An output without a reference is made again in other ways, and a wrong one is weighed. */
+enum { RUNS_IF_UNCOMPARED = 3, RUNS_IF_WRONG = 4 };
 
 /* Outputs may be far larger than inputs. */
 enum { MOST_BYTES = 64 << 20, MOST_BYTES_PER_ELEMENT = 32 };
@@ -49,7 +53,8 @@ trial *run_case(const steering *s, const steered_case *c, bool is_patient, confi
                         : c->probe                  ? BLOCKS_OF_ALL_CORES
                         : is_patient || is_asked_for
                             ? 0
-                            : BLOCKS + BLOCKS_PER_BYTE * tb_min(bytes_of(t), INT32_MAX);
+                            : BLOCKS + BLOCKS_PER_BYTE * tb_min(bytes_of(t), MOST_BYTES_COUNTED) +
+                                  BLOCKS_PER_EXPECTED_WORK * c->expected_work;
     if (c->probe == PROBE_TILING) {
         trial_tile(t, made);
     } else if (!c->probe && !is_asked_for && t->exists &&
@@ -111,8 +116,10 @@ void observe(const steering *s, const steered_case *c, outcome *o) {
     o->work += is_stopped || has_crashed ? WORK_OF_CRASH : o->fault_count ? WORK_OF_FAULT : 0;
     o->work += !o->fault_count || is_stopped ? o->trace.blocks[1] / BLOCKS_PER_WORK : 0;
     int64_t bytes = c->probe ? 0 : tb_min(bytes_of(t), INT32_MAX);
+    bool is_wrong = o->fault_count && !strcmp(o->faults->name, "wrong-result");
+    int runs = is_wrong ? RUNS_IF_WRONG : o->uncompared ? RUNS_IF_UNCOMPARED : 1;
     if (o->kernel && c->probe != PROBE_TILING)
-        o->work += (WORK_OF_LAUNCH + bytes / BYTES_PER_WORK) * (o->uncompared ? 3 : 1);
+        o->work += (WORK_OF_LAUNCH + bytes / BYTES_PER_WORK + t->effort / EFFORT_PER_WORK) * runs;
     trial_close(t);
     pool_free(&storage);
 }

@@ -25,7 +25,8 @@ void propose(steering *s, steered_case c) {
         c.cores = 0;
     const int64_t parts[] = {c.form - s->forms, c.configuration - s->request->configurations,
                              c.cores,           c.data,
-                             (int64_t)c.seed,   c.probe};
+                             (int64_t)c.seed,   c.probe,
+                             c.has_new_code};
     uint64_t digest =
         hash_bytes(hash_bytes(0, parts, sizeof parts), c.at.sizes, c.at.rank * sizeof *c.at.sizes);
     void *key = (void *)(uintptr_t)digest; /* NOLINT(performance-no-int-to-ptr) */
@@ -70,11 +71,11 @@ static steered_case case_of(const steering *s, form *f, size_t configuration_ind
  * and a budget that ends early has been shared. */
 void propose_small_sizes(steering *s) {
     static const int sizes[][2] = {
-        {1, 1},     {32, 3},   {17, 2},   {256, 8},   {2, 2},     {3, 5},     {2048, 1}, {8, 49},
-        {16, 1},    {7, 3},    {9, 1},    {15, 2},    {31, 1},    {33, 50},   {63, 3},   {64, 97},
-        {65, 2},    {127, 1},  {128, 48}, {129, 7},   {255, 2},   {257, 3},   {1000, 9}, {1024, 16},
-        {2049, 2},  {4096, 3}, {8191, 1}, {16384, 2}, {12289, 1}, {65537, 1}, {16, 257}, {5, 1000},
-        {32, 4099}, {1, 300},  {0, 2},    {16, 0}};
+        {1, 1},     {32, 3},   {17, 2},    {256, 8},   {2, 2},    {3, 5},    {2048, 1},  {8, 49},
+        {0, 2},     {33, 50},  {129, 7},   {8191, 1},  {16, 257}, {16, 0},   {16, 1},    {7, 3},
+        {9, 1},     {15, 2},   {31, 1},    {63, 3},    {64, 97},  {65, 2},   {127, 1},   {128, 48},
+        {255, 2},   {257, 3},  {1000, 9},  {1024, 16}, {2049, 2}, {4096, 3}, {16384, 2}, {12289, 1},
+        {65537, 1}, {5, 1000}, {32, 4099}, {1, 300}};
     enum { FOR_EVERY_FORM = 7 };
     for (int i = 0; i < (int)COUNT_OF(sizes); i++)
         for (size_t k = 0; k < s->request->configuration_count; k++)
@@ -138,8 +139,7 @@ void propose_data_and_cores(steering *s) {
     }
 }
 
-/* A whole multiple keeps a size's alignment. */
-static steered_case grown(steered_case c, int letter, double elements, bool is_ragged) {
+steered_case grown(steered_case c, int letter, double elements, bool is_ragged) {
     int64_t size = c.at.sizes[letter];
     c.at.sizes[letter] *= (int64_t)ceil(elements / elements_of(&c)) | 1;
     c.at.sizes[letter] += is_ragged ? size / 3 + 1 : 0;
@@ -164,20 +164,17 @@ void propose_large_sizes(steering *s) {
     }
 }
 
-bool wrapping_case(const steering *s, const form *f, int way, steered_case *small,
-                   steered_case *huge) {
+bool case_to_grow(const steering *s, const form *f, int way, steered_case *c, int *letter) {
     enum { LONG_ROW = 1 << 17 };
-    int along = row_letter(f), letter = way ? way - 1 + (way > along) : along;
     if (way >= tb_min(f->letters.count, 2) || !is_leading(f, 2))
         return false;
+    int along = row_letter(f);
     const specimen *p = largest_passed(s, f, NULL, along, LONG_ROW);
     if (!p)
         return false;
-    *small = p->c;
-    small->cores = 0;
-    /* Even the last core's share then starts beyond 2^32. */
-    int cores = small->configuration->job.tiling.cores;
-    *huge = grown(*small, letter, 0x1p32 + (cores > 1 ? 0x1p32 / (cores - 1) : 0) + 0x1p24, false);
+    *letter = way ? way - 1 + (way > along) : along;
+    *c = p->c;
+    c->cores = 0;
     return true;
 }
 
@@ -259,7 +256,8 @@ static void mutate(steering *s, const specimen *p, steered_case *c) {
 }
 
 void propose_mutations(steering *s, int count) {
-    for (int tries = 0; s->corpus_count && (int)s->queued < count && tries < 20 * count; tries++) {
+    size_t enough = s->queued + count;
+    for (int tries = 0; s->corpus_count && s->queued < enough && tries < 20 * count; tries++) {
         const specimen *p = &s->corpus[below(s, s->corpus_count)];
         if (is_guess(p->c.form) && !p->c.form->works && below(s, 4))
             continue;
@@ -283,9 +281,12 @@ static void propose_to_meet(steering *s, steered_case c, comparison k, bool is_i
         const double sizes[] = {(double)(size + k.bound - k.value), ceil(step * (double)k.bound),
                                 ceil(step * (double)(k.bound + 1))};
         for (size_t n = !k.value && !is_in_kernel ? COUNT_OF(sizes) : 0; n < COUNT_OF(sizes); n++) {
-            steered_case next = c;
+            steered_case next = {c.form, c.configuration, c.at,           c.cores,
+                                 c.data, c.seed,          .is_lead = true};
             next.at.sizes[i] = (int64_t)fmin(fmax(sizes[n], 1), 0x1p36);
-            next.probe = elements_of(&next) > (is_in_kernel ? 2 * RARE_MOST : USUAL_MOST) ? PROBE_TILING : PROBE_NONE;
+            next.probe = elements_of(&next) > (is_in_kernel ? 2 * RARE_MOST : USUAL_MOST)
+                             ? PROBE_TILING
+                             : PROBE_NONE;
             propose(s, next);
         }
     }
@@ -297,7 +298,8 @@ void propose_for_constants(steering *s, const steered_case *c, const outcome *o)
     for (int side = 0; side < 1 + (o->verdict == TRIAL_SOUND); side++) {
         for (int i = 0; i < o->trace.comparison_counts[side]; i++) {
             comparison k = o->trace.comparisons[side][i];
-            uint8_t *best = &s->nearness[random_at(side + 2 * (c->form->level > 0), k.bound) % sizeof s->nearness];
+            uint8_t *best = &s->nearness[random_at(side + 2 * (c->form->level > 0), k.bound) %
+                                         sizeof s->nearness];
             /* A larger value tells better how it grows with the sizes. */
             int nearness = __builtin_clzll(llabs(k.value - k.bound)) +
                            (64 - __builtin_clzll(tb_min(k.value, k.bound) | 1)) / 2;

@@ -31,6 +31,7 @@ typedef struct {
     double effort;       /* 1 for the usual budget */
     bool cores_chosen;   /* if not, they are varied */
     bool is_full;        /* no flag keeps it from a tiling key */
+    bool hides_progress; /* which goes to standard error */
     tb_waivers *waivers; /* as a trial's */
 } search_request;
 

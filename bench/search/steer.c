@@ -11,7 +11,7 @@
 
 /* At an effort of 1. The search ends sooner after so many batches that did nothing new. */
 enum { BUDGET = 8000000, BUDGET_AT_ONE_SHAPE = 1000000, IDLE_BATCHES = 16, BACKSTOP_S = 600 };
-enum { MOST_ON_DATA = 1 << 26, MOST_KEYS_BUILT = 3, FIRST_PROGRESS_S = 5 };
+enum { BATCH_WORK = 500000, MOST_ON_DATA = 1 << 26, MOST_KEYS_BUILT = 3, FIRST_PROGRESS_S = 5 };
 
 static bool add_once(uint64_t **items, size_t *count, uint64_t item) {
     for (size_t i = 0; i < *count; i++)
@@ -84,7 +84,9 @@ static bool note_features(steering *s, const steered_case *c, const outcome *o) 
 static void keep(steering *s, const steered_case *c, const outcome *o) {
     s->corpus = grow(s->corpus, s->corpus_count, sizeof *s->corpus);
     specimen *p = &s->corpus[s->corpus_count++];
-    *p = (specimen){*c, o->verdict == TRIAL_SOUND && !c->probe, o->cores_used};
+    *p = (specimen){{c->form, c->configuration, c->at, c->cores, c->data, c->seed, c->probe},
+                    .passed = o->verdict == TRIAL_SOUND && !c->probe,
+                    .cores_used = o->cores_used};
     memcpy(p->comparison_counts, o->trace.comparison_counts, sizeof p->comparison_counts);
     memcpy(p->comparisons, o->trace.comparisons, sizeof p->comparisons);
     memcpy(p->tiling_words, o->tiling_words, sizeof p->tiling_words);
@@ -128,6 +130,7 @@ static void count_refusal(steering *s, const steered_case *c, const outcome *o) 
 /* A tiling function that does something new at a large size gets the kernel to follow. */
 static void follow_tiling(steering *s, steered_case c, const outcome *o) {
     c.probe = elements_of(&c) <= MOST_ON_DATA ? PROBE_NONE : PROBE_BRIEF;
+    c.is_lead = c.has_new_code = true;
     if (o->verdict == TRIAL_WRONG)
         note_sightings(s, &c, o);
     else if (o->kernel && !c.probe)
@@ -150,6 +153,7 @@ static bool learn(steering *s, const steered_case *c, const outcome *o) {
         count_refusal(s, c, o);
     } else {
         count_run(s, c, o);
+        note_cost(s, c, o->work);
         note_sightings(s, c, o);
     }
     if (o->verdict == TRIAL_SOUND && !c->probe) {
@@ -170,7 +174,8 @@ static bool learn(steering *s, const steered_case *c, const outcome *o) {
 
 void show_progress(steering *s) {
     double now = seconds_now();
-    if (now - s->shown < (isatty(STDERR_FILENO) ? 1 : 4) * FIRST_PROGRESS_S)
+    if (s->request->hides_progress ||
+        now - s->shown < (isatty(STDERR_FILENO) ? 1 : 4) * FIRST_PROGRESS_S)
         return;
     s->shown = now;
     fprintf(stderr, "%s: %" PRId64 " runs in %.0f s, and %d%% of the budget\n",
@@ -178,76 +183,55 @@ void show_progress(steering *s) {
             (int)tb_min(100 * s->work / s->budget, 100));
 }
 
-static bool may_go_on(steering *s, int64_t most_work) {
+bool may_go_on(steering *s, int64_t most_work) {
     s->result->timed_out |= seconds_now() - s->started > BACKSTOP_S * fmax(s->request->effort, 1);
     return !*s->error.message && !s->result->timed_out && s->work < most_work;
+}
+
+static bool has_form(const steered_case *cases, size_t count, const form *f) {
+    while (count && cases[count - 1].form != f)
+        count--;
+    return count;
+}
+
+/* Takes cases from the queue, from `next` on, up to one whose cost the others will tell. */
+static size_t fill_batch(steering *s, size_t *next, steered_case *cases) {
+    size_t count = 0;
+    for (int64_t work = 0; count < BATCH && *next < s->queued && work < BATCH_WORK; ++*next) {
+        steered_case c = s->queue[*next];
+        cost_kind cost = fit_to_budget(s, &c);
+        if (cost != COST_KNOWN && has_form(cases, count, c.form))
+            break;
+        cases[count++] = c;
+        work += c.probe ? 0 : c.expected_work;
+        if (cost == COST_OF_A_STEP) {
+            s->queue[*next].steps++;
+            break;
+        }
+    }
+    return count;
 }
 
 /* Runs the queue, and what that adds to it, until so much of the budget is spent. The first batch
  * always runs. Returns whether any case did something new. */
 static bool run_queue(steering *s, double share) {
     bool is_new = false;
-    size_t done = 0;
-    while (done < s->queued &&
-           may_go_on(s, done ? (int64_t)(share * (double)s->budget) : INT64_MAX)) {
+    size_t next = 0, kept = 0;
+    for (int64_t most = INT64_MAX; next < s->queued && may_go_on(s, most);
+         most = (int64_t)(share * (double)s->budget)) {
         steered_case cases[BATCH];
-        size_t count = 0;
-        for (double elements = 0; count < BATCH && done < s->queued && elements < 4e6; count++) {
-            cases[count] = s->queue[done++];
-            elements += cases[count].probe ? 0 : elements_of(&cases[count]);
-        }
+        size_t count = fill_batch(s, &next, cases);
         const outcome *outcomes = run_batch(s, cases, count);
         for (size_t i = 0; i < count && !*s->error.message; i++)
             is_new |= learn(s, &cases[i], &outcomes[i]);
         show_progress(s);
     }
-    s->result->is_cut_short |= done < s->queued;
-    free(s->queue);
-    s->queue = NULL;
-    s->queued = 0;
+    s->result->is_cut_short |= next < s->queued;
+    for (; next < s->queued; next++)
+        if (s->queue[next].is_lead)
+            s->queue[kept++] = s->queue[next];
+    s->queued = kept;
     return is_new;
-}
-
-static const outcome *probe(steering *s, steered_case c, probe_kind kind) {
-    c.probe = kind;
-    const outcome *o = run_batch(s, &c, 1);
-    return o;
-}
-
-/* If the last core gets past 2^32, so do the others; if not, only following them all can tell why.
- * Addresses alone say nothing of a kernel whose path follows its data, as a small case shows. */
-static void try_wrapping(steering *s, steered_case small, steered_case huge) {
-    if (probe(s, small, PROBE_BRIEF)->verdict != TRIAL_SOUND)
-        return;
-    const outcome *o = probe(s, huge, PROBE_LAST_CORE);
-    bool is_suspect =
-        o->verdict == TRIAL_WRONG && o->fault_count && strcmp(o->faults->name, "deadlock") != 0;
-    huge.probe = PROBE_BRIEF;
-    if (o->verdict == TRIAL_WRONG && (o = probe(s, huge, PROBE_BRIEF))->verdict == TRIAL_WRONG)
-        note_sightings(s, &huge, o);
-    s->result->not_followed += o->gave_up;
-    if (!o->gave_up || !is_suspect)
-        return;
-    pool storage = {0};
-    workload w = with_sizes(&huge.form->workload, &huge.form->letters, &huge.at, &storage);
-    autofree char *shape = axis_text(AXIS_SHAPE, &w, NULL);
-    tb_fail(&s->result->doubt,
-            "its last core behaves as if a 32-bit offset wraps, and following all cores takes "
-            "long; --shape %s --time-limit 600 does that",
-            shape);
-    pool_free(&storage);
-}
-
-static void try_all_wrapping(steering *s) {
-    size_t before = s->sighting_count;
-    for (const form *f = s->forms; f < s->forms + s->form_count; f++) {
-        steered_case small, huge;
-        for (int way = 0; (f->is_first || !f->level) && wrapping_case(s, f, way, &small, &huge);
-             way++)
-            if (s->sighting_count == before && !*s->result->doubt.message &&
-                !s->result->not_followed && may_go_on(s, INT64_MAX))
-                try_wrapping(s, small, huge);
-    }
 }
 
 /* The search then goes on only for further faults, and with less patience. */
@@ -267,9 +251,9 @@ static void explore(steering *s) {
         return;
     }
     propose_small_sizes(s);
-    run_queue(s, 0.4);
+    run_queue(s, 0.3);
     propose_mutations(s, BATCH); /* these may find the first sizes that the operator takes */
-    run_queue(s, 0.4);
+    run_queue(s, 0.42);
     propose_data_and_cores(s);
     run_queue(s, 0.55);
     propose_large_sizes(s);
@@ -277,10 +261,10 @@ static void explore(steering *s) {
     int idle = 0, most_idle = (int)ceil(IDLE_BATCHES * s->request->effort);
     while (idle < most_idle && may_go_on(s, has_plain_fault(s) ? s->budget / 2 : s->budget)) {
         propose_mutations(s, BATCH);
-        idle = run_queue(s, 2) ? 0 : idle + (has_plain_fault(s) ? 4 : 1);
+        idle = run_queue(s, 1) ? 0 : idle + (has_plain_fault(s) ? 4 : 1);
     }
     s->result->is_cut_short |= idle < most_idle;
-    try_all_wrapping(s);
+    try_sizes_that_wrap(s);
 }
 
 static int by_place(const void *a, const void *b) {
@@ -382,8 +366,8 @@ bool search_steered(const search_request *request, search_result *result, tb_err
     for (size_t i = 0; i < s->sighting_count; i++)
         free(s->sightings[i].code);
     tdestroy(s->tried, keep_pooled);
-    void *lists[] = {s->forms,          s->corpus,    s->sightings, s->kernels,
-                     s->kernel_digests, s->lines_run, s->keys_run,  s};
+    void *lists[] = {s->forms,     s->corpus,   s->sightings, s->kernels, s->kernel_digests,
+                     s->lines_run, s->keys_run, s->costs,     s->queue,   s};
     for (size_t i = 0; i < COUNT_OF(lists); i++)
         free(lists[i]);
     return !*error->message;

@@ -3,8 +3,10 @@
  *
  *     forms.c      the shapes and attributes to try, stated or guessed, with letters for sizes
  *     proposals.c  the cases: first by rule, and then by changing those that did something new
+ *     costs.c      keeps any one case from taking the whole budget
  *     lanes.c      runs a batch of them on all CPUs
  *     steer.c      the loop, and what it learns from each outcome
+ *     wrapping.c   sizes past 2^32, on addresses alone
  *     findings.c   which faults count, and their smallest cases
  *
  * Batches have fixed sizes and outcomes are read in order, so the CPUs do not change the result. */
@@ -44,7 +46,18 @@ typedef struct {
     data_kind data;
     uint64_t seed;
     probe_kind probe;
+
+    bool is_lead;          /* the code points to it, so it outlasts its phase of the search */
+    bool has_new_code;     /* in the tiling function, which is worth a long run */
+    int steps;             /* smaller cases that have run in its place */
+    int64_t expected_work; /* or 0 */
 } steered_case;
+
+typedef struct {
+    const form *form;
+    extents at;
+    int64_t work;
+} known_cost;
 
 typedef struct {
     uint64_t id; /* of its name and line */
@@ -107,6 +120,8 @@ typedef struct {
     size_t queued;
     specimen *corpus;
     size_t corpus_count;
+    known_cost *costs;
+    size_t cost_count;
     sighting *sightings;
     size_t sighting_count;
     steered_case *kernels; /* a case for each library */
@@ -139,9 +154,20 @@ void propose_large_sizes(steering *s);
 /* Sizes at which a value would meet a constant that it has come nearer to than ever before. */
 void propose_for_constants(steering *s, const steered_case *c, const outcome *o);
 void propose_mutations(steering *s, int count);
-/* A case that passed, grown past 2^32 elements in one way or another; false past the last way. */
-bool wrapping_case(const steering *s, const form *f, int way, steered_case *small,
-                   steered_case *huge);
+/* A case that passed, and its letter to grow in one way or another; false past the last way. */
+bool case_to_grow(const steering *s, const form *f, int way, steered_case *c, int *letter);
+/* To at least so many elements. Unless it is to be ragged, the size keeps its alignment. */
+steered_case grown(steered_case c, int letter, double elements, bool is_ragged);
+
+/* wrapping.c */
+void try_sizes_that_wrap(steering *s);
+
+/* costs.c */
+void note_cost(steering *s, const steered_case *c, int64_t work);
+typedef enum { COST_KNOWN, COST_UNSURE, COST_OF_A_STEP } cost_kind;
+/* Leaves only the tiling of a case that costs too much, and puts a step in place of one that may.
+ */
+cost_kind fit_to_budget(const steering *s, steered_case *c);
 
 /* lanes.c: the outcomes last until the next batch. */
 const outcome *run_batch(steering *s, const steered_case *cases, size_t count);
@@ -162,6 +188,7 @@ void conclude_findings(steering *s);
 int list_code(const outcome *o, uint16_t *code);
 bool is_telling(const steered_case *c);
 int level_of(const steering *s, const steered_case *c);
+bool may_go_on(steering *s, int64_t most_work);
 void show_progress(steering *s);
 bool search_steered(const search_request *request, search_result *result, tb_error *error);
 

@@ -176,7 +176,9 @@ static bool is_right(trial *t, const run *r) {
     uint64_t key = random_at(t->outputs_hash, r->data), *known = &t->accepted[key % TRIAL_ACCEPTED];
     if (*known == key)
         return true;
-    if (!compare_outputs(t, r))
+    if (t->rejected.key == key) /* weighing their rounding again would take long */
+        t->mismatches = t->rejected.mismatches;
+    else if (!compare_outputs(t, r))
         return false;
     t->was_judged |= t->mismatches.elements > t->mismatches.unjudged;
     t->mostly_nan |= r->data == DATA_FINITE && 4 * t->mismatches.nans > 3 * t->mismatches.elements;
@@ -184,6 +186,8 @@ static bool is_right(trial *t, const run *r) {
         *known = key;
         return true;
     }
+    t->rejected.key = t->front->keeps_nothing && is_fully_compared(t) ? key : 0;
+    t->rejected.mismatches = t->mismatches;
     t->front->explain_mismatch(t, r);
     return are_excused(&t->mismatches, &t->criteria);
 }

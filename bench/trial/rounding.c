@@ -4,7 +4,7 @@
 #include "bench/base/random.h"
 #include "bench/data/bin_file.h"
 
-enum { MOST_SAMPLES = 12, FEWEST_SAMPLES = 3, HOPELESS = 64 };
+enum { MOST_SAMPLES = 12, FEWEST_SAMPLES = 3, HOPELESS = 64, PLAINLY_HOPELESS = 4096 };
 
 /* It moves a result only across a jump, such as a tie in a comparison or a rounding. */
 static const double NUDGE = 0x1p-44;
@@ -154,7 +154,8 @@ void find_slack(const tb_call *call, const tb_tensor *outputs, const criteria *c
     allow_for_sums(&e, c, exact, moved, nudged, slack);
     for (int sample = 0; sample < MOST_SAMPLES; sample++) {
         int64_t left = count_unexplained(call, outputs, c, exact, slack);
-        if (!left || (sample >= FEWEST_SAMPLES && left > HOPELESS && left > at_first / 2))
+        if (!left || (sample >= FEWEST_SAMPLES && left > HOPELESS && left > at_first / 2) ||
+            (sample && left > PLAINLY_HOPELESS && left > at_first - at_first / 16))
             break;
         evaluate(&e, AT_RANDOM, working_error(call), sample, moved);
         evaluate(&e, AT_RANDOM, NUDGE, sample, nudged);

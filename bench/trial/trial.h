@@ -30,6 +30,7 @@ typedef enum {
     PROBE_NONE,
     PROBE_BRIEF,
     PROBE_TILING,   /* for the caller, which only asks the tiling function */
+    PROBE_ENDS,     /* the start of the first and the last core's work, which must not overlap */
     PROBE_LAST_CORE /* brief, and wrong unless that core gets past 2^32 elements of the outputs */
 } probe_kind;
 
@@ -84,6 +85,7 @@ typedef struct trial {
     bool gave_up;      /* on following them */
     bool moved_data, was_judged; /* in any launch: it changed an output; a value was compared */
     uint64_t warnings;           /* a bit for each that it gave, by a hash */
+    int64_t effort;              /* that the machine counted in the first checked launch */
     bool has_estimate;
     tb_estimate estimate;
 
@@ -96,7 +98,11 @@ typedef struct trial {
     uint64_t inputs_hash; /* as they were filled */
     uint64_t outputs_hash;
     uint64_t accepted[TRIAL_ACCEPTED]; /* of outputs found right, which need no reference again */
-    int64_t preparation;               /* counts trial_prepare_timing() */
+    struct {
+        uint64_t key;
+        mismatches mismatches;
+    } rejected;          /* the last outputs that were found wrong */
+    int64_t preparation; /* counts trial_prepare_timing() */
 
     /* The job in hand, for the process that runs it. */
     uint64_t plan_hash;

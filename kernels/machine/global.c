@@ -257,7 +257,7 @@ static void check_earlier_writes(tb_ac_core *c, tb_ac_stretch to, const void *va
             /* The same values come when a last tile is moved back to end with the tensor. */
             else if (!c->has_data || changes(to, values, at, next))
                 to.tensor->misplaced |= tb_ac_fault_or_warn(
-                    c, c->has_data, "overlap",
+                    c, c->has_data || c->run->launch->only_ends, "overlap",
                     "give each core whole blocks, or copy out with DataCopyPad",
                     "%s both write %s, with nothing to order them", show_pair(c, by->core).text,
                     tb_ac_show_place(t, at, next - at).text);

@@ -73,7 +73,10 @@ static tb_estimate estimate(const tb_ac_run *run) {
 static void run_all_cores(tb_ac_run *run) {
     int cores = run->launch->cores;
     if (run->threads == 1) {
-        tb_ac_run_cores(run, run->launch->only_last_core ? cores - 1 : 0, cores);
+        bool skips = run->launch->only_last_core || run->launch->only_ends;
+        if (run->launch->only_ends && cores > 1)
+            tb_ac_run_cores(run, 0, 1);
+        tb_ac_run_cores(run, skips ? cores - 1 : 0, cores);
         return;
     }
 #pragma omp parallel num_threads(run->threads)

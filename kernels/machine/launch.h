@@ -57,6 +57,8 @@ typedef struct {
     uint8_t poison;      /* checked: fills the stack, and the UB, where 0 means 0xff, a NaN */
     bool whole_outputs;  /* checked: a byte of an output that nothing writes is a `gap` */
     bool only_last_core; /* checked: a `gap` is then an output where it stays below element 2^32 */
+    bool only_ends; /* checked: the first and the last core run, each for at most `most_calls`, and
+                       must not overlap */
     int64_t most_calls;  /* checked: a core that makes more is an `endless-loop`; 0 for no limit */
     tb_span_sink *spans; /* checked, on a chip: gets each call's place on its pipe; may be NULL */
     bool strict;         /* checked: a warning is a fault, and the first fault ends the launch */
@@ -80,6 +82,7 @@ typedef struct {
     int64_t atomic_sums; /* of the copies out */
     int64_t most_bytes;  /* that one core copied */
     int64_t ub_bytes;    /* the most that one core allocated */
+    int64_t effort;      /* of checking its calls, in about a nanosecond each, but counted */
 } tb_launch_counts;
 
 enum { TB_MAX_WARNINGS = 4, TB_MAX_LAUNCH_FAULTS = 8 };

@@ -126,7 +126,8 @@ void tb_ac_judge_outputs(tb_ac_run *run) {
         tb_ac_check_tensor_guard(run, t);
         report_doubts(run, t);
     }
-    for (const tb_ac_tensor *t = run->tensors; t < end && run->launch->whole_outputs; t++)
+    bool seeks_gaps = run->launch->whole_outputs && !run->launch->only_ends;
+    for (const tb_ac_tensor *t = run->tensors; t < end && seeks_gaps; t++)
         if (t->global->role == TB_GLOBAL_OUTPUT && !t->misplaced)
             (run->launch->only_last_core ? report_wrap : report_gap)(run, t);
 }

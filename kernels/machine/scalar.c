@@ -166,6 +166,8 @@ void tb_ac_checked_entry(tb_ac_core *c) {
         return;
     if (c->run->result->fault_count)
         tb_ac_stop(c);
+    if (c->run->launch->only_ends)
+        longjmp(c->stop, 1);
     tb_ac_fail(c, "endless-loop", "look for a count that has wrapped, or a step of 0",
                "the core has made %" PRId64 " calls and is not done", c->run->launch->most_calls);
 }

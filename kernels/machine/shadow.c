@@ -182,9 +182,12 @@ static void report_overrun(tb_ac_core *c, const tb_ac_view *view, int64_t at, in
 }
 
 /* A source may run on past its buffer, as long as nothing comes of what lies there. */
+enum { EFFORT_OF_USE = 30, BYTES_PER_EFFORT = 4, EFFORT_OF_DOUBT = 25 };
+
 void tb_ac_use(tb_ac_core *c, const tb_ac_view *view, int64_t offset, int64_t bytes, bool writes) {
     if (!c->checked || !bytes)
         return;
+    c->run->result->counts.effort += EFFORT_OF_USE + (c->has_data ? bytes / BYTES_PER_EFFORT : 0);
     const tb_ac_pool *memory = &c->memories[view->memory];
     int64_t at = view->at + offset, end = at + bytes;
     if (at < c->buffers[view->buffer].at || bytes < 0 ||
@@ -237,6 +240,7 @@ static uint8_t origin_of_byte(tb_ac_core *c, const tb_ac_view *view, int64_t at)
 uint8_t tb_ac_doubt(tb_ac_core *c, const tb_ac_view *view, int64_t offset, int64_t bytes) {
     uint8_t worst = 0;
     for (int64_t i = 0; c->shadowed && i < bytes; i++) {
+        c->run->result->counts.effort += EFFORT_OF_DOUBT;
         i += tb_ac_trusted(c, view, offset + i, bytes - i);
         if (i < bytes)
             worst = tb_ac_worse(c, worst, origin_of_byte(c, view, view->at + offset + i));

@@ -77,7 +77,7 @@ static void given_values_keep_every_bit(void **state) {
 static void a_flag_gives_a_range_a_list_or_a_file(void **state) {
     (void)state;
     input_data s;
-    int16_t whole[64];
+    int16_t whole[64] = {0};
     tb_tensor integers = vector(TB_I16, 64, whole), reals = vector(TB_F64, 5, numbers);
     assert_true(input_data_parse("-1 .. 1", &s, &error) &&
                 input_data_fill(&s, 0, &integers, &error));

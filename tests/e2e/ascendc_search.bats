@@ -15,10 +15,10 @@ setup() {
     rm AddCustom/spec.py
 }
 
-# keyed EXPRESSION: the host chooses a tiling key so, and key 2 subtracts.
+# keyed EXPRESSION: the host chooses a tiling key so, and key 2 gives infinities.
 keyed() {
     sed -i "s|context->SetBlockDim|context->SetTilingKey($1); &|" $HOST
-    sed -i 's|Add(z, x, y, count);|if (TILING_KEY_IS(2)) Sub(z, x, y, count); else &|' $KERNEL
+    sed -i 's|Add(z, x, y, count);|if (TILING_KEY_IS(2)) Duplicate(z, T(INFINITY), count); else &|' $KERNEL
 }
 
 @test "a size that wraps at 2^32 is found without the memory" {
@@ -40,16 +40,17 @@ keyed() {
     [[ $stderr == *'not followed past 2^32'* ]]
 }
 
-@test "a wrap that only the last core was followed to is not called sound" {
+@test "a wrap is found although the tiles are too short to follow a core to its end" {
     sed -i 's/tileBlocks = .*/tileBlocks = 16;/' $HOST
+    run -0 --separate-stderr tilebench "${SEARCH[@]}" --effort 0
     sed -i 's/uint64_t start = /uint32_t start = /' $KERNEL
-    run -2 tilebench "${SEARCH[@]}" --expect x+y
-    jq -e '.status == "unproved" and (.reason | contains("32-bit offset wraps"))' <<<"$output"
+    run -1 tilebench "${SEARCH[@]}" --effort 0
+    jq -e '.fault == "overlap" and .shape[0] > 4294967296 and (.hint | contains("32-bit"))' <<<"$output"
 }
 
 @test "a large failure is narrowed to its first size" {
     sed -i 's/set_coreLength(.*/set_coreLength(uint16_t(coreBlocks * perBlock));/' $HOST
-    run -1 tilebench check "${PROJECT[@]}" --expect x+y --cores 3 --effort 0.3 --json
+    run -1 tilebench check "${PROJECT[@]}" --expect x+y --cores 3 --effort 0.2 --json
     jq -se '.[0].shape == [3 * (65536 - 16) + 1]' <<<"$output"
 }
 
@@ -66,7 +67,7 @@ keyed() {
     jq -e '.shape == [1, 1]' <<<"$output"
     rm -r AddCustom && mv Plain AddCustom
     keyed 'total > 4000000 ? 2 : 1'
-    run -1 tilebench check "${PROJECT[@]}" --expect x+y --effort 0.3 --json
+    run -1 tilebench "${SEARCH[@]}" --expect x+y
     jq -e '.fault == "wrong-result" and .shape[0] > 4000000' <<<"$output"
     run -0 tilebench check "${PROJECT[@]}" --expect x+y --shape 100
     [[ $output == *'No run had the tiling key 2,'* ]]
@@ -74,8 +75,8 @@ keyed() {
 }
 
 @test "a large estimate is not recommended before it has run on data" {
-    sed -i 's|Add(z, x, y, count);|if (BUFFER_NUM == 2) Sub(z, x, y, count); else &|' $KERNEL
-    flags=("${PROJECT[@]}" --expect x+y --shape 12M --cores 4 --estimate --set 'BUFFER_NUM=1,2')
+    sed -i 's|Add(z, x, y, count);|if (BUFFER_NUM == 2) Duplicate(z, T(INFINITY), count); else &|' $KERNEL
+    flags=(--ascendc AddCustom --dtype f32 --expect x+y --shape 5600K --cores 4 --estimate --set 'BUFFER_NUM=1,2')
     run -1 --separate-stderr tilebench tune "${flags[@]}" --json
     jq -e '.set.BUFFER_NUM == 1' <<<"$output"
     run -1 tilebench sweep "${flags[@]}" -o run.jsonl

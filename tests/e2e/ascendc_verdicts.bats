@@ -59,10 +59,28 @@ line_of() {
     [[ $output == *'NOT PROVED: no run moved any data'* ]]
 }
 
-@test "a tiling function that remembers an earlier shape is faulty" {
-    sed -i 's/uint64_t total = /static &/' $HOST
-    run -1 tilebench "${CHECK[@]}" --shape 1000
-    [[ $output == *'hint: '*'static or global variable'* ]]
+@test "a tiling function that remembers an earlier call is faulty, unless that does no harm" {
+    sed -i '0,/^namespace/s//#include <cstdlib>\n#define KEEPS(what) (getenv("KEEP")[0] == what)\n&/
+        s/uint64_t perBlock = .*/& static uint64_t first = total, firstBlock = perBlock, calls, ragged;\
+        ragged |= total % 2, calls++;\
+        total = KEEPS(*"total") ? first : KEEPS(*"least") ? std::min(first, total) : total - (KEEPS(*"ragged") \&\& ragged);\
+        perBlock = KEEPS(*"dtype") ? firstBlock : perBlock;/' $HOST
+    while read -r keep served; do
+        KEEP=$keep run -1 tilebench check --ascendc AddCustom --dtype f16 --shape 1000 --effort 0 --expect x+y
+        [[ $output == *"hint: "*"served $served"*'static or global variable'* ]]
+    done <<'END'
+total larger
+least smaller
+ragged larger
+dtype smaller
+END
+    KEEP=nothing tilebench "${CHECK[@]}" --shape 1000 --expect x+y
+}
+
+@test "a spec or --shape may have any number of letters" {
+    sed -i 's/shape != .*GetStorageShape() ||//' $HOST
+    run -1 tilebench "${CHECK[@]}" --shape AxBxCxDxE+FxGxHxIxJ --json
+    jq -se '.[0].fault == "out-of-bounds"' <<<"$output"
 }
 
 @test "every chip of the prototype is tried, and other cores with a reference" {
