@@ -61,6 +61,7 @@ typedef struct axes {
     configuration *configurations; /* of all workloads; see configurations_for() */
     size_t workload_count, configuration_count;
     bool is_mixed;                        /* some workloads are matmuls, and some not */
+    bool has_rivals;                      /* some are of projects' operators, and some not */
     const struct workload_source *source; /* gives the workloads, in place of their axes; or NULL */
     const char *source_path;
     bool only_configurations; /* the command has its workloads from elsewhere */
@@ -94,6 +95,10 @@ size_t count_points(const workload *workloads, size_t workload_count,
 static inline size_t axes_points(const axes *a) {
     return count_points(a->workloads, a->workload_count, a->configurations, a->configuration_count);
 }
+
+/* The versions of an operator that the axes choose, or else the operator itself; NULL past the
+ * last. */
+const tb_op *chosen_version(const axes *a, const tb_op *op, int index);
 
 /* For sources: adds a copy of the workload and its lists, unless an equal one is there. Returns its
  * index. */
@@ -132,6 +137,9 @@ char *axis_text(axis_id axis, const workload *w, const configuration *c);
 /* The flags that name just this workload and configuration, quoted for a shell. Either may be
  * NULL. The caller frees them. */
 char *axes_flags(const workload *w, const configuration *c);
+
+/* Its version, constants and tiling fields, as "v2, TILE_NUM=4"; or "". The caller frees it. */
+char *describe_changes(const configuration *c);
 
 /* What `--threads auto` comes to. */
 int usual_threads(int cores);

@@ -47,7 +47,10 @@ static int by_flags(const void *a, const void *b) {
 size_t axes_add_workload(axes *a, workload w) {
     workload_simplify(&w);
     known_workload *added = pool_allocate(&a->storage, 1, sizeof *added);
-    *added = (known_workload){pool_take(&a->storage, axes_flags(&w, NULL)), a->workload_count};
+    char *flags = axes_flags(&w, NULL);
+    if (has_tiling_function(w.op)) /* a built-in operator may have its name */
+        append_text(&flags, " ", "--policy " OWN_POLICY);
+    *added = (known_workload){pool_take(&a->storage, flags), a->workload_count};
     const known_workload *found = *(known_workload **)or_die(tsearch(added, &a->known, by_flags));
     if (found == added) {
         w.shapes.each = pool_copy(&a->storage, w.shapes.each, w.shapes.count, sizeof(extents));
@@ -171,11 +174,44 @@ static const tb_target *with_ub(axes *a, const tb_target *target, int64_t ub) {
     return copy;
 }
 
-static bool has_workloads(const axes *a, bool matmul) {
-    for (size_t i = 0; i < a->workload_count; i++)
-        if (is_matmul(&a->workloads[i]) == matmul)
-            return true;
-    return a->only_configurations || (!a->workload_count && !matmul);
+const tb_op *chosen_version(const axes *a, const tb_op *op, int index) {
+    const axis_list *list = &a->lists[AXIS_VERSION];
+    int found = 0;
+    for (int i = 0; i < list->count; i++) {
+        const op_version *version = version_named(op, item_name(list->values[i].item));
+        if (version && found++ == index)
+            return version->op;
+    }
+    return found || index ? NULL : op;
+}
+
+/* NULL unless the configuration is for a project's operator that has this version. */
+static const op_version *version_for(const axes *a, const configuration *c, const void *item) {
+    for (int i = 0; c->for_op && i < a->added.count; i++)
+        if (!strcmp(a->added.each[i]->name, c->for_op))
+            return version_named(a->added.each[i], item_name(item));
+    return NULL;
+}
+
+static bool is_own_policy(const axis_value *value) {
+    return !strcmp(item_name(value->item), OWN_POLICY);
+}
+
+/* Where projects' operators and built-in ones meet, each leaves the other's values out. */
+static bool is_for_rivals(const axes *a, axis_id axis, const axis_list *list, int index,
+                          const configuration *c) {
+    if (axis == AXIS_VERSION)
+        return !version_for(a, c, list->values[index].item);
+    if (axis == AXIS_POLICY && (a->has_rivals || c->for_op)) {
+        bool has_its_own = false;
+        for (int i = 0; i < list->count; i++)
+            has_its_own |= is_own_policy(&list->values[i]) == (c->for_op != NULL);
+        return has_its_own && is_own_policy(&list->values[index]) != (c->for_op != NULL);
+    }
+    return a->has_rivals &&
+           (c->for_op ? axis == AXIS_TILE || axis == AXIS_SPLIT ||
+                            (index && (axis == AXIS_BUFFERS || axis == AXIS_PATH))
+                      : axis_table[axis].scope == ONLY_FOR_PROJECTS);
 }
 
 /* Matmuls and the other workloads leave each other's values out. But what the user named, and no
@@ -203,12 +239,14 @@ static bool expand_configurations(axes *a, const configuration *so_far, int turn
     const axis_list *list = list_for(a, axis, so_far->for_matmul);
     size_t before = a->configuration_count;
     for (int i = 0; i < list->count; i++) {
-        if (repeats_earlier(list, axis, i, so_far) ||
+        if (repeats_earlier(list, axis, i, so_far) || is_for_rivals(a, axis, list, i, so_far) ||
             is_for_others(a, axis, &list->values[i], so_far->for_matmul))
             continue;
         configuration c = *so_far;
         axis_value value = list->values[i];
         value.number = resolve(axis, &value, so_far);
+        if (axis == AXIS_VERSION)
+            value.item = version_for(a, so_far, value.item);
         axis_store(axis, &value, &c);
         if (axis == AXIS_UB && c.ub)
             c.job.tiling.target = with_ub(a, c.job.tiling.target, c.ub);
@@ -219,11 +257,45 @@ static bool expand_configurations(axes *a, const configuration *so_far, int turn
     return a->configuration_count > before || expand_configurations(a, so_far, turn + 1);
 }
 
+typedef struct {
+    configuration *each;
+    size_t count;
+} use_list;
+
+static void add_use(use_list *uses, configuration use) {
+    for (size_t i = 0; i < uses->count; i++)
+        if (!order_of_use(&uses->each[i], &use))
+            return;
+    uses->each = grow(uses->each, uses->count, sizeof use);
+    uses->each[uses->count++] = use;
+}
+
+/* One blank configuration for each kind of workload that has its own. */
+static use_list list_uses(const axes *a) {
+    use_list uses = {0};
+    for (size_t i = 0; i < a->workload_count; i++)
+        add_use(&uses, configuration_for(a->workloads[i].op));
+    for (int i = 0; a->only_configurations && i < a->added.count; i++)
+        add_use(&uses, configuration_for(a->added.each[i]));
+    if (a->only_configurations || !uses.count)
+        add_use(&uses, (configuration){0});
+    if (a->only_configurations)
+        add_use(&uses, (configuration){.for_matmul = true});
+    qsort(uses.each, uses.count, sizeof *uses.each, order_of_use);
+    return uses;
+}
+
 static bool expand_all_configurations(axes *a, tb_error *error) {
-    bool others = has_workloads(a, false), matmuls = has_workloads(a, true);
-    a->is_mixed = others && matmuls && !a->only_configurations;
-    return ((!others || expand_configurations(a, &(configuration){0}, 0)) &&
-            (!matmuls || expand_configurations(a, &(configuration){.for_matmul = true}, 0))) ||
+    autofree use_list uses = list_uses(a);
+    size_t of_projects = 0;
+    for (size_t i = 0; i < uses.count; i++)
+        of_projects += uses.each[i].for_op != NULL;
+    a->has_rivals = of_projects && of_projects < uses.count;
+    a->is_mixed = uses.count > 1 && uses.each[uses.count - 1].for_matmul && !a->only_configurations;
+    bool fits = true;
+    for (size_t i = 0; fits && i < uses.count; i++)
+        fits = expand_configurations(a, &uses.each[i], 0);
+    return fits ||
            tb_fail(
                error,
                "the axes make more than %d configurations of a workload; give them fewer values",
@@ -257,6 +329,8 @@ static bool fill_lists(axes *a, tb_error *error) {
         const char *text = a->given[axis]      ? a->given[axis]
                            : a->defaults[axis] ? a->defaults[axis]
                                                : axis_table[axis].usual;
+        if (a->lists[axis].count) /* the projects had to know it sooner */
+            continue;
         if (!fill_matmul_list(a, axis, error) || (text && !axis_parse(a, axis, text, error)))
             return false;
     }
@@ -267,7 +341,7 @@ static bool fill_lists(axes *a, tb_error *error) {
     for (int i = 0; i < a->lists[AXIS_ATTR].count; i++)
         if (!check_attribute(a, a->lists[AXIS_ATTR].values[i].item, error))
             return false;
-    return check_constants(a, error);
+    return check_settings(a, error);
 }
 
 bool axes_expand(axes *a, tb_error *error) {

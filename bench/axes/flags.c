@@ -28,3 +28,11 @@ char *axes_flags(const workload *w, const configuration *c) {
     }
     return flags;
 }
+
+char *describe_changes(const configuration *c) {
+    char *text = format_text("%s", "");
+    for (axis_id axis = AXIS_TARGET; axis < AXIS_COUNT; axis++)
+        if (axis_table[axis].scope == ONLY_FOR_PROJECTS && *axis_word_of(axis, c))
+            append_text(&text, ", ", "%s", axis_word_of(axis, c));
+    return text;
+}

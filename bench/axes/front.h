@@ -39,8 +39,16 @@ typedef struct op_front {
     bool (*set_attribute)(workload *w, const char *name, const char *value, pool *storage,
                           tb_error *error);
 
-    /* Optional. Whether --set can change this constant. */
+    /* Optional. Whether --set can change this constant, and --tiling this field. */
     bool (*check_constant)(const tb_op *op, const char *name, tb_error *error);
+    bool (*check_field)(const tb_op *op, const char *name, tb_error *error);
+
+    /* Optional. See version_of(). */
+    const op_version *(*version_at)(const tb_op *op, int index);
+
+    /* Optional. Whether it can take the place of a profile's kernels of this type, which this
+     * built-in operator models, unless that is NULL. */
+    bool (*stands_for)(const tb_op *op, const char *type, const tb_op *model);
 
     /* Optional. Hears of the values of --set, before any is needed. */
     void (*prepare_settings)(const tb_op *op, const char *const *settings, int count);
@@ -57,6 +65,24 @@ const op_front *front_of(const tb_op *op);
 static inline bool has_tiling_function(const tb_op *op) {
     return front_of(op)->has_tiling_function;
 }
+
+/* NULL past the last, and for an operator that only one project defines. */
+static inline const op_version *version_of(const tb_op *op, int index) {
+    return front_of(op)->version_at ? front_of(op)->version_at(op, index) : NULL;
+}
+
+static inline const op_version *version_named(const tb_op *op, const char *name) {
+    const op_version *version;
+    for (int i = 0; (version = version_of(op, i)) && strcmp(version->name, name) != 0;)
+        i++;
+    return version;
+}
+
+/* The version that this operator is; NULL if it has no others. */
+const op_version *own_version(const tb_op *op);
+
+/* "add_custom (v2)", or only the operator's name. The caller frees it. */
+char *versioned_name(const tb_op *op);
 
 static inline bool prepare_op(const tb_op *op, tb_error *error) {
     return !front_of(op)->prepare || front_of(op)->prepare(op, error);

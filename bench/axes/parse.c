@@ -309,7 +309,7 @@ bool axis_parse_range(axes *a, axis_id axis, const char *text, tb_error *error) 
 
 bool axis_parse(axes *a, axis_id axis, const char *text, tb_error *error) {
     if (axis_table[axis].kind == KIND_SETTINGS)
-        return parse_settings(a, text, error);
+        return parse_settings(a, axis, text, error);
     parser p = {.axes = a, .axis = axis, .error = error};
     autofree char *copy = format_text("%s", text);
     bool ok = true, empty = true;

@@ -61,6 +61,22 @@ static const void *supported_isa_at(const axes *a, int index) {
     return NULL;
 }
 
+static bool is_first_of_its_name(const axes *a, int op, const op_version *version) {
+    while (op--)
+        if (version_named(a->added.each[op], version->name))
+            return false;
+    return true;
+}
+
+static const void *version_at(const axes *a, int index) {
+    const op_version *version;
+    for (int op = 0; op < a->added.count; op++)
+        for (int i = 0; (version = version_of(a->added.each[op], i)); i++)
+            if (is_first_of_its_name(a, op, version) && !index--)
+                return version;
+    return NULL;
+}
+
 static bool has_inputs_axis(const workload *w) {
     return !w->op->inputs && !w->shapes.count && !w->dtypes.count;
 }

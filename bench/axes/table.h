@@ -16,7 +16,7 @@ typedef enum {
     KIND_SETTINGS
 } axis_kind;
 
-typedef enum { FOR_ALL, ONLY_FOR_MATMUL, NOT_FOR_MATMUL } axis_scope;
+typedef enum { FOR_ALL, ONLY_FOR_MATMUL, NOT_FOR_MATMUL, ONLY_FOR_PROJECTS } axis_scope;
 
 typedef struct {
     const char *text;
@@ -65,9 +65,9 @@ bool axis_parse_range(axes *a, axis_id axis, const char *text, tb_error *error);
 bool parse_sides(axes *a, axis_id axis, const char *text,
                  bool (*take)(void *taker, axis_value value), void *taker, tb_error *error);
 
-bool parse_settings(axes *a, const char *text, tb_error *error);
+bool parse_settings(axes *a, axis_id axis, const char *text, tb_error *error);
 
-/* Refuses a constant in --set that no chosen operator has. */
-bool check_constants(const axes *a, tb_error *error);
+/* Refuses a name in --set or --tiling that no chosen operator has. */
+bool check_settings(const axes *a, tb_error *error);
 
 #endif

@@ -18,16 +18,47 @@ workload workload_of(const tb_op *op, tb_dtype dtype, extents shape) {
     return w;
 }
 
-configuration_range configurations_for(const configuration *list, size_t count, const workload *w) {
-    const configuration *border = list, *end = list + count;
-    for (const configuration *high = end; border < high;) {
-        const configuration *middle = border + (high - border) / 2;
-        if (middle->for_matmul)
-            high = middle;
+const op_version *own_version(const tb_op *op) {
+    const op_version *version;
+    for (int i = 0; (version = version_of(op, i)) && version->op != op;)
+        i++;
+    return version;
+}
+
+char *versioned_name(const tb_op *op) {
+    const op_version *version = own_version(op);
+    return version ? format_text("%s (%s)", op->name, version->name) : format_text("%s", op->name);
+}
+
+configuration configuration_for(const tb_op *op) {
+    return (configuration){.for_op = has_tiling_function(op) ? op->name : NULL,
+                           .for_matmul = tb_kind_of(op)->multiplies};
+}
+
+int order_of_use(const void *a, const void *b) {
+    const configuration *x = a, *y = b;
+    return x->for_matmul != y->for_matmul
+               ? x->for_matmul - y->for_matmul
+               : strcmp(x->for_op ? x->for_op : "", y->for_op ? y->for_op : "");
+}
+
+/* The first whose order against the key is at least `least`. */
+static const configuration *first_from(configuration_range in, const configuration *key,
+                                       int least) {
+    while (in.first < in.end) {
+        const configuration *middle = in.first + (in.end - in.first) / 2;
+        if (order_of_use(middle, key) >= least)
+            in.end = middle;
         else
-            border = middle + 1;
+            in.first = middle + 1;
     }
-    return is_matmul(w) ? (configuration_range){border, end} : (configuration_range){list, border};
+    return in.first;
+}
+
+configuration_range configurations_for(const configuration *list, size_t count, const workload *w) {
+    configuration key = configuration_for(w->op);
+    configuration_range all = {list, list + count};
+    return (configuration_range){first_from(all, &key, 0), first_from(all, &key, 1)};
 }
 
 static int input_count(const workload *w) {

@@ -48,13 +48,22 @@ typedef struct {
     const char *text_attrs;        /* as "k=2,pads=[1,1]", for a prototype to read; may be NULL */
 } workload;
 
+/* One of several projects that define the same operator. */
+typedef struct {
+    const char *name;
+    const tb_op *op;
+} op_version;
+
 typedef struct {
     tb_config job; /* job.tiling.target has `ub` applied */
     int64_t ub;    /* from --ub; 0 leaves the target's own */
     cache_state cache;
     tb_pin pin;
-    const char *set; /* from --set, as "A=1,B=2"; or NULL */
-    bool for_matmul; /* it is for matmuls, and else for the other workloads */
+    const op_version *version; /* NULL if the operator has only one */
+    const char *set, *fields;  /* from --set and --tiling, as "A=1,B=2"; or NULL */
+    /* Its workloads: those of the project's operator of this name, or matmuls, or else the rest. */
+    const char *for_op;
+    bool for_matmul;
 } configuration;
 
 static inline bool is_matmul(const workload *w) {
@@ -65,8 +74,14 @@ typedef struct {
     const configuration *first, *end;
 } configuration_range;
 
-/* Those of a list that are for this workload. A list has those for matmuls last. */
+/* Those of a list that are for this workload. A list is in the order of order_of_use(). */
 configuration_range configurations_for(const configuration *list, size_t count, const workload *w);
+
+/* A configuration that says no more than that it is for this operator's workloads. */
+configuration configuration_for(const tb_op *op);
+
+/* Orders two configurations by the workloads that they are for; those for matmuls come last. */
+int order_of_use(const void *a, const void *b);
 
 static inline extents extents_of(const tb_tensor *tensor) {
     extents shape = {.rank = tensor->rank};

@@ -57,7 +57,7 @@ static void take(const option_row *row, char *text) {
 void add_ascendc_options(void) {
     add_options(
         {.help = "Ascend C:", .group = 12},
-        {"ascendc", "PATH", "Load the operators of the project in this folder", .list = &paths,
+        {"ascendc", "PATH", "Load the operators of the project in this folder; several that define one operator are its versions", .list = &paths,
          .take = take},
         {"spec", "FILE",
          "What the operator means, in Python (default: spec.py in its folder); or none",
@@ -76,6 +76,10 @@ void add_ascendc_options(void) {
 
 void need_no_reference(void) {
     given.only_shows = true;
+}
+
+void allow_versions(void) {
+    given.takes_versions = true;
 }
 
 void open_projects(void) {

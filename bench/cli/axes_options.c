@@ -40,6 +40,7 @@ static char *help_with_values(const option_row *row) {
 
 void add_axis_options(axes *a, axis_id first) {
     a->takes_its_chip = true;
+    allow_versions();
     option_row rows[AXIS_COUNT + 3] = {
         {.help = "Axes. Each takes a comma list; 256..64K doubles, and 1..48:1 counts in steps:",
          .group = 10},

@@ -65,20 +65,28 @@ static void expand_for_check(axes *a, bool all_sizes) {
 
 enum { QUICK_ELEMENTS = 1 << 20 };
 
+/* Axes that are yet to be expanded. */
+static axes with_flags_of(const axes *from) {
+    axes a = {.source = from->source, .source_path = from->source_path, .top = from->top,
+              .takes_its_chip = from->takes_its_chip};
+    for (int axis = 0; axis < AXIS_COUNT; axis++) {
+        a.defaults[axis] = from->defaults[axis];
+        a.scripted[axis] = from->scripted[axis];
+        a.given[axis] = from->given[axis] ? format_text("%s", from->given[axis]) : NULL;
+    }
+    return a;
+}
+
 /* Over all sizes, kernels have defaults of their own. */
 static int check_kernels_too(const check_options *of_plans, bool all_sizes) {
     const axes *from = &of_plans->axes;
-    check_options o = {{.source = from->source, .source_path = from->source_path},
+    check_options o = {with_flags_of(from),
                        of_plans->criteria,
                        of_plans->json,
                        .junit = of_plans->junit};
-    for (int axis = 0; axis < AXIS_COUNT; axis++) {
-        const char *fallback = from->defaults[axis];
-        o.axes.defaults[axis] =
-            all_sizes && fallback == search_defaults[axis] ? kernel_defaults[axis] : fallback;
-        o.axes.scripted[axis] = from->scripted[axis];
-        o.axes.given[axis] = from->given[axis] ? format_text("%s", from->given[axis]) : NULL;
-    }
+    for (int axis = 0; all_sizes && axis < AXIS_COUNT; axis++)
+        if (from->defaults[axis] == search_defaults[axis])
+            o.axes.defaults[axis] = kernel_defaults[axis];
     if (!o.axes.defaults[AXIS_PATH])
         o.axes.defaults[AXIS_PATH] = "staged,direct";
     if (all_sizes && !o.axes.defaults[AXIS_SPLIT])
@@ -87,6 +95,34 @@ static int check_kernels_too(const check_options *of_plans, bool all_sizes) {
     bool any_size = all_sizes || o.criteria.checked;
     int status = check_kernels(&o, all_sizes, any_size ? INT64_MAX : QUICK_ELEMENTS);
     axes_free(&o.axes);
+    return status;
+}
+
+/* Keeps the workloads of operators that have this version; and, with `or_none`, that have none. */
+static void keep_version(axes *a, const char *name, bool or_none) {
+    size_t kept = 0;
+    for (const workload *w = a->workloads; w < a->workloads + a->workload_count; w++)
+        if (version_named(w->op, name) || (or_none && !version_of(w->op, 0)))
+            a->workloads[kept++] = *w;
+    a->workload_count = kept;
+}
+
+/* Each version has its own prototype, spec and search, so each has its own axes. */
+static int check_versions(const check_options *all, const axes *flags, bool all_sizes) {
+    const axis_list *versions = &all->axes.lists[AXIS_VERSION];
+    int status = 0;
+    for (int i = 0; i < versions->count; i++) {
+        const char *name = ((const op_version *)versions->values[i].item)->name;
+        check_options o = *all;
+        o.axes = with_flags_of(flags);
+        free(o.axes.given[AXIS_VERSION]);
+        o.axes.given[AXIS_VERSION] = format_text("%s", name);
+        expand_for_check(&o.axes, all_sizes);
+        keep_version(&o.axes, name, !i);
+        int its = o.axes.workload_count ? check_kernels(&o, all_sizes, INT64_MAX) : 0;
+        status = status == EXIT_WRONG || !its ? status : its;
+        axes_free(&o.axes);
+    }
     return status;
 }
 
@@ -99,7 +135,10 @@ static int check_axes(check_options *o) {
             a->defaults[axis] = NULL;
     if (a->given[AXIS_OP] && a->defaults[AXIS_DTYPE] == search_defaults[AXIS_DTYPE])
         a->defaults[AXIS_DTYPE] = kernel_defaults[AXIS_DTYPE]; /* it may take none of ours */
+    __attribute__((cleanup(axes_free))) axes flags = with_flags_of(a);
     expand_for_check(a, all_sizes);
+    if (a->lists[AXIS_VERSION].count > 1)
+        return check_versions(o, &flags, all_sizes);
     bool brings_tiling = false; /* a tiling that only its kernel can check */
     for (size_t i = 0; i < a->workload_count; i++)
         brings_tiling |= has_tiling_function(a->workloads[i].op);
@@ -150,7 +189,8 @@ int check_command(int argc, char **argv) {
         require_output("--junit", o.junit->path);
     const op_list *projects = &given_projects()->ops;
     for (int i = 0; i < projects->count; i++)
-        ((const ascendc_op *)projects->each[i])->source->builds->traced = TRACE_BLOCKS;
+        for (const ascendc_op *op = (const ascendc_op *)projects->each[i]; op; op = op->next_version)
+            op->source->builds->traced = TRACE_BLOCKS;
     if (o.waivers && !projects->count)
         die("--waivers is for an Ascend C operator: give --ascendc PATH");
     int status = plans.count ? check_file(&o, *plans.items) : check_axes(&o);

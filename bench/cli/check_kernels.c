@@ -31,7 +31,7 @@ static void show_finding(const finding *f) {
 
 static void show_faults(const search_request *request, const search_result *r) {
     for (const finding *f = r->findings; f < r->findings + r->finding_count; f++) {
-        const char *name = f->workload.op->name;
+        autofree char *name = versioned_name(f->workload.op);
         bool is_empty = !product_of(&f->workload.shape);
         if (f > r->findings)
             printf("%s: another fault.", name);
@@ -48,8 +48,9 @@ static void show_faults(const search_request *request, const search_result *r) {
 }
 
 static void show_guess(const search_result *r) {
+    autofree char *name = versioned_name(r->findings->workload.op);
     printf("%s: NOT PROVED. Nothing says which calls it is meant for, and it fails on a guess:",
-           r->findings->workload.op->name);
+           name);
     show_finding(r->findings);
     if (r->passing_shapes)
         printf("  It passes at the shapes %s. If those are the ones that it is meant for, start a "
@@ -155,10 +156,11 @@ static void show_chips(const search_request *request) {
 
 static void show_kernel(const search_request *request, const search_result *r) {
     const tb_op *op = request->workloads->op;
+    autofree char *name = versioned_name(op);
     if (*r->doubt.message) {
-        printf("%s: NOT PROVED: %s\n", op->name, r->doubt.message);
+        printf("%s: NOT PROVED: %s\n", name, r->doubt.message);
     } else if (r->checked) {
-        printf("%s: %s in %" PRId64 " checked run%s", op->name,
+        printf("%s: %s in %" PRId64 " checked run%s", name,
                left_nothing_out(r) ? "the kernel is sound" : "no fault found", r->checked,
                plural(r->checked));
         if (has_tiling_function(op))
@@ -167,9 +169,9 @@ static void show_kernel(const search_request *request, const search_result *r) {
     }
     if (r->too_large)
         printf("%s: the kernel was not run above %" PRId64 " elements; --checked runs it\n",
-               op->name, request->most_elements);
+               name, request->most_elements);
     if (!r->checked && !r->too_large)
-        printf("%s: the kernel could not run in any case: %s\n", op->name, r->why_not.message);
+        printf("%s: the kernel could not run in any case: %s\n", name, r->why_not.message);
     else if (r->infeasible)
         printf("  and infeasible in %" PRId64 " case%s, such as: %s\n", r->infeasible,
                plural(r->infeasible), r->why_not.message);
@@ -185,6 +187,8 @@ static void print_kernel_json(const tb_op *op, const search_result *r) {
     for (size_t i = 0; !i || i < r->finding_count; i++) {
         json_t *record =
             result_to_json(r, r->findings ? r->findings + i : NULL, "op", op->name, "runs");
+        if (own_version(op))
+            json_object_set_new(record, "version", text_to_json(own_version(op)->name));
         const char *verdict = is_faulty(r)          ? "faulty"
                               : why_unproved(r)     ? "not proved"
                               : left_nothing_out(r) ? "sound"
@@ -204,11 +208,13 @@ static void print_kernel_json(const tb_op *op, const search_result *r) {
 }
 
 /* The axes have one chip that the prototype names. This adds the others. The caller frees them. */
-static configuration *on_every_chip(const axes *a, const tb_op *op, size_t *count) {
+static configuration *on_every_chip(const axes *a, const workload *w, size_t *count) {
+    const tb_op *op = w->op;
+    configuration_range its = axes_configurations(a, w);
     const tb_host_prototype *p = prototype_of(op);
-    size_t each = *count = a->configuration_count;
+    size_t each = *count = its.end - its.first;
     configuration *all = allocate(each * (1 + p->chip_count), sizeof *all);
-    memcpy(all, a->configurations, each * sizeof *all);
+    memcpy(all, its.first, each * sizeof *all);
     for (int c = 0; !a->given[AXIS_TARGET] && !a->scripted[AXIS_TARGET] && c < p->chip_count; c++) {
         const tb_target *chip = tb_chip_for_config(p->chips[c]);
         bool is_new = chip;
@@ -268,7 +274,7 @@ static void check_kernel(const check_options *o, search_request request, check_t
     autofree char *waivers = NULL;
     if (has_tiling_function(op)) {
         request.configurations = configurations =
-            on_every_chip(&o->axes, op, &request.configuration_count);
+            on_every_chip(&o->axes, request.workloads, &request.configuration_count);
         waivers = o->waivers ? format_text("%s", o->waivers) : usual_waivers(op);
         request.waivers = waivers ? read_waivers(waivers) : NULL;
     }
@@ -284,7 +290,8 @@ static void check_kernel(const check_options *o, search_request request, check_t
         munmap(request.waivers, sizeof *request.waivers);
     }
     count_result(n, &r);
-    add_to_junit(o->junit, op->name, &r);
+    autofree char *name = versioned_name(op);
+    add_to_junit(o->junit, name, &r);
     search_result_free(&r);
 }
 

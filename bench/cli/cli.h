@@ -78,6 +78,7 @@ const tb_target *chip_named(const char *name);
 
 /* --ascendc and the flags that go with it. The projects are open after parse_arguments(). */
 void add_ascendc_options(void);
+void allow_versions(void); /* several projects may define one operator */
 void open_projects(void);
 void need_no_reference(void); /* so a spec whose reference cannot run is worth no warning */
 const ascendc_options *given_projects(void);

@@ -10,6 +10,7 @@
 #include "bench/cli/commands.h"
 #include "bench/cli/options.h"
 #include "bench/compare/review.h"
+#include "bench/compare/versions.h"
 #include "bench/results/describe.h"
 #include "bench/results/run_file.h"
 
@@ -68,7 +69,7 @@ int compare_command(int argc, char **argv) {
     listing how = {0};
     add_options({.help = "Inside one run:"},
                 {"by", "AXIS",
-                 "compare the values of this axis, or of host or run (default: policy)",
+                 "compare the values of this axis, or of host or run (default: version if it varies, or else policy)",
                  .text = &axis},
                 {"baseline", "VALUE", "against this value (default: the one that is ok most often)",
                  .text = &value},
@@ -99,8 +100,14 @@ int compare_command(int argc, char **argv) {
     tb_error error;
     if (files.count == 1) {
         autofree point_list points = list_points(old.points, old.point_count);
+        if (!axis && varying_fields(points, FIELD(version)))
+            by = &point_fields[FIELD_version];
         const point *baseline = value ? find_baseline(points, by, trim(value), *files.items) : NULL;
         status = review_run(points, by, baseline, how, &error) ? 0 : EXIT_USAGE;
+        version_bests versions = {0};
+        if (!how.json && !status)
+            versions_add(&versions, points);
+        print_versions(&versions);
     } else {
         new = load_runs(files.items + 1, 1);
         status = review_changes(&old, &new, tolerance, how, &error);

@@ -113,6 +113,7 @@ static unsigned topic_bit(const char *name) {
 int list_command(int argc, char **argv) {
     bool json = false;
     add_options({"json", NULL, "Write one JSON object for each row, a line each", .on = &json});
+    allow_versions();
     word_list names = parse_arguments(argc, argv, "[ops|policies|targets|dtypes]", argc,
                                       "Lists the names that the axes take.");
     unsigned chosen = 0;

@@ -34,8 +34,9 @@ static void add_fields(table *rows, const char *within, json_t *object) {
 static void show_tiling(const trial *t) {
     const tb_host_tiling *r = &t->tiling->result;
     const configuration *c = &t->configuration;
+    autofree char *changes = describe_changes(c);
     printf("\nFrom the tiling function, told of %d core%s%s%s\n", c->job.tiling.cores,
-           plural(c->job.tiling.cores), c->set ? ", with " : "", c->set ? c->set : "");
+           plural(c->job.tiling.cores), *changes ? ", with " : "", changes);
     table rows = {.align = "ll"};
     table_row(&rows, "  cores\t%" PRIu32, r->cores);
     table_row(&rows, "  tiling key\t%" PRIu64, r->key);
@@ -87,13 +88,13 @@ bool show_ascendc_table(trial *t, const configuration *configurations, size_t co
         const tb_target *target = c->job.tiling.target;
         show_title(t, c);
         table rows = {.align = "lrrrrrrl"};
-        table_row(&rows, "  set\tcores\tused\tkey\tUB\tcopies%s",
+        table_row(&rows, "  %s\tcores\tused\tkey\tUB\tcopies%s", c->version ? "version" : "set",
                   target->timing ? "\testimate\tbottleneck" : "");
         for (; c < end && c->job.tiling.target == target; c++) {
             wrong |= trial_plan(t, c) == TRIAL_WRONG;
             require_ability(t);
-            autofree char *cells = outcome_cells(t);
-            table_row(&rows, "  %s\t%d\t%s", c->set ? c->set : "-", c->job.tiling.cores, cells);
+            autofree char *cells = outcome_cells(t), *changes = describe_changes(c);
+            table_row(&rows, "  %s\t%d\t%s", *changes ? changes : "-", c->job.tiling.cores, cells);
         }
         table_print(&rows, stdout);
         if (target->timing)

@@ -117,6 +117,14 @@ json_t *new_run_record(const settings *s, json_t *command, const char *label) {
     /* clang-format on */
 }
 
+static bool add_source(json_t *sources, const tb_op *op, tb_error *error) {
+    autofree char *name = versioned_name(op);
+    json_auto_t *text = text_to_json(name);
+    const char *key = json_string_value(text);
+    return json_object_get(sources, key) ||
+           !json_object_set_new(sources, key, front_of(op)->describe_source(op, error));
+}
+
 bool record_sources(json_t *record, const axes *a, tb_error *error) {
     json_t *sources = json_object();
     json_object_set_new(record, "sources", sources);
@@ -133,9 +141,10 @@ bool record_sources(json_t *record, const axes *a, tb_error *error) {
     }
     for (const workload *w = a->workloads; w < a->workloads + a->workload_count; w++) {
         const op_front *front = front_of(w->op);
-        if (front->describe_source && !json_object_get(sources, w->op->name) &&
-            json_object_set_new(sources, w->op->name, front->describe_source(w->op, error)))
-            return false;
+        const tb_op *op;
+        for (int i = 0; front->describe_source && (op = chosen_version(a, w->op, i)); i++)
+            if (!add_source(sources, op, error))
+                return false;
     }
     return true;
 }

@@ -70,6 +70,7 @@ static void count_point(summary *s, const point *p, field_set choices) {
 }
 
 void summary_add(summary *s, point_list points) {
+    versions_add(&s->versions, points);
     grouping rivals = group_points(points, rival_fields());
     for (const point_list *c = rivals.groups; c < rivals.groups + rivals.count; c++) {
         field_set choices = choices_among(*c);
@@ -87,6 +88,7 @@ int summary_finish(summary *s) {
         fputs(i && shown[0] && shown[1] ? "\n" : "", stdout);
         table_print(&s->winners[i], shown[i] ? stdout : NULL);
     }
+    print_versions(&s->versions);
     print_totals(&s->totals);
     printf("\nPoints: %zu ok, %zu infeasible, %zu wrong.\n", s->points[STATUS_OK],
            s->points[STATUS_INFEASIBLE], s->points[STATUS_WRONG]);

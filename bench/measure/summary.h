@@ -4,11 +4,13 @@
 
 #include "bench/base/table.h"
 #include "bench/compare/totals.h"
+#include "bench/compare/versions.h"
 
 typedef struct {
     table winners[2]; /* matmuls have the second */
     bool has_winners[2];
     policy_totals totals;
+    version_bests versions;
     size_t points[STATUS_WRONG + 1]; /* by status */
     size_t measured, flagged[8];     /* for each flag that earns a warning */
     size_t uncompared;

@@ -14,8 +14,10 @@ const char *field_label(const field *f) {
 }
 
 char *field_text(const field *f, const point *p) {
-    if (f->type == &settings_type)
-        return format_text("%s", p->set ? p->set : "");
+    if (f->type == &settings_type) {
+        const char *settings = *(const char *const *)((const char *)p + f->offset);
+        return format_text("%s", settings ? settings : "");
+    }
     json_t *value = field_to_json(f, p);
     char *text = json_to_text(value, f->type == &shape_type ? "x" : holds_text(f) ? "+x" : " ");
     json_decref(value);
@@ -47,7 +49,7 @@ static void append_field(char **text, const field *f, const char *value) {
     const char *label = field_label(f);
     field_set sizes = FIELD(tile) | FIELD(ub) | FIELD(tile_bytes);
     field_set counts = FIELD(cores) | FIELD(threads) | FIELD(buffers);
-    field_set bare = FIELD(policy) | FIELD(path) | FIELD(target) | FIELD(set);
+    field_set bare = FIELD(policy) | FIELD(path) | FIELD(target) | FIELD(version) | FIELD(set) | FIELD(tiling);
     char *end;
     long long number = strtoll(value, &end, 10);
     if (field_bit(f) & sizes && !*end)

@@ -58,6 +58,7 @@ typedef struct { /* NOLINT(clang-analyzer-optin.performance.Padding): grouped by
      */
     const char *block_used, *grid_used, *order_used;
     bool baseline_only; /* tune added it for comparison, and it cannot win */
+    bool as_written;    /* from tune: an Ascend C source as it is, on all of its cores */
     bool uncompared;    /* it was timed, but some output had no reference to be compared with */
 
     /* Measured, when ok and not estimated. */

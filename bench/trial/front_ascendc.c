@@ -8,6 +8,7 @@
 #include "bench/base/hash.h"
 #include "bench/base/memory.h"
 #include "bench/base/system.h"
+#include "bench/base/text.h"
 #include "bench/sources/ascendc/launch.h"
 #include "bench/trial/front.h"
 
@@ -27,7 +28,7 @@ typedef struct {
     /* The earliest outputs that were right stand in for a missing reference. */
     void *first[TB_MAX_OUTPUTS];
     char *first_flags;
-    bool tried_as_written; /* without --set */
+    bool tried_as_written; /* without --set and --tiling */
 } project_state;
 
 static project_state *state_of(const trial *t) {
@@ -40,7 +41,7 @@ static tb_host_chip chip_of(const trial *t) {
 
 static trial_verdict tile_for(trial *t, tb_host_chip chip) {
     t->further_count = 0;
-    tiling_outcome outcome = ask_tiling(&t->call, t->operands.shared, t->configuration.set, chip,
+    tiling_outcome outcome = ask_tiling(&t->call, t->operands.shared, &t->configuration, chip,
                                         t->tiling, &t->diagnostic);
     if (outcome != TILING_REFUSED)
         return conclude(t, outcome == TILING_MADE);
@@ -241,10 +242,10 @@ static bool keep_if_first(trial *t) {
         s->first[i] = memcpy(allocate(view_span(out), 1), out->data, view_span(out));
     }
     const configuration *c = &t->configuration;
-    s->first_flags = format_text("%d cores%s%s", c->job.tiling.cores, c->set ? " and " : "",
-                                 c->set                ? c->set
-                                 : s->tried_as_written ? " and no --set"
-                                                       : "");
+    autofree char *changes = describe_changes(c);
+    s->first_flags = format_text("%d cores", c->job.tiling.cores);
+    if (*changes || s->tried_as_written)
+        append_text(&s->first_flags, " and ", "%s", *changes ? changes : "no --set or --tiling");
     return true;
 }
 
@@ -349,13 +350,13 @@ static bool is_quick(const trial *t) {
 /* Where the first outputs must stand in for a reference, the user's own constants give them. */
 static void try_as_written(trial *t) {
     project_state *s = state_of(t);
-    const char *set = t->configuration.set;
-    if (!set || s->first_flags || s->tried_as_written || is_fully_compared(t) || !is_quick(t))
+    const configuration asked = t->configuration;
+    if (!(asked.set || asked.fields) || s->first_flags || s->tried_as_written || is_fully_compared(t) || !is_quick(t))
         return;
     s->tried_as_written = true;
-    t->configuration.set = NULL;
+    t->configuration.set = t->configuration.fields = NULL;
     check_launches(t, true);
-    t->configuration.set = set;
+    t->configuration = asked;
 }
 
 /* A sweep plans each point twice. */

@@ -14,7 +14,7 @@ static size_t add(candidate_set *c, const configuration *added) {
 }
 
 static bool compete(const configuration *a, const configuration *b) {
-    return a->cache == b->cache && a->for_matmul == b->for_matmul &&
+    return a->cache == b->cache && !order_of_use(a, b) &&
            !strcmp(a->job.tiling.target->name, b->job.tiling.target->name);
 }
 

@@ -34,8 +34,8 @@ static int add_operand(call_launch *l, worker *w, const tb_call *call, int opera
                                      .bytes = tensor_bytes(t)});
 }
 
-static bool is_cleared(const ascendc_call *c, const ascendc_tiling *tiling, int index) {
-    return tiling->result.clears_outputs || c->prototype->params[index].is_cleared;
+static bool is_cleared(const ascendc_tiling *tiling, int index) {
+    return tiling->result.clears_outputs || tiling->host->prototype->params[index].is_cleared;
 }
 
 void describe_launch(call_launch *l, worker *w, const tb_call *call, const ascendc_tiling *tiling,
@@ -58,7 +58,7 @@ void describe_launch(call_launch *l, worker *w, const tb_call *call, const ascen
     }
     for (int i = 0; i < tb_output_count(call); i++, next++) {
         tb_global_role role =
-            c->data[next] || is_cleared(c, tiling, next) ? TB_GLOBAL_INPUT : TB_GLOBAL_OUTPUT;
+            c->data[next] || is_cleared(tiling, next) ? TB_GLOBAL_INPUT : TB_GLOBAL_OUTPUT;
         int global = c->overwrites[i] >= 0 ? l->arguments[c->overwrites[i]]
                                            : add_operand(l, w, call, call->input_count + i, role);
         l->operands[global] = call->input_count + i;
@@ -86,7 +86,7 @@ bool preset_outputs(const tb_call *call, const ascendc_tiling *tiling, tb_error 
             memcpy(out->data, tensor_at(call, c->overwrites[i])->data, tensor_bytes(out));
         else if (c->data[index] && !input_data_fill(c->data[index], index, out, error))
             return false;
-        else if (!c->data[index] && is_cleared(c, tiling, index))
+        else if (!c->data[index] && is_cleared(tiling, index))
             memset(out->data, 0, tensor_bytes(out));
     }
     return true;

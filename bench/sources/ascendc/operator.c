@@ -9,7 +9,8 @@
 #include "bench/base/text.h"
 #include "bench/data/bin_file.h"
 #include "bench/data/given.h"
-#include "bench/sources/ascendc/tiling.h"
+#include "bench/sources/ascendc/fields.h"
+#include "bench/sources/ascendc/versions.h"
 #include "kernels/acl/handles.h"
 #include "tilebench/rows.h"
 
@@ -307,6 +308,15 @@ static void offer_reference(const tb_op *base, const tb_op *namesake) {
             base->name, namesake->name);
 }
 
+static bool stands_for(const tb_op *op, const char *type, const tb_op *model) {
+    static const char usual_ending[] = "_custom";
+    size_t length = strlen(op->name), ending = strlen(usual_ending);
+    bool is_custom = length > ending && !strcmp(op->name + length - ending, usual_ending);
+    return same_name(op->name, length, type) ||
+           (options_of(op)->like ? options_of(op)->like == model
+                                 : is_custom && same_name(op->name, length - ending, type));
+}
+
 static json_t *words_to_json(const word_list *words) {
     json_t *list = json_array();
     for (size_t i = 0; i < words->count; i++)
@@ -360,6 +370,9 @@ const tb_op_kind ascendc_kind = {
                                .attribute_name = attribute_name,
                                .set_attribute = set_attribute,
                                .check_constant = can_set,
+                               .check_field = check_tiling_field,
+                               .version_at = ascendc_version_at,
+                               .stands_for = stands_for,
                                .prepare_settings = prepare_settings,
                                .offer_reference = offer_reference,
                                .describe_source = describe_source},

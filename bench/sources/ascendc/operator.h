@@ -18,7 +18,7 @@ typedef struct {
     input_data ranges[TB_HOST_TENSORS]; /* of the prototype's tensors, where is_given() */
 } op_spec;
 
-typedef struct {
+typedef struct ascendc_op {
     tb_op op;
     const project_op *source;
     const ascendc_options *options;
@@ -28,10 +28,15 @@ typedef struct {
     expression *expected[TB_MAX_OUTPUTS];
     op_spec spec;
     op_domain domain;
+    op_version version; /* these three are empty unless it has several; see versions.h */
+    struct ascendc_op *first_version, *next_version;
     pool storage;
 } ascendc_op;
 
 extern const tb_op_kind ascendc_kind;
+
+/* options.c. It lasts as long as the program. */
+ascendc_op *new_ascendc_op(const ascendc_options *o, const project_op *source);
 
 static inline const tb_host_prototype *prototype_of(const tb_op *op) {
     return ((const ascendc_op *)op)->prototype;

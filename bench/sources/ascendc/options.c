@@ -1,9 +1,10 @@
 #include "bench/sources/ascendc/options.h"
 
+#include "bench/axes/table.h"
 #include "bench/base/errors.h"
 #include "bench/base/memory.h"
 #include "bench/base/text.h"
-#include "bench/sources/ascendc/operator.h"
+#include "bench/sources/ascendc/versions.h"
 #include "tiling/generation.h"
 
 const char *usual_target(const tb_host_prototype *p) {
@@ -106,20 +107,73 @@ static bool set_defaults(axes *a, op_list ops, tb_error *error) {
     return true;
 }
 
+/* Workloads are bound to the first of the versions that are chosen. */
+static bool choose_versions(axes *a, tb_error *error) {
+    if (!axis_table[AXIS_VERSION].item_at(a, 0))
+        return !a->given[AXIS_VERSION] ||
+               tb_fail(error, "--version needs several --ascendc projects that define one operator");
+    if (!a->scripted[AXIS_VERSION])
+        a->defaults[AXIS_VERSION] = "all";
+    const char *text = a->given[AXIS_VERSION] ? a->given[AXIS_VERSION] : a->defaults[AXIS_VERSION];
+    if (!axis_parse(a, AXIS_VERSION, text, error))
+        return false;
+    a->added.each = pool_copy(&a->storage, a->added.each, a->added.count, sizeof(tb_op *));
+    for (int i = 0; i < a->added.count; i++)
+        a->added.each[i] = chosen_version(a, a->added.each[i], 0);
+    return true;
+}
+
+/* A search takes one version at a time, so there they may differ. */
+static bool prepare_versions(const axes *a, const tb_op *op, tb_error *error) {
+    const tb_op *other;
+    for (int i = 1; !a->takes_letters && (other = chosen_version(a, op, i)); i++)
+        if (!prepare_op(op, error) || !prepare_op(other, error) ||
+            !takes_same_calls(op, other, error))
+            return false;
+    return true;
+}
+
+/* A project's operator hides the built-in one of its name, unless a policy asks for that too. */
+static bool add_namesakes(axes *a, tb_error *error) {
+    if (!a->given[AXIS_POLICY])
+        return true;
+    axis_list *ops = &a->lists[AXIS_OP], *policies = &a->lists[AXIS_POLICY];
+    if (!axis_parse(a, AXIS_POLICY, a->given[AXIS_POLICY], error))
+        return false;
+    bool wants_own = false, wants_others = false;
+    for (int i = 0; i < policies->count; i++)
+        *(strcmp(item_name(policies->values[i].item), OWN_POLICY) ? &wants_others : &wants_own) = true;
+    for (int i = 0, named = ops->count; wants_others && i < named; i++) {
+        const tb_op *op = ops->values[i].item, *namesake = tb_op_find(op->name);
+        if (!namesake || namesake == op)
+            continue;
+        if (wants_own)
+            ops->values = grow(ops->values, ops->count, sizeof *ops->values);
+        ops->values[wants_own ? ops->count++ : i] = (axis_value){.item = namesake};
+    }
+    return true;
+}
+
 bool ascendc_adjust_axes(const ascendc_options *o, axes *a, tb_error *error) {
     a->added = o->ops;
+    if (!choose_versions(a, error))
+        return false;
     if (!o->ops.count)
         return true;
-    if (!a->given[AXIS_OP] && (a->source || a->only_configurations))
+    if (!a->given[AXIS_OP] && (a->source || a->only_configurations)) {
+        for (int i = 0; i < a->added.count; i++)
+            if (!prepare_versions(a, a->added.each[i], error))
+                return false;
         return set_defaults(a, (op_list){0}, error);
+    }
     if (!(a->given[AXIS_OP] || choose_op(a, error)) ||
-        !axis_parse(a, AXIS_OP, a->given[AXIS_OP], error))
+        !axis_parse(a, AXIS_OP, a->given[AXIS_OP], error) || !add_namesakes(a, error))
         return false;
     const axis_list *chosen = &a->lists[AXIS_OP];
     op_list ops = {.each = pool_allocate(&a->storage, chosen->count, sizeof(tb_op *))};
     for (int i = 0; i < chosen->count; i++) {
         const tb_op *op = chosen->values[i].item;
-        if (!prepare_op(op, error))
+        if (!prepare_op(op, error) || !prepare_versions(a, op, error))
             return false;
         if (op->kind == &ascendc_kind)
             ops.each[ops.count++] = op;
@@ -130,21 +184,42 @@ bool ascendc_adjust_axes(const ascendc_options *o, axes *a, tb_error *error) {
     return !ops.count || set_defaults(a, ops, error);
 }
 
-static bool add_op(ascendc_options *o, const project_op *source, tb_error *error) {
-    for (int i = 0; i < o->ops.count; i++) {
-        const tb_op *other = o->ops.each[i];
-        if (!strcmp(other->name, source->name))
-            return !strcmp(other->summary, source->host_file) || /* a project named twice */
-                   tb_fail(error, "both %s and %s define %s", other->summary, source->host_file,
-                           source->class_name);
-    }
+static bool is_same_file(const char *a, const char *b) {
+    autofree char *x = realpath(a, NULL), *y = realpath(b, NULL);
+    return x && y && !strcmp(x, y);
+}
+
+ascendc_op *new_ascendc_op(const ascendc_options *o, const project_op *source) {
     ascendc_op *op = allocate(1, sizeof *op);
     *op = (ascendc_op){{source->name, source->host_file, 1, TB_ALL_DTYPES,
                         .tolerance = ascendc_tolerance, .kind = &ascendc_kind},
                        .source = source,
                        .options = o};
-    o->ops.each = grow(o->ops.each, o->ops.count, sizeof(tb_op *));
-    o->ops.each[o->ops.count++] = &op->op;
+    return op;
+}
+
+static bool add_op(ascendc_options *o, const project_op *source, tb_error *error) {
+    ascendc_op *first = NULL;
+    for (int i = 0; i < o->ops.count; i++)
+        if (!strcmp(o->ops.each[i]->name, source->name))
+            first = (ascendc_op *)o->ops.each[i];
+    for (const ascendc_op *other = first; other; other = other->next_version) {
+        const project_op *known = other->source;
+        if (!strcmp(known->host_file, source->host_file) ||
+            (is_same_file(known->project->path, source->project->path) &&
+                is_same_file(known->host_file, source->host_file)))
+            return true; /* a project named twice */
+        if (!o->takes_versions || known->project == source->project)
+            return tb_fail(error, "both %s and %s define %s", known->host_file, source->host_file,
+                           source->class_name);
+    }
+    ascendc_op *op = new_ascendc_op(o, source);
+    if (first) {
+        add_version(first, op);
+    } else {
+        o->ops.each = grow(o->ops.each, o->ops.count, sizeof(tb_op *));
+        o->ops.each[o->ops.count++] = &op->op;
+    }
     return true;
 }
 

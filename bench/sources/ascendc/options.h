@@ -15,8 +15,9 @@ typedef struct {
     const char *spec;    /* a path, or "none"; NULL for spec.py in each operator's folder */
     double time_limit_s; /* 0 for one that follows the size */
     bool only_shows;     /* the command shows a plan or a trace, and needs no reference */
+    bool takes_versions; /* so several projects may define one operator */
 
-    op_list ops; /* of the projects that are open */
+    op_list ops; /* of the projects that are open; the first version of each */
 } ascendc_options;
 
 /* Adds the operators of the project in this folder. Set the other members first. */

@@ -181,6 +181,8 @@ bool load_spec(ascendc_op *op, const tb_host_prototype *p, tb_error *error) {
     if (asked && !is_file(asked))
         return tb_fail(error, "--spec %s is not a file", asked);
     autofree char *path = asked ? format_text("%s", asked) : usual_path(op->source);
+    for (const ascendc_op *each = op->first_version; each && !path; each = each->next_version)
+        path = usual_path(each->source); /* versions mean the same */
     if (!path)
         return true;
     note_input(path);

@@ -5,6 +5,8 @@
 
 #include "bench/base/hash.h"
 #include "bench/base/memory.h"
+#include "bench/sources/ascendc/fields.h"
+#include "bench/sources/ascendc/versions.h"
 #include "kernels/tensor/reference.h"
 
 enum { HOST_SECONDS = 2, MOST_UB_MIB = 16 };
@@ -90,7 +92,14 @@ bool infer_shapes(ascendc_call *c, tb_error *why_not) {
     return outcome != TILING_REFUSED || tb_fail(why_not, "%s", c->fault.fault.detail.message);
 }
 
-tiling_outcome ask_tiling(const tb_call *call, shared_memory tensors, const char *settings,
+static bool takes_dtypes(const tb_host_prototype *p, const tb_host_call *call) {
+    for (int k = 0; k < TB_HOST_LIST; k++)
+        if (tb_host_suits(p, k, call, p->input_count + p->output_count))
+            return true;
+    return false;
+}
+
+tiling_outcome ask_tiling(const tb_call *call, shared_memory tensors, const configuration *config,
                           tb_host_chip chip, ascendc_tiling *tiling, tb_diagnostic *found) {
     const ascendc_call *c = call->front_state;
     tiling->kernel = NULL;
@@ -107,8 +116,13 @@ tiling_outcome ask_tiling(const tb_call *call, shared_memory tensors, const char
     for (int i = 0; i < asked.input_count; i++)
         asked.tensors[i].data = tensor_at(call, i) ? tensor_at(call, i)->data : NULL;
     tb_error error;
-    if (!(tiling->host = build_host(c->op->source, settings ? settings : "", &error)))
+    const ascendc_op *op = running_version(call->op, config);
+    if (!(tiling->host = build_host(op->source, config->set ? config->set : "", &error)))
         return fail_to_build(found, &error);
+    if (op != c->op && !takes_dtypes(tiling->host->prototype, &asked)) {
+        tb_fail(&found->fault.detail, "the prototype of %s lacks these dtypes", op->version.name);
+        return TILING_REFUSED;
+    }
     question a = {.call = asked, .follows_another = tiling->follows_another};
     tiling_outcome outcome =
         ask(c->op, tiling->host, (task){"the tiling function", tile, .memory = tensors}, &a, found);
@@ -119,7 +133,11 @@ tiling_outcome ask_tiling(const tb_call *call, shared_memory tensors, const char
         return TILING_FAULTY;
     if (!(tiling->kernel = build_kernel(tiling->host, &asked, a.tiling.key, &error)))
         return fail_to_build(found, &error);
-    return TILING_MADE;
+    if (!config->fields)
+        return TILING_MADE;
+    return !replace_fields(tiling, config->fields, &found->fault.detail) ? TILING_REFUSED
+           : tb_is_launchable(&tiling->result, found)                    ? TILING_MADE
+                                                                         : TILING_FAULTY;
 }
 
 uint64_t tiling_hash(const ascendc_tiling *tiling) {
@@ -132,16 +150,18 @@ uint64_t tiling_hash(const ascendc_tiling *tiling) {
 static json_t *struct_to_json(const tb_host_prototype *p, const tb_host_struct *s,
                               const uint8_t *at);
 
-static json_t *element_to_json(const tb_host_prototype *p, const tb_host_field *f,
-                               const uint8_t *at) {
+tb_dtype field_dtype(const tb_host_field *f) {
     static const tb_dtype dtypes[][4] = {{TB_I8, TB_I16, TB_I32, TB_I64},
                                          {TB_U8, TB_U16, TB_U32, TB_U64},
                                          {TB_U8, TB_F16, TB_F32, TB_F64}};
+    return dtypes[f->kind == 'i' ? 0 : f->kind == 'u' ? 1 : 2][__builtin_ctz(f->size | 8)];
+}
+
+static json_t *element_to_json(const tb_host_prototype *p, const tb_host_field *f,
+                               const uint8_t *at) {
     if (f->kind == 's')
         return struct_to_json(p, struct_named(p, f->type), at);
-    tb_dtype dtype = dtypes[f->kind == 'i'   ? 0
-                            : f->kind == 'u' ? 1
-                                             : 2][__builtin_ctz(f->size | 8)];
+    tb_dtype dtype = field_dtype(f);
     tb_value value = tb_decode(dtype, at);
     bool is_exact = f->kind == 'i' || (f->kind == 'u' && value.i >= 0);
     json_t *number = is_exact ? json_integer(value.i) : json_real(value.re);

@@ -24,8 +24,10 @@ typedef enum { TILING_MADE, TILING_REFUSED, TILING_FAULTY } tiling_outcome;
 /* Tells the tiling function of this chip, and builds the kernel for its answer. Unless that is
  * TILING_MADE, `found` has the reason. The function can read the inputs that have data, which
  * lie in `tensors`. */
-tiling_outcome ask_tiling(const tb_call *call, shared_memory tensors, const char *settings,
+tiling_outcome ask_tiling(const tb_call *call, shared_memory tensors, const configuration *config,
                           tb_host_chip chip, ascendc_tiling *tiling, tb_diagnostic *found);
+
+tb_dtype field_dtype(const tb_host_field *f); /* of a number */
 
 uint64_t tiling_hash(const ascendc_tiling *tiling);
 

@@ -12,22 +12,60 @@ static bool is_wanted(const axes *a, const tb_op *op) {
     return !a->given[AXIS_OP];
 }
 
+static bool names_a_built_in(const axes *a, const kernel_group *g, pool *storage, workload *w) {
+    tb_footprint footprint;
+    return (a->given[AXIS_OP] || !a->added.count) && group_workload(g, storage, w, &footprint) &&
+           is_wanted(a, w->op);
+}
+
+static void add_calls(axes *a, const workload *w, const kernel_group *g) {
+    size_t index = axes_add_workload(a, *w);
+    a->workloads[index].calls += g->calls;
+}
+
+/* For the projects' operators that stand for it, and for the built-in one. `taken` tells whether
+ * there was any. */
+static bool add_group(axes *a, const kernel_group *g, bool *taken, tb_error *error) {
+    const tb_op *model = g->known && g->known->op ? tb_op_find(g->known->op) : NULL;
+    pool storage = {0};
+    workload w;
+    bool ok = true;
+    *taken = false;
+    for (int i = 0; ok && i < a->added.count; i++) {
+        const tb_op *op = a->added.each[i];
+        if (is_wanted(a, op) && front_of(op)->stands_for(op, g->type, model) &&
+            (ok = prepare_op(op, error)) && group_workload_for(op, g, &storage, &w)) {
+            add_calls(a, &w, g);
+            *taken = true;
+        }
+    }
+    if (ok && names_a_built_in(a, g, &storage, &w)) {
+        add_calls(a, &w, g);
+        *taken = true;
+    }
+    pool_free(&storage);
+    return ok;
+}
+
 static bool add_workloads(axes *a, const profile *p, const char *path, tb_error *error) {
     if (!p->has_shapes)
         return tb_fail(error, "%s has no shapes, so it gives no workloads; %s", path,
                        HOW_TO_RECORD_SHAPES);
     double us = 0;
-    for (size_t i = 0; i < p->count && (!a->top || a->workload_count < a->top); i++) {
-        pool storage = {0};
-        workload w;
-        tb_footprint footprint;
-        if (group_workload(p->groups[i], &storage, &w, &footprint) && is_wanted(a, w.op)) {
-            size_t index = axes_add_workload(a, w);
-            a->workloads[index].calls += p->groups[i]->calls;
-            us += p->groups[i]->total_us;
-        }
-        pool_free(&storage);
+    size_t kernels = 0;
+    for (size_t i = 0; i < p->count && (!a->top || kernels < a->top); i++) {
+        size_t before = a->workload_count;
+        bool taken;
+        if (!add_group(a, p->groups[i], &taken, error))
+            return false;
+        us += taken ? p->groups[i]->total_us : 0;
+        kernels += a->workload_count > before;
     }
+    if (!a->workload_count && a->added.count)
+        return tb_fail(error,
+                       "%s has no kernel of the type of %s, with inputs that it takes; --like OP "
+                       "gives it the kernels that a built-in operator models",
+                       path, a->given[AXIS_OP] ? a->given[AXIS_OP] : a->added.each[0]->name);
     if (!a->workload_count)
         return tb_fail(error, "%s has no kernel that %s models", path,
                        a->given[AXIS_OP] ? a->given[AXIS_OP] : "an operator");

@@ -3,6 +3,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "bench/axes/front.h"
 #include "kernels/model/kind.h"
 
 enum { STREAM_QUEUES = 4, STREAM_BYTES_PER_ELEMENT = 64, REPEAT_BYTES = 256 };
@@ -112,6 +113,36 @@ bool group_workload(const kernel_group *g, pool *storage, workload *w, tb_footpr
         return true;
     w->out_dtypes = (dtype_list){1, &dtypes[count]};
     return gives_output(w, result->elements, &dtypes[count], footprint);
+}
+
+static bool can_exist(const workload *w) {
+    tb_call call;
+    bool exists = workload_call(w, &call, &(tb_error){""});
+    if (exists)
+        call_free(&call);
+    return exists;
+}
+
+bool group_workload_for(const tb_op *op, const kernel_group *g, pool *storage, workload *w) {
+    int count = g->has_shapes ? g->inputs.count : 0;
+    extents *shapes = pool_allocate(storage, count, sizeof *shapes);
+    tb_dtype *dtypes = pool_allocate(storage, count, sizeof *dtypes);
+    for (int i = 0; i < count; i++)
+        if (!take_tensor(&g->inputs.items[i], &shapes[i], &dtypes[i]))
+            return false;
+    if (!count)
+        return false;
+    *w = workload_of(op, *dtypes, *shapes);
+    w->shapes = (shape_list){count, shapes};
+    w->dtypes = (dtype_list){count, dtypes};
+    const char *name;
+    for (int i = 0; (name = front_of(op)->attribute_name(op, i)); i++) {
+        const attribute_values *stated = stated_values(op, name); /* a profile records none */
+        if (stated && !front_of(op)->set_attribute(w, name, *stated->values, storage, &(tb_error){""}))
+            return false;
+    }
+    workload_simplify(w);
+    return can_exist(w);
 }
 
 static void widen_to(tensor_list list, int64_t most_bytes, tb_footprint *f) {

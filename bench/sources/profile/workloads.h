@@ -8,6 +8,9 @@
 /* False if no operator can make the group's call. The workload's lists live in `storage`. */
 bool group_workload(const kernel_group *g, pool *storage, workload *w, tb_footprint *footprint);
 
+/* The same for a project's operator, which takes the inputs as they are. */
+bool group_workload_for(const tb_op *op, const kernel_group *g, pool *storage, workload *w);
+
 /* A kernel that moves the group's bytes through the UB, with one instruction for each element.
  * False if the table of types has no row for it, or it moves nothing. */
 bool stream_footprint(const kernel_group *g, tb_footprint *footprint);
