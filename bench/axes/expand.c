@@ -202,16 +202,15 @@ static bool is_for_rivals(const axes *a, axis_id axis, const axis_list *list, in
                           const configuration *c) {
     if (axis == AXIS_VERSION)
         return !version_for(a, c, list->values[index].item);
-    if (axis == AXIS_POLICY && (a->has_rivals || c->for_op)) {
+    if (axis == AXIS_POLICY && a->added.count) {
         bool has_its_own = false;
         for (int i = 0; i < list->count; i++)
             has_its_own |= is_own_policy(&list->values[i]) == (c->for_op != NULL);
         return has_its_own && is_own_policy(&list->values[index]) != (c->for_op != NULL);
     }
-    return a->has_rivals &&
-           (c->for_op ? axis == AXIS_TILE || axis == AXIS_SPLIT ||
-                            (index && (axis == AXIS_BUFFERS || axis == AXIS_PATH))
-                      : axis_table[axis].scope == ONLY_FOR_PROJECTS);
+    return a->has_rivals && (c->for_op ? axis == AXIS_TILE || axis == AXIS_SPLIT ||
+                                             (index && (axis == AXIS_BUFFERS || axis == AXIS_PATH))
+                                       : axis_table[axis].scope == ONLY_FOR_PROJECTS);
 }
 
 /* Matmuls and the other workloads leave each other's values out. But what the user named, and no

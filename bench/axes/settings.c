@@ -56,7 +56,8 @@ static int by_name(const void *a, const void *b) {
     return strcmp(((const constant *)a)->name, ((const constant *)b)->name);
 }
 
-static void add_combinations(axes *a, axis_list *list, const constant *c, const constant *end, const char *so_far) {
+static void add_combinations(axes *a, axis_list *list, const constant *c, const constant *end,
+                             const char *so_far) {
     if (c == end) {
         list->values = grow(list->values, list->count, sizeof *list->values);
         list->values[list->count++] = (axis_value){.item = pool_text(&a->storage, so_far)};
@@ -87,13 +88,15 @@ bool parse_settings(axes *a, axis_id axis, const char *text, tb_error *error) {
         if (value || *item)
             ok = latest && is_name(axis, latest->name)
                      ? add_values(a, axis, latest, trim(value ? value : item), error)
-                     : tb_fail(error, "--%s '%.80s' is not NAME=LIST, such as %s", axis_name(axis), text, axis == AXIS_SET ? "TILE_NUM=1..64" : "tileLength=256..8K");
+                     : tb_fail(error, "--%s '%.80s' is not NAME=LIST, such as %s", axis_name(axis),
+                               text, axis == AXIS_SET ? "TILE_NUM=1..64" : "tileLength=256..8K");
     }
     double combinations = 1;
     for (size_t i = 0; i < count; i++)
         combinations *= (double)all[i].count;
     if (ok && (!count || combinations > MAX_AXIS_VALUES))
-        ok = tb_fail(error, "--%s must make 1 to %d combinations", axis_name(axis), MAX_AXIS_VALUES);
+        ok =
+            tb_fail(error, "--%s must make 1 to %d combinations", axis_name(axis), MAX_AXIS_VALUES);
     if (ok && all) {
         qsort(all, count, sizeof *all, by_name);
         add_combinations(a, &a->lists[axis], all, all + count, "");
@@ -107,7 +110,7 @@ bool parse_settings(axes *a, axis_id axis, const char *text, tb_error *error) {
 /* Those that --op names, or else all of the projects'; NULL past the last. */
 static const tb_op *chosen_op(const axes *a, int index) {
     const axis_list *named = &a->lists[AXIS_OP];
-    return a->given[AXIS_OP] ? (index < named->count ? named->values[index].item : NULL)
+    return a->given[AXIS_OP]        ? (index < named->count ? named->values[index].item : NULL)
            : index < a->added.count ? a->added.each[index]
                                     : NULL;
 }

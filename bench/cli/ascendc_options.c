@@ -57,8 +57,10 @@ static void take(const option_row *row, char *text) {
 void add_ascendc_options(void) {
     add_options(
         {.help = "Ascend C:", .group = 12},
-        {"ascendc", "PATH", "Load the operators of the project in this folder; several that define one operator are its versions", .list = &paths,
-         .take = take},
+        {"ascendc", "PATH",
+         "Load the operators of the project in this folder; several that define one operator are "
+         "its versions",
+         .list = &paths, .take = take},
         {"spec", "FILE",
          "What the operator means, in Python (default: spec.py in its folder); or none",
          .take = take},

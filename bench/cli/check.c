@@ -67,7 +67,9 @@ enum { QUICK_ELEMENTS = 1 << 20 };
 
 /* Axes that are yet to be expanded. */
 static axes with_flags_of(const axes *from) {
-    axes a = {.source = from->source, .source_path = from->source_path, .top = from->top,
+    axes a = {.source = from->source,
+              .source_path = from->source_path,
+              .top = from->top,
               .takes_its_chip = from->takes_its_chip};
     for (int axis = 0; axis < AXIS_COUNT; axis++) {
         a.defaults[axis] = from->defaults[axis];
@@ -80,9 +82,7 @@ static axes with_flags_of(const axes *from) {
 /* Over all sizes, kernels have defaults of their own. */
 static int check_kernels_too(const check_options *of_plans, bool all_sizes) {
     const axes *from = &of_plans->axes;
-    check_options o = {with_flags_of(from),
-                       of_plans->criteria,
-                       of_plans->json,
+    check_options o = {with_flags_of(from), of_plans->criteria, of_plans->json,
                        .junit = of_plans->junit};
     for (int axis = 0; all_sizes && axis < AXIS_COUNT; axis++)
         if (from->defaults[axis] == search_defaults[axis])
@@ -189,7 +189,8 @@ int check_command(int argc, char **argv) {
         require_output("--junit", o.junit->path);
     const op_list *projects = &given_projects()->ops;
     for (int i = 0; i < projects->count; i++)
-        for (const ascendc_op *op = (const ascendc_op *)projects->each[i]; op; op = op->next_version)
+        for (const ascendc_op *op = (const ascendc_op *)projects->each[i]; op;
+             op = op->next_version)
             op->source->builds->traced = TRACE_BLOCKS;
     if (o.waivers && !projects->count)
         die("--waivers is for an Ascend C operator: give --ascendc PATH");

@@ -168,8 +168,8 @@ static void show_kernel(const search_request *request, const search_result *r) {
         putchar('\n');
     }
     if (r->too_large)
-        printf("%s: the kernel was not run above %" PRId64 " elements; --checked runs it\n",
-               name, request->most_elements);
+        printf("%s: the kernel was not run above %" PRId64 " elements; --checked runs it\n", name,
+               request->most_elements);
     if (!r->checked && !r->too_large)
         printf("%s: the kernel could not run in any case: %s\n", name, r->why_not.message);
     else if (r->infeasible)

@@ -69,7 +69,8 @@ int compare_command(int argc, char **argv) {
     listing how = {0};
     add_options({.help = "Inside one run:"},
                 {"by", "AXIS",
-                 "compare the values of this axis, or of host or run (default: version if it varies, or else policy)",
+                 "compare the values of this axis, or of host or run (default: version if it "
+                 "varies, or else policy)",
                  .text = &axis},
                 {"baseline", "VALUE", "against this value (default: the one that is ok most often)",
                  .text = &value},

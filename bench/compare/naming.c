@@ -55,6 +55,8 @@ char *describe_tiling(const point *p, field_set choices) {
     else if (p->cores)
         append_fields(&text, p, FIELD(cores));
     bool has_queues = p->buffers && !tiles_itself(p);
-    append_fields(&text, p, (has_queues ? FIELD(buffers) : 0) | choices | FIELD(version) | FIELD(set) | FIELD(tiling));
+    append_fields(&text, p,
+                  (has_queues ? FIELD(buffers) : 0) | choices | FIELD(version) | FIELD(set) |
+                      FIELD(tiling));
     return text;
 }

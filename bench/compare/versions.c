@@ -28,7 +28,7 @@ static point lasting_copy(const point *p, pool *storage) {
         if (holds_text(f) && *text)
             *text = pool_text(storage, *text);
     }
-    copy.version = pool_take(storage, has_version(p) ? format_text("%s", p->version)
+    copy.version = pool_take(storage, has_version(p)    ? format_text("%s", p->version)
                                       : tiles_itself(p) ? format_text("%s", p->op)
                                                         : format_text("built-in %s", p->op));
     return copy;
@@ -85,7 +85,9 @@ static void add_row(table *t, point_list row, const grouping *columns) {
     for (size_t i = 0; i < columns->count; i++) {
         const point *p = cell_at(row, columns->groups[i]);
         append_text(&cells, "\t", "%s",
-                    !p ? "-" : is_ok(p) ? show_seconds(p->median_s).text : status_names[p->status]);
+                    !p         ? "-"
+                    : is_ok(p) ? show_seconds(p->median_s).text
+                               : status_names[p->status]);
         if (i && p && is_ok(p) && first && is_ok(first))
             append_text(&cells, " ", "(%.2fx)", first->median_s / p->median_s);
         fastest = p && p->median_s < fastest->median_s ? p : fastest;

@@ -49,7 +49,8 @@ static void append_field(char **text, const field *f, const char *value) {
     const char *label = field_label(f);
     field_set sizes = FIELD(tile) | FIELD(ub) | FIELD(tile_bytes);
     field_set counts = FIELD(cores) | FIELD(threads) | FIELD(buffers);
-    field_set bare = FIELD(policy) | FIELD(path) | FIELD(target) | FIELD(version) | FIELD(set) | FIELD(tiling);
+    field_set bare =
+        FIELD(policy) | FIELD(path) | FIELD(target) | FIELD(version) | FIELD(set) | FIELD(tiling);
     char *end;
     long long number = strtoll(value, &end, 10);
     if (field_bit(f) & sizes && !*end)

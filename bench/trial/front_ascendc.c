@@ -113,8 +113,8 @@ static double seconds_for(const trial *t, run_mode mode) {
 static void suggest_output_shape(trial *t) {
     int64_t written = state_of(t)->outcome.counts.bytes_out;
     if (!strcmp(t->diagnostic.fault.name, "gap") && !t->diagnostic.hint && !is_compared(t, 0) &&
-        t->workload.shapes.count <= t->call.input_count && 2 * written < t->footprint.bytes_written &&
-        tb_same_shape(&t->call.out, t->call.inputs))
+        t->workload.shapes.count <= t->call.input_count &&
+        2 * written < t->footprint.bytes_written && tb_same_shape(&t->call.out, t->call.inputs))
         t->diagnostic.hint = "InferShape copies the input's shape to the output; if that is wrong, "
                              "add the output's to --shape, as in MxN+M";
 }
@@ -351,7 +351,8 @@ static bool is_quick(const trial *t) {
 static void try_as_written(trial *t) {
     project_state *s = state_of(t);
     const configuration asked = t->configuration;
-    if (!(asked.set || asked.fields) || s->first_flags || s->tried_as_written || is_fully_compared(t) || !is_quick(t))
+    if (!(asked.set || asked.fields) || s->first_flags || s->tried_as_written ||
+        is_fully_compared(t) || !is_quick(t))
         return;
     s->tried_as_written = true;
     t->configuration.set = t->configuration.fields = NULL;

@@ -16,7 +16,8 @@ typedef struct {
 } candidate_set;
 
 static inline bool is_set_for(const candidate_set *c, const workload *w) {
-    return configurations_for(c->configurations, 1, w).end != configurations_for(c->configurations, 1, w).first;
+    return configurations_for(c->configurations, 1, w).end !=
+           configurations_for(c->configurations, 1, w).first;
 }
 
 /* Returns the number of sets. */

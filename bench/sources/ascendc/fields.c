@@ -71,10 +71,10 @@ static bool replace_in(const tb_host_prototype *p, field_list fields, const char
     if (f->kind == 's' && *rest == '.')
         return replace_in(p, fields_of(p, struct_named(p, f->type)), rest + 1, value, data,
                           why_not);
-    return f->kind == 's' ? tb_fail(why_not, "--tiling: %s is a structure; name %s.FIELD", f->name,
-                                    f->name)
-           : *rest        ? tb_fail(why_not, "--tiling: %s has no part %s", f->name, rest)
-                          : store(f, value, data, why_not);
+    return f->kind == 's'
+               ? tb_fail(why_not, "--tiling: %s is a structure; name %s.FIELD", f->name, f->name)
+           : *rest ? tb_fail(why_not, "--tiling: %s has no part %s", f->name, rest)
+                   : store(f, value, data, why_not);
 }
 
 bool replace_fields(ascendc_tiling *tiling, const char *settings, tb_error *why_not) {

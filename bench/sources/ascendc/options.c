@@ -111,7 +111,8 @@ static bool set_defaults(axes *a, op_list ops, tb_error *error) {
 static bool choose_versions(axes *a, tb_error *error) {
     if (!axis_table[AXIS_VERSION].item_at(a, 0))
         return !a->given[AXIS_VERSION] ||
-               tb_fail(error, "--version needs several --ascendc projects that define one operator");
+               tb_fail(error,
+                       "--version needs several --ascendc projects that define one operator");
     if (!a->scripted[AXIS_VERSION])
         a->defaults[AXIS_VERSION] = "all";
     const char *text = a->given[AXIS_VERSION] ? a->given[AXIS_VERSION] : a->defaults[AXIS_VERSION];
@@ -142,7 +143,8 @@ static bool add_namesakes(axes *a, tb_error *error) {
         return false;
     bool wants_own = false, wants_others = false;
     for (int i = 0; i < policies->count; i++)
-        *(strcmp(item_name(policies->values[i].item), OWN_POLICY) ? &wants_others : &wants_own) = true;
+        *(strcmp(item_name(policies->values[i].item), OWN_POLICY) ? &wants_others : &wants_own) =
+            true;
     for (int i = 0, named = ops->count; wants_others && i < named; i++) {
         const tb_op *op = ops->values[i].item, *namesake = tb_op_find(op->name);
         if (!namesake || namesake == op)
@@ -207,7 +209,7 @@ static bool add_op(ascendc_options *o, const project_op *source, tb_error *error
         const project_op *known = other->source;
         if (!strcmp(known->host_file, source->host_file) ||
             (is_same_file(known->project->path, source->project->path) &&
-                is_same_file(known->host_file, source->host_file)))
+             is_same_file(known->host_file, source->host_file)))
             return true; /* a project named twice */
         if (!o->takes_versions || known->project == source->project)
             return tb_fail(error, "both %s and %s define %s", known->host_file, source->host_file,

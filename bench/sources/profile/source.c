@@ -47,6 +47,19 @@ static bool add_group(axes *a, const kernel_group *g, bool *taken, tb_error *err
     return ok;
 }
 
+/* One that --op names; or, without that, any if there is no workload at all. */
+static const tb_op *project_op_without_work(const axes *a) {
+    for (int i = 0; i < a->added.count; i++) {
+        const tb_op *op = a->added.each[i];
+        bool has_work = !is_wanted(a, op) || (!a->given[AXIS_OP] && a->workload_count);
+        for (size_t w = 0; !has_work && w < a->workload_count; w++)
+            has_work = a->workloads[w].op == op;
+        if (!has_work)
+            return op;
+    }
+    return NULL;
+}
+
 static bool add_workloads(axes *a, const profile *p, const char *path, tb_error *error) {
     if (!p->has_shapes)
         return tb_fail(error, "%s has no shapes, so it gives no workloads; %s", path,
@@ -61,11 +74,12 @@ static bool add_workloads(axes *a, const profile *p, const char *path, tb_error 
         us += taken ? p->groups[i]->total_us : 0;
         kernels += a->workload_count > before;
     }
-    if (!a->workload_count && a->added.count)
+    const tb_op *idle = project_op_without_work(a);
+    if (idle)
         return tb_fail(error,
-                       "%s has no kernel of the type of %s, with inputs that it takes; --like OP "
+                       "%s has no kernel of the type of %s with inputs that it takes%s; --like OP "
                        "gives it the kernels that a built-in operator models",
-                       path, a->given[AXIS_OP] ? a->given[AXIS_OP] : a->added.each[0]->name);
+                       path, idle->name, a->top ? ", among the --top" : "");
     if (!a->workload_count)
         return tb_fail(error, "%s has no kernel that %s models", path,
                        a->given[AXIS_OP] ? a->given[AXIS_OP] : "an operator");

@@ -138,7 +138,8 @@ bool group_workload_for(const tb_op *op, const kernel_group *g, pool *storage, w
     const char *name;
     for (int i = 0; (name = front_of(op)->attribute_name(op, i)); i++) {
         const attribute_values *stated = stated_values(op, name); /* a profile records none */
-        if (stated && !front_of(op)->set_attribute(w, name, *stated->values, storage, &(tb_error){""}))
+        if (stated &&
+            !front_of(op)->set_attribute(w, name, *stated->values, storage, &(tb_error){""}))
             return false;
     }
     workload_simplify(w);
