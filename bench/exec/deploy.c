@@ -112,8 +112,8 @@ static const char FUNCTIONS[] =
     "    __builtin_va_end(rest);\n"
     "    return status;\n"
     "}\n"
-    "int tb_run_@NAME@(void *workspace, unsigned long bytes, void *executor, void *) {\n"
-    "    return tb_operator_run(workspace, bytes, executor);\n"
+    "int tb_run_@NAME@(void *workspace, unsigned long bytes, void *executor, void *stream) {\n"
+    "    return tb_operator_run(workspace, bytes, executor, stream);\n"
     "}\n"
     "decltype(tb_prepare_@NAME@) aclnn@NAME@GetWorkspaceSize\n"
     "    __attribute__((alias(\"tb_prepare_@NAME@\")));\n"
@@ -165,7 +165,7 @@ char *aclnn_source(const deployment *d) {
                              "void *tb_operator_open(const char *);\n"
                              "int tb_operator_prepare_list(void *, const double *, "
                              "__builtin_va_list);\n"
-                             "int tb_operator_run(void *, unsigned long, void *);\n");
+                             "int tb_operator_run(void *, unsigned long, void *, void *);\n");
     for (int i = 0; i < d->projects->ops.count; i++) {
         autofree char *builder = builder_literal(d, source_of(d, i));
         const char *const parts[][2] = {{"@NAME@", source_of(d, i)->class_name},

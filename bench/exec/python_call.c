@@ -190,15 +190,15 @@ bool bind_inputs(python_call *c, tb_operator *op, json_t *request) {
     json_t *values = json_object_get(request, "keywords");
     if (!name_arguments(&names, json_object_get(request, "arguments"), values, &c->error))
         return false;
-    size_t inputs = names.count - p->attr_count, length = 0;
-    for (size_t i = 0; !length && i < inputs; i++)
-        length = json_array_size(json_object_get(values, names.items[i]));
+    size_t length = 0;
+    for (size_t i = p->attr_count; !length && i < names.count; i++)
+        length = json_array_size(json_object_get(values, names.items[i - p->attr_count]));
     const tb_deployed *host = tb_load_host(op, (int)length);
     if (!host)
         return tb_fail(&c->error, "%s", aclGetRecentErrMsg());
     p = c->prototype = &host->prototype;
     char **name = names.items;
-    for (int i = 0; i < p->input_count; i += list_length(p, i), name++)
+    for (int i = 0; name && i < p->input_count; i += list_length(p, i), name++)
         if (!add_input(c, i, *name, json_object_get(values, *name)))
             return false;
     for (int a = 0; a < p->attr_count; a++)

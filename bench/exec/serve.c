@@ -34,7 +34,7 @@ static aclnnStatus launch(tb_operator *op, const tb_argument *arguments) {
     aclnnStatus status = tb_operator_prepare(op, arguments, &bytes, &executor);
     if (!status && bytes)
         status = aclrtMalloc(&workspace, bytes, ACL_MEM_MALLOC_NORMAL_ONLY);
-    status = status ? status : tb_operator_run(workspace, bytes, executor);
+    status = status ? status : tb_operator_run(workspace, bytes, executor, NULL);
     if (workspace)
         aclrtFree(workspace);
     return status;

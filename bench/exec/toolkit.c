@@ -91,7 +91,7 @@ bool place_file(const char *path, const char *text, tb_error *error) {
     if (before && !strcmp(before, text))
         return true;
     autofree char *draft = draft_of(path);
-    bool made = write_text(draft, text, error) && (strncmp(text, "#!", 2) || !chmod(draft, 0700));
+    bool made = write_text(draft, text, error) && (strncmp(text, "#!", 2) != 0 || !chmod(draft, 0700));
     return publish(made, draft, path, error);
 }
 
@@ -235,7 +235,11 @@ bool point_environment_at(const char *toolkit, const deployment *d, tb_error *er
     if (d->target)
         setenv("TILEBENCH_TARGET", d->target->name, true);
     autofree char *python = find_python_packages(error);
-    if (python)
-        set_path("PYTHONPATH", python, "", true);
-    return python;
+    if (!python)
+        return false;
+    set_path("PYTHONPATH", python, "", true);
+    /* For a build that takes torch_npu to lie in Python's site-packages. */
+    set_path("CPLUS_INCLUDE_PATH", python, "/torch_npu/include", true);
+    set_path("LIBRARY_PATH", python, "/torch_npu/lib", true);
+    return true;
 }

@@ -10,14 +10,22 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include "kernels/acl/order.h"
 #include "tilebench/policy.h"
 
-enum { CACHE_LINE = 64, HUGE_PAGE = 2 << 20, WORD = 8 };
+enum { CACHE_LINE = 64, HUGE_PAGE = 2 << 20, WORD = 8, RECENT_WRITES = 16 };
 
 static const uint8_t PATTERN[] = {0xa5, 0x7f, 0xb6, 0x7f}; /* NaNs in f16, bf16 and f32 */
 
 typedef struct {
+    int64_t begin, end;
+    tb_stream_work by;
+} stream_write;
+
+typedef struct {
     tb_allocation is;
+    stream_write recent[RECENT_WRITES]; /* a ring */
+    size_t write_count;
     bool is_mapped;
     bool all_written;
     uint8_t *written; /* one for each byte; NULL while they are all alike */
@@ -28,6 +36,10 @@ static void *tree;
 static size_t live, made;
 static tb_allocation *listed; /* where the walk puts the next */
 static tb_unwritten_handler *on_unwritten;
+static _Thread_local struct {
+    const char *kernel;
+    tb_stream_work by;
+} overtaken;
 
 void tb_follow_memory(tb_unwritten_handler *handler) {
     on_unwritten = handler;
@@ -194,11 +206,39 @@ static bool is_written(const allocation *a, const void *address, int64_t *bytes)
     return written;
 }
 
+/* The first part of these bytes whose write nothing has waited for. It is empty if there is none. */
+static stream_write first_unfinished(const allocation *a, const void *address, int64_t bytes) {
+    int64_t at = a ? (const char *)address - a->is.data : 0, end = at + bytes;
+    stream_write first = {end, end};
+    for (size_t i = 0; a && i < a->write_count && i < RECENT_WRITES; i++) {
+        const stream_write *w = &a->recent[i];
+        if (w->end > at && w->begin < first.begin && !tb_comes_before(w->by))
+            first = (stream_write){tb_max(w->begin, at), tb_min(w->end, end), w->by};
+    }
+    return first;
+}
+
 bool tb_is_written(const void *address, int64_t *bytes) {
     pthread_mutex_lock(&lock);
-    bool written = is_written(find(address), address, bytes);
+    const allocation *a = find(address);
+    bool written = is_written(a, address, bytes);
+    stream_write late = first_unfinished(a, address, *bytes);
+    if (late.begin < late.end) {
+        int64_t at = (const char *)address - a->is.data;
+        *bytes = (late.begin > at ? late.begin : late.end) - at;
+        written &= late.begin > at;
+        overtaken.kernel = a->is.last.kernel;
+        overtaken.by = tb_current_work();
+    }
     pthread_mutex_unlock(&lock);
     return written;
+}
+
+const char *tb_overtaken_kernel(void) {
+    tb_stream_work now = tb_current_work();
+    return now.number && now.stream == overtaken.by.stream && now.number == overtaken.by.number
+               ? overtaken.kernel
+               : NULL;
 }
 
 /* Without memory for the notes, it all counts as written. */
@@ -221,7 +261,13 @@ static void note(allocation *a, const void *address, size_t bytes, bool written)
 
 void tb_note_written(const void *address, size_t bytes) {
     pthread_mutex_lock(&lock);
-    note(find(address), address, bytes, true);
+    allocation *a = find(address);
+    note(a, address, bytes, true);
+    if (a && tb_current_work().number) {
+        int64_t at = (const char *)address - a->is.data;
+        a->recent[a->write_count++ % RECENT_WRITES] =
+            (stream_write){at, at + (int64_t)bytes, tb_current_work()};
+    }
     pthread_mutex_unlock(&lock);
 }
 
@@ -245,6 +291,17 @@ void tb_note_launch(const void *address, tb_last_launch launch) {
     pthread_mutex_unlock(&lock);
 }
 
+bool tb_may_copy(const void *from, size_t bytes) {
+    if (!on_unwritten)
+        return true;
+    pthread_mutex_lock(&lock);
+    const allocation *a = find(from);
+    stream_write late = first_unfinished(a, from, (int64_t)bytes);
+    tb_allocation source = a ? a->is : (tb_allocation){0};
+    pthread_mutex_unlock(&lock);
+    return late.begin == late.end || on_unwritten(&source, late.begin, late.end - late.begin, true);
+}
+
 bool tb_note_copy(void *to, const void *from, size_t bytes) {
     if (!on_unwritten)
         return true;
@@ -264,5 +321,5 @@ bool tb_note_copy(void *to, const void *from, size_t bytes) {
     bool is_whole = at >= (int64_t)bytes;
     tb_allocation lacking = is_whole ? (tb_allocation){0} : source->is;
     pthread_mutex_unlock(&lock);
-    return is_whole || on_unwritten(&lacking, (const char *)from + at - lacking.data, length);
+    return is_whole || on_unwritten(&lacking, (const char *)from + at - lacking.data, length, false);
 }

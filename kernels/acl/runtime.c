@@ -9,6 +9,7 @@
 #include "acl/acl.h"
 #include "kernels/acl/allocations.h"
 #include "kernels/acl/message.h"
+#include "kernels/acl/order.h"
 #include "kernels/tensor/reference.h"
 #include "tiling/generation.h"
 #include "tiling/target.h"
@@ -100,6 +101,7 @@ aclError aclrtGetMemInfo(aclrtMemAttr attr, size_t *available, size_t *total) {
 }
 
 aclError aclrtResetDevice(int32_t deviceId) {
+    aclrtSynchronizeDevice();
     return check_device(__func__, deviceId);
 }
 
@@ -152,11 +154,12 @@ aclError aclrtCreateStream(aclrtStream *stream) {
 }
 
 aclError aclrtDestroyStream(aclrtStream stream) {
-    return stream ? ACL_SUCCESS : INVALID(__func__, "stream is null");
+    return stream ? aclrtSynchronizeStream(stream) : INVALID(__func__, "stream is null");
 }
 
 aclError aclrtSynchronizeStream(aclrtStream stream) {
-    (void)stream;
+    tb_stream_clock now = tb_stream_now(stream);
+    tb_host_waits(&now);
     return ACL_SUCCESS;
 }
 
@@ -173,15 +176,20 @@ aclError aclrtSynchronizeStreamWithTimeout(aclrtStream stream, int32_t timeout) 
 aclError aclrtLaunchHostFunc(aclrtStream stream, void (*function)(void *), void *argument) {
     if (!function)
         return INVALID(__func__, "function is null");
+    aclrtSynchronizeStream(stream);
     function(argument);
-    return aclrtSynchronizeStream(stream);
+    return ACL_SUCCESS;
 }
 
-/* An event is the host's time when it was recorded. */
+typedef struct {
+    struct timespec time; /* the host's */
+    tb_stream_clock clock;
+} recorded_event;
+
 aclError aclrtCreateEvent(aclrtEvent *event) {
     aclError status =
-        obtain(__func__, "event", event, sizeof(struct timespec), tb_aligned_memory, false);
-    return status ? status : aclrtRecordEvent(*event, NULL);
+        obtain(__func__, "event", event, sizeof(recorded_event), tb_aligned_memory, false);
+    return status ? status : set_event(__func__, *event, (tb_stream_clock){0});
 }
 
 aclError aclrtCreateEventWithFlag(aclrtEvent *event, uint32_t flag) {
@@ -194,30 +202,43 @@ aclError aclrtDestroyEvent(aclrtEvent event) {
 }
 
 aclError aclrtSynchronizeEvent(aclrtEvent event) {
-    return event ? ACL_SUCCESS : INVALID(__func__, "event is null");
+    if (!event)
+        return INVALID(__func__, "event is null");
+    tb_host_waits(&((recorded_event *)event)->clock);
+    return ACL_SUCCESS;
+}
+
+static aclError set_event(const char *function, recorded_event *event, tb_stream_clock clock) {
+    if (!event)
+        return INVALID(function, "event is null");
+    event->clock = clock;
+    return clock_gettime(CLOCK_MONOTONIC, &event->time);
 }
 
 aclError aclrtRecordEvent(aclrtEvent event, aclrtStream stream) {
-    (void)stream;
-    return event ? clock_gettime(CLOCK_MONOTONIC, event) : INVALID(__func__, "event is null");
+    return set_event(__func__, event, tb_stream_now(stream));
 }
 
 aclError aclrtResetEvent(aclrtEvent event, aclrtStream stream) {
-    return aclrtStreamWaitEvent(stream, event);
+    (void)stream;
+    return event ? ACL_SUCCESS : INVALID(__func__, "event is null");
 }
 
 aclError aclrtStreamWaitEvent(aclrtStream stream, aclrtEvent event) {
-    (void)stream;
-    return aclrtSynchronizeEvent(event);
+    if (!event)
+        return INVALID(__func__, "event is null");
+    tb_stream_waits(stream, &((recorded_event *)event)->clock);
+    return ACL_SUCCESS;
 }
 
 aclError aclrtQueryEventStatus(aclrtEvent event, aclrtEventRecordedStatus *status) {
-    return event ? ANSWER(status, ACL_EVENT_RECORDED_STATUS_COMPLETE)
-                 : INVALID(__func__, "event is null");
+    return event && !aclrtSynchronizeEvent(event)
+               ? ANSWER(status, ACL_EVENT_RECORDED_STATUS_COMPLETE)
+               : INVALID(__func__, "event is null");
 }
 
 aclError aclrtEventElapsedTime(float *ms, aclrtEvent startEvent, aclrtEvent endEvent) {
-    const struct timespec *a = startEvent, *b = endEvent;
+    const struct timespec *a = startEvent, *b = endEvent; /* their first members */
     return a && b
                ? ANSWER(ms,
                         (float)((b->tv_sec - a->tv_sec) * 1e3 + (b->tv_nsec - a->tv_nsec) * 1e-6))
@@ -225,7 +246,7 @@ aclError aclrtEventElapsedTime(float *ms, aclrtEvent startEvent, aclrtEvent endE
 }
 
 aclError aclrtSynchronizeDevice(void) {
-    return ACL_SUCCESS;
+    return aclrtSynchronizeStream(NULL);
 }
 
 aclError aclrtMalloc(void **devPtr, size_t size, aclrtMemMallocPolicy policy) {
@@ -259,7 +280,7 @@ aclError aclrtMemcpy(void *dst, size_t destMax, const void *src, size_t count,
         return ACL_SUCCESS;
     if (!dst || !src)
         return INVALID(__func__, "%s is null", dst ? "src" : "dst");
-    if (!tb_note_copy(dst, src, count))
+    if (!tb_may_copy(src, count) || !tb_note_copy(dst, src, count))
         return ACL_ERROR_RT_AICORE_EXCEPTION;
     memmove(dst, src, count);
     return ACL_SUCCESS;
@@ -267,8 +288,10 @@ aclError aclrtMemcpy(void *dst, size_t destMax, const void *src, size_t count,
 
 aclError aclrtMemcpyAsync(void *dst, size_t destMax, const void *src, size_t count,
                           aclrtMemcpyKind kind, aclrtStream stream) {
-    (void)stream;
-    return aclrtMemcpy(dst, destMax, src, count, kind);
+    tb_begin_work(stream);
+    aclError status = aclrtMemcpy(dst, destMax, src, count, kind);
+    tb_end_work();
+    return status;
 }
 
 aclError aclrtMemset(void *devPtr, size_t maxCount, int32_t value, size_t count) {

@@ -67,6 +67,7 @@ aclError aclopSetAttrFloat(aclopAttr *attr, const char *name, float value) {
 }
 
 aclError aclopSetAttrString(aclopAttr *attr, const char *name, const char *value) {
+    /* NOLINTNEXTLINE(clang-analyzer-unix.Malloc): set() takes the copy over, in a union */
     return set(attr, name, TB_HOST_STRING, (tb_argument){value ? strdup(value) : NULL});
 }
 
@@ -110,7 +111,7 @@ static aclTensor *tensor_from(const aclTensorDesc *desc, const aclDataBuffer *bu
                : NULL;
 }
 
-static aclError run(tb_operator *op, const tb_argument *arguments) {
+static aclError run(tb_operator *op, const tb_argument *arguments, aclrtStream stream) {
     uint64_t bytes;
     aclOpExecutor *executor;
     void *workspace = NULL;
@@ -120,7 +121,7 @@ static aclError run(tb_operator *op, const tb_argument *arguments) {
     if (bytes && (status = aclrtMalloc(&workspace, bytes, ACL_MEM_MALLOC_HUGE_FIRST)))
         aclDestroyAclOpExecutor(executor);
     else
-        status = tb_operator_run(workspace, bytes, executor);
+        status = tb_operator_run(workspace, bytes, executor, stream);
     if (workspace)
         aclrtFree(workspace);
     return status;
@@ -129,7 +130,6 @@ static aclError run(tb_operator *op, const tb_argument *arguments) {
 aclError aclopExecuteV2(const char *opType, int numInputs, aclTensorDesc *inputDesc[],
                         aclDataBuffer *inputs[], int numOutputs, aclTensorDesc *outputDesc[],
                         aclDataBuffer *outputs[], aclopAttr *attr, aclrtStream stream) {
-    (void)stream;
     tb_operator *op = opType ? deployed(opType) : NULL;
     if (!op)
         return TB_REFUSE(ACL_ERROR_OP_TYPE_NOT_MATCH, __func__,
@@ -155,7 +155,7 @@ aclError aclopExecuteV2(const char *opType, int numInputs, aclTensorDesc *inputD
         if (tb_has_argument(p, i))
             next++->handle = tensors[i];
     }
-    status = status ? status : run(op, arguments);
+    status = status ? status : run(op, arguments, stream);
     for (int i = 0; i < TB_HOST_TENSORS; i++)
         aclDestroyTensor(tensors[i]);
     return status;

@@ -35,14 +35,14 @@ tb_kernel_entry_function *tb_load_kernel(tb_deployed *d, const tb_host_call *cal
 
 /* A call of it, with the caller's views of its tensors. */
 typedef struct {
+    tb_host_tiling tiling;
+    tb_kernel_entry_function *entry;
     tb_deployed *op;
     tb_host_call host;
     tb_tensor views[TB_HOST_TENSORS];
-    tb_host_tiling tiling;
-    tb_kernel_entry_function *entry;
 } tb_deployed_call;
 
-/* arguments.c: fills the first three, from the zeroes that it is given. */
+/* arguments.c: fills the last three, from the zeroes that it is given. */
 aclnnStatus tb_bind_arguments(tb_operator *op, const tb_argument *arguments, bool with_outputs,
                               tb_deployed_call *c);
 

@@ -14,7 +14,7 @@
 #include "kernels/machine/runtime.h"
 #include "kernels/machine/waivers.h"
 
-enum { FAULTY = 1, NOT_RUN = 2, LINE_BYTES = 2048 };
+enum { FAULTY = 1, NOT_RUN = 2, TEXT_BYTES = 2048 };
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static bool catches;
@@ -37,13 +37,13 @@ static bool is_new(const tb_diagnostic *d) {
     return !found;
 }
 
-static void show(const tb_diagnostic *d, const char *kind, char text[LINE_BYTES]) {
+static void show(const tb_diagnostic *d, const char *kind, char text[TEXT_BYTES]) {
     char line[16] = "", core[24] = "";
     if (d->site.line)
         snprintf(line, sizeof line, ":%d", d->site.line);
     if (d->fault.core >= 0)
         snprintf(core, sizeof core, "core %d: ", d->fault.core);
-    snprintf(text, LINE_BYTES, "%s%s: %s[%s]: %s%s%s%s\n",
+    snprintf(text, TEXT_BYTES, "%s%s: %s[%s]: %s%s%s%s\n",
              d->site.file ? d->site.file : "tilebench", line, kind, d->fault.name, core,
              d->fault.detail.message, d->hint ? "\n  hint: " : "", d->hint ? d->hint : "");
 }
@@ -54,7 +54,7 @@ static void print(const char *text) {
 }
 
 void tb_report_warning(const tb_diagnostic *d) {
-    char text[LINE_BYTES];
+    char text[TEXT_BYTES];
     pthread_mutex_lock(&lock);
     if (is_new(d)) {
         show(d, "warning", text);
@@ -101,16 +101,24 @@ void tb_end_program(void) {
     _exit(status);
 }
 
-void tb_report_fault(const tb_diagnostic *d, tb_launch_record *record) {
-    char text[LINE_BYTES];
+void tb_report_fault(const tb_diagnostic *found, tb_launch_record *record) {
+    char text[TEXT_BYTES], hint[TEXT_BYTES / 4];
+    tb_diagnostic explained = *found, *d = &explained;
+    if (tb_overtaken_kernel() && !strcmp(d->fault.name, "uninitialised")) {
+        snprintf(hint, sizeof hint,
+                 "%s writes it on another stream, which this one must wait for: "
+                 "aclrtStreamWaitEvent, or wait_stream in PyTorch",
+                 tb_overtaken_kernel());
+        d->hint = hint;
+    }
     show(d, "error", text);
     *(d->could_not_run ? &record->unable : &record->faults) = 1;
     if (!*record->reason)
         snprintf(record->reason, sizeof record->reason, "%.*s", (int)strcspn(text, "\n"), text);
     caught_fault |= !d->could_not_run;
     pthread_mutex_lock(&lock);
-    if (catches && (caught || (caught = calloc(1, LINE_BYTES * 2))))
-        strncat(caught, text, LINE_BYTES * 2 - strlen(caught) - 1);
+    if (catches && (caught || (caught = calloc(1, TEXT_BYTES * 2))))
+        strncat(caught, text, TEXT_BYTES * 2 - strlen(caught) - 1);
     else if (is_new(d))
         print(text);
     if (status != FAULTY)
@@ -137,7 +145,18 @@ aclError tb_deliver_faults(bool raises) {
     return error;
 }
 
-static bool report_unwritten(const tb_allocation *from, size_t at, size_t bytes) {
+static tb_diagnostic early_copy(const tb_allocation *from, size_t at, size_t bytes) {
+    tb_diagnostic d = {.fault = {"race", .core = -1},
+                       .site = {from->last.file, from->last.line},
+                       .hint = "wait for that stream first: aclrtSynchronizeStream, or "
+                               "wait_stream in PyTorch"};
+    tb_fail(&d.fault.detail,
+            "the program copies bytes %zu to %zu of %s, while %s may still be writing them", at,
+            at + bytes - 1, from->name, from->last.kernel ? from->last.kernel : "a kernel");
+    return d;
+}
+
+static tb_diagnostic gap(const tb_allocation *from, size_t at, size_t bytes) {
     const tb_last_launch *last = &from->last;
     tb_diagnostic d = {.fault = {"gap", .core = -1},
                        .site = {last->file, last->line},
@@ -147,11 +166,17 @@ static bool report_unwritten(const tb_allocation *from, size_t at, size_t bytes)
             "the program reads back bytes %zu to %zu of the %zu in %s, which %s%s%s", at,
             at + bytes - 1, from->bytes, from->name, last->kernel ? "neither " : "nothing wrote",
             last->kernel ? last->kernel : "", last->kernel ? " nor anything else wrote" : "");
+    return d;
+}
+
+static bool report_unwritten(const tb_allocation *from, size_t at, size_t bytes,
+                             bool is_too_early) {
+    tb_diagnostic d = (is_too_early ? early_copy : gap)(from, at, bytes);
     if (tb_program_waives(NULL, &d))
         return true;
     tb_launch_record record = {.is.kernel = "aclrtMemcpy"};
     tb_report_fault(&d, &record);
-    tb_journal_add(last->record, &record);
+    tb_journal_add(from->last.record, &record);
     return !tb_deliver_faults(false);
 }
 

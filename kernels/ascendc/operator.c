@@ -6,6 +6,7 @@
 #include "kernels/acl/allocations.h"
 #include "kernels/acl/executor.h"
 #include "kernels/acl/message.h"
+#include "kernels/acl/order.h"
 #include "kernels/ascendc/deployed.h"
 
 enum { ALIGNMENT = _Alignof(tb_deployed_call) };
@@ -274,7 +275,8 @@ static void launch(tb_deployed_call *c, void *workspace) {
     return_copies(&o, count);
 }
 
-aclnnStatus tb_operator_run(void *workspace, uint64_t workspace_bytes, aclOpExecutor *executor) {
+aclnnStatus tb_operator_run(void *workspace, uint64_t workspace_bytes, aclOpExecutor *executor,
+ aclrtStream stream) {
     if (!executor)
         return TB_REFUSE(ACLNN_ERR_PARAM_NULLPTR, NULL, "executor is null");
     tb_deployed_call *c = call_in(executor);
@@ -282,8 +284,10 @@ aclnnStatus tb_operator_run(void *workspace, uint64_t workspace_bytes, aclOpExec
         return TB_REFUSE(ACLNN_ERR_PARAM_INVALID, c->op->class_name,
                          "workspaceSize is %" PRIu64 ", but %" PRIu64 " bytes are needed",
                          workspace_bytes, c->tiling.workspace_bytes);
+    tb_begin_work(stream);
     if (c->entry)
         launch(c, workspace);
+    tb_end_work();
     if (!executor->repeatable)
         tb_executor_destroy(executor);
     return tb_deliver_faults(false);

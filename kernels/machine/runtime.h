@@ -262,6 +262,7 @@ typedef struct {
     double seconds;               /* of CPU time for one core */
     const void *const *arguments; /* NULL for one that is no pointer */
     int argument_count;
+    void *stream;
 } tb_ac_program_launch;
 
 /* Memory from aclrtMalloc starts unwritten from here on. */

@@ -93,6 +93,21 @@ mix() {
     [ "$output" = '7 0' ]
 }
 
+@test "a copy or a launch must wait for the stream that writes its data" {
+    for text in read 'new-stream sync read' 'record fill host-waits read' 'new-stream read-async'; do
+        read -ra steps <<<"$text"
+        run -1 "$APP" 16 1 new-stream fill "${steps[@]}"
+        [[ $output == *"$(line_of 'the last write'): "'error[race]: the program copies bytes 0 to 63 of allocation 1, while fill_with may'* ]]
+    done
+    run -1 "$APP" 16 1 new-stream record fill new-stream stream-waits copy
+    [[ $output == *'error[uninitialised]'*'fill_with writes it on another stream'* ]]
+    for text in 'sync read' 'copy read-async' 'record host-waits read' 'sync new-stream copy' \
+        'record new-stream stream-waits copy sync read'; do
+        read -ra steps <<<"$text"
+        "$APP" 16 1 new-stream fill "${steps[@]}"
+    done
+}
+
 @test "a waiver accepts a fault, by flag, by variable or in the project" {
     printf '%s\n' "gap $(line_of 'the last write')" 'uninitialised kernels.cpp' >accepted.txt
     tilebench exec --waivers accepted.txt -- sh -c 'cd / && $APP 15 1 fill copy read'

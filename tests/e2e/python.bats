@@ -60,5 +60,5 @@ with_pytorch() {
     "${under_exec[@]}" python3 "$TESTS/test_extensions.py" Sound
     run -1 "${under_exec[@]}" python3 "$TESTS/test_extensions.py" Faulty
     echo "$output"
-    [[ $output == *$'Ran 3 tests'*$'\nOK\n'* ]]
+    [[ $output == *$'Ran 4 tests'*$'\nOK\n'* ]]
 }

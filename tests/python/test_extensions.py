@@ -36,12 +36,27 @@ class Sound(TestCase):
         with torch.npu.stream(side):
             self.assertTrue(before != by_name.stream_handle() == side.npu_stream)
 
+    def test_streams_wait_for_each_other(self):
+        x, side = torch.randn(300), torch.npu.Stream()
+        for wait in (side.synchronize, torch.npu.synchronize,
+                     lambda: torch.npu.current_stream().wait_stream(side)):
+            with torch.npu.stream(side):
+                y = by_name.twice(x.npu(), 0)
+            wait()
+            self.assertEqual(by_name.twice(y, 0), 4 * x, prec=0)
+
     def test_the_graph_engine_is_refused(self):
         with self.assertRaisesRegex(NotImplementedError, "cannot run Relu.*call aclnnRelu"):
             by_name.by_graph_engine(torch.ones(1).npu())
 
 
 class Faulty(TestCase):
+    def test_a_missing_wait_for_another_stream(self):
+        with torch.npu.stream(torch.npu.Stream()):
+            y = by_name.twice(torch.randn(300).npu(), 0)
+        with self.assertRaisesRegex(RuntimeError, r"error\[race\].*twice may still be writing"):
+            y.cpu()
+
     def test_a_fault_names_its_line_and_the_next_call_runs(self):
         x = torch.ones(600).npu()
         for fault, where in [("NO_FLAG", f"twice.cpp:{marked_line(TWICE, 'NO_FLAG')}: error"),

@@ -1,7 +1,6 @@
 // PyTorch's spare device, on the memory of aclrtMalloc. All work is done when its call returns.
 // Data enters and leaves by aclrtMemcpy, which knows the bytes that no kernel has written.
 #include <algorithm>
-#include <chrono>
 #include <deque>
 #include <mutex>
 #include <set>
@@ -33,6 +32,13 @@ void require(aclError status) {
         raise(aclGetRecentErrMsg());
 }
 
+thread_local c10::StreamId current_stream;
+
+// As NPUStream.h makes it.
+aclrtStream handle_of(c10::StreamId stream) {
+    return reinterpret_cast<aclrtStream>(stream + 1);
+}
+
 // Memory
 
 // Extensions free a workspace before they launch the kernel that uses it, and trust PyTorch's
@@ -54,7 +60,8 @@ class Allocator final : public c10::Allocator {
     }
 
     void copy_data(void *to, const void *from, size_t bytes) const override {
-        require(aclrtMemcpy(to, bytes, from, bytes, ACL_MEMCPY_DEVICE_TO_DEVICE));
+        require(aclrtMemcpyAsync(to, bytes, from, bytes, ACL_MEMCPY_DEVICE_TO_DEVICE,
+                                 handle_of(current_stream)));
     }
 
   private:
@@ -163,7 +170,8 @@ void transfer(const at::Tensor &to, const at::Tensor &from, aclrtMemcpyKind kind
         int64_t offset = 0, rest = i;
         for (auto d = dims.rbegin(); d != dims.rend(); rest /= d->second, ++d)
             offset += rest % d->second * d->first;
-        require(aclrtMemcpy(target + offset, run, source + offset, run, kind));
+        require(aclrtMemcpyAsync(target + offset, run, source + offset, run, kind,
+                                 handle_of(current_stream)));
     }
 }
 
@@ -202,6 +210,8 @@ at::Tensor copy_from(const at::Tensor &from, const at::Tensor &to, bool) {
         return to;
     }
     at::Tensor source = from.is_cpu() ? from : is_falling_back ? host_view(from) : read_back(from);
+    if (to.is_cpu() && !is_falling_back)
+        aclrtSynchronizeStream(handle_of(current_stream));
     if (to.is_cpu())
         return to.copy_(source);
     transfer(to, host_twin(to).copy_(source), ACL_MEMCPY_HOST_TO_DEVICE);
@@ -242,9 +252,18 @@ void require_written(const c10::IValue &value) {
         read_back(value.toTensor());
 }
 
+// The host must wait for a number, or for a result whose size depends on the data.
+bool makes_host_wait(const c10::OperatorHandle &op) {
+    const std::vector<c10::Argument> &results = op.schema().returns();
+    return op.hasTag(at::Tag::dynamic_output_shape) ||
+           (!results.empty() && results[0].type()->kind() != c10::TensorType::Kind);
+}
+
 void run_on_cpu(const c10::OperatorHandle &op, torch::jit::Stack *stack) {
     if (touches_no_data(op.schema()))
         return op.redispatchBoxed(c10::DispatchKeySet(c10::DispatchKey::CPU), stack);
+    if (makes_host_wait(op))
+        aclrtSynchronizeStream(handle_of(current_stream));
     const std::vector<c10::Argument> &arguments = op.schema().arguments();
     for (size_t i = 0; i < arguments.size(); i++)
         if (reads_all_of(op, arguments[i]))
@@ -263,11 +282,7 @@ void record_stream(at::Tensor &, c10::Stream) {
 
 // The device, its streams and its events
 
-thread_local c10::StreamId current_stream;
-
 struct Guard final : c10::impl::DeviceGuardImplInterface {
-    using Clock = std::chrono::steady_clock;
-
     c10::DeviceType type() const override {
         return NPU;
     }
@@ -287,6 +302,7 @@ struct Guard final : c10::impl::DeviceGuardImplInterface {
         return DEVICE;
     }
     void synchronizeDevice(c10::DeviceIndex) const override {
+        aclrtSynchronizeDevice();
     }
 
     static c10::Stream stream(c10::StreamId id) {
@@ -305,29 +321,40 @@ struct Guard final : c10::impl::DeviceGuardImplInterface {
     c10::Stream exchangeStream(c10::Stream next) const override {
         return stream(std::exchange(current_stream, next.id()));
     }
-    bool queryStream(const c10::Stream &) const override {
+    bool queryStream(const c10::Stream &stream) const override {
+        synchronizeStream(stream);
         return true;
     }
-    void synchronizeStream(const c10::Stream &) const override {
+    void synchronizeStream(const c10::Stream &stream) const override {
+        aclrtSynchronizeStream(handle_of(stream.id()));
     }
 
-    void record(void **event, const c10::Stream &, c10::DeviceIndex,
+    void record(void **event, const c10::Stream &stream, c10::DeviceIndex,
                 c10::EventFlag) const override {
-        destroyEvent(std::exchange(*event, new Clock::time_point(Clock::now())), 0);
+        if (!*event)
+            require(aclrtCreateEvent(event));
+        aclrtRecordEvent(*event, handle_of(stream.id()));
     }
     void destroyEvent(void *event, c10::DeviceIndex) const noexcept override {
-        delete static_cast<Clock::time_point *>(event);
+        if (event)
+            aclrtDestroyEvent(event);
     }
-    void block(void *, const c10::Stream &) const override {
+    void block(void *event, const c10::Stream &stream) const override {
+        if (event)
+            aclrtStreamWaitEvent(handle_of(stream.id()), event);
     }
-    bool queryEvent(void *) const override {
+    bool queryEvent(void *event) const override {
+        synchronizeEvent(event);
         return true;
     }
-    void synchronizeEvent(void *) const override {
+    void synchronizeEvent(void *event) const override {
+        if (event)
+            aclrtSynchronizeEvent(event);
     }
     double elapsedTime(void *start, void *end, c10::DeviceIndex) const override {
-        auto time = [](void *event) { return *static_cast<Clock::time_point *>(event); };
-        return std::chrono::duration<double, std::milli>(time(end) - time(start)).count();
+        float milliseconds;
+        require(aclrtEventElapsedTime(&milliseconds, start, end));
+        return milliseconds;
     }
 };
 

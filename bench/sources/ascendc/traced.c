@@ -52,8 +52,11 @@ static void declare_hooks(char **text) {
 void trace_text(char **text, tracing level, half side, const word_list *sources) {
     if (side == HOST && level == TRACE_BLOCKS)
         declare_hooks(text);
-    if (side == KERNEL && level && strstr(*text, "note_site"))
-        define_note_site(text, sources);
+    if (side == KERNEL && level && strstr(*text, "note_site")) {
+        autofree char *definition = NULL; /* apart, since each addition copies the whole text */
+        define_note_site(&definition, sources);
+        append_text(text, "\n", "%s", definition);
+    }
 }
 
 void trace_options(word_list *options, tracing level, half side) {

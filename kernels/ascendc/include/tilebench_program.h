@@ -47,7 +47,7 @@ typedef union {
 ACL_API aclnnStatus tb_operator_prepare(tb_operator *op, const tb_argument *arguments,
                                         uint64_t *workspace_bytes, aclOpExecutor **executor);
 ACL_API aclnnStatus tb_operator_run(void *workspace, uint64_t workspace_bytes,
-                                    aclOpExecutor *executor);
+                                    aclOpExecutor *executor, aclrtStream stream);
 
 /* Takes the arguments up to the outputs. Gives the dtype and shape of each of the prototype's
  * outputs; a rank of -1 is left open. */

@@ -20,7 +20,7 @@ def _nothing_to_do(*arguments: object, **keywords: object) -> None:
     pass
 
 
-init = synchronize = empty_cache = reset_peak_memory_stats = _nothing_to_do
+init = empty_cache = reset_peak_memory_stats = _nothing_to_do
 set_compile_mode = set_option = _nothing_to_do
 
 # Random numbers come from the CPU's generator.
@@ -34,6 +34,10 @@ def get_rng_state(device: Device = None) -> torch.Tensor:
 
 def set_rng_state(state: torch.Tensor, device: Device = None) -> None:
     torch.set_rng_state(state)
+
+
+def synchronize(device: Device = None) -> None:
+    torch.accelerator.synchronize()
 
 
 def _is_in_bad_fork() -> bool:

@@ -52,8 +52,8 @@ template <typename T> const void *address_in(const T &value) {
 }
 
 template <typename Function> struct Launch {
-    Launch on(int64_t blockDim, const void * = nullptr, const void * = nullptr) const {
-        return {name, function, site, blockDim};
+    Launch on(int64_t blockDim, const void * = nullptr, void *onStream = nullptr) const {
+        return {name, function, site, blockDim, onStream};
     }
 
     template <typename... Arguments> uint32_t operator()(Arguments... arguments) const {
@@ -62,7 +62,7 @@ template <typename Function> struct Launch {
         const void *addresses[] = {address_in(arguments)..., nullptr};
         tb_ac_program_launch launch = {
             site.file, site.line,         name,      TILEBENCH_TARGET,    cores, tiling_key, kernel,
-            &call,     TILEBENCH_SECONDS, addresses, sizeof...(arguments)};
+            &call,     TILEBENCH_SECONDS, addresses, sizeof...(arguments), stream};
         return tb_ac_launch(&launch);
     }
 
@@ -70,6 +70,7 @@ template <typename Function> struct Launch {
     Function function;
     tb_ac_site site;
     int64_t cores;
+    void *stream;
 };
 
 /* Its line is the host's, so a traced build must not count it among the kernel's. */
@@ -78,7 +79,7 @@ template <typename Function> struct Launch {
 template <typename Function>
 Launch<Function> kernel(const char *name, Function function,
                         Site at = Site(__builtin_FILE(), __builtin_LINE())) {
-    return {name, function, at(TB_AC_NO_CALL), 0};
+    return {name, function, at(TB_AC_NO_CALL), 0, nullptr};
 }
 #pragma pop_macro("__builtin_LINE")
 
@@ -99,8 +100,8 @@ template <typename T> auto from_launcher(T value) {
 #define ACLRT_LAUNCH_KERNEL(name) aclrtlaunch_##name
 #define TB_AC_LAUNCHER(name)                                                                       \
     template <typename... Arguments>                                                               \
-    uint32_t aclrtlaunch_##name(uint32_t cores, void *, Arguments... arguments) {                  \
-        return TB_AC_KERNEL(name).on(cores)(::tilebench::from_launcher(arguments)...);             \
+    uint32_t aclrtlaunch_##name(uint32_t cores, void *stream, Arguments... arguments) {                  \
+        return TB_AC_KERNEL(name).on(cores, nullptr, stream)(::tilebench::from_launcher(arguments)...);             \
     }
 
 #endif

@@ -38,6 +38,7 @@ class NPUStream {
         return inner.device_index();
     }
     void synchronize() const {
+        aclrtSynchronizeStream(stream());
     }
 
   private:
