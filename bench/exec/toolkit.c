@@ -91,7 +91,8 @@ bool place_file(const char *path, const char *text, tb_error *error) {
     if (before && !strcmp(before, text))
         return true;
     autofree char *draft = draft_of(path);
-    bool made = write_text(draft, text, error) && (strncmp(text, "#!", 2) != 0 || !chmod(draft, 0700));
+    bool made =
+        write_text(draft, text, error) && (strncmp(text, "#!", 2) != 0 || !chmod(draft, 0700));
     return publish(made, draft, path, error);
 }
 

@@ -206,7 +206,8 @@ static bool is_written(const allocation *a, const void *address, int64_t *bytes)
     return written;
 }
 
-/* The first part of these bytes whose write nothing has waited for. It is empty if there is none. */
+/* The first part of these bytes whose write nothing has waited for. It is empty if there is none.
+ */
 static stream_write first_unfinished(const allocation *a, const void *address, int64_t bytes) {
     int64_t at = a ? (const char *)address - a->is.data : 0, end = at + bytes;
     stream_write first = {end, end};
@@ -321,5 +322,6 @@ bool tb_note_copy(void *to, const void *from, size_t bytes) {
     bool is_whole = at >= (int64_t)bytes;
     tb_allocation lacking = is_whole ? (tb_allocation){0} : source->is;
     pthread_mutex_unlock(&lock);
-    return is_whole || on_unwritten(&lacking, (const char *)from + at - lacking.data, length, false);
+    return is_whole ||
+           on_unwritten(&lacking, (const char *)from + at - lacking.data, length, false);
 }

@@ -1,5 +1,6 @@
 /* Which work on streams is ordered before which. All work is done when its call returns, so this
- * only tells whether it would have been on a chip. Each stream, and the host, has a vector clock. */
+ * only tells whether it would have been on a chip. Each stream, and the host, has a vector clock.
+ */
 #ifndef KERNELS_ACL_ORDER_H
 #define KERNELS_ACL_ORDER_H
 

@@ -186,6 +186,13 @@ typedef struct {
     tb_stream_clock clock;
 } recorded_event;
 
+static aclError set_event(const char *function, recorded_event *event, tb_stream_clock clock) {
+    if (!event)
+        return INVALID(function, "event is null");
+    event->clock = clock;
+    return clock_gettime(CLOCK_MONOTONIC, &event->time);
+}
+
 aclError aclrtCreateEvent(aclrtEvent *event) {
     aclError status =
         obtain(__func__, "event", event, sizeof(recorded_event), tb_aligned_memory, false);
@@ -206,13 +213,6 @@ aclError aclrtSynchronizeEvent(aclrtEvent event) {
         return INVALID(__func__, "event is null");
     tb_host_waits(&((recorded_event *)event)->clock);
     return ACL_SUCCESS;
-}
-
-static aclError set_event(const char *function, recorded_event *event, tb_stream_clock clock) {
-    if (!event)
-        return INVALID(function, "event is null");
-    event->clock = clock;
-    return clock_gettime(CLOCK_MONOTONIC, &event->time);
 }
 
 aclError aclrtRecordEvent(aclrtEvent event, aclrtStream stream) {

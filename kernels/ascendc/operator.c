@@ -276,7 +276,7 @@ static void launch(tb_deployed_call *c, void *workspace) {
 }
 
 aclnnStatus tb_operator_run(void *workspace, uint64_t workspace_bytes, aclOpExecutor *executor,
- aclrtStream stream) {
+                            aclrtStream stream) {
     if (!executor)
         return TB_REFUSE(ACLNN_ERR_PARAM_NULLPTR, NULL, "executor is null");
     tb_deployed_call *c = call_in(executor);

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "kernels/acl/allocations.h"
+#include "kernels/acl/order.h"
 #include "kernels/machine/runtime.h"
 #include "tiling/target.h"
 
@@ -144,10 +145,12 @@ uint32_t tb_ac_launch(const tb_ac_program_launch *asked) {
     tb_diagnostic obstacle = {{target ? "no-memory" : "unsupported", -1}, .could_not_run = true};
     tb_fail(&obstacle.fault.detail,
             target ? "no memory to check a launch" : "TILEBENCH_TARGET names no chip");
+    tb_begin_work(asked->stream);
     if (target && globals)
         tb_program_run(&p);
     else
         tb_program_refuse(&p, &obstacle);
+    tb_end_work();
     free(globals);
     free(allocations);
     return tb_deliver_faults(true);

@@ -60,9 +60,18 @@ template <typename Function> struct Launch {
         auto call = [&] { function(as_argument(arguments)...); };
         auto kernel = [](void *context) { (*static_cast<decltype(call) *>(context))(); };
         const void *addresses[] = {address_in(arguments)..., nullptr};
-        tb_ac_program_launch launch = {
-            site.file, site.line,         name,      TILEBENCH_TARGET,    cores, tiling_key, kernel,
-            &call,     TILEBENCH_SECONDS, addresses, sizeof...(arguments), stream};
+        tb_ac_program_launch launch = {site.file,
+                                       site.line,
+                                       name,
+                                       TILEBENCH_TARGET,
+                                       cores,
+                                       tiling_key,
+                                       kernel,
+                                       &call,
+                                       TILEBENCH_SECONDS,
+                                       addresses,
+                                       sizeof...(arguments),
+                                       stream};
         return tb_ac_launch(&launch);
     }
 
@@ -100,8 +109,9 @@ template <typename T> auto from_launcher(T value) {
 #define ACLRT_LAUNCH_KERNEL(name) aclrtlaunch_##name
 #define TB_AC_LAUNCHER(name)                                                                       \
     template <typename... Arguments>                                                               \
-    uint32_t aclrtlaunch_##name(uint32_t cores, void *stream, Arguments... arguments) {                  \
-        return TB_AC_KERNEL(name).on(cores, nullptr, stream)(::tilebench::from_launcher(arguments)...);             \
+    uint32_t aclrtlaunch_##name(uint32_t cores, void *stream, Arguments... arguments) {            \
+        return TB_AC_KERNEL(name).on(cores, nullptr,                                               \
+                                     stream)(::tilebench::from_launcher(arguments)...);            \
     }
 
 #endif
