@@ -60,9 +60,9 @@ score() {
 
 status=0
 score same-inside "false verdicts inside a run (at most 5%)" 'faster|slower' 0 5
-score same-across "false verdicts across runs (at most 5%)" 'faster|slower' 0 5
+score same-across "false verdicts across runs (at most 2%)" 'faster|slower' 0 2
 score slow-inside "10% caught inside a run (at least 90%)" slower 90 100
 score slow-across "25% caught across runs (at least 90%)" slower 90 100
-score same-joined "false verdicts, $trials runs a side (at most 5%)" 'faster|slower' 0 5
+score same-joined "false verdicts, $trials runs a side (at most 2%)" 'faster|slower' 0 2
 score slow-joined "25% caught, $trials runs a side (at least 90%)" slower 90 100
 exit $status

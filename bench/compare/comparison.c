@@ -110,10 +110,16 @@ static field_set without_followers(point_list distinct, field_set key, const fie
     static const struct {
         field_set leader, follower;
     } defaults[] = {
-        {FIELD(cores), FIELD(threads)},  {FIELD(target), FIELD(ub)}, {FIELD(target), FIELD(cores)},
-        {FIELD(target), FIELD(threads)}, {FIELD(host), FIELD(ub)},   {FIELD(host), FIELD(cores)},
-        {FIELD(host), FIELD(threads)},   {FIELD(host), FIELD(isa)},  {FIELD(op), FIELD(inputs)},
-        {FIELD(op), FIELD(dim)},         {FIELD(op), FIELD(attrs)},
+        {FIELD(cores), FIELD(threads)},  {FIELD(target), FIELD(ub)},
+        {FIELD(target), FIELD(cores)},   {FIELD(target), FIELD(threads)},
+        {FIELD(host), FIELD(ub)},        {FIELD(host), FIELD(cores)},
+        {FIELD(host), FIELD(threads)},   {FIELD(host), FIELD(isa)},
+        {FIELD(op), FIELD(inputs)},      {FIELD(op), FIELD(dim)},
+        {FIELD(op), FIELD(attrs)},       {FIELD(op), FIELD(policy)},
+        {FIELD(op), FIELD(version)},     {FIELD(op), FIELD(set)},
+        {FIELD(op), FIELD(tiling)},      {FIELD(version), FIELD(op)},
+        {FIELD(version), FIELD(policy)}, {FIELD(version), FIELD(attrs)},
+        {FIELD(version), FIELD(dim)},
     };
     for (size_t i = 0; i < COUNT_OF(defaults); i++) {
         field_set fewer = key & ~defaults[i].follower;
@@ -192,7 +198,7 @@ static double limit_scatter(pair_list list) {
 
 /* A busy neighbour slows a kernel, which needs the core, more than a loop that waits for memory.
  * The core probe accounts for most of that. scripts/verdict-quality.sh checks the second factor. */
-static const double DOUBT_WITH_LIMIT = 1.6, DOUBT_WITH_PROBE = 0.4;
+static const double DOUBT_WITH_LIMIT = 1.6, DOUBT_WITH_PROBE = 0.1;
 
 static void allow_for_unsteadiness(changes *c) {
     c->scatter = limit_scatter(c->timed);

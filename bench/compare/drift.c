@@ -3,14 +3,10 @@
 #include <math.h>
 #include <string.h>
 
-#include "bench/base/memory.h"
-
-/* How far each path follows the core probe rather than the limit loop, and the standard error of
- * that for any one kernel. Fitted to identical runs; scripts/verdict-quality.sh checks them. */
-static const double STAGED_SHARE = 0.65, DIRECT_SHARE = 0.2, SHARE_ERROR = 0.07;
-
-/* A change that the limit loop matches this closely is the memory's, whatever the cores did. */
-static const double LIMIT_MATCH = 0.02;
+/* How far each path follows the core probe rather than the limit loop, at the least; and the
+ * standard error of a correction, as a share of it. Fitted to identical runs;
+ * scripts/verdict-quality.sh checks them. */
+static const double STAGED_SHARE = 0.65, DIRECT_SHARE = 0.2, DRIFT_ERROR = 0.1;
 
 static bool is_probed(const point *p) {
     return p->probe_samples_s.count == p->samples_s.count &&
@@ -38,21 +34,27 @@ static estimate against_limit(const point *p) {
     return e;
 }
 
-/* Each sample over the mix of its own round's controls: the error is what they leave unexplained.
- */
-static estimate against_controls(const point *p, double share) {
+/* The standard error of the samples, over the control that leaves the least of it unexplained. */
+static estimate scatter_of(const point *p) {
     int count = p->samples_s.count;
-    autofree double *mix = allocate(count, sizeof *mix);
-    for (int i = 0; i < count; i++)
-        mix[i] =
-            pow(p->probe_samples_s.values[i], share) * pow(p->limit_samples_s.values[i], 1 - share);
-    estimate e = log_ratio(p->samples_s.values, mix, count);
-    return e;
+    estimate by_cores = log_ratio(p->samples_s.values, p->probe_samples_s.values, count);
+    estimate by_memory = log_ratio(p->samples_s.values, p->limit_samples_s.values, count);
+    return by_cores.error < by_memory.error ? by_cores : by_memory;
 }
 
 /* A neighbour only ever slows a loop down, so the fastest rounds need the least correction. */
 static double change_at_best(samples a, samples b) {
     return log_of_lowest(a.values, a.count) - log_of_lowest(b.values, b.count);
+}
+
+/* A kernel that stays far below the limit loop's speed is waiting for the core. */
+static double share_of_cores(const point *p) {
+    bool is_direct = p->path && !strcmp(p->path, "direct");
+    return fmax(is_direct ? DIRECT_SHARE : STAGED_SHARE, 1 - p->gbps / memory_loop_gbps(p));
+}
+
+static double nearest_between(double x, double one, double other) {
+    return fmin(fmax(x, fmin(one, other)), fmax(one, other));
 }
 
 estimate without_drift(const point *a, const point *b) {
@@ -63,11 +65,14 @@ estimate without_drift(const point *a, const point *b) {
     double cores = change_at_best(a->probe_samples_s, b->probe_samples_s);
     double memory =
         change_at_best(a->limit_samples_s, b->limit_samples_s) - limit_scale(a) + limit_scale(b);
-    double share = a->path && !strcmp(a->path, "direct") ? DIRECT_SHARE : STAGED_SHARE;
-    estimate e = difference_of(against_controls(a, share), against_controls(b, share));
-    e.value = own - memory;
-    if (fabs(e.value) < LIMIT_MATCH)
-        return e;
-    return difference_of(
-        e, (estimate){share * (cores - memory), SHARE_ERROR * fabs(cores - memory), INFINITY});
+    /* The drift may be the mix of the two, or the memory's alone. And where the limit loop moved
+     * further than the cores, that may be the loop's own luck. The nearest of these is believed. */
+    double share = share_of_cores(a);
+    double mix = share * cores + (1 - share) * memory;
+    double steady = share * cores + (1 - share) * nearest_between(memory, 0, cores);
+    double drift =
+        nearest_between(own, fmin(fmin(mix, steady), memory), fmax(fmax(mix, steady), memory));
+    estimate e = difference_of(scatter_of(a), scatter_of(b));
+    e.value = own;
+    return difference_of(e, (estimate){drift, DRIFT_ERROR * fabs(drift), INFINITY});
 }

@@ -13,7 +13,7 @@ static const struct {
     double unseen; /* standard error between processes, which no run's own samples show */
 } rules[] = {
     [BASIS_PAIRED] = {0.02, 0.05, 0},
-    [BASIS_CORRECTED] = {0.05, 0.15, 0.025},
+    [BASIS_CORRECTED] = {0.05, 0.15, 0.04},
     [BASIS_UNPAIRED] = {0.05, 0.15, 0.04},
     [BASIS_ESTIMATED] = {0.05, 0.05, 0},
 };

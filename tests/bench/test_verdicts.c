@@ -103,6 +103,7 @@ static void drift_is_not_a_regression(void **state) {
 static point probed(const char *path, double seconds, double limit, double probe) {
     point p = with_limit(timed(1, "a", seconds), limit);
     p.path = path;
+    p.gbps = 1 / p.median_s;
     p.probe_samples_s = simulate(probe, 1);
     return p;
 }
@@ -120,6 +121,16 @@ static void a_shared_core_is_not_a_regression(void **state) {
     assert_int_equal(change_to(shared).verdict, VERDICT_SLOWER);
     assert_int_equal(change_to(probed("staged", 1.25 * 1.45, 1.1, 1.7)).verdict, VERDICT_SLOWER);
     assert_int_equal(change_to(probed("direct", 1.45, 1.1, 1.7)).verdict, VERDICT_SLOWER);
+}
+
+static void a_stumble_of_the_limit_loop_is_no_change(void **state) {
+    (void)state;
+    assert_true(fabs(change_to(probed("direct", 1, 1.4, 1)).ratio - 1) < 0.05);
+    assert_true(fabs(change_to(probed("direct", 1, 0.7, 1)).ratio - 1) < 0.05);
+    assert_int_equal(change_to(probed("direct", 1.25, 0.7, 1)).verdict, VERDICT_SLOWER);
+
+    point old = probed("direct", 1, 0.1, 1), new = probed("direct", 1.5, 0.1, 1.55);
+    assert_true(fabs(speedup_across(&old, &new).ratio - 1) < 0.05); /* it waits for the core */
 }
 
 static void the_limit_alone_can_explain_a_change(void **state) {
@@ -227,6 +238,7 @@ int main(void) {
         cmocka_unit_test(a_hundredth_is_too_small_to_count),
         cmocka_unit_test(drift_is_not_a_regression),
         cmocka_unit_test(a_shared_core_is_not_a_regression),
+        cmocka_unit_test(a_stumble_of_the_limit_loop_is_no_change),
         cmocka_unit_test(the_limit_alone_can_explain_a_change),
         cmocka_unit_test(only_the_same_rounds_pair),
         cmocka_unit_test(the_recheck_names_the_winner),
