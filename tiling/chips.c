@@ -71,7 +71,6 @@ static const tb_dma in_950 = {130, 2000, 100}, out_950 = {168, 400, 78};
         .memory_gbps = (gbps), .unaligned_cost = (unaligned), .in = (in_), .out = (out_),          \
         .calibrated = (published) ? TB_ON_PUBLISHED_TIMINGS : TB_UNCALIBRATED,                     \
         .sustained_gbps = 0.83 * (gbps), .launch_us = 1.1, .core_launch_us = 0.12,                 \
-        .clean_l2 = (published),                                                                   \
     }
 
 #define CHIP(name_, gen, cores_, ub_kib, l2_mib, mhz_, burst, partial, bf16_, buffers, lacks_,     \

@@ -16,12 +16,13 @@ typedef struct {
     double copies[2], bytes[2];
     double unaligned; /* the share of copies that start off a burst */
     double repeats;   /* of vector instructions */
+    double elements;
 } tile_batch;
 
-/* Nanoseconds in each stage, and in waiting for the DMA's latency within the longer copy stage. */
+/* Nanoseconds in each stage, and those that the longer copy stage would save at its best rate. */
 typedef struct {
     double in, vector, out;
-    double latency;
+    double overhead;
 } stages;
 
 /* Plain comparisons, since fmax() is a library call that also looks for NaN. */
@@ -33,18 +34,20 @@ double tb_copies_ns(const tb_dma *dma, double copies, double bytes) {
     return larger(copies * dma->latency_ns + bytes / dma->link_gbps, bytes / dma->sustained_gbps);
 }
 
-static stages batch_stages(const tb_target *target, const tile_batch *batch) {
+static stages batch_stages(const tb_layout_cost *layout, const tb_target *target,
+                           const tile_batch *batch) {
     const tb_timing *timing = target->timing;
-    double penalty = 1 + timing->unaligned_cost * batch->unaligned;
-    double in = tb_copies_ns(timing->in, batch->copies[0], batch->bytes[0]);
-    double out = tb_copies_ns(timing->out, batch->copies[1], batch->bytes[1]);
-    return (stages){
-        .in = penalty * in,
-        .vector = 1000 * (HANDOVER_CYCLES + batch->repeats) / target->mhz,
-        .out = penalty * out,
-        .latency = penalty * (in >= out ? batch->copies[0] * timing->in->latency_ns
-                                        : batch->copies[1] * timing->out->latency_ns),
-    };
+    const tb_dma *engines[] = {timing->in, timing->out};
+    double ns[2], overhead[2];
+    for (int out = 0; out < 2; out++) {
+        double unaligned = larger(batch->unaligned, layout->unaligned[out]);
+        double penalty = 1 + timing->unaligned_cost * unaligned;
+        double bytes = batch->bytes[out] + layout->wasted_bytes[out] * batch->elements;
+        ns[out] = penalty * tb_copies_ns(engines[out], batch->copies[out], bytes);
+        overhead[out] = ns[out] - penalty * batch->bytes[out] / engines[out]->sustained_gbps;
+    }
+    double cycles = HANDOVER_CYCLES + batch->repeats + layout->cycles * batch->elements;
+    return (stages){ns[0], 1000 * cycles / target->mhz, ns[1], overhead[ns[1] > ns[0]]};
 }
 
 /* It fills the caller's own, since a copy of the batch would stall on the stores that made it. */
@@ -65,6 +68,7 @@ static inline void describe_batch(const tb_footprint *footprint, const tb_target
             1 -
             (double)tb_count_hits(tiles.start, tiles.step, tiles.count, burst, 1) / batch->tiles;
     int64_t repeats = tb_ceil_div(tiles.length * footprint->widest, VECTOR_BYTES_PER_CYCLE);
+    batch->elements = (double)tiles.length;
     batch->repeats = (double)repeats * (double)tb_max(footprint->vector_steps, 1);
 }
 
@@ -80,13 +84,13 @@ typedef struct {
     double ns;
 } core_time;
 
-static core_time time_batches(const tb_target *target, int buffers, const tile_batch *batches,
-                              int count) {
+static core_time time_batches(const tb_footprint *footprint, const tb_target *target, int buffers,
+ const tile_batch *batches, int count) {
     core_time core = {0};
     for (const tile_batch *batch = batches; batch < batches + count; batch++) {
         if (batch->tiles == 0)
             continue;
-        stages tile = batch_stages(target, batch);
+        stages tile = batch_stages(&footprint->layout, target, batch);
         double period = period_ns(tile, buffers);
         if (core.ns == 0) /* the first tile has nothing to overlap with */
             core.ns = tile.in + tile.vector + tile.out - period;
@@ -94,7 +98,7 @@ static core_time time_batches(const tb_target *target, int buffers, const tile_b
         core.sum.in += batch->tiles * tile.in;
         core.sum.vector += batch->tiles * tile.vector;
         core.sum.out += batch->tiles * tile.out;
-        core.sum.latency += batch->tiles * tile.latency;
+        core.sum.overhead += batch->tiles * tile.overhead;
     }
     return core;
 }
@@ -104,12 +108,13 @@ static core_time time_share(const tb_footprint *footprint, const tb_target *targ
     tile_batch batches[2];
     describe_batch(footprint, target, tb_full_tiles(share), &batches[0]);
     describe_batch(footprint, target, tb_tail_tile(share), &batches[1]);
-    return time_batches(target, buffers, batches, 2);
+    return time_batches(footprint, target, buffers, batches, 2);
 }
 
 /* Half the cores would start in half the time, and work for twice as long. */
-static const char *bottleneck_of(const tb_estimate *e, const tb_timing *timing, double latency_us) {
-    if (e->launch_us - timing->launch_us > 2 * larger(e->core_us, e->memory_us))
+static const char *bottleneck_of(const tb_estimate *e, const tb_target *target, int cores,
+                                 double overhead_us) {
+    if (e->launch_us - target->timing->launch_us > 2 * larger(e->core_us, e->memory_us))
         return "the launch of so many cores: fewer would be faster";
     if (e->launch_us >= larger(e->core_us, e->memory_us))
         return "the launch, which takes longer than the work";
@@ -117,11 +122,12 @@ static const char *bottleneck_of(const tb_estimate *e, const tb_timing *timing, 
         return "memory bandwidth, which all cores share";
     double copy = larger(e->copy_in_us, e->copy_out_us);
     if (e->vector_us > copy)
-        return "vector work on the slowest core";
-    if (latency_us > copy / 2)
-        return "the latency of short copies on the slowest core";
-    return e->copy_in_us >= e->copy_out_us ? "the rate at which one core copies in"
-                                           : "the rate at which one core copies out";
+        return TB_IN_CORE("vector work on the slowest core", cores, target->cores);
+    if (overhead_us > copy / 3)
+        return TB_IN_CORE("short copies or bursts on the slowest core", cores, target->cores);
+    return e->copy_in_us >= e->copy_out_us
+               ? TB_IN_CORE("the rate at which one core copies in", cores, target->cores)
+               : TB_IN_CORE("the rate at which one core copies out", cores, target->cores);
 }
 
 /* Cores start one after another, and the first ones keep the memory busy meanwhile. So the last
@@ -137,7 +143,7 @@ double tb_partly_cold_us(const tb_estimate *estimate, const tb_target *target, d
 }
 
 tb_estimate tb_core_estimate(const tb_footprint *footprint, const tb_target *target, int cores,
-                             tb_estimate core, double latency_us) {
+                             tb_estimate core, double overhead_us) {
     const tb_timing *timing = target->timing;
     double read = (double)footprint->bytes_read, written = (double)footprint->bytes_written;
     double touched = footprint->in_place ? read : read + written;
@@ -148,10 +154,11 @@ tb_estimate tb_core_estimate(const tb_footprint *footprint, const tb_target *tar
     e.launch_us = timing->launch_us + timing->core_launch_us * (double)tb_max(cores - 1, 0);
     /* The L2 writes back. In a running model, each byte of output drives out an earlier kernel's.
      */
-    e.memory_us = (read + written * (timing->clean_l2 ? spilt : 1)) * us_per_byte;
+    e.memory_us = (read + written) * us_per_byte;
     e.total_us = total_us(&e, timing, e.memory_us);
     e.warm_us = total_us(&e, timing, (read + written) * spilt * us_per_byte);
-    e.bottleneck = bottleneck_of(&e, timing, latency_us);
+    e.flushed_us = total_us(&e, timing, (read + written * spilt) * us_per_byte);
+    e.bottleneck = bottleneck_of(&e, target, cores, overhead_us);
     e.calibrated = timing->calibrated;
     return e;
 }
@@ -164,7 +171,11 @@ static tb_estimate combine(const tb_footprint *footprint, const tb_target *targe
         .copy_out_us = slowest.sum.out * 1e-3,
         .core_us = slowest.ns * 1e-3,
     };
-    return tb_core_estimate(footprint, target, cores, core, slowest.sum.latency * 1e-3);
+    tb_footprint moved; /* only these members count, and the whole is slow to copy */
+    moved.in_place = footprint->in_place;
+    moved.bytes_read = footprint->bytes_read + footprint->layout.skipped_bytes[0];
+    moved.bytes_written = footprint->bytes_written + footprint->layout.skipped_bytes[1];
+    return tb_core_estimate(&moved, target, cores, core, slowest.sum.overhead * 1e-3);
 }
 
 tb_estimate tb_share_estimate(const tb_footprint *footprint, const tb_target *target, int buffers,
@@ -200,6 +211,7 @@ tb_estimate tb_row_share_estimate(const tb_footprint *footprint, const tb_target
             .bytes = {(double)b->bytes[0] / tiles, (double)b->bytes[1] / tiles},
             .unaligned = b->padding || starts & (burst - 1) || footprint->rows.side_by_side > 1,
             .repeats = repeats_of(footprint, b),
+            .elements = (double)(b->tile.rows * b->tile.columns),
         };
     }
     /* A second pass finds its rows in the L2, if all that the cores scanned meanwhile fits there.
@@ -209,7 +221,7 @@ tb_estimate tb_row_share_estimate(const tb_footprint *footprint, const tb_target
                        scanned * footprint->widest > target->shared_cache_bytes;
     tb_footprint moved = *footprint;
     moved.bytes_read *= 1 + reads_again;
-    core_time core = time_batches(target, buffers, batches, count);
+    core_time core = time_batches(footprint, target, buffers, batches, count);
     if (split > 1) /* the cores wait for each other, which is taken to cost as much as a launch */
         core.ns += 1000 * target->timing->launch_us;
     return combine(&moved, target, cores, core);

@@ -8,6 +8,7 @@
 typedef struct {
     double total_us; /* with the operands in memory */
     double warm_us;  /* with as much of them in the L2 as it holds */
+    double flushed_us; /* with the inputs in memory, and an emptied L2 to keep the outputs */
     double launch_us;
     double copy_in_us, vector_us, copy_out_us; /* of the slowest core, before any overlap */
     double load_us, cube_us; /* a matmul has these in place of vector_us: L1 to L0, and the Cube */
@@ -37,10 +38,19 @@ tb_estimate tb_row_share_estimate(const tb_footprint *footprint, const tb_target
 double tb_copies_ns(const tb_dma *dma, double copies, double bytes);
 
 /* The estimate for a slowest core whose `copy_in_us`, `vector_us`, `copy_out_us` and `core_us` are
- * known. `latency_us` is the part of the longer copy stage that is spent waiting for a first byte.
+ * known. `overhead_us` is what the longer copy stage would save at the engine's best rate.
  * Of the footprint, only the bytes read and written count. */
 tb_estimate tb_core_estimate(const tb_footprint *footprint, const tb_target *target, int cores,
-                             tb_estimate core, double latency_us);
+                             tb_estimate core, double overhead_us);
+
+/* Whether neither the launch nor the memory takes longer than the slowest core. */
+static inline bool tb_is_core_bound(const tb_estimate *e) {
+    return e->core_us > e->launch_us && e->core_us > e->memory_us;
+}
+
+/* The words for a bottleneck in the slowest core, which add that most of the chip is idle. */
+#define TB_IN_CORE(text, cores, chip_cores)                                                        \
+    (2 * (cores) <= (chip_cores) ? text ", while half of the cores or more are idle" : (text))
 
 /* An estimate's total, had only this share of its traffic gone to memory. */
 double tb_partly_cold_us(const tb_estimate *estimate, const tb_target *target, double share);

@@ -61,6 +61,17 @@ static inline double tb_matmul_terms(const tb_matmul_shape *shape) {
 /* What a workload may need of a vector unit, and a target may lack. */
 enum { TB_F64_UNIT = 1, TB_COMPLEX_UNIT = 2, TB_INT64_CASTS = 4, TB_INT64_ARITHMETIC = 8 };
 
+/* A chip cuts a copy into requests, none of which is shorter than this. */
+enum { TB_REQUEST_BYTES = 128 };
+
+/* What strided, transposed and broadcast operands add on a chip. [0] is in, and [1] out. */
+typedef struct {
+    float wasted_bytes[2];    /* that a core copies for each element, because bursts are short */
+    int64_t skipped_bytes[2]; /* that lie between the elements, and that the memory moves too */
+    float cycles;             /* of the vector unit for each element, to put it in its place */
+    bool unaligned[2];        /* the bursts start off the places where memory is fastest */
+} tb_layout_cost;
+
 typedef struct tb_footprint {
     int64_t elements;      /* of the output; for a row operator, of its first input */
     int widest, narrowest; /* bytes per element, over the operands */
@@ -80,6 +91,7 @@ typedef struct tb_footprint {
     int64_t sources, source_run;
     int vector_steps; /* vector instructions that an element goes through on an NPU */
     bool laborious;   /* on the host, arithmetic takes longer than traffic */
+    tb_layout_cost layout;
     tb_row_shape rows;
     tb_matmul_shape matmul;
 } tb_footprint;

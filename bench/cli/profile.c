@@ -44,6 +44,7 @@ static json_t *advice_to_json(const analysis *a, const group_advice *v) {
         "limit_share", real_if(has_rate, v->limit_us / g->median_us),
         "estimate_us", real_if(v->op, v->estimate_us),
         "estimate_warm_us", real_if(v->op, v->warm_us),
+        "estimate_flushed_us", real_if(v->op, v->flushed_us),
         "gain_us", real_if(v->op, v->gain_us),
         "tiling", !v->op ? json_null() : json_pack("{ss si si si si}", "policy", "auto",
             "cores", v->cores, "tile_bytes", v->tile_bytes, "buffers", v->buffers,

@@ -31,6 +31,7 @@ static bool find_best_tiling(const tb_footprint *f, const tb_target *target, gro
         tb_counts counts = tb_plan_count(f, &tiling, &plan);
         a->estimate_us = e.total_us;
         a->warm_us = e.warm_us;
+        a->flushed_us = e.flushed_us;
         a->cores = plan.cores;
         a->buffers = buffers;
         a->split = counts.split;

@@ -24,7 +24,7 @@ typedef struct {
     const char *op; /* "stream" if only its bytes are modelled; NULL if nothing is */
     double limit_us;
     /* The rest is of the best tiling, and only with an `op`. */
-    double estimate_us, warm_us, gain_us;
+    double estimate_us, warm_us, flushed_us, gain_us;
     int cores, buffers, split;
     int tile_bytes;
     slowness reason;

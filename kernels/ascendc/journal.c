@@ -25,6 +25,7 @@ void tb_add_launches(tb_launch_record *sum, const tb_launch_record *more) {
     sum->unable += more->unable;
     sum->estimate_us += more->estimate_us;
     sum->warm_us += more->warm_us;
+    sum->flushed_us += more->flushed_us;
     if (!*sum->reason)
         memcpy(sum->reason, more->reason, sizeof sum->reason);
 }

@@ -31,9 +31,9 @@ typedef struct {
     int64_t first_ns; /* by the monotonic clock */
     int64_t calls, faults;
     int64_t unable;              /* calls that tilebench could not carry out */
-    double estimate_us, warm_us; /* sums over the calls */
+    double estimate_us, warm_us, flushed_us; /* sums over the calls */
     bool calibrated;
-    char bottleneck[32], reason[512]; /* the latter is the first fault */
+    char bottleneck[128], reason[512]; /* the latter is the first fault */
 } tb_launch_record;
 
 void tb_add_launches(tb_launch_record *sum, const tb_launch_record *more);

@@ -60,6 +60,7 @@ static void record_outcome(tb_launch_record *record, const tb_launch_result *res
     record->is.counts = result->counts;
     record->estimate_us = estimate->total_us;
     record->warm_us = estimate->warm_us;
+    record->flushed_us = estimate->flushed_us;
     record->calibrated = estimate->calibrated;
     if (estimate->bottleneck)
         snprintf(record->bottleneck, sizeof record->bottleneck, "%s", estimate->bottleneck);

@@ -42,4 +42,7 @@ static inline void tb_note_runs(tb_footprint *footprint, const tb_view *view) {
         tb_note_run(footprint, view->size * (long_runs ? view->shape[0] : 1));
 }
 
+/* Adds to the footprint's `layout` for an operand that tiles walk in the view's order. */
+void tb_note_layout(tb_footprint *footprint, const tb_view *view, bool is_out);
+
 #endif

@@ -20,6 +20,7 @@ static void count_operands(const tb_call *call, tb_footprint *footprint, tb_view
         footprint->gathers |=
             !tb_is_dense(view) || operand->dtype != (is_out ? call->result_dtype : call->dtype);
         tb_note_runs(footprint, view);
+        tb_note_layout(footprint, view, is_out);
         footprint->transposes |= view->rank > 1 && tb_is_transposed(view);
         if (footprint->elements)
             *(is_out ? &footprint->bytes_written : &footprint->bytes_read) +=
@@ -36,6 +37,7 @@ void tb_start_footprint(const tb_call *call, tb_footprint *footprint, int64_t el
     footprint->gathers = footprint->transposes = false;
     footprint->needs = tb_units_needed(call);
     footprint->run_bytes = 0;
+    footprint->layout = (tb_layout_cost){0};
     footprint->matmul.in_bytes = 0;
     count_width(footprint, call->result_dtype);
     footprint->bytes_read = footprint->bytes_written = 0;

@@ -64,6 +64,21 @@ static void note_runs(tb_footprint *footprint, tb_slot_span span, const tb_view 
                     along->size * (lies_side_by_side(along, across) ? across->shape[0] : 1));
 }
 
+/* Tiles follow the first input. An operand that lies the other way must be transposed. */
+static void note_layout(tb_footprint *footprint, const tb_view *along, const tb_view *across,
+                        bool is_out) {
+    const tb_view *inner = footprint->rows.side_by_side > 1 ? across : along;
+    const tb_view *outer = inner == along ? across : along;
+    tb_view both = *inner;
+    if (both.rank == 1 && !tb_has_dense_rows(inner) && outer->shape[0] > 1) {
+        both.shape[1] = outer->shape[0];
+        both.strides[both.rank++] = outer->strides[0];
+    }
+    /* The rows' own padding and alignment are counted with the tiles. */
+    if (!tb_has_dense_rows(inner))
+        tb_note_layout(footprint, &both, is_out);
+}
+
 static void count_operand(tb_footprint *footprint, const tb_slot *slot, const tb_tensor *tensor) {
     int size = tb_dtype_size(tensor->dtype);
     footprint->bf16 |= tensor->dtype == TB_BF16;
@@ -105,6 +120,8 @@ void tb_rows_footprint(const tb_call *call, tb_footprint *footprint, tb_view *vi
             footprint->rows.side_by_side = across->shape[0];
         count_operand(footprint, slot, tensor);
         note_runs(footprint, slot->spans, along, across);
+        if (slot->spans == TB_EACH_ELEMENT)
+            note_layout(footprint, along, across, slot->kind == TB_SLOT_OUT);
         footprint->gathers |=
             slot->spans == TB_EACH_ELEMENT &&
             (!tb_is_dense(along) || across->rank > 1 || tensor->dtype != buffers[i].dtype);

@@ -32,7 +32,7 @@ static void published_timings_come_within_a_tenth_and_in_order(void **state) {
         for (size_t i = 0; i < COUNT_OF(published); i++) {
             double us = on_910b1(add_of(64 * MEGA, F16), policies[p], published[i].cores,
                                  published[i].tile, published[i].buffers)
-                            .total_us;
+                            .flushed_us;
             expect_near(us, published[i].us, 0.10);
             assert_true(us < before);
             before = us;
@@ -64,7 +64,7 @@ static void time_grows_with_size_and_never_beats_the_memory(void **state) {
         double before = 0;
         for (int64_t n = MEGA; n <= 128 * MEGA; n *= 2) {
             tb_footprint f = elementwise(n, inputs, F32, F32);
-            double us = on_910b1(f, "auto", 48, 0, 2).total_us;
+            double us = on_910b1(f, "auto", 48, 0, 2).flushed_us;
             assert_true(us > 1.3 * before);
             assert_true(us > 1 + f.bytes_read / 1.6e6);
             assert_true(us < 8 + (f.bytes_read + f.bytes_written) / 1.2e6);
@@ -78,11 +78,17 @@ static void the_l2_holds_back_only_output_that_fits(void **state) {
     tb_footprint small = add_of(MEGA, F32), huge = add_of(1024 * MEGA, F32),
                  in_place = elementwise(48 * MEGA, 1, F32, F32);
     in_place.in_place = true;
-    double per_byte = on_910b1(small, "auto", 48, 0, 2).memory_us / small.bytes_read;
-    expect_near(on_910b1(huge, "auto", 48, 0, 2).memory_us,
-                per_byte * (huge.bytes_read + huge.bytes_written), 0.01);
-    expect_near(on_910b1(in_place, "auto", 48, 0, 2).memory_us, per_byte * in_place.bytes_read,
-                1e-9);
+    for (int i = 0; tb_chip_at(i); i++) {
+        tb_tiling tiling = tiling_of(tb_chip_at(i)->name, "auto", tb_chip_at(i)->cores, 0, 2);
+        tb_estimate fits = estimate(add_of(MEGA / 4, F32), tiling), spills = estimate(huge, tiling);
+        expect_near(fits.flushed_us, tb_partly_cold_us(&fits, tiling.target, 2.0 / 3), 1e-9);
+        expect_near(spills.flushed_us, spills.total_us, 0.01);
+    }
+    tb_estimate e = on_910b1(in_place, "auto", 48, 0, 2);
+    expect_near(e.flushed_us, tb_partly_cold_us(&e, tb_chip_find("ascend910b1"), 0.5), 1e-9);
+    /* These two chips differ only in their clocks. */
+    expect_near(on_910b1(small, "auto", 48, 0, 2).total_us,
+                estimate(small, tiling_of("ascend910b2", "auto", 48, 0, 2)).total_us, 0.03);
 }
 
 static void warm_operands_help_as_far_as_the_l2_holds_them(void **state) {
@@ -143,7 +149,7 @@ static void the_bottleneck_is_named(void **state) {
     assert_true(on_910b1(add_of(16384, F16), "balanced", 24, 0, 2).total_us < many.total_us);
     assert_contains(on_910b1(f, "auto", 48, 0, 2).bottleneck, "memory");
     assert_contains(on_910b1(f, "auto", 48, 256, 2).bottleneck, "short copies");
-    assert_contains(on_910b1(f, "auto", 1, 0, 2).bottleneck, "copies in");
+    assert_contains(on_910b1(f, "auto", 1, 16384, 2).bottleneck, "copies in, while half");
     assert_contains(on_910b1(widening, "ceil", 1, 0, 2).bottleneck, "copies out");
     assert_contains(on_910b1(heavy, "auto", 48, 0, 2).bottleneck, "vector");
 }
