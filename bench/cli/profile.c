@@ -32,7 +32,7 @@ static json_t *advice_to_json(const analysis *a, const group_advice *v) {
     /* clang-format off */
     json_t *record = json_pack("{so ss?}", "type", text_to_json(g->type), "op", v->op);
     add_members(record, operands_to_json(g));
-    add_members(record, json_pack("{sI sf sf so so so so so so so so so so ss ss so sb}",
+    add_members(record, json_pack("{sI sf sf so so so so so so so so so so so ss ss so sb}",
         "calls", (json_int_t)g->calls,
         "total_us", g->total_us,
         "median_us", g->median_us,
