@@ -85,7 +85,7 @@ typedef struct {
 } core_time;
 
 static core_time time_batches(const tb_footprint *footprint, const tb_target *target, int buffers,
- const tile_batch *batches, int count) {
+                              const tile_batch *batches, int count) {
     core_time core = {0};
     for (const tile_batch *batch = batches; batch < batches + count; batch++) {
         if (batch->tiles == 0)

@@ -6,8 +6,8 @@
 #include "tiling/timing.h"
 
 typedef struct {
-    double total_us; /* with the operands in memory */
-    double warm_us;  /* with as much of them in the L2 as it holds */
+    double total_us;   /* with the operands in memory */
+    double warm_us;    /* with as much of them in the L2 as it holds */
     double flushed_us; /* with the inputs in memory, and an emptied L2 to keep the outputs */
     double launch_us;
     double copy_in_us, vector_us, copy_out_us; /* of the slowest core, before any overlap */

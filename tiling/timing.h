@@ -21,7 +21,6 @@ typedef struct tb_timing {
     double sustained_gbps; /* what streaming kernels get of that peak */
     double launch_us;      /* of a kernel on one core */
     double core_launch_us; /* for each further core */
-    bool clean_l2;
 } tb_timing;
 
 /* One Cube core. */

@@ -203,8 +203,8 @@ static const char *trust_in(const tb_estimate *e, const tb_target *target) {
 
 static void show_estimate(const tb_estimate *e, const tb_target *target) {
     printf("\nEstimated by the cost model, not measured (%s)\n", trust_in(e, target));
-    printf("  total         %s cold, %s after a flush, or %s warm in the L2\n", show_us(e->total_us).text,
-           show_us(e->flushed_us).text, show_us(e->warm_us).text);
+    printf("  total         %s cold, %s after a flush, or %s warm in the L2\n",
+           show_us(e->total_us).text, show_us(e->flushed_us).text, show_us(e->warm_us).text);
     printf("  launch        %s\n", show_us(e->launch_us).text);
     printf("  memory        %s\n", show_us(e->memory_us).text);
     printf("  slowest core  %s, overlapping copy in %s, ", show_us(e->core_us).text,

@@ -136,6 +136,7 @@ static point point_of(const tb_launch_record *r, const run_writer *w, pool *stor
         .calibrated = r->calibrated,
         .estimate_us = r->estimate_us / (double)r->calls,
         .estimate_warm_us = r->warm_us / (double)r->calls,
+        .estimate_flushed_us = r->flushed_us / (double)r->calls,
         .calls = r->calls,
         .bottleneck = r->bottleneck};
     set_tensors(&p, &r->is, storage);

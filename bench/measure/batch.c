@@ -70,6 +70,7 @@ static void count_plan(batch *b, entry *e) {
         tb_estimate cost = trial_estimate(t);
         e->point.estimate_us = cost.total_us;
         e->point.estimate_warm_us = cost.warm_us;
+        e->point.estimate_flushed_us = cost.flushed_us;
         e->point.calibrated = cost.calibrated;
         e->point.bottleneck = cost.bottleneck;
     }
@@ -87,6 +88,10 @@ static bool recall_plan(const batch *b, entry *e, size_t recent) {
     e->point.counts = known->point.counts;
     e->point.estimate_us = known->point.estimate_us;
     e->point.estimate_warm_us = known->point.estimate_warm_us;
+    e->point.estimate_flushed_us = known->point.estimate_flushed_us;
+    e->point.lines = known->point.lines;
+    e->point.advice = known->point.advice;
+    e->point.advice_estimate_us = known->point.advice_estimate_us;
     e->point.calibrated = known->point.calibrated;
     e->point.bottleneck = known->point.bottleneck;
     return true;

@@ -280,6 +280,37 @@ static bool read_samples(const json_t *value, void *member, pool *storage) {
 
 const field_type samples_type = {"a list of seconds above 0", write_samples, read_samples, NULL};
 
+static json_t *write_lines(const void *member) {
+    const line_times *lines = member;
+    json_t *list = json_array();
+    for (int i = 0; i < lines->count; i++) {
+        const line_time *l = &lines->each[i];
+        json_array_append_new(
+            list, json_pack("{so si ss ss sf sf sf}", "file", text_to_json(l->file), "line",
+                            l->line, "call", l->call, "pipe", l->pipe, "busy_us", l->busy_us,
+                            "wait_us", l->wait_us, "critical_us", l->critical_us));
+    }
+    return list;
+}
+
+static bool read_lines(const json_t *value, void *member, pool *storage) {
+    int count = (int)json_array_size(value);
+    line_time *each = pool_allocate(storage, count, sizeof *each);
+    for (line_time *l = each; l < each + count; l++) {
+        if (json_unpack(json_array_get(value, l - each), "{ss si ss ss sF sF sF}", "file", &l->file,
+                        "line", &l->line, "call", &l->call, "pipe", &l->pipe, "busy_us",
+                        &l->busy_us, "wait_us", &l->wait_us, "critical_us", &l->critical_us))
+            return false;
+        l->file = pool_text(storage, l->file);
+        l->call = pool_text(storage, l->call);
+        l->pipe = pool_text(storage, l->pipe);
+    }
+    *(line_times *)member = (line_times){each, count};
+    return json_is_array(value);
+}
+
+const field_type lines_type = {"a list of lines with their times", write_lines, read_lines, NULL};
+
 /* In the order of the FLAG_ bits. */
 static const char *const flag_names[] = {
     "noisy", "throttled", "oversubscribed", "frequency_scaling", "above_limit", "unpinned"};

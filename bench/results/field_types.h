@@ -15,7 +15,7 @@ typedef struct field_type {
 
 extern const field_type text_type, tile_type, int_type, int64_type, nonzero_type, dim_type,
     dtypes_type, shapes_type, real_type, bool_type, shape_type, status_type, cpus_type,
-    samples_type, flags_type, settings_type;
+    samples_type, lines_type, flags_type, settings_type;
 
 /* Whether the member is a `const char *`. */
 static inline bool holds_text(const field *f) {

@@ -20,6 +20,18 @@ typedef struct {
     int count;
 } samples;
 
+/* A kernel's line on one pipe, as tb_line_time has it. */
+typedef struct {
+    const char *file, *call, *pipe;
+    int line;
+    double busy_us, wait_us, critical_us;
+} line_time;
+
+typedef struct {
+    const line_time *each;
+    int count;
+} line_times;
+
 typedef struct { /* NOLINT(clang-analyzer-optin.performance.Padding): grouped by meaning */
     /* Where it came from. Points of one run and batch were timed in the same rounds, so their
      * samples pair up by index. */
@@ -75,9 +87,13 @@ typedef struct { /* NOLINT(clang-analyzer-optin.performance.Padding): grouped by
 
     /* Estimated for an NPU by the cost model; such a point has no measured figure. */
     bool estimated, calibrated;
-    double estimate_us, estimate_warm_us;
+    double estimate_us, estimate_warm_us, estimate_flushed_us;
     int64_t calls; /* of the workload, in a profile; or 0 */
     const char *bottleneck;
+    /* For Ascend C: the costliest lines first, and the best advice, which may be NULL or empty. */
+    line_times lines;
+    const char *advice;
+    double advice_estimate_us;
 } point;
 
 enum {

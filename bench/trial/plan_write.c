@@ -67,9 +67,10 @@ static void add_figures(json_t *record, const trial *t) {
                   "copy_in", e.copy_in_us, "vector", e.vector_us, "copy_out", e.copy_out_us);
     if (tb_is_matmul(&t->footprint))
         add_members(parts, json_pack("{sfsf}", "load", e.load_us, "cube", e.cube_us));
-    add_members(record, json_pack("{sfsfsfsosssb}", "estimate_us", e.total_us, "estimate_warm_us",
-                                  e.warm_us, "estimate_flushed_us", e.flushed_us, "estimate_parts_us", parts, "bottleneck", e.bottleneck,
-                                  "calibrated", e.calibrated));
+    add_members(record,
+                json_pack("{sfsfsfsosssb}", "estimate_us", e.total_us, "estimate_warm_us",
+                          e.warm_us, "estimate_flushed_us", e.flushed_us, "estimate_parts_us",
+                          parts, "bottleneck", e.bottleneck, "calibrated", e.calibrated));
 }
 
 static void add_tiling(json_t *record, const ascendc_tiling *tiling) {

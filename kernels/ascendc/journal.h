@@ -30,7 +30,7 @@ typedef struct {
     tb_launch_identity is;
     int64_t first_ns; /* by the monotonic clock */
     int64_t calls, faults;
-    int64_t unable;              /* calls that tilebench could not carry out */
+    int64_t unable;                          /* calls that tilebench could not carry out */
     double estimate_us, warm_us, flushed_us; /* sums over the calls */
     bool calibrated;
     char bottleneck[128], reason[512]; /* the latter is the first fault */

@@ -79,8 +79,13 @@ static void note_use(tb_ac_core *c, tb_memory m, int64_t end) {
     if (c->checked)
         tb_ac_make_ready(c, m);
     c->dirty[m] = tb_max(c->dirty[m], tb_min(end - c->memories[m].at, c->memories[m].bytes));
-    if (c->checked)
-        c->run->result->counts.ub_bytes = tb_max(c->run->result->counts.ub_bytes, c->dirty[TB_UB]);
+    if (!c->checked)
+        return;
+    c->run->result->counts.ub_bytes = tb_max(c->run->result->counts.ub_bytes, c->dirty[TB_UB]);
+    if (c->timeline.log) {
+        c->timeline.log->used[m] = c->dirty[m];
+        c->timeline.log->capacity[m] = c->memories[m].bytes;
+    }
 }
 
 /* Returns the first of them, as a pool. */
@@ -204,6 +209,9 @@ uint32_t tb_ac_init_queue(tb_ac_site site, tb_ac_pool *pool, tb_ac_hop hop, int 
     uint32_t handle = c->generation << HANDLE_BITS | index;
     if (c->checked)
         check_position(c, hop);
+    if (c->checked && c->timeline.log)
+        c->timeline.log->queues[index] = (tb_logged_queue){
+            {site.file, site.line}, pool->memory, hop.from, (int)buffers, c->buffers[first].bytes};
     return handle;
 }
 
@@ -267,6 +275,8 @@ static void hand_over(tb_ac_core *c, tb_ac_buffer *b, int from, int to) {
     b->since = c->site;
     b->ready = tb_signal_after(&c->timeline, from);
     b->awaited_by = to;
+    if (c->timeline.log && b->state == TB_AC_IS_FREE)
+        tb_log_queue(c->timeline.log, b->queue);
 }
 
 static tb_ac_local take(tb_ac_core *c, int index) {
@@ -274,6 +284,8 @@ static tb_ac_local take(tb_ac_core *c, int index) {
     b->state = TB_AC_IS_HELD;
     b->since = c->site;
     tb_wait_for(&c->timeline, b->awaited_by, &b->ready);
+    if (c->timeline.log && c->site.call == TB_AC_AllocTensor)
+        tb_log_queue(c->timeline.log, b->queue);
     return whole_of(c, index);
 }
 

@@ -159,6 +159,7 @@ TB_AC_CALLS(EXPANDED_DEFINE)
 
 /* clang-format off */
 #define TB_PIPE_BY_ROUTE TB_ALL_PIPES
+#define TIMED(f16) .is_timed = true, .f16_cycles = (f16)
 #define ROW(name, pipe, t910a, t310p, t310b, t910b, t950, cycles, covered, real, integer, state, ...) \
     {#name, TB_PIPE_##pipe, \
      {[TB_GEN_910A] = (t910a), [TB_GEN_310P] = (t310p), [TB_GEN_910B] = (t910b), \

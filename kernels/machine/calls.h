@@ -5,65 +5,70 @@
  *
  * Its group gives a call its operands. calls.c defines the types of each chip and the kinds of
  * meaning, and refuses a meaning that leaves out one of the types. A formula makes an element from
- * x and y, the sources' elements or the scalar, and z, the destination's. Cycles above 1 are
- * assumptions. */
+ * x and y, the sources' elements or the scalar, and z, the destination's. TIMED marks
+ * cycles that were measured on a 910B, and gives those of f16. Any others are assumed. */
 #ifndef TILEBENCH_DEVICE_CALLS_H
 #define TILEBENCH_DEVICE_CALLS_H
 
 /* clang-format off */
 /* (dst, a, b), by count or by mask. */
 #define TB_AC_BINARY_CALLS(X) \
-    X(Add,             V, NUMBER,  1, NUMBERS(x + y, x + y), .step = TB_ADD, .accumulates = true) \
-    X(Sub,             V, NUMBER,  1, NUMBERS(x - y, x - y), .step = TB_SUB, .accumulates = true) \
+    X(Add,             V, NUMBER,  1, NUMBERS(x + y, x + y), .step = TB_ADD, .accumulates = true, \
+      TIMED(1)) \
+    X(Sub,             V, NUMBER,  1, NUMBERS(x - y, x - y), .step = TB_SUB, .accumulates = true, \
+      TIMED(1)) \
     X(Mul,             V, NUMBER,  1, NUMBERS(x * y, x * y), .step = TB_MUL, .multiplies = true, \
-      .accumulates = true) \
-    X(Div,             V, REAL,    2, REALS(x / y), .step = TB_DIV) \
+      .accumulates = true, TIMED(1)) \
+    X(Div,             V, REAL,    4, REALS(x / y), .step = TB_DIV, TIMED(4)) \
     X(Max,             V, NUMBER,  1, NUMBERS(larger(x, y), tb_max(x, y)), .step = TB_MAXIMUM, \
-      .accumulates = true) \
+      .accumulates = true, TIMED(1)) \
     X(Min,             V, NUMBER,  1, NUMBERS(smaller(x, y), tb_min(x, y)), .step = TB_MINIMUM, \
-      .accumulates = true) \
-    X(And,             V, ANY,     1, BITS(x & y), .bitwise = true) \
-    X(Or,              V, ANY,     1, BITS(x | y), .bitwise = true) \
+      .accumulates = true, TIMED(1)) \
+    X(And,             V, ANY,     1, BITS(x & y), .bitwise = true, TIMED(1)) \
+    X(Or,              V, ANY,     1, BITS(x | y), .bitwise = true, TIMED(1)) \
     X(AddRelu,         V, REAL_OR_I16, 1, NUMBERS(larger(x + y, 0), tb_max(x + y, 0)), \
-      .accumulates = true) \
+      .accumulates = true, TIMED(1)) \
     X(SubRelu,         V, NUMBER,  1, NUMBERS(larger(x - y, 0), tb_max(x - y, 0)), \
-      .accumulates = true) \
-    X(MulAddDst,       V, REAL,    1, REALS(x * y + z), .reads_dst = true, .widens = true) \
-    X(FusedMulAdd,     V, REAL,    1, REALS(x * z + y), .reads_dst = true) \
-    X(FusedMulAddRelu, V, REAL,    1, REALS(larger(x * z + y, 0)), .reads_dst = true)
+      .accumulates = true, TIMED(1)) \
+    X(MulAddDst,       V, REAL,    6, REALS(x * y + z), .reads_dst = true, .widens = true, \
+      TIMED(6)) \
+    X(FusedMulAdd,     V, REAL,    6, REALS(x * z + y), .reads_dst = true, TIMED(6)) \
+    X(FusedMulAddRelu, V, REAL,    6, REALS(larger(x * z + y, 0)), .reads_dst = true, TIMED(6))
 
 /* (dst, a, scalar), by count or by mask. */
 #define TB_AC_SCALAR_CALLS(X) \
-    X(Adds,       V, NUMBER,  1, NUMBERS(x + y, x + y), .step = TB_ADDS) \
-    X(Muls,       V, NUMBER,  1, NUMBERS(x * y, x * y), .step = TB_MULS, .multiplies = true) \
-    X(Maxs,       V, NUMBER,  1, NUMBERS(larger(x, y), tb_max(x, y)), .step = TB_MAXS) \
-    X(Mins,       V, NUMBER,  1, NUMBERS(smaller(x, y), tb_min(x, y)), .step = TB_MINS) \
-    X(LeakyRelu,  V, REAL,    1, REALS(x < 0 ? x * y : x)) \
-    X(Axpy,       V, REAL,    1, REALS(x * y + z), .reads_dst = true, .widens = true) \
-    X(ShiftLeft,  V, INTEGER, 1, INTEGERS(y < 64 ? x << y : 0)) \
-    X(ShiftRight, V, INTEGER, 1, INTEGERS((int64_t)x >> (y < 64 ? y : 63)))
+    X(Adds,       V, NUMBER,  1, NUMBERS(x + y, x + y), .step = TB_ADDS, TIMED(1)) \
+    X(Muls,       V, NUMBER,  1, NUMBERS(x * y, x * y), .step = TB_MULS, .multiplies = true, \
+      TIMED(1)) \
+    X(Maxs,       V, NUMBER,  1, NUMBERS(larger(x, y), tb_max(x, y)), .step = TB_MAXS, TIMED(1)) \
+    X(Mins,       V, NUMBER,  1, NUMBERS(smaller(x, y), tb_min(x, y)), .step = TB_MINS, TIMED(1)) \
+    X(LeakyRelu,  V, REAL,    1, REALS(x < 0 ? x * y : x), TIMED(1)) \
+    X(Axpy,       V, REAL,    2, REALS(x * y + z), .reads_dst = true, .widens = true, TIMED(2)) \
+    X(ShiftLeft,  V, INTEGER, 1, INTEGERS(y < 64 ? x << y : 0), TIMED(1)) \
+    X(ShiftRight, V, INTEGER, 1, INTEGERS((int64_t)x >> (y < 64 ? y : 63)), TIMED(1))
 
 /* (dst, a), by count or by mask. */
 #define TB_AC_UNARY_CALLS(X) \
-    X(Exp,        V, REAL,    2, REALS(expf(x)), .step = TB_EXP) \
-    X(Ln,         V, REAL,    2, REALS(logf(x)), .step = TB_LOG) \
-    X(Abs,        V, REAL,    1, REALS(fabsf(x))) \
-    X(Sqrt,       V, REAL,    2, REALS(sqrtf(x)), .step = TB_SQRT) \
-    X(Rsqrt,      V, REAL,    1, REALS(to_8_bits(1 / sqrtf(middle(x, 7)))), .estimates = true) \
-    X(Reciprocal, V, REAL,    1, REALS(to_8_bits(1 / middle(x, 8))), .estimates = true) \
-    X(Relu,       V, NUMBER,  1, NUMBERS(larger(x, 0), tb_max(x, 0))) \
-    X(Not,        V, ANY,     1, BITS(~x), .bitwise = true)
+    X(Exp,        V, REAL,    2, REALS(expf(x)), .step = TB_EXP, TIMED(4)) \
+    X(Ln,         V, REAL,    2, REALS(logf(x)), .step = TB_LOG, TIMED(4)) \
+    X(Abs,        V, REAL,    1, REALS(fabsf(x)), TIMED(1)) \
+    X(Sqrt,       V, REAL,    2, REALS(sqrtf(x)), .step = TB_SQRT, TIMED(4)) \
+    X(Rsqrt,      V, REAL,    1, REALS(to_8_bits(1 / sqrtf(middle(x, 7)))), .estimates = true, \
+      TIMED(1)) \
+    X(Reciprocal, V, REAL,    1, REALS(to_8_bits(1 / middle(x, 8))), .estimates = true, TIMED(1)) \
+    X(Relu,       V, NUMBER,  1, NUMBERS(larger(x, 0), tb_max(x, 0)), TIMED(1)) \
+    X(Not,        V, ANY,     1, BITS(~x), .bitwise = true, TIMED(1))
 
 /* High-level: (dst, a), and then a tmp tensor, a count, both or neither. */
 #define TB_AC_MATH_CALLS(X) \
-    X(Sigmoid,    V, REAL,    6, REALS(gated(1, x)), .spoils_tmp = true, .in_place = TB_AC_WORKS) \
-    X(Silu,       V, REAL_FROM_310P, 6, REALS(gated(x, x)), .in_place = TB_AC_WRONG) \
-    X(FasterGelu, V, REAL,    6, REALS(gated(x, 1.702F * x)), .spoils_tmp = true) \
-    X(Gelu,       V, REAL,   10, REALS(gelu(x)), .spoils_tmp = true) \
+    X(Sigmoid,    V, REAL,    9, REALS(gated(1, x)), .spoils_tmp = true, .in_place = TB_AC_WORKS) \
+    X(Silu,       V, REAL_FROM_310P, 8, REALS(gated(x, x)), .in_place = TB_AC_WRONG) \
+    X(FasterGelu, V, REAL,    9, REALS(gated(x, 1.702F * x)), .spoils_tmp = true) \
+    X(Gelu,       V, REAL,   14, REALS(gelu(x)), .spoils_tmp = true) \
     X(FasterGeluV2, V, REAL,  8, REALS(quadratic_gelu(x)), .spoils_tmp = true) \
     X(Lgamma,     V, REAL,   48, REALS(log_gamma(x)), .spoils_tmp = true) \
     X(Digamma,    V, REAL,   48, REALS(digamma(x)), .spoils_tmp = true) \
-    X(Tanh,       V, REAL,   10, REALS(tanhf(x)), .spoils_tmp = true, .step = TB_TANH) \
+    X(Tanh,       V, REAL,   12, REALS(tanhf(x)), .spoils_tmp = true, .step = TB_TANH) \
     X(Erf,        V, REAL,   24, REALS(erff(x)), .spoils_tmp = true) \
     X(Erfc,       V, REAL,   24, REALS(erfcf(x)), .spoils_tmp = true) \
     X(Sin,        V, REAL,   24, REALS(sinf(x)), .spoils_tmp = true) \
@@ -78,7 +83,7 @@
     X(Acosh,      V, REAL,   10, REALS(acoshf(x)), .spoils_tmp = true) \
     X(Atanh,      V, REAL,   10, REALS(atanhf(x)), .spoils_tmp = true) \
     X(Sign,       V, REAL,    6, REALS((float)((x > 0) - (x < 0))), .spoils_tmp = true) \
-    X(Log,        V, REAL,    2, REALS(logf(x)), .step = TB_LOG) \
+    X(Log,        V, REAL,    2, REALS(logf(x)), .step = TB_LOG, TIMED(4)) \
     X(Log2,       V, REAL,    3, REALS(log2f(x))) \
     X(Log10,      V, REAL,    3, REALS(log10f(x))) \
     X(Floor,      V, REAL,    1, REALS(floorf(x))) \
@@ -94,60 +99,61 @@
     X(Fmod,       V, REAL,    8, REALS(fmodf(x, y)), .spoils_tmp = true) \
     X(Hypot,      V, REAL,   12, REALS(hypotf(x, y)), .spoils_tmp = true) \
     X(Xor,        V, INTEGER, 4, INTEGERS(x ^ y), .spoils_tmp = true, .bitwise = true) \
-    X(GeGLU,      V, REAL,   11, REALS(x * gelu(y)), .spoils_tmp = true) \
+    X(GeGLU,      V, REAL,   15, REALS(x * gelu(y)), .spoils_tmp = true) \
     X(ReGlu,      V, REAL,    2, REALS(x * larger(y, 0)), .spoils_tmp = true)
 
 /* The rest have operands of their own, in the headers. */
 #define TB_AC_LANE_CALLS(X) \
     X(ClampMin,         V, REAL,   1, REALS(larger(x, y))) \
     X(ClampMax,         V, REAL,   1, REALS(smaller(x, y))) \
-    X(Swish,            V, REAL_FROM_310P, 6, REALS(gated(x, x * y)), .in_place = TB_AC_WRONG) \
-    X(SwiGLU,           V, REAL,   7, REALS(x * gated(y, beta(f) * y)), .spoils_tmp = true) \
-    X(Copy,             V, WORD,   1, COPIES, .bitwise = true) \
-    X(Cast,             V, ANY,    1, EACH_RUN(tb_ac_cast), .casts = true) \
-    X(Duplicate,        V, WORD,   1, EACH_RUN(tb_ac_duplicate)) \
+    X(Swish,            V, REAL_FROM_310P, 8, REALS(gated(x, x * y)), .in_place = TB_AC_WRONG) \
+    X(SwiGLU,           V, REAL,  10, REALS(x * gated(y, beta(f) * y)), .spoils_tmp = true) \
+    X(Copy,             V, WORD,   1, COPIES, .bitwise = true, TIMED(1)) \
+    X(Cast,             V, ANY,    1, EACH_RUN(tb_ac_cast), .casts = true, TIMED(1)) \
+    X(Duplicate,        V, WORD,   1, EACH_RUN(tb_ac_duplicate), TIMED(1)) \
     X(CreateVecIndex,   V, NUMBER, 1, WHOLE(tb_ac_sequence)) \
     X(ArithProgression, V, NUMBER, 1, WHOLE(tb_ac_sequence)) \
-    X(Compare,          V, COMPARED, 1, WHOLE(tb_ac_compare)) \
-    X(CompareScalar,    V, COMPARED_FROM_310P, 1, WHOLE(tb_ac_compare)) \
-    X(Select,           V, WORD,   1, WHOLE(tb_ac_select))
+    X(Compare,          V, COMPARED, 1, WHOLE(tb_ac_compare), TIMED(1)) \
+    X(CompareScalar,    V, COMPARED_FROM_310P, 1, WHOLE(tb_ac_compare), TIMED(1)) \
+    X(Select,           V, WORD,   2, WHOLE(tb_ac_select), TIMED(2))
 
 #define TB_AC_REDUCE_CALLS(X) \
-    X(ReduceSum,            V, REAL,  2, REDUCES(SUM, ALL)) \
-    X(ReduceMax,            V, REAL,  2, REDUCES(MOST, ALL)) \
-    X(ReduceMin,            V, REAL,  2, REDUCES(LEAST, ALL)) \
-    X(WholeReduceSum,       V, REAL,  2, REDUCES(SUM, REPEAT)) \
-    X(WholeReduceMax,       V, REAL,  2, REDUCES(MOST, REPEAT)) \
-    X(WholeReduceMin,       V, REAL,  2, REDUCES(LEAST, REPEAT)) \
-    X(RepeatReduceSum,      V, REAL,  2, REDUCES(SUM, REPEAT)) \
-    X(BlockReduceSum,       V, REAL,  1, REDUCES(SUM, BLOCK)) \
-    X(BlockReduceMax,       V, REAL,  1, REDUCES(MOST, BLOCK)) \
-    X(BlockReduceMin,       V, REAL,  1, REDUCES(LEAST, BLOCK)) \
-    X(PairReduceSum,        V, REAL,  1, REDUCES(SUM, PAIR)) \
-    X(Sum,                  V, REAL,  2, REDUCES(SUM, PADDED_ROW)) \
-    X(Mean,                 V, REAL,  2, REDUCES(SUM, PADDED_ROW), .averages = true) \
-    X(SoftMax,              V, REAL, 10, ENTRY(tb_ac_softmax), .spoils_tmp = true) \
-    X(ReduceMean,           V, REAL,  2, REDUCES(SUM, ALL), .averages = true) \
+    X(ReduceSum,            V, REAL,  4, REDUCES(SUM, ALL), .f16_cycles = 8, .start_cycles = 40) \
+    X(ReduceMax,            V, REAL,  8, REDUCES(MOST, ALL), .start_cycles = 40) \
+    X(ReduceMin,            V, REAL,  8, REDUCES(LEAST, ALL), .start_cycles = 40) \
+    X(WholeReduceSum,       V, REAL,  3, REDUCES(SUM, REPEAT), TIMED(7)) \
+    X(WholeReduceMax,       V, REAL,  7, REDUCES(MOST, REPEAT), TIMED(7)) \
+    X(WholeReduceMin,       V, REAL,  7, REDUCES(LEAST, REPEAT), TIMED(7)) \
+    X(RepeatReduceSum,      V, REAL,  3, REDUCES(SUM, REPEAT), TIMED(7)) \
+    X(BlockReduceSum,       V, REAL,  1, REDUCES(SUM, BLOCK), TIMED(7)) \
+    X(BlockReduceMax,       V, REAL,  1, REDUCES(MOST, BLOCK), TIMED(7)) \
+    X(BlockReduceMin,       V, REAL,  1, REDUCES(LEAST, BLOCK), TIMED(7)) \
+    X(PairReduceSum,        V, REAL,  1, REDUCES(SUM, PAIR), TIMED(1)) \
+    X(Sum,                  V, REAL,  3, REDUCES(SUM, PADDED_ROW)) \
+    X(Mean,                 V, REAL,  3, REDUCES(SUM, PADDED_ROW), .averages = true) \
+    X(SoftMax,              V, REAL, 20, ENTRY(tb_ac_softmax), .spoils_tmp = true) \
+    X(ReduceMean,           V, REAL,  4, REDUCES(SUM, ALL), .averages = true, \
+      .f16_cycles = 8, .start_cycles = 40) \
     X(ReduceProd,           V, REAL,  2, BY_ROWS(tb_ac_fold)) \
     X(ReduceAny,            V, ANY,   2, BY_ROWS(tb_ac_fold)) \
     X(ReduceAll,            V, ANY,   2, BY_ROWS(tb_ac_fold)) \
     X(AscendQuant,          V, REAL,  4, BY_ROWS(tb_ac_quantise)) \
     X(AscendDequant,        V, ANY,   3, BY_ROWS(tb_ac_dequantise)) \
-    X(SimpleSoftMax,        V, REAL,  6, BY_ROWS(tb_ac_simple_softmax), .spoils_tmp = true) \
+    X(SimpleSoftMax,        V, REAL,  8, BY_ROWS(tb_ac_simple_softmax), .spoils_tmp = true) \
     X(SoftmaxGrad,          V, REAL,  6, BY_ROWS(tb_ac_softmax_gradient), .spoils_tmp = true) \
     X(SoftmaxGradFront,     V, REAL,  3, BY_ROWS(tb_ac_softmax_gradient), .spoils_tmp = true) \
-    X(LayerNorm,            V, REAL, 12, BY_ROWS(tb_ac_normalise), .spoils_tmp = true) \
-    X(RmsNorm,              V, REAL,  7, BY_ROWS(tb_ac_normalise), .spoils_tmp = true) \
+    X(LayerNorm,            V, REAL, 16, BY_ROWS(tb_ac_normalise), .spoils_tmp = true) \
+    X(RmsNorm,              V, REAL,  9, BY_ROWS(tb_ac_normalise), .spoils_tmp = true) \
     X(CumSum,               V, REAL,  6, BY_ROWS(tb_ac_running_sum)) \
     X(TopK,                 V, REAL, 24, BY_ROWS(tb_ac_top), .spoils_tmp = true) \
     X(GetAccVal,            S, REAL,  0, ENTRY(tb_ac_last_reduction)) \
     X(GetReduceMaxMinCount, S, REAL,  0, ENTRY(tb_ac_last_reduction))
 
 #define TB_AC_REARRANGE_CALLS(X) \
-    X(Brcb,             V, WORD,       1, WHOLE(tb_ac_brcb)) \
-    X(Gather,           V, WORD,       8, WHOLE(tb_ac_gather)) \
-    X(Gatherb,          V, ANY,        1, WHOLE(tb_ac_gather_blocks)) \
-    X(GatherMask,       V, WORD,       1, WHOLE(tb_ac_gather_mask)) \
+    X(Brcb,             V, WORD,       1, WHOLE(tb_ac_brcb), TIMED(1)) \
+    X(Gather,           V, WORD,      12, WHOLE(tb_ac_gather), TIMED(24), .start_cycles = 3) \
+    X(Gatherb,          V, ANY,        2, WHOLE(tb_ac_gather_blocks), TIMED(2)) \
+    X(GatherMask,       V, WORD,      14, WHOLE(tb_ac_gather_mask), TIMED(14)) \
     X(Transpose,        V, HALFWORD,   1, ENTRY(tb_ac_transpose)) \
     X(TransDataTo5HD,   V, UP_TO_WORD, 1, ENTRY(tb_ac_transpose)) \
     X(Broadcast,        V, ANY_FROM_310P, 1, ENTRY(tb_ac_spread)) \
@@ -159,7 +165,7 @@
     X(Extract,          V, WORD,       2, ENTRY(tb_ac_spread)) \
     X(Sort32,           V, REAL,       8, WHOLE(tb_ac_sort)) \
     X(Sort,             V, REAL,      24, WHOLE(tb_ac_sort)) \
-    X(MrgSort,          V, REAL,       8, ENTRY(tb_ac_merge_sorted)) \
+    X(MrgSort,          V, REAL,      16, ENTRY(tb_ac_merge_sorted), TIMED(16), .start_cycles = 6) \
     X(GetMrgSortResult, S, ANY,        0, IN_HEADER) \
     X(Concat,           S, REAL,       0, IN_HEADER)
 

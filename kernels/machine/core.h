@@ -41,6 +41,9 @@ typedef struct {
     } scope;
 
     /* A row may set these. */
+    bool is_timed;     /* its cycles were measured */
+    int f16_cycles;    /* where they differ */
+    int start_cycles;  /* that it takes beyond those of every vector call */
     tb_step_kind step; /* of the vector layer, which is faster than the formula */
     bool reads_dst;
     bool widens;     /* it also takes f16 sources for an f32 destination */
@@ -262,6 +265,11 @@ static inline tb_ac_view tb_ac_open(tb_ac_core *c, tb_ac_local local, const char
 void tb_ac_issue(tb_ac_core *c, tb_pipe pipe);
 /* Counts and times the current call, by the access that sets its pace. */
 void tb_ac_spend(tb_ac_core *c, const tb_region *access);
+/* Times a call of a Cube core, whose rates give its cost. */
+void tb_ac_spend_ns(tb_ac_core *c, int64_t bytes, double ns);
+/* For a checked launch: a vector call on elements of so many bits. The operands, which may be NULL,
+ * are its destination and its two sources. */
+void tb_ac_spend_repeats(tb_ac_core *c, int64_t repeats, int bits, const tb_blocks operands[3]);
 /* Checks an access for bounds and races, and records it. The second takes one burst. */
 void tb_ac_access(tb_ac_core *c, const tb_ac_view *view, const tb_region *access, bool writes);
 void tb_ac_use(tb_ac_core *c, const tb_ac_view *view, int64_t offset, int64_t bytes, bool writes);

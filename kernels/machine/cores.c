@@ -174,7 +174,7 @@ static void begin_core(tb_ac_core *c, int turn) {
         tb_ac_make_ready(c, TB_UB);
         tb_ac_make_ready(c, TB_COMPARE_MASK);
         c->calls_left = launch->most_calls ? launch->most_calls : INT64_MAX;
-        c->bytes_moved = 0;
+        c->bytes_moved = c->basic_blocks = 0;
         if (c->uses_flags)
             memset(c->flags, 0, sizeof c->flags);
         c->uses_flags = false;
@@ -187,6 +187,8 @@ static void begin_core(tb_ac_core *c, int turn) {
 
         memset(c->cached_lines, 0, sizeof c->cached_lines);
         tb_timeline_begin(&c->timeline, c->target, (int)c->self.core, launch->spans);
+        if (launch->explanation && c->target->timing)
+            tb_record_begin(&c->run->record, &c->timeline, &c->site);
     }
     tb_ac_begin_buffers(c);
 }
@@ -198,6 +200,8 @@ static void end_core(tb_ac_core *c) {
     tb_ac_end_scalars(c);
     tb_ac_end_buffers(c);
     tb_ac_end_flags(c);
+    if (c->timeline.log)
+        tb_record_end(&c->timeline);
     /* Blocks beyond the chip's cores run in further rounds. */
     tb_ac_run *run = c->run;
     int place = c->self.kind == TB_CUBE_CORE ? run->crew.vectors : c->self.sub_block;
@@ -329,6 +333,11 @@ void tb_ac_run_cores(tb_ac_run *run, int first, int end) {
 
 const tb_ac_identity *tb_ac_self(void) {
     return &tb_ac_running->self;
+}
+
+void tb_launch_count_block(void) {
+    if (tb_ac_running)
+        tb_ac_running->basic_blocks++;
 }
 
 const tb_launch_result *tb_launch_so_far(void) {

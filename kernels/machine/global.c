@@ -110,6 +110,9 @@ static bool by_unordered_core(const tb_ac_core *c, const tb_ac_touch *by) {
 
 /* The chip's compiler makes the scalar unit wait, unless it is told not to. */
 static bool by_unordered_pipe(tb_ac_core *c, const tb_ac_touch *by) {
+    if (c->timeline.log && by && !by->dropped && by->core == c->self.core &&
+        (by->pipe != c->pipe || by->call != c->timeline.issued[c->pipe]))
+        tb_log_need(c->timeline.log, by->pipe, by->call);
     if (!by || by->dropped || by->core != c->self.core ||
         by->call <= c->timeline.next[c->pipe].done[by->pipe])
         return false;

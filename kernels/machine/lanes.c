@@ -46,6 +46,22 @@ static void fit_side(tb_ac_walk *w, tb_ac_side *side, bool by_count) {
         w->grain = tb_min(w->grain, w->width);
 }
 
+/* A repeat reaches as far as the last lane that its mask has. */
+static void spend(tb_ac_core *c, const tb_ac_walk *w, int widest, bool by_count) {
+    int64_t lanes = w->mask[1]   ? 128 - __builtin_clzll(w->mask[1])
+                    : w->mask[0] ? 64 - __builtin_clzll(w->mask[0])
+                                 : 0;
+    const tb_ac_side *sides[] = {&w->to, &w->a, &w->b};
+    tb_blocks operands[3] = {0};
+    for (int i = 0; i < 3; i++)
+        if (sides[i]->view.buffer)
+            operands[i] = (tb_blocks){
+                sides[i]->view.at / TB_AC_BLOCK, by_count ? 1 : sides[i]->block_step / TB_AC_BLOCK,
+                sides[i]->repeat_step / TB_AC_BLOCK,
+                (int)tb_ceil_div(tb_min(lanes, w->total) * sides[i]->bits, 8 * TB_AC_BLOCK)};
+    tb_ac_spend_repeats(c, w->repeats, widest, operands);
+}
+
 void tb_ac_begin_walk(tb_ac_core *c, tb_ac_walk *w, const tb_ac_vector *v, int departures) {
     static const tb_ac_operand none = {.type = TB_AC_NO_TYPE};
     bool two = v->b.type != TB_AC_NO_TYPE && !(departures & TB_AC_OWN_SECOND);
@@ -83,9 +99,8 @@ void tb_ac_begin_walk(tb_ac_core *c, tb_ac_walk *w, const tb_ac_vector *v, int d
     fit_side(w, &w->a, by_count);
     fit_side(w, &w->b, by_count);
     w->lane = w->count = 0;
-    const tb_ac_side *lead = w->to.view.buffer ? &w->to : &w->a;
     if (c->checked)
-        tb_ac_spend(c, tb_ac_bursts(&lead->view, w->repeats, TB_AC_REPEAT, lead->repeat_step));
+        spend(c, w, widest, by_count);
 }
 
 /* The first lane of a repeat, from this one on, whose mask bit is as wanted. */

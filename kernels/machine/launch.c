@@ -1,3 +1,4 @@
+#include <math.h>
 #include <omp.h>
 #include <stdlib.h>
 #include <sys/mman.h>
@@ -54,6 +55,25 @@ static void close_tensor(tb_ac_tensor *t) {
     tb_ac_free_extents(&t->lines);
 }
 
+static void explain(const tb_ac_run *run, const tb_footprint *moved, tb_estimate estimate) {
+    const tb_target *target = run->launch->target;
+    int size = run->crew.cubes + run->crew.vectors, groups = run->crew.groups_at_once;
+    double sum_ns = 0;
+    for (int group = 0; group < groups; group++) {
+        double ns = 0;
+        for (int i = 0; i < size; i++)
+            ns = fmax(ns, tb_timeline_end(&run->lanes[group * size + i]));
+        sum_ns += ns;
+    }
+    tb_launch_summary summary = {target,
+                                 moved,
+                                 estimate,
+                                 groups,
+                                 run->crew.cubes ? tb_cube_cores(target) : target->cores,
+                                 1e-3 * sum_ns / groups / estimate.core_us};
+    tb_explain(&run->record, &summary, run->launch->explanation);
+}
+
 /* Bytes that pass twice come from the L2, if their tensor fits there. */
 static tb_estimate estimate(const tb_ac_run *run) {
     tb_footprint moved = {0};
@@ -67,7 +87,10 @@ static tb_estimate estimate(const tb_ac_run *run) {
     const tb_timeline *slowest = run->lanes;
     for (const tb_timeline *lane = run->lanes; lane < run->lanes + run->lane_count; lane++)
         slowest = tb_timeline_end(lane) > tb_timeline_end(slowest) ? lane : slowest;
-    return tb_timeline_estimate(slowest, cores, &moved);
+    tb_estimate e = tb_timeline_estimate(slowest, cores, &moved);
+    if (run->launch->explanation)
+        explain(run, &moved, e);
+    return e;
 }
 
 static void run_all_cores(tb_ac_run *run) {
@@ -93,6 +116,7 @@ static bool run_as(tb_ac_run *run, tb_kernel_type type) {
     run->lane_count = run->crew.groups_at_once * (run->crew.cubes + run->crew.vectors);
     run->ended = false;
     if (run->launch->mode != TB_LAUNCH_UNCHECKED) {
+        tb_record_free(&run->record);
         free(run->cleanings);
         free(run->lanes);
         run->cleanings = calloc(run->crew.count, sizeof *run->cleanings);
@@ -154,6 +178,7 @@ static bool run_launch(const tb_launch *launch, tb_launch_result *result) {
         close_tensor(&run.tensors[opened]);
     tb_ac_free_mailboxes(&run);
     tb_ac_free_cross_flags(&run);
+    tb_record_free(&run.record);
     free(run.tensors);
     free(run.origins);
     free(run.lanes);

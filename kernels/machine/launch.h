@@ -3,7 +3,7 @@
 #define KERNELS_MACHINE_LAUNCH_H
 
 #include "kernels/machine/diagnostic.h"
-#include "kernels/machine/timeline.h"
+#include "kernels/machine/explanation.h"
 #include "kernels/simd/loops.h"
 
 typedef enum {
@@ -61,7 +61,8 @@ typedef struct {
                        must not overlap */
     int64_t most_calls;  /* checked: a core that makes more is an `endless-loop`; 0 for no limit */
     tb_span_sink *spans; /* checked, on a chip: gets each call's place on its pipe; may be NULL */
-    bool strict;         /* checked: a warning is a fault, and the first fault ends the launch */
+    tb_explanation *explanation; /* likewise; it costs a record and some replays */
+    bool strict; /* checked: a warning is a fault, and the first fault ends the launch */
 
     bool fills_stack_once; /* checked: `poison` fills only the first core's stack */
     /* May add to a fault, with the kernel still on the stack. May be NULL. */
@@ -110,6 +111,11 @@ bool tb_launch_run(const tb_launch *launch, tb_launch_result *result);
 /* Where the calling thread's kernel last called us, and on which core; for a signal handler that
  * reports a crash or an endless loop. False outside a checked launch. */
 bool tb_launch_position(tb_site *site, int *core);
+/* A kernel that is built with these options calls this in each basic block, so that its scalar code
+ * takes time. */
+#define TB_COUNT_BLOCKS "-fsanitize-coverage=trace-pc", "-Wl,--wrap=__sanitizer_cov_trace_pc"
+__attribute__((visibility("default"))) void
+tb_launch_count_block(void) __asm__("__wrap___sanitizer_cov_trace_pc");
 /* What that launch has found so far, which may be the cause; NULL outside a launch. */
 const tb_launch_result *tb_launch_so_far(void);
 

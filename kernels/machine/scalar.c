@@ -162,6 +162,12 @@ static void refer(tb_ac_core *c, const tb_ac_view *view, tb_ac_type type) {
 void tb_ac_checked_entry(tb_ac_core *c) {
     if (c->scalars.refers || c->scalars.kept_count || c->guard_count)
         settle(c);
+    if (c->timeline.log)
+        tb_log_end_of_call(c->timeline.log);
+    if (c->basic_blocks && c->site.file) {
+        tb_run_scalar_code(&c->timeline, c->basic_blocks);
+        c->basic_blocks = 0;
+    }
     if (--c->calls_left >= 0)
         return;
     if (c->run->result->fault_count)

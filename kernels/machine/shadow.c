@@ -39,23 +39,6 @@ void tb_ac_issue(tb_ac_core *c, tb_pipe pipe) {
         c->recent[pipe][tb_issue(&c->timeline, pipe) % TB_AC_RECENT_CALLS] = c->site;
 }
 
-void tb_ac_spend(tb_ac_core *c, const tb_region *access) {
-    if (!c->checked)
-        return;
-    tb_launch_counts *counts = &c->run->result->counts;
-    tb_work work = tb_pipes[c->pipe].work;
-    if (work == TB_COPY_IN_WORK || work == TB_COPY_OUT_WORK) {
-        int64_t bytes = access->bursts * access->bytes;
-        *(work == TB_COPY_IN_WORK ? &counts->copies_in : &counts->copies_out) += 1;
-        *(work == TB_COPY_IN_WORK ? &counts->bytes_in : &counts->bytes_out) += bytes;
-        counts->atomic_sums += work == TB_COPY_OUT_WORK && c->atomic == TB_AC_Add;
-        counts->most_bytes = tb_max(counts->most_bytes, c->bytes_moved += bytes);
-    }
-    tb_pipe_span span = {
-        .pipe = c->pipe, .name = tb_ac_name(c->site), .site = {c->site.file, c->site.line}};
-    tb_spend(&c->timeline, &span, access, tb_ac_row(c)->cycles);
-}
-
 static bool any_after(const int32_t *stamps, int64_t count, int32_t done) {
     int32_t sign = 0;
 #pragma omp simd reduction(| : sign)
@@ -112,6 +95,25 @@ static void report_race(tb_ac_core *c, const tb_ac_view *view, bool writes, tb_p
         *done = call; /* go on as if it were mended */
 }
 
+/* For a replay that leaves out barriers: the calls that this access must come after. */
+static TB_AC_APART void log_needs(tb_ac_core *c, int64_t first, int64_t count, bool writes) {
+    tb_log *log = c->timeline.log;
+    for (const tb_pipe *other = c->pipes; *other != TB_PIPE_S && log->count == log->total;
+         other++) {
+        bool own = *other == c->pipe;
+        if (own && !tb_pipes[*other].overtakes && !c->site.manual_sync)
+            continue;
+        int32_t current = own ? c->timeline.issued[*other] : -1, latest = 0;
+        for (int wrote = 1; wrote >= !writes; wrote--) {
+            const int32_t *stamps = c->stamps[*other][wrote] + first;
+#pragma omp simd reduction(max : latest)
+            for (int64_t i = 0; i < count; i++)
+                latest = stamps[i] > latest && stamps[i] != current ? stamps[i] : latest;
+        }
+        tb_log_need(log, *other, latest);
+    }
+}
+
 /* Unless it is told not to, the chip's compiler orders vector calls with each other, and the scalar
  * unit with every pipe. It may not tell the parts of a buffer apart, and then waits more often than
  * it must. */
@@ -120,6 +122,8 @@ static void order(tb_ac_core *c, const tb_ac_view *view, int64_t at, int64_t end
     tb_ac_buffer *b = &c->buffers[view->buffer];
     bool manual = c->site.manual_sync, scalar = c->pipe == TB_PIPE_S, waits = scalar && !manual;
     int64_t first = at / TB_AC_BLOCK, count = (end - 1) / TB_AC_BLOCK + 1 - first;
+    if (t->log)
+        log_needs(c, first, count, writes);
     for (const tb_pipe *each = c->pipes; *each != TB_PIPE_S; each++) {
         tb_pipe other = *each;
         bool own = other == c->pipe;

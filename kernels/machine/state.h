@@ -10,6 +10,7 @@
 
 #include "kernels/machine/extents.h"
 #include "kernels/machine/launch.h"
+#include "kernels/machine/record.h"
 #include "kernels/simd/loops.h"
 #include "kernels/simd/step.h"
 #include "kernels/tensor/dtype.h"
@@ -108,6 +109,7 @@ typedef struct {
     int origin_count;
     int lane_count;
     tb_timeline *lanes; /* the sum of the blocks that each of the chip's cores runs */
+    tb_record record;   /* for the launch's explanation */
 } tb_ac_run;
 
 typedef struct {
@@ -203,6 +205,7 @@ typedef struct tb_ac_core {
     bool shadowed; /* both */
     tb_ac_site site;
     int64_t calls_left, bytes_moved;
+    int64_t basic_blocks; /* of the kernel's own code, since its last call */
 
     char *local; /* its memories, end to end */
     tb_ac_pool memories[TB_MEMORY_COUNT];

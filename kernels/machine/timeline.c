@@ -2,22 +2,28 @@
 
 #include <string.h>
 
+#include "kernels/machine/record.h"
 #include "tiling/timing.h"
-
-/* Two signals and one vector call make up the handover that was fitted to a published timing. How
- * it divides among them is assumed, as is the scalar access. */
-enum { SIGNAL_CYCLES = 40, CALL_CYCLES = 20, SCALAR_CYCLES = 10 };
 
 static double later(double a, double b) {
     return a > b ? a : b;
 }
 
-#define PIPE(name, title, work, overtakes) {#name, title, TB_##work##_WORK, overtakes},
-const tb_pipe_info tb_pipes[TB_PIPE_COUNT] = {TB_PIPES(PIPE)};
+static tb_pipe_event *logged(const tb_timeline *t, tb_pipe_event_kind kind, tb_pipe pipe) {
+    return t->log ? tb_log_event(t->log, kind, pipe) : NULL;
+}
+
+static void log_other_core(const tb_timeline *t, tb_pipe pipe, double ns) {
+    tb_pipe_event *e = logged(t, TB_OTHER_CORE_EVENT, pipe);
+    if (e)
+        e->delay_ns = (float)(ns - tb_timeline_end(t));
+}
 
 void tb_timeline_begin(tb_timeline *t, const tb_target *target, int core, tb_span_sink *sink) {
+    t->log = NULL;
     tb_signal start = tb_signal_after(t, TB_ALL_PIPES);
     *t = (tb_timeline){target, sink, core, .cycle_ns = target->timing ? 1000.0 / target->mhz : 0};
+    start.event = 0;
     memcpy(t->issued, start.done, sizeof start.done);
     for (int pipe = 0; pipe < TB_PIPE_COUNT; pipe++)
         t->next[pipe] = start;
@@ -26,13 +32,17 @@ void tb_timeline_begin(tb_timeline *t, const tb_target *target, int core, tb_spa
 static void join(tb_signal *into, const tb_signal *other) {
     for (int pipe = 0; pipe < TB_PIPE_COUNT; pipe++)
         into->done[pipe] = (int32_t)tb_max(into->done[pipe], other->done[pipe]);
+    into->event = other->ns > into->ns ? other->event : into->event;
     into->ns = later(into->ns, other->ns);
 }
 
 tb_signal tb_signal_after(const tb_timeline *t, tb_pipe pipe) {
     bool all = pipe == TB_ALL_PIPES;
     const tb_signal *issuer = &t->next[TB_PIPE_S], *own = &t->next[all ? TB_PIPE_S : pipe];
-    tb_signal signal = {.ns = all ? 0 : later(issuer->ns, own->ns) + SIGNAL_CYCLES * t->cycle_ns};
+    tb_signal signal = {.ns =
+                            all ? 0 : later(issuer->ns, own->ns) + TB_SIGNAL_CYCLES * t->cycle_ns};
+    signal.event = t->log ? (logged(t, TB_RAISE_EVENT, pipe) ? t->log->count : 0)
+                          : (issuer->ns > own->ns ? issuer : own)->event;
 #pragma omp simd
     for (int p = 0; p < TB_PIPE_COUNT; p++) {
         int32_t known = issuer->done[p] > own->done[p] ? issuer->done[p] : own->done[p];
@@ -43,7 +53,13 @@ tb_signal tb_signal_after(const tb_timeline *t, tb_pipe pipe) {
 }
 
 void tb_wait_for(tb_timeline *t, tb_pipe pipe, const tb_signal *signal) {
-    join(&t->next[pipe == TB_ALL_PIPES ? TB_PIPE_S : pipe], signal);
+    pipe = pipe == TB_ALL_PIPES ? TB_PIPE_S : pipe;
+    tb_pipe_event *e;
+    if (t->log && !signal->event && signal->ns > 0)
+        log_other_core(t, pipe, signal->ns);
+    else if ((e = logged(t, TB_WAIT_EVENT, pipe)))
+        e->number = signal->event;
+    join(&t->next[pipe], signal);
 }
 
 void tb_await(tb_timeline *t, tb_pipe pipe) {
@@ -58,14 +74,15 @@ double tb_timeline_end(const tb_timeline *t) {
     return end;
 }
 
+/* Each call pays for its own start, so a barrier of one pipe takes no more time. */
 void tb_pipe_barrier(tb_timeline *t, tb_pipe pipe) {
+    logged(t, TB_BARRIER_EVENT, pipe);
     if (pipe != TB_ALL_PIPES) {
         t->next[pipe].done[pipe] = t->issued[pipe];
-        t->next[pipe].ns += CALL_CYCLES * t->cycle_ns;
         return;
     }
     tb_signal all = tb_signal_after(t, pipe);
-    all.ns = tb_timeline_end(t) + SIGNAL_CYCLES * t->cycle_ns;
+    all.ns = tb_timeline_end(t) + TB_SIGNAL_CYCLES * t->cycle_ns;
     for (int each = 0; each < TB_PIPE_COUNT; each++) {
         t->drained_ns[each] += all.ns - t->next[each].ns;
         t->next[each] = all;
@@ -79,6 +96,7 @@ void tb_wait_until(tb_timeline *t, double ns) {
     double after =
         later(before, ns) + (timing ? timing->out->latency_ns + timing->in->latency_ns : 0);
     t->synced_ns += after - before;
+    log_other_core(t, TB_PIPE_S, after);
     for (int pipe = 0; pipe < TB_PIPE_COUNT; pipe++)
         t->next[pipe].ns = after;
 }
@@ -88,41 +106,33 @@ int32_t tb_issue(tb_timeline *t, tb_pipe pipe) {
     return ++t->issued[pipe];
 }
 
-typedef struct {
-    int64_t bytes;
-    double fixed_ns, ns;
-} cost;
-
-static cost cost_of(const tb_timeline *t, tb_work work, const tb_region *r, int cycles) {
-    const tb_timing *timing = t->target->timing;
-    if (work == TB_SCALAR_WORK) {
-        bool far = r->memory == TB_GM && !r->cached;
-        return (cost){r->bytes, 0, far ? timing->in->latency_ns : SCALAR_CYCLES * t->cycle_ns};
+static void occupy(tb_timeline *t, tb_pipe_event_kind kind, tb_pipe pipe, const tb_cost *cost) {
+    tb_duration d = tb_duration_of(t->target, pipe, cost);
+    t->next[pipe].ns += d.ns;
+    t->busy_ns[pipe] += d.ns;
+    t->overhead_ns[pipe] += d.overhead_ns;
+    tb_pipe_event *e = logged(t, kind, pipe);
+    if (e) {
+        e->number = t->issued[pipe];
+        e->cost = *cost;
     }
-    if (work == TB_VECTOR_WORK) {
-        int64_t repeats = r->bursts * tb_ceil_div(r->bytes, TB_AC_REPEAT);
-        return (cost){repeats * TB_AC_REPEAT, CALL_CYCLES * t->cycle_ns,
-                      (double)(CALL_CYCLES + repeats * cycles) * t->cycle_ns};
-    }
-    const tb_dma *dma = work == TB_COPY_IN_WORK ? timing->in : timing->out;
-    int64_t bytes = r->bursts * tb_round_up(r->bytes, TB_AC_BLOCK);
-    int64_t starts = r->at | (r->bursts > 1 && r->stride != r->bytes ? r->stride : 0);
-    double penalty = starts % t->target->burst_bytes ? 1 + timing->unaligned_cost : 1;
-    return (cost){bytes, penalty * dma->latency_ns, penalty * tb_copies_ns(dma, 1, (double)bytes)};
 }
 
-void tb_spend(tb_timeline *t, tb_pipe_span *span, const tb_region *access, int cycles) {
+void tb_spend(tb_timeline *t, tb_pipe_span *span, const tb_cost *cost) {
     if (!t->target->timing)
         return;
-    cost c = cost_of(t, tb_pipes[span->pipe].work, access, cycles);
     span->core = t->core;
-    span->bytes = c.bytes;
     span->begin_ns = t->next[span->pipe].ns;
-    span->end_ns = t->next[span->pipe].ns += c.ns;
-    t->busy_ns[span->pipe] += c.ns;
-    t->fixed_ns[span->pipe] += c.fixed_ns;
+    occupy(t, TB_CALL_EVENT, span->pipe, cost);
+    span->end_ns = t->next[span->pipe].ns;
     if (t->sink)
         t->sink->add(t->sink, span);
+}
+
+void tb_run_scalar_code(tb_timeline *t, int64_t basic_blocks) {
+    float cycles = (float)(TB_BASIC_BLOCK_CYCLES * basic_blocks);
+    if (t->target->timing)
+        occupy(t, TB_CODE_EVENT, TB_PIPE_S, &(tb_cost){.cycles = cycles, .assumed = true});
 }
 
 void tb_timeline_append(tb_timeline *sum, const tb_timeline *block, double times) {
@@ -131,41 +141,51 @@ void tb_timeline_append(tb_timeline *sum, const tb_timeline *block, double times
     sum->synced_ns += times * block->synced_ns;
     for (int pipe = 0; pipe < TB_PIPE_COUNT; pipe++) {
         sum->busy_ns[pipe] += times * block->busy_ns[pipe];
-        sum->fixed_ns[pipe] += times * block->fixed_ns[pipe];
+        sum->overhead_ns[pipe] += times * block->overhead_ns[pipe];
         sum->drained_ns[pipe] += times * block->drained_ns[pipe];
     }
 }
 
-/* What holds a core up, where the cost model's own words would mislead; else NULL. */
-static const char *own_bottleneck(const tb_timeline *t) {
+/* What holds a core up, where the cost model's own words would mislead; else NULL. Only a replay
+ * can tell why pipes wait for each other. */
+static const char *own_bottleneck(const tb_timeline *t, int cores) {
+    int all = t->busy_ns[TB_PIPE_M] > 0 ? tb_cube_cores(t->target) : t->target->cores;
     tb_pipe busiest = TB_PIPE_S;
     for (tb_pipe pipe = TB_PIPE_S; pipe < TB_PIPE_COUNT; pipe++)
         busiest = t->busy_ns[pipe] > t->busy_ns[busiest] ? pipe : busiest;
     double busy = t->busy_ns[busiest], idle = tb_timeline_end(t) - busy;
-    if (idle > busy / 3) {
-        if (t->synced_ns > idle / 2)
-            return "waiting for other cores";
-        if (t->drained_ns[busiest] > idle / 2)
-            return "barriers of all pipes, which keep copies and vector work from overlapping";
-        if (busiest != TB_PIPE_S)
-            return "pipes that wait for each other: too few buffers or tiles to overlap them";
+    if (idle > busy / 3 && t->synced_ns > idle / 2)
+        return "waiting for other cores";
+    if (idle > busy / 3 && t->drained_ns[busiest] > idle / 2)
+        return TB_IN_CORE("pipes that stand idle at barriers of all pipes", cores, all);
+    if (idle > busy / 3 && busiest != TB_PIPE_S)
+        return TB_IN_CORE("pipes that wait for each other", cores, all);
+    switch (tb_pipes[busiest].work) {
+    case TB_SCALAR_WORK: return TB_IN_CORE("scalar work on the slowest core", cores, all);
+    case TB_LOAD_WORK: return TB_IN_CORE("loads to L0 on the slowest core", cores, all);
+    case TB_CUBE_WORK: return TB_IN_CORE("the Cube of the slowest core", cores, all);
+    case TB_VECTOR_WORK:
+        return t->overhead_ns[busiest] > busy / 2
+                   ? TB_IN_CORE("the start-up of short vector calls", cores, all)
+                   : NULL;
+    default: return NULL;
     }
-    if (busiest == TB_PIPE_S)
-        return "scalar access, an element at a time, on the slowest core";
-    return busiest == TB_PIPE_V && t->fixed_ns[busiest] > busy / 2
-               ? "the start-up of short vector calls on the slowest core"
-               : NULL;
 }
 
 tb_estimate tb_timeline_estimate(const tb_timeline *t, int cores, const tb_footprint *footprint) {
     const double *busy = t->busy_ns;
-    tb_pipe copy = busy[TB_PIPE_MTE2] >= busy[TB_PIPE_MTE3] ? TB_PIPE_MTE2 : TB_PIPE_MTE3;
+    tb_pipe out = busy[TB_PIPE_FIX] > busy[TB_PIPE_MTE3] ? TB_PIPE_FIX : TB_PIPE_MTE3;
+    tb_pipe copy = busy[TB_PIPE_MTE2] >= busy[out] ? TB_PIPE_MTE2 : out;
     tb_estimate core = {.copy_in_us = busy[TB_PIPE_MTE2] * 1e-3,
                         .vector_us = busy[TB_PIPE_V] * 1e-3,
-                        .copy_out_us = busy[TB_PIPE_MTE3] * 1e-3,
+                        .copy_out_us = busy[out] * 1e-3,
+                        .load_us = busy[TB_PIPE_MTE1] * 1e-3,
+                        .cube_us = busy[TB_PIPE_M] * 1e-3,
                         .core_us = tb_timeline_end(t) * 1e-3};
-    tb_estimate e = tb_core_estimate(footprint, t->target, cores, core, t->fixed_ns[copy] * 1e-3);
-    if (e.core_us > later(e.launch_us, e.memory_us) && own_bottleneck(t))
-        e.bottleneck = own_bottleneck(t);
+    tb_target chip = *t->target;
+    chip.cores = core.cube_us > 0 ? tb_cube_cores(&chip) : chip.cores;
+    tb_estimate e = tb_core_estimate(footprint, &chip, cores, core, t->overhead_ns[copy] * 1e-3);
+    if (tb_is_core_bound(&e) && own_bottleneck(t, cores))
+        e.bottleneck = own_bottleneck(t, cores);
     return e;
 }

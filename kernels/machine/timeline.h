@@ -4,35 +4,10 @@
 #ifndef KERNELS_MACHINE_TIMELINE_H
 #define KERNELS_MACHINE_TIMELINE_H
 
+#include "kernels/machine/costs.h"
 #include "kernels/machine/diagnostic.h"
-#include "kernels/machine/hardware.h"
-#include "tiling/cost.h"
 
-enum { TB_AC_BLOCK = 32, TB_AC_REPEAT = 256 };
-
-/* The rows of TB_PIPES. A pipe's work decides what its calls cost, and how they are counted. */
-typedef enum {
-    TB_SCALAR_WORK,
-    TB_VECTOR_WORK,
-    TB_COPY_IN_WORK,
-    TB_COPY_OUT_WORK,
-    TB_LOAD_WORK,
-    TB_CUBE_WORK
-} tb_work;
-typedef struct {
-    const char *name, *title;
-    tb_work work;
-    bool overtakes;
-} tb_pipe_info;
-extern const tb_pipe_info tb_pipes[TB_PIPE_COUNT];
-
-/* Where an access is. In global memory, `at` counts from the start of the tensor. */
-typedef struct {
-    tb_memory memory;
-    int64_t at, bytes;      /* of the first burst */
-    int64_t bursts, stride; /* from start to start */
-    bool cached;            /* global memory that the scalar unit has at hand */
-} tb_region;
+struct tb_record;
 
 /* One call, in estimated nanoseconds from its core's start. */
 typedef struct {
@@ -50,6 +25,7 @@ typedef struct tb_span_sink {
 
 typedef struct {
     int32_t done[TB_PIPE_COUNT]; /* the last call of each pipe that has finished by then */
+    int32_t event; /* in a log, the one that raised it; in a replay, the one that set its time */
     double ns;
 } tb_signal;
 
@@ -61,9 +37,10 @@ typedef struct {
     int32_t issued[TB_PIPE_COUNT];
     tb_signal next[TB_PIPE_COUNT]; /* what each pipe's next call comes after */
     double busy_ns[TB_PIPE_COUNT];
-    double fixed_ns[TB_PIPE_COUNT]; /* the part of that which is the same for a call of any size */
-    double drained_ns[TB_PIPE_COUNT]; /* idle at barriers of all pipes */
-    double synced_ns;                 /* waiting for other cores */
+    double overhead_ns[TB_PIPE_COUNT]; /* of that; see tb_duration */
+    double drained_ns[TB_PIPE_COUNT];  /* idle at barriers of all pipes */
+    double synced_ns;                  /* waiting for other cores */
+    struct tb_log *log;                /* NULL unless it is recorded */
 } tb_timeline;
 
 /* Calls are numbered on from the timeline's last core, all of whose calls have finished. */
@@ -82,9 +59,10 @@ void tb_wait_until(tb_timeline *t, double ns);
 /* Starts a call on a pipe, and returns its number. */
 int32_t tb_issue(tb_timeline *t, tb_pipe pipe);
 
-/* Gives a call its time, from the access that sets its pace: for a copy, the one to global memory.
- * The span comes with its pipe, name and site. The cycles are a vector call's for each repeat. */
-void tb_spend(tb_timeline *t, tb_pipe_span *span, const tb_region *access, int cycles);
+/* Gives a call its time. The span comes with its pipe, name, site and bytes. */
+void tb_spend(tb_timeline *t, tb_pipe_span *span, const tb_cost *cost);
+/* The same for the kernel's own code between two calls, which has no span. */
+void tb_run_scalar_code(tb_timeline *t, int64_t basic_blocks);
 
 /* When the last pipe finishes. */
 double tb_timeline_end(const tb_timeline *t);

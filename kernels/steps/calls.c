@@ -247,7 +247,8 @@ void tb_front_vector_step(tb_front *f, const tb_step *step) {
         tb_front_write(f, &list->view, step->to, origin);
 
     int64_t bytes = tb_max(tb_local_bytes(step->to), tb_local_bytes(step->a));
-    tb_ac_spend(c, tb_ac_bursts(&list->view, 1, bytes, 0));
+    int bits = tb_dtype_bits((step->result ? step->a : step->to).dtype);
+    tb_ac_spend_repeats(c, tb_ceil_div(bytes, TB_AC_REPEAT), bits, NULL);
     f->owes_compute = false;
     if (step->result)
         tb_await(&c->timeline, TB_PIPE_V);
@@ -258,8 +259,9 @@ void tb_front_settle_compute(tb_front *f) {
         return;
     f->owes_compute = false;
     const tb_footprint *footprint = &f->job.footprint;
-    tb_region tile = {TB_UB, .bytes = f->core->tile.count * footprint->widest, .bursts = 1};
+    int64_t repeats = tb_ceil_div(f->core->tile.count * footprint->widest, TB_AC_REPEAT);
+    tb_pipe_span span = {.pipe = TB_PIPE_V, .name = "Compute", .bytes = repeats * TB_AC_REPEAT};
+    tb_cost cost = {TB_CALL_CYCLES, (float)(repeats * footprint->vector_steps), .assumed = true};
     issue(f->machine, TB_PIPE_V);
-    tb_spend(&f->machine->timeline, &(tb_pipe_span){.pipe = TB_PIPE_V, .name = "Compute"}, &tile,
-             footprint->vector_steps);
+    tb_spend(&f->machine->timeline, &span, &cost);
 }

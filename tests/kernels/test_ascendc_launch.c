@@ -145,9 +145,10 @@ static tb_estimate estimate(tiling t, int cores) {
 static void the_estimate_meets_the_published_timings(void **state) {
     (void)state;
     const int64_t n = 8192 * 8192;
-    assert_in_range(estimate((tiling){n, 4096, .buffers = 1}, 1).total_us, 6910 * 0.97,
+    assert_in_range(estimate((tiling){n, 4096, .buffers = 1}, 1).flushed_us, 6910 * 0.97,
                     6910 * 1.03);
-    assert_in_range(estimate((tiling){n, 16384, .buffers = 2}, 48).total_us, 264 * 0.9, 264 * 1.25);
+    assert_in_range(estimate((tiling){n, 16384, .buffers = 2}, 48).flushed_us, 264 * 0.9,
+                    264 * 1.25);
 }
 
 static void the_estimate_shows_what_a_kernel_does(void **state) {
@@ -161,7 +162,7 @@ static void the_estimate_shows_what_a_kernel_does(void **state) {
     assert_true(one.total_us > 1.5 * two.total_us && drained.total_us > one.total_us);
     assert_true(brief.total_us > 10 * two.total_us);
     assert_contains(estimate((tiling){n, 16384, .buffers = 2}, 1).bottleneck, "copies in");
-    assert_contains(one.bottleneck, "too few buffers");
+    assert_contains(one.bottleneck, "wait for each other");
     assert_contains(drained.bottleneck, "barriers");
     assert_contains(brief.bottleneck, "short copies");
     assert_contains(heavy.bottleneck, "vector work");

@@ -106,11 +106,12 @@ tb_estimate tb_box_estimate(const tb_matmul_shape *shape, const tb_target *targe
     double written = (double)shape->batches * (double)shape->size.m * (double)shape->size.n *
                      (split > 1 ? split * TB_SUM_BYTES : shape->out_bytes);
     double spilt = fmax(1 - l2 / (once + written), 0);
-    e.memory_us = 1e-3 * (read + written * (timing->clean_l2 ? spilt : 1)) / timing->sustained_gbps;
+    e.memory_us = 1e-3 * (read + written) / timing->sustained_gbps;
 
-    double *totals[] = {&e.warm_us, &e.total_us}, cold[] = {spilt, 1};
+    double *totals[] = {&e.warm_us, &e.flushed_us, &e.total_us}, cold[] = {spilt, 1, 1};
+    double traffic[] = {spilt, (read + written * spilt) / fmax(read + written, 1), 1};
     double in_l2_us = e.copy_in_us;
-    for (int i = 0; i < 2; i++) {
+    for (int i = 0; i < 3; i++) {
         e.copy_in_us = in_l2_us + 1e-3 * copies * rates->miss_ns * cold[i] * fmin(read / all, 1);
         double multiply = joined(e.load_us, e.cube_us, tb_min(staging->l0a, staging->l0b));
         double stream = joined(e.copy_in_us, multiply, l1_buffers);
@@ -118,7 +119,7 @@ tb_estimate tb_box_estimate(const tb_matmul_shape *shape, const tb_target *targe
         e.core_us = joined(stream, e.copy_out_us, staging->l0c) +
                     2 * e.copy_in_us / fmax(copies, 2) +
                     (staging->l0c > 1 ? e.copy_out_us / blocks : 0);
-        double memory = cold[i] * e.memory_us;
+        double memory = traffic[i] * e.memory_us;
         *totals[i] = e.launch_us + cbrt(pow(e.core_us, 3) + pow(memory, 3));
     }
     e.bottleneck = bottleneck_of(&e, cores, target);
