@@ -139,9 +139,8 @@ static void show_what_was_left_out(const tb_op *op, const search_result *r) {
             "  It fails at the shape %s, which was a guess; --shape or a spec makes that count.\n",
             r->failed_guess);
     if (r->not_followed)
-        warning("%s was not followed past 2^32 elements, which takes long; a --shape of that size "
-                "does it",
-                op->name);
+        puts("  It was not followed to its end past 2^32 elements, which takes long; a --shape of "
+             "that size does it.");
 }
 
 static void show_chips(const search_request *request) {
@@ -273,8 +272,8 @@ static void check_kernel(const check_options *o, search_request request, check_t
     autofree configuration *configurations = NULL;
     autofree char *waivers = NULL;
     if (has_tiling_function(op)) {
-        request.configurations = configurations =
-            on_every_chip(&o->axes, request.workloads, &request.configuration_count);
+        configurations = on_every_chip(&o->axes, request.workloads, &request.configuration_count);
+        request.configurations = configurations;
         waivers = o->waivers ? format_text("%s", o->waivers) : usual_waivers(op);
         request.waivers = waivers ? read_waivers(waivers) : NULL;
     }
@@ -307,6 +306,7 @@ int check_kernels(const check_options *o, bool all_sizes, int64_t most_elements)
                               .path_chosen = a->given[AXIS_PATH],
                               .split_chosen = a->given[AXIS_SPLIT],
                               .effort = o->effort,
+                              .hides_progress = o->json && !isatty(STDERR_FILENO),
                               .cores_chosen = a->given[AXIS_CORES],
                               .is_full = all_sizes && !a->given[AXIS_SHAPE] &&
                                          !a->given[AXIS_ATTR] && !a->given[AXIS_DTYPE] &&

@@ -5,7 +5,7 @@
 #include "bench/base/text.h"
 #include "bench/search/steered.h"
 
-enum { SHRINKING_WORK = 1500000, LEAST_SHRINKING_WORK = 200000 };
+enum { SHRINKING_WORK = 1500000, LEAST_SHRINKING_WORK = 200000, ROOMY_ROW = 16 };
 
 static const char WRAP_HINT[] =
     "a 32-bit offset wraps here; use 64 bits in the tiling data and in the kernel";
@@ -28,6 +28,8 @@ void note_sightings(steering *s, const steered_case *c, const outcome *o) {
             seen = &s->sightings[s->sighting_count++];
             *seen = (sighting){o->faults[i], *c, level};
         }
+        seen->has_had_room |=
+            c->at.rank < 2 || (is_telling(c) && c->at.sizes[c->at.rank - 1] >= ROOMY_ROW);
         if (seen->times++ && !is_smaller(c, &seen->c))
             continue;
         seen->c = *c;
@@ -43,6 +45,20 @@ static bool level_works(const steering *s, int level) {
         if (f->level == level && f->works)
             return true;
     return false;
+}
+
+/* A dimension that works at one size only is meant to have that size. */
+static bool level_takes_any_size(const steering *s, int level) {
+    for (const form *f = s->forms; f < s->forms + s->form_count; f++)
+        if (f->level == level && f->works && f->free_letters == (1U << f->letters.count) - 1)
+            return true;
+    return false;
+}
+
+/* Other shapes could cure such a fault. */
+static bool is_about_extent(const fault_id *fault) {
+    return !strcmp(fault->name, "out-of-bounds") || !strcmp(fault->name, "gap") ||
+           !strcmp(fault->name, "crash");
 }
 
 static int plainest_accepted(const steering *s) {
@@ -79,7 +95,7 @@ static bool is_in_every_run(const steering *s, const fault_id *fault) {
     for (const form *f = s->forms; f < s->forms + s->form_count; f++)
         runs += f->accepted;
     return 4 * times >= 3 * runs && !plainest_working(s, FORM_STATED, FORM_ATTRIBUTE) &&
-           strcmp(fault->name, "out-of-bounds") != 0 && strcmp(fault->name, "gap") != 0;
+           !is_about_extent(fault);
 }
 
 static bool counts(const steering *s, const sighting *seen) {
@@ -94,7 +110,8 @@ static bool counts(const steering *s, const sighting *seen) {
     if (f->kind != FORM_EQUAL)
         return false;
     if (!s->domain->is_given)
-        return (f->level <= plainest && level_works(s, f->level)) ||
+        return (f->level <= plainest && level_takes_any_size(s, f->level) &&
+                (seen->has_had_room || !is_about_extent(&seen->fault))) ||
                is_in_every_run(s, &seen->fault);
     /* One that takes a flat tensor takes any rank, unless its rows are for broadcasting. */
     return f->level <= plainest ||
@@ -183,6 +200,8 @@ static steered_case shrunk(steering *s, const sighting *seen, int64_t work) {
 
 static case_verdict try_sizes(void *state, const extents *at) {
     shrinking *k = state;
+    if (k->most_work && k->s->work > k->most_work)
+        return CASE_HANGS;
     steered_case c = k->c;
     c.at = *at;
     trial_verdict verdict = attempt_one(k->s, &c)->verdict;
@@ -200,7 +219,7 @@ static size_rule rule_for(steering *s, steered_case c) {
         is_users &= isupper((unsigned char)l->names[i]) != 0;
     if (!is_users || !c.form->passed)
         return (size_rule){""};
-    shrinking k = {s, c};
+    shrinking k = {s, c, .most_work = s->work + 2 * (int64_t)SHRINKING_WORK};
     size_t count;
     autofree size_cell *cells = list_cells(l, true, REQUESTS, &count);
     for (size_t i = 0, most_work = s->work + SHRINKING_WORK; i < count; i++)
@@ -323,7 +342,7 @@ void conclude_findings(steering *s) {
     }
     /* An operator that works on plain calls need not take the others. */
     bool is_established = s->domain->is_given || s->forms->kind == FORM_STATED ||
-                          level_works(s, plainest_accepted(s));
+                          level_takes_any_size(s, plainest_accepted(s));
     while (next && is_established &&
            (next->c.form->kind != FORM_EQUAL || next->level >= GUESSED_CASE))
         next = take_next(s);

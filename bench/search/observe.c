@@ -2,6 +2,7 @@
 #include "bench/base/hash.h"
 #include "bench/search/steered.h"
 #include "bench/sources/ascendc/tiling.h"
+#include "bench/spec/spec.h"
 
 /* Limits on a task's basic blocks. A kernel that does all by scalars has some 20 for an element. */
 enum {
@@ -14,13 +15,13 @@ enum {
 };
 
 /* Work is counted, in units of about a microsecond. */
-enum { WORK_OF_TILING = 500, WORK_OF_LAUNCH = 800, WORK_OF_FAULT = 4000 };
+enum { WORK_OF_TILING = 500, WORK_OF_LAUNCH = 800, WORK_OF_FAULT = 4000, SLOW_PYTHON = 100000 };
 enum { BYTES_PER_WORK = 100, EFFORT_PER_WORK = 1000, BLOCKS_PER_WORK = 8, WORK_OF_CRASH = 60000 };
 /* An output without a reference is made again in other ways, and a wrong one is weighed. */
-enum { RUNS_IF_UNCOMPARED = 3, RUNS_IF_WRONG = 4 };
+enum { RUNS_IF_UNCOMPARED = 3, MORE_RUNS_IF_WRONG = 3 };
 
 /* Outputs may be far larger than inputs. */
-enum { MOST_BYTES = 64 << 20, MOST_BYTES_PER_ELEMENT = 32 };
+enum { MOST_BYTES = 16 << 20, MOST_BYTES_PER_ELEMENT = 32 };
 
 static trial *open_case(const steering *s, const steered_case *c, configuration *made,
                         pool *storage) {
@@ -87,16 +88,44 @@ static void note_tiling(const trial *t, outcome *o) {
     memcpy(o->tiling_words, made->data, tb_min(sizeof o->tiling_words, (int64_t)made->size));
 }
 
+static bool has_fault(const outcome *o, const char *name) {
+    return o->fault_count && !strcmp(o->faults->name, name);
+}
+
+/* A launch that fails may be repeated in a new worker, so its blocks are not counted. Only Python
+ * that loops over its elements is slow enough to matter, and that can only be timed. */
+static void count_work(const trial *t, const steered_case *c, double python_s, outcome *o) {
+    bool is_stopped = has_fault(o, "endless-loop");
+    int64_t bytes = c->probe ? 0 : tb_min(bytes_of(t), INT32_MAX);
+    int64_t launch = o->kernel && c->probe != PROBE_TILING
+                         ? WORK_OF_LAUNCH + bytes / BYTES_PER_WORK + t->effort / EFFORT_PER_WORK
+                         : 0;
+    int64_t work = WORK_OF_TILING + launch * (o->uncompared ? RUNS_IF_UNCOMPARED : 1);
+    work += !o->fault_count || is_stopped ? o->trace.blocks[1] / BLOCKS_PER_WORK : 0;
+    int64_t in_python = (int64_t)(1e6 * python_s);
+    o->work = o->work_without_faults = in_python > tb_max(SLOW_PYTHON, 4 * work) ? in_python : work;
+    o->work += is_stopped || has_fault(o, "crash") ? WORK_OF_CRASH
+               : o->fault_count                    ? WORK_OF_FAULT
+                                                   : 0;
+    o->work += has_fault(o, "wrong-result") ? launch * MORE_RUNS_IF_WRONG : 0;
+}
+
 void observe(const steering *s, const steered_case *c, outcome *o) {
     pool storage = {0};
     configuration made;
+    double python_s = spec_seconds();
     trial *t = run_case(s, c, false, &made, &storage);
     const coverage *seen = worker_coverage(main_worker());
-    *o = (outcome){t->verdict, t->why_not, .trace = seen->seen, .work = WORK_OF_TILING};
+    *o = (outcome){t->verdict, t->why_not, .trace = seen->seen};
     for (int i = 0; i < o->trace.feature_count; i++)
         o->hits[i] = seen->hits[o->trace.features[i]];
     o->is_outside = t->verdict == TRIAL_INFEASIBLE && is_outside_domain(&t->why_not);
     o->gave_up = t->gave_up;
+    if (t->verdict == TRIAL_WRONG && t->tiling->misses_a_dimension &&
+        c->form->kind != FORM_STATED) {
+        o->verdict = t->verdict = TRIAL_INFEASIBLE;
+        tb_fail(&o->why_not, "the tiling function reads a dimension that the shape lacks");
+    }
     if (t->exists && t->tiling->kernel)
         note_tiling(t, o);
     for (int i = 0; t->verdict == TRIAL_WRONG && i <= t->further_count; i++) {
@@ -109,17 +138,7 @@ void observe(const steering *s, const steered_case *c, outcome *o) {
     o->warnings = t->warnings;
     o->moved_data = t->moved_data;
     o->was_judged = t->was_judged;
-
-    /* A launch that fails may be repeated in a new worker, so its blocks are not counted. */
-    bool is_stopped = o->fault_count && !strcmp(o->faults->name, "endless-loop");
-    bool has_crashed = o->fault_count && !strcmp(o->faults->name, "crash");
-    o->work += is_stopped || has_crashed ? WORK_OF_CRASH : o->fault_count ? WORK_OF_FAULT : 0;
-    o->work += !o->fault_count || is_stopped ? o->trace.blocks[1] / BLOCKS_PER_WORK : 0;
-    int64_t bytes = c->probe ? 0 : tb_min(bytes_of(t), INT32_MAX);
-    bool is_wrong = o->fault_count && !strcmp(o->faults->name, "wrong-result");
-    int runs = is_wrong ? RUNS_IF_WRONG : o->uncompared ? RUNS_IF_UNCOMPARED : 1;
-    if (o->kernel && c->probe != PROBE_TILING)
-        o->work += (WORK_OF_LAUNCH + bytes / BYTES_PER_WORK + t->effort / EFFORT_PER_WORK) * runs;
+    count_work(t, c, spec_seconds() - python_s, o);
     trial_close(t);
     pool_free(&storage);
 }

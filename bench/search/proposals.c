@@ -184,6 +184,19 @@ static int64_t any_size(steering *s, int64_t most) {
     return tb_round_up((int64_t)pow((double)most, random_unit(&s->random)), unit);
 }
 
+/* Small sizes meet a relation between letters most often, and round ones an alignment. */
+void propose_any_sizes(steering *s, int count) {
+    static const int round_sizes[] = {1, 2, 3, 4, 7, 8, 16, 16, 32, 64, 128, 256};
+    while (count--) {
+        form *f = &s->forms[below(s, s->form_count)];
+        steered_case c = case_of(s, f, below(s, s->request->configuration_count), 1, 1, 0);
+        for (int i = 0; i < c.at.rank; i++)
+            c.at.sizes[i] = count % 2 ? 1 + below(s, 4) : PICK(s, round_sizes);
+        if (elements_of(&c) <= RARE_MOST)
+            propose(s, c);
+    }
+}
+
 /* A size at which a comparison would just turn, if its value follows from the size by a sum or a
  * product. */
 static int64_t size_from_comparison(steering *s, const specimen *p, int64_t size) {
@@ -223,6 +236,14 @@ static void change_size(steering *s, const specimen *p, steered_case *c) {
     *size = tb_max(*size + PICK(s, steps), 1);
 }
 
+/* Letters may be bound to each other, as a tensor's rows are to their offsets or to a mask. */
+static void change_sizes_together(steering *s, steered_case *c) {
+    int64_t amount = 1 + any_size(s, 40), adds = below(s, 2);
+    for (int64_t i = 0, chosen = below(s, 1 << c->at.rank); i < c->at.rank; i++)
+        if (chosen >> i & 1)
+            c->at.sizes[i] = adds ? c->at.sizes[i] + amount : c->at.sizes[i] * (2 + amount % 7);
+}
+
 /* A form that has never passed is seldom worth another try. */
 static void change_form(steering *s, steered_case *c) {
     form *other = &s->forms[below(s, s->form_count)];
@@ -250,6 +271,9 @@ static void mutate(steering *s, const specimen *p, steered_case *c) {
             c->data = (data_kind)below(s, DATA_KIND_COUNT);
         while (!((kinds_to_try(s) | 1U << s->request->criteria.data) >> c->data & 1));
         c->seed = s->request->criteria.seed + below(s, 1000);
+    } else if (choice <= 7 && c->at.rank > 1 &&
+               s->result->outside + s->result->infeasible > s->result->checked) {
+        change_sizes_together(s, c);
     } else if (c->at.rank) {
         change_size(s, p, c);
     }
@@ -293,7 +317,9 @@ static void propose_to_meet(steering *s, steered_case c, comparison k, bool is_i
 }
 
 void propose_for_constants(steering *s, const steered_case *c, const outcome *o) {
-    if (is_guess(c->form) || c->at.rank > 3 || !product_of(&c->at))
+    /* One row of a flat operator would only repeat its flat sizes. */
+    bool repeats = c->form->kind == FORM_EQUAL && c->form->level && c->at.sizes[0] == 1;
+    if (is_guess(c->form) || c->at.rank > 3 || !product_of(&c->at) || repeats)
         return;
     for (int side = 0; side < 1 + (o->verdict == TRIAL_SOUND); side++) {
         for (int i = 0; i < o->trace.comparison_counts[side]; i++) {

@@ -11,6 +11,8 @@
 
 /* At an effort of 1. The search ends sooner after so many batches that did nothing new. */
 enum { BUDGET = 8000000, BUDGET_AT_ONE_SHAPE = 1000000, IDLE_BATCHES = 16, BACKSTOP_S = 600 };
+enum { SEEKING_BATCHES = 32, FEW_RUNS = 8 }; /* for an operator that takes few shapes */
+enum { MOST_FOR_A_COMPARISON = 1 << 19 };    /* in elements, unless it leads to new code */
 enum { BATCH_WORK = 500000, MOST_ON_DATA = 1 << 26, MOST_KEYS_BUILT = 3, FIRST_PROGRESS_S = 5 };
 
 static bool add_once(uint64_t **items, size_t *count, uint64_t item) {
@@ -52,12 +54,12 @@ int level_of(const steering *s, const steered_case *c) {
 static bool note_code(steering *s, const steered_case *c, const outcome *o) {
     uint16_t code[MOST_FEATURES + MOST_LINES + 1];
     int level = 1 + level_of(s, c);
-    bool is_new = false;
+    bool is_new = false, has_passed = o->verdict == TRIAL_SOUND && !c->probe && is_telling(c);
     for (int i = list_code(o, code); i--;) {
         uint16_t *plainest = &s->plainest[code[i]];
         is_new |= !*plainest;
         *plainest = *plainest && *plainest < level ? *plainest : level;
-        s->has_passed_there[code[i]] |= o->verdict == TRIAL_SOUND && !c->probe;
+        s->has_passed_there[code[i]] |= has_passed;
     }
     return is_new;
 }
@@ -92,9 +94,9 @@ static void keep(steering *s, const steered_case *c, const outcome *o) {
     memcpy(p->tiling_words, o->tiling_words, sizeof p->tiling_words);
 }
 
-/* One row, or less than a block, passes under many a wrong reading of the shapes. */
+/* One row, less than a block, or zeros pass under many a wrong reading of the shapes. */
 bool is_telling(const steered_case *c) {
-    bool is = elements_of(c) >= 16;
+    bool is = elements_of(c) >= 16 && c->data != DATA_ZERO && c->data != DATA_TINY;
     for (int i = 0; i < c->at.rank; i++)
         is &= c->at.sizes[i] > 1;
     return is;
@@ -137,6 +139,13 @@ static void follow_tiling(steering *s, steered_case c, const outcome *o) {
         propose(s, c);
 }
 
+static void note_that_it_works(form *f, const extents *at) {
+    f->passed_at = f->works ? f->passed_at : *at;
+    f->works = true;
+    for (int i = 0; i < at->rank; i++)
+        f->free_letters |= (unsigned)(at->sizes[i] != f->passed_at.sizes[i]) << i;
+}
+
 /* Whether the case did something new. */
 static bool learn(steering *s, const steered_case *c, const outcome *o) {
     s->work += o->work;
@@ -147,18 +156,20 @@ static bool learn(steering *s, const steered_case *c, const outcome *o) {
         return false;
     bool has_new_code = note_code(s, c, o), is_new = note_features(s, c, o);
     if (c->probe == PROBE_TILING) {
-        if (has_new_code || o->verdict == TRIAL_WRONG)
+        if (has_new_code || o->verdict == TRIAL_WRONG ||
+            (is_new && c->is_lead && elements_of(c) <= MOST_FOR_A_COMPARISON))
             follow_tiling(s, *c, o);
     } else if (o->verdict == TRIAL_INFEASIBLE) {
         count_refusal(s, c, o);
     } else {
         count_run(s, c, o);
-        note_cost(s, c, o->work);
+        note_cost(s, c, o->work_without_faults);
         note_sightings(s, c, o);
     }
     if (o->verdict == TRIAL_SOUND && !c->probe) {
         is_new |= !c->form->letters.count || (!c->form->works && is_telling(c));
-        c->form->works |= is_telling(c);
+        if (is_telling(c))
+            note_that_it_works(c->form, &c->at);
     }
     if (o->warnings & ~s->warnings && is_meant && o->verdict == TRIAL_SOUND) {
         s->warnings |= o->warnings;
@@ -212,13 +223,37 @@ static size_t fill_batch(steering *s, size_t *next, steered_case *cases) {
     return count;
 }
 
+static void add_case(steered_case **cases, size_t *count, steered_case c) {
+    *cases = grow(*cases, *count, sizeof c);
+    (*cases)[(*count)++] = c;
+}
+
+/* Moves the cases that have new code to the front of those that are left. False if there is none.
+ */
+static bool hurry_new_code(steering *s, size_t next) {
+    size_t front = next;
+    for (size_t i = next; i < s->queued; i++) {
+        if (!s->queue[i].has_new_code)
+            continue;
+        steered_case c = s->queue[i];
+        memmove(s->queue + front + 1, s->queue + front, (i - front) * sizeof c);
+        s->queue[front++] = c;
+    }
+    return front > next;
+}
+
 /* Runs the queue, and what that adds to it, until so much of the budget is spent. The first batch
  * always runs. Returns whether any case did something new. */
 static bool run_queue(steering *s, double share) {
+    for (size_t i = 0; i < s->lead_count; i++)
+        add_case(&s->queue, &s->queued, s->leads[i]);
+    s->lead_count = 0;
     bool is_new = false;
-    size_t next = 0, kept = 0;
-    for (int64_t most = INT64_MAX; next < s->queued && may_go_on(s, most);
-         most = (int64_t)(share * (double)s->budget)) {
+    size_t next = 0;
+    while (next < s->queued) {
+        double most = (hurry_new_code(s, next) ? fmax(share, 1) : share) * (double)s->budget;
+        if (!may_go_on(s, next ? (int64_t)most : INT64_MAX))
+            break;
         steered_case cases[BATCH];
         size_t count = fill_batch(s, &next, cases);
         const outcome *outcomes = run_batch(s, cases, count);
@@ -229,8 +264,8 @@ static bool run_queue(steering *s, double share) {
     s->result->is_cut_short |= next < s->queued;
     for (; next < s->queued; next++)
         if (s->queue[next].is_lead)
-            s->queue[kept++] = s->queue[next];
-    s->queued = kept;
+            add_case(&s->leads, &s->lead_count, s->queue[next]);
+    s->queued = 0;
     return is_new;
 }
 
@@ -252,7 +287,12 @@ static void explore(steering *s) {
     }
     propose_small_sizes(s);
     run_queue(s, 0.3);
-    propose_mutations(s, BATCH); /* these may find the first sizes that the operator takes */
+    for (int n = 0;
+         n < SEEKING_BATCHES && s->result->checked < FEW_RUNS && may_go_on(s, s->budget / 2); n++) {
+        propose_any_sizes(s, BATCH);
+        run_queue(s, 0.5);
+    }
+    propose_mutations(s, BATCH);
     run_queue(s, 0.42);
     propose_data_and_cores(s);
     run_queue(s, 0.55);
@@ -366,8 +406,9 @@ bool search_steered(const search_request *request, search_result *result, tb_err
     for (size_t i = 0; i < s->sighting_count; i++)
         free(s->sightings[i].code);
     tdestroy(s->tried, keep_pooled);
-    void *lists[] = {s->forms,     s->corpus,   s->sightings, s->kernels, s->kernel_digests,
-                     s->lines_run, s->keys_run, s->costs,     s->queue,   s};
+    void *lists[] = {
+        s->forms, s->corpus, s->sightings, s->kernels, s->kernel_digests, s->lines_run, s->keys_run,
+        s->costs, s->leads,  s->queue,     s};
     for (size_t i = 0; i < COUNT_OF(lists); i++)
         free(lists[i]);
     return !*error->message;

@@ -35,7 +35,9 @@ typedef struct {
     bool is_first; /* of its level */
 
     int64_t accepted, passed;
-    bool works; /* it has passed at sizes that are no accident */
+    bool works;            /* it has passed at sizes that are no accident */
+    extents passed_at;     /* the first of those */
+    unsigned free_letters; /* a bit for each that has had another size there too */
 } form;
 
 typedef struct {
@@ -74,7 +76,7 @@ typedef struct {
     int fault_count;
     fault_id faults[TB_MAX_LAUNCH_FAULTS];
     unsigned uncompared; /* a bit for each output */
-    int64_t work;
+    int64_t work, work_without_faults;
     uint64_t warnings;
     uint64_t kernel, key; /* a digest of the library, or 0 */
     int cores_used;
@@ -98,6 +100,7 @@ typedef struct {
     steered_case c;
     int level; /* the form's, or higher if the case itself is a guess */
     int64_t times;
+    bool has_had_room; /* it was seen on longer rows than a fixed length is likely to give */
     bool counts, is_taken;
     uint16_t *code; /* that it reached */
     int code_count;
@@ -118,6 +121,8 @@ typedef struct {
 
     steered_case *queue; /* to be tried next */
     size_t queued;
+    steered_case *leads; /* that an earlier phase had no time for */
+    size_t lead_count;
     specimen *corpus;
     size_t corpus_count;
     known_cost *costs;
@@ -149,6 +154,8 @@ double elements_of(const steered_case *c);
 /* proposals.c: each adds to the queue. */
 void propose(steering *s, steered_case c);
 void propose_small_sizes(steering *s);
+/* For an operator that has refused all so far. */
+void propose_any_sizes(steering *s, int count);
 void propose_data_and_cores(steering *s);
 void propose_large_sizes(steering *s);
 /* Sizes at which a value would meet a constant that it has come nearer to than ever before. */

@@ -16,6 +16,7 @@ import math  # noqa: E402
 import mmap  # noqa: E402
 import os  # noqa: E402
 import signal  # noqa: E402
+import time  # noqa: E402
 import traceback  # noqa: E402
 import types  # noqa: E402
 import warnings  # noqa: E402
@@ -294,18 +295,24 @@ def shapes_at(request: Json, sizes: Dict[int, int]) -> Shapes:
 
 
 def scaled_shapes(request: Json) -> Optional[Shapes]:
-    """Doubles one small stand-in at a time, to see which dimensions are multiples of its size."""
+    """Grows one small stand-in at a time, to see which dimensions are multiples of its size.
+
+    It grows far, since a size that is rounded up to whole blocks looks constant at first.
+    """
     large = sorted({size for t in request["tensors"] for size in t["shape"] if size > 64})
     sizes = {size: math.gcd(size, 64 if len(large) < 3 else 2) * (3 + 2 * i)
              for i, size in enumerate(large)}
-    if any(math.prod(sizes.get(n, n) for n in t["shape"]) > 1 << 22 for t in request["tensors"]):
+    elements = max(math.prod(sizes.get(n, n) for n in t["shape"]) for t in request["tensors"])
+    if elements > 1 << 20:
         return None
+    times = 131 if elements < 1 << 12 else 11
     before = shapes_at(request, sizes)
     result = [shape and list(shape) for shape in before]
     for size, small in sizes.items():
-        for shape, old, new in zip(result, before, shapes_at(request, {**sizes, size: 2 * small})):
+        after = shapes_at(request, {**sizes, size: times * small})
+        for shape, old, new in zip(result, before, after):
             for d in range(len(shape or [])):
-                assert shape and old and new and new[d] in (old[d], 2 * old[d])
+                assert shape and old and new and new[d] in (old[d], times * old[d])
                 if new[d] != old[d]:
                     assert shape[d] * size % small == 0
                     shape[d] = shape[d] * size // small
@@ -344,7 +351,11 @@ def answer(request: Json) -> Json:
     try:
         if "tensors" in request and not np:
             load_numpy(request)
-        return ANSWERS[request["ask"]](request)
+        if "tensors" in request:
+            load(request["path"])
+        start = time.process_time()
+        reply = ANSWERS[request["ask"]](request)
+        return {**reply, "cpu_s": time.process_time() - start}
     except Broken as error:
         return {"broken": str(error)}
     except BaseException as error:

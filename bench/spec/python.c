@@ -10,6 +10,7 @@
 #include <sys/socket.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
+#include <time.h>
 #include <unistd.h>
 
 #include "bench/base/embed.h"
@@ -90,17 +91,30 @@ static bool start(tb_error *error) {
     return tb_fail(error, "python3 cannot be started: %s", strerror(problem));
 }
 
-/* Time counts in ticks, so that it stands still while the command is suspended. */
-static bool has_spoken(int64_t *ticks) {
+static double cpu_seconds(void) {
+    clockid_t clock;
+    struct timespec used = {0};
+    if (!clock_getcpuclockid(python.child, &clock))
+        clock_gettime(clock, &used);
+    return (double)used.tv_sec + 1e-9 * (double)used.tv_nsec;
+}
+
+/* Time counts in ticks, so that it stands still while the command is suspended. Of a tick in which
+ * Python ran, only its CPU time counts, since the machine may be busy. */
+static bool has_spoken(double *ticks) {
     struct pollfd socket = {python.socket, POLLIN, 0};
-    while (*ticks > 0 && poll(&socket, 1, 1000 / TICKS_PER_SECOND) <= 0)
-        --*ticks;
+    for (double before = cpu_seconds();
+         *ticks > 0 && poll(&socket, 1, 1000 / TICKS_PER_SECOND) <= 0;) {
+        double now = cpu_seconds(), used = (now - before) * TICKS_PER_SECOND;
+        *ticks -= used > 0.01 ? used : 1;
+        before = now;
+    }
     return *ticks > 0;
 }
 
 /* At SIGALRM, the host shows where it is, and ends. */
 static void give_up(bool hangs, int64_t seconds, tb_error *error) {
-    int64_t grace = TICKS_PER_SECOND;
+    double grace = TICKS_PER_SECOND;
     if (hangs && !kill(python.child, SIGALRM))
         has_spoken(&grace);
     int status = 0;
@@ -126,7 +140,7 @@ json_t *python_ask(const json_t *request, tb_error *error) {
     size_t length = strlen(text) + 1;
     text[length - 1] = '\n';
     int64_t seconds = json_integer_value(json_object_get(request, "seconds"));
-    int64_t ticks = seconds * TICKS_PER_SECOND;
+    double ticks = (double)seconds * TICKS_PER_SECOND;
     bool is_alive = send(python.socket, text, length, MSG_NOSIGNAL) == (ssize_t)length;
     for (length = 0; is_alive && (!length || text[length - 1] != '\n');) {
         enum { PIECE = 4096 };

@@ -20,6 +20,7 @@ static struct {
     uint64_t key; /* of the question that `answer` is for; 0 once its memory is used again */
     spec_answer answer;
     bool lacks_python;
+    double cpu_s;         /* of all answers so far */
     uint64_t broken_path; /* so that one traceback is enough */
     tb_error breakage;
 } last;
@@ -46,6 +47,7 @@ static json_t *ask(const json_t *question, const char *what, json_t *members, in
     json_auto_t *reply = python_ask(request, error);
     const char *outside = text_at(reply, "outside"), *lacks = text_at(reply, "lacks");
     const char *broken = text_at(reply, "broken");
+    last.cpu_s += json_number_value(json_object_get(reply, "cpu_s"));
     if (reply && !outside && !lacks && !broken)
         return json_incref(reply);
     last.lacks_python = lacks || python_is_missing();
@@ -73,6 +75,10 @@ bool spec_has_numpy(const json_t *question, tb_error *error) {
 
 bool spec_lacks_python(void) {
     return last.lacks_python;
+}
+
+double spec_seconds(void) {
+    return last.cpu_s;
 }
 
 json_t *spec_number(double number) {

@@ -24,6 +24,9 @@ bool spec_lacks_python(void);
 /* A number for `attrs`, even one that JSON has not. */
 json_t *spec_number(double number);
 
+/* The CPU time that this process's specs have taken so far. */
+double spec_seconds(void);
+
 /* Overwrites the inputs that data() returns, but for those that are `kept`. */
 bool spec_fill(const json_t *question, const tb_call *call, const bool *kept, uint64_t seed,
                tb_error *error);

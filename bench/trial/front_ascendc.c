@@ -15,6 +15,8 @@
 /* Above this, a plan is checked on addresses alone, and data waits for a pass. */
 enum { QUICK_BYTES = 64 << 20 };
 
+enum { CALLS_AT_EACH_END = 400000 };
+
 /* CPU seconds: far more than a kernel that ends takes. */
 static const double LAUNCH_S = 3, LAUNCH_S_PER_BYTE = 2e-6, ADDRESSES_S_PER_BYTE = 3e-8;
 /* One that runs into one of these may only be slow. */
@@ -133,6 +135,8 @@ static bool launch_seeking(trial *t, const run *r, const mismatch *sought) {
     l->poison = r->poison == NAN_POISON ? 0 : OTHER_UB_POISON;
     l->spans = sought || r->change ? NULL : t->spans;
     l->only_last_core = t->probe == PROBE_LAST_CORE;
+    l->only_ends = t->probe == PROBE_ENDS;
+    l->most_calls = l->only_ends ? CALLS_AT_EACH_END : 0;
     l->waives = t->waivers ? tb_waives : NULL;
     l->waiver = t->waivers;
     if (sought)
@@ -260,7 +264,7 @@ static bool is_same_on(trial *t, tb_host_chip chip, const char *change) {
             : tiling_hash(t->tiling) == tiling_hash(&usual) ||
                   trial_execute(t, &(run){RUN_CHECKED, t->criteria.data, NAN_POISON, change});
     *t->tiling = usual;
-    if (same || t->mismatches.count || t->diagnostic.could_not_run || usual.follows_another)
+    if (same || t->mismatches.count || t->diagnostic.could_not_run || usual.history)
         return same;
     return strcmp(t->diagnostic.fault.name, "gap") != 0 ||
            fail_within(&t->diagnostic.fault.detail, "%s", change);
@@ -289,15 +293,21 @@ static bool is_steady(trial *t) {
     return steady;
 }
 
-/* A real host keeps its library loaded, so a static variable outlasts the call. */
-static bool is_same_after_another(trial *t) {
+static bool is_same_after(trial *t, call_history history) {
+    static const char *const hints[] = {
+        [AFTER_LARGER_CALLS] = "the tiling function has served larger shapes before, and a static "
+                               "or global variable remembers them",
+        [AFTER_SMALLER_CALLS] =
+            "the tiling function has served smaller shapes, other dtypes and other "
+            "attributes before, and a static or global variable remembers them"};
     coverage *seen = worker_coverage(t->worker);
-    seen->is_paused = t->tiling->follows_another = true;
-    bool same = is_same_on(t, chip_of(t), "after the tiling function has served larger shapes");
-    seen->is_paused = t->tiling->follows_another = false;
+    seen->is_paused = true;
+    t->tiling->history = history;
+    bool same = is_same_on(t, chip_of(t), "after other calls");
+    t->tiling->history = NO_HISTORY;
+    seen->is_paused = false;
     if (!same) {
-        t->diagnostic.hint = "the tiling function has served larger shapes before, and a static "
-                             "or global variable remembers them";
+        t->diagnostic.hint = hints[history];
         t->further_count = 0;
     }
     return same;
@@ -309,7 +319,7 @@ static bool passes_further_runs(trial *t) {
     bool is_first = keep_if_first(t);
     bool right = is_fully_compared(t) || (t->pins && !is_first) || is_steady(t);
     if (right && !t->pins && t->criteria.data == DATA_FINITE)
-        right = is_same_after_another(t);
+        right = is_same_after(t, AFTER_LARGER_CALLS) && is_same_after(t, AFTER_SMALLER_CALLS);
     if (!right && is_first)
         forget_first(t);
     t->mismatches = right ? plain : (mismatches){0};
@@ -330,6 +340,7 @@ static trial_verdict check_launches(trial *t, bool on_data) {
     s->counts =
         count_launch(&s->outcome.counts, t->tiling->result.cores, &t->configuration.job.tiling);
     t->estimate = s->outcome.estimate;
+    t->effort = s->outcome.counts.effort;
     right = right && (!on_data || passes_further_runs(t));
     double seconds = seconds_for(t, plain.mode);
     t->gave_up = !right && (t->probe || (!on_data && seconds == ADDRESSES_S)) &&

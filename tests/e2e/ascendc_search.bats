@@ -35,9 +35,9 @@ keyed() {
 
 @test "tiles too short to follow that far are admitted" {
     sed -i 's/tileBlocks = .*/tileBlocks = 1;/' $HOST
-    run -0 --separate-stderr tilebench "${SEARCH[@]}" --cores 1
-    jq -e '.not_followed == 1' <<<"$output"
-    [[ $stderr == *'not followed past 2^32'* ]]
+    tilebench "${SEARCH[@]}" --cores 1 --effort 0 | jq -e '.not_followed == 1'
+    run -0 tilebench check "${PROJECT[@]}" --cores 1 --effort 0
+    [[ $output == *'not followed to its end past 2^32'* ]]
 }
 
 @test "a wrap is found although the tiles are too short to follow a core to its end" {
@@ -67,7 +67,7 @@ keyed() {
     jq -e '.shape == [1, 1]' <<<"$output"
     rm -r AddCustom && mv Plain AddCustom
     keyed 'total > 4000000 ? 2 : 1'
-    run -1 tilebench "${SEARCH[@]}" --expect x+y
+    run -1 tilebench "${SEARCH[@]}" --expect x+y --effort 0.2
     jq -e '.fault == "wrong-result" and .shape[0] > 4000000' <<<"$output"
     run -0 tilebench check "${PROJECT[@]}" --expect x+y --shape 100
     [[ $output == *'No run had the tiling key 2,'* ]]

@@ -60,11 +60,22 @@ line_of() {
 }
 
 @test "a tiling function that remembers an earlier call is faulty, unless that does no harm" {
-    sed -i '0,/^namespace/s//#include <cstdlib>\n#define KEEPS(what) (getenv("KEEP")[0] == what)\n&/
-        s/uint64_t perBlock = .*/& static uint64_t first = total, firstBlock = perBlock, calls, ragged;\
-        ragged |= total % 2, calls++;\
-        total = KEEPS(*"total") ? first : KEEPS(*"least") ? std::min(first, total) : total - (KEEPS(*"ragged") \&\& ragged);\
-        perBlock = KEEPS(*"dtype") ? firstBlock : perBlock;/' $HOST
+    cat >keeps.h <<'END'
+#include <algorithm>
+#include <cstdint>
+#include <cstdlib>
+#include <string>
+inline void Remember(uint64_t &total, uint64_t perBlock)
+{
+    static uint64_t first = total, firstBlock = perBlock, ragged;
+    ragged |= total % 2;
+    std::string keep = getenv("KEEP");
+    total = keep == "total" ? first : keep == "least" ? std::min(first, total) : total - (keep == "ragged" && ragged);
+    total -= keep == "dtype" && perBlock != firstBlock;
+}
+END
+    sed -i '1a #include "../../keeps.h"
+        s/uint64_t perBlock = .*/& Remember(total, perBlock);/' $HOST
     while read -r keep served; do
         KEEP=$keep run -1 tilebench check --ascendc AddCustom --dtype f16 --shape 1000 --effort 0 --expect x+y
         [[ $output == *"hint: "*"served $served"*'static or global variable'* ]]

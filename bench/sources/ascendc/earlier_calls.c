@@ -17,13 +17,13 @@ static void change_sizes(tb_host_call *call, int64_t longest, int64_t to, int ot
             *size = *size == longest ? to : *size > 1 ? *size * others_times : *size;
 }
 
-static void change_dtypes(tb_host_call *call, const tb_host_prototype *p) {
+void choose_other_dtypes(const tb_host_prototype *p, const tb_host_call *call, int *dtypes) {
     const tb_host_param *first = p->params;
     int k = 0, count = p->input_count + p->output_count;
     while (k < first->dtype_count - 1 && tb_host_suits(p, k, call, count))
         k++;
     for (int i = 0; i < count; i++)
-        call->tensors[i].dtype = p->params[i].dtypes[k < p->params[i].dtype_count ? k : 0];
+        dtypes[i] = p->params[i].dtypes[k < p->params[i].dtype_count ? k : 0];
 }
 
 static void change_attributes(tb_host_call *call) {
@@ -37,16 +37,17 @@ static void change_attributes(tb_host_call *call) {
     }
 }
 
-void make_earlier_call(tb_host_call *call, const tb_host_prototype *p, call_history history,
-                       int place) {
+void make_earlier_call(tb_host_call *call, call_history history, int place,
+                       const int *other_dtypes) {
     int64_t longest = longest_size(call);
     if (history == AFTER_LARGER_CALLS) {
         change_sizes(call, longest, 2 * longest + place, 2 - place);
         return;
     }
     change_sizes(call, longest, longest / 16 + 1, 1);
-    if (!place) {
-        change_dtypes(call, p);
-        change_attributes(call);
-    }
+    if (place)
+        return;
+    for (int i = 0; i < call->input_count + call->output_count; i++)
+        call->tensors[i].dtype = other_dtypes[i];
+    change_attributes(call);
 }

@@ -330,11 +330,27 @@ static bool answer_on_usual_data(const tb_call *call, spec_answer *answer, tb_er
     return ok;
 }
 
+/* An output may have every size that the inputs have, as an outer product does. */
+static double product_of_distinct_sizes(const tb_call *call) {
+    int64_t seen[TB_HOST_TENSORS * TB_MAX_RANK];
+    int count = 0;
+    double product = 1;
+    for (const tb_tensor *t = call->inputs; t < call->inputs + call->input_count; t++) {
+        for (int d = 0; d < t->rank; d++) {
+            int same = 0;
+            for (seen[count] = t->shape[d]; seen[same] != t->shape[d];)
+                same++;
+            product *= same == count ? (double)seen[count++] : 1;
+        }
+    }
+    return product;
+}
+
 static bool find_shapes(const tb_call *call, spec_answer *answer, tb_error *error) {
     int64_t elements = 0;
     for (int i = 0; i < call->input_count; i++)
         elements += tb_elements(&call->inputs[i]);
-    if (elements > QUICK_ELEMENTS) {
+    if (elements > QUICK_ELEMENTS || product_of_distinct_sizes(call) > 4 * QUICK_ELEMENTS) {
         json_auto_t *question = question_about(call);
         bool is_known = false;
         if (!spec_shapes(question, call, answer, &is_known, error) || is_known)

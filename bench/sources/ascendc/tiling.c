@@ -26,7 +26,9 @@ bool run_host_code(const host_build *host, task t, tb_diagnostic *found) {
 typedef struct {
     const char *op;
     tb_host_call call;
-    bool follows_another, accepted;
+    call_history history;
+    int other_dtypes[TB_HOST_TENSORS];
+    bool accepted;
     int missing_dimension;
     tb_host_tiling tiling;
 } question;
@@ -39,16 +41,14 @@ static void infer(void *state, void *functions) {
 
 static void tile(void *state, void *functions) {
     question *q = state;
+    const tb_host_functions *host = functions;
     tb_host_call call = q->call;
     for (int i = 0; i < call.input_count; i++)
         call.tensors[i].data = worker_address(main_worker(), call.tensors[i].data);
-    const tb_host_functions *host = functions;
-    if (q->follows_another) {
-        tb_host_call larger = call;
-        for (tb_host_tensor *t = larger.tensors; t < larger.tensors + TB_HOST_TENSORS; t++)
-            for (int d = 0; d < t->rank; d++)
-                t->shape[d] *= 1 + (t->shape[d] > 1);
-        host->tile(q->op, &larger, &(tb_host_tiling){0}, &(int){0});
+    for (int place = 0; q->history && place < EARLIER_CALLS; place++) {
+        tb_host_call earlier = call;
+        make_earlier_call(&earlier, q->history, place, q->other_dtypes);
+        host->tile(q->op, &earlier, &(tb_host_tiling){0}, &(int){0});
     }
     q->accepted = host->tile(q->op, &call, &q->tiling, &q->missing_dimension);
 }
@@ -123,12 +123,14 @@ tiling_outcome ask_tiling(const tb_call *call, shared_memory tensors, const conf
         tb_fail(&found->fault.detail, "the prototype of %s lacks these dtypes", op->version.name);
         return TILING_REFUSED;
     }
-    question a = {.call = asked, .follows_another = tiling->follows_another};
+    question a = {.call = asked, .history = tiling->history};
+    choose_other_dtypes(tiling->host->prototype, &asked, a.other_dtypes);
     tiling_outcome outcome =
         ask(c->op, tiling->host, (task){"the tiling function", tile, .memory = tensors}, &a, found);
     if (outcome != TILING_MADE)
         return outcome;
     tiling->result = a.tiling;
+    tiling->misses_a_dimension = a.missing_dimension;
     if (!tb_is_launchable(&a.tiling, found))
         return TILING_FAULTY;
     if (!(tiling->kernel = build_kernel(tiling->host, &asked, a.tiling.key, &error)))
@@ -143,7 +145,8 @@ tiling_outcome ask_tiling(const tb_call *call, shared_memory tensors, const conf
 uint64_t tiling_hash(const ascendc_tiling *tiling) {
     const tb_host_tiling *t = &tiling->result;
     const char *library = tiling->kernel->path;
-    const uint64_t parts[] = {t->cores, t->key, hash_bytes(0, library, strlen(library))};
+    const uint64_t parts[] = {t->cores, t->key, t->workspace_bytes,
+                              hash_bytes(0, library, strlen(library))};
     return hash_bytes(hash_bytes(0, parts, sizeof parts), t->data, t->size);
 }
 

@@ -2,6 +2,7 @@
 #ifndef BENCH_SOURCES_ASCENDC_TILING_H
 #define BENCH_SOURCES_ASCENDC_TILING_H
 
+#include "bench/sources/ascendc/earlier_calls.h"
 #include <jansson.h>
 
 #include "bench/sources/ascendc/operator.h"
@@ -16,7 +17,8 @@ typedef struct ascendc_tiling {
     const host_build *host;
     const user_library *kernel;
     tb_host_tiling result;
-    bool follows_another; /* asks about larger shapes first, with the same static variables */
+    call_history history;    /* that comes first, with the same static variables */
+    bool misses_a_dimension; /* it read one that a shape has not, and went on */
 } ascendc_tiling;
 
 typedef enum { TILING_MADE, TILING_REFUSED, TILING_FAULTY } tiling_outcome;
