@@ -45,15 +45,14 @@ static int order_candidates(const void *first, const void *second, void *only) {
     return order_of_preference(a->worst, b->worst);
 }
 
-const char *candidate_name(const candidate *c) {
-    const point *p = c->worst;
-    return p->set && *p->set && tiles_itself(p) ? p->set : p->policy;
+field_set contender_fields(const point *p) {
+    return FIELD(policy) | (tiles_itself(p) ? FIELD(version) | FIELD(set) | FIELD(tiling) : 0);
 }
 
 static void keep_if_best(advice *a, candidate c, const point *only) {
     size_t i = 0;
     while (c.worst && i < a->count &&
-           strcmp(candidate_name(&a->policies[i]), candidate_name(&c)) != 0)
+           point_order(a->policies[i].worst, c.worst, contender_fields(c.worst)))
         i++;
     if (c.worst && i == a->count) {
         a->policies = grow(a->policies, a->count, sizeof c);
@@ -115,18 +114,18 @@ static void compare_with_advice(candidate *c, const candidate *advised) {
     c->tied = is_tie(&mean);
 }
 
-static void compare_with_tutorial(advice *a, const ranking *const *rankings) {
+static void compare_with_baseline(advice *a, const ranking *const *rankings) {
     point_list advised = a->policies->points;
     for (size_t i = 0; i < advised.count; i++) {
         while (point_order((*rankings)->points.points[0], advised.points[i], rival_fields()))
             rankings++;
-        const point *tutorial = tutorial_point(*rankings);
-        if (tutorial && is_ok(tutorial))
-            add_to_mean(&a->gain, a->tutorial_runs++,
-                        speedup_of_finalists(tutorial, advised.points[i]));
-        if (tutorial && !is_ok(tutorial)) {
-            a->tutorial_fails++;
-            a->tutorial_failure = tutorial;
+        const point *baseline = baseline_point(*rankings, advised.points[i]);
+        if (baseline && is_ok(baseline))
+            add_to_mean(&a->gain, a->baseline_runs++,
+                        speedup_of_finalists(baseline, advised.points[i]));
+        if (baseline && !is_ok(baseline)) {
+            a->baseline_fails++;
+            a->baseline_failure = baseline;
         }
     }
     judge(&a->gain, RISK);
@@ -138,7 +137,7 @@ advice advise(const ranking *const *rankings, size_t count) {
     for (size_t i = 1; i < a.count; i++)
         compare_with_advice(&a.policies[i], a.policies);
     if (a.count)
-        compare_with_tutorial(&a, rankings);
+        compare_with_baseline(&a, rankings);
     return a;
 }
 

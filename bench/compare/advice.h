@@ -22,18 +22,18 @@ typedef struct {
     size_t count;
     size_t workloads; /* that have a winner */
 
-    /* The advice over the tutorial's tiling, in the workloads that both can run. */
+    /* The advice over baseline_point(), in the workloads that both can run. */
     speedup gain;
-    size_t tutorial_runs, tutorial_fails;
-    const point *tutorial_failure; /* the last of those */
+    size_t baseline_runs, baseline_fails;
+    const point *baseline_failure; /* the last of those */
 } advice;
 
 /* The rankings are in the order of their workloads, and share their target and cache state. */
 advice advise(const ranking *const *rankings, size_t count);
 void advice_free(advice *a);
 
-/* Its policy; or its constants, since those are what differs under an operator's own tiling. */
-const char *candidate_name(const candidate *c);
+/* What tells candidates apart: the policy, or what was changed in an operator's own tiling. */
+field_set contender_fields(const point *p);
 
 bool have_identical_plans(const candidate *a, const candidate *b);
 

@@ -72,56 +72,39 @@ void versions_add(version_bests *v, point_list points) {
     }
 }
 
-static const point *cell_at(point_list row, point_list column) {
-    for (size_t i = 0; i < row.count; i++)
-        if (row.points[i]->version == column.points[0]->version)
-            return row.points[i];
+const point *version_cell(const version_grid *g, size_t row, size_t column) {
+    point_list points = g->rows.groups[row];
+    for (size_t i = 0; i < points.count; i++)
+        if (points.points[i]->version == version_heading(g, column))
+            return points.points[i];
     return NULL;
 }
 
-static void add_row(table *t, point_list row, const grouping *columns) {
-    char *cells = describe_rivals(*row.points);
-    const point *first = cell_at(row, *columns->groups), *fastest = *row.points;
-    for (size_t i = 0; i < columns->count; i++) {
-        const point *p = cell_at(row, columns->groups[i]);
-        append_text(&cells, "\t", "%s",
-                    !p         ? "-"
-                    : is_ok(p) ? show_seconds(p->median_s).text
-                               : status_names[p->status]);
-        if (i && p && is_ok(p) && first && is_ok(first))
-            append_text(&cells, " ", "(%.2fx)", first->median_s / p->median_s);
-        fastest = p && p->median_s < fastest->median_s ? p : fastest;
-    }
-    autofree char *leaders = NULL;
-    double effect = minimum_effect(fastest->estimated ? BASIS_ESTIMATED : BASIS_PAIRED);
-    for (size_t i = 0; i < row.count; i++)
-        if (is_ok(row.points[i]) && row.points[i]->median_s <= (1 + effect) * fastest->median_s)
-            append_text(&leaders, ", ", "%s", row.points[i]->version);
-    table_row(t, "%s\t%s", cells, leaders ? leaders : "none");
-    free(cells);
+char *describe_version_cell(const version_grid *g, size_t row, size_t column) {
+    const point *p = version_cell(g, row, column), *first = version_cell(g, row, 0);
+    char *text = format_text("%s", !p         ? "-"
+                                   : is_ok(p) ? show_seconds(p->median_s).text
+                                              : status_names[p->status]);
+    if (column && p && is_ok(p) && first && is_ok(first))
+        append_text(&text, " ", "(%.2fx)", first->median_s / p->median_s);
+    return text;
 }
 
-static void print_table(point_list points) {
-    grouping columns = group_in_order(points, FIELD(version));
-    field_set inputs = rival_fields() & ~OF_THE_OPERATOR;
-    bool inputs_tell = count_distinct(points, inputs | FIELD(version)) == points.count;
-    grouping rows = group_in_order(points, inputs_tell ? inputs : rival_fields());
-    autofree char *align = format_text("l"), *heading = format_text("workload");
-    for (size_t i = 0; i < columns.count; i++) {
-        append_text(&align, "", "r");
-        append_text(&heading, "\t", "%s", columns.groups[i].points[0]->version);
-    }
-    append_text(&align, "", "l");
-    table t = {.align = align};
-    table_row(&t, "%s\tfastest", heading);
-    for (size_t i = 0; i < rows.count; i++)
-        add_row(&t, rows.groups[i], &columns);
-    printf("\nEach version's best %s time, and its speedup over %s:\n",
-           points.points[0]->estimated ? "estimated" : "measured",
-           columns.groups->points[0]->version);
-    table_print(&t, stdout);
-    grouping_free(&rows);
-    grouping_free(&columns);
+double fastest_version_seconds(point_list row) {
+    double seconds = INFINITY;
+    for (size_t i = 0; i < row.count; i++)
+        seconds = fmin(seconds, row.points[i]->median_s);
+    return seconds;
+}
+
+char *list_fastest_versions(point_list row) {
+    char *leaders = NULL;
+    double effect = minimum_effect(row.points[0]->estimated ? BASIS_ESTIMATED : BASIS_PAIRED);
+    double near_enough = (1 + effect) * fastest_version_seconds(row);
+    for (size_t i = 0; i < row.count; i++)
+        if (is_ok(row.points[i]) && row.points[i]->median_s <= near_enough)
+            append_text(&leaders, ", ", "%s", row.points[i]->version);
+    return leaders ? leaders : format_text("none");
 }
 
 static bool has_rival_versions(point_list points) {
@@ -134,13 +117,49 @@ static bool has_rival_versions(point_list points) {
     return own && other && count_distinct(points, FIELD(version)) > 1;
 }
 
-void print_versions(version_bests *v) {
+void show_versions(version_bests *v, void (*show)(const version_grid *g, void *context),
+                   void *context) {
     autofree point_list all = list_points(v->points, v->count);
     grouping kinds = group_points(all, FIELD(estimated));
-    for (size_t i = 0; i < kinds.count; i++)
-        if (has_rival_versions(kinds.groups[i]))
-            print_table(kinds.groups[i]);
+    for (const point_list *points = kinds.groups; points < kinds.groups + kinds.count; points++) {
+        if (!has_rival_versions(*points))
+            continue;
+        field_set inputs = rival_fields() & ~OF_THE_OPERATOR;
+        bool inputs_tell = count_distinct(*points, inputs | FIELD(version)) == points->count;
+        version_grid g = {group_in_order(*points, inputs_tell ? inputs : rival_fields()),
+                          group_in_order(*points, FIELD(version)), points->points[0]->estimated};
+        show(&g, context);
+        grouping_free(&g.rows);
+        grouping_free(&g.columns);
+    }
     grouping_free(&kinds);
     free(v->points);
     pool_free(&v->storage);
+}
+
+static void print_table(const version_grid *g, void *out) {
+    autofree char *align = format_text("l"), *heading = format_text("workload");
+    for (size_t i = 0; i < g->columns.count; i++) {
+        append_text(&align, "", "r");
+        append_text(&heading, "\t", "%s", version_heading(g, i));
+    }
+    append_text(&align, "", "l");
+    table t = {.align = align};
+    table_row(&t, "%s\tfastest", heading);
+    for (size_t row = 0; row < g->rows.count; row++) {
+        autofree char *cells = describe_rivals(*g->rows.groups[row].points);
+        autofree char *leaders = list_fastest_versions(g->rows.groups[row]);
+        for (size_t column = 0; column < g->columns.count; column++) {
+            autofree char *cell = describe_version_cell(g, row, column);
+            append_text(&cells, "\t", "%s", cell);
+        }
+        table_row(&t, "%s\t%s", cells, leaders);
+    }
+    fprintf(out, "\nEach version's best %s time, and its speedup over %s:\n",
+            g->estimated ? "estimated" : "measured", version_heading(g, 0));
+    table_print(&t, out);
+}
+
+void print_versions(version_bests *v) {
+    show_versions(v, print_table, stdout);
 }

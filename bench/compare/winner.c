@@ -125,13 +125,20 @@ bool are_identical(const point *a, const point *b) {
     return a->plan_id && *a->plan_id && !point_order(a, b, execution_fields());
 }
 
-const point *tutorial_point(const ranking *r) {
+static bool is_as_written(const point *p) {
+    return p->as_written;
+}
+
+const point *baseline_point(const ranking *r, const point *like) {
     point tutorial = {.policy = "even", .tile = "auto", .buffers = 2};
-    autofree point_list like =
-        points_like(r->points, &tutorial, FIELD(policy) | FIELD(tile) | FIELD(buffers));
-    const point *found = best_point(like);
-    for (size_t i = 0; i < like.count; i++)
-        if (!found || (!is_ok(found) && like.points[i]->cores > found->cores))
-            found = like.points[i];
+    autofree point_list sources = filter_points(r->points, is_as_written);
+    autofree point_list rivals =
+        tiles_itself(like)
+            ? points_like(sources, like, FIELD(version))
+            : points_like(r->points, &tutorial, FIELD(policy) | FIELD(tile) | FIELD(buffers));
+    const point *found = best_point(rivals);
+    for (size_t i = 0; i < rivals.count; i++)
+        if (!found || (!is_ok(found) && rivals.points[i]->cores > found->cores))
+            found = rivals.points[i];
     return found;
 }

@@ -48,8 +48,10 @@ char *tied_policies(const ranking *r);
 field_set execution_fields(void);
 bool are_identical(const point *a, const point *b);
 
-/* The tutorial's tiling is the policy `even` with its own tile and two buffers. This is the best
- * such rival or, if none is ok, the one with the most cores. NULL if there is none. */
-const point *tutorial_point(const ranking *r);
+/* What a gain is measured from. For an operator's own tiling, that is its source as it is, in the
+ * version of `like`. Otherwise it is the tutorial's tiling: the policy `even` with its own tile and
+ * two buffers. This is the best such rival or, if none is ok, the one with the most cores. NULL if
+ * there is none. */
+const point *baseline_point(const ranking *r, const point *like);
 
 #endif

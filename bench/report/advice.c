@@ -8,6 +8,8 @@
 #include "bench/results/describe.h"
 #include "tiling/policies.h"
 
+enum { MAX_NAMED_TIES = 6 };
+
 /* "4 KiB", "2–4 KiB" or "512 B–4 KiB". */
 static const char *sizes_text(int64_t least, int64_t most) {
     quantity low = show_bytes(least), high = show_bytes(most);
@@ -60,24 +62,26 @@ static const char *gain_remark(const speedup *gain) {
 }
 
 static void put_gain(document *d, const advice *a) {
-    const char *range = interval_text(&a->gain);
-    size_t tried = a->tutorial_runs + a->tutorial_fails;
-    bool is_wrong = a->tutorial_failure && a->tutorial_failure->status == STATUS_WRONG;
-    const char *fails = !a->tutorial_fails
-                            ? ""
-                            : textf(" The latter cannot run %zu of %s.", a->tutorial_fails,
-                                    count_text(tried, "workload"));
-    if (a->tutorial_runs)
+    const point *advised = a->policies->worst, *failure = a->baseline_failure;
+    const char *range = interval_text(&a->gain), *baseline = baseline_name(advised);
+    const char *fails = !failure ? ""
+                                 : textf(" The latter cannot run %zu of %s.", a->baseline_fails,
+                                         count_text(a->baseline_runs + a->baseline_fails, "workload"));
+    if (advised->as_written)
+        put(d, "fact", "No gain:", "nothing that was tried beats the source as it is.");
+    else if (a->baseline_runs)
         put(d, "fact", ratio_text(a->gain.ratio),
-            textf("as fast as the tutorial's tiling%s%s.%s", *range ? textf(" (%s)", range) : "",
+            textf("as fast as %s%s%s.%s", baseline, *range ? textf(" (%s)", range) : "",
                   gain_remark(&a->gain), fails));
-    else if (a->tutorial_failure)
+    else if (failure)
         put(d, "fact", "It runs",
-            textf("where the tutorial's tiling %s: %s.", is_wrong ? "is wrong" : "cannot",
-                  a->tutorial_failure->reason));
-    else
+            textf("where %s %s: %s.", baseline,
+                  failure->status == STATUS_WRONG ? "is wrong" : "cannot", failure->reason));
+    else if (!tiles_itself(advised))
         put(d, "fact", "Gain unknown:",
             "the run lacks the tutorial's tiling (--policy even, with its own tile).");
+    else if (*advised->set || *advised->tiling)
+        put(d, "fact", "Gain unknown:", "the run lacks the source as it is, which tune adds.");
 }
 
 static void put_certainty(document *d, const survey *s, const advice *a) {
@@ -99,13 +103,16 @@ static void put_certainty(document *d, const survey *s, const advice *a) {
 }
 
 static void put_ties(document *d, const advice *a) {
-    const char *identical = "", *tied = "";
+    const char *identical = "", *tied = "", *between = tiles_itself(a->policies->worst) ? "; " : ", ";
+    size_t tie_count = 0;
     for (const candidate *c = a->policies + 1; c < a->policies + a->count; c++) {
         if (have_identical_plans(c, a->policies))
-            identical = join_texts(identical, ", ", candidate_name(c));
-        else if (c->tied)
-            tied = join_texts(tied, ", ", candidate_name(c));
+            identical = join_texts(identical, between, candidate_name(c));
+        else if (c->tied && tie_count++ < MAX_NAMED_TIES)
+            tied = join_texts(tied, between, candidate_name(c));
     }
+    if (tie_count > MAX_NAMED_TIES)
+        tied = textf("%s and %zu more", tied, tie_count - MAX_NAMED_TIES);
     const char *ties =
         join_texts(*identical ? textf("%s (same plans)", identical) : "", "; ", tied);
     const candidate *next = a->policies + 1;
@@ -173,15 +180,14 @@ static void put_card(document *d, const survey *s, const operator_summary *op) {
                                                    : "probably good";
     }
     put(d, "card", op->name, op->slug, tone, certainty,
-        join_texts(c->worst->policy, ", ", keep_text(describe_fields(c->worst, f->choices))));
+        choice_text(c->worst, f->choices | contender_fields(c->worst)));
     const tb_policy *known = tb_policy_find(c->worst->policy);
     if (tiles_itself(c->worst))
         put(d, "gloss", "the operator's own tiling function");
     else if (known && known->summary)
         put(d, "gloss", known->summary);
     put_tiling(d, c);
-    if (!tiles_itself(c->worst))
-        put_gain(d, a);
+    put_gain(d, a);
     put_certainty(d, s, a);
     put_ties(d, a);
     if (op->runner_up)

@@ -23,7 +23,8 @@ typedef struct {
     const char *remark;
 } family;
 
-/* A workload's name, without the words at either end that all of the family share. */
+/* A workload's name, without the operator, and without the words at its end that all share. */
+const char *short_name_among(point_list workloads, size_t index);
 const char *row_name(const family *f, size_t row);
 
 /* One workload: its policies, and then its tiles, cores and other choices, against the winner. */

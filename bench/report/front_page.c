@@ -56,7 +56,11 @@ static void put_totals(report *r) {
 static void put_what_to_use(report *r) {
     const survey *s = r->survey;
     bool measured = !s->subjects->point->estimated;
-    put(&r->page, "policy-line");
+    bool has_policies = false;
+    for (size_t i = 0; i < s->policies.count; i++)
+        has_policies |= !tiles_itself(*s->policies.groups[i].points);
+    if (has_policies)
+        put(&r->page, "policy-line");
     if (measured)
         put_advice(r, false);
     if (s->subjects[s->subject_count - 1].point->estimated) {
@@ -66,7 +70,8 @@ static void put_what_to_use(report *r) {
     }
     put_totals(r);
     put(&r->page, "terms");
-    put(&r->page, "tiling-terms");
+    if (has_policies)
+        put(&r->page, "tiling-terms");
     if (measured)
         put(&r->page, "limit-term");
     put(&r->page, "/terms");
@@ -99,14 +104,14 @@ static void put_workloads(report *r) {
             textf("%s%s", count_text(op->count, "workload"), estimated ? ", estimated" : ""),
             s->subject_count <= MOST_WORKLOADS_UNFOLDED ? "open" : "");
         put(d, "anchor", textf("of-%s", op->slug));
-        bool has_tutorial = false;
+        bool has_baseline = false;
         for (size_t i = 0; i < op->count; i++)
-            has_tutorial |= op->subjects[i].findings->tutorial != NULL;
-        const char *columns = textf("ltr%c%c%c", estimated ? '-' : 'b', has_tutorial ? 'r' : '-',
+            has_baseline |= op->subjects[i].findings->baseline != NULL;
+        const char *columns = textf("ltr%c%c%c", estimated ? '-' : 'b', has_baseline ? 'r' : '-',
                                     op->advice.count > 1 ? 't' : '-');
         put_table(d, columns, "Workload", "Winner",
                   estimated ? "Estimated time" : speed_unit(op->subjects->point), "Of the limit",
-                  "Over the tutorial", "Ties");
+                  tiles_itself(op->subjects->point) ? "Over the source" : "Over the tutorial", "Ties");
         for (size_t i = 0; i < op->count; i++)
             put_workload_row(d, &op->subjects[i]);
         put(d, "/table");
@@ -151,7 +156,9 @@ static void put_how_to_repeat(report *r) {
 static const struct {
     const char *id, *title;
     void (*write)(report *r);
+    bool (*is_needed)(const survey *s); /* NULL if it always is */
 } sections[] = {
+    {"versions", "Which version is the fastest?", put_versions, has_versions},
     {"advice", "What should I use?", put_what_to_use},
     {"workloads", "What about my workload?", put_workloads},
     {"why", "Why?", put_why},
@@ -164,8 +171,12 @@ void put_report(folder *f, const survey *s) {
     report r = {f, s, page_open(f, NULL, title_of(s), subtitle_of(s))};
     if (list.count)
         put(&r.page, "link", "changes", changes_title(&list));
-    for (size_t i = 0; i < COUNT_OF(sections); i++)
-        put(&r.page, "link", sections[i].id, sections[i].title);
+    bool is_needed[COUNT_OF(sections)];
+    for (size_t i = 0; i < COUNT_OF(sections); i++) {
+        is_needed[i] = !sections[i].is_needed || sections[i].is_needed(s);
+        if (is_needed[i])
+            put(&r.page, "link", sections[i].id, sections[i].title);
+    }
     put(&r.page, "body");
     put_alarms(&r);
     if (list.count) {
@@ -173,8 +184,10 @@ void put_report(folder *f, const survey *s) {
         put_changes(&r, &list);
     }
     for (size_t i = 0; i < COUNT_OF(sections); i++) {
+        if (is_needed[i]) {
         put(&r.page, "section", sections[i].id, sections[i].title);
         sections[i].write(&r);
+        }
     }
     page_close(f, &r.page);
     for (size_t i = 0; i < s->subject_count; i++)

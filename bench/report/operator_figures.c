@@ -50,10 +50,10 @@ static void put_sizes(const family *f) {
     for (size_t i = 0; i < f->count; i++)
         add_size(&p, "winner", STYLE_PLAIN, best_in(f, i), gbps_of(best_in(f, i)));
     for (size_t i = 0; i < f->count; i++) {
-        const point *tutorial = f->findings[i]->tutorial, *best = best_in(f, i);
-        if (tutorial && is_ok(tutorial))
+        const point *baseline = f->findings[i]->baseline, *best = best_in(f, i);
+        if (baseline && is_ok(baseline))
             add_size(&p, "tutorial", 0, best,
-                     gbps_of(best) * speedup_of_finalists(best, tutorial).ratio);
+                     gbps_of(best) * speedup_of_finalists(best, baseline).ratio);
     }
     for (size_t i = 0; i < f->count; i++)
         add_size(&p, "limit", STYLE_LIMIT, best_in(f, i), best_in(f, i)->limit_gbps);
@@ -86,17 +86,25 @@ static const char *heading_of(const field *by, const point *p) {
     return field_bit(by) == FIELD(tile) && number > 0 ? short_bytes(number) : value;
 }
 
-const char *row_name(const family *f, size_t row) {
-    const char *name = keep_text(describe_workload(best_in(f, row)));
-    name += strlen(best_in(f, row)->op) + 1;
+const char *short_name_among(point_list workloads, size_t index) {
+    const char *name = keep_text(describe_workload(workloads.points[index]));
+    name += strlen(workloads.points[index]->op) + 1;
     for (const char *last; (last = strrchr(name, ' '));) {
-        for (size_t i = 0; i < f->count; i++)
-            if (!strstr(textf("%s ", keep_text(describe_workload(best_in(f, i)))),
+        for (size_t i = 0; i < workloads.count; i++)
+            if (workloads.count == 1 ||
+                !strstr(textf("%s ", keep_text(describe_workload(workloads.points[i]))),
                         textf("%s ", last)))
                 return name;
         name = textf("%.*s", (int)(last - name), name);
     }
     return name;
+}
+
+const char *row_name(const family *f, size_t row) {
+    const point *winners[MAX_SHAPES];
+    for (size_t i = 0; i < f->count; i++)
+        winners[i] = best_in(f, i);
+    return short_name_among((point_list){winners, f->count}, row);
 }
 
 /* A row for each workload, and a column for each value of the field. */

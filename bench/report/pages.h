@@ -11,6 +11,8 @@ void put_report(folder *f, const survey *s);
 void put_advice(report *r, bool estimated);
 /* Whether they stand beside its advice: the first operator's do, and those of a user's own. */
 bool leads_with_figures(const survey *s, const operator_summary *op);
+bool has_versions(const survey *s);
+void put_versions(report *r);
 void put_workload_page(report *r, const change_list *list, const subject *w);
 void put_alarms(report *r); /* in trust.c: what no reader may miss */
 void put_trust(report *r);

@@ -40,7 +40,7 @@ static void rank_workloads(survey *s) {
             ranking r = rank_rivals(run->rivals.groups[i]);
             s->findings = grow(s->findings, s->finding_count, sizeof *s->findings);
             s->findings[s->finding_count++] =
-                (finding){run, r, tutorial_point(&r), choices_among(r.points)};
+                (finding){run, r, baseline_point(&r, r.best ? r.best : *r.points.points), choices_among(r.points)};
         }
     }
     if (s->findings)
@@ -196,6 +196,25 @@ const subject *subject_of(const survey *s, const point *p) {
 
 const char *page_of(const subject *w) {
     return textf("workloads/%s", w->slug);
+}
+
+const char *choice_text(const point *p, field_set fields) {
+    const char *text = keep_text(describe_fields(p, fields & ~FIELD(policy))), *spaced = "";
+    for (size_t length; *text; text += length + strspn(text + length, ", ")) {
+        length = strcspn(text, ",");
+        spaced = join_texts(spaced, ", ", textf("%.*s", (int)length, text));
+    }
+    if (tiles_itself(p))
+        return *spaced ? spaced : "as it is";
+    return join_texts(p->policy, ", ", spaced);
+}
+
+const char *candidate_name(const candidate *c) {
+    return choice_text(c->worst, contender_fields(c->worst));
+}
+
+const char *baseline_name(const point *p) {
+    return tiles_itself(p) ? "the source as it is" : "the tutorial's tiling";
 }
 
 const char *tiling_text(const finding *f, const point *p) {

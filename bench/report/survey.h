@@ -10,7 +10,7 @@
 typedef struct {
     const named_run *run;
     ranking ranking;
-    const point *tutorial;
+    const point *baseline;
     field_set choices; /* that vary among the rivals */
 } finding;
 
@@ -60,6 +60,13 @@ const finding *finding_in(const subject *w, const named_run *run);
 
 /* The page's name, as links take it. */
 const char *page_of(const subject *w);
+
+/* The policy and these fields; of an operator's own tiling, only the fields. */
+const char *choice_text(const point *p, field_set fields);
+const char *candidate_name(const candidate *c);
+
+/* What this point's gain is measured from. */
+const char *baseline_name(const point *p);
 
 /* The point's policy, tile size, cores and buffers, and whatever else sets it apart from its
  * rivals. */

@@ -11,11 +11,11 @@
 #include "bench/results/describe.h"
 
 const char *gain_text(const finding *f) {
-    if (!f->tutorial || !f->ranking.best)
+    if (!f->baseline || !f->ranking.best)
         return "";
-    if (!is_ok(f->tutorial))
-        return f->tutorial->status == STATUS_WRONG ? "it is wrong" : "it cannot run";
-    return ratio_text(speedup_of_finalists(f->tutorial, f->ranking.best).ratio);
+    if (!is_ok(f->baseline))
+        return f->baseline->status == STATUS_WRONG ? "it is wrong" : "it cannot run";
+    return ratio_text(speedup_of_finalists(f->baseline, f->ranking.best).ratio);
 }
 
 const char *limit_text(const point *p) {
@@ -32,7 +32,7 @@ static const char *flags_text(const point *p) {
 }
 
 static void put_winner(document *d, const finding *f) {
-    const point *best = f->ranking.best, *tutorial = f->tutorial;
+    const point *best = f->ranking.best, *baseline = f->baseline;
     const char *ties = keep_text(tied_policies(&f->ranking));
     put(d, "winner", best->estimated ? "Best estimate" : "Winner", tiling_text(f, best));
     put(d, "quantities");
@@ -42,16 +42,16 @@ static void put_winner(document *d, const finding *f) {
         gbps_text(in_speed_unit(best, gbps_of(best))));
     if (best->limit_gbps > 0)
         put(d, "quantity", "of the limit", limit_text(best));
-    if (tutorial && is_ok(tutorial))
-        put(d, "quantity", "over the tutorial", gain_text(f));
+    if (baseline && is_ok(baseline))
+        put(d, "quantity", tiles_itself(best) ? "over the source" : "over the tutorial", gain_text(f));
     put(d, "/quantities");
     put(d, "fact", "Ties:", textf("%s.", *ties ? ties : "no other policy"));
-    if (tutorial)
-        put(d, "fact", "The tutorial's tiling",
-            textf("is %s%s.", tiling_text(f, tutorial),
-                  is_ok(tutorial)
+    if (baseline)
+        put(d, "fact", tiles_itself(best) ? "The source's own choice" : "The tutorial's tiling",
+            textf("is %s%s.", tiling_text(f, baseline),
+                  is_ok(baseline)
                       ? ""
-                      : textf(". It is %s: %s", status_names[tutorial->status], tutorial->reason)));
+                      : textf(". It is %s: %s", status_names[baseline->status], baseline->reason)));
     if (best->estimated)
         put(d, "fact", "Bound by",
             textf("%s. The model is %scalibrated for this target.", best->bottleneck,
