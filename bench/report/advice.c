@@ -64,11 +64,12 @@ static const char *gain_remark(const speedup *gain) {
 static void put_gain(document *d, const advice *a) {
     const point *advised = a->policies->worst, *failure = a->baseline_failure;
     const char *range = interval_text(&a->gain), *baseline = baseline_name(advised);
-    const char *fails = !failure ? ""
-                                 : textf(" The latter cannot run %zu of %s.", a->baseline_fails,
-                                         count_text(a->baseline_runs + a->baseline_fails, "workload"));
+    const char *fails = !failure
+                            ? ""
+                            : textf(" The latter cannot run %zu of %s.", a->baseline_fails,
+                                    count_text(a->baseline_runs + a->baseline_fails, "workload"));
     if (advised->as_written)
-        put(d, "fact", "No gain:", "nothing that was tried beats the source as it is.");
+        put(d, "fact", "The source as it is:", "no other constants or cores in this run beat it.");
     else if (a->baseline_runs)
         put(d, "fact", ratio_text(a->gain.ratio),
             textf("as fast as %s%s%s.%s", baseline, *range ? textf(" (%s)", range) : "",
@@ -103,7 +104,8 @@ static void put_certainty(document *d, const survey *s, const advice *a) {
 }
 
 static void put_ties(document *d, const advice *a) {
-    const char *identical = "", *tied = "", *between = tiles_itself(a->policies->worst) ? "; " : ", ";
+    const char *identical = "", *tied = "",
+               *between = tiles_itself(a->policies->worst) ? "; " : ", ";
     size_t tie_count = 0;
     for (const candidate *c = a->policies + 1; c < a->policies + a->count; c++) {
         if (have_identical_plans(c, a->policies))

@@ -14,6 +14,7 @@ enum { MAX_CURVES = 6 };
 typedef struct {
     const field *field;
     const char *name;
+    int number; /* from 1 */
 } constant;
 
 /* 0 if the point does not set it. */
@@ -67,8 +68,7 @@ static bool put_curves(report *r, constant c, const family *f) {
                   count > 1 ? (int)i : STYLE_PLAIN);
     }
     bool is_drawn = p.series_count;
-    put_figure(r->folder, &r->page, &p,
-               textf("%s.%s-%s", f->slug, c.field->name, slug_text(c.name)),
+    put_figure(r->folder, &r->page, &p, textf("%s.%s-%d", f->slug, c.field->name, c.number),
                textf("The best configuration that has each value.%s",
                      count < f->count ? textf(" %zu of %zu workloads.", count, f->count) : ""));
     return is_drawn;
@@ -85,8 +85,9 @@ field_set put_constant_figures(report *r, const family *f) {
                 json_object_update_new(
                     names, field_to_json(settings, f->findings[i]->ranking.standings[j].point));
         const char *name;
+        int count = 0;
         json_object_foreach(names, name, unused) {
-            if (put_curves(r, (constant){settings, textf("%s", name)}, f))
+            if (put_curves(r, (constant){settings, textf("%s", name), ++count}, f))
                 drawn |= field_bit(settings);
         }
         json_decref(names);

@@ -111,7 +111,8 @@ static void put_workloads(report *r) {
                                     op->advice.count > 1 ? 't' : '-');
         put_table(d, columns, "Workload", "Winner",
                   estimated ? "Estimated time" : speed_unit(op->subjects->point), "Of the limit",
-                  tiles_itself(op->subjects->point) ? "Over the source" : "Over the tutorial", "Ties");
+                  tiles_itself(op->subjects->point) ? "Over the source" : "Over the tutorial",
+                  "Ties");
         for (size_t i = 0; i < op->count; i++)
             put_workload_row(d, &op->subjects[i]);
         put(d, "/table");
@@ -185,8 +186,8 @@ void put_report(folder *f, const survey *s) {
     }
     for (size_t i = 0; i < COUNT_OF(sections); i++) {
         if (is_needed[i]) {
-        put(&r.page, "section", sections[i].id, sections[i].title);
-        sections[i].write(&r);
+            put(&r.page, "section", sections[i].id, sections[i].title);
+            sections[i].write(&r);
         }
     }
     page_close(f, &r.page);

@@ -139,7 +139,8 @@ static void put_map(const family *f, field_id by, const char *title) {
 static void put_policies_overall(report *r, const operator_summary *op) {
     const advice *a = &op->advice;
     plot p = {PLOT_RANKING,
-              "Policies over all workloads",
+              tiles_itself(op->subjects->point) ? "Choices over all workloads"
+                                                : "Policies over all workloads",
               op->name,
               "speed over each workload's winner",
               .estimated = op->subjects->point->estimated,
@@ -162,10 +163,9 @@ static void put_policies_overall(report *r, const operator_summary *op) {
                             (interval){c->low, c->high});
     }
     p.ranges = true;
-    put_figure(
-        r->folder, &r->page, &p, textf("%s.overall", op->slug),
-        "Each policy with the one configuration that suits it best. The dot is the geometric "
-        "mean, and the bar runs from its worst workload to its best.");
+    put_figure(r->folder, &r->page, &p, textf("%s.overall", op->slug),
+               "Each with the one configuration that suits it best. The dot is the geometric "
+               "mean, and the bar runs from its worst workload to its best.");
 }
 
 static point_list winners_of(const operator_summary *op) {

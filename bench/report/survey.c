@@ -40,7 +40,8 @@ static void rank_workloads(survey *s) {
             ranking r = rank_rivals(run->rivals.groups[i]);
             s->findings = grow(s->findings, s->finding_count, sizeof *s->findings);
             s->findings[s->finding_count++] =
-                (finding){run, r, baseline_point(&r, r.best ? r.best : *r.points.points), choices_among(r.points)};
+                (finding){run, r, baseline_point(&r, r.best ? r.best : *r.points.points),
+                          choices_among(r.points)};
         }
     }
     if (s->findings)

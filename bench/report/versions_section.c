@@ -1,5 +1,6 @@
 /* Which version is the fastest? A table and a plot of versions by workloads. */
 #include <math.h>
+#include <string.h>
 
 #include "bench/base/memory.h"
 #include "bench/compare/versions.h"
@@ -7,6 +8,18 @@
 #include "bench/report/wording.h"
 
 enum { MAX_VERSIONS = MAX_COLUMNS - 2 };
+
+/* A map has little room for a heading, so it leaves out the words that all begin with. */
+static size_t shared_words(const version_grid *g) {
+    const char *first = version_heading(g, 0);
+    size_t length = strlen(first);
+    for (size_t i = 1; i < g->columns.count; i++)
+        while (strncmp(first, version_heading(g, i), length) != 0)
+            length--;
+    while (length && !strchr("_-/ ", first[length - 1]))
+        length--;
+    return length;
+}
 
 static void put_map(report *r, const version_grid *g, size_t columns) {
     plot p = {PLOT_MAP, "Versions by workloads", "each at its best",
@@ -28,7 +41,7 @@ static void put_map(report *r, const version_grid *g, size_t columns) {
     for (size_t i = 0; i < rows; i++)
         plot_mark(&p, MARK_ROW, (double)i, short_name_among((point_list){names, rows}, i));
     for (size_t column = 0; column < columns; column++)
-        plot_mark(&p, MARK_TICK, (double)column, version_heading(g, column));
+        plot_mark(&p, MARK_TICK, (double)column, version_heading(g, column) + shared_words(g));
     put_figure(r->folder, &r->page, &p, g->estimated ? "estimated-versions" : "versions",
                rows < g->rows.count ? textf("%zu of %zu workloads.", rows, g->rows.count) : "");
 }

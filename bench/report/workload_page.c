@@ -43,7 +43,8 @@ static void put_winner(document *d, const finding *f) {
     if (best->limit_gbps > 0)
         put(d, "quantity", "of the limit", limit_text(best));
     if (baseline && is_ok(baseline))
-        put(d, "quantity", tiles_itself(best) ? "over the source" : "over the tutorial", gain_text(f));
+        put(d, "quantity", tiles_itself(best) ? "over the source" : "over the tutorial",
+            gain_text(f));
     put(d, "/quantities");
     put(d, "fact", "Ties:", textf("%s.", *ties ? ties : "no other policy"));
     if (baseline)
