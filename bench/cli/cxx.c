@@ -15,6 +15,7 @@
 #include "bench/exec/torch.h"
 #include "bench/sources/ascendc/cache.h"
 #include "bench/sources/ascendc/compile.h"
+#include "bench/sources/ascendc/kinds.h"
 #include "bench/sources/ascendc/launches.h"
 #include "bench/sources/ascendc/loosen.h"
 #include "bench/sources/ascendc/traced.h"
@@ -204,10 +205,28 @@ static void read_unit(const toolchain *t, const char *source, unit *u, word_list
     }
 }
 
+static void start_kernels(const toolchain *t, const char *source, unit *u, const char *objections) {
+    unit cube = {0};
+    if (may_have_cube_cores(u)) {
+        autowords word_list options = {0};
+        add_arguments(&options, t, PREPROCESSING | EVERY_STEP);
+        words_extend(&options, WORDS(KEEP_GLOBAL, "-include", TRACED_HEADER, AS_CUBE_CORE));
+        tb_error error;
+        if (!preprocess(t, &options, source, &cube, &error)) {
+            die_unless(cube.messages, &error);
+            fail(t, cube.messages);
+        }
+        loosen(&cube, objections);
+        rewrite_launches(&cube, DROP_LAUNCHES);
+    }
+    start_entries(u, &cube, objections);
+    unit_free(&cube);
+}
+
 /* Launches may lie in headers and macros, so it is the preprocessor's output that is rewritten.
  * That takes the source's place, under the same stem. */
-static void add_source(word_list *command, const char *source, unit *u, const char *objections,
-                       uint64_t *digest) {
+static void add_source(word_list *command, const toolchain *tools, const char *source, unit *u,
+                       const char *objections, uint64_t *digest) {
     const char *name = basename(source), *dot = strrchr(name, '.');
     bool differs = words_have(WORDS(".asc", ".cce"), dot);
     loosen(u, objections);
@@ -217,6 +236,7 @@ static void add_source(word_list *command, const char *source, unit *u, const ch
         words_add(command, source);
         return;
     }
+    start_kernels(tools, source, u, objections);
     words_format(command, "%s/%zu/%.*s.ii", scratch, command->count, (int)(dot - name), name);
     char *copy = command->items[command->count - 1], *text = unit_text(u);
     trace_text(&text, TRACE_LINES, KERNEL, &u->sources);
@@ -265,7 +285,7 @@ static uint64_t add_inputs(word_list *command, const request *r, const char *obj
     uint64_t digest = 0;
     for (size_t i = 0; i < t->arguments.count; i++) {
         if (t->kinds[i] == SOURCE && !has_any(t, WORDS("-E", "-M", "-MM")))
-            add_source(command, t->arguments.items[i], &units[i], objections, &digest);
+            add_source(command, t, t->arguments.items[i], &units[i], objections, &digest);
         else
             words_add(command, t->arguments.items[i]);
         unit_free(&units[i]);

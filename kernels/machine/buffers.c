@@ -47,9 +47,13 @@ void tb_ac_open_pipe(void) {
         tb_ac_running->open_pipes++;
 }
 
-void tb_ac_close_pipe(void) {
-    if (tb_ac_running && !--tb_ac_running->open_pipes)
-        release_all(tb_ac_running);
+void tb_ac_close_pipe(bool keeps_tbufs) {
+    tb_ac_core *c = tb_ac_running;
+    if (!c || --c->open_pipes)
+        return;
+    for (tb_ac_buffer *b = c->buffers + TB_AC_FIRST_BUFFER; b < c->buffers + c->buffer_count; b++)
+        b->survives = keeps_tbufs && b->queue < 0;
+    release_all(c);
 }
 
 void tb_ac_reset(tb_ac_site site, tb_ac_pool *pool) {

@@ -1,7 +1,7 @@
 /* Makes code of the rows of calls.h, and starts every call as its row says. */
 #include <math.h>
 
-#include "kernels/machine/numbers.h"
+#include "kernels/machine/cube.h"
 
 _Static_assert((int)TB_AC_BOOL == (int)TB_BOOL && (int)TB_AC_I8 == (int)TB_I8, "as tb_dtype");
 
@@ -18,6 +18,8 @@ enum {
     HALFWORDS = TB_SET(TB_AC_F16) | BF16 | TB_SET(TB_AC_I16) | TB_SET(TB_AC_U16),
     UP_TO_WORDS = WORDS | TB_SET(TB_AC_I8) | TB_SET(TB_AC_U8),
     ATOMICS = NUMBERS16_32 | BF16 | TB_SET(TB_AC_I8),
+    F16_I8 = TB_SET(TB_AC_F16) | TB_SET(TB_AC_I8),
+    FACTORS = F16_I8 | FLOATS | TB_SET(TB_AC_I4),
     ALL = TB_SET(TB_AC_NO_TYPE) - 1
 };
 
@@ -39,6 +41,7 @@ enum {
 #define WORD_FROM_310P 0,           WORDS,        WORDS,        WORDS,        FLOATS | INTS
 #define HALFWORD      HALFWORDS,    HALFWORDS,    HALFWORDS,    HALFWORDS,    HALFWORDS
 #define UP_TO_WORD    UP_TO_WORDS,  UP_TO_WORDS,  UP_TO_WORDS,  UP_TO_WORDS,  FLOATS | INTS
+#define MULTIPLIED    F16_I8,       F16_I8,       FACTORS,      FACTORS,      FACTORS
 #define ATOMIC_SUM    ATOMICS,      ATOMICS,      ATOMICS,      ATOMICS,      FLOATS | INTS
 #define ATOMIC_BOUND  0,            0,            ATOMICS,      ATOMICS,      FLOATS | INTS
 

@@ -176,6 +176,15 @@
     X(InitGlobalMemory, BY_ROUTE, WORD_FROM_310P, 0, ENTRY(tb_ac_fill_global), .borrows_ub = true) \
     X(InitOutput,       BY_ROUTE, ANY,           0, ENTRY(tb_ac_fill_global))
 
+/* cube.c gives these their time, from the chip's rates. */
+#define TB_AC_CUBE_CALLS(X) \
+    X(LoadData,              BY_ROUTE, ANY,        0, ENTRY(tb_ac_load)) \
+    X(LoadDataWithTranspose, BY_ROUTE, ANY_FROM_910B, 0, ENTRY(tb_ac_load)) \
+    X(InitConstValue,        BY_ROUTE, WORD,       0, ENTRY(tb_ac_fill)) \
+    X(Mmad,                  M,        MULTIPLIED, 0, ENTRY(tb_ac_mmad)) \
+    X(Fixpipe,               BY_ROUTE, ANY_FROM_910B, 0, ENTRY(tb_ac_fixpipe)) \
+    X(BroadCastVecToMM,      BY_ROUTE, WORD,       0, ENTRY(tb_ac_spread_to_sums))
+
 #define TB_AC_STATE_CALLS(X) \
     X(SetVectorMask, S, ANY,          0, SETS(c->mask[0] = value, c->mask[1] = high)) \
     X(ResetMask,     S, ANY,          0, SETS(c->mask[0] = c->mask[1] = UINT64_MAX)) \
@@ -205,7 +214,8 @@
 #define TB_AC_CALLS(X) \
     TB_AC_BINARY_CALLS(X) TB_AC_SCALAR_CALLS(X) TB_AC_UNARY_CALLS(X) TB_AC_MATH_CALLS(X) \
     TB_AC_MATH_OF_TWO_CALLS(X) TB_AC_LANE_CALLS(X) TB_AC_REDUCE_CALLS(X) TB_AC_REARRANGE_CALLS(X) \
-    TB_AC_COPY_CALLS(X) TB_AC_STATE_CALLS(X) TB_AC_PLAIN_CALLS(X, TB_AC_PLAIN)
+    TB_AC_COPY_CALLS(X) TB_AC_CUBE_CALLS(X) TB_AC_STATE_CALLS(X) \
+    TB_AC_PLAIN_CALLS(X, TB_AC_PLAIN)
 /* clang-format on */
 
 /* The least scratch that a high-level call needs, in bytes. The checks and the host's

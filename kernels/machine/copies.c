@@ -1,13 +1,21 @@
 /* Copies between global memory and a core's memories, and within those. */
 #include <pthread.h>
 
-#include "kernels/machine/numbers.h"
+#include "kernels/machine/cube.h"
 
 enum { MOST_BURSTS = 4095 };
 
-static void issue(tb_ac_core *c, tb_memory from, tb_memory to) {
+void tb_ac_issue_copy(tb_ac_core *c, tb_memory from, tb_memory to) {
 #define ROUTE(from, to, pipe) [TB_##from][TB_##to] = TB_PIPE_##pipe,
     static const tb_pipe routes[TB_GM + 1][TB_GM + 1] = {TB_ROUTES(ROUTE)};
+    if (routes[from][to] == TB_PIPE_S)
+        tb_ac_fail(c, "operand-type", "look at the positions of the two tensors",
+                   "no pipe copies from %s to %s",
+                   from == TB_GM ? "global memory" : tb_memories[from].name,
+                   to == TB_GM ? "global memory" : tb_memories[to].name);
+    if ((TB_SET(from) | TB_SET(to)) & ~(c->own_memories | TB_SET(TB_GM)))
+        tb_ac_lack(c->site,
+                   "copies between a vector core and a Cube core that bypass global memory");
     tb_ac_issue(c, routes[from][to]);
 }
 
@@ -44,9 +52,14 @@ static void mark_dropped(tb_ac_core *c, const tb_ac_view *to, const tb_ac_copy *
         tb_ac_mark(c, at, end - at, rounded_down(c, copy));
 }
 
-static void spend(tb_ac_core *c, int64_t at, const tb_ac_copy *copy, int64_t gap) {
+static void spend(tb_ac_core *c, tb_memory from, tb_memory to, int64_t at, const tb_ac_copy *copy,
+                  int64_t gap) {
     int64_t length = length_of(copy);
-    tb_ac_spend(c, &(tb_region){TB_GM, at, length, copy->bursts, .stride = length + gap});
+    tb_region access = {TB_GM, at, length, copy->bursts, .stride = length + gap};
+    if (from == TB_UB || to == TB_UB)
+        tb_ac_spend(c, &access);
+    else
+        tb_ac_spend_on_route(c, from, to, &access);
 }
 
 static tb_ac_global advanced(tb_ac_global global, int64_t bytes) {
@@ -105,7 +118,7 @@ static inline bool is_plain(const tb_ac_core *c, tb_ac_global global, const tb_a
            global.data - t->data <= t->global->bytes - copy->length;
 }
 
-static void burst_in(tb_ac_core *c, int64_t at, tb_ac_stretch from, int64_t length) {
+void tb_ac_burst_in(tb_ac_core *c, int64_t at, tb_ac_stretch from, int64_t length) {
     const tb_global *g = from.tensor->global;
     if (c->has_data || g->role == TB_GLOBAL_TILING) {
         read_memory(c, c->local + at, from.tensor->data + from.at, from.bytes);
@@ -143,7 +156,7 @@ static TB_AC_APART void bursts_in(tb_ac_site site, tb_ac_local to, tb_ac_global 
     }
     if (c->checked) {
         check_fields(c, copy);
-        issue(c, TB_GM, view.memory);
+        tb_ac_issue_copy(c, TB_GM, view.memory);
         mark_dropped(c, &view, copy);
     }
     for (int64_t i = 0; i < copy->bursts && length; i++) {
@@ -152,11 +165,11 @@ static TB_AC_APART void bursts_in(tb_ac_site site, tb_ac_local to, tb_ac_global 
                                           length, copy->type, false);
         if (c->checked)
             use_for_copy_in(c, &view, offset, covered, burst);
-        burst_in(c, view.at + offset + before, burst, length);
+        tb_ac_burst_in(c, view.at + offset + before, burst, length);
         if (covered != length)
             pad(c, copy, view.at + offset + before);
         if (c->checked && !i)
-            spend(c, burst.at, copy, copy->source_gap);
+            spend(c, TB_GM, view.memory, burst.at, copy, copy->source_gap);
     }
 }
 
@@ -192,7 +205,7 @@ static void follow_out(tb_ac_core *c, tb_ac_stretch to, const tb_ac_view *from, 
     tb_ac_blame(c, to, c->marks + from->at + offset);
 }
 
-static void burst_out(tb_ac_core *c, tb_ac_stretch to, const char *from) {
+void tb_ac_burst_out(tb_ac_core *c, tb_ac_stretch to, const char *from) {
     char *data = to.tensor->data + to.at;
     if (c->atomic != TB_AC_NO_CALL)
         combine(c, data, from, to.bytes);
@@ -216,11 +229,11 @@ static void drop_tail(tb_ac_core *c, tb_ac_global to, const tb_ac_copy *copy) {
 static TB_AC_APART void bursts_out(tb_ac_site site, tb_ac_global to, tb_ac_local from,
                                    const tb_ac_copy *copy) {
     tb_ac_core *c = tb_ac_begin(site, copy->type);
-    tb_ac_view view = tb_ac_open(c, from, "the source", TB_AC_BLOCK);
+    tb_ac_view view = tb_ac_open_in(c, from, "the source", TB_SET(TB_UB) | TB_SET(TB_L1));
     int64_t length = length_of(copy);
     if (c->checked) {
         check_fields(c, copy);
-        issue(c, view.memory, TB_GM);
+        tb_ac_issue_copy(c, view.memory, TB_GM);
     }
     const tb_region *source =
         tb_ac_bursts(&view, copy->bursts, length, whole_blocks(length) + copy->source_gap);
@@ -230,12 +243,12 @@ static TB_AC_APART void bursts_out(tb_ac_site site, tb_ac_global to, tb_ac_local
                                           length, copy->type, true);
         if (c->checked && !i) {
             tb_ac_access(c, &view, source, false);
-            spend(c, burst.at, copy, copy->destination_gap);
+            spend(c, view.memory, TB_GM, burst.at, copy, copy->destination_gap);
         }
         if (c->checked)
             follow_out(c, burst, &view, offset);
         if (c->has_data)
-            burst_out(c, burst, c->local + view.at + offset);
+            tb_ac_burst_out(c, burst, c->local + view.at + offset);
     }
     if (c->checked && length < copy->length)
         drop_tail(c, to, copy);
@@ -252,13 +265,21 @@ void tb_ac_copy_out(tb_ac_site site, tb_ac_global to, tb_ac_local from, const tb
 }
 
 void tb_ac_copy_within(tb_ac_site site, tb_ac_local to, tb_ac_local from, const tb_ac_copy *copy) {
+    if (tb_ac_skips_tensor(site, from))
+        return;
+    if (tb_ac_memory_of(to) >= TB_BIAS) {
+        tb_ac_copy_to_table(site, to, copy->type, from, copy);
+        return;
+    }
     tb_ac_core *c = tb_ac_begin(site, copy->type);
+    if (TB_SET(TB_L0C) & (TB_SET(tb_ac_memory_of(to)) | TB_SET(tb_ac_memory_of(from))))
+        tb_ac_lack(site, "this form of a copy to or from CO1");
     tb_ac_view out = tb_ac_open(c, to, "the destination", TB_AC_BLOCK);
     tb_ac_view in = tb_ac_open(c, from, "the source", TB_AC_BLOCK);
     int64_t length = length_of(copy);
     if (c->checked)
         check_fields(c, copy);
-    issue(c, in.memory, out.memory);
+    tb_ac_issue_copy(c, in.memory, out.memory);
     const tb_region *source = tb_ac_bursts(&in, copy->bursts, length, length + copy->source_gap);
     const tb_region *destination =
         tb_ac_bursts(&out, copy->bursts, length, length + copy->destination_gap);
@@ -295,7 +316,7 @@ void tb_ac_fill_global(tb_ac_site site, tb_ac_global to, tb_ac_type type, int64_
     tb_ac_stretch all = tb_ac_reach(c, to, bytes, type, true);
     if (c->checked) {
         tb_pipe_barrier(&c->timeline, TB_ALL_PIPES);
-        issue(c, TB_UB, TB_GM);
+        tb_ac_issue_copy(c, TB_UB, TB_GM);
         char same[TB_AC_REPEAT];
         fill_elements(same, &value, size, sizeof same);
         for (int64_t at = 0, step = c->has_data ? TB_AC_REPEAT : all.bytes; at < all.bytes;

@@ -267,6 +267,8 @@ void tb_ac_issue(tb_ac_core *c, tb_pipe pipe);
 void tb_ac_spend(tb_ac_core *c, const tb_region *access);
 /* Times a call of a Cube core, whose rates give its cost. */
 void tb_ac_spend_ns(tb_ac_core *c, int64_t bytes, double ns);
+/* For a copy that is timed in that way, in a checked launch. */
+void tb_ac_count_copy(tb_ac_core *c, bool in, int64_t bytes);
 /* For a checked launch: a vector call on elements of so many bits. The operands, which may be NULL,
  * are its destination and its two sources. */
 void tb_ac_spend_repeats(tb_ac_core *c, int64_t repeats, int bits, const tb_blocks operands[3]);

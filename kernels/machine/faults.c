@@ -28,6 +28,7 @@ static const struct {
     [TB_AC_UNWRITTEN_OPERAND] = {"uninitialised",
                                  "a fractal's padding is stale: give Mmad and Fixpipe the real "
                                  "extents, or clear it with InitConstValue"},
+    [TB_AC_UNSTARTED_SUMS] = {"uninitialised", "set cmatrixInitVal on the first step along K"},
     [TB_AC_UNWRITTEN_GLOBAL] = {"uninitialised", "outputs and the workspace are not zeroed; clear "
                                                  "them with InitGlobalMemory, then SyncAll"},
     [TB_AC_SCRATCH] = {"uninitialised", "keep nothing in a work or tmp tensor across the call"},

@@ -27,12 +27,12 @@
 #define TB_MEMORIES(X) \
     X(UB,           "ub-overflow",        32, target->ub_bytes) \
     X(COMPARE_MASK, "register-overflow",  32, 32) \
-    X(L1,           "l1-overflow",        32, cube->l1_bytes) \
+    X(L1,           "l1-overflow",        32, tb_round_up(cube->l1_bytes, 1024)) \
     X(L0A,          "l0a-overflow",      512, cube->l0a_bytes) \
     X(L0B,          "l0b-overflow",      512, cube->l0b_bytes) \
     X(L0C,          "l0c-overflow",       64, cube->l0c_bytes) \
     X(BIAS,         "bias-overflow",      64, cube->bias_bytes) \
-    X(FIXBUF,       "fixpipe-overflow",  128, 2 * cube->bias_bytes)
+    X(FIXBUF,       "fixpipe-overflow",  128, 7 * cube->bias_bytes)
 
 /* X(from, to, the pipe that makes such a copy) */
 #define TB_ROUTES(X) \

@@ -107,7 +107,7 @@ TB_AC_API tb_ac_local tb_ac_place(tb_ac_site site, tb_memory memory, int64_t add
                                   int64_t bytes);
 TB_AC_API tb_ac_pool tb_ac_init_pool(tb_ac_site site, tb_ac_pool *pool, int64_t bytes);
 TB_AC_API void tb_ac_open_pipe(void);
-TB_AC_API void tb_ac_close_pipe(void);
+TB_AC_API void tb_ac_close_pipe(bool keeps_tbufs);
 TB_AC_API void tb_ac_reset(tb_ac_site site, tb_ac_pool *pool); /* NULL for the TPipe */
 TB_AC_API tb_ac_local tb_ac_init_buffer(tb_ac_site site, tb_ac_pool *pool, int64_t bytes);
 /* Returns the queue's handle, which is never 0. */

@@ -11,7 +11,8 @@ void tb_ac_check_lease(tb_ac_core *c, tb_ac_local local, const char *role,
         tb_ac_fail(c, "scope", "take it from AllocTensor, DeQue or Get, after InitBuffer",
                    "%s has no buffer", role);
     tb_ac_buffer *b = &c->buffers[local.buffer];
-    if (local.buffer >= c->buffer_count || (b->lease != local.lease && b->queue < 0))
+    if ((local.buffer >= c->buffer_count && !b->survives) ||
+        (b->lease != local.lease && b->queue < 0))
         tb_ac_fail(c, "scope", "keep the TPipe alive, and take the tensor anew after Reset",
                    "%s comes from another core, or from a TPipe that has ended or been reset",
                    role);

@@ -29,7 +29,7 @@ void tb_ac_spend_repeats(tb_ac_core *c, int64_t repeats, int bits, const tb_bloc
     charge(c, &cost, repeats * TB_AC_REPEAT);
 }
 
-static void count_copy(tb_ac_core *c, bool in, int64_t bytes) {
+void tb_ac_count_copy(tb_ac_core *c, bool in, int64_t bytes) {
     tb_launch_counts *counts = &c->run->result->counts;
     *(in ? &counts->copies_in : &counts->copies_out) += 1;
     *(in ? &counts->bytes_in : &counts->bytes_out) += bytes;
@@ -42,7 +42,7 @@ void tb_ac_spend(tb_ac_core *c, const tb_region *access) {
         return;
     tb_work work = tb_pipes[c->pipe].work;
     if (work == TB_COPY_IN_WORK || work == TB_COPY_OUT_WORK) {
-        count_copy(c, work == TB_COPY_IN_WORK, access->bursts * access->bytes);
+        tb_ac_count_copy(c, work == TB_COPY_IN_WORK, access->bursts * access->bytes);
         tb_cost cost = tb_copy_cost(c->target, access);
         charge(c, &cost, (int64_t)cost.bytes);
     } else if (work == TB_SCALAR_WORK) {

@@ -34,6 +34,7 @@ typedef enum {
     TB_AC_FILLER,     /* harmless to a maximum or a minimum; this and the rest are faults */
     TB_AC_UNWRITTEN,
     TB_AC_UNWRITTEN_OPERAND, /* in the Cube's memories */
+    TB_AC_UNSTARTED_SUMS,
     TB_AC_UNWRITTEN_GLOBAL,
     TB_AC_SCRATCH,
     TB_AC_ROUNDED_DOWN,
@@ -123,6 +124,7 @@ typedef struct {
     tb_signal ready;  /* raised by that call */
     tb_pipe awaited_by;
     bool has_pointers;
+    bool survives;          /* a TBuf whose TPipe was destroyed on purpose */
     bool overrun, outlived; /* such a fault is on record, and more would only follow from it */
     int32_t stamps[TB_PIPE_COUNT][2]; /* its last read and write by each pipe */
 } tb_ac_buffer;

@@ -10,25 +10,34 @@
 
 enum { MAX_ERRORS = 5 };
 
-static const char CUBE[] =
-    "Matmul MatmulType MatmulImpl MatmulConfig MatmulCallBackFunc REGIST_MATMUL_OBJ TCubeTiling "
-    "CubeFormat GetNormalConfig GetMDLConfig GetBasicConfig GetIBShareNormConfig CFG_NORM CFG_MDL "
-    "Mmad MmadParams MmadWithSparse LoadData LoadDataWithTranspose LoadData2DParams "
-    "LoadData2dParams LoadData3DParamsV2 Fixpipe FixpipeParams FixpipeParamsV220 Gemm Conv2D "
-    "Conv3D "
-    "InitConstValue SetFmatrix SetHF32Mode Nd2NzParams Nz2NdParamsFull PIPE_M PIPE_MTE1 PIPE_FIX "
-    "CrossCoreSetFlag CrossCoreWaitFlag matmul_tiling MatmulApiTiling MultiCoreMatmulTiling "
-    "BatchMatmulTiling";
+/* A kernel that needs one of these lacks much, so this is the cause to name. */
+static const struct {
+    const char *what, *names;
+} FAMILIES[] = {
+    {"the 950's register calls",
+     "MicroAPI Reg RegTensor MaskReg __simd_vf__ __simd_callee__ __VEC_SCOPE__ __local_mem__"},
+    {"SIMT kernels",
+     "Simt __simt_vf__ __simt_callee__ LAUNCH_BOUND __launch_bounds__ threadIdx asc_vf_call"},
+    {"communication between chips", "Hccl HcclHandle HcclServerType HcclDataType GetHcclContext "
+                                    "Mc2InitTiling Mc2CcTiling Mc2CcTilingConfig"},
+    {"the 950's Cube calls", "LoadData2DParamsV2 LoadData2dTransposeParamsV2 LoadData2DMxParams "
+                             "Dn2NzParams FixpipeParamsC310 FixpipeParamsArch3510 MmadMx"},
+    {"the compiler's own Cube instructions",
+     "mad copy_gm_to_cbuf copy_gm_to_cbuf_multi_nd2nz_b16 copy_gm_to_cbuf_multi_nd2nz_b8 "
+     "copy_gm_to_cbuf_multi_nd2nz_b32s load_cbuf_to_ca load_cbuf_to_cb load_cbuf_to_ca_transpose "
+     "load_cbuf_to_cb_transpose img2colv2_cbuf_to_ca img2colv2_cbuf_to_cb copy_matrix_cc_to_gm"},
+};
 
 /* After `using namespace AscendC`, only this list tells one of these from a slip of the pen. */
 static const char OTHERS[] =
-    "MicroAPI Reg Simt __simt_vf__ __simd_vf__ __VEC_SCOPE__ __local_mem__ TSCM LayerNormGrad "
+    "MmadWithSparse LoadDataWithSparse LoadData3DParamsV1 SetLoadDataRepeat LoadImageToLocal "
+    "Gemm Conv2D Conv3D LayerNormGrad "
     "BatchNorm GroupNorm DeepNorm Normalize WelfordUpdate WelfordFinalize SoftmaxFlash "
     "SoftmaxFlashV2 LogSoftMax DropOut AscendAntiQuant CastDeq "
     "AddReluCast SubReluCast MulCast AddDeqRelu Scatter SelectWithBytesMask ConfusionTranspose "
     "ReduceXorSum BilinearInterpolation ProposalConcat "
-    "ProposalExtract RpSort16 MrgSort4 GroupBarrier Hccl Subs Divs TensorTrait "
-    "NumericLimits SetAtomicType TBuffAddr "
+    "ProposalExtract RpSort16 MrgSort4 GroupBarrier Subs Divs TensorTrait "
+    "NumericLimits SetAtomicType "
     "copy_gm_to_ubuf copy_ubuf_to_gm copy_ubuf_to_ubuf vector_dup vadd vadds vsub vmul vmuls vdiv "
     "vmax vmin vexp vln vabs vsqrt vsel vcadd vcmax vcmin vbrcb vgather vreduce dcci";
 
@@ -98,6 +107,14 @@ static word_list errors_in(const char *messages, const char *headers) {
     return errors;
 }
 
+static char *missing_family(const char *cause) {
+    autofree char *name = quoted_name(cause);
+    for (size_t i = 0; i < COUNT_OF(FAMILIES); i++)
+        if (is_in(FAMILIES[i].names, name))
+            return format_text("tilebench lacks %s, such as %s", FAMILIES[i].what, name);
+    return NULL;
+}
+
 static char *reason_for(const char *cause) {
     autofree char *name = quoted_name(cause);
     const char *own = strstr(cause, "tilebench lacks ");
@@ -108,8 +125,6 @@ static char *reason_for(const char *cause) {
 #define NAME(name, ...) #name " "
     if (strstr(cause, "no matching function") && is_in(TB_AC_CALLS(NAME), name))
         return format_text("tilebench lacks this form of %s, or its arguments are wrong", name);
-    if (is_in(CUBE, name))
-        return format_text("%s is for the Cube unit, and tilebench runs only vector kernels", name);
     if (is_other_call(name) || (*name && strstr(cause, "AscendC") &&
                                 matches(cause, "*@(member|in namespace|has not been declared)*")))
         return format_text("tilebench lacks %s; docs/ascendc-calls.md lists the calls that it has",
@@ -117,15 +132,16 @@ static char *reason_for(const char *cause) {
     return NULL;
 }
 
-/* The first error tells, but a kernel for the Cube unit lacks much, and that is the cause to name.
- */
+/* The first error tells, unless a later one names a whole family. */
 bool lacks_call(const char *messages, const char *headers, tb_error *error) {
     autowords word_list errors = errors_in(messages, headers);
     bool lacks = false;
     for (size_t i = 0; i < errors.count && !lacks; i++) {
         char *place = errors.items[i], *cause = strstr(place, ": error: ");
-        autofree char *reason = cause ? reason_for(cause) : NULL;
-        if (!(lacks = reason && (!i || strstr(reason, "Cube unit"))))
+        autofree char *reason = cause ? missing_family(cause) : NULL;
+        if (cause && !reason && !i)
+            reason = reason_for(cause);
+        if (!(lacks = reason))
             continue;
         *cause = '\0';
         if (matches(place, "*:+([0-9]):+([0-9])"))

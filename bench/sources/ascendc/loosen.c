@@ -77,6 +77,15 @@ static bool is_ambiguous_global(const token *t, const char *messages) {
     return has_error(messages, t, pattern);
 }
 
+bool is_ambiguous_call(const token *t, const char *messages) {
+    if (!messages || !word_length(t->at) || !strchr("(<", *t[1].at) || strchr(":.>", *t[-1].at) ||
+        !strstr(messages, "is ambiguous"))
+        return false;
+    autofree char *pattern =
+        format_text("*call @(of overloaded|to) '%.*s[(<']*ambiguous*", t->length, t->at);
+    return has_error(messages, t, pattern);
+}
+
 static bool is_use_of(const token *t, const token *name) {
     bool is_declared = word_length(t[-1].at) && !is_one_of(t - 1, WORDS("return", "else", "do"));
     bool is_member = is(t - 1, ".") || (is(t - 1, ">") && is(t - 2, "-"));

@@ -8,4 +8,7 @@
  * the lines that have errors change. */
 void loosen(unit *u, const char *messages);
 
+/* Whether the messages find more than one function for a call of this name, at its line. */
+bool is_ambiguous_call(const token *t, const char *messages);
+
 #endif

@@ -142,6 +142,7 @@ void unit_free(unit *u) {
     free(u->macros);
     free(u->text);
     free(u->messages);
+    free(u->appendix);
     words_free(&u->files);
     words_free(&u->sources);
     words_free(&u->includes);
@@ -150,7 +151,8 @@ void unit_free(unit *u) {
 }
 
 char *unit_text(const unit *u) {
-    size_t size = strlen(u->text) + 1;
+    const char *appendix = u->appendix ? u->appendix : "";
+    size_t size = strlen(u->text) + strlen(appendix) + 1;
     for (const token *t = u->tokens; t < u->end; t++)
         size += t->edit ? strlen(t->edit) : 0;
     char *text = or_die(malloc(size)), *to = text;
@@ -161,7 +163,7 @@ char *unit_text(const unit *u) {
             done = t->at + t->length;
         }
     }
-    stpcpy(to, done);
+    stpcpy(stpcpy(to, done), appendix);
     return text;
 }
 

@@ -31,6 +31,7 @@ typedef struct {
     word_list includes; /* each name that an #include gave, after its " or < */
     int gcc_version;    /* 0 for clang */
     char *messages;     /* of a compiler that failed */
+    char *appendix;     /* text that follows the last token, or NULL */
     pool storage;
 } unit;
 

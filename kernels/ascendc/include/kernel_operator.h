@@ -1,4 +1,4 @@
-/* Ascend C for vector kernels, on the CPU. This is tilebench's own, independent implementation of
+/* Ascend C on the CPU. This is tilebench's own, independent implementation of
  * the interface: types and forwards here, and the work in libtilebench. */
 #ifndef TILEBENCH_KERNEL_OPERATOR_H
 #define TILEBENCH_KERNEL_OPERATOR_H
@@ -6,6 +6,7 @@
 #include "device/aliases.h"
 #include "device/compound.h"
 #include "device/copies.h"
+#include "device/cube.h"
 #include "device/expressions.h"
 #include "device/launch.h"
 #include "device/lists.h"

@@ -3,6 +3,7 @@
 #define TILEBENCH_DEVICE_ALIASES_H
 
 #include "copies.h"
+#include "cube.h"
 #include "scalars.h"
 #include "vector.h"
 
@@ -43,6 +44,12 @@ inline void set_vector_mask(uint64_t high, uint64_t low, TB_AC_HERE) {
 }
 inline void set_atomic_none(TB_AC_HERE) {
     AscendC::SetAtomicNone(at);
+}
+inline void set_padding(uint64_t bits) {
+    AscendC::SetLoadDataPaddingValue(bits);
+}
+inline void set_nd_para(uint64_t packed) {
+    AscendC::SetFixpipeNz2ndFlag(packed, packed >> 16, packed >> 32);
 }
 inline int64_t get_subblockid() {
     return AscendC::GetSubBlockIdx();

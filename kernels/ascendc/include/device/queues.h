@@ -6,21 +6,43 @@
 
 namespace tilebench {
 
-/* Where a position's buffers lie. For the Cube's positions we have no memory. */
-constexpr bool has_memory(AscendC::TPosition position) {
-    return position == AscendC::TPosition::GM || position >= AscendC::TPosition::VECIN;
+template <bool isPipe> class Allocator;
+
+/* The two ends of the queue that a position stands for. */
+constexpr AscendC::TPosition source_of(AscendC::TPosition position) {
+    using P = AscendC::TPosition;
+    tb_memory memory = memory_at(position);
+    return position == P::VECIN || memory == TB_L1 ? P::GM
+           : memory == TB_UB || memory == TB_L0C   ? position
+                                                   : P::A1;
 }
-constexpr tb_memory memory_at(AscendC::TPosition) {
-    return TB_UB;
+constexpr AscendC::TPosition destination_of(AscendC::TPosition position) {
+    using P = AscendC::TPosition;
+    return position == P::VECOUT || position == P::CO2 ? P::GM
+           : position == P::CO1                        ? P::CO2
+                                                       : position;
 }
 
-template <bool isPipe> class Allocator;
+/* The end at which a queue's buffers lie. */
+constexpr AscendC::TPosition position_of(AscendC::TPosition from, AscendC::TPosition to) {
+    using P = AscendC::TPosition;
+    return from == P::GM || (memory_at(from) == TB_L1 && memory_at(to) > TB_L1) ? to : from;
+}
 
 /* Where the pipes are not known, a queue orders them all. */
 constexpr tb_ac_hop hop_of(AscendC::TPosition from, AscendC::TPosition to) {
     using P = AscendC::TPosition;
-    return from == P::GM && to == P::VECIN       ? tb_ac_hop{TB_PIPE_MTE2, TB_PIPE_V}
-           : from == P::VECOUT && to == P::GM    ? tb_ac_hop{TB_PIPE_V, TB_PIPE_MTE3}
+    uint8_t filler = from == P::GM ? TB_PIPE_MTE2 : TB_PIPE_MTE1;
+    switch (memory_at(position_of(from, to))) {
+    case TB_L1: return {TB_PIPE_MTE2, from == P::GM ? TB_PIPE_MTE1 : TB_PIPE_MTE3};
+    case TB_L0C: return {TB_PIPE_M, __CCE_AICORE__ <= 200 ? TB_PIPE_V : TB_PIPE_FIX};
+    case TB_FIXBUF: return {TB_PIPE_FIX, TB_PIPE_FIX};
+    case TB_UB: break;
+    default: return {filler, TB_PIPE_M};
+    }
+    return from == P::GM && to == P::VECIN ? tb_ac_hop{TB_PIPE_MTE2, TB_PIPE_V}
+           : (from == P::VECOUT || from == P::CO2) && to == P::GM
+               ? tb_ac_hop{TB_PIPE_V, TB_PIPE_MTE3}
            : from == P::VECIN && to == P::VECOUT ? tb_ac_hop{TB_PIPE_MTE2, TB_PIPE_MTE3}
                                                  : tb_ac_hop{TB_ALL_PIPES, TB_ALL_PIPES};
 }
@@ -38,9 +60,6 @@ struct TQueConfig {
 };
 
 template <TPosition from, TPosition to, int32_t depth, auto config = 0> class TQueBind {
-    static_assert(tilebench::has_memory(from) && tilebench::has_memory(to),
-                  "tilebench lacks the Cube positions A1 to CO2");
-
   public:
     template <typename T> LocalTensor<T> AllocTensor(TB_AC_HERE) {
         return LocalTensor<T>(tb_ac_alloc(at(TB_AC_AllocTensor), handle_), position_);
@@ -90,17 +109,16 @@ template <TPosition from, TPosition to, int32_t depth, auto config = 0> class TQ
 
   private:
     template <bool> friend class tilebench::Allocator;
-    static constexpr TPosition position_ = from == TPosition::GM ? to : from;
+    static constexpr TPosition position_ = tilebench::position_of(from, to);
     uint32_t handle_ = 0;
 };
 
 template <TPosition position, int32_t depth, auto config = 0>
-class TQue : public TQueBind<position == TPosition::VECIN ? TPosition::GM : position,
-                             position == TPosition::VECOUT ? TPosition::GM : position, depth> {};
+class TQue
+    : public TQueBind<tilebench::source_of(position), tilebench::destination_of(position), depth> {
+};
 
 template <TPosition position = TPosition::LCM> class TBuf {
-    static_assert(tilebench::has_memory(position), "tilebench lacks the Cube positions A1 to CO2");
-
   public:
     template <typename T> LocalTensor<T> Get() const {
         return LocalTensor<T>(whole_, position);
@@ -145,9 +163,8 @@ template <bool isPipe> class Allocator {
     template <TPosition from, TPosition to, int32_t depth, auto config>
     bool InitBuffer(AscendC::TQueBind<from, to, depth, config> &queue, uint8_t buffers,
                     uint32_t bytes, TB_AC_HERE) {
-        queue.handle_ =
-            tb_ac_init_queue(at(TB_AC_InitBuffer), pool(from == TPosition::GM ? to : from),
-                             hop_of(from, to), depth, buffers, bytes);
+        queue.handle_ = tb_ac_init_queue(at(TB_AC_InitBuffer), pool(position_of(from, to)),
+                                         hop_of(from, to), depth, buffers, bytes);
         return true;
     }
     template <TPosition position>
@@ -203,15 +220,17 @@ class TPipe : public tilebench::Allocator<true> {
     }
     TPipe &operator=(const TPipe &) = delete;
     ~TPipe() {
-        Destroy();
+        if (open_)
+            tb_ac_close_pipe(false);
     }
     void Init() {
         if (!std::exchange(open_, true))
             tb_ac_open_pipe();
     }
+    /* Some libraries go on to use their TBufs, and order the pipes themselves. */
     void Destroy() {
         if (std::exchange(open_, false))
-            tb_ac_close_pipe();
+            tb_ac_close_pipe(true);
     }
 
     TEventID FetchEventID(HardEvent event, TB_AC_HERE) {
@@ -243,9 +262,11 @@ template <typename T, TPosition position> bool PopStackBuffer(LocalTensor<T> &re
 
 enum class Hardware { GM, UB, L1, L0A, L0B, L0C, BIAS, FIXBUF, MAX };
 
-/* Lays tensors out from the start of the UB, for a kernel without a TPipe. */
+/* Lays tensors out from the start of a memory, for a kernel without a TPipe. */
 template <Hardware memory = Hardware::UB> class LocalMemAllocator {
-    static_assert(memory == Hardware::UB, "tilebench lacks the Cube positions A1 to CO2");
+    static constexpr TPosition positions_[] = {TPosition::GM, TPosition::VECCALC,  TPosition::A1,
+                                               TPosition::A2, TPosition::B2,       TPosition::CO1,
+                                               TPosition::C2, TPosition::C2PIPE2GM};
 
   public:
     template <TPosition position, typename T> LocalTensor<T> Alloc(uint32_t count, TB_AC_HERE) {
@@ -256,7 +277,7 @@ template <Hardware memory = Hardware::UB> class LocalMemAllocator {
         return Alloc<position, T>(count, at);
     }
     template <typename T> LocalTensor<T> Alloc(uint32_t count, TB_AC_HERE) {
-        return Alloc<TPosition::VECCALC, T>(count, at);
+        return Alloc<positions_[int(memory)], T>(count, at);
     }
     template <typename T, uint32_t count> LocalTensor<T> Alloc(TB_AC_HERE) {
         return Alloc<T>(count, at);

@@ -1,4 +1,4 @@
-/* Views of the UB and of global memory. */
+/* Views of a core's memories and of global memory. */
 #ifndef TILEBENCH_DEVICE_TENSORS_H
 #define TILEBENCH_DEVICE_TENSORS_H
 
@@ -77,22 +77,83 @@ class Shaped {
     const Entry *shape_ = nullptr;
 };
 
+constexpr tb_memory memory_at(AscendC::TPosition position) {
+    using P = AscendC::TPosition;
+    switch (position) {
+    case P::A1:
+    case P::B1:
+    case P::C1:
+    case P::SPM:
+    case P::TSCM: return TB_L1;
+    case P::A2: return TB_L0A;
+    case P::B2: return TB_L0B;
+    case P::CO1: return TB_L0C;
+    case P::C2: return TB_BIAS;
+    case P::C2PIPE2GM:
+    case P::C2PIPE2LOCAL: return TB_FIXBUF;
+    default: return TB_UB;
+    }
+}
+
+/* Where a local tensor lies. Some libraries give it an address, and then its position by writing to
+ * the toolkit's own member. */
+struct Placed {
+    struct LogicPos {
+        void operator=(uint8_t number) {
+            auto *tensor = (Placed *)((char *)this - offsetof(Placed, position));
+            tensor->place(AscendC::TPosition(number), tensor->address(), tensor->local.bytes,
+                          Site());
+        }
+        operator uint8_t() const {
+            return uint8_t(position);
+        }
+        AscendC::TPosition position;
+    };
+
+    void place(AscendC::TPosition where, int64_t address, int64_t bytes, Site at) {
+        local = tb_ac_place(at(TB_AC_GetWithOffset), memory_at(where), address, bytes);
+        position = where;
+    }
+    int64_t address() const {
+        return local.buffer ? local.at - tb_ac_memory(memory_at(position))->at : 0;
+    }
+
+    tb_ac_local local = {};
+    union {
+        AscendC::TPosition position = AscendC::TPosition::VECCALC;
+        struct {
+            LogicPos logicPos;
+        } address_;
+    };
+};
+
 } // namespace tilebench
 
 namespace AscendC {
 
-template <typename T> class LocalTensor : public tilebench::Shaped {
+struct TBuffAddr {
+    uint32_t dataLen = 0, bufferAddr = 0;
+    void *bufferHandle = nullptr;
+    uint8_t logicPos = 0;
+};
+
+template <typename T> class LocalTensor : public tilebench::Shaped, public tilebench::Placed {
   public:
     using PrimType = T;
 
     LocalTensor() = default;
-    explicit LocalTensor(tb_ac_local from, TPosition where = TPosition::VECCALC)
-        : local(from), position(where) {
+    explicit LocalTensor(tb_ac_local from, TPosition where = TPosition::VECCALC) {
+        local = from;
+        position = where;
     }
-    LocalTensor(TPosition where, uint32_t address, uint32_t elements, TB_AC_HERE)
-        : local(tb_ac_part(at(TB_AC_GetWithOffset), {0, 0, TB_AC_WHOLE + int(TB_UB), 0}, address,
-                           tilebench::bytes_of<T>(elements))),
-          position(where) {
+    LocalTensor(TPosition where, uint32_t address, uint32_t elements, TB_AC_HERE) {
+        place(where, address, tilebench::bytes_of<T>(elements), at);
+    }
+    void InitBuffer(uint32_t address, uint32_t elements, TB_AC_HERE) {
+        place(position, address, tilebench::bytes_of<T>(elements), at);
+    }
+    void SetAddr(const TBuffAddr &to, TB_AC_HERE) {
+        place(TPosition(to.logicPos), to.bufferAddr, to.dataLen, at);
     }
 
     template <typename U> LocalTensor &operator=(const tilebench::Expression<U> &expression) {
@@ -111,6 +172,7 @@ template <typename T> class LocalTensor : public tilebench::Shaped {
     }
     template <typename U> void SetAddrWithOffset(const LocalTensor<U> &from, uint32_t offset) {
         local = from[offset].local;
+        position = from.position;
     }
 
     T GetValue(uint32_t index, TB_AC_HERE) const {
@@ -143,9 +205,6 @@ template <typename T> class LocalTensor : public tilebench::Shaped {
     int32_t GetPosition() const {
         return int32_t(position);
     }
-
-    tb_ac_local local = {};
-    TPosition position = TPosition::VECCALC;
 
   private:
     void *element(tb_ac_site site, uint32_t index, tb_ac_intent intent, tb_ac_scalar value) const {
@@ -231,7 +290,7 @@ namespace tilebench {
 
 /* It reads past the checks, so that a dump orders nothing. */
 template <typename T> void dump(const char *data, uint32_t label, uint64_t count) {
-    printf("DumpTensor: desc=%u, core %d:", label, static_cast<int>(tb_ac_self()->core));
+    printf("DumpTensor: desc=%u, core %d:", label, static_cast<int>(tb_ac_self()->block));
     for (uint64_t i = 0; i < count; i++)
         printf(" %g", static_cast<double>(load<T>(data + i * sizeof(T))));
     putchar('\n');
@@ -244,7 +303,8 @@ namespace AscendC {
 template <typename T>
 void DumpTensor(const LocalTensor<T> &tensor, uint32_t label, uint32_t count,
                 const ShapeInfo & = {}) {
-    if (tb_ac_self()->local)
+    bool is_in_ub = tilebench::memory_at(tensor.position) == TB_UB;
+    if (tb_ac_self()->local && tb_ac_self()->kind != (is_in_ub ? TB_CUBE_CORE : TB_VECTOR_CORE))
         tilebench::dump<T>(tb_ac_self()->local + tensor.local.at, label,
                            count < tensor.GetSize() ? count : tensor.GetSize());
 }

@@ -16,10 +16,13 @@
 #endif
 #define __aicore__
 #define __host_aicore__
-#define __vector__
-#define __aiv__
 #define __gm__
 #define __ubuf__
+#define __cbuf__
+#define __ca__
+#define __cb__
+#define __cc__
+#define __fbuf__
 #define __inout_pipe__(...)
 #define __in_pipe__(...)
 #define __out_pipe__(...)
@@ -34,23 +37,7 @@
 #define __NPU_ARCH__ 2201
 #endif
 
-/* Every core is a vector core. */
-#if __CCE_AICORE__ == 100
-#define __DAV_C100__ 1
-#elif __CCE_AICORE__ == 200
-#define __DAV_M200__ 1
-#elif __CCE_AICORE__ == 220
-#define __DAV_C220_VEC__ 1
-#define __DAV_VEC__ 1
-#elif __CCE_AICORE__ == 300
-#define __DAV_M300__ 1
-#endif
-#define KERNEL_TASK_TYPE_DEFAULT(type)
-#define KERNEL_TASK_TYPE(key, type)
-#define ASCEND_IS_AIV constexpr(true)
-#define ASCEND_IS_AIC constexpr(false)
-#define ASCEND_IS_NOT_AIV constexpr(false)
-#define ASCEND_IS_NOT_AIC constexpr(true)
+#include "kinds.h"
 
 #ifndef TILING_KEY_IS
 #define TILING_KEY_IS(key) (tb_ac_self()->tiling_key == static_cast<uint64_t>(key))
@@ -227,7 +214,6 @@ enum class RoundMode {
     CAST_ODD
 };
 
-constexpr int32_t MIX = 0, AIC = 1, AIV = 2, g_coreType = AIV;
 constexpr uint16_t ONE_BLK_SIZE = 32, ONE_REPEAT_BYTE_SIZE = 256, DEFAULT_C0_SIZE = 32;
 constexpr uint8_t ONE_BYTE_BIT_SIZE = 8, MAX_REPEAT_TIMES = 255;
 constexpr int32_t DEFAULT_BLK_NUM = 8, DEFAULT_BLK_STRIDE = 1, DEFAULT_REPEAT_STRIDE = 8;

@@ -1,0 +1,1 @@
+../../../machine/cube_runtime.h
