@@ -21,6 +21,9 @@ typedef struct {
     char *sums;          /* m x n of tb_sum_dtype(), in dense rows; integers wrap */
     int64_t sums_stride; /* from row to row, in bytes */
     bool accumulates;
+    /* If given, bf16 may use a faster instruction that takes subnormal numbers as 0. This is then
+     * set if an element is so small that the sums may be wrong: start them again without it. */
+    bool *met_tiny;
 } tb_multiplication;
 
 typedef struct tb_matmul_loops {

@@ -36,10 +36,11 @@ static void begin_stage(tb_core *core, const tb_products *p, const tb_block *b, 
     tb_notify(core, stage);
 }
 
-static void multiply_block(tb_core *core, const tb_products *p, const tb_block *b, tb_grid sums) {
+static void take_steps(tb_core *core, const tb_products *p, const tb_block *b, tb_grid sums,
+                       bool *met_tiny) {
     tb_multiplication part = {core->job->call->dtype, b->size.m, b->size.n, .sums = sums.data,
-                              .sums_stride = sums.row_stride};
-    for (int64_t k = 0; k < b->size.k; k += b->k_tile) {
+                              .sums_stride = sums.row_stride, .met_tiny = met_tiny};
+    for (int64_t k = 0; k < b->size.k && !(met_tiny && *met_tiny); k += b->k_tile) {
         part.k = tb_min(b->k_tile, b->size.k - k);
         part.a = matrix_at(p, TB_MATRIX_A, b->batch, b->start.m, b->start.k + k);
         part.b = matrix_at(p, TB_MATRIX_B, b->batch, b->start.k + k, b->start.n);
@@ -49,6 +50,13 @@ static void multiply_block(tb_core *core, const tb_products *p, const tb_block *
             tb_fail_run(core, "no memory to pack a block; choose a smaller one");
         tb_notify(core, TB_STAGE_END);
     }
+}
+
+static void multiply_block(tb_core *core, const tb_products *p, const tb_block *b, tb_grid sums) {
+    bool met_tiny = false;
+    take_steps(core, p, b, sums, &met_tiny);
+    if (met_tiny)
+        take_steps(core, p, b, sums, NULL);
 }
 
 /* As in PyTorch, a beta of 0 leaves even the addend's NaNs out. */

@@ -47,6 +47,15 @@ static void short_types_add_in_wide_ones(void **state) {
     assert_int_equal(sum, 3 * 128 * 128);
 }
 
+static void subnormal_bf16_counts(void **state) {
+    (void)state;
+    /* 2^-127 * 2^100, and 2^-65 * 2^-65. */
+    uint16_t a[] = {0x0040, 0, 0, 0x1f00}, b[] = {0x7180, 0x1f00}, y[2];
+    RUN(Matmul, T(ACL_BF16, a, 2, 2), T(ACL_BF16, b, 2), T(ACL_BF16, y, 2), 0);
+    assert_int_equal(y[0], (127 - 27) << 7);
+    assert_int_equal(y[1], 0x0008);
+}
+
 static void addmm_scales_both_of_its_terms(void **state) {
     (void)state;
     float y[4], nans[] = {NAN, NAN, NAN, NAN, NAN, NAN};
@@ -88,6 +97,7 @@ int main(void) {
         cmocka_unit_test_teardown(vectors_and_batches_follow_torch, destroy_handles),
         cmocka_unit_test_teardown(out_may_be_an_input_or_transposed, destroy_handles),
         cmocka_unit_test_teardown(short_types_add_in_wide_ones, destroy_handles),
+        cmocka_unit_test_teardown(subnormal_bf16_counts, destroy_handles),
         cmocka_unit_test_teardown(addmm_scales_both_of_its_terms, destroy_handles),
         cmocka_unit_test_teardown(a_refusal_names_its_argument_and_writes_nothing, destroy_handles),
     };

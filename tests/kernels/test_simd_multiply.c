@@ -48,9 +48,12 @@ static void expect_product(tb_dtype dtype, int64_t m, int64_t n, int64_t k, layo
         tb_encode(tb_int(sum), TB_I32, sum_dtype, &expected[i]);
     }
     const tb_isa *isa;
+    bool met_tiny = false;
+    p.met_tiny = below(4) ? &met_tiny : NULL;
     for (int i = 0; (isa = tb_isa_at(i)) && isa->supported(); i++) {
         memcpy(p.sums, before, count * 4);
         assert_true(isa->loops->matmul->multiply(&p));
+        assert_false(met_tiny);
         int64_t at = tb_first_difference(sum_dtype, p.sums, expected, count);
         if (at >= 0)
             fail_msg("%s, %s: %dx%dx%d in layouts %d and %d is wrong at row %d, column %d",
@@ -94,6 +97,37 @@ static void few_rows_take_a_large_matrix_in_place(void **state) {
     }
 }
 
+/* One term is a subnormal number times 2^100, and the rest of that operand is zeros. */
+static void expect_tiny_term(int64_t m, int64_t n, int64_t k, layout of_a, layout of_b) {
+    static int8_t unused[1 << 16];
+    static float sums[1 << 14];
+    const uint16_t tiny = 0x0040, huge = (127 + 100) << 7, zero = 0;
+    bool met_tiny = false, in_a = below(2);
+    tb_multiplication p = {TB_BF16, m, n, k, .sums = (char *)sums, .sums_stride = n * 4};
+    p.a = make_operand(0, TB_BF16, m, k, of_a, unused);
+    p.b = make_operand(1, TB_BF16, k, n, of_b, unused);
+    int64_t row = below(m), column = below(n), term = below(2) ? below(k) : k - 1;
+    for (int64_t j = 0; j < k; j++)
+        memcpy((in_a ? tb_grid_at(p.a, row, j) : tb_grid_at(p.b, j, column)).data, &zero, 2);
+    memcpy(tb_grid_at(p.a, row, term).data, in_a ? &tiny : &huge, 2);
+    memcpy(tb_grid_at(p.b, term, column).data, in_a ? &huge : &tiny, 2);
+    p.met_tiny = &met_tiny;
+    assert_true(tb_multiply(&p));
+    p.met_tiny = NULL;
+    assert_true(!met_tiny || tb_multiply(&p));
+    if (sums[row * n + column] != 0x1p-27f)
+        fail_msg("%dx%dx%d in layouts %d and %d lost a tiny term", (int)m, (int)n, (int)k, of_a, of_b);
+}
+
+static void no_path_loses_a_tiny_bf16_unnoticed(void **state) {
+    (void)state;
+    static const int most[][3] = {{80, 140, 40}, {20, 200, 140}, {4, 200, 300}, {40, 4, 300}};
+    for (int shape = 0; shape < 4; shape++)
+        for (int l = 0; l < 4 * LAYOUTS * LAYOUTS; l++)
+            expect_tiny_term(1 + below(most[shape][0]), 1 + below(most[shape][1]),
+                             1 + below(most[shape][2]), l / LAYOUTS % LAYOUTS, l % LAYOUTS);
+}
+
 static void the_peak_loop_counts_its_operations(void **state) {
     (void)state;
     const tb_isa *isa;
@@ -101,7 +135,7 @@ static void the_peak_loop_counts_its_operations(void **state) {
         int64_t singles = isa->loops->matmul->peak(TB_F32, 1);
         assert_true(singles >= 96);
         assert_int_equal(isa->loops->matmul->peak(TB_F16, 3), 3 * singles);
-        assert_int_equal(isa->loops->matmul->peak(TB_I8, 1), 2 * singles);
+        assert_in_range(isa->loops->matmul->peak(TB_I8, 1), 2 * singles, 4 * singles);
         assert_in_range(isa->loops->matmul->peak(TB_BF16, 1), singles, 2 * singles);
     }
 }
@@ -111,6 +145,7 @@ int main(void) {
         cmocka_unit_test(every_size_of_tile_is_right),
         cmocka_unit_test(every_path_takes_every_layout),
         cmocka_unit_test(few_rows_take_a_large_matrix_in_place),
+        cmocka_unit_test(no_path_loses_a_tiny_bf16_unnoticed),
         cmocka_unit_test(the_peak_loop_counts_its_operations),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -17,6 +17,8 @@ typedef struct {
     tb_grid sums;
     int64_t columns;
     bool accumulates;
+    const uint32_t *starts; /* as in a tile */
+    bool *met_tiny;
 } dots;
 
 /* Leaves the total of each column in the element of that number. */
@@ -31,7 +33,9 @@ INLINE f32v add_lanes(word_form form, const f32v *sums) {
 }
 
 INLINE void add_products(word_form form, int rows, f32v sums[][DOT_COLUMNS], const char *a,
-                         int64_t pitch, const vec *columns) {
+                         int64_t pitch, const vec *columns, vec *least) {
+    UNROLLED_FOR (int c = 0; c < DOT_COLUMNS; c++)
+        *least = watch(form, *least, columns[c]);
     UNROLLED_FOR (int r = 0; r < rows; r++) {
         vec row = vec_load(a + r * pitch);
         UNROLLED_FOR (int c = 0; c < DOT_COLUMNS; c++)
@@ -57,7 +61,7 @@ INLINE void multiply_dots(int rows, word_form form, const dots *d) {
     f32v sums[DOT_ROWS][DOT_COLUMNS];
     UNROLLED_FOR (int i = 0; i < rows * DOT_COLUMNS; i++)
         sums[i / DOT_COLUMNS][i % DOT_COLUMNS] = (f32v){0};
-    vec columns[DOT_COLUMNS];
+    vec columns[DOT_COLUMNS], least = NOTHING_SEEN;
     const char *a = d->a;
     int64_t at = 0;
     for (; at + step <= d->bytes; at += step, a += VEC_BYTES) {
@@ -65,17 +69,21 @@ INLINE void multiply_dots(int rows, word_form form, const dots *d) {
             columns[c] = load_along(form, d->b[c] + at);
             __builtin_prefetch(d->b[c] + at + d->ahead, 0, 2);
         }
-        add_products(form, rows, sums, a, d->pitch, columns);
+        add_products(form, rows, sums, a, d->pitch, columns, &least);
     }
     if (at < d->bytes) {
         UNROLLED_FOR (int c = 0; c < DOT_COLUMNS; c++)
             columns[c] = load_part_along(form, d->b[c] + at, d->bytes - at);
-        add_products(form, rows, sums, a, d->pitch, columns);
+        add_products(form, rows, sums, a, d->pitch, columns, &least);
     }
     f32v totals[DOT_ROWS];
-    UNROLLED_FOR (int r = 0; r < rows; r++)
+    UNROLLED_FOR (int r = 0; r < rows; r++) {
         totals[r] = add_lanes(form, sums[r]);
+        if (form == I8_QUADS)
+            totals[r] = add_sums(form, totals[r], (f32v)broadcast_word(d->starts + r));
+    }
     store_totals(form, d, rows, totals);
+    report_tiny(form, least, d->met_tiny);
 }
 
 /* The rows are a power of two. */
@@ -98,7 +106,10 @@ bool PER_ISA(tb_multiply_by_dots)(word_form form, const tb_multiplication *p, tb
         dots d = {.pitch = row_pitch(form, k),
                   .bytes = k * element_bytes(form),
                   .ahead = p->b.column_stride,
-                  .accumulates = p->accumulates || first};
+                  .accumulates = p->accumulates || first,
+                  .met_tiny = p->met_tiny};
+        uint32_t starts[MOST_DOT_ROWS];
+        survey_rows(form, (tb_grid){packed, d.pitch}, p->m, words_in(form, k), starts, p->met_tiny);
         for (int64_t column = 0; column < apart; column++) {
             d.columns = tb_ceil_div(p->n - column, apart);
             for (int c = 0; c < DOT_COLUMNS; c++) /* spare ones repeat the last */
@@ -107,6 +118,7 @@ bool PER_ISA(tb_multiply_by_dots)(word_form form, const tb_multiplication *p, tb
                 while (rows > p->m - row)
                     rows /= 2;
                 d.a = packed + row * d.pitch;
+                d.starts = starts + row;
                 d.sums = tb_grid_at(sums, row, column);
                 d.sums.column_stride *= apart;
                 multiply_rows(form, (int)rows, &d);

@@ -21,6 +21,16 @@ static tb_grid rows_of_words(word_form form, tb_grid a, int64_t rows, int64_t k,
     return (tb_grid){spare, row_pitch(form, k), WORD_BYTES};
 }
 
+static void pack_panels(word_form form, char *to, tb_grid b, int64_t k, int64_t n, char *spare,
+                        bool *met_tiny) {
+    PER_ISA(tb_pack_panels)(form, to, b, k, n, spare);
+    int64_t words = words_in(form, k), whole = tb_round_down(n, PANEL_COLUMNS);
+    tb_grid last = {to + whole * words * WORD_BYTES, PANEL_BYTES};
+    survey_rows(form, (tb_grid){to}, 1, whole * words, NULL, met_tiny);
+    if (whole < n)
+        survey_rows(form, last, words, n - whole, NULL, met_tiny);
+}
+
 /* Two strips of 4 rows are faster than one of 6 and one of 2. */
 static int64_t next_strip(int64_t rows_left) {
     return rows_left == 8 ? 4 : tb_min(rows_left, STRIP_ROWS);
@@ -38,9 +48,9 @@ static bool multiply_by_strips(word_form form, const tb_multiplication *p, int64
         return false;
     char *spare = panels + panels_bytes;
     if (unpacked < p->n)
-        PER_ISA(tb_pack_panels)
-    (form, panels, tb_grid_at(p->b, 0, unpacked), p->k, p->n - unpacked, spare);
-    tile t = {.b_stride = p->b.row_stride,
+        pack_panels(form, panels, tb_grid_at(p->b, 0, unpacked), p->k, p->n - unpacked, spare, p->met_tiny);
+    uint32_t starts[STRIP_ROWS];
+    tile t = {.starts = starts,.b_stride = p->b.row_stride,
               .sums_stride = p->sums_stride,
               .words = words,
               .accumulates = p->accumulates,
@@ -52,6 +62,7 @@ static bool multiply_by_strips(word_form form, const tb_multiplication *p, int64
             band_end = tb_min(row + band, p->m);
             a = rows_of_words(form, tb_grid_at(p->a, row, 0), band_end - row, p->k, spare);
         }
+        survey_rows(form, a, t.rows, words, starts, p->met_tiny);
         t.a = a.data;
         t.a_stride = a.row_stride;
         a.data += t.rows * a.row_stride;
@@ -96,7 +107,10 @@ static bool stream_rows(word_form form, const tb_multiplication *p) {
     if (!panel)
         return false;
     tb_grid a = rows_of_words(form, p->a, p->m, p->k, panel + most * PANEL_BYTES);
-    tile t = {.a_stride = a.row_stride,
+    static const uint32_t zeros[FEW_ROWS];
+    uint32_t starts[FEW_ROWS];
+    survey_rows(form, a, p->m, words, starts, p->met_tiny);
+    tile t = {.met_tiny = p->met_tiny, .a_stride = a.row_stride,
               .b_stride = p->b.row_stride,
               .sums_stride = p->sums_stride,
               .columns = PANEL_COLUMNS,
@@ -104,6 +118,7 @@ static bool stream_rows(word_form form, const tb_multiplication *p) {
     for (int64_t w = 0; w < words; w += most) {
         t.words = tb_min(words - w, most);
         t.accumulates = p->accumulates || w;
+        const uint32_t *own_starts = t.starts = w ? zeros : starts;
         if (p->m <= STREAMED_ROWS) {
             t.a = tb_grid_at(a, 0, w).data;
             t.b = tb_grid_at(p->b, w * depth, 0).data;
@@ -118,11 +133,12 @@ static bool stream_rows(word_form form, const tb_multiplication *p) {
         for (int64_t c = 0; c < p->n; c += PANEL_COLUMNS) {
             tb_grid b = tb_grid_at(p->b, w * depth, c);
             if (packs)
-                PER_ISA(tb_pack_panels)(form, panel, b, t.words * depth, PANEL_COLUMNS, NULL);
+                pack_panels(form, panel, b, t.words * depth, PANEL_COLUMNS, NULL, p->met_tiny);
             t.b = packs ? panel : b.data;
             for (int64_t row = 0; row < p->m; row += t.rows) {
                 t.rows = next_strip(p->m - row);
                 t.a = tb_grid_at(a, row, w).data;
+                t.starts = own_starts + row;
                 t.sums = p->sums + row * p->sums_stride + c * WORD_BYTES;
                 prefetch_with(&t, &next);
                 PER_ISA(tb_multiply_tile)(form, packs, &t);
@@ -166,7 +182,7 @@ static bool multiply_by_tiles(word_form form, const tb_multiplication *p) {
     bool is_small = p->k * llabs(p->b.row_stride) <= SMALL_BYTES;
     if (has_panels && is_small && form == F32_WORDS)
         return multiply_by_strips(form, p, tb_round_down(p->n, PANEL_COLUMNS));
-    if (has_panels && !is_small && p->m <= FEW_ROWS && p->k > 1)
+    if (has_panels && !is_small && p->m <= FEW_ROWS && p->k >= tb_max(depth_of(form), 2))
         return multiply_few_rows(form, p);
     return p->m <= FEW_ROWS && words_in(form, p->k) >= LONG_K ? multiply_in_parts(form, p)
                                                               : multiply_by_strips(form, p, 0);
@@ -180,7 +196,7 @@ static tb_multiplication flip(const tb_multiplication *p) {
                                p->k,
                                tb_flipped(p->b),
                                tb_flipped(p->a),
-                               .accumulates = p->accumulates};
+                               .accumulates = p->accumulates, .met_tiny = p->met_tiny};
 }
 
 /* Where the large operand has dense columns, the transposed product reads it in place. */
@@ -207,7 +223,7 @@ static bool multiply_flipped(word_form form, const tb_multiplication *p, tb_grid
 
 /* Each sum costs a dot product some steps at its end, so more rows need a longer K. */
 static bool suits_dots(word_form form, int64_t rows, int64_t k, int64_t stride_along_k) {
-    return stride_along_k == element_bytes(form) && rows <= tb_max(LANES, 8) &&
+    return stride_along_k == element_bytes(form) && rows <= MOST_DOT_ROWS &&
            words_in(form, k) >= rows * LANES;
 }
 
@@ -217,7 +233,7 @@ static bool multiply(const tb_multiplication *p) {
             memset(p->sums + row * p->sums_stride, 0, p->n * WORD_BYTES);
         return true;
     }
-    word_form form = form_of(p->dtype);
+    word_form form = form_of(p->dtype, p->met_tiny);
     tb_grid sums = {p->sums, p->sums_stride, WORD_BYTES};
     if (p->n <= LANES / 2 && p->n < p->m && suits_dots(form, p->n, p->k, p->a.column_stride)) {
         tb_multiplication flipped = flip(p);

@@ -39,12 +39,12 @@ INLINE char *place_of(char *panels, int64_t words, int64_t column) {
            column % PANEL_COLUMNS * WORD_BYTES;
 }
 
-/* For dense rows, which it reads from end to end. The last of an odd number pairs up with zeros. */
+/* For dense rows, which it reads from end to end. Zeros fill the last word. */
 INLINE void pack_across(word_form form, char *to, tb_grid from, int64_t k, int64_t n) {
     const int64_t size = element_bytes(form), depth = depth_of(form), words = words_in(form, k);
     const int64_t ahead = ROWS_AHEAD * from.row_stride;
     for (int64_t w = 0; w < words; w++, to += PANEL_BYTES) {
-        const char *row = tb_grid_at(from, w * depth, 0).data, *second = row + from.row_stride;
+        const char *row = tb_grid_at(from, w * depth, 0).data;
         bool is_full = (w + 1) * depth <= k;
         int64_t c = 0;
         for (; is_full && c + PANEL_COLUMNS <= n; c += PANEL_COLUMNS) {
@@ -52,17 +52,19 @@ INLINE void pack_across(word_form form, char *to, tb_grid from, int64_t k, int64
                 int64_t at = (c + v * LANES) * size;
                 UNROLLED_FOR (int i = 0; i < depth; i++)
                     if (v * LANES * size % LINE_BYTES == 0)
-                        __builtin_prefetch((i ? second : row) + at + ahead, 0, 2);
+                        __builtin_prefetch(row + i * from.row_stride + at + ahead, 0, 2);
                 vec_store(to + c * words * WORD_BYTES + v * VEC_BYTES,
-                          load_across(form, row + at, second + at));
+                          load_across(form, row + at, from.row_stride));
             }
         }
         for (; c < n; c += LANES) {
             int64_t bytes = tb_min(n - c, LANES) * size;
-            vec parts[2] = {vec_load_part(row + c * size, bytes, (vec){0})};
-            if (depth == 2 && is_full)
-                parts[1] = vec_load_part(second + c * size, bytes, (vec){0});
-            vec_store(place_of(to, words, c), load_across(form, &parts[0], &parts[1]));
+            vec parts[WORD_BYTES];
+            UNROLLED_FOR (int i = 0; i < depth; i++)
+                parts[i] = i && w * depth + i >= k
+                               ? (vec){0}
+                               : vec_load_part(row + i * from.row_stride + c * size, bytes, (vec){0});
+            vec_store(place_of(to, words, c), load_across(form, (char *)parts, VEC_BYTES));
         }
     }
 }

@@ -12,6 +12,7 @@ enum {
     PANEL_COLUMNS = PANEL_VECS * LANES,
     PANEL_BYTES = PANEL_VECS * VEC_BYTES, /* of one row */
     PREFETCHED_ROWS = PANEL_VECS / 2,
+    MOST_DOT_ROWS = LANES > 8 ? LANES : 8,
     STREAMED_ROWS = 4,
     STREAMED_WORDS = 8, /* of an unpacked panel, for each strip that reads it from memory */
 };
@@ -23,6 +24,8 @@ typedef struct {
     int64_t words;                           /* along K */
     int64_t rows, columns;
     bool accumulates;
+    const uint32_t *starts; /* of each row's sums, for I8_QUADS */
+    bool *met_tiny;         /* in an unpacked panel, for BF16_PAIRS */
     /* To be prefetched, each by `step` bytes for a word. With an unpacked panel only the first
      * counts. */
     const char *upcoming[PREFETCHED_ROWS];
@@ -49,6 +52,19 @@ void PER_ISA(tb_pack_rows)(word_form form, char *to, tb_grid from, int64_t rows,
 /* Turns k x n elements into panels, one after another. `spare` holds LANES packed rows. */
 void PER_ISA(tb_pack_panels)(word_form form, char *to, tb_grid from, int64_t k, int64_t n,
                              char *spare);
+
+/* survey.c: for rows of `count` words, fills `starts` unless it is NULL, or sets *met_tiny. */
+void PER_ISA(tb_survey_rows)(word_form form, tb_grid words, int64_t rows, int64_t count,
+                             uint32_t *starts, bool *met_tiny);
+
+INLINE void survey_rows(word_form form, tb_grid words, int64_t rows, int64_t count,
+                        uint32_t *starts, bool *met_tiny) {
+#ifdef VEC_HAS_DOTS
+    if (form == BF16_PAIRS || form == I8_QUADS)
+        PER_ISA(tb_survey_rows)(form, words, rows, count, starts, met_tiny);
+#endif
+    (void)form, (void)words, (void)rows, (void)count, (void)starts, (void)met_tiny;
+}
 
 /* dots.c: for few rows of a, and a b whose columns are dense. `sums` may have any strides. */
 bool PER_ISA(tb_multiply_by_dots)(word_form form, const tb_multiplication *product, tb_grid sums);

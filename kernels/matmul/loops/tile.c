@@ -40,14 +40,16 @@ INLINE void prefetch_unpacked(word_form form, bool along_rows, const tile *t, co
 
 /* Adds the products of one word of each row. */
 INLINE void add_word(word_form form, panel_source source, int rows, int vecs,
-                     f32v sums[][PANEL_VECS], const tile *t, int64_t word) {
+                     f32v sums[][PANEL_VECS], vec *least, const tile *t, int64_t word) {
     const bool packed = source == PACKED;
     const int64_t vec_bytes = packed ? VEC_BYTES : LANES * element_bytes(form);
     const char *b = t->b + word * (packed ? PANEL_BYTES : depth_of(form) * t->b_stride);
     vec panel[PANEL_VECS];
     UNROLLED_FOR (int v = 0; v < vecs; v++) {
         const char *from = b + v * vec_bytes;
-        panel[v] = packed ? vec_load(from) : load_across(form, from, from + t->b_stride);
+        panel[v] = packed ? vec_load(from) : load_across(form, from, t->b_stride);
+        if (!packed)
+            *least = watch(form, *least, panel[v]);
         if (packed && v < PREFETCHED_ROWS)
             __builtin_prefetch(t->upcoming[v] + word * t->step, 0, 2);
     }
@@ -64,22 +66,25 @@ INLINE void multiply_tile(word_form form, panel_source source, int rows, int vec
     f32v sums[STRIP_ROWS][PANEL_VECS];
     UNROLLED_FOR (int r = 0; r < rows; r++) {
         UNROLLED_FOR (int v = 0; v < vecs; v++) {
-            sums[r][v] = (f32v){0};
+            sums[r][v] = form == I8_QUADS ? (f32v)broadcast_word(t->starts + r) : (f32v){0};
             if (source == PACKED && v % LINE_VECS == 0)
                 __builtin_prefetch(t->sums + r * t->sums_stride + v * VEC_BYTES, 1);
         }
     }
+    vec least = NOTHING_SEEN;
     /* The CPU's prefetcher follows each load instruction, so each row of B gets its own. */
     if (source == STREAMED && t->words == STREAMED_WORDS) {
         UNROLLED_FOR (int word = 0; word < STREAMED_WORDS; word++)
-            add_word(form, source, rows, vecs, sums, t, word);
+            add_word(form, source, rows, vecs, sums, &least, t, word);
     } else {
         int64_t word = 0;
         do
-            add_word(form, source, rows, vecs, sums, t, word);
+            add_word(form, source, rows, vecs, sums, &least, t, word);
         while (++word < t->words);
     }
     store_sums(form, rows, vecs, sums, t);
+    if (source != PACKED)
+        report_tiny(form, least, t->met_tiny);
 }
 
 /* Strips of 3 and 5 rows take two calls, which saves a third of the builds. */
@@ -124,6 +129,7 @@ void PER_ISA(tb_multiply_tile)(word_form form, bool packed, const tile *t) {
     tile last = *t;
     last.a += even * t->a_stride;
     last.sums += even * t->sums_stride;
+    last.starts += even;
     by_rows[1](&last);
 }
 
@@ -170,7 +176,7 @@ INLINE int64_t run_at_peak(word_form form, int64_t rounds) {
 
 int64_t PER_ISA(tb_matmul_peak)(tb_dtype dtype, int64_t rounds) {
 #define RUN(form)                                                                                  \
-    if (arithmetic_of(form_of(dtype)) == (form))                                                   \
+    if (arithmetic_of(form_of(dtype, true)) == (form))                                                   \
         return run_at_peak(form, rounds);
     EACH_ARITHMETIC(RUN)
     return 0;

@@ -172,12 +172,36 @@ INLINE u32v vec_dot_i16(i16v a, i16v b) {
 }
 
 #ifdef __AVX512F__ /* and not an emulation of it */
-#define VEC_HAS_BF16_DOT
+#define VEC_HAS_DOTS
 
 /* Adds the products of two neighbouring bf16s to each sum, with subnormal numbers as 0. Only where
  * tb_has_fast_bf16_dot(): as assembly, it lets the rest of the build run on any AVX-512. */
 INLINE f32v vec_dot_bf16(vec a, vec b, f32v sums) {
     __asm__("vdpbf16ps %2, %1, %0" : "+v"(sums) : "v"(a), "v"(b));
     return sums;
+}
+
+/* Adds four products of an unsigned and a signed byte to each sum. Only on a CPU with VNNI. */
+INLINE f32v vec_dot_bytes(vec unsigned_bytes, vec signed_bytes, f32v sums) {
+    __asm__("vpdpbusd %2, %1, %0" : "+v"(sums) : "v"(unsigned_bytes), "v"(signed_bytes));
+    return sums;
+}
+
+/* Interleaves 16 elements from each of two rows of 16 bits, or from each of four rows of bytes. */
+INLINE vec vec_load_pairs(const char *from, int64_t stride) {
+    u32v pairs = (u32v){0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15} * 0x10001 + 0x200000;
+    return (vec)_mm512_permutex2var_epi16((__m512i)vec_load_half(from), (__m512i)pairs,
+                                          (__m512i)vec_load_half(from + stride));
+}
+
+INLINE vec vec_load_quads(const char *from, int64_t stride) {
+    __m512i words = _mm512_setr_epi32(0, 4, 8, 12, 1, 5, 9, 13, 2, 6, 10, 14, 3, 7, 11, 15);
+    __m512i bytes = _mm512_set4_epi32(0x0f0b0703, 0x0e0a0602, 0x0d090501, 0x0c080400);
+    return (vec)_mm512_shuffle_epi8(
+        _mm512_permutexvar_epi32(words, (__m512i)vec_load_lanes(from, stride)), bytes);
+}
+
+INLINE u16v vec_min_u16(u16v a, u16v b) {
+    return (u16v)_mm512_min_epu16((__m512i)a, (__m512i)b);
 }
 #endif
