@@ -38,8 +38,9 @@ static void begin_stage(tb_core *core, const tb_products *p, const tb_block *b, 
 
 static void take_steps(tb_core *core, const tb_products *p, const tb_block *b, tb_grid sums,
                        bool *met_tiny) {
-    tb_multiplication part = {core->job->call->dtype, b->size.m, b->size.n, .sums = sums.data,
-                              .sums_stride = sums.row_stride, .met_tiny = met_tiny};
+    tb_multiplication part = {
+        core->job->call->dtype,         b->size.m,           b->size.n, .sums = sums.data,
+        .sums_stride = sums.row_stride, .met_tiny = met_tiny};
     for (int64_t k = 0; k < b->size.k && !(met_tiny && *met_tiny); k += b->k_tile) {
         part.k = tb_min(b->k_tile, b->size.k - k);
         part.a = matrix_at(p, TB_MATRIX_A, b->batch, b->start.m, b->start.k + k);

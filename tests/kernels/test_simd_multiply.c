@@ -116,7 +116,8 @@ static void expect_tiny_term(int64_t m, int64_t n, int64_t k, layout of_a, layou
     p.met_tiny = NULL;
     assert_true(!met_tiny || tb_multiply(&p));
     if (sums[row * n + column] != 0x1p-27f)
-        fail_msg("%dx%dx%d in layouts %d and %d lost a tiny term", (int)m, (int)n, (int)k, of_a, of_b);
+        fail_msg("%dx%dx%d in layouts %d and %d lost a tiny term", (int)m, (int)n, (int)k, of_a,
+                 of_b);
 }
 
 static void no_path_loses_a_tiny_bf16_unnoticed(void **state) {

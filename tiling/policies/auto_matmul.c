@@ -7,6 +7,8 @@
 
 /* The tile of whole units, up to `most`, that cuts a length into equal parts. */
 static int64_t even_tile(int64_t length, int64_t most, int64_t unit) {
+    if (length + unit <= most)
+        return tb_round_up(length, unit);
     int64_t tiles = tb_ceil_div(length, tb_max(tb_round_down(most, unit), unit));
     return tb_round_up(tb_ceil_div(length, tiles), unit);
 }
@@ -23,11 +25,7 @@ tb_mnk tb_host_block(const tb_request *request, tb_mnk box) {
     int64_t most_k = thin ? l2_words / 4 / tb_max(thin, 16)
                           : request->target->l1_bytes / 4 / TB_SUM_BYTES / shape->grain.m;
     int64_t k = even_tile(box.k, most_k, shape->grain.k);
-    int64_t most_n = !thin ? l2_words / 2 / k
-                           : l2_words / 4 /
-                                 (thin > 12  ? FEW_ROWS
-                                  : thin > 2 ? 16
-                                             : 4);
+    int64_t most_n = !thin ? l2_words / 2 / k : l2_words / 4 / (thin > 4 ? FEW_ROWS : 4);
     int64_t n = even_tile(box.n, most_n, shape->grain.n);
     /* Sums of 4 bytes can usually gather in the output. Others need a buffer. */
     int64_t most_m = (shape->out_bytes == TB_SUM_BYTES ? 4 : 1) * l2_words / n;
@@ -40,11 +38,11 @@ tb_mnk tb_host_block(const tb_request *request, tb_mnk box) {
 static const double TERMS_FOR_A_CORE = 1 << 18, TERMS_FOR_A_READ = 4;
 
 /* Cores that share K read nothing twice, which pays if their sums are few beside the operands. With
- * one or two rows, it also lets each core read one long stretch of B. */
+ * a few rows, it also lets each core read one long stretch of B. */
 static bool splits_k(const tb_request *request, int cores) {
     const tb_matmul_shape *shape = &request->footprint->matmul;
     tb_mnk size = shape->size;
-    bool is_vector = size.m <= 2 && !shape->b_transposed && size.k / cores >= 512;
+    bool is_vector = size.m <= 16 && !shape->b_transposed && size.k / cores >= 512;
     return shape->batches == 1 && !request->tiling->grid.m &&
            (is_vector || size.k / cores >= 16 * tb_max(size.m, size.n));
 }

@@ -48,9 +48,11 @@ static bool multiply_by_strips(word_form form, const tb_multiplication *p, int64
         return false;
     char *spare = panels + panels_bytes;
     if (unpacked < p->n)
-        pack_panels(form, panels, tb_grid_at(p->b, 0, unpacked), p->k, p->n - unpacked, spare, p->met_tiny);
+        pack_panels(form, panels, tb_grid_at(p->b, 0, unpacked), p->k, p->n - unpacked, spare,
+                    p->met_tiny);
     uint32_t starts[STRIP_ROWS];
-    tile t = {.starts = starts,.b_stride = p->b.row_stride,
+    tile t = {.starts = starts,
+              .b_stride = p->b.row_stride,
               .sums_stride = p->sums_stride,
               .words = words,
               .accumulates = p->accumulates,
@@ -110,7 +112,8 @@ static bool stream_rows(word_form form, const tb_multiplication *p) {
     static const uint32_t zeros[FEW_ROWS];
     uint32_t starts[FEW_ROWS];
     survey_rows(form, a, p->m, words, starts, p->met_tiny);
-    tile t = {.met_tiny = p->met_tiny, .a_stride = a.row_stride,
+    tile t = {.met_tiny = p->met_tiny,
+              .a_stride = a.row_stride,
               .b_stride = p->b.row_stride,
               .sums_stride = p->sums_stride,
               .columns = PANEL_COLUMNS,
@@ -196,7 +199,8 @@ static tb_multiplication flip(const tb_multiplication *p) {
                                p->k,
                                tb_flipped(p->b),
                                tb_flipped(p->a),
-                               .accumulates = p->accumulates, .met_tiny = p->met_tiny};
+                               .accumulates = p->accumulates,
+                               .met_tiny = p->met_tiny};
 }
 
 /* Where the large operand has dense columns, the transposed product reads it in place. */

@@ -61,9 +61,10 @@ INLINE void pack_across(word_form form, char *to, tb_grid from, int64_t k, int64
             int64_t bytes = tb_min(n - c, LANES) * size;
             vec parts[WORD_BYTES];
             UNROLLED_FOR (int i = 0; i < depth; i++)
-                parts[i] = i && w * depth + i >= k
-                               ? (vec){0}
-                               : vec_load_part(row + i * from.row_stride + c * size, bytes, (vec){0});
+                parts[i] =
+                    i && w * depth + i >= k
+                        ? (vec){0}
+                        : vec_load_part(row + i * from.row_stride + c * size, bytes, (vec){0});
             vec_store(place_of(to, words, c), load_across(form, (char *)parts, VEC_BYTES));
         }
     }

@@ -17,10 +17,21 @@ static uint32_t start_of(const char *row, int64_t bytes) {
 }
 
 static void watch_rows(tb_grid words, int64_t rows, int64_t bytes, bool *met_tiny) {
+    if (words.row_stride == bytes)
+        bytes *= rows, rows = 1;
+    enum { TOGETHER = 4 };
     vec least = NOTHING_SEEN;
-    for (int64_t r = 0; r < rows; r++, words.data += words.row_stride)
-        for (int64_t at = 0; at < bytes; at += VEC_BYTES)
+    for (int64_t r = 0; r < rows; r++, words.data += words.row_stride) {
+        int64_t at = 0;
+        for (; at + TOGETHER * VEC_BYTES <= bytes; at += TOGETHER * VEC_BYTES) {
+            vec of_these = NOTHING_SEEN;
+            UNROLLED_FOR (int v = 0; v < TOGETHER; v++)
+                of_these = watch(BF16_PAIRS, of_these, vec_load(words.data + at + v * VEC_BYTES));
+            least = (vec)vec_min_u16((u16v)least, (u16v)of_these);
+        }
+        for (; at < bytes; at += VEC_BYTES)
             least = watch(BF16_PAIRS, least, load_up_to(words.data + at, bytes - at));
+    }
     report_tiny(BF16_PAIRS, least, met_tiny);
 }
 

@@ -6,12 +6,15 @@ typedef enum { PACKED, IN_PLACE, STREAMED } panel_source;
 INLINE void store_sums(word_form form, int rows, int vecs, f32v sums[][PANEL_VECS], const tile *t) {
     int64_t last = t->columns * WORD_BYTES - (vecs - 1) * VEC_BYTES, stride = t->sums_stride;
     bool accumulates = t->accumulates;
+    const uint32_t *starts = t->starts;
     char *row = t->sums;
     UNROLLED_FOR (int r = 0; r < rows; r++, row += stride) {
         UNROLLED_FOR (int v = 0; v < vecs; v++) {
             char *to = row + v * VEC_BYTES;
             bool whole = v < vecs - 1 || last == VEC_BYTES;
             f32v sum = sums[r][v];
+            if (form == I8_QUADS)
+                sum = add_sums(form, sum, (f32v)broadcast_word(starts + r));
             if (accumulates)
                 sum = add_sums(form, sum,
                                (f32v)(whole ? vec_load(to) : vec_load_part(to, last, (vec){0})));
@@ -21,6 +24,16 @@ INLINE void store_sums(word_form form, int rows, int vecs, f32v sums[][PANEL_VEC
                 vec_store_part(to, last, (vec)sum);
         }
     }
+}
+
+/* If integer sums go straight to store_sums(), gcc keeps them on the stack throughout the loop. */
+INLINE void store_by_way_of_memory(word_form form, int rows, int vecs, f32v sums[][PANEL_VECS],
+                                   const tile *t) {
+    f32v kept[STRIP_ROWS][PANEL_VECS];
+    UNROLLED_FOR (int i = 0; i < rows * vecs; i++)
+        kept[i / vecs][i % vecs] = sums[i / vecs][i % vecs];
+    __asm__("" : "+m"(kept));
+    store_sums(form, rows, vecs, kept, t);
 }
 
 /* As many lines as a word reads: further along the same rows, or else of what is upcoming. */
@@ -66,7 +79,7 @@ INLINE void multiply_tile(word_form form, panel_source source, int rows, int vec
     f32v sums[STRIP_ROWS][PANEL_VECS];
     UNROLLED_FOR (int r = 0; r < rows; r++) {
         UNROLLED_FOR (int v = 0; v < vecs; v++) {
-            sums[r][v] = form == I8_QUADS ? (f32v)broadcast_word(t->starts + r) : (f32v){0};
+            sums[r][v] = (f32v){0};
             if (source == PACKED && v % LINE_VECS == 0)
                 __builtin_prefetch(t->sums + r * t->sums_stride + v * VEC_BYTES, 1);
         }
@@ -82,7 +95,10 @@ INLINE void multiply_tile(word_form form, panel_source source, int rows, int vec
             add_word(form, source, rows, vecs, sums, &least, t, word);
         while (++word < t->words);
     }
-    store_sums(form, rows, vecs, sums, t);
+    if (element_bytes(form) == 1)
+        store_by_way_of_memory(form, rows, vecs, sums, t);
+    else
+        store_sums(form, rows, vecs, sums, t);
     if (source != PACKED)
         report_tiny(form, least, t->met_tiny);
 }
@@ -176,7 +192,7 @@ INLINE int64_t run_at_peak(word_form form, int64_t rounds) {
 
 int64_t PER_ISA(tb_matmul_peak)(tb_dtype dtype, int64_t rounds) {
 #define RUN(form)                                                                                  \
-    if (arithmetic_of(form_of(dtype, true)) == (form))                                                   \
+    if (arithmetic_of(form_of(dtype, true)) == (form))                                             \
         return run_at_peak(form, rounds);
     EACH_ARITHMETIC(RUN)
     return 0;

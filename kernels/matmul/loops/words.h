@@ -41,12 +41,8 @@ INLINE word_form arithmetic_of(word_form form) {
     return form < I8_PAIRS ? F32_WORDS : form;
 }
 
-INLINE bool is_integer(word_form form) {
-    return form == I8_PAIRS || form == I8_QUADS;
-}
-
 INLINE int64_t element_bytes(word_form form) {
-    return form == F32_WORDS ? 4 : is_integer(form) ? 1 : 2;
+    return form == F32_WORDS ? 4 : form == I8_PAIRS || form == I8_QUADS ? 1 : 2;
 }
 
 /* Elements in a word. */
@@ -86,7 +82,8 @@ INLINE vec load_across(word_form form, const char *row, int64_t stride) {
         return vec_load_quads(row, stride);
 #endif
     if (form == I8_PAIRS)
-        return (vec)(((u32v)vec_load_i8(4, row) & 0xffff) | (u32v)vec_load_i8(4, row + stride) << 16);
+        return (vec)(((u32v)vec_load_i8(4, row) & 0xffff) | (u32v)vec_load_i8(4, row + stride)
+                                                                << 16);
     return load_along(form, row);
 }
 
@@ -109,7 +106,7 @@ INLINE f32v multiply_add(word_form form, vec a, vec b, f32v sums) {
 }
 
 INLINE f32v add_sums(word_form form, f32v a, f32v b) {
-    return is_integer(form) ? (f32v)((u32v)a + (u32v)b) : a + b;
+    return element_bytes(form) == 1 ? (f32v)((u32v)a + (u32v)b) : a + b;
 }
 
 /* Keeps the least magnitudes other than 0. Each is doubled to drop its sign, less 1 so 0 wraps. */
