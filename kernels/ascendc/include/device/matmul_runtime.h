@@ -1,0 +1,1 @@
+../../../machine/matmul_runtime.h
