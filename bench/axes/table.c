@@ -7,6 +7,7 @@
 #include "bench/base/memory.h"
 #include "bench/base/text.h"
 #include "kernels/model/team.h"
+#include "tiling/matmul/cube_tiling.h"
 #include "tiling/policies.h"
 #include "tiling/target.h"
 
@@ -59,6 +60,11 @@ static const void *supported_isa_at(const axes *a, int index) {
         if (tb_isa_at(i)->supported() && index-- == 0)
             return tb_isa_at(i);
     return NULL;
+}
+
+static const void *cube_tiling_at(const axes *a, int index) {
+    (void)a;
+    return index < TB_CUBE_VARIANTS ? &tb_cube_variants[index] : NULL;
 }
 
 static bool is_first_of_its_name(const axes *a, int op, const op_version *version) {

@@ -61,6 +61,7 @@ typedef struct {
     tb_pin pin;
     const op_version *version; /* NULL if the operator has only one */
     const char *set, *fields;  /* from --set and --tiling, as "A=1,B=2"; or NULL */
+    const struct tb_named_variant *cube_tiling; /* or NULL */
     /* Its workloads: those of the project's operator of this name, or matmuls, or else the rest. */
     const char *for_op;
     bool for_matmul;

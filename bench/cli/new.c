@@ -28,12 +28,17 @@ EMBED(template_tiling, "bench/sources/ascendc/templates/tiling.hpp");
 EMBED(template_kernel, "bench/sources/ascendc/templates/kernel.cpp");
 EMBED(template_spec, "bench/sources/ascendc/templates/spec.py");
 EMBED(template_cases, "bench/sources/ascendc/templates/cases.json");
+EMBED(matmul_host, "bench/sources/ascendc/templates/matmul/host.cpp");
+EMBED(matmul_tiling, "bench/sources/ascendc/templates/matmul/tiling.hpp");
+EMBED(matmul_kernel, "bench/sources/ascendc/templates/matmul/kernel.cpp");
+EMBED(matmul_spec, "bench/sources/ascendc/templates/matmul/spec.py");
+EMBED(matmul_cases, "bench/sources/ascendc/templates/matmul/cases.json");
 
 typedef struct {
     const char *kind, *folder;
     const char *name, *class_name;
     char *command; /* this program, as a Makefile names it */
-    bool rows;
+    bool rows, matmul;
 } new_project;
 
 /* Make gives some characters a meaning even inside quotes, so a path with those is left out. */
@@ -69,11 +74,11 @@ static void write_ascendc(new_project p) {
     *to = '\0';
     autofree char *name = snake_case(class_name);
     p.name = name, p.class_name = class_name;
-    write_file(&p, "op_host/", name, ".cpp", template_host);
-    write_file(&p, "op_host/", name, "_tiling.h", template_tiling);
-    write_file(&p, "op_kernel/", name, ".cpp", template_kernel);
-    write_file(&p, "", "cases", ".json", template_cases);
-    write_file(&p, "", "spec", ".py", template_spec);
+    write_file(&p, "op_host/", name, ".cpp", p.matmul ? matmul_host : template_host);
+    write_file(&p, "op_host/", name, "_tiling.h", p.matmul ? matmul_tiling : template_tiling);
+    write_file(&p, "op_kernel/", name, ".cpp", p.matmul ? matmul_kernel : template_kernel);
+    write_file(&p, "", "cases", ".json", p.matmul ? matmul_cases : template_cases);
+    write_file(&p, "", "spec", ".py", p.matmul ? matmul_spec : template_spec);
     printf("Next: tilebench check --ascendc %s\n", p.folder);
     free(class_name);
 }
@@ -93,7 +98,8 @@ static void write_plugin(new_project p, bool is_op) {
 
 int new_command(int argc, char **argv) {
     new_project p = {0};
-    add_options({"rows", NULL, "Make the op a row operator, such as a softmax", .on = &p.rows});
+    add_options({"rows", NULL, "Make the op a row operator, such as a softmax", .on = &p.rows},
+{"matmul", NULL, "Make the Ascend C operator a matmul with an activation", .on = &p.matmul});
     word_list words = parse_arguments(
         argc, argv, "ascendc|op|policy NAME", 2,
         "Writes a working project, with a case file, into the new folder NAME: an Ascend C "
@@ -111,6 +117,8 @@ int new_command(int argc, char **argv) {
     bool is_op = !strcmp(p.kind, "op"), is_policy = !strcmp(p.kind, "policy");
     if (p.rows && !is_op)
         die("--rows goes only with 'new op'");
+    if (p.matmul && (is_op || is_policy))
+        die("--matmul goes only with 'new ascendc'");
     if ((is_op && tb_op_find(p.folder)) || (is_policy && tb_policy_find(p.folder)))
         die("there is already %s named '%s'", is_op ? "an operator" : "a policy", p.folder);
     if (mkdir(p.folder, 0777))

@@ -245,13 +245,16 @@ void tb_ac_multiply_tile(tb_ac_core *c, const tb_ac_job *job, int64_t index) {
 
 /* One row of the tile, in C's type. */
 static const char *convert_row(tb_ac_core *c, tb_ac_matmul *m, int64_t row, const char *scales) {
-    int64_t count = m->tile.columns;
-    char *to = tb_ac_make_room(c, &m->row, count * TB_SUM_BYTES);
-    tb_ac_conversion how = {.from = tb_ac_is_real(m->types[TB_AC_A].type) ? TB_AC_F32 : TB_AC_I32,
-                            .to = m->types[TB_AC_C].type,
-                            .is_scaled = tb_ac_is_scaled(m),
-                            .scale = m->scale};
-    tb_ac_convert_sums(c, &how, to, m->sums.data + row * count * TB_SUM_BYTES, scales, count);
+    int64_t bytes = m->tile.columns * TB_SUM_BYTES;
+    tb_ac_conversion how = {m->types[TB_AC_C].type,
+                            tb_ac_is_real(m->types[TB_AC_A].type) ? TB_AC_F32 : TB_AC_I32,
+                            .is_scaled = tb_ac_is_scaled(m), .scale = m->scale};
+    char *sums = m->sums.data + row * bytes, *to = tb_ac_make_room(c, &m->row, 2 * bytes);
+    if (how.to == how.from)
+        return sums;
+    /* The sums may be fetched again, and converting changes them. */
+    tb_ac_convert_sums(c, &how, to, memcpy(to + bytes, sums, bytes), (const uint64_t *)scales,
+                       m->tile.columns);
     return to;
 }
 
@@ -259,7 +262,8 @@ static void write_run(tb_ac_core *c, const tb_ac_place *to, const tb_ac_view *vi
                       tb_ac_type type, const char *values, uint8_t origin) {
     if (!to->is_local) {
         tb_ac_global global = {to->global.data + at.at, to->global.owner};
-        tb_ac_write_global(c, tb_ac_reach(c, global, at.bytes, type, true), values, origin);
+        tb_ac_stretch s = tb_ac_reach(c, global, at.bytes, type, true);
+        tb_ac_write_out(c, s, values, &origin, (int)tb_max(s.bytes, 1)); /* as one element */
         return;
     }
     tb_ac_use(c, view, at.at, at.bytes, true);

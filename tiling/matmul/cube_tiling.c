@@ -5,6 +5,11 @@
 
 enum { BUFFERS = 2 };
 
+const tb_named_variant tb_cube_variants[] = {{"usual", TB_USUAL_TILING},
+                                             {"small-blocks", TB_SMALL_BLOCKS},
+                                             {"other-order", TB_OTHER_ORDER},
+                                             {"other-grid", TB_OTHER_GRID}};
+
 static int64_t boxes_of(const tb_matmul_shape *shape, tb_mnk single) {
     tb_mnk grid = tb_grid_of(shape->size, single);
     return grid.m * grid.n * grid.k;

@@ -22,6 +22,12 @@ typedef enum {
     TB_CUBE_VARIANTS
 } tb_cube_variant;
 
+typedef struct tb_named_variant {
+    const char *name;
+    tb_cube_variant variant;
+} tb_named_variant;
+extern const tb_named_variant tb_cube_variants[TB_CUBE_VARIANTS];
+
 /* What a tiling function fixes. A 0 leaves a value free, and every variant keeps the rest. */
 typedef struct tb_cube_wishes {
     const tb_target *target;
