@@ -67,6 +67,7 @@ void tb_ac_end_local(tb_ac_core *c, int64_t bytes) {
 static void hand_on(tb_ac_core *c, tb_pipe from, tb_pipe to, double ns) {
     tb_signal signal = tb_signal_after(&c->timeline, from);
     signal.ns = ns;
+    signal.event = 0; /* so a replay keeps the delay as it is */
     tb_wait_for(&c->timeline, to, &signal);
 }
 

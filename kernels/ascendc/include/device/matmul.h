@@ -185,13 +185,14 @@ class MatmulObject {
 /* The macro's objects, each of which a tiling may follow. */
 class Registration {
   public:
-    explicit Registration(TB_AC_HERE) : site_(at(TB_AC_REGIST_MATMUL_OBJ)) {
+    explicit Registration(bool (*serve)(tb_ac_site), TB_AC_HERE)
+        : serve_(serve), site_(at(TB_AC_REGIST_MATMUL_OBJ)) {
     }
     /* True on a Cube core that has served its vector cores, and so has nothing left to do. */
     template <typename... Rest> bool operator()(const void *, const void *, Rest &&...rest) {
         (take(rest), ...);
         take(nullptr);
-        return !is_direct_ && tb_ac_serve_matmuls(site_);
+        return !is_direct_ && serve_(site_);
     }
 
   private:
@@ -205,15 +206,20 @@ class Registration {
             tb_ac_init_matmul(site_, std::exchange(pending_, {}), tiling);
     }
 
+    bool (*serve_)(tb_ac_site);
     tb_ac_site site_;
     tb_ac_object pending_ = {};
     bool is_direct_ = false;
 };
 
+/* A kernel's type is inferred from which of these two names the macro leaves in it. */
 #ifdef ASCENDC_CUBE_ONLY
 constexpr bool cube_only = true;
+constexpr std::nullptr_t tb_ac_cube_matmul_used = nullptr;
+#define TB_AC_MATMUL_SERVER ::tilebench::tb_ac_cube_matmul_used
 #else
 constexpr bool cube_only = false;
+#define TB_AC_MATMUL_SERVER tb_ac_serve_matmuls
 #endif
 
 } // namespace tilebench
@@ -236,7 +242,7 @@ using namespace AscendC;
 
 #define REGIST_MATMUL_OBJ(...)                                                                     \
     do {                                                                                           \
-        if (::tilebench::Registration()(__VA_ARGS__))                                              \
+        if (::tilebench::Registration(TB_AC_MATMUL_SERVER)(__VA_ARGS__))                                              \
             return;                                                                                \
     } while (0)
 #define REGIST_CUBE_OBJ REGIST_MATMUL_OBJ
