@@ -148,7 +148,7 @@ static bool is_in_ub(const tb_ac_source *s) {
     return s->place.is_local && tb_ac_memory_of(s->place.local) == TB_UB;
 }
 
-void tb_ac_give_matrix(tb_ac_site site, tb_ac_object object, const tb_ac_place *place,
+void tb_ac_give_matrix(tb_ac_site site, tb_ac_object object, const tb_ac_tensor_place *place,
                        bool transposed) {
     tb_ac_matmul *m = enter(site, object);
     tb_ac_core *c = tb_ac_running;
@@ -278,7 +278,7 @@ static int64_t bring_in_tile(tb_ac_core *c, const tb_ac_job *job, int64_t before
 
 /* Iterate<false> leaves its tiles in the workspace, one after another. */
 static tb_ac_delivery parking_place(tb_ac_core *c, const tb_ac_matmul *m) {
-    tb_ac_place place = m->sources[TB_AC_WORKSPACE].place;
+    tb_ac_tensor_place place = m->sources[TB_AC_WORKSPACE].place;
     if (!m->sources[TB_AC_WORKSPACE].is_set)
         tb_ac_fail(c, "scope", "give SetWorkspace singleCoreM x singleCoreN elements first",
                    "Iterate<false> has no workspace to leave its tiles in");

@@ -18,7 +18,7 @@ typedef struct {
  * byte. */
 typedef struct {
     bool is_set, transposed;
-    tb_ac_place place;
+    tb_ac_tensor_place place;
     int64_t copied;
     tb_ac_room copy, marks, packed;
 } tb_ac_source;

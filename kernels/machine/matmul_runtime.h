@@ -39,11 +39,11 @@ typedef struct {
     bool is_local;
     tb_ac_global global;
     tb_ac_local local;
-} tb_ac_place;
+} tb_ac_tensor_place;
 
 /* Where C goes, and how. */
 typedef struct {
-    tb_ac_place to;
+    tb_ac_tensor_place to;
     bool waits, may_be_awaited; /* sync, and waitIterateAll */
     int atomic;                 /* 1 adds, 2 takes the maximum and 3 the minimum */
     bool is_sequential, is_partial;
@@ -59,7 +59,7 @@ TB_AC_API bool tb_ac_serve_matmuls(tb_ac_site site);
 /* The calls that take only numbers. */
 TB_AC_API void tb_ac_set_matmul(tb_ac_site site, tb_ac_object object, const int64_t values[5]);
 /* SetTensorA and the other calls that take a tensor. */
-TB_AC_API void tb_ac_give_matrix(tb_ac_site site, tb_ac_object object, const tb_ac_place *place,
+TB_AC_API void tb_ac_give_matrix(tb_ac_site site, tb_ac_object object, const tb_ac_tensor_place *place,
                                  bool transposed);
 TB_AC_API bool tb_ac_iterate(tb_ac_site site, tb_ac_object object, bool waits, bool is_partial);
 /* GetTensorC. Returns where the tile lies in the workspace, if it does. */

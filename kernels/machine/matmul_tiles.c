@@ -113,7 +113,7 @@ static const char *read_local(tb_ac_core *c, const reading *r, run at, int64_t *
 
 /* The global tensor that holds all of the window, if one does. */
 static tb_ac_tensor *holder(const reading *r) {
-    const tb_ac_place *place = &r->source->place;
+    const tb_ac_tensor_place *place = &r->source->place;
     const tb_ac_window *w = &r->window;
     tb_ac_tensor *t = place->is_local ? NULL : (tb_ac_tensor *)place->global.owner;
     run first = run_at(r->layout, w, 0, 0), last = run_at(r->layout, w, w->rows - 1, w->columns - 1);
@@ -258,7 +258,7 @@ static const char *convert_row(tb_ac_core *c, tb_ac_matmul *m, int64_t row, cons
     return to;
 }
 
-static void write_run(tb_ac_core *c, const tb_ac_place *to, const tb_ac_view *view, run at,
+static void write_run(tb_ac_core *c, const tb_ac_tensor_place *to, const tb_ac_view *view, run at,
                       tb_ac_type type, const char *values, uint8_t origin) {
     if (!to->is_local) {
         tb_ac_global global = {to->global.data + at.at, to->global.owner};

@@ -28,10 +28,10 @@ constexpr tb_ac_matmul_form matmul_form(bool is_direct, const MatmulApiStaticTil
 }
 
 /* A tensor of these elements, of either kind. */
-template <typename T> struct Place : tb_ac_place {
-    Place(const AscendC::GlobalTensor<T> &tensor) : tb_ac_place{false, tensor.global, {}} {
+template <typename T> struct Place : tb_ac_tensor_place {
+    Place(const AscendC::GlobalTensor<T> &tensor) : tb_ac_tensor_place{false, tensor.global, {}} {
     }
-    Place(const AscendC::LocalTensor<T> &tensor) : tb_ac_place{true, {}, tensor.local} {
+    Place(const AscendC::LocalTensor<T> &tensor) : tb_ac_tensor_place{true, {}, tensor.local} {
     }
 };
 
