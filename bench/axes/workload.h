@@ -59,8 +59,8 @@ typedef struct {
     int64_t ub;    /* from --ub; 0 leaves the target's own */
     cache_state cache;
     tb_pin pin;
-    const op_version *version; /* NULL if the operator has only one */
-    const char *set, *fields;  /* from --set and --tiling, as "A=1,B=2"; or NULL */
+    const op_version *version;                  /* NULL if the operator has only one */
+    const char *set, *fields;                   /* from --set and --tiling, as "A=1,B=2"; or NULL */
     const struct tb_named_variant *cube_tiling; /* or NULL */
     /* Its workloads: those of the project's operator of this name, or matmuls, or else the rest. */
     const char *for_op;

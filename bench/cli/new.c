@@ -99,7 +99,8 @@ static void write_plugin(new_project p, bool is_op) {
 int new_command(int argc, char **argv) {
     new_project p = {0};
     add_options({"rows", NULL, "Make the op a row operator, such as a softmax", .on = &p.rows},
-{"matmul", NULL, "Make the Ascend C operator a matmul with an activation", .on = &p.matmul});
+                {"matmul", NULL, "Make the Ascend C operator a matmul with an activation",
+                 .on = &p.matmul});
     word_list words = parse_arguments(
         argc, argv, "ascendc|op|policy NAME", 2,
         "Writes a working project, with a case file, into the new folder NAME: an Ascend C "

@@ -11,6 +11,7 @@
 #include "bench/base/text.h"
 #include "bench/sources/ascendc/launch.h"
 #include "bench/trial/front.h"
+#include "tiling/matmul/cube_tiling.h"
 
 /* Above this, a plan is checked on addresses alone, and data waits for a pass. */
 enum { QUICK_BYTES = 64 << 20 };
@@ -38,7 +39,10 @@ static project_state *state_of(const trial *t) {
 }
 
 static tb_host_chip chip_of(const trial *t) {
-    return tb_host_chip_of(t->configuration.job.tiling.target, t->configuration.job.tiling.cores);
+    const configuration *c = &t->configuration;
+    tb_host_chip chip = tb_host_chip_of(c->job.tiling.target, c->job.tiling.cores);
+    chip.cube_variant = (int)(c->cube_tiling ? c->cube_tiling->variant : TB_USUAL_TILING);
+    return chip;
 }
 
 static trial_verdict tile_for(trial *t, tb_host_chip chip) {
@@ -313,13 +317,46 @@ static bool is_same_after(trial *t, call_history history) {
     return same;
 }
 
+static bool is_right_under(trial *t, const tb_named_variant *other) {
+    ascendc_tiling usual = *t->tiling;
+    t->configuration.cube_tiling = other;
+    tb_host_chip chip = chip_of(t);
+    t->configuration.cube_tiling = NULL;
+    t->mismatches.count = 0;
+    bool right =
+        tile_for(t, chip) != TRIAL_SOUND
+            ? t->verdict == TRIAL_INFEASIBLE
+            : tiling_hash(t->tiling) == tiling_hash(&usual) ||
+                  trial_execute(t, &(run){RUN_CHECKED, t->criteria.data, NAN_POISON, "now"});
+    const tb_ac_tiling *made = &t->tiling->result.matmul;
+    if (!right)
+        fail_within(&t->diagnostic.fault.detail,
+                    "with --cube-tiling %s (single core %dx%d, base %dx%dx%d, iterateOrder %d)",
+                    other->name, made->singleCoreM, made->singleCoreN, made->baseM, made->baseN,
+                    made->baseK, made->iterateOrder);
+    *t->tiling = usual;
+    return right;
+}
+
+/* The vendor's GetTiling may give any legal tiling that keeps what the host has fixed. */
+static bool is_right_under_other_tilings(trial *t) {
+    bool is_free = t->tiling->result.matmul.usedCoreNum && !t->configuration.cube_tiling;
+    for (int i = TB_USUAL_TILING + 1; is_free && i < TB_CUBE_VARIANTS; i++)
+        if (!is_right_under(t, &tb_cube_variants[i])) {
+            t->further_count = 0;
+            return false;
+        }
+    return true;
+}
+
 /* The points of a sweep are held to the first, so only that one need be tried on other chips. */
 static bool passes_further_runs(trial *t) {
     mismatches plain = t->mismatches;
     bool is_first = keep_if_first(t);
     bool right = is_fully_compared(t) || (t->pins && !is_first) || is_steady(t);
     if (right && !t->pins && t->criteria.data == DATA_FINITE)
-        right = is_same_after(t, AFTER_LARGER_CALLS) && is_same_after(t, AFTER_SMALLER_CALLS);
+        right = is_right_under_other_tilings(t) && is_same_after(t, AFTER_LARGER_CALLS) &&
+                is_same_after(t, AFTER_SMALLER_CALLS);
     if (!right && is_first)
         forget_first(t);
     t->mismatches = right ? plain : (mismatches){0};

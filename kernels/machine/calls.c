@@ -2,6 +2,7 @@
 #include <math.h>
 
 #include "kernels/machine/cube.h"
+#include "kernels/machine/matmul_runtime.h"
 
 _Static_assert((int)TB_AC_BOOL == (int)TB_BOOL && (int)TB_AC_I8 == (int)TB_I8, "as tb_dtype");
 

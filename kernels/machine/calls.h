@@ -211,11 +211,23 @@
     P(X, GetSystemCycle, system_cycle) \
     P(X, CrossCoreSetFlag, cross_set) P(X, CrossCoreWaitFlag, cross_wait)
 
+/* The Matmul object's. It decides the pipes of each. */
+#define TB_AC_OBJECT(X, name, entry) X(name, BY_ROUTE, ANY, 0, ENTRY(tb_ac_##entry))
+#define TB_AC_OBJECT_CALLS(X, O) \
+    O(X, REGIST_MATMUL_OBJ, serve_matmuls) O(X, Init, init_matmul)    O(X, End, set_matmul) \
+    O(X, SetOrgShape, set_matmul)     O(X, SetSingleShape, set_matmul) O(X, SetTail, set_matmul) \
+    O(X, SetTensorA, give_matrix)     O(X, SetTensorB, give_matrix)   O(X, SetBias, give_matrix) \
+    O(X, SetQuantVector, give_matrix) O(X, SetWorkspace, give_matrix) O(X, DisableBias, set_matmul) \
+    O(X, SetQuantScalar, set_matmul)  O(X, SetBatchNum, set_matmul)   O(X, Iterate, iterate) \
+    O(X, GetTensorC, get_tile)        O(X, IterateAll, iterate_all)   O(X, IterateBatch, iterate_all) \
+    O(X, WaitIterateAll, set_matmul)  O(X, WaitIterateBatch, set_matmul)
+
 #define TB_AC_CALLS(X) \
     TB_AC_BINARY_CALLS(X) TB_AC_SCALAR_CALLS(X) TB_AC_UNARY_CALLS(X) TB_AC_MATH_CALLS(X) \
     TB_AC_MATH_OF_TWO_CALLS(X) TB_AC_LANE_CALLS(X) TB_AC_REDUCE_CALLS(X) TB_AC_REARRANGE_CALLS(X) \
     TB_AC_COPY_CALLS(X) TB_AC_CUBE_CALLS(X) TB_AC_STATE_CALLS(X) \
-    TB_AC_PLAIN_CALLS(X, TB_AC_PLAIN)
+    TB_AC_PLAIN_CALLS(X, TB_AC_PLAIN) \
+    TB_AC_OBJECT_CALLS(X, TB_AC_OBJECT)
 /* clang-format on */
 
 /* The least scratch that a high-level call needs, in bytes. The checks and the host's

@@ -204,6 +204,8 @@ void tb_ac_run_cores(tb_ac_run *run, int first, int end);
 /* Lets this thread's other cores run. False if none of them, nor this one, can ever go on: that is,
  * if no core has called it with `progress` for a whole round. */
 bool tb_ac_yield(tb_ac_core *c, bool progress);
+/* The same, for a core that waits only for its own group: it starts no other. */
+bool tb_ac_yield_to_group(tb_ac_core *c);
 /* The calling core has done something that another may be waiting for. */
 void tb_ac_note_progress(void);
 
@@ -216,6 +218,7 @@ void tb_ac_poison(tb_ac_core *c, int64_t at, int64_t bytes);
 void tb_ac_begin_buffers(tb_ac_core *c);
 void tb_ac_end_buffers(tb_ac_core *c);
 void tb_ac_end_flags(tb_ac_core *c);
+void tb_ac_end_matmuls(tb_ac_core *c);
 void tb_ac_free_variables(tb_ac_core *c);
 void tb_ac_free_mailboxes(tb_ac_run *run);
 /* calloc(), which gives up where that fails. */

@@ -124,6 +124,8 @@ static fiber *new_fiber(tb_ac_run *run) {
     c->has_data = launch->mode != TB_LAUNCH_ADDRESSES;
     c->shadowed = c->checked && c->has_data;
     c->self = (tb_ac_identity){.cores = launch->cores, .tiling_key = launch->tiling_key};
+    static uint8_t unknown_workspace; /* a program's; kernels that multiply test it for null */
+    c->self.workspace = run->crew.cubes || run->crew.vector_kind ? &unknown_workspace : NULL;
     for (int i = 0; i < launch->global_count; i++)
         if (launch->globals[i].role == TB_GLOBAL_WORKSPACE)
             c->self.workspace = (uint8_t *)run->tensors[i].data;
@@ -224,6 +226,7 @@ static void run_core(tb_ac_core *c) {
         launch->entry(this_worker->addresses, launch->context);
         end_core(c);
     }
+    tb_ac_end_matmuls(c);
     tb_ac_free_variables(c);
     free(c->seen);
     c->seen = NULL;
@@ -285,11 +288,12 @@ static void add_fiber(fiber *after) {
     this_worker->fibers++;
 }
 
-bool tb_ac_yield(tb_ac_core *c, bool progress) {
+/* Cores are started up to the turn before `end`. */
+static bool yield(tb_ac_core *c, bool progress, int64_t end) {
     worker *w = this_worker;
     fiber *f = (fiber *)c;
     /* No more cores run at once than the chip has. */
-    bool starts = w->next < w->end && (w->fibers < c->run->lane_count || c->target->is_host);
+    bool starts = w->next < end && (w->fibers < c->run->lane_count || c->target->is_host);
     w->fruitless = progress || starts || c->run->threads > 1 ? 0 : w->fruitless + 1;
     if (starts)
         add_fiber(f);
@@ -300,6 +304,14 @@ bool tb_ac_yield(tb_ac_core *c, bool progress) {
     if (c->run->ended)
         longjmp(c->stop, 1);
     return w->fruitless <= 3 * w->fibers;
+}
+
+bool tb_ac_yield(tb_ac_core *c, bool progress) {
+    return yield(c, progress, this_worker->end);
+}
+
+bool tb_ac_yield_to_group(tb_ac_core *c) {
+    return yield(c, false, (tb_ac_group_of(c) + 1) * (c->run->crew.cubes + c->run->crew.vectors));
 }
 
 void tb_ac_note_progress(void) {

@@ -177,6 +177,7 @@ static bool run_launch(const tb_launch *launch, tb_launch_result *result) {
     while (opened--)
         close_tensor(&run.tensors[opened]);
     tb_ac_free_mailboxes(&run);
+    free(run.services);
     tb_ac_free_cross_flags(&run);
     tb_record_free(&run.record);
     free(run.tensors);

@@ -115,15 +115,9 @@ void tb_ac_set_matmul(tb_ac_site site, tb_ac_object object, const int64_t values
         m->whole = (typeof(m->whole)){values[0], values[1], values[2], values[3], values[4]};
         break;
     case TB_AC_SetSingleShape:
-    case TB_AC_SetTail:
-        set_single(m, values);
-        break;
-    case TB_AC_SetBatchNum:
-        memcpy(m->batches, values, sizeof m->batches);
-        break;
-    case TB_AC_DisableBias:
-        m->sources[TB_AC_BIAS].is_set = false;
-        break;
+    case TB_AC_SetTail: set_single(m, values); break;
+    case TB_AC_SetBatchNum: memcpy(m->batches, values, sizeof m->batches); break;
+    case TB_AC_DisableBias: m->sources[TB_AC_BIAS].is_set = false; break;
     case TB_AC_SetQuantScalar:
         m->has_scale = true;
         m->scale = values[0];
@@ -132,15 +126,12 @@ void tb_ac_set_matmul(tb_ac_site site, tb_ac_object object, const int64_t values
         m->to_await += (int)values[0];
         break;
     case TB_AC_WaitIterateAll:
-    case TB_AC_WaitIterateBatch:
-        await_promise(tb_ac_running, m);
-        break;
+    case TB_AC_WaitIterateBatch: await_promise(tb_ac_running, m); break;
     case TB_AC_End:
         m->next_tile = 0;
         m->is_ahead = false;
         break;
-    default:
-        break;
+    default: break;
     }
 }
 
@@ -170,7 +161,8 @@ void tb_ac_give_matrix(tb_ac_site site, tb_ac_object object, const tb_ac_tensor_
     tb_ac_check_source(c, m, source);
     if (place->is_local && place->local.buffer &&
         !(c->own_memories & TB_SET(tb_ac_memory_of(place->local))))
-        tb_ac_lack(site, "a Matmul object's operand in the other kind of core's memory, as TSCM is");
+        tb_ac_lack(site,
+                   "a Matmul object's operand in the other kind of core's memory, as TSCM is");
     if (is_in_ub(s)) { /* it goes to the Cube core through global memory, at once */
         tb_ac_begin_local(c, TB_PIPE_MTE3);
         tb_ac_copy_source(c, s);
@@ -182,8 +174,8 @@ static tb_ac_layout layout_of(const tb_ac_matrix_type *type, int64_t rows, int64
     int64_t in_block = 8 * TB_AC_BLOCK / tb_ac_bits(type->type);
     if (type->format == TB_AC_NZ)
         return (tb_ac_layout){type->type, 0, tb_round_up(rows, TB_FRACTAL_ROWS), in_block};
-    return (tb_ac_layout){type->type, 0,
-                          type->format == TB_AC_ND_ALIGN ? tb_round_up(columns, in_block) : columns};
+    return (tb_ac_layout){
+        type->type, 0, type->format == TB_AC_ND_ALIGN ? tb_round_up(columns, in_block) : columns};
 }
 
 /* A local tensor holds only this core's part. */
@@ -191,7 +183,9 @@ static tb_ac_layout operand_layout(const tb_ac_matmul *m, int operand) {
     const tb_ac_source *s = &m->sources[operand];
     bool is_a = operand == TB_AC_A, is_part = s->place.is_local;
     int64_t rows = is_part ? (is_a ? m->single.m : m->single.k) : is_a ? m->whole.m : m->whole.kb;
-    int64_t columns = is_part ? (is_a ? m->single.k : m->single.n) : is_a ? m->whole.ka : m->whole.n;
+    int64_t columns = is_part ? (is_a ? m->single.k : m->single.n)
+                      : is_a  ? m->whole.ka
+                              : m->whole.n;
     return s->transposed ? layout_of(&m->types[operand], columns, rows)
                          : layout_of(&m->types[operand], rows, columns);
 }
@@ -209,8 +203,8 @@ static void begin_product(tb_ac_core *c, tb_ac_matmul *m, bool is_partial) {
     m->layouts[TB_AC_B] = operand_layout(m, TB_AC_B);
     m->layouts[TB_AC_BIAS] = (tb_ac_layout){m->types[TB_AC_BIAS].type};
     tb_ac_check_product(c, m);
-    if (is_partial && (tb_ac_tile_count(m) > 1 || m->tile.rows != m->single.m ||
-                       m->tile.columns != m->single.n))
+    if (is_partial &&
+        (tb_ac_tile_count(m) > 1 || m->tile.rows != m->single.m || m->tile.columns != m->single.n))
         tb_ac_fail(c, tb_ac_tile_count(m) > 1 ? "bad-tiling" : "uninitialised",
                    "keep M and N within baseM and baseN, and begin with Iterate(false)",
                    "a partial sum adds to the one tile in L0C, of %" PRId64 "x%" PRId64
@@ -364,7 +358,8 @@ static void multiply_batch(tb_ac_core *c, tb_ac_job job) {
     const int64_t sides[][2] = {{size.m, size.k}, {size.k, size.n}, {size.m, size.n}};
     int32_t extents[3][5];
     int64_t steps[3];
-    memcpy(extents, (const char *)&m->tiling + offsetof(tb_ac_tiling, ALayoutInfoB), sizeof extents);
+    memcpy(extents, (const char *)&m->tiling + offsetof(tb_ac_tiling, ALayoutInfoB),
+           sizeof extents);
     for (int i = 0; i < 3; i++) {
         bool turned = i != TB_AC_C && m->sources[i].transposed;
         int mode = i == TB_AC_C && d->is_sequential ? TB_AC_NORMAL : m->types[i].layout;

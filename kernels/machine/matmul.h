@@ -56,9 +56,9 @@ typedef struct tb_ac_matmul {
     tb_ac_layout layouts[TB_AC_OPERANDS]; /* of the product in hand; C's is not used */
     tb_estimate times;                    /* likewise */
     int64_t next_tile;
-    bool is_ahead;      /* Iterate<false> has started every tile */
-    int64_t parked;     /* elements of the workspace that those have taken */
-    int to_await;       /* asynchronous calls that will answer */
+    bool is_ahead;  /* Iterate<false> has started every tile */
+    int64_t parked; /* elements of the workspace that those have taken */
+    int to_await;   /* asynchronous calls that will answer */
     tb_ac_message asked, answered, promised;
 
     tb_ac_window tile; /* that L0C holds; it has no rows before the first */

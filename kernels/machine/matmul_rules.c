@@ -37,8 +37,9 @@ static void check_agreement(tb_ac_core *c, const tb_ac_matmul *m, int operand) {
                     names[operand], tb_ac_type_name(own->type), names[operand],
                     tb_ac_type_name(told & TB_AC_TOLD_TYPE));
     else if (told >= 0 && !(told & TB_AC_TOLD_NZ) != (own->format != TB_AC_NZ))
-        tb_ac_fault(c, "tiling-mismatch", hint, "%s is %sin NZ here, but the host's Set%sType says %s",
-                    names[operand], own->format == TB_AC_NZ ? "" : "not ", names[operand],
+        tb_ac_fault(c, "tiling-mismatch", hint,
+                    "%s is %sin NZ here, but the host's Set%sType says %s", names[operand],
+                    own->format == TB_AC_NZ ? "" : "not ", names[operand],
                     own->format == TB_AC_NZ ? "ND" : "NZ");
 }
 
@@ -82,12 +83,11 @@ static void check_steps(tb_ac_core *c, const tb_ac_matmul *m) {
                     ", and one must divide the other",
                     a, b);
     else if (form->preloads && !(form->preloads == 1 ? holds_a : holds_b))
-        tb_ac_fault(c, "bad-tiling", "turn doMTE2Preload off, or raise that step",
-                    "preloading needs all of K in L1, but %s x baseK is %" PRId64
-                    " and singleCoreK is %d",
-                    form->preloads == 1 ? "stepKa" : "stepKb",
-                    (int64_t)t->baseK * (form->preloads == 1 ? t->stepKa : t->stepKb),
-                    t->singleCoreK);
+        tb_ac_fault(
+            c, "bad-tiling", "turn doMTE2Preload off, or raise that step",
+            "preloading needs all of K in L1, but %s x baseK is %" PRId64 " and singleCoreK is %d",
+            form->preloads == 1 ? "stepKa" : "stepKb",
+            (int64_t)t->baseK * (form->preloads == 1 ? t->stepKa : t->stepKb), t->singleCoreK);
 }
 
 /* How the cores share the product is the kernel's business, and shows in its output. */
@@ -125,10 +125,11 @@ static void check_transpose(tb_ac_core *c, const tb_ac_matmul *m, int operand) {
     bool transposed = m->sources[operand].transposed, is_free = tb_ac_size(own->type) == 2;
     int told = told_of(m, operand);
     if (transposed != own->may_transpose && (transposed || !is_free))
-        tb_ac_fault(c, "tiling-mismatch",
-                    "isTrans is MatmulType's fourth argument; only a 16-bit type may leave it unused",
-                    "%s is %stransposed here, but its MatmulType has isTrans %s", names[operand],
-                    transposed ? "" : "not ", transposed ? "false" : "true");
+        tb_ac_fault(
+            c, "tiling-mismatch",
+            "isTrans is MatmulType's fourth argument; only a 16-bit type may leave it unused",
+            "%s is %stransposed here, but its MatmulType has isTrans %s", names[operand],
+            transposed ? "" : "not ", transposed ? "false" : "true");
     else if (told >= 0 && !(told & TB_AC_TOLD_TRANSPOSED) == transposed &&
              transposed == own->may_transpose)
         tb_ac_fault(c, "tiling-mismatch", "isTrans is that call's last argument",
@@ -142,8 +143,9 @@ static void check_bias(tb_ac_core *c, const tb_ac_matmul *m) {
     bool suits = !tb_ac_is_real(a) ? type == TB_AC_I32
                                    : type == TB_AC_F32 || (type == TB_AC_F16 && a != TB_AC_BF16);
     if (!suits)
-        tb_ac_fail(c, "operand-type", "the bias is float, or int32 for integers; half takes half too",
-                   "a product of %s takes no bias of %s", tb_ac_type_name(a), tb_ac_type_name(type));
+        tb_ac_fail(
+            c, "operand-type", "the bias is float, or int32 for integers; half takes half too",
+            "a product of %s takes no bias of %s", tb_ac_type_name(a), tb_ac_type_name(type));
     if (!m->tiling.isBias)
         tb_ac_fault(c, "tiling-mismatch", "call EnableBias(true) before GetTiling",
                     "the tiling's isBias is 0, so the chip has no room for a bias");

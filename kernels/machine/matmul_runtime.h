@@ -59,8 +59,8 @@ TB_AC_API bool tb_ac_serve_matmuls(tb_ac_site site);
 /* The calls that take only numbers. */
 TB_AC_API void tb_ac_set_matmul(tb_ac_site site, tb_ac_object object, const int64_t values[5]);
 /* SetTensorA and the other calls that take a tensor. */
-TB_AC_API void tb_ac_give_matrix(tb_ac_site site, tb_ac_object object, const tb_ac_tensor_place *place,
-                                 bool transposed);
+TB_AC_API void tb_ac_give_matrix(tb_ac_site site, tb_ac_object object,
+                                 const tb_ac_tensor_place *place, bool transposed);
 TB_AC_API bool tb_ac_iterate(tb_ac_site site, tb_ac_object object, bool waits, bool is_partial);
 /* GetTensorC. Returns where the tile lies in the workspace, if it does. */
 TB_AC_API tb_ac_global tb_ac_get_tile(tb_ac_site site, tb_ac_object object,

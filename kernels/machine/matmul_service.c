@@ -34,14 +34,20 @@ void tb_ac_leave_service(tb_ac_core *c) {
     s->is_closed |= !tb_ac_is_client(c);
 }
 
-static void pass_time(tb_ac_core *c, tb_pipe pipe, int64_t bytes, double ns) {
+static void pass_time(tb_ac_core *c, tb_pipe pipe, double ns) {
     tb_ac_issue(c, pipe);
+    tb_ac_spend_ns(c, 0, ns);
+}
+
+/* On the current pipe. */
+static void time_copy(tb_ac_core *c, int64_t bytes, double ns) {
+    tb_ac_count_copy(c, c->pipe == TB_PIPE_MTE2, bytes);
     tb_ac_spend_ns(c, bytes, ns);
 }
 
 void tb_ac_time_init(tb_ac_core *c, bool is_constant) {
     if (!is_constant && !tb_ac_is_client(c))
-        pass_time(c, TB_PIPE_S, 0, INIT_NS);
+        pass_time(c, TB_PIPE_S, INIT_NS);
 }
 
 /* Orders the pipe's next call after all calls so far, and takes no time. */
@@ -110,7 +116,7 @@ static void time_stage(tb_ac_core *c, tb_pipe from, tb_pipe to, double from_ns, 
     double ready = clock_of(c, from), share = 1 / (double)parts;
     double earliest = ready - from_ns * (1 - share), last = ready - ns * (1 - share);
     hand_on(c, from, to, earliest > last ? earliest : last);
-    pass_time(c, to, 0, ns);
+    pass_time(c, to, ns);
 }
 
 static void time_tile(tb_ac_core *c, const tb_ac_matmul *m) {
@@ -120,12 +126,14 @@ static void time_tile(tb_ac_core *c, const tb_ac_matmul *m) {
     double copy = tile_ns(m, m->times.copy_in_us), load = tile_ns(m, m->times.load_us);
     double cube = tile_ns(m, m->times.cube_us);
     int64_t terms = (m->tile.rows + m->tile.columns) * m->single.k;
-    tb_ac_spend_ns(c, terms * tb_ac_bits(m->types[TB_AC_A].type) / 8, copy);
+    time_copy(c, terms * tb_ac_bits(m->types[TB_AC_A].type) / 8, copy);
     double before = clock_of(c, TB_PIPE_M);
     hand_on(c, TB_PIPE_MTE2, TB_PIPE_MTE1, before - cube / (double)steps);
-    time_stage(c, TB_PIPE_MTE2, TB_PIPE_MTE1, copy, load, depth > 1 ? tb_ceil_div(steps, depth / 2) : 1);
+    time_stage(c, TB_PIPE_MTE2, TB_PIPE_MTE1, copy, load,
+               depth > 1 ? tb_ceil_div(steps, depth / 2) : 1);
     hand_on(c, TB_PIPE_FIX, TB_PIPE_M, staging.l0c > 1 ? 0 : clock_of(c, TB_PIPE_FIX));
-    time_stage(c, TB_PIPE_MTE1, TB_PIPE_M, load, cube, tb_min(staging.l0a, staging.l0b) > 1 ? steps : 1);
+    time_stage(c, TB_PIPE_MTE1, TB_PIPE_M, load, cube,
+               tb_min(staging.l0a, staging.l0b) > 1 ? steps : 1);
     /* The next copies wait for room in L1. */
     double held = depth > 1 ? cube * (double)tb_min(depth, 2 * steps) / (double)steps : 0;
     hand_on(c, TB_PIPE_MTE2, TB_PIPE_MTE2, clock_of(c, TB_PIPE_M) - held);
@@ -144,8 +152,9 @@ static int64_t deliver(tb_ac_core *c, const tb_ac_job *job, int64_t before) {
     if (job->delivery->atomic)
         c->atomic = atomics[job->delivery->atomic], c->atomic_type = job->layout.type;
     int64_t elements = job->delivery->to.is_local ? 0 : tb_ac_write_tile(c, job, before);
-    tb_ac_spend_ns(c, m->tile.rows * m->tile.columns * tb_ac_size(job->layout.type),
-                   tile_ns(m, m->times.copy_out_us));
+    if (c->checked)
+        time_copy(c, m->tile.rows * m->tile.columns * tb_ac_size(job->layout.type),
+                  tile_ns(m, m->times.copy_out_us));
     c->atomic = atomic, c->atomic_type = atomic_type;
     return elements;
 }
@@ -198,7 +207,7 @@ bool tb_ac_serve_matmuls(tb_ac_site site) {
     if (c->self.kind != TB_CUBE_CORE || !tb_ac_is_mixed(c->run))
         return false;
     tb_ac_check_system_workspace(c);
-    pass_time(c, TB_PIPE_S, 0, OPENING_NS);
+    pass_time(c, TB_PIPE_S, OPENING_NS);
     for (service *s = service_of(c); s->ended < c->run->crew.vectors; tb_ac_yield_to_group(c))
         serve_waiting(c, s);
     return true;

@@ -116,7 +116,8 @@ static tb_ac_tensor *holder(const reading *r) {
     const tb_ac_tensor_place *place = &r->source->place;
     const tb_ac_window *w = &r->window;
     tb_ac_tensor *t = place->is_local ? NULL : (tb_ac_tensor *)place->global.owner;
-    run first = run_at(r->layout, w, 0, 0), last = run_at(r->layout, w, w->rows - 1, w->columns - 1);
+    run first = run_at(r->layout, w, 0, 0),
+        last = run_at(r->layout, w, w->rows - 1, w->columns - 1);
     int64_t start = t ? place->global.data - t->data : 0;
     return t && r->layout->pitch >= 0 && start + first.at >= 0 &&
                    start + last.at + last.bytes <= t->global->bytes
@@ -229,8 +230,8 @@ void tb_ac_multiply_tile(tb_ac_core *c, const tb_ac_job *job, int64_t index) {
     t->rows = tb_min(base.m, m->single.m - t->row);
     t->columns = tb_min(base.n, m->single.n - t->column);
     bool is_alone = job->count == 1, has_bias = m->sources[TB_AC_BIAS].is_set && !job->is_partial;
-    tb_grid a = fetch_operand(c, m, TB_AC_A,
-                              doubts_from(c, job, &m->row_doubts, m->single.m, *t, is_alone || !place.n));
+    tb_grid a = fetch_operand(
+        c, m, TB_AC_A, doubts_from(c, job, &m->row_doubts, m->single.m, *t, is_alone || !place.n));
     tb_grid b = fetch_operand(c, m, TB_AC_B,
                               doubts_from(c, job, &m->column_doubts, m->single.n,
                                           (tb_ac_window){t->column, .rows = t->columns},
@@ -287,7 +288,8 @@ static uint8_t origin_of_run(const tb_ac_core *c, const tb_ac_matmul *m, run *at
 
 static tb_ac_layout sequential_layout(const tb_ac_matmul *m, tb_ac_layout l, int64_t *elements) {
     const tb_ac_window *t = &m->tile;
-    int64_t unit = m->types[TB_AC_C].format == TB_AC_ND_ALIGN ? TB_AC_BLOCK / tb_ac_size(l.type) : 1;
+    int64_t unit =
+        m->types[TB_AC_C].format == TB_AC_ND_ALIGN ? TB_AC_BLOCK / tb_ac_size(l.type) : 1;
     l.pitch = l.band ? tb_round_up(t->rows, TB_FRACTAL_ROWS) : tb_round_up(t->columns, unit);
     *elements = l.pitch * (l.band ? tb_round_up(t->columns, l.band) : t->rows);
     return l;

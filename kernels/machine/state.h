@@ -105,6 +105,7 @@ typedef struct {
     double barrier_ns[2];
     struct tb_ac_mailbox *_Atomic mailboxes;
     struct tb_ac_cross_flags *_Atomic cross_flags;
+    struct tb_ac_service *_Atomic services; /* see matmul_service.c */
 
     tb_ac_origin *origins;
     int origin_count;
@@ -235,6 +236,7 @@ typedef struct tb_ac_core {
 
     char *cube_scratch; /* see cube.h */
     int64_t cube_scratch_bytes;
+    struct tb_ac_matmul *matmuls;     /* see matmul.h */
     struct tb_ac_variable *variables; /* see block_local.c */
 
     uint32_t epoch, signals;

@@ -1,4 +1,5 @@
-/* The Matmul object. It holds nothing: each call forwards its address and its template arguments. */
+/* The Matmul object. It holds nothing: each call forwards its address and its template arguments.
+ */
 #ifndef TILEBENCH_DEVICE_MATMUL_H
 #define TILEBENCH_DEVICE_MATMUL_H
 
@@ -35,7 +36,8 @@ template <typename T> struct Place : tb_ac_tensor_place {
     }
 };
 
-template <bool is_direct, class A, class B, class C, class Bias, const auto &CONFIG, class CallBacks>
+template <bool is_direct, class A, class B, class C, class Bias, const auto &CONFIG,
+          class CallBacks>
 class MatmulObject {
     static constexpr MatmulConfig config = constants_of(CONFIG).cfg;
     static_assert(!CallBacks::tb_calls_back, "tilebench lacks a Matmul object's callbacks");
@@ -138,12 +140,25 @@ class MatmulObject {
     void IterateBatch(const Output &c, uint32_t batchA, uint32_t batchB, bool enSequentialWrite,
                       uint32_t strideA = 0, uint32_t strideB = 0, uint32_t strideC = 0,
                       bool enPartialSum = false, uint8_t enAtomic = 0, TB_AC_HERE) {
-        tb_ac_delivery delivery = {
-            c,     sync,    waitIterateBatch, enAtomic, enSequentialWrite, enPartialSum,
-            false, {batchA, batchB}, {strideA, strideB, strideC}};
+        tb_ac_delivery delivery = {c,
+                                   sync,
+                                   waitIterateBatch,
+                                   enAtomic,
+                                   enSequentialWrite,
+                                   enPartialSum,
+                                   false,
+                                   {batchA, batchB},
+                                   {strideA, strideB, strideC}};
         if (is_direct) /* there the two numbers are enPartialSum and enAtomic */
-            delivery = {c,     true, false, int(batchB), enSequentialWrite, batchA != 0,
-                        false, {},   {strideA, strideB, strideC}};
+            delivery = {c,
+                        true,
+                        false,
+                        int(batchB),
+                        enSequentialWrite,
+                        batchA != 0,
+                        false,
+                        {},
+                        {strideA, strideB, strideC}};
         tb_ac_iterate_all(at(TB_AC_IterateBatch), object(), &delivery);
     }
     void SetBatchNum(int batchA, int batchB, TB_AC_HERE) {
@@ -242,7 +257,7 @@ using namespace AscendC;
 
 #define REGIST_MATMUL_OBJ(...)                                                                     \
     do {                                                                                           \
-        if (::tilebench::Registration(TB_AC_MATMUL_SERVER)(__VA_ARGS__))                                              \
+        if (::tilebench::Registration(TB_AC_MATMUL_SERVER)(__VA_ARGS__))                           \
             return;                                                                                \
     } while (0)
 #define REGIST_CUBE_OBJ REGIST_MATMUL_OBJ

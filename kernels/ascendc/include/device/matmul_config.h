@@ -208,7 +208,8 @@ constexpr MatmulApiStaticTiling GetMatmulApiTiling(const MatmulConfig &config,
 
 template <auto CopyOut = nullptr, auto CopyA = nullptr, auto CopyB = nullptr>
 struct MatmulCallBackFunc {
-    static constexpr bool tb_calls_back = CopyOut != nullptr || CopyA != nullptr || CopyB != nullptr;
+    static constexpr bool tb_calls_back =
+        CopyOut != nullptr || CopyA != nullptr || CopyB != nullptr;
 };
 
 } // namespace AscendC
