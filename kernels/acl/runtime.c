@@ -173,6 +173,15 @@ aclError aclrtSynchronizeStreamWithTimeout(aclrtStream stream, int32_t timeout) 
     return aclrtSynchronizeStream(stream);
 }
 
+aclError aclrtSynchronizeDeviceWithTimeout(int32_t timeout) {
+    return aclrtSynchronizeStreamWithTimeout(NULL, timeout);
+}
+
+aclError aclrtStreamQuery(aclrtStream stream, aclrtStreamStatus *status) {
+    aclrtSynchronizeStream(stream);
+    return ANSWER(status, ACL_STREAM_STATUS_COMPLETE);
+}
+
 aclError aclrtLaunchHostFunc(aclrtStream stream, void (*function)(void *), void *argument) {
     if (!function)
         return INVALID(__func__, "function is null");
@@ -202,6 +211,10 @@ aclError aclrtCreateEvent(aclrtEvent *event) {
 aclError aclrtCreateEventWithFlag(aclrtEvent *event, uint32_t flag) {
     (void)flag;
     return aclrtCreateEvent(event);
+}
+
+aclError aclrtCreateEventExWithFlag(aclrtEvent *event, uint32_t flag) {
+    return aclrtCreateEventWithFlag(event, flag);
 }
 
 aclError aclrtDestroyEvent(aclrtEvent event) {
@@ -256,6 +269,10 @@ aclError aclrtMalloc(void **devPtr, size_t size, aclrtMemMallocPolicy policy) {
                   policy != ACL_MEM_MALLOC_NORMAL_ONLY);
 }
 
+aclError aclrtMallocAlign32(void **devPtr, size_t size, aclrtMemMallocPolicy policy) {
+    return aclrtMalloc(devPtr, size > PTRDIFF_MAX ? size : (size + 31) / 32 * 32, policy);
+}
+
 aclError aclrtFree(void *devPtr) {
     return tb_device_free(devPtr) ? ACL_SUCCESS
                                   : INVALID(__func__, "devPtr is %s",
@@ -272,8 +289,8 @@ aclError aclrtFreeHost(void *hostPtr) {
 
 aclError aclrtMemcpy(void *dst, size_t destMax, const void *src, size_t count,
                      aclrtMemcpyKind kind) {
-    if ((unsigned)kind > ACL_MEMCPY_DEVICE_TO_DEVICE)
-        return INVALID(__func__, "kind is %d; the kinds are 0 to 3", (int)kind);
+    if ((unsigned)kind > ACL_MEMCPY_DEFAULT)
+        return INVALID(__func__, "kind is %d; the kinds are 0 to 4", (int)kind);
     if (count > destMax)
         return INVALID(__func__, "count is %zu, more than destMax, %zu", count, destMax);
     if (!count)
@@ -318,6 +335,14 @@ aclError aclrtMemcpy2d(void *dst, size_t dpitch, const void *src, size_t spitch,
     for (size_t row = 0; !status && row < height; row++)
         status = aclrtMemcpy((char *)dst + row * dpitch, dpitch, (const char *)src + row * spitch,
                              width, kind);
+    return status;
+}
+
+aclError aclrtMemcpy2dAsync(void *dst, size_t dpitch, const void *src, size_t spitch, size_t width,
+                            size_t height, aclrtMemcpyKind kind, aclrtStream stream) {
+    tb_begin_work(stream);
+    aclError status = aclrtMemcpy2d(dst, dpitch, src, spitch, width, height, kind);
+    tb_end_work();
     return status;
 }
 

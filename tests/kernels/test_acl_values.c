@@ -164,7 +164,7 @@ static void memory(void **state) {
     assert_int_equal(aclrtMemcpy(host, 3, device, 4, ACL_MEMCPY_DEVICE_TO_HOST), 100000);
     assert_contains(aclGetRecentErrMsg(), "count is 4, more than destMax, 3");
     assert_int_equal(aclrtMemcpy(host, 4, NULL, 4, ACL_MEMCPY_DEVICE_TO_HOST), 100000);
-    assert_int_equal(aclrtMemcpy(host, 4, device, 4, 4), 100000);
+    assert_int_equal(aclrtMemcpy(host, 4, device, 4, 5), 100000);
     assert_int_equal(aclrtMemset(host, 3, 0, 4), 100000);
     assert_int_equal(aclrtMemset(NULL, 4, 0, 4), 100000);
     assert_array(char, host, 7, 7, 9, 9);

@@ -1,5 +1,6 @@
 """PyTorch on the npu device. Run under tilebench exec."""
 import copy
+import os
 
 import numpy as np
 import torch
@@ -105,6 +106,25 @@ class Device(TestCase):
     def test_it_is_the_chip_of_the_command(self):
         self.assertEqual(torch.npu.get_device_name(0), "Ascend910B2")
         self.assertEqual((torch.npu.is_available(), torch.npu.device_count()), (True, 1))
+
+    def test_it_has_the_chips_properties(self):
+        chip = torch.npu.get_device_properties(0)
+        self.assertEqual((chip.cube_core_num, chip.vector_core_num), (24, 48))
+        self.assertTrue(0 < torch.npu.mem_get_info()[0] < chip.total_memory)
+        self.assertTrue(torch_npu.empty_with_format((2, 3), acl_format=0).is_npu)
+
+    def test_a_script_for_cuda_is_transferred(self):
+        if not (child := os.fork()):  # since the import changes PyTorch for good
+            status = 1
+            try:
+                from torch_npu.contrib import transfer_to_npu  # noqa: F401
+                made = [torch.ones(1).cuda(), torch.ones(1, device="cuda:0"),
+                        torch.ones(1).to(torch.device("cuda")), torch.nn.Linear(1, 1).cuda().bias]
+                torch.cuda.synchronize()
+                status = 0 if torch.cuda.is_available() and all(t.is_npu for t in made) else 2
+            finally:
+                os._exit(status)
+        self.assertEqual(os.waitpid(child, 0)[1], 0)
 
     def test_what_is_missing_is_named(self):
         self.assertRaisesRegex(RuntimeError, "one device", torch.npu.set_device, "npu:1")

@@ -45,6 +45,10 @@ class Sound(TestCase):
             wait()
             self.assertEqual(by_name.twice(y, 0), 4 * x, prec=0)
 
+    def test_an_extension_has_streams_and_events_of_its_own(self):
+        x = torch.randn(3, 50)
+        self.assertEqual(by_name.twice_aside(x.npu()), 2 * x[0], prec=0)
+
     def test_the_graph_engine_is_refused(self):
         with self.assertRaisesRegex(NotImplementedError, "cannot run Relu.*call aclnnRelu"):
             by_name.by_graph_engine(torch.ones(1).npu())

@@ -1,5 +1,6 @@
 """tilebench's stand-in for torch_npu: PyTorch's spare device, as `npu`. See docs/python.md."""
 import sys
+from typing import Any, Sequence
 
 
 def _autoload() -> None:
@@ -20,6 +21,10 @@ def npu_format_cast(tensor: torch.Tensor, acl_format: int) -> torch.Tensor:
         raise NotImplementedError(f"tilebench has only the formats {_PLAIN_FORMATS}, "
                                   f"and not {acl_format}")
     return tensor
+
+
+def empty_with_format(size: Sequence[int], *, acl_format: int = 2, **options: Any) -> torch.Tensor:
+    return npu_format_cast(torch.empty(size, **{"device": "npu", **options}), acl_format)
 
 
 def get_npu_format(tensor: torch.Tensor) -> int:

@@ -3,6 +3,9 @@
 #include <torch/library.h>
 
 #include "third_party/acl/inc/acl/acl_base.h"
+#include "torch_npu/csrc/aten/common/from_blob.h"
+#include "torch_npu/csrc/core/npu/NPUCachingAllocator.h"
+#include "torch_npu/csrc/core/npu/NPUEvent.h"
 #include "torch_npu/csrc/core/npu/NPUGuard.h"
 #include "torch_npu/csrc/framework/utils/OpPreparation.h"
 
@@ -51,7 +54,27 @@ static int64_t stream_handle() {
     return reinterpret_cast<int64_t>(c10_npu::getCurrentNPUStream().stream());
 }
 
+// Doubles on a stream of its own, and gives a copy of the result's first row.
+static at::Tensor twice_aside(const at::Tensor &x) {
+    torch_npu::utils::torch_check_npu(x.options());
+    c10_npu::SetDevice(0);
+    c10_npu::NPUStream side = c10_npu::getStreamFromPool();
+    c10_npu::NPUEvent done;
+    at::Tensor y;
+    {
+        c10_npu::NPUStreamGuard on(side);
+        y = twice(x, 0);
+        done.record();
+    }
+    done.block(c10_npu::getCurrentNPUStream());
+    c10_npu::NPUCachingAllocator::recordStream(x.storage().data_ptr(), side);
+    int64_t length = at_npu::native::get_npu_storage_sizes(y).back();
+    return at_npu::native::empty_with_format(length, y.options(), at_npu::native::get_npu_format(y))
+        .copy_(at_npu::native::from_blob(y.data_ptr(), length, y.options()));
+}
+
 TORCH_LIBRARY(by_name, m) {
+    m.def("twice_aside", twice_aside);
     m.def("twice", twice);
     m.def("less_equal", ::less_equal);
     m.def("by_graph_engine", by_graph_engine);

@@ -48,7 +48,8 @@ def is_available() -> bool:
     return True
 
 
-is_initialized = is_available
+is_initialized = is_bf16_supported = is_available
+is_current_stream_capturing = _is_in_bad_fork
 
 
 def get_amp_supported_dtype() -> list[torch.dtype]:
@@ -77,6 +78,24 @@ def get_device_name(device: Device = None) -> str:
     soc_name = ctypes.CDLL("libascendcl.so").aclrtGetSocName
     soc_name.restype = ctypes.c_char_p
     return str(soc_name().decode())
+
+
+def mem_get_info(device: Device = None) -> tuple[int, int]:
+    """The host's free memory, and all of it."""
+    free, total = ctypes.c_size_t(), ctypes.c_size_t()
+    ctypes.CDLL("libascendcl.so").aclrtGetMemInfo(1, ctypes.byref(free), ctypes.byref(total))
+    return free.value, total.value
+
+
+def get_device_properties(device: Device = None) -> SimpleNamespace:
+    def capability(number: int) -> int:  # an aclDeviceInfo
+        value = ctypes.c_int64()
+        ctypes.CDLL("libascendcl.so").aclGetDeviceCapability(0, number, ctypes.byref(value))
+        return value.value
+
+    return SimpleNamespace(name=get_device_name(), total_memory=mem_get_info()[1],
+                           cube_core_num=capability(0), vector_core_num=capability(1),
+                           L2_cache_size=capability(2))
 
 
 class Stream(torch.Stream):  # type: ignore[misc]

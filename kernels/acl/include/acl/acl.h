@@ -64,7 +64,7 @@ typedef enum aclDataType {
     ACL_FLOAT4_E2M1 = 40
 } aclDataType;
 
-/* Operators take those that are plain strided layouts: all but NC1HWC0 and the fractal ones. */
+/* Operators take those that are plain strided layouts: all but those with C0, and the fractal ones. */
 typedef enum aclFormat {
     ACL_FORMAT_UNDEFINED = -1,
     ACL_FORMAT_NCHW = 0,
@@ -72,10 +72,14 @@ typedef enum aclFormat {
     ACL_FORMAT_ND = 2,
     ACL_FORMAT_NC1HWC0 = 3,
     ACL_FORMAT_FRACTAL_Z = 4,
+    ACL_FORMAT_NC1HWC0_C04 = 12,
     ACL_FORMAT_HWCN = 16,
     ACL_FORMAT_NDHWC = 27,
     ACL_FORMAT_FRACTAL_NZ = 29,
     ACL_FORMAT_NCDHW = 30,
+    ACL_FORMAT_NDC1HWC0 = 32,
+    ACL_FRACTAL_Z_3D = 33,
+    ACL_FORMAT_NC = 35,
     ACL_FORMAT_NCL = 47
 } aclFormat;
 
@@ -83,7 +87,8 @@ typedef enum aclrtMemcpyKind {
     ACL_MEMCPY_HOST_TO_HOST = 0,
     ACL_MEMCPY_HOST_TO_DEVICE = 1,
     ACL_MEMCPY_DEVICE_TO_HOST = 2,
-    ACL_MEMCPY_DEVICE_TO_DEVICE = 3
+    ACL_MEMCPY_DEVICE_TO_DEVICE = 3,
+    ACL_MEMCPY_DEFAULT = 4
 } aclrtMemcpyKind;
 
 typedef enum aclrtMemMallocPolicy {

@@ -5,7 +5,7 @@
 #define TILEBENCH_ACL_RT_H
 
 typedef enum aclrtRunMode { ACL_DEVICE, ACL_HOST } aclrtRunMode;
-typedef enum aclrtMemAttr { ACL_DDR_MEM, ACL_HBM_MEM } aclrtMemAttr;
+typedef enum aclrtMemAttr { ACL_DDR_MEM, ACL_HBM_MEM, ACL_DDR_MEM_HUGE, ACL_DDR_MEM_NORMAL, ACL_HBM_MEM_HUGE, ACL_HBM_MEM_NORMAL } aclrtMemAttr;
 
 typedef enum aclDeviceInfo {
     ACL_DEVICE_INFO_AI_CORE_NUM,
@@ -23,6 +23,8 @@ typedef enum aclrtEventRecordedStatus {
     ACL_EVENT_RECORDED_STATUS_NOT_READY,
     ACL_EVENT_RECORDED_STATUS_COMPLETE
 } aclrtEventRecordedStatus;
+
+typedef enum aclrtStreamStatus { ACL_STREAM_STATUS_COMPLETE, ACL_STREAM_STATUS_NOT_READY } aclrtStreamStatus;
 
 #define ACL_EVENT_SYNC 1u
 #define ACL_EVENT_TIME_LINE 8u
@@ -44,10 +46,13 @@ ACL_API aclError aclrtGetMemInfo(aclrtMemAttr attr, size_t *available, size_t *t
 
 ACL_API aclError aclrtCreateStreamWithConfig(aclrtStream *stream, uint32_t priority, uint32_t flag);
 ACL_API aclError aclrtSynchronizeStreamWithTimeout(aclrtStream stream, int32_t timeout);
+ACL_API aclError aclrtSynchronizeDeviceWithTimeout(int32_t timeout);
+ACL_API aclError aclrtStreamQuery(aclrtStream stream, aclrtStreamStatus *status);
 ACL_API aclError aclrtLaunchHostFunc(aclrtStream stream, void (*function)(void *), void *argument);
 
 ACL_API aclError aclrtCreateEvent(aclrtEvent *event);
 ACL_API aclError aclrtCreateEventWithFlag(aclrtEvent *event, uint32_t flag);
+ACL_API aclError aclrtCreateEventExWithFlag(aclrtEvent *event, uint32_t flag);
 ACL_API aclError aclrtDestroyEvent(aclrtEvent event);
 ACL_API aclError aclrtRecordEvent(aclrtEvent event, aclrtStream stream);
 ACL_API aclError aclrtResetEvent(aclrtEvent event, aclrtStream stream);
@@ -57,9 +62,12 @@ ACL_API aclError aclrtQueryEventStatus(aclrtEvent event, aclrtEventRecordedStatu
 /* On the host's clock, so it says nothing of a chip. */
 ACL_API aclError aclrtEventElapsedTime(float *ms, aclrtEvent startEvent, aclrtEvent endEvent);
 
+/* Rounds the size up to whole blocks of 32 bytes. */
+ACL_API aclError aclrtMallocAlign32(void **devPtr, size_t size, aclrtMemMallocPolicy policy);
 ACL_API aclError aclrtMemsetAsync(void *devPtr, size_t maxCount, int32_t value, size_t count,
                                   aclrtStream stream);
 ACL_API aclError aclrtMemcpy2d(void *dst, size_t dpitch, const void *src, size_t spitch,
                                size_t width, size_t height, aclrtMemcpyKind kind);
+ACL_API aclError aclrtMemcpy2dAsync(void *dst, size_t dpitch, const void *src, size_t spitch, size_t width, size_t height, aclrtMemcpyKind kind, aclrtStream stream);
 
 #endif

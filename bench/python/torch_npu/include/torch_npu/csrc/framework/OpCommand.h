@@ -7,6 +7,7 @@
 #include <ATen/ATen.h>
 #include <ATen/ScalarOps.h>
 
+#include "torch_npu/csrc/core/npu/NPUFormat.h"
 #include "torch_npu/csrc/core/npu/NPUStream.h"
 
 namespace torch_npu::utils {
@@ -19,7 +20,23 @@ inline bool is_npu(const at::Tensor &tensor) {
     return tensor.is_privateuseone();
 }
 
+inline bool is_npu(const at::Device &device) {
+    return device.is_privateuseone();
+}
+
+inline bool is_npu(const at::TensorOptions &options) {
+    return is_npu(options.device());
+}
+
+template <class Any> void torch_check_npu(const Any &any) {
+    TORCH_CHECK(is_npu(any), "this must be on the npu");
+}
+
 } // namespace torch_npu::utils
+
+namespace at_npu::key {
+constexpr c10::DeviceType NativeDeviceType = c10::DeviceType::PrivateUse1;
+}
 
 namespace at_npu::native {
 

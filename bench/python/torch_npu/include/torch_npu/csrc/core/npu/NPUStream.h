@@ -57,6 +57,19 @@ inline NPUStream getNPUStreamFromPool(c10::DeviceIndex = -1) {
     return NPUStream(npu().getNewStream(npu().getDevice()));
 }
 
+inline NPUStream getStreamFromPool(bool /* of high priority */ = false, c10::DeviceIndex = -1) {
+    return getNPUStreamFromPool();
+}
+
+inline bool npuSynchronizeDevice(bool /* check for errors */ = true) {
+    return aclrtSynchronizeDevice() == ACL_SUCCESS;
+}
+
+inline aclError SetDevice(c10::DeviceIndex index) {
+    npu().setDevice(c10::Device(c10::DeviceType::PrivateUse1, index));
+    return ACL_SUCCESS;
+}
+
 inline void setCurrentNPUStream(NPUStream stream) {
     npu().exchangeStream(stream);
 }

@@ -1,0 +1,1 @@
+"""Helpers for scripts that were written for another device."""

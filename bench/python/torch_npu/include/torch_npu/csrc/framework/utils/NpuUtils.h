@@ -1,0 +1,1 @@
+#include "torch_npu/csrc/framework/OpCommand.h"
