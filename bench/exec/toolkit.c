@@ -223,6 +223,7 @@ bool point_environment_at(const char *toolkit, const deployment *d, tb_error *er
         {"TILEBENCH", "/bin/tilebench"},
         {"PATH", "/bin", true},
         {"CPLUS_INCLUDE_PATH", "/include", true},
+        {"CPLUS_INCLUDE_PATH", "/" CUSTOM "/op_api/include", true},
         {"LIBRARY_PATH", "/lib64", true},
         {"LD_LIBRARY_PATH", "/lib64", true},
         {"CMAKE_PREFIX_PATH", "", true},

@@ -172,6 +172,14 @@ mix() {
     [[ $output == *'error[no-build]'*'could not run'* ]]
 }
 
+@test "a build finds an operator's header and torch_npu's, wherever it expects them" {
+    printf '#include "%s"\n' aclnn_mix.h third_party/acl/inc/acl/acl.h >main.cpp
+    echo 'int main() { return !&aclnnMix; }' >>main.cpp
+    cd "$BATS_FILE_TMPDIR"
+    tilebench exec --ascendc Mix -- c++ -w "$BATS_TEST_TMPDIR/main.cpp" -o "$BATS_TEST_TMPDIR/app" \
+        -lcust_opapi -ltorch_npu
+}
+
 @test "cxx --ascendc gives a program the functions, with no exec" {
     cd "$BATS_FILE_TMPDIR"
     tilebench cxx --ascendc Mix "$FIXTURES/call_mix.cpp" -o "$BATS_TEST_TMPDIR/app"
