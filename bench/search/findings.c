@@ -101,7 +101,7 @@ static bool is_in_every_run(const steering *s, const fault_id *fault) {
 static bool counts(const steering *s, const sighting *seen) {
     const form *f = seen->c.form;
     int plainest = plainest_accepted(s);
-    if (seen->level >= GUESSED_CASE)
+    if (seen->level >= GUESSED_CASE || s->guesses_attributes)
         return false;
     if (f->kind == FORM_STATED || reaches_its_own_code(s, seen))
         return true;

@@ -2,8 +2,10 @@
 #include <inttypes.h>
 #include <limits.h>
 
+#include "bench/base/errors.h"
 #include "bench/base/memory.h"
 #include "bench/base/text.h"
+#include "bench/search/attribute_guesses.h"
 #include "bench/search/steered.h"
 #include "bench/sources/ascendc/operator.h"
 
@@ -181,12 +183,6 @@ static void add_outputs(lister *l) {
     }
 }
 
-static bool is_set_in(const char *attributes, const char *name) {
-    autofree char *all = format_text(",%s", attributes ? attributes : "");
-    autofree char *item = format_text(",%s=", name);
-    return strstr(all, item);
-}
-
 static void add_attributes(lister *l, workload w) {
     static const char *const values[][6] = {[TB_HOST_INT] = {"0", "1", "2", "-1", "3"},
                                             [TB_HOST_FLOAT] = {"0", "1", "0.5", "-2"},
@@ -195,7 +191,7 @@ static void add_attributes(lister *l, workload w) {
     for (int a = 0; a < p->attr_count; a++) {
         const tb_host_value *usual = &p->attr_defaults[a];
         const char *name = p->attr_names[a];
-        if (usual->type > TB_HOST_BOOL || !usual->is_set || is_set_in(w.text_attrs, name))
+        if (usual->type > TB_HOST_BOOL || !usual->is_set || sets_attribute(&w, name))
             continue;
         for (const char *const *value = values[usual->type]; *value; value++) {
             workload other = w;
@@ -219,6 +215,25 @@ static void add_guesses(lister *l) {
     add_attributes(l, with_one_shape(l, "MN"));
 }
 
+/* Each guess at the attributes that have no default gets forms of its own, as a dtype does. */
+static void add_all_guesses(lister l) {
+    const workload *given = l.base;
+    for (int guess = 0; guess < ATTRIBUTE_GUESSES; guess++) {
+        workload w = *given;
+        autofree char *names =
+            l.s->domain->is_given ? NULL : guess_attributes(&w, guess, &l.s->result->storage);
+        if (names && !l.s->guesses_attributes)
+            warning("%s has no default for %s, so a few values are guessed; --attr gives others",
+                    w.op->name, names);
+        l.s->guesses_attributes |= names != NULL;
+        l.base = &w;
+        l.level = 0;
+        add_guesses(&l);
+        if (!names)
+            return;
+    }
+}
+
 bool list_forms(steering *s) {
     const search_request *all = s->request;
     const tb_host_prototype *p = prototype_of(all->workloads->op);
@@ -231,7 +246,7 @@ bool list_forms(steering *s) {
         size_t first = s->form_count;
         l.level = 0;
         if (!all->keeps_shapes && !has_letters(l.base) && !s->domain->states_shapes) {
-            add_guesses(&l);
+            add_all_guesses(l);
             continue;
         }
         add_stated(&l);

@@ -115,6 +115,7 @@ typedef struct {
     const op_domain *domain;
     form *forms;
     size_t form_count;
+    bool guesses_attributes; /* that have no default, so no failure counts */
     generator random;
     struct lanes *lanes;
     tb_error error; /* or empty */

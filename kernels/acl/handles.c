@@ -93,8 +93,9 @@ static bool place(aclTensor *tensor, const int64_t *strides, int64_t offset, int
 }
 
 static bool check_format(aclFormat format, tb_verdict *verdict) {
-    return (unsigned)format <= ACL_FORMAT_ND || format == ACL_FORMAT_HWCN || format == ACL_FORMAT_NC ||
-           format == ACL_FORMAT_NDHWC || format == ACL_FORMAT_NCDHW || format == ACL_FORMAT_NCL ||
+    return (unsigned)format <= ACL_FORMAT_ND || format == ACL_FORMAT_HWCN ||
+           format == ACL_FORMAT_NC || format == ACL_FORMAT_NDHWC || format == ACL_FORMAT_NCDHW ||
+           format == ACL_FORMAT_NCL ||
            INVALID(verdict, "has the format %d, which is no plain layout such as ND", (int)format);
 }
 

@@ -158,3 +158,13 @@ assert len(failures) == int(sys.argv[1]) and "A<&>/op_kernel" in failures[0].fir
     grep -q 'failures="0" errors="0"' out.xml
     grep -q 'name="plan 1"' out.xml
 }
+
+@test "an attribute with no default is guessed, and a failure then proves nothing" {
+    fixtures=$ROOT/tests/e2e/fixtures/ascendc
+    run -0 tilebench check --ascendc "$fixtures/Several" --op affine --dtype f32 --effort 0.02
+    [[ $output == *'no default for k, so a few values are guessed'*'no fault found'* ]]
+    run -2 tilebench check --ascendc "$fixtures/Meant" --op scatter --effort 0.02
+    [[ $output == *'NOT PROVED'*'--attr segments='* ]]
+    run -2 tilebench check --ascendc "$fixtures/Several" --op affine --expect x --effort 0.02
+    [[ $output == *'give --attr k='* ]]
+}

@@ -64,7 +64,8 @@ typedef enum aclDataType {
     ACL_FLOAT4_E2M1 = 40
 } aclDataType;
 
-/* Operators take those that are plain strided layouts: all but those with C0, and the fractal ones. */
+/* Operators take those that are plain strided layouts: all but those with C0, and the fractal ones.
+ */
 typedef enum aclFormat {
     ACL_FORMAT_UNDEFINED = -1,
     ACL_FORMAT_NCHW = 0,

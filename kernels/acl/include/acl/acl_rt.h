@@ -5,7 +5,14 @@
 #define TILEBENCH_ACL_RT_H
 
 typedef enum aclrtRunMode { ACL_DEVICE, ACL_HOST } aclrtRunMode;
-typedef enum aclrtMemAttr { ACL_DDR_MEM, ACL_HBM_MEM, ACL_DDR_MEM_HUGE, ACL_DDR_MEM_NORMAL, ACL_HBM_MEM_HUGE, ACL_HBM_MEM_NORMAL } aclrtMemAttr;
+typedef enum aclrtMemAttr {
+    ACL_DDR_MEM,
+    ACL_HBM_MEM,
+    ACL_DDR_MEM_HUGE,
+    ACL_DDR_MEM_NORMAL,
+    ACL_HBM_MEM_HUGE,
+    ACL_HBM_MEM_NORMAL
+} aclrtMemAttr;
 
 typedef enum aclDeviceInfo {
     ACL_DEVICE_INFO_AI_CORE_NUM,
@@ -24,7 +31,10 @@ typedef enum aclrtEventRecordedStatus {
     ACL_EVENT_RECORDED_STATUS_COMPLETE
 } aclrtEventRecordedStatus;
 
-typedef enum aclrtStreamStatus { ACL_STREAM_STATUS_COMPLETE, ACL_STREAM_STATUS_NOT_READY } aclrtStreamStatus;
+typedef enum aclrtStreamStatus {
+    ACL_STREAM_STATUS_COMPLETE,
+    ACL_STREAM_STATUS_NOT_READY
+} aclrtStreamStatus;
 
 #define ACL_EVENT_SYNC 1u
 #define ACL_EVENT_TIME_LINE 8u
@@ -68,6 +78,8 @@ ACL_API aclError aclrtMemsetAsync(void *devPtr, size_t maxCount, int32_t value, 
                                   aclrtStream stream);
 ACL_API aclError aclrtMemcpy2d(void *dst, size_t dpitch, const void *src, size_t spitch,
                                size_t width, size_t height, aclrtMemcpyKind kind);
-ACL_API aclError aclrtMemcpy2dAsync(void *dst, size_t dpitch, const void *src, size_t spitch, size_t width, size_t height, aclrtMemcpyKind kind, aclrtStream stream);
+ACL_API aclError aclrtMemcpy2dAsync(void *dst, size_t dpitch, const void *src, size_t spitch,
+                                    size_t width, size_t height, aclrtMemcpyKind kind,
+                                    aclrtStream stream);
 
 #endif

@@ -16,9 +16,9 @@ inline std::vector<int64_t> get_npu_storage_sizes(const at::Tensor &tensor) {
 }
 
 inline at::Tensor npu_format_cast(const at::Tensor &tensor, int64_t format) {
-    TORCH_CHECK_NOT_IMPLEMENTED(format == ACL_FORMAT_NCHW || format == ACL_FORMAT_ND ||
-                                    format == ACL_FORMAT_NCDHW,
-                                "tilebench has only the formats NCHW, ND and NCDHW, and not ", format);
+    TORCH_CHECK_NOT_IMPLEMENTED(
+        format == ACL_FORMAT_NCHW || format == ACL_FORMAT_ND || format == ACL_FORMAT_NCDHW,
+        "tilebench has only the formats NCHW, ND and NCDHW, and not ", format);
     return tensor;
 }
 
