@@ -100,6 +100,9 @@ static inline size_t axes_points(const axes *a) {
  * last. */
 const tb_op *chosen_version(const axes *a, const tb_op *op, int index);
 
+/* The same workload, with its lists in this pool. */
+workload workload_copy(workload w, pool *storage);
+
 /* For sources: adds a copy of the workload and its lists, unless an equal one is there. Returns its
  * index. */
 size_t axes_add_workload(axes *a, workload w);

@@ -44,6 +44,14 @@ static int by_flags(const void *a, const void *b) {
     return strcmp(((const known_workload *)a)->flags, ((const known_workload *)b)->flags);
 }
 
+workload workload_copy(workload w, pool *storage) {
+    w.shapes.each = pool_copy(storage, w.shapes.each, w.shapes.count, sizeof(extents));
+    w.dtypes.each = pool_copy(storage, w.dtypes.each, w.dtypes.count, sizeof(tb_dtype));
+    w.out_dtypes.each = pool_copy(storage, w.out_dtypes.each, w.out_dtypes.count, sizeof(tb_dtype));
+    w.text_attrs = w.text_attrs ? pool_text(storage, w.text_attrs) : NULL;
+    return w;
+}
+
 size_t axes_add_workload(axes *a, workload w) {
     workload_simplify(&w);
     known_workload *added = pool_allocate(&a->storage, 1, sizeof *added);
@@ -53,11 +61,7 @@ size_t axes_add_workload(axes *a, workload w) {
     *added = (known_workload){pool_take(&a->storage, flags), a->workload_count};
     const known_workload *found = *(known_workload **)or_die(tsearch(added, &a->known, by_flags));
     if (found == added) {
-        w.shapes.each = pool_copy(&a->storage, w.shapes.each, w.shapes.count, sizeof(extents));
-        w.dtypes.each = pool_copy(&a->storage, w.dtypes.each, w.dtypes.count, sizeof(tb_dtype));
-        w.out_dtypes.each =
-            pool_copy(&a->storage, w.out_dtypes.each, w.out_dtypes.count, sizeof(tb_dtype));
-        w.text_attrs = w.text_attrs ? pool_text(&a->storage, w.text_attrs) : NULL;
+        w = workload_copy(w, &a->storage);
         append_workload(a, &w);
     }
     return found->index;

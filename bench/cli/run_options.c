@@ -42,6 +42,12 @@ void take_seconds(const option_row *row, char *text) {
 static void complete_settings(run_options *o) {
     settings *s = &o->settings;
     bool chosen = s->repetitions || s->max_repetitions;
+    char *const *given = o->axes.given;
+    o->asks_for_timing = chosen || s->min_time_s > 0 || s->criteria.checked ||
+                         given[AXIS_THREADS] || given[AXIS_CACHE] || given[AXIS_PIN] ||
+                         given[AXIS_STORE] || given[AXIS_ISA] ||
+                         (given[AXIS_TARGET] && strcasestr(given[AXIS_TARGET], "host"));
+    s->min_time_s = s->min_time_s > 0 ? s->min_time_s : 0.0005;
     if (!s->max_repetitions)
         s->max_repetitions = chosen ? s->repetitions : USUAL_MOST_ROUNDS;
     s->noisy_repetitions = chosen ? s->max_repetitions : USUAL_NOISY_ROUNDS;
@@ -57,7 +63,6 @@ static void complete_settings(run_options *o) {
 
 void parse_run_arguments(run_options *o, int argc, char **argv, const char *about) {
     settings *s = &o->settings;
-    s->min_time_s = 0.0005;
     add_options(
         {"output", "RUN.jsonl", "The run file to write", 'o', .text = &o->output},
         {"force", NULL, "Replace the run file if it exists", .on = &o->force},

@@ -10,6 +10,7 @@ typedef struct {
     settings settings;
     char *output, *label; /* NULL unless given */
     bool force;
+    bool asks_for_timing; /* some flag means something only to a measurement */
 } run_options;
 
 /* Adds these options to the command's own. `o` starts as zero but for the axes' defaults. */

@@ -11,6 +11,7 @@
 #include "bench/base/text.h"
 #include "bench/cli/cli.h"
 #include "bench/cli/commands.h"
+#include "bench/cli/options.h"
 #include "bench/cli/run_options.h"
 #include "bench/compare/naming.h"
 #include "bench/compare/speedup.h"
@@ -21,14 +22,16 @@
 #include "bench/results/describe.h"
 #include "bench/results/writer.h"
 #include "bench/tune/answer.h"
+#include "bench/tune/choice.h"
 #include "bench/tune/emit.h"
+#include "bench/tune/patch.h"
 #include "tiling/generation.h"
 
-typedef enum { EMIT_NOTHING, EMIT_C, EMIT_ASCENDC } emit_kind;
+typedef enum { EMIT_NOTHING, EMIT_C, EMIT_ASCENDC, EMIT_PATCH } emit_kind;
 
 typedef struct {
     run_options run;
-    double budget_s;
+    double budget_s, effort;
     bool json;
     emit_kind emit;
     char *class_name;
@@ -42,6 +45,12 @@ typedef struct {
     policy_totals totals;
     bool wrong;
 } tuner;
+
+/* A set of candidates, and what it has led to. */
+typedef struct {
+    choice choice;
+    json_t *answers; /* for --json, until the choice is known */
+} contest;
 
 static bool is_identifier(const char *text) {
     const char *c = text;
@@ -76,11 +85,14 @@ static configuration with_sized_tile(trial *t, const point *p) {
     return same ? sized : given;
 }
 
-static void take_winner(tuner *t, const workload *w, const batch *b, const candidate_set *c,
+static void take_winner(tuner *t, const workload *w, const batch *b, contest *in,
                         const outcome *o) {
+    const candidate_set *c = in->choice.set;
     const point *p = o->best;
     configuration best = with_sized_tile(b->trial, p);
-    if (t->json) {
+    if (t->json && c->is_own) {
+        json_array_append_new(in->answers, answer_to_json(o));
+    } else if (t->json) {
         print_json(answer_to_json(o));
     } else if (t->emit) {
         t->winners = grow(t->winners, t->answers, sizeof *t->winners);
@@ -100,10 +112,10 @@ static void warn_of_trouble(const outcome *o, point_list points) {
         const point *p = points.points[i];
         if (o->wrong ? p->status != STATUS_WRONG : o->best || p->status == STATUS_OK)
             continue;
-        autofree char *choice = describe_tiling(p, choices_among(points));
+        autofree char *tiling = describe_tiling(p, choices_among(points));
         warning("%s: %s, such as %s: %s", name,
                 o->wrong ? "some configurations are wrong" : "every configuration is infeasible",
-                choice, p->reason);
+                tiling, p->reason);
         break;
     }
     if (o->best && o->best->uncompared)
@@ -112,7 +124,8 @@ static void warn_of_trouble(const outcome *o, point_list points) {
         warning("%s: the budget ended with %zu configurations untried", name, o->untried);
 }
 
-static void tune_one(tuner *t, const workload *w, const candidate_set *c) {
+static void tune_one(tuner *t, const workload *w, contest *in) {
+    const candidate_set *c = in->choice.set;
     batch b;
     batch_start(&b, w, &t->run.settings);
     batch_join(&b, t->record, (int64_t)t->bar.step);
@@ -129,11 +142,50 @@ static void tune_one(tuner *t, const workload *w, const candidate_set *c) {
     progress_clear(&t->bar);
     warn_of_trouble(&o, points);
     if (o.best)
-        take_winner(t, w, &b, c, &o);
-    totals_add(&t->totals, points);
+        take_winner(t, w, &b, in, &o);
+    if (c->is_own)
+        choice_add(&in->choice, w, &b);
+    else
+        totals_add(&t->totals, points);
     t->wrong |= o.wrong > 0;
     free(o.finalists.points);
     batch_free(&b);
+}
+
+static void give_choice(tuner *t, contest *in) {
+    choice *c = &in->choice;
+    bool patches = t->emit == EMIT_PATCH;
+    die_unless(choose(c, &t->run.settings, t->effort, patches, &t->error), &t->error);
+    for (size_t i = 0; i < json_array_size(in->answers); i++) {
+        json_t *answer = json_incref(json_array_get(in->answers, i));
+        json_object_set_new(answer, "choice", choice_to_json(c));
+        print_json(answer);
+    }
+    if (!t->json) {
+        fputs(patches ? "" : "\n", stdout);
+        print_choice(patches ? stderr : stdout, c);
+    }
+    if (patches && !c->chosen)
+        die("there is no patch, since no safe candidate runs every workload");
+    if (!patches || c->chosen == c->source)
+        return;
+    die_unless(print_patch(stdout, chosen_op(c), &c->edits, &t->error), &t->error);
+    autofree char *folder = shell_word(chosen_op(c)->source->project->path);
+    fprintf(stderr, "Apply it with: patch -p1 -d %s\n", folder);
+}
+
+static void take_effort(const option_row *row, char *text) {
+    *(double *)row->context = amount_option("--effort", text, 1e6);
+}
+
+static emit_kind parse_emit(char *text) {
+    static const char *const names[] = {[EMIT_C] = "c", "ascendc", "patch"};
+    for (emit_kind kind = EMIT_C; text && kind <= EMIT_PATCH; kind++)
+        if (!strcasecmp(trim(text), names[kind]))
+            return kind;
+    if (text)
+        die("--emit '%s' is unknown; allowed: c, ascendc, patch", trim(text));
+    return EMIT_NOTHING;
 }
 
 static void parse_tune_arguments(tuner *t, int argc, char **argv) {
@@ -141,19 +193,24 @@ static void parse_tune_arguments(tuner *t, int argc, char **argv) {
     add_options({"budget", "SECONDS", "The time for all workloads together (default no limit)",
                  .take = take_seconds, .context = &t->budget_s},
                 {"json", NULL, "Print each winner as a point record", .on = &t->json},
-                {"emit", "c|ascendc",
-                 "Print the winners as a C header, or as a tiling function for op_host",
+                {"emit", "c|ascendc|patch",
+                 "Print the winners as a C header, or as a tiling function for op_host; or the "
+                 "choice for an Ascend C operator as a patch",
                  .text = &emit},
+                {"effort", "FACTOR",
+                 "Check that choice over its sizes so many times as long (default 0.2, or 1 for a "
+                 "patch; 0 skips it)",
+                 .take = take_effort, .context = &t->effort},
                 {"class", "NAME", "The class of that function's operator (default as in AddCustom)",
                  .text = &t->class_name});
     parse_run_arguments(
         &t->run, argc, argv,
         "Finds each workload's best configuration among the axes' values, by a race in which "
-        "the slow ones drop out early. -o saves the finalists.");
-    emit = emit ? trim(emit) : NULL;
-    if (emit && strcasecmp(emit, "c") != 0 && strcasecmp(emit, "ascendc") != 0)
-        die("--emit '%s' is unknown; allowed: c, ascendc", emit);
-    t->emit = !emit ? EMIT_NOTHING : strcasecmp(emit, "c") ? EMIT_ASCENDC : EMIT_C;
+        "the slow ones drop out early. -o saves the finalists. An Ascend C operator is tuned by "
+        "its estimates, unless a flag asks for timing, and gets one choice for all workloads.");
+    t->emit = parse_emit(emit);
+    if (isnan(t->effort))
+        t->effort = t->emit == EMIT_PATCH ? 1 : 0.2;
     t->class_name = t->class_name ? trim(t->class_name) : NULL;
     if (t->class_name && !is_identifier(t->class_name))
         die("--class '%s' is not a name in C++", t->class_name);
@@ -161,6 +218,67 @@ static void parse_tune_arguments(tuner *t, int argc, char **argv) {
         die("--json and --emit both print to standard output; give only one");
     if (t->class_name && t->emit != EMIT_ASCENDC)
         die("--class needs --emit ascendc");
+}
+
+static bool tunes_a_project(const axes *a) {
+    const op_list *ops = &given_projects()->ops;
+    for (int i = 0; i < ops->count; i++)
+        if (!a->given[AXIS_OP] || strcasestr(a->given[AXIS_OP], ops->each[i]->name))
+            return true;
+    return false;
+}
+
+/* The host's timings say nothing of a chip. */
+static void choose_defaults(tuner *t) {
+    axes *a = &t->run.axes;
+    bool is_project = tunes_a_project(a);
+    if (t->emit == EMIT_PATCH && !is_project)
+        die("--emit patch is for an Ascend C operator: give --ascendc PATH");
+    t->run.settings.estimate |= t->emit >= EMIT_ASCENDC || (is_project && !t->run.asks_for_timing);
+    if (t->emit == EMIT_ASCENDC) {
+        a->defaults[AXIS_TARGET] = TB_USUAL_CHIP;
+        a->defaults[AXIS_POLICY] = "auto";
+        a->defaults[AXIS_BUFFERS] = "2";
+    }
+    if (is_project && t->run.settings.estimate && !a->scripted[AXIS_CORES]) {
+        a->defaults[AXIS_CORES] = "all,1..all,3..all,5..all";
+        a->scripted[AXIS_CORES] = true;
+    }
+}
+
+static void require_emittable(tuner *t, const candidate_set *sets, size_t count) {
+    const axes *a = &t->run.axes;
+    if (t->emit == EMIT_PATCH && (count > 1 || !sets->is_own))
+        die("--emit patch writes for one Ascend C operator on one chip; name them with --op and "
+            "--target");
+    if (t->emit == EMIT_NOTHING || t->emit == EMIT_PATCH)
+        return;
+    for (size_t i = 0; i < count; i++) {
+        if (sets[i].configurations->for_op)
+            die("--emit c and ascendc write tilings for our own kernels; for yours, give --emit "
+                "patch");
+        if (sets[i].configurations->for_matmul)
+            die("--emit writes no tiling for a matmul; --json gives its block and grid");
+    }
+    if (t->emit == EMIT_ASCENDC)
+        die_unless(suits_one_function(a, &t->error), &t->error);
+}
+
+static void tune_all(tuner *t, const candidate_set *sets, size_t count) {
+    const axes *a = &t->run.axes;
+    autofree contest *contests = allocate(count, sizeof *contests);
+    for (size_t c = 0; c < count; c++)
+        contests[c] = (contest){{.set = &sets[c]}, json_array()};
+    for (size_t w = 0; w < a->workload_count; w++)
+        for (size_t c = 0; c < count; c++)
+            if (is_set_for(&sets[c], &a->workloads[w]))
+                tune_one(t, &a->workloads[w], &contests[c]);
+    for (contest *in = contests; in < contests + count; in++) {
+        if (in->choice.row_count)
+            give_choice(t, in);
+        choice_free(&in->choice);
+        json_decref(in->answers);
+    }
 }
 
 int tune_command(int argc, char **argv) {
@@ -175,31 +293,21 @@ int tune_command(int argc, char **argv) {
         .run.axes.matmul_defaults =
             {[AXIS_BLOCK] = "auto,64..256x64..512x64..512", [AXIS_BUFFERS] = "2"},
         .budget_s = INFINITY,
+        .effort = NAN,
     };
     json_t *command = command_to_json(argc, argv);
     parse_tune_arguments(&t, argc, argv);
     axes *a = &t.run.axes;
-    if (t.emit == EMIT_ASCENDC) { /* the host's timings say nothing of a chip */
-        t.run.settings.estimate = true;
-        a->defaults[AXIS_TARGET] = TB_USUAL_CHIP;
-        a->defaults[AXIS_POLICY] = "auto";
-        a->defaults[AXIS_BUFFERS] = "2";
-    }
+    choose_defaults(&t);
     expand_run(&t.run);
-    if (t.emit && has_tiling_function(a->workloads->op))
-        die("--emit writes tilings for our own kernels; for yours, put the best --set in its "
-            "source");
-    if (t.emit && a->configurations[a->configuration_count - 1].for_matmul)
-        die("--emit writes no tiling for a matmul; --json gives its block and grid");
-    if (t.emit == EMIT_ASCENDC)
-        die_unless(suits_one_function(a, &t.error), &t.error);
+    candidate_set *sets;
+    size_t count = group_candidates(a, t.run.settings.estimate, &sets);
+    require_emittable(&t, sets, count);
     die_unless(is_runnable(a->workload_count, a->configurations, a->configuration_count,
                            &t.run.settings, &t.error),
                &t.error);
     require_room(a, &t.run.settings);
 
-    candidate_set *sets;
-    size_t count = group_candidates(a->configurations, a->configuration_count, &sets);
     t.record = new_run_record(&t.run.settings, command, t.run.label);
     die_unless(record_sources(t.record, a, &t.error), &t.error);
     size_t batches = 0;
@@ -213,15 +321,12 @@ int tune_command(int argc, char **argv) {
                                t.record, &t.error),
                    &t.error);
     t.bar = progress_start(batches, (double)batches);
-    for (size_t w = 0; w < a->workload_count; w++)
-        for (size_t c = 0; c < count; c++)
-            if (is_set_for(&sets[c], &a->workloads[w]))
-                tune_one(&t, &a->workloads[w], &sets[c]);
+    tune_all(&t, sets, count);
     if (!t.emit)
         (t.json ? print_totals_as_json : print_totals)(&t.totals);
     else if (t.answers && t.emit == EMIT_C)
         emit_table(stdout, t.winners, t.answers);
-    else if (t.answers)
+    else if (t.answers && t.emit == EMIT_ASCENDC)
         die_unless(emit_ascendc(stdout, a, t.winners, t.answers, t.class_name, &t.error), &t.error);
 
     totals_free(&t.totals);

@@ -42,7 +42,7 @@ static void add_margin(table *t, const outcome *o, const point *baseline) {
         snprintf(range, sizeof range, " (%.2f to %.2f)", s.range.low, s.range.high);
     table_row(t, "  over %s\t%.2fx%s, %s, against %s%s", baseline->policy, s.ratio, range,
               verdict_names[s.verdict], choice,
-              strcmp(baseline->policy, OWN_POLICY) ? "" : " and the source's constants");
+              strcmp(baseline->policy, OWN_POLICY) ? "" : ", as written");
     free(choice);
 }
 

@@ -2,6 +2,7 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "bench/base/clock.h"
 #include "bench/base/hash.h"
@@ -27,6 +28,7 @@ typedef struct {
     const configuration *baselines[BASELINES];
     racer *racers;
     size_t count;
+    bool *dropped; /* for each entry, if the batch keeps them all */
     outcome outcome;
 } race_state;
 
@@ -96,6 +98,8 @@ static bool is_nearer(const entry *a, const entry *b) {
 
 /* Where a baseline is infeasible, the nearest candidate of its policy stands in. */
 static const configuration *feasible_baseline(const race_state *l, const entry *own) {
+    if (l->set->is_own)
+        return own->configuration;
     const entry *nearest = own, *end = l->batch->entries + l->set->candidates;
     for (const entry *e = l->batch->entries; own->point.status == STATUS_INFEASIBLE && e < end; e++)
         if (e->point.status == STATUS_OK && e->point.policy == own->point.policy &&
@@ -191,6 +195,12 @@ static void drop_the_rest(race_state *l) {
         keep[i] = b->entries[i].point.status != STATUS_OK || is_baseline(l, &b->entries[i]);
     for (size_t i = 0; i < l->count; i++)
         keep[l->racers[i].entry - b->entries] = true;
+    if (l->set->is_own) {
+        for (size_t i = 0; i < b->count; i++)
+            keep[i] = !keep[i];
+        l->dropped = keep;
+        return;
+    }
     batch_keep(b, keep);
     free(keep);
 }
@@ -205,7 +215,7 @@ static void read_results(race_state *l) {
                 o->baselines[b] = &e->point;
         o->wrong += e->point.status == STATUS_WRONG;
         e->point.baseline_only = e->configuration >= l->set->configurations + l->set->candidates;
-        if (e->point.baseline_only)
+        if (e->point.baseline_only || (l->dropped && l->dropped[e - l->batch->entries]))
             continue;
         o->infeasible += e->point.status == STATUS_INFEASIBLE;
         if (e->point.status == STATUS_OK)
@@ -218,12 +228,36 @@ static void read_results(race_state *l) {
     o->best = best_point(o->finalists);
 }
 
+/* A search has to cross the limits of the memories to find them. */
+static void enter(batch *b, const configuration *c) {
+    entry *e = batch_add(b, c);
+    e->point.as_written = c->for_op && is_as_written(c);
+    if (e->point.status != STATUS_WRONG || !c->for_op)
+        return;
+    const char *last_word = strrchr(b->trial->diagnostic.fault.name, '-');
+    if (last_word && !strcmp(last_word, "-overflow"))
+        e->point.status = STATUS_INFEASIBLE;
+}
+
+/* Nobody claimed that the kernel works on the numbers of cores that we propose. A fault counts only
+ * in the source as it is, or if it shows on all of them. */
+static void excuse_proposals(race_state *l) {
+    entry *all = l->batch->entries, *end = all + l->batch->count;
+    for (entry *e = all; l->set->proposes_cores && e < end; e++) {
+        for (entry *other = all; e->point.status == STATUS_WRONG && other < end; other++)
+            if (!e->point.as_written && is_ok(&other->point) &&
+                differ_only_in_cores(l->set, e->configuration, other->configuration))
+                e->point.status = STATUS_INFEASIBLE;
+    }
+}
+
 outcome race(batch *b, const candidate_set *c) {
     race_state l = {.batch = b, .set = c};
     b->searching = true;
     for (size_t i = 0; i < c->count; i++)
-        batch_add(b, &c->configurations[i]);
+        enter(b, &c->configurations[i]);
     batch_confirm_estimates(b);
+    excuse_proposals(&l);
     batch_make_jobs(b);
     for (int i = 0; i < BASELINES; i++)
         l.baselines[i] = feasible_baseline(&l, &b->entries[c->baselines[i]]);
@@ -235,6 +269,7 @@ outcome race(batch *b, const candidate_set *c) {
     drop_the_rest(&l);
     batch_measure(b);
     read_results(&l);
+    free(l.dropped);
     free(l.racers);
     return l.outcome;
 }

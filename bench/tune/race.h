@@ -16,7 +16,8 @@ typedef struct {
 } outcome;
 
 /* Fills a batch that was just started, and leaves in it the finalists, the baselines and the
- * points that are not ok. The caller frees finalists.points. */
+ * points that are not ok; for an Ascend C operator's estimates, every point. The caller frees
+ * finalists.points. */
 outcome race(batch *b, const candidate_set *c);
 
 /* Whether the best is not clearly faster than this other finalist; and also within 10% of it. */

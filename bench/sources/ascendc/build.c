@@ -16,6 +16,7 @@
 #include "bench/sources/ascendc/kernel_unit.h"
 #include "bench/sources/ascendc/launches.h"
 #include "bench/sources/ascendc/loosen.h"
+#include "bench/sources/ascendc/stamp.h"
 #include "bench/sources/ascendc/traced.h"
 
 enum { MOST_AHEAD = 64 };
@@ -67,8 +68,8 @@ static bool read_source(recipe *r, size_t index, unit *u, tb_error *error) {
     const project *p = r->host->op->project;
     const char *file = r->sources.items[index];
     bool done;
-    while (!(done = preprocess_with(&r->host->values[r->side], &p->tools, &r->options, file, u,
-                                    error)) &&
+    while (!(done = preprocess_with(&r->host->values[r->side], &r->host->op->builds->edits,
+                                    &p->tools, &r->options, file, u, error)) &&
            seek_header(p, file, u, &r->options))
         unit_free(u);
     return done;
@@ -150,8 +151,6 @@ static bool know_kernel_file(const project_op *op, tb_error *error) {
     return op->builds->kernel_file || (op->builds->kernel_file = find_kernel(op, error));
 }
 
-typedef void unit_visitor(unit *u, half side, void *context);
-
 /* A variant that does not preprocess, as for a chip that it refuses, gives what it has. */
 static void visit_variant(const host_build *host, const tb_host_call *call, uint64_t key,
                           user_library *keys, unit_visitor *visit, void *context) {
@@ -166,6 +165,16 @@ static void visit_variant(const host_build *host, const tb_host_call *call, uint
         unit_free(&u);
     }
     recipe_free(&r);
+}
+
+void visit_half(const project_op *op, half side, unit_visitor *visit, void *context) {
+    tb_error error;
+    const host_build *host = build_host(op, "", &error);
+    tb_host_call call = {0};
+    for (int i = 0; host && i < TB_HOST_TENSORS; i++)
+        call.tensors[i].dtype = host->prototype->params[i].dtypes[0];
+    if (host && know_kernel_file(op, &error))
+        visit_variant(host, side == KERNEL ? &call : NULL, 0, NULL, visit, context);
 }
 
 /* The host, and the kernel under each combination of dtypes, each chip, and each key of an #if. */
@@ -255,6 +264,17 @@ bool check_constant(const project_op *op, const char *name, tb_error *error) {
                 name));
 }
 
+bool find_constant(const project_op *op, const char *name, place_list *found, tb_error *error) {
+    const constant *c = resolve(op, name, error);
+    for (half side = HOST; c && side <= KERNEL; side++) {
+        const place_list *all = &c->found[side].places;
+        for (const source_place *p = all->each; p != all->each + all->count; p++)
+            if (words_have(&c->chosen[side], p->name))
+                add_place(found, p->file, p->line, p->name, p->is_macro);
+    }
+    return c;
+}
+
 static bool read_settings(host_build *host, tb_error *error) {
     autofree char *list = format_text("%s", host->settings);
     for (char *rest = *list ? list : NULL, *value; (value = strsep(&rest, ","));) {
@@ -309,14 +329,24 @@ static void library_free(user_library *library) {
     words_free(&library->sources);
 }
 
+static bool make_host(host_build *host, tb_error *error) {
+    const host_build *marked = host->op->builds->marked;
+    if (!marked || !marked->library.path || !can_stamp(&marked->values[HOST], &host->values[HOST]))
+        return build(host, NULL, 0, &host->library, &host->linked, error);
+    words_extend(&host->library.sources, &marked->library.sources);
+    host->linked = marked->linked;
+    host->library.path =
+        stamp_library(&host->op->project->tools, marked->library.path, &host->values[HOST], error);
+    return host->library.path;
+}
+
 const host_build *build_host(const project_op *op, const char *settings, tb_error *error) {
     for (const host_build *host = op->builds->hosts; host; host = host->next)
         if (!strcmp(host->settings, settings))
             return host;
     host_build *host = allocate(1, sizeof *host);
     *host = (host_build){op, format_text("%s", settings)};
-    if (read_settings(host, error) && build(host, NULL, 0, &host->library, &host->linked, error) &&
-        read_prototype(host, error)) {
+    if (read_settings(host, error) && make_host(host, error) && read_prototype(host, error)) {
         host->next = op->builds->hosts;
         return op->builds->hosts = host;
     }
@@ -329,6 +359,33 @@ const host_build *build_host(const project_op *op, const char *settings, tb_erro
     return NULL;
 }
 
+static bool sets_a_macro(const project_op *op, const word_list *settings) {
+    for (const constant *c = op->builds->constants; c; c = c->next) {
+        const place_list *all = &c->found[HOST].places;
+        for (const source_place *p = all->each; p != all->each + all->count; p++)
+            if (p->is_macro && words_have(settings, p->name))
+                return true;
+    }
+    return false;
+}
+
+/* Whether one build can serve settings like these. If it fails, no error is told. */
+static bool build_marked(const host_build *like) {
+    const word_list *settings = &like->values[HOST];
+    op_builds *builds = like->op->builds;
+    if (builds->marked && can_stamp(&builds->marked->values[HOST], settings))
+        return builds->marked->library.path;
+    if (!can_stamp(settings, settings) || sets_a_macro(like->op, settings))
+        return false;
+    host_build *marked = allocate(1, sizeof *marked);
+    *marked = (host_build){like->op, "marked", .values[HOST] = marked_settings(settings),
+                           .next = builds->marked};
+    recipe r = start_recipe(builds->marked = marked, NULL, 0);
+    fails_anew(&r, 0, &marked->library, &marked->linked, &(tb_error){""});
+    recipe_free(&r);
+    return marked->library.path;
+}
+
 /* Each child leaves its library in the cache. A failure is told when the library is needed. */
 void build_hosts_ahead(const project_op *op, const char *const *settings, int setting_count) {
     cpu_set_t cpus;
@@ -339,7 +396,8 @@ void build_hosts_ahead(const project_op *op, const char *const *settings, int se
     for (int i = 0; i < setting_count && count < MOST_AHEAD; i++) {
         host_build host = {op, (char *)settings[i]};
         tb_error error;
-        bool is_new = read_settings(&host, &error) && host.values[HOST].count;
+        bool is_new = read_settings(&host, &error) && host.values[HOST].count &&
+                      !(setting_count > 2 && build_marked(&host));
         started[count] = hash_words(0, &host.values[HOST]);
         for (int k = 0; k < count; k++)
             is_new &= started[k] != started[count];
@@ -384,7 +442,9 @@ static void drop_inactive_keys(const host_build *host, const tb_host_call *call,
 const user_library *build_kernel(const host_build *host, const tb_host_call *call, uint64_t key,
                                  tb_error *error) {
     tb_kernel_variant parts = tb_variant_for(call, key);
-    uint64_t variant = hash_bytes((uintptr_t)host, &parts, sizeof parts), linked;
+    uint64_t linked,
+        variant = hash_words(hash_bytes((uintptr_t)host->prototype, &parts, sizeof parts),
+                             &host->values[KERNEL]);
     op_builds *builds = host->op->builds;
     for (const kernel_build *kernel = builds->kernels; kernel; kernel = kernel->next)
         if (kernel->variant == variant)

@@ -3,6 +3,7 @@
 #ifndef BENCH_SOURCES_ASCENDC_BUILD_H
 #define BENCH_SOURCES_ASCENDC_BUILD_H
 
+#include "bench/sources/ascendc/places.h"
 #include "bench/sources/ascendc/project.h"
 #include "bench/worker/worker.h"
 #include "kernels/ascendc/tiling.h"
@@ -29,7 +30,7 @@ typedef struct host_build {
 
 const host_build *build_host(const project_op *op, const char *settings, tb_error *error);
 
-/* Compiles the host for many settings side by side, so that build_host() need not. */
+/* Compiles the host for many settings at once, so that build_host() need not. */
 void build_hosts_ahead(const project_op *op, const char *const *settings, int setting_count);
 
 /* tiling.c: runs a task in the worker, on the library's tb_host_functions. */
@@ -42,6 +43,13 @@ const user_library *build_kernel(const host_build *host, const tb_host_call *cal
 
 /* Whether --set can take this name, which may be qualified. */
 bool check_constant(const project_op *op, const char *name, tb_error *error);
+
+/* Adds the definitions that --set changes for this name. */
+bool find_constant(const project_op *op, const char *name, place_list *found, tb_error *error);
+
+/* Shows the host's sources, or the kernel's for its first dtypes, as they are written. */
+typedef void unit_visitor(unit *u, half side, void *context);
+void visit_half(const project_op *op, half side, unit_visitor *visit, void *context);
 
 /* Of all that the operator's code comes from: its sources and headers as the compiler sees them for
  * every dtype and chip, the flags, the libraries and the compiler. */

@@ -4,6 +4,7 @@
 
 #include "bench/base/memory.h"
 #include "bench/base/text.h"
+#include "bench/sources/ascendc/stamp.h"
 
 typedef struct {
     const char *name, *word; /* as it was given, and its last word */
@@ -58,6 +59,18 @@ static token *end_of_value(token *t) {
     return t - 1;
 }
 
+/* Its value is then read when the library is loaded. `auto` would take another type from that, so
+ * it must not build. */
+static void make_variable(token *name) {
+    bool is_const = false;
+    token *t = name;
+    while (t[-1].length && !strchr(";{}", *t[-1].at))
+        is_const |= is(--t, "const");
+    for (; t < name; t++)
+        if (is(t, "constexpr") || is(t, "auto"))
+            replace(t, t, format_text("%s", is(t, "auto") ? "void" : is_const ? "" : "const"));
+}
+
 static void visit(const search *s, token *t, const char *scope, scope_kind kind) {
     autofree char *name = format_text("%s", scope);
     append_name(&name, t);
@@ -65,8 +78,12 @@ static void visit(const search *s, token *t, const char *scope, scope_kind kind)
         words_add(&s->found->names, name);
         s->found->is_local |= kind == FUNCTION;
     }
+    if (s->found)
+        add_place(&s->found->places, t->file, t->line, name, false);
     if (s->found || strcmp(name, s->name) != 0)
         return;
+    if (is_marked_value(s->value))
+        make_variable(t);
     token *last = end_of_value(t + 1);
     if (last != t + 2 || !is(last, s->value)) /* the value as written needs no other build */
         replace(t + 1, last, format_text(" = %s", s->value));
@@ -103,9 +120,13 @@ void find_definitions(unit *u, const char *name, definitions *found) {
     const search s = {name, last_word(name), found};
     search_block(&s, u->tokens, "", NAMESPACE);
     autofree char *global = format_text("::%s", s.word);
-    for (size_t i = 0; i < u->macro_count; i++)
-        if (!strcmp(u->macros[i].name, s.word) && !words_have(&found->names, global))
+    for (const macro *m = u->macros; m != u->macros + u->macro_count; m++) {
+        if (strcmp(m->name, s.word) != 0)
+            continue;
+        add_place(&found->places, m->file, m->line, global, true);
+        if (!words_have(&found->names, global))
             words_add(&found->names, global);
+    }
 }
 
 void set_constants(unit *u, const word_list *settings) {
@@ -130,12 +151,12 @@ static bool are_copies(const definitions *host, const char *hosts, const char *k
 }
 
 static void choose_copies(const definitions found[2], word_list chosen[2]) {
-    for (int half = 0; half < 2; half++) {
+    for (int side = 0; side < 2; side++) {
         for (size_t i = 0;
-             !chosen[half].count && chosen[!half].count && i < found[half].names.count; i++) {
-            const char *each = found[half].names.items[i], *other = chosen[!half].items[0];
-            if (half ? are_copies(found, other, each) : are_copies(found, each, other))
-                words_add(&chosen[half], each);
+             !chosen[side].count && chosen[!side].count && i < found[side].names.count; i++) {
+            const char *each = found[side].names.items[i], *other = chosen[!side].items[0];
+            if (side ? are_copies(found, other, each) : are_copies(found, each, other))
+                words_add(&chosen[side], each);
         }
     }
 }
@@ -143,13 +164,13 @@ static void choose_copies(const definitions found[2], word_list chosen[2]) {
 bool choose_definitions(const char *name, const definitions found[2], word_list chosen[2],
                         tb_error *error) {
     autofree char *choices = NULL;
-    for (int half = 0; half < 2; half++) {
-        for (size_t i = 0; i < found[half].names.count; i++) {
-            const char *each = found[half].names.items[i];
+    for (int side = 0; side < 2; side++) {
+        for (size_t i = 0; i < found[side].names.count; i++) {
+            const char *each = found[side].names.items[i];
             append_text(&choices, ", ", "%s in the %s",
-                        each + (last_word(each) == each + 2 ? 0 : 2), half ? "kernel" : "host");
+                        each + (last_word(each) == each + 2 ? 0 : 2), side ? "kernel" : "host");
             if (*name == '*' || is_meant(name, each))
-                words_add(&chosen[half], each);
+                words_add(&chosen[side], each);
         }
     }
     choose_copies(found, chosen);

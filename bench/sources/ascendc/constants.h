@@ -2,12 +2,14 @@
 #ifndef BENCH_SOURCES_ASCENDC_CONSTANTS_H
 #define BENCH_SOURCES_ASCENDC_CONSTANTS_H
 
-#include "bench/sources/ascendc/unit.h"
+#include "bench/sources/ascendc/places.h"
+#include "bench/sources/ascendc/project.h"
 
 /* One half's definitions of a name, each as "::Scope::NAME". */
 typedef struct {
     word_list names;
-    bool is_local; /* one of them lies in a function that is no member */
+    place_list places; /* by those names */
+    bool is_local;     /* one of them lies in a function that is no member */
 } definitions;
 
 /* Adds those of the last word of `name`. */
@@ -21,8 +23,9 @@ bool choose_definitions(const char *name, const definitions found[2], word_list 
 /* `settings` holds the name of a definition, then its value, and so on. */
 void set_constants(unit *u, const word_list *settings);
 
-/* redefine.c: as preprocess(), but with other values for the macros among the settings. */
-bool preprocess_with(const word_list *settings, const toolchain *t, const word_list *options,
-                     const char *source, unit *u, tb_error *error);
+/* redefine.c: as preprocess(), but with these edits, and with other values for the macros among the
+ * settings. */
+bool preprocess_with(const word_list *settings, const edited_files *edits, const toolchain *t,
+                     const word_list *options, const char *source, unit *u, tb_error *error);
 
 #endif

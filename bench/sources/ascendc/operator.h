@@ -30,6 +30,7 @@ typedef struct ascendc_op {
     op_domain domain;
     op_version version; /* these three are empty unless it has several; see versions.h */
     struct ascendc_op *first_version, *next_version;
+    struct ascendc_op *copies; /* a list of those from copy_op() */
     pool storage;
 } ascendc_op;
 

@@ -7,6 +7,17 @@
 typedef enum { HOST, KERNEL } half;
 typedef enum { UNTRACED, TRACE_LINES, TRACE_BLOCKS } tracing; /* each includes the one before */
 
+/* Other texts for some of the user's files, which are named by their real paths. */
+typedef struct {
+    word_list paths, texts;
+} edited_files;
+
+static inline void edited_files_free(edited_files *e) {
+    words_free(&e->paths);
+    words_free(&e->texts);
+    *e = (edited_files){0};
+}
+
 /* What build.c has made or found out. */
 typedef struct {
     struct host_build *hosts;
@@ -14,7 +25,9 @@ typedef struct {
     const char *kernel_file;
     unit host_unit; /* as it was read for the list of operators, until it is built; or empty */
     struct constant *constants;
-    tracing traced; /* see traced.h; set it before anything is built */
+    struct host_build *marked; /* see stamp.h; or NULL */
+    edited_files edits;        /* set them before anything is built */
+    tracing traced;            /* see traced.h; set it before anything is built */
 } op_builds;
 
 typedef struct {

@@ -1,6 +1,6 @@
 /* A macro must change before preprocessing, since #if may test it, and no option can overrule a
  * #define. So the compiler reads a copy of the user's files, laid out as they are, in which the
- * lines that it said define the macro are changed. */
+ * lines that it said define the macro are changed. A patch is tried out in the same way. */
 #include <fcntl.h>
 #include <libgen.h>
 #include <stdio.h>
@@ -18,6 +18,7 @@ enum { MAX_ROUNDS = 8 };
 typedef struct {
     word_list files, texts;
     char *root; /* of the copy */
+    const edited_files *edits;
 } overlay;
 
 /* Where a folder lies in the copy; or a file, which may be a link to one elsewhere. */
@@ -28,13 +29,44 @@ static void add_path_under(word_list *list, const char *root, const char *path, 
     words_format(list, "%s%s/%s", root, real ? real : "/-", name);
 }
 
+static const char *edited_text(const edited_files *edits, const char *path) {
+    autofree char *real = edits->paths.count ? realpath(path, NULL) : NULL;
+    for (size_t i = 0; real && i < edits->paths.count; i++)
+        if (!strcmp(edits->paths.items[i], real))
+            return edits->texts.items[i];
+    return NULL;
+}
+
 static void add_file(overlay *o, const char *path) {
-    autofree char *text = read_text(path, NULL), *literal = NULL;
+    const char *edited = edited_text(o->edits, path);
+    autofree char *text = edited ? format_text("%s", edited) : read_text(path, NULL),
+                  *literal = NULL;
     for (const char *at = path; *at; at++)
         append_text(&literal, "", strchr("\"\\\n\r?", *at) ? "\\%03o" : "%c", *at);
     words_add(&o->files, path);
     words_format(&o->texts, "#line 1 \"%s\"\n%s", literal,
                  !text ? "" : text + (strncmp(text, "\xef\xbb\xbf", 3) ? 0 : 3));
+}
+
+static bool is_outside_copy(const overlay *o, const char *path) {
+    return !words_have(&o->files, path) && (!o->root || !strstr(path, o->root));
+}
+
+static void add_sources(overlay *o, const unit *u) {
+    for (size_t i = 0; i < u->sources.count; i++)
+        if (is_outside_copy(o, u->sources.items[i]))
+            add_file(o, u->sources.items[i]);
+}
+
+/* Copies the files if an edited one was read as it was. Returns that one's name, or NULL. */
+static const char *apply_edits(overlay *o, const unit *u) {
+    for (char **path = u->sources.items; path != u->sources.items + u->sources.count; path++) {
+        if (is_outside_copy(o, *path) && edited_text(o->edits, *path)) {
+            add_sources(o, u);
+            return *path;
+        }
+    }
+    return NULL;
 }
 
 /* The rest of the old definition, which may go on for lines, falls to a macro that nothing uses. */
@@ -57,11 +89,8 @@ static const char *redefine_all(overlay *o, const unit *u, const word_list *sett
         for (char **s = settings->items; s != settings->items + settings->count; s += 2) {
             if (strcmp(s[0] + strlen("::"), m->name) != 0 || !strcmp(s[1], m->value))
                 continue;
-            pending = s[0];
-            for (size_t i = 0; i < u->sources.count; i++)
-                if (!words_have(&o->files, u->sources.items[i]) &&
-                    (!o->root || !strstr(u->sources.items[i], o->root)))
-                    add_file(o, u->sources.items[i]);
+            pending = m->name;
+            add_sources(o, u);
             for (size_t i = 0; i < o->files.count; i++)
                 if (!strcmp(o->files.items[i], m->file))
                     redefine(&o->texts.items[i], m, s[1]);
@@ -116,15 +145,17 @@ static word_list options_for_copy(const overlay *o, const word_list *options) {
     return words;
 }
 
-bool preprocess_with(const word_list *settings, const toolchain *t, const word_list *options,
-                     const char *source, unit *u, tb_error *error) {
-    overlay o = {0};
+bool preprocess_with(const word_list *settings, const edited_files *edits, const toolchain *t,
+                     const word_list *options, const char *source, unit *u, tb_error *error) {
+    overlay o = {.edits = edits};
     bool done = preprocess(t, options, source, u, error);
     const char *pending;
-    for (int round = 0; done && (pending = redefine_all(&o, u, settings)); round++) {
+    for (int round = 0;
+         done && ((pending = apply_edits(&o, u)) || (pending = redefine_all(&o, u, settings)));
+         round++) {
         done = round < MAX_ROUNDS
                    ? write_copy(&o, t->cache, error)
-                   : tb_fail(error, "--set cannot change the macro %s of %s", pending + 2, source);
+                   : tb_fail(error, "--set cannot change the macro %s of %s", pending, source);
         if (!done)
             break;
         autowords word_list words = options_for_copy(&o, options), main = {0};

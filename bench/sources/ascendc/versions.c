@@ -64,6 +64,25 @@ const op_version *ascendc_version_at(const tb_op *op, int index) {
     return each ? &each->version : NULL;
 }
 
+ascendc_op *copy_op(const ascendc_op *op, const edited_files *edits, tracing traced) {
+    static int copies; /* plans are remembered by their flags, so each needs a name of its own */
+    ascendc_op *copy = memcpy(allocate(1, sizeof *op), op, sizeof *op);
+    ((ascendc_op *)op)->copies = copy;
+    copy->storage = (pool){0};
+    copy->first_version = copy->next_version = NULL;
+    copy->version =
+        (op_version){pool_take(&copy->storage, format_text("patch %d", ++copies)), &copy->op};
+    project_op *source = pool_copy(&copy->storage, op->source, 1, sizeof *source);
+    source->builds = pool_allocate(&copy->storage, 1, sizeof *source->builds);
+    source->builds->traced = traced;
+    if (edits) {
+        words_extend(&source->builds->edits.paths, &edits->paths);
+        words_extend(&source->builds->edits.texts, &edits->texts);
+    }
+    copy->source = source;
+    return copy;
+}
+
 static char *signature(const tb_host_prototype *p) {
     static const char *const types[] = {"int", "float", "bool", "string", "ints", "floats"};
     char *text = format_text("%s", "");

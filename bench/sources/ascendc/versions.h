@@ -16,6 +16,10 @@ static inline const ascendc_op *running_version(const tb_op *op, const configura
     return (const ascendc_op *)(c->version ? c->version->op : op);
 }
 
+/* A prepared operator once more, with builds of its own and no other versions. `edits` may be NULL.
+ * It lasts as long as the program, and its `version` can stand in a configuration. */
+ascendc_op *copy_op(const ascendc_op *op, const edited_files *edits, tracing traced);
+
 /* Whether a call of one prepared version is also a call of the other. */
 bool takes_same_calls(const tb_op *op, const tb_op *other, tb_error *error);
 
