@@ -185,8 +185,8 @@ static void write_packing(FILE *out, const token *before, const token *t) {
         fprintf(out, "%.*s\n", 1 + (int)strcspn(at + 1, "\n"), at);
 }
 
-/* What the user adds to one of our namespaces must not hide the rest of it. A call of such a
- * function would also find the vector cores' own, by the namespace of its operands. */
+/* A function that the user adds to our namespace is also found in the vector cores' half, by the
+ * namespace of its operands. */
 static void separate(unit *cube, const declarations *all, const char *messages) {
     for (declaration *d = all->items; d != all->items + all->count; d++)
         if (!d->is_reached || !strncmp(d->scope, "::std", 6))
@@ -198,11 +198,20 @@ static void separate(unit *cube, const declarations *all, const char *messages) 
             continue;
         if (is(t, "\"C\"") && is(t - 1, "extern"))
             replace(t, t, format_text("\"C++\""));
-        else if (is(t, "{") && is(t - 2, "namespace") &&
-                 (is(t - 1, "AscendC") || is(t - 1, "matmul")))
-            replace(t, t, format_text("{ using namespace ::%.*s;", t[-1].length, t[-1].at));
         else if (is_ambiguous_call(t, messages))
             replace(t, t, format_text(" ::tb_cube::AscendC::%.*s", t->length, t->at));
+    }
+}
+
+/* What the user adds to one of our namespaces must not hide the rest of it. */
+static void write_namespaces(FILE *out, const unit *cube) {
+    static const char *const ours[] = {"AscendC", "matmul"};
+    for (size_t i = 0; i < COUNT_OF(ours); i++) {
+        const token *t = cube->tokens;
+        while (t < cube->end && !(is(t, "namespace") && is(t + 1, ours[i]) && !is(t - 1, "using")))
+            t++;
+        if (t < cube->end)
+            fprintf(out, " namespace %s { using namespace ::%s; }", ours[i], ours[i]);
     }
 }
 
@@ -211,6 +220,7 @@ static char *cube_half(const unit *cube, const char *entries) {
     size_t size;
     FILE *out = or_die(open_memstream(&text, &size));
     fputs("\nnamespace tb_cube {", out);
+    write_namespaces(out, cube);
     for (const token *t = cube->tokens, *last = NULL; t < cube->end; t++) {
         if (t > cube->tokens)
             write_packing(out, t - 1, t);
