@@ -69,8 +69,9 @@ int64_t pipe_recorder_finish(tb_span_sink *sink, FILE *out, int number, const ch
         if (!named[row])
             write_event(out, ",\n",
                         naming("thread_name", number, row,
-                               format_text("core %d %s (%s)", s->core, tb_pipes[s->pipe].name,
-                                           tb_pipes[s->pipe].title)));
+                               format_text("%score %d %s (%s)", s->cube_core ? "Cube " : "",
+                                           s->cube_core ? s->cube_core - 1 : s->core,
+                                           tb_pipes[s->pipe].name, tb_pipes[s->pipe].title)));
         named[row] = true;
         write_event(out, ",\n",
                     json_pack("{so ss si si sf sf s{so sI}}", "name", text_to_json(k->name), "ph",

@@ -74,6 +74,30 @@ static void explain(const tb_ac_run *run, const tb_footprint *moved, tb_estimate
     tb_explain(&run->record, &summary, run->launch->explanation);
 }
 
+static double busiest_ns(const tb_timeline *t) {
+    double most = 0;
+    for (int pipe = 0; pipe < TB_PIPE_COUNT; pipe++)
+        most = fmax(most, t->busy_ns[pipe]);
+    return most;
+}
+
+/* In a mixed block, the core that ends last may only have waited for another. So the busiest of
+ * them stands for the block, with the pipes that only the other kind has. */
+static tb_timeline slowest_lane(const tb_ac_run *run) {
+    int last = 0, size = run->crew.cubes + run->crew.vectors;
+    for (int i = 0; i < run->lane_count; i++)
+        last = tb_timeline_end(&run->lanes[i]) > tb_timeline_end(&run->lanes[last]) ? i : last;
+    const tb_timeline *block = run->lanes + last / size * size, *busiest = block;
+    for (int i = 0; i < size; i++)
+        busiest = busiest_ns(block + i) > busiest_ns(busiest) ? block + i : busiest;
+    tb_timeline t = *busiest;
+    t.next[TB_PIPE_S].ns = tb_timeline_end(&run->lanes[last]);
+    for (int i = 0; i < size * TB_PIPE_COUNT; i++)
+        if (!(t.busy_ns[i % TB_PIPE_COUNT] > 0))
+            t.busy_ns[i % TB_PIPE_COUNT] = block[i / TB_PIPE_COUNT].busy_ns[i % TB_PIPE_COUNT];
+    return t;
+}
+
 /* Bytes that pass twice come from the L2, if their tensor fits there. */
 static tb_estimate estimate(const tb_ac_run *run) {
     tb_footprint moved = {0};
@@ -84,10 +108,8 @@ static tb_estimate estimate(const tb_ac_run *run) {
         moved.bytes_written += tb_min(t->bytes_out, most);
     }
     int cores = run->crew.groups_at_once;
-    const tb_timeline *slowest = run->lanes;
-    for (const tb_timeline *lane = run->lanes; lane < run->lanes + run->lane_count; lane++)
-        slowest = tb_timeline_end(lane) > tb_timeline_end(slowest) ? lane : slowest;
-    tb_estimate e = tb_timeline_estimate(slowest, cores, &moved);
+    tb_timeline slowest = slowest_lane(run);
+    tb_estimate e = tb_timeline_estimate(&slowest, cores, &moved);
     if (run->launch->explanation)
         explain(run, &moved, e);
     return e;

@@ -5,7 +5,8 @@ static void charge(tb_ac_core *c, const tb_cost *cost, int64_t bytes) {
     tb_pipe_span span = {.pipe = c->pipe,
                          .name = tb_ac_name(c->site),
                          .site = {c->site.file, c->site.line},
-                         .bytes = bytes};
+                         .bytes = bytes,
+                         .cube_core = c->self.kind == TB_CUBE_CORE ? (int)c->self.block + 1 : 0};
     tb_spend(&c->timeline, &span, cost);
 }
 

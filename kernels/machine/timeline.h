@@ -17,6 +17,7 @@ typedef struct {
     tb_site site;
     int64_t bytes;
     double begin_ns, end_ns;
+    int cube_core; /* 1 + its number among Cube cores, which follow the vector cores; or 0 */
 } tb_pipe_span;
 
 typedef struct tb_span_sink {

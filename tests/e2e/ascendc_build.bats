@@ -237,9 +237,9 @@ goes_wrong_after() {
     done
 }
 
-@test "a kernel for the Cube unit is named as that, whichever error comes first" {
-    sed -i '3a Unknown first;\nmatmul_tiling::MatmulApiTiling second;' $HOST
-    refused "$HOST:5: error[unsupported]: matmul_tiling is for the Cube unit" check "${PROJECT[@]}"
+@test "a missing family of calls is named, whichever error comes first" {
+    sed -i '3a Unknown first;\nMc2InitTiling second;' $HOST
+    refused "$HOST:5: error[unsupported]: tilebench lacks communication between chips" check "${PROJECT[@]}"
 }
 
 @test "a constant in the tiling function is the host's copy, and one may depend on the dtype" {

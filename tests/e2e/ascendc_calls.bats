@@ -27,7 +27,7 @@ table() {
 
 @test "the tests use every call of the table, and the manual lists just those" {
     for call in $(table); do
-        grep -qE "\b${call}[<(]" "$KERNELS"/{calls,rowwise,faults,matmul}.asc || { echo "untested: $call" && false; }
+        grep -qE "\b${call}[<(]" "$KERNELS"/{calls,rowwise,cube,faults,matmul}.asc || { echo "untested: $call" && false; }
     done
     diff <(table | sort) <(grep '^| [A-Z][A-Za-z ,-]* | [A-Z][A-Za-z0-9_]*,' "$ROOT/docs/ascendc-calls.md" |
         cut -d'|' -f3 | tr -d ' ' | tr , '\n' | sort)

@@ -33,13 +33,14 @@ build_with() {
 @test "a call that we lack gets one line that names it" {
     for CXX in g++ clang++; do
         export CXX
-        for case in 'Mmad(x, x, x, {});@Mmad is for the Cube unit' \
-            'matmul::Matmul<MatmulType<TPosition::GM, CubeFormat::ND, half>> m;@is for the Cube unit' \
+        for case in 'MicroAPI::RegTensor<half> r;@register calls, such as MicroAPI' \
+            'Simt::GetThreadIdx();@tilebench lacks SIMT kernels' \
+            'Hccl<0> h;@tilebench lacks communication between chips' \
             'AscendC::Unheard<half>(x);@tilebench lacks Unheard' \
             'DropOut(x, x);@tilebench lacks DropOut' \
             'Add(x, x);@tilebench lacks this form of Add' \
             'x.Unheard();@tilebench lacks Unheard' \
-            'TQue<TPosition::A1, 1> q;@tilebench lacks the Cube positions'; do
+            'mad(x, x, x);@own Cube instructions, such as mad'; do
             run -2 build_with "${case%@*}"
             [[ ${#lines[@]} -eq 1 && $output == "k.cpp:4: error[unsupported]: "*"${case#*@}"* ]]
         done

@@ -110,6 +110,8 @@ struct Placed {
         AscendC::TPosition position;
     };
 
+    constexpr Placed() : local{}, position(AscendC::TPosition::VECCALC) {
+    }
     void place(AscendC::TPosition where, int64_t address, int64_t bytes, Site at) {
         local = tb_ac_place(at(TB_AC_GetWithOffset), memory_at(where), address, bytes);
         position = where;
@@ -118,9 +120,9 @@ struct Placed {
         return local.buffer ? local.at - tb_ac_memory(memory_at(position))->at : 0;
     }
 
-    tb_ac_local local = {};
+    tb_ac_local local;
     union {
-        AscendC::TPosition position = AscendC::TPosition::VECCALC;
+        AscendC::TPosition position;
         struct {
             LogicPos logicPos;
         } address_;
