@@ -6,6 +6,7 @@
 #include "../kernel_tiling/kernel_tiling.h"
 #include "matmul_config.h"
 #include "queues.h"
+#include "scalars.h"
 
 namespace tilebench {
 
@@ -255,6 +256,9 @@ namespace matmul {
 using namespace AscendC;
 }
 
+using AscendC::GetSysWorkSpacePtr;
+
+#define __kfc_workspace__
 #define REGIST_MATMUL_OBJ(...)                                                                     \
     do {                                                                                           \
         if (::tilebench::Registration(TB_AC_MATMUL_SERVER)(__VA_ARGS__))                           \
