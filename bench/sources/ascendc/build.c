@@ -14,6 +14,7 @@
 #include "bench/sources/ascendc/compile.h"
 #include "bench/sources/ascendc/constants.h"
 #include "bench/sources/ascendc/kernel_unit.h"
+#include "bench/sources/ascendc/kinds.h"
 #include "bench/sources/ascendc/launches.h"
 #include "bench/sources/ascendc/loosen.h"
 #include "bench/sources/ascendc/stamp.h"
@@ -75,6 +76,36 @@ static bool read_source(recipe *r, size_t index, unit *u, tb_error *error) {
     return done;
 }
 
+static void edit_unit(const recipe *r, unit *u) {
+    set_constants(u, &r->host->values[r->side]);
+    if (r->side == KERNEL)
+        loosen(u, r->objections);
+    rewrite_launches(u, DROP_LAUNCHES);
+}
+
+static bool start_kernel(recipe *r, unit *u, uint64_t key, word_list *sources, tb_error *error) {
+    unit cube = {0};
+    bool done = true, has_own_struct = false;
+    if (may_have_cube_cores(u)) {
+        recipe as_cube = {r->host, KERNEL, r->sources};
+        words_extend(&as_cube.options, &r->options);
+        words_add(&as_cube.options, AS_CUBE_CORE);
+        done = read_source(&as_cube, 0, &cube, error) &&
+               complete_kernel(&cube, r->host, key, &has_own_struct, error);
+        words_free(&as_cube.options);
+        r->messages = cube.messages, cube.messages = NULL;
+        if (done)
+            edit_unit(r, &cube);
+    }
+    for (size_t i = 0; i < cube.sources.count; i++)
+        if (!words_have(sources, cube.sources.items[i]))
+            words_add(sources, cube.sources.items[i]);
+    if (done)
+        start_entries(u, &cube, r->objections);
+    unit_free(&cube);
+    return done;
+}
+
 /* Adds a source's text, as it is to be compiled, and the options that it calls for. */
 static bool add_unit(recipe *r, size_t index, uint64_t key, word_list *texts, word_list *options,
                      user_library *library, tb_error *error) {
@@ -85,10 +116,8 @@ static bool add_unit(recipe *r, size_t index, uint64_t key, word_list *texts, wo
     words_extend(&library->sources, &u.sources);
     r->messages = u.messages, u.messages = NULL;
     if (done) {
-        set_constants(&u, &r->host->values[r->side]);
-        if (r->side == KERNEL)
-            loosen(&u, r->objections);
-        rewrite_launches(&u, DROP_LAUNCHES);
+        edit_unit(r, &u);
+        done = !is_kernel || start_kernel(r, &u, key, &library->sources, error);
         texts->items = grow(texts->items, texts->count, sizeof *texts->items);
         texts->items[texts->count++] = unit_text(&u);
         trace_text(&texts->items[texts->count - 1], r->host->op->builds->traced, r->side,
