@@ -19,6 +19,8 @@ timed 'first build, and one plan' plan --dtype f16 --shape 8x2048
 timed 'the same from the cache' plan --dtype f16 --shape 8x2048
 rm -r cache
 timed 'check of both dtypes at all sizes, with its builds' check --expect 'x + y'
+rm -r cache
+timed 'the same against its spec' check
 timed 'tune of 14 settings in both dtypes, with its builds' tune --shape 8x2048 --estimate \
     --set BUFFER_NUM=1,2 --set TILE_NUM=1..64
 

@@ -106,6 +106,6 @@ bool show_ascendc_table(trial *t, const configuration *configurations, size_t co
 }
 
 void show_that_values_go_unchecked(void) {
-    puts("  Without --expect or --like, values go unchecked: an output need only be all "
+    puts("  Without a spec, --expect or --like, values go unchecked: an output need only be all "
          "written,\n  and the same with other cores, another size of UB and other bytes in it.");
 }

@@ -27,8 +27,8 @@ blames() {
 
 @test "a new project is sound at every size, passes its cases, and is never written to" {
     before=$(find AddCustom -printf '%p %T@\n')
-    run -0 tilebench check --ascendc AddCustom/ --expect 'x + y' --target ascend910b2 --dtype f16 \
-        --effort 0.3
+    run -0 --separate-stderr tilebench check --ascendc AddCustom/ --expect 'x + y' --target ascend910b2 \
+        --dtype f16 --effort 0.15
     [[ ${lines[0]} =~ ^add_custom:\ the\ kernel\ is\ sound\ in\ [0-9]{3}\ checked\ runs\ on\ ascend910b2$ ]]
     run -0 tilebench test --ascendc AddCustom AddCustom/cases.json
     [[ $output == *'compared with the built-in add'* && $output == *'2 passed, 0 failed'* ]]

@@ -21,6 +21,7 @@ prints() {
         fi
     done
     output=$(bash -c "$command" 2>&1) || status=$?
+    output=$(sed '/% of the budget$/d' <<<"$output") # a slow machine shows progress
     printf '$ %s\n%s\nstatus %d\n' "$command" "$output" "$status"
     [[ $status -eq $expected && $'\n'${output:+$output$'\n'} =~ ^$pattern$ ]]
 }
@@ -61,6 +62,10 @@ anchors() {
     follow docs/cases.md
     follow docs/debugging.md
     follow docs/policies.md
+}
+
+@test "the page on checking an operator prints what it shows" {
+    follow docs/checking-an-operator.md
 }
 
 @test "output that differs from a page is noticed" {
