@@ -4,7 +4,7 @@
 #include "bench/search/steered.h"
 
 /* No case should take more than a share of the budget, however small that is. */
-enum { LEAST_ALLOWED = 250000, SHARE_OF_BUDGET = 12, SHARE_FOR_A_LEAD = 2, STEP = 6 };
+enum { LEAST_ALLOWED = 250000, SHARE_OF_BUDGET = 12, TIMES_FOR_NEW_CODE = 3, STEP = 6 };
 enum { MOST_STEPS = 3, SURE_GROWTH = 32 };
 
 void note_cost(steering *s, const steered_case *c, int64_t work) {
@@ -62,8 +62,7 @@ cost_kind fit_to_budget(const steering *s, steered_case *c) {
         return COST_UNSURE;
     double growth = product_of(&c->at) / product_of(&known->at);
     double expected = (double)least + (double)(known->work - least) * growth;
-    double allowed = (double)tb_max(
-        s->budget / (c->has_new_code ? SHARE_FOR_A_LEAD : SHARE_OF_BUDGET), LEAST_ALLOWED);
+    double allowed = (double)tb_max(s->budget / SHARE_OF_BUDGET, LEAST_ALLOWED) * (c->has_new_code ? TIMES_FOR_NEW_CODE : 1);
     c->expected_work = (int64_t)fmin(expected, allowed);
     if (expected <= allowed)
         return growth > SURE_GROWTH ? COST_UNSURE : COST_KNOWN;

@@ -10,8 +10,8 @@ enum {
     BLOCKS_PER_BYTE = 50,
     MOST_BYTES_COUNTED = 1 << 20,
     BLOCKS_PER_EXPECTED_WORK = 64,
-    BLOCKS_OF_LAST_CORE = 8000000,
-    BLOCKS_OF_ALL_CORES = 40000000
+    BLOCKS_OF_A_SHORT_PROBE = 8000000,
+    BLOCKS_OF_A_LONG_PROBE = 40000000
 };
 
 /* Work is counted, in units of about a microsecond. */
@@ -43,6 +43,13 @@ static int64_t bytes_of(const trial *t) {
     return t->footprint.bytes_read + t->footprint.bytes_written;
 }
 
+static int64_t most_blocks(const trial *t, const steered_case *c) {
+    if (c->probe)
+        return c->probe == PROBE_LAST_CORE || c->has_new_code ? BLOCKS_OF_A_SHORT_PROBE : BLOCKS_OF_A_LONG_PROBE;
+    return BLOCKS + BLOCKS_PER_BYTE * tb_min(bytes_of(t), MOST_BYTES_COUNTED) +
+           BLOCKS_PER_EXPECTED_WORK * c->expected_work;
+}
+
 trial *run_case(const steering *s, const steered_case *c, bool is_patient, configuration *made,
                 pool *storage) {
     coverage *seen = worker_coverage(main_worker());
@@ -50,12 +57,7 @@ trial *run_case(const steering *s, const steered_case *c, bool is_patient, confi
     trial *t = open_case(s, c, made, storage);
     t->hides_warnings = !is_patient;
     bool is_asked_for = !c->form->letters.count;
-    seen->most_blocks = c->probe == PROBE_LAST_CORE ? BLOCKS_OF_LAST_CORE
-                        : c->probe                  ? BLOCKS_OF_ALL_CORES
-                        : is_patient || is_asked_for
-                            ? 0
-                            : BLOCKS + BLOCKS_PER_BYTE * tb_min(bytes_of(t), MOST_BYTES_COUNTED) +
-                                  BLOCKS_PER_EXPECTED_WORK * c->expected_work;
+    seen->most_blocks = c->probe || !(is_patient || is_asked_for) ? most_blocks(t, c) : 0;
     if (c->probe == PROBE_TILING) {
         trial_tile(t, made);
     } else if (!c->probe && !is_asked_for && t->exists &&

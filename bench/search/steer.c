@@ -15,6 +15,8 @@ enum { SEEKING_BATCHES = 32, FEW_RUNS = 8 }; /* for an operator that takes few s
 enum { MOST_FOR_A_COMPARISON = 1 << 19 };    /* in elements, unless it leads to new code */
 enum { BATCH_WORK = 500000, MOST_ON_DATA = 1 << 26, MOST_KEYS_BUILT = 3, FIRST_PROGRESS_S = 5 };
 
+static const double SHARE_FOR_NEW_CODE = 0.3; /* beyond a phase's own */
+
 static bool add_once(uint64_t **items, size_t *count, uint64_t item) {
     for (size_t i = 0; i < *count; i++)
         if ((*items)[i] == item)
@@ -251,7 +253,7 @@ static bool run_queue(steering *s, double share) {
     bool is_new = false;
     size_t next = 0;
     while (next < s->queued) {
-        double most = (hurry_new_code(s, next) ? fmax(share, 1) : share) * (double)s->budget;
+        double most = (share + (hurry_new_code(s, next) ? SHARE_FOR_NEW_CODE : 0)) * (double)s->budget;
         if (!may_go_on(s, next ? (int64_t)most : INT64_MAX))
             break;
         steered_case cases[BATCH];
