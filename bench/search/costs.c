@@ -62,7 +62,8 @@ cost_kind fit_to_budget(const steering *s, steered_case *c) {
         return COST_UNSURE;
     double growth = product_of(&c->at) / product_of(&known->at);
     double expected = (double)least + (double)(known->work - least) * growth;
-    double allowed = (double)tb_max(s->budget / SHARE_OF_BUDGET, LEAST_ALLOWED) * (c->has_new_code ? TIMES_FOR_NEW_CODE : 1);
+    double allowed = (double)tb_max(s->budget / SHARE_OF_BUDGET, LEAST_ALLOWED) *
+                     (c->has_new_code ? TIMES_FOR_NEW_CODE : 1);
     c->expected_work = (int64_t)fmin(expected, allowed);
     if (expected <= allowed)
         return growth > SURE_GROWTH ? COST_UNSURE : COST_KNOWN;

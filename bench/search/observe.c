@@ -45,7 +45,8 @@ static int64_t bytes_of(const trial *t) {
 
 static int64_t most_blocks(const trial *t, const steered_case *c) {
     if (c->probe)
-        return c->probe == PROBE_LAST_CORE || c->has_new_code ? BLOCKS_OF_A_SHORT_PROBE : BLOCKS_OF_A_LONG_PROBE;
+        return c->probe == PROBE_LAST_CORE || c->has_new_code ? BLOCKS_OF_A_SHORT_PROBE
+                                                              : BLOCKS_OF_A_LONG_PROBE;
     return BLOCKS + BLOCKS_PER_BYTE * tb_min(bytes_of(t), MOST_BYTES_COUNTED) +
            BLOCKS_PER_EXPECTED_WORK * c->expected_work;
 }
@@ -90,7 +91,7 @@ static void note_tiling(const trial *t, outcome *o) {
     memcpy(o->tiling_words, made->data, tb_min(sizeof o->tiling_words, (int64_t)made->size));
 }
 
-static bool has_fault(const outcome *o, const char *name) {
+bool has_fault(const outcome *o, const char *name) {
     return o->fault_count && !strcmp(o->faults->name, name);
 }
 

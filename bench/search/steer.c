@@ -253,7 +253,8 @@ static bool run_queue(steering *s, double share) {
     bool is_new = false;
     size_t next = 0;
     while (next < s->queued) {
-        double most = (share + (hurry_new_code(s, next) ? SHARE_FOR_NEW_CODE : 0)) * (double)s->budget;
+        double most =
+            (share + (hurry_new_code(s, next) ? SHARE_FOR_NEW_CODE : 0)) * (double)s->budget;
         if (!may_go_on(s, next ? (int64_t)most : INT64_MAX))
             break;
         steered_case cases[BATCH];

@@ -187,6 +187,7 @@ trial *run_case(const steering *s, const steered_case *c, bool is_patient, confi
                 pool *storage);
 void observe(const steering *s, const steered_case *c, outcome *o);
 fault_id id_of(const tb_diagnostic *d);
+bool has_fault(const outcome *o, const char *name); /* as its first */
 
 /* findings.c */
 void note_sightings(steering *s, const steered_case *c, const outcome *o);

@@ -21,12 +21,17 @@ static bool ends_overlap(steering *s, steered_case small, steered_case huge, int
         return false;
     const outcome *o = probe(s, huge, PROBE_ENDS);
     huge.probe = PROBE_ENDS;
-    bool overlaps =
-        o->verdict == TRIAL_WRONG && o->fault_count &&
-        (!strcmp(o->faults->name, "overlap") || !strcmp(o->faults->name, "out-of-bounds"));
+    bool overlaps = has_fault(o, "overlap") || has_fault(o, "out-of-bounds");
     if (overlaps)
         note_sightings(s, &huge, o);
     return overlaps;
+}
+
+/* It may have no work, or a share just before the end. At twice the size, that share is past 2^32.
+ */
+static bool last_core_stays_low(steering *s, steered_case small, int letter) {
+    const outcome *o = probe(s, grown(small, letter, 0x1p33, false), PROBE_LAST_CORE);
+    return has_fault(o, "gap") && o->moved_data;
 }
 
 static void doubt_offsets(steering *s, const steered_case *huge) {
@@ -48,7 +53,12 @@ static void try_wrapping(steering *s, steered_case small, int letter) {
     steered_case huge = past_the_wrap(s, small, letter);
     const outcome *o = probe(s, huge, PROBE_LAST_CORE);
     bool falls_short = o->verdict == TRIAL_WRONG, gave_up = o->gave_up;
-    bool is_suspect = falls_short && o->fault_count && strcmp(o->faults->name, "deadlock") != 0;
+    bool leaves_a_gap = has_fault(o, "gap");
+    if (has_fault(o, "out-of-bounds") || has_fault(o, "ub-overflow")) { /* whatever the others do */
+        huge.probe = PROBE_LAST_CORE;
+        note_sightings(s, &huge, o);
+        return;
+    }
     if ((falls_short || gave_up) && ends_overlap(s, small, huge, letter))
         return;
     if (falls_short) {
@@ -58,7 +68,7 @@ static void try_wrapping(steering *s, steered_case small, int letter) {
         gave_up = o->gave_up;
     }
     s->result->not_followed += gave_up;
-    if (gave_up && is_suspect)
+    if (gave_up && leaves_a_gap && last_core_stays_low(s, small, letter))
         doubt_offsets(s, &huge);
 }
 

@@ -305,10 +305,10 @@ def scaled_shapes(request: Json) -> Optional[Shapes]:
     elements = max(math.prod(sizes.get(n, n) for n in t["shape"]) for t in request["tensors"])
     if elements > 1 << 20:
         return None
-    times = 131 if elements < 1 << 12 else 11
     before = shapes_at(request, sizes)
     result = [shape and list(shape) for shape in before]
     for size, small in sizes.items():
+        times = max(min(131 if elements < 1 << 12 else 11, size // small), 2)
         after = shapes_at(request, {**sizes, size: times * small})
         for shape, old, new in zip(result, before, after):
             for d in range(len(shape or [])):
