@@ -13,6 +13,7 @@ int calibrate_command(int argc, char **argv);
 int tune_command(int argc, char **argv);
 int test_command(int argc, char **argv);
 int run_command(int argc, char **argv);
+int explain_command(int argc, char **argv);
 int trace_command(int argc, char **argv);
 int exec_command(int argc, char **argv);
 int serve_command(int argc, char **argv);

@@ -32,6 +32,7 @@ static const struct {
     {"test", test_command, "run an msopst case file"},
     {"run", run_command, "run an operator on .bin files, against a golden file"},
 
+    {"explain", explain_command, "show where a kernel's time goes, and what to change next"},
     {"trace", trace_command, "write each core's stages as a trace for Perfetto"},
 
     {"exec", exec_command, "run your own script or tests with no chip, checking every launch"},

@@ -108,6 +108,7 @@ static bool draw_pipes(const trace_options *o, size_t index, FILE *out, int64_t 
                        int64_t *left_out) {
     traced_point p = open_point(o, index);
     trial *t = p.trial;
+    t->estimates = true;
     record_pipes(t, p.configuration->job.tiling.cores, most);
     if (trial_plan(t, p.configuration) == TRIAL_SOUND)
         printf("%s: estimated %.4g us, bound by %s\n", p.flags, trial_estimate(t).total_us,

@@ -20,6 +20,10 @@ void batch_start(batch *b, const workload *w, const settings *s) {
     *b = (batch){trial_open(w, s->criteria), s, .blank.estimated = s->estimate,
                  .order.seed = s->criteria.seed, .deadline = INFINITY};
     b->trial->pins = true;
+    if (s->estimate && b->trial->tiling) {
+        b->trial->estimates = true;
+        b->trial->explanation = allocate(1, sizeof *b->trial->explanation);
+    }
     point_set_workload(&b->blank, w, &b->storage);
     b->blank.bytes = b->trial->footprint.bytes_read + b->trial->footprint.bytes_written;
     b->blank.flops = tb_flops(&b->trial->footprint);
@@ -61,6 +65,27 @@ void batch_reject(batch *b, entry *e) {
     free(reason);
 }
 
+static int by_critical_time(const void *a, const void *b) {
+    double x = ((const line_time *)a)->critical_us, y = ((const line_time *)b)->critical_us;
+    return (x < y) - (x > y);
+}
+
+static void keep_explanation(point *p, const tb_explanation *e, pool *storage) {
+    enum { KEPT_LINES = 8 };
+    line_time all[TB_MOST_LINES];
+    for (int i = 0; i < e->line_count; i++) {
+        const tb_line_time *l = &e->lines[i];
+        all[i] = (line_time){l->site.file, tb_line_call(l), tb_pipes[l->pipe].name, l->site.line,
+                             l->busy_us, l->wait_us, l->critical_us};
+    }
+    qsort(all, e->line_count, sizeof *all, by_critical_time);
+    int count = (int)tb_min(e->line_count, KEPT_LINES);
+    line_time *kept = pool_allocate(storage, count, sizeof *kept);
+    p->lines = (line_times){memcpy(kept, all, count * sizeof *kept), count};
+    p->advice = pool_text(storage, e->advice_count ? e->advice->change : "");
+    p->advice_estimate_us = e->advice_count ? e->advice->estimate_us : 0;
+}
+
 static void count_plan(batch *b, entry *e) {
     trial *t = b->trial;
     e->point.counts = trial_counts(t);
@@ -73,6 +98,8 @@ static void count_plan(batch *b, entry *e) {
         e->point.estimate_flushed_us = cost.flushed_us;
         e->point.calibrated = cost.calibrated;
         e->point.bottleneck = cost.bottleneck;
+        if (t->explanation)
+            keep_explanation(&e->point, t->explanation, &b->storage);
     }
 }
 

@@ -4,6 +4,8 @@
 
 #include <stdio.h>
 
+#include <jansson.h>
+
 #include "bench/trial/trial.h"
 
 /* The keys of a core's shares, where it has several. */
@@ -14,6 +16,7 @@ static const char *const side_keys[TB_MATMUL_RANK] = {
 
 /* One line on standard output. */
 void print_plan_json(const trial *t);
+json_t *plan_to_json(const trial *t);
 
 /* Steps over white space and byte-order marks, and says whether anything follows. */
 bool plan_follows(FILE *in);

@@ -82,7 +82,7 @@ static void add_tiling(json_t *record, const ascendc_tiling *tiling) {
                               "tiling_data", tiling_to_json(tiling)));
 }
 
-void print_plan_json(const trial *t) {
+json_t *plan_to_json(const trial *t) {
     static const char *const statuses[] = {[TRIAL_SOUND] = "ok",
                                            [TRIAL_INFEASIBLE] = "infeasible",
                                            [TRIAL_FAULTY] = "wrong",
@@ -106,5 +106,9 @@ void print_plan_json(const trial *t) {
         add_tiling(record, t->tiling);
     else if (t->verdict != TRIAL_INFEASIBLE)
         add_shares(record, &t->plan);
-    print_rounded_json(record, 9);
+    return record;
+}
+
+void print_plan_json(const trial *t) {
+    print_rounded_json(plan_to_json(t), 9);
 }

@@ -75,6 +75,7 @@ void trial_close(trial *t) {
         t->front->close(t);
     call_free(&t->call);
     free(t->unbound);
+    free(t->explanation);
     free(t->state);
     free(t);
 }

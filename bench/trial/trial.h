@@ -65,6 +65,8 @@ typedef struct trial {
     tb_waivers *waivers; /* in shared memory that is older than the worker; or NULL */
     tb_span_sink *spans; /* in shared memory: gets the calls behind the next estimate */
     int64_t most_spans;
+    tb_explanation *explanation; /* gets that of each Ascend C plan; the trial frees it; or NULL */
+    bool launches_once;          /* for each plan, without the runs that vary its conditions */
     tb_checked_hooks *watcher; /* also sees checked runs; the worker gets a copy */
     size_t watcher_bytes;
 

@@ -46,7 +46,6 @@ static void list_lines(const study *s) {
     const tb_script *script = s->scripts[0];
     tb_explanation *e = s->explanation;
     double core_us = s->launch->estimate.core_us, us = core_us / s->unchanged[0].ns;
-    e->core = script->log->core;
     e->sampled = script->log->count < script->log->total ? 1e-3 / us : 1;
     int critical = 0;
     for (int i = 0; i < script->place_count; i++)

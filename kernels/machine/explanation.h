@@ -26,12 +26,20 @@ typedef struct {
 } tb_advice;
 
 typedef struct {
-    int core;       /* the slowest */
-    double sampled; /* the share of its time that was recorded; the rest is taken to be alike */
+    double sampled; /* the share of the slowest core's time that was recorded; the rest is taken to be alike */
     int line_count, advice_count;
-    tb_line_time lines[TB_MOST_LINES]; /* as they first ran */
     tb_advice advice[TB_MOST_ADVICE];  /* best first */
+    tb_line_time lines[TB_MOST_LINES]; /* as they first ran */
 } tb_explanation;
+
+/* How much of it is in use, for a copy. */
+static inline size_t tb_explanation_bytes(const tb_explanation *e) {
+    return (const char *)&e->lines[e->line_count] - (const char *)e;
+}
+
+static inline const char *tb_line_call(const tb_line_time *l) {
+    return l->call ? l->call : "scalar code";
+}
 
 /* What the launch as a whole adds to its record. */
 typedef struct {

@@ -156,7 +156,7 @@ static const char *own_bottleneck(const tb_timeline *t, int cores) {
     double busy = t->busy_ns[busiest], idle = tb_timeline_end(t) - busy;
     if (idle > busy / 3 && t->synced_ns > idle / 2)
         return "waiting for other cores";
-    if (idle > busy / 3 && t->drained_ns[busiest] > idle / 2)
+    if (idle > busy / 3 && later(t->drained_ns[busiest], t->drained_ns[TB_PIPE_MTE2]) > idle / 2)
         return TB_IN_CORE("pipes that stand idle at barriers of all pipes", cores, all);
     if (idle > busy / 3 && busiest != TB_PIPE_S)
         return TB_IN_CORE("pipes that wait for each other", cores, all);

@@ -39,7 +39,7 @@ example=(--dtype f16 --shape 1999 --cores 8 --policy balanced --target ascend910
 @test "the real Add meets its published timings" {
     tilebench plan --dtype f16 --shape 8192x8192 --target ascend910b1 --policy balanced \
         --tile 8K,32K --buffers 1 --json |
-        jq -se 'all(.calibrated) and ([.[0].estimate_us / 307, .[1].estimate_us / 269] |
+        jq -se 'all(.calibrated) and ([.[0].estimate_flushed_us / 307, .[1].estimate_flushed_us / 269] |
                                       all(. > 0.9 and . < 1.1))'
 }
 
