@@ -2,6 +2,8 @@
 #ifndef KERNELS_MACHINE_EXPLANATION_H
 #define KERNELS_MACHINE_EXPLANATION_H
 
+#include <stddef.h>
+
 #include "kernels/machine/timeline.h"
 
 enum { TB_MOST_LINES = 256, TB_MOST_ADVICE = 8 };

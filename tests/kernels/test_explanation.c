@@ -157,7 +157,7 @@ static void following_advice_gives_what_it_promised(void **state) {
         {"GetValue", {1, 4096, 2, 1, .elements = 512}, {1, 4096, 2, 1, .elements = 1}},
         {"32 cores instead of 2", {2, 1024, 2, 20}, {32, 1024, 2, 20}},
     };
-    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+    for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
         double before = explain(cases[i].before).total_us;
         const tb_advice *advice = advice_with(cases[i].advice);
         for (int k = 0; !advice && k < explanation.advice_count; k++)
@@ -196,7 +196,7 @@ static void the_lines_add_up(void **state) {
                             {2, 2048, 2, 9, .order = QUEUES_AND_BARRIER},
                             {96, 512, 2, 1},
                             {1, 16, 2, 2}}; /* which outgrows its record */
-    for (size_t i = 0; i < COUNT_OF(shapes); i++) {
+    for (size_t i = 0; i < sizeof shapes / sizeof *shapes; i++) {
         tb_estimate e = explain(shapes[i]);
         double critical = 0, busy[TB_PIPE_COUNT] = {0};
         for (int k = 0; k < explanation.line_count; k++) {
