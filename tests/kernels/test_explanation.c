@@ -100,7 +100,7 @@ static void add(uint8_t *const *addresses, void *context) {
             flag(TB_PIPE_V, TB_PIPE_MTE2);
         for (int i = 0; queued && i < 3; i++)
             tb_ac_free(AT(FreeTensor), queues[i], t[i]);
-        if (s->order == QUEUES_AND_BARRIER || s->order == BARRIERS)
+        if (s->order == QUEUES_AND_BARRIER)
             tb_ac_barrier(AT(PipeBarrier), TB_ALL_PIPES);
     }
 }
@@ -146,7 +146,7 @@ static void following_advice_gives_what_it_promised(void **state) {
         {"halve the tiles, and give", {1, 12288, 1, 4}, {1, 6144, 2, 4}},
         {"remove PipeBarrier", {1, 4096, 2, 6, .order = QUEUES_AND_BARRIER}, {1, 4096, 2, 6}},
         {"two buffers, and remove", {1, 4096, 1, 6, .order = QUEUES_AND_BARRIER}, {1, 4096, 2, 6}},
-        {"with flags: V_MTE2, V_MTE3, MTE2_V",
+        {"with flags: V_MTE2, V_MTE3, MTE2_V, MTE3_V",
          {1, 4096, 1, 2, .order = BARRIERS},
          {1, 4096, 1, 2, .order = FLAGS}},
         {"32 times as long", {2, 128, 2, 1}, {2, 4096, 2, 1}},
