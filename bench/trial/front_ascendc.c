@@ -47,6 +47,7 @@ static tb_host_chip chip_of(const trial *t) {
 
 static trial_verdict tile_for(trial *t, tb_host_chip chip) {
     t->further_count = 0;
+    t->tiling->counts_blocks = t->estimates;
     tiling_outcome outcome = ask_tiling(&t->call, t->operands.shared, &t->configuration, chip,
                                         t->tiling, &t->diagnostic);
     if (outcome != TILING_REFUSED)
@@ -93,6 +94,9 @@ static bool launch_checked(trial *t, void *state) {
     bool sound = launch_here(t, outcome);
     for (int i = 0; i < outcome->fault_count; i++)
         worker_keep_texts(t->worker, &outcome->faults[i]);
+    tb_explanation *e = ((call_launch *)t->launch)->launch.explanation;
+    for (int i = 0; e && i < e->line_count; i++)
+        e->lines[i].site.file = worker_text(t->worker, e->lines[i].site.file);
     return sound;
 }
 
@@ -138,6 +142,9 @@ static bool launch_seeking(trial *t, const run *r, const mismatch *sought) {
         describe(t, r->mode == RUN_CHECKED ? TB_LAUNCH_CHECKED : TB_LAUNCH_ADDRESSES, &kernel);
     l->poison = r->poison == NAN_POISON ? 0 : OTHER_UB_POISON;
     l->spans = sought || r->change ? NULL : t->spans;
+    if (t->explanation && !sought && !r->change)
+        l->explanation = memset(worker_room(t->worker, sizeof *l->explanation), 0,
+                                offsetof(tb_explanation, lines));
     l->only_last_core = t->probe == PROBE_LAST_CORE;
     l->only_ends = t->probe == PROBE_ENDS;
     l->most_calls = l->only_ends ? CALLS_AT_EACH_END : 0;
@@ -151,6 +158,8 @@ static bool launch_seeking(trial *t, const run *r, const mismatch *sought) {
     worker_coverage(t->worker)->is_in_kernel = true;
     bool sound = trial_call(t, true, kernel, launch_checked);
     worker_coverage(t->worker)->is_in_kernel = false;
+    if (l->explanation)
+        memcpy(t->explanation, l->explanation, tb_explanation_bytes(l->explanation));
     t->further_count = 0;
     for (int i = 0; !sound && i < s->outcome.fault_count; i++)
         if (!tb_same_finding(&s->outcome.faults[i], &t->diagnostic) &&
@@ -378,7 +387,7 @@ static trial_verdict check_launches(trial *t, bool on_data) {
         count_launch(&s->outcome.counts, t->tiling->result.cores, &t->configuration.job.tiling);
     t->estimate = s->outcome.estimate;
     t->effort = s->outcome.counts.effort;
-    right = right && (!on_data || passes_further_runs(t));
+    right = right && (!on_data || t->launches_once || passes_further_runs(t));
     double seconds = seconds_for(t, plain.mode);
     t->gave_up = !right && (t->probe || (!on_data && seconds == ADDRESSES_S)) &&
                  !strcmp(t->diagnostic.fault.name, "endless-loop");
@@ -399,7 +408,7 @@ static bool is_quick(const trial *t) {
 static void try_as_written(trial *t) {
     project_state *s = state_of(t);
     const configuration asked = t->configuration;
-    if (!(asked.set || asked.fields) || s->first_flags || s->tried_as_written ||
+    if (t->launches_once || !(asked.set || asked.fields) || s->first_flags || s->tried_as_written ||
         is_fully_compared(t) || !is_quick(t))
         return;
     s->tried_as_written = true;
@@ -418,6 +427,7 @@ typedef struct {
     tb_estimate estimate;
     int64_t digest;
     bool on_addresses;
+    tb_explanation *explanation; /* as much of it as is in use; or NULL */
 } known_plan;
 
 static int by_flags(const void *a, const void *b) {
@@ -446,12 +456,18 @@ static trial_verdict plan(trial *t) {
     if (found) {
         free(p.flags);
         p = **found;
+        if (t->explanation && p.explanation)
+            memcpy(t->explanation, p.explanation, tb_explanation_bytes(p.explanation));
     } else {
         try_as_written(t);
         check_launches(t, is_quick(t));
         p = (known_plan){
             p.flags,     t->verdict,           t->diagnostic,  t->why_not, state_of(t)->counts,
             t->estimate, digest_of(t->tiling), t->on_addresses};
+    }
+    if (remembers && !found && t->explanation) {
+        size_t bytes = tb_explanation_bytes(t->explanation);
+        p.explanation = memcpy(allocate(1, bytes), t->explanation, bytes);
     }
     if (remembers && !found)
         or_die(tsearch(memcpy(allocate(1, sizeof p), &p, sizeof p), &known_plans, by_flags));

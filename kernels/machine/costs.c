@@ -3,6 +3,7 @@
 #include "tiling/timing.h"
 
 enum { BANK_GROUPS = 16 };
+static const double CONTENTION_COST = 0.15;
 
 #define PIPE(name, title, work, overtakes) {#name, title, TB_##work##_WORK, overtakes},
 const tb_pipe_info tb_pipes[TB_PIPE_COUNT] = {TB_PIPES(PIPE)};
@@ -55,8 +56,9 @@ static tb_duration copy_duration(const tb_timing *timing, const tb_dma *dma, con
     double useful = tb_copies_ns(dma, 1, cost->bytes);
     double all =
         cost->wasted_bytes > 0 ? tb_copies_ns(dma, 1, cost->bytes + cost->wasted_bytes) : useful;
-    return (tb_duration){penalty * all, penalty * (all - cost->bytes / dma->sustained_gbps),
-                         penalty * (all - useful)};
+    double queued = cost->contended ? CONTENTION_COST * all : 0;
+    return (tb_duration){penalty * (all + queued), penalty * (all - cost->bytes / dma->sustained_gbps),
+                         penalty * (all + queued - useful)};
 }
 
 tb_duration tb_duration_of(const tb_target *target, tb_pipe pipe, const tb_cost *cost) {

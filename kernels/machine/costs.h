@@ -48,6 +48,7 @@ typedef struct {
     float bytes;           /* between the UB and global memory, in whole blocks */
     float wasted_bytes;    /* that come along with short, strided bursts */
     bool unaligned;        /* in global memory */
+    bool contended;        /* another core copies the same 512 bytes at the same time */
     bool assumed;          /* no measurement stands behind `cycles` */
 } tb_cost;
 

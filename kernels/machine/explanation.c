@@ -188,6 +188,8 @@ static const struct removal {
     {TB_UNALIGNED_COPIES, "alignment", "start the copies at",
      " on multiples of 512 bytes of global memory"},
     {TB_SHORT_BURSTS, "bursts", "make the strided bursts at", " multiples of 128 bytes"},
+    {TB_CONTENDED_COPIES, "contention", "let each core start the copies at",
+     " elsewhere: now they ask for the same 512 bytes at once"},
     {TB_SCALAR_WAITS, "scalar-wait", "keep the value in the UB for which scalar code waits at",
      ", and spread it with Brcb; this gain is an upper bound"},
     {TB_ELEMENT_LOOPS, "scalar-loop", "replace GetValue and SetValue at",

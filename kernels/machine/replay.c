@@ -68,6 +68,7 @@ static unsigned removable(const tb_log *log, const tb_pipe_event *e) {
                    ? TB_SCALAR_WAITS
                    : 0;
     return (e->cost.conflict_cycles > 0 ? TB_BANK_CONFLICTS : 0) |
+           (e->cost.contended ? TB_CONTENDED_COPIES : 0) |
            (e->cost.unaligned ? TB_UNALIGNED_COPIES : 0) |
            (e->cost.wasted_bytes > 0 ? TB_SHORT_BURSTS : 0);
 }
@@ -199,6 +200,7 @@ static tb_cost changed_cost(tb_cost cost, const place_state *p) {
     cost.conflict_cycles *= p->removes & TB_BANK_CONFLICTS ? 0 : p->growth;
     cost.wasted_bytes *= p->removes & TB_SHORT_BURSTS ? 0 : p->growth;
     cost.unaligned &= !(p->removes & TB_UNALIGNED_COPIES);
+    cost.contended &= !(p->removes & TB_CONTENDED_COPIES);
     return cost;
 }
 

@@ -13,7 +13,8 @@ enum {
     TB_UNALIGNED_COPIES = 4,
     TB_SHORT_BURSTS = 8,
     TB_SCALAR_WAITS = 16, /* for the vector unit */
-    TB_ELEMENT_LOOPS = 32
+    TB_ELEMENT_LOOPS = 32,
+    TB_CONTENDED_COPIES = 64
 };
 
 typedef struct {

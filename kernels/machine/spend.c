@@ -38,6 +38,20 @@ void tb_ac_count_copy(tb_ac_core *c, bool in, int64_t bytes) {
     counts->most_bytes = tb_max(counts->most_bytes, c->bytes_moved += bytes);
 }
 
+/* Cores are taken to keep in step, so that their nth copies run at the same time. The later copies
+ * are taken to be like the first ones, where those all agree. */
+static bool is_contended(tb_ac_core *c, bool in, int64_t at) {
+    int64_t nth = c->timeline.copies[in]++;
+    if (nth >= TB_AC_COMPARED_COPIES)
+        return c->timeline.contended[in] == UINT16_MAX;
+    struct tb_ac_copy_start own = {at / c->target->burst_bytes, c->site.line};
+    struct tb_ac_copy_start *other = &c->run->copy_starts[in][nth];
+    bool same = other->burst == own.burst && other->line == own.line && own.line;
+    *other = own;
+    c->timeline.contended[in] |= same << nth;
+    return same;
+}
+
 void tb_ac_spend(tb_ac_core *c, const tb_region *access) {
     if (!c->checked)
         return;
@@ -45,6 +59,7 @@ void tb_ac_spend(tb_ac_core *c, const tb_region *access) {
     if (work == TB_COPY_IN_WORK || work == TB_COPY_OUT_WORK) {
         tb_ac_count_copy(c, work == TB_COPY_IN_WORK, access->bursts * access->bytes);
         tb_cost cost = tb_copy_cost(c->target, access);
+        cost.contended = is_contended(c, work == TB_COPY_IN_WORK, access->at);
         charge(c, &cost, (int64_t)cost.bytes);
     } else if (work == TB_SCALAR_WORK) {
         tb_cost cost = tb_element_cost(c->target, access);

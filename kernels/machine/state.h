@@ -22,6 +22,7 @@ enum {
     TB_AC_MOST_BUFFERS = 64,
     TB_AC_EVENT_IDS = 8,
     TB_AC_MOST_ORIGINS = 256,
+    TB_AC_COMPARED_COPIES = 16,
     TB_AC_RECENT_CALLS = 512
 };
 
@@ -112,6 +113,11 @@ typedef struct {
     int lane_count;
     tb_timeline *lanes; /* the sum of the blocks that each of the chip's cores runs */
     tb_record record;   /* for the launch's explanation */
+    /* Where the latest core's first copies in and out started. See spend.c. */
+    struct tb_ac_copy_start {
+        int64_t burst;
+        int line;
+    } copy_starts[2][TB_AC_COMPARED_COPIES];
 } tb_ac_run;
 
 typedef struct {

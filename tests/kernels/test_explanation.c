@@ -276,6 +276,24 @@ static void one_strided_copy_beats_many(void **state) {
     assert_true(4 * run(copy_rows, &one, 1).core_us < run(copy_rows, &many, 1).core_us);
 }
 
+/* Each core takes a column of 32 bytes from each of 16 matrices, from the first or from its own. */
+static void copy_columns(uint8_t *const *addresses, void *staggered) {
+    tb_ac_copy column = {512, 32, .source_gap = 480, .type = TB_AC_F32};
+    tb_ac_local to = tb_ac_init_buffer(AT(InitBuffer), tb_ac_memory(TB_UB), 16 << 10);
+    for (int64_t core = tb_ac_self()->core, i = 0; i < 64; i++) {
+        int64_t matrix = (i + (staggered ? core : 0)) % 16;
+        tb_ac_copy_in(AT(DataCopyPad), to, global_at(addresses[0], (matrix << 18) + 32 * core),
+                      &column);
+    }
+}
+
+static void cores_that_copy_the_same_bytes_are_slower(void **state) {
+    (void)state;
+    double staggered = run(copy_columns, "", 16).total_us;
+    expect_near(run(copy_columns, NULL, 16).total_us, 1.15 * staggered, 0.01);
+    expect_near(advice_with("same 512 bytes")->estimate_us, staggered, 1e-6);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(following_advice_gives_what_it_promised),
@@ -283,6 +301,7 @@ int main(void) {
         cmocka_unit_test(the_lines_add_up),
         cmocka_unit_test(vector_calls_rank_as_published),
         cmocka_unit_test(one_strided_copy_beats_many),
+        cmocka_unit_test(cores_that_copy_the_same_bytes_are_slower),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
