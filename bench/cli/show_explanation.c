@@ -38,7 +38,8 @@ static void show_lines(const tb_explanation *e, double core_us) {
                   l->site.line, tb_line_call(l), tb_pipes[l->pipe].name, l->calls,
                   l->busy_us > 0 ? show_us(l->busy_us).text : "-",
                   l->wait_us > 0 ? show_us(l->wait_us).text : "-", 100 * l->critical_us / core_us,
-                  rests_on_assumption(l) && l->critical_us >= LEAST_SHARE * core_us ? "assumed" : "");
+                  rests_on_assumption(l) && l->critical_us >= LEAST_SHARE * core_us ? "assumed"
+                                                                                    : "");
     }
     table_print(&rows, stdout);
     if (left_out)
@@ -63,10 +64,11 @@ static void show_critical_path(const tb_explanation *e, double core_us) {
 
 static void show_advice(const tb_explanation *e, const tb_estimate *now) {
     if (!e->advice_count) {
-        printf("\nNo change that was tried saves 2%%.%s\n",
-               now->memory_us > now->core_us && now->memory_us > now->launch_us
-                   ? " To gain, move fewer bytes: fuse it with its neighbours, or narrow its dtypes."
-                   : "");
+        printf(
+            "\nNo change that was tried saves 2%%.%s\n",
+            now->memory_us > now->core_us && now->memory_us > now->launch_us
+                ? " To gain, move fewer bytes: fuse it with its neighbours, or narrow its dtypes."
+                : "");
         return;
     }
     puts("\nAdvice, each replayed alone");
@@ -123,9 +125,9 @@ static void add_explanation(json_t *record, const tb_explanation *e) {
         json_array_append_new(advice, json_pack("{ss so sf sb}", "kind", a->kind, "change",
                                                 text_to_json(a->change), "estimate_us",
                                                 a->estimate_us, "assumed", a->assumed));
-    add_members(record, json_pack("{so so sf sf so}", "lines", lines, "critical_path", path,
-                                  "assumed_us", assumed_us(e), "recorded_share", e->sampled,
-                                  "advice", advice));
+    add_members(record,
+                json_pack("{so so sf sf so}", "lines", lines, "critical_path", path, "assumed_us",
+                          assumed_us(e), "recorded_share", e->sampled, "advice", advice));
 }
 
 void print_explanation_json(const trial *t) {

@@ -76,7 +76,7 @@ static void keep_explanation(point *p, const tb_explanation *e, pool *storage) {
     for (int i = 0; i < e->line_count; i++) {
         const tb_line_time *l = &e->lines[i];
         all[i] = (line_time){l->site.file, tb_line_call(l), tb_pipes[l->pipe].name, l->site.line,
-                             l->busy_us, l->wait_us, l->critical_us};
+                             l->busy_us,   l->wait_us,      l->critical_us};
     }
     qsort(all, e->line_count, sizeof *all, by_critical_time);
     int count = (int)tb_min(e->line_count, KEPT_LINES);

@@ -67,7 +67,7 @@ typedef struct trial {
     int64_t most_spans;
     tb_explanation *explanation; /* gets that of each Ascend C plan; the trial frees it; or NULL */
     bool launches_once;          /* for each plan, without the runs that vary its conditions */
-    tb_checked_hooks *watcher; /* also sees checked runs; the worker gets a copy */
+    tb_checked_hooks *watcher;   /* also sees checked runs; the worker gets a copy */
     size_t watcher_bytes;
 
     /* The latest configuration, and what became of it. */

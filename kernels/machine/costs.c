@@ -57,7 +57,8 @@ static tb_duration copy_duration(const tb_timing *timing, const tb_dma *dma, con
     double all =
         cost->wasted_bytes > 0 ? tb_copies_ns(dma, 1, cost->bytes + cost->wasted_bytes) : useful;
     double queued = cost->contended ? CONTENTION_COST * all : 0;
-    return (tb_duration){penalty * (all + queued), penalty * (all - cost->bytes / dma->sustained_gbps),
+    return (tb_duration){penalty * (all + queued),
+                         penalty * (all - cost->bytes / dma->sustained_gbps),
                          penalty * (all + queued - useful)};
 }
 

@@ -28,7 +28,8 @@ typedef struct {
 } tb_advice;
 
 typedef struct {
-    double sampled; /* the share of the slowest core's time that was recorded; the rest is taken to be alike */
+    double sampled; /* the share of the slowest core's time that was recorded; the rest is taken to
+                       be alike */
     int line_count, advice_count;
     tb_advice advice[TB_MOST_ADVICE];  /* best first */
     tb_line_time lines[TB_MOST_LINES]; /* as they first ran */

@@ -19,7 +19,7 @@ typedef struct {
     int burst;       /* bytes, with a gap after each; 0 for one burst */
     int elements;    /* that scalar code reads in each tile */
     int extra_tiles; /* of core 0 */
-    enum { QUEUES, QUEUES_AND_BARRIER, BARRIERS, FLAGS } order;
+    enum { QUEUES, QUEUES_AND_BARRIER, BARRIER_FOR_FLAG, BARRIERS } order;
     bool waits; /* scalar code reads a result, before the last addition */
 } shape;
 
@@ -58,7 +58,7 @@ static void add(uint8_t *const *addresses, void *context) {
     const shape *s = context;
     const tb_ac_hop in = {TB_PIPE_MTE2, TB_PIPE_V}, hops[] = {in, in, {TB_PIPE_V, TB_PIPE_MTE3}};
     int64_t bytes = 4 * s->tile, tiles = ELEMENTS / s->tile / s->cores;
-    bool queued = s->order <= QUEUES_AND_BARRIER;
+    bool queued = s->order != BARRIERS;
     uint32_t queues[3];
     tb_ac_local t[3];
     for (int i = 0; i < 3; i++) {
@@ -88,16 +88,12 @@ static void add(uint8_t *const *addresses, void *context) {
             tb_ac_barrier(AT(PipeBarrier), TB_ALL_PIPES);
         else
             flag(TB_PIPE_MTE2, TB_PIPE_V);
-        if (s->order == FLAGS)
-            flag(TB_PIPE_MTE3, TB_PIPE_V);
         compute(s, t);
-        if (s->order == BARRIERS)
+        if (s->order >= BARRIER_FOR_FLAG)
             tb_ac_barrier(AT(PipeBarrier), TB_ALL_PIPES);
         else
             flag(TB_PIPE_V, TB_PIPE_MTE3);
         tb_ac_copy_out(AT(DataCopyPad), global_at(addresses[2], at), t[2], &whole);
-        if (s->order == FLAGS)
-            flag(TB_PIPE_V, TB_PIPE_MTE2);
         for (int i = 0; queued && i < 3; i++)
             tb_ac_free(AT(FreeTensor), queues[i], t[i]);
         if (s->order == QUEUES_AND_BARRIER)
@@ -110,10 +106,16 @@ static tb_explanation explanation;
 static tb_estimate run(void (*entry)(uint8_t *const *, void *), void *context, int cores) {
     tb_global globals[3];
     for (int i = 0; i < 3; i++)
-        globals[i] = (tb_global){"x", i < 2 ? TB_GLOBAL_INPUT : TB_GLOBAL_OUTPUT, TB_F32, NULL,
-                                 MOST_BYTES};
-    tb_launch launch = {entry, context, globals, 3, cores, .target = tb_chip_find("ascend910b2"),
-                        .mode = TB_LAUNCH_ADDRESSES, .explanation = &explanation};
+        globals[i] =
+            (tb_global){"x", i < 2 ? TB_GLOBAL_INPUT : TB_GLOBAL_OUTPUT, TB_F32, NULL, MOST_BYTES};
+    tb_launch launch = {entry,
+                        context,
+                        globals,
+                        3,
+                        cores,
+                        .target = tb_chip_find("ascend910b2"),
+                        .mode = TB_LAUNCH_ADDRESSES,
+                        .explanation = &explanation};
     static tb_launch_result result;
     if (!tb_launch_run(&launch, &result))
         fail_msg("%s", result.found.fault.detail.message);
@@ -146,9 +148,7 @@ static void following_advice_gives_what_it_promised(void **state) {
         {"halve the tiles, and give", {1, 12288, 1, 4}, {1, 6144, 2, 4}},
         {"remove PipeBarrier", {1, 4096, 2, 6, .order = QUEUES_AND_BARRIER}, {1, 4096, 2, 6}},
         {"two buffers, and remove", {1, 4096, 1, 6, .order = QUEUES_AND_BARRIER}, {1, 4096, 2, 6}},
-        {"with flags: V_MTE2, V_MTE3, MTE2_V, MTE3_V",
-         {1, 4096, 1, 2, .order = BARRIERS},
-         {1, 4096, 1, 2, .order = FLAGS}},
+        {"with flags: V_MTE3", {1, 4096, 2, 6, .order = BARRIER_FOR_FLAG}, {1, 4096, 2, 6}},
         {"32 times as long", {2, 128, 2, 1}, {2, 4096, 2, 1}},
         {"bank conflicts", {1, 4096, 2, 20}, {1, 4096, 2, 20, .padding = 256}},
         {"multiples of 512", {1, 4096, 2, 1, .offset = 32}, {1, 4096, 2, 1}},
@@ -165,7 +165,8 @@ static void following_advice_gives_what_it_promised(void **state) {
         if (!advice)
             fail_msg("no advice has '%s'", cases[i].advice);
         double promised = advice->estimate_us;
-        print_message("%s %g %g %g\n", cases[i].advice, before, promised, explain(cases[i].after).total_us);
+        print_message("%s %g %g %g\n", cases[i].advice, before, promised,
+                      explain(cases[i].after).total_us);
         assert_true(promised < before);
         expect_near(explain(cases[i].after).total_us, promised, 0.04);
         assert_null(advice_with(cases[i].advice));
@@ -223,7 +224,9 @@ static void take_steps(uint8_t *const *addresses, void *context) {
     tb_ac_local to = tb_ac_init_buffer(AT(InitBuffer), tb_ac_memory(TB_UB), 64 << 10);
     tb_ac_local work = tb_ac_init_buffer(AT(InitBuffer), tb_ac_memory(TB_UB), 4 << 10);
     for (const step *s = context; s->count; s++) {
-        tb_ac_vector v = {{to, TB_AC_F32, 1, 1}, {from, TB_AC_F32, 1, 8}, {.type = TB_AC_NO_TYPE},
+        tb_ac_vector v = {{to, TB_AC_F32, 1, 1},
+                          {from, TB_AC_F32, 1, 8},
+                          {.type = TB_AC_NO_TYPE},
                           .lanes = {TB_AC_BY_COUNT, 0, {s->count}}};
         if (s->call == TB_AC_Add || s->call == TB_AC_ReduceSum)
             v.b = (tb_ac_operand){s->call == TB_AC_Add ? from : work, TB_AC_F32, 1, 8};

@@ -19,7 +19,7 @@ typedef struct ascendc_tiling {
     tb_host_tiling result;
     call_history history;    /* that comes first, with the same static variables */
     bool misses_a_dimension; /* it read one that a shape has not, and went on */
-    bool counts_blocks;   /* asks for a kernel whose scalar code takes time in an estimate */
+    bool counts_blocks;      /* asks for a kernel whose scalar code takes time in an estimate */
 } ascendc_tiling;
 
 typedef enum { TILING_MADE, TILING_REFUSED, TILING_FAULTY } tiling_outcome;
