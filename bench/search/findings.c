@@ -182,8 +182,22 @@ static void simplify_form(shrinking *k) {
     still_fails(k, c);
 }
 
+/* A fault that the last core has by itself may need no wrap, and so a far smaller size. */
+static void halve_longest_size(shrinking *k) {
+    for (steered_case c = k->c; elements_of(&c) > 1; c = k->c) {
+        int64_t *longest = c.at.sizes;
+        for (int64_t *size = c.at.sizes; size < c.at.sizes + c.at.rank; size++)
+            longest = *size > *longest ? size : longest;
+        *longest /= 2;
+        if (!*longest || !still_fails(k, c))
+            return;
+    }
+}
+
 static steered_case shrunk(steering *s, const sighting *seen, int64_t work) {
     shrinking k = {s, seen->c, seen->fault, s->work + work};
+    if (k.c.probe == PROBE_LAST_CORE)
+        halve_longest_size(&k);
     if (k.c.probe)
         return k.c;
     simplify_form(&k);
@@ -242,7 +256,7 @@ static bool is_reported(const search_result *r, const tb_diagnostic *d) {
 /* Adds nothing if the case passes when it has more time. */
 static void add_finding(steering *s, steered_case c, uint64_t fault, const char *hint) {
     search_result *r = s->result;
-    finding f = {.is_rare = c.probe || !elements_of(&c)};
+    finding f = {.is_rare = elements_of(&c) >= 0x1p32 || !elements_of(&c)};
     trial *t = run_case(s, &c, true, &f.configuration, &r->storage);
     for (int i = 0; t->verdict == TRIAL_WRONG && i < t->further_count; i++)
         if (id_of(&t->further[i]).id == fault)

@@ -48,6 +48,12 @@ keyed() {
     jq -e '.fault == "overlap" and .shape[0] > 4294967296 and (.hint | contains("32-bit"))' <<<"$output"
 }
 
+@test "a fault that shows past 2^32 is not said to need that size" {
+    sed -i 's/set_tileLength(.*/set_tileLength((tileBlocks + (coreBlocks >> 18) * 32) * perBlock);/' $HOST
+    run -1 tilebench "${SEARCH[@]}" --effort 0
+    jq -e '.fault == "ub-overflow" and .shape[0] < 500000000' <<<"$output"
+}
+
 @test "a large failure is narrowed to its first size" {
     sed -i 's/set_coreLength(.*/set_coreLength(uint16_t(coreBlocks * perBlock));/' $HOST
     run -1 tilebench check "${PROJECT[@]}" --expect x+y --cores 3 --effort 0.2 --json
