@@ -183,11 +183,20 @@ static bool launch_seeking(trial *t, const run *r, const mismatch *sought) {
     return sound;
 }
 
+/* A sound launch has written all of such an output, even if with bytes that equal the poison. */
+static bool must_fill_an_output(const call_launch *l) {
+    for (const tb_global *g = l->globals; g < l->globals + l->launch.global_count; g++)
+        if (g->role == TB_GLOBAL_OUTPUT && g->bytes && l->launch.whole_outputs)
+            return true;
+    return false;
+}
+
 static bool launch(trial *t, const run *r) {
     bool watches = r->mode == RUN_CHECKED && !t->moved_data && !t->pins;
     uint64_t before = watches ? operands_hash(&t->operands, true, 1) : 0;
     bool sound = launch_seeking(t, r, NULL);
     t->moved_data |= state_of(t)->outcome.counts.bytes_out ||
+                     (watches && sound && must_fill_an_output(&state_of(t)->launch)) ||
                      (watches && operands_hash(&t->operands, true, 1) != before);
     return sound;
 }

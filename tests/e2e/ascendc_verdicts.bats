@@ -25,7 +25,7 @@ line_of() {
 
 @test "sound needs every output compared, and every call run that the compiler kept" {
     sed -i 's|Add(z, x, y, count);|if (count > 100)\nMuls(x, x, T(1), count);\nif (sizeof(T) == 4)\nAbs(x, x, count);\n&|' $KERNEL
-    run -0 tilebench "${CHECK[@]}" --expect x+y --shape 100
+    run -0 --separate-stderr tilebench "${CHECK[@]}" --expect x+y --shape 100
     [[ $output == 'add_custom: no fault found in '*"never ran: $KERNEL:$(line_of Muls)" ]]
     tilebench "${CHECK[@]}" --shape 100 --json |
         jq -e --arg line "$KERNEL:$(line_of Muls)" '.outputs_not_compared == ["z"] and .lines_not_run == [$line]'
