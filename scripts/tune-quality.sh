@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Sets tune against an exhaustive sweep of the same axes, on ten varied workloads. The two winners
 # are then timed side by side in fresh rounds, because the sweep's own figure for its winner is the
-# luckiest of hundreds. Exits 1 if a pick is over 5% slower, or tune took over a fifth of the time.
+# luckiest of hundreds. Exits 1 if a pick is over 5% slower, or tune took over 15% of the time.
 #
 #     scripts/tune-quality.sh          all ten
 #     scripts/tune-quality.sh 2 7      only these
@@ -67,9 +67,9 @@ for n in "${chosen[@]}"; do
 
     share=$(jq -n "$tune_s / $sweep_s")
     printf '%-62s %8.1f %8.1f %6.2f %10.3f\n' "${workload[*]}" "$sweep_s" "$tune_s" "$share" "$ratio"
-    jq -n "$ratio <= 1.05 and $share <= 0.2" >>"$work/verdicts"
+    jq -n "$ratio <= 1.05 and $share <= 0.15" >>"$work/verdicts"
 done
 
 met=$(grep -c true "$work/verdicts" || true)
-echo "$met of ${#chosen[@]} within 5% of the best in at most a fifth of the time"
+echo "$met of ${#chosen[@]} within 5% of the best in at most 15% of the time"
 ((met == ${#chosen[@]}))

@@ -65,6 +65,7 @@ typedef struct {
     /* Its workloads: those of the project's operator of this name, or matmuls, or else the rest. */
     const char *for_op;
     bool for_matmul;
+    bool as_written; /* the command has found that it changes nothing of the source */
 } configuration;
 
 static inline bool is_matmul(const workload *w) {

@@ -10,6 +10,8 @@
 #include "bench/cli/run_options.h"
 #include "bench/measure/origin.h"
 #include "bench/measure/sweep.h"
+#include "bench/sources/ascendc/versions.h"
+#include "bench/tune/patch.h"
 
 typedef struct {
     run_options run;
@@ -58,6 +60,14 @@ static void leave_matmul_out_if_unmeant(axes *a) {
             a->defaults[AXIS_OP] = TILED_KINDS;
 }
 
+/* A report measures gains from these. */
+static void mark_unchanged_sources(axes *a) {
+    for (configuration *c = a->configurations; c < a->configurations + a->configuration_count; c++)
+        for (int i = 0; c->for_op && i < a->added.count; i++)
+            if (!strcmp(a->added.each[i]->name, c->for_op))
+                c->as_written = !count_changes(running_version(a->added.each[i], c), c);
+}
+
 int sweep_command(int argc, char **argv) {
     sweep_options o = {
         .run.axes.defaults =
@@ -100,6 +110,7 @@ int sweep_command(int argc, char **argv) {
     axes *a = &o.run.axes;
     leave_matmul_out_if_unmeant(a);
     expand_run(&o.run);
+    mark_unchanged_sources(a);
     sweep s = {
         .workloads = a->workloads,
         .workload_count = take_shard(&o, a->workloads, a->workload_count),

@@ -63,6 +63,7 @@ void point_set_configuration(point *p, const configuration *c, pool *storage) {
     p->ub = c->job.tiling.target->ub_bytes;
     p->tile_bytes = tb_max(c->job.tiling.tile_bytes, 0);
     p->store = p->store_choice;
+    p->as_written = c->as_written;
 }
 
 void point_set_matmul_plan(point *p, const tb_plan *plan, pool *storage) {

@@ -14,6 +14,11 @@ enum { FEWEST_FINALISTS = 3, MOST_FINALISTS = 8, CANDIDATES_PER_FINALIST = 40 };
 static const double SURVIVING = 0.6;   /* the share that goes on to the next round */
 static const double RACING_TIME = 0.6; /* the share of a budget; the final takes the rest */
 
+/* While the field is large, a rough time is enough to tell its slower part. */
+enum { FULL_SAMPLES_FIELD = 10 };
+static const double SHORTEST_SAMPLE = 0.2; /* as a share of a full one */
+static const double HOPELESS = 2;          /* times the leader's time */
+
 static const double WIDEST_TIE = 1.1;
 
 typedef struct {
@@ -119,9 +124,14 @@ static bool race_round(race_state *l, double deadline) {
     bool first = !order[0]->count;
     if (first || b->trial->footprint.in_place)
         batch_prepare(b);
+    const settings *full = b->settings;
+    settings brief = *full;
+    brief.min_time_s *= fmin(fmax(FULL_SAMPLES_FIELD / (double)l->count, SHORTEST_SAMPLE), 1);
+    b->settings = &brief;
     size_t timed = 0;
     while (timed < l->count && (!timed || seconds_now() < deadline))
         batch_sample(b, order[timed++]);
+    b->settings = full;
     free(order);
 
     if (first) {
@@ -157,6 +167,13 @@ static void cut(race_state *l, size_t places) {
     l->count = kept;
 }
 
+static size_t count_hopeful(const race_state *l) {
+    size_t count = 0;
+    while (count < l->count && l->racers[count].seconds <= HOPELESS * l->racers->seconds)
+        count++;
+    return count;
+}
+
 static void eliminate(race_state *l) {
     double now = seconds_now(), deadline = now + RACING_TIME * (l->batch->deadline - now);
     size_t places = l->count;
@@ -164,6 +181,7 @@ static void eliminate(race_state *l) {
         tb_max(l->set->candidates / CANDIDATES_PER_FINALIST, FEWEST_FINALISTS), MOST_FINALISTS);
     do {
         places = race_round(l, deadline) ? (size_t)(SURVIVING * (double)places) : 0;
+        places = tb_min(places, count_hopeful(l));
         cut(l, tb_max(places, finalists));
     } while (places > finalists && l->count);
 }

@@ -64,6 +64,7 @@ END
     refused "one chip" tune --target ascend910b2,ascend910b4 --emit ascendc
     refused "one chip" tune --target host --emit ascendc
     refused "length alone" tune --op stack --emit ascendc
+    refused "contiguous inputs" tune --shape 64x64 --layout broadcast --emit ascendc
     refused "not a name" tune --emit ascendc --class 'A);'
     refused "needs --emit ascendc" tune --class A
 }
