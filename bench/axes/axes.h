@@ -43,7 +43,7 @@ typedef struct {
     uint16_t *slots; /* finds repeats: a hash table of the values' positions, counted from 1 */
 } axis_list;
 
-typedef struct axes {
+typedef struct axes { /* NOLINT(clang-analyzer-optin.performance.Padding): grouped by meaning */
     /* The command's own defaults, as a user would type them. Where NULL, the axis has its one usual
      * value. "all" names every operator, dtype, policy or built-in target. */
     const char *defaults[AXIS_COUNT];

@@ -23,7 +23,7 @@ typedef struct {
     int64_t number;
 } axis_word;
 
-typedef struct {
+typedef struct { /* NOLINT(clang-analyzer-optin.performance.Padding): grouped by meaning */
     const char *name, *help, *usual;
     axis_kind kind;
     bool always_shown;   /* commands differ in its default */

@@ -84,8 +84,9 @@ bool suits_one_function(const axes *a, tb_error *error) {
                 "--emit ascendc writes for one operator, not for %s and %s; name it with --op",
                 a->workloads->op->name, w->op->name);
         if (w->layout != LAYOUT_CONTIGUOUS)
-            return tb_fail(error, "--emit ascendc writes for contiguous inputs, and its kernel would "
-                                  "misread another --layout; use --emit c");
+            return tb_fail(error,
+                           "--emit ascendc writes for contiguous inputs, and its kernel would "
+                           "misread another --layout; use --emit c");
         if (!tb_kind_of(w->op)->broadcasts)
             return tb_fail(
                 error,

@@ -14,9 +14,9 @@ bool infer_shapes(ascendc_call *c, tb_error *why_not);
 
 /* All that a launch needs besides the tensors. */
 typedef struct ascendc_tiling {
+    tb_host_tiling result;
     const host_build *host;
     const user_library *kernel;
-    tb_host_tiling result;
     call_history history;    /* that comes first, with the same static variables */
     bool misses_a_dimension; /* it read one that a shape has not, and went on */
     bool counts_blocks;      /* asks for a kernel whose scalar code takes time in an estimate */
