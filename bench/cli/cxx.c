@@ -195,6 +195,8 @@ static void read_unit(const toolchain *t, const char *source, unit *u, word_list
     autowords word_list options = {0};
     add_arguments(&options, t, PREPROCESSING | EVERY_STEP);
     words_extend(&options, WORDS(KEEP_GLOBAL, "-include", TRACED_HEADER));
+    /* The vendor's compiler knows these types before any header. */
+    words_extend(&options, WORDS("-include", "stdint.h", "-include", "stddef.h"));
     add_dependency_options(&options, &t->arguments);
     tb_error error;
     while (!preprocess(t, &options, source, u, &error)) {

@@ -133,7 +133,7 @@ mix() {
     printf '%s\n' 'cmake_minimum_required(VERSION 3.16)' 'find_package(ASC REQUIRED)' \
         'project(one LANGUAGES ASC)' 'add_executable(one one.asc)' \
         'target_compile_options(one PRIVATE --npu-arch=dav-2201)' >CMakeLists.txt
-    printf '%s\n' '#include "kernel_operator.h"' \
+    printf '%s\n' 'struct BeforeAnyHeader { uint32_t a; size_t b; };' '#include "kernel_operator.h"' \
         'template <int N> __global__ __aicore__ void say() { AscendC::printf("%d\n", N); }' \
         'int main() { say<42><<<1, nullptr, nullptr>>>(); }' >one.asc
     run -0 tilebench exec -- sh -c 'cmake -B build . && make -C build && build/one'
