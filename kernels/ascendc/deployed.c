@@ -73,10 +73,10 @@ static void *load(const char *name, const char *path, const char *symbol) {
     return found ? found : give_up(name, dlerror());
 }
 
-static bool read_host(tb_deployed *d) {
+static bool read_host(tb_deployed *d, const char *name) {
     answer text;
     if (!ask(d->builder, "", 0, text))
-        return give_up(strrchr(d->builder, ' ') + 1, text);
+        return give_up(name, text);
     char *rest = text;
     snprintf(d->class_name, sizeof d->class_name, "%s", strsep(&rest, "\n"));
     snprintf(d->name, sizeof d->name, "%s", strsep(&rest, "\n"));
@@ -95,7 +95,7 @@ static tb_deployed *add_host(tb_operator *op, int list_length) {
         free(d);
         return TB_REFUSE(NULL, NULL, "out of memory");
     }
-    if (!read_host(d)) {
+    if (!read_host(d, strrchr(op->builder, ' ') + 1)) {
         free(d->builder);
         free(d);
         return NULL;
