@@ -140,6 +140,29 @@ mix() {
     [[ $output == *$'\n42\n'*'say<42>  '* ]]
 }
 
+@test "a branch that a dtype discards need not compile, but the other must" {
+    cat >main.cpp <<'END'
+#include "kernel_operator.h"
+template <typename T> struct Kernel {
+    int number = 4;
+    int run() {
+        if constexpr (std::is_same_v<DTYPE_X, float> || std::is_same<DTYPE_X, half>::value) {
+            return *this->number;
+        } else if constexpr (AscendC::IsSameType<DTYPE_X, int>::value) {
+            return this->number;
+        } else {
+            return this->number[0];
+        }
+    }
+};
+int main() { return Kernel<DTYPE_X>().run(); }
+END
+    tilebench cxx -DDTYPE_X=int32_t main.cpp -o app
+    run -4 ./app
+    run -2 tilebench cxx -DDTYPE_X=half main.cpp -o app
+    [[ $output == *main.cpp:6:* ]]
+}
+
 @test "aclnn functions take lists, optional tensors, strided views and each kind of attribute" {
     run -0 --separate-stderr mix plain -o "$PWD/run.jsonl"
     [ "$output" = '1109 1115 1121 1127' ]

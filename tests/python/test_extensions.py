@@ -38,7 +38,7 @@ class Sound(TestCase):
 
     def test_streams_wait_for_each_other(self):
         x, side = torch.randn(300), torch.npu.Stream()
-        for wait in (side.synchronize, torch.npu.synchronize,
+        for wait in (side.synchronize, torch.npu.synchronize, torch.accelerator.synchronize,
                      lambda: torch.npu.current_stream().wait_stream(side)):
             with torch.npu.stream(side):
                 y = by_name.twice(x.npu(), 0)

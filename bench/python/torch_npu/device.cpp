@@ -371,6 +371,9 @@ struct Hooks final : at::PrivateUse1HooksInterface {
     at::Generator getNewGenerator(c10::DeviceIndex) const override {
         return at::detail::createCPUGenerator();
     }
+    c10::Device getDeviceFromPtr(void *) const override {
+        return DEVICE;
+    }
     c10::Allocator *getPinnedMemoryAllocator() const override {
         return c10::GetCPUAllocator();
     }

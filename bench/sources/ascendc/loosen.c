@@ -119,12 +119,73 @@ static void give_to_each_core(const unit *u, token *attribute) {
     }
 }
 
+typedef enum { UNKNOWN, FAILS, HOLDS } truth;
+
+/* Reads `is_same_v<A, B>` or one of its kin, for two of the types that a DTYPE_ macro can be. */
+static truth compare_types(token **at) {
+    token *t = *at + 2 * is(*at + 1, "::");
+    if (!is_one_of(t, WORDS("is_same_v", "is_same", "IsSameType")) || partner(t + 1) != t + 5)
+        return UNKNOWN;
+    *at = t + (is(t + 6, "::") ? 8 : 6);
+    const char *names[2] = {0};
+    const word_list *types =
+        WORDS("half", "bfloat16_t", "float", "double", "bool", "int8_t", "int16_t", "int32_t",
+              "int64_t", "uint8_t", "uint16_t", "uint32_t", "uint64_t");
+    for (int side = 0; side < 2; side++) {
+        const token *type = t + 2 + 2 * side;
+        for (size_t i = 0; i < types->count; i++)
+            if (is(type, types->items[i]) ||
+                (is(type, "int") && !strcmp(types->items[i], "int32_t")))
+                names[side] = types->items[i];
+    }
+    return !names[0] || !names[1] ? UNKNOWN : names[0] == names[1] ? HOLDS : FAILS;
+}
+
+/* Of such comparisons, with || between them. */
+static truth evaluate(token *open) {
+    truth all = FAILS;
+    for (token *t = open + 1;; t += 2) {
+        truth one = compare_types(&t);
+        all = one == HOLDS ? HOLDS : all;
+        if (!one || !is(t, "|"))
+            return one && t == partner(open) ? all : UNKNOWN;
+    }
+}
+
+static void empty_if_refused(token *brace, const char *messages) {
+    token *end = partner(brace);
+    for (const token *t = brace + 1; t < end; t++) {
+        if ((t == brace + 1 || t->line != t[-1].line) && has_error(messages, t, "*")) {
+            replace(brace + 1, end - 1, format_text("%s", ""));
+            return;
+        }
+    }
+}
+
+/* gcc checks a branch that `if constexpr` discards, unless it depends on a template's parameter.
+ * The vendor's compiler lets `this->x` depend on one, so kernels branch on DTYPE_X instead. */
+static void drop_discarded(token *open, const char *messages) {
+    truth known = evaluate(open);
+    token *brace = partner(open) + 1;
+    if (known == FAILS && is(brace, "{"))
+        empty_if_refused(brace, messages);
+    while (known == HOLDS && is(brace, "{") && is(partner(brace) + 1, "else")) {
+        brace = partner(brace) + 2;
+        if (is(brace, "if"))
+            brace = partner(brace + 1 + is(brace + 1, "constexpr")) + 1;
+        if (is(brace, "{"))
+            empty_if_refused(brace, messages);
+    }
+}
+
 void loosen(unit *u, const char *messages) {
     for (token *t = u->tokens; t < u->end; t++) {
         if (is(t, "tb_assertion") && is(t + 1, "("))
             loosen_assertion(t, messages);
         else if (is(t, "tb_block_local"))
             give_to_each_core(u, t);
+        else if (messages && t->file && is(t, "if") && is(t + 1, "constexpr") && is(t + 2, "("))
+            drop_discarded(t + 2, messages);
         else if (is(t, "?") &&
                  has_error(messages, t,
                            "*@(?:|conditional expression)*@(half|Float16|bfloat16_t)*"))

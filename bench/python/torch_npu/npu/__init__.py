@@ -20,7 +20,7 @@ def _nothing_to_do(*arguments: object, **keywords: object) -> None:
     pass
 
 
-init = empty_cache = reset_peak_memory_stats = _nothing_to_do
+init = _lazy_init = empty_cache = reset_peak_memory_stats = _nothing_to_do
 set_compile_mode = set_option = _nothing_to_do
 
 # Random numbers come from the CPU's generator.
@@ -37,7 +37,7 @@ def set_rng_state(state: torch.Tensor, device: Device = None) -> None:
 
 
 def synchronize(device: Device = None) -> None:
-    torch.accelerator.synchronize()
+    ctypes.CDLL("libascendcl.so").aclrtSynchronizeDevice()
 
 
 def _is_in_bad_fork() -> bool:
