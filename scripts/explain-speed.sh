@@ -9,7 +9,7 @@ tilebench=$(realpath "${BUILD:-build}/tilebench")
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 cd "$work"
-"$tilebench" new --ascendc Sum >/dev/null
+"$tilebench" new ascendc Sum >/dev/null
 
 status=0
 for flags in "--dtype f16" "--dtype f32" "--dtype f16 --set TILE_NUM=2048" \

@@ -4,7 +4,7 @@ load common
 
 setup_file() {
     cd "$BATS_FILE_TMPDIR" || return
-    tilebench new --ascendc Sum >/dev/null
+    tilebench new ascendc Sum >/dev/null
     cp -r Sum Busy
     sed -i 's/^        Add(z, x, y, count);/&\n        for (volatile int i = 0; i < 5000; i++) {}/' Busy/op_kernel/*.cpp
 }

@@ -149,7 +149,7 @@ static void following_advice_gives_what_it_promised(void **state) {
         {"remove PipeBarrier", {1, 4096, 2, 6, .order = QUEUES_AND_BARRIER}, {1, 4096, 2, 6}},
         {"two buffers, and remove", {1, 4096, 1, 6, .order = QUEUES_AND_BARRIER}, {1, 4096, 2, 6}},
         {"with flags: V_MTE3", {1, 4096, 2, 6, .order = BARRIER_FOR_FLAG}, {1, 4096, 2, 6}},
-        {"32 times as long", {2, 128, 2, 1}, {2, 4096, 2, 1}},
+        {"64 times as long", {2, 128, 2, 1}, {2, 8192, 2, 1}},
         {"bank conflicts", {1, 4096, 2, 20}, {1, 4096, 2, 20, .padding = 256}},
         {"multiples of 512", {1, 4096, 2, 1, .offset = 32}, {1, 4096, 2, 1}},
         {"multiples of 128", {1, 4096, 2, 1, .burst = 32}, {1, 4096, 2, 1, .burst = 128}},
@@ -165,8 +165,6 @@ static void following_advice_gives_what_it_promised(void **state) {
         if (!advice)
             fail_msg("no advice has '%s'", cases[i].advice);
         double promised = advice->estimate_us;
-        print_message("%s %g %g %g\n", cases[i].advice, before, promised,
-                      explain(cases[i].after).total_us);
         assert_true(promised < before);
         expect_near(explain(cases[i].after).total_us, promised, 0.04);
         assert_null(advice_with(cases[i].advice));

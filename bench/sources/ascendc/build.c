@@ -19,6 +19,7 @@
 #include "bench/sources/ascendc/loosen.h"
 #include "bench/sources/ascendc/stamp.h"
 #include "bench/sources/ascendc/traced.h"
+#include "kernels/machine/launch.h"
 
 enum { MOST_AHEAD = 64 };
 
@@ -153,6 +154,8 @@ static bool fails_anew(recipe *r, uint64_t key, user_library *library, uint64_t 
         done = add_unit(r, i, key, &texts, &options, library, error);
     add_arguments(&options, t, EVERY_STEP | LAST_STEP);
     trace_options(&options, r->host->op->builds->traced, r->side);
+    if (r->side == KERNEL && r->host->op->builds->counts_blocks && !r->host->op->builds->traced)
+        words_extend(&options, WORDS(TB_COUNT_BLOCKS));
     uint64_t before = r->attempt;
     r->attempt = hash_words(0, &texts);
     if (done && r->attempt == before) {
@@ -475,6 +478,7 @@ const user_library *build_kernel(const host_build *host, const tb_host_call *cal
         variant = hash_words(hash_bytes((uintptr_t)host->prototype, &parts, sizeof parts),
                              &host->values[KERNEL]);
     op_builds *builds = host->op->builds;
+    variant += builds->counts_blocks;
     for (const kernel_build *kernel = builds->kernels; kernel; kernel = kernel->next)
         if (kernel->variant == variant)
             return &kernel->library;

@@ -133,6 +133,7 @@ tiling_outcome ask_tiling(const tb_call *call, shared_memory tensors, const conf
     tiling->misses_a_dimension = a.missing_dimension;
     if (!tb_is_launchable(&a.tiling, found))
         return TILING_FAULTY;
+    op->source->builds->counts_blocks = tiling->counts_blocks;
     if (!(tiling->kernel = build_kernel(tiling->host, &asked, a.tiling.key, &error)))
         return fail_to_build(found, &error);
     if (!config->fields)
