@@ -155,7 +155,7 @@ static void following_advice_gives_what_it_promised(void **state) {
         {"multiples of 128", {1, 4096, 2, 1, .burst = 32}, {1, 4096, 2, 1, .burst = 128}},
         {"Brcb", {1, 256, 2, 6, .waits = true}, {1, 256, 2, 6}},
         {"GetValue", {1, 4096, 2, 1, .elements = 512}, {1, 4096, 2, 1, .elements = 1}},
-        {"32 cores instead of 2", {2, 1024, 2, 20}, {32, 1024, 2, 20}},
+        {"48 cores instead of 2", {2, 1024, 2, 99}, {48, 1024, 2, 99}},
     };
     for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
         double before = explain(cases[i].before).total_us;

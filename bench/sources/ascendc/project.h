@@ -28,7 +28,7 @@ typedef struct {
     struct host_build *marked; /* see stamp.h; or NULL */
     edited_files edits;        /* set them before anything is built */
     tracing traced;            /* see traced.h; set it before anything is built */
-    bool counts_blocks; /* kernels that are built from now on; only an estimate needs that */
+    bool counts_blocks;        /* kernels that are built from now on; only an estimate needs that */
 } op_builds;
 
 typedef struct {
