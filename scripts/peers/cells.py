@@ -26,11 +26,12 @@ MATHS_SIZES = {size: SIZES[size] for size in ("128K", "2M", "64M")}
 ROW_SHAPES = {f"{m}x{n}": (m, n)
               for m, n in [(65536, 64), (4096, 4096), (32, 128000), (1, 4096), (1003, 777)]}
 # As [BATCH x] M x N x K: square, ragged, small, tall and decode. For `linear`, B is stored as NxK.
-PRODUCTS = [("matmul", "256x256x256"), ("matmul", "1024x1024x1024"), ("linear", "768x768x768"),
-            ("matmul", "333x555x777"), ("addmm", "1001x203x515"), ("matmul", "16x16x16"),
-            ("matmul", "64x64x64"), ("matmul", "24x128x128x64"), ("matmul", "8192x64x256"),
-            ("matmul", "64x64x16384"), ("linear", "48x3072x1024"), ("matmul", "1x4096x4096"),
-            ("matmul", "8x4096x4096"), ("linear", "1x11008x2048"), ("linear", "4x4096x4096")]
+# None was used to tune the kernel or `auto`.
+PRODUCTS = [("matmul", "320x320x320"), ("matmul", "896x896x896"), ("linear", "640x640x640"),
+            ("matmul", "301x467x719"), ("addmm", "907x211x493"), ("matmul", "20x20x20"),
+            ("matmul", "72x72x72"), ("matmul", "16x160x160x80"), ("matmul", "6000x96x192"),
+            ("matmul", "80x48x12000"), ("linear", "40x2560x1280"), ("matmul", "1x5120x3072"),
+            ("matmul", "8x5120x3072"), ("linear", "1x8960x1536"), ("linear", "4x5120x3072")]
 SMALL_SIZES = ("16", "1000")
 PAGE, STAGGER, PERIOD = 4096, 576, 262_139
 
@@ -75,7 +76,7 @@ class Cell:
         out = operands.pop()
         return {"op": self.op, "dim": -1 if self.name == "stack_last" else 0, "inputs": operands,
                 "out": out, "out_start": out["start"], "end": end,
-                "exact": self.op not in INEXACT_OPS,
+                "exact": self.op not in INEXACT_OPS or self.dtype not in LARGEST,
                 "largest": LARGEST.get(self.dtype, 0.0)}
 
 
@@ -127,12 +128,15 @@ def rows() -> Iterator[Cell]:
 
 
 def products() -> Iterator[Cell]:
-    for dtype, (name, size) in product(FLOATS, PRODUCTS):
+    for dtype, (name, size) in product((*FLOATS, "i8"), PRODUCTS):
         *batch, m, n, k = map(int, size.split("x"))
+        if dtype == "i8" and (batch or name == "addmm"):  # PyTorch has neither
+            continue
         b = View(dtype, (k, n), (1, k)) if name == "linear" else dense(dtype, *batch, k, n)
         bias = (dense(dtype, n),) * (name == "addmm")
         yield Cell(name, dtype, size, "addmm" if bias else "matmul",
-                   (dense(dtype, *batch, m, k), b, *bias), dense(dtype, *batch, m, n))
+                   (dense(dtype, *batch, m, k), b, *bias),
+                   dense("i32" if dtype == "i8" else dtype, *batch, m, n))
 
 
 def layouts() -> Iterator[Cell]:

@@ -55,6 +55,8 @@ def eager(arena: Any, cell: dict[str, Any]) -> tuple[list[str], dict[str, Any]]:
     names = {"torch": torch, "F": F, "silu": torch.ops.aten.silu.out, "inputs": inputs, "out": out}
     if a.dim() == 2:
         names["flipped"], (names["left"], names["right"]) = a.T, a.chunk(2, -1)
+    if cell["op"] == "matmul" and a.dtype == torch.int8:
+        return ["torch._int_mm(a, b, out=out)"], names
     return EAGER[cell["op"]], names
 
 

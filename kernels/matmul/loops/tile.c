@@ -37,10 +37,10 @@ INLINE void store_by_way_of_memory(word_form form, int rows, int vecs, f32v sums
 }
 
 /* As many lines as a word reads: further along the same rows, or else of what is upcoming. */
-INLINE void prefetch_unpacked(word_form form, bool along_rows, const tile *t, const char *b,
+INLINE void prefetch_unpacked(word_form form, bool along_rows, int vecs, const tile *t, const char *b,
                               int64_t fetched) {
     enum { AHEAD = 8 * LINE_BYTES };
-    const int64_t row_bytes = PANEL_COLUMNS * element_bytes(form);
+    const int64_t row_bytes = vecs * LANES * element_bytes(form);
     if (along_rows) {
         UNROLLED_FOR (int row = 0; row < depth_of(form); row++)
             UNROLLED_FOR (int64_t at = 0; at < row_bytes; at += LINE_BYTES)
@@ -67,7 +67,7 @@ INLINE void add_word(word_form form, panel_source source, int rows, int vecs,
             __builtin_prefetch(t->upcoming[v] + word * t->step, 0, 2);
     }
     if (!packed)
-        prefetch_unpacked(form, source == STREAMED, t, b, word * t->step);
+        prefetch_unpacked(form, source == STREAMED, vecs, t, b, word * t->step);
     UNROLLED_FOR (int r = 0; r < rows; r++) {
         vec factor = broadcast_word(t->a + r * t->a_stride + word * WORD_BYTES);
         UNROLLED_FOR (int v = 0; v < vecs; v++)
@@ -149,13 +149,15 @@ void PER_ISA(tb_multiply_tile)(word_form form, bool packed, const tile *t) {
     by_rows[1](&last);
 }
 
+/* Memory is fastest if no more than two lines of a row are read at a time. */
 INLINE void stream_tiles(int rows, word_form form, const tile *all) {
+    const int vecs = form == F32_WORDS ? 2 : PANEL_VECS;
     tile t = *all;
-    t.columns = PANEL_COLUMNS;
-    for (int64_t left = all->columns; left; left -= PANEL_COLUMNS) {
-        multiply_tile(form, STREAMED, rows, PANEL_VECS, &t);
-        t.b += PANEL_COLUMNS * element_bytes(form);
-        t.sums += PANEL_BYTES;
+    t.columns = (int64_t)vecs * LANES;
+    for (int64_t left = all->columns; left; left -= t.columns) {
+        multiply_tile(form, STREAMED, rows, vecs, &t);
+        t.b += t.columns * element_bytes(form);
+        t.sums += t.columns * WORD_BYTES;
     }
 }
 
