@@ -152,7 +152,7 @@ static void count_footprint(const tb_call *call, tb_footprint *footprint, tb_vie
     footprint->matmul = (tb_matmul_shape){
         .batches = footprint->elements / (p.m * p.n),
         .size = {p.m, p.n, p.k},
-        .grain = {6, 64, 2},
+        .grain = {6, 64, tb_isa_best()->loops->matmul->depth(call->dtype)},
         .in_bytes = in_bytes,
         .out_bytes = out_bytes,
         .bias_bytes = call->input_count > 2 ? in_bytes : 0,

@@ -33,6 +33,8 @@ typedef struct tb_matmul_loops {
     /* For the arithmetic peak: the instructions that multiply this dtype, on registers alone.
      * Returns the operations that it did, with a multiply-add as two. A round takes a few ns. */
     int64_t (*peak)(tb_dtype dtype, int64_t rounds);
+    /* The terms that those instructions add to a sum at a time: 1, 2 or 4. */
+    int64_t (*depth)(tb_dtype dtype);
 } tb_matmul_loops;
 
 /* With the best instruction set. */

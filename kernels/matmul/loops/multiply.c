@@ -250,4 +250,8 @@ static bool multiply(const tb_multiplication *p) {
     return multiply_by_tiles(form, p);
 }
 
-const tb_matmul_loops PER_ISA(tb_matmul_loops) = {multiply, PER_ISA(tb_matmul_peak)};
+static int64_t depth_for(tb_dtype dtype) {
+    return depth_of(form_of(dtype, true));
+}
+
+const tb_matmul_loops PER_ISA(tb_matmul_loops) = {multiply, PER_ISA(tb_matmul_peak), depth_for};
