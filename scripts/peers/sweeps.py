@@ -158,14 +158,12 @@ def roofline(settings: Settings) -> Table:
                   ["GFLOP/s", "Peak GFLOP/s", "Roof GFLOP/s"], 0.9)
     for _, dtype in wanted(settings, ["matmul"], ["f32"]):
         for shape, layout in LARGE_PRODUCTS + DECODE_PRODUCTS:
-            isas = "all" if (shape, layout) == LARGE_PRODUCTS[0] else "auto"
             for point in sweep(settings, op="matmul", dtype=dtype, shape=shape, layout=layout,
-                               isa=isas, block="auto", **AUTO):
+                               block="auto", **AUTO):
                 rate, peak = point["gflops"], point["peak_gflops"]
                 roof = min(peak, rate / speedup(point, point["limit_samples_s"]))
-                if point["isa"] != "portable":
-                    table.add(f"{dtype} {shape} {layout} {point['isa']}",
-                              [f"{x:.1f}" for x in (rate, peak, roof)], rate / roof)
+                table.add(f"{dtype} {shape} {layout}", [f"{x:.1f}" for x in (rate, peak, roof)],
+                          rate / roof)
     return table
 
 

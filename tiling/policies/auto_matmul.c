@@ -26,7 +26,8 @@ tb_mnk tb_host_block(const tb_request *request, tb_mnk box) {
     int64_t most_k = thin ? l2_words / 4 / tb_max(thin, 16)
                           : request->target->l1_bytes / 4 / TB_SUM_BYTES / shape->grain.m;
     int64_t k = even_tile(box.k, most_k * shape->grain.k, shape->grain.k);
-    int64_t most_n = !thin ? l2_words / 2 / (k / shape->grain.k) : l2_words / 4 / (thin > 4 ? FEW_ROWS : 4);
+    int64_t most_n =
+        !thin ? l2_words / 2 / (k / shape->grain.k) : l2_words / 4 / (thin > 4 ? FEW_ROWS : 4);
     int64_t n = even_tile(box.n, most_n, shape->grain.n);
     /* Sums of 4 bytes can usually gather in the output. Others need a buffer. */
     int64_t most_m = (shape->out_bytes == TB_SUM_BYTES ? 4 : 1) * l2_words / n;

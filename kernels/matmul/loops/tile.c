@@ -37,8 +37,8 @@ INLINE void store_by_way_of_memory(word_form form, int rows, int vecs, f32v sums
 }
 
 /* As many lines as a word reads: further along the same rows, or else of what is upcoming. */
-INLINE void prefetch_unpacked(word_form form, bool along_rows, int vecs, const tile *t, const char *b,
-                              int64_t fetched) {
+INLINE void prefetch_unpacked(word_form form, bool along_rows, int vecs, const tile *t,
+                              const char *b, int64_t fetched) {
     enum { AHEAD = 8 * LINE_BYTES };
     const int64_t row_bytes = vecs * LANES * element_bytes(form);
     if (along_rows) {
