@@ -54,6 +54,6 @@ setup() {
     sed -i 's/CrossCoreSetFlag<2, PIPE_MTE2>/CrossCoreSetFlag<2, PIPE_V>/; s/if (clears)/if (false)/' $KERNEL
     run -1 tilebench check --ascendc CubeRelu --shape 512x16+16x16 --cores 2
     [[ $output == *"error[race]"*"Fixpipe: writes"*"vector core 0 may still be reading"* ]]
-    run -1 tilebench check --ascendc CubeRelu --shape 16x200+200x16
+    run -1 tilebench check --ascendc CubeRelu --shape 16x8+8x16
     [[ $output == *"error[uninitialised]"*"Mmad: reads L0B that nothing wrote"* ]]
 }
