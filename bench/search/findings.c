@@ -134,9 +134,10 @@ static const outcome *attempt_one(steering *s, const steered_case *c) {
     return &o;
 }
 
-/* A gap is put at the call that wrote before it, which changes with the size. */
+/* The line of a gap, or of a full UB, changes with the size. */
 static bool is_same_fault(const fault_id *a, const fault_id *b) {
-    return a->id == b->id || (!strcmp(a->name, "gap") && !strcmp(b->name, "gap"));
+    bool moves = !strcmp(a->name, "gap") || !strcmp(a->name, "ub-overflow");
+    return a->id == b->id || (moves && !strcmp(a->name, b->name));
 }
 
 /* If so, that is the smallest case from now on. */
