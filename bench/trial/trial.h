@@ -86,9 +86,9 @@ typedef struct trial {
     bool on_addresses; /* the kernel was launched to check its plan, but not yet on data */
     bool gave_up;      /* on following them */
     bool moved_data, was_judged; /* in any launch: it changed an output; a value was compared */
-    uint64_t warnings;           /* a bit for each that it gave, by a hash */
-    int64_t effort;              /* that the machine counted in the first checked launch */
     bool has_estimate;
+    uint64_t warnings; /* a bit for each that it gave, by a hash */
+    int64_t effort;    /* that the machine counted in the first checked launch */
     tb_estimate estimate;
 
     /* What execution keeps from run to run. */
