@@ -72,6 +72,10 @@ $(BUILD)/obj/%.o: %.cc
 	@mkdir -p $(@D)
 	$(CXX) $(CXX_OPTIONS) $(SANITIZERS) $(CPPFLAGS) $(CXXFLAGS) -MMD -MP -c -o $@ $<
 
+# These loops wait for their own results, unless gcc interleaves the work on several vectors.
+INTERLEAVING := $(if $(findstring clang,$(shell $(CC) --version)),,-fschedule-insns -fsched-pressure)
+$(foreach o,exp gelu swiglu,%/kernels/ops/$o.o): C_OPTIONS += $(INTERLEAVING)
+
 define isa_rule
 $(BUILD)/obj/$1/%.o: %.c
 	@mkdir -p $$(@D)

@@ -11,7 +11,9 @@ enum { TB_DENSE_INPUTS = 8 };
 typedef struct {
     int64_t count; /* of the output; 0 if the call is not dense */
     int64_t effort;
-    int cores; /* that it has work for */
+    int64_t row;    /* its length, if shares must be whole rows; or 0 */
+    tb_access hint; /* TB_REPEATS or TB_CYCLES, if the last input is broadcast */
+    int cores;      /* that it has work for */
     int inputs;
     bool fits_one_core; /* its L2 */
     tb_local in[TB_DENSE_INPUTS];

@@ -5,16 +5,14 @@
 
 #include "kernels/model/transfer.h"
 
-enum {
-    LONG_ROW_BYTES = 256, /* from here on, stopping at a row's end beats gathering across it */
-    PART_BYTES = 8192,    /* what passes through the UB is still in L1 when Compute reads it */
-};
+/* What passes through the UB is still in L1 when Compute reads it. */
+enum { PART_BYTES = 8192 };
 
 /* How an operand of an elementwise operator reaches Compute. */
 typedef enum {
     IN_PLACE,
     SPREAD,   /* each row is one number, which fills the operand's buffer */
-    REPEATED, /* the same, for an operator that needs just the start of the buffer filled */
+    REPEATED, /* the same, for an operator that takes the number itself */
     CYCLED,   /* every row is the same short one, of which the buffer holds several */
     COPIED,
 } route_kind;
@@ -33,7 +31,7 @@ typedef struct {
 static route_kind route_of(const tb_job *job, const tb_view *view, tb_dtype dtype) {
     /* A transpose needs many rows at once, which the other operands must then give too. */
     if (view->rank > 1 &&
-        (view->shape[0] * view->size < LONG_ROW_BYTES || job->footprint.transposes))
+        (view->shape[0] * view->size < TB_LONG_ROW_BYTES || job->footprint.transposes))
         return COPIED;
     if (tb_has_dense_rows(view) && view->tensor->dtype == dtype)
         return IN_PLACE;
@@ -66,7 +64,7 @@ static inline void spread(const tb_loops *loops, const cursor *c, int64_t count)
 static inline __attribute__((always_inline)) void take(tb_core *core, cursor *c, tb_local *local,
                                                        bool is_input, int64_t longest) {
     int64_t count = local->count = core->tile.count;
-    local->data = c->route == IN_PLACE ? c->at : c->buffer;
+    local->data = c->route == IN_PLACE || c->route == REPEATED ? c->at : c->buffer;
     local->dtype = c->dtype;
     local->lease = 0;
     if (c->route == COPIED) {
@@ -80,9 +78,10 @@ static inline __attribute__((always_inline)) void take(tb_core *core, cursor *c,
         c->left -= count;
         return;
     }
-    if (c->route != IN_PLACE && c->spread != c->at) {
-        int64_t needed = c->route == REPEATED ? TB_REPEAT_ELEMENTS : c->view->shape[0];
-        spread(core->job->loops, c, tb_min(longest, needed));
+    if (c->route == REPEATED) {
+        local->count = 1;
+    } else if (c->route == SPREAD && c->spread != c->at) {
+        spread(core->job->loops, c, tb_min(longest, c->view->shape[0]));
         c->spread = c->at;
     }
     c->at += count * c->view->strides[0];
@@ -178,7 +177,7 @@ static int64_t choose_routes(tb_core *core, cursor *cursors, int inputs) {
         c->route =
             i == inputs && !may_write_in_place(job) ? COPIED : route_of(job, c->view, c->dtype);
         if (c->route == SPREAD && i == inputs - 1 && job->op->flags & TB_OP_REPEATS &&
-            core->rest.tile >= TB_REPEAT_ELEMENTS)
+            c->view->tensor->dtype == c->dtype)
             c->route = REPEATED;
         if (i < inputs && fill_with_rows(core, c))
             c->route = CYCLED;

@@ -78,16 +78,23 @@ static void size_spare_memory(tb_job *job) {
     job->workspace_bytes = split > 1 ? split * rows * state : 0;
 }
 
+/* Whether a transpose's stores go beyond L2, and lie so far apart that they share few cache sets. */
+static bool crowds_cache_sets(const tb_job *job, const tb_target *host) {
+    enum { CROWDED_STRIDE = 512 };
+    return job->path == TB_PATH_DIRECT && tb_only_transposes(job) &&
+           job->footprint.bytes_written > job->plan.cores * host->ub_bytes / 2 &&
+           job->inputs->shape[0] * job->out->size % CROWDED_STRIDE == 0;
+}
+
 /* A streaming store saves reading the line that it overwrites, but leaves nothing in the cache.
  * That pays once the operands no longer fit there, and never in place, where the line is read
- * anyway. No prefetcher follows a transpose's stores, so there it pays beyond L2. */
+ * anyway. It also pays for a transpose that the caches cannot hold on to. */
 static tb_access choose_access(const tb_job *job, const tb_config *config) {
     if (tb_is_matmul(&job->footprint)) /* it comes back to its sums, and does its own prefetching */
         return 0;
     const tb_machine *machine = tb_this_machine();
     bool far = config->cold || (machine && tb_exceeds_caches(&job->footprint, &machine->host));
-    bool scattered = machine && job->path == TB_PATH_DIRECT && tb_only_transposes(job) &&
-                     job->footprint.bytes_written > job->plan.cores * machine->host.ub_bytes / 2;
+    bool scattered = machine && crowds_cache_sets(job, &machine->host);
     bool streaming =
         config->store == TB_STORE_AUTO
             ? (far || scattered) && !job->footprint.in_place && tb_has_dense_rows(job->out)

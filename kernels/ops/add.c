@@ -66,8 +66,8 @@ INLINE vec scaled_step(tb_dtype dtype, const char *a, const char *b, const const
 }
 
 INLINE void map_scaled(tb_dtype dtype, operands x, tb_value alpha) {
-    vec_map(same_dtype(scaled_step, dtype), x,
-            (constants){{vec_of(is_half(dtype) ? TB_F32 : dtype, alpha)}});
+    vec_map_rows(same_dtype(scaled_step, dtype), x,
+                 (constants){{vec_of(is_half(dtype) ? TB_F32 : dtype, alpha)}});
 }
 
 static void add_scaled(const tb_tile *tile, tb_value alpha) {
@@ -80,7 +80,7 @@ static void add(tb_core *core, const tb_tile *tile) {
     if (needs_scaling(tile->call))
         add_scaled(tile, tile->call->attrs[ALPHA]);
     else
-        SPECIALISE_DTYPE(as_signed(tile->call->dtype), WRAPPING_DTYPES & TB_REALS, map_plain,
+        SPECIALISE_DTYPE(as_signed(tile->call->dtype), WRAPPING_DTYPES & TB_REALS, map_rows,
                          add_step, operands_of(tile))
 }
 
@@ -91,7 +91,7 @@ static void sub(tb_core *core, const tb_tile *tile) {
         add_scaled(tile, (tb_value){(int64_t)(0 - (uint64_t)k->i), -k->re, -k->im});
     else
         SPECIALISE_DTYPE(as_signed(tile->call->dtype), SUB_DTYPES & WRAPPING_DTYPES & TB_REALS,
-                         map_plain, sub_step, operands_of(tile))
+                         map_rows, sub_step, operands_of(tile))
 }
 
 const tb_op OP(add) = {

@@ -14,7 +14,7 @@ DEFINE_STEP(step, vec_div(dtype, a, b))
 
 static void compute(tb_core *core, const tb_tile *tile) {
     (void)core;
-    SPECIALISE_DTYPE(tile->call->dtype, DTYPES, map_plain, step, operands_of(tile))
+    SPECIALISE_DTYPE(tile->call->dtype, DTYPES, map_rows, step, operands_of(tile))
 }
 
 const tb_op OP(div) = {

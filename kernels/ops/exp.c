@@ -14,7 +14,7 @@ DEFINE_STEP(step, is_half(dtype) ? vec_apply(dtype, vec_exp_roughly, a) : (vec)v
 
 static void compute(tb_core *core, const tb_tile *tile) {
     (void)core;
-    SPECIALISE_DTYPE(tile->call->dtype, TB_FLOATS, map_plain, step, operands_of(tile))
+    SPECIALISE_DTYPE(tile->call->dtype, TB_FLOATS, map_laborious, step, operands_of(tile))
 }
 
 const tb_op OP(exp) = {

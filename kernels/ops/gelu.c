@@ -89,9 +89,9 @@ DEFINE_STEP(tanh_step, vec_apply(dtype, tanh_form, a))
 static void compute(tb_core *core, const tb_tile *tile) {
     (void)core;
     if (tile->call->attrs[APPROXIMATE].re) {
-        SPECIALISE_DTYPE(tile->call->dtype, TB_FLOATS, map_plain, tanh_step, operands_of(tile))
+        SPECIALISE_DTYPE(tile->call->dtype, TB_FLOATS, map_laborious, tanh_step, operands_of(tile))
     } else {
-        SPECIALISE_DTYPE(tile->call->dtype, TB_FLOATS, map_plain, erf_step, operands_of(tile))
+        SPECIALISE_DTYPE(tile->call->dtype, TB_FLOATS, map_laborious, erf_step, operands_of(tile))
     }
 }
 

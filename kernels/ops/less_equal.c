@@ -25,7 +25,7 @@ INLINE vec step(tb_dtype dtype, const char *a, const char *b, const constants *k
 }
 
 INLINE void less_equal(tb_dtype dtype, operands x) {
-    vec_map((kernel){step, dtype, tb_dtype_size(dtype), 1}, x, (constants){0});
+    vec_map_rows((kernel){step, dtype, tb_dtype_size(dtype), 1}, x, (constants){0});
 }
 
 static void compute(tb_core *core, const tb_tile *tile) {

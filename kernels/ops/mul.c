@@ -20,7 +20,7 @@ DEFINE_STEP(step, vec_mul(dtype, a, b))
 
 static void compute(tb_core *core, const tb_tile *tile) {
     (void)core;
-    SPECIALISE_DTYPE(as_signed(tile->call->dtype), WRAPPING_DTYPES, map_plain, step,
+    SPECIALISE_DTYPE(as_signed(tile->call->dtype), WRAPPING_DTYPES, map_rows, step,
                      operands_of(tile))
 }
 

@@ -120,16 +120,30 @@ typedef struct {
     f32v2 tails[F32_LANES];
 } powers;
 
+/* Leaves the writing to the next group, if that is like this one. */
+static void compute_short(row_group *g) {
+    f32v factor = 1 / sum_powers(g, maxima(g));
+    bool late = g->streaming && !g->packed && g->row + 2 * g->rows <= g->tile->rows;
+    g->late.y = late ? g->y : NULL;
+    if (late)
+        vec_store(g->late.factors, (vec)factor);
+    else
+        scale_kept(g, factor);
+}
+
 static void compute_group(row_group *g) {
-    powers room;
-    g->kept = (float *)room.vectors;
-    g->kept_tails = room.tails;
+    f32v2 tails[F32_LANES];
+    g->kept_tails = tails;
     if (g->columns > GROUP_ELEMENTS)
         compute_long(g);
     else
-        scale_kept(g, 1 / sum_powers(g, maxima(g)));
-    g->kept = NULL;
+        compute_short(g);
     g->kept_tails = NULL;
+}
+
+static void compute(tb_core *core, const tb_row_tile *tile) {
+    f32v room[GROUP_ELEMENTS / F32_LANES];
+    PER_ISA(tb_each_group)(core, tile, compute_group, (float *)room);
 }
 
 static void scan_group(row_group *g) {
@@ -159,7 +173,6 @@ static void finish_group(row_group *g) {
     write_rows((writing){finish_step, .factors = 2}, g, (factors){{max, 1 / sum}});
 }
 
-BY_GROUPS(compute, compute_group)
 BY_GROUPS(scan, scan_group)
 BY_GROUPS(finish, finish_group)
 

@@ -65,7 +65,7 @@ DEFINE_STEP(step,
 static void compute(tb_core *core, const tb_tile *tile) {
     (void)core;
     operands x = {tile->out.data, tile->in[0].data, tile->in[1].data, tile->count, tile->access};
-    SPECIALISE_DTYPE(tile->call->dtype, TB_FLOATS, map_plain, step, x)
+    SPECIALISE_DTYPE(tile->call->dtype, TB_FLOATS, map_laborious, step, x)
 }
 
 const tb_op OP(swiglu) = {

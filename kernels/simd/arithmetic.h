@@ -42,6 +42,13 @@ INLINE vec vec_narrow(tb_dtype dtype, f32v2 wide) {
     return (vec)(even >> 16 | (odd & 0xffff0000));
 }
 
+/* For results that are not exact anyway: a tie in bf16 goes away from zero, which is quicker. */
+INLINE vec vec_narrow_inexact(tb_dtype dtype, f32v2 wide) {
+    if (dtype == TB_F16)
+        return vec_narrow_f16(wide);
+    return (vec)(((u32v)wide.low + 0x8000) >> 16 | (((u32v)wide.high + 0x8000) & 0xffff0000));
+}
+
 /* bf16 in the high halves. Rounding could turn a NaN into an infinity or a zero. */
 INLINE u32v round_to_bf16(f32v x) {
     u32v bits = (u32v)x;
@@ -55,19 +62,19 @@ INLINE vec vec_to_halves(tb_dtype dtype, f32v first, f32v second) {
                            : vec_high_halves(round_to_bf16(first), round_to_bf16(second));
 }
 
-/* A function of f32 vectors, on those of any of TB_FLOATS. */
+/* An inexact function of f32 vectors, on those of any of TB_FLOATS. */
 INLINE vec vec_apply(tb_dtype dtype, f32v (*function)(f32v), vec v) {
     if (dtype == TB_F32)
         return (vec)function((f32v)v);
     f32v2 x = vec_widen(dtype, v);
-    return vec_narrow(dtype, (f32v2){function(x.low), function(x.high)});
+    return vec_narrow_inexact(dtype, (f32v2){function(x.low), function(x.high)});
 }
 
 INLINE vec vec_apply2(tb_dtype dtype, f32v (*function)(f32v, f32v), vec a, vec b) {
     if (dtype == TB_F32)
         return (vec)function((f32v)a, (f32v)b);
     f32v2 x = vec_widen(dtype, a), y = vec_widen(dtype, b);
-    return vec_narrow(dtype, (f32v2){function(x.low, y.low), function(x.high, y.high)});
+    return vec_narrow_inexact(dtype, (f32v2){function(x.low, y.low), function(x.high, y.high)});
 }
 
 INLINE vec vec_truth(vec v) {
@@ -119,13 +126,13 @@ INLINE vec vec_sub(tb_dtype dtype, vec a, vec b) {
                                                  : ON_INTEGERS(tb_dtype_size(dtype), a, -, b);
 }
 
-INLINE f32v quotient(f32v a, f32v b) {
-    return a / b;
-}
-
 /* For real floating dtypes. */
 INLINE vec vec_div(tb_dtype dtype, vec a, vec b) {
-    return dtype == TB_F64 ? (vec)((f64v)a / (f64v)b) : vec_apply2(dtype, quotient, a, b);
+    if (is_half(dtype)) {
+        f32v2 x = vec_widen(dtype, a), y = vec_widen(dtype, b);
+        return vec_narrow(dtype, (f32v2){x.low / y.low, x.high / y.high});
+    }
+    return dtype == TB_F64 ? (vec)((f64v)a / (f64v)b) : (vec)((f32v)a / (f32v)b);
 }
 
 /* Of each complex number in v, the parts named: 0 for real and 1 for imaginary. */

@@ -4,9 +4,14 @@
 
 #include "tilebench/op.h"
 
-/* Between the direct path and built-in operators only. One with the flag TB_OP_REPEATS may get the
- * hint TB_REPEATS: its last input is then one number, which fills just TB_REPEAT_ELEMENTS. */
-enum { TB_OP_REPEATS = 1 << 30, TB_REPEATS = 1 << 30, TB_REPEAT_ELEMENTS = 64 };
+/* Between the direct path and built-in operators only. One with the flag TB_OP_REPEATS may get a
+ * last input that is shorter than the tile, and then one of these hints. The tile is whole rows,
+ * and long ones if there are several. Under TB_REPEATS that input has a number for each row. Under
+ * TB_CYCLES it is one row for all. */
+enum { TB_OP_REPEATS = 1 << 30, TB_REPEATS = 1 << 30, TB_CYCLES = 1 << 27 };
+
+/* From here on, stopping at each row's end beats gathering across it. */
+enum { TB_LONG_ROW_BYTES = 256 };
 
 /* A hint that may come with TB_FAR. Some cores' prefetchers keep only a few lines of each stream on
  * their way from memory, and fetch more at once if a loop works on several parts side by side. A

@@ -12,11 +12,13 @@ typedef struct {
     const char *a, *b; /* a step of one input gets it twice */
     int64_t count;
     tb_access access;
+    int64_t b_count; /* under TB_REPEATS and TB_CYCLES */
 } operands;
 
 INLINE operands operands_of(const tb_tile *tile) {
-    return (operands){tile->out.data, tile->in[0].data, tile->in[tile->call->input_count - 1].data,
-                      tile->count, tile->access};
+    const tb_local *b = &tile->in[tile->call->input_count - 1];
+    return (operands){tile->out.data, tile->in[0].data, b->data,
+                      tile->count,    tile->access,     b->count};
 }
 
 /* What a step needs besides its inputs. It stays in registers. */
@@ -78,6 +80,15 @@ INLINE void map_few(kernel f, operands x, constants k, int64_t count) {
     map_piecemeal(&f, &x, &k);
 }
 
+/* Prefetches what lies a page beyond the inputs of the line of output at element `at`. */
+INLINE void fetch_ahead(kernel f, operands x, int64_t at) {
+    UNROLLED_FOR (int i = 0; i < f.in_size; i += f.out_size) {
+        int64_t ahead = TB_PAGE_BYTES + i / f.out_size * LINE_BYTES;
+        __builtin_prefetch(x.a + at * f.in_size + ahead);
+        __builtin_prefetch(b_at(x, f, at) + ahead);
+    }
+}
+
 /* Whole lines that come from memory or go there. Only whole lines are streamed, and no other store
  * touches those. See TB_IN_PARTS for `parts`. */
 INLINE void map_lines(kernel f, operands *x, const constants *k, int parts, bool streaming) {
@@ -89,11 +100,7 @@ INLINE void map_lines(kernel f, operands *x, const constants *k, int parts, bool
     /* As one loop, so that the step's constants stay in registers. */
     for (int64_t at = 0, left = end; left; left -= line) {
         if (fetches)
-            UNROLLED_FOR (int i = 0; i < f.in_size; i += f.out_size) {
-                int64_t ahead = TB_PAGE_BYTES + i / f.out_size * LINE_BYTES;
-                __builtin_prefetch(from.a + at * f.in_size + ahead);
-                __builtin_prefetch(b_at(from, f, at) + ahead);
-            }
+            fetch_ahead(f, from, at);
         vec made[LINE_VECS];
         UNROLLED_FOR (int v = 0; v < LINE_VECS; v++)
             made[v] = step_at(f, from, k, at + v * per_vec);
@@ -103,11 +110,16 @@ INLINE void map_lines(kernel f, operands *x, const constants *k, int parts, bool
     advance(x, f, end);
 }
 
-INLINE void map_far(kernel f, operands *x, const constants *k) {
+/* Up to the output's next line. */
+INLINE void map_head(kernel f, operands *x, const constants *k) {
     int64_t head = tb_min(-(uintptr_t)x->out % LINE_BYTES / f.out_size, x->count);
     if (head)
         map_few(f, *x, *k, head);
     advance(x, f, head);
+}
+
+INLINE void map_far(kernel f, operands *x, const constants *k) {
+    map_head(f, x, k);
     while (x->count * f.out_size >= LINE_BYTES) {
         bool in_parts = x->access & TB_IN_PARTS && x->count * f.in_size >= FAR_FROM_BYTES;
         map_lines(f, x, k, in_parts ? FAR_PARTS : 1, x->access & TB_STREAMING);
@@ -149,6 +161,82 @@ INLINE void vec_map(kernel f, operands x, constants k) {
         map_few(f, x, k, x.count);
 }
 
+/* The element at `from`, all over a vector. */
+INLINE vec vec_load_element(int size, const char *from) {
+    uint64_t bits = 0;
+    memcpy(&bits, from, tb_min(size, 8));
+    return size == 16 ? vec_load_lanes(from, 0) : vec_splat(size, bits);
+}
+
+/* As much of the input b as a step reads, all of it the element at `from`. */
+typedef struct {
+    vec v[8];
+} repeated;
+
+INLINE void repeat(kernel f, const char *from, repeated *number) {
+    UNROLLED_FOR (int v = 0; v < f.in_size / f.out_size; v++)
+        number->v[v] = vec_load_element(f.in_size, from);
+}
+
+/* Rows of at least a vector, in the cache. To align each would cost more than it saves. */
+INLINE void map_each_row(kernel f, operands x, const constants *k, tb_access hint, int64_t length) {
+    const int64_t per_vec = VEC_BYTES / f.out_size, last_at = length - per_vec;
+    operands row = {x.out, x.a, x.b, .access = hint};
+    for (; x.count; x.count -= length, x.b += f.in_size) {
+        repeated number;
+        if (hint == TB_REPEATS) {
+            repeat(f, x.b, &number);
+            row.b = (const char *)&number;
+        }
+        vec last = step_at(f, row, k, last_at);
+        for (int64_t at = 0; at < last_at; at += per_vec)
+            vec_store(row.out + at * f.out_size, step_at(f, row, k, at));
+        vec_store(row.out + last_at * f.out_size, last);
+        row.out += length * f.out_size;
+        row.a += length * f.in_size;
+    }
+}
+
+/* vec_map() for an operator with the flag TB_OP_REPEATS. */
+INLINE void vec_map_rows(kernel f, operands x, constants k) {
+    repeated number;
+    if (x.access & TB_CYCLES) {
+        map_each_row(f, x, &k, TB_CYCLES, x.b_count);
+    } else if (x.access & TB_REPEATS && x.b_count > 1) {
+        map_each_row(f, x, &k, TB_REPEATS, x.count / x.b_count);
+    } else {
+        if (x.access & TB_REPEATS) {
+            repeat(f, x.b, &number);
+            x.b = (const char *)&number;
+        }
+        vec_map(f, x, k);
+    }
+}
+
+/* A long step waits for its own results, and a CPU looks only so far ahead. So this form gives the
+ * compiler several vectors to interleave. Such a step hides the cost of unaligned stores. */
+INLINE void vec_map_laborious(kernel f, operands x, constants k) {
+    enum { BATCH = 4, BATCH_BYTES = BATCH * VEC_BYTES };
+    const int64_t per_vec = VEC_BYTES / f.out_size;
+    const bool streaming = x.access & TB_STREAMING && (uintptr_t)x.out % f.out_size == 0;
+    if (streaming)
+        map_head(f, &x, &k);
+    for (; x.count >= BATCH * per_vec; advance(&x, f, BATCH * per_vec)) {
+        if (x.access & TB_FAR)
+            UNROLLED_FOR (int line = 0; line < BATCH_BYTES / LINE_BYTES; line++)
+                fetch_ahead(f, x, line * LINE_BYTES / f.out_size);
+        vec made[BATCH];
+        UNROLLED_FOR (int v = 0; v < BATCH; v++)
+            made[v] = step_at(f, x, &k, v * per_vec);
+        UNROLLED_FOR (int v = 0; v < BATCH; v += LINE_VECS)
+            vec_put_line(x.out + v * VEC_BYTES, made + v, streaming);
+    }
+    for (; x.count >= per_vec; advance(&x, f, per_vec))
+        vec_store(x.out, step_at(f, x, &k, 0));
+    if (x.count)
+        map_few(f, x, k, x.count);
+}
+
 /* Defines a step from an expression in `dtype` and the vectors `a` and `b`. */
 #define DEFINE_STEP(name, expression)                                                              \
     INLINE vec name(tb_dtype dtype, const char *first, const char *second, const constants *k) {   \
@@ -162,9 +250,17 @@ INLINE kernel same_dtype(vec_step *step, tb_dtype dtype) {
     return (kernel){step, dtype, tb_dtype_size(dtype), tb_dtype_size(dtype)};
 }
 
-/* The same, where it needs no constants. It suits SPECIALISE_DTYPE. */
+/* These are for such a step, where it needs no constants. They suit SPECIALISE_DTYPE. */
 INLINE void map_plain(tb_dtype dtype, vec_step *step, operands x) {
     vec_map(same_dtype(step, dtype), x, (constants){0});
+}
+
+INLINE void map_rows(tb_dtype dtype, vec_step *step, operands x) {
+    vec_map_rows(same_dtype(step, dtype), x, (constants){0});
+}
+
+INLINE void map_laborious(tb_dtype dtype, vec_step *step, operands x) {
+    vec_map_laborious(same_dtype(step, dtype), x, (constants){0});
 }
 
 #endif

@@ -131,6 +131,25 @@ static void dense_calls_are_right_on_any_team(void **state) {
     free(x), free(sum), free(pairs);
 }
 
+/* Bit d of `own` is set if the other operand has the output's size along axis d. */
+static void every_broadcast_is_right_on_any_team(void **state) {
+    (void)state;
+    enum { A = 19, B = 71, C = 67 };
+    int32_t *x = count_up(), *sum = calloc(N, sizeof *sum);
+    for (int round = 0; round < 3 * 8; round++) {
+        omp_set_num_threads(1 + round / 8);
+        int own = round % 8, a = own & 1 ? A : 1, b = own & 2 ? B : 1, c = own & 4 ? C : 1;
+        aclTensor *other =
+            own & 1 ? TENSOR(ACL_INT32, x + 5, a, b, c) : TENSOR(ACL_INT32, x + 5, b, c);
+        assert_int_equal(call_once((arguments){ADD, TENSOR(ACL_INT32, x, A, B, C), other,
+                                               TENSOR(ACL_INT32, sum, A, B, C), .alpha = WHOLE(1)}),
+                         0);
+        for (int i = 0; i < A * B * C; i++)
+            assert_true(sum[i] == i + 5 + (i / C / B % a * b + i / C % B % b) * c + i % C % c);
+    }
+    free(x), free(sum);
+}
+
 static void a_forked_child_can_call(void **state) {
     (void)state;
     omp_set_num_threads(2);
@@ -160,6 +179,7 @@ int main(void) {
         cmocka_unit_test(calls_inside_a_parallel_region),
         cmocka_unit_test(the_phases_may_run_on_different_teams),
         cmocka_unit_test(dense_calls_are_right_on_any_team),
+        cmocka_unit_test(every_broadcast_is_right_on_any_team),
         cmocka_unit_test(a_forked_child_can_call),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -279,6 +279,33 @@ static void rows_read_side_by_side_give_the_same_bits(void **state) {
     }
 }
 
+/* Several groups in one tile, and a shorter one at its end. */
+static void streamed_groups_give_the_same_bits(void **state) {
+    (void)state;
+    static const int64_t shapes[][2] = {{53, 32}, {53, 64}, {35, 160}, {11, 1184}, {3, 4096}};
+    generator g = {.seed = 27};
+    const tb_isa *isa;
+    for (int i = 0; (isa = tb_isa_at(i)) && isa->supported(); i++) {
+        for (int n = 0; n < 3 * 3 * 5; n++) {
+            const int64_t *shape = shapes[n / 9];
+            tb_dtype dtype = (tb_dtype[]){TB_F32, TB_F16, TB_BF16}[n / 3 % 3];
+            row_call c;
+            make_call(&g, &c, tb_op_find(names[n % 3]),
+                      (tb_tensor){.dtype = dtype, 2, .shape = {shape[0], shape[1]}}, 1, false);
+            tb_target roomy = small_host;
+            roomy.ub_bytes = 1 << 20;
+            tb_config config = config_of(isa, TB_PATH_DIRECT, TB_STORE_STREAMING);
+            config.tiling.target = &roomy;
+            assert_true(run_rows(&c.call, &config));
+            expect_rows(&c.call, isa->name);
+            uint64_t hash = hash_outputs(&c.call);
+            config.store = TB_STORE_CACHED;
+            assert_true(run_rows(&c.call, &config));
+            assert_true(hash_outputs(&c.call) == hash);
+        }
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_length_gives_the_reference),
@@ -286,6 +313,7 @@ int main(void) {
         cmocka_unit_test(leading_tiles_of_minus_infinity_make_no_nan),
         cmocka_unit_test(a_mean_of_1000_does_not_cancel_a_deviation_of_1),
         cmocka_unit_test(a_long_sum_of_equal_terms_keeps_its_digits),
+        cmocka_unit_test(streamed_groups_give_the_same_bits),
         cmocka_unit_test(rows_read_side_by_side_give_the_same_bits),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

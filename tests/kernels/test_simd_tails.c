@@ -123,9 +123,54 @@ static void a_broadcast_row_is_right_from_any_start(void **state) {
     }
 }
 
+static void fill_with_small_numbers(generator *g, const tb_tensor *t) {
+    for (int64_t i = 0; i < tb_elements(t); i++)
+        tb_encode(tb_int(random_between(g, 1, 9)), TB_I64, t->dtype, element_of(t, i));
+}
+
+static void run_rows_at_once(const tb_op *op, tb_dtype dtype, tb_access hint, int64_t columns) {
+    enum { ROWS = 3 };
+    generator g = {.seed = columns};
+    int64_t count = ROWS * columns, own = hint == TB_CYCLES ? columns : ROWS;
+    int size = tb_dtype_size(dtype);
+    tb_tensor in[] = {{guarded(0, count * size, true), dtype, 2, {ROWS, columns}, {columns, 1}},
+                      {guarded(1, own * size, true), dtype, 2, {1, 1}, {1, 1}}},
+              out;
+    in[1].shape[hint == TB_CYCLES] = own;
+    fill_with_small_numbers(&g, &in[0]);
+    fill_with_small_numbers(&g, &in[1]);
+    tb_call call;
+    tb_error error;
+    tb_call_init(&call, op, in, 2);
+    assert_true(tb_call_infer(&call, &out, &error));
+    int64_t bytes = count * tb_dtype_size(out.dtype);
+    out.data = out.dtype == dtype ? in[0].data : guarded(2, bytes, true);
+    assert_true(tb_call_bind(&call, &out, &error));
+    void *expected = guarded(3, bytes, true);
+    tb_reference(&call, 0, count, expected);
+    tb_local locals[] = {{in[0].data, count, dtype, 0}, {in[1].data, own, dtype, 0}};
+    op->compute(NULL,
+                &(tb_tile){&call, 0, 0, count, locals, {out.data, count, out.dtype, 0}, hint});
+    assert_memory_equal(out.data, expected, bytes);
+}
+
+static void compute_broadcasts_a_row_or_a_column_in_place(void **state) {
+    (void)state;
+    const tb_isa *isa;
+    const tb_op *op;
+    for (int i = 0; (isa = tb_isa_at(i)) && isa->supported(); i++)
+        for (int o = 0; (op = tb_op_at(o)); o++)
+            for (tb_dtype dtype = 0; op->flags & TB_OP_REPEATS && dtype < TB_MASK; dtype++)
+                for (int turn = 0; op->dtypes & TB_SET(dtype) && turn < 4; turn++)
+                    run_rows_at_once(tb_op_for_isa(op, isa), dtype,
+                                     turn % 2 ? TB_CYCLES : TB_REPEATS, turn / 2 ? 256 : 259);
+}
+
 int main(void) {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(every_length_gives_the_reference),
-                                       cmocka_unit_test(a_broadcast_row_is_right_from_any_start),
-                                       cmocka_unit_test(streamed_transposes_give_the_reference)};
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(every_length_gives_the_reference),
+        cmocka_unit_test(a_broadcast_row_is_right_from_any_start),
+        cmocka_unit_test(compute_broadcasts_a_row_or_a_column_in_place),
+        cmocka_unit_test(streamed_transposes_give_the_reference)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -21,10 +21,12 @@ static bool passes_through_ub(const tb_request *request) {
 
 /* Each step of a kernel costs a little for each tile. Memory, though, stands idle while a tile is
  * computed, unless the tile is short enough for the prefetches under way to bridge that. */
-static int quarters_of_l1(const tb_footprint *footprint, const tb_target *host) {
+static int64_t room_in_l1(const tb_footprint *footprint, const tb_target *host) {
+    enum { BRIDGED_BYTES = 8 << 10 };
     if (has_temporaries(footprint) || footprint->gathers)
-        return 3;
-    return tb_exceeds_caches(footprint, host) && footprint->sources == 1 ? 1 : 2;
+        return host->l1_bytes * 3 / 4;
+    return tb_exceeds_caches(footprint, host) ? tb_min(BRIDGED_BYTES, host->l1_bytes / 2)
+                                              : host->l1_bytes / 2;
 }
 
 int tb_cores_that_pay(const tb_request *request) {
@@ -53,7 +55,7 @@ static int64_t choose_tile(const tb_request *request) {
     const tb_target *host = request->target;
     int64_t tile = request->max_tile, lines = 4 * request->block;
     if (passes_through_ub(request) && !footprint->transposes) {
-        int64_t in_l1 = tile * (host->l1_bytes * quarters_of_l1(footprint, host) / 4) /
+        int64_t in_l1 = tile * room_in_l1(footprint, host) /
                         tb_ub_bytes(footprint, host, tile, request->buffers);
         /* A power of two divides a page, at whose end the hardware prefetcher starts afresh. */
         tile = tb_min(tile, INT64_C(1) << (63 - __builtin_clzll(tb_max(in_l1, lines))));

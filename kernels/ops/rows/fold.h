@@ -45,6 +45,29 @@ INLINE folded fold_vector(tb_dtype dtype, folding f, folded sums, vec v, f32v k,
     return sums;
 }
 
+typedef struct {
+    char *y;
+    f32v factor;
+} late_row;
+
+INLINE late_row late_row_of(folding f, const row_group *g, int r) {
+    return f.keeps && g->late.y
+               ? (late_row){g->late.y + r * g->y_pitch, vec_f32(g->late.factors[r])}
+               : (late_row){0};
+}
+
+/* Writes `count` vectors of the late row from byte `at` on, before `kept` is filled again. */
+INLINE void write_late(tb_dtype dtype, late_row late, const float *kept, int64_t at, int count) {
+    if (!late.y)
+        return;
+    UNROLLED_FOR (int v = 0; v < count; v++, kept += per_vec(dtype)) {
+        f32v low = (f32v)vec_load(kept) * late.factor;
+        f32v high = (f32v)vec_load(kept + is_half(dtype) * F32_LANES) * late.factor;
+        vec_stream(late.y + at + v * VEC_BYTES,
+                   is_half(dtype) ? vec_narrow_inexact(dtype, (f32v2){low, high}) : (vec)low);
+    }
+}
+
 /* Which lanes of this half of load_tail()'s vector hold elements that no whole vector had. */
 INLINE i32v tail_lanes(tb_dtype dtype, int64_t columns, int half) {
     i32v lane = (i32v)vec_indices();
@@ -65,7 +88,7 @@ INLINE folded fold_lanes(tb_dtype dtype, folding f, folded sums, f32v *x, f32v k
 enum { BLOCK_BYTES = 32 * UNROLL_BYTES, ROWS_IN_TURN = 4 };
 
 INLINE folded fold_long(tb_dtype dtype, folding f, const char *x, int64_t bytes, f32v k,
-                        float *kept, int64_t ahead, int64_t to_y) {
+                        float *kept, int64_t ahead, int64_t to_y, late_row late) {
     const folded start = {f.start, f.start};
     folded total = start;
     for (int64_t at = 0; at < bytes;) {
@@ -75,6 +98,7 @@ INLINE folded fold_long(tb_dtype dtype, folding f, const char *x, int64_t bytes,
                 prefetch(x + at + ahead, UNROLL_BYTES);
             if (f.fetches_y && to_y)
                 prefetch(x + at + to_y, UNROLL_BYTES);
+            write_late(dtype, late, kept, at, UNROLL);
             UNROLLED_FOR (int v = 0; v < UNROLL; v++)
                 sums[v] = fold_vector(dtype, f, sums[v], vec_load(x + at + v * VEC_BYTES), k,
                                       f.keeps ? kept + v * per_vec(dtype) : NULL);
@@ -114,13 +138,21 @@ INLINE void fold_in_turns(tb_dtype dtype, folding f, const row_group *g, int fir
 INLINE void fold_few(int count, tb_dtype dtype, folding f, const row_group *g, const float *ks,
                      f32v *a, f32v *b) {
     const char *x = g->x;
-    const int64_t pitch = g->x_pitch, ahead = f.fetches_x ? g->ahead : f.fetches_y ? g->to_y : 0;
+    const int64_t pitch = g->x_pitch, ahead = f.fetches_x ? g->ahead : 0;
+    const int64_t to_y = f.fetches_y ? g->to_y : 0;
+    float *const all_kept = g->kept;
     for (int r = 0, rows = g->rows; r < rows; r++, x += pitch) {
         if (ahead)
             prefetch(x + ahead, count * VEC_BYTES);
+        if (to_y)
+            prefetch(x + to_y, count * VEC_BYTES);
+        float *kept = f.keeps ? all_kept + r * count * per_vec(dtype) : NULL;
+        write_late(dtype, late_row_of(f, g, r), kept, 0, count);
         folded sums = {f.start, f.start};
+        const f32v k = vec_f32(ks[r]);
         UNROLLED_FOR (int v = 0; v < count; v++)
-            sums = fold_vector(dtype, f, sums, vec_load(x + v * VEC_BYTES), vec_f32(ks[r]), NULL);
+            sums = fold_vector(dtype, f, sums, vec_load(x + v * VEC_BYTES), k,
+                               f.keeps ? kept + v * per_vec(dtype) : NULL);
         a[r] = sums.a;
         if (f.two)
             b[r] = sums.b;
@@ -132,9 +164,9 @@ INLINE void fold_each(tb_dtype dtype, folding f, const row_group *g, const float
                       f32v *b) {
     const int64_t size = tb_dtype_size(dtype), bytes = g->columns * size,
                   whole = bytes & -VEC_BYTES;
-    if (!f.keeps && size <= 4 && bytes == whole && bytes <= 2 * UNROLL_BYTES &&
-        !(bytes & (bytes - 1))) {
-        SPECIALISE_SIZE(bytes / VEC_BYTES, 2 * UNROLL, fold_few, dtype, f, g, ks, a, b)
+    const int few = f.keeps ? UNROLL : 2 * UNROLL;
+    if (size <= 4 && bytes == whole && bytes <= few * VEC_BYTES && !(bytes & (bytes - 1))) {
+        SPECIALISE_SIZE(bytes / VEC_BYTES, few, fold_few, dtype, f, g, ks, a, b)
         return;
     }
     const int64_t unrolled = bytes >= 2 * UNROLL_BYTES ? bytes & -UNROLL_BYTES : 0;
@@ -149,10 +181,11 @@ INLINE void fold_each(tb_dtype dtype, folding f, const row_group *g, const float
     for (int r = 0, rows = g->rows; r < rows; r++, x += pitch) {
         f32v k = vec_f32(ks[r]);
         folded sums = {f.start, f.start};
+        const late_row late = late_row_of(f, g, r);
         if (turns) {
             sums.a = a[r];
         } else if (unrolled) {
-            sums = fold_long(dtype, f, x, unrolled, k, kept, ahead, to_y);
+            sums = fold_long(dtype, f, x, unrolled, k, kept, ahead, to_y, late);
             kept = f.keeps ? kept + unrolled / size : NULL;
         }
         for (int64_t at = unrolled; at < whole; at += VEC_BYTES) {
@@ -160,6 +193,7 @@ INLINE void fold_each(tb_dtype dtype, folding f, const row_group *g, const float
                 __builtin_prefetch(x + at + ahead);
             if (f.fetches_y)
                 __builtin_prefetch(x + at + to_y);
+            write_late(dtype, late, kept, at, 1);
             sums = fold_vector(dtype, f, sums, vec_load(x + at), k, kept);
             kept = f.keeps ? kept + per_vec(dtype) : NULL;
         }

@@ -92,7 +92,7 @@ static int64_t rows_ahead(const row_group *g) {
     return tb_ceil_div(AHEAD_BYTES, tb_max(g->columns * tb_dtype_size(g->dtype), 1));
 }
 
-void PER_ISA(tb_each_group)(tb_core *core, const tb_row_tile *tile, group_work *work) {
+void PER_ISA(tb_each_group)(tb_core *core, const tb_row_tile *tile, group_work *work, float *kept) {
     const tb_call *call = tile->call;
     int size = tb_dtype_size(call->dtype);
     row_group g = {core,
@@ -101,7 +101,8 @@ void PER_ISA(tb_each_group)(tb_core *core, const tb_row_tile *tile, group_work *
                    .dtype = call->dtype,
                    .x = tile->in[0].first.data,
                    .x_pitch = tile->in[0].pitch * size,
-                   .states = tile->states};
+                   .states = tile->states,
+                   .kept = kept};
     for (int i = 1; i < call->input_count; i++)
         g.weights[i - 1] = tile->in[i].first.data;
     if (!(call->op->rows->per_row & 1)) {

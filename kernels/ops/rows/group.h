@@ -14,6 +14,13 @@
  * row is scanned in. */
 enum { GROUP_ELEMENTS = 4096 };
 
+/* Rows whose f32 results a loop has kept, and which are still to be scaled and streamed. The loop
+ * that keeps the next rows' does that on its way, so that memory is busy while it computes. */
+typedef struct {
+    char *y; /* or NULL */
+    float factors[F32_LANES];
+} late_rows;
+
 typedef struct {
     tb_core *core;
     const tb_row_tile *tile;
@@ -32,10 +39,12 @@ typedef struct {
      */
     float *kept;
     f32v2 *kept_tails;
+    late_rows late; /* that `kept` holds */
 } row_group;
 
 typedef void group_work(row_group *group);
-void PER_ISA(tb_each_group)(tb_core *core, const tb_row_tile *tile, group_work *work);
+/* `kept` may be NULL. */
+void PER_ISA(tb_each_group)(tb_core *core, const tb_row_tile *tile, group_work *work, float *kept);
 
 /* Stores the lanes that belong to the group's rows in an output that has a value for each. */
 void PER_ISA(tb_store_values)(const row_group *group, int output, tb_dtype dtype, f32v values);
@@ -63,7 +72,7 @@ INLINE void join_moments(row_moments *a, row_moments b) {
 /* Defines a function of tb_row_op that does `work` for each group. */
 #define BY_GROUPS(name, work)                                                                      \
     static void name(tb_core *core, const tb_row_tile *tile) {                                     \
-        PER_ISA(tb_each_group)(core, tile, work);                                                  \
+        PER_ISA(tb_each_group)(core, tile, work, NULL);                                            \
     }
 
 /* Up to `most` columns of the group, from `first` on. What follows them is the next to be read. */

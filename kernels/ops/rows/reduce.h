@@ -138,14 +138,14 @@ static void compute(tb_core *core, const tb_row_tile *tile) {
     if (tile->access & TB_CROSSED)
         take_crossed(tile);
     else
-        PER_ISA(tb_each_group)(core, tile, compute_group);
+        PER_ISA(tb_each_group)(core, tile, compute_group, NULL);
 }
 
 static void scan(tb_core *core, const tb_row_tile *tile) {
     if (tile->access & TB_CROSSED)
         take_crossed(tile);
     else
-        PER_ISA(tb_each_group)(core, tile, scan_group);
+        PER_ISA(tb_each_group)(core, tile, scan_group, NULL);
 }
 
 BY_GROUPS(finish, finish_group)

@@ -6,7 +6,7 @@
 
 #include "kernels/ops/rows/group.h"
 
-enum { MAX_FACTORS = 3 };
+enum { MAX_FACTORS = 3, SHORT_ROW_BYTES = 512 };
 
 /* Lane r is row r's; a step gets its own row's in every lane. */
 typedef struct {
@@ -25,7 +25,7 @@ INLINE vec make_vector(tb_dtype dtype, writing w, f32v2 x, factors k, vec weight
     f32v2 scale = widen(dtype, weight), shift = widen(dtype, bias);
     f32v low = w.step(x.low, k, scale.low, shift.low);
     return is_half(dtype)
-               ? vec_narrow(dtype, (f32v2){low, w.step(x.high, k, scale.high, shift.high)})
+               ? vec_narrow_inexact(dtype, (f32v2){low, w.step(x.high, k, scale.high, shift.high)})
                : (vec)low;
 }
 
@@ -59,6 +59,13 @@ INLINE void write_at(tb_dtype dtype, writing w, row_places p, factors k, int64_t
             vec_store(p.y + at + v * VEC_BYTES, made[v]);
 }
 
+INLINE factors factors_of_row(writing w, const float *ks, int r) {
+    factors k = {0};
+    UNROLLED_FOR (int i = 0; i < w.factors; i++)
+        k.v[i] = vec_f32(ks[i * F32_LANES + r]);
+    return k;
+}
+
 INLINE void write_each(tb_dtype dtype, writing w, const row_group *g, const float *ks) {
     const int64_t size = tb_dtype_size(dtype), bytes = g->columns * size,
                   whole = bytes & -VEC_BYTES;
@@ -67,9 +74,7 @@ INLINE void write_each(tb_dtype dtype, writing w, const row_group *g, const floa
     vec last_weight = w.weights > 0 && whole < bytes ? load_tail(p.weight, bytes) : (vec){0};
     vec last_bias = w.weights > 1 && whole < bytes ? load_tail(p.bias, bytes) : (vec){0};
     for (int r = 0, rows = g->rows; r < rows; r++, p.x += x_pitch, p.y += y_pitch) {
-        factors k = {0};
-        UNROLLED_FOR (int i = 0; i < w.factors; i++)
-            k.v[i] = vec_f32(ks[i * F32_LANES + r]);
+        const factors k = factors_of_row(w, ks, r);
         vec tail = {0};
         if (whole < bytes) /* before anything is stored, so that it is right in place too */
             tail = make_vector(dtype, w,
@@ -94,6 +99,24 @@ INLINE void write_each(tb_dtype dtype, writing w, const row_group *g, const floa
     }
 }
 
+/* For short rows of whole lines. Going down each line's columns, it widens their weights once. */
+INLINE void write_down(tb_dtype dtype, writing w, const row_group *g, const float *ks) {
+    const row_group own = *g; /* which no store can change */
+    const int64_t bytes = own.columns * tb_dtype_size(dtype);
+    for (int64_t at = 0; at < bytes; at += LINE_BYTES) {
+        vec weights[2][LINE_VECS] = {0};
+        UNROLLED_FOR (int i = 0; i < w.weights * LINE_VECS; i++)
+            weights[i / LINE_VECS][i % LINE_VECS] =
+                vec_load(own.weights[i / LINE_VECS] + at + i % LINE_VECS * VEC_BYTES);
+        row_places p = {own.x + at, (char *)weights[0], (char *)weights[1],
+                        NULL,       own.y + at,         own.streaming};
+        for (int r = 0; r < own.rows; r++, p.x += own.x_pitch, p.y += own.y_pitch) {
+            __builtin_prefetch(p.x + own.ahead);
+            write_at(dtype, w, p, factors_of_row(w, ks, r), 0, LINE_VECS);
+        }
+    }
+}
+
 /* The weights are one vector each, which repeats. */
 INLINE void write_packed(writing w, const row_group *g, factors of_rows) {
     for (int v = 0, count = (int)g->columns; v < count; v++) {
@@ -114,8 +137,11 @@ INLINE void write_rows(writing w, const row_group *g, factors k) {
     float ks[MAX_FACTORS * F32_LANES];
     UNROLLED_FOR (int i = 0; i < w.factors; i++)
         vec_store(ks + i * F32_LANES, (vec)k.v[i]);
+    int64_t bytes = g->columns * tb_dtype_size(g->dtype);
     if (g->packed)
         write_packed(w, g, k);
+    else if (w.weights && bytes <= SHORT_ROW_BYTES && bytes % LINE_BYTES == 0)
+        SPECIALISE_DTYPE(g->dtype, TB_FLOATS, write_down, w, g, ks)
     else
         SPECIALISE_DTYPE(g->dtype, TB_FLOATS, write_each, w, g, ks)
 }

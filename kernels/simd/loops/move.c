@@ -2,6 +2,7 @@
 #include <stdlib.h>
 
 #include "kernels/simd/loops.h"
+#include "kernels/simd/map.h"
 
 /* Neighbours in memory lie in different rows. */
 INLINE bool is_crossed(tb_grid grid) {
@@ -22,9 +23,7 @@ INLINE void fill_row(int size, char *to, const char *element, int64_t count) {
         move_row(size, to, size, element, 0, count);
         return;
     }
-    uint64_t bits = 0;
-    memcpy(&bits, element, tb_min(size, 8));
-    vec v = size == 16 ? vec_load_lanes(element, 0) : vec_splat(size, bits);
+    vec v = vec_load_element(size, element);
 #pragma GCC unroll 4
     for (int64_t at = 0; at < bytes - VEC_BYTES; at += VEC_BYTES)
         vec_store(to + at, v);
