@@ -14,7 +14,7 @@ import cells
 import sweeps
 from dtypes import DTYPES
 from race import Track
-from section import Settings, Table
+from section import Settings, Table, overview
 
 PEERS = {"torch": "PyTorch", "numpy": "NumPy", "compile": "torch.compile", "onnx": "ONNX Runtime"}
 BOTH = ("torch", "numpy")
@@ -48,8 +48,10 @@ def races(title: str, candidates: Callable[[], Iterable[cells.Cell]], rivals: It
 
 
 RACES = {
-    "grid": races("The grid, against the faster of PyTorch and NumPy", cells.grid, BOTH),
-    "maths": races("More elementwise operators, against the fastest peer", cells.maths, PEERS),
+    "grid": races("Add, less_equal, nan_to_num and stack, against the faster of PyTorch and "
+                  "NumPy", cells.grid, BOTH),
+    "maths": races("Other elementwise operators and activations, against the fastest peer",
+                   cells.maths, PEERS),
     "rows": races("Row operators, against the fastest peer", cells.rows, PEERS),
     "layouts": races("Add on other layouts and mixed dtypes, against PyTorch", cells.layouts,
                      ["torch"]),
@@ -94,7 +96,7 @@ def parse_arguments(build: Path) -> argparse.Namespace:
                             help="only these, of " + " ".join(allowed))
     parser.add_argument("--threads", type=positive, default=min(2, len(os.sched_getaffinity(0))),
                         metavar="N", help="for each side; NumPy uses them in matmul (%(default)s)")
-    parser.add_argument("--rounds", type=positive, default=21, metavar="N",
+    parser.add_argument("--rounds", type=positive, default=15, metavar="N",
                         help="turns that each side takes (%(default)s)")
     parser.add_argument("--avx2", action="store_true",
                         help="hold tilebench, PyTorch and NumPy to AVX2, and run only their races")
@@ -146,6 +148,8 @@ def main() -> None:
     if not tables:
         print("peers: no workload passes these filters", file=sys.stderr)
         sys.exit(2)
+    page.append(overview(tables))
+    print(page[-1])
     (given.folder / "peers.md").write_text("\n".join(page))
     plot(tables, given.folder)
     print(f"Wrote peers.md and peers.svg in {given.folder}", file=sys.stderr)

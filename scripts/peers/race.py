@@ -31,6 +31,8 @@ from cells import Cell, fill_inputs
 from section import Settings
 
 SAMPLE_SECONDS = 0.002
+# The other sides have emptied the caches, which a call that is longer than this does not notice.
+WARM_UP_BELOW = 0.01
 # A side that has used up its seconds on a cell sits out the rounds after the first few.
 BUDGET_SECONDS, FEWEST_ROUNDS = 0.06, 3
 HELD_TO_AVX2 = {"ATEN_CPU_CAPABILITY": "avx2", "MKL_ENABLE_INSTRUCTIONS": "AVX2",
@@ -94,7 +96,7 @@ class Runner:
     def time(self) -> float:
         calls = math.ceil(SAMPLE_SECONDS / self.estimate)
         timed: dict[str, Any] = {"idiom": self.idiom, "calls": calls}
-        warm_up = [{**timed, "calls": calls // 4 + 1}] if calls > 1 else []
+        warm_up = [{**timed, "calls": calls // 4 + 1}] if self.estimate < WARM_UP_BELOW else []
         self.estimate = float(self.side.ask(*warm_up, timed))
         return self.estimate
 

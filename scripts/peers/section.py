@@ -42,6 +42,9 @@ class Table:
         if sys.stderr.isatty():
             print(f"\r\033[K{label}: {ratio:.2f}\r", end="", file=sys.stderr)
 
+    def mean(self) -> float:
+        return statistics.geometric_mean(row.ratio for row in self.rows)
+
     def markdown(self) -> str:
         cells = [["Workload", *self.columns, "Ratio"]]
         for row in self.rows:
@@ -52,7 +55,18 @@ class Table:
         lines = [f"| {label:{widths[0]}} | {' | '.join(map(str.rjust, rest, widths[1:]))} |"
                  for label, *rest in cells]
         ratios = [row.ratio for row in self.rows]
-        summary = (f"Geometric mean {statistics.geometric_mean(ratios):.2f}, lowest "
+        summary = (f"Geometric mean {self.mean():.2f}, lowest "
                    f"{min(ratios):.2f}; {sum(not row.missed for row in self.rows)} of "
                    f"{len(ratios)} meet the target of {self.floor:.2f}.")
         return "\n".join([f"### {self.title}", "", *lines, "", summary, ""])
+
+
+def overview(tables: dict[str, Table]) -> str:
+    """The table of docs/performance.md."""
+    lines = ["### Overview", "", "| Section | What | Cells | Geometric mean | Worst cell |",
+             "|---|---|--:|--:|---|"]
+    for name, table in tables.items():
+        worst = min(table.rows, key=lambda row: row.ratio)
+        lines.append(f"| `{name}` | {table.title} | {len(table.rows)} | {table.mean():.2f} | "
+                     f"{worst.ratio:.2f}, {worst.label} |")
+    return "\n".join([*lines, ""])

@@ -18,7 +18,7 @@ Point = dict[str, Any]
 AUTO = {"policy": "auto", "tile": "auto"}
 # Rotating through copies keeps small operands, which are quick to verify, out of the caches.
 # A sample is then a few short calls, so these take more rounds.
-FROM_MEMORY = {"cache": "cold", "store": "cached,streaming", "policy": "auto", "min-time": "2ms",
+FROM_MEMORY = {"cache": "cold", "store": "cached,streaming", "policy": "auto", "min-time": "1ms",
                "repetitions": 31}
 COLD_OPERAND_BYTES = 4 << 20
 PLAIN_OPS = ("add", "nan_to_num", "nan_to_num_inplace", "less_equal", "less_equal_select", "stack")
@@ -124,7 +124,7 @@ def staged(settings: Settings) -> Table:
                   ["Tile bytes", "Staged GB/s", "Direct GB/s"], 0.8)
     for op, dtype in wanted(settings, PLAIN_OPS, ["f32", "f16", "i8"]):
         points = sweep(settings, **cold_workload(op, dtype), path="staged,direct",
-                       tile="1K..32K,auto")
+                       tile="1K..8K,auto")
         best, direct = fastest(points, path="staged"), fastest(points, path="direct")
         table.add(f"{op} {dtype}", [str(best["tile_bytes"]), f"{best['gbps']:.1f}",
                                     f"{direct['gbps']:.1f}"], speedup(best, direct["samples_s"]))
@@ -138,7 +138,7 @@ def auto(settings: Settings) -> Table:
         if not settings.wants(op, dtype, shape):
             continue
         workload = {"op": op, "dtype": dtype, "shape": shape, "path": path}
-        best = fastest(sweep(settings, **workload, tile="1K,2K,4K,8K,16K,64K,max", repetitions=11,
+        best = fastest(sweep(settings, **workload, tile="1K,2K,4K,8K,16K,64K,max", repetitions=7,
                              cores=f"1..{settings.threads}:1", store="cached,streaming"))
         # The best of many is biased upward, so it meets auto in fresh rounds.
         theirs = {field: best[field] for field in ("policy", "tile", "cores", "store_choice")}
