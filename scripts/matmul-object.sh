@@ -32,7 +32,7 @@ variant() {
     local flags=("${@:7}")
     "$tilebench" plan "${product[@]}" --shape "$3x$5+$5x$4" --cores "$6" --json \
         --target ascend910b2 --cxxflags="${flags[*]/#/-D}" |
-        jq -r --arg title "$3x$4x$5, $1" --argjson us "$2" '.estimate.total_us as $ours |
+        jq -r --arg title "$3x$4x$5, $1" --argjson us "$2" '.estimate_us as $ours |
             "| \($title) | \($us) | \(10 * $ours | round / 10) | \(100 * ($ours / $us - 1) | round)% |"'
 }
 
