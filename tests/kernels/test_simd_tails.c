@@ -1,4 +1,5 @@
 /* Every operator, dtype and instruction set, at every tail length, against guard pages. */
+#include "kernels/tensor/reference.h"
 #include "tests/support/guarded.h"
 #include "tests/support/unit.h"
 #include "tiling/policies.h"

@@ -16,6 +16,7 @@ struct CMUnitTest {
 #define fail_msg(...) (printf(__VA_ARGS__), puts(""), exit(1))
 #define assert_true(condition)                                                                     \
     ((condition) ? (void)0 : fail_msg("%s:%d: %s", __FILE__, __LINE__, #condition))
+#define assert_false(condition) assert_true(!(condition))
 #define assert_int_equal(a, b) assert_true((a) == (b))
 #define assert_in_range(value, low, high) assert_true((value) >= (low) && (value) <= (high))
 
