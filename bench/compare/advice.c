@@ -27,6 +27,7 @@ static void candidate_add(candidate *c, const standing *s) {
     c->high = fmax(c->high, ratio);
     c->near_best += ratio >= NEAR_BEST;
     c->surely_near += ratio >= NEAR_BEST && (s->runs_as_winner || s->speed.range.low >= NEAR_BEST);
+    c->seconds += (double)tb_max(s->point->calls, 1) * seconds_of(s->point);
     add_point(&c->points, s->point);
     c->mean *= pow(ratio / c->mean, 1 / (double)c->points.count);
 }
@@ -40,6 +41,8 @@ static int order_candidates(const void *first, const void *second, void *only) {
         return a->points.count > b->points.count ? -1 : 1;
     if (a->worst == only || b->worst == only)
         return (b->worst == only) - (a->worst == only);
+    if (tiles_itself(a->worst) && tiles_itself(b->worst) && a->seconds != b->seconds)
+        return a->seconds < b->seconds ? -1 : 1;
     if (a->mean != b->mean)
         return a->mean > b->mean ? -1 : 1;
     return order_of_preference(a->worst, b->worst);

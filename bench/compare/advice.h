@@ -11,13 +11,15 @@ typedef struct {
     size_t near_best;       /* those in which it is within 5% of the winner */
     size_t surely_near;     /* those in which its whole interval is */
     double mean, low, high; /* its speed over each winner: the geometric mean, and the range */
+    double seconds;         /* of all its calls */
     const point *worst;
     bool tied; /* with the advice, in all of the advice's workloads */
 } candidate;
 
 typedef struct {
     /* Each policy's best configuration, and the advice first. The best is never wrong, runs the
-     * most workloads, and has the highest mean, in that order. Empty if no point is ok. */
+     * most workloads, and has the highest mean, in that order. An operator's own tiling has the
+     * least time instead, as in tune. Empty if no point is ok. */
     candidate *policies;
     size_t count;
     size_t workloads; /* that have a winner */

@@ -201,6 +201,14 @@ static void put_card(document *d, const survey *s, const operator_summary *op) {
     put(d, "/card");
 }
 
+static void put_longest_workload(document *d, const survey *s, const candidate *c) {
+    const point *longest = c->points.points[0];
+    for (size_t i = 1; i < c->points.count; i++)
+        if (c->points.points[i]->estimate_us > longest->estimate_us)
+            longest = c->points.points[i];
+    put_time_card(d, subject_of(s, longest), longest);
+}
+
 bool leads_with_figures(const survey *s, const operator_summary *op) {
     return op == s->operators || tiles_itself(op->subjects->point);
 }
@@ -214,6 +222,8 @@ void put_advice(report *r, bool estimated) {
         put_card(&r->page, s, op);
         if (leads_with_figures(s, op))
             put_leading_figures(r, op);
+        if (op->advice.count)
+            put_longest_workload(&r->page, s, op->advice.policies);
     }
     put(&r->page, "/cards");
 }

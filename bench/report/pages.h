@@ -13,6 +13,7 @@ void put_advice(report *r, bool estimated);
 bool leads_with_figures(const survey *s, const operator_summary *op);
 bool has_versions(const survey *s);
 void put_versions(report *r);
+void put_time_card(document *d, const subject *w, const point *p); /* if the point has lines */
 void put_workload_page(report *r, const change_list *list, const subject *w);
 void put_alarms(report *r); /* in trust.c: what no reader may miss */
 void put_trust(report *r);

@@ -149,6 +149,7 @@ static void put_finding(report *r, const subject *w, const finding *f) {
         put(d, "cards");
         put_winner(d, f);
         put_plan_picture(d, best);
+        put_time_card(d, w, best);
         put(d, "/cards");
         if (w->plotted)
             put_workload_figures(r, w, f);

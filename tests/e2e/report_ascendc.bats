@@ -38,6 +38,26 @@ own() {
     says "Gain unknown: the run lacks the source as it is"
 }
 
+@test "the first page has the longest workload's bottleneck, next change and time by line" {
+    own '{as_written: true, time: 1, advice: "remove <b>it</b>", advice_estimate_us: ($n / 200),
+          lines: [{line: 7, call: "DataCopy", pipe: "MTE2", critical_us: ($n / 400)},
+                  {line: 9, call: "Add", pipe: "V", critical_us: 0}] |
+                 map(. + {file: "op_kernel/mine.cpp", busy_us: 1, wait_us: 1})}' >run.jsonl
+    report run.jsonl
+    says "80 us is the estimate for mine f16 8000"
+    says "Bound by the copies in."
+    says "Try next: remove <b>it</b>. The estimate falls to 40 us."
+    says "| mine.cpp:7 | DataCopy on MTE2 | 25%"
+    run -1 grep -F mine.cpp:9 seen.txt
+}
+
+@test "the advice has the least total time, though another has the better mean ratio" {
+    own '{set: {N: 1}, time: (if $n == 1000 then 1 else 2 end)},
+         {set: {N: 2}, time: (if $n == 1000 then 3 else 1 end)}' >run.jsonl
+    report run.jsonl
+    shows report.md "mine on ascend910b2: N=2"
+}
+
 @test "no plot is of one dot" {
     own '{as_written: true, time: 1}' | head -2 >run.jsonl
     report run.jsonl
