@@ -9,7 +9,7 @@ del sys.path[0]  # the working folder, whose files must not stand in for Python'
 
 import faulthandler  # noqa: E402
 import functools  # noqa: E402
-import importlib  # noqa: E402
+import importlib.util  # noqa: E402
 import inspect  # noqa: E402
 import json  # noqa: E402
 import math  # noqa: E402
@@ -25,6 +25,7 @@ from typing import Any, Callable, Dict, List, Optional  # noqa: E402
 Json = Dict[str, Any]
 Shapes = List[Optional[List[int]]]
 SOCKET, MEMORY, MOST_DIMENSIONS = 3, 4, 8
+SYSTEM_PYTHON = "/usr/bin/python3"
 DTYPES = {
     "f16": "float16", "bf16": "uint16", "f32": "float32", "f64": "float64", "bool": "bool",
     "i8": "int8", "i16": "int16", "i32": "int32", "i64": "int64", "c64": "complex64",
@@ -375,7 +376,16 @@ ANSWERS: Dict[str, Callable[[Json], Json]] = {
 memory = Memory()
 
 
+def move_to_numpy() -> None:
+    """Debian's NumPy serves only Debian's Python, which pyenv or conda may hide."""
+    if (sys.executable != SYSTEM_PYTHON and not importlib.util.find_spec("numpy")
+            and os.access(SYSTEM_PYTHON, os.X_OK)):
+        with open("/proc/self/cmdline") as command:
+            os.execv(SYSTEM_PYTHON, [SYSTEM_PYTHON, "-B", "-c", command.read().split("\0")[-2]])
+
+
 def main() -> None:
+    move_to_numpy()
     for threads in "OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS":  # idle ones spin, and disturb timing
         os.environ[threads] = "1"
     for descriptor in SOCKET, MEMORY:

@@ -186,7 +186,7 @@ blames() {
 
 @test "a failed build is told in a line or two, at the user's line" {
     sed -i 's/ Add(/ Mmad(/' EqualShares/op_kernel/add_custom.cpp
-    refused 'EqualShares/op_kernel/add_custom.cpp:28: error[unsupported]: Mmad' \
+    refused 'EqualShares/op_kernel/add_custom.cpp:28: error[unsupported]: tilebench lacks this form of Mmad' \
         plan --ascendc EqualShares --shape 16K
     sed -i '1a #include "absent.h"' EqualShares/op_host/add_custom.cpp
     run -2 tilebench plan --ascendc EqualShares

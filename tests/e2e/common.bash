@@ -3,7 +3,7 @@ bats_require_minimum_version 1.5.0
 
 ROOT=$(cd "$BATS_TEST_DIRNAME/../.." && pwd)
 BUILD=${BUILD:-$ROOT/build}
-PATH=$BUILD:$PATH
+PATH=$BUILD:/usr/bin:$PATH # Debian's python3 has its NumPy
 unset TILEBENCH_PLUGIN_PATH
 export TILEBENCH_CACHE=$BATS_SUITE_TMPDIR/cache
 

@@ -12,7 +12,6 @@ setup_file() {
 setup() {
     cd "$BATS_TEST_TMPDIR" || return
     cp -r "$KERNELS/CubeRelu" .
-    PATH=$BUILD:/usr/bin:$PATH # its python3 has NumPy
 }
 
 @test "the Cube's calls compute what plain C++ does" {

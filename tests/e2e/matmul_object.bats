@@ -3,7 +3,6 @@
 load common
 
 FIXTURE=$ROOT/tests/e2e/fixtures/ascendc/matmul.asc
-PATH=$BUILD:/usr/bin:$PATH # Debian's python3 has its NumPy
 SHAPE=(--shape 256x32+32x256+256 --cores 2)
 
 setup_file() {

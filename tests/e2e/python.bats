@@ -4,7 +4,6 @@ load common
 
 export PYTHONDONTWRITEBYTECODE=1
 TESTS=$ROOT/tests/python
-PATH=$BUILD:/usr/bin:$PATH # for Debian's NumPy
 
 with_pytorch() {
     not_under_sanitizers "this would only compile against PyTorch again"

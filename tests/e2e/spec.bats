@@ -3,7 +3,6 @@
 load common
 
 MEANT=$ROOT/tests/e2e/fixtures/ascendc/Meant
-PATH=$BUILD:/usr/bin:$PATH # Debian's python3 has its NumPy
 
 # with OP COMMAND ARGUMENT...: under the operator's spec, unless the arguments name another.
 with() {
@@ -122,6 +121,9 @@ END
     tilebench new ascendc AddCustom
     call=(--ascendc AddCustom --dtype f16 --shape 8x33)
     run -0 tilebench check "${call[@]}" --effort 0
+    [[ $output == *"is sound"* ]]
+    /usr/bin/python3 -m venv --without-pip bare
+    PATH=$PWD/bare/bin:$PATH run -0 tilebench check "${call[@]}" --effort 0
     [[ $output == *"is sound"* ]]
     without_numpy refused 'has no NumPy; install it' check "${call[@]}"
     run -0 without_numpy tilebench check "${call[@]}" --effort 0 --expect 'x + y'
