@@ -199,6 +199,31 @@ goes_wrong_after() {
     PATH=$PWD/bin:$PATH goes_wrong_after 'install wrapper bin/c++'
 }
 
+@test "a host that is built often reads precompiled headers, and its lines stay the user's" {
+    export TILEBENCH_CACHE=$PWD/cache
+    sed -i 's|^    uint64_t ubBytes;|    if (TILE_NUM > 3) *(volatile int *)0 = 1;\n&|' $HOST
+    for tiles in 1 2 4; do
+        sed -i "s/TILE_NUM = [0-9]*/TILE_NUM = $tiles/" $HOST
+        run -$((tiles / 4)) check
+    done
+    [[ $output == *"$HOST:19: error[crash]"* ]]
+    compgen -G 'cache/ascendc/*.gch'
+    truncate -s 1M cache/ascendc/*.gch
+    sed -i "s/TILE_NUM = 4/TILE_NUM = 3/" $HOST
+    check
+}
+
+@test "a text is compiled once, by all processes together, even if it has errors" {
+    printf '#!/bin/sh\necho "$*" >>%s/log\nexec c++ "$@"\n' "$PWD" >logging
+    chmod +x logging
+    echo 'int slip = nothing;' >>$KERNEL
+    CXX=$PWD/logging check 2>first &
+    CXX=$PWD/logging run -2 check
+    wait $! || [ "$(cat first)" = "$output" ]
+    [[ $output == *"'nothing'"* ]]
+    [ "$(grep -c -e -shared log)" = 2 ] # the host and the kernel
+}
+
 @test "the cache's clean-up removes only what tilebench made" {
     export TILEBENCH_CACHE=$PWD/cache
     refused 'no constexpr' plan "${PROJECT[@]}" --set NONE=1

@@ -41,8 +41,8 @@ char *cache_path(const char *cache, uint64_t key, const char *suffix) {
 }
 
 static int is_ours(const struct dirent *entry) {
-    return !fnmatch("tilebench-+([0-9a-f]).@(step|so|copy|toolkit|scratch-*)", entry->d_name,
-                    FNM_EXTMATCH);
+    return !fnmatch("tilebench-+([0-9a-f]).@(step|so|gch|uses|lock|copy|toolkit|scratch-*)",
+                    entry->d_name, FNM_EXTMATCH);
 }
 
 /* A failure shows at the first write. */
@@ -104,6 +104,21 @@ char *cache_recall(const char *cache, uint64_t key) {
     }
     free(path);
     return text;
+}
+
+/* One byte of one file stands for the key. */
+int cache_lock(const char *cache, uint64_t key) {
+    autofree char *path = cache_path(cache, 0, "lock");
+    int file = open(path, O_WRONLY | O_CREAT | O_CLOEXEC, 0600);
+    struct flock byte = {.l_type = F_WRLCK, .l_start = (off_t)(key >> 2), .l_len = 1};
+    if (file >= 0)
+        fcntl(file, F_OFD_SETLKW, &byte);
+    return file;
+}
+
+void cache_unlock(int lock) {
+    if (lock >= 0)
+        close(lock);
 }
 
 bool cache_begin(cache_step *step, const char *cache, uint64_t key, tb_error *error) {

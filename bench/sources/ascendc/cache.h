@@ -1,5 +1,5 @@
 /* Keeps what a step of a build gave, for as long as the paths that it looked at stay as they were:
- * those where it found nothing too. Everything arrives by a rename, so there are no locks. */
+ * those where it found nothing too. Everything arrives by a rename, so a lock only saves work. */
 #ifndef BENCH_SOURCES_ASCENDC_CACHE_H
 #define BENCH_SOURCES_ASCENDC_CACHE_H
 
@@ -15,6 +15,10 @@ char *cache_path(const char *cache, uint64_t key, const char *suffix);
 
 /* What the step with this key gave, or NULL. Its files are noted as inputs. */
 char *cache_recall(const char *cache, uint64_t key);
+
+/* Waits while another process holds this key. Where the cache has no locks, it does nothing. */
+int cache_lock(const char *cache, uint64_t key);
+void cache_unlock(int lock);
 
 /* A step that is being carried out. */
 typedef struct {
