@@ -1,6 +1,6 @@
 # `make help` lists the targets. Everything is built under $(BUILD).
 
-VERSION := 1.0.0
+VERSION := 2.0.0
 SONAME  := libtilebench.so.1
 BUILD   := build
 

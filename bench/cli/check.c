@@ -170,13 +170,10 @@ int check_command(int argc, char **argv) {
     add_criteria_options(&o.criteria);
     parse_arguments(
         argc, argv, NULL, 0,
-        "Proves plans sound by arithmetic, or names their faults. Without --shape, it goes "
-        "through every small size and the boundaries of blocks, tiles, cores and powers of two, "
-        "and shows each policy's smallest failing case. Letters, as in --shape MxN+N, are sizes "
-        "to search in that way. With another --shape, it checks the plans that "
-        "'tilebench plan' shows, and takes that command's defaults. With --op, it then runs "
-        "the operator's kernel under checked execution, and then on both paths with threads. "
-        "--checked does that even without --op, and at any size.");
+        "Searches for a call that fails, and shows the smallest one. With --ascendc it checks "
+        "your operator, and with --op a built-in operator or a plug-in. With neither, it proves "
+        "the policies' plans by arithmetic. A --shape with letters, such as MxN+N, searches "
+        "those sizes. Any other --shape is checked alone, with the defaults of 'tilebench plan'.");
     if (plans.count > 1)
         die("--plan takes one file; join several with cat, and give '--plan -'");
     for (int axis = 0; axis < AXIS_COUNT; axis++)

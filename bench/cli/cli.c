@@ -9,6 +9,7 @@
 #include "bench/base/files.h"
 #include "bench/base/memory.h"
 #include "bench/base/text.h"
+#include "bench/cli/examples.h"
 #include "bench/sources/plugins/load.h"
 #include "bench/trial/trial.h"
 #include "kernels/model/machine.h"
@@ -61,7 +62,7 @@ static void take_plugin(const option_row *row, char *file) {
     load_plugin(file); /* new only if the flag was abbreviated */
 }
 
-enum { FIRST_KEY = 0x100, MOST_ROWS = 96, MOST_TABLES = 12 };
+enum { FIRST_KEY = 0x100, MOST_ROWS = 112, MOST_TABLES = 16 };
 
 /* Each table is one of argp's children, and an empty row ends it. */
 static option_row rows[MOST_ROWS];
@@ -142,6 +143,24 @@ static error_t parse_rest(int key, char *text, struct argp_state *state) {
     return 0;
 }
 
+/* Moves the command's usual flags to a group of their own, ahead of all others. */
+static void list_usual_flags_first(const char *command) {
+    enum { USUAL = 1, OTHER };
+    bool has_usual = false;
+    for (int i = 0, group = 0; i < row_count; i++) {
+        if (rows[i].group || !rows[i].help) /* a new group, or the end of a table */
+            group = rows[i].group;
+        bool is_usual = rows[i].name && is_usual_flag(command, rows[i].name);
+        if (rows[i].help)
+            argp_rows[i].group = is_usual ? USUAL : group < 0 ? group : OTHER + group;
+        has_usual |= is_usual;
+    }
+    if (has_usual)
+        add_options(
+            {.help = "Usual options. A LIST has commas between its values:", .group = USUAL},
+            {.help = "Other options:", .group = OTHER});
+}
+
 word_list parse_arguments(int argc, char **argv, const char *usage, int most, const char *about) {
     static const struct argp_option short_help[] = {{.key = 'h', .flags = OPTION_HIDDEN}, {0}};
     bool all_cpus = false;
@@ -152,8 +171,12 @@ word_list parse_arguments(int argc, char **argv, const char *usage, int most, co
          "Load a plug-in, besides those in TILEBENCH_PLUGIN_PATH; may be repeated", .group = -2,
          .take = take_plugin});
     most_words = most;
+    list_usual_flags_first(argv[0]);
+    autofree char *intro = format_text("%s", about);
+    if (example_of(argv[0]))
+        append_text(&intro, "\n\n", "Example:\n%s", example_of(argv[0]));
     load_plugins(argc, argv);
-    if (argp_parse(&(struct argp){short_help, parse_rest, usage, about, children}, argc, argv, 0,
+    if (argp_parse(&(struct argp){short_help, parse_rest, usage, intro, children}, argc, argv, 0,
                    NULL, NULL))
         exit(EXIT_USAGE);
     tb_machine_keep_fastest(!all_cpus);

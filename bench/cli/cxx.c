@@ -27,6 +27,7 @@ static const char USAGE[] =
     "Builds a program that launches Ascend C kernels with <<<...>>>, ACLRT_LAUNCH_KERNEL or\n"
     "ICPU_RUN_KF. It runs $CXX, or c++, with tilebench's headers and library. The program checks\n"
     "each kernel as it runs, and exits with 1 at a fault.\n\n"
+    "Example:\n  tilebench cxx kernels.cpp main.cpp -o app\n\n"
     "      --target=CHIP          whose rules apply (default ascend910b2)\n"
     "      --ascendc=PATH         give it aclnn_NAME.h for each operator of this project\n"
     "      --op=NAMES             the operators that get a header, in a project of over 16\n"
@@ -34,8 +35,7 @@ static const char USAGE[] =
     "headers\n"
     "      --compiler=PROGRAM     in place of $CXX\n"
     "      --launch-headers=DIR   only write aclrtlaunch_NAME.h there, for each kernel\n\n"
-    "A core that runs for 10 s is taken for an endless loop; -DTILEBENCH_SECONDS=N allows more.\n"
-    "Example: tilebench cxx kernel.cpp main.cpp -o app";
+    "A core that runs for 10 s is taken for an endless loop; -DTILEBENCH_SECONDS=N allows more.";
 
 static char *scratch;
 

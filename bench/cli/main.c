@@ -47,11 +47,11 @@ static const struct {
 
 static int print_usage(void) {
     puts("Usage: tilebench COMMAND [OPTION...]\n"
-         "Finds which tiling of a tensor operator is correct, which is fastest, and how far it\n"
-         "is from the memory limit.\n");
+         "Benchmarks tilings of tensor operators, and checks and tunes your own Ascend C,\n"
+         "with no NPU.\n");
     for (int i = 0; commands[i].name; i++)
         printf("  %-11s%s\n", commands[i].name, commands[i].summary);
-    puts("\n'tilebench COMMAND --help' lists a command's options.");
+    puts("\n'tilebench COMMAND --help' gives an example, and the command's options.");
     return 0;
 }
 

@@ -110,7 +110,7 @@ END
     for command in $(tilebench --help | awk '/^  [a-z]/ { print $1 }'); do
         grep -Eq "^ {7}$command( |\$)" <<<"$output"
     done
-    for axis in $(tilebench sweep --help | grep -Eo '^ *--[a-z]+=LIST' | cut -d= -f1); do
+    for axis in $(tilebench sweep --help | grep -Eo '^ *--[a-z-]+=LIST' | cut -d= -f1); do
         grep -q -e "$axis\b" <<<"$output"
     done
 }
