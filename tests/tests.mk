@@ -50,14 +50,16 @@ HEADERS     := $(call everywhere,*.h)
 TORCH_FILES := $(wildcard bench/python/*/*.cpp)
 SHELL_FILES := $(wildcard .ci/run) $(foreach e,sh bash bats,$(call everywhere,*.$e))
 PYTHON      := $(call everywhere,*.py)
+# The mutation benchmark's specs are written as users write theirs, without types.
+TYPED_SCRIPTS := $(filter-out scripts/mutants/%,$(filter scripts/%,$(PYTHON)))
 
 lint: $(C_FILES:%=$(BUILD)/tidy/%.ok) ## check the layers and the formatting, and lint C, shell and Python
 	scripts/check-layers.sh
 	clang-format --dry-run -Werror $(C_FILES) $(HEADERS) $(TORCH_FILES)
 	$(if $(SHELL_FILES),shellcheck -x $(SHELL_FILES))
 	$(if $(PYTHON),flake8 --max-line-length 100 $(PYTHON))
-	$(if $(filter scripts/%,$(PYTHON)),mypy --strict --ignore-missing-imports \
-	    --cache-dir $(BUILD)/mypy $(filter scripts/%,$(PYTHON)))
+	$(if $(TYPED_SCRIPTS),mypy --strict --ignore-missing-imports \
+	    --cache-dir $(BUILD)/mypy $(TYPED_SCRIPTS))
 	MYPYPATH=bench/python mypy --strict --ignore-missing-imports --cache-dir $(BUILD)/mypy \
 	    -p tilebench -p torch_npu
 	mypy --strict --ignore-missing-imports --cache-dir $(BUILD)/mypy bench/spec/host.py

@@ -1,0 +1,5 @@
+shapes = "...xMxN"
+
+
+def reference(x):
+    return x.swapaxes(-1, -2)
