@@ -35,7 +35,7 @@ table() {
 
 @test "a call whose meaning leaves out one of its types does not compile" {
     mkdir -p kernels/machine
-    cp "$ROOT"/kernels/machine/{runtime,hardware}.h kernels/machine
+    cp "$ROOT"/kernels/machine/*.h kernels/machine
     with_row() {
         sed "s/X(Relu, .*/$1 \\\\/" "$ROOT/kernels/machine/calls.h" >kernels/machine/calls.h
         cc -fsyntax-only -I. -I"$ROOT"{,/tiling/include,/kernels/include} "$ROOT/kernels/machine/calls.c"
