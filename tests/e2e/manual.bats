@@ -1,9 +1,21 @@
 #!/usr/bin/env bats
 load common
 
-# blocks LANGUAGE PAGE: the lines of the page's code blocks in that language.
+# blocks LANGUAGE PAGE: the lines of the page's code blocks in that language, which is a pattern.
 blocks() {
-    awk -v fence="\`\`\`$1" '/^```/ { inside = $0 == fence; next } inside' "$ROOT/$2"
+    awk -v fence="^\`\`\`($1)\$" '/^```/ { inside = $0 ~ fence; next } inside' "$ROOT/$2"
+}
+
+# as_pattern: matches the line on standard input. With $varies, it matches any numbers, and of a
+# table's row only the first column.
+as_pattern() {
+    local escape='s/[][\\.*^(){}?+|$]/\\&/g'
+    if [[ -z ${varies:-} ]]; then
+        sed "$escape"
+    else
+        sed -E "s/^ +//; s/  .*/  /; $escape"'; s/[0-9]+(\\\.[0-9]+)?( [num]?s\b)?/[0-9.]+( [num]?s)?/g
+            s/  $/  [[:print:]]*/; s/^/ */'
+    fi
 }
 
 # prints COMMAND [LINE...]: it prints just these lines, where "..." stands for any others. It exits
@@ -12,12 +24,11 @@ prints() {
     local command=$1 line pattern=$'\n' expected=0 status=0 output
     shift
     for line; do
-        [[ $line != *'error['* ]] || expected=1
+        [[ $line != *'error['* && $line != *FAULTY* ]] || expected=1
         if [[ $line == ... ]]; then
             pattern+=$'(.*\n)?'
         else
-            # shellcheck disable=SC2001  # bash's own substitution has no & before 5.2
-            pattern+=$(sed 's/[][\\.*^(){}?+|$]/\\&/g' <<<"$line")$'\n'
+            pattern+=$(as_pattern <<<"$line")$'\n'
         fi
     done
     output=$(bash -c "$command" 2>&1) || status=$?
@@ -28,17 +39,19 @@ prints() {
 
 # follow PAGE: runs the `$ ` lines of its console blocks, and holds each to the lines under it.
 follow() {
-    local lines line step=()
-    mapfile -t lines < <(blocks console "$1")
-    [[ ${#lines[@]} -gt 0 ]]
+    local lines line step=() varies count=0
+    mapfile -t lines < <(sed -n '/^```console/,/^```$/p' "$ROOT/$1" | sed ':a; /\\$/ { N; s/\\\n//; ba; }')
     for line in "${lines[@]}"; do
-        if [[ $line == '$ '* && ${#step[@]} -gt 0 ]]; then
+        if [[ ($line == '$ '* || $line == '```') && ${#step[@]} -gt 0 ]]; then
             prints "${step[@]}"
-            step=()
+            step=() count=$((count + 1))
         fi
-        step+=("${line#'$ '}")
+        case $line in
+        '```'*) varies=${line#'```console'} ;;
+        *) step+=("${line#'$ '}") ;;
+        esac
     done
-    prints "${step[@]}"
+    [[ $count -gt 0 ]]
 }
 
 # anchors FILE: those that its headings get.
@@ -47,13 +60,13 @@ anchors() {
 }
 
 @test "the README's commands print what it shows" {
-    ln -s "$BUILD" build
     follow README.md
 }
 
 @test "the tutorial's commands print what it shows" {
     follow docs/tutorial.md
-    grep -q TILE_NUM= report/index.html
+    grep -q 'TILE_NUM = [1-4];' AddCustom/op_host/add_custom.cpp
+    grep -q sound report/index.html
     jq -e '.traceEvents | length > 0' trace.json
 }
 
@@ -68,6 +81,12 @@ anchors() {
     follow docs/checking-an-operator.md
 }
 
+@test "each translation has its page's commands and output" {
+    diff <(blocks '.+' README.md | sed 's/ *#.*//') <(blocks '.+' docs/readme-zh.md | sed 's/ *#.*//')
+    diff <(blocks '.+' docs/tutorial.md) <(blocks '.+' docs/tutorial-zh.md)
+    [[ $(blocks '.+' docs/tutorial-zh.md) == *'tilebench tune'* ]]
+}
+
 @test "output that differs from a page is noticed" {
     prints 'seq 4' 1 ... 4
     run -1 prints 'seq 4' 1 3 4
@@ -76,6 +95,9 @@ anchors() {
     run -1 prints 'echo unshown'
     run -1 prints false
     run -1 prints 'echo "error[gap]"' 'error[gap]'
+    varies=yes prints 'echo "took 12 ms"; echo " a1  b"' 'took 1.5 us' 'a2   c'
+    varies=yes run -1 prints 'echo "a1  b"' 'b1  b'
+    varies=yes run -1 prints 'echo "took 12 ms"' 'takes 12 ms'
 }
 
 @test "every relative link leads to a file, and to a heading in it" {
