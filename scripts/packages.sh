@@ -6,7 +6,7 @@ BUILD_PACKAGES=(
     libcsv-dev libcminpack-dev python3-numpy
 )
 TEST_PACKAGES=(
-    libcmocka-dev bats jq git gdb man-db cmake
+    libcmocka-dev bats jq git patch gdb man-db cmake
     clang-format clang-tidy libomp-dev shellcheck flake8 mypy
     gcc-aarch64-linux-gnu libc6-dev-arm64-cross qemu-user libsimde-dev
     cmark-gfm libbenchmark-tools python3-scipy python3-pandas python3-pip

@@ -6,12 +6,12 @@ blocks() {
     awk -v fence="^\`\`\`($1)\$" '/^```/ { inside = $0 ~ fence; next } inside' "$ROOT/$2"
 }
 
-# as_pattern: matches the line on standard input. With $varies, it matches any numbers, and of a
-# table's row only the first column.
+# as_pattern: matches the line on standard input, after a search of any length. With $varies, it
+# matches any numbers, and of a table's row only the first column.
 as_pattern() {
     local escape='s/[][\\.*^(){}?+|$]/\\&/g'
     if [[ -z ${varies:-} ]]; then
-        sed "$escape"
+        sed "$escape; s/in [0-9]* checked runs/in [0-9]+ checked runs/"
     else
         sed -E "s/^ +//; s/  .*/  /; $escape"'; s/[0-9]+(\\\.[0-9]+)?( [num]?s\b)?/[0-9.]+( [num]?s)?/g
             s/  $/  [[:print:]]*/; s/^/ */'
@@ -40,6 +40,7 @@ prints() {
 # follow PAGE: runs the `$ ` lines of its console blocks, and holds each to the lines under it.
 follow() {
     local lines line step=() varies count=0
+    # shellcheck disable=SC2016  # the backticks are Markdown's
     mapfile -t lines < <(sed -n '/^```console/,/^```$/p' "$ROOT/$1" | sed ':a; /\\$/ { N; s/\\\n//; ba; }')
     for line in "${lines[@]}"; do
         if [[ ($line == '$ '* || $line == '```') && ${#step[@]} -gt 0 ]]; then
