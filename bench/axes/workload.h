@@ -46,6 +46,7 @@ typedef struct {
     const struct input_data *data; /* for each input; NULL where tilebench makes all of it up */
     int64_t calls;                 /* its weight in a profile; or 0 */
     const char *text_attrs;        /* as "k=2,pads=[1,1]", for a prototype to read; may be NULL */
+    bool is_invented; /* a search chose its sizes, so it is left out if it costs too much */
 } workload;
 
 /* One of several projects that define the same operator. */

@@ -97,7 +97,7 @@ static bool left_nothing_out(const search_result *r) {
     bool keys_ran = true;
     for (size_t i = 0; i < r->key_count; i++)
         keys_ran &= r->keys[i].has_run;
-    return keys_ran && !r->uncompared && !r->line_count;
+    return keys_ran && !r->uncompared && !r->line_count && !r->has_doubt;
 }
 
 static void show_lines_not_run(const search_result *r) {
@@ -134,6 +134,8 @@ static void show_what_was_left_out(const tb_op *op, const search_result *r) {
         printf("  No run had the tiling key %s, so that code goes unchecked; choose --shape, "
                "--dtype or --attr to reach it.\n",
                keys);
+    if (r->has_doubt)
+        puts("  A warning names what may fail on a chip, and cannot be decided here.");
     if (r->failed_guess)
         printf(
             "  It fails at the shape %s, which was a guess; --shape or a spec makes that count.\n",
@@ -197,11 +199,12 @@ static void print_kernel_json(const tb_op *op, const search_result *r) {
                               (json_int_t)r->too_large, "outputs_not_compared",
                               outputs_not_compared(op, r), "lines_not_run", lines_not_run(r)));
         if (!is_faulty(r))
-            add_members(record, json_pack("{so* so* so* so*}", "keys_not_run", keys_not_run(r),
-                                          "not_followed",
-                                          r->not_followed ? json_integer(r->not_followed) : NULL,
-                                          "budget_ran_out", r->is_cut_short ? json_true() : NULL,
-                                          "timed_out", r->timed_out ? json_true() : NULL));
+            add_members(record,
+                        json_pack("{so* so* so* so* so*}", "keys_not_run", keys_not_run(r),
+                                  "has_doubt", r->has_doubt ? json_true() : NULL, "not_followed",
+                                  r->not_followed ? json_integer(r->not_followed) : NULL,
+                                  "budget_ran_out", r->is_cut_short ? json_true() : NULL,
+                                  "timed_out", r->timed_out ? json_true() : NULL));
         print_json(record);
     }
 }

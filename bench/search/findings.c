@@ -254,11 +254,14 @@ static bool is_reported(const search_result *r, const tb_diagnostic *d) {
     return false;
 }
 
-/* Adds nothing if the case passes when it has more time. */
+/* Adds nothing if the case passes when it has more time. One that cannot run again ends the search.
+ */
 static void add_finding(steering *s, steered_case c, uint64_t fault, const char *hint) {
     search_result *r = s->result;
     finding f = {.is_rare = elements_of(&c) >= 0x1p32 || !elements_of(&c)};
     trial *t = run_case(s, &c, true, &f.configuration, &r->storage);
+    if (t->verdict == TRIAL_UNABLE)
+        s->error = t->why_not;
     for (int i = 0; t->verdict == TRIAL_WRONG && i < t->further_count; i++)
         if (id_of(&t->further[i]).id == fault)
             t->diagnostic = t->further[i];

@@ -26,6 +26,7 @@ enum { MOST_BYTES = 16 << 20, MOST_BYTES_PER_ELEMENT = 32 };
 static trial *open_case(const steering *s, const steered_case *c, configuration *made,
                         pool *storage) {
     workload w = with_sizes(&c->form->workload, &c->form->letters, &c->at, storage);
+    w.is_invented = c->form->letters.count;
     criteria judged = s->request->criteria;
     judged.data = c->data;
     judged.seed = c->seed;
@@ -139,6 +140,8 @@ void observe(const steering *s, const steered_case *c, outcome *o) {
     for (int i = 0; o->kernel && i < tb_output_count(&t->call); i++)
         o->uncompared |= !is_compared(t, i) << i;
     o->warnings = t->warnings;
+    o->has_doubt = t->has_doubt;
+    o->has_broken_spec = spec_is_broken();
     o->moved_data = t->moved_data;
     o->was_judged = t->was_judged;
     count_work(t, c, spec_seconds() - python_s, o);

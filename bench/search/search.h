@@ -65,6 +65,7 @@ typedef struct {
     const char *passing_shapes; /* then, as a spec states them; or NULL */
     const char *failed_guess;   /* shapes beyond a given domain on which it fails; or NULL */
 
+    bool has_doubt;      /* as a trial may have */
     unsigned uncompared; /* a bit for each output without a reference */
     tb_site *lines_not_run;
     size_t line_count;

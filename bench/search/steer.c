@@ -152,7 +152,8 @@ static void note_that_it_works(form *f, const extents *at) {
 static bool learn(steering *s, const steered_case *c, const outcome *o) {
     s->work += o->work;
     bool is_meant = c->form->kind <= FORM_EQUAL && level_of(s, c) < GUESSED_CASE;
-    if (o->verdict == TRIAL_UNABLE && is_meant && !c->probe && !*s->error.message)
+    if (o->verdict == TRIAL_UNABLE && ((is_meant && !c->probe) || o->has_broken_spec) &&
+        !*s->error.message)
         s->error = o->why_not;
     if (o->verdict == TRIAL_UNABLE)
         return false;
@@ -173,6 +174,7 @@ static bool learn(steering *s, const steered_case *c, const outcome *o) {
         if (is_telling(c))
             note_that_it_works(c->form, &c->at);
     }
+    s->result->has_doubt |= o->has_doubt && is_meant && o->verdict == TRIAL_SOUND;
     if (o->warnings & ~s->warnings && is_meant && o->verdict == TRIAL_SOUND) {
         s->warnings |= o->warnings;
         pool storage = {0};

@@ -72,7 +72,7 @@ enum { MOST_TILING_WORDS = 16 };
 typedef struct {
     trial_verdict verdict;
     tb_error why_not;
-    bool is_outside, gave_up, moved_data, was_judged;
+    bool is_outside, has_broken_spec, gave_up, moved_data, was_judged, has_doubt;
     int fault_count;
     fault_id faults[TB_MAX_LAUNCH_FAULTS];
     unsigned uncompared; /* a bit for each output */

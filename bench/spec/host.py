@@ -7,6 +7,7 @@ import sys
 
 del sys.path[0]  # the working folder, whose files must not stand in for Python's own
 
+import contextlib  # noqa: E402
 import faulthandler  # noqa: E402
 import functools  # noqa: E402
 import importlib.util  # noqa: E402
@@ -295,12 +296,12 @@ def shapes_at(request: Json, sizes: Dict[int, int]) -> Shapes:
     return [None if y is None else list(y.shape) for y in outputs_of(small, list(inputs.values()))]
 
 
-def scaled_shapes(request: Json) -> Optional[Shapes]:
+def scaled_shapes(request: Json, most_kept: int) -> Optional[Shapes]:
     """Grows one small stand-in at a time, to see which dimensions are multiples of its size.
 
     It grows far, since a size that is rounded up to whole blocks looks constant at first.
     """
-    large = sorted({size for t in request["tensors"] for size in t["shape"] if size > 64})
+    large = sorted({size for t in request["tensors"] for size in t["shape"] if size > most_kept})
     sizes = {size: math.gcd(size, 64 if len(large) < 3 else 2) * (3 + 2 * i)
              for i, size in enumerate(large)}
     elements = max(math.prod(sizes.get(n, n) for n in t["shape"]) for t in request["tensors"])
@@ -326,10 +327,10 @@ def shapes(request: Json) -> Json:
     except Exception as error:
         if type(error) in (AssertionError, ValueError) and is_raised_by(error, request["path"]):
             raise
-    try:
-        return {"shapes": scaled_shapes(request)}
-    except Exception:  # on sizes that nobody asked for
-        return {}
+    for most_kept in 64, 1024, 16384:  # stand-ins may break a relation between the sizes
+        with contextlib.suppress(Exception):
+            return {"shapes": scaled_shapes(request, most_kept)}
+    return {}
 
 
 def is_raised_by(error: BaseException, path: str) -> bool:
@@ -359,6 +360,8 @@ def answer(request: Json) -> Json:
         return {**reply, "cpu_s": time.process_time() - start}
     except Broken as error:
         return {"broken": str(error)}
+    except MemoryError:
+        return {"outside": "it is too large for the reference"}
     except BaseException as error:
         cause = ": ".join(filter(None, [type(error).__name__, str(error).split("\n")[0]]))
         lines = [f.lineno for f in traceback.extract_tb(error.__traceback__)

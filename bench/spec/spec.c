@@ -77,6 +77,10 @@ bool spec_lacks_python(void) {
     return last.lacks_python;
 }
 
+bool spec_is_broken(void) {
+    return last.broken_path && !last.lacks_python;
+}
+
 double spec_seconds(void) {
     return last.cpu_s;
 }

@@ -20,6 +20,8 @@ bool spec_has_numpy(const json_t *question, tb_error *error);
 
 /* Whether the last failure was for lack of python3 or of NumPy. */
 bool spec_lacks_python(void);
+/* Whether any answer so far has failed by the spec's own fault. */
+bool spec_is_broken(void);
 
 /* A number for `attrs`, even one that JSON has not. */
 json_t *spec_number(double number);

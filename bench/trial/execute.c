@@ -97,6 +97,16 @@ static unsigned char *guard_of(const tb_tensor *operand, bool after) {
     return (unsigned char *)operand->data + (after ? view_span(operand) : -GUARD_BYTES);
 }
 
+/* Nothing else shows that a raw pointer reads past an input. A maximum may ignore a low number
+ * there, a minimum a high one, and a mask of zeros both. So they take turns with a NaN. */
+int guard_byte(const trial *t, const run *r, int operand) {
+    static const int bytes[] = {HIGH_BYTE, LOW_BYTE, NAN_POISON};
+    if (operand >= t->call.input_count || !t->tiling)
+        return GUARD_BYTE;
+    uint64_t turn = random_at(t->criteria.seed, t->footprint.bytes_read) / 2 + r->data;
+    return r->stale ? r->stale : bytes[turn % COUNT_OF(bytes)];
+}
+
 bool trial_prepare(trial *t, const run *r) {
     if (!trial_fill(t, r->data))
         return false;
@@ -104,17 +114,18 @@ bool trial_prepare(trial *t, const run *r) {
         t->filled = 0;
     operands_poison(&t->operands, r->poison, team_between_launches(t));
     for (int i = 0; i < 2 * t->operands.count; i++)
-        memset(guard_of(operand_at(&t->call, i / 2), i % 2), GUARD_BYTE, GUARD_BYTES);
+        memset(guard_of(operand_at(&t->call, i / 2), i % 2), guard_byte(t, r, i / 2), GUARD_BYTES);
     return !t->front->preset || t->front->preset(t, r);
 }
 
-static bool guards_hold(trial *t) {
+static bool guards_hold(trial *t, const run *r) {
     for (int i = 2 * t->operands.count - 1; i >= 0; i--) {
         const tb_tensor *operand = operand_at(&t->call, i / 2);
         const unsigned char *guard = guard_of(operand, i % 2), *data = operand->data;
         int64_t padding = i % 2 ? -view_span(operand) & (t->front->block_bytes - 1) : 0;
+        int byte = guard_byte(t, r, i / 2);
         for (const unsigned char *at = guard + padding; at < guard + GUARD_BYTES; at++) {
-            if (*at != GUARD_BYTE) {
+            if (*at != byte) {
                 t->front->explain_stray_write(t, i / 2, at - data);
                 return false;
             }
@@ -170,7 +181,7 @@ static bool compare_outputs(trial *t, const run *r) {
 }
 
 static bool is_right(trial *t, const run *r) {
-    if (!guards_hold(t) || !has_its_inputs(t, r))
+    if (!guards_hold(t, r) || !has_its_inputs(t, r))
         return false;
     t->outputs_hash = operands_hash(&t->operands, true, team_between_launches(t));
     uint64_t key = random_at(t->outputs_hash, r->data), *known = &t->accepted[key % TRIAL_ACCEPTED];

@@ -19,7 +19,11 @@ typedef struct {
     data_kind data;
     int poison;
     const char *change; /* how it differs from the plain run, as "with half the UB"; or NULL */
+    int stale; /* fills an Ascend C kernel's UB, and follows its inputs; 0 for the usual bytes */
 } run;
+
+/* Bytes that make a very high number, and a very low one, in every floating dtype. */
+enum { HIGH_BYTE = 0x7b, LOW_BYTE = 0xf8 };
 
 /* A function that is false leaves the reason in the trial's `diagnostic`. */
 typedef struct trial_front {
@@ -57,6 +61,8 @@ extern const trial_front policy_trial_front, ascendc_trial_front;
 
 /* Gives the call its memory, and the inputs this data. */
 bool trial_fill(trial *t, data_kind data);
+/* The byte that lies before and after this operand. */
+int guard_byte(const trial *t, const run *r, int operand);
 /* Also readies the outputs and the guards. */
 bool trial_prepare(trial *t, const run *r);
 /* Prepares, launches and judges. */

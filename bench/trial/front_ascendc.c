@@ -129,6 +129,14 @@ static void suggest_output_shape(trial *t) {
                              "add the output's to --shape, as in MxN+M";
 }
 
+static void note_warning(trial *t, const tb_diagnostic *d) {
+    static const char *const doubts[] = {"overlap", "deadlock", "race", "unchecked"};
+    const char *name = d->fault.name;
+    t->warnings |= UINT64_C(1) << hash_bytes(d->site.line, name, strlen(name)) % 64;
+    for (size_t i = 0; i < COUNT_OF(doubts); i++)
+        t->has_doubt |= !strcmp(name, doubts[i]);
+}
+
 /* With a `sought` element, the outcome also blames the call behind it. */
 static bool launch_seeking(trial *t, const run *r, const mismatch *sought) {
     project_state *s = state_of(t);
@@ -140,7 +148,7 @@ static bool launch_seeking(trial *t, const run *r, const mismatch *sought) {
     }
     tb_launch *l =
         describe(t, r->mode == RUN_CHECKED ? TB_LAUNCH_CHECKED : TB_LAUNCH_ADDRESSES, &kernel);
-    l->poison = r->poison == NAN_POISON ? 0 : OTHER_UB_POISON;
+    l->poison = r->stale;
     l->spans = sought || r->change ? NULL : t->spans;
     if (t->explanation && !sought && !r->change)
         l->explanation = memset(worker_room(t->worker, sizeof *l->explanation), 0,
@@ -168,10 +176,7 @@ static bool launch_seeking(trial *t, const run *r, const mismatch *sought) {
     if (!t->hides_warnings)
         show_new_warnings(&s->outcome);
     for (int i = 0; i < s->outcome.warning_count; i++)
-        t->warnings |= UINT64_C(1) << hash_bytes(s->outcome.warnings[i].site.line,
-                                                 s->outcome.warnings[i].fault.name,
-                                                 strlen(s->outcome.warnings[i].fault.name)) %
-                                          64;
+        note_warning(t, &s->outcome.warnings[i]);
     t->criteria.has_atomics = s->outcome.counts.atomic_sums;
     t->only_races = !sound && r->mode == RUN_CHECKED && !strcmp(t->diagnostic.fault.name, "race");
     for (int i = 0; i < t->further_count; i++)
@@ -292,13 +297,23 @@ static bool is_same_on(trial *t, tb_host_chip chip, const char *change) {
            fail_within(&t->diagnostic.fault.detail, "%s", change);
 }
 
+static bool ignores(trial *t, int stale) {
+    t->mismatches.count = 0;
+    const run r = {RUN_CHECKED, t->criteria.data, FINITE_POISON,
+                   "with other bytes in unwritten UB and after the inputs", stale};
+    return trial_execute(t, &r) || !t->mismatches.count;
+}
+
+/* Where the shadow has lost track of garbage, only a change of the outputs can show it. */
+static bool ignores_garbage(trial *t) {
+    if (state_of(t)->outcome.counts.loses_garbage)
+        return ignores(t, HIGH_BYTE) && ignores(t, LOW_BYTE);
+    int usual = guard_byte(t, &(run){.data = t->criteria.data}, 0);
+    return is_fully_compared(t) || ignores(t, usual == HIGH_BYTE ? LOW_BYTE : HIGH_BYTE);
+}
+
 /* Without a reference, all that can be asked is that nothing but the inputs decides the outputs. */
 static bool is_steady(trial *t) {
-    t->mismatches.count = 0;
-    const run stale = {RUN_CHECKED, t->criteria.data, FINITE_POISON,
-                       "after the UB held other bytes"};
-    if (!trial_execute(t, &stale) && t->mismatches.count)
-        return false;
     tb_host_chip chip = chip_of(t), other = chip;
     const int counts[] = {1, chip.cores < 6 ? chip.cores + 1 : chip.cores * 5 / 6};
     for (size_t i = 0; i < COUNT_OF(counts); i++) {
@@ -371,7 +386,8 @@ static bool is_right_under_other_tilings(trial *t) {
 static bool passes_further_runs(trial *t) {
     mismatches plain = t->mismatches;
     bool is_first = keep_if_first(t);
-    bool right = is_fully_compared(t) || (t->pins && !is_first) || is_steady(t);
+    bool is_repeat = t->pins && !is_first && !is_fully_compared(t);
+    bool right = is_repeat || (ignores_garbage(t) && (is_fully_compared(t) || is_steady(t)));
     if (right && !t->pins && t->criteria.data == DATA_FINITE)
         right = is_right_under_other_tilings(t) && is_same_after(t, AFTER_LARGER_CALLS) &&
                 is_same_after(t, AFTER_SMALLER_CALLS);

@@ -49,7 +49,7 @@ static operands lay_out(const tb_call *call, cache_state cache) {
     for (int i = 0; i < o.count && end < INT64_MAX / 2; i++) {
         int64_t bytes = tb_round_up(view_span(operand_at(call, i)), LINE);
         o.offsets[i] = bytes < PAGE ? end : end + (((int64_t)i * STAGGER - end) & (PAGE - 1));
-        end = o.offsets[i] + bytes + GUARD_BYTES;
+        end = o.offsets[i] + bytes + 2 * GUARD_BYTES; /* its own, and the next operand's */
         touched += bytes;
         read += i < call->input_count ? bytes : 0;
     }

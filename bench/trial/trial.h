@@ -88,6 +88,7 @@ typedef struct trial {
     bool moved_data, was_judged; /* in any launch: it changed an output; a value was compared */
     bool has_estimate;
     uint64_t warnings; /* a bit for each that it gave, by a hash */
+    bool has_doubt;    /* one of those may mean a wrong result or a hang on a chip */
     int64_t effort;    /* that the machine counted in the first checked launch */
     tb_estimate estimate;
 

@@ -84,6 +84,7 @@ typedef struct {
     int64_t most_bytes;  /* that one core copied */
     int64_t ub_bytes;    /* the most that one core allocated */
     int64_t effort;      /* of checking its calls, in about a nanosecond each, but counted */
+    bool loses_garbage;  /* the kernel got at the UB in a way that the shadow cannot follow */
 } tb_launch_counts;
 
 enum { TB_MAX_WARNINGS = 4, TB_MAX_LAUNCH_FAULTS = 8 };

@@ -50,6 +50,7 @@ void *tb_ac_local_address(tb_ac_site site, tb_ac_local local) {
     if (!c->shadowed || view.at < 0 || view.memory >= TB_L1 || c->self.kind == TB_CUBE_CORE)
         return c->local + local.at;
     tb_ac_mark(c, view.at, view.end - view.at, 0);
+    c->run->result->counts.loses_garbage = true;
     tb_ac_guard *guard = c->guards;
     while (guard < c->guards + c->guard_count && guard->buffer != view.buffer)
         guard++;

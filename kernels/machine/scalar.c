@@ -147,10 +147,12 @@ static void refer(tb_ac_core *c, const tb_ac_view *view, tb_ac_type type) {
         tb_ac_scalar tag = s->tags++ % TAGS;
         tag = type < TB_AC_F64 ? ~((tag + 1) << (8 * size - 16)) : 0xa7c35eb0 + tag;
         if ((type < TB_AC_F64 || size >= 4) && wholly_unknown(c, view->at, size) &&
-            !is_usable(c, c->marks[view->at]))
+            !is_usable(c, c->marks[view->at])) {
             memcpy(c->local + view->at, &tag, size);
-        else
+        } else {
+            c->run->result->counts.loses_garbage |= !is_usable(c, c->marks[view->at]);
             tb_ac_mark(c, view->at, size, 0);
+        }
     }
     if (c->guard_count)
         tb_ac_lower_guards(c, view->at, view->at + size);

@@ -82,3 +82,34 @@ CPP
     run -2 tilebench plan --ascendc P --shape 8x2048
     [[ $output == *'written for ascend610, which tilebench lacks'* ]]
 }
+
+@test "garbage that the shadow cannot follow shows when other garbage changes an output" {
+    with_sum '& Probe(x, shares.total, sum);'
+    cat - P/op_kernel/add_custom.cpp >kernel.cpp <<'CPP'
+#include "kernel_operator.h"
+void Probe(GM_ADDR x, uint32_t total, AscendC::LocalTensor<half> sum) {
+    AscendC::LocalTensor<int16_t> spare(AscendC::TPosition::VECCALC, 100000 / 32 * 32, 16);
+    bool spoils = false;
+    switch (total / 2048) {
+    case 1: spoils = ((half *)x)[total] > half(2000); break;
+    case 2: spoils = spare(0) > 0; break;
+    case 3: spoils = ((half *)spare.GetPhyAddr())[0] < half(0); break;
+    case 4: spare(0) = -1, spoils = spare(0) > 0; break;
+    case 5: AscendC::Duplicate(spare, int16_t(0), 16), AscendC::Tanh(spare.ReinterpretCast<half>(), spare.ReinterpretCast<half>(), 16);
+    }
+    if (spoils)
+        sum.SetValue(0, half(12345));
+}
+CPP
+    mv kernel.cpp P/op_kernel/add_custom.cpp
+    check=(tilebench check --ascendc P --effort 0.1 --json --shape)
+    for rows in 1 2 3; do
+        run -1 "${check[@]}" ${rows}x2048 --like add
+        jq -e '.fault == "wrong-result"' <<<"$output"
+    done
+    run -1 "${check[@]}" 1x2048
+    run -0 --separate-stderr "${check[@]}" 4x2048 --like add
+    jq -e '.has_doubt | not' <<<"$output"
+    run -0 --separate-stderr "${check[@]}" 5x2048 --like add
+    jq -e '.has_doubt and .verdict == "no fault found"' <<<"$output"
+}

@@ -119,3 +119,9 @@ keyed() {
     [[ $output == *'infeasible: the tiling function refuses it'* ]]
     tilebench plan "${PROJECT[@]}" --shape 4x64 --like add --json | jq -e .block_dim
 }
+
+@test "shape inference that wants an output too many stops nothing, but another refusal does" {
+    sed -i '/InferShapeContext/,/{/s/{/{ if (context->GetInputShape(0)->GetDim(0) == 7 || !context->GetOutputShape(1)) return ge::GRAPH_FAILED;/' $HOST
+    tilebench plan "${PROJECT[@]}" --shape 64 --json | jq -e .block_dim
+    refused 'shape inference refuses it' plan "${PROJECT[@]}" --shape 7
+}

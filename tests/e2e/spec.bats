@@ -168,3 +168,8 @@ for name, x in dict(a=np.asfortranarray(a), b=(a * a).astype(">f4"), sum=a + a *
     head -c 150 a.npy >short.npy
     refused 'has 150 bytes' "${add[@]}" --in a.npy,short.npy
 }
+
+@test "a call that is too large for the reference is left out" {
+    run -2 sum_with 'def reference(x):' '    raise MemoryError'
+    [[ $output == *'too large for the reference'* && $output != *Traceback* ]]
+}

@@ -5,8 +5,6 @@
 #include "bench/sources/ascendc/tiling.h"
 #include "kernels/machine/launch.h"
 
-enum { OTHER_UB_POISON = 0x3c };
-
 /* It can be copied to the worker. */
 typedef struct {
     tb_launch launch;

@@ -15,6 +15,8 @@
 
 /* Above this, the outputs' shapes are found from smaller inputs, where they can be. */
 enum { QUICK_ELEMENTS = 1 << 21, PYTHON_BYTES_PER_ELEMENT = 64 };
+/* Where they cannot, a search leaves out calls with more elements than this. */
+enum { MOST_UNASKED = 1 << 23 };
 
 static bool is_file(const char *path) {
     struct stat status;
@@ -346,7 +348,8 @@ static double product_of_distinct_sizes(const tb_call *call) {
     return product;
 }
 
-static bool find_shapes(const tb_call *call, spec_answer *answer, tb_error *error) {
+static bool find_shapes(const workload *w, const tb_call *call, spec_answer *answer,
+                        tb_error *error) {
     int64_t elements = 0;
     for (int i = 0; i < call->input_count; i++)
         elements += tb_elements(&call->inputs[i]);
@@ -355,7 +358,9 @@ static bool find_shapes(const tb_call *call, spec_answer *answer, tb_error *erro
         bool is_known = false;
         if (!spec_shapes(question, call, answer, &is_known, error) || is_known)
             return is_known;
-        if (elements > free_memory() / PYTHON_BYTES_PER_ELEMENT)
+        bool is_dear =
+            elements > MOST_UNASKED || product_of_distinct_sizes(call) > 64. * MOST_UNASKED;
+        if ((is_dear && w->is_invented) || elements > free_memory() / PYTHON_BYTES_PER_ELEMENT)
             return tb_fail(error, OUTSIDE_DOMAIN ": it is too large for the reference");
     }
     return answer_on_usual_data(call, answer, error);
@@ -367,7 +372,7 @@ bool bind_spec(const workload *w, tb_call *call, tb_error *why_not) {
     spec_answer answer = {0};
     if (!c->op->spec.has_reference)
         return true;
-    if (!find_shapes(call, &answer, why_not)) {
+    if (!find_shapes(w, call, &answer, why_not)) {
         if (is_outside_domain(why_not))
             return false;
         c->fault = (tb_diagnostic){{"unable", -1, -1, *why_not}, .could_not_run = true};

@@ -129,8 +129,10 @@ struct InferShapeContext : ExtendedKernelContext {
     using ExtendedKernelContext::ExtendedKernelContext;
     TB_HOST_INPUTS(Shape, const Shape *, t ? &t->GetStorageShape() : nullptr)
     Shape *GetOutputShape(size_t i) {
+        tb_misses_an_output |= !output(i);
         return output(i) ? &output(i)->MutableStorageShape() : nullptr;
     }
+    bool tb_misses_an_output = false;
 };
 
 struct InferDataTypeContext : ExtendedKernelContext {

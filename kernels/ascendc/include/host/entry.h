@@ -47,8 +47,10 @@ inline bool infer(const char *name, tb_host_call *call, int *missing) {
     if (op.infer_dtypes && !call->has_output_dtypes)
         infer_dtypes(op, call);
     gert::InferShapeContext context(name, *call);
+    /* One that wants more outputs than there are was copied from elsewhere. aclnn never calls it.
+     */
     if (op.infer && context.GetOutputDesc(0) && op.infer(&context) != ge::GRAPH_SUCCESS)
-        return false;
+        return context.tb_misses_an_output;
     for (int i = 0; context.GetOutputDesc(i); i++) {
         const gert::Shape &shape = *context.GetOutputShape(i);
         tb_host_tensor &output = call->tensors[call->input_count + i];
