@@ -137,15 +137,14 @@ static void tune_one(tuner *t, const workload *w, contest *in) {
     outcome o = race(&b, c);
     die_unless(!is_stuck(&b), &b.obstacle);
     autofree point_list points = batch_points(&b);
-    if (t->run.output)
+    bool awaits_choice = c->is_own && choice_add(&in->choice, w, &b);
+    if (t->run.output && !awaits_choice)
         die_unless(writer_append(&t->writer, points), &t->error);
     progress_clear(&t->bar);
     warn_of_trouble(&o, points);
     if (o.best)
         take_winner(t, w, &b, in, &o);
-    if (c->is_own)
-        choice_add(&in->choice, w, &b);
-    else
+    if (!c->is_own)
         totals_add(&t->totals, points);
     t->wrong |= o.wrong > 0;
     free(o.finalists.points);
@@ -155,7 +154,13 @@ static void tune_one(tuner *t, const workload *w, contest *in) {
 static void give_choice(tuner *t, contest *in) {
     choice *c = &in->choice;
     bool patches = t->emit == EMIT_PATCH;
-    die_unless(choose(c, &t->run.settings, t->effort, patches, &t->error), &t->error);
+    tb_error why_not;
+    bool chosen = choose(c, &t->run.settings, t->effort, patches, &why_not);
+    json_t *records = choice_records(c);
+    if (t->run.output)
+        die_unless(writer_append_records(&t->writer, records), &t->error);
+    json_decref(records);
+    die_unless(chosen, &why_not);
     for (size_t i = 0; i < json_array_size(in->answers); i++) {
         json_t *answer = json_incref(json_array_get(in->answers, i));
         json_object_set_new(answer, "choice", choice_to_json(c));
@@ -268,7 +273,8 @@ static void tune_all(tuner *t, const candidate_set *sets, size_t count) {
     const axes *a = &t->run.axes;
     autofree contest *contests = allocate(count, sizeof *contests);
     for (size_t c = 0; c < count; c++)
-        contests[c] = (contest){{.set = &sets[c]}, json_array()};
+        contests[c] =
+            (contest){{.set = &sets[c], .keeps_records = t->run.output != NULL}, json_array()};
     for (size_t w = 0; w < a->workload_count; w++)
         for (size_t c = 0; c < count; c++)
             if (is_set_for(&sets[c], &a->workloads[w]))

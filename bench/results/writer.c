@@ -73,6 +73,14 @@ static char *record_line(const json_t *record) {
     return or_die(json_dumps(record, JSON_COMPACT | JSON_REAL_PRECISION(15)));
 }
 
+bool writer_append_records(run_writer *w, const json_t *records) {
+    size_t count = json_array_size(records);
+    autofree char **lines = allocate(count, sizeof *lines);
+    for (size_t i = 0; i < count; i++)
+        lines[i] = record_line(json_array_get(records, i));
+    return append_lines(w, lines, count);
+}
+
 bool writer_append(run_writer *w, point_list points) {
     autofree char **lines = allocate(points.count, sizeof *lines);
     /* An estimated point takes longer to write than to work out. */

@@ -34,6 +34,9 @@ bool writer_expect(run_writer *w, json_t *record, size_t more);
 /* Adds all of these points or, if the disk is full, none. */
 bool writer_append(run_writer *w, point_list points);
 
+/* The same for an array of their records. */
+bool writer_append_records(run_writer *w, const json_t *records);
+
 bool writer_close(run_writer *w);
 
 /* For the handler of a signal that is to end the program: returns once no append is under way. */

@@ -15,22 +15,33 @@
 enum { MOST_SEARCHES = 6 };
 static const double WORTH_A_CHANGE = 1.01, KEPT_PROMISE = 1.001;
 
-void choice_add(choice *c, const workload *w, const batch *b) {
-    choice_row row = {w, describe_workload(&b->blank), allocate(c->set->count, sizeof(double)),
-                      allocate(c->set->count, sizeof(bool))};
+bool choice_add(choice *c, const workload *w, const batch *b) {
     bool runs = false;
+    for (const entry *e = b->entries; e < b->entries + b->count; e++)
+        runs |= is_ok(&e->point);
+    if (!runs)
+        return false;
+    choice_row row = {w, describe_workload(&b->blank), allocate(c->set->count, sizeof(double)),
+                      allocate(c->set->count, sizeof(bool)),
+                      allocate(c->set->count, sizeof(json_t *))};
     for (const entry *e = b->entries; e < b->entries + b->count; e++) {
         size_t index = e->configuration - c->set->configurations;
         row.seconds[index] = is_ok(&e->point) ? seconds_of(&e->point) : INFINITY;
         row.unconfirmed[index] = e->unconfirmed;
-        runs |= is_ok(&e->point);
+        row.records[index] = c->keeps_records ? point_to_json(&e->point) : NULL;
     }
     c->rows = grow(c->rows, c->row_count, sizeof row);
     c->rows[c->row_count++] = row;
-    if (!runs) {
-        c->row_count--;
-        free(row.name), free(row.seconds), free(row.unconfirmed);
-    }
+    return true;
+}
+
+json_t *choice_records(const choice *c) {
+    json_t *records = json_array();
+    for (const choice_row *row = c->rows; row != c->rows + c->row_count; row++)
+        for (size_t i = 0; i < c->set->count; i++)
+            if (row->records[i])
+                json_array_append(records, row->records[i]);
+    return records;
 }
 
 double total_seconds(const choice *c, const configuration *config) {
@@ -129,7 +140,19 @@ static bool examine(choice *c, safety *known, const settings *s, bool patches, t
     return true;
 }
 
+static void record_as_infeasible(const choice *c, const char *why) {
+    autofree char *reason = format_text("tune passed it over: %s", why);
+    for (const choice_row *row = c->rows; c->keeps_records && row < c->rows + c->row_count; row++) {
+        json_t *record = row->records[c->chosen - c->set->configurations];
+        FOR_EACH_FIELD(f, fields_with(ROLE_ESTIMATED))
+        json_object_del(record, f->name);
+        json_object_set_new(record, "status", json_string(status_names[STATUS_INFEASIBLE]));
+        json_object_set_new(record, "reason", text_to_json(reason));
+    }
+}
+
 static void pass_over(choice *c) {
+    record_as_infeasible(c, c->checked);
     if (!c->passed_over++) {
         c->fastest_unsafe = c->chosen;
         c->why_unsafe = c->checked;
@@ -154,7 +177,9 @@ bool choose(choice *c, const settings *s, double effort, bool patches, tb_error 
         c->verdict = SAFE;
         if (c->chosen == c->source)
             break;
-        if (searches < MOST_SEARCHES && !breaks_as_others_did(&known, chosen_op(c), c->chosen)) {
+        if (searches == MOST_SEARCHES) {
+            c->checked = format_text("it is unchecked, since %d faster ones failed", searches);
+        } else if (!(c->checked = break_shared_with_others(&known, chosen_op(c), c->chosen))) {
             searches++;
             if (!(ok = examine(c, &known, s, patches, error)) || c->verdict != UNSAFE)
                 break;
@@ -167,8 +192,11 @@ bool choose(choice *c, const settings *s, double effort, bool patches, tb_error 
 }
 
 void choice_free(choice *c) {
-    for (choice_row *row = c->rows; row != c->rows + c->row_count; row++)
-        free(row->name), free(row->seconds), free(row->unconfirmed);
+    for (choice_row *row = c->rows; row != c->rows + c->row_count; row++) {
+        for (size_t i = 0; i < c->set->count; i++)
+            json_decref(row->records[i]);
+        free(row->name), free(row->seconds), free(row->unconfirmed), free(row->records);
+    }
     free(c->rows);
     free(c->checked);
     free(c->why_unsafe);

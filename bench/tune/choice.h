@@ -17,10 +17,12 @@ typedef struct {
     char *name;
     double *seconds; /* of each of the set's configurations; infinite unless it is ok */
     bool *unconfirmed;
+    json_t **records; /* of their points, if those are kept; NULL where there is none */
 } choice_row;
 
 typedef struct {
     const candidate_set *set;
+    bool keeps_records;
     choice_row *rows; /* of the workloads that some configuration runs */
     size_t row_count;
 
@@ -35,7 +37,12 @@ typedef struct {
     edited_files edits; /* if a patch was asked for */
 } choice;
 
-void choice_add(choice *c, const workload *w, const batch *b);
+/* False if no configuration runs the workload, which is then left out. */
+bool choice_add(choice *c, const workload *w, const batch *b);
+
+/* The points for a run file, which the caller owns. After choose(), those that it passed over are
+ * infeasible, so that no report advises them. */
+json_t *choice_records(const choice *c);
 
 /* With `patches`, it is the patched source that is checked, and that must get the estimates. */
 bool choose(choice *c, const settings *s, double effort, bool patches, tb_error *error);

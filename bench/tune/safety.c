@@ -147,11 +147,11 @@ safety_verdict check_safety(safety *s, const ascendc_op *op, const configuration
     return SAFE;
 }
 
-bool breaks_as_others_did(const safety *s, const ascendc_op *op, const configuration *c) {
+char *break_shared_with_others(const safety *s, const ascendc_op *op, const configuration *c) {
     for (const finding *f = s->breaks; f != s->breaks + s->break_count; f++)
         if (try_call(f, op, c) == TRIAL_WRONG && try_call(f, op, NULL) != TRIAL_WRONG)
-            return true;
-    return false;
+            return describe_finding(f);
+    return NULL;
 }
 
 void safety_free(safety *s) {

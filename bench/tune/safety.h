@@ -23,8 +23,9 @@ typedef enum { SAFE, UNCHECKED, UNSAFE } safety_verdict;
 safety_verdict check_safety(safety *s, const ascendc_op *op, const configuration *c,
                             const edited_files *edits, char **words);
 
-/* Tries only the calls that broke earlier choices, which takes no search. */
-bool breaks_as_others_did(const safety *s, const ascendc_op *op, const configuration *c);
+/* Tries only the calls that broke earlier choices, which takes no search. Returns the words for
+ * the first that breaks this one too, which the caller frees; or NULL. */
+char *break_shared_with_others(const safety *s, const ascendc_op *op, const configuration *c);
 
 void safety_free(safety *s);
 

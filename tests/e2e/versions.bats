@@ -84,9 +84,12 @@ estimates() {
 @test "a choice that is faster on the workloads but fails on another size is passed over" {
     sed -i 's/UB_BUFFERS = 6/UB_BUFFERS = 600/' v1/$HOST
     run -0 --separate-stderr tilebench tune --ascendc v1 --expect x+y --shape 64K --cores 1 \
-        --set UB_BUFFERS=1,24,600 --set TILE_NUM=8 --effort 0.1 --json
+        --set UB_BUFFERS=1,24,600 --set TILE_NUM=8 --effort 0.1 --json -o run.jsonl
     jq -e '.set.UB_BUFFERS == 1 and (.choice | .set.UB_BUFFERS == 24 and .passed_over == 1 and
         .checked_over_sizes)' <<<"$output"
+    jq -se 'map(select(.record == "point" and .status != "ok")) | length == 1 and (.[0]
+        | .set.UB_BUFFERS == 1 and (.reason | contains("passed it over: ub-overflow")))' run.jsonl
+    tilebench export run.jsonl | grep -q infeasible
 }
 
 @test "tune varies the cores of a source that never asks for them" {
