@@ -128,6 +128,10 @@ void tb_report_fault(const tb_diagnostic *found, tb_launch_record *record) {
 
 /* After the program's own exit handlers and destructors. */
 __attribute__((destructor)) static void set_exit_status(void) {
+    /* Most programs print only the number of an error, so `exec` gives the reason. */
+    const char *unread = catches || !getenv(TB_JOURNAL_VARIABLE) ? NULL : aclGetRecentErrMsg();
+    if (unread)
+        fprintf(stderr, "tilebench: the last call that failed: %s\n", unread);
     if (status)
         tb_end_program();
 }

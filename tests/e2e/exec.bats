@@ -181,6 +181,9 @@ END
     [[ $output == 'Mix: its prototype has no such combination of dtypes as f32+f32+i32+none+f32'* ]]
     run -7 mix refused
     [[ $output == 'Mix: the tiling function refuses it'* ]]
+    [[ $output != *'the last call'* ]]
+    run -7 mix mute
+    [[ $output == *'tilebench: the last call that failed: Mix: the tiling function refuses it'* ]]
     run -1 mix host
     [[ $output == 'Mix/op_kernel/mix.cpp: error[out-of-bounds]: xs0 is not device memory'* ]]
     run -1 mix short
