@@ -70,16 +70,12 @@ static void narrow(const tb_host_matmul *r, narrowed_chip *chip) {
     chip->target.generation = &chip->generation;
 }
 
-/* Boxes of a size that was asked for may outnumber the cores, which then take several each. */
 static tb_cube_wishes wishes_of(const tb_host_matmul *r, const tb_matmul_shape *shape,
                                 const tb_target *target) {
-    tb_mnk size = {tb_max(shape->size.m, 1), tb_max(shape->size.n, 1), tb_max(shape->size.k, 1)};
-    tb_mnk grid = tb_grid_of(size, sides_or(r->single, size));
-    double boxes = (double)grid.m * (double)grid.n * (double)grid.k;
     int64_t ub_bytes = given_or(r->ub_bytes, r->chip.ub_bytes);
     return (tb_cube_wishes){
         target,
-        boxes > TB_MAX_CORES ? TB_MAX_CORES : (int)tb_max(r->cores, (int64_t)boxes),
+        r->cores,
         r->may_split_k,
         sides_of(r->single),
         sides_of(r->base),
@@ -112,7 +108,7 @@ static int32_t what_it_was_told(const tb_host_matmul *r) {
 static void fill_in(const tb_host_matmul *r, const tb_matmul_shape *shape, const tb_cube_tiling *t,
                     tb_ac_tiling *to) {
     tb_mnk whole = sides_or(r->whole, shape->size);
-    to->usedCoreNum = (int32_t)tb_min(t->cores, r->cores);
+    to->usedCoreNum = t->cores;
     to->M = (int32_t)whole.m;
     to->N = (int32_t)whole.n;
     to->Ka = (int32_t)whole.k;
@@ -138,6 +134,22 @@ static void fill_in(const tb_host_matmul *r, const tb_matmul_shape *shape, const
     to->reserved = what_it_was_told(r);
 }
 
+/* Boxes of a size that was asked for may outnumber the cores, which then take several each. */
+static bool tile_boxes(tb_matmul_shape shape, tb_cube_wishes wishes, tb_cube_tiling *made,
+                       tb_error *why_not) {
+    tb_mnk box = tb_wished_box(&shape, &wishes, (tb_mnk){1, 1, 1});
+    tb_mnk grid =
+        tb_min(box.m, tb_min(box.n, box.k)) > 0 ? tb_grid_of(shape.size, box) : (tb_mnk){0};
+    int cores = wishes.cores;
+    if ((double)grid.m * (double)grid.n * (double)grid.k <= cores)
+        return tb_make_cube_tiling(&shape, &wishes, made, why_not);
+    shape.size = box;
+    wishes.cores = 1;
+    bool is_made = tb_make_cube_tiling(&shape, &wishes, made, why_not);
+    made->cores = cores;
+    return is_made;
+}
+
 static bool make_tiling(const tb_host_matmul *r, tb_ac_tiling *tiling, tb_error *why_not) {
     for (const tb_host_matrix *m = r->operands; m < r->operands + TB_AC_OPERANDS; m++)
         if (!bytes_of(m, 1))
@@ -148,7 +160,7 @@ static bool make_tiling(const tb_host_matmul *r, tb_ac_tiling *tiling, tb_error 
     tb_cube_wishes wishes = wishes_of(r, &shape, &chip.target);
     tb_cube_tiling made;
     do {
-        if (!tb_make_cube_tiling(&shape, &wishes, &made, why_not))
+        if (!tile_boxes(shape, wishes, &made, why_not))
             return false;
     } while (bound_sides(&wishes.single, made.single, r->least_single, r->most_single) ||
              bound_sides(&wishes.base, made.base, r->least_base, r->most_base));

@@ -197,8 +197,22 @@ static tb_ac_layout result_layout(const tb_ac_matmul *m, bool is_local) {
     return l;
 }
 
+/* The manual forbids an M or N of 0. Public kernels that ran on a chip pass it, and get a tile. */
+static void widen_empty_sides(tb_ac_core *c, tb_ac_matmul *m) {
+    if (m->single.m && m->single.n)
+        return;
+    tb_ac_warn(c, "bad-tiling",
+               "pass the real sizes, and do not multiply on a core without a share",
+               "M and N of this core are %" PRId64 " and %" PRId64
+               "; a chip seems to take 0 as one whole block",
+               m->single.m, m->single.n);
+    m->single.m = m->single.m ? m->single.m : m->tiling.baseM;
+    m->single.n = m->single.n ? m->single.n : m->tiling.baseN;
+}
+
 static void begin_product(tb_ac_core *c, tb_ac_matmul *m, bool is_partial) {
     require_tiling(c, m);
+    widen_empty_sides(c, m);
     m->layouts[TB_AC_A] = operand_layout(m, TB_AC_A);
     m->layouts[TB_AC_B] = operand_layout(m, TB_AC_B);
     m->layouts[TB_AC_BIAS] = (tb_ac_layout){m->types[TB_AC_BIAS].type};

@@ -105,7 +105,14 @@ static void check_buffers(tb_ac_core *c, const tb_ac_matmul *m) {
     if (m->types[TB_AC_A].type == TB_AC_I4) /* two to a byte */
         judged.base.k = tb_round_up(tb_ceil_div(judged.base.k, 2), TB_FRACTAL_ROW_BYTES);
     tb_fault faults[TB_MAX_FAULTS];
-    int count = tb_cube_tiling_faults(&shape, c->target, 1, &judged, faults);
+    /* The host is told of less L1 than there is, and public kernels add the rest back. */
+    tb_target chip = *c->target;
+    tb_generation generation = *chip.generation;
+    tb_cube cube = *generation.cube;
+    cube.l1_bytes = tb_round_up(cube.l1_bytes, 1024);
+    generation.cube = &cube;
+    chip.generation = &generation;
+    int count = tb_cube_tiling_faults(&shape, &chip, 1, &judged, faults);
     for (const tb_fault *f = faults; f < faults + count; f++)
         tb_ac_report(c, f == faults + count - 1 ? TB_AC_FATAL : TB_AC_FAULT, f->name,
                      "take the tiling from GetTiling; after an edit, its other fields must follow",

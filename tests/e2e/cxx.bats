@@ -36,6 +36,7 @@ build_with() {
         for case in 'MicroAPI::RegTensor<half> r;@register calls, such as MicroAPI' \
             'Simt::GetThreadIdx();@tilebench lacks SIMT kernels' \
             'Hccl<0> h;@tilebench lacks communication between chips' \
+            'CubeResGroupHandle<int> h;@tilebench lacks Cube groups' \
             'AscendC::Unheard<half>(x);@tilebench lacks Unheard' \
             'DropOut(x, x);@tilebench lacks DropOut' \
             'Add(x, x);@tilebench lacks this form of Add' \

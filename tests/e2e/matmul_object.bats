@@ -25,6 +25,11 @@ setup_file() {
     [ "$count" -gt 20 ]
 }
 
+@test "a side of 0 is one whole block, and gets a warning" {
+    run -0 "$BATS_FILE_TMPDIR/matmul" empty_sides
+    [[ $output == *'warning[bad-tiling]'*'are 32 and 0'* ]]
+}
+
 @test "a new matmul project is sound, and is estimated, traced and timed" {
     tilebench new ascendc Fused --matmul
     run -0 tilebench check --ascendc Fused --effort 0.05

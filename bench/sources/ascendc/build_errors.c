@@ -20,6 +20,8 @@ static const struct {
      "Simt __simt_vf__ __simt_callee__ LAUNCH_BOUND __launch_bounds__ threadIdx asc_vf_call"},
     {"communication between chips", "Hccl HcclHandle HcclServerType HcclDataType GetHcclContext "
                                     "Mc2InitTiling Mc2CcTiling Mc2CcTilingConfig"},
+    {"Cube groups", "CubeResGroupHandle CreateCubeResGroup CubeGroupMsgHead CubeMsgState "
+                    "KfcWorkspace"},
     {"the 950's Cube calls", "LoadData2DParamsV2 LoadData2dTransposeParamsV2 LoadData2DMxParams "
                              "Dn2NzParams FixpipeParamsC310 FixpipeParamsArch3510 MmadMx"},
     {"the compiler's own Cube instructions",
