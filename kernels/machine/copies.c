@@ -52,10 +52,12 @@ static void mark_dropped(tb_ac_core *c, const tb_ac_view *to, const tb_ac_copy *
         tb_ac_mark(c, at, end - at, rounded_down(c, copy));
 }
 
-static void spend(tb_ac_core *c, tb_memory from, tb_memory to, int64_t at, const tb_ac_copy *copy,
-                  int64_t gap) {
+static void spend(tb_ac_core *c, tb_memory from, tb_memory to, tb_ac_stretch first,
+                  const tb_ac_copy *copy, int64_t gap) {
     int64_t length = length_of(copy);
-    tb_region access = {TB_GM, at, length, copy->bursts, .stride = length + gap};
+    tb_region access = {TB_GM, first.at, length, copy->bursts, .stride = length + gap};
+    if (from == TB_GM && first.tensor->global->role == TB_GLOBAL_INPUT && !first.tensor->bytes_out)
+        access.input = first.tensor->data + first.at;
     if (from == TB_UB || to == TB_UB)
         tb_ac_spend(c, &access);
     else
@@ -169,7 +171,7 @@ static TB_AC_APART void bursts_in(tb_ac_site site, tb_ac_local to, tb_ac_global 
         if (covered != length)
             pad(c, copy, view.at + offset + before);
         if (c->checked && !i)
-            spend(c, TB_GM, view.memory, burst.at, copy, copy->source_gap);
+            spend(c, TB_GM, view.memory, burst, copy, copy->source_gap);
     }
 }
 
@@ -243,7 +245,7 @@ static TB_AC_APART void bursts_out(tb_ac_site site, tb_ac_global to, tb_ac_local
                                           length, copy->type, true);
         if (c->checked && !i) {
             tb_ac_access(c, &view, source, false);
-            spend(c, view.memory, TB_GM, burst.at, copy, copy->destination_gap);
+            spend(c, view.memory, TB_GM, burst, copy, copy->destination_gap);
         }
         if (c->checked)
             follow_out(c, burst, &view, offset);

@@ -15,6 +15,7 @@ tb_cost tb_copy_cost(const tb_target *target, const tb_region *global) {
     int64_t starts = global->at | (strided ? global->stride : 0);
     return (tb_cost){.bytes = (float)(global->bursts * kept),
                      .wasted_bytes = (float)(global->bursts * (fetched - kept)),
+                     .source = (uint32_t)((uintptr_t)global->input * 0x9e3779b97f4a7c15 >> 32),
                      .unaligned = starts % target->burst_bytes != 0};
 }
 

@@ -38,6 +38,7 @@ typedef struct {
     int64_t at, bytes;      /* of the first burst */
     int64_t bursts, stride; /* from start to start */
     bool cached;            /* global memory that the scalar unit has at hand */
+    const char *input;      /* the address, if it is in a tensor that the kernel only reads */
 } tb_region;
 
 /* It is kept in parts, so that a replay can change one of them. */
@@ -47,6 +48,7 @@ typedef struct {
     float conflict_cycles; /* that bank conflicts add */
     float bytes;           /* between the UB and global memory, in whole blocks */
     float wasted_bytes;    /* that come along with short, strided bursts */
+    uint32_t source;       /* a hash of the address, for a copy from an input; else 0 */
     bool unaligned;        /* in global memory */
     bool contended;        /* another core copies the same 512 bytes at the same time */
     bool assumed;          /* no measurement stands behind `cycles` */

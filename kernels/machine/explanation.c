@@ -190,6 +190,8 @@ static const struct removal {
     {TB_SHORT_BURSTS, "bursts", "make the strided bursts at", " multiples of 128 bytes"},
     {TB_CONTENDED_COPIES, "contention", "let each core start the copies at",
      " elsewhere: now they ask for the same 512 bytes at once"},
+    {TB_REPEATED_COPIES, "repeated-copy", "move the copies at",
+     " out of the loop: they bring the same bytes each time"},
     {TB_SCALAR_WAITS, "scalar-wait", "keep the value in the UB for which scalar code waits at",
      ", and spread it with Brcb; this gain is an upper bound"},
     {TB_ELEMENT_LOOPS, "scalar-loop", "replace GetValue and SetValue at",
@@ -290,7 +292,8 @@ static void try_longer_tiles(const study *s) {
     }
     if (chosen)
         advise(s, &best, "tile",
-               "make the tiles %" PRId64 " times as long, so that copies are longer", chosen);
+               "make the tiles %" PRId64 " times as long, so that copies are longer%s", chosen,
+               script->by_rows ? "; each row keeps its own vector calls" : "");
 }
 
 static void try_cores(const study *s) {

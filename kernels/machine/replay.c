@@ -7,6 +7,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "kernels/machine/core.h"
+
 enum { RING = 2 * TB_LOGGED_QUEUES, MOST_PASSES = 64, MOST_STEPS = 2 * TB_MOST_EVENTS };
 
 /* An event that took time. `after` is the step that it waited for longest, from 1. */
@@ -73,6 +75,25 @@ static unsigned removable(const tb_log *log, const tb_pipe_event *e) {
            (e->cost.wasted_bytes > 0 ? TB_SHORT_BURSTS : 0);
 }
 
+static bool reduces_a_row(const tb_pipe_event *e) {
+    const tb_ac_call_info *call = &tb_ac_calls[e->site.call];
+    return e->kind == TB_CALL_EVENT && call->run == tb_ac_reduce && call->scope != TB_AC_OVER_PAIR;
+}
+
+/* A kernel is taken to work by rows if scalar code waits for a result in each tile, or if each tile
+ * is reduced and also copied out. */
+static bool works_by_rows(const tb_script *s) {
+    bool waits = false, reduces = false, copies_out = false;
+    for (const tb_place *p = s->places; p < s->places + s->place_count; p++) {
+        if (p->count < s->tiles)
+            continue;
+        waits |= (p->has & TB_SCALAR_WAITS) != 0;
+        reduces |= reduces_a_row(p->first);
+        copies_out |= p->bytes > 0 && p->first->pipe == TB_PIPE_MTE3;
+    }
+    return waits || (reduces && copies_out);
+}
+
 static void find_loops(tb_script *s) {
     enum { ELEMENTS_OF_A_LOOP = 8 };
     const tb_place *most = NULL;
@@ -81,12 +102,14 @@ static void find_loops(tb_script *s) {
         most = p->bytes > (most ? most->bytes : 0) ? p : most;
     s->tiles = most ? most->count : 1;
     for (tb_place *p = s->places; p < end; p++) {
-        s->has_scalar_waits |= p->has & TB_SCALAR_WAITS && p->count >= s->tiles;
+        if (p->count > 1 && !p->moves_on)
+            p->has |= TB_REPEATED_COPIES;
         if (p->first->pipe == TB_PIPE_S && p->count >= ELEMENTS_OF_A_LOOP * s->tiles &&
             (p->first->site.call == TB_AC_GetValue || p->first->site.call == TB_AC_SetValue) &&
             (p->first->kind == TB_CALL_EVENT || p->first->kind == TB_CODE_EVENT))
             p->has |= TB_ELEMENT_LOOPS;
     }
+    s->by_rows = works_by_rows(s);
 }
 
 tb_script *tb_script_open(const tb_log *log, const tb_target *target) {
@@ -110,6 +133,8 @@ tb_script *tb_script_open(const tb_log *log, const tb_target *target) {
         tb_place *p = &s->places[s->place_of[i] = find_place(s, slots, e)];
         p->count++;
         p->bytes += e->cost.bytes;
+        p->moves_on |= !e->cost.source || e->cost.source != p->first->cost.source ||
+                       e->cost.bytes != p->first->cost.bytes;
         p->has |= removable(log, e);
     }
     find_loops(s);
@@ -128,6 +153,17 @@ void tb_script_close(tb_script *s) {
     free(s);
 }
 
+static bool computes(tb_pipe pipe) {
+    return pipe == TB_PIPE_V || pipe == TB_PIPE_S;
+}
+
+/* A wait for a copy comes once for a whole tile. */
+static bool belongs_to_a_row(const tb_log *log, const tb_pipe_event *e) {
+    if (e->kind == TB_WAIT_EVENT && !(e->number && computes(log->events[e->number - 1].pipe)))
+        return false;
+    return e->kind != TB_CODE_EVENT && computes(e->pipe);
+}
+
 /* What runs once for a whole loop stays as it is. What runs for each row or element of a tile keeps
  * its size, and so is needed more often in a longer tile. */
 static place_state resize(const tb_script *s, const tb_place *p, double work, double tile) {
@@ -137,11 +173,11 @@ static place_state resize(const tb_script *s, const tb_place *p, double work, do
     float factor = (float)(total / runs);
     const tb_pipe_event *e = p->first;
     bool is_inner = 2 * p->count > 3 * s->tiles;
-    bool by_row = s->has_scalar_waits && factor > 1 && e->kind != TB_CODE_EVENT &&
-                  (e->pipe == TB_PIPE_V || e->pipe == TB_PIPE_S);
+    bool by_row = s->by_rows && factor > 1 && belongs_to_a_row(s->log, e);
     if (is_inner || by_row)
         return (place_state){(int64_t)runs, 1, factor};
-    return (place_state){(int64_t)runs, e->pipe == TB_PIPE_S ? 1 : factor, 1};
+    bool keeps_size = e->pipe == TB_PIPE_S || (s->by_rows && p->has & TB_REPEATED_COPIES);
+    return (place_state){(int64_t)runs, keeps_size ? 1 : factor, 1};
 }
 
 static void begin(tb_script *s, const tb_change *change, double work, double tile) {
@@ -162,6 +198,8 @@ static void begin(tb_script *s, const tb_change *change, double work, double til
         m->places[i] = resize(s, p, work, tile);
         if (!change->site.file || (at->file == change->site.file && at->line == change->site.line))
             m->places[i].removes = change->removes & p->has;
+        if (m->places[i].removes & TB_REPEATED_COPIES)
+            m->places[i].left = 1;
         p->busy_ns = p->wait_ns = p->critical_ns = p->assumed_ns = 0;
     }
 }

@@ -14,7 +14,8 @@ enum {
     TB_SHORT_BURSTS = 8,
     TB_SCALAR_WAITS = 16, /* for the vector unit */
     TB_ELEMENT_LOOPS = 32,
-    TB_CONTENDED_COPIES = 64
+    TB_CONTENDED_COPIES = 64,
+    TB_REPEATED_COPIES = 128 /* of the same bytes of an input; the first one stays */
 };
 
 typedef struct {
@@ -31,7 +32,8 @@ typedef struct {
     const tb_pipe_event *first;
     int64_t count;
     double bytes;
-    unsigned has; /* what a change could remove */
+    bool moves_on; /* its copies do not all bring the same bytes */
+    unsigned has;  /* what a change could remove */
     /* Of the latest replay. */
     double busy_ns, wait_ns, critical_ns, assumed_ns;
 } tb_place;
@@ -43,7 +45,7 @@ typedef struct {
     int place_count;
     uint16_t *place_of; /* each event */
     int64_t tiles;      /* how often the line ran that copied most */
-    bool has_scalar_waits;
+    bool by_rows;       /* a longer tile holds more rows, and not longer ones */
     struct tb_replay_memory *memory;
 } tb_script;
 

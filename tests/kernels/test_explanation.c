@@ -21,6 +21,8 @@ typedef struct {
     int extra_tiles; /* of core 0 */
     enum { QUEUES, QUEUES_AND_BARRIER, BARRIER_FOR_FLAG, BARRIERS } order;
     bool waits; /* scalar code reads a result, before the last addition */
+    int row;    /* elements: each row of a tile has its own additions, and a sum */
+    enum { STREAMED, SAME_EACH_TIME, ONCE } second; /* how the second input is copied */
 } shape;
 
 static tb_ac_global global_at(uint8_t *address, int64_t byte) {
@@ -35,7 +37,21 @@ static void add_once(const tb_ac_local *t, int count) {
     tb_ac_vector_call(AT(Add), &v);
 }
 
+static void compute_row(const shape *s, const tb_ac_local *t) {
+    for (int i = 0; i < s->additions; i++)
+        add_once(t, s->row);
+    tb_ac_vector v = {{t[2], TB_AC_F32, 1, 1},
+                      {t[0], TB_AC_F32, 1, 8},
+                      {t[1], TB_AC_F32, 1, 8},
+                      .lanes = {TB_AC_BY_COUNT, 0, {s->row}}};
+    tb_ac_vector_call(AT(ReduceSum), &v);
+}
+
 static void compute(const shape *s, const tb_ac_local *t) {
+    for (int at = 0; s->row && at < s->tile; at += s->row)
+        compute_row(s, t);
+    if (s->row)
+        return;
     for (int i = 0; i < s->additions; i++)
         add_once(t, s->tile);
     if (s->waits)
@@ -83,7 +99,9 @@ static void add(uint8_t *const *addresses, void *context) {
             t[2] = tb_ac_alloc(AT(AllocTensor), queues[2]);
         }
         tb_ac_copy_in(AT(DataCopyPad), t[0], global_at(addresses[0], at), &first);
-        tb_ac_copy_in(AT(DataCopyPad), t[1], global_at(addresses[1], at), &whole);
+        if (s->second != ONCE || !k)
+            tb_ac_copy_in(AT(DataCopyPad), t[1], global_at(addresses[1], s->second ? 0 : at),
+                          &whole);
         if (s->order == BARRIERS)
             tb_ac_barrier(AT(PipeBarrier), TB_ALL_PIPES);
         else
@@ -150,6 +168,12 @@ static void following_advice_gives_what_it_promised(void **state) {
         {"two buffers, and remove", {1, 4096, 1, 6, .order = QUEUES_AND_BARRIER}, {1, 4096, 2, 6}},
         {"with flags: V_MTE3", {1, 4096, 2, 6, .order = BARRIER_FOR_FLAG}, {1, 4096, 2, 6}},
         {"64 times as long", {2, 128, 2, 1}, {2, 8192, 2, 1}},
+        {"32 times as long, so that copies are longer; each row keeps",
+         {2, 256, 1, 6, .row = 256},
+         {2, 8192, 1, 6, .row = 256}},
+        {"out of the loop",
+         {1, 4096, 1, 1, .second = SAME_EACH_TIME},
+         {1, 4096, 1, 1, .second = ONCE}},
         {"bank conflicts", {1, 4096, 2, 20}, {1, 4096, 2, 20, .padding = 256}},
         {"multiples of 512", {1, 4096, 2, 1, .offset = 32}, {1, 4096, 2, 1}},
         {"multiples of 128", {1, 4096, 2, 1, .burst = 32}, {1, 4096, 2, 1, .burst = 128}},
@@ -181,6 +205,7 @@ static void what_gains_nothing_is_not_advised(void **state) {
     assert_null(strstr(explain((shape){4, 4096, 2, 1}).bottleneck, "short"));
     assert_null(advice_with("buffers"));
     assert_null(advice_with("bank"));
+    assert_null(advice_with("loop"));
     assert_string_equal(explanation.advice->kind, "cores");
     /* These barriers are needed. */
     explain((shape){1, 4096, 1, 2, .order = BARRIERS});
