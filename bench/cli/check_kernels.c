@@ -97,7 +97,7 @@ static bool left_nothing_out(const search_result *r) {
     bool keys_ran = true;
     for (size_t i = 0; i < r->key_count; i++)
         keys_ran &= r->keys[i].has_run;
-    return keys_ran && !r->uncompared && !r->line_count && !r->has_doubt;
+    return keys_ran && !r->uncompared && !r->line_count && !r->has_doubt && !r->failed_attrs;
 }
 
 static void show_lines_not_run(const search_result *r) {
@@ -136,6 +136,10 @@ static void show_what_was_left_out(const tb_op *op, const search_result *r) {
                keys);
     if (r->has_doubt)
         puts("  A warning names what may fail on a chip, and cannot be decided here.");
+    if (r->failed_attrs)
+        printf("  It fails with --attr %s, which was a guess; list that value in the spec's attrs, "
+               "or refuse it in the reference.\n",
+               r->failed_attrs);
     if (r->failed_guess)
         printf(
             "  It fails at the shape %s, which was a guess; --shape or a spec makes that count.\n",

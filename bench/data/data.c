@@ -125,6 +125,7 @@ static void confine(const tb_tensor *t, const input_choice *choice, data_kind ki
         if (x >= range->a && x <= range->b && !(covers && choose < 16))
             continue;
         share = kind == DATA_OFFSET                ? 1 - share / 64
+                : kind == DATA_NEGATIVE            ? share / 64
                 : kind == DATA_EDGES && choose < 2 ? choose
                                                    : share;
         bool stays_near = kind == DATA_ZERO || kind == DATA_TINY || kind == DATA_TERMS;

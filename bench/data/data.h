@@ -22,6 +22,7 @@ typedef enum {
     DATA_TINY,       /* from 2^-13 to 1/32: an epsilon counts, and squares underflow f16 */
     DATA_LARGE,      /* up to 1000, so that squares overflow f16; integers up to 2^34 */
     DATA_OFFSET,     /* a large mean with a small spread */
+    DATA_NEGATIVE,   /* the same below zero: no maximum may start from 0 */
     DATA_EDGES,      /* finite, with zeros, ones, ties in rounding and FAR_EDGE among them */
     DATA_NON_FINITE, /* finite, with NaNs and infinities among them */
     DATA_TERMS,      /* small odd numbers whose sums stay small, and so are exact */
@@ -32,7 +33,8 @@ typedef enum {
 /* The kinds that a search tries on a user's operator, starting from DATA_FINITE. */
 enum {
     FINITE_KINDS = 1 << DATA_FINITE | 1 << DATA_POSITIVE | 1 << DATA_ZERO | 1 << DATA_TINY |
-                   1 << DATA_LARGE | 1 << DATA_OFFSET | 1 << DATA_EDGES | 1 << DATA_TERMS,
+                   1 << DATA_LARGE | 1 << DATA_OFFSET | 1 << DATA_NEGATIVE | 1 << DATA_EDGES |
+                   1 << DATA_TERMS,
     SEARCHED_KINDS = FINITE_KINDS | 1 << DATA_NON_FINITE
 };
 

@@ -4,6 +4,7 @@
 #include "bench/base/memory.h"
 #include "bench/base/text.h"
 #include "bench/search/steered.h"
+#include "bench/sources/ascendc/operator.h"
 
 enum { SHRINKING_WORK = 1500000, LEAST_SHRINKING_WORK = 200000, ROOMY_ROW = 16 };
 
@@ -258,8 +259,9 @@ static bool is_reported(const search_result *r, const tb_diagnostic *d) {
  */
 static void add_finding(steering *s, steered_case c, uint64_t fault, const char *hint) {
     search_result *r = s->result;
-    finding f = {.is_rare = elements_of(&c) >= 0x1p32 || !elements_of(&c)};
+    finding f = {0};
     trial *t = run_case(s, &c, true, &f.configuration, &r->storage);
+    f.is_rare = fmax(elements_of(&c), (double)t->footprint.elements) >= 0x1p32 || !elements_of(&c);
     if (t->verdict == TRIAL_UNABLE)
         s->error = t->why_not;
     for (int i = 0; t->verdict == TRIAL_WRONG && i < t->further_count; i++)
@@ -344,6 +346,19 @@ static void explain_guesses(steering *s, const sighting *first) {
     r->fails_on_guesses = r->finding_count;
 }
 
+/* The spec's reference has not refused that value, though `attrs` does not list it. */
+static const char *failed_attributes(steering *s) {
+    const op_spec *spec = &((const ascendc_op *)s->request->workloads->op)->spec;
+    for (const sighting *seen = s->sightings; seen < s->sightings + s->sighting_count; seen++) {
+        const form *f = seen->c.form;
+        int a = f->attribute;
+        if (f->kind == FORM_ATTRIBUTE && seen->level < GUESSED_CASE && spec->takes_attribute[a] &&
+            prototype_of(f->workload.op)->attr_defaults[a].type == TB_HOST_INT)
+            return f->workload.text_attrs;
+    }
+    return NULL;
+}
+
 void conclude_findings(steering *s) {
     search_result *r = s->result;
     for (sighting *seen = s->sightings; seen < s->sightings + s->sighting_count; seen++)
@@ -358,6 +373,7 @@ void conclude_findings(steering *s) {
             r->sound_when = rule_for(s, c);
         work = tb_max(work / 2, LEAST_SHRINKING_WORK);
     }
+    r->failed_attrs = failed_attributes(s);
     /* An operator that works on plain calls need not take the others. */
     bool is_established = s->domain->is_given || s->forms->kind == FORM_STATED ||
                           level_takes_any_size(s, plainest_accepted(s));
@@ -367,10 +383,6 @@ void conclude_findings(steering *s) {
     if (next && !r->finding_count && !s->domain->is_given) {
         explain_guesses(s, next);
     } else if (next && !r->finding_count) {
-        pool storage = {0};
-        workload w =
-            with_sizes(&next->c.form->workload, &next->c.form->letters, &next->c.at, &storage);
-        r->failed_guess = pool_take(&r->storage, axis_text(AXIS_SHAPE, &w, NULL));
-        pool_free(&storage);
+        r->failed_guess = pool_take(&r->storage, shapes_of(&next->c));
     }
 }

@@ -12,7 +12,7 @@
 typedef struct {
     steering *s;
     const workload *base;
-    int level;
+    int level, attribute;
     int inputs, required; /* of those that are not left out; up to the last required one */
 } lister;
 
@@ -26,7 +26,7 @@ static extents shape_of(const char *text) {
 
 static void add_form(lister *l, form_kind kind, workload w) {
     steering *s = l->s;
-    form f = {w, .kind = kind, .level = l->level++, .is_first = true};
+    form f = {w, .kind = kind, .attribute = l->attribute, .level = l->level++, .is_first = true};
     if (!add_letters(&f.letters, &w, &s->error))
         return;
     for (size_t i = 0; i < s->form_count; i++)
@@ -183,7 +183,16 @@ static void add_outputs(lister *l) {
     }
 }
 
-static void add_attributes(lister *l, workload w) {
+static void add_attribute(lister *l, form_kind kind, workload w, int a, const char *value) {
+    const char *name = prototype_of(w.op)->attr_names[a];
+    l->attribute = a;
+    if (front_of(w.op)->set_attribute(&w, name, value, &l->s->result->storage, &l->s->error))
+        add_form(l, kind, w);
+}
+
+/* A spec that takes a switch means both of its values, and one that takes a real number means those
+ * near the default. They are as much meant as the form of this `kind` that they start from. */
+static void add_attributes(lister *l, form_kind kind, workload w) {
     static const char *const values[][6] = {[TB_HOST_INT] = {"0", "1", "2", "-1", "3"},
                                             [TB_HOST_FLOAT] = {"0", "1", "0.5", "-2"},
                                             [TB_HOST_BOOL] = {"false", "true"}};
@@ -193,14 +202,15 @@ static void add_attributes(lister *l, workload w) {
         const char *name = p->attr_names[a];
         if (usual->type > TB_HOST_BOOL || !usual->is_set || sets_attribute(&w, name))
             continue;
-        for (const char *const *value = values[usual->type]; *value; value++) {
-            workload other = w;
-            double number = **value == 't' ? 1 : strtod(*value, NULL);
-            if (number != attribute_number(usual) &&
-                front_of(w.op)->set_attribute(&other, name, *value, &l->s->result->storage,
-                                              &l->s->error))
-                add_form(l, FORM_ATTRIBUTE, other);
-        }
+        bool is_taken = ((const ascendc_op *)w.op)->spec.takes_attribute[a];
+        double number = attribute_number(usual);
+        autofree char *near = format_text("%g", fabs(number) < 0.01 ? 0.125 : 0.75 * number);
+        if (is_taken && usual->type == TB_HOST_FLOAT)
+            add_attribute(l, kind, w, a, near);
+        for (const char *const *value = values[usual->type]; *value; value++)
+            if (number != (**value == 't' ? 1 : strtod(*value, NULL)))
+                add_attribute(l, is_taken && usual->type == TB_HOST_BOOL ? kind : FORM_ATTRIBUTE, w,
+                              a, *value);
     }
 }
 
@@ -212,7 +222,7 @@ static void add_guesses(lister *l) {
     add_relations(l);
     if (!l->s->domain->is_given)
         add_outputs(l);
-    add_attributes(l, with_one_shape(l, "MN"));
+    add_attributes(l, FORM_EQUAL, with_one_shape(l, "MN"));
 }
 
 /* Each guess at the attributes that have no default gets forms of its own, as a dtype does. */
@@ -251,7 +261,7 @@ bool list_forms(steering *s) {
         }
         add_stated(&l);
         if (!all->keeps_shapes && s->form_count > first)
-            add_attributes(&l, s->forms[first].workload);
+            add_attributes(&l, FORM_STATED, s->forms[first].workload);
     }
     return !*s->error.message &&
            (s->form_count || tb_fail(&s->error, "no shapes of up to 8 dimensions fit --shape"));
@@ -275,4 +285,12 @@ double elements_of(const steered_case *c) {
         most = fmax(most, product_of(&w.shapes.each[i]));
     pool_free(&storage);
     return most;
+}
+
+char *shapes_of(const steered_case *c) {
+    pool storage = {0};
+    workload w = with_sizes(&c->form->workload, &c->form->letters, &c->at, &storage);
+    char *text = axis_text(AXIS_SHAPE, &w, NULL);
+    pool_free(&storage);
+    return text;
 }

@@ -88,6 +88,7 @@ static void note_tiling(const trial *t, outcome *o) {
     const char *library = t->tiling->kernel->path;
     o->kernel = hash_bytes(0, library, strlen(library)) | 1;
     o->key = made->key;
+    o->elements_out = t->footprint.elements;
     o->cores_used = (int)made->cores;
     memcpy(o->tiling_words, made->data, tb_min(sizeof o->tiling_words, (int64_t)made->size));
 }

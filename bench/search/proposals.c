@@ -90,7 +90,7 @@ void propose_small_sizes(steering *s) {
 }
 
 /* Of the cases that passed on data, the one in which this letter is largest without passing `most`.
- * With a letter of -1, it goes by all elements. */
+ * With a letter of -1, it goes by all elements, and a case with a size of 1 is the last choice. */
 static const specimen *largest_passed(const steering *s, const form *f, const configuration *on,
                                       int letter, double most) {
     const specimen *best = NULL;
@@ -99,8 +99,9 @@ static const specimen *largest_passed(const steering *s, const form *f, const co
         if (!p->passed || p->c.form != f || (on && p->c.configuration != on))
             continue;
         double size = letter < 0 ? elements_of(&p->c) : (double)p->c.at.sizes[letter];
-        if (size > largest && (size <= most || !f->letters.count) && product_of(&p->c.at) > 0)
-            best = p, largest = size;
+        double merit = letter < 0 && !is_telling(&p->c) ? size / most : size;
+        if (merit > largest && (size <= most || !f->letters.count) && product_of(&p->c.at) > 0)
+            best = p, largest = merit;
     }
     return best;
 }
@@ -118,6 +119,18 @@ static bool is_leading(const form *f, int most) {
     return most > 0 && (f->works || !f->letters.count);
 }
 
+static void propose_each_kind(steering *s, steered_case c) {
+    for (c.data = 0; c.data < DATA_KIND_COUNT; c.data++)
+        if (kinds_to_try(s) >> c.data & 1)
+            propose(s, c);
+}
+
+void propose_data_for_paths(steering *s) {
+    for (size_t i = 0; i < s->corpus_count; i++)
+        if (s->corpus[i].opens_path && elements_of(&s->corpus[i].c) <= 2 * USUAL_MOST)
+            propose_each_kind(s, s->corpus[i].c);
+}
+
 void propose_data_and_cores(steering *s) {
     enum { FOR_DATA = 20000 };
     for (form *f = s->forms; f < s->forms + s->form_count; f++) {
@@ -126,10 +139,7 @@ void propose_data_and_cores(steering *s) {
             if (!p)
                 continue;
             steered_case c = p->c;
-            for (c.data = 0; c.data < DATA_KIND_COUNT; c.data++)
-                if (kinds_to_try(s) >> c.data & 1)
-                    propose(s, c);
-            c = p->c;
+            propose_each_kind(s, c);
             int all = c.configuration->job.tiling.cores;
             const int cores[] = {1, 3, all * 5 / 6};
             for (size_t i = 0; i < COUNT_OF(cores); i++)
@@ -139,9 +149,15 @@ void propose_data_and_cores(steering *s) {
     }
 }
 
+/* The letter may be in no large tensor yet, or twice in one, so its factor is bisected. */
 steered_case grown(steered_case c, int letter, double elements, bool is_ragged) {
-    int64_t size = c.at.sizes[letter];
-    c.at.sizes[letter] *= (int64_t)ceil(elements / elements_of(&c)) | 1;
+    int64_t size = c.at.sizes[letter], too_few = 0, enough = (int64_t)elements / size + 1;
+    while (enough - too_few > 1) {
+        int64_t factor = too_few + (enough - too_few) / 2;
+        c.at.sizes[letter] = size * factor;
+        *(elements_of(&c) < elements ? &too_few : &enough) = factor;
+    }
+    c.at.sizes[letter] = size * (enough | 1);
     c.at.sizes[letter] += is_ragged ? size / 3 + 1 : 0;
     return c;
 }

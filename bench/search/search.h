@@ -64,6 +64,7 @@ typedef struct {
     bool fails_on_guesses;      /* the finding is none of the operator's faults */
     const char *passing_shapes; /* then, as a spec states them; or NULL */
     const char *failed_guess;   /* shapes beyond a given domain on which it fails; or NULL */
+    const char *failed_attrs;   /* likewise, as --attr takes them, where the spec has a result */
 
     bool has_doubt;      /* as a trial may have */
     unsigned uncompared; /* a bit for each output without a reference */

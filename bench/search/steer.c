@@ -66,10 +66,30 @@ static bool note_code(steering *s, const steered_case *c, const outcome *o) {
     return is_new;
 }
 
+static uint64_t kernel_of(const steered_case *c, const outcome *o) {
+    return random_at(c->form->workload.dtype, o->key) +
+           c->configuration->job.tiling.target->generation->id;
+}
+
+/* Whether it has passed, with elements enough to show a kind of data, through a new call. */
+static bool note_path(steering *s, const steered_case *c, const outcome *o) {
+    enum { PASSED_THROUGH = 1 << 7, FEWEST = 16 };
+    if (o->verdict != TRIAL_SOUND || c->probe || c->form->kind > FORM_OMITS ||
+        elements_of(c) < FEWEST || !product_of(&c->at))
+        return false;
+    bool is_new = false;
+    for (int i = 0; i < o->trace.line_count; i++) {
+        uint8_t *seen =
+            &s->features[random_at(kernel_of(c, o), o->trace.lines[i]) % sizeof s->features];
+        is_new |= !(*seen & PASSED_THROUGH);
+        *seen |= PASSED_THROUGH;
+    }
+    return is_new;
+}
+
 /* Whether it has a feature that no case had about so many times. Each kernel has its own. */
 static bool note_features(steering *s, const steered_case *c, const outcome *o) {
-    uint64_t kernel = random_at(c->form->workload.dtype, o->key) +
-                      c->configuration->job.tiling.target->generation->id;
+    uint64_t kernel = kernel_of(c, o);
     bool is_new = false;
     for (int i = 0; i < o->trace.feature_count; i++) {
         uint16_t feature = o->trace.features[i];
@@ -85,11 +105,12 @@ static bool note_features(steering *s, const steered_case *c, const outcome *o) 
     return is_new;
 }
 
-static void keep(steering *s, const steered_case *c, const outcome *o) {
+static void keep(steering *s, const steered_case *c, const outcome *o, bool opens_path) {
     s->corpus = grow(s->corpus, s->corpus_count, sizeof *s->corpus);
     specimen *p = &s->corpus[s->corpus_count++];
     *p = (specimen){{c->form, c->configuration, c->at, c->cores, c->data, c->seed, c->probe},
                     .passed = o->verdict == TRIAL_SOUND && !c->probe,
+                    .opens_path = opens_path,
                     .cores_used = o->cores_used};
     memcpy(p->comparison_counts, o->trace.comparison_counts, sizeof p->comparison_counts);
     memcpy(p->comparisons, o->trace.comparisons, sizeof p->comparisons);
@@ -127,7 +148,12 @@ static void count_refusal(steering *s, const steered_case *c, const outcome *o) 
     search_result *r = s->result;
     r->outside += o->is_outside;
     r->infeasible += !o->is_outside;
-    if (!*r->why_not.message || (!o->is_outside && r->infeasible == 1 && !c->form->level))
+    if (*r->why_not.message && (o->is_outside || r->infeasible > 1))
+        return;
+    autofree char *shapes = shapes_of(c);
+    if (c->at.rank)
+        tb_fail(&r->why_not, "%s (at the shape %s)", o->why_not.message, shapes);
+    else
         r->why_not = o->why_not;
 }
 
@@ -182,8 +208,9 @@ static bool learn(steering *s, const steered_case *c, const outcome *o) {
         pool_free(&storage);
     }
     propose_for_constants(s, c, o);
-    if (is_new || !s->corpus_count)
-        keep(s, c, o);
+    bool opens_path = note_path(s, c, o);
+    if (is_new || opens_path || !s->corpus_count)
+        keep(s, c, o, opens_path);
     return is_new;
 }
 
@@ -299,12 +326,14 @@ static void explore(steering *s) {
     }
     propose_mutations(s, BATCH);
     run_queue(s, 0.42);
+    propose_data_for_paths(s);
     propose_data_and_cores(s);
-    run_queue(s, 0.55);
+    run_queue(s, 0.6);
     propose_large_sizes(s);
-    run_queue(s, 0.75);
+    run_queue(s, 0.8);
     int idle = 0, most_idle = (int)ceil(IDLE_BATCHES * s->request->effort);
     while (idle < most_idle && may_go_on(s, has_plain_fault(s) ? s->budget / 2 : s->budget)) {
+        propose_data_for_paths(s);
         propose_mutations(s, BATCH);
         idle = run_queue(s, 1) ? 0 : idle + (has_plain_fault(s) ? 4 : 1);
     }

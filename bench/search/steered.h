@@ -31,6 +31,7 @@ typedef struct {
     workload workload;
     letters letters;
     form_kind kind;
+    int attribute; /* of FORM_ATTRIBUTE, in the prototype */
     int level;     /* the same for every dtype; the plainer the form, the lower */
     bool is_first; /* of its level */
 
@@ -80,6 +81,7 @@ typedef struct {
     uint64_t warnings;
     uint64_t kernel, key; /* a digest of the library, or 0 */
     int cores_used;
+    int64_t elements_out; /* of the first output */
     uint32_t tiling_words[MOST_TILING_WORDS];
     trace trace;
     uint8_t hits[MOST_FEATURES]; /* of each of its features */
@@ -89,6 +91,7 @@ typedef struct {
 typedef struct {
     steered_case c;
     bool passed;
+    bool opens_path; /* it was the first of its kernel to pass through some call */
     int cores_used, comparison_counts[2];
     comparison comparisons[2][MOST_COMPARISONS];
     uint32_t tiling_words[MOST_TILING_WORDS];
@@ -151,6 +154,8 @@ bool list_forms(steering *s);
 extents sizes_in(const form *other, const steered_case *c, int64_t size);
 /* The elements of the largest tensor that the form names. */
 double elements_of(const steered_case *c);
+/* As --shape takes them. The caller frees it. */
+char *shapes_of(const steered_case *c);
 
 /* proposals.c: each adds to the queue. */
 void propose(steering *s, steered_case c);
@@ -158,6 +163,8 @@ void propose_small_sizes(steering *s);
 /* For an operator that has refused all so far. */
 void propose_any_sizes(steering *s, int count);
 void propose_data_and_cores(steering *s);
+/* Each kind of data, for each way through a kernel. */
+void propose_data_for_paths(steering *s);
 void propose_large_sizes(steering *s);
 /* Sizes at which a value would meet a constant that it has come nearer to than ever before. */
 void propose_for_constants(steering *s, const steered_case *c, const outcome *o);

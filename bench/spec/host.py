@@ -128,7 +128,8 @@ def describe(request: Json) -> Json:
         if not low <= high:
             raise Broken(f"the range of {name} is {given!r}, and must be (low, high)")
         ranges[str(name)] = [max(low, -1e300), min(high, 1e300)]
-    return {"shapes": shapes, "attrs": attrs, "ranges": ranges,
+    takes = [p.name.rstrip("_") for p in parameters(names.get("reference", lambda: None))]
+    return {"shapes": shapes, "attrs": attrs, "ranges": ranges, "takes": takes,
             "reference": "reference" in names, "data": "data" in names}
 
 

@@ -79,6 +79,8 @@ static const char *hint_for_gap(const tb_ac_tensor *t, int64_t at, int64_t end,
         return end == all ? "no call writes this output; look for an early return, a count of 0, "
                             "or a tiling key with no branch"
                           : NULL;
+    if (t->bytes_out >= all)
+        return "other elements are written twice, so a core or a tile starts in the wrong place";
     if (end == all)
         return end - at <= at ? "a division that rounds down leaves a tail" : NULL;
     return tb_ac_touch_at(&t->writes, end, &next)->core != before->core
@@ -120,6 +122,25 @@ static void report_wrap(tb_ac_run *run, const tb_ac_tensor *t) {
     tb_ac_record(run, TB_AC_FAULT, &d);
 }
 
+/* Past 2^32 elements it is a sign of a wrap, and below that the control for a search. Only a search
+ * runs the last core alone, and can tell whether the kernel means to read no further. */
+static void report_unread(tb_ac_run *run, const tb_ac_tensor *t) {
+    const tb_global *g = t->global;
+    int64_t wrap = (int64_t)tb_dtype_size(g->dtype) << 32;
+    bool is_beyond = g->bytes > wrap, is_alone = run->launch->only_last_core;
+    if (g->bytes <= (is_alone ? wrap / 8 : wrap) || !t->furthest_read ||
+        t->furthest_read > (is_beyond ? wrap : g->bytes / 2))
+        return;
+    tb_diagnostic d = {.fault = {"unread", .core = -1, .tile = -1},
+                       .hint = "a 32-bit offset wraps here; use 64 bits in the tiling data and in "
+                               "the kernel"};
+    tb_fail(&d.fault.detail, "%s reads nothing after element %" PRId64 " of the %" PRId64 " in %s",
+            is_alone ? "the last core" : "the kernel",
+            t->furthest_read / tb_dtype_size(g->dtype) - 1, g->bytes / tb_dtype_size(g->dtype),
+            g->name);
+    tb_ac_record(run, is_alone ? TB_AC_FAULT : TB_AC_WARNING, &d);
+}
+
 void tb_ac_judge_outputs(tb_ac_run *run) {
     const tb_ac_tensor *end = run->tensors + run->launch->global_count;
     for (const tb_ac_tensor *t = run->tensors; t < end; t++) {
@@ -130,4 +151,8 @@ void tb_ac_judge_outputs(tb_ac_run *run) {
     for (const tb_ac_tensor *t = run->tensors; t < end && seeks_gaps; t++)
         if (t->global->role == TB_GLOBAL_OUTPUT && !t->misplaced)
             (run->launch->only_last_core ? report_wrap : report_gap)(run, t);
+    for (const tb_ac_tensor *t = run->tensors; t < end && seeks_gaps && !run->result->fault_count;
+         t++)
+        if (t->global->role == TB_GLOBAL_INPUT)
+            report_unread(run, t);
 }

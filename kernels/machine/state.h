@@ -62,7 +62,8 @@ typedef struct {
     tb_ac_extents writes, reads;
     tb_ac_extents lines; /* that scalar writes hold in a core's cache */
     int64_t bytes_in, bytes_out;
-    bool misplaced; /* a write to it went astray, which explains a gap */
+    int64_t furthest_read; /* the end of that read, in bytes */
+    bool misplaced;        /* a write to it went astray, which explains a gap */
 } tb_ac_tensor;
 
 /* The cores of a launch. Each block is a group of cores, which share a thread. */

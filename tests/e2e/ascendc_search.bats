@@ -33,6 +33,14 @@ keyed() {
     jq -e '.shape[0] > 4294967296 and (.file | endswith("add_custom.cpp"))' <<<"$output"
 }
 
+@test "so is one that only an input has, though a kernel need not read all of an input" {
+    sed -i 's/y + start/y + uint32_t(start)/' $KERNEL
+    run -1 tilebench "${SEARCH[@]}" --effort 0
+    jq -e '.fault == "unread" and .shape[0] > 4294967296 and (.reason | endswith(" in y"))' <<<"$output"
+    sed -i 's/y + uint32_t(start)/y/' $KERNEL
+    run -0 tilebench "${SEARCH[@]}" --effort 0 --data y=1
+}
+
 @test "tiles too short to follow that far are admitted" {
     sed -i 's/tileBlocks = .*/tileBlocks = 1;/' $HOST
     tilebench "${SEARCH[@]}" --cores 1 --effort 0 | jq -e '.not_followed == 1'

@@ -168,3 +168,9 @@ assert len(failures) == int(sys.argv[1]) and "A<&>/op_kernel" in failures[0].fir
     run -2 tilebench check --ascendc "$fixtures/Several" --op affine --expect x --effort 0.02
     [[ $output == *'give --attr k='* ]]
 }
+
+@test "each way through a kernel gets each kind of data" {
+    before_add 'if (count == 45)\nMaxs(x, x, T(-100), count);\n'
+    run -1 tilebench "${CHECK[@]}" --expect x+y --cores 1 --effort 0.2 --json
+    jq -se '.[0].flags | test("--data-kind (negative|large)")' <<<"$output"
+}

@@ -43,7 +43,7 @@ without_numpy() {
 }
 
 @test "sound sums pass on every kind of data, and one missing term in a million shows" {
-    for kind in ordinary positive zero tiny large offset edges non-finite terms; do
+    for kind in ordinary positive zero tiny large offset negative edges non-finite terms; do
         on "$kind" row_sum --shape "40x$([[ $kind == offset ]] && echo 600 || echo 5000)"
         on "$kind" scatter --shape 2000x16
     done
@@ -172,4 +172,15 @@ for name, x in dict(a=np.asfortranarray(a), b=(a * a).astype(">f4"), sum=a + a *
 @test "a call that is too large for the reference is left out" {
     run -2 sum_with 'def reference(x):' '    raise MemoryError'
     [[ $output == *'too large for the reference'* && $output != *Traceback* ]]
+}
+
+@test "attributes that the reference names are varied, though attrs lists none" {
+    cp -r "$MEANT" P
+    sed -i '/^attrs/d' P/norm.py
+    sed -i 's/set_epsilon(.*/set_epsilon(1e-6f);/' P/op_host/meant.cpp
+    run -1 tilebench check --ascendc P --op norm --spec P/norm.py --effort 0.05 --json
+    jq -se '.[0].flags | contains("--attr epsilon=0.125")' <<<"$output"
+    printf 'shapes = "Mx8"\ndef reference(x, fault):\n    return x.sum(-1)\n' >spec.py
+    run -0 with row_sum check --spec spec.py --effort 0.05
+    [[ $output == *'no fault found'*'fails with --attr fault=1, which was a guess'* ]]
 }

@@ -15,7 +15,8 @@ typedef struct {
     tb_error lack;            /* of Python or NumPy, for which its functions go unused; or empty */
     bool is_read, wants_data; /* even with that lack */
     bool has_reference, has_data;
-    input_data ranges[TB_HOST_TENSORS]; /* of the prototype's tensors, where is_given() */
+    bool takes_attribute[TB_HOST_ATTRS]; /* the reference names it */
+    input_data ranges[TB_HOST_TENSORS];  /* of the prototype's tensors, where is_given() */
 } op_spec;
 
 typedef struct ascendc_op {

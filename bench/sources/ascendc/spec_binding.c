@@ -173,6 +173,12 @@ static bool read_spec(ascendc_op *op, const tb_host_prototype *p, tb_error *erro
         return false;
     op->spec.has_reference = has_reference;
     op->spec.has_data = has_data;
+    const json_t *taken = json_object_get(said, "takes");
+    for (size_t i = 0; has_reference && i < json_array_size(taken); i++) {
+        int a = attribute_named(p, json_string_value(json_array_get(taken, i)));
+        if (a >= 0)
+            op->spec.takes_attribute[a] = true;
+    }
     return true;
 }
 
