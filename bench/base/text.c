@@ -4,6 +4,7 @@
 #include <stdarg.h>
 #include <stdbool.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "bench/base/memory.h"
@@ -13,8 +14,10 @@ void append_text(char **text, const char *separator, const char *format, ...) {
     va_start(arguments, format);
     autofree char *tail = format_list(format, arguments);
     va_end(arguments);
-    autofree char *head = *text;
-    *text = head && *head ? format_text("%s%s%s", head, separator, tail) : format_text("%s", tail);
+    size_t length = *text ? strlen(*text) : 0;
+    separator = length ? separator : "";
+    *text = or_die(realloc(*text, length + strlen(separator) + strlen(tail) + 1));
+    stpcpy(stpcpy(*text + length, separator), tail);
 }
 
 char *shell_word(const char *text) {

@@ -74,16 +74,17 @@ typedef struct {
     bool is_plain, is_positive;
     enum { NO_SPECIALS, RARE_SPECIALS, MANY_SPECIALS } specials;
     void (*change)(stretch s);
+    void (*renumber)(stretch s, double *numbers); /* likewise, for all elements as reals */
+    bool replaces;                                /* either ignores the patterns, but of bools */
 } kind_row;
 
 static inline uint64_t pattern_at(const recipe *r, kind_row kind, uint64_t seed, int input,
                                   int64_t position) {
-    uint64_t bits = random_at(seed + 2 + input, position);
     if (kind.is_plain)
-        return (bits & r->random) | r->fixed;
+        return (random_at(seed + 2 + input, position) & r->random) | r->fixed;
     /* All inputs share `common`: they tie at one position in 8, and are special at one in 4. */
     uint64_t common = random_at(seed, position), choice = common >> 56;
-    bits = choice % 8 ? bits : random_at(seed + 1, position);
+    uint64_t bits = random_at(seed + 1 + (choice % 8 != 0) * (1 + input), position);
     uint64_t special = r->specials[bits >> 8 & (SPECIALS - 1)] | (bits & r->sign);
     if (kind.specials == MANY_SPECIALS)
         return choice / 8 % 4 ? (bits & r->random) | r->fixed : special;
@@ -93,10 +94,9 @@ static inline uint64_t pattern_at(const recipe *r, kind_row kind, uint64_t seed,
     return (r->least + (bits & r->range)) | (kind.is_positive ? 0 : bits & r->sign);
 }
 
-static void make_patterns(kind_row kind, stretch s) {
-    format f = format_of(s.dtype);
-    recipe r = recipe_for(f);
-    int size = (f.bits + 7) / 8, parts = tb_dtype_size(s.dtype) / size;
+__attribute__((always_inline)) static inline void fill_patterns(kind_row kind, stretch s, recipe r,
+                                                                int size) {
+    int parts = tb_dtype_size(s.dtype) / size;
     for (int64_t i = 0; i < s.count * parts; i++) {
         uint64_t pattern = pattern_at(&r, kind, s.seed, s.input, s.first * parts + i);
         switch (size) {
@@ -106,6 +106,18 @@ static void make_patterns(kind_row kind, stretch s) {
         default: ((uint64_t *)s.elements)[i] = pattern;
         }
     }
+}
+
+/* The usual cases get loops of their own. */
+static void make_patterns(kind_row kind, stretch s) {
+    format f = format_of(s.dtype);
+    kind_row usual = {.is_positive = kind.is_positive};
+    if (kind.is_plain || kind.specials || (f.bits != 16 && f.bits != 32))
+        fill_patterns(kind, s, recipe_for(f), (f.bits + 7) / 8);
+    else if (f.bits == 16)
+        fill_patterns(usual, s, recipe_for(f), 2);
+    else
+        fill_patterns(usual, s, recipe_for(f), 4);
 }
 
 static void store(const stretch *s, int64_t i, double number) {
@@ -142,35 +154,31 @@ static bool is_whole(const stretch *s) {
     return tb_dtype_kind(s->dtype) == TB_KIND_INTEGER;
 }
 
-static double load(const stretch *s, int64_t i) {
-    return tb_decode(s->dtype, s->elements + i * tb_dtype_size(s->dtype)).re;
-}
-
-static void make_small(stretch s) {
+static void make_small(stretch s, double *numbers) {
     generator g = {s.seed + 999 + s.input, s.first};
     int low = tb_dtypes[s.dtype].is_signed ? -11 : 0, high = low ? 11 : 15;
     for (int64_t i = 0; i < s.count; i++)
-        store(&s, i, low + floor(random_unit(&g) * (high - low + 1)));
+        numbers[i] = low + floor(random_unit(&g) * (high - low + 1));
 }
 
-static void shift_down(stretch s) {
+static void shift_down(stretch s, double *numbers) {
     for (int64_t i = 0; i < s.count; i++)
-        store(&s, i, load(&s, i) - 125);
+        numbers[i] = numbers[i] - 125;
 }
 
 static void make_zeros(stretch s) {
     memset(s.elements, 0, s.count * tb_dtype_size(s.dtype));
 }
 
-static void make_tiny(stretch s) {
+static void make_tiny(stretch s, double *numbers) {
     int low = tb_dtypes[s.dtype].is_signed ? -1 : 0;
     generator g = {s.seed + 999 + s.input, s.first};
     for (int64_t i = 0; s.dtype != TB_BOOL && i < s.count; i++)
-        store(&s, i, is_whole(&s) ? (double)random_between(&g, low, 1) : load(&s, i) / 256);
+        numbers[i] = is_whole(&s) ? (double)random_between(&g, low, 1) : numbers[i] / 256;
 }
 
 /* Integers get any number of bits, to beyond what f32 holds, and beyond 32 if they have more. */
-static void make_large(stretch s) {
+static void make_large(stretch s, double *numbers) {
     int width = tb_dtype_bits(s.dtype), is_signed = tb_dtypes[s.dtype].is_signed;
     int most_bits = width == 64 ? 34 : (int)tb_min(width - is_signed, 26);
     for (int64_t i = 0; s.dtype != TB_BOOL && i < s.count; i++) {
@@ -178,17 +186,17 @@ static void make_large(stretch s) {
         if (s.dtype == TB_F16 && (bits >> 16) % tb_min(1 + (s.first + i) / 128, 1024))
             continue; /* ever fewer, so that no partial sum overflows */
         double size = (double)(bits >> 16 & ones(most_bits - (int)(bits & 255) % most_bits / 2));
-        store(&s, i, !is_whole(&s) ? load(&s, i) * 125 : is_signed && bits & 256 ? -size : size);
+        numbers[i] = !is_whole(&s) ? numbers[i] * 125 : is_signed && bits & 256 ? -size : size;
     }
 }
 
 /* The spread is some tens of steps of the dtype in 16 bits, and more in wider ones. */
-static void make_offset(stretch s) {
+static void make_offset(stretch s, double *numbers) {
     double mean = tb_dtype_bits(s.dtype) > 16 ? 1000 : s.dtype == TB_BF16 ? 30 : 100;
     if (is_whole(&s))
-        make_small(s);
+        make_small(s, numbers);
     for (int64_t i = 0; s.dtype != TB_BOOL && i < s.count; i++)
-        store(&s, i, mean + load(&s, i) / (is_whole(&s) ? 1 : 4));
+        numbers[i] = mean + numbers[i] / (is_whole(&s) ? 1 : 4);
 }
 
 /* One in 8 at first, and then ever fewer, so that long rows have just one, and some rows none. */
@@ -204,22 +212,26 @@ static void plant_non_finite(stretch s) {
 /* From 0 to 6, and 3 on average at even and at odd places. Neighbours differ by an odd number. */
 static int level_at(const stretch *s, int64_t place) {
     int odd = (int)(place & 1);
-    return 2 * (int)(random_at(s->seed + 999 + s->input, place) % (4 - odd)) + odd;
+    uint64_t bits = random_at(s->seed + 999 + s->input, place);
+    return 2 * (int)(odd ? bits % 3 : bits % 4) + odd;
 }
 
 /* Each is the step from one level to the next, so neighbours add up to 6 at most, however many. */
-static void make_terms(stretch s) {
+static void make_terms(stretch s, double *numbers) {
+    int level = level_at(&s, s.first);
     for (int64_t i = 0; s.dtype != TB_BOOL && i < s.count; i++) {
-        double step = level_at(&s, s.first + i + 1) - level_at(&s, s.first + i);
-        store(&s, i, is_whole(&s) && !tb_dtypes[s.dtype].is_signed ? fabs(step) : step);
+        int next = level_at(&s, s.first + i + 1);
+        double step = next - level;
+        level = next;
+        numbers[i] = is_whole(&s) && !tb_dtypes[s.dtype].is_signed ? fabs(step) : step;
     }
 }
 
 /* Integers start from 1, so that they can divide. */
-static void make_positive(stretch s) {
+static void make_positive(stretch s, double *numbers) {
     generator g = {s.seed + 999 + s.input, s.first};
     for (int64_t i = 0; i < s.count; i++)
-        store(&s, i, (double)random_between(&g, 1, 11));
+        numbers[i] = (double)random_between(&g, 1, 11);
 }
 
 /* bf16 holds whole numbers only up to 256, which sums of more than 4096 signs often pass. So long
@@ -244,17 +256,17 @@ static const kind_row KINDS[DATA_KIND_COUNT] = {
     [DATA_AWKWARD] = {.specials = MANY_SPECIALS},
     [DATA_SPARSE] = {.specials = RARE_SPECIALS, .change = mask_first_row},
     [DATA_PEAKED] = {.change = make_peaks},
-    [DATA_SMALL] = {.change = make_small},
-    [DATA_FAR_BELOW] = {.change = shift_down},
-    [DATA_SMALL_POSITIVE] = {.change = make_positive},
-    [DATA_ZERO] = {"zero", .change = make_zeros},
-    [DATA_TINY] = {"tiny", .change = make_tiny},
-    [DATA_LARGE] = {"large", .change = make_large},
-    [DATA_OFFSET] = {"offset", .change = make_offset},
+    [DATA_SMALL] = {.renumber = make_small, .replaces = true},
+    [DATA_FAR_BELOW] = {.renumber = shift_down},
+    [DATA_SMALL_POSITIVE] = {.renumber = make_positive, .replaces = true},
+    [DATA_ZERO] = {"zero", .change = make_zeros, .replaces = true},
+    [DATA_TINY] = {"tiny", .renumber = make_tiny},
+    [DATA_LARGE] = {"large", .renumber = make_large},
+    [DATA_OFFSET] = {"offset", .renumber = make_offset},
     [DATA_EDGES] = {"edges"},
     [DATA_NON_FINITE] = {"non-finite", .change = plant_non_finite},
-    [DATA_SIGNS] = {.change = make_signs},
-    [DATA_TERMS] = {"terms", .change = make_terms},
+    [DATA_SIGNS] = {.change = make_signs, .replaces = true},
+    [DATA_TERMS] = {"terms", .renumber = make_terms, .replaces = true},
 };
 
 const char *data_kind_name(data_kind kind) {
@@ -266,7 +278,19 @@ void data_make(data_kind kind, uint64_t seed, int input, const tb_tensor *like, 
     int64_t row = like->rank ? like->shape[like->rank - 1] : 1;
     int64_t column = like->rank > 1 ? like->shape[like->rank - 2] : 1;
     stretch s = {seed, input, like->dtype, first, count, elements, row, tb_elements(like), column};
-    make_patterns(KINDS[kind], s);
-    if (KINDS[kind].change)
-        KINDS[kind].change(s);
+    const kind_row *k = &KINDS[kind];
+    bool has_patterns = !k->replaces || s.dtype == TB_BOOL;
+    if (has_patterns)
+        make_patterns(*k, s);
+    if (k->change)
+        k->change(s);
+    double numbers[512];
+    for (; k->renumber && count > 0; count -= s.count, s.first += s.count) {
+        s.count = tb_min(count, COUNT_OF(numbers));
+        if (has_patterns)
+            tb_decode_reals(s.dtype, s.elements, s.count, numbers);
+        k->renumber(s, numbers);
+        tb_encode_reals(numbers, s.count, s.dtype, s.elements);
+        s.elements += s.count * tb_dtype_size(s.dtype);
+    }
 }

@@ -6,7 +6,7 @@
 #include "bench/spec/spec.h"
 #include "kernels/tensor/reference.h"
 
-enum { RUN = 256 };
+enum { RUN = 256, HELD_BY_ALL_FLOATS = 65504 };
 
 static bool fits_integer(tb_value value, tb_dtype from, tb_dtype to) {
     if (tb_dtype_kind(from) != TB_KIND_INTEGER)
@@ -32,11 +32,17 @@ void spec_expected(const spec_answer *answer, const tb_call *call, int output, i
     const tb_tensor *from = &answer->outputs[output];
     tb_dtype dtype = tb_output(call, output)->dtype;
     int64_t total = tb_elements(from), share = tb_ceil_div(total, parts);
+    bool are_reals = from->dtype == TB_F64 && tb_dtype_kind(dtype) == TB_KIND_FLOATING;
     double scales[RUN], elements[2 * RUN];
     tb_expected run = {output, part * share, 1, 0, elements, scales};
     for (int64_t end = tb_min(run.first + share, total);
          (run.count = tb_min(RUN, end - run.first)) > 0; run.first += RUN) {
+        const double *reals = are_reals ? element_at(from, run.first) : NULL;
+        if (reals)
+            tb_encode_reals(reals, run.count, dtype, elements);
         for (int64_t n = 0; n < run.count; n++) {
+            if (reals && (scales[n] = fabs(reals[n])) <= HELD_BY_ALL_FLOATS)
+                continue;
             tb_value value = tb_decode(from->dtype, element_at(from, run.first + n));
             scales[n] = scale_of(answer, value, from->dtype, dtype);
             tb_encode(value, from->dtype, dtype, (char *)elements + n * tb_dtype_size(dtype));

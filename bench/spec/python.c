@@ -77,7 +77,15 @@ static bool start(tb_error *error) {
     posix_spawn_file_actions_adddup2(&actions, end, HOST_SOCKET);
     posix_spawn_file_actions_adddup2(&actions, file, HOST_MEMORY);
     char *const words[] = {"python3", "-B", "-c", (char *)spec_host, NULL};
-    int problem = posix_spawnp(&python.child, *words, &actions, NULL, words, environ);
+    /* Or every array of every call would come from fresh pages. */
+    static char *const settings[] = {"MALLOC_MMAP_THRESHOLD_=33554432",
+                                     "MALLOC_TRIM_THRESHOLD_=134217728"};
+    size_t count = 0;
+    while (environ[count])
+        count++;
+    autofree char **variables = allocate(count + COUNT_OF(settings) + 1, sizeof *variables);
+    memcpy(mempcpy(variables, settings, sizeof settings), environ, count * sizeof *environ);
+    int problem = posix_spawnp(&python.child, *words, &actions, NULL, words, variables);
     posix_spawn_file_actions_destroy(&actions);
     close(file);
     close(end);

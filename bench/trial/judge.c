@@ -192,10 +192,13 @@ static void compare_with_reference(const tb_call *call, comparison *all, int thr
 /* A range or the user may have put other numbers in the place of DATA_TERMS. */
 static bool has_only_terms(const tb_call *call) {
     for (const tb_tensor *t = call->inputs; t < call->inputs + call->input_count; t++) {
-        for (int64_t n = unit_roundoff(t->dtype) ? tb_elements(t) : 0; n--;) {
-            double x = tb_decode(t->dtype, element_at(t, n)).re;
-            if (x != rint(x) || fabs(x) > 8)
-                return false;
+        double x[512];
+        for (int64_t end = unit_roundoff(t->dtype) ? tb_elements(t) : 0, count; end; end -= count) {
+            count = tb_min(end, COUNT_OF(x));
+            tb_decode_reals(t->dtype, element_at(t, end - count), count, x);
+            for (int64_t i = 0; i < count; i++)
+                if (!(fabs(x[i]) <= 8) || x[i] != (int)x[i])
+                    return false;
         }
     }
     return true;

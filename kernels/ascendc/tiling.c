@@ -1,6 +1,7 @@
 #include "kernels/ascendc/tiling.h"
 
 #include <inttypes.h>
+#include <string.h>
 
 #include "tiling/generation.h"
 
@@ -35,7 +36,10 @@ bool tb_is_launchable(const tb_host_tiling *t, tb_diagnostic *found) {
     if (t->workspace_bytes > TB_MAX_ELEMENTS)
         return tb_fail(&found->fault.detail, "the workspace has %" PRIu64 " bytes",
                        t->workspace_bytes);
+    static const uint8_t zeros[1024];
     uint64_t written = sizeof t->data;
+    while (written && !memcmp(t->data + written - sizeof zeros, zeros, sizeof zeros))
+        written -= sizeof zeros;
     while (written > t->size && !t->data[written - 1])
         written--;
     if (written > t->size) {

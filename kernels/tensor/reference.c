@@ -37,7 +37,7 @@ static double power_of_two(int exponent) {
     return (any_element){.u64 = (uint64_t)(exponent + 1023) << 52}.f64[0];
 }
 
-static double decode_half(uint16_t bits, half_format f) {
+static inline double decode_half(uint16_t bits, half_format f) {
     int exponent = (bits & 0x7fff) >> f.fraction, one = 1 << f.fraction, steps = bits & (one - 1);
     double size = exponent == 2 * f.bias + 1 ? (steps ? NAN : INFINITY)
                   : exponent ? (one + steps) * power_of_two(exponent - f.bias - f.fraction)
@@ -45,7 +45,7 @@ static double decode_half(uint16_t bits, half_format f) {
     return copysign(size, 1 - 2 * (bits >> 15));
 }
 
-static uint16_t encode_half(float value, half_format f) {
+static inline uint16_t encode_half(float value, half_format f) {
     int sign = signbit(value) ? 0x8000 : 0, infinity = (2 * f.bias + 1) << f.fraction;
     if (!isfinite(value))
         return sign | infinity | (isnan(value) ? 1 << (f.fraction - 1) : 0);
@@ -106,6 +106,32 @@ void tb_encode(tb_value value, tb_dtype from, tb_dtype to, void *element) {
     else /* little-endian: the low bytes come first */
         e = (any_element){.u64 = whole ? (uint64_t)value.i : saturate(re, to)};
     copy_element(element, &e, to);
+}
+
+void tb_decode_reals(tb_dtype dtype, const void *elements, int64_t count, double *values) {
+    int size = tb_dtype_size(dtype);
+    if (dtype == TB_F16 || dtype == TB_BF16)
+        for (int64_t i = 0; i < count; i++)
+            values[i] = decode_half(((const uint16_t *)elements)[i], format_of(dtype));
+    else if (dtype == TB_F32)
+        for (int64_t i = 0; i < count; i++)
+            values[i] = ((const float *)elements)[i];
+    else
+        for (int64_t i = 0; i < count; i++)
+            values[i] = tb_decode(dtype, (const char *)elements + i * size).re;
+}
+
+void tb_encode_reals(const double *values, int64_t count, tb_dtype to, void *elements) {
+    int size = tb_dtype_size(to);
+    if (to == TB_F16 || to == TB_BF16)
+        for (int64_t i = 0; i < count; i++)
+            ((uint16_t *)elements)[i] = encode_half((float)values[i], format_of(to));
+    else if (to == TB_F32)
+        for (int64_t i = 0; i < count; i++)
+            ((float *)elements)[i] = (float)values[i];
+    else
+        for (int64_t i = 0; i < count; i++)
+            tb_encode(tb_real(values[i]), TB_F64, to, (char *)elements + i * size);
 }
 
 tb_tolerance tb_usual_tolerance(tb_dtype dtype) {

@@ -11,6 +11,10 @@ tb_value tb_decode(tb_dtype dtype, const void *element);
  * integers, with NaN as 0. */
 void tb_encode(tb_value value, tb_dtype from, tb_dtype to, void *element);
 
+/* The same for many, whose real parts are doubles. */
+void tb_decode_reals(tb_dtype dtype, const void *elements, int64_t count, double *values);
+void tb_encode_reals(const double *values, int64_t count, tb_dtype to, void *elements);
+
 /* The value that tb_encode() stores. */
 static inline tb_value tb_convert(tb_value value, tb_dtype from, tb_dtype to) {
     uint64_t element[2] = {0};

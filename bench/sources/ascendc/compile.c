@@ -43,6 +43,8 @@ static bool run_compiler(const toolchain *t, const word_list *options, const wor
     autowords word_list command = {0};
     words_extend(&command, &t->compiler);
     words_extend(&command, WORDS("-shared", "-pipe", "-Wl,--verbose,--trace", "-o", made));
+    /* Every task loads its library anew, and this halves the mappings. */
+    words_add(&command, "-Wl,-z,noseparate-code,-z,norelro");
     for (size_t i = 0; i < texts->count; i++) {
         words_format(&command, "%s%zu.ii", made, i);
         if (!write_text(command.items[command.count - 1], texts->items[i], error))

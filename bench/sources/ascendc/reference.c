@@ -156,7 +156,7 @@ int64_t place_of(const element_reader *r, int input, int64_t index) {
 }
 
 void read_element(element_reader *r, int64_t index) {
-    for (int i = 0; i < prototype_of(r->call->op)->input_count; i++)
+    for (int i = 0, count = prototype_of(r->call->op)->input_count; i < count; i++)
         if (r->used[i])
             r->numbers[i] = number_at(r->used[i], r->used[i]->data, place_of(r, i, index));
 }

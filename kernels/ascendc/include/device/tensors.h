@@ -229,10 +229,14 @@ template <typename T> class GlobalTensor : public tilebench::Shaped {
         SetGlobalBuffer(data, 0);
         has_size_ = false;
     }
+    /* Member by member: a copy of the whole would wait for the stores that made it. */
     GlobalTensor operator[](uint64_t offset) const {
-        GlobalTensor rest = *this;
-        rest.global.data += tilebench::bytes_of<T>(static_cast<int64_t>(offset));
+        GlobalTensor rest;
+        static_cast<Shaped &>(rest) = *this;
+        rest.global.data = global.data + tilebench::bytes_of<T>(static_cast<int64_t>(offset));
+        rest.global.owner = global.owner;
         rest.size_ = offset < size_ ? size_ - offset : 0;
+        rest.has_size_ = has_size_;
         return rest;
     }
     template <typename U> GlobalTensor<U> ReinterpretCast() const {

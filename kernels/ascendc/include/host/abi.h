@@ -134,6 +134,13 @@ typedef struct {
     char complaint[TB_HOST_COMPLAINT]; /* the first error that inference logged */
 } tb_host_call;
 
+static inline int tb_host_combinations(const tb_host_prototype *p) {
+    int count = 1;
+    for (int i = 0; i < p->input_count + p->output_count; i++)
+        count = p->params[i].dtype_count > count ? p->params[i].dtype_count : count;
+    return count;
+}
+
 /* Whether a combination has the dtypes of a call's first `count` tensors. */
 static inline bool tb_host_suits(const tb_host_prototype *p, int combination,
                                  const tb_host_call *call, int count) {
@@ -150,7 +157,7 @@ static inline bool tb_host_suits(const tb_host_prototype *p, int combination,
 /* ND, unless the prototype has only other formats for these dtypes. */
 static inline int tb_host_format(const tb_host_prototype *p, const tb_host_call *call, int tensor) {
     int format = -1;
-    for (int k = 0; k < TB_HOST_LIST; k++)
+    for (int k = 0, count = tb_host_combinations(p); k < count && format != TB_HOST_ND; k++)
         if (tb_host_suits(p, k, call, p->input_count + p->output_count) &&
             (format < 0 || p->params[tensor].formats[k] == TB_HOST_ND))
             format = p->params[tensor].formats[k];

@@ -8,14 +8,20 @@ namespace tb_host {
 
 /* Makes `described` this operator's. A program may use several from one source, in any order. */
 inline const entry &define(const char *op) {
-    static const tb_host_prototype without_operator = described;
+    static char problem_of_source[sizeof described.problem];
     static const entry *current;
     entry &found = find(op);
-    if (std::exchange(current, &found) != &found) {
-        described = without_operator;
-        if (found.define)
-            found.define(op);
+    if (current == &found)
+        return found;
+    if (current) { /* the first touches as few pages as it can: each task loads the library anew */
+        memset(&described, 0, offsetof(tb_host_prototype, struct_count));
+        strcpy(described.problem, problem_of_source);
+    } else {
+        strcpy(problem_of_source, described.problem);
     }
+    current = &found;
+    if (found.define)
+        found.define(op);
     return found;
 }
 
@@ -27,8 +33,8 @@ inline void describe(const char *op, tb_host_prototype *prototype) {
 
 /* It chooses among the combinations that have the inputs' dtypes, as a caller could. */
 inline void infer_dtypes(const entry &op, tb_host_call *call) {
-    int choices = 0;
-    for (int k = 0; k < TB_HOST_LIST; k++)
+    int choices = 0, combinations = tb_host_combinations(&described);
+    for (int k = 0; k < combinations; k++)
         choices += tb_host_suits(&described, k, call, call->input_count);
     gert::InferDataTypeContext context(op.name, *call);
     if (choices < 2 || op.infer_dtypes(&context) != ge::GRAPH_SUCCESS)
@@ -36,7 +42,7 @@ inline void infer_dtypes(const entry &op, tb_host_call *call) {
     tb_host_call inferred = *call;
     for (int i = 0; context.GetOutputDesc(i); i++)
         inferred.tensors[call->input_count + i].dtype = context.GetOutputDataType(i);
-    for (int k = 0; k < TB_HOST_LIST; k++)
+    for (int k = 0; k < combinations; k++)
         if (tb_host_suits(&described, k, &inferred, call->input_count + call->output_count))
             *call = inferred;
 }
