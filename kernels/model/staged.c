@@ -39,11 +39,15 @@ STAGE void compute(tb_core *core, bool observed, int inputs) {
         STEP(TB_FREE, input, 0, core->inputs[input]);
 }
 
-STAGE void compute_pieces(tb_core *core, bool observed) {
-    tb_local local = STEP(TB_DEQUEUE, 0, 0, tb_none());
+STAGE void cut_into_pieces(tb_core *core, tb_local all) {
     int64_t used = 0;
     for (int p = 0, count = tb_list_pieces(core); p < count; used += core->pieces[p++].count)
-        core->inputs[p] = tb_part_of(local, used, core->pieces[p].count);
+        core->inputs[p] = tb_part_of(all, used, core->pieces[p].count);
+}
+
+STAGE void compute_pieces(tb_core *core, bool observed) {
+    tb_local local = STEP(TB_DEQUEUE, 0, 0, tb_none());
+    cut_into_pieces(core, local);
     compute_into(core, observed, 1);
     STEP(TB_FREE, 0, 0, local);
 }
@@ -104,10 +108,29 @@ STAGE void run_pipeline(tb_core *core, bool observed, bool pieces) {
     } while (in.count || computed.count);
 }
 
+STAGE void copy_dense_in(const tb_loops *loops, char *to, const char *from, int64_t bytes,
+                         int64_t ahead) {
+    if (ahead)
+        loops->fetch(to, from, bytes, ahead);
+    else
+        loops->copy(to, from, bytes, 0);
+}
+
+/* Returns how many pieces the tile has. */
+STAGE int copy_dense_pieces_in(tb_core *core, tb_tile_place place, char *to, int size,
+                               int64_t ahead) {
+    const tb_job *job = core->job;
+    int count = job->op->pieces(job->call, place.start, place.count, core->pieces);
+    for (const tb_piece *p = core->pieces; p < core->pieces + count; to += p++->count * size)
+        copy_dense_in(job->loops, to, (char *)job->inputs[p->input].tensor->data + p->start * size,
+                      p->count * size, ahead);
+    return count;
+}
+
 /* The same copies between the same buffers, in the same order, for dense operands that need no
  * cast. A tile's buffer follows from its index, so the queues are left out: they would take as long
- * as a tile that suits L1. */
-STAGE void run_dense_pipeline(tb_core *core, int inputs) {
+ * as a tile that suits L1. Pieces share one input buffer. */
+STAGE void run_dense_pipeline(tb_core *core, int inputs, bool pieces) {
     const tb_job *job = core->job;
     const tb_loops *loops = job->loops;
     int size = tb_dtype_size(job->call->dtype), out_size = job->out->size, turn = job->pipelined;
@@ -118,8 +141,9 @@ STAGE void run_dense_pipeline(tb_core *core, int inputs) {
         *local = tb_buffer_local(core, i, 0, 0);
         buffers[i][0] = local->data;
         buffers[i][1] = tb_buffer_local(core, i, turn, 0).data;
-        memory[i] = job->inputs[i].tensor->data;
+        memory[i] = (i < inputs ? &job->inputs[i] : job->out)->tensor->data;
     }
+    int piece_counts[2] = {0};
     tb_tile_place in = {0}, computed = {0}, out;
     do {
         out = computed;
@@ -127,14 +151,12 @@ STAGE void run_dense_pipeline(tb_core *core, int inputs) {
         in = tb_next_tile(core);
         if (!turn)
             out = computed = in;
-        for (int i = 0; i < inputs && in.count; i++) {
-            if (ahead)
-                loops->fetch(buffers[i][in.index & 1], memory[i] + in.start * size, in.count * size,
-                             ahead);
-            else
-                loops->copy(buffers[i][in.index & 1], memory[i] + in.start * size, in.count * size,
-                            0);
-        }
+        if (pieces && in.count)
+            piece_counts[in.index & 1] =
+                copy_dense_pieces_in(core, in, buffers[0][in.index & 1], size, ahead);
+        for (int i = 0; !pieces && i < inputs && in.count; i++)
+            copy_dense_in(loops, buffers[i][in.index & 1], memory[i] + in.start * size,
+                          in.count * size, ahead);
         if (computed.count) {
             for (int i = 0; i <= inputs; i++) {
                 tb_local *local = i < inputs ? &core->inputs[i] : &core->tile.out;
@@ -142,6 +164,8 @@ STAGE void run_dense_pipeline(tb_core *core, int inputs) {
                 local->count = computed.count;
             }
             tb_enter_tile(core, computed);
+            if (pieces && piece_counts[computed.index & 1] > 1)
+                cut_into_pieces(core, core->inputs[0]);
             job->op->compute(core, &core->tile);
         }
         if (out.count)
@@ -158,12 +182,14 @@ void tb_stage_tiles(tb_core *core) {
     bool dense = !op->copy_in && !op->declare && !job->footprint.gathers;
     if (core->observer)
         run_pipeline(core, true, op->pieces);
+    else if (dense && op->pieces)
+        run_dense_pipeline(core, 1, true);
     else if (op->pieces)
         run_pipeline(core, false, true);
     else if (dense && op->inputs == 1) /* as a constant, it unrolls the loops over operands */
-        run_dense_pipeline(core, 1);
+        run_dense_pipeline(core, 1, false);
     else if (dense && op->inputs == 2)
-        run_dense_pipeline(core, 2);
+        run_dense_pipeline(core, 2, false);
     else
         run_pipeline(core, false, false);
 }

@@ -66,8 +66,12 @@ static tb_value reference(const tb_call *call, int64_t index) {
 /* Lists the inputs in the order in which the tile meets them. */
 static int pieces(const tb_call *call, int64_t start, int64_t count, tb_piece *list) {
     int64_t run = run_length(call), row = run * call->input_count, end = start + count;
-    int64_t start_row = start / row, start_at = start % row, end_row = end / row,
-            end_at = end % row;
+    int64_t start_row = start / row, start_at = start % row, skipped = start_at % run;
+    if (count && skipped + count <= run) {
+        *list = (tb_piece){(int)(start_at / run), start_row * run + skipped, count};
+        return 1;
+    }
+    int64_t end_row = end / row, end_at = end % row;
     int listed = 0;
     for (int input = (int)(start_at / run); count;
          input = input + 1 < call->input_count ? input + 1 : 0) {
@@ -81,8 +85,12 @@ static int pieces(const tb_call *call, int64_t start, int64_t count, tb_piece *l
 
 static void compute(tb_core *core, const tb_tile *tile) {
     (void)core;
-    int64_t size = tb_dtype_size(tile->call->dtype), run = run_length(tile->call);
-    int64_t skipped = tile->start % run;
+    int64_t size = tb_dtype_size(tile->call->dtype);
+    if (tile->in->count == tile->count) {
+        PER_ISA(tb_copy)(tile->out.data, tile->in->data, tile->count * size, tile->access);
+        return;
+    }
+    int64_t run = run_length(tile->call), skipped = tile->start % run;
     int count = (int)tb_min(tile->call->input_count, tb_ceil_div(skipped + tile->count, run));
     turns t = {tile->in, count, run * size, skipped * size};
     PER_ISA(tb_interleave)(&t, tile->out.data, tile->count * size, tile->access);
