@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass
 from functools import cache
 from itertools import product
-from typing import Any, Iterator
+from typing import Any, Iterable, Iterator
 
 import numpy as np
 
@@ -32,6 +32,7 @@ PRODUCTS = [("matmul", "320x320x320"), ("matmul", "896x896x896"), ("linear", "64
             ("matmul", "72x72x72"), ("matmul", "16x160x160x80"), ("matmul", "6000x96x192"),
             ("matmul", "80x48x12000"), ("linear", "40x2560x1280"), ("matmul", "1x5120x3072"),
             ("matmul", "8x5120x3072"), ("linear", "1x8960x1536"), ("linear", "4x5120x3072")]
+LARGE_PRODUCTS = [("matmul", "3000x3000x3000"), ("linear", "8x8960x5120")]
 SMALL_SIZES = ("16", "1000")
 PAGE, STAGGER, PERIOD = 4096, 576, 262_139
 
@@ -127,8 +128,9 @@ def rows() -> Iterator[Cell]:
         yield Cell(op, dtype, size, op, (dense(dtype, m, n), *weights), dense(dtype, *shape))
 
 
-def products() -> Iterator[Cell]:
-    for dtype, (name, size) in product((*FLOATS, "i8"), PRODUCTS):
+def products(dtypes: Iterable[str] = (*FLOATS, "i8"),
+             shapes: Iterable[tuple[str, str]] = PRODUCTS) -> Iterator[Cell]:
+    for dtype, (name, size) in product(dtypes, shapes):
         *batch, m, n, k = map(int, size.split("x"))
         if dtype == "i8" and (batch or name == "addmm"):  # PyTorch has neither
             continue
@@ -137,6 +139,10 @@ def products() -> Iterator[Cell]:
         yield Cell(name, dtype, size, "addmm" if bias else "matmul",
                    (dense(dtype, *batch, m, k), b, *bias),
                    dense("i32" if dtype == "i8" else dtype, *batch, m, n))
+
+
+def large_products() -> Iterator[Cell]:
+    return products(("f32", "f16"), LARGE_PRODUCTS)
 
 
 def layouts() -> Iterator[Cell]:

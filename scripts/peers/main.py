@@ -13,8 +13,9 @@ from typing import Callable, Iterable
 import cells
 import sweeps
 from dtypes import DTYPES
+from overview import overview
 from race import Track
-from section import Settings, Table, overview
+from section import Settings, Table
 
 PEERS = {"torch": "PyTorch", "numpy": "NumPy", "compile": "torch.compile", "onnx": "ONNX Runtime"}
 BOTH = ("torch", "numpy")
@@ -47,6 +48,18 @@ def races(title: str, candidates: Callable[[], Iterable[cells.Cell]], rivals: It
     return section
 
 
+def memory(settings: Settings) -> Table:
+    table = Table("The operands of a matrix product, against the memory that it takes besides",
+                  ["Operands KiB", "Besides KiB"], 10)
+    for cell in cells.large_products():
+        if settings.wants(cell.name, cell.dtype, cell.size):
+            with Track([cell], [], settings) as track:
+                besides = track.memory_taken(cell)
+            table.add(f"{cell.name} {cell.dtype} {cell.size}",
+                      [str(cell.traffic() >> 10), str(besides >> 10)], cell.traffic() / besides)
+    return table
+
+
 RACES = {
     "grid": races("Add, less_equal, nan_to_num and stack, against the faster of PyTorch and "
                   "NumPy", cells.grid, BOTH),
@@ -61,12 +74,12 @@ RACES = {
 }
 SECTIONS = {
     **RACES, "likwid": sweeps.likwid, "limit": sweeps.limit, "staged": sweeps.staged,
-    "auto": sweeps.auto, "roofline": sweeps.roofline, "blocks": sweeps.blocks,
+    "auto": sweeps.auto, "roofline": sweeps.roofline, "blocks": sweeps.blocks, "memory": memory,
 }
 OPS = [*cells.GRID_OPS, *cells.MATHS_OPS, *cells.ROW_OPS, *cells.LAYOUT_OPS, *cells.MATMUL_OPS,
        "stack", "nan_to_num_inplace", "less_equal_select"]
 SIZES = [*cells.SIZES, *cells.ROW_SHAPES, *cells.SMALL_SIZES,
-         *(size for _, size in cells.PRODUCTS), "memory"]
+         *(size for _, size in cells.PRODUCTS + cells.LARGE_PRODUCTS), "memory"]
 
 
 def list_of(allowed: Iterable[str]) -> Callable[[str], list[str]]:

@@ -16,6 +16,7 @@ import math
 import mmap
 import os
 import random
+import re
 import signal
 import statistics
 import subprocess
@@ -84,6 +85,11 @@ class Side:
         self.process.send_signal(signal.SIGSTOP)
         return json.loads(reply)
 
+    def resident_bytes(self) -> int:
+        """Of its own memory, which leaves out the shared image."""
+        status = Path(f"/proc/{self.process.pid}/status").read_text()
+        return int(re.findall(r"RssAnon:\s*(\d+)", status)[0]) << 10
+
 
 @dataclass
 class Runner:
@@ -131,6 +137,15 @@ class Track(ExitStack):
             self.sides.append(Side(name, image, size, settings))
             self.enter_context(self.sides[-1].process)
             self.callback(self.sides[-1].process.kill)
+
+    def memory_taken(self, cell: Cell) -> int:
+        """By our side's first call, the start of its threads included."""
+        ours, described = self.sides[0], cell.describe()
+        fill_inputs(self.image, described)
+        [idiom] = ours.ask({"load": {**described, "out_start": described["end"]}})
+        before = ours.resident_bytes()  # the output has been copied too, so it counts here
+        ours.ask({"idiom": idiom})
+        return ours.resident_bytes() - before
 
     def race(self, cell: Cell, rounds: int) -> dict[str, float]:
         """The median seconds per call of each side that can run the cell."""

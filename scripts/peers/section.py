@@ -59,14 +59,3 @@ class Table:
                    f"{min(ratios):.2f}; {sum(not row.missed for row in self.rows)} of "
                    f"{len(ratios)} meet the target of {self.floor:.2f}.")
         return "\n".join([f"### {self.title}", "", *lines, "", summary, ""])
-
-
-def overview(tables: dict[str, Table]) -> str:
-    """The table of docs/performance.md."""
-    lines = ["### Overview", "", "| Section | What | Cells | Geometric mean | Worst cell |",
-             "|---|---|--:|--:|---|"]
-    for name, table in tables.items():
-        worst = min(table.rows, key=lambda row: row.ratio)
-        lines.append(f"| `{name}` | {table.title} | {len(table.rows)} | {table.mean():.2f} | "
-                     f"{worst.ratio:.2f}, {worst.label} |")
-    return "\n".join([*lines, ""])

@@ -18,10 +18,10 @@ Point = dict[str, Any]
 AUTO = {"policy": "auto", "tile": "auto"}
 # Rotating through copies keeps small operands, which are quick to verify, out of the caches.
 # A sample is then a few short calls, so these take more rounds.
-FROM_MEMORY = {"cache": "cold", "store": "cached,streaming", "policy": "auto", "min-time": "1ms",
-               "repetitions": 31}
+FROM_MEMORY = {"cache": "cold", "policy": "auto", "min-time": "1ms", "repetitions": 31}
 COLD_OPERAND_BYTES = 4 << 20
 PLAIN_OPS = ("add", "nan_to_num", "nan_to_num_inplace", "less_equal", "less_equal_select", "stack")
+WITH_ARITHMETIC_ROOF = ("exp", "gelu", "swiglu", "softmax")
 # An operator, the arrays that it touches, and the kernel with the same reads and writes.
 LIKWID_KERNELS = [("add", 3, "stream_mem_avx"), ("nan_to_num", 2, "copy_mem_avx"),
                   ("nan_to_num_inplace", 1, "update_avx")]
@@ -109,13 +109,16 @@ def likwid(settings: Settings) -> Table:
 
 
 def limit(settings: Settings) -> Table:
-    table = Table("The direct path from memory, against its limit",
-                  ["Stores", "Direct GB/s", "Limit GB/s"], 0.85)
+    table = Table("The direct path from memory, against its roofline",
+                  ["Stores", "Direct GB/s", "Memory GB/s", "Roof GB/s"], 0.85)
     for op, dtype in wanted(settings, (*PLAIN_OPS, *MATHS_OPS, *ROW_OPS), ["f32"]):
-        best = fastest(sweep(settings, **cold_workload(op, dtype), path="direct", tile="auto"))
-        table.add(f"{op} {dtype}", [best["store"], f"{best['gbps']:.1f}",
-                                    f"{best['limit_gbps']:.1f}"],
-                  speedup(best, best["limit_samples_s"]))
+        best = fastest(sweep(settings, **cold_workload(op, dtype), path="direct", tile="auto",
+                             store="cached,streaming"))
+        rate = best["gbps"]
+        memory = rate / speedup(best, best["limit_samples_s"])
+        roof = min(memory, best["limit_gbps"]) if op in WITH_ARITHMETIC_ROOF else memory
+        table.add(f"{op} {dtype}", [best["store"], *(f"{x:.1f}" for x in (rate, memory, roof))],
+                  rate / roof)
     return table
 
 
@@ -124,7 +127,7 @@ def staged(settings: Settings) -> Table:
                   ["Tile bytes", "Staged GB/s", "Direct GB/s"], 0.8)
     for op, dtype in wanted(settings, PLAIN_OPS, ["f32", "f16", "i8"]):
         points = sweep(settings, **cold_workload(op, dtype), path="staged,direct",
-                       tile="1K..8K,auto")
+                       tile="1K,4K,auto")
         best, direct = fastest(points, path="staged"), fastest(points, path="direct")
         table.add(f"{op} {dtype}", [str(best["tile_bytes"]), f"{best['gbps']:.1f}",
                                     f"{direct['gbps']:.1f}"], speedup(best, direct["samples_s"]))
