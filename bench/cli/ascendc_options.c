@@ -84,6 +84,10 @@ void allow_versions(void) {
     given.takes_versions = true;
 }
 
+word_list *only_host_files(void) {
+    return &given.host_files;
+}
+
 void open_projects(void) {
     if (*last_flag && !paths.count)
         die("%s is for an Ascend C operator: give --ascendc PATH", last_flag);

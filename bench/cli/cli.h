@@ -78,7 +78,8 @@ const tb_target *chip_named(const char *name);
 
 /* --ascendc and the flags that go with it. The projects are open after parse_arguments(). */
 void add_ascendc_options(void);
-void allow_versions(void); /* several projects may define one operator */
+void allow_versions(void);        /* several projects may define one operator */
+word_list *only_host_files(void); /* for an option that narrows the projects to these sources */
 void open_projects(void);
 void need_no_reference(void); /* so a spec whose reference cannot run is worth no warning */
 const ascendc_options *given_projects(void);

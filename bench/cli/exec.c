@@ -95,7 +95,9 @@ int exec_command(int argc, char **argv) {
          "The operators that get aclnn_NAME.h (by default all, if there are up to 16)",
          .joined = &chosen},
         {"build", "NAME", "Only build this operator; its aclnn functions ask for that",
-         .text = &built});
+         .text = &built},
+        {"host-file", "FILE", "With --build: read only this source of the host; may be repeated",
+         .list = only_host_files()});
     word_list command = parse_arguments(
         argc, argv, "-- COMMAND...", argc,
         "Runs your own script, program or tests as if the toolkit and a chip were there, and "

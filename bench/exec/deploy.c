@@ -135,8 +135,16 @@ static char *builder_command(const deployment *d, const project_op *op) {
     autofree char *here = or_die(getcwd(NULL, 0)), *folder = shell_word(here);
     autofree char *self = our_command(), *program = shell_word(self);
     autofree char *variables = compiler_variables();
-    return format_text("cd %s && %s %s exec%s%s%s --build %s", folder, variables, program, d->flags,
-                       d->target ? " --target " : "", d->target ? d->target->name : "", op->name);
+    char *command = format_text("cd %s && %s %s exec%s", folder, variables, program, d->flags);
+    if (d->target)
+        append_text(&command, " ", "--target %s", d->target->name);
+    autowords word_list sources = host_sources(op); /* or it would read every operator's */
+    for (size_t i = 0; i < sources.count; i++) {
+        autofree char *file = shell_word(sources.items[i]);
+        append_text(&command, " ", "--host-file %s", file);
+    }
+    append_text(&command, " ", "--build %s", op->name);
+    return command;
 }
 
 char *builder_of(const deployment *d, const char *name, tb_error *error) {

@@ -49,9 +49,14 @@ class Sound(TestCase):
         x = torch.randn(3, 50)
         self.assertEqual(by_name.twice_aside(x.npu()), 2 * x[0], prec=0)
 
-    def test_the_graph_engine_is_refused(self):
-        with self.assertRaisesRegex(NotImplementedError, "cannot run Relu.*call aclnnRelu"):
-            by_name.by_graph_engine(torch.ones(1).npu())
+    def test_a_command_runs_the_operator_of_its_name(self):
+        x, y = torch.arange(-12., 12).reshape(4, 6), torch.empty(6, 4, device="npu").T
+        by_name.by_command("Twice", x.T.contiguous().npu().T, y)
+        self.assertEqual(y, 2 * x, prec=0)
+        by_name.by_command("Affine", x.npu(), y)
+        self.assertEqual(y, (3 - 3 * x).relu(), prec=0)
+        with self.assertRaisesRegex(NotImplementedError, "has no Relu.*--ascendc"):
+            by_name.by_command("Relu", x.npu(), y)
 
 
 class Faulty(TestCase):

@@ -226,7 +226,7 @@ static bool add_op(ascendc_options *o, const project_op *source, tb_error *error
 }
 
 bool ascendc_open(ascendc_options *o, const char *path, tb_error *error) {
-    const project *p = project_open(path, &o->cxxflags, error);
+    const project *p = project_open(path, &o->cxxflags, &o->host_files, error);
     for (size_t i = 0; p && i < p->op_count; i++)
         if (!add_op(o, &p->ops[i], error))
             return false;

@@ -11,6 +11,7 @@ typedef struct {
     word_list expectations; /* "EXPR" or "OUTPUT=EXPR" */
     word_list data;         /* "TENSOR=SPEC" */
     word_list cxxflags;
+    word_list host_files; /* the only ones to read; or empty */
     const tb_op *like;
     const char *spec;    /* a path, or "none"; NULL for spec.py in each operator's folder */
     double time_limit_s; /* 0 for one that follows the size */

@@ -267,12 +267,20 @@ static bool list_ops(project *p, tb_error *error) {
         unit_free(&first);
     words_free(&included);
     free(classes);
-    return done &&
-           (p->op_count || tb_fail(error, "no source in %s registers an operator with OP_ADD",
-                                   p->folders[HOST].items[0]));
+    return done;
 }
 
-static bool read_project(project *p, const char *path, const word_list *flags, tb_error *error) {
+static void keep_only(word_list *files, const word_list *only) {
+    word_list kept = {0};
+    for (size_t i = 0; i < files->count; i++)
+        if (words_have(only, files->items[i]))
+            words_add(&kept, files->items[i]);
+    words_free(files);
+    *files = kept;
+}
+
+static bool read_project(project *p, const char *path, const word_list *flags,
+                         const word_list *only, tb_error *error) {
     *p = (project){format_text("%s", path)};
     for (size_t end = strlen(path); end > 1 && p->path[end - 1] == '/';)
         p->path[--end] = '\0';
@@ -289,13 +297,19 @@ static bool read_project(project *p, const char *path, const word_list *flags, t
               find_part("acl/acl.h", "/include/tilebench-acl", "/kernels/acl/include", error)))
         return false;
     p->tools.cache = cache_folder();
-    return list_ops(p, error);
+    if (only->count)
+        keep_only(&p->files[HOST], only);
+    return list_ops(p, error) &&
+           (p->op_count || only->count ||
+            tb_fail(error, "no source in %s registers an operator with OP_ADD",
+                    p->folders[HOST].items[0]));
 }
 
-const project *project_open(const char *path, const word_list *flags, tb_error *error) {
+const project *project_open(const char *path, const word_list *flags, const word_list *only,
+                            tb_error *error) {
     static pool lasting;
     project *p = pool_allocate(&lasting, 1, sizeof *p);
-    return read_project(p, path, flags, error) ? p : NULL;
+    return read_project(p, path, flags, only, error) ? p : NULL;
 }
 
 /* How many folders two paths start with in common. */

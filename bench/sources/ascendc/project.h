@@ -50,8 +50,10 @@ typedef struct project {
 } project;
 
 /* Lists at least one operator. `flags` are the user's, for the compiler. The project lasts as long
- * as the program. */
-const project *project_open(const char *path, const word_list *flags, tb_error *error);
+ * as the program. Unless `only` is empty, the host's other sources are passed by, and there may be
+ * no operator. */
+const project *project_open(const char *path, const word_list *flags, const word_list *only,
+                            tb_error *error);
 
 /* AddCustom as add_custom. The caller frees it. */
 char *snake_case(const char *name);

@@ -46,8 +46,11 @@ static at::Tensor less_equal(const at::Tensor &x1, const at::Tensor &x2) {
     return y;
 }
 
-static void by_graph_engine(const at::Tensor &x) {
-    OpCommand().Name("Relu").Input(x).Attr("alpha", 1.f).Output(x).Sync().Run();
+static void by_command(string name, const at::Tensor &x, const at::Tensor &y) {
+    OpCommand command;
+    command.Name(name).Input(x).Output(y).Output(x).Attr("fault", 0);
+    command.Attr("k", 3.).Attr("shifts", std::vector<int>{1, 2}).Attr("negate", true);
+    command.Attr("then", "relu").Sync().Run();
 }
 
 static int64_t stream_handle() {
@@ -77,6 +80,6 @@ TORCH_LIBRARY(by_name, m) {
     m.def("twice_aside", twice_aside);
     m.def("twice", twice);
     m.def("less_equal", ::less_equal);
-    m.def("by_graph_engine", by_graph_engine);
+    m.def("by_command", by_command);
     m.def("stream_handle", stream_handle);
 }
