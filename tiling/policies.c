@@ -8,7 +8,6 @@
 
 #define DECLARE(name) extern const tb_policy tb_policy_##name;
 #define ADDRESS(name) &tb_policy_##name,
-#define IS(name) || policy == &tb_policy_##name
 OF_ELEMENTS(DECLARE)
 OF_MATMUL(DECLARE)
 
@@ -17,7 +16,11 @@ static const tb_policy *policies[MAX_POLICIES] = {OF_ELEMENTS(ADDRESS) ADDRESS(a
                                                       OF_MATMUL(ADDRESS)};
 
 bool tb_policy_suits(const tb_policy *policy, bool matmul) {
-    return policy == &tb_policy_auto || matmul == (false OF_MATMUL(IS));
+    static const tb_policy *const of_matmul[] = {OF_MATMUL(ADDRESS) NULL};
+    const tb_policy *const *found = of_matmul;
+    while (*found && *found != policy)
+        found++;
+    return policy == &tb_policy_auto || matmul == (*found != NULL);
 }
 
 const tb_policy *tb_policy_at(int index) {

@@ -72,10 +72,10 @@ typedef struct {
 typedef struct {
     const char *name;
     bool is_plain, is_positive;
+    bool replaces; /* its change ignores the patterns, except those of bools */
     enum { NO_SPECIALS, RARE_SPECIALS, MANY_SPECIALS } specials;
     void (*change)(stretch s);
     void (*renumber)(stretch s, double *numbers); /* likewise, for all elements as reals */
-    bool replaces;                                /* either ignores the patterns, but of bools */
 } kind_row;
 
 static inline uint64_t pattern_at(const recipe *r, kind_row kind, uint64_t seed, int input,
@@ -199,6 +199,12 @@ static void make_offset(stretch s, double *numbers) {
         numbers[i] = mean + numbers[i] / (is_whole(&s) ? 1 : 4);
 }
 
+static void make_negative(stretch s, double *numbers) {
+    make_offset(s, numbers);
+    for (int64_t i = 0; tb_dtypes[s.dtype].is_signed && i < s.count; i++)
+        numbers[i] = -numbers[i];
+}
+
 /* One in 8 at first, and then ever fewer, so that long rows have just one, and some rows none. */
 static void plant_non_finite(stretch s) {
     static const double kinds[] = {NAN, INFINITY, -INFINITY};
@@ -263,6 +269,7 @@ static const kind_row KINDS[DATA_KIND_COUNT] = {
     [DATA_TINY] = {"tiny", .renumber = make_tiny},
     [DATA_LARGE] = {"large", .renumber = make_large},
     [DATA_OFFSET] = {"offset", .renumber = make_offset},
+    [DATA_NEGATIVE] = {"negative", .renumber = make_negative},
     [DATA_EDGES] = {"edges"},
     [DATA_NON_FINITE] = {"non-finite", .change = plant_non_finite},
     [DATA_SIGNS] = {.change = make_signs, .replaces = true},

@@ -176,7 +176,7 @@ static bool name_arguments(const word_list *names, const json_t *arguments, json
         if (!words_have(names, name))
             return tb_fail(error, "the operator has no '%s'; it takes %s", name, known);
     }
-    for (size_t i = 0; i < json_array_size(arguments); i++) {
+    for (size_t i = 0; i < names->count && i < json_array_size(arguments); i++) {
         if (json_object_get(keywords, names->items[i]))
             return tb_fail(error, "the operator gets '%s' twice", names->items[i]);
         json_object_set(keywords, names->items[i], json_array_get(arguments, i));
@@ -191,8 +191,8 @@ bool bind_inputs(python_call *c, tb_operator *op, json_t *request) {
     if (!name_arguments(&names, json_object_get(request, "arguments"), values, &c->error))
         return false;
     size_t length = 0;
-    for (size_t i = p->attr_count; !length && i < names.count; i++)
-        length = json_array_size(json_object_get(values, names.items[i - p->attr_count]));
+    for (size_t i = 0; !length && i < names.count && i + p->attr_count < names.count; i++)
+        length = json_array_size(json_object_get(values, names.items[i]));
     const tb_deployed *host = tb_load_host(op, (int)length);
     if (!host)
         return tb_fail(&c->error, "%s", aclGetRecentErrMsg());

@@ -197,13 +197,14 @@ static void halve_longest_size(shrinking *k) {
 }
 
 static steered_case shrunk(steering *s, const sighting *seen, int64_t work) {
-    shrinking k = {s, seen->c, seen->fault, s->work + work};
+    shrinking k = {s, seen->c, seen->fault};
     if (k.c.probe == PROBE_LAST_CORE)
         halve_longest_size(&k);
     if (k.c.probe)
         return k.c;
     simplify_form(&k);
     simplify_settings(&k);
+    k.most_work = s->work + work; /* one large case that hangs could have used it all */
     for (int round = 0; round < 1 + (k.c.at.rank > 1); round++) {
         extents at = k.c.at;
         for (int i = 0; i < at.rank; i++)

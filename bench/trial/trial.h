@@ -49,10 +49,10 @@ typedef struct trial {
     worker *worker;
     workload workload;
     criteria criteria;
-    bool exists; /* if not, why_not says so for every configuration */
     tb_call call;
     tb_footprint footprint;
     tb_diagnostic *unbound; /* how a plug-in failed to bind the call, for every plan; or NULL */
+    bool exists;            /* if not, why_not says so for every configuration */
 
     /* For the caller to set before the first plan, if it wishes. */
     cache_state cache; /* of the operands, for timing them afterwards */
@@ -62,11 +62,11 @@ typedef struct trial {
     tb_pin pin;
     probe_kind probe;
     bool hides_warnings;
+    bool launches_once;  /* for each plan, without the runs that vary its conditions */
     tb_waivers *waivers; /* in shared memory that is older than the worker; or NULL */
     tb_span_sink *spans; /* in shared memory: gets the calls behind the next estimate */
     int64_t most_spans;
     tb_explanation *explanation; /* gets that of each Ascend C plan; the trial frees it; or NULL */
-    bool launches_once;          /* for each plan, without the runs that vary its conditions */
     tb_checked_hooks *watcher;   /* also sees checked runs; the worker gets a copy */
     size_t watcher_bytes;
 
@@ -87,8 +87,8 @@ typedef struct trial {
     bool gave_up;      /* on following them */
     bool moved_data, was_judged; /* in any launch: it changed an output; a value was compared */
     bool has_estimate;
+    bool has_doubt;    /* a warning may mean a wrong result or a hang on a chip */
     uint64_t warnings; /* a bit for each that it gave, by a hash */
-    bool has_doubt;    /* one of those may mean a wrong result or a hang on a chip */
     int64_t effort;    /* that the machine counted in the first checked launch */
     tb_estimate estimate;
 

@@ -41,19 +41,19 @@ typedef struct {
     } scope;
 
     /* A row may set these. */
-    bool is_timed;     /* its cycles were measured */
     int f16_cycles;    /* where they differ */
     int start_cycles;  /* that it takes beyond those of every vector call */
     tb_step_kind step; /* of the vector layer, which is faster than the formula */
+    enum { TB_AC_USUAL, TB_AC_WORKS, TB_AC_WRONG } in_place; /* USUAL: doubtful with scratch */
+    bool is_timed;                                           /* its cycles were measured */
     bool reads_dst;
     bool widens;     /* it also takes f16 sources for an f32 destination */
     bool casts;      /* its pairs of types are in cast.c */
     bool bitwise;    /* so doubt is followed bit by bit */
     bool multiplies; /* so an integer 0 settles the result */
     bool averages;
-    bool spoils_tmp; /* the chip's library needs scratch: a tmp tensor, or else spare UB */
-    bool estimates;  /* it is good to about 8 bits */
-    enum { TB_AC_USUAL, TB_AC_WORKS, TB_AC_WRONG } in_place; /* USUAL: doubtful with scratch */
+    bool spoils_tmp;  /* the chip's library needs scratch: a tmp tensor, or else spare UB */
+    bool estimates;   /* it is good to about 8 bits */
     bool accumulates; /* a repeat may read its second source from an earlier one's result */
     bool borrows_ub;  /* it uses the start of the UB, and is still reading when it returns */
     struct {

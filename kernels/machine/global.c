@@ -185,6 +185,7 @@ static void record_read(tb_ac_core *c, tb_ac_stretch from, uint8_t origin) {
 uint8_t tb_ac_note_read(tb_ac_core *c, tb_ac_stretch from, int64_t to) {
     tb_ac_tensor *t = from.tensor;
     t->bytes_in += from.bytes;
+    t->furthest_read = tb_max(t->furthest_read, from.at + from.bytes);
     if (!c->has_data)
         return 0;
     uint8_t worst = 0;

@@ -134,7 +134,8 @@ static void run_all_cores(tb_ac_run *run) {
 
 /* False if there is no memory. */
 static bool run_as(tb_ac_run *run, tb_kernel_type type) {
-    run->crew = tb_ac_crew_of(run->launch, run->wanted_type = type);
+    run->wanted_type = type;
+    run->crew = tb_ac_crew_of(run->launch, type);
     run->lane_count = run->crew.groups_at_once * (run->crew.cubes + run->crew.vectors);
     run->ended = false;
     if (run->launch->mode != TB_LAUNCH_UNCHECKED) {

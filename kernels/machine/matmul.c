@@ -3,11 +3,14 @@
 
 #include <stdlib.h>
 
+/* Forms are static objects, so their padding is zero. */
+static bool is_same_form(const void *a, const void *b) {
+    return a == b || !memcmp(a, b, sizeof(tb_ac_matmul_form));
+}
+
 static tb_ac_matmul *find(tb_ac_core *c, tb_ac_object object) {
     tb_ac_matmul *m = c->matmuls;
-    while (m && (m->object.address != object.address ||
-                 (m->object.form != object.form &&
-                  memcmp(m->object.form, object.form, sizeof *object.form) != 0)))
+    while (m && (m->object.address != object.address || !is_same_form(m->object.form, object.form)))
         m = m->next;
     if (!m) {
         m = tb_ac_zeroed(c, 1, sizeof *m);

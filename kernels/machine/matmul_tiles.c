@@ -41,9 +41,10 @@ static run run_at(const tb_ac_layout *l, const tb_ac_window *w, int64_t row, int
                  tb_ceil_div(count * tb_ac_bits(l->type), 8)};
 }
 
-#define FOR_RUNS(r, layout, window)                                                                \
-    for (run r = run_at(layout, window, 0, 0); r.row < (window)->rows;                             \
-         r = run_at(layout, window, r.row, r.column + r.count))
+/* Each is `at` in turn. */
+#define FOR_RUNS(layout, window)                                                                   \
+    for (run at = run_at(layout, window, 0, 0); at.row < (window)->rows;                           \
+         at = run_at(layout, window, at.row, at.column + at.count))
 
 void tb_ac_copy_source(tb_ac_core *c, tb_ac_source *s) {
     tb_ac_view view = tb_ac_open(c, s->place.local, "the operand", TB_AC_BLOCK);
@@ -142,12 +143,13 @@ static tb_grid fetch(tb_ac_core *c, const reading *r) {
     tb_ac_tensor *t = holder(r);
     if (t && !c->has_data) {
         t->bytes_in += r->doubts ? bytes_of(l->type, w->rows * w->columns) : 0;
+        t->furthest_read = t->global->bytes; /* its runs are not followed */
         return (tb_grid){0};
     }
     bool packs = c->has_data && (!t || l->band || l->type == TB_AC_I4);
     char *packed = packs ? tb_ac_make_room(c, &r->source->packed, w->rows * w->columns * size) : 0;
     if (packs || !t || r->doubts)
-        FOR_RUNS(at, l, w) {
+        FOR_RUNS(l, w) {
             int64_t bytes;
             const char *from =
                 (r->source->place.is_local ? read_local : read_global)(c, r, at, &bytes);
@@ -312,7 +314,7 @@ int64_t tb_ac_write_tile(tb_ac_core *c, const tb_ac_job *job, int64_t before) {
         has_doubts |= m->column_doubts.data[m->tile.column + i];
     tb_ac_view view = d->to.is_local ? tb_ac_open(c, d->to.local, "the destination", TB_AC_BLOCK)
                                      : (tb_ac_view){0};
-    FOR_RUNS(at, &l, &w) {
+    FOR_RUNS(&l, &w) {
         if (c->has_data && !at.column)
             values = convert_row(c, m, at.row, scales);
         uint8_t origin = origin_of_run(c, m, &at, has_doubts);

@@ -30,7 +30,7 @@ blames() {
     run -0 --separate-stderr tilebench check --ascendc AddCustom/ --expect 'x + y' --target ascend910b2 \
         --dtype f16 --effort 0.15
     [[ ${lines[0]} =~ ^add_custom:\ the\ kernel\ is\ sound\ in\ [0-9]{3}\ checked\ runs\ on\ ascend910b2$ ]]
-    run -0 tilebench test --ascendc AddCustom AddCustom/cases.json
+    run -0 tilebench test --ascendc AddCustom AddCustom/cases.json --spec none
     [[ $output == *'compared with the built-in add'* && $output == *'2 passed, 0 failed'* ]]
     run -1 tilebench test --ascendc AddCustom AddCustom/cases.json --expect 'x - y'
     tilebench sweep --ascendc AddCustom --cases AddCustom/cases.json --default cores=3 --estimate -o run.jsonl
@@ -56,7 +56,7 @@ blames() {
     run -0 tilebench plan --ascendc AddCustom/ --dtype f16 --shape 1M --cores 4 --ub 6K --json
     jq -e '.block_dim == 4 and .tiling_key == 0 and .estimate_us > 0 and .ub_bytes == 6144 and
         .tiling_data == {totalLength: 1048576, coreLength: 262144, tileLength: 512}' <<<"$output"
-    run -0 tilebench plan --ascendc AddCustom/ --dtype f16 --shape 64+32
+    run -0 tilebench plan --ascendc AddCustom/ --dtype f16 --shape 64+32 --spec none
     [[ $output == *'infeasible: the tiling function refuses it'* ]]
     run -0 tilebench plan --ascendc AddCustom/ --dtype f16 --shape 4K --cores 1,2
     [[ $(grep -c ' us ' <<<"$output") -eq 2 ]]

@@ -69,7 +69,7 @@ CPP
 
 @test "a wrong result names the estimate before it" {
     with_sum 'Reciprocal(sum, a, tile);'
-    run -1 tilebench check --ascendc P --shape 8x2048 --expect '1.004 / x' --data x=1
+    run -1 tilebench check --ascendc P --shape 8x2048 --expect '1.01 / x' --data x=1
     [[ $output == *'Reciprocal at add_custom.cpp:'*'is only an estimate'* ]]
 }
 

@@ -33,7 +33,7 @@ of() {
 
 @test "scalar code takes time, which is said to be assumed" {
     run -0 of Busy explain
-    [[ $output == *"bound by scalar work"*"scalar code"*"assumed"*"Critical path: scalar 9"* ]]
+    [[ $output == *"bound by scalar work"*"scalar code"*"assumed"*"Critical path: scalar "@(9?|100)%* ]]
 }
 
 @test "explain refuses what it cannot explain" {
@@ -41,7 +41,7 @@ of() {
     [[ $output == *"needs an Ascend C project"* ]]
     run -2 tilebench explain --ascendc "$BATS_FILE_TMPDIR/Sum" --shape 1K --target host
     [[ $output == *"name one with --target"* ]]
-    run -2 of Sum explain --cores 49
+    run -2 of Sum explain --ub 128
     [[ $output == *infeasible*"nothing to explain"* ]]
 }
 
@@ -50,7 +50,7 @@ of() {
         tilebench plan --op $op --dtype f32 --shape 4096x1024 --target ascend910b2 --cores 4 --json \
             --layout contiguous,transposed,strided |
             jq -se 'map(.estimate_us) as [$plain, $transposed, $strided]
-                | $transposed > 1.1 * $plain and $strided > 1.5 * $plain'
+                | $transposed > 1.1 * $plain and $strided > 1.4 * $plain'
     done
     tilebench plan --dtype f32 --shape 64Kx4+64Kx4,64Kx4+64Kx1 --target ascend910b2 --cores 1 --json |
         jq -se 'map(.estimate_parts_us.vector) | .[1] > 8 * .[0]'

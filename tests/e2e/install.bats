@@ -83,15 +83,17 @@ END
     nm -D --defined-only -j "$PREFIX/lib/libtilebench.so" | sort >exported
     # The names in plugin.h are the command's.
     grep -rhzoP --exclude=plugin.h '(?m)^(ACL|TB|TB_AC)_API [^(;]*?\K\w+(?=\()' "$PREFIX/include" |
-        tr '\0' '\n' | sort >declared
-    diff declared exported
+        tr '\0' '\n' >declared
+    # Only our host headers, and the code that tilebench adds to a kernel, call these.
+    printf '%s\n' tb_host_tile_matmul tb_trace_line __wrap___sanitizer_cov_trace_pc >>declared
+    diff <(sort declared) exported
     grep -qx aclnnStack exported
 }
 
 @test "the static library's names cannot clash with a program's" {
     not_under_sanitizers "they add names"
     nm -g --defined-only -j "$PREFIX/lib/libtilebench.a" >names
-    run -1 grep -Ev '^(tb_|acl|\.gomp|$)|:$' names
+    run -1 grep -Ev '^(tb_|acl|\.gomp|__wrap___sanitizer_cov_trace_pc$|$)|:$' names
 }
 
 @test "the installed command sweeps and reports, and does not know where its sources were" {
@@ -122,7 +124,7 @@ END
     [[ $(completions sweep --dtype = f16,bf) == f16,bf16 ]]
     [[ $(completions sweep --path =) == "staged direct" ]]
     [[ $(completions sweep --layout contiguous,t) == contiguous,transposed ]]
-    [[ $(completions compare --by til) == tile ]]
+    [[ $(completions compare --by til) == "tile tiling" ]]
     [[ $(completions list p) == policies ]]
     [[ -z $(completions compare run) ]]
 }

@@ -76,6 +76,7 @@ anchors() {
     follow docs/cases.md
     follow docs/debugging.md
     follow docs/policies.md
+    follow docs/explain.md
 }
 
 @test "the page on checking an operator prints what it shows" {

@@ -37,7 +37,7 @@ setup_file() {
     run -0 tilebench test --ascendc Fused Fused/cases.json
     tilebench sweep --ascendc Fused "${SHAPE[@]}" --cube-tiling usual,small-blocks --estimate -o run.jsonl
     jq -se 'map(select(.estimate_us > 0) | .cube_tiling) == ["usual", "small-blocks"]' run.jsonl
-    tilebench trace --ascendc Fused "${SHAPE[@]}" --estimate -o trace.json
+    tilebench trace --ascendc Fused "${SHAPE[@]}" -o trace.json
     grep -q fixpipe trace.json
     run -0 tilebench run --ascendc Fused "${SHAPE[@]}"
     refused "only with 'new ascendc'" new op mine --matmul

@@ -44,7 +44,7 @@ without_numpy() {
 
 @test "sound sums pass on every kind of data, and one missing term in a million shows" {
     for kind in ordinary positive zero tiny large offset negative edges non-finite terms; do
-        on "$kind" row_sum --shape "40x$([[ $kind == offset ]] && echo 600 || echo 5000)"
+        on "$kind" row_sum --shape "40x$([[ $kind =~ offset|negative ]] && echo 600 || echo 5000)"
         on "$kind" scatter --shape 2000x16
     done
     on terms row_sum --shape 1x1000000

@@ -188,7 +188,7 @@ static void following_advice_gives_what_it_promised(void **state) {
             print_message("%s\n", explanation.advice[k].change);
         if (!advice)
             fail_msg("no advice has '%s'", cases[i].advice);
-        double promised = advice->estimate_us;
+        double promised = advice ? advice->estimate_us : before;
         assert_true(promised < before);
         expect_near(explain(cases[i].after).total_us, promised, 0.04);
         assert_null(advice_with(cases[i].advice));

@@ -5,6 +5,7 @@
 
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 struct CMUnitTest {
     const char *name;
@@ -18,6 +19,7 @@ struct CMUnitTest {
     ((condition) ? (void)0 : fail_msg("%s:%d: %s", __FILE__, __LINE__, #condition))
 #define assert_false(condition) assert_true(!(condition))
 #define assert_int_equal(a, b) assert_true((a) == (b))
+#define assert_memory_equal(a, b, bytes) assert_true(!memcmp(a, b, bytes))
 #define assert_in_range(value, low, high) assert_true((value) >= (low) && (value) <= (high))
 
 static inline int run_all(const struct CMUnitTest *tests, size_t count) {

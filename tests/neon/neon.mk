@@ -3,6 +3,7 @@
 NEON_TESTS   := $(VECTOR_TESTS:%=$(BUILD)/%.qemu)
 NEEDS_LIBS   := $(shell grep -lE '<(hwloc|ini)\.h>' $(LIB_SOURCES))
 NEON_OBJECTS := $(filter-out $(call objects,$(NEEDS_LIBS) $(filter kernels/acl/% kernels/ascendc/%,$(LIB_SOURCES))),$(LIB_OBJECTS)) \
+                $(call objects,kernels/acl/allocations.c kernels/acl/order.c) \
                 $(call objects,tests/support/guarded.c tests/support/rows.c tests/neon/machine.c)
 
 .PHONY: test-neon neon-tests

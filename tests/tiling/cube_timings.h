@@ -14,7 +14,7 @@ typedef struct {
     int use;
     double us;
     tb_mnk size;
-    int cores;
+    int64_t cores;
     const char *stored; /* for A and B: N as written, or T transposed */
     tb_mnk block;       /* where it is known; otherwise auto's stands in */
     bool one_step;      /* each copy to L1 is of one block */

@@ -68,9 +68,14 @@ static int64_t partial_at(const tb_block_walk *walk, int core, const tb_block *b
 
 tb_block_walk tb_walk_blocks(const tb_footprint *footprint, const tb_plan *plan, int core) {
     tb_box box = tb_box_of(plan, core);
-    return (tb_block_walk){
-        &footprint->matmul, plan, core, box.steps.start, box.steps.start + box.steps.length,
-        tiles_in(&box)};
+    tb_mnk tiles = tiles_in(&box);
+    bool is_empty = tiles.m < 1 || tiles.n < 1 || tiles.k < 1;
+    return (tb_block_walk){&footprint->matmul,
+                           plan,
+                           core,
+                           box.steps.start,
+                           box.steps.start + (is_empty ? 0 : box.steps.length),
+                           is_empty ? (tb_mnk){1, 1, 1} : tiles};
 }
 
 bool tb_next_block(tb_block_walk *walk, tb_block *block) {
@@ -110,7 +115,7 @@ int64_t tb_later_partial(const tb_block_walk *walk, const tb_block *block, int l
 int64_t tb_matmul_workspace_bytes(const tb_footprint *footprint, const tb_plan *plan) {
     for (int core = 1; core < plan->cores; core++) {
         tb_box box = tb_box_of(plan, core);
-        if (box.k.start || box.steps.start % tiles_of(&box.k))
+        if (box.k.start || box.steps.start % tb_max(tiles_of(&box.k), 1))
             return TB_SUM_BYTES * core_room(&footprint->matmul, plan) * plan->cores;
     }
     return 0;

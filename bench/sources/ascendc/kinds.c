@@ -189,7 +189,7 @@ static void write_packing(FILE *out, const token *before, const token *t) {
  * namespace of its operands. */
 static void separate(unit *cube, const declarations *all, const char *messages) {
     for (declaration *d = all->items; d != all->items + all->count; d++)
-        if (!d->is_reached || !strncmp(d->scope, "::std", 6))
+        if (!d->is_reached || !strcmp(d->scope, "::std"))
             replace(d->first, d->last, format_text("%s", ""));
         else if (d->body)
             replace(d->last, d->last, format_text("}"));

@@ -81,9 +81,9 @@ typedef struct tb_plan {
     bool dynamic;     /* cores take the next tile from a shared counter; the shares are nominal */
     int room;         /* set by tilebench: tb_plan_add stores no more shares than this, unless 0 */
     int64_t excess;   /* and counts the rest here, which makes the plan faulty */
-    union {
-        tb_share
-            *columns; /* set by tilebench for a row operator, whose `shares` are rows; else NULL */
+    __extension__ union {
+        /* Set by tilebench for a row operator, whose `shares` are rows; else NULL. */
+        tb_share *columns;
         tb_share *later_sides[4]; /* a matmul has four; not for policies */
     };
     int order;            /* in which a matmul's core takes its blocks; not for policies */

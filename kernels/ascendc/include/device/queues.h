@@ -34,7 +34,7 @@ constexpr tb_ac_hop hop_of(AscendC::TPosition from, AscendC::TPosition to) {
     using P = AscendC::TPosition;
     uint8_t filler = from == P::GM ? TB_PIPE_MTE2 : TB_PIPE_MTE1;
     switch (memory_at(position_of(from, to))) {
-    case TB_L1: return {TB_PIPE_MTE2, from == P::GM ? TB_PIPE_MTE1 : TB_PIPE_MTE3};
+    case TB_L1: return {TB_PIPE_MTE2, uint8_t(from == P::GM ? TB_PIPE_MTE1 : TB_PIPE_MTE3)};
     case TB_L0C: return {TB_PIPE_M, __CCE_AICORE__ <= 200 ? TB_PIPE_V : TB_PIPE_FIX};
     case TB_FIXBUF: return {TB_PIPE_FIX, TB_PIPE_FIX};
     case TB_UB: break;

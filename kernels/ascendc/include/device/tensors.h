@@ -99,10 +99,11 @@ constexpr tb_memory memory_at(AscendC::TPosition position) {
  * the toolkit's own member. */
 struct Placed {
     struct LogicPos {
-        void operator=(uint8_t number) {
+        LogicPos &operator=(uint8_t number) {
             auto *tensor = (Placed *)((char *)this - offsetof(Placed, position));
             tensor->place(AscendC::TPosition(number), tensor->address(), tensor->local.bytes,
                           Site());
+            return *this;
         }
         operator uint8_t() const {
             return uint8_t(position);
