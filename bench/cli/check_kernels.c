@@ -145,8 +145,8 @@ static void show_what_was_left_out(const tb_op *op, const search_result *r) {
             "  It fails at the shape %s, which was a guess; --shape or a spec makes that count.\n",
             r->failed_guess);
     if (r->not_followed)
-        puts("  It was not followed to its end past 2^32 elements, which takes long; a --shape of "
-             "that size does it.");
+        puts("  It was not followed to its end past 2^32 elements, for lack of time or memory; a "
+             "--shape of that size tries again.");
 }
 
 static void show_chips(const search_request *request) {

@@ -154,6 +154,8 @@ static case_verdict try_smaller(void *state, const extents *at) {
     shrinking *k = state;
     steered_case c = k->c;
     c.at = *at;
+    c.expected_work =
+        (int64_t)((double)c.expected_work * product_of(at) / fmax(product_of(&k->c.at), 1));
     return k->s->work > k->most_work ? CASE_HANGS : still_fails(k, c) ? CASE_FAULTY : CASE_SOUND;
 }
 

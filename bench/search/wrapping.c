@@ -5,7 +5,10 @@
 static const outcome *probe(steering *s, steered_case c, probe_kind kind) {
     c.probe = kind;
     show_progress(s);
-    return run_batch(s, &c, 1);
+    const outcome *o = run_batch(s, &c, 1);
+    if (o->verdict == TRIAL_UNABLE) /* for lack of addresses */
+        s->result->not_followed = 1;
+    return o;
 }
 
 /* A case that has passed, and the letter by which it grows. */

@@ -69,16 +69,19 @@ COMPARISON_HOOKS(2, uint16_t)
 COMPARISON_HOOKS(4, uint32_t)
 COMPARISON_HOOKS(8, uint64_t)
 
-/* `cases` holds their count, their width, and then the values. */
-HOOK(__sanitizer_cov_trace_switch, uint64_t value, const uint64_t *cases) {
+/* `table` holds the count of cases, their width, and then the values. */
+HOOK(__sanitizer_cov_trace_switch, uint64_t value, void *table) {
+    const uint64_t *cases = table;
     for (uint64_t i = 0; i < cases[0]; i++)
         compare((const char *)CALLER + i, cases[2 + i], value, true);
 }
 
 /* Real numbers say nothing of sizes. */
-HOOK(__sanitizer_cov_trace_cmpf, void) {
+HOOK(__sanitizer_cov_trace_cmpf, float a, float b) {
+    (void)a, (void)b;
 }
-HOOK(__sanitizer_cov_trace_cmpd, void) {
+HOOK(__sanitizer_cov_trace_cmpd, double a, double b) {
+    (void)a, (void)b;
 }
 
 HOOK(__sanitizer_cov_trace_pc, void) {

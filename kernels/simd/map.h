@@ -174,7 +174,8 @@ typedef struct {
 } repeated;
 
 INLINE void repeat(kernel f, const char *from, repeated *number) {
-    UNROLLED_FOR (int v = 0; v < f.in_size / f.out_size; v++)
+    const int count = f.in_size / f.out_size;
+    UNROLLED_FOR (int v = 0; v < count; v++)
         number->v[v] = vec_load_element(f.in_size, from);
 }
 

@@ -39,7 +39,8 @@ setup_file() {
     jq -se 'map(select(.estimate_us > 0) | .cube_tiling) == ["usual", "small-blocks"]' run.jsonl
     tilebench trace --ascendc Fused "${SHAPE[@]}" -o trace.json
     grep -q fixpipe trace.json
-    run -0 tilebench run --ascendc Fused "${SHAPE[@]}"
+    tilebench sweep --ascendc Fused "${SHAPE[@]}" --repetitions 2 --min-time 1ms -o timed.jsonl
+    jq -se 'any(.status == "ok" and .gbps > 0)' timed.jsonl
     refused "only with 'new ascendc'" new op mine --matmul
 }
 

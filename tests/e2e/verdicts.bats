@@ -63,7 +63,8 @@ everywhere() {
     write_case only_false '.error_threshold = [0, 0]'
     run -1 tilebench test case.json
     run -1 tilebench check --op only_false --dtype f32 --shape 256 --out-dtype f32
-    write_case skips_last '(.. | .shape? // empty) = [4097] | .input_desc[0].type = "int8"'
+    write_case skips_last '(.. | .shape? // empty) = [4097] | .input_desc[0].type = "int8" |
+        .error_threshold = [0.01, 0.05]'
     run -1 tilebench test case.json --tile 256 --cores 1
     [[ $output == *"never written"* ]]
 }

@@ -89,7 +89,7 @@ add_to_kernel() {
     rm -r AddCustom
     add_to_kernel 'if (tilingData.totalLength == 8) setenv("SPOILT", "", 1); else if (getenv("SPOILT")) return;'
     run -0 tilebench check "${ADD[@]}" --dtype f32 --cores 1 --shape 8,16
-    [[ $output == *"passed in a new process"*"sound in 2 checked runs"* ]]
+    [[ $output == *"passed in a new process"*"is sound in "* ]]
 }
 
 @test "the worker starts once, and ends with the command" {
@@ -114,8 +114,8 @@ add_to_kernel() {
     tilebench new ascendc AddCustom
     ulimit -v 8000000
     tilebench sweep "${ADD[@]}" "${QUICK[@]}" --shape 1M
-    run -2 tilebench check "${ADD[@]}" --dtype f32 --cores 1
-    [[ $output == *memory* && $output != *FAULTY* ]]
+    run -0 tilebench check "${ADD[@]}" --dtype f32 --cores 1 --effort 0.1
+    [[ $output == *'not followed'*memory* && $output != *FAULTY* ]]
     refused memory plan "${ADD[@]}" --dtype f32 --shape 4G
 }
 

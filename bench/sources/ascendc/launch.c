@@ -34,8 +34,10 @@ static int add_operand(call_launch *l, worker *w, const tb_call *call, int opera
                                      .bytes = tensor_bytes(t)});
 }
 
+/* A race prepares its operands before any job has asked the tiling function. */
 static bool is_cleared(const ascendc_tiling *tiling, int index) {
-    return tiling->result.clears_outputs || tiling->host->prototype->params[index].is_cleared;
+    return tiling->host &&
+           (tiling->result.clears_outputs || tiling->host->prototype->params[index].is_cleared);
 }
 
 void describe_launch(call_launch *l, worker *w, const tb_call *call, const ascendc_tiling *tiling,
