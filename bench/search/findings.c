@@ -286,6 +286,7 @@ static void add_finding(steering *s, steered_case c, uint64_t fault, const char 
 
 /* The form, with the smallest size that passes in place of each letter that is not free. */
 static char *passing_shapes(steering *s, const form *f) {
+    enum { MOST_TO_VARY = 8192 }; /* elements, since each size then grows in turn */
     static const int sizes[] = {1, 2, 3, 4, 8, 16, 17, 32, 64, 128, 256};
     const specimen *p = s->corpus;
     while (p->c.form != f || !p->passed || !is_telling(&p->c))
@@ -295,7 +296,8 @@ static char *passing_shapes(steering *s, const form *f) {
     for (int i = 0; i < at.rank - 1; i++) { /* or the last block's padding could hide a fault */
         extents larger = at;
         larger.sizes[i] = tb_max(at.sizes[i], 64);
-        at = try_sizes(&k, &larger) == CASE_SOUND ? larger : at;
+        if (product_of(&larger) <= MOST_TO_VARY && try_sizes(&k, &larger) == CASE_SOUND)
+            at = larger;
     }
     for (int i = at.rank; i--;) {
         int64_t least = at.sizes[i], before = least;

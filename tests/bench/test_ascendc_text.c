@@ -107,6 +107,7 @@ static void definitions_have_their_scopes(void **state) {
         assert_int_equal(found.names.count, 1);
         assert_string_equal(found.names.items[0], cases[i][1]);
         words_free(&found.names);
+        places_free(&found.places);
         unit_free(&u);
     }
 }

@@ -265,6 +265,8 @@ goes_wrong_after() {
 @test "a missing family of calls is named, whichever error comes first" {
     sed -i '3a Unknown first;\nMc2InitTiling second;' $HOST
     refused "$HOST:5: error[unsupported]: tilebench lacks communication between chips" check "${PROJECT[@]}"
+    sed -i '3a #include "tiling/hccl/hccl_tiling.h"' $HOST
+    refused "$HOST:4: error[unsupported]: tilebench lacks communication" check "${PROJECT[@]}"
 }
 
 @test "a constant in the tiling function is the host's copy, and one may depend on the dtype" {

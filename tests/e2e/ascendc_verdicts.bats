@@ -171,6 +171,6 @@ assert len(failures) == int(sys.argv[1]) and "A<&>/op_kernel" in failures[0].fir
 
 @test "each way through a kernel gets each kind of data" {
     before_add 'if (count == 45)\nMaxs(x, x, T(-100), count);\n'
-    run -1 tilebench "${CHECK[@]}" --expect x+y --cores 1 --effort 0.2 --json
+    run -1 tilebench "${CHECK[@]}" --expect x+y --cores 1 --set TILE_NUM=1 --effort 0.2 --json
     jq -se '.[0].flags | test("--data-kind (negative|large)")' <<<"$output"
 }

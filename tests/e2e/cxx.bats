@@ -48,6 +48,10 @@ build_with() {
     done
 }
 
+@test "empty braces are a call's parameters" {
+    build_with 'DataCopy(x, GlobalTensor<half>(), DataCopyParams(), {});'
+}
+
 @test "any other error is the compiler's own, at the user's line" {
     run -2 build_with 'misspelt(x);'
     [[ $output == *"k.cpp:4:"*misspelt* && $output != *unsupported* ]]

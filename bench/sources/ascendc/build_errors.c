@@ -110,7 +110,8 @@ static word_list errors_in(const char *messages, const char *headers) {
 }
 
 static char *missing_family(const char *cause) {
-    autofree char *name = quoted_name(cause);
+    bool is_header = matches(cause, "*hccl*.h*@(No such file|file not found)*");
+    autofree char *name = is_header ? format_text("Hccl") : quoted_name(cause);
     for (size_t i = 0; i < COUNT_OF(FAMILIES); i++)
         if (is_in(FAMILIES[i].names, name))
             return format_text("tilebench lacks %s, such as %s", FAMILIES[i].what, name);

@@ -102,7 +102,7 @@ struct Placed {
         LogicPos &operator=(uint8_t number) {
             auto *tensor = (Placed *)((char *)this - offsetof(Placed, position));
             tensor->place(AscendC::TPosition(number), tensor->address(), tensor->local.bytes,
-                          Site());
+                          Site::here());
             return *this;
         }
         operator uint8_t() const {

@@ -50,11 +50,14 @@ namespace tilebench {
 #define TILEBENCH_MANUAL_SYNC 0
 #endif
 
-/* As a default argument, the line of the call. */
+/* It has no default constructor, so that a user's `{}` is never taken for one. */
 class Site {
   public:
-    explicit Site(const char *file = __builtin_FILE(), int line = __builtin_LINE())
-        : file_(file), line_(line) {
+    explicit Site(const char *file, int line) : file_(file), line_(line) {
+    }
+    /* As a default argument, the line of the call. */
+    static Site here(const char *file = __builtin_FILE(), int line = __builtin_LINE()) {
+        return Site(file, line);
     }
     tb_ac_site operator()(tb_ac_call call) const {
         return {file_, line_, call, 0, TILEBENCH_MANUAL_SYNC};
@@ -64,7 +67,7 @@ class Site {
     const char *file_;
     int line_;
 };
-#define TB_AC_HERE ::tilebench::Site at = ::tilebench::Site()
+#define TB_AC_HERE ::tilebench::Site at = ::tilebench::Site::here()
 
 template <bool condition> using If = std::enable_if_t<condition, int>;
 
