@@ -8,7 +8,10 @@ install_packages "${BUILD_PACKAGES[@]}" "${TEST_PACKAGES[@]}"
 install_pytorch
 options=(-s -j"$(nproc)" --output-sync=target WERROR=1)
 make "${options[@]}" all
-# The end-to-end tests are one long job, so they start first and the rest runs beside them.
+# All end-to-end tests share one cache, so that the sanitized ones do not compile each kernel again.
+TEST_CACHE=$(mktemp -d)
+export TEST_CACHE
+trap 'rm -rf "$TEST_CACHE"' EXIT
 tests=(test-e2e test-unit test-sanitize test-neon)
 if grep -qw avx2 /proc/cpuinfo && ! grep -qw avx512bw /proc/cpuinfo; then
     tests+=(test-avx512)

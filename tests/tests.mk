@@ -3,7 +3,7 @@
 UNIT_TESTS   := $(patsubst %.c,$(BUILD)/%,$(call sources,tests,test_*.c))
 VECTOR_TESTS := $(basename $(notdir $(wildcard tests/kernels/test_simd_*.c)))
 TEST_SUPPORT := $(call objects,$(call sources,tests/support,*.c))
-E2E_TESTS    ?= tests/e2e
+E2E_TESTS    ?= $(wildcard tests/e2e/*.bats)
 
 .PHONY: test test-unit test-e2e test-sanitize lint format
 
@@ -17,8 +17,10 @@ test-unit: $(UNIT_TESTS:%=%.run) ## run the unit and property tests
 E2E_OPTIONS := $(if $(SANITIZE),SANITIZE=$(SANITIZE) UBSAN_OPTIONS=exitcode=99 \
                    ASAN_OPTIONS=exitcode=99:verify_asan_link_order=0:detect_leaks=0)
 
-test-e2e: all ## run the command as a user would
-	$(E2E_OPTIONS) BUILD=$(abspath $(BUILD)) bats $(E2E_TESTS)
+test-e2e: $(E2E_TESTS:%=%.run) ## run the command as a user would
+
+%.bats.run: %.bats all
+	$(E2E_OPTIONS) BUILD=$(abspath $(BUILD)) bats $<
 
 test-sanitize: ## run all those tests under ASan and UBSan
 	$(MAKE) BUILD=$(BUILD)/sanitize SANITIZE=address,undefined CFLAGS='-O1 -g1' test

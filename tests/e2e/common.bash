@@ -5,7 +5,7 @@ ROOT=$(cd "$BATS_TEST_DIRNAME/../.." && pwd)
 BUILD=${BUILD:-$ROOT/build}
 PATH=$BUILD:/usr/bin:$PATH # Debian's python3 has its NumPy
 unset TILEBENCH_PLUGIN_PATH
-export TILEBENCH_CACHE=$BATS_SUITE_TMPDIR/cache
+export TILEBENCH_CACHE=${TEST_CACHE:-$BATS_SUITE_TMPDIR/cache}
 
 setup() {
     cd "$BATS_TEST_TMPDIR" || return

@@ -137,7 +137,7 @@ repeats() {
 }
 
 @test "the ready sweep for a project gives a page that admits what was not compared" {
-    export BUILD TILEBENCH_CACHE=$PWD/cache
+    export BUILD
     tilebench new ascendc mine
     rm mine/spec.py
     run -0 "$ROOT/scripts/sweep-ascendc.sh" mine --shape 1999 --dtype f16 "${QUICK[@]}" -o run.jsonl
