@@ -17,13 +17,22 @@
 
 enum { MOST_LINES_SHOWN = 12 };
 
+/* `plan` shows more, but takes no other data or tolerance. */
+static bool are_usual(const criteria *c) {
+    return c->data == DATA_FINITE && c->seed == USUAL_CRITERIA.seed && isnan(c->absolute) &&
+           isnan(c->relative);
+}
+
 static void show_finding(const finding *f) {
     const tb_fault *fault = &f->diagnostic.fault;
     autofree char *flags = axes_flags(&f->workload, &f->configuration);
     autofree char *more = judging_flags(&f->criteria);
-    printf("\n%s\n  see it: tilebench ", f->reason);
+    printf("\n%s\n", f->reason);
+    if (has_tiling_function(f->workload.op) && f->criteria.data != DATA_FINITE)
+        printf("  data: %s, as docs/spec.md describes it\n", data_kind_name(f->criteria.data));
+    printf("  see it: tilebench ");
     if (has_tiling_function(f->workload.op))
-        printf("plan %s%s\n", flags, more);
+        printf("%s %s%s\n", are_usual(&f->criteria) ? "plan" : "check", flags, more);
     else
         printf("trace %s%s --dump %d:%" PRId64 "\n", flags, more, (int)tb_max(fault->core, 0),
                tb_max(fault->tile, 0));
@@ -93,13 +102,6 @@ static json_t *keys_not_run(const search_result *r) {
     return keys;
 }
 
-static bool left_nothing_out(const search_result *r) {
-    bool keys_ran = true;
-    for (size_t i = 0; i < r->key_count; i++)
-        keys_ran &= r->keys[i].has_run;
-    return keys_ran && !r->uncompared && !r->line_count && !r->has_doubt && !r->failed_attrs;
-}
-
 static void show_lines_not_run(const search_result *r) {
     autofree char *lines = NULL;
     for (size_t i = 0; i < (size_t)tb_min((int64_t)r->line_count, MOST_LINES_SHOWN); i++) {
@@ -145,8 +147,8 @@ static void show_what_was_left_out(const tb_op *op, const search_result *r) {
             "  It fails at the shape %s, which was a guess; --shape or a spec makes that count.\n",
             r->failed_guess);
     if (r->not_followed)
-        puts("  It was not followed to its end past 2^32 elements, for lack of time or memory; a "
-             "--shape of that size tries again.");
+        puts("  Sizes past 2^32 elements were not fully checked, for lack of time or memory; give "
+             "one with --shape.");
 }
 
 static void show_chips(const search_request *request) {
@@ -178,8 +180,8 @@ static void show_kernel(const search_request *request, const search_result *r) {
     if (!r->checked && !r->too_large)
         printf("%s: the kernel could not run in any case: %s\n", name, r->why_not.message);
     else if (r->infeasible)
-        printf("  and infeasible in %" PRId64 " case%s, such as: %s\n", r->infeasible,
-               plural(r->infeasible), r->why_not.message);
+        printf("  %" PRId64 " other case%s could not run, which is no fault. One reason: %s\n",
+               r->infeasible, plural(r->infeasible), r->why_not.message);
     if (r->checked)
         show_what_was_left_out(op, r);
     if (r->timed_out)

@@ -103,6 +103,10 @@ int exec_command(int argc, char **argv) {
         "Runs your own script, program or tests as if the toolkit and a chip were there, and "
         "checks every launch. Exits with 1 after a fault, and otherwise as the command did.");
     deployment d = {given_projects(), plugin_flags(), target ? chip_named(target) : NULL, chosen};
+    const ascendc_options *o = given_projects();
+    if (o->spec || o->like || o->expectations.count || o->data.count)
+        die("under exec your program makes the data and compares the results, so --spec, --expect, "
+            "--like and --data are for check");
     tb_error error;
     if (built) {
         json_decref(words);

@@ -72,7 +72,7 @@ static void print_view(const analysis *a, const step_view *view, size_t most) {
     table t = step_table(view, a, most);
     table_print(&t, stdout);
     if (rows > most)
-        printf("%zu more; --by %s shows all.\n", rows - most, view->name);
+        printf("%zu more; --by %s --top %zu shows all.\n", rows - most, view->name, rows);
     if (view->note)
         puts(view->note);
 }

@@ -93,8 +93,9 @@ void show_explanation(const trial *t) {
     tb_estimate now = trial_estimate(t);
     printf("\nEstimated, not measured: %s, bound by %s.\n", show_us(now.total_us).text,
            now.bottleneck);
-    printf("  launch %s, memory %s, slowest core %s; block dim %d\n", show_us(now.launch_us).text,
-           show_us(now.memory_us).text, show_us(now.core_us).text, trial_counts(t).cores_used);
+    printf("  launch %s, memory %s, slowest core %s, which overlap; block dim %d\n",
+           show_us(now.launch_us).text, show_us(now.memory_us).text, show_us(now.core_us).text,
+           trial_counts(t).cores_used);
     if (e->line_count) {
         puts("\nThe slowest core, by line");
         show_lines(e, now.core_us);

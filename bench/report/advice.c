@@ -181,8 +181,11 @@ static void put_card(document *d, const survey *s, const operator_summary *op) {
                     : is_sure                      ? "good for most"
                                                    : "probably good";
     }
+    bool has_other_cores =
+        tiles_itself(c->worst) && f->baseline && f->baseline->cores != c->worst->cores;
+    field_set other_cores = has_other_cores ? FIELD(cores) : 0;
     put(d, "card", op->name, op->slug, tone, certainty,
-        choice_text(c->worst, f->choices | contender_fields(c->worst)));
+        choice_text(c->worst, f->choices | contender_fields(c->worst) | other_cores));
     const tb_policy *known = tb_policy_find(c->worst->policy);
     if (tiles_itself(c->worst))
         put(d, "gloss", "the operator's own tiling function");

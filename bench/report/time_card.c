@@ -12,13 +12,12 @@ static const char *microseconds_text(double us) {
 }
 
 static void put_lines(document *d, const point *p) {
-    put_table(d, "ttb", "Line", "Call", "Of the critical path");
+    put_table(d, "ttb", "Line", "Call", "On the slowest core's critical path");
     for (int i = 0; i < tb_min(p->lines.count, SHOWN_LINES); i++) {
         const line_time *l = &p->lines.each[i];
         if (l->critical_us > 0)
             put_row(d, textf("%s:%d", basename(l->file), l->line),
-                    textf("%s on %s", l->call, l->pipe),
-                    textf("%.0f%%", 100 * l->critical_us / p->estimate_us));
+                    textf("%s on %s", l->call, l->pipe), microseconds_text(l->critical_us));
     }
     put(d, "/table");
 }

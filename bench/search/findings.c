@@ -229,14 +229,15 @@ static case_verdict try_sizes(void *state, const extents *at) {
                                     : CASE_INFEASIBLE;
 }
 
-/* Only in the user's own letters. */
+/* Only in the user's own letters, and not for a fault that needs other data. */
 static size_rule rule_for(steering *s, steered_case c) {
     enum { REQUESTS = 200 };
     const letters *l = &c.form->letters;
     bool is_users = c.form->kind == FORM_STATED && l->count && l->count <= MOST_LISTED_LETTERS;
     for (int i = 0; i < l->count; i++)
         is_users &= isupper((unsigned char)l->names[i]) != 0;
-    if (!is_users || !c.form->passed)
+    const criteria *asked = &s->request->criteria;
+    if (!is_users || !c.form->passed || c.data != asked->data || c.seed != asked->seed)
         return (size_rule){""};
     shrinking k = {s, c, .most_work = s->work + 2 * (int64_t)SHRINKING_WORK};
     size_t count;
@@ -244,6 +245,15 @@ static size_rule rule_for(steering *s, steered_case c) {
     for (size_t i = 0, most_work = s->work + SHRINKING_WORK; i < count; i++)
         if ((cells[i].chosen &= s->work < (int64_t)most_work))
             cells[i].verdict = try_sizes(&k, &cells[i].at);
+    /* The smallest failing case and its neighbours give a bound its place. */
+    for (int i = -1; i < c.at.rank; i++) {
+        size_cell near = {c.at, true};
+        if (i >= 0 && --near.at.sizes[i] < 1)
+            continue;
+        near.verdict = i < 0 ? CASE_FAULTY : try_sizes(&k, &near.at);
+        cells = or_die(reallocarray(cells, count + 1, sizeof *cells));
+        cells[count++] = near;
+    }
     return find_size_rule(l, cells, count, CASE_FAULTY, (size_trier){try_sizes, &k}, 1 << 17);
 }
 

@@ -125,6 +125,21 @@ static void propose_each_kind(steering *s, steered_case c) {
             propose(s, c);
 }
 
+/* An input of a few elements may miss what a kind of data is there to show. */
+static void propose_more_draws(steering *s, steered_case c) {
+    enum { FEW = 16, DRAWS = 8 };
+    const shape_list *shapes = &c.form->workload.shapes;
+    bool has_few = elements_of(&c) < FEW;
+    for (int i = 0; i < shapes->count; i++)
+        has_few |= product_of(&shapes->each[i]) < FEW;
+    for (int n = 1; has_few && n < DRAWS; n++) {
+        c.seed++;
+        for (c.data = 0; c.data < DATA_KIND_COUNT; c.data++)
+            if ((kinds_to_try(s) & (1 << DATA_LARGE | 1 << DATA_EDGES)) >> c.data & 1)
+                propose(s, c);
+    }
+}
+
 void propose_data_for_paths(steering *s) {
     for (size_t i = 0; i < s->corpus_count; i++)
         if (s->corpus[i].opens_path && elements_of(&s->corpus[i].c) <= 2 * USUAL_MOST)
@@ -140,6 +155,8 @@ void propose_data_and_cores(steering *s) {
                 continue;
             steered_case c = p->c;
             propose_each_kind(s, c);
+            if (s->request->keeps_shapes && s->request->criteria.data == DATA_FINITE)
+                propose_more_draws(s, c);
             int all = c.configuration->job.tiling.cores;
             const int cores[] = {1, 3, all * 5 / 6};
             for (size_t i = 0; i < COUNT_OF(cores); i++)

@@ -81,6 +81,14 @@ typedef struct {
 bool search_run(const search_request *request, search_result *result, tb_error *error);
 void search_result_free(search_result *r);
 
+/* Without a fault, this makes the verdict "sound". */
+static inline bool left_nothing_out(const search_result *r) {
+    bool keys_ran = true;
+    for (size_t i = 0; i < r->key_count; i++)
+        keys_ran &= r->keys[i].has_run;
+    return keys_ran && !r->uncompared && !r->line_count && !r->has_doubt && !r->failed_attrs;
+}
+
 static inline bool is_faulty(const search_result *r) {
     return r->finding_count && !r->fails_on_guesses;
 }

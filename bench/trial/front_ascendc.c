@@ -239,6 +239,9 @@ static void explain_mismatch(trial *t, const run *r) {
         t->diagnostic = *blamed;
         m->core = blamed->fault.core;
     }
+    if (!t->diagnostic.hint && r->data == DATA_LARGE && t->mismatches.non_finite)
+        t->diagnostic.hint = "a step may overflow its dtype; compute it in f32, or bound the "
+                             "inputs with the spec's ranges";
     const char *more = blames ? blamed->fault.detail.message : "";
     tb_fail(detail, "%s%s%s", wrong.message, *more ? ": " : "", more);
 }

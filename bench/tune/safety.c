@@ -139,10 +139,8 @@ safety_verdict check_safety(safety *s, const ascendc_op *op, const configuration
         return UNCHECKED;
     }
     *words = format_text("%s in %" PRId64 " runs over %s%s",
-                         r->uncompared || r->line_count || r->is_cut_short || r->timed_out
-                             ? "no fault found"
-                             : "sound",
-                         r->checked, op->spec.path ? "the spec's sizes" : "all sizes",
+                         left_nothing_out(r) ? "sound" : "no fault found", r->checked,
+                         op->spec.path ? "the spec's sizes" : "all sizes",
                          r->uncompared ? ", but some outputs have no reference" : "");
     return SAFE;
 }

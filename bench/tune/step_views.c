@@ -93,7 +93,7 @@ static char *matmul_cells(const analysis *a, size_t row) {
                               percent(fmax(m->cube_us, m->memory_us), g->median_us), roof_name(m));
     if (m->rival) {
         autofree char *rival = listed_shapes(m->rival->inputs);
-        append_text(&cells, "", "%.2f times as long as %.200s, which costs %s in all",
+        append_text(&cells, "", "%.2f times as long as %.200s; matching that would save %s",
                     g->median_us / m->rival->median_us, rival, show_us(m->gain_us).text);
     }
     return cells;

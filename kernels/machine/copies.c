@@ -56,8 +56,11 @@ static void spend(tb_ac_core *c, tb_memory from, tb_memory to, tb_ac_stretch fir
                   const tb_ac_copy *copy, int64_t gap) {
     int64_t length = length_of(copy);
     tb_region access = {TB_GM, first.at, length, copy->bursts, .stride = length + gap};
-    if (from == TB_GM && first.tensor->global->role == TB_GLOBAL_INPUT && !first.tensor->bytes_out)
+    if (from == TB_GM && first.tensor->global->role == TB_GLOBAL_INPUT &&
+        !first.tensor->bytes_out) {
         access.input = first.tensor->data + first.at;
+        access.input_bytes = first.tensor->global->bytes;
+    }
     if (from == TB_UB || to == TB_UB)
         tb_ac_spend(c, &access);
     else

@@ -38,6 +38,7 @@ typedef struct {
     int64_t at, bytes;      /* of the first burst */
     int64_t bursts, stride; /* from start to start */
     bool cached;            /* global memory that the scalar unit has at hand */
+    int64_t input_bytes;    /* of the tensor that `input` lies in */
     const char *input;      /* the address, if it is in a tensor that the kernel only reads */
 } tb_region;
 
@@ -49,6 +50,7 @@ typedef struct {
     float bytes;           /* between the UB and global memory, in whole blocks */
     float wasted_bytes;    /* that come along with short, strided bursts */
     uint32_t source;       /* a hash of the address, for a copy from an input; else 0 */
+    uint8_t parts;         /* how many such copies that input holds, up to 255; else 0 */
     bool unaligned;        /* in global memory */
     bool contended;        /* another core copies the same 512 bytes at the same time */
     bool assumed;          /* no measurement stands behind `cycles` */

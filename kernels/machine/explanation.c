@@ -282,8 +282,8 @@ static void try_longer_tiles(const study *s) {
     const tb_script *script = s->scripts[0];
     outcome best = {.us = s->launch->estimate.total_us};
     int64_t chosen = 0;
-    for (int64_t times = 2; times < 2 * script->tiles && fits(script->log, 0, (double)times);
-         times *= 2) {
+    int64_t most = script->by_rows ? script->tiles : tb_min(script->tiles, script->to_a_row);
+    for (int64_t times = 2; times < 2 * most && fits(script->log, 0, (double)times); times *= 2) {
         outcome o = try(s, (tb_change){.tile = (double)times});
         if (beats(o.us, best.us)) {
             best = o;
@@ -293,7 +293,7 @@ static void try_longer_tiles(const study *s) {
     if (chosen)
         advise(s, &best, "tile",
                "make the tiles %" PRId64 " times as long, so that copies are longer%s", chosen,
-               script->by_rows ? "; each row keeps its own vector calls" : "");
+               script->by_rows ? ": more rows in each, with their own vector calls" : "");
 }
 
 static void try_cores(const study *s) {

@@ -109,7 +109,14 @@ static void find_loops(tb_script *s) {
             (p->first->kind == TB_CALL_EVENT || p->first->kind == TB_CODE_EVENT))
             p->has |= TB_ELEMENT_LOOPS;
     }
-    s->by_rows = works_by_rows(s);
+    /* An input of which each tile takes a like part, and which runs out first, is one row long. */
+    s->to_a_row = INT64_MAX;
+    for (const tb_place *p = s->places; p < end; p++) {
+        int parts = p->first->cost.parts;
+        if (parts && parts < tb_min(s->tiles, UINT8_MAX) && 2 * p->bytes >= most->bytes)
+            s->to_a_row = tb_min(s->to_a_row, parts);
+    }
+    s->by_rows = works_by_rows(s) || s->to_a_row == 1;
 }
 
 tb_script *tb_script_open(const tb_log *log, const tb_target *target) {

@@ -45,6 +45,7 @@ typedef struct {
     int place_count;
     uint16_t *place_of; /* each event */
     int64_t tiles;      /* how often the line ran that copied most */
+    int64_t to_a_row;   /* how many times longer a tile can get within its row; or INT64_MAX */
     bool by_rows;       /* a longer tile holds more rows, and not longer ones */
     struct tb_replay_memory *memory;
 } tb_script;

@@ -45,7 +45,7 @@ keyed() {
     sed -i 's/tileBlocks = .*/tileBlocks = 1;/' $HOST
     tilebench "${SEARCH[@]}" --cores 1 --effort 0 | jq -e '.not_followed == 1'
     run -0 tilebench check "${PROJECT[@]}" --cores 1 --effort 0
-    [[ $output == *'not followed to its end past 2^32'* ]]
+    [[ $output == *'past 2^32 elements were not fully checked'* ]]
 }
 
 @test "a wrap is found although the tiles are too short to follow a core to its end" {

@@ -174,3 +174,23 @@ assert len(failures) == int(sys.argv[1]) and "A<&>/op_kernel" in failures[0].fir
     run -1 tilebench "${CHECK[@]}" --expect x+y --cores 1 --set TILE_NUM=1 --effort 0.2 --json
     jq -se '.[0].flags | test("--data-kind (negative|large)")' <<<"$output"
 }
+
+@test "a fault that needs other data can be repeated, gets no rule on sizes, and shows in one element" {
+    before_add 'Muls(x, x, T(256), count); Muls(x, x, T(1.f / 256), count);'
+    run -1 tilebench "${CHECK[@]}" --expect x+y --shape MxN
+    [[ $output == *'may overflow'*'data: '* && $output != *'sound when'* ]]
+    run -1 bash -c "$(sed -n '/see it: /{s///p;q}' <<<"$output")"
+    run -1 tilebench "${CHECK[@]}" --expect x+y --shape 1
+}
+
+@test "a rule's bound is the last size that passes" {
+    before_add 'if (count > 1000) return;'
+    run -1 tilebench "${CHECK[@]}" --expect x+y --shape N --cores 1 --set TILE_NUM=1
+    [[ $output == *'sound when N is at most 1000.'* ]]
+}
+
+@test "a case's output is not taken for an input that it lacks" {
+    jq '.[0].input_desc |= .[:1]' AddCustom/cases.json >short.json
+    run -1 tilebench test --ascendc AddCustom short.json
+    [[ $output == *'the case has 1 input, but add_custom takes x+y'* ]]
+}

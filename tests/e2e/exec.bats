@@ -39,6 +39,10 @@ mix() {
     grep -E '^fill_with +ascend910b4 +([12]) +\1 ' <<<"$output"
 }
 
+@test "a reference is refused, since nothing would be compared with it" {
+    refused 'are for check' exec --ascendc "$BATS_FILE_TMPDIR/Mix" --expect x -- true
+}
+
 @test "the command keeps its status, streams, variables and signals" {
     run -5 --separate-stderr env OMP_PLACES=cores tilebench exec -- sh -c 'cat; echo $OMP_PLACES; echo err >&2; exit 5' <<<in
     [[ $output == $'in\ncores' && $stderr == $'err\ntilebench: no kernel was launched' ]]

@@ -25,7 +25,7 @@ view() {
     view "$CSV" type 'map(select(.type == "Add")) == [{type: "Add", kind: "vector", calls: 3, total_us: 1321}]'
     run -0 tilebench profile "$CSV"
     [[ ${lines[0]} == "Time by kind:" && $output == *"cube "*" 9 ms "*"49%"*"vector kernels"* ]]
-    [[ $(tilebench profile "$CSV" --by type --top 2) == *"8 more; --by type shows all."* ]]
+    [[ $(tilebench profile "$CSV" --by type --top 2) == *"8 more; --by type --top 10 shows all."* ]]
     [[ $(tilebench profile "$CSV" --by chain) == "Chains to fuse: none." ]]
     refused "--by 'size' is not kind, type" profile "$CSV" --by size
     tilebench report "$CSV" -o out

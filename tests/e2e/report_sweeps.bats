@@ -143,7 +143,7 @@ repeats() {
     run -0 "$ROOT/scripts/sweep-ascendc.sh" mine --shape 1999 --dtype f16 "${QUICK[@]}" -o run.jsonl
     [[ $output == *"7 of 7 points were compared with nothing"* ]]
     report run.jsonl
-    shows report.md "mine planned for ascend910b2: own (not verified)"
+    grep -E '^### mine planned for ascend910b2: (as it is|[0-9]+ cores?) \(not verified\)' "$(find . -name report.md)"
     run -1 grep -F 'Verified.' seen.txt
 
     "$ROOT/scripts/sweep-ascendc.sh" mine --shape 1999 --dtype f16 --cores 2 --expect 'x + y' \

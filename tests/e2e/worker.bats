@@ -115,7 +115,7 @@ add_to_kernel() {
     ulimit -v 8000000
     tilebench sweep "${ADD[@]}" "${QUICK[@]}" --shape 1M
     run -0 tilebench check "${ADD[@]}" --dtype f32 --cores 1 --effort 0.1
-    [[ $output == *'not followed'*memory* && $output != *FAULTY* ]]
+    [[ $output == *'not fully checked'*memory* && $output != *FAULTY* ]]
     refused memory plan "${ADD[@]}" --dtype f32 --shape 4G
 }
 

@@ -23,6 +23,7 @@ typedef struct {
     bool waits; /* scalar code reads a result, before the last addition */
     int row;    /* elements: each row of a tile has its own additions, and a sum */
     enum { STREAMED, SAME_EACH_TIME, ONCE } second; /* how the second input is copied */
+    int bias; /* elements: the second input is only one row of so many */
 } shape;
 
 static tb_ac_global global_at(uint8_t *address, int64_t byte) {
@@ -100,7 +101,10 @@ static void add(uint8_t *const *addresses, void *context) {
         }
         tb_ac_copy_in(AT(DataCopyPad), t[0], global_at(addresses[0], at), &first);
         if (s->second != ONCE || !k)
-            tb_ac_copy_in(AT(DataCopyPad), t[1], global_at(addresses[1], s->second ? 0 : at),
+            tb_ac_copy_in(AT(DataCopyPad), t[1],
+                          global_at(addresses[1], s->second ? 0
+                                                  : s->bias ? at % (4 * s->bias)
+                                                            : at),
                           &whole);
         if (s->order == BARRIERS)
             tb_ac_barrier(AT(PipeBarrier), TB_ALL_PIPES);
@@ -126,6 +130,8 @@ static tb_estimate run(void (*entry)(uint8_t *const *, void *), void *context, i
     for (int i = 0; i < 3; i++)
         globals[i] =
             (tb_global){"x", i < 2 ? TB_GLOBAL_INPUT : TB_GLOBAL_OUTPUT, TB_F32, NULL, MOST_BYTES};
+    if (entry == add && ((shape *)context)->bias)
+        globals[1].bytes = 4 * ((shape *)context)->bias;
     tb_launch launch = {entry,
                         context,
                         globals,
@@ -168,9 +174,10 @@ static void following_advice_gives_what_it_promised(void **state) {
         {"two buffers, and remove", {1, 4096, 1, 6, .order = QUEUES_AND_BARRIER}, {1, 4096, 2, 6}},
         {"with flags: V_MTE3", {1, 4096, 2, 6, .order = BARRIER_FOR_FLAG}, {1, 4096, 2, 6}},
         {"64 times as long", {2, 128, 2, 1}, {2, 8192, 2, 1}},
-        {"32 times as long, so that copies are longer; each row keeps",
+        {"32 times as long, so that copies are longer: more rows",
          {2, 256, 1, 6, .row = 256},
          {2, 8192, 1, 6, .row = 256}},
+        {"tiles 4 times as long", {2, 128, 2, 1, .bias = 512}, {2, 512, 2, 1, .bias = 512}},
         {"out of the loop",
          {1, 4096, 1, 1, .second = SAME_EACH_TIME},
          {1, 4096, 1, 1, .second = ONCE}},
