@@ -15,12 +15,12 @@ test-unit: $(UNIT_TESTS:%=%.run) ## run the unit and property tests
 # and link the library that has them. Leaks are left to the unit tests, since a command that stops
 # at an error frees nothing.
 E2E_OPTIONS := $(if $(SANITIZE),SANITIZE=$(SANITIZE) UBSAN_OPTIONS=exitcode=99 \
-                   ASAN_OPTIONS=exitcode=99:verify_asan_link_order=0:detect_leaks=0)
+                   ASAN_OPTIONS=exitcode=99:verify_asan_link_order=0:detect_leaks=0:quarantine_size_mb=32)
 
 test-e2e: $(E2E_TESTS:%=%.run) ## run the command as a user would
 
 %.bats.run: %.bats all
-	$(E2E_OPTIONS) BUILD=$(abspath $(BUILD)) bats $<
+	OMP_WAIT_POLICY=passive $(E2E_OPTIONS) BUILD=$(abspath $(BUILD)) bats --timing $<
 
 test-sanitize: ## run all those tests under ASan and UBSan
 	$(MAKE) BUILD=$(BUILD)/sanitize SANITIZE=address,undefined CFLAGS='-O1 -g1' test

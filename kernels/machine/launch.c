@@ -91,6 +91,7 @@ static tb_timeline slowest_lane(const tb_ac_run *run) {
     for (int i = 0; i < size; i++)
         busiest = busiest_ns(block + i) > busiest_ns(busiest) ? block + i : busiest;
     tb_timeline t = *busiest;
+    t.target = run->launch->target; /* a lane in which no core came to its end has none */
     t.next[TB_PIPE_S].ns = tb_timeline_end(&run->lanes[last]);
     for (int i = 0; i < size * TB_PIPE_COUNT; i++)
         if (!(t.busy_ns[i % TB_PIPE_COUNT] > 0))

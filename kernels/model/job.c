@@ -78,7 +78,7 @@ static void size_spare_memory(tb_job *job) {
     job->workspace_bytes = split > 1 ? split * rows * state : 0;
 }
 
-/* Whether a transpose's stores go beyond L2, and lie so far apart that they share few cache sets. */
+/* Whether a transpose's stores go beyond L2, and lie so far apart as to share few cache sets. */
 static bool crowds_cache_sets(const tb_job *job, const tb_target *host) {
     enum { CROWDED_STRIDE = 512 };
     return job->path == TB_PATH_DIRECT && tb_only_transposes(job) &&

@@ -23,7 +23,8 @@ scripts_tree() {
 
 @test "one script makes the reference run and its report" {
     scripts_tree
-    sed -i 's/,256x4096,4096x4096//; s/,4096x64,3x100003//' scripts/reference.sh
+    sed -i 's/,256x4096,4096x4096//; s/,4096x64,3x100003//; s/,4x4096+4096x4096,64x8192+8192x64//
+        s/1024x1024+1024x1024/96x128+128x128/; s/24..384x64..512x64..256/24..48x64..128x64/' scripts/reference.sh
     BUILD=$BUILD scripts/reference.sh --repetitions 1 --min-time 1us
     python3 "$ROOT/tests/e2e/read_report.py" plots/reference | grep -q 'Reference run'
     ls plots/reference/figures/{add.tile,add.*.size,estimated-*.cores}.svg

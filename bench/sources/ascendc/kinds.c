@@ -162,7 +162,7 @@ static void enter_cube_half(char **start, char **entries, const declaration *ent
 static declaration *twin_of(const token *name, const char *scope, unit *other,
                             const declarations *all) {
     autofree char *spelled = spell(name, name, "");
-    for (token *t = other->tokens - 1; other->text && (t = next_entry(t));) {
+    for (token *t = other->text ? other->tokens - 1 : NULL; t && (t = next_entry(t));) {
         declaration *d = is(t, spelled) ? declaration_around(all, t) : NULL;
         if (d && d->body && !strcmp(d->scope, scope))
             return d;
