@@ -200,7 +200,7 @@ goes_wrong_after() {
 }
 
 @test "a host that is built often reads precompiled headers, and its lines stay the user's" {
-    export TILEBENCH_CACHE=$PWD/cache
+    own_cache
     sed -i 's|^    uint64_t ubBytes;|    if (TILE_NUM > 3) *(volatile int *)0 = 1;\n&|' $HOST
     for tiles in 1 2 4; do
         sed -i "s/TILE_NUM = [0-9]*/TILE_NUM = $tiles/" $HOST
@@ -225,7 +225,7 @@ goes_wrong_after() {
 }
 
 @test "the cache's clean-up removes only what tilebench made" {
-    export TILEBENCH_CACHE=$PWD/cache
+    own_cache
     refused 'no constexpr' plan "${PROJECT[@]}" --set NONE=1
     mkdir cache/ascendc/build.backup
     touch cache/ascendc/{notes.txt,mine.so,build.backup/a.cpp}

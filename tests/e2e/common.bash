@@ -11,6 +11,11 @@ setup() {
     cd "$BATS_TEST_TMPDIR" || return
 }
 
+# For a test that looks into the cache.
+own_cache() {
+    TILEBENCH_CACHE=$BATS_TEST_TMPDIR/cache
+}
+
 # refused TEXT ARGUMENT...: tilebench exits 2, with one line that holds TEXT.
 # shellcheck disable=SC2154  # bats sets stderr and stderr_lines
 refused() {

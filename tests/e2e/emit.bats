@@ -70,7 +70,7 @@ END
 }
 
 @test "the emitted function builds in a project, and its kernel is right at any length" {
-    export TILEBENCH_CACHE=$PWD/cache
+    own_cache
     tilebench new ascendc my_add
     tilebench tune --dtype f16 --shape 64K,4096x64+64 --cores 5 --tile 2K --emit ascendc --class MyAdd \
         >my_add/op_host/my_add_tiling.h

@@ -48,7 +48,7 @@ mix() {
     [[ $output == $'in\ncores' && $stderr == $'err\ntilebench: no kernel was launched' ]]
     run -137 tilebench exec -- sh -c 'kill -9 $$'
     run -9 tilebench exec -- sh -c 'trap "exit 9" TERM; kill $PPID; while sleep 0.05; do :; done'
-    TILEBENCH_CACHE=$PWD/cache
+    own_cache
     mkdir empty && cd empty && tilebench exec --ascendc "$BATS_FILE_TMPDIR/Mix" -- true
     [ -z "$(ls -A)" ]
     run ! compgen -G "$TILEBENCH_CACHE/ascendc/*scratch*"

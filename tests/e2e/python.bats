@@ -37,6 +37,7 @@ with_pytorch() {
 
 @test "the example in the docs runs under exec, which records its launch" {
     tilebench new ascendc Blend
+    # shellcheck disable=SC2016  # the backticks are Markdown's
     sed -n '/^```python$/,/^```$/{/^```$/q;/^```/d;p}' "$ROOT/docs/python.md" >example.py
     tilebench exec -o run.jsonl -- python3 example.py
     jq -se 'any(.calls == 1 and .estimate_us > 0)' run.jsonl

@@ -135,7 +135,7 @@ load reports
     [[ $(grep -oh 'viewBox="0 0 [0-9]*' out/figures/*.svg | sort -u) == *" 360" ]]
     [[ $(grep -oh 'font-size="[0-9]*' out/figures/*.svg | sort -u | head -1) == *'"12' ]]
     run -1 grep -ri '<script' out
-    [[ -z $(grep -L 'prefers-color-scheme: dark' out/figures/*.svg) ]]
+    for figure in out/figures/*.svg; do grep -q 'prefers-color-scheme: dark' "$figure"; done
 }
 
 @test "png and pdf come on request, and a plot's script draws it again alone" {

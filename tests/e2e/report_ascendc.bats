@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # The report on a user's own operator, from made-up estimates.
+# shellcheck disable=SC2016  # the variables are jq's
 load common
 load reports
 
