@@ -1,3 +1,4 @@
+#include <ctype.h>
 #include <stddef.h>
 #include <strings.h>
 
@@ -124,4 +125,12 @@ const tb_target *tb_chip_for_config(const char *config) {
             if (!strcasecmp(*name, config))
                 return tb_chip_find(g->usual_chip);
     return tb_chip_find(config);
+}
+
+tb_soc_name tb_soc_name_of(const tb_target *chip) {
+    tb_soc_name name = {""};
+    for (size_t i = 0; chip->name[i] && i + 1 < sizeof name.text; i++)
+        name.text[i] =
+            (char)(i && i < sizeof "ascend" - 1 ? chip->name[i] : toupper(chip->name[i]));
+    return name;
 }

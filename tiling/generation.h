@@ -63,6 +63,12 @@ extern const tb_generation tb_generations[TB_GEN_COUNT];
 /* The chip that stands for a name in AddConfig(), in any letter case; NULL if there is none. */
 const tb_target *tb_chip_for_config(const char *config);
 
+/* As the toolkit spells it: Ascend910B2. */
+typedef struct {
+    char text[32];
+} tb_soc_name;
+tb_soc_name tb_soc_name_of(const tb_target *chip);
+
 /* The chip to take where nothing names one. */
 #define TB_USUAL_CHIP "ascend910b2"
 

@@ -13,6 +13,8 @@
 #include "bench/exec/torch.h"
 #include "bench/sources/ascendc/cache.h"
 #include "bench/sources/ascendc/compile.h"
+#include "tiling/generation.h"
+#include "tiling/target.h"
 
 EMBED(compiler_script, "bench/exec/templates/bisheng.sh");
 EMBED(profiler_script, "bench/exec/templates/msprof.sh");
@@ -148,9 +150,23 @@ static bool place_libraries(const deployment *d, const toolchain *t, const char 
     return done;
 }
 
+/* Scripts look a chip's short name up there. */
+static bool place_platform_files(const char *toolkit, tb_error *error) {
+    bool done = true;
+    const tb_target *chip;
+    for (int i = 0; done && (chip = tb_chip_at(i)); i++) {
+        tb_soc_name name = tb_soc_name_of(chip);
+        autofree char *path = format_text("%s/data/platform_config/%s.ini", toolkit, name.text);
+        autofree char *text = format_text("[version]\nSoC_version=%s\nShort_SoC_version=%s\n",
+                                          name.text, chip->generation->configs[0]);
+        done = place_file(path, text, error);
+    }
+    return done;
+}
+
 static bool fill_toolkit(const deployment *d, const toolchain *t, const char *toolkit,
                          tb_error *error) {
-    bool done = true;
+    bool done = place_platform_files(toolkit, error);
     for (size_t i = 0; done && i < COUNT_OF(files); i++) {
         autofree char *path = format_text("%s/%s", toolkit, files[i][0]);
         done = place_file(path, files[i][1], error);

@@ -1,5 +1,4 @@
 /* The runtime calls. There is no device, so most only check their parameters. */
-#include <ctype.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
@@ -64,11 +63,17 @@ static const tb_target *chip(void) {
 }
 
 const char *aclrtGetSocName(void) {
-    static _Thread_local char name[32];
-    const char *ours = chip()->name;
-    for (size_t i = 0; ours[i] && i + 1 < sizeof name; i++)
-        name[i] = (char)(i && i < strlen("ascend") ? ours[i] : toupper(ours[i]));
-    return name;
+    static _Thread_local tb_soc_name name;
+    name = tb_soc_name_of(chip());
+    return name.text;
+}
+
+aclError rtGetSocVersion(char *version, uint32_t maxLen) {
+    const char *name = aclrtGetSocName();
+    if (!version || maxLen <= strlen(name))
+        return INVALID(__func__, "version has no room for the name");
+    memcpy(version, name, strlen(name) + 1);
+    return ACL_SUCCESS;
 }
 
 aclError aclGetDeviceCapability(uint32_t deviceId, aclDeviceInfo deviceInfo, int64_t *value) {

@@ -39,6 +39,16 @@ mix() {
     grep -E '^fill_with +ascend910b4 +([12]) +\1 ' <<<"$output"
 }
 
+@test "a script can ask the runtime for the chip, and the toolkit for its short name" {
+    not_under_sanitizers "Python would have to load their runtime first"
+    tilebench exec --target ascend910b4 -- python3 -c 'import configparser, ctypes, os
+ask, name = ctypes.CDLL("libruntime.so").rtGetSocVersion, ctypes.create_string_buffer(32)
+assert ask(name, 11) and not ask(name, 32) and name.value == b"Ascend910B4"
+file = configparser.ConfigParser()
+file.read(os.environ["DDK_PATH"] + "/data/platform_config/Ascend910B4.ini")
+assert file["version"]["Short_SoC_version"] == "ascend910b"'
+}
+
 @test "a reference is refused, since nothing would be compared with it" {
     refused 'are for check' exec --ascendc "$BATS_FILE_TMPDIR/Mix" --expect x -- true
 }

@@ -93,7 +93,7 @@ END
 @test "the static library's names cannot clash with a program's" {
     not_under_sanitizers "they add names"
     nm -g --defined-only -j "$PREFIX/lib/libtilebench.a" >names
-    run -1 grep -Ev '^(tb_|acl|\.gomp|__wrap___sanitizer_cov_trace_pc$|$)|:$' names
+    run -1 grep -Ev '^(tb_|acl|rtGetSocVersion$|\.gomp|__wrap___sanitizer_cov_trace_pc$|$)|:$' names
 }
 
 @test "the installed command sweeps and reports, and does not know where its sources were" {

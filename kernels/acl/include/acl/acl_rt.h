@@ -49,6 +49,8 @@ ACL_API aclError aclrtGetDeviceCount(uint32_t *count);
 ACL_API aclError aclrtGetRunMode(aclrtRunMode *runMode);
 ACL_API aclError aclrtGetCurrentContext(aclrtContext *context);
 ACL_API const char *aclrtGetSocName(void);
+/* Of the runtime below AscendCL, where scripts ask for the name. */
+ACL_API aclError rtGetSocVersion(char *version, uint32_t maxLen);
 ACL_API aclError aclGetDeviceCapability(uint32_t deviceId, aclDeviceInfo deviceInfo,
                                         int64_t *value);
 ACL_API aclError aclrtGetDeviceInfo(uint32_t deviceId, aclrtDevAttr attr, int64_t *value);
