@@ -179,7 +179,26 @@ steered_case grown(steered_case c, int letter, double elements, bool is_ragged) 
     return c;
 }
 
+/* Each letter by itself passes 16 bits, while the others stay as small as they have passed with. */
+static void propose_long_letters(steering *s, const form *f) {
+    const specimen *least = NULL;
+    for (const specimen *p = s->corpus; p < s->corpus + s->corpus_count; p++)
+        if (p->passed && p->c.form == f && product_of(&p->c.at) > 0 &&
+            (!least || elements_of(&p->c) < elements_of(&least->c)))
+            least = p;
+    for (int i = 0; least && i < f->letters.count; i++) {
+        steered_case c = least->c;
+        c.at.sizes[i] *= (UINT16_MAX + 2) / c.at.sizes[i] + 1;
+        c.cores = 0;
+        c.data = s->request->criteria.data;
+        propose(s, c);
+    }
+}
+
 void propose_large_sizes(steering *s) {
+    for (form *f = s->forms; f < s->forms + s->form_count; f++)
+        if (f->is_first && f->letters.count > 1 && is_leading(f, 2))
+            propose_long_letters(s, f);
     for (int round = 0; round < 3; round++) {
         for (form *f = s->forms; f < s->forms + s->form_count; f++) {
             for (int i = 0; is_leading(f, round < 2 ? 2 : 1) && i < f->letters.count; i++) {

@@ -194,3 +194,9 @@ assert len(failures) == int(sys.argv[1]) and "A<&>/op_kernel" in failures[0].fir
     run -1 tilebench test --ascendc AddCustom short.json
     [[ $output == *'the case has 1 input, but add_custom takes x+y'* ]]
 }
+
+@test "each dimension by itself passes 16 bits" {
+    sed -i 's/uint64_t total = .*/uint64_t total = uint16_t(shape.GetDim(0)) * shape.GetDim(1);/' $HOST
+    run -1 tilebench "${CHECK[@]}" --expect x+y --shape MxN --effort 0.3 --json
+    jq -se 'any(.shape[0] > 65535 and .shape[0] < 70000)' <<<"$output"
+}
