@@ -77,6 +77,7 @@ anchors() {
     follow docs/debugging.md
     follow docs/policies.md
     follow docs/explain.md
+    follow docs/matmul-object.md
 }
 
 @test "the page on checking an operator prints what it shows" {
