@@ -35,10 +35,10 @@ line_of() {
 
 @test "a compared constant leads to the one size that fails, on any number of CPUs" {
     sed -i 's|set_totalLength(total)|set_totalLength(total - (total == 77777))|' $HOST
-    run -1 tilebench "${CHECK[@]}" --json
+    run -1 tilebench "${CHECK[@]}" --effort 0.3 --json
     jq -e '.shape == [77777]' <<<"$output"
     cpu=$(awk '/Cpus_allowed_list/ { print $2 + 0 }' /proc/self/status)
-    [[ $(taskset -c "$cpu" "$BUILD/tilebench" "${CHECK[@]}" --json) == "$output" ]]
+    [[ $(taskset -c "$cpu" "$BUILD/tilebench" "${CHECK[@]}" --effort 0.3 --json) == "$output" ]]
 }
 
 @test "a budget that runs out is reported" {

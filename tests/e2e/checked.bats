@@ -144,7 +144,7 @@ smallest_is() {
     run -2 check three_queues_in --target ascend910a
     [[ $output == *"nothing was proved: too many buffers: 6 at VECIN"* ]]
     run -0 check three_queues_in --target ascend910a --buffers 1,2
-    [[ $output == *"such as: too many buffers"* ]]
+    [[ $output == *"One reason: too many buffers"* ]]
 }
 
 @test "uninitialised: stale contents times 0, and a tail that nothing wrote" {

@@ -48,7 +48,7 @@ own() {
     says "80 us is the estimate for mine f16 8000"
     says "Bound by the copies in."
     says "Try next: remove <b>it</b>. The estimate falls to 40 us."
-    says "| mine.cpp:7 | DataCopy on MTE2 | 25%"
+    says "| mine.cpp:7 | DataCopy on MTE2 | 20 us"
     run -1 grep -F mine.cpp:9 seen.txt
 }
 

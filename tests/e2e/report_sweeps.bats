@@ -151,5 +151,5 @@ repeats() {
     repeats checked.jsonl
     says "Verified."
     says "mean copy"
-    grep -E 'Ties:.*BUFFER_NUM=[12],TILE_NUM=4' seen.txt
+    grep -E 'Ties:.*BUFFER_NUM=[12], ?TILE_NUM=4' seen.txt
 }
