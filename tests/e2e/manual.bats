@@ -32,7 +32,8 @@ prints() {
         fi
     done
     output=$(bash -c "$command" 2>&1) || status=$?
-    output=$(sed '/% of the budget$/d' <<<"$output") # a slow machine shows progress
+    # A slow machine shows progress, and ASan warns of the cores' separate stacks.
+    output=$(sed '/% of the budget$/d; /WARNING: ASan .* makecontext/d' <<<"$output")
     printf '$ %s\n%s\nstatus %d\n' "$command" "$output" "$status"
     [[ $status -eq $expected && $'\n'${output:+$output$'\n'} =~ ^$pattern$ ]]
 }
