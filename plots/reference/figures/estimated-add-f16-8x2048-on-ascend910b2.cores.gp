@@ -1,7 +1,7 @@
 # A plot of a tilebench report.
 # In this folder: gnuplot -e "format = 'png'" estimated-add-f16-8x2048-on-ascend910b2.cores.gp
 
-name = 'estimated-add-f16-8x2048-on-ascend910b2.cores'; estimated = 1; relative = 1
+name = 'estimated-add-f16-8x2048-on-ascend910b2.cores'; estimated = 1; relative = 1; logarithmic = 0
 heading = 'Scaling with cores'
 subheading = 'add f16 8x2048 on ascend910b2'
 x_label = 'cores'
@@ -63,7 +63,7 @@ data = name . '.dat'
 # Styles from -4 are: bad, good, plain and the limit, and then the policies in the registry's order.
 # The policies' colours follow Okabe and Ito's and Paul Tol's, darkened to suit a dark page too.
 ink = 0x1B2430; soft = 0x566070; faint = 0xE3E7EC
-array colours[15] = [0xC62F24, 0x13804B, 0x0072B2, ink, 0xC08400, 0x2A9BD4, 0x009E73, 0xB85C93, \
+array colours[15] = [0xC62F24, 0x13804B, 0x0072B2, ink, 0xC08400, 0x7A7F87, 0x009E73, 0xB85C93, \
                      0x5B4BB7, 0xD55E00, 0x0072B2, 0x882255, 0x999933, 0x44AA99, 0xAA4499]
 array markers[10] = [5, 9, 13, 11, 6, 4, 7, 8, 12, 10]
 colour(s) = colours[s < 0 ? int(s) + 5 : int(s) % 11 + 5]
@@ -85,7 +85,7 @@ min(a, b) = a < b ? a : b
 
 # Opens the file, and lays out the headings and the axes.
 left = 14; right = 14; head = estimated ? 74.0 : 57.0; foot = 50
-if (kind eq 'ranking') { body = 38 * keys + 4 }
+if (kind eq 'ranking') { right = 26 + note_letters * letter * 1.15; body = 38 * keys + 4 }
 if (kind eq 'map') { left = min(130, row_letters * letter * 1.05 + 20); head = head + 18; body = 25 * rows; foot = 30 }
 if (kind eq 'lines') {
     key_columns = max(1, int((width - 20) / (key_letters * letter + 30)))
@@ -137,8 +137,14 @@ x_low = x_low / pad; x_high = x_high * pad
 pixel(x) = left + (width - left - right) * log(x / x_low) / log(x_high / x_low)
 set logscale x 2
 set xrange [x_low:x_high]
+if (logarithmic) {
+    low = value_min / 1.3; high = value_max * 1.3; step = high / low > 200 ? 4 : 2
+    set logscale y 2
+    unset mytics
+}
 set yrange [low:high]
 set ytics step format '%g' . unit offset 0.5, 0
+if (logarithmic) { set ytics 2.0 ** floor(log(low) / log(2)), step }
 set grid ytics linestyle 100
 
 set xtics scale 0.5 ()

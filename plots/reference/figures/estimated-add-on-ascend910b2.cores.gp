@@ -1,7 +1,7 @@
 # A plot of a tilebench report.
 # In this folder: gnuplot -e "format = 'png'" estimated-add-on-ascend910b2.cores.gp
 
-name = 'estimated-add-on-ascend910b2.cores'; estimated = 1; relative = 0
+name = 'estimated-add-on-ascend910b2.cores'; estimated = 1; relative = 0; logarithmic = 0
 heading = 'The best cores for each shape'
 subheading = 'add on ascend910b2'
 x_label = 'percent of the speed of the row''s winner'
@@ -43,7 +43,7 @@ data = name . '.dat'
 # Styles from -4 are: bad, good, plain and the limit, and then the policies in the registry's order.
 # The policies' colours follow Okabe and Ito's and Paul Tol's, darkened to suit a dark page too.
 ink = 0x1B2430; soft = 0x566070; faint = 0xE3E7EC
-array colours[15] = [0xC62F24, 0x13804B, 0x0072B2, ink, 0xC08400, 0x2A9BD4, 0x009E73, 0xB85C93, \
+array colours[15] = [0xC62F24, 0x13804B, 0x0072B2, ink, 0xC08400, 0x7A7F87, 0x009E73, 0xB85C93, \
                      0x5B4BB7, 0xD55E00, 0x0072B2, 0x882255, 0x999933, 0x44AA99, 0xAA4499]
 array markers[10] = [5, 9, 13, 11, 6, 4, 7, 8, 12, 10]
 colour(s) = colours[s < 0 ? int(s) + 5 : int(s) % 11 + 5]
@@ -65,7 +65,7 @@ min(a, b) = a < b ? a : b
 
 # Opens the file, and lays out the headings and the axes.
 left = 14; right = 14; head = estimated ? 74.0 : 57.0; foot = 50
-if (kind eq 'ranking') { body = 38 * keys + 4 }
+if (kind eq 'ranking') { right = 26 + note_letters * letter * 1.15; body = 38 * keys + 4 }
 if (kind eq 'map') { left = min(130, row_letters * letter * 1.05 + 20); head = head + 18; body = 25 * rows; foot = 30 }
 if (kind eq 'lines') {
     key_columns = max(1, int((width - 20) / (key_letters * letter + 30)))

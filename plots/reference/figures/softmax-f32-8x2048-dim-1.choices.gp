@@ -1,14 +1,14 @@
 # A plot of a tilebench report.
 # In this folder: gnuplot -e "format = 'png'" softmax-f32-8x2048-dim-1.choices.gp
 
-name = 'softmax-f32-8x2048-dim-1.choices'; estimated = 0; relative = 1
+name = 'softmax-f32-8x2048-dim-1.choices'; estimated = 0; relative = 1; logarithmic = 0
 heading = 'The other choices'
 subheading = 'softmax f32 8x2048 dim=-1'
 x_label = 'speed over the winner''s'
 y_label = 'speed over the winner''s'
 unit = '×'
 x_min = 0.00000000; x_max = 1.00000000
-value_min = 0.65964; value_max = 1.0000
+value_min = 0.68898; value_max = 1.0000
 keys = 2; array key_at[3]; array key_text[3]
 key_at[1] = -2.00000000; key_text[1] = '2 cores'
 key_at[2] = -2.00000000; key_text[2] = '1 core'
@@ -19,7 +19,7 @@ rows = 0; array row_at[1]; array row_text[1]
 row_letters = 0
 notes = 2; array note_at[3]; array note_text[3]
 note_at[1] = 0.00000000; note_text[1] = '1.00×'
-note_at[2] = 1.00000000; note_text[2] = '0.68×'
+note_at[2] = 1.00000000; note_text[2] = '0.70×'
 note_letters = 5
 guides = 0; array guide_at[1]; array guide_text[1]
 guide_letters = 0
@@ -36,7 +36,7 @@ data = name . '.dat'
 # Styles from -4 are: bad, good, plain and the limit, and then the policies in the registry's order.
 # The policies' colours follow Okabe and Ito's and Paul Tol's, darkened to suit a dark page too.
 ink = 0x1B2430; soft = 0x566070; faint = 0xE3E7EC
-array colours[15] = [0xC62F24, 0x13804B, 0x0072B2, ink, 0xC08400, 0x2A9BD4, 0x009E73, 0xB85C93, \
+array colours[15] = [0xC62F24, 0x13804B, 0x0072B2, ink, 0xC08400, 0x7A7F87, 0x009E73, 0xB85C93, \
                      0x5B4BB7, 0xD55E00, 0x0072B2, 0x882255, 0x999933, 0x44AA99, 0xAA4499]
 array markers[10] = [5, 9, 13, 11, 6, 4, 7, 8, 12, 10]
 colour(s) = colours[s < 0 ? int(s) + 5 : int(s) % 11 + 5]
@@ -58,7 +58,7 @@ min(a, b) = a < b ? a : b
 
 # Opens the file, and lays out the headings and the axes.
 left = 14; right = 14; head = estimated ? 74.0 : 57.0; foot = 50
-if (kind eq 'ranking') { body = 38 * keys + 4 }
+if (kind eq 'ranking') { right = 26 + note_letters * letter * 1.15; body = 38 * keys + 4 }
 if (kind eq 'map') { left = min(130, row_letters * letter * 1.05 + 20); head = head + 18; body = 25 * rows; foot = 30 }
 if (kind eq 'lines') {
     key_columns = max(1, int((width - 20) / (key_letters * letter + 30)))
@@ -90,7 +90,7 @@ decade = 10.0 ** floor(log10((high - low) / 2.4))
 step = decade * (high - low > 12 * decade ? 5 : high - low > 5.5 * decade ? 2 : 1)
 inside(value) = max(low, min(high, value))
 
-# In each row a name, a note, and below them a ratio with its interval.
+# In each row a name, and below it a ratio with its interval and a note.
 set xrange [low:high]
 set yrange [keys - 0.7:-0.8]
 set xtics step format '%g' . unit
@@ -99,7 +99,7 @@ do for [i = 1:keys] {
     set arrow from low, i - 1 to high, i - 1 nohead back linestyle 100
     if (relative) { set arrow from 1, i - 1.22 to 1, i - 0.78 nohead back linecolor rgb soft }
     set label key_text[i] at graph 0, first i - 1.46 textcolor rgb ink
-    set label note_text[i] at graph 1, first i - 1.46 right font bold(13) textcolor rgb ink
+    set label note_text[i] at screen across(width - 14), first i - 1 right font bold(13) textcolor rgb ink
 }
 set style fill transparent solid 0.35 noborder
 plot for [i = 1:keys] data index i - 1 using 2:1:(inside($3)):(inside($4)):($1 - 0.11):($1 + 0.11) \
