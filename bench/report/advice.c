@@ -78,6 +78,8 @@ static void put_gain(document *d, const advice *a) {
         put(d, "fact", "It runs",
             textf("where %s %s: %s.", baseline,
                   failure->status == STATUS_WRONG ? "is wrong" : "cannot", failure->reason));
+    else if (advised->flops) /* the tutorial has no matmul */
+        return;
     else if (!tiles_itself(advised))
         put(d, "fact", "Gain unknown:",
             "the run lacks the tutorial's tiling (--policy even, with its own tile).");

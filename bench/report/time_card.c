@@ -12,7 +12,7 @@ static const char *microseconds_text(double us) {
 }
 
 static void put_lines(document *d, const point *p) {
-    put_table(d, "ttb", "Line", "Call", "On the slowest core's critical path");
+    put_table(d, "ttr", "Line", "Call", "On the slowest core's critical path");
     for (int i = 0; i < tb_min(p->lines.count, SHOWN_LINES); i++) {
         const line_time *l = &p->lines.each[i];
         if (l->critical_us > 0)
