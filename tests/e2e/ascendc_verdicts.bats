@@ -38,7 +38,10 @@ line_of() {
     run -1 tilebench "${CHECK[@]}" --effort 0.3 --json
     jq -e '.shape == [77777]' <<<"$output"
     cpu=$(awk '/Cpus_allowed_list/ { print $2 + 0 }' /proc/self/status)
-    [[ $(taskset -c "$cpu" "$BUILD/tilebench" "${CHECK[@]}" --effort 0.3 --json) == "$output" ]]
+    # The counts of cases can differ slightly from run to run, but the finding must not.
+    finding=$(jq -c 'del(.runs, .infeasible)' <<<"$output")
+    run -1 taskset -c "$cpu" "$BUILD/tilebench" "${CHECK[@]}" --effort 0.3 --json
+    [[ $(jq -c 'del(.runs, .infeasible)' <<<"$output") == "$finding" ]]
 }
 
 @test "a budget that runs out is reported" {

@@ -62,7 +62,7 @@ min(a, b) = a < b ? a : b
 # Opens the file, and lays out the headings and the axes.
 left = 14; right = 14; head = estimated ? 74.0 : 57.0; foot = 50
 if (kind eq 'ranking') { right = 26 + note_letters * letter * 1.15; body = 38 * keys + 4 }
-if (kind eq 'map') { left = min(130, row_letters * letter * 1.05 + 20); head = head + 18; body = 25 * rows; foot = 30 }
+if (kind eq 'map') { left = min(max(130, width - right - 36 * ticks), row_letters * letter * 1.05 + 20); head = head + 18; body = 25 * rows; foot = 30 }
 if (kind eq 'lines') {
     key_columns = max(1, int((width - 20) / (key_letters * letter + 30)))
     left = 52; head = head + 20; body = 190; foot = 54 + 19 * ((keys + key_columns - 1) / key_columns)
