@@ -81,7 +81,7 @@ static void stream_inputs(const worker *w, const tb_call *call) {
 }
 
 static void run_part(const tb_call *call, int thread, int threads, int variant) {
-    tb_access far = tb_far_access() | (is_in_place(call) ? 0 : TB_STREAMING);
+    tb_access far = tb_far_access() | TB_READS_IN_PARTS | (is_in_place(call) ? 0 : TB_STREAMING);
     worker w = {tb_isa_best()->loops, thread, threads, variant ? far : 0};
     if (!bytes_of(&call->out).bytes)
         return;

@@ -33,6 +33,11 @@ INLINE vec vec_load(const void *from) {
     return *(const unaligned_vec *)from;
 }
 
+/* Short of registers, gcc would load the vector again for each instruction that uses it. */
+INLINE vec vec_load_once(const void *from) {
+    return *(const volatile unaligned_vec *)from;
+}
+
 INLINE void vec_store(void *to, vec v) {
     *(unaligned_vec *)to = v;
 }

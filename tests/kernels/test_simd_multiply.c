@@ -85,8 +85,11 @@ static void every_path_takes_every_layout(void **state) {
 static void few_rows_take_a_large_matrix_in_place(void **state) {
     (void)state;
     for (int d = 0; d < 4; d++) {
-        for (int m = 1; m <= 8; m++)
-            expect_product(DTYPES[d], m, 128 + m / 2, 18 + m, DENSE_ROWS, PADDED_ROWS);
+        for (int m = 1; m <= 13; m++) {
+            expect_product(DTYPES[d], m, 128 + m / 2, m, DENSE_ROWS, PADDED_ROWS);
+            expect_product(DTYPES[d], m, 128 + m / 2, 60 + m, DENSE_ROWS, PADDED_ROWS);
+        }
+        expect_product(DTYPES[d], 7, 5, 2200, DENSE_ROWS, DENSE_COLUMNS);
         expect_product(DTYPES[d], 20, 130, 141, DENSE_COLUMNS, PADDED_ROWS);
         expect_product(DTYPES[d], 15, 5, 1700, DENSE_ROWS, DENSE_COLUMNS);
         expect_product(DTYPES[d], 150, 2, 300, DENSE_COLUMNS, DENSE_ROWS);

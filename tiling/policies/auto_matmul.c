@@ -13,8 +13,9 @@ static int64_t even_tile(int64_t length, int64_t most, int64_t unit) {
     return tb_round_up(tb_ceil_div(length, tiles), unit);
 }
 
-/* With this few rows the kernel reads B where it lies. So it does A, with this few columns. */
-enum { FEW_ROWS = 64, FEW_COLUMNS = 8 };
+/* With this few rows the kernel reads B where it lies. So it does A, with this few columns. With
+ * very few rows it runs at memory's rate, which needs long stretches of B. */
+enum { FEW_ROWS = 64, FEW_COLUMNS = 8, VERY_FEW_ROWS = 12 };
 
 /* Usually a block of B takes half of L2, and a strip of A a quarter of L1. Where the large operand
  * is not packed, the small one and the sums each take a quarter of L2. Packed, a grain of K is one
@@ -23,11 +24,12 @@ tb_mnk tb_host_block(const tb_request *request, tb_mnk box) {
     const tb_matmul_shape *shape = &request->footprint->matmul;
     int64_t l2_words = request->target->ub_bytes / TB_SUM_BYTES;
     int64_t thin = box.m <= FEW_ROWS ? box.m : box.n <= FEW_COLUMNS ? box.n : 0;
-    int64_t most_k = thin ? l2_words / 4 / tb_max(thin, 16)
+    int64_t most_k = thin ? l2_words / (thin > VERY_FEW_ROWS ? 4 : 2) / tb_max(thin, 8)
                           : request->target->l1_bytes / 4 / TB_SUM_BYTES / shape->grain.m;
     int64_t k = even_tile(box.k, most_k * shape->grain.k, shape->grain.k);
-    int64_t most_n =
-        !thin ? l2_words / 2 / (k / shape->grain.k) : l2_words / 4 / (thin > 4 ? FEW_ROWS : 4);
+    int64_t most_n = !thin                  ? l2_words / 2 / (k / shape->grain.k)
+                     : thin > VERY_FEW_ROWS ? l2_words / 4 / FEW_ROWS
+                                            : l2_words / 2 / tb_max(thin, 8);
     int64_t n = even_tile(box.n, most_n, shape->grain.n);
     /* Sums of 4 bytes can usually gather in the output. Others need a buffer. */
     int64_t most_m = (shape->out_bytes == TB_SUM_BYTES ? 4 : 1) * l2_words / n;

@@ -8,6 +8,7 @@ enum {
     FEW_ROWS = 64,          /* up to here, packing all of b would cost more than it saves */
     SMALL_BYTES = 32 << 10, /* a b of this span stays in L1 as it is */
     BAND_ROWS = 48,         /* of a, that are gathered together so as to use whole cache lines */
+    BAND_WORDS = 64,        /* of b, that are read in place together */
     LONG_K = 128,           /* in words: this pays for transposing the sums */
     PART_COLUMNS = 64,
 };
@@ -97,14 +98,12 @@ static void prefetch_with(tile *t, cursor *c) {
         c->row += c->stride;
 }
 
-/* For few rows of a, and whole panels of a b with dense rows. It goes along a few rows of b at a
- * time, and meanwhile prefetches the next few. Memory is fastest with fewer, but the sums are
- * loaded and stored each time. A panel is turned into words once, in L1, if three strips or more
- * will read it. */
-static bool stream_rows(word_form form, const tb_multiplication *p) {
+/* For some strips of a, and whole panels of a b with dense rows. It goes along a band of b's rows,
+ * and meanwhile prefetches the next band. A panel is turned into words once, in L1. */
+static bool multiply_by_bands(word_form form, const tb_multiplication *p) {
     int64_t strips = tb_ceil_div(p->m, STRIP_ROWS), words = words_in(form, p->k);
-    bool packs = strips > 2 && form != F32_WORDS;
-    int64_t most = strips > 2 ? 64 : STREAMED_WORDS * strips, depth = depth_of(form);
+    bool packs = form != F32_WORDS;
+    const int64_t most = BAND_WORDS, depth = depth_of(form);
     char *panel = tb_scratch(TB_KEPT_PANELS, most * PANEL_BYTES + p->m * row_pitch(form, p->k));
     if (!panel)
         return false;
@@ -121,16 +120,7 @@ static bool stream_rows(word_form form, const tb_multiplication *p) {
     for (int64_t w = 0; w < words; w += most) {
         t.words = tb_min(words - w, most);
         t.accumulates = p->accumulates || w;
-        const uint32_t *own_starts = t.starts = w ? zeros : starts;
-        if (p->m <= STREAMED_ROWS) {
-            t.a = tb_grid_at(a, 0, w).data;
-            t.b = tb_grid_at(p->b, w * depth, 0).data;
-            t.sums = p->sums;
-            t.rows = p->m;
-            t.columns = p->n;
-            PER_ISA(tb_stream_tiles)(form, &t);
-            continue;
-        }
+        const uint32_t *own_starts = w ? zeros : starts;
         cursor next = {tb_grid_at(p->b, (w + most) * depth, 0).data, 0, p->n * element_bytes(form),
                        t.b_stride};
         for (int64_t c = 0; c < p->n; c += PANEL_COLUMNS) {
@@ -151,11 +141,12 @@ static bool stream_rows(word_form form, const tb_multiplication *p) {
     return true;
 }
 
-/* What does not fill a panel, or a word, is packed. */
+/* What does not fill a panel, or a step along K, is packed. */
 static bool multiply_few_rows(word_form form, const tb_multiplication *p) {
     tb_multiplication whole = *p, right = *p, odd = *p;
     whole.n = odd.n = tb_round_down(p->n, PANEL_COLUMNS);
-    whole.k -= p->k % depth_of(form);
+    bool streams = p->m <= STREAMED_ROWS && p->k >= STREAMED_WORDS * depth_of(form);
+    whole.k -= p->k % (depth_of(form) * (streams ? STREAMED_WORDS : 1));
     right.n -= whole.n;
     right.b = tb_grid_at(p->b, 0, whole.n);
     right.sums += whole.n * WORD_BYTES;
@@ -163,7 +154,8 @@ static bool multiply_few_rows(word_form form, const tb_multiplication *p) {
     odd.a = tb_grid_at(p->a, 0, whole.k);
     odd.b = tb_grid_at(p->b, whole.k, 0);
     odd.accumulates = true;
-    return stream_rows(form, &whole) && (!right.n || multiply_by_strips(form, &right, 0)) &&
+    return (streams ? PER_ISA(tb_multiply_by_streams) : multiply_by_bands)(form, &whole) &&
+           (!right.n || multiply_by_strips(form, &right, 0)) &&
            (!odd.k || multiply_by_strips(form, &odd, 0));
 }
 

@@ -13,8 +13,8 @@ enum {
     PANEL_BYTES = PANEL_VECS * VEC_BYTES, /* of one row */
     PREFETCHED_ROWS = PANEL_VECS / 2,
     MOST_DOT_ROWS = LANES > 8 ? LANES : 8,
-    STREAMED_ROWS = 4,
-    STREAMED_WORDS = 8, /* of an unpacked panel, for each strip that reads it from memory */
+    STREAMED_ROWS = 12,
+    STREAMED_WORDS = 8, /* rows of words that are read from memory side by side */
 };
 
 typedef struct {
@@ -34,9 +34,6 @@ typedef struct {
 
 /* tile.c: the microkernel. An unpacked panel must be whole, and is turned into words on the way. */
 void PER_ISA(tb_multiply_tile)(word_form form, bool packed, const tile *t);
-/* For up to STREAMED_ROWS, where memory is all that counts: any number of unpacked panels in one
- * loop, which prefetches along their rows. */
-void PER_ISA(tb_stream_tiles)(word_form form, const tile *t);
 int64_t PER_ISA(tb_matmul_peak)(tb_dtype dtype, int64_t rounds);
 
 /* pack.c */
@@ -65,6 +62,10 @@ INLINE void survey_rows(word_form form, tb_grid words, int64_t rows, int64_t cou
 #endif
     (void)form, (void)words, (void)rows, (void)count, (void)starts, (void)met_tiny;
 }
+
+/* stream.c: for up to STREAMED_ROWS of a, and a b of dense rows. It takes whole panels, and a K of
+ * whole STREAMED_WORDS. */
+bool PER_ISA(tb_multiply_by_streams)(word_form form, const tb_multiplication *product);
 
 /* dots.c: for few rows of a, and a b whose columns are dense. `sums` may have any strides. */
 bool PER_ISA(tb_multiply_by_dots)(word_form form, const tb_multiplication *product, tb_grid sums);

@@ -64,7 +64,7 @@ INLINE vec load_along(word_form form, const void *from) {
     return form == F16_WORDS    ? (vec)vec_widen_f16(vec_load_half(from)).low
            : form == BF16_WORDS ? (vec)vec_load_high_halves(from)
            : form == I8_PAIRS   ? vec_load_i8(2, from)
-                                : vec_load(from);
+                                : vec_load_once(from);
 }
 
 /* The same from `bytes` only, and then zeros. */
