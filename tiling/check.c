@@ -4,6 +4,7 @@
 #include <stddef.h>
 
 #include "tiling/checker.h"
+#include "tiling/kind.h"
 
 /* Inputs that take turns element by element must each give a tile whole blocks, but for their last.
  */
@@ -68,26 +69,23 @@ static void check_target(const tb_dimension *d, int buffers) {
                 "the plan is dynamic, and the cores of %s share no counter", d->target->name);
 }
 
-static void check_elements(const tb_dimension *d, int buffers) {
-    if (!tb_check_numbers(d))
+void tb_check_flat(const tb_footprint *footprint, const tb_target *target, int buffers,
+                   const tb_plan *plan, tb_findings *findings) {
+    tb_dimension d = {footprint, target, findings, plan, NULL, "element", footprint->elements};
+    if (!tb_check_numbers(&d))
         return;
-    tb_check_coverage(d);
-    if (!d->target->partial_blocks && tb_check_blocks(d))
-        check_sources(d);
-    check_ub(d, buffers);
+    tb_check_coverage(&d);
+    if (!target->partial_blocks && tb_check_blocks(&d))
+        check_sources(&d);
+    check_ub(&d, buffers);
 }
 
 int tb_plan_faults(const tb_footprint *footprint, const tb_target *target, int buffers,
                    const tb_plan *plan, tb_fault faults[TB_MAX_FAULTS]) {
     tb_findings findings = {faults, 0};
     tb_dimension d = {footprint, target, &findings, plan, NULL, "element", footprint->elements};
-    bool all_shares_known = !plan->excess && plan->cores <= TB_MAX_CORES;
-    if (all_shares_known && tb_is_matmul(footprint))
-        tb_check_matmul(footprint, target, buffers, plan, &findings);
-    else if (all_shares_known && footprint->rows.columns)
-        tb_check_rows(footprint, target, buffers, plan, &findings);
-    else if (all_shares_known)
-        check_elements(&d, buffers);
+    if (!plan->excess && plan->cores <= TB_MAX_CORES) /* or not all of its shares are known */
+        tb_plan_kind_for(footprint)->faults(footprint, target, buffers, plan, &findings);
     check_cores(&d);
     check_target(&d, buffers);
     return findings.count;

@@ -54,10 +54,4 @@ typedef struct {
 bool tb_check_product(const tb_footprint *footprint, const tb_target *target, const tb_plan *plan,
                       const tb_factor *factors, tb_findings *findings);
 
-/* All that a plan for rows or for a matmul is held to, beyond the target's own limits. */
-void tb_check_rows(const tb_footprint *footprint, const tb_target *target, int buffers,
-                   const tb_plan *plan, tb_findings *findings);
-void tb_check_matmul(const tb_footprint *footprint, const tb_target *target, int buffers,
-                     const tb_plan *plan, tb_findings *findings);
-
 #endif

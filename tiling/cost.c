@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "tiling/count.h"
+#include "tiling/kind.h"
 #include "tiling/matmul/cube.h"
 #include "tiling/progression.h"
 #include "tiling/rows/rows.h"
@@ -227,8 +228,8 @@ tb_estimate tb_row_share_estimate(const tb_footprint *footprint, const tb_target
     return combine(&moved, target, cores, core);
 }
 
-static tb_estimate slowest_rows(const tb_footprint *footprint, const tb_tiling *tiling,
-                                const tb_plan *plan) {
+tb_estimate tb_row_estimate(const tb_footprint *footprint, const tb_tiling *tiling,
+                            const tb_plan *plan) {
     int split = tb_plan_split(plan);
     tb_estimate slowest = {0};
     for (int core = 0; core < plan->cores; core++) {
@@ -241,12 +242,8 @@ static tb_estimate slowest_rows(const tb_footprint *footprint, const tb_tiling *
     return slowest;
 }
 
-tb_estimate tb_plan_estimate(const tb_footprint *footprint, const tb_tiling *tiling,
+tb_estimate tb_flat_estimate(const tb_footprint *footprint, const tb_tiling *tiling,
                              const tb_plan *plan) {
-    if (tb_is_matmul(footprint))
-        return tb_matmul_estimate(footprint, tiling, plan);
-    if (plan->columns)
-        return slowest_rows(footprint, tiling, plan);
     core_time slowest = {0};
     int64_t burst = tb_burst_elements(footprint, tiling->target);
     for (int i = 0; i < plan->cores; i += tb_alike_cores(footprint, plan, i, burst)) {
@@ -255,4 +252,9 @@ tb_estimate tb_plan_estimate(const tb_footprint *footprint, const tb_tiling *til
             slowest = core;
     }
     return combine(footprint, tiling->target, plan->cores, slowest);
+}
+
+tb_estimate tb_plan_estimate(const tb_footprint *footprint, const tb_tiling *tiling,
+                             const tb_plan *plan) {
+    return tb_plan_kind_for(footprint)->estimate(footprint, tiling, plan);
 }

@@ -1,7 +1,6 @@
 #include "tiling/count.h"
 
-#include "tiling/matmul/matmul.h"
-#include "tiling/rows/rows.h"
+#include "tiling/kind.h"
 
 int tb_alike_cores(const tb_footprint *footprint, const tb_plan *plan, int first, int64_t grain) {
     const tb_share *a = &plan->shares[first], *b = a + 1;
@@ -14,9 +13,14 @@ int tb_alike_cores(const tb_footprint *footprint, const tb_plan *plan, int first
     return (int)(b - a);
 }
 
-/* Returns the most elements that a core takes. */
-static int64_t count_elements(const tb_footprint *footprint, const tb_tiling *tiling,
-                              const tb_plan *plan, tb_counts *counts) {
+void tb_count_use(const tb_footprint *footprint, const tb_target *target, int64_t most,
+                  tb_counts *counts) {
+    counts->imbalance = (double)most * counts->cores_used / (double)footprint->elements - 1;
+    counts->ub_use = (double)counts->ub_bytes / (double)target->ub_bytes;
+}
+
+void tb_count_flat(const tb_footprint *footprint, const tb_tiling *tiling, const tb_plan *plan,
+                   tb_counts *counts) {
     const tb_target *target = tiling->target;
     int64_t longest = 0;
     for (int core = 0, alike; core < plan->cores; core += alike) {
@@ -39,7 +43,7 @@ static int64_t count_elements(const tb_footprint *footprint, const tb_tiling *ti
     int64_t tile = tb_plan_tile(plan);
     counts->tile_bytes = tile * footprint->widest;
     counts->ub_bytes = tb_ub_bytes(footprint, target, tile, tiling->buffers);
-    return longest;
+    tb_count_use(footprint, target, longest, counts);
 }
 
 tb_counts tb_plan_count(const tb_footprint *footprint, const tb_tiling *tiling,
@@ -47,14 +51,7 @@ tb_counts tb_plan_count(const tb_footprint *footprint, const tb_tiling *tiling,
     tb_counts counts = {.cores_used = plan->cores, .cores_idle = tiling->cores - plan->cores};
     if (!plan->cores)
         return counts;
-    if (tb_is_matmul(footprint)) {
-        tb_count_matmul(footprint, tiling, plan, &counts);
-    } else {
-        int64_t most =
-            (plan->columns ? tb_count_rows : count_elements)(footprint, tiling, plan, &counts);
-        counts.imbalance = (double)most * counts.cores_used / (double)footprint->elements - 1;
-        counts.ub_use = (double)counts.ub_bytes / (double)tiling->target->ub_bytes;
-    }
+    tb_plan_kind_for(footprint)->count(footprint, tiling, plan, &counts);
     if (counts.copies)
         counts.copy_bytes = (counts.moved_bytes + counts.copies / 2) / counts.copies;
     return counts;

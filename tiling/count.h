@@ -64,4 +64,8 @@ static inline tb_traffic tb_slot_traffic(const tb_footprint *footprint, const tb
  * are a multiple of `grain` elements apart. The grain is a power of two. */
 int tb_alike_cores(const tb_footprint *footprint, const tb_plan *plan, int first, int64_t grain);
 
+/* Fills the imbalance and the UB's use, given the most elements that a core takes. */
+void tb_count_use(const tb_footprint *footprint, const tb_target *target, int64_t most,
+                  tb_counts *counts);
+
 #endif

@@ -4,9 +4,8 @@
 #include <string.h>
 
 #include "tiling/check.h"
-#include "tiling/matmul/matmul.h"
+#include "tiling/kind.h"
 #include "tiling/policies.h"
-#include "tiling/rows/rows.h"
 
 void tb_plan_add(tb_plan *plan, int64_t start, int64_t length, int64_t tile, int64_t step) {
     if (!length)
@@ -79,8 +78,8 @@ bool tb_honours_tile(const tb_policy *policy, const tb_request *request, const t
                    tb_plan_tile(plan));
 }
 
-static bool plan_elements(tb_request *request, const tb_tiling *tiling, tb_plan *plan,
-                          tb_error *why_not) {
+bool tb_flat_plan_make(tb_request *request, const tb_tiling *tiling, tb_plan *plan,
+                       tb_error *why_not) {
     const tb_footprint *footprint = request->footprint;
     const tb_target *target = request->target;
     if (tiling->split > 1 && request->elements)
@@ -143,9 +142,7 @@ bool tb_plan_make(const tb_footprint *footprint, const tb_tiling *tiling, tb_pla
     };
     if (tiling->tile_bytes && !is_whole(&request, tiling->tile_bytes, why_not))
         return false;
-    if ((tb_is_matmul(footprint)   ? tb_matmul_plan_make
-         : footprint->rows.columns ? tb_row_plan_make
-                                   : plan_elements)(&request, tiling, plan, why_not))
+    if (tb_plan_kind_for(footprint)->make(&request, tiling, plan, why_not))
         return true;
     plan->cores = 0;
     return false;

@@ -1,4 +1,5 @@
 /* The blocks that a core takes, in order, and where their partial sums lie. */
+#include "tiling/kind.h"
 #include "tiling/matmul/matmul.h"
 
 enum { SWIZZLE_ROWS = 4 }; /* of blocks, in a band */

@@ -1,4 +1,5 @@
 /* What a matmul's plan is held to: each term of each element once, and blocks that fit. */
+#include "tiling/kind.h"
 #include "tiling/matmul/cube.h"
 
 static int64_t steps_of(const tb_plan *plan, int core) {

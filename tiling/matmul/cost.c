@@ -2,6 +2,7 @@
 #include <math.h>
 
 #include "tiling/count.h"
+#include "tiling/kind.h"
 #include "tiling/matmul/cube.h"
 
 /* One side of a box: its tiles, its length, and that with each tile padded to fractals. */

@@ -2,6 +2,7 @@
  * and one of B, and each block of C is written once by every core that shares it. */
 #include "tiling/count.h"
 
+#include "tiling/kind.h"
 #include "tiling/matmul/cube.h"
 
 static bool same_box(const tb_box *a, const tb_box *b) {

@@ -63,8 +63,6 @@ tb_cut tb_cube_cut(const tb_request *request, const struct tb_cube_wishes *wishe
 /* The estimate for `cores` cores, of which the slowest has this box, and `split` share a block. */
 tb_estimate tb_box_estimate(const tb_matmul_shape *shape, const tb_target *target, int cores,
                             int split, const tb_box *box, const tb_staging *staging);
-tb_estimate tb_matmul_estimate(const tb_footprint *footprint, const tb_tiling *tiling,
-                               const tb_plan *plan);
 
 /* The most cores that share a block of C. */
 int tb_matmul_split(const tb_plan *plan);

@@ -81,13 +81,4 @@ int64_t tb_later_partial(const tb_block_walk *walk, const tb_block *block, int l
 /* 0 unless cores share blocks. */
 int64_t tb_matmul_workspace_bytes(const tb_footprint *footprint, const tb_plan *plan);
 
-/* The matmul's parts of tb_plan_make(), tb_plan_count(), tb_plan_owner() and tb_plan_turns(). */
-bool tb_matmul_plan_make(tb_request *request, const tb_tiling *tiling, tb_plan *plan,
-                         tb_error *why_not);
-void tb_count_matmul(const tb_footprint *footprint, const tb_tiling *tiling, const tb_plan *plan,
-                     tb_counts *counts);
-void tb_matmul_owner(const tb_footprint *footprint, const tb_plan *plan, int64_t element, int *core,
-                     int64_t *tile);
-int64_t tb_matmul_turns(const tb_footprint *footprint, const tb_plan *plan, int core);
-
 #endif

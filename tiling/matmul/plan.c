@@ -2,6 +2,7 @@
 #include <inttypes.h>
 #include <math.h>
 
+#include "tiling/kind.h"
 #include "tiling/matmul/cube.h"
 #include "tiling/matmul/cut.h"
 

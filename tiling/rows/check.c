@@ -3,6 +3,7 @@
 
 #include "tiling/checker.h"
 #include "tiling/coverage.h"
+#include "tiling/kind.h"
 #include "tiling/rows/rows.h"
 
 static bool check_shared_row(const tb_dimension *columns) {

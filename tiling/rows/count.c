@@ -1,6 +1,7 @@
 /* A row plan's tiles and copies, counted without walking through them. */
 #include "tiling/count.h"
 
+#include "tiling/kind.h"
 #include "tiling/rows/rows.h"
 
 typedef struct {
@@ -77,8 +78,8 @@ int tb_row_batches(const tb_footprint *footprint, const tb_target *target, const
     return count;
 }
 
-int64_t tb_count_rows(const tb_footprint *footprint, const tb_tiling *tiling, const tb_plan *plan,
-                      tb_counts *counts) {
+void tb_count_rows(const tb_footprint *footprint, const tb_tiling *tiling, const tb_plan *plan,
+                   tb_counts *counts) {
     const tb_target *target = tiling->target;
     counts->split = tb_plan_split(plan);
     counts->passes = 1;
@@ -103,5 +104,5 @@ int64_t tb_count_rows(const tb_footprint *footprint, const tb_tiling *tiling, co
         counts->ub_bytes = tb_max(counts->ub_bytes,
                                   tb_row_ub_bytes(footprint, target, tile, cuts, tiling->buffers));
     }
-    return most;
+    tb_count_use(footprint, target, most, counts);
 }

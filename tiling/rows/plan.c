@@ -2,6 +2,7 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "tiling/kind.h"
 #include "tiling/policies.h"
 #include "tiling/policies/auto.h"
 #include "tiling/rows/rows.h"

@@ -67,13 +67,6 @@ bool tb_cut_rows(const tb_request *request, int split, int64_t elements, tb_row_
 bool tb_add_columns(const tb_request *request, const tb_row_cut *cut, tb_plan *plan,
                     tb_error *why_not);
 
-/* The parts of tb_plan_make() and tb_plan_count() for rows. */
-bool tb_row_plan_make(tb_request *request, const tb_tiling *tiling, tb_plan *plan,
-                      tb_error *why_not);
-/* Returns the most elements that a core takes. */
-int64_t tb_count_rows(const tb_footprint *footprint, const tb_tiling *tiling, const tb_plan *plan,
-                      tb_counts *counts);
-
 /* The most cores that share a row. */
 int tb_plan_split(const tb_plan *plan);
 
