@@ -27,10 +27,32 @@ static tb_ac_matmul *enter(tb_ac_site site, tb_ac_object object) {
     return find(tb_ac_enter(site), object);
 }
 
+typedef struct tb_ac_promise {
+    tb_ac_message answer;
+    struct tb_ac_promise *next;
+} promise;
+
+/* Takes the answer over. */
+static void make_promise(tb_ac_core *c, tb_ac_matmul *m, tb_ac_message *answer) {
+    promise *p = tb_ac_zeroed(c, 1, sizeof *p);
+    p->answer = *answer;
+    answer->seen = NULL;
+    m->newest = *(m->oldest ? &m->newest->next : &m->oldest) = p;
+}
+
+static void drop_promise(tb_ac_matmul *m) {
+    promise *p = m->oldest;
+    m->oldest = p->next;
+    free(p->answer.seen);
+    free(p);
+}
+
 void tb_ac_end_matmuls(tb_ac_core *c) {
     for (tb_ac_matmul *m; (m = c->matmuls); free(m)) {
         c->matmuls = m->next;
-        void *owned[] = {m->asked.seen,      m->answered.seen,      m->promised.seen, m->sums.data,
+        while (m->oldest)
+            drop_promise(m);
+        void *owned[] = {m->asked.seen,      m->answered.seen,      m->sums.data,
                          m->row_doubts.data, m->column_doubts.data, m->row.data};
         for (size_t i = 0; i < sizeof owned / sizeof *owned; i++)
             free(owned[i]);
@@ -97,11 +119,12 @@ static void require_tiling(tb_ac_core *c, tb_ac_matmul *m) {
 static void await_promise(tb_ac_core *c, tb_ac_matmul *m) {
     if (!tb_ac_is_client(c))
         return;
-    if (!m->to_await--)
+    if (!m->oldest)
         tb_ac_fail(c, "deadlock", "the asynchronous call must set its waitIterateAll argument",
                    "waits for an answer that nothing has asked for");
-    if (m->promised.seen)
-        tb_ac_await_job(c, &m->promised);
+    if (m->oldest->answer.seen)
+        tb_ac_await_job(c, &m->oldest->answer);
+    drop_promise(m);
 }
 
 static void set_single(tb_ac_matmul *m, const int64_t sizes[3]) {
@@ -126,7 +149,8 @@ void tb_ac_set_matmul(tb_ac_site site, tb_ac_object object, const int64_t values
         m->scale = values[0];
         break;
     case TB_AC_IterateAll: /* a fake message, which only keeps the two vector cores in step */
-        m->to_await += (int)values[0];
+        if (values[0])
+            make_promise(tb_ac_running, m, &(tb_ac_message){0});
         break;
     case TB_AC_WaitIterateAll:
     case TB_AC_WaitIterateBatch: await_promise(tb_ac_running, m); break;
@@ -407,11 +431,8 @@ void tb_ac_iterate_all(tb_ac_site site, tb_ac_object object, const tb_ac_deliver
     tb_ac_post(c, m);
     (site.call == TB_AC_IterateBatch ? multiply_batch : multiply_all)(c, job_for(c, m, d));
     m->next_tile = 0;
-    if (d->waits) {
+    if (d->waits)
         tb_ac_await_job(c, &m->answered);
-    } else if (d->may_be_awaited && !m->to_await++) { /* the first wait is for the first call */
-        tb_ac_message spare = m->promised;
-        m->promised = m->answered;
-        m->answered = spare;
-    }
+    else if (d->may_be_awaited)
+        make_promise(c, m, &m->answered);
 }

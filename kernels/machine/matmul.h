@@ -58,8 +58,9 @@ typedef struct tb_ac_matmul {
     int64_t next_tile;
     bool is_ahead;  /* Iterate<false> has started every tile */
     int64_t parked; /* elements of the workspace that those have taken */
-    int to_await;   /* asynchronous calls that will answer */
-    tb_ac_message asked, answered, promised;
+    tb_ac_message asked, answered;
+    struct tb_ac_promise *oldest,
+        *newest; /* answers that WaitIterateAll is yet to take, in order */
 
     tb_ac_window tile; /* that L0C holds; it has no rows before the first */
     tb_ac_room sums, row_doubts, column_doubts, row;
