@@ -51,6 +51,7 @@ typedef struct {
     int in_bytes, out_bytes;         /* of an element of A or B, and of C */
     int bias_bytes;                  /* of an element of the bias row; 0 if there is none */
     bool a_transposed, b_transposed; /* stored as K by M, and as N by K */
+    bool a_is_nz, b_is_nz;           /* stored in fractals, as L1 holds them */
 } tb_matmul_shape;
 
 static inline double tb_matmul_terms(const tb_matmul_shape *shape) {

@@ -72,11 +72,12 @@ static void list_lines(const study *s) {
 static outcome try_on(const study *s, tb_change change, int cores) {
     const tb_launch_summary *launch = s->launch;
     outcome o = {0};
-    double share = 0;
+    double ns = 0, before = 0;
     for (int i = 0; i < s->count; i++) {
         tb_replayed r = tb_replay(s->scripts[i], &change);
-        share = fmax(share, r.ns / s->unchanged[i].ns * s->scripts[i]->log->end_ns /
-                                s->scripts[0]->log->end_ns);
+        double end = s->scripts[i]->log->end_ns;
+        ns = fmax(ns, r.ns / s->unchanged[i].ns * end);
+        before = fmax(before, end);
         if (!i)
             o.slowest = r;
         o.slowest.needs_flags |= r.needs_flags;
@@ -84,7 +85,7 @@ static outcome try_on(const study *s, tb_change change, int cores) {
             for (int to = 0; to < TB_PIPE_COUNT; to++)
                 o.slowest.flags[from][to] |= r.flags[from][to];
     }
-    tb_estimate core = {.core_us = share * launch->estimate.core_us};
+    tb_estimate core = {.core_us = ns / before * launch->estimate.core_us};
     o.us = tb_core_estimate(launch->moved, launch->target, cores, core, 0).total_us;
     double saved = s->unchanged[0].ns - o.slowest.ns;
     o.assumed =

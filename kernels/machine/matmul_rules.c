@@ -15,7 +15,9 @@ tb_matmul_shape tb_ac_matmul_shape(const tb_ac_matmul *m, tb_mnk size) {
         .out_bytes = tb_ac_size(types[TB_AC_C].type),
         .bias_bytes = m->sources[TB_AC_BIAS].is_set ? tb_ac_size(types[TB_AC_BIAS].type) : 0,
         .a_transposed = is_given ? m->sources[TB_AC_A].transposed : types[TB_AC_A].may_transpose,
-        .b_transposed = is_given ? m->sources[TB_AC_B].transposed : types[TB_AC_B].may_transpose};
+        .b_transposed = is_given ? m->sources[TB_AC_B].transposed : types[TB_AC_B].may_transpose,
+        .a_is_nz = types[TB_AC_A].format == TB_AC_NZ,
+        .b_is_nz = types[TB_AC_B].format == TB_AC_NZ};
 }
 
 /* -1 if the host said nothing of this operand. */

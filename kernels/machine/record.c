@@ -24,17 +24,18 @@ void tb_record_begin(tb_record *r, tb_timeline *t, const tb_ac_site *site) {
 void tb_record_end(tb_timeline *t) {
     tb_log *log = t->log, **kept = log->record->kept;
     log->end_ns = tb_timeline_end(t);
+    log->own_ns = log->end_ns - t->synced_ns;
     t->log = NULL;
     int at = 0;
     while (at < TB_KEPT_LOGS - 1 && kept[at] && kept[at]->total != log->total)
         at++;
-    if (kept[at] && kept[at]->end_ns >= log->end_ns) {
+    if (kept[at] && kept[at]->own_ns >= log->own_ns) {
         log->in_use = false;
         return;
     }
     if (kept[at])
         kept[at]->in_use = false;
-    for (; at && kept[at - 1]->end_ns < log->end_ns; at--)
+    for (; at && kept[at - 1]->own_ns < log->own_ns; at--)
         kept[at] = kept[at - 1];
     kept[at] = log;
 }

@@ -51,6 +51,7 @@ typedef struct tb_log {
     int64_t used[TB_MEMORY_COUNT], capacity[TB_MEMORY_COUNT];
     int core;
     double end_ns;
+    double own_ns; /* that, less its waits for other cores; the slowest core has the most */
     bool in_use;
 } tb_log;
 

@@ -24,7 +24,7 @@ check() {
 }
 
 @test "a DYNAMIC list is several inputs" {
-    check sum_list --shape 3x5+15+15 --data x0=1 --data x1=10 --data bias=100
+    check sum_list --shape 3x5+15+15+15 --data unused=none --data x0=1 --data x1=10 --data bias=100
     check sum_list --shape 3x5 --cxxflags -DTILEBENCH_LIST_LENGTH=3 --expect 'x0 + bias + 2 * x1 + 3 * x2'
 }
 

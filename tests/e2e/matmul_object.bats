@@ -30,6 +30,13 @@ setup_file() {
     [[ $output == *'warning[bad-tiling]'*'are 32 and 0'* ]]
 }
 
+@test "rows that start off a block slow the Cube's copies, unless they are turned into NZ" {
+    product=(--ascendc "$ROOT/scripts/ascendc/Product" --shape 256x512+512x1023 --cores 8 --json)
+    plain=$(tilebench plan "${product[@]}" | jq .estimate_us)
+    tilebench plan "${product[@]}" --cxxflags=-DCONVERTS_B | jq -e ".estimate_us < 0.8 * $plain"
+    tilebench explain "${product[@]}" | grep -q MTE2
+}
+
 @test "a new matmul project is sound, and is estimated, traced and timed" {
     tilebench new ascendc Fused --matmul
     run -0 tilebench check --ascendc Fused --effort 0.05

@@ -31,13 +31,15 @@ typedef struct {
  */
 static loads load_operand(const tb_matmul_shape *shape, const tb_target *target,
                           const tb_share *across, int64_t whole, const tb_share *k,
-                          bool rows_along_k, int64_t steps_at_once) {
+                          bool rows_along_k, bool is_nz, int64_t steps_at_once) {
     const tb_cube_rates *rates = target->generation->cube->rates;
     double bursts =
         rows_along_k ? (double)across->length * bursts_in(k, steps_at_once, shape->in_bytes, target)
                      : (double)k->length * bursts_in(across, 1, shape->in_bytes, target);
     int64_t pitch = (rows_along_k ? shape->size.k : whole) * shape->in_bytes;
-    if (pitch > target->burst_bytes && pitch % target->burst_bytes)
+    if (is_nz) /* a tile is a few long runs of whole blocks */
+        bursts = (double)across->length * (double)k->length * shape->in_bytes / target->burst_bytes;
+    else if (pitch > target->burst_bytes && pitch % target->burst_bytes)
         bursts *= pitch % target->block_bytes ? rates->off_block : rates->off_burst;
     double cycles = bursts * target->burst_bytes / rates->to_l1;
     return (loads){(double)tb_ceil_div(across->length, across->tile) *
@@ -75,9 +77,9 @@ tb_estimate tb_box_estimate(const tb_matmul_shape *shape, const tb_target *targe
     int64_t l1_buffers = tb_min(staging->l0a, tb_min(staging->l1_a, staging->l1_b));
 
     loads a = load_operand(shape, target, &box->m, shape->size.m, &box->k, !shape->a_transposed,
-                           tb_max(staging->l1_a / l1_buffers, 1));
+                           shape->a_is_nz, tb_max(staging->l1_a / l1_buffers, 1));
     loads b = load_operand(shape, target, &box->n, shape->size.n, &box->k, shape->b_transposed,
-                           tb_max(staging->l1_b / l1_buffers, 1));
+                           shape->b_is_nz, tb_max(staging->l1_b / l1_buffers, 1));
     double copies = matrices * (n.tiles * a.copies + m.tiles * b.copies);
     double to_l0 = shape->in_bytes * k.padded *
                    (n.tiles * m.padded / rates->to_l0a + m.tiles * n.padded / rates->to_l0b);

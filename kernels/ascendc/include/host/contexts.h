@@ -48,8 +48,12 @@ class ExtendedKernelContext {
             if (p.params[i].is_implied)
                 continue;
             if (!p.params[i].list_place)
-                own.declared[own.declared_count++] = {own.count, 0};
-            if (!call.tensors[i].is_absent) {
+                own.declared[own.declared_count++] = {own.count + own.gaps, 0};
+            if (call.tensors[i].is_absent) {
+                own.gaps += i < call.input_count && !p.params[i].is_list;
+            } else {
+                for (; own.gaps; own.gaps--)
+                    own.present[own.count++] = nullptr;
                 own.declared[own.declared_count - 1].tb_count++;
                 own.present[own.count++] = &tensors_[i];
             }
@@ -119,6 +123,7 @@ class ExtendedKernelContext {
         Tensor *present[TB_HOST_TENSORS];
         AnchorInstanceInfo declared[TB_HOST_TENSORS];
         size_t count = 0, declared_count = 0;
+        size_t gaps = 0; /* absent inputs, which keep their places if another follows */
     } inputs_, outputs_;
     const char *op_;
     Tensor tensors_[TB_HOST_TENSORS];
