@@ -24,8 +24,11 @@ static bool open_tensor(const tb_launch *launch, const tb_global *global, tb_ac_
     }
     tb_ac_guard_tensor(t);
     if (global->data && global->role == TB_GLOBAL_OUTPUT && launch->whole_outputs) {
-        t->before = malloc(global->bytes);
-        return t->before && memcpy(t->before, global->data, global->bytes);
+        bool repeats = global->bytes > TB_AC_BLOCK &&
+                       !memcmp(t->data, t->data + TB_AC_BLOCK, global->bytes - TB_AC_BLOCK);
+        t->before_bytes = repeats ? TB_AC_BLOCK : global->bytes;
+        t->before = malloc(t->before_bytes);
+        return t->before && memcpy(t->before, global->data, t->before_bytes);
     }
     return true;
 }

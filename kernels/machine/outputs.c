@@ -48,7 +48,8 @@ static void report_doubts(tb_ac_run *run, const tb_ac_tensor *t) {
 static int64_t first_unchanged(const tb_ac_tensor *t, int64_t at, int64_t end) {
     int size = tb_dtype_size(t->global->dtype);
     at = tb_round_down(at, size);
-    while (t->before && at < end && memcmp(t->before + at, t->data + at, size) != 0)
+    while (t->before && at < end &&
+           memcmp(t->before + at % t->before_bytes, t->data + at, size) != 0)
         at += size;
     return at;
 }

@@ -210,14 +210,16 @@ void tb_ac_access(tb_ac_core *c, const tb_ac_view *view, const tb_region *access
 }
 
 int64_t tb_ac_trusted(const tb_ac_core *c, const tb_ac_view *view, int64_t offset, int64_t bytes) {
-    enum { STRIDE = 256 };
+    enum { STRIDE = 256, LONG_STRIDE = 4096 };
     const uint8_t *unknown = c->unknown + view->at + offset;
     int64_t within = tb_min(bytes, view->end - view->at - offset), good = 0;
-    for (; good + STRIDE <= within; good += STRIDE) {
-        static const uint8_t clean[STRIDE];
-        if (memcmp(unknown + good, clean, STRIDE) != 0)
-            break;
-    }
+    static const uint8_t clean[LONG_STRIDE];
+    if (within > 0 && *unknown)
+        return 0;
+    while (good < within && !memcmp(unknown + good, clean, tb_min(LONG_STRIDE, within - good)))
+        good = tb_min(good + LONG_STRIDE, within);
+    while (good + STRIDE <= within && !memcmp(unknown + good, clean, STRIDE))
+        good += STRIDE;
     for (uint64_t word; good + 8 <= within; good += 8)
         if (memcpy(&word, unknown + good, 8), word)
             break;

@@ -58,6 +58,7 @@ typedef struct {
     const tb_global *global;
     char *data;                /* its own, or addresses that stand in for it */
     char *before;              /* a copy of an output, which reveals writes through pointers */
+    int64_t before_bytes;      /* one block, if the output repeated that */
     char beyond[TB_AC_REPEAT]; /* likewise, of what follows its own bytes */
     tb_ac_extents writes, reads;
     tb_ac_extents lines; /* that scalar writes hold in a core's cache */

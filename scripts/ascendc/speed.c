@@ -67,7 +67,8 @@ int main(void) {
     for (int i = 0; i < 3; i++) {
         if (!(data[i] = aligned_alloc(4096, 2 * MOST_ELEMENTS)))
             abort();
-        memset(data[i], 0x31 + i, 2 * MOST_ELEMENTS);
+        for (int64_t at = 0; at < MOST_ELEMENTS; at++) /* halves from 1 to 2 */
+            ((uint16_t *)data[i])[at] = 0x3c00 + (at + i) % 1021;
     }
     puts(" elements tile B  staged us  unchecked    checked  of staged   slower");
     static const int64_t points[][2] = {
