@@ -65,12 +65,18 @@ static void fill_part(tb_tensor view, int input, data_kind kind, uint64_t seed) 
     }
 }
 
-bool dtype_holds(tb_dtype dtype, double number) {
+double largest_held(tb_dtype dtype) {
     if (tb_dtype_kind(dtype) != TB_KIND_INTEGER)
-        return fabs(number) <= (dtype == TB_F16 ? 65504 : 0x1p127);
-    bool is_signed = tb_dtypes[dtype].is_signed;
-    double end = fmin(ldexp(1, tb_dtype_bits(dtype) - is_signed), 0x1p53);
-    return number < end && number >= (is_signed ? -end : 0);
+        return dtype == TB_F16 ? 65504 : 0x1p127;
+    return (double)(INT64_C(1) << tb_min(tb_dtype_bits(dtype) - tb_dtypes[dtype].is_signed, 53)) -
+           1;
+}
+
+bool dtype_holds(tb_dtype dtype, double number) {
+    double most = largest_held(dtype);
+    if (tb_dtype_kind(dtype) != TB_KIND_INTEGER)
+        return fabs(number) <= most;
+    return number < most + 1 && number >= (tb_dtypes[dtype].is_signed ? -most - 1 : 0);
 }
 
 /* The first input goes through the edges in turn. The others meet them at half of those places. */

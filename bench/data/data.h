@@ -77,6 +77,7 @@ void data_make(data_kind kind, uint64_t seed, int input, const tb_tensor *like, 
 
 /* Whether a real dtype's range includes this number. */
 bool dtype_holds(tb_dtype dtype, double number);
+double largest_held(tb_dtype dtype);
 
 /* Copy between dense elements and a view, from row-major index `first` on. */
 void view_read(const tb_tensor *view, int64_t first, int64_t count, void *elements);

@@ -110,9 +110,12 @@ void tb_encode(tb_value value, tb_dtype from, tb_dtype to, void *element) {
 
 void tb_decode_reals(tb_dtype dtype, const void *elements, int64_t count, double *values) {
     int size = tb_dtype_size(dtype);
-    if (dtype == TB_F16 || dtype == TB_BF16)
+    if (dtype == TB_F16)
         for (int64_t i = 0; i < count; i++)
-            values[i] = decode_half(((const uint16_t *)elements)[i], format_of(dtype));
+            values[i] = decode_half(((const uint16_t *)elements)[i], format_of(TB_F16));
+    else if (dtype == TB_BF16)
+        for (int64_t i = 0; i < count; i++)
+            values[i] = decode_half(((const uint16_t *)elements)[i], format_of(TB_BF16));
     else if (dtype == TB_F32)
         for (int64_t i = 0; i < count; i++)
             values[i] = ((const float *)elements)[i];

@@ -38,10 +38,7 @@ line_of() {
     run -1 tilebench "${CHECK[@]}" --effort 0.3 --json
     jq -e '.shape == [77777]' <<<"$output"
     cpu=$(awk '/Cpus_allowed_list/ { print $2 + 0 }' /proc/self/status)
-    # The counts of cases can differ slightly from run to run, but the finding must not.
-    finding=$(jq -c 'del(.runs, .infeasible)' <<<"$output")
-    run -1 taskset -c "$cpu" "$BUILD/tilebench" "${CHECK[@]}" --effort 0.3 --json
-    [[ $(jq -c 'del(.runs, .infeasible)' <<<"$output") == "$finding" ]]
+    [[ $(taskset -c "$cpu" "$BUILD/tilebench" "${CHECK[@]}" --effort 0.3 --json) == "$output" ]]
 }
 
 @test "a budget that runs out is reported" {

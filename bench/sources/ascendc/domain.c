@@ -137,33 +137,50 @@ static void narrow(const tb_call *call, int input, input_choice *choice) {
 }
 
 /* On ordinary data an integer may wrap, as the reference's does. */
-static bool is_defined(element_reader *r, int64_t index, data_kind kind) {
-    tb_dtype dtype = tb_output(r->call, r->output)->dtype;
-    read_element(r, index);
-    double scale, value = reference_value(r, &scale);
+static bool is_sound_result(tb_dtype dtype, data_kind kind, double value, double scale) {
     return kind == DATA_FINITE || dtype == TB_BOOL
                ? isfinite(value)
                : dtype_holds(dtype, value) &&
                      (dtype_holds(dtype, scale) || dtype_holds(dtype, -scale));
 }
 
+static bool is_defined(element_reader *r, int64_t index, data_kind kind) {
+    read_element(r, index);
+    double scale, value = reference_value(r, &scale);
+    return is_sound_result(tb_output(r->call, r->output)->dtype, kind, value, scale);
+}
+
 /* Where --expect divides by zero or overflows, one input after another takes a mild value. */
-static void repair(const tb_call *call, int output, data_kind kind) {
-    const ascendc_call *c = call->front_state;
-    element_reader r = reader_for(call, output);
-    for (int64_t n = 0, count = tb_elements(tb_output(call, output)); n < count; n++) {
-        const double mild[] = {1.25 + (double)(n % 23) / 4, (double)(1 + n % 29) / 32};
-        for (size_t m = 0; m < COUNT_OF(mild) && !is_defined(&r, n, kind); m++) {
-            for (int i = c->prototype->input_count - 1; i >= 0 && !is_defined(&r, n, kind); i--) {
-                const tb_tensor *t = r.used[i];
-                const input_data *range = &c->op->spec.ranges[i];
-                bool is_whole = t && tb_dtype_kind(t->dtype) <= TB_KIND_INTEGER;
-                double value = is_whole ? ceil(mild[m]) : mild[m];
-                if (t && !c->data[i] &&
-                    (!is_given(range) || (value >= range->a && value <= range->b)))
-                    tb_encode(tb_real(value), TB_F64, t->dtype, element_at(t, place_of(&r, i, n)));
-            }
+static void repair_element(element_reader *r, int64_t n, data_kind kind) {
+    const ascendc_call *c = r->call->front_state;
+    const double mild[] = {1.25 + (double)(n % 23) / 4, (double)(1 + n % 29) / 32};
+    for (size_t m = 0; m < COUNT_OF(mild) && !is_defined(r, n, kind); m++) {
+        for (int i = c->prototype->input_count - 1; i >= 0 && !is_defined(r, n, kind); i--) {
+            const tb_tensor *t = r->used[i];
+            const input_data *range = &c->op->spec.ranges[i];
+            bool is_whole = t && tb_dtype_kind(t->dtype) <= TB_KIND_INTEGER;
+            double value = is_whole ? ceil(mild[m]) : mild[m];
+            if (t && !c->data[i] && (!is_given(range) || (value >= range->a && value <= range->b)))
+                tb_encode(tb_real(value), TB_F64, t->dtype, element_at(t, place_of(r, i, n)));
         }
+    }
+}
+
+/* The repair of an input that broadcasts may undo other elements, so the rest of its run is looked
+ * at again. */
+static void repair(const tb_call *call, int output, data_kind kind) {
+    const tb_tensor *out = tb_output(call, output);
+    element_reader r = reader_for(call, output);
+    double values[EXPRESSION_RUN], scales[EXPRESSION_RUN];
+    double most = tb_dtype_kind(out->dtype) >= TB_KIND_FLOATING ? largest_held(out->dtype) : -1;
+    for (int64_t first = 0, all = tb_elements(out); first < all; first += EXPRESSION_RUN) {
+        int count = (int)tb_min(EXPRESSION_RUN, all - first), n = 0;
+        expected_values(&r, first, count, values, scales);
+        while (n < count && ((fabs(values[n]) <= most && scales[n] <= most) ||
+                             is_sound_result(out->dtype, kind, values[n], scales[n])))
+            n++;
+        for (; n < count; n++)
+            repair_element(&r, first + n, kind);
     }
 }
 

@@ -256,32 +256,96 @@ bool expression_takes_bits_of(const expression *e, int name) {
     return false;
 }
 
-/* `scale` is at least the value's magnitude, and more where terms have cancelled. */
-static double value_at(const expression *e, int index, const double *values, double *scale) {
-    const node *n = &e->nodes[index];
-    if (n->kind == CHOICE)
-        return value_at(e, n->operands[value_at(e, n->operands[0], values, scale) ? 1 : 2], values,
-                        scale);
-    if (n->kind != APPLY) {
-        double value = n->kind == NAME ? values[n->name] : n->number;
-        *scale = fabs(value);
-        return value;
-    }
-    const operation *o = n->operation;
-    double a_scale, b_scale = 0, a = value_at(e, n->operands[0], values, &a_scale);
-    double b = o->binary ? value_at(e, n->operands[1], values, &b_scale) : 0;
-    double value = o->binary ? o->binary(a, b) : o->unary(a);
-    bool selects = o->binary == fmax || o->binary == fmin;
-    *scale = o->binary == add || o->binary == subtract ? fmax(a_scale, b_scale)
-             : o->binary == multiply                   ? a_scale * b_scale
-             : o->binary == divide                     ? a_scale / fabs(b)
-             : selects                                 ? (value == a ? a_scale : b_scale)
-             : o->unary == negate || o->unary == fabs  ? a_scale
-                                                       : 0;
-    *scale = isfinite(*scale) ? fmax(*scale, fabs(value)) : fabs(value);
-    return value;
+/* A scale is at least its value's magnitude, and more where terms have cancelled. */
+typedef struct {
+    double *values, *scales;
+} results;
+
+typedef struct {
+    const expression *e;
+    const double *values, *const *runs;
+    int count;
+} evaluation;
+
+/* fmax(), without a call. */
+static inline double greater(double a, double b) {
+    return a > b || isnan(b) ? a : b;
 }
 
-double expression_value(const expression *e, const double *values, double *scale) {
-    return value_at(e, e->count - 1, values, scale);
+static inline double at_least_size(double scale, double value) {
+    return scale <= DBL_MAX ? greater(scale, fabs(value)) : fabs(value);
+}
+
+__attribute__((always_inline)) static inline void combine(double (*f)(double, double), results a,
+                                                          results b, int count) {
+#pragma omp simd
+    for (int i = 0; i < count; i++) {
+        double value = f(a.values[i], b.values[i]), scale = 0;
+        if (f == add || f == subtract)
+            scale = greater(a.scales[i], b.scales[i]);
+        else if (f == multiply)
+            scale = a.scales[i] * b.scales[i];
+        else if (f == divide)
+            scale = a.scales[i] / fabs(b.values[i]);
+        else if (f == fmax || f == fmin)
+            scale = value == a.values[i] ? a.scales[i] : b.scales[i];
+        a.values[i] = value;
+        a.scales[i] = at_least_size(scale, value);
+    }
+}
+
+static void evaluate(const evaluation *x, int index, results to);
+
+/* `a` holds the first operand. Only this and choose() take much stack, and only for later ones. */
+__attribute__((noinline)) static void apply_binary(const evaluation *x, const node *n, results a) {
+    double values[EXPRESSION_RUN], scales[EXPRESSION_RUN];
+    results b = {values, scales};
+    evaluate(x, n->operands[1], b);
+    if (n->operation->binary == add) /* the usual ones are inlined */
+        combine(add, a, b, x->count);
+    else if (n->operation->binary == multiply)
+        combine(multiply, a, b, x->count);
+    else
+        combine(n->operation->binary, a, b, x->count);
+}
+
+__attribute__((noinline)) static void choose(const evaluation *x, const node *n, results test) {
+    double values[EXPRESSION_RUN], scales[EXPRESSION_RUN];
+    bool holds[EXPRESSION_RUN];
+    for (int i = 0; i < x->count; i++)
+        holds[i] = test.values[i] != 0;
+    evaluate(x, n->operands[1], test);
+    evaluate(x, n->operands[2], (results){values, scales});
+    for (int i = 0; i < x->count; i++)
+        if (!holds[i])
+            test.values[i] = values[i], test.scales[i] = scales[i];
+}
+
+static void evaluate(const evaluation *x, int index, results to) {
+    const node *n = &x->e->nodes[index];
+    int count = x->count;
+    if (n->kind == NAME || n->kind == NUMBER) {
+        const double *run = n->kind == NAME && x->runs ? x->runs[n->name] : NULL;
+        double one = n->kind == NAME ? x->values[n->name] : n->number;
+        for (int i = 0; i < count; i++)
+            to.scales[i] = fabs(to.values[i] = run ? run[i] : one);
+        return;
+    }
+    evaluate(x, n->operands[0], to);
+    if (n->kind == CHOICE) {
+        choose(x, n, to);
+    } else if (n->operation->binary) {
+        apply_binary(x, n, to);
+    } else {
+        double (*f)(double) = n->operation->unary;
+        for (int i = 0; i < count; i++) {
+            to.values[i] = f(to.values[i]);
+            to.scales[i] = at_least_size(f == negate || f == fabs ? to.scales[i] : 0, to.values[i]);
+        }
+    }
+}
+
+void expression_values(const expression *e, const double *values, const double *const *runs,
+                       int count, double *to, double *scales) {
+    evaluate(&(evaluation){e, values, runs, count}, e->count - 1, (results){to, scales});
 }

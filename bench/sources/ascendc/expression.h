@@ -2,6 +2,8 @@
 #ifndef BENCH_SOURCES_ASCENDC_EXPRESSION_H
 #define BENCH_SOURCES_ASCENDC_EXPRESSION_H
 
+#include <stddef.h>
+
 #include "tilebench/policy.h"
 
 typedef struct expression expression;
@@ -14,8 +16,18 @@ bool expression_uses(const expression *e, int name);
 /* Whether it is an operand of &, |, ^ or ~. */
 bool expression_takes_bits_of(const expression *e, int name);
 
-/* `values` are those of the names. Also gives the largest magnitude among the terms that were
- * added up on the way, on which the rounding error of a result near zero depends. */
-double expression_value(const expression *e, const double *values, double *scale);
+enum { EXPRESSION_RUN = 128 };
+
+/* For up to EXPRESSION_RUN elements. A name has a run of numbers, or where that or `runs` is NULL,
+ * one of `values` for all. Also gives the largest magnitude among the terms that were added up on
+ * the way, on which the rounding error of a result near zero depends. */
+void expression_values(const expression *e, const double *values, const double *const *runs,
+                       int count, double *to, double *scales);
+
+static inline double expression_value(const expression *e, const double *values, double *scale) {
+    double value;
+    expression_values(e, values, NULL, 1, &value, scale);
+    return value;
+}
 
 #endif

@@ -138,6 +138,9 @@ element_reader reader_for(const tb_call *call, int output);
 int64_t place_of(const element_reader *r, int input, int64_t index); /* within that input */
 void read_element(element_reader *r, int64_t index);
 double reference_value(const element_reader *r, double *largest_term);
+/* Both at once for up to EXPRESSION_RUN elements, of an output that has --expect. */
+void expected_values(const element_reader *r, int64_t first, int count, double *values,
+                     double *largest_terms);
 
 /* The combinations of dtypes that the prototype allows, as --dtype takes them. The caller frees it.
  */

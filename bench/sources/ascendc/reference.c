@@ -4,10 +4,11 @@
 
 #include "bench/base/errors.h"
 #include "bench/base/text.h"
+#include "bench/data/bin_file.h"
 #include "bench/sources/ascendc/operator.h"
 #include "kernels/tensor/reference.h"
 
-enum { NAMES = TB_HOST_TENSORS + TB_HOST_ATTRS, RUN = 256 };
+enum { NAMES = TB_HOST_TENSORS + TB_HOST_ATTRS, RUN = EXPRESSION_RUN };
 
 /* A kernel rounds after each of its steps, where the reference rounds once. */
 tb_tolerance ascendc_tolerance(tb_dtype dtype) {
@@ -161,23 +162,41 @@ void read_element(element_reader *r, int64_t index) {
             r->numbers[i] = number_at(r->used[i], r->used[i]->data, place_of(r, i, index));
 }
 
+void expected_values(const element_reader *r, int64_t first, int count, double *values,
+                     double *largest_terms) {
+    const ascendc_call *c = r->call->front_state;
+    double numbers[TB_HOST_TENSORS][RUN];
+    const double *runs[NAMES] = {0};
+    for (int i = 0; i < c->prototype->input_count; i++) {
+        const tb_tensor *t = r->used[i];
+        if (!t)
+            continue;
+        if (r->is_dense[i])
+            tb_decode_reals(t->dtype, element_at(t, first), count, numbers[i]);
+        for (int n = 0; !r->is_dense[i] && n < count; n++)
+            numbers[i][n] = number_at(t, t->data, place_of(r, i, first + n));
+        runs[i] = numbers[i];
+    }
+    expression_values(c->op->expected[r->output], r->numbers, runs, count, values, largest_terms);
+}
+
 static void evaluate(const tb_call *call, tb_expected run, int64_t end, tb_expected_sink *sink) {
     const tb_tensor *out = tb_output(call, run.output);
     bool is_whole = tb_dtype_kind(out->dtype) == TB_KIND_INTEGER;
+    bool is_real = tb_dtype_kind(out->dtype) >= TB_KIND_FLOATING;
     element_reader reader = reader_for(call, run.output);
-    double scales[RUN], elements[2 * RUN];
+    double values[RUN], scales[RUN], elements[2 * RUN], most = largest_held(out->dtype);
     run.elements = elements;
     run.scales = scales;
     for (; (run.count = tb_min(RUN, end - run.first)) > 0; run.first += RUN) {
+        expected_values(&reader, run.first, (int)run.count, values, scales);
+        tb_encode_reals(values, run.count, out->dtype, elements);
         for (int64_t n = 0; n < run.count; n++) {
-            read_element(&reader, run.first + n);
-            double value = reference_value(&reader, &scales[n]);
-            if (!is_whole && isfinite(value) && out->dtype != TB_BOOL &&
-                !dtype_holds(out->dtype, value))
+            if (is_whole && fabs(values[n]) < 0x1p63) /* it wraps */
+                tb_encode(tb_int((int64_t)values[n]), TB_I64, out->dtype,
+                          (char *)elements + n * tb_dtype_size(out->dtype));
+            else if (is_real && isfinite(values[n]) && fabs(values[n]) > most)
                 scales[n] = NOT_JUDGED;
-            bool wraps = is_whole && fabs(value) < 0x1p63;
-            tb_encode(wraps ? tb_int((int64_t)value) : tb_real(value), wraps ? TB_I64 : TB_F64,
-                      out->dtype, (char *)elements + n * tb_dtype_size(out->dtype));
         }
         sink->take(sink, &run);
     }
@@ -257,13 +276,11 @@ void evaluate_reference(const tb_call *call, const tb_tensor *inputs, double *co
     for (int i = 0; i < tb_output_count(call); i++) {
         bool has_answer = answer && c->from_spec[i] && spec_fits(answer, call, i, &ignored);
         element_reader reader = reader_for(&moved, i);
-        for (int64_t n = tb_elements(tb_output(call, i)); n--;) {
-            if (has_answer)
-                values[i][n] = number_at(&answer->outputs[i], answer->outputs[i].data, n);
-            if (!c->op->expected[i])
-                continue;
-            read_element(&reader, n);
-            values[i][n] = reference_value(&reader, &(double){0});
-        }
+        int64_t count = tb_elements(tb_output(call, i));
+        if (has_answer)
+            tb_decode_reals(answer->outputs[i].dtype, answer->outputs[i].data, count, values[i]);
+        double scales[RUN];
+        for (int64_t n = 0; c->op->expected[i] && n < count; n += RUN)
+            expected_values(&reader, n, (int)tb_min(RUN, count - n), values[i] + n, scales);
     }
 }

@@ -60,8 +60,11 @@ void trace_text(char **text, tracing level, half side, const word_list *sources)
 }
 
 void trace_options(word_list *options, tracing level, half side) {
-    if (level == TRACE_BLOCKS)
+    if (level == TRACE_BLOCKS) {
         words_add(options, "-fsanitize-coverage=trace-pc,trace-cmp");
+        /* A hook that is jumped to may return outside the library, at an offset that varies. */
+        words_add(options, "-fno-optimize-sibling-calls");
+    }
     if (side == KERNEL && level) /* whatever the user's flags say, or nothing would be folded */
         words_add(options, "-O1");
 }
