@@ -37,11 +37,18 @@ static inline bool hit(coverage *c, const void *address, unsigned kind, unsigned
     return !before;
 }
 
-/* Being off by one is an outcome of its own. */
+/* Where memory lies changes from run to run, and a search must not. */
+static inline bool is_address(uint64_t value) {
+    return value >> 40 && !(value >> 57);
+}
+
+/* Being off by one is an outcome of its own, but not from 0: the size of memcmp()'s result depends
+ * on where its operands lie. */
 static inline void compare(const void *address, uint64_t bound, uint64_t value, bool is_constant) {
     coverage *c = followed;
-    unsigned outcome = (value > bound) + (value >= bound) + 3 * (value - bound + 1 <= 2);
-    if (!c || !hit(c, address, FEATURE_OF_COMPARISON, outcome))
+    unsigned outcome = (value > bound) + (value >= bound) + 3 * (bound && value - bound + 1 <= 2);
+    if (!c || is_address(value) || is_address(bound) ||
+        !hit(c, address, FEATURE_OF_COMPARISON, outcome))
         return;
     int *count = &c->seen.comparison_counts[c->is_in_kernel];
     if (value != bound && bound >= SMALLEST_BOUND && !((value | bound) >> 36) &&
