@@ -103,16 +103,17 @@ static void pad(tb_ac_core *c, const tb_ac_copy *copy, int64_t at) {
 }
 
 /* A chip's copies run ahead of its vector unit. The nearest match is to prefetch. */
-static inline void read_memory(const tb_ac_core *c, char *to, const char *from, int64_t bytes) {
+static inline void read_memory(tb_ac_core *c, char *to, const char *from, int64_t bytes) {
     if (c->access & TB_FAR)
-        c->loops->fetch(to, from, bytes, TB_PAGE_BYTES);
+        c->loops->fetch(to, from, bytes, TB_PAGE_BYTES, &c->owed);
     else
         c->loops->copy(to, from, bytes, 0);
 }
 
-static inline void write_memory(const tb_ac_core *c, const tb_ac_tensor *t, char *to,
-                                const char *from, int64_t bytes) {
-    c->loops->copy(to, from, bytes, t->global->role == TB_GLOBAL_OUTPUT ? c->access : 0);
+static inline void write_memory(tb_ac_core *c, const tb_ac_tensor *t, char *to, const char *from,
+                                int64_t bytes) {
+    c->loops->deliver(to, from, bytes, t->global->role == TB_GLOBAL_OUTPUT ? c->access : 0,
+                      &c->owed);
 }
 
 /* One burst of whole blocks within its tensor, with nothing to check. */
@@ -179,7 +180,7 @@ static TB_AC_APART void bursts_in(tb_ac_site site, tb_ac_local to, tb_ac_global 
 }
 
 void tb_ac_copy_in(tb_ac_site site, tb_ac_local to, tb_ac_global from, const tb_ac_copy *copy) {
-    const tb_ac_core *c = tb_ac_running;
+    tb_ac_core *c = tb_ac_running;
     if (tb_ac_skips_tensor(site, to))
         return;
     if (is_plain(c, from, copy))
@@ -260,7 +261,7 @@ static TB_AC_APART void bursts_out(tb_ac_site site, tb_ac_global to, tb_ac_local
 }
 
 void tb_ac_copy_out(tb_ac_site site, tb_ac_global to, tb_ac_local from, const tb_ac_copy *copy) {
-    const tb_ac_core *c = tb_ac_running;
+    tb_ac_core *c = tb_ac_running;
     if (tb_ac_skips_tensor(site, from))
         return;
     if (is_plain(c, to, copy) && c->atomic == TB_AC_NO_CALL)

@@ -212,6 +212,7 @@ typedef struct tb_ac_core {
     const tb_target *target;
     const tb_loops *loops;
     tb_access access;
+    tb_owed_fetches owed;
     bool checked, has_data;
     bool shadowed; /* both */
     tb_ac_site site;

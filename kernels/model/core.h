@@ -107,6 +107,7 @@ struct tb_core {
     /* A chip overlaps the copies of a double-buffered queue with other work. The host's nearest
      * match is to prefetch, during CopyIn, what a later one will read. */
     bool prefetches;
+    tb_owed_fetches owed;
 
     tb_share rest; /* of the core's share, from its next tile on */
     int64_t tiles_taken;

@@ -42,6 +42,7 @@ void tb_run_cores(tb_run *run, int phase, int first, int end) {
     tb_core core;
     core.job = job;
     core.prefetches = false;
+    core.owed.count = 0;
     core.observer = run->observer;
     core.run = run;
     core.phase = phase;

@@ -108,10 +108,10 @@ STAGE void run_pipeline(tb_core *core, bool observed, bool pieces) {
     } while (in.count || computed.count);
 }
 
-STAGE void copy_dense_in(const tb_loops *loops, char *to, const char *from, int64_t bytes,
-                         int64_t ahead) {
+STAGE void copy_dense_in(tb_core *core, const tb_loops *loops, char *to, const char *from,
+                         int64_t bytes, int64_t ahead) {
     if (ahead)
-        loops->fetch(to, from, bytes, ahead);
+        loops->fetch(to, from, bytes, ahead, &core->owed);
     else
         loops->copy(to, from, bytes, 0);
 }
@@ -122,8 +122,9 @@ STAGE int copy_dense_pieces_in(tb_core *core, tb_tile_place place, char *to, int
     const tb_job *job = core->job;
     int count = job->op->pieces(job->call, place.start, place.count, core->pieces);
     for (const tb_piece *p = core->pieces; p < core->pieces + count; to += p++->count * size)
-        copy_dense_in(job->loops, to, (char *)job->inputs[p->input].tensor->data + p->start * size,
-                      p->count * size, ahead);
+        copy_dense_in(core, job->loops, to,
+                      (char *)job->inputs[p->input].tensor->data + p->start * size, p->count * size,
+                      ahead);
     return count;
 }
 
@@ -155,7 +156,7 @@ STAGE void run_dense_pipeline(tb_core *core, int inputs, bool pieces) {
             piece_counts[in.index & 1] =
                 copy_dense_pieces_in(core, in, buffers[0][in.index & 1], size, ahead);
         for (int i = 0; !pieces && i < inputs && in.count; i++)
-            copy_dense_in(loops, buffers[i][in.index & 1], memory[i] + in.start * size,
+            copy_dense_in(core, loops, buffers[i][in.index & 1], memory[i] + in.start * size,
                           in.count * size, ahead);
         if (computed.count) {
             for (int i = 0; i <= inputs; i++) {
@@ -169,8 +170,8 @@ STAGE void run_dense_pipeline(tb_core *core, int inputs, bool pieces) {
             job->op->compute(core, &core->tile);
         }
         if (out.count)
-            loops->copy(memory[inputs] + out.start * out_size, buffers[inputs][out.index & 1],
-                        out.count * out_size, job->access);
+            loops->deliver(memory[inputs] + out.start * out_size, buffers[inputs][out.index & 1],
+                           out.count * out_size, job->access, &core->owed);
     } while (in.count || computed.count);
 }
 

@@ -31,7 +31,8 @@ static inline __attribute__((always_inline)) void tb_transfer_in(tb_core *core, 
     char *from = tb_view_run(view, start, to.count);
     int64_t bytes = to.count * view->size;
     if (core->prefetches)
-        core->job->loops->fetch(to.data, from, bytes, tb_distance_ahead(core, view->size));
+        core->job->loops->fetch(to.data, from, bytes, tb_distance_ahead(core, view->size),
+                                &core->owed);
     else
         core->job->loops->copy(to.data, from, bytes, 0);
 }
@@ -44,7 +45,7 @@ static inline __attribute__((always_inline)) void tb_transfer_out(tb_core *core,
     if (!run || job->out->tensor->dtype != from.dtype)
         tb_convert_out(core, from, start);
     else
-        job->loops->copy(run, from.data, bytes, job->access);
+        job->loops->deliver(run, from.data, bytes, job->access, &core->owed);
 }
 
 static inline tb_local tb_buffer_local(const tb_core *core, int buffer, int which, int64_t count) {

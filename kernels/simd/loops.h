@@ -39,9 +39,21 @@ static inline tb_grid tb_flipped(tb_grid grid) {
 
 typedef void tb_copy_loop(void *to, const void *from, int64_t bytes, tb_access access);
 
-/* A copy from memory that prefetches, for each line, the one `ahead` bytes on. That need not exist.
- */
-typedef void tb_fetch_loop(void *to, const void *from, int64_t bytes, int64_t ahead);
+/* Memory is fastest if it reads and writes at once. So a copy in prefetches only half of a later
+ * tile, and leaves the other half to the next copy out. It starts as zeros. */
+enum { TB_MOST_OWED = 2 };
+typedef struct {
+    int count;
+    const char *from[TB_MOST_OWED];
+    int64_t bytes[TB_MOST_OWED];
+} tb_owed_fetches;
+
+/* A copy from memory that prefetches as many bytes, `ahead` bytes on. Those need not exist. */
+typedef void tb_fetch_loop(void *to, const void *from, int64_t bytes, int64_t ahead,
+                           tb_owed_fetches *owed);
+/* A copy to memory that also makes the prefetches that are owed. */
+typedef void tb_deliver_loop(void *to, const void *from, int64_t bytes, tb_access access,
+                             tb_owed_fetches *owed);
 
 /* The hardware prefetcher stops at the end of a page, so loops ask for the next one themselves. */
 enum { TB_PAGE_BYTES = 4096 };
@@ -69,6 +81,7 @@ typedef void tb_read_loop(const void *from, int64_t bytes, tb_access access);
 typedef struct tb_loops {
     tb_copy_loop *copy;
     tb_fetch_loop *fetch;
+    tb_deliver_loop *deliver;
     tb_move_loop *move;
     tb_move_loop *move_far; /* the same, with streaming stores for a transpose */
     tb_fill_loop *fill;
@@ -85,6 +98,7 @@ typedef struct tb_loops {
 #include "kernels/simd/vec.h"
 tb_copy_loop PER_ISA(tb_copy);
 tb_fetch_loop PER_ISA(tb_fetch);
+tb_deliver_loop PER_ISA(tb_deliver);
 tb_move_loop PER_ISA(tb_move), PER_ISA(tb_move_far);
 tb_fill_loop PER_ISA(tb_fill);
 tb_cast_loop PER_ISA(tb_cast);

@@ -174,7 +174,8 @@ INLINE void fold_each(tb_dtype dtype, folding f, const row_group *g, const float
         f.in_turns && g->tile->access & TB_READS_IN_PARTS && bytes >= 2 * TB_PAGE_BYTES;
     for (int first = 0; turns && first < g->rows; first += ROWS_IN_TURN)
         fold_in_turns(dtype, f, g, first, unrolled, ks, a);
-    const int64_t pitch = g->x_pitch, ahead = g->ahead, to_y = g->to_y;
+    const int64_t pitch = g->x_pitch, ahead = g->ahead;
+    const int64_t to_y = !f.fetches_x && shares_fetching(g) ? NEAR_BYTES : g->to_y;
     const i32v low = tail_lanes(dtype, g->columns, 0), high = tail_lanes(dtype, g->columns, 1);
     const char *x = g->x;
     float *kept = g->kept;

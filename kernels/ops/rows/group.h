@@ -123,6 +123,14 @@ INLINE f32v spread(f32v k, int64_t columns, int index) {
 /* Loops over a row take this many vectors at a time. */
 enum { UNROLL = 4, UNROLL_BYTES = UNROLL * VEC_BYTES };
 
+/* From memory, a norm's two loops each fetch half of a row, so that neither leaves memory idle: the
+ * one that writes fetches the start of a later row, and the one that sums up what is near. */
+enum { NEAR_BYTES = 2048 };
+
+INLINE bool shares_fetching(const row_group *g) {
+    return g->streaming && g->ahead && g->columns * tb_dtype_size(g->dtype) >= NEAR_BYTES;
+}
+
 INLINE void prefetch(const char *at, int bytes) {
     UNROLLED_FOR (int line = 0; line < bytes; line += LINE_BYTES)
         __builtin_prefetch(at + line);

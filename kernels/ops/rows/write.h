@@ -70,6 +70,7 @@ INLINE void write_each(tb_dtype dtype, writing w, const row_group *g, const floa
     const int64_t size = tb_dtype_size(dtype), bytes = g->columns * size,
                   whole = bytes & -VEC_BYTES;
     const int64_t x_pitch = g->x_pitch, y_pitch = g->y_pitch, ahead = w.from_kept ? 0 : g->ahead;
+    const bool halves = w.weights && shares_fetching(g);
     row_places p = {g->x, g->weights[0], g->weights[1], g->kept, g->y, g->streaming};
     vec last_weight = w.weights > 0 && whole < bytes ? load_tail(p.weight, bytes) : (vec){0};
     vec last_bias = w.weights > 1 && whole < bytes ? load_tail(p.bias, bytes) : (vec){0};
@@ -82,7 +83,9 @@ INLINE void write_each(tb_dtype dtype, writing w, const row_group *g, const floa
                                k, last_weight, last_bias);
         int64_t at = 0;
         for (; at + UNROLL_BYTES <= whole; at += UNROLL_BYTES) {
-            if (ahead)
+            if (halves)
+                prefetch(p.x + at / 2 + ahead, UNROLL_BYTES / 2);
+            else if (ahead)
                 prefetch(p.x + at + ahead, UNROLL_BYTES);
             write_at(dtype, w, p, k, at, UNROLL);
         }

@@ -28,15 +28,41 @@ void PER_ISA(tb_copy)(void *to, const void *from, int64_t bytes, tb_access acces
             vec_copy_line((char *)to + at, (const char *)from + at, false);
 }
 
-void PER_ISA(tb_fetch)(void *to, const void *from, int64_t bytes, int64_t ahead) {
-    const char *source = from;
-    int64_t at = 0;
-    for (; at <= bytes - LINE_BYTES; at += LINE_BYTES) {
-        __builtin_prefetch(source + at + ahead);
+void PER_ISA(tb_fetch)(void *to, const void *from, int64_t bytes, int64_t ahead,
+                       tb_owed_fetches *owed) {
+    const char *source = from, *later = source + ahead;
+    int64_t step = LINE_BYTES, at = 0;
+    if (owed->count < TB_MOST_OWED) {
+        step /= 2;
+        owed->from[owed->count] = later + bytes / 2;
+        owed->bytes[owed->count++] = bytes / 2;
+    }
+    for (; at <= bytes - LINE_BYTES; at += LINE_BYTES, later += step) {
+        __builtin_prefetch(later);
         vec_copy_line((char *)to + at, source + at, false);
     }
     if (at < bytes)
         memcpy((char *)to + at, source + at, bytes - at);
+}
+
+void PER_ISA(tb_deliver)(void *to, const void *from, int64_t bytes, tb_access access,
+                         tb_owed_fetches *owed) {
+    const bool joins = owed->count && !(((uintptr_t)to | bytes) % LINE_BYTES);
+    const int64_t along = joins ? bytes / 2 : 0;
+    for (int i = 0; i < owed->count; i++) /* what the loop below does not reach */
+        for (int64_t at = along; at < owed->bytes[i]; at += LINE_BYTES)
+            __builtin_prefetch(owed->from[i] + at);
+    if (joins) {
+        const char *first = owed->from[0], *last = owed->from[owed->count - 1];
+        for (int64_t at = 0; at < bytes; at += LINE_BYTES) {
+            __builtin_prefetch(first + at / 2);
+            __builtin_prefetch(last + at / 2);
+            vec_copy_line((char *)to + at, (const char *)from + at, access & TB_STREAMING);
+        }
+    } else {
+        PER_ISA(tb_copy)(to, from, bytes, access);
+    }
+    owed->count = 0;
 }
 
 /* The dtype only carries how many input vectors go into one of output. */

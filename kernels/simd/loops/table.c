@@ -3,6 +3,7 @@
 const tb_loops PER_ISA(tb_loops) = {
     .copy = PER_ISA(tb_copy),
     .fetch = PER_ISA(tb_fetch),
+    .deliver = PER_ISA(tb_deliver),
     .move = PER_ISA(tb_move),
     .move_far = PER_ISA(tb_move_far),
     .fill = PER_ISA(tb_fill),
