@@ -35,7 +35,8 @@ INLINE folded max_step(tb_dtype dtype, folded so_far, f32v *x, f32v k) {
 INLINE folding folding_for(tb_dtype dtype) {
     f32v least =
         (f32v)vec_of(dtype, (tb_value){dtype == TB_I32 ? INT32_MIN : INT64_MIN, -INFINITY, 0});
-    return (folding){least, max_step, larger, .in_turns = true, .fetches_x = true};
+    return (folding){
+        least, max_step, larger, .is_maximum = true, .in_turns = true, .fetches_x = true};
 }
 
 static void combine(bool whole, state *into, const state *from) {

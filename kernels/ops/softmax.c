@@ -48,8 +48,8 @@ INLINE folded max_step(tb_dtype dtype, folded so_far, f32v *x, f32v k) {
 /* A NaN is passed over here, and spoils the sum instead. The maximum is never -inf, from which a
  * part that is all -inf would be NaN away. */
 static f32v maxima(const row_group *g) {
-    return fold_rows(TB_F32, (folding){vec_f32(-FLT_MAX), max_step, .join = larger}, g, (f32v){0})
-        .a;
+    folding f = {vec_f32(-FLT_MAX), max_step, .join = larger, .is_maximum = true};
+    return fold_rows(TB_F32, f, g, (f32v){0}).a;
 }
 
 INLINE f32v power(f32v x, f32v max) {

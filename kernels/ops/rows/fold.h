@@ -20,6 +20,7 @@ typedef struct {
     fold_step *step;
     fold_join *join;
     bool two, keeps;
+    bool is_maximum; /* which a NaN may decide */
     bool in_turns; /* under TB_READS_IN_PARTS, long rows are read side by side; it has one result */
     bool fetches_x,
         fetches_y; /* meanwhile: the input that comes next, and these rows of the output */
@@ -86,6 +87,37 @@ INLINE folded fold_lanes(tb_dtype dtype, folding f, folded sums, f32v *x, f32v k
 
 /* A sum takes few terms before it joins the total, so that its rounding errors stay small. */
 enum { BLOCK_BYTES = 32 * UNROLL_BYTES, ROWS_IN_TURN = 4 };
+
+/* 16-bit floats need no widening to be compared. As integers, the signed maximum is the largest
+ * that is positive, the unsigned minimum the largest if all are negative, and the unsigned maximum
+ * any NaN with a sign. */
+INLINE folded fold_extremes(tb_dtype dtype, folding f, const char *x, int64_t bytes,
+                            int64_t ahead) {
+    enum { HALVES = VEC_BYTES / 2 };
+    typedef uint16_t half_bits __attribute__((aligned(1), may_alias));
+    int16_t positive[HALVES];
+    uint16_t negative[HALVES], signed_nan[HALVES];
+    vec_store(positive, vec_load(x));
+    vec_store(negative, vec_load(x));
+    vec_store(signed_nan, vec_load(x));
+    for (int64_t at = 0; at < bytes; at += UNROLL_BYTES) {
+        if (f.fetches_x && ahead)
+            prefetch(x + at + ahead, UNROLL_BYTES);
+        const half_bits *next = (const half_bits *)(x + at);
+#pragma omp simd /* in this form, compilers find the instructions for extremes */
+        for (int i = 0; i < HALVES; i++) {
+            UNROLLED_FOR (int v = 0; v < UNROLL; v++) {
+                uint16_t bits = next[v * HALVES + i];
+                positive[i] = (int16_t)bits > positive[i] ? (int16_t)bits : positive[i];
+                negative[i] = bits < negative[i] ? bits : negative[i];
+                signed_nan[i] = bits > signed_nan[i] ? bits : signed_nan[i];
+            }
+        }
+    }
+    folded most = fold_vector(dtype, f, (folded){f.start}, vec_load(positive), (f32v){0}, NULL);
+    most = fold_vector(dtype, f, most, vec_load(negative), (f32v){0}, NULL);
+    return fold_vector(dtype, f, most, vec_load(signed_nan), (f32v){0}, NULL);
+}
 
 INLINE folded fold_long(tb_dtype dtype, folding f, const char *x, int64_t bytes, f32v k,
                         float *kept, int64_t ahead, int64_t to_y, late_row late) {
@@ -185,6 +217,8 @@ INLINE void fold_each(tb_dtype dtype, folding f, const row_group *g, const float
         const late_row late = late_row_of(f, g, r);
         if (turns) {
             sums.a = a[r];
+        } else if (unrolled && f.is_maximum && is_half(dtype)) {
+            sums = fold_extremes(dtype, f, x, unrolled, ahead);
         } else if (unrolled) {
             sums = fold_long(dtype, f, x, unrolled, k, kept, ahead, to_y, late);
             kept = f.keeps ? kept + unrolled / size : NULL;
