@@ -54,13 +54,15 @@ static void take(const option_row *row, char *text) {
     repeat_flag(last_flag, text);
 }
 
-void add_ascendc_options(void) {
+void add_ascendc_options(bool with_heading) {
+    enum { GROUP = 12 };
+    if (with_heading)
+        add_options({.help = "Ascend C:", .group = GROUP});
     add_options(
-        {.help = "Ascend C:", .group = 12},
         {"ascendc", "PATH",
          "Load the operators of the project in this folder; several that define one operator are "
          "its versions",
-         .list = &paths, .take = take},
+         .group = GROUP, .list = &paths, .take = take},
         {"spec", "FILE",
          "What the operator means, in Python (default: spec.py in its folder); or none",
          .take = take},

@@ -42,7 +42,10 @@ void add_axis_options(axes *a, axis_id first) {
     a->takes_its_chip = true;
     allow_versions();
     option_row rows[AXIS_COUNT + 3] = {
-        {.help = "Axes. Each takes a comma list; 256..64K doubles, and 1..48:1 counts in steps:",
+        {.help =
+             "Axes. Each takes a comma list; 256..64K doubles, and 1..48:1 counts in steps. With "
+             "--ascendc, the defaults of --op, --dtype, --target and --cores are the "
+             "operator's own, and --policy is 'own', its tiling function:",
          .group = 10},
         [AXIS_COUNT + 1] = {"default", "AXIS=LIST",
                             "For scripts: values that the axis's own flag replaces", .group = 11,

@@ -19,8 +19,7 @@ enum { MOST_LINES_SHOWN = 12 };
 
 /* `plan` shows more, but takes no other data or tolerance. */
 static bool are_usual(const criteria *c) {
-    return c->data == DATA_FINITE && c->seed == USUAL_CRITERIA.seed && isnan(c->absolute) &&
-           isnan(c->relative);
+    return has_usual_data(c) && isnan(c->absolute) && isnan(c->relative);
 }
 
 static void show_finding(const finding *f) {

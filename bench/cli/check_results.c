@@ -29,10 +29,9 @@ void count_result(check_tally *n, const search_result *r) {
 static json_t *finding_to_json(const finding *f) {
     const tb_diagnostic *d = &f->diagnostic;
     autofree char *flags = axes_flags(&f->workload, &f->configuration);
-    if (f->criteria.data != DATA_FINITE || f->criteria.seed != USUAL_CRITERIA.seed)
-        if (has_tiling_function(f->workload.op))
-            append_text(&flags, " ", "--data-kind %s:%" PRIu64, data_kind_name(f->criteria.data),
-                        f->criteria.seed);
+    if (!has_usual_data(&f->criteria) && has_tiling_function(f->workload.op))
+        append_text(&flags, " ", "--data-kind %s:%" PRIu64, data_kind_name(f->criteria.data),
+                    f->criteria.seed);
     /* clang-format off */
     json_t *members = json_pack("{so ss so so* so* so* so* ss* so}",
         "shape", sizes_to_json(f->workload.shape.sizes, f->workload.shape.rank),

@@ -143,8 +143,9 @@ static error_t parse_rest(int key, char *text, struct argp_state *state) {
     return 0;
 }
 
-/* Moves the command's usual flags to a group of their own, ahead of all others. */
-static void list_usual_flags_first(const char *command) {
+/* Moves the command's usual flags to a group of their own, ahead of all others, and hides those
+ * that it has no use for. */
+static void arrange_help(const char *command) {
     enum { USUAL = 1, OTHER };
     bool has_usual = false;
     for (int i = 0, group = 0; i < row_count; i++) {
@@ -153,6 +154,8 @@ static void list_usual_flags_first(const char *command) {
         bool is_usual = rows[i].name && is_usual_flag(command, rows[i].name);
         if (rows[i].help)
             argp_rows[i].group = is_usual ? USUAL : group < 0 ? group : OTHER + group;
+        if (rows[i].name && !is_listed_flag(command, rows[i].name))
+            argp_rows[i].flags = OPTION_HIDDEN;
         has_usual |= is_usual;
     }
     if (has_usual)
@@ -164,14 +167,14 @@ static void list_usual_flags_first(const char *command) {
 word_list parse_arguments(int argc, char **argv, const char *usage, int most, const char *about) {
     static const struct argp_option short_help[] = {{.key = 'h', .flags = OPTION_HIDDEN}, {0}};
     bool all_cpus = false;
-    add_ascendc_options();
+    add_ascendc_options(is_listed_flag(argv[0], "ascendc"));
     add_options(
         {"all-cpus", NULL, "Use this machine's slow cores beside its fast ones", .on = &all_cpus},
         {"plugin", "FILE.so",
          "Load a plug-in, besides those in TILEBENCH_PLUGIN_PATH; may be repeated", .group = -2,
          .take = take_plugin});
     most_words = most;
-    list_usual_flags_first(argv[0]);
+    arrange_help(argv[0]);
     autofree char *intro = format_text("%s", about);
     if (example_of(argv[0]))
         append_text(&intro, "\n\n", "Example:\n%s", example_of(argv[0]));

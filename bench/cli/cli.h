@@ -77,7 +77,7 @@ char *usual_waivers(const tb_op *op);
 const tb_target *chip_named(const char *name);
 
 /* --ascendc and the flags that go with it. The projects are open after parse_arguments(). */
-void add_ascendc_options(void);
+void add_ascendc_options(bool with_heading);
 void allow_versions(void);        /* several projects may define one operator */
 word_list *only_host_files(void); /* for an option that narrows the projects to these sources */
 void open_projects(void);

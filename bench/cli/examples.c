@@ -4,21 +4,27 @@
 #include <string.h>
 
 #include "bench/base/memory.h"
+#include "bench/base/text.h"
 
 typedef struct {
     const char *command;
     const char *example;  /* each line fits 78 columns, or argp would break it */
     const char *usual[9]; /* none, where the command has few flags */
+    const char *unlisted; /* flags that every command takes, and this one has no use for */
 } opening;
+
+#define OF_A_REFERENCE " spec expect like data "
+#define OF_A_PROJECT OF_A_REFERENCE "ascendc cxxflags time-limit all-cpus "
+#define OF_ANY_OPERATOR OF_A_PROJECT "plugin "
 
 /* tests/e2e/help.bats runs every example. */
 static const opening openings[] = {
     {"sweep",
      "  tilebench sweep --op add --dtype f32 --shape 4K --cores 1 -o run.jsonl",
      {"op", "dtype", "shape", "policy", "tile", "cores", "output", "estimate"}},
-    {"compare", "  tilebench compare run.jsonl --by policy"},
-    {"report", "  tilebench report run.jsonl -o report"},
-    {"export", "  tilebench export run.jsonl --format csv"},
+    {"compare", "  tilebench compare run.jsonl --by policy", .unlisted = OF_ANY_OPERATOR},
+    {"report", "  tilebench report run.jsonl -o report", .unlisted = OF_ANY_OPERATOR},
+    {"export", "  tilebench export run.jsonl --format csv", .unlisted = OF_ANY_OPERATOR},
     {"plan",
      "  tilebench plan --op add --dtype f16 --shape 1999 --cores 8 --policy ceil",
      {"op", "dtype", "shape", "policy", "tile", "cores", "target", "ascendc"}},
@@ -26,8 +32,9 @@ static const opening openings[] = {
      "  tilebench check --ascendc AddCustom --expect 'x + y' --dtype f16 --shape 99\n"
      "  tilebench check --policy balanced --target ascend910b2 --dtype f16",
      {"ascendc", "spec", "expect", "like", "dtype", "shape", "target", "policy"}},
-    {"profile", "  tilebench profile kernel_details.csv --top 5"},
-    {"calibrate", "  tilebench calibrate kernel_details.csv --target ascend910b2 -o my.ini"},
+    {"profile", "  tilebench profile kernel_details.csv --top 5", .unlisted = OF_A_PROJECT},
+    {"calibrate", "  tilebench calibrate kernel_details.csv --target ascend910b2 -o my.ini",
+     .unlisted = OF_A_PROJECT},
     {"tune",
      "  tilebench tune --ascendc AddCustom --dtype f16 --shape 4K --expect 'x + y'",
      {"ascendc", "expect", "op", "dtype", "shape", "set", "profile", "emit"}},
@@ -45,10 +52,11 @@ static const opening openings[] = {
      {"ascendc", "op", "dtype", "shape", "output", "dump"}},
     {"exec",
      "  tilebench exec --target ascend910b2 -- bash run.sh",
-     {"ascendc", "target", "output"}},
-    {"new", "  tilebench new ascendc AddCustom"},
+     {"ascendc", "target", "output"},
+     OF_A_REFERENCE "all-cpus plugin "},
+    {"new", "  tilebench new ascendc AddCustom", .unlisted = OF_ANY_OPERATOR},
     {"list", "  tilebench list targets"},
-    {"info", "  tilebench info"},
+    {"info", "  tilebench info", .unlisted = OF_A_REFERENCE "ascendc cxxflags time-limit "},
 };
 
 static const opening *opening_of(const char *command) {
@@ -70,4 +78,10 @@ bool is_usual_flag(const char *command, const char *flag) {
         if (!strcmp(flag, o->usual[i]))
             return true;
     return false;
+}
+
+bool is_listed_flag(const char *command, const char *flag) {
+    const opening *o = opening_of(command);
+    autofree char *word = format_text(" %s ", flag);
+    return !(o && o->unlisted && strstr(o->unlisted, word));
 }

@@ -9,5 +9,6 @@ const char *example_of(const char *command);
 
 /* `flag` has no dashes before it. */
 bool is_usual_flag(const char *command, const char *flag);
+bool is_listed_flag(const char *command, const char *flag);
 
 #endif

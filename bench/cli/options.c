@@ -52,7 +52,7 @@ char *judging_flags(const criteria *c) {
         append_text(&flags, "", " --atol %.15g", c->absolute);
     if (!isnan(c->relative))
         append_text(&flags, "", " --rtol %.15g", c->relative);
-    if (c->data != DATA_FINITE || c->seed != USUAL_CRITERIA.seed)
+    if (!has_usual_data(c))
         append_text(&flags, "", " --data-kind %s:%" PRIu64, data_kind_name(c->data), c->seed);
     return flags;
 }

@@ -35,10 +35,9 @@ void progress_update(void *listener, double share) {
     double done = p->total > 0 ? (p->done + share * p->current) / p->total : 0;
     char left[48] = "", line[256];
     if (done > 0)
-        snprintf(left, sizeof left, ", %s left",
+        snprintf(left, sizeof left, "%3.0f%%, %s left, ", 100 * done,
                  show_seconds((now - p->started) * (1 - done) / done).text);
-    snprintf(line, sizeof line, "%3.0f%%%s, workload %zu of %zu: %s", 100 * done, left, p->step,
-             p->steps, p->name);
+    snprintf(line, sizeof line, "%sworkload %zu of %zu: %s", left, p->step, p->steps, p->name);
     if (!p->terminal) {
         fprintf(stderr, "%s\n", line);
         return;

@@ -41,7 +41,8 @@ static void add_winner(summary *s, point_list rivals, field_set choices) {
     table *winners = &s->winners[p->flops > 0];
     s->has_winners[p->flops > 0] = true;
     if (!r.best)
-        table_row(winners, "%s\tnone\t\t\t%s%s", name, p->estimated ? "\t" : "", p->reason);
+        table_row(winners, "%s\tnone\t\t\t%s(why none: %s)", name, p->estimated ? "\t" : "",
+                  p->reason);
     else if (p->estimated)
         table_row(winners, "%s\t%s\t%s\t%s\t%s (%scalibrated)\t%s", name, tiling,
                   show_seconds(seconds_of(p)).text, show_seconds(1e-6 * p->estimate_warm_us).text,

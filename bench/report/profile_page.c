@@ -102,11 +102,11 @@ void put_profile_report(folder *f, const analysis *a, const char *path) {
     static const char gains[] = "What could be won?", others[] = "What is not modelled?";
     size_t unmodelled = a->profile.count - a->modelled;
     document d = page_open(f, NULL, "profile", file_text(path));
+    if (a->modelled)
+        put(&d, "link", "gains", gains);
     for (const step_view *view = step_views; view < step_views + STEP_VIEWS; view++)
         if (view->rows(a))
             put(&d, "link", view->name, view->title);
-    if (a->modelled)
-        put(&d, "link", "gains", gains);
     if (unmodelled)
         put(&d, "link", "others", others);
     put(&d, "body");
@@ -115,15 +115,15 @@ void put_profile_report(folder *f, const analysis *a, const char *path) {
         put(&d, "paragraph",
             textf("This profile has no shapes, so it is ranked by time alone; %s.",
                   HOW_TO_RECORD_SHAPES));
-    for (const step_view *view = step_views; view < step_views + STEP_VIEWS; view++)
-        if (view->rows(a))
-            put_view(&d, a, view);
     if (a->modelled) {
         put(&d, "section", "gains", gains);
         put_gains(f, &d, a);
         put(&d, "note", ADVICE_LEGEND);
         put_groups(&d, a, 0, a->modelled, "trrrrbrtt");
     }
+    for (const step_view *view = step_views; view < step_views + STEP_VIEWS; view++)
+        if (view->rows(a))
+            put_view(&d, a, view);
     if (unmodelled) {
         put(&d, "section", "others", others);
         put_groups(&d, a, a->modelled, unmodelled,

@@ -53,7 +53,10 @@ static void put_winner(document *d, const finding *f) {
                   is_ok(baseline)
                       ? ""
                       : textf(". It is %s: %s", status_names[baseline->status], baseline->reason)));
-    if (best->estimated)
+    if (best->estimated && best->lines.count) /* the card of its time says what bounds it */
+        put(d, "fact", "The model",
+            textf("is %scalibrated for this target.", best->calibrated ? "" : "not "));
+    else if (best->estimated)
         put(d, "fact", "Bound by",
             textf("%s. The model is %scalibrated for this target.", best->bottleneck,
                   best->calibrated ? "" : "not "));

@@ -119,9 +119,9 @@ static bool is_leading(const form *f, int most) {
     return most > 0 && (f->works || !f->letters.count);
 }
 
-static void propose_each_kind(steering *s, steered_case c) {
+static void propose_each_kind(steering *s, steered_case c, unsigned among) {
     for (c.data = 0; c.data < DATA_KIND_COUNT; c.data++)
-        if (kinds_to_try(s) >> c.data & 1)
+        if ((kinds_to_try(s) & among) >> c.data & 1)
             propose(s, c);
 }
 
@@ -134,16 +134,14 @@ static void propose_more_draws(steering *s, steered_case c) {
         has_few |= product_of(&shapes->each[i]) < FEW;
     for (int n = 1; has_few && n < DRAWS; n++) {
         c.seed++;
-        for (c.data = 0; c.data < DATA_KIND_COUNT; c.data++)
-            if ((kinds_to_try(s) & (1 << DATA_LARGE | 1 << DATA_EDGES)) >> c.data & 1)
-                propose(s, c);
+        propose_each_kind(s, c, 1 << DATA_LARGE | 1 << DATA_EDGES);
     }
 }
 
 void propose_data_for_paths(steering *s) {
     for (size_t i = 0; i < s->corpus_count; i++)
         if (s->corpus[i].opens_path && elements_of(&s->corpus[i].c) <= 2 * USUAL_MOST)
-            propose_each_kind(s, s->corpus[i].c);
+            propose_each_kind(s, s->corpus[i].c, ~0U);
 }
 
 void propose_data_and_cores(steering *s) {
@@ -154,7 +152,7 @@ void propose_data_and_cores(steering *s) {
             if (!p)
                 continue;
             steered_case c = p->c;
-            propose_each_kind(s, c);
+            propose_each_kind(s, c, ~0U);
             if (s->request->keeps_shapes && s->request->criteria.data == DATA_FINITE)
                 propose_more_draws(s, c);
             int all = c.configuration->job.tiling.cores;

@@ -11,6 +11,7 @@
 #include "bench/base/memory.h"
 #include "bench/base/system.h"
 #include "bench/base/text.h"
+#include "bench/data/bin_file.h"
 #include "tiling/matmul/cube_tiling.h"
 
 /* Above this, a plan is checked on addresses alone, and data waits for a pass. */
@@ -199,11 +200,36 @@ static bool preset(trial *t, const run *r) {
            tb_fail(found_obstacle(t), "%s", t->why_not.message);
 }
 
+/* As "; that is z[1, 5], where x is 2 and y is 3", of the inputs that have the output's shape. */
+static char *describe_place(const tb_call *call, const mismatch *m, const char *name) {
+    enum { MOST_INPUTS_SHOWN = 4 };
+    const tb_tensor *out = tb_output(call, m->output);
+    autofree char *place = NULL, *inputs = NULL;
+    for (int64_t d = 0, below = tb_elements(out); out->rank > 1 && d < out->rank; d++) {
+        below /= out->shape[d];
+        append_text(&place, ", ", "%" PRId64, m->index / below % out->shape[d]);
+    }
+    for (int i = 0; i < tb_min(call->input_count, MOST_INPUTS_SHOWN); i++) {
+        const tb_tensor *in = &call->inputs[i];
+        bool is_written = false;
+        for (int o = 0; o < tb_output_count(call); o++)
+            is_written |= tb_output(call, o)->data == in->data;
+        if (tb_same_shape(in, out) && !is_written)
+            append_text(&inputs, " and ", "%s is %s", operand_name(call, i),
+                        tb_show_element(in->dtype, element_at(in, m->index)).text);
+    }
+    char *text = place ? format_text("; that is %s[%s]", name, place) : format_text("%s", "");
+    if (inputs)
+        append_text(&text, "", "%s %s", place ? ", where" : "; there", inputs);
+    return text;
+}
+
 static void explain_mismatch(trial *t, const run *r) {
     if (are_excused(&t->mismatches, &t->criteria))
         return;
     mismatch *m = t->mismatches.first;
     const char *name = operand_name(&t->call, t->call.input_count + m->output);
+    autofree char *place = describe_place(&t->call, m, name);
     const tb_diagnostic *blamed = &state_of(t)->outcome.blamed;
     bool blames = r->mode == RUN_CHECKED && trial_prepare(t, r) &&
                   (launch_seeking(t, r, m) || t->only_races) && blamed->fault.name;
@@ -228,7 +254,8 @@ static void explain_mismatch(trial *t, const run *r) {
         t->diagnostic.hint = "a step may overflow its dtype; compute it in f32, or bound the "
                              "inputs with the spec's ranges";
     const char *more = blames ? blamed->fault.detail.message : "";
-    tb_fail(detail, "%s%s%s", wrong.message, *more ? ": " : "", more);
+    tb_fail(detail, "%s%s%s%s", wrong.message, *more ? ": " : "", more,
+            t->mismatches.bias ? "" : place);
 }
 
 /* Only a raw pointer can get there. */

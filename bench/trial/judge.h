@@ -24,6 +24,10 @@ typedef struct {
 #define USUAL_CRITERIA                                                                             \
     ((criteria){.absolute = NAN, .relative = NAN, .seed = 1, .data = DATA_FINITE})
 
+static inline bool has_usual_data(const criteria *c) {
+    return c->data == USUAL_CRITERIA.data && c->seed == USUAL_CRITERIA.seed;
+}
+
 tb_tolerance tolerance_of(const criteria *c, const tb_call *call, int output);
 
 typedef struct {

@@ -34,9 +34,12 @@ static char *advice_cells(const group_advice *a, const tb_target *target) {
                     group_gbps(g), 100 * a->limit_us / g->median_us);
     else
         append_text(&cells, "\t", "\t\t");
+    autofree char *estimate = format_text("%s", show_us(a->warm_us).text);
+    if (strcmp(estimate, show_us(a->estimate_us).text) != 0)
+        append_text(&estimate, " to ", "%s", show_us(a->estimate_us).text);
     if (a->op)
-        append_text(&cells, "\t", "%s to %s\t%s", show_us(a->warm_us).text,
-                    show_us(a->estimate_us).text, a->gain_us > 0 ? show_us(a->gain_us).text : "0");
+        append_text(&cells, "\t", "%s\t%s", estimate,
+                    a->gain_us > 0 ? show_us(a->gain_us).text : "0");
     else
         append_text(&cells, "\t", "\t");
     append_text(&cells, "\t", "%s\t%s", tiling, g->has_shapes || has_pipe_times(g) ? why : "");

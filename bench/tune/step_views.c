@@ -87,10 +87,15 @@ static char *matmul_cells(const analysis *a, size_t row) {
     const profiled_matmul *m = &a->step.matmuls[row];
     const kernel_group *g = m->group;
     autofree char *shapes = listed_shapes(g->inputs), *dtypes = listed_dtypes(g->inputs);
-    char *cells = format_text("%.200s\t%.200s\t%" PRId64 "\t%s\t%s\t%.3g\t%.0f%%\t%s\t", shapes,
-                              without_controls(dtypes), g->calls, show_us(g->total_us).text,
-                              show_us(g->median_us).text, g->flops / g->median_us / 1e6,
-                              percent(fmax(m->cube_us, m->memory_us), g->median_us), roof_name(m));
+    autofree char *out_dtypes = listed_dtypes(g->outputs);
+    char *cells = format_text("%.0fx%.0fx%.0f\t%.200s\t%.200s to %.200s", g->m, g->n, g->k, shapes,
+                              without_controls(dtypes), without_controls(out_dtypes));
+    double share = percent(fmax(m->cube_us, m->memory_us), g->median_us);
+    append_text(&cells, "\t", "%" PRId64 "\t%s\t%s\t%.3g\t%.0f%%\t%s\t", g->calls,
+                show_us(g->total_us).text, show_us(g->median_us).text,
+                g->flops / g->median_us / 1e6, share, roof_name(m));
+    if (!m->rival && share > 100 && m->memory_us > m->cube_us)
+        append_text(&cells, "", "past the memory's roof: some bytes stay in the L2");
     if (m->rival) {
         autofree char *rival = listed_shapes(m->rival->inputs);
         append_text(&cells, "", "%.2f times as long as %.200s; matching that would save %s",
@@ -160,10 +165,10 @@ const step_view step_views[STEP_VIEWS] = {
     {"type", "Time by type", NULL, "type\tkind\tcalls\ttotal\tshare", "llrrr", 10, type_rows,
      type_cells, type_record},
     {"matmul", "Matmuls against their roofline",
-     "The roofline is the Cube's peak or the memory's, whichever takes longer. Operands that are "
-     "warm in the L2 can beat the memory's.",
-     "shapes\tdtypes\tcalls\ttotal\tmedian\tTFLOP/s\tof roofline\troof\tagainst equal work",
-     "llrrrrrll", 12, matmul_rows, matmul_cells, matmul_record},
+     "The roofline is the Cube's peak or the memory's, whichever takes longer. MxNxK is of one "
+     "matrix in a batch, with any padding to fractals.",
+     "MxNxK\tshapes\tdtypes\tcalls\ttotal\tmedian\tTFLOP/s\tof roofline\troof\tremark",
+     "lllrrrrrll", 12, matmul_rows, matmul_cells, matmul_record},
     {"chain", "Chains to fuse",
      "A chain is guessed from the order and the shapes. Its gain is an estimate, which assumes "
      "that "

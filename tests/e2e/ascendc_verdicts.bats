@@ -41,6 +41,11 @@ line_of() {
     [[ $(taskset -c "$cpu" "$BUILD/tilebench" "${CHECK[@]}" --effort 0.3 --json) == "$output" ]]
 }
 
+@test "a wrong result gives its coordinates, and the inputs there" {
+    run -1 tilebench "${CHECK[@]}" --shape 3x5 --data x=1,1,1,1,1,1,1,4 --data y=2 --expect 'x == 4 ? 0 : x + y'
+    [[ $output == *'element 7 of z is 6, but the reference gives 0; that is z[1, 2], where x is 4 and y is 2'* ]]
+}
+
 @test "a budget that runs out is reported" {
     tilebench "${CHECK[@]}" --expect x+y --effort 0 --json | jq -e .budget_ran_out
 }

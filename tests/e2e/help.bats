@@ -36,6 +36,11 @@ FIXTURES=$ROOT/tests/e2e/fixtures
     [[ $(grep -Em1 '^ +--[a-z]' all) == *--ascendc=* && $(grep -c -e '--shape=' all) -eq 1 ]]
 }
 
+@test "a command lists no flag that it has no use for" {
+    [[ $(tilebench new --help) != *@(--ascendc|--plugin|Ascend C:)* ]]
+    [[ $(tilebench exec --help) == *--cxxflags* && $(tilebench exec --help) != *--expect* ]]
+}
+
 @test "the changelog opens with this version" {
     [[ "## $(tilebench --version | cut -d' ' -f2)" == "$(grep -m1 '^## ' "$ROOT/docs/changelog.md")" ]]
 }

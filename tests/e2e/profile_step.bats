@@ -50,6 +50,7 @@ END
     printf '%s\n' 'Type,Accelerator Core,Duration(us),Input Shapes,Input Data Types,Input Formats,Output Shapes,Output Data Types,Output Formats' \
         'MatMul,AI_CORE,9,"8,2,16,16;4,8,16,16",FLOAT16;FLOAT16,FRACTAL_NZ;FRACTAL_NZ,"4,2,16,16",FLOAT16,FRACTAL_NZ' >nz.csv
     view nz.csv matmul 'map(.flops) == [2 * 32 * 64 * 128]'
+    tilebench profile step.csv --by matmul | grep '^1x2048x4096 '
 }
 
 @test "kernels in a row over one tensor are a chain, and a loop over tensors is none" {

@@ -41,6 +41,10 @@ const user_library *build_kernel(const host_build *host, const tb_host_call *cal
                                  tb_error *error);
 #define KERNEL_ENTRY "tb_kernel_entry"
 
+/* set_names.c: fills the host's `values` from its `settings`. */
+bool read_settings(host_build *host, tb_error *error);
+bool sets_a_macro(const project_op *op, const word_list *settings);
+
 /* Whether --set can take this name, which may be qualified. */
 bool check_constant(const project_op *op, const char *name, tb_error *error);
 
@@ -50,6 +54,9 @@ bool find_constant(const project_op *op, const char *name, place_list *found, tb
 /* Shows the host's sources, or the kernel's for its first dtypes, as they are written. */
 typedef void unit_visitor(unit *u, half side, void *context);
 void visit_half(const project_op *op, half side, unit_visitor *visit, void *context);
+/* The host's, and the kernel's for each combination of dtypes, each chip and each key of an #if. */
+const host_build *visit_units(const project_op *op, unit_visitor *visit, void *context,
+                              tb_error *error);
 
 /* Of all that the operator's code comes from: its sources and headers as the compiler sees them for
  * every dtype and chip, the flags, the libraries and the compiler. */

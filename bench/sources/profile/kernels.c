@@ -67,14 +67,17 @@ static double matrix_elements(tensor_list list, int index, const char *formats) 
 }
 
 /* The file does not say which operand is transposed, but MK * KN / MN is K squared either way. */
-double count_flops(const kernel_group *g, const csv_row *row, const columns *c) {
+void size_matmul(kernel_group *g, const csv_row *row, const columns *c) {
     bool is_matmul = !strncasecmp(g->type, "MatMul", 6) || !strncasecmp(g->type, "BatchMatMul", 11);
     if (!is_matmul || g->kind != KIND_CUBE || !g->has_shapes || g->inputs.count < 2 ||
         !g->outputs.count || !g->outputs.items->elements)
-        return 0;
+        return;
     const char *formats = cell_text(row, c, COLUMN_INPUT_FORMATS);
+    double a = matrix_elements(g->inputs, 0, formats), b = matrix_elements(g->inputs, 1, formats);
     double k =
-        sqrt(matrix_elements(g->inputs, 0, formats) * matrix_elements(g->inputs, 1, formats) /
-             matrix_elements(g->outputs, 0, cell_text(row, c, COLUMN_OUTPUT_FORMATS)));
-    return k == round(k) ? 2 * k * (double)g->outputs.items->elements : 0;
+        sqrt(a * b / matrix_elements(g->outputs, 0, cell_text(row, c, COLUMN_OUTPUT_FORMATS)));
+    if (k != round(k) || !k)
+        return;
+    g->m = a / k, g->n = b / k, g->k = k;
+    g->flops = 2 * k * (double)g->outputs.items->elements;
 }

@@ -11,7 +11,7 @@ kernel_kind kind_of_kernel(const csv_row *row, const columns *c, const char *cor
 /* Sets the bytes that a call moves. False if the shapes do not tell. */
 bool count_traffic(kernel_group *g);
 
-/* 2MNK for a matmul with shapes; else 0. */
-double count_flops(const kernel_group *g, const csv_row *row, const columns *c);
+/* Fills in the sizes and the flops of a matmul that has shapes. */
+void size_matmul(kernel_group *g, const csv_row *row, const columns *c);
 
 #endif

@@ -20,6 +20,7 @@ typedef struct {
     int rank;              /* among the profile's groups */
     int cores;             /* the most that a call asked for; 0 if the file does not say */
     int64_t read, written; /* bytes that one call moves */
+    double m, n, k;        /* of a matmul */
     double flops;          /* of one call of a matmul; else 0 */
     int64_t calls;
     double total_us, median_us;

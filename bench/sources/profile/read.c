@@ -113,7 +113,7 @@ static kernel_group *group_of(reading *r, const csv_row *row, tb_error *error) {
     *made = (keyed_group){memcpy(made + 1, r->key, size), g};
     made->group.type = pool_text(&p->storage, type);
     or_die(tsearch(made, tree, order_keys));
-    made->group.flops = count_flops(&made->group, row, c);
+    size_matmul(&made->group, row, c);
     p->groups = grow(p->groups, p->all_count, sizeof(kernel_group *));
     p->groups[p->all_count++] = &made->group;
     p->count += is_vector;
