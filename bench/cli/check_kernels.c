@@ -17,7 +17,7 @@
 
 enum { MOST_LINES_SHOWN = 12 };
 
-/* `plan` shows more, but takes no other data or tolerance. */
+/* `plan` shows more, but only of the first fault, and it takes no other data or tolerance. */
 static bool are_usual(const criteria *c) {
     return has_usual_data(c) && isnan(c->absolute) && isnan(c->relative);
 }
@@ -31,7 +31,8 @@ static void show_finding(const finding *f) {
         printf("  data: %s, as docs/spec.md describes it\n", data_kind_name(f->criteria.data));
     printf("  see it: tilebench ");
     if (has_tiling_function(f->workload.op))
-        printf("%s %s%s\n", are_usual(&f->criteria) ? "plan" : "check", flags, more);
+        printf("%s %s%s\n", are_usual(&f->criteria) && !f->is_further ? "plan" : "check", flags,
+               more);
     else
         printf("trace %s%s --dump %d:%" PRId64 "\n", flags, more, (int)tb_max(fault->core, 0),
                tb_max(fault->tile, 0));
@@ -135,6 +136,12 @@ static void show_what_was_left_out(const tb_op *op, const search_result *r) {
         printf("  No run had the tiling key %s, so that code goes unchecked; choose --shape, "
                "--dtype or --attr to reach it.\n",
                keys);
+    if (r->refused_shapes)
+        printf("  The tiling function refuses calls that the spec allows; the smallest has the "
+               "shape %s.\n  If that is meant, let the reference raise ValueError for them.\n",
+               r->refused_shapes);
+    if (*r->misinferred.message)
+        printf("  %s. The kernel was checked with the spec's.\n", r->misinferred.message);
     if (r->has_doubt)
         puts("  A warning names what may fail on a chip, and cannot be decided here.");
     if (r->failed_attrs)
@@ -210,6 +217,10 @@ static void print_kernel_json(const tb_op *op, const search_result *r) {
                                   r->not_followed ? json_integer(r->not_followed) : NULL,
                                   "budget_ran_out", r->is_cut_short ? json_true() : NULL,
                                   "timed_out", r->timed_out ? json_true() : NULL));
+        if (!is_faulty(r))
+            add_members(record, json_pack("{ss* ss*}", "refused_shape", r->refused_shapes,
+                                          "wrong_inference",
+                                          *r->misinferred.message ? r->misinferred.message : NULL));
         print_json(record);
     }
 }

@@ -85,6 +85,9 @@ static const step_view *view_named(const char *name) {
 }
 
 static void print_text(const analysis *a, size_t top) {
+    autofree char *span = span_summary(a);
+    if (span)
+        printf("%s\n\n", span);
     for (const step_view *view = step_views; view < step_views + STEP_VIEWS; view++) {
         if (view->rows(a)) {
             print_view(a, view, view->usual_rows);

@@ -69,6 +69,8 @@ static void put_what_to_use(report *r) {
         put_advice(r, true);
     }
     put_totals(r);
+    if (!has_policies && !measured)
+        return;
     put(&r->page, "terms");
     if (has_policies)
         put(&r->page, "tiling-terms");
@@ -127,7 +129,10 @@ static void put_why(report *r) {
         if (!op->advice.count)
             continue;
         put(&r->page, "fold", op->name, op->subjects->point->estimated ? "estimated" : "", state);
+        size_t before = r->folder->script_count;
         put_operator_figures(r, op, !leads_with_figures(s, op));
+        if (r->folder->script_count == before)
+            put(&r->page, "paragraph", "Its plots are above, and on each workload's page.");
         put(&r->page, "/fold");
         state = "";
     }

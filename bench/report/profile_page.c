@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "bench/base/memory.h"
 #include "bench/base/units.h"
 #include "bench/report/wording.h"
 #include "bench/tune/step_views.h"
@@ -110,6 +111,9 @@ void put_profile_report(folder *f, const analysis *a, const char *path) {
     if (unmodelled)
         put(&d, "link", "others", others);
     put(&d, "body");
+    autofree char *span = span_summary(a);
+    if (span)
+        put(&d, "paragraph", span);
     put(&d, "paragraph", file_text(keep_text(analysis_summary(a))));
     if (!a->profile.has_shapes)
         put(&d, "paragraph",

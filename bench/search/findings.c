@@ -278,8 +278,10 @@ static void add_finding(steering *s, steered_case c, uint64_t fault, const char 
     if (t->verdict == TRIAL_UNABLE)
         s->error = t->why_not;
     for (int i = 0; t->verdict == TRIAL_WRONG && i < t->further_count; i++)
-        if (id_of(&t->further[i]).id == fault)
+        if (id_of(&t->further[i]).id == fault) {
             t->diagnostic = t->further[i];
+            f.is_further = true;
+        }
     if (t->verdict == TRIAL_WRONG && !is_reported(r, &t->diagnostic)) {
         t->diagnostic.hint = hint ? hint : t->diagnostic.hint;
         f.workload = t->workload;

@@ -126,6 +126,9 @@ void observe(const steering *s, const steered_case *c, outcome *o) {
         o->hits[i] = seen->hits[o->trace.features[i]];
     o->is_outside = t->verdict == TRIAL_INFEASIBLE && is_outside_domain(&t->why_not);
     o->gave_up = t->gave_up;
+    o->was_refused = t->verdict == TRIAL_INFEASIBLE && t->was_refused;
+    if (t->exists)
+        o->misinferred = ((const ascendc_call *)t->call.front_state)->misinferred;
     if (t->verdict == TRIAL_WRONG && t->tiling->misses_a_dimension &&
         c->form->kind != FORM_STATED) {
         o->verdict = t->verdict = TRIAL_INFEASIBLE;

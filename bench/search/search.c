@@ -183,6 +183,7 @@ bool search_run(const search_request *request, search_result *result, tb_error *
 
 void search_result_free(search_result *r) {
     free(r->findings);
+    free(r->refusals);
     free(r->lines_not_run);
     free(r->keys);
     pool_free(&r->storage);

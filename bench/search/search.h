@@ -42,6 +42,7 @@ typedef struct {
     criteria criteria;
     tb_diagnostic diagnostic;
     const char *reason; /* of a kernel, from trial_reason() */
+    bool is_further;    /* its launch has another fault first */
     bool is_rare;       /* it takes an empty tensor, or over 2^32 elements */
 } finding;
 
@@ -66,6 +67,11 @@ typedef struct {
     const char *failed_guess;   /* shapes beyond a given domain on which it fails; or NULL */
     const char *failed_attrs;   /* likewise, as --attr takes them, where the spec has a result */
 
+    finding *refusals; /* calls with elements that the tiling function refuses; no diagnostics */
+    size_t refusal_count;
+    const char *refused_shapes; /* the smallest of those that a spec allows; or NULL */
+    tb_error misinferred;       /* how InferShape differs from the spec; or empty */
+
     bool has_doubt;      /* as a trial may have */
     unsigned uncompared; /* a bit for each output without a reference */
     tb_site *lines_not_run;
@@ -86,7 +92,8 @@ static inline bool left_nothing_out(const search_result *r) {
     bool keys_ran = true;
     for (size_t i = 0; i < r->key_count; i++)
         keys_ran &= r->keys[i].has_run;
-    return keys_ran && !r->uncompared && !r->line_count && !r->has_doubt && !r->failed_attrs;
+    return keys_ran && !r->uncompared && !r->line_count && !r->has_doubt && !r->failed_attrs &&
+           !r->refused_shapes && !*r->misinferred.message;
 }
 
 static inline bool is_faulty(const search_result *r) {

@@ -144,8 +144,23 @@ static void count_run(steering *s, const steered_case *c, const outcome *o) {
     }
 }
 
+static void keep_refusal(steering *s, const steered_case *c) {
+    search_result *r = s->result;
+    finding f = {with_sizes(&c->form->workload, &c->form->letters, &c->at, &r->storage),
+                 *c->configuration, s->request->criteria};
+    r->refusals = grow(r->refusals, r->refusal_count, sizeof f);
+    r->refusals[r->refusal_count++] = f;
+    if (s->domain->states_shapes && c->form->kind == FORM_STATED && c->at.rank &&
+        (!r->refused_shapes || elements_of(c) < s->refused_elements)) {
+        r->refused_shapes = pool_take(&r->storage, shapes_of(c));
+        s->refused_elements = elements_of(c);
+    }
+}
+
 static void count_refusal(steering *s, const steered_case *c, const outcome *o) {
     search_result *r = s->result;
+    if (o->was_refused && !c->probe && !c->cores && product_of(&c->at) > 0)
+        keep_refusal(s, c);
     r->outside += o->is_outside;
     r->infeasible += !o->is_outside;
     if (*r->why_not.message && (o->is_outside || r->infeasible > 1))
@@ -201,6 +216,9 @@ static bool learn(steering *s, const steered_case *c, const outcome *o) {
             note_that_it_works(c->form, &c->at);
     }
     s->result->has_doubt |= o->has_doubt && is_meant && o->verdict == TRIAL_SOUND;
+    if (is_meant && o->verdict == TRIAL_SOUND && product_of(&c->at) > 0 &&
+        !*s->result->misinferred.message)
+        s->result->misinferred = o->misinferred;
     if (o->warnings & ~s->warnings && is_meant && o->verdict == TRIAL_SOUND) {
         s->warnings |= o->warnings;
         pool storage = {0};

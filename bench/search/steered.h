@@ -72,8 +72,8 @@ enum { MOST_TILING_WORDS = 16 };
 /* It has no pointers, as it comes from another process. */
 typedef struct {
     trial_verdict verdict;
-    tb_error why_not;
-    bool is_outside, has_broken_spec, gave_up, moved_data, was_judged, has_doubt;
+    tb_error why_not, misinferred;
+    bool was_refused, is_outside, has_broken_spec, gave_up, moved_data, was_judged, has_doubt;
     int fault_count;
     fault_id faults[TB_MAX_LAUNCH_FAULTS];
     unsigned uncompared; /* a bit for each output */
@@ -119,6 +119,7 @@ typedef struct {
     form *forms;
     size_t form_count;
     bool guesses_attributes; /* that have no default, so no failure counts */
+    double refused_elements; /* of the result's `refused_shapes` */
     generator random;
     struct lanes *lanes;
     tb_error error; /* or empty */

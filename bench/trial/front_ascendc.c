@@ -36,7 +36,8 @@ trial_verdict tile_for(trial *t, tb_host_chip chip) {
     t->tiling->counts_blocks = t->estimates;
     tiling_outcome outcome = ask_tiling(&t->call, t->operands.shared, &t->configuration, chip,
                                         t->tiling, &t->diagnostic);
-    if (outcome != TILING_REFUSED)
+    t->was_refused = outcome == TILING_REFUSED;
+    if (!t->was_refused)
         return conclude(t, outcome == TILING_MADE);
     t->why_not = t->diagnostic.fault.detail;
     return t->verdict = TRIAL_INFEASIBLE;

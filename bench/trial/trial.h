@@ -87,6 +87,7 @@ typedef struct trial {
     bool gave_up;      /* on following them */
     bool moved_data, was_judged; /* in any launch: it changed an output; a value was compared */
     bool has_estimate;
+    bool was_refused;  /* by the tiling function, at the last time of asking */
     bool has_doubt;    /* a warning may mean a wrong result or a hang on a chip */
     uint64_t warnings; /* a bit for each that it gave, by a hash */
     int64_t effort;    /* that the machine counted in the first checked launch */

@@ -53,6 +53,8 @@ char *slowness_text(const group_advice *a, const tb_target *target);
 char *best_tiling_text(const group_advice *a);
 
 char *analysis_summary(const analysis *a);
+/* How long the profile is, and how much of it idle. NULL if it has no start times. */
+char *span_summary(const analysis *a);
 
 /* These groups, in the columns that any of them fills. The table borrows `align`, which it sets. */
 enum { ADVICE_ALIGN_SIZE = 16 };

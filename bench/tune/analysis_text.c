@@ -71,6 +71,15 @@ table advice_table(const analysis *a, size_t first, size_t count, char *align) {
     return filled;
 }
 
+char *span_summary(const analysis *a) {
+    const step_survey *s = &a->step;
+    return s->span_us > 0
+               ? format_text("The profile spans %s. For %s of that, or %.0f%%, no kernel runs.",
+                             show_us(s->span_us).text, show_us(s->idle_us).text,
+                             100 * s->idle_us / s->span_us)
+               : NULL;
+}
+
 char *analysis_summary(const analysis *a) {
     const profile *p = &a->profile;
     char *text =

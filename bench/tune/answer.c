@@ -41,8 +41,8 @@ static void add_margin(table *t, const outcome *o, const point *baseline) {
     if (!baseline->estimated && isfinite(s.range.high))
         snprintf(range, sizeof range, " (%.2f to %.2f)", s.range.low, s.range.high);
     table_row(t, "  over %s\t%.2fx%s, %s, against %s%s", baseline->policy, s.ratio, range,
-              verdict_names[s.verdict], choice,
-              strcmp(baseline->policy, OWN_POLICY) ? "" : ", as written");
+              verdict_names[s.verdict],
+              strcmp(baseline->policy, OWN_POLICY) ? "" : "your source as it is: ", choice);
     free(choice);
 }
 

@@ -65,6 +65,8 @@ static const search_result *search_sizes(safety *s, const ascendc_op *op, config
     done = done && search_run(&request, r, error);
     for (size_t i = 0; done && i < r->finding_count; i++)
         r->findings[i].workload = workload_copy(r->findings[i].workload, &r->storage);
+    for (size_t i = 0; done && i < r->refusal_count; i++)
+        r->refusals[i].workload = workload_copy(r->refusals[i].workload, &r->storage);
     axes_free(&a);
     return done ? r : NULL;
 }
@@ -101,22 +103,25 @@ static bool source_fails_too(safety *s, const ascendc_op *op, const configuratio
 static char *describe_finding(const finding *f) {
     autofree char *shape = axis_text(AXIS_SHAPE, &f->workload, NULL),
                   *dtype = axis_text(AXIS_DTYPE, &f->workload, NULL);
-    return format_text("%s at %s %s on %s", f->diagnostic.fault.name, dtype, shape,
+    const char *fault = f->diagnostic.fault.name;
+    return format_text("%s at %s %s on %s", fault ? fault : "a refusal", dtype, shape,
                        f->configuration.job.tiling.target->name);
+}
+
+static safety_verdict keep_break(safety *s, const finding *f, char **words) {
+    if (!is_huge(f)) {
+        s->breaks = grow(s->breaks, s->break_count, sizeof *s->breaks);
+        s->breaks[s->break_count++] = *f;
+    }
+    *words = describe_finding(f);
+    return UNSAFE;
 }
 
 static safety_verdict read_findings(safety *s, const ascendc_op *op, const configuration *c,
                                     search_result r, char **words) {
-    for (const finding *f = r.findings; f < r.findings + r.finding_count; f++) {
-        if (source_fails_too(s, op, c, *f))
-            continue;
-        if (!is_huge(f)) {
-            s->breaks = grow(s->breaks, s->break_count, sizeof *s->breaks);
-            s->breaks[s->break_count++] = *f;
-        }
-        *words = describe_finding(f);
-        return UNSAFE;
-    }
+    for (const finding *f = r.findings; f < r.findings + r.finding_count; f++)
+        if (!source_fails_too(s, op, c, *f))
+            return keep_break(s, f, words);
     autofree char *first = describe_finding(r.findings);
     *words = format_text("only on the tuned workloads, since the source as it is fails on others "
                          "(%s); see 'tilebench check'",
@@ -129,6 +134,9 @@ safety_verdict check_safety(safety *s, const ascendc_op *op, const configuration
     tb_error error = {"--effort is 0"};
     const search_result *r =
         s->effort > 0 ? search_sizes(s, op, edits ? without_changes(*c) : *c, edits, &error) : NULL;
+    for (size_t i = 0; r && i < r->refusal_count; i++)
+        if (try_call(&r->refusals[i], op, NULL) == TRIAL_SOUND)
+            return keep_break(s, &r->refusals[i], words);
     if (r && r->finding_count)
         return read_findings(s, op, c, *r, words);
     if (!r || *r->doubt.message || !r->checked) {
@@ -147,7 +155,8 @@ safety_verdict check_safety(safety *s, const ascendc_op *op, const configuration
 
 char *break_shared_with_others(const safety *s, const ascendc_op *op, const configuration *c) {
     for (const finding *f = s->breaks; f != s->breaks + s->break_count; f++)
-        if (try_call(f, op, c) == TRIAL_WRONG && try_call(f, op, NULL) != TRIAL_WRONG)
+        if (try_call(f, op, c) == (f->diagnostic.fault.name ? TRIAL_WRONG : TRIAL_INFEASIBLE) &&
+            try_call(f, op, NULL) != TRIAL_WRONG)
             return describe_finding(f);
     return NULL;
 }

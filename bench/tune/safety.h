@@ -1,5 +1,5 @@
-/* A choice is safe if `check`'s search over the operator's sizes finds no call that it gets wrong
- * and the source as it is gets right. */
+/* A choice is safe if `check`'s search over the operator's sizes finds no call that it refuses or
+ * gets wrong, and the source as it is gets right. */
 #ifndef BENCH_TUNE_SAFETY_H
 #define BENCH_TUNE_SAFETY_H
 

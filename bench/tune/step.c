@@ -1,5 +1,6 @@
 #include "bench/tune/step.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <strings.h>
 
@@ -92,11 +93,30 @@ static void list_matmuls(step_survey *s, const profile *p, const tb_target *chip
     qsort(s->matmuls, s->matmul_count, sizeof *s->matmuls, by_rank);
 }
 
+/* A spreadsheet may have rounded the start times, so that most are equal. */
+static void find_idle_time(step_survey *s, const profile *p) {
+    double busy = 0, idle = 0, end = 0;
+    size_t distinct = 0;
+    for (const profile_row *row = p->rows; row < p->rows + p->row_count; row++) {
+        bool is_first = row == p->rows || row->file != row[-1].file;
+        if (!row->start_us)
+            return;
+        distinct += !is_first && row->start_us != row[-1].start_us;
+        end = is_first ? row->start_us : end;
+        idle += fmax(row->start_us - end, 0);
+        busy += fmax(row->us - fmax(end - row->start_us, 0), 0);
+        end = fmax(end, row->start_us + row->us);
+    }
+    if (2 * distinct >= p->row_count)
+        s->span_us = busy + idle, s->idle_us = idle;
+}
+
 step_survey survey_step(const profile *p, const tb_target *chip) {
     step_survey s = {0};
     for (kernel_kind kind = 0; kind < KERNEL_KINDS; kind++)
         s.kinds[kind].kind = kind;
     add_up_types(&s, p);
+    find_idle_time(&s, p);
     list_matmuls(&s, p, chip);
     return s;
 }

@@ -24,6 +24,7 @@ typedef struct {
     profiled_matmul *matmuls;
     size_t type_count, matmul_count;
     double total_us;
+    double span_us, idle_us; /* from first start to last end, in each file; 0 without start times */
 } step_survey;
 
 step_survey survey_step(const profile *p, const tb_target *chip);

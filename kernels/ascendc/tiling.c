@@ -45,9 +45,9 @@ bool tb_is_launchable(const tb_host_tiling *t, tb_diagnostic *found) {
     if (written > t->size) {
         found->hint = "call SetDataSize(tiling.GetDataSize()) after SaveToBuffer";
         return tb_fail(&found->fault.detail,
-                       "the tiling function writes %" PRIu64 " bytes or more, but "
-                       "sets a data size of %" PRIu64 ", and the kernel gets only those",
-                       written, t->size);
+                       "the tiling function sets a data size of %" PRIu64
+                       " but writes more, and the kernel does not get the rest",
+                       t->size);
     }
     return t->size <= sizeof t->data ||
            tb_fail(&found->fault.detail,

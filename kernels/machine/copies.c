@@ -60,6 +60,7 @@ static void spend(tb_ac_core *c, tb_memory from, tb_memory to, tb_ac_stretch fir
         !first.tensor->bytes_out) {
         access.input = first.tensor->data + first.at;
         access.input_bytes = first.tensor->global->bytes;
+        access.row_bytes = first.tensor->global->row_bytes;
     }
     if (from == TB_UB || to == TB_UB)
         tb_ac_spend(c, &access);

@@ -8,18 +8,21 @@ static const double CONTENTION_COST = 0.15;
 #define PIPE(name, title, work, overtakes) {#name, title, TB_##work##_WORK, overtakes},
 const tb_pipe_info tb_pipes[TB_PIPE_COUNT] = {TB_PIPES(PIPE)};
 
+static uint8_t copies_in(int64_t bytes, const tb_region *copy) {
+    return (uint8_t)tb_min(tb_ceil_div(bytes, tb_max(copy->bursts * copy->bytes, 1)), UINT8_MAX);
+}
+
 tb_cost tb_copy_cost(const tb_target *target, const tb_region *global) {
     bool strided = global->bursts > 1 && global->stride != global->bytes;
     int64_t kept = tb_round_up(global->bytes, TB_AC_BLOCK);
     int64_t fetched = strided ? tb_round_up(kept, TB_REQUEST_BYTES) : kept;
     int64_t starts = global->at | (strided ? global->stride : 0);
-    return (tb_cost){
-        .bytes = (float)(global->bursts * kept),
-        .wasted_bytes = (float)(global->bursts * (fetched - kept)),
-        .source = (uint32_t)((uintptr_t)global->input * 0x9e3779b97f4a7c15 >> 32),
-        .parts = (uint8_t)tb_min(
-            tb_ceil_div(global->input_bytes, tb_max(global->bursts * global->bytes, 1)), UINT8_MAX),
-        .unaligned = starts % target->burst_bytes != 0};
+    return (tb_cost){.bytes = (float)(global->bursts * kept),
+                     .wasted_bytes = (float)(global->bursts * (fetched - kept)),
+                     .source = (uint32_t)((uintptr_t)global->input * 0x9e3779b97f4a7c15 >> 32),
+                     .parts = copies_in(global->input_bytes, global),
+                     .row_parts = copies_in(global->row_bytes, global),
+                     .unaligned = starts % target->burst_bytes != 0};
 }
 
 tb_cost tb_element_cost(const tb_target *target, const tb_region *element) {

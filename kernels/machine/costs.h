@@ -39,6 +39,7 @@ typedef struct {
     int64_t bursts, stride; /* from start to start */
     bool cached;            /* global memory that the scalar unit has at hand */
     int64_t input_bytes;    /* of the tensor that `input` lies in */
+    int64_t row_bytes;      /* of one of its rows, or 0 */
     const char *input;      /* the address, if it is in a tensor that the kernel only reads */
 } tb_region;
 
@@ -51,6 +52,7 @@ typedef struct {
     float wasted_bytes;    /* that come along with short, strided bursts */
     uint32_t source;       /* a hash of the address, for a copy from an input; else 0 */
     uint8_t parts;         /* how many such copies that input holds, up to 255; else 0 */
+    uint8_t row_parts;     /* the same of one of its rows */
     bool unaligned;        /* in global memory */
     bool contended;        /* another core copies the same 512 bytes at the same time */
     bool assumed;          /* no measurement stands behind `cycles` */

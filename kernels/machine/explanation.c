@@ -17,6 +17,7 @@ typedef struct {
     tb_script *scripts[TB_KEPT_LOGS]; /* the slowest first */
     tb_replayed unchanged[TB_KEPT_LOGS];
     int count;
+    double end_ns; /* of the last core */
 } study;
 
 typedef struct {
@@ -45,7 +46,8 @@ static tb_line_time *line_of(tb_explanation *e, const tb_pipe_event *event) {
 static void list_lines(const study *s) {
     const tb_script *script = s->scripts[0];
     tb_explanation *e = s->explanation;
-    double core_us = s->launch->estimate.core_us, us = core_us / s->unchanged[0].ns;
+    double core_us = s->launch->estimate.core_us * script->log->end_ns / s->end_ns;
+    double us = core_us / s->unchanged[0].ns;
     e->sampled = script->log->count < script->log->total ? 1e-3 / us : 1;
     int critical = 0;
     for (int i = 0; i < script->place_count; i++)
@@ -327,7 +329,7 @@ static void try_cores(const study *s) {
 
 void tb_explain(const tb_record *record, const tb_launch_summary *launch, tb_explanation *e) {
     e->line_count = e->advice_count = 0;
-    study s = {launch, e};
+    study s = {launch, e, .end_ns = record->end_ns};
     for (int i = 0; i < TB_KEPT_LOGS && record->kept[i] && record->kept[i]->end_ns > 0; i++) {
         if (!(s.scripts[i] = tb_script_open(record->kept[i], launch->target)))
             break;

@@ -29,6 +29,7 @@ typedef struct {
     bool has_state; /* it is from aclrtMalloc, which knows better than `role` what was written */
     int64_t
         spare_bytes; /* after `bytes`, and nobody's: a raw pointer that changes them is at fault */
+    int64_t row_bytes; /* along its last dimension; 0 if that is unknown */
 } tb_global;
 
 typedef enum {

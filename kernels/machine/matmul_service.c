@@ -247,6 +247,8 @@ void tb_ac_run_job(tb_ac_core *c, tb_ac_job *job) {
 }
 
 void tb_ac_await_job(tb_ac_core *c, const tb_ac_message *answer) {
+    double before = c->timeline.synced_ns;
     if (tb_ac_is_client(c))
         tb_ac_receive(c, &(tb_ac_message){answer->ns + MESSAGE_NS, answer->seen});
+    c->timeline.served_ns += c->timeline.synced_ns - before;
 }

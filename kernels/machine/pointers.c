@@ -51,6 +51,9 @@ void *tb_ac_local_address(tb_ac_site site, tb_ac_local local) {
         return c->local + local.at;
     tb_ac_mark(c, view.at, view.end - view.at, 0);
     c->run->result->counts.loses_garbage = true;
+    if (c->run->launch->whole_outputs) /* then a verdict may follow, which must not be "sound" */
+        tb_ac_warn(c, "unchecked", "GetValue and SetValue are checked",
+                   "races through a raw pointer into the UB cannot be seen");
     tb_ac_guard *guard = c->guards;
     while (guard < c->guards + c->guard_count && guard->buffer != view.buffer)
         guard++;

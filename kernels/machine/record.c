@@ -1,5 +1,6 @@
 #include "kernels/machine/record.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -24,7 +25,8 @@ void tb_record_begin(tb_record *r, tb_timeline *t, const tb_ac_site *site) {
 void tb_record_end(tb_timeline *t) {
     tb_log *log = t->log, **kept = log->record->kept;
     log->end_ns = tb_timeline_end(t);
-    log->own_ns = log->end_ns - t->synced_ns;
+    log->own_ns = log->end_ns - t->served_ns;
+    log->record->end_ns = fmax(log->record->end_ns, log->end_ns);
     t->log = NULL;
     int at = 0;
     while (at < TB_KEPT_LOGS - 1 && kept[at] && kept[at]->total != log->total)

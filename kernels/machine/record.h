@@ -51,7 +51,7 @@ typedef struct tb_log {
     int64_t used[TB_MEMORY_COUNT], capacity[TB_MEMORY_COUNT];
     int core;
     double end_ns;
-    double own_ns; /* that, less its waits for other cores; the slowest core has the most */
+    double own_ns; /* that, less its waits for a Cube core; the slowest core has the most */
     bool in_use;
 } tb_log;
 
@@ -59,6 +59,7 @@ typedef struct tb_log {
 typedef struct tb_record {
     tb_log *all;
     tb_log *kept[TB_KEPT_LOGS]; /* the slowest first; NULL after the last */
+    double end_ns;              /* of the last core */
     int64_t room;               /* for events, in all logs */
 } tb_record;
 

@@ -111,12 +111,16 @@ static void find_loops(tb_script *s) {
     }
     /* An input of which each tile takes a like part, and which runs out first, is one row long. */
     s->to_a_row = INT64_MAX;
+    bool reduces = false; /* then the inputs' shapes tell it too */
+    for (const tb_place *p = s->places; p < end; p++)
+        reduces |= reduces_a_row(p->first) && 4 * p->count >= s->tiles;
     for (const tb_place *p = s->places; p < end; p++) {
-        int parts = p->first->cost.parts;
+        const tb_cost *cost = &p->first->cost;
+        int parts = reduces && cost->row_parts ? cost->row_parts : cost->parts;
         if (parts && parts < tb_min(s->tiles, UINT8_MAX) && 2 * p->bytes >= most->bytes)
             s->to_a_row = tb_min(s->to_a_row, parts);
     }
-    s->by_rows = works_by_rows(s) || s->to_a_row == 1;
+    s->by_rows = s->to_a_row == 1 || (works_by_rows(s) && !(reduces && s->to_a_row < INT64_MAX));
 }
 
 tb_script *tb_script_open(const tb_log *log, const tb_target *target) {

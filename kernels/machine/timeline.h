@@ -41,6 +41,7 @@ typedef struct {
     double overhead_ns[TB_PIPE_COUNT]; /* of that; see tb_duration */
     double drained_ns[TB_PIPE_COUNT];  /* idle at barriers of all pipes */
     double synced_ns;                  /* waiting for other cores */
+    double served_ns;                  /* of that, for its Cube core to carry out a job */
     int64_t copies[2];                 /* out and in, so far */
     uint16_t contended[2];             /* a bit for each of the first of those */
     struct tb_log *log;                /* NULL unless it is recorded */

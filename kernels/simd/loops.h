@@ -40,7 +40,7 @@ static inline tb_grid tb_flipped(tb_grid grid) {
 typedef void tb_copy_loop(void *to, const void *from, int64_t bytes, tb_access access);
 
 /* Memory is fastest if it reads and writes at once. So a copy in prefetches only half of a later
- * tile, and leaves the other half to the next copy out. It starts as zeros. */
+ * tile, if that is short, and leaves the other half to the next copy out. It starts as zeros. */
 enum { TB_MOST_OWED = 2 };
 typedef struct {
     int count;

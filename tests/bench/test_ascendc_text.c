@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "bench/base/memory.h"
+#include "bench/base/text.h"
 #include "bench/sources/ascendc/constants.h"
 #include "bench/sources/ascendc/expression.h"
 #include "tests/support/unit.h"
@@ -19,6 +20,22 @@ static double value_of(const char *text, double x, double y) {
 }
 
 #define AGREES(text) assert_true(value_of(#text, x, y) == (double)(text))
+
+static void a_deep_expression_takes_a_whole_run(void **state) {
+    (void)state;
+    autofree char *text = format_text("x");
+    for (int i = 0; i < 400; i++)
+        append_text(&text, "", "+(1");
+    for (int i = 0; i < 400; i++)
+        append_text(&text, "", ")");
+    autofree expression *e = expression_parse(text, (const char *[]){"x"}, 1, &(tb_error){""});
+    double x[EXPRESSION_RUN], values[EXPRESSION_RUN], scales[EXPRESSION_RUN];
+    for (int i = 0; i < EXPRESSION_RUN; i++)
+        x[i] = i;
+    expression_values(e, x, (const double *[]){x}, EXPRESSION_RUN - 1, values, scales);
+    for (int i = 0; i < EXPRESSION_RUN - 1; i++)
+        assert_true(values[i] == i + 400);
+}
 
 static void expressions_agree_with_c(void **state) {
     (void)state;
@@ -114,6 +131,7 @@ static void definitions_have_their_scopes(void **state) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {cmocka_unit_test(expressions_agree_with_c),
+                                       cmocka_unit_test(a_deep_expression_takes_a_whole_run),
                                        cmocka_unit_test(bad_expressions_are_refused),
                                        cmocka_unit_test(only_definitions_are_changed),
                                        cmocka_unit_test(definitions_have_their_scopes)};

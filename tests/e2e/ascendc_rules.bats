@@ -104,10 +104,13 @@ CPP
     mv kernel.cpp P/op_kernel/add_custom.cpp
     check=(tilebench check --ascendc P --effort 0.1 --json --shape)
     for rows in 1 2 3; do
-        run -1 "${check[@]}" ${rows}x2048 --like add
+        run -1 --separate-stderr "${check[@]}" ${rows}x2048 --like add
         jq -e '.fault == "wrong-result"' <<<"$output"
     done
     run -1 "${check[@]}" 1x2048
+    sed -i 's/\[0\] < half(0)/[0] < half(0) \&\& !total/' P/op_kernel/add_custom.cpp
+    run -0 --separate-stderr "${check[@]}" 3x2048 --like add
+    jq -e '.has_doubt and .verdict == "no fault found"' <<<"$output"
     run -0 --separate-stderr "${check[@]}" 4x2048 --like add
     jq -e '.has_doubt | not' <<<"$output"
     run -0 --separate-stderr "${check[@]}" 5x2048 --like add

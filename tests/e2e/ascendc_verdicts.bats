@@ -144,6 +144,9 @@ END
     python3 -c 'import sys, xml.dom.minidom as x
 failures = x.parse("out.xml").getElementsByTagName("failure")
 assert len(failures) == int(sys.argv[1]) and "A<&>/op_kernel" in failures[0].firstChild.data' ${#lines[@]}
+    run -1 tilebench "${check[@]}"
+    run -1 bash -c "$(sed -n '/error.wrong-result/,$s/.*see it: //p' <<<"$output" | head -1)"
+    [[ $output == *'error[wrong-result]'* ]]
 
     printf '\xef\xbb\xbf# known\r\n\r\nrace add_custom.cpp  # why\r\ngap custom.cpp:1\r\n' >'A<&>/waivers.txt'
     run -1 --separate-stderr tilebench "${check[@]}" --json

@@ -5,6 +5,11 @@ load common
 setup_file() {
     cd "$BATS_FILE_TMPDIR" || return
     tilebench new ascendc Sum >/dev/null
+    cp -r Sum Turns
+    # One core works before the cores meet, and the other after.
+    sed -i 's/^        Add(z, x, y, count);/&\n        Twice(z, x, 0, 1000); SyncAll(); Twice(z, x, 1, 900); Add(z, x, y, count);/
+        s/^private:/&\n    __aicore__ inline void Twice(LocalTensor<T> z, LocalTensor<T> x, int core, int n)\
+        { while (GetBlockIdx() == core \&\& n--) Muls(z, x, T(2), tileLength); }/' Turns/op_kernel/*.cpp
     cp -r Sum Busy
     sed -i 's/^        Add(z, x, y, count);/&\n        for (volatile int i = 0; i < 5000; i++) {}/' Busy/op_kernel/*.cpp
 }
@@ -34,6 +39,11 @@ of() {
 @test "scalar code takes time, which is said to be assumed" {
     run -0 of Busy explain
     [[ $output == *"bound by scalar work"*"scalar code"*"assumed"*"Critical path: scalar "@(9?|100)%* ]]
+}
+
+@test "a core that waits for another keeps its true counts and times" {
+    tilebench explain --ascendc "$BATS_FILE_TMPDIR/Turns" --dtype f32 --shape 16 --cores 2 --json |
+        jq -e '(.lines[] | select(.call == "Muls" and .pipe == "V").calls) == 900'
 }
 
 @test "explain refuses what it cannot explain" {

@@ -24,7 +24,7 @@ view() {
     view "$CSV" type '.[:3] | map(.type) == ["MatMulV2", "hcom_allReduce_", "Sort"]'
     view "$CSV" type 'map(select(.type == "Add")) == [{type: "Add", kind: "vector", calls: 3, total_us: 1321}]'
     run -0 tilebench profile "$CSV"
-    [[ ${lines[0]} == "Time by kind:" && $output == *"cube "*" 9 ms "*"49%"*"vector kernels"* ]]
+    [[ ${lines[1]} == "Time by kind:" && $output == *"cube "*" 9 ms "*"49%"*"vector kernels"* ]]
     [[ $(tilebench profile "$CSV" --by type --top 2) == *"8 more; --by type --top 10 shows all."* ]]
     [[ $(tilebench profile "$CSV" --by chain) == "Chains to fuse: none." ]]
     refused "--by 'size' is not kind, type" profile "$CSV" --by size
@@ -126,4 +126,16 @@ END
     jq -e '.kept and (.parameters | all(.after == .before and (.fitted | not)))' <<<"$output"
     diff <(tilebench plan --shape 8M --target my.ini --json | jq '.estimate_us, .calibrated') \
         <(tilebench plan --shape 8M --target ascend910b3 --json | jq '.estimate_us, .calibrated')
+}
+
+@test "idle time is what no kernel covers, and rounded start times give none" {
+    {
+        head -1 "$CSV"
+        printf 'k,Add,AI_VECTOR_CORE,%s,48,8;8,FLOAT;FLOAT,8,FLOAT,,,,\n' 1000,300 1100,100 1250,150 1900,100
+    } >step.csv
+    [[ $(tilebench profile step.csv) == "The profile spans 1 ms. For 500 us of that, or 50%, no kernel runs."* ]]
+    tilebench report step.csv -o out
+    grep -F "For 500 us of that" out/report.md
+    sed -i -E 's/CORE,[0-9]+,/CORE,1.7E+15,/' step.csv
+    [[ $(tilebench profile step.csv) == "Time by kind:"* ]]
 }

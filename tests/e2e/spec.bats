@@ -184,3 +184,25 @@ for name, x in dict(a=np.asfortranarray(a), b=(a * a).astype(">f4"), sum=a + a *
     run -0 with row_sum check --spec spec.py --effort 0.05
     [[ $output == *'no fault found'*'fails with --attr fault=1, which was a guess'* ]]
 }
+
+@test "a tiling function or an InferShape that disagrees with the spec is named, and is not sound" {
+    tilebench new ascendc AddCustom >/dev/null
+    sed -i 's/total == 0/& || total > 5000/; s/^    \*context->GetOutputShape(0) = .*/&\n    context->GetOutputShape(0)->AppendDim(2);/' \
+        AddCustom/op_host/add_custom.cpp
+    check=(tilebench check --ascendc AddCustom --dtype f16 --effort 0.05)
+    run -0 --separate-stderr "${check[@]}" --json
+    jq -e '.verdict == "no fault found" and (.wrong_inference | startswith("InferShape gives z"))
+        and (.refused_shape | split("x") | map(tonumber) | reduce .[] as $n (1; . * $n)) > 5000' <<<"$output"
+    run -0 "${check[@]}"
+    [[ $output == *"refuses calls that the spec allows"*"raise ValueError"*"with the spec's"* ]]
+    sed -i 's/^    return x + y/    assert x.size <= 5000\n&/' AddCustom/spec.py
+    run -0 --separate-stderr "${check[@]}" --json
+    jq -e 'has("refused_shape") | not' <<<"$output"
+}
+
+@test "explain lengthens the tiles of a reduction only to the end of a row" {
+    for length in 4096 2048; do
+        with row_sum explain --shape 512x$length --json | jq '.advice[] | select(.kind == "tile").change'
+    done >advice
+    jq -se '(.[0] | test("2 times") and (test("more rows") | not)) and (.[1] | test("more rows"))' advice
+}

@@ -92,6 +92,12 @@ estimates() {
     tilebench export run.jsonl | grep -q infeasible
 }
 
+@test "a choice whose tiling function refuses a call that the source serves is passed over" {
+    sed -i 's/total == 0/& || (TILE_NUM == 1 \&\& total < 100)/' v1/$HOST
+    run -0 tilebench tune --ascendc v1 --expect x+y --shape 16K --cores 48 --set TILE_NUM=1,8 --effort 0.05
+    [[ $output == *"the source as it is"*"TILE_NUM=1: a refusal at"* ]]
+}
+
 @test "tune varies the cores of a source that never asks for them" {
     sed -i 's/platform.GetCoreNumAiv()/BLOCK_DIM/; s/^namespace optiling {/&\nconst uint32_t BLOCK_DIM = 2;/' v1/$HOST
     run -0 --separate-stderr tilebench tune --ascendc v1 --expect x+y --shape 1M --effort 0 --emit patch \

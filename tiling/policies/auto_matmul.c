@@ -18,8 +18,8 @@ static int64_t even_tile(int64_t length, int64_t most, int64_t unit) {
 enum { FEW_ROWS = 64, FEW_COLUMNS = 8, VERY_FEW_ROWS = 12 };
 
 /* Usually a block of B takes half of L2, and a strip of A a quarter of L1. Where the large operand
- * is not packed, the small one and the sums each take a quarter of L2. Packed, a grain of K is one
- * word. */
+ * is not packed, the small one and the sums each take a quarter of L2, or up to half with very few
+ * rows. Packed, a grain of K is one word. */
 tb_mnk tb_host_block(const tb_request *request, tb_mnk box) {
     const tb_matmul_shape *shape = &request->footprint->matmul;
     int64_t l2_words = request->target->ub_bytes / TB_SUM_BYTES;

@@ -10,7 +10,7 @@
 #include "bench/base/text.h"
 #include "kernels/tensor/reference.h"
 
-enum { MAX_LENGTH = 2000 };
+enum { MAX_LENGTH = 2000, LONG_FROM_NODES = 256, SHORT_RUN = 8 };
 
 static int64_t whole(double x) {
     return fabs(x) < 0x1p63 ? (int64_t)x : 0;
@@ -264,7 +264,7 @@ typedef struct {
 typedef struct {
     const expression *e;
     const double *values, *const *runs;
-    int count;
+    int first, count;
 } evaluation;
 
 /* fmax(), without a call. */
@@ -298,7 +298,7 @@ static void evaluate(const evaluation *x, int index, results to);
 
 /* `a` holds the first operand. Only this and choose() take much stack, and only for later ones. */
 __attribute__((noinline)) static void apply_binary(const evaluation *x, const node *n, results a) {
-    double values[EXPRESSION_RUN], scales[EXPRESSION_RUN];
+    double values[x->count], scales[x->count];
     results b = {values, scales};
     evaluate(x, n->operands[1], b);
     if (n->operation->binary == add) /* the usual ones are inlined */
@@ -310,8 +310,8 @@ __attribute__((noinline)) static void apply_binary(const evaluation *x, const no
 }
 
 __attribute__((noinline)) static void choose(const evaluation *x, const node *n, results test) {
-    double values[EXPRESSION_RUN], scales[EXPRESSION_RUN];
-    bool holds[EXPRESSION_RUN];
+    double values[x->count], scales[x->count];
+    bool holds[x->count];
     for (int i = 0; i < x->count; i++)
         holds[i] = test.values[i] != 0;
     evaluate(x, n->operands[1], test);
@@ -328,7 +328,7 @@ static void evaluate(const evaluation *x, int index, results to) {
         const double *run = n->kind == NAME && x->runs ? x->runs[n->name] : NULL;
         double one = n->kind == NAME ? x->values[n->name] : n->number;
         for (int i = 0; i < count; i++)
-            to.scales[i] = fabs(to.values[i] = run ? run[i] : one);
+            to.scales[i] = fabs(to.values[i] = run ? run[x->first + i] : one);
         return;
     }
     evaluate(x, n->operands[0], to);
@@ -347,5 +347,8 @@ static void evaluate(const evaluation *x, int index, results to) {
 
 void expression_values(const expression *e, const double *values, const double *const *runs,
                        int count, double *to, double *scales) {
-    evaluate(&(evaluation){e, values, runs, count}, e->count - 1, (results){to, scales});
+    int most = e->count < LONG_FROM_NODES ? EXPRESSION_RUN : SHORT_RUN; /* to spare the stack */
+    for (int first = 0; first < count; first += most)
+        evaluate(&(evaluation){e, values, runs, first, (int)tb_min(most, count - first)},
+                 e->count - 1, (results){to + first, scales + first});
 }

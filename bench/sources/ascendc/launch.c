@@ -30,8 +30,10 @@ static int add_operand(call_launch *l, worker *w, const tb_call *call, int opera
                        tb_global_role role) {
     const tb_tensor *t = operand_of(call, operand);
     l->operands[l->launch.global_count] = operand;
-    return add_global(l, (tb_global){worker_text(w, operand_name(call, operand)), role, t->dtype,
-                                     .bytes = tensor_bytes(t)});
+    return add_global(
+        l, (tb_global){worker_text(w, operand_name(call, operand)), role, t->dtype,
+                       .bytes = tensor_bytes(t),
+                       .row_bytes = t->rank ? t->shape[t->rank - 1] * tb_dtype_size(t->dtype) : 0});
 }
 
 /* A race prepares its operands before any job has asked the tiling function. */

@@ -195,6 +195,8 @@ static bool bind_output(const workload *w, tb_call *call, int output, tb_error *
             c->overwrites[output] = i;
     const tb_tensor *input =
         c->overwrites[output] < 0 ? NULL : tensor_at(call, c->overwrites[output]);
+    c->is_inferred[output] = described->rank >= 0 && described->rank <= TB_MAX_RANK &&
+                             tb_count_elements(described->shape, described->rank) >= 0;
     extents alike = input ? extents_of(input) : w->shape;
     if (!input && call->input_count + output < w->shapes.count)
         describe(described, &w->shapes.each[call->input_count + output]);
@@ -219,6 +221,11 @@ void offer_output_shape(const workload *w, tb_call *call, int output, const tb_t
     if (c->overwrites[output] >= 0 || call->input_count + output < w->shapes.count)
         return;
     tb_host_tensor *described = &c->host.tensors[c->prototype->input_count + output];
+    const tb_tensor *inferred = tb_output(call, output);
+    if (c->is_inferred[output] && tb_elements(inferred) != tb_elements(shape))
+        tb_fail(&c->misinferred, "InferShape gives %s the shape %s, but the spec gives it %s",
+                c->prototype->params[c->prototype->input_count + output].name,
+                tb_show_shape(inferred).text, tb_show_shape(shape).text);
     extents sizes = shape->rank ? extents_of(shape) : (extents){1, {1}};
     describe(described, &sizes);
     *(output ? &call->more_outs[output - 1] : &call->out) = tensor_from(described);

@@ -59,6 +59,8 @@ typedef struct {
     input_data from_flags[TB_HOST_TENSORS];  /* what --data says */
     const void *earlier[TB_MAX_OUTPUTS];     /* an output that stands in for a missing reference */
     tb_error refusal;                        /* of the workload; or empty */
+    bool is_inferred[TB_MAX_OUTPUTS];        /* InferShape has given its shape */
+    tb_error misinferred;                    /* how that differs from the spec's; or empty */
     bool has_fault;                          /* in shape inference, or in the spec */
     tb_diagnostic fault;
     bool from_model[TB_MAX_OUTPUTS], from_spec[TB_MAX_OUTPUTS]; /* each output's reference */

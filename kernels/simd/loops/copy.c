@@ -32,7 +32,7 @@ void PER_ISA(tb_fetch)(void *to, const void *from, int64_t bytes, int64_t ahead,
                        tb_owed_fetches *owed) {
     const char *source = from, *later = source + ahead;
     int64_t step = LINE_BYTES, at = 0;
-    if (owed->count < TB_MOST_OWED) {
+    if (owed->count < TB_MOST_OWED && bytes <= ahead) {
         step /= 2;
         owed->from[owed->count] = later + bytes / 2;
         owed->bytes[owed->count++] = bytes / 2;

@@ -8,8 +8,8 @@
 
 namespace gert {
 
-/* The ways to name an input: by its place among those present, or among those declared. `type` is
- * what the getters return, and `from` makes that from the tensor `t`, which may be null. */
+/* The ways to name an input: by its place among the call's tensors, or among those declared. `type`
+ * is what the getters return, and `from` makes that from the tensor `t`, which may be null. */
 #define TB_HOST_INPUTS(What, type, from)                                                           \
     type GetInput##What(size_t i) const {                                                          \
         const Tensor *t = present(i);                                                              \
@@ -27,7 +27,7 @@ namespace gert {
         return from;                                                                               \
     }
 
-/* Where the tensors of a declared input or output lie among those present. */
+/* Where the tensors of a declared input or output lie among all of the call's. */
 struct AnchorInstanceInfo {
     size_t GetInstanceStart() const {
         return tb_start;
