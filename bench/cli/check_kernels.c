@@ -141,7 +141,7 @@ static void show_what_was_left_out(const tb_op *op, const search_result *r) {
                "shape %s.\n  If that is meant, let the reference raise ValueError for them.\n",
                r->refused_shapes);
     if (*r->misinferred.message)
-        printf("  %s. The kernel was checked with the spec's.\n", r->misinferred.message);
+        printf("  %s. The kernel was checked with the reference's.\n", r->misinferred.message);
     if (r->has_doubt)
         puts("  A warning names what may fail on a chip, and cannot be decided here.");
     if (r->failed_attrs)

@@ -70,7 +70,7 @@ typedef struct {
     finding *refusals; /* calls with elements that the tiling function refuses; no diagnostics */
     size_t refusal_count;
     const char *refused_shapes; /* the smallest of those that a spec allows; or NULL */
-    tb_error misinferred;       /* how InferShape differs from the spec; or empty */
+    tb_error misinferred;       /* how InferShape differs from the reference; or empty */
 
     bool has_doubt;      /* as a trial may have */
     unsigned uncompared; /* a bit for each output without a reference */

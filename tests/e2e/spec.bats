@@ -194,7 +194,7 @@ for name, x in dict(a=np.asfortranarray(a), b=(a * a).astype(">f4"), sum=a + a *
     jq -e '.verdict == "no fault found" and (.wrong_inference | startswith("InferShape gives z"))
         and (.refused_shape | split("x") | map(tonumber) | reduce .[] as $n (1; . * $n)) > 5000' <<<"$output"
     run -0 "${check[@]}"
-    [[ $output == *"refuses calls that the spec allows"*"raise ValueError"*"with the spec's"* ]]
+    [[ $output == *"refuses calls that the spec allows"*"raise ValueError"*"with the reference's"* ]]
     sed -i 's/^    return x + y/    assert x.size <= 5000\n&/' AddCustom/spec.py
     run -0 --separate-stderr "${check[@]}" --json
     jq -e 'has("refused_shape") | not' <<<"$output"

@@ -223,7 +223,7 @@ void offer_output_shape(const workload *w, tb_call *call, int output, const tb_t
     tb_host_tensor *described = &c->host.tensors[c->prototype->input_count + output];
     const tb_tensor *inferred = tb_output(call, output);
     if (c->is_inferred[output] && tb_elements(inferred) != tb_elements(shape))
-        tb_fail(&c->misinferred, "InferShape gives %s the shape %s, but the spec gives it %s",
+        tb_fail(&c->misinferred, "InferShape gives %s the shape %s, but the reference gives it %s",
                 c->prototype->params[c->prototype->input_count + output].name,
                 tb_show_shape(inferred).text, tb_show_shape(shape).text);
     extents sizes = shape->rank ? extents_of(shape) : (extents){1, {1}};

@@ -60,7 +60,7 @@ typedef struct {
     const void *earlier[TB_MAX_OUTPUTS];     /* an output that stands in for a missing reference */
     tb_error refusal;                        /* of the workload; or empty */
     bool is_inferred[TB_MAX_OUTPUTS];        /* InferShape has given its shape */
-    tb_error misinferred;                    /* how that differs from the spec's; or empty */
+    tb_error misinferred;                    /* how that differs from the reference's; or empty */
     bool has_fault;                          /* in shape inference, or in the spec */
     tb_diagnostic fault;
     bool from_model[TB_MAX_OUTPUTS], from_spec[TB_MAX_OUTPUTS]; /* each output's reference */
