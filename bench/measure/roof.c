@@ -6,26 +6,29 @@
 #include "tiling/policies.h"
 
 /* A loop takes so long that waking the team, and making its job, count for little. */
-enum { PEAK_ROUNDS = 1 << 16, REPEATS = 256 };
+enum { PEAK_ROUNDS = 1 << 16, REPEATS = 32 };
 
 /* The gap keeps loads and stores apart in their low 12 address bits. */
-enum { MOST_OPERAND_BYTES = 32 << 10, GAP = 1024 };
+enum { COLUMNS = 3072, ROOM = 96 << 10, GAP = 1024 };
 
 bool has_arithmetic_roof(const tb_op *op) {
     return tb_kind_of(op)->multiplies || op->flags & TB_OP_LABORIOUS;
 }
 
-/* The same operator and attributes, on one row of the call's own data. */
-static double repeat_in_l1(const tb_call *given) {
-    _Alignas(64) char memory[2 * MOST_OPERAND_BYTES + GAP];
-    int64_t room =
-        tb_round_up(tb_min(this_machine()->host.l1_bytes * 3 / 8, MOST_OPERAND_BYTES), GAP);
+/* The same operator and attributes, on the call's own data. Each row fits in L1, and all in L2. One
+ * row alone would be slower, as its passes wait for each other. */
+static double repeat_in_cache(const tb_call *given) {
+    _Alignas(64) char memory[2 * ROOM + GAP];
     const tb_tensor *source = given->inputs;
     int size = tb_dtype_size(source->dtype);
     int64_t bytes = tb_distinct_elements(source) * size;
-    for (int64_t at = 0; at < room; at += bytes)
-        memcpy(memory + at, source->data, tb_min(bytes, room - at));
-    tb_tensor in = {.data = memory, .dtype = source->dtype, .rank = 1, .shape = {room / size}}, out;
+    for (int64_t at = 0; at < ROOM; at += bytes)
+        memcpy(memory + at, source->data, tb_min(bytes, ROOM - at));
+    tb_tensor in = {.data = memory,
+                    .dtype = source->dtype,
+                    .rank = 2,
+                    .shape = {ROOM / size / COLUMNS, COLUMNS}};
+    tb_tensor out;
     tb_make_contiguous(&in);
 
     tb_call call;
@@ -41,7 +44,7 @@ static double repeat_in_l1(const tb_call *given) {
     tb_error error;
     if (!tb_call_infer(&call, &out, &error) || tb_dtype_size(out.dtype) > size)
         return 0;
-    out.data = memory + room + GAP;
+    out.data = memory + ROOM + GAP;
     tb_job *job = tb_call_bind(&call, &out, &error) ? tb_job_create(&call, &config, &error) : NULL;
     if (!job)
         return 0;
@@ -57,6 +60,6 @@ double run_arithmetic_loop(const tb_call *call, int threads) {
 #pragma omp parallel num_threads(threads) reduction(+ : work)
     work += tb_kind_of(call->op)->multiplies
                 ? (double)tb_isa_best()->loops->matmul->peak(call->dtype, PEAK_ROUNDS)
-                : repeat_in_l1(call);
+                : repeat_in_cache(call);
     return work;
 }
