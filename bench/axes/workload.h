@@ -19,6 +19,7 @@ typedef struct {
 typedef struct {
     int count;
     const extents *each;
+    int inputs; /* how many of them are inputs', if a case file says so; else 0 */
 } shape_list;
 
 typedef struct {

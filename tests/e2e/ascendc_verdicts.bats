@@ -191,6 +191,13 @@ assert len(failures) == int(sys.argv[1]) and "A<&>/op_kernel" in failures[0].fir
     run -1 tilebench "${CHECK[@]}" --expect x+y --shape 1
 }
 
+@test "the smallest failing case has no more dimensions than its fault needs" {
+    sed -i 's|^    uint64_t total = .*|&\n    total /= total \&\& shape.GetDimNum() > 2 ? shape.GetDim(1) : 1;|' $HOST
+    printf 'shapes = "...xN"\ndef reference(x, y): return x + y\n' >AddCustom/spec.py
+    run -1 tilebench "${CHECK[@]}"
+    [[ $output == *'a shape of 1x2x1:'* ]]
+}
+
 @test "a rule's bound is the last size that passes" {
     before_add 'if (count > 1000) return;'
     run -1 tilebench "${CHECK[@]}" --expect x+y --shape N --cores 1 --set TILE_NUM=1

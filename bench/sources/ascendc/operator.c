@@ -100,10 +100,7 @@ static bool choose_dtypes(const workload *w, ascendc_call *c) {
 static int choose_inputs(const workload *w, ascendc_call *c) {
     const tb_host_prototype *p = c->prototype;
     autofree char *names = format_text("%s", "");
-    /* A case file says which of its shapes are outputs'. */
-    bool is_case =
-        w->data && w->dtypes.count && w->shapes.count == w->dtypes.count + w->out_dtypes.count;
-    int count = 0, listed = is_case ? w->dtypes.count : w->shapes.count;
+    int count = 0, listed = w->shapes.inputs ? w->shapes.inputs : w->shapes.count;
     bool lacks = false;
     for (int i = 0; i < tensor_count(p); i++) {
         const tb_host_param *param = &p->params[i];
@@ -120,7 +117,7 @@ static int choose_inputs(const workload *w, ascendc_call *c) {
             append_text(&names, i == p->input_count ? ", then if need be " : "+", "%s",
                         param->name);
     }
-    if (is_case && listed != count)
+    if (w->shapes.inputs && listed != count)
         tb_fail(&c->refusal, "the case has %d input%s, but %s takes %s", listed, plural(listed),
                 w->op->name, names);
     else if (lacks || tb_max(listed, w->dtypes.count) > count + p->output_count)

@@ -175,7 +175,7 @@ static bool read_tensors(reader *r, const tensor_desc *descs, const tensor_desc 
     w->dtype = *dtypes;
     w->shape = *shapes;
     w->dtypes = (dtype_list){r->inputs, dtypes};
-    w->shapes = (shape_list){front_of(w->op)->lists_outputs ? count : r->inputs, shapes};
+    w->shapes = (shape_list){front_of(w->op)->lists_outputs ? count : r->inputs, shapes, r->inputs};
     w->out_dtypes = (dtype_list){r->outputs, dtypes + r->inputs};
     w->data = data;
     c->out_shapes = (shape_list){r->outputs, shapes + r->inputs};

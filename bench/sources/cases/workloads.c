@@ -49,7 +49,7 @@ static void add_workload(axes *a, workload w, const tb_call *call) {
     for (int i = 0; i < w.shapes.count; i++) /* a flag cannot name a rank of 0 */
         shapes[i] = w.shapes.each[i].rank ? w.shapes.each[i] : (extents){1, {1}};
     w.shape = *shapes;
-    w.shapes.each = shapes;
+    w.shapes = (shape_list){w.shapes.count, shapes};
     w.data = NULL;
     if (broadcasts_last(call)) {
         w.shapes.count = 0;
