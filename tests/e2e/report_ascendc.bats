@@ -22,6 +22,10 @@ own() {
     grep -q "tick_text.2. = 'a'" out/figures/estimated-versions.gp
     shows report.md "mine on ascend910b2: norm_b"
     run -1 grep -E '^index.html .*(A policy is|tutorial)' seen.txt
+
+    own '{version: ("first", "two_buffers_long", "two_buffers_short"), time: 1}' >long.jsonl
+    report long.jsonl
+    grep -q '….*_long<' out/figures/estimated-versions.svg
 }
 
 @test "the first page has the gain over the source, and a curve for each constant and field" {
