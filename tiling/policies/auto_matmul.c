@@ -39,7 +39,7 @@ tb_mnk tb_host_block(const tb_request *request, tb_mnk box) {
 
 /* Waking a core takes about as long as this many multiplications, and reading an element of the
  * larger operand as long as this many. */
-static const double TERMS_FOR_A_CORE = 1 << 18, TERMS_FOR_A_READ = 4;
+static const double TERMS_FOR_A_CORE = 1 << 17, TERMS_FOR_A_READ = 4;
 
 /* Cores that share K read nothing twice, which pays if their sums are few beside the operands. With
  * a few rows, it also lets each core read one long stretch of B. */
