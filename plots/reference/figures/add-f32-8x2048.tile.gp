@@ -8,7 +8,7 @@ x_label = 'tile, bytes'
 y_label = 'speed over the winner''s'
 unit = '×'
 x_min = 1024.00000; x_max = 65536.0000
-value_min = 0.57111; value_max = 1.0000
+value_min = 0.54513; value_max = 1.0000
 keys = 2; array key_at[3]; array key_text[3]
 key_at[1] = 6.00000000; key_text[1] = 'auto, balanced, ceil, coarse, cyclic, even'
 key_at[2] = 5.00000000; key_text[2] = 'dynamic'

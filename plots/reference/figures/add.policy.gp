@@ -109,8 +109,12 @@ unset colorbox
 unset border
 unset tics
 room = int(cell / 6.4)
+# A long name keeps its start, or its end if another starts alike.
+start(s) = strlen(s) > room ? s[1:max(1, min(room - 1, 4))] . '.' : s
+end(s) = strlen(s) > room ? '…' . s[strlen(s) - max(room - 2, 0):] : s
+alike(s) = sum [j = 1:ticks] (start(tick_text[j]) eq start(s))
 do for [i = 1:ticks] {
-    set label (strlen(tick_text[i]) > room ? tick_text[i][1:max(1, min(room - 1, 4))] . '.' : tick_text[i]) \
+    set label (alike(tick_text[i]) > 1 ? end(tick_text[i]) : start(tick_text[i])) \
         at first i - 1, screen down(head - 10) center font font(12) textcolor rgb ink
 }
 set for [i = 1:rows] label row_text[i] at screen across(left - 6), first i - 1 right font font(12) textcolor rgb ink

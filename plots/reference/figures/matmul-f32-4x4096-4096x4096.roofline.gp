@@ -7,8 +7,8 @@ subheading = 'matmul f32 4x4096+4096x4096'
 x_label = 'flops for each byte'
 y_label = 'GFLOP/s'
 unit = ''
-x_min = 0.973361886; x_max = 15.5737902
-value_min = 50.178; value_max = 200.71
+x_min = 0.733061302; x_max = 11.7289808
+value_min = 50.135; value_max = 200.54
 keys = 2; array key_at[3]; array key_text[3]
 key_at[1] = -2.00000000; key_text[1] = 'the winner'
 key_at[2] = -1.00000000; key_text[2] = 'the roof'

@@ -7,8 +7,8 @@ subheading = 'softmax f32 3x100003 dim=-1'
 x_label = 'elements for each byte'
 y_label = 'G elements/s'
 unit = ''
-x_min = 0.0127966394; x_max = 0.250000000
-value_min = 1.1242; value_max = 4.4967
+x_min = 0.0146693977; x_max = 0.250000000
+value_min = 1.2516; value_max = 5.0063
 keys = 2; array key_at[3]; array key_text[3]
 key_at[1] = -2.00000000; key_text[1] = 'the winner'
 key_at[2] = -1.00000000; key_text[2] = 'the roof'

@@ -7,8 +7,8 @@ subheading = 'softmax f32 4096x64 dim=-1'
 x_label = 'elements for each byte'
 y_label = 'G elements/s'
 unit = ''
-x_min = 0.0131685196; x_max = 0.250000000
-value_min = 1.1240; value_max = 4.4959
+x_min = 0.0136281172; x_max = 0.250000000
+value_min = 1.2565; value_max = 5.0260
 keys = 2; array key_at[3]; array key_text[3]
 key_at[1] = -2.00000000; key_text[1] = 'the winner'
 key_at[2] = -1.00000000; key_text[2] = 'the roof'
