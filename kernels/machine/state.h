@@ -211,8 +211,8 @@ typedef struct tb_ac_core {
     tb_ac_run *run;
     const tb_target *target;
     const tb_loops *loops;
-    tb_access access;
     tb_owed_fetches owed;
+    tb_access access;
     bool checked, has_data;
     bool shadowed; /* both */
     tb_ac_site site;
