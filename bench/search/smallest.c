@@ -42,6 +42,10 @@ static case_verdict try_smaller(void *state, const extents *at) {
     return k->s->work > k->most_work ? CASE_HANGS : still_fails(k, c) ? CASE_FAULTY : CASE_SOUND;
 }
 
+static bool has_asked_data(const steering *s, const steered_case *c) {
+    return c->data == s->request->criteria.data && c->seed == s->request->criteria.seed;
+}
+
 static void simplify_settings(shrinking *k) {
     const criteria *asked = &k->s->request->criteria;
     steered_case c = k->c;
@@ -51,7 +55,7 @@ static void simplify_settings(shrinking *k) {
     c = k->c;
     c.data = asked->data;
     c.seed = asked->seed;
-    if (c.data != k->c.data || c.seed != k->c.seed)
+    if (!has_asked_data(k->s, &k->c))
         still_fails(k, c);
 }
 
@@ -69,23 +73,28 @@ static void simplify_form(shrinking *k) {
     still_fails(k, c);
 }
 
-/* The same elements may fail in fewer dimensions, with all of them along one. */
-static void lower_rank(shrinking *k) {
-    form *own = k->c.form;
+/* With all of its elements along one of the other form's letters. */
+static bool still_fails_in(shrinking *k, form *other) {
     steered_case c = k->c;
     double elements = elements_of(&c);
-    for (int rank = 1; own->kind <= FORM_EQUAL && rank < own->workload.shape.rank; rank++) {
-        for (c.form = own - own->level; c.form < own; c.form++) {
-            bool is_like = c.form->kind == own->kind && c.form->workload.shape.rank == rank;
-            for (int i = 0; is_like && c.form->passed && i < c.form->letters.count; i++) {
-                c.at.rank = c.form->letters.count;
-                for (int j = 0; j < c.at.rank; j++)
-                    c.at.sizes[j] = i == j ? (int64_t)elements : 1;
-                if (elements_of(&c) == elements && k->s->work <= k->most_work && still_fails(k, c))
-                    return;
-            }
-        }
+    c.form = other;
+    c.at.rank = other->letters.count;
+    for (int i = 0; i < c.at.rank; i++) {
+        for (int j = 0; j < c.at.rank; j++)
+            c.at.sizes[j] = i == j ? (int64_t)elements : 1;
+        if (elements_of(&c) == elements && k->s->work <= k->most_work && still_fails(k, c))
+            return true;
     }
+    return false;
+}
+
+static void lower_rank(shrinking *k) {
+    form *own = k->c.form;
+    for (int rank = 1; own->kind <= FORM_EQUAL && rank < own->workload.shape.rank; rank++)
+        for (form *f = own - own->level; f < own; f++)
+            if (f->kind == own->kind && f->workload.shape.rank == rank && f->passed &&
+                still_fails_in(k, f))
+                return;
 }
 
 /* A fault that the last core has by itself may need no wrap, and so a far smaller size. */
@@ -138,8 +147,7 @@ size_rule rule_for(steering *s, steered_case c) {
     bool is_users = c.form->kind == FORM_STATED && l->count && l->count <= MOST_LISTED_LETTERS;
     for (int i = 0; i < l->count; i++)
         is_users &= isupper((unsigned char)l->names[i]) != 0;
-    const criteria *asked = &s->request->criteria;
-    if (!is_users || !c.form->passed || c.data != asked->data || c.seed != asked->seed)
+    if (!is_users || !c.form->passed || !has_asked_data(s, &c))
         return (size_rule){""};
     shrinking k = {s, c, .most_work = s->work + 2 * (int64_t)SHRINKING_WORK};
     size_t count;

@@ -180,6 +180,10 @@ static void start_call(const workload *w, tb_call *call) {
     call->front_state = c;
 }
 
+static bool has_size(const tb_host_tensor *t) {
+    return t->rank >= 0 && t->rank <= TB_MAX_RANK && tb_count_elements(t->shape, t->rank) >= 0;
+}
+
 /* One that inference leaves open is like the input that it overwrites, or else like the first. */
 static bool bind_output(const workload *w, tb_call *call, int output, tb_error *why_not) {
     ascendc_call *c = call->front_state;
@@ -192,8 +196,7 @@ static bool bind_output(const workload *w, tb_call *call, int output, tb_error *
             c->overwrites[output] = i;
     const tb_tensor *input =
         c->overwrites[output] < 0 ? NULL : tensor_at(call, c->overwrites[output]);
-    c->is_inferred[output] = described->rank >= 0 && described->rank <= TB_MAX_RANK &&
-                             tb_count_elements(described->shape, described->rank) >= 0;
+    c->is_inferred[output] = has_size(described);
     extents alike = input ? extents_of(input) : w->shape;
     if (!input && call->input_count + output < w->shapes.count)
         describe(described, &w->shapes.each[call->input_count + output]);
@@ -202,7 +205,7 @@ static bool bind_output(const workload *w, tb_call *call, int output, tb_error *
     if (c->op->spec.has_reference && described->rank <= TB_MAX_RANK &&
         tb_count_elements(described->shape, described->rank) < 0)
         describe(described, &alike);
-    if (described->rank > TB_MAX_RANK || tb_count_elements(described->shape, described->rank) < 0)
+    if (!has_size(described))
         return tb_fail(why_not,
                        "shape inference leaves the size of %s unknown or too large; give "
                        "it in --shape, after the inputs'",
