@@ -72,8 +72,10 @@ static tb_launch *describe(trial *t, tb_launch_mode mode, task *kernel) {
 }
 
 static bool launch_here(trial *t, void *outcome) {
-    return run_launch(t->launch, &t->call, t->configuration.job.tiling.target, t->entry, outcome,
-                      &t->diagnostic);
+    tb_target target = *t->configuration.job.tiling.target;
+    if (!t->estimates) /* timing the pipes would take a quarter of the launch */
+        target.timing = NULL;
+    return run_launch(t->launch, &t->call, &target, t->entry, outcome, &t->diagnostic);
 }
 
 static bool launch_checked(trial *t, void *state) {

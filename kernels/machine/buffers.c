@@ -1,14 +1,12 @@
-/* The allocator of a core's memories, and the queues. */
+/* The allocator of a core's memories. */
 #include "kernels/machine/core.h"
-
-enum { HANDLE_BITS = 8 };
 
 static void forget_buffers(tb_ac_core *c) {
     c->buffer_count = TB_AC_FIRST_BUFFER;
     c->queue_count = c->guard_count = 0;
     for (int m = 0; m < TB_MEMORY_COUNT; m++)
         c->memories[m].used = 0;
-    c->generation = c->generation % (UINT32_MAX >> HANDLE_BITS) + 1;
+    c->generation = c->generation % (UINT32_MAX >> TB_AC_HANDLE_BITS) + 1;
 }
 
 void tb_ac_begin_buffers(tb_ac_core *c) {
@@ -16,6 +14,7 @@ void tb_ac_begin_buffers(tb_ac_core *c) {
         c->buffers[TB_AC_WHOLE + m] = (tb_ac_buffer){c->memories[m].at, c->memories[m].bytes,
                                                      TB_AC_IS_HELD, .queue = -1, .memory = m};
     c->open_pipes = c->pool_count = 0;
+    c->overlaid = 0;
     c->has_two_pipes = false;
     memset(c->dirty, 0, sizeof c->dirty);
     forget_buffers(c);
@@ -53,6 +52,8 @@ void tb_ac_close_pipe(bool keeps_tbufs) {
         return;
     for (tb_ac_buffer *b = c->buffers + TB_AC_FIRST_BUFFER; b < c->buffers + c->buffer_count; b++)
         b->survives = keeps_tbufs && b->queue < 0;
+    if (keeps_tbufs)
+        c->overlaid = UINT32_MAX;
     release_all(c);
 }
 
@@ -112,6 +113,7 @@ tb_ac_pool tb_ac_init_pool(tb_ac_site site, tb_ac_pool *pool, int64_t bytes) {
     tb_ac_core *c = tb_ac_enter(site);
     tb_ac_pool part = reserve(c, pool, 1, bytes);
     part.number = ++c->pool_count;
+    c->overlaid |= TB_SET(part.memory);
     return part;
 }
 
@@ -127,7 +129,7 @@ static int find_places(tb_ac_core *c, int64_t count) {
     return first;
 }
 
-static int lay_out(tb_ac_core *c, tb_ac_pool *pool, int64_t count, int64_t bytes, int queue) {
+int tb_ac_lay_out(tb_ac_core *c, tb_ac_pool *pool, int64_t count, int64_t bytes, int queue) {
     if (c->open_pipes > 1 && !c->has_two_pipes)
         c->has_two_pipes =
             tb_ac_fault(c, "scope", "make one TPipe and pass it on, or Destroy the other first",
@@ -146,14 +148,9 @@ static int lay_out(tb_ac_core *c, tb_ac_pool *pool, int64_t count, int64_t bytes
     return first;
 }
 
-static tb_ac_local whole_of(const tb_ac_core *c, int index) {
-    const tb_ac_buffer *b = &c->buffers[index];
-    return (tb_ac_local){b->at, (uint32_t)b->bytes, index, b->lease};
-}
-
 tb_ac_local tb_ac_init_buffer(tb_ac_site site, tb_ac_pool *pool, int64_t bytes) {
     tb_ac_core *c = tb_ac_enter(site);
-    return whole_of(c, lay_out(c, pool, 1, bytes, -1));
+    return tb_ac_tensor_of(c, tb_ac_lay_out(c, pool, 1, bytes, -1));
 }
 
 tb_ac_local tb_ac_part(tb_ac_site site, tb_ac_local whole, int64_t offset, int64_t bytes) {
@@ -176,223 +173,10 @@ tb_ac_local tb_ac_place(tb_ac_site site, tb_memory memory, int64_t address, int6
 
 tb_ac_local tb_ac_whole(tb_memory memory) {
     note_use(tb_ac_running, memory, INT64_MAX);
-    return whole_of(tb_ac_running, TB_AC_WHOLE + memory);
+    return tb_ac_tensor_of(tb_ac_running, TB_AC_WHOLE + memory);
 }
 
 tb_ac_local tb_ac_local_at(const void *address) {
     return (tb_ac_local){(intptr_t)address - (intptr_t)tb_ac_running->local, 0, TB_AC_WHOLE + TB_UB,
                          0};
-}
-
-/* Each buffer takes one of the flags of its queue's pipes. Most toolchains take it only while the
- * buffer is handed over. */
-static void check_position(tb_ac_core *c, tb_ac_hop hop) {
-    int most = c->target->max_buffers, buffers = 0;
-    for (const tb_ac_queue *q = c->queues; q < c->queues + c->queue_count; q++)
-        buffers += q->hop.from == hop.from && q->hop.to == hop.to ? q->count : 0;
-    if (!most || buffers <= most || hop.from == TB_ALL_PIPES)
-        return;
-    tb_ac_fault_or_warn(c, c->target->generation->holds_flags, "queue",
-                        "use a TBuf for what is never enqueued",
-                        "the queues at this position have %d buffers, and %s allows %d", buffers,
-                        c->target->name, most);
-}
-
-uint32_t tb_ac_init_queue(tb_ac_site site, tb_ac_pool *pool, tb_ac_hop hop, int depth,
-                          int64_t buffers, int64_t bytes) {
-    tb_ac_core *c = tb_ac_enter(site);
-    if (buffers < 1)
-        tb_ac_fail(c, "queue", NULL, "a queue needs at least one buffer");
-    int index = 0;
-    while (index < c->queue_count && c->queues[index].count)
-        index++;
-    int first = lay_out(c, pool, buffers, bytes, index);
-    c->queue_count += index == c->queue_count;
-    c->queues[index] =
-        (tb_ac_queue){hop, depth ? depth : (int)buffers, first, .count = (int)buffers};
-    uint32_t handle = c->generation << HANDLE_BITS | index;
-    if (c->checked)
-        check_position(c, hop);
-    if (c->checked && c->timeline.log)
-        c->timeline.log->queues[index] = (tb_logged_queue){
-            {site.file, site.line}, pool->memory, hop.from, (int)buffers, c->buffers[first].bytes};
-    return handle;
-}
-
-static inline tb_ac_queue *queue_of(tb_ac_core *c, uint32_t handle) {
-    if (handle >> HANDLE_BITS != c->generation || !c->queues[handle % TB_AC_MOST_BUFFERS].count)
-        tb_ac_fail(c, handle ? "scope" : "queue", "call InitBuffer first", "%s",
-                   handle ? "the queue's TPipe has ended or been reset"
-                          : "the queue has no buffers");
-    return &c->queues[handle % (1 << HANDLE_BITS)];
-}
-
-int tb_ac_flags_of_queues(const tb_ac_core *c, tb_ac_hop hop) {
-    int flags = 0;
-    for (const tb_ac_buffer *b = c->buffers + TB_AC_FIRST_BUFFER; b < c->buffers + c->buffer_count;
-         b++)
-        if (b->queue >= 0 && b->state != TB_AC_IS_HELD && b->since.call != TB_AC_InitBuffer) {
-            tb_ac_hop own = c->queues[b->queue].hop;
-            flags += b->awaited_by == hop.to &&
-                     (b->state == TB_AC_IS_FREE ? own.to : own.from) == hop.from;
-        }
-    return flags;
-}
-
-tb_ac_queue_state tb_ac_queue_state_of(uint32_t queue) {
-    const tb_ac_queue *q = queue_of(tb_ac_running, queue);
-    return (tb_ac_queue_state){q->count, q->held, (int)(q->enqueued - q->dequeued)};
-}
-
-/* Each call is a check, a move and a signal. An unchecked launch, whose kernel has passed a checked
- * one, makes only the move: it takes a dozen for every tile. */
-
-static inline tb_ac_queue *trusted_queue(tb_ac_core *c, uint32_t handle) {
-    return &c->queues[handle % TB_AC_MOST_BUFFERS];
-}
-
-static inline tb_ac_local alloc(tb_ac_core *c, tb_ac_queue *q) {
-    int index, tries = q->count;
-    do {
-        index = q->first + q->turn;
-        q->turn = q->turn + 1 == q->count ? 0 : q->turn + 1;
-    } while (c->buffers[index].state != TB_AC_IS_FREE && --tries > 0);
-    q->held++;
-    c->buffers[index].state = TB_AC_IS_HELD;
-    return whole_of(c, index);
-}
-
-static inline void enqueue(tb_ac_queue *q, int index) {
-    q->waiting[q->enqueued++ % TB_AC_MOST_BUFFERS] = index;
-}
-
-static inline tb_ac_local dequeue(const tb_ac_core *c, tb_ac_queue *q) {
-    return whole_of(c, q->waiting[q->dequeued++ % TB_AC_MOST_BUFFERS]);
-}
-
-static inline void release(tb_ac_core *c, tb_ac_buffer *b) {
-    trusted_queue(c, b->queue)->held--;
-    b->state = TB_AC_IS_FREE;
-}
-
-static void hand_over(tb_ac_core *c, tb_ac_buffer *b, int from, int to) {
-    b->since = c->site;
-    b->ready = tb_signal_after(&c->timeline, from);
-    b->awaited_by = to;
-    if (c->timeline.log && b->state == TB_AC_IS_FREE)
-        tb_log_queue(c->timeline.log, b->queue);
-}
-
-static tb_ac_local take(tb_ac_core *c, int index) {
-    tb_ac_buffer *b = &c->buffers[index];
-    b->state = TB_AC_IS_HELD;
-    b->since = c->site;
-    tb_wait_for(&c->timeline, b->awaited_by, &b->ready);
-    if (c->timeline.log && c->site.call == TB_AC_AllocTensor)
-        tb_log_queue(c->timeline.log, b->queue);
-    return whole_of(c, index);
-}
-
-static tb_ac_buffer *own_buffer(tb_ac_core *c, const tb_ac_queue *q, tb_ac_local local) {
-    tb_ac_check_lease(c, local, "the tensor", TB_AC_FATAL);
-    tb_ac_buffer *b = &c->buffers[local.buffer];
-    /* A queue between the same pipes raises the same kind of flag. */
-    bool alike = b->queue >= 0 && !memcmp(&c->queues[b->queue].hop, &q->hop, sizeof q->hop);
-    if (b->queue != q - c->queues)
-        tb_ac_report(c, alike ? TB_AC_WARNING : TB_AC_FATAL, "queue",
-                     "give a tensor to the queue that it came from",
-                     "the tensor is not one of this queue's");
-    return b;
-}
-
-static TB_AC_APART tb_ac_local checked_alloc(tb_ac_site site, uint32_t queue) {
-    tb_ac_core *c = tb_ac_enter(site);
-    tb_ac_queue *q = queue_of(c, queue);
-    if (q->held == q->count)
-        tb_ac_fail(c, "queue", "call FreeTensor first, or give InitBuffer more buffers",
-                   "the queue has %d buffer%s and none is free, so the chip would hang; the oldest "
-                   "was left by %s",
-                   q->count, q->count > 1 ? "s" : "",
-                   tb_ac_show_call(c->buffers[q->first + q->turn].since).text);
-    int index = alloc(c, q).buffer;
-    c->buffers[index].lease = ++c->leases;
-    return take(c, index);
-}
-
-static TB_AC_APART void checked_enqueue(tb_ac_site site, uint32_t queue, tb_ac_local local,
-                                        tb_ac_hop hop) {
-    tb_ac_core *c = tb_ac_enter(site);
-    tb_ac_queue *q = queue_of(c, queue);
-    tb_ac_buffer *b = own_buffer(c, q, local);
-    if (q->enqueued - q->dequeued >= (unsigned)tb_min(q->depth, TB_AC_MOST_BUFFERS))
-        tb_ac_fail(c, "queue", "call DeQue first, or declare the TQue deeper",
-                   "the queue is full, at its depth of %d", q->depth);
-    if (hop.from == TB_ALL_PIPES && !c->site.step)
-        tb_ac_warn(c, "queue", "use VECIN or VECOUT, or a TBuf with flags",
-                   "what a queue at this position orders is not documented; it is taken to order "
-                   "every pipe");
-    enqueue(q, local.buffer);
-    b->state = TB_AC_IS_QUEUED;
-    hand_over(c, b, hop.from, hop.to);
-}
-
-static TB_AC_APART tb_ac_local checked_dequeue(tb_ac_site site, uint32_t queue) {
-    tb_ac_core *c = tb_ac_enter(site);
-    tb_ac_queue *q = queue_of(c, queue);
-    if (q->enqueued == q->dequeued)
-        tb_ac_fail(c, "queue", "each DeQue needs an EnQue before it",
-                   "the queue is empty, so the chip would hang");
-    tb_ac_local local = dequeue(c, q);
-    tb_ac_check_lease(c, local, "the queue's next tensor", TB_AC_FATAL);
-    return take(c, local.buffer);
-}
-
-static TB_AC_APART void checked_free(tb_ac_site site, uint32_t queue, tb_ac_local local) {
-    tb_ac_core *c = tb_ac_enter(site);
-    tb_ac_queue *q = queue_of(c, queue);
-    tb_ac_buffer *b = own_buffer(c, q, local);
-    release(c, b);
-    hand_over(c, b, q->hop.to, q->hop.from);
-}
-
-/* Nothing is asked of a queue that belongs to the other kind of core. */
-static inline bool checks(tb_ac_core *c, uint32_t queue) {
-    if (!c->checked || c->self.kind == TB_AI_CORE || !c->run->crew.cubes)
-        return c->checked;
-    return queue >> HANDLE_BITS != c->generation ||
-           c->own_memories & TB_SET(c->buffers[trusted_queue(c, queue)->first].memory);
-}
-
-tb_ac_local tb_ac_alloc(tb_ac_site site, uint32_t queue) {
-    tb_ac_core *c = tb_ac_running;
-    return checks(c, queue) ? checked_alloc(site, queue) : alloc(c, trusted_queue(c, queue));
-}
-
-void tb_ac_enqueue(tb_ac_site site, uint32_t queue, tb_ac_local local, tb_ac_hop hop) {
-    tb_ac_core *c = tb_ac_running;
-    if (checks(c, queue))
-        checked_enqueue(site, queue, local, hop);
-    else
-        enqueue(trusted_queue(c, queue), local.buffer);
-}
-
-tb_ac_local tb_ac_dequeue(tb_ac_site site, uint32_t queue) {
-    tb_ac_core *c = tb_ac_running;
-    return checks(c, queue) ? checked_dequeue(site, queue) : dequeue(c, trusted_queue(c, queue));
-}
-
-void tb_ac_free(tb_ac_site site, uint32_t queue, tb_ac_local local) {
-    tb_ac_core *c = tb_ac_running;
-    if (checks(c, queue))
-        checked_free(site, queue, local);
-    else
-        release(c, &c->buffers[local.buffer]);
-}
-
-void tb_ac_settle_queue(tb_ac_site site, uint32_t queue) {
-    tb_ac_core *c = tb_ac_enter(site);
-    const tb_ac_queue *q = queue_of(c, queue);
-    for (tb_ac_buffer *b = c->buffers + q->first; b < c->buffers + q->first + q->count; b++)
-        if (c->checked && b->state == TB_AC_IS_FREE)
-            tb_wait_for(&c->timeline, b->awaited_by, &b->ready);
 }

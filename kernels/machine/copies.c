@@ -19,11 +19,12 @@ void tb_ac_issue_copy(tb_ac_core *c, tb_memory from, tb_memory to) {
     tb_ac_issue(c, routes[from][to]);
 }
 
-static void check_fields(tb_ac_core *c, const tb_ac_copy *copy) {
+static inline void check_fields(tb_ac_core *c, const tb_ac_copy *copy) {
     if (copy->bursts > MOST_BURSTS)
         tb_ac_fault(c, "out-of-bounds", "split the copy", "blockCount is %" PRId64 ", above %d",
                     copy->bursts, MOST_BURSTS);
-    if (tb_max(copy->left, copy->right) * tb_ac_size(copy->type) > TB_AC_BLOCK)
+    if ((copy->left || copy->right) &&
+        tb_max(copy->left, copy->right) * tb_ac_size(copy->type) > TB_AC_BLOCK)
         tb_ac_fault(c, "out-of-bounds", "fill the rest with Duplicate",
                     "pads with %" PRId64 " %s, and each side takes at most %d bytes",
                     tb_max(copy->left, copy->right), tb_ac_type_name(copy->type), TB_AC_BLOCK);
@@ -46,15 +47,19 @@ static uint8_t rounded_down(tb_ac_core *c, const tb_ac_copy *copy) {
                              8 * length_of(copy) / bits, 8 * TB_AC_BLOCK / bits);
 }
 
-static void mark_dropped(tb_ac_core *c, const tb_ac_view *to, const tb_ac_copy *copy) {
+static inline void mark_dropped(tb_ac_core *c, const tb_ac_view *to, const tb_ac_copy *copy) {
     int64_t at = to->at + length_of(copy), end = tb_min(to->at + copy->length, to->end);
     if (c->shadowed && at < end && at >= 0)
         tb_ac_mark(c, at, end - at, rounded_down(c, copy));
 }
 
-static void spend(tb_ac_core *c, tb_memory from, tb_memory to, tb_ac_stretch first,
-                  const tb_ac_copy *copy, int64_t gap) {
+static inline void spend(tb_ac_core *c, tb_memory from, tb_memory to, tb_ac_stretch first,
+                         const tb_ac_copy *copy, int64_t gap) {
     int64_t length = length_of(copy);
+    if (!c->timed) {
+        tb_ac_count_copy(c, from == TB_GM, copy->bursts * length);
+        return;
+    }
     tb_region access = {TB_GM, first.at, length, copy->bursts, .stride = length + gap};
     if (from == TB_GM && first.tensor->global->role == TB_GLOBAL_INPUT &&
         !first.tensor->bytes_out) {
@@ -119,10 +124,8 @@ static inline void write_memory(tb_ac_core *c, const tb_ac_tensor *t, char *to, 
 
 /* One burst of whole blocks within its tensor, with nothing to check. */
 static inline bool is_plain(const tb_ac_core *c, tb_ac_global global, const tb_ac_copy *copy) {
-    const tb_ac_tensor *t = global.owner;
-    return !c->checked && t && copy->bursts == 1 && copy->length % TB_AC_BLOCK == 0 &&
-           !copy->left && !copy->right && global.data >= t->data &&
-           global.data - t->data <= t->global->bytes - copy->length;
+    return !c->checked && copy->bursts == 1 && copy->length % TB_AC_BLOCK == 0 && !copy->left &&
+           !copy->right && tb_ac_is_inside(global, copy->length);
 }
 
 void tb_ac_burst_in(tb_ac_core *c, int64_t at, tb_ac_stretch from, int64_t length) {
@@ -209,7 +212,8 @@ static void follow_out(tb_ac_core *c, tb_ac_stretch to, const tb_ac_view *from, 
             end++;
         tb_ac_note_write(c, (tb_ac_stretch){to.tensor, to.at + at, end - at}, origin);
     }
-    tb_ac_blame(c, to, c->marks + from->at + offset);
+    if (c->run->launch->sought.global)
+        tb_ac_blame(c, to, c->marks + from->at + offset);
 }
 
 void tb_ac_burst_out(tb_ac_core *c, tb_ac_stretch to, const char *from) {

@@ -4,6 +4,11 @@
 
 #include "kernels/machine/state.h"
 
+/* Keeps the general case out of the function that has the quick one. */
+#define TB_AC_APART __attribute__((noinline))
+/* The same for what sound kernels seldom need. */
+#define TB_AC_RARE __attribute__((noinline, cold))
+
 /* calls.c: the table. */
 
 typedef struct tb_ac_formula tb_ac_formula;
@@ -107,8 +112,8 @@ typedef enum {
 } tb_ac_severity;
 
 /* Returns only from the first two: true if it is a fault, and not waived. */
-bool tb_ac_report(tb_ac_core *c, tb_ac_severity severity, const char *name, const char *hint,
-                  const char *format, ...) TB_AC_FORMAT(5);
+TB_AC_RARE bool tb_ac_report(tb_ac_core *c, tb_ac_severity severity, const char *name,
+                             const char *hint, const char *format, ...) TB_AC_FORMAT(5);
 #define tb_ac_warn(c, ...) tb_ac_report(c, TB_AC_WARNING, __VA_ARGS__)
 #define tb_ac_fault(c, ...) tb_ac_report(c, TB_AC_FAULT, __VA_ARGS__)
 #define tb_ac_fail(c, ...) (tb_ac_report(c, TB_AC_FATAL, __VA_ARGS__), __builtin_unreachable())
@@ -224,13 +229,25 @@ void tb_ac_free_mailboxes(tb_ac_run *run);
 /* calloc(), which gives up where that fails. */
 void *tb_ac_zeroed(tb_ac_core *c, int64_t count, size_t size);
 
+/* buffers.c and queues.c */
+
+/* Returns the first of these new buffers. `queue` is -1 for a TBuf. */
+int tb_ac_lay_out(tb_ac_core *c, tb_ac_pool *pool, int64_t count, int64_t bytes, int queue);
+static inline tb_ac_local tb_ac_tensor_of(const tb_ac_core *c, int buffer) {
+    const tb_ac_buffer *b = &c->buffers[buffer];
+    return (tb_ac_local){b->at, (uint32_t)b->bytes, buffer, b->lease};
+}
 /* How many ids of this event the queues hold just now. */
 int tb_ac_flags_of_queues(const tb_ac_core *c, tb_ac_hop hop);
 
-void tb_ac_checked_entry(tb_ac_core *c);
+/* Accounts for what the kernel's own code has done since its last call. */
+void tb_ac_catch_up(tb_ac_core *c);
 
-/* Keeps the general case out of the function that has the quick one for unchecked launches. */
-#define TB_AC_APART __attribute__((noinline))
+static inline void tb_ac_checked_entry(tb_ac_core *c) {
+    if (--c->calls_left < 0 || c->scalars.refers || c->scalars.kept_count || c->guard_count ||
+        c->basic_blocks || c->timeline.log)
+        tb_ac_catch_up(c);
+}
 
 /* Every call starts here. */
 static inline tb_ac_core *tb_ac_enter(tb_ac_site site) {
@@ -246,16 +263,28 @@ static inline void tb_ac_fill_mask(tb_ac_core *c) {
     c->mask[0] = c->mask[1] = UINT64_MAX;
 }
 
-/* shadow.c: the rules of a core's own memories. */
+/* views.c, races.c and shadow.c: the rules of a core's own memories. */
+
+TB_AC_RARE void tb_ac_judge_lease(tb_ac_core *c, tb_ac_local local, const char *role,
+                                  tb_ac_severity severity);
+TB_AC_RARE void tb_ac_report_unaligned(tb_ac_core *c, tb_ac_local local, const char *role,
+                                       int alignment);
 
 /* Whether the tensor is still this core's. The severity is for one that has been freed. */
-void tb_ac_check_lease(tb_ac_core *c, tb_ac_local local, const char *role, tb_ac_severity severity);
-void tb_ac_check_view(tb_ac_core *c, tb_ac_local local, const char *role, int alignment);
+static inline void tb_ac_check_lease(tb_ac_core *c, tb_ac_local local, const char *role,
+                                     tb_ac_severity severity) {
+    const tb_ac_buffer *b = &c->buffers[local.buffer];
+    if (!local.buffer || local.buffer >= c->buffer_count || b->lease != local.lease ||
+        b->state == TB_AC_IS_FREE)
+        tb_ac_judge_lease(c, local, role, severity);
+}
 
 static inline tb_ac_view tb_ac_open(tb_ac_core *c, tb_ac_local local, const char *role,
                                     int alignment) {
     if (c->checked)
-        tb_ac_check_view(c, local, role, alignment);
+        tb_ac_check_lease(c, local, role, TB_AC_FAULT);
+    if (c->checked && local.at & (alignment - 1))
+        tb_ac_report_unaligned(c, local, role, alignment);
     const tb_ac_buffer *buffer = &c->buffers[local.buffer];
     return (tb_ac_view){local.at, buffer->at + buffer->bytes, local.buffer, buffer->memory, role};
 }
@@ -265,7 +294,13 @@ static inline tb_ac_view tb_ac_open(tb_ac_core *c, tb_ac_local local, const char
     (&(tb_region){(view)->memory, (view)->at, bytes, bursts, .stride = (step)})
 
 /* These do nothing in a launch that has no use for them. Offsets are from the view's start. */
-void tb_ac_issue(tb_ac_core *c, tb_pipe pipe);
+static inline void tb_ac_issue(tb_ac_core *c, tb_pipe pipe) {
+    if (!c->checked)
+        return;
+    c->pipe = pipe;
+    if (pipe != TB_PIPE_S)
+        c->recent[pipe][(uint32_t)tb_issue(&c->timeline, pipe) % TB_AC_RECENT_CALLS] = c->site;
+}
 /* Counts and times the current call, by the access that sets its pace. */
 void tb_ac_spend(tb_ac_core *c, const tb_region *access);
 /* Times a call of a Cube core, whose rates give its cost. */
@@ -278,6 +313,10 @@ void tb_ac_spend_repeats(tb_ac_core *c, int64_t repeats, int bits, const tb_bloc
 /* Checks an access for bounds and races, and records it. The second takes one burst. */
 void tb_ac_access(tb_ac_core *c, const tb_ac_view *view, const tb_region *access, bool writes);
 void tb_ac_use(tb_ac_core *c, const tb_ac_view *view, int64_t offset, int64_t bytes, bool writes);
+/* The part of that which finds races. The bytes are from `at` to `end` of the core's memories. */
+void tb_ac_order(tb_ac_core *c, const tb_ac_view *view, int64_t at, int64_t end, bool writes);
+/* Where their bits may be made unknown. */
+uint8_t *tb_ac_unknown_to_write(tb_ac_core *c, int64_t at, int64_t bytes);
 /* The worst origin among these bytes; 0 if they can be trusted. */
 uint8_t tb_ac_doubt(tb_ac_core *c, const tb_ac_view *view, int64_t offset, int64_t bytes);
 uint8_t tb_ac_doubt_bit(tb_ac_core *c, const tb_ac_view *view, int64_t bit);
@@ -316,8 +355,20 @@ static inline int64_t tb_ac_own_bytes(const tb_global *g) {
     return tb_min(tb_round_up(tb_max(g->bytes - g->system_bytes, 0), TB_AC_BLOCK), g->bytes);
 }
 
-tb_ac_stretch tb_ac_reach(tb_ac_core *c, tb_ac_global global, int64_t bytes, tb_ac_type type,
-                          bool writes);
+tb_ac_stretch tb_ac_reach_anywhere(tb_ac_core *c, tb_ac_global global, int64_t bytes,
+                                   tb_ac_type type, bool writes);
+/* Whether these bytes lie within the tensor that SetGlobalBuffer pointed into. */
+static inline bool tb_ac_is_inside(tb_ac_global global, int64_t bytes) {
+    const tb_ac_tensor *t = global.owner;
+    return t && global.data >= t->data && global.data - t->data <= t->global->bytes - bytes;
+}
+/* The part of an access that exists. The rest is a fault, unless it is padding. */
+static inline tb_ac_stretch tb_ac_reach(tb_ac_core *c, tb_ac_global global, int64_t bytes,
+                                        tb_ac_type type, bool writes) {
+    tb_ac_tensor *t = (tb_ac_tensor *)global.owner;
+    return tb_ac_is_inside(global, bytes) ? (tb_ac_stretch){t, global.data - t->data, bytes}
+                                          : tb_ac_reach_anywhere(c, global, bytes, type, writes);
+}
 /* Returns the worst doubt, and marks the UB from `to` on unless that is negative. */
 uint8_t tb_ac_note_read(tb_ac_core *c, tb_ac_stretch from, int64_t to);
 /* Before the launch. Lowers `end` to where the answer may change. */

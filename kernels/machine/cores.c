@@ -81,13 +81,14 @@ static void equip(tb_ac_core *c) {
         c->own_pipes |= TB_SET(*pipe);
 }
 
-/* The core's memories, then their two shadows and the stamps. */
+/* The core's memories, then their three shadows and the stamps. */
 static bool give_memory(fiber *f) {
     tb_ac_core *c = &f->core;
     int64_t own = lay_out_memories(c, c->target);
     int64_t plane = tb_round_up(own + 2 * TB_AC_REPEAT, PAGE) + 5 * TB_AC_CACHE_LINE;
     int64_t blocks = plane / TB_AC_BLOCK, stamps = 2 * TB_PIPE_COUNT * blocks * sizeof(int32_t);
-    int64_t bytes = tb_round_up(c->checked ? 3 * plane + stamps : plane, PAGE);
+    int64_t suspects = tb_round_up(blocks / 8, TB_AC_CACHE_LINE) + TB_AC_CACHE_LINE;
+    int64_t bytes = tb_round_up(c->checked ? 3 * plane + suspects + stamps : plane, PAGE);
     if (bytes > f->room) {
         free(c->local);
         c->local = aligned_alloc(PAGE, bytes);
@@ -96,11 +97,12 @@ static bool give_memory(fiber *f) {
     if (!c->local || !c->checked)
         return c->local;
     c->unknown = (uint8_t *)c->local + plane;
-    c->marks = c->unknown + plane;
+    c->marks = (uint8_t *)c->local + 2 * plane;
+    c->suspects = memset(c->marks + plane, 0xff, suspects);
     c->ready_memories = 0;
-    int32_t *first = (int32_t *)(c->marks + plane);
+    int32_t *first = (int32_t *)(c->marks + plane + suspects);
     for (int i = 0; i < 2 * TB_PIPE_COUNT; i++)
-        c->stamps[i / 2][i % 2] = first + i * blocks;
+        c->stamps[i % 2][i / 2] = first + i * blocks;
     memset(c->latest, 0, sizeof c->latest);
     c->timeline = (tb_timeline){0};
     return true;
@@ -123,6 +125,7 @@ static fiber *new_fiber(tb_ac_run *run) {
     c->access = c->checked ? 0 : launch->access;
     c->has_data = launch->mode != TB_LAUNCH_ADDRESSES;
     c->shadowed = c->checked && c->has_data;
+    c->timed = c->checked && c->target->timing;
     c->self = (tb_ac_identity){.cores = launch->cores, .tiling_key = launch->tiling_key};
     static uint8_t unknown_workspace; /* a program's; kernels that multiply test it for null */
     c->self.workspace = run->crew.cubes || run->crew.vector_kind ? &unknown_workspace : NULL;
@@ -140,7 +143,7 @@ static fiber *new_fiber(tb_ac_run *run) {
 void tb_ac_poison(tb_ac_core *c, int64_t at, int64_t bytes) {
     uint8_t chosen = c->run->launch->poison;
     memset(c->local + at, !c->has_data ? 0 : chosen ? chosen : POISON, bytes);
-    memset(c->unknown + at, 0xff, bytes);
+    memset(tb_ac_unknown_to_write(c, at, bytes), 0xff, bytes);
     if (c->run->origin_count > 1) /* until then no byte has a mark */
         memset(c->marks + at, 0, bytes);
 }
@@ -154,7 +157,7 @@ void tb_ac_make_ready(tb_ac_core *c, tb_memory memory) {
     tb_ac_poison(c, at, bytes);
     for (int i = 0; i < 2 * TB_PIPE_COUNT; i++)
         if (c->own_pipes & TB_SET(i / 2))
-            memset(c->stamps[i / 2][i % 2] + at / TB_AC_BLOCK, 0,
+            memset(c->stamps[i % 2][i / 2] + at / TB_AC_BLOCK, 0,
                    bytes / TB_AC_BLOCK * sizeof(int32_t));
 }
 
@@ -189,7 +192,7 @@ static void begin_core(tb_ac_core *c, int turn) {
 
         memset(c->cached_lines, 0, sizeof c->cached_lines);
         tb_timeline_begin(&c->timeline, c->target, (int)c->self.core, launch->spans);
-        if (launch->explanation && c->target->timing)
+        if (launch->explanation && c->timed)
             tb_record_begin(&c->run->record, &c->timeline, &c->site);
     }
     tb_ac_begin_buffers(c);

@@ -24,6 +24,7 @@ void tb_ac_free_extents(tb_ac_extents *map) {
     for (int64_t i = 0; map->buckets && i <= map->bytes >> map->shift; i++)
         free(map->buckets[i]);
     free(map->buckets);
+    free(map->tail);
 }
 
 static int64_t first_ending_after(const bucket *b, int64_t at) {
@@ -44,11 +45,13 @@ static int64_t bucket_end(const tb_ac_extents *map, int64_t at) {
     return ((at >> map->shift) + 1) << map->shift;
 }
 
-const tb_ac_touch *tb_ac_touch_at(const tb_ac_extents *map, int64_t at, int64_t *end) {
-    if (!map->buckets)
-        return NULL;
-    *end = tb_min(*end, bucket_end(map, at));
-    const bucket *b = map->buckets[at >> map->shift];
+const tb_ac_touch *tb_ac_find_touch(const tb_ac_extents *map, int64_t at, int64_t *end) {
+    const bucket *b = map->tail;
+    int64_t tail_start = b && b->count ? b->list->begin : map->end;
+    if (map->buckets && at < tail_start) {
+        *end = tb_min(*end, tb_min(bucket_end(map, at), tail_start));
+        b = map->buckets[at >> map->shift];
+    }
     int64_t i = b ? first_ending_after(b, at) : 0;
     if (!b || i == b->count)
         return NULL;
@@ -57,7 +60,7 @@ const tb_ac_touch *tb_ac_touch_at(const tb_ac_extents *map, int64_t at, int64_t 
     return e->begin > at ? NULL : &e->by;
 }
 
-static bool make_room(bucket **place, int64_t count) {
+static inline bool make_room(bucket **place, int64_t count) {
     bucket *old = *place;
     if (old && old->room >= count)
         return true;
@@ -104,15 +107,45 @@ static bool put_in_bucket(bucket **place, tb_ac_extent e) {
     return true;
 }
 
-bool tb_ac_put_extent(tb_ac_extents *map, tb_ac_extent extent) {
-    if (!map->buckets)
-        map->buckets = calloc((map->bytes >> map->shift) + 1, sizeof *map->buckets);
-    if (!map->buckets)
-        return false;
+static bool put_in_buckets(tb_ac_extents *map, tb_ac_extent extent) {
     for (int64_t end = extent.end; extent.begin < end; extent.begin = extent.end) {
         extent.end = tb_min(end, bucket_end(map, extent.begin));
         if (!put_in_bucket(&map->buckets[extent.begin >> map->shift], extent))
             return false;
     }
+    return true;
+}
+
+static bool empty_the_tail(tb_ac_extents *map) {
+    if (!map->buckets)
+        map->buckets = calloc((map->bytes >> map->shift) + 1, sizeof *map->buckets);
+    bool done = map->buckets;
+    for (int64_t i = 0; done && i < map->tail->count; i++)
+        done = put_in_buckets(map, map->tail->list[i]);
+    map->tail->count = 0;
+    return done;
+}
+
+static bool goes_on(const tb_ac_extent *first, const tb_ac_extent *second) {
+    return first->end == second->begin && first->by.call == second->by.call &&
+           !memcmp(&first->by, &second->by, sizeof first->by);
+}
+
+bool tb_ac_put_extent(tb_ac_extents *map, const tb_ac_extent *extent) {
+    if (extent->begin >= extent->end)
+        return true;
+    bool is_in_order = extent->begin >= map->end;
+    map->end = tb_max(map->end, extent->end);
+    if (extent->begin <= map->gapless)
+        map->gapless = tb_max(map->gapless, extent->end);
+    if (!is_in_order)
+        return empty_the_tail(map) && put_in_buckets(map, *extent);
+    int64_t count = map->tail ? map->tail->count : 0;
+    if (count && goes_on(&map->tail->list[count - 1], extent))
+        map->tail->list[count - 1].end = extent->end;
+    else if (make_room(&map->tail, count + 1))
+        map->tail->list[map->tail->count++] = *extent;
+    else
+        return false;
     return true;
 }

@@ -28,19 +28,28 @@ typedef struct {
     tb_ac_touch by;
 } tb_ac_extent;
 
+/* Most kernels go through a tensor in order, and their extents only lengthen the tail. One that
+ * comes out of order moves the tail to the buckets. */
 typedef struct {
     int64_t bytes;
-    int shift; /* a bucket covers 1 << shift bytes */
-    struct tb_ac_bucket **buckets;
+    int64_t gapless; /* every byte before it has been touched */
+    int64_t end;     /* none has from here on */
+    int shift;       /* a bucket covers 1 << shift bytes */
+    struct tb_ac_bucket **buckets, *tail;
 } tb_ac_extents;
 
 tb_ac_extents tb_ac_no_extents(int64_t bytes);
 void tb_ac_free_extents(tb_ac_extents *map);
 
+const tb_ac_touch *tb_ac_find_touch(const tb_ac_extents *map, int64_t at, int64_t *end);
+
 /* Who touched this byte, or NULL. Lowers `end` to where the answer may change. */
-const tb_ac_touch *tb_ac_touch_at(const tb_ac_extents *map, int64_t at, int64_t *end);
+static inline const tb_ac_touch *tb_ac_touch_at(const tb_ac_extents *map, int64_t at,
+                                                int64_t *end) {
+    return at < map->end ? tb_ac_find_touch(map, at, end) : NULL;
+}
 
 /* False if there is no memory. */
-bool tb_ac_put_extent(tb_ac_extents *map, tb_ac_extent extent);
+bool tb_ac_put_extent(tb_ac_extents *map, const tb_ac_extent *extent);
 
 #endif

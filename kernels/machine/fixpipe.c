@@ -127,7 +127,7 @@ static int64_t sum_at(const tb_ac_sums *s, int64_t matrix, int64_t row, int64_t 
 
 /* With unit flags, each fractal leaves when the last Mmad on it has finished. */
 static void await_unit_flags(tb_ac_core *c, const transfer *t) {
-    int32_t last = c->stamps[TB_PIPE_M][true][t->in.at / TB_AC_BLOCK];
+    int32_t last = c->stamps[true][TB_PIPE_M][t->in.at / TB_AC_BLOCK];
     if (last > c->product_finished.done[TB_PIPE_M])
         tb_ac_fail(c, "deadlock", "give the last Mmad of these sums a unitFlag of 3",
                    "waits for a unit flag that %s did not set",

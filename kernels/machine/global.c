@@ -48,8 +48,8 @@ static const char *hint_for_bounds(const tb_ac_tensor *t, int64_t at, bool scala
                                  : "a core or a tile with no share must not copy";
 }
 
-tb_ac_stretch tb_ac_reach(tb_ac_core *c, tb_ac_global global, int64_t bytes, tb_ac_type type,
-                          bool writes) {
+tb_ac_stretch tb_ac_reach_anywhere(tb_ac_core *c, tb_ac_global global, int64_t bytes,
+                                   tb_ac_type type, bool writes) {
     tb_ac_tensor *t = global.owner ? (tb_ac_tensor *)global.owner : nearest(c->run, global.data);
     if ((uintptr_t)global.data < 4096)
         tb_ac_fail(c, "out-of-bounds", "call SetGlobalBuffer with one of the kernel's arguments",
@@ -81,9 +81,12 @@ tb_ac_stretch tb_ac_reach(tb_ac_core *c, tb_ac_global global, int64_t bytes, tb_
     return (tb_ac_stretch){t, tb_min(at, all), tb_max(all - at, 0)};
 }
 
-static tb_ac_touch this_touch(const tb_ac_core *c, uint8_t origin) {
-    bool by_copy = c->pipe != TB_PIPE_S;
-    bool atomic = tb_pipes[c->pipe].work == TB_COPY_OUT_WORK && c->atomic != TB_AC_NO_CALL;
+static bool is_atomic(const tb_ac_core *c) {
+    return c->atomic != TB_AC_NO_CALL && tb_pipes[c->pipe].work == TB_COPY_OUT_WORK;
+}
+
+static inline tb_ac_touch this_touch(const tb_ac_core *c, uint8_t origin) {
+    bool by_copy = c->pipe != TB_PIPE_S, atomic = is_atomic(c);
     return (tb_ac_touch){c->site,
                          (int32_t)c->self.core,
                          by_copy && c->has_data ? c->timeline.issued[c->pipe] : 0,
@@ -96,8 +99,9 @@ static tb_ac_touch this_touch(const tb_ac_core *c, uint8_t origin) {
                          .extreme = atomic && c->atomic != TB_AC_Add};
 }
 
-static void put(tb_ac_core *c, tb_ac_extents *map, int64_t begin, int64_t end, tb_ac_touch by) {
-    if (!tb_ac_put_extent(map, (tb_ac_extent){begin, end, by}))
+static inline void put(tb_ac_core *c, tb_ac_extents *map, int64_t begin, int64_t end,
+                       tb_ac_touch by) {
+    if (!tb_ac_put_extent(map, &(tb_ac_extent){begin, end, by}))
         tb_ac_give_up(c, "no-memory", NULL, "no memory to record who touched what");
 }
 
@@ -250,7 +254,7 @@ static tb_ac_text show_pair(const tb_ac_core *c, int other) {
 
 static void check_earlier_writes(tb_ac_core *c, tb_ac_stretch to, const void *values) {
     const tb_ac_tensor *t = to.tensor;
-    bool atomic = this_touch(c, 0).atomic;
+    bool atomic = is_atomic(c);
     const tb_ac_touch *by;
     FOR_PIECES(&t->writes, to, by) {
         if (!by || (atomic && by->atomic && !(by->on_plain && by_unordered_core(c, by))))
@@ -353,7 +357,7 @@ void tb_ac_check_user_part(tb_ac_core *c, tb_ac_stretch to) {
 
 void tb_ac_check_write(tb_ac_core *c, tb_ac_stretch to, const void *values) {
     to.tensor->bytes_out += to.bytes;
-    if (!to.bytes || (!this_touch(c, 0).atomic && only_repeats(c, to, values)))
+    if (!to.bytes || (!is_atomic(c) && only_repeats(c, to, values)))
         return;
     tb_ac_check_user_part(c, to);
     check_change(c, to, values);

@@ -2,14 +2,17 @@
 
 enum { MOST_LANES = 128 };
 
-static void open_side(tb_ac_core *c, tb_ac_side *side, const tb_ac_operand *o, const char *role) {
+static inline void open_side(tb_ac_core *c, tb_ac_side *side, const tb_ac_operand *o,
+                             const char *role) {
     if (o->type == TB_AC_NO_TYPE) {
         *side = (tb_ac_side){.type = TB_AC_NO_TYPE};
         return;
     }
-    *side = (tb_ac_side){tb_ac_open(c, o->local, role, TB_AC_BLOCK), o->type, tb_ac_bits(o->type),
-                         (int64_t)o->block_stride * TB_AC_BLOCK,
-                         (int64_t)o->repeat_stride * TB_AC_BLOCK};
+    side->view = tb_ac_open(c, o->local, role, TB_AC_BLOCK);
+    side->type = o->type;
+    side->bits = tb_ac_bits(o->type);
+    side->block_step = (int64_t)o->block_stride * TB_AC_BLOCK;
+    side->repeat_step = (int64_t)o->repeat_stride * TB_AC_BLOCK;
 }
 
 static uint64_t first_bits(int64_t count) {
@@ -99,7 +102,7 @@ void tb_ac_begin_walk(tb_ac_core *c, tb_ac_walk *w, const tb_ac_vector *v, int d
     fit_side(w, &w->a, by_count);
     fit_side(w, &w->b, by_count);
     w->lane = w->count = 0;
-    if (c->checked)
+    if (c->timed)
         spend(c, w, widest, by_count);
 }
 

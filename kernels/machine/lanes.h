@@ -75,10 +75,11 @@ static inline uint8_t tb_ac_doubt_element(tb_ac_core *c, const tb_ac_side *side,
 /* How many of its first `count` elements can be trusted. */
 static inline int64_t tb_ac_trusted_elements(const tb_ac_core *c, const tb_ac_side *side,
                                              const char *data, int64_t count) {
-    return data ? tb_min(count, tb_ac_trusted(c, &side->view, data - c->local - side->view.at,
-                                              tb_ac_run_bytes(side, count)) *
-                                    8 / side->bits)
-                : count;
+    if (!data)
+        return count;
+    int64_t offset = data - c->local - side->view.at;
+    int64_t bytes = tb_ac_trusted(c, &side->view, offset, tb_ac_run_bytes(side, count));
+    return tb_min(count, 8 * bytes >> __builtin_ctz(side->bits));
 }
 
 void tb_ac_check_overlap(tb_ac_core *c, const tb_ac_walk *w, const tb_ac_side *source);

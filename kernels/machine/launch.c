@@ -23,13 +23,7 @@ static bool open_tensor(const tb_launch *launch, const tb_global *global, tb_ac_
         return t->data;
     }
     tb_ac_guard_tensor(t);
-    if (global->data && global->role == TB_GLOBAL_OUTPUT && launch->whole_outputs) {
-        bool repeats = global->bytes > TB_AC_BLOCK &&
-                       !memcmp(t->data, t->data + TB_AC_BLOCK, global->bytes - TB_AC_BLOCK);
-        t->before_bytes = repeats ? TB_AC_BLOCK : global->bytes;
-        t->before = malloc(t->before_bytes);
-        return t->before && memcpy(t->before, global->data, t->before_bytes);
-    }
+    t->filler = global->data ? *t->data : 0;
     return true;
 }
 
@@ -52,7 +46,6 @@ static void close_tensor(tb_ac_tensor *t) {
         note_writes(t);
     if (t->data != t->global->data && t->global->bytes)
         munmap(t->data, t->global->bytes);
-    free(t->before);
     tb_ac_free_extents(&t->writes);
     tb_ac_free_extents(&t->reads);
     tb_ac_free_extents(&t->lines);

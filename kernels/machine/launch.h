@@ -56,7 +56,8 @@ typedef struct {
     tb_access access;             /* unchecked: how outputs are stored */
 
     uint8_t poison;      /* checked: fills the stack, and the UB, where 0 means 0xff, a NaN */
-    bool whole_outputs;  /* checked: a byte of an output that nothing writes is a `gap` */
+    bool whole_outputs;  /* checked: a byte of an output that nothing writes is a `gap`. The caller
+                            fills each output with one byte, so that pointers' writes show. */
     bool only_last_core; /* checked: a `gap` is then an output where it stays below element 2^32 */
     bool only_ends; /* checked: the first and the last core run, each for at most `most_calls`, and
                        must not overlap */

@@ -93,7 +93,7 @@ void tb_ac_copy_to_nz(tb_ac_site site, tb_ac_local to, tb_ac_global from, const 
 enum { DATA, UNKNOWN, MARKS, PLANES };
 
 static char *plane(const tb_ac_core *c, int which) {
-    return which == DATA ? c->local : (char *)(which == UNKNOWN ? c->unknown : c->marks);
+    return which == DATA ? c->local : which == UNKNOWN ? (char *)c->unknown : (char *)c->marks;
 }
 
 static void transpose_nibbles(char *to, int64_t fractal_step, const char *from, bool are_marks) {
@@ -134,6 +134,8 @@ static void load_square(tb_ac_core *c, int64_t to, const tb_ac_view *from, int64
     int64_t bytes = p->square * FRACTAL, at = from->at + offset;
     bool is_whole = !c->shadowed || at + bytes <= from->end;
     bool is_mixed = c->shadowed && is_whole && tb_ac_trusted(c, from, offset, bytes) < bytes;
+    for (int64_t i = 0; is_mixed && i < p->square; i++)
+        tb_ac_unknown_to_write(c, to + i * p->fractal_step * FRACTAL, FRACTAL);
     for (int which = DATA; c->has_data && which < (is_mixed ? PLANES : UNKNOWN); which++)
         transpose_square(c, which, to, at, p);
     uint8_t origin = is_whole ? 0 : tb_ac_doubt(c, from, offset + bytes - 1, 1);

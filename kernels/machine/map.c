@@ -32,7 +32,8 @@ static void follow_bits(tb_ac_core *c, const tb_ac_walk *w, const tb_ac_formula 
         tb_ac_mark(c, to + i - c->local, 1,
                    unknown ? tb_ac_doubt(c, &side->view, source + i - c->local - side->view.at, 1)
                            : 0);
-        c->unknown[to + i - c->local] = unknown;
+        if (unknown)
+            *tb_ac_unknown_to_write(c, to + i - c->local, 1) = unknown;
     }
 }
 

@@ -25,7 +25,9 @@ void tb_ac_blame(tb_ac_core *c, tb_ac_stretch to, const uint8_t *marks) {
 static void report_doubts(tb_ac_run *run, const tb_ac_tensor *t) {
     const tb_global *g = t->global;
     bool reported[TB_AC_MOST_ORIGINS] = {0};
-    for (int64_t at = 0, next; at < g->bytes && g->role <= TB_GLOBAL_OUTPUT; at = next) {
+    if (g->role > TB_GLOBAL_OUTPUT || run->origin_count == 1)
+        return;
+    for (int64_t at = 0, next; at < g->bytes; at = next) {
         next = g->bytes;
         const tb_ac_touch *by = tb_ac_touch_at(&t->writes, at, &next);
         if (!by || !tb_ac_is_fault(run, by->origin) || reported[by->origin] ||
@@ -47,9 +49,10 @@ static void report_doubts(tb_ac_run *run, const tb_ac_tensor *t) {
 /* The first element in this stretch that no pointer has changed either. */
 static int64_t first_unchanged(const tb_ac_tensor *t, int64_t at, int64_t end) {
     int size = tb_dtype_size(t->global->dtype);
+    char unchanged[16];
+    memset(unchanged, t->filler, sizeof unchanged);
     at = tb_round_down(at, size);
-    while (t->before && at < end &&
-           memcmp(t->before + at % t->before_bytes, t->data + at, size) != 0)
+    while (t->global->data && at < end && memcmp(unchanged, t->data + at, size) != 0)
         at += size;
     return at;
 }
@@ -93,7 +96,7 @@ static const char *hint_for_gap(const tb_ac_tensor *t, int64_t at, int64_t end,
 static void report_gap(tb_ac_run *run, const tb_ac_tensor *t) {
     const tb_global *g = t->global;
     tb_ac_touch last = {.core = -1};
-    for (int64_t at = 0, next; at < g->bytes; at = next) {
+    for (int64_t at = tb_max(t->writes.gapless - 1, 0), next; at < g->bytes; at = next) {
         next = g->bytes;
         const tb_ac_touch *by = tb_ac_touch_at(&t->writes, at, &next);
         last = by ? *by : last;

@@ -161,7 +161,7 @@ static void refer(tb_ac_core *c, const tb_ac_view *view, tb_ac_type type) {
                                      .before = value_at(c->local + view->at, type)};
 }
 
-void tb_ac_checked_entry(tb_ac_core *c) {
+void tb_ac_catch_up(tb_ac_core *c) {
     if (c->scalars.refers || c->scalars.kept_count || c->guard_count)
         settle(c);
     if (c->timeline.log)
@@ -170,7 +170,7 @@ void tb_ac_checked_entry(tb_ac_core *c) {
         tb_run_scalar_code(&c->timeline, c->basic_blocks);
         c->basic_blocks = 0;
     }
-    if (--c->calls_left >= 0)
+    if (c->calls_left >= 0)
         return;
     if (c->run->result->fault_count)
         tb_ac_stop(c);

@@ -11,7 +11,7 @@ static void charge(tb_ac_core *c, const tb_cost *cost, int64_t bytes) {
 }
 
 void tb_ac_spend_ns(tb_ac_core *c, int64_t bytes, double ns) {
-    if (!c->checked || !c->target->timing)
+    if (!c->timed)
         return;
     tb_cost cost = {.cycles = (float)(ns / c->timeline.cycle_ns),
                     .assumed = !c->target->generation->cube->rates->calibrated};
@@ -56,8 +56,12 @@ void tb_ac_spend(tb_ac_core *c, const tb_region *access) {
     if (!c->checked)
         return;
     tb_work work = tb_pipes[c->pipe].work;
-    if (work == TB_COPY_IN_WORK || work == TB_COPY_OUT_WORK) {
+    bool copies = work == TB_COPY_IN_WORK || work == TB_COPY_OUT_WORK;
+    if (copies)
         tb_ac_count_copy(c, work == TB_COPY_IN_WORK, access->bursts * access->bytes);
+    if (!c->timed)
+        return;
+    if (copies) {
         tb_cost cost = tb_copy_cost(c->target, access);
         cost.contended = is_contended(c, work == TB_COPY_IN_WORK, access->at);
         charge(c, &cost, (int64_t)cost.bytes);

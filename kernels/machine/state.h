@@ -20,6 +20,7 @@ enum {
     TB_AC_CACHE_LINE = 64,
     TB_AC_MOST_REPEATS = 255,
     TB_AC_MOST_BUFFERS = 64,
+    TB_AC_HANDLE_BITS = 8, /* of a queue's handle are its index, and the rest its generation */
     TB_AC_EVENT_IDS = 8,
     TB_AC_MOST_ORIGINS = 256,
     TB_AC_COMPARED_COPIES = 16,
@@ -57,9 +58,8 @@ typedef struct {
 typedef struct {
     const tb_global *global;
     char *data;                /* its own, or addresses that stand in for it */
-    char *before;              /* a copy of an output, which reveals writes through pointers */
-    int64_t before_bytes;      /* one block, if the output repeated that */
-    char beyond[TB_AC_REPEAT]; /* likewise, of what follows its own bytes */
+    char filler;               /* of an output at first; a change reveals writes through pointers */
+    char beyond[TB_AC_REPEAT]; /* a copy of what follows its own bytes, for the same purpose */
     tb_ac_extents writes, reads;
     tb_ac_extents lines; /* that scalar writes hold in a core's cache */
     int64_t bytes_in, bytes_out;
@@ -135,7 +135,7 @@ typedef struct {
     bool has_pointers;
     bool survives;          /* a TBuf whose TPipe was destroyed on purpose */
     bool overrun, outlived; /* such a fault is on record, and more would only follow from it */
-    int32_t stamps[TB_PIPE_COUNT][2]; /* its last read and write by each pipe */
+    tb_clocks latest[2];    /* its last read and write by each pipe */
 } tb_ac_buffer;
 
 typedef struct {
@@ -144,6 +144,7 @@ typedef struct {
     int turn, held;
     uint8_t waiting[TB_AC_MOST_BUFFERS];
     unsigned enqueued, dequeued;
+    bool is_foreign; /* its memory is the other kind of core's */
 } tb_ac_queue;
 
 typedef struct {
@@ -215,6 +216,7 @@ typedef struct tb_ac_core {
     tb_access access;
     bool checked, has_data;
     bool shadowed; /* both */
+    bool timed;    /* checked, on a target that has timing */
     tb_ac_site site;
     int64_t calls_left, bytes_moved;
     int64_t basic_blocks; /* of the kernel's own code, since its last call */
@@ -253,11 +255,14 @@ typedef struct tb_ac_core {
     int64_t cleanings;
     bool just_cleaned;
 
-    /* The rest is for checked launches. See shadow.c. */
-    uint8_t *unknown, *marks;
-    int32_t *stamps[TB_PIPE_COUNT][2]; /* each block's last read and write by each pipe */
-    int32_t latest[TB_PIPE_COUNT][2];  /* the highest of those */
-    tb_pipe pipe;                      /* of the current call */
+    /* The rest is for checked launches. See shadow.c and races.c. */
+    const uint8_t *unknown; /* tb_ac_unknown_to_write() opens it */
+    uint8_t *marks;
+    uint64_t *suspects;
+    int32_t *stamps[2][TB_PIPE_COUNT]; /* each block's last read and write by each pipe */
+    tb_clocks latest[2];               /* the highest of those */
+    uint32_t overlaid; /* the memories in which one buffer's blocks may be another's too */
+    tb_pipe pipe;      /* of the current call */
     int32_t maybe_done[TB_PIPE_COUNT]; /* calls that the compiler may have made scalar code await */
     const char *cached_lines[8];
     tb_ac_scalars scalars;

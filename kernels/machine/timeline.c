@@ -1,7 +1,5 @@
 #include "kernels/machine/timeline.h"
 
-#include <string.h>
-
 #include "kernels/machine/record.h"
 #include "tiling/timing.h"
 
@@ -29,37 +27,22 @@ void tb_timeline_begin(tb_timeline *t, const tb_target *target, int core, tb_spa
         t->next[pipe] = start;
 }
 
-static void join(tb_signal *into, const tb_signal *other) {
-    for (int pipe = 0; pipe < TB_PIPE_COUNT; pipe++)
-        into->done[pipe] = (int32_t)tb_max(into->done[pipe], other->done[pipe]);
-    into->event = other->ns > into->ns ? other->event : into->event;
-    into->ns = later(into->ns, other->ns);
+int32_t tb_log_raise(const tb_timeline *t, tb_pipe pipe) {
+    return logged(t, TB_RAISE_EVENT, pipe) ? t->log->count : 0;
 }
 
-tb_signal tb_signal_after(const tb_timeline *t, tb_pipe pipe) {
-    bool all = pipe == TB_ALL_PIPES;
-    const tb_signal *issuer = &t->next[TB_PIPE_S], *own = &t->next[all ? TB_PIPE_S : pipe];
-    tb_signal signal = {.ns =
-                            all ? 0 : later(issuer->ns, own->ns) + TB_SIGNAL_CYCLES * t->cycle_ns};
-    signal.event = t->log ? (logged(t, TB_RAISE_EVENT, pipe) ? t->log->count : 0)
-                          : (issuer->ns > own->ns ? issuer : own)->event;
-#pragma omp simd
-    for (int p = 0; p < TB_PIPE_COUNT; p++) {
-        int32_t known = issuer->done[p] > own->done[p] ? issuer->done[p] : own->done[p];
-        int32_t issued = t->issued[p];
-        signal.done[p] = (all | (p == (int)pipe)) ? issued : known;
-    }
-    return signal;
-}
-
-void tb_wait_for(tb_timeline *t, tb_pipe pipe, const tb_signal *signal) {
-    pipe = pipe == TB_ALL_PIPES ? TB_PIPE_S : pipe;
+void tb_log_wait(const tb_timeline *t, tb_pipe pipe, const tb_signal *signal) {
     tb_pipe_event *e;
-    if (t->log && !signal->event && signal->ns > 0)
+    if (!signal->event && signal->ns > 0)
         log_other_core(t, pipe, signal->ns);
     else if ((e = logged(t, TB_WAIT_EVENT, pipe)))
         e->number = signal->event;
-    join(&t->next[pipe], signal);
+}
+
+tb_signal tb_signal_after(const tb_timeline *t, tb_pipe pipe) {
+    tb_signal signal;
+    tb_raise(t, pipe, &signal);
+    return signal;
 }
 
 void tb_await(tb_timeline *t, tb_pipe pipe) {
@@ -99,11 +82,6 @@ void tb_wait_until(tb_timeline *t, double ns) {
     log_other_core(t, TB_PIPE_S, after);
     for (int pipe = 0; pipe < TB_PIPE_COUNT; pipe++)
         t->next[pipe].ns = after;
-}
-
-int32_t tb_issue(tb_timeline *t, tb_pipe pipe) {
-    join(&t->next[pipe], &t->next[TB_PIPE_S]);
-    return ++t->issued[pipe];
 }
 
 static void occupy(tb_timeline *t, tb_pipe_event_kind kind, tb_pipe pipe, const tb_cost *cost) {

@@ -11,13 +11,17 @@ static void agrees_with_an_array(void **state) {
     static int cores[BYTES];
     tb_ac_extents map = tb_ac_no_extents(BYTES);
     for (int put = 0; put < PUTS; put++) {
-        int64_t begin = random_between(&g, 0, BYTES - 1);
-        int64_t end = begin + random_between(&g, 1, put % 40 ? 100 : 6000);
+        bool is_in_order = put % 16 && map.end < BYTES - 2;
+        int64_t begin = is_in_order ? map.end + random_between(&g, 0, 8) / 4
+                                    : random_between(&g, 0, map.end * 9 / 10);
+        int64_t end = begin + random_between(&g, 1, put % 200 < 199 ? 50 : 4000);
         tb_ac_extent extent = {
             begin, end < BYTES ? end : BYTES, {.core = random_between(&g, 1, 3)}};
-        assert_true(tb_ac_put_extent(&map, extent));
+        assert_true(tb_ac_put_extent(&map, &extent));
         for (int64_t at = begin; at < extent.end; at++)
             cores[at] = extent.by.core;
+        for (int64_t at = 0; at < map.gapless; at++)
+            assert_true(cores[at]);
         for (int64_t at = 0, next; at < BYTES;) {
             next = BYTES;
             const tb_ac_touch *by = tb_ac_touch_at(&map, at, &next);

@@ -175,9 +175,11 @@ void PER_ISA(tb_vector_step)(const tb_step *step) {
         fill(to.data, to.dtype, step->scalar, to.count);
     } else if (step->kind == TB_CAST) {
         PER_ISA(tb_cast)(to.data, to.dtype, a.data, a.dtype, to.count);
+    } else if (step->b.data && step->kind != TB_COMPARE) {
+        step_chunk(step, 0, to.count, step->b.data);
     } else {
         int size = tb_dtype_size(a.dtype);
-        int64_t chunk = CHUNK_BYTES / size;
+        int64_t chunk = CHUNK_BYTES >> __builtin_ctz(size);
         vec scalars[CHUNK_BYTES / VEC_BYTES];
         if (!step->b.data)
             fill(scalars, a.dtype, step->scalar, tb_min(chunk, to.count));
