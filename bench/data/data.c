@@ -98,48 +98,6 @@ static void plant_edges(const tb_call *call, int input, const input_choice *choi
     }
 }
 
-/* The number of the dtype that is nearest to this one, among those within the range. */
-static void store_within(const input_data *range, double number, tb_dtype dtype, void *element) {
-    number = fmin(fmax(number, range->a), range->b);
-    if (tb_dtype_kind(dtype) <= TB_KIND_INTEGER)
-        number = fmax(floor(number), ceil(range->a));
-    for (int bit = -26; bit < 0; bit++) {
-        tb_encode(tb_real(number), TB_F64, dtype, element);
-        double stored = tb_decode(dtype, element).re;
-        double step = ldexp(fmax(fabs(number), dtype == TB_F16 ? 0x1p-14 : 0x1p-126), bit);
-        if (tb_dtype_kind(dtype) <= TB_KIND_INTEGER || (stored >= range->a && stored <= range->b) ||
-            step > range->b - range->a)
-            return;
-        number += stored < range->a ? step : -step;
-    }
-}
-
-/* What lies outside is drawn anew from the range. So is a part of ordinary data, which then covers
- * all of it, ends included. A range with one far end, such as (0, inf), counts as 16 wide. */
-static void confine(const tb_tensor *t, const input_choice *choice, data_kind kind, uint64_t seed) {
-    const input_data *range = choice->range;
-    bool is_whole = tb_dtype_kind(t->dtype) <= TB_KIND_INTEGER;
-    bool is_open =
-        !dtype_holds(t->dtype, range->b) || (range->a < 0 && !dtype_holds(t->dtype, range->a));
-    double width = is_open ? fmin(range->b - range->a, 16) : range->b - range->a;
-    double low = !is_open ? range->a : fmin(fmax(-8, range->a), range->b - width);
-    bool covers = !is_open && (kind == DATA_FINITE || kind == DATA_EDGES || kind == DATA_LARGE);
-    for (int64_t i = 0, count = tb_elements(t); i < count; i++) {
-        generator g = {seed, 2 * i};
-        double x = tb_decode(t->dtype, element_at(t, i)).re, share = random_unit(&g);
-        int choose = (int)(random_next(&g) % 32);
-        if (x >= range->a && x <= range->b && !(covers && choose < 16))
-            continue;
-        share = kind == DATA_OFFSET                ? 1 - share / 64
-                : kind == DATA_NEGATIVE            ? share / 64
-                : kind == DATA_EDGES && choose < 2 ? choose
-                                                   : share;
-        bool stays_near = kind == DATA_ZERO || kind == DATA_TINY || kind == DATA_TERMS;
-        store_within(range, stays_near ? x : low + share * (width + is_whole), t->dtype,
-                     element_at(t, i));
-    }
-}
-
 static input_choice choose(const tb_call *call, const input_data *given, data_kind kind,
                            int input) {
     input_choice choice = {given && is_given(&given[input]) ? &given[input] : NULL, kind};
@@ -161,7 +119,7 @@ static bool fill_inputs(const tb_call *call, const input_data *given, data_kind 
         if (choice.given && !input_data_fill(choice.given, i, &call->inputs[i], error))
             return false;
         if (!choice.given && choice.range)
-            confine(&call->inputs[i], &choice, kind, random_at(seed, i));
+            data_confine(&call->inputs[i], choice.range, kind, random_at(seed, i));
     }
     const data_domain *domain = front_of(call->op)->domain;
     if (domain && kind == DATA_FINITE && !domain->can_prove(call, error))

@@ -83,4 +83,8 @@ double largest_held(tb_dtype dtype);
 void view_read(const tb_tensor *view, int64_t first, int64_t count, void *elements);
 void view_write(const tb_tensor *view, int64_t first, int64_t count, const void *elements);
 
+/* What lies outside the range is drawn anew from it. So is a part of ordinary data, which then
+ * covers all of it, ends included. The tensor is dense. */
+void data_confine(const tb_tensor *t, const input_data *range, data_kind kind, uint64_t seed);
+
 #endif

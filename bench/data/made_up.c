@@ -7,6 +7,7 @@
 
 #include "bench/base/memory.h"
 #include "bench/base/random.h"
+#include "kernels/simd/isa.h"
 #include "kernels/tensor/reference.h"
 
 /* A real number, or one half of a complex one. Integers have no mantissa. */
@@ -291,13 +292,14 @@ void data_make(data_kind kind, uint64_t seed, int input, const tb_tensor *like, 
         make_patterns(*k, s);
     if (k->change)
         k->change(s);
+    tb_cast_loop *cast = tb_isa_best()->loops->cast;
     double numbers[512];
     for (; k->renumber && count > 0; count -= s.count, s.first += s.count) {
         s.count = tb_min(count, COUNT_OF(numbers));
         if (has_patterns)
-            tb_decode_reals(s.dtype, s.elements, s.count, numbers);
+            cast(numbers, TB_F64, s.elements, s.dtype, s.count);
         k->renumber(s, numbers);
-        tb_encode_reals(numbers, s.count, s.dtype, s.elements);
+        cast(s.elements, s.dtype, numbers, TB_F64, s.count);
         s.elements += s.count * tb_dtype_size(s.dtype);
     }
 }

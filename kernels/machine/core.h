@@ -315,7 +315,11 @@ void tb_ac_access(tb_ac_core *c, const tb_ac_view *view, const tb_region *access
 void tb_ac_use(tb_ac_core *c, const tb_ac_view *view, int64_t offset, int64_t bytes, bool writes);
 /* The part of that which finds races. The bytes are from `at` to `end` of the core's memories. */
 void tb_ac_order(tb_ac_core *c, const tb_ac_view *view, int64_t at, int64_t end, bool writes);
-/* Where their bits may be made unknown. */
+/* Whether the current call has read this byte's block already. To do so again changes nothing. */
+static inline bool tb_ac_has_read(const tb_ac_core *c, int64_t at) {
+    return c->stamps[false][c->pipe][(uint64_t)at / TB_AC_BLOCK] == c->timeline.issued[c->pipe];
+}
+/* Where these bytes' bits may be made unknown. */
 uint8_t *tb_ac_unknown_to_write(tb_ac_core *c, int64_t at, int64_t bytes);
 /* The worst origin among these bytes; 0 if they can be trusted. */
 uint8_t tb_ac_doubt(tb_ac_core *c, const tb_ac_view *view, int64_t offset, int64_t bytes);

@@ -41,11 +41,38 @@ static void fetch(tb_ac_core *c, int64_t to, const tb_ac_view *from, const tb_ac
     tb_ac_move(c, to, from, at, bytes);
 }
 
+/* The same for as many elements as need no more than a copy, of at most `count`. Returns those. */
+static inline int64_t fetch_plainly(tb_ac_core *c, int64_t to, const tb_ac_view *from,
+                                    const char *offsets, int64_t count, uint32_t base, int size) {
+    const int64_t lowest = c->buffers[from->buffer].at, start = from->at, end = from->end;
+    char *local = c->local;
+    int64_t i = 0;
+    for (uint32_t offset; i < count; i++) {
+        memcpy(&offset, offsets + 4 * i, sizeof offset);
+        int64_t at = start + (int32_t)(offset + base);
+        tb_ac_scalar element = 0, unknown = 0;
+        if (at < lowest || at + size > end || (at - start) & (size - 1))
+            break;
+        if (c->checked && (memcpy(&unknown, c->unknown + at, size), unknown))
+            break;
+        if (c->checked && !tb_ac_has_read(c, at))
+            tb_ac_use(c, from, at - start, size, false);
+        memcpy(&element, local + at, size);
+        memcpy(local + to + i * size, &element, size);
+    }
+    tb_ac_mark(c, to, i * size, 0);
+    return i;
+}
+
 /* `b` has the offsets. */
 void tb_ac_gather(tb_ac_core *c, const tb_ac_vector *v) {
     int size = tb_ac_size(v->to.type);
     tb_ac_view from = tb_ac_open(c, v->a.local, "the source", size);
     tb_ac_view offsets = tb_ac_open(c, v->b.local, "the offsets", TB_AC_BLOCK);
+    uint32_t base = (uint32_t)v->mode;
+    /* To find who produced a byte, marks must move with their elements. */
+    bool has_short_cut = from.memory == TB_UB && (size == 2 || size == 4) &&
+                         !(from.at & (size - 1)) && !c->run->launch->sought.global;
     tb_ac_vector only_destination = *v;
     only_destination.a.type = TB_AC_NO_TYPE;
     tb_ac_walk w;
@@ -53,8 +80,15 @@ void tb_ac_gather(tb_ac_core *c, const tb_ac_vector *v) {
     while (tb_ac_next_run(&w)) {
         int64_t to = tb_ac_run_in(c, &w, &w.to, true) - c->local;
         tb_ac_use(c, &offsets, 4 * w.lane, 4 * w.count, false);
-        for (int64_t i = 0; i < w.count; i++)
-            fetch(c, to + i * size, &from, &offsets, w.lane + i, (uint32_t)v->mode, size);
+        for (int64_t i = 0; i < w.count && c->has_data; i++) {
+            int64_t first = 4 * (w.lane + i), good = has_short_cut ? w.count - i : 0;
+            const char *list = c->local + offsets.at + first;
+            good = c->checked ? tb_ac_trusted(c, &offsets, first, 4 * good) / 4 : good;
+            i += size == 2 ? fetch_plainly(c, to + 2 * i, &from, list, good, base, 2)
+                           : fetch_plainly(c, to + 4 * i, &from, list, good, base, 4);
+            if (i < w.count)
+                fetch(c, to + i * size, &from, &offsets, w.lane + i, base, size);
+        }
     }
 }
 
@@ -144,23 +178,28 @@ void tb_ac_transpose(tb_ac_site site, const tb_ac_local *to, const tb_ac_local *
                       tb_ac_type_name(type));
     for (int64_t r = 0; r < repeats; r++) {
         int64_t step = (r + (repeats == 1)) * TB_AC_BLOCK; /* a lone repeat starts one stride on */
-        char data[LIST * TB_AC_BLOCK];
-        uint8_t origins[LIST * LIST];
+        char read[LIST * TB_AC_BLOCK], data[LIST * TB_AC_BLOCK];
+        uint8_t origins[LIST * LIST] = {0};
+        bool has_doubts = false;
         for (int i = 0; i < LIST; i++) {
             tb_ac_view in = tb_ac_open(c, from[i], "the source", TB_AC_BLOCK);
-            tb_ac_use(c, &in, step * from_stride, TB_AC_BLOCK, false);
-            for (int j = 0; j < per_block; j++) {
-                int64_t offset = step * from_stride + j * size;
-                memcpy(data + (LIST * j + i) * size, c->local + in.at + offset, size);
-                origins[LIST * j + i] = tb_ac_doubt(c, &in, offset, size);
-            }
+            int64_t offset = step * from_stride;
+            tb_ac_use(c, &in, offset, TB_AC_BLOCK, false);
+            memcpy(read + i * TB_AC_BLOCK, c->local + in.at + offset, TB_AC_BLOCK);
+            bool is_good = !tb_ac_doubt(c, &in, offset, TB_AC_BLOCK);
+            for (int j = 0; !is_good && j < per_block; j++)
+                origins[LIST * j + i] = tb_ac_doubt(c, &in, offset + j * size, size);
+            has_doubts |= !is_good;
         }
+        c->loops->move((tb_grid){data, LIST * size, size}, (tb_grid){read, size, TB_AC_BLOCK},
+                       per_block, LIST, size);
         for (int i = 0; i < LIST; i++) {
             tb_ac_view out = tb_ac_open(c, to[i], "the destination", TB_AC_BLOCK);
             int64_t at = out.at + step * to_stride;
             tb_ac_use(c, &out, step * to_stride, TB_AC_BLOCK, true);
             memcpy(c->local + at, data + i * TB_AC_BLOCK, TB_AC_BLOCK);
-            for (int j = 0; j < per_block; j++)
+            tb_ac_mark(c, at, TB_AC_BLOCK, 0);
+            for (int j = 0; has_doubts && j < per_block; j++)
                 tb_ac_mark(c, at + j * size, size, origins[i * per_block + j]);
         }
     }
