@@ -14,6 +14,7 @@ typedef struct {
     atomic_size_t next;
     size_t count;
     steered_case cases[BATCH];
+    size_t order[BATCH]; /* the longest first, so that the lanes end together */
     outcome outcomes[BATCH];
 } batch;
 
@@ -26,7 +27,19 @@ typedef struct lanes {
 
 static void take_cases(const steering *s, batch *b) {
     for (size_t i; (i = atomic_fetch_add(&b->next, 1)) < b->count;)
-        observe(s, &b->cases[i], &b->outcomes[i]);
+        observe(s, &b->cases[b->order[i]], &b->outcomes[b->order[i]]);
+}
+
+/* A probe follows a whole core of a huge shape, or else only asks the tiling function. */
+static int64_t likely_work(const steered_case *c) {
+    return !c->probe ? c->expected_work : c->probe == PROBE_TILING ? 0 : INT64_MAX;
+}
+
+static void put_in_order(batch *b) {
+    for (size_t i = 0, at; i < b->count; b->order[at] = i++)
+        for (at = i; at && likely_work(&b->cases[b->order[at - 1]]) < likely_work(&b->cases[i]);
+             at--)
+            b->order[at] = b->order[at - 1];
 }
 
 /* Where the machine gives no more processes, fewer lanes do the work. */
@@ -65,6 +78,7 @@ const outcome *run_batch(steering *s, const steered_case *cases, size_t count) {
     memcpy(l->batch->cases, cases, count * sizeof *cases);
     l->batch->count = count;
     l->batch->next = 0;
+    put_in_order(l->batch);
     for (int i = 0; i < others; i++)
         send(l->bells[i], "", 1, MSG_NOSIGNAL);
     take_cases(s, l->batch);

@@ -63,14 +63,18 @@ static operands lay_out(const tb_call *call, cache_state cache) {
     return o;
 }
 
+static int64_t used_bytes(const operands *o) {
+    return o->copies * o->copy_bytes + o->spare_bytes;
+}
+
 static int64_t mapped_bytes(const operands *o) {
-    return tb_round_up(o->copies * o->copy_bytes + o->spare_bytes, HUGE_PAGE) + HUGE_PAGE;
+    return tb_round_up(used_bytes(o), HUGE_PAGE) + HUGE_PAGE;
 }
 
 int64_t operands_bytes(const tb_call *call, cache_state cache) {
     operands o = lay_out(call, cache);
     free(o.offsets);
-    return o.copy_bytes < INT64_MAX / 2 ? o.copies * o.copy_bytes + o.spare_bytes : INT64_MAX;
+    return o.copy_bytes < INT64_MAX / 2 ? used_bytes(&o) : INT64_MAX;
 }
 
 static void use_copy(operands *o, int64_t copy) {
@@ -110,7 +114,7 @@ bool operands_create(operands *o, tb_call *call, cache_state cache, bool is_shar
 void operands_free(operands *o) {
     if (o->mapping)
         munmap(o->mapping, mapped_bytes(o));
-    shared_memory_free(&o->shared);
+    shared_memory_free(&o->shared, o->base, o->base ? used_bytes(o) : 0);
     free(o->offsets);
     *o = (operands){0};
 }

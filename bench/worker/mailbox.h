@@ -46,6 +46,8 @@ struct worker {
     size_t copied_bytes;
     int64_t printed_bytes;
     int64_t kills_before; /* out_of_memory_kills() at its start */
+    shared_memory spare;
+    unsigned memories; /* that it has made */
 
     bool is_inside;
     shared_memory attached;
@@ -56,6 +58,9 @@ struct worker {
 /* serve.c: the worker's half. */
 _Noreturn void serve(worker *w);
 bool run_inner_task(worker *w, const task *t, tb_diagnostic *found);
+
+/* shared_memory.c, in the worker. False with errno set. */
+bool attach_memory(worker *w, shared_memory wanted);
 
 /* autopsy.c */
 void describe_ending(const task *t, int cause, int status, tb_diagnostic *found);

@@ -9,7 +9,6 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
-#include <sys/shm.h>
 #include <unistd.h>
 
 #include "bench/base/memory.h"
@@ -104,26 +103,15 @@ bool run_inner_task(worker *w, const task *t, tb_diagnostic *found) {
     return !cause;
 }
 
-void *worker_address(const worker *w, const void *address) {
-    return address ? w->attached.data + ((const char *)address - w->mailbox->task.memory.data)
-                   : NULL;
-}
-
 static void close_libraries(worker *w) {
     while (w->library_count)
         dlclose(w->libraries[--w->library_count]);
 }
 
-static bool attach(worker *w, shared_memory wanted) {
-    if (!wanted.data || wanted.id != w->attached.id) {
-        shared_memory_free(&w->attached);
+static bool take_memory(worker *w, shared_memory wanted) {
+    if (!wanted.data || wanted.serial != w->attached.serial)
         close_libraries(w);
-    }
-    if (!wanted.data || w->attached.data)
-        return true;
-    char *data = shmat(wanted.id, NULL, 0);
-    w->attached = (shared_memory){wanted.id, data == MAP_FAILED ? NULL : data};
-    return w->attached.data ||
+    return attach_memory(w, wanted) ||
            tb_fail(&w->mailbox->unable, "no memory for its tensors: %s", strerror(errno));
 }
 
@@ -168,7 +156,7 @@ void serve(worker *w) {
     mailbox *m = w->mailbox;
     for (char ring; read(w->bell, &ring, 1) == 1;) {
         task t = m->task;
-        bool is_ready = attach(w, t.memory);
+        bool is_ready = take_memory(w, t.memory);
         if (is_ready && t.symbol)
             run_from_library(w, &t);
         else if (is_ready)

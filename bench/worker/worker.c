@@ -7,7 +7,6 @@
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
-#include <sys/shm.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -61,23 +60,6 @@ pid_t fork_with_new_worker(void) {
 
 coverage *worker_coverage(worker *w) {
     return &w->mailbox->coverage;
-}
-
-/* Unlike a file, such a segment is not bound by `ulimit -f` or the size of /dev/shm. It goes when
- * the last process lets go of it. */
-bool shared_memory_create(shared_memory *m, size_t bytes) {
-    int id = shmget(IPC_PRIVATE, bytes, 0600);
-    char *data = id < 0 ? MAP_FAILED : shmat(id, NULL, 0);
-    if (id >= 0)
-        shmctl(id, IPC_RMID, NULL);
-    *m = (shared_memory){id, data == MAP_FAILED ? NULL : data};
-    return m->data && !madvise(data, bytes, MADV_DONTFORK);
-}
-
-void shared_memory_free(shared_memory *m) {
-    if (m->data)
-        shmdt(m->data);
-    m->data = NULL;
 }
 
 void *worker_room(worker *w, size_t bytes) {

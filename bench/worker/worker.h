@@ -26,11 +26,14 @@ coverage *worker_coverage(worker *w) __attribute__((returns_nonnull));
 typedef struct {
     int id;
     char *data; /* NULL if there is none */
+    bool is_small;
+    unsigned serial; /* tells the uses of one segment apart */
 } shared_memory;
 
-/* False with errno set. */
+/* It starts as zeros. False with errno set. */
 bool shared_memory_create(shared_memory *m, size_t bytes);
-void shared_memory_free(shared_memory *m);
+/* Takes the part that has been written. */
+void shared_memory_free(shared_memory *m, char *used, size_t bytes);
 
 typedef struct {
     const char *what; /* "the kernel" */
