@@ -69,11 +69,12 @@ static inline double draw(const source *s, int64_t index, double old) {
 static void confine_chunk(const source *s, const tb_tensor *t, int64_t first, int count) {
     tb_cast_loop *cast = tb_isa_best()->loops->cast;
     double numbers[CHUNK], stored[CHUNK];
-    int places[CHUNK + 1], chosen = 0;
+    int places[CHUNK + 1] = {0}, chosen = 0;
     cast(numbers, TB_F64, element_at(t, first), t->dtype, count);
     for (int i = 0; i < count; i++) {
         places[chosen] = i;
-        chosen += !is_within(s->range, numbers[i]) | (s->covers && dice_at(s, first + i) < 16);
+        int is_outside = !is_within(s->range, numbers[i]);
+        chosen += is_outside | (s->covers && dice_at(s, first + i) < 16);
     }
     for (int n = 0; n < chosen; n++)
         numbers[places[n]] = draw(s, first + places[n], numbers[places[n]]);

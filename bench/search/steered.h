@@ -5,9 +5,11 @@
  *     proposals.c  the cases: first by rule, and then by changing those that did something new
  *     costs.c      keeps any one case from taking the whole budget
  *     lanes.c      runs a batch of them on all CPUs
- *     steer.c      the loop, and what it learns from each outcome
+ *     steer.c      the loop
+ *     learn.c      what it learns from each outcome
  *     wrapping.c   sizes past 2^32, on addresses alone
  *     findings.c   which faults count, and their smallest cases
+ *     left_out.c   the keys and lines that no case reached
  *
  * Batches have fixed sizes and outcomes are read in order, so the CPUs do not change the result. */
 #ifndef BENCH_SEARCH_STEERED_H
@@ -201,10 +203,20 @@ bool has_fault(const outcome *o, const char *name); /* as its first */
 void note_sightings(steering *s, const steered_case *c, const outcome *o);
 void conclude_findings(steering *s);
 
-/* steer.c */
+/* left_out.c */
+void list_what_was_left_out(steering *s);
+void doubt_what_proves_nothing(steering *s);
+
+/* learn.c */
+/* Whether the case did something new. */
+bool learn(steering *s, const steered_case *c, const outcome *o);
+/* False if the list has it already. */
+bool add_once(uint64_t **items, size_t *count, uint64_t item);
 int list_code(const outcome *o, uint16_t *code);
 bool is_telling(const steered_case *c);
 int level_of(const steering *s, const steered_case *c);
+
+/* steer.c */
 bool may_go_on(steering *s, int64_t most_work);
 void show_progress(steering *s);
 bool search_steered(const search_request *request, search_result *result, tb_error *error);

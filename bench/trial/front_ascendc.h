@@ -1,4 +1,4 @@
-/* What the two files of the front for Ascend C share. */
+/* What the files of the front for Ascend C share. */
 #ifndef BENCH_TRIAL_FRONT_ASCENDC_H
 #define BENCH_TRIAL_FRONT_ASCENDC_H
 
@@ -24,6 +24,13 @@ static inline project_state *state_of(const trial *t) {
 tb_host_chip chip_of(const trial *t);
 /* Asks the tiling function, as if on this chip. */
 trial_verdict tile_for(trial *t, tb_host_chip chip);
+/* With a `sought` element, the outcome also blames the call behind it. */
+bool launch_seeking(trial *t, const run *r, const mismatch *sought);
+
+/* wrong_outputs.c */
+void explain_wrong_element(trial *t, const run *r);
+void explain_raw_write(trial *t, int operand, int64_t offset);
+void suggest_output_shape(trial *t);
 
 /* further_runs.c */
 bool passes_further_runs(trial *t);

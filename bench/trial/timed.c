@@ -14,11 +14,11 @@ trial_verdict trial_prepare_timing(trial *t) {
 /* The worker keeps a private copy of the trial's shared ones, until it times others. */
 static operands *operands_to_time(trial *t) {
     static operands private;
-    static int source_id = -1;
+    static unsigned source;
     operands *o = t->is_isolated ? &private : &t->operands;
-    if (t->is_isolated && (!private.base || source_id != t->operands.shared.id)) {
+    if (t->is_isolated && (!private.base || source != t->operands.shared.serial)) {
         operands_free(&private);
-        source_id = t->operands.shared.id;
+        source = t->operands.shared.serial;
         if (!t->operands.base ||
             !operands_create(&private, &t->call, t->cache, false, found_obstacle(t)))
             return NULL;
