@@ -47,36 +47,39 @@ INLINE folded pivoted_step(tb_dtype dtype, folded so_far, f32v *x, f32v pivot) {
     return plain_step(dtype, so_far, x, pivot);
 }
 
+INLINE f32v normal_step(f32v x, factors k, f32v weight, f32v bias) {
+    return vec_mul_add(vec_mul_add(x - k.v[0], k.v[1], k.v[2]), weight, bias);
+}
+
+static const writing NORMALISING = {normal_step, 3, .weights = 2};
+
 /* The mean is pivot + rest, which holds more digits than one f32. */
 typedef struct {
     f32v pivot, rest, variance;
 } moments;
 
-INLINE moments moments_from(const row_group *g, fold_step *step, f32v pivot) {
-    folded sums =
-        fold_rows(TB_F32, (folding){{0}, step, add_f32, .two = true, .fetches_y = true}, g, pivot);
+INLINE moments moments_from(const row_group *g, fold_step *step, f32v pivot, writing late) {
+    const folding f = {{0}, step, add_f32, .two = true, .fetches_y = true, .late = late};
+    folded sums = fold_rows(TB_F32, f, g, pivot);
     f32v rest = sums.a / (float)g->columns;
     return (moments){pivot, rest, sums.b / (float)g->columns - rest * rest};
 }
 
 static moments measure(const row_group *g) {
-    moments m = moments_from(g, plain_step, (f32v){0});
+    moments m = moments_from(g, plain_step, (f32v){0}, NORMALISING);
     i32v far = ~(m.rest * m.rest < 2 * m.variance);
     if (vec_mask_bits((vec)far))
-        m = moments_from(g, pivoted_step, vec_where(far, m.rest, (f32v){0}));
+        m = moments_from(g, pivoted_step, vec_where(far, m.rest, (f32v){0}), (writing){0});
     m.variance = vec_max_f32((f32v){0}, m.variance);
     return m;
 }
 
-INLINE f32v normal_step(f32v x, factors k, f32v weight, f32v bias) {
-    return vec_mul_add(vec_mul_add(x - k.v[0], k.v[1], k.v[2]), weight, bias);
-}
-
-static void normalise(const row_group *g, moments m, f32v rstd) {
+static void normalise(row_group *g, moments m, f32v rstd) {
     store_values(g, MEAN, TB_F32, m.pivot + m.rest);
     store_values(g, RSTD, TB_F32, rstd);
-    write_rows((writing){normal_step, 3, .weights = 2}, g,
-               (factors){{m.pivot, rstd, -m.rest * rstd}});
+    const factors k = {{m.pivot, rstd, -m.rest * rstd}};
+    if (g->states || !write_later(NORMALISING, g, k))
+        write_rows(NORMALISING, g, k);
 }
 
 static float eps_of(const row_group *g) {
@@ -119,6 +122,7 @@ static void finish_group(row_group *g) {
 static void compute_group(row_group *g) {
     if (g->columns <= GROUP_ELEMENTS) {
         moments m = measure(g);
+        g->late.y = NULL;
         if (!vec_mask_bits((vec)beyond_f32(g, m.variance, eps_of(g)))) {
             normalise(g, m, 1 / vec_sqrt(m.variance + eps_of(g)));
             return;

@@ -29,19 +29,22 @@ INLINE folded square_step(tb_dtype dtype, folded so_far, f32v *x, f32v k) {
     return (folded){vec_mul_add(*x, *x, so_far.a), so_far.b};
 }
 
-static f32v sum_squares(const row_group *g) {
-    return fold_rows(TB_F32, (folding){{0}, square_step, add_f32, .fetches_y = true}, g, (f32v){0})
-        .a;
-}
-
 INLINE f32v scale_step(f32v x, factors k, f32v gamma, f32v bias) {
     (void)bias;
     return x * k.v[0] * gamma;
 }
 
-static void scale(const row_group *g, f32v rstd) {
+static const writing SCALING = {scale_step, 1, .weights = 1};
+
+static f32v sum_squares(const row_group *g) {
+    const folding f = {{0}, square_step, add_f32, .fetches_y = true, .late = SCALING};
+    return fold_rows(TB_F32, f, g, (f32v){0}).a;
+}
+
+static void scale(row_group *g, f32v rstd) {
     store_values(g, RSTD, TB_F32, rstd);
-    write_rows((writing){scale_step, 1, .weights = 1}, g, (factors){{rstd}});
+    if (g->states || !write_later(SCALING, g, (factors){{rstd}}))
+        write_rows(SCALING, g, (factors){{rstd}});
 }
 
 static float eps_of(const row_group *g) {
@@ -74,6 +77,7 @@ static void finish_group(row_group *g) {
 
 static void compute_group(row_group *g) {
     f32v mean_square = sum_squares(g) / (float)g->columns;
+    g->late.y = NULL;
     if (!vec_mask_bits((vec)beyond_f32(g, mean_square, eps_of(g)))) {
         scale(g, 1 / vec_sqrt(mean_square + eps_of(g)));
         return;

@@ -62,19 +62,27 @@ INLINE folded power_step(tb_dtype dtype, folded so_far, f32v *x, f32v max) {
     return (folded){so_far.a + *x, so_far.b};
 }
 
-/* It is the longest loop, so the next rows are fetched meanwhile. */
-static f32v sum_powers(const row_group *g, f32v max) {
-    folding f = {{0}, power_step, add_f32, .keeps = true, .fetches_x = true, .fetches_y = true};
-    return fold_rows(TB_F32, f, g, max).a;
-}
-
 INLINE f32v scale_step(f32v kept, factors k, f32v weight, f32v bias) {
     (void)weight, (void)bias;
     return kept * k.v[0];
 }
 
+static const writing SCALING_KEPT = {scale_step, 1, .from_kept = true};
+
+/* It is the longest loop, so the next rows are fetched meanwhile. */
+static f32v sum_powers(const row_group *g, f32v max) {
+    folding f = {{0},
+                 power_step,
+                 add_f32,
+                 .keeps = true,
+                 .fetches_x = true,
+                 .fetches_y = true,
+                 .late = SCALING_KEPT};
+    return fold_rows(TB_F32, f, g, max).a;
+}
+
 static void scale_kept(const row_group *g, f32v factor) {
-    write_rows((writing){scale_step, 1, .from_kept = true}, g, (factors){{factor}});
+    write_rows(SCALING_KEPT, g, (factors){{factor}});
 }
 
 /* Zero bytes are a part with no weight. */
@@ -120,14 +128,9 @@ typedef struct {
     f32v2 tails[F32_LANES];
 } powers;
 
-/* Leaves the writing to the next group, if that is like this one. */
 static void compute_short(row_group *g) {
     f32v factor = 1 / sum_powers(g, maxima(g));
-    bool late = g->streaming && !g->packed && g->row + 2 * g->rows <= g->tile->rows;
-    g->late.y = late ? g->y : NULL;
-    if (late)
-        vec_store(g->late.factors, (vec)factor);
-    else
+    if (!write_later(SCALING_KEPT, g, (factors){{factor}}))
         scale_kept(g, factor);
 }
 

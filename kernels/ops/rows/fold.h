@@ -4,7 +4,7 @@
 #ifndef KERNELS_OPS_ROWS_FOLD_H
 #define KERNELS_OPS_ROWS_FOLD_H
 
-#include "kernels/ops/rows/group.h"
+#include "kernels/ops/rows/write.h"
 
 /* One or two running results. Vectors of other dtypes travel as f32v too. */
 typedef struct {
@@ -24,6 +24,7 @@ typedef struct {
     bool in_turns; /* under TB_READS_IN_PARTS, long rows are read side by side; it has one result */
     bool fetches_x,
         fetches_y; /* meanwhile: the input that comes next, and these rows of the output */
+    writing late;  /* and how it writes the rows that write_later() has left, if any */
 } folding;
 
 INLINE folded join_both(tb_dtype dtype, folding f, folded p, folded q) {
@@ -47,26 +48,23 @@ INLINE folded fold_vector(tb_dtype dtype, folding f, folded sums, vec v, f32v k,
 }
 
 typedef struct {
-    char *y;
-    f32v factor;
+    row_places places; /* without `y` if there is none */
+    factors k;
 } late_row;
 
-INLINE late_row late_row_of(folding f, const row_group *g, int r) {
-    return f.keeps && g->late.y
-               ? (late_row){g->late.y + r * g->y_pitch, vec_f32(g->late.factors[r])}
-               : (late_row){0};
+INLINE late_row late_row_of(folding f, const row_group *g, int r, const float *kept) {
+    if (!f.late.step || !g->late.y)
+        return (late_row){0};
+    return (late_row){{g->late.x + r * g->x_pitch, g->weights[0], g->weights[1], kept,
+                       g->late.y + r * g->y_pitch, .streaming = true},
+                      factors_of_row(f.late, g->late.factors, r)};
 }
 
 /* Writes `count` vectors of the late row from byte `at` on, before `kept` is filled again. */
-INLINE void write_late(tb_dtype dtype, late_row late, const float *kept, int64_t at, int count) {
-    if (!late.y)
-        return;
-    UNROLLED_FOR (int v = 0; v < count; v++, kept += per_vec(dtype)) {
-        f32v low = (f32v)vec_load(kept) * late.factor;
-        f32v high = (f32v)vec_load(kept + is_half(dtype) * F32_LANES) * late.factor;
-        vec_stream(late.y + at + v * VEC_BYTES,
-                   is_half(dtype) ? vec_narrow_inexact(dtype, (f32v2){low, high}) : (vec)low);
-    }
+INLINE void write_late(tb_dtype dtype, folding f, late_row late, int64_t at, int count) {
+    late.places.streaming = true;
+    if (f.late.step && late.places.y)
+        write_at(dtype, f.late, late.places, late.k, at, count);
 }
 
 /* Which lanes of this half of load_tail()'s vector hold elements that no whole vector had. */
@@ -87,6 +85,9 @@ INLINE folded fold_lanes(tb_dtype dtype, folding f, folded sums, f32v *x, f32v k
 
 /* A sum takes few terms before it joins the total, so that its rounding errors stay small. */
 enum { BLOCK_BYTES = 32 * UNROLL_BYTES, ROWS_IN_TURN = 4 };
+
+/* A fold that is the first to read its rows prefetches so far ahead in them. */
+enum { NEAR_BYTES = 1024 };
 
 /* 16-bit floats need no widening to be compared. As integers, the signed maximum is the largest
  * that is positive, the unsigned minimum the largest if all are negative, and the unsigned maximum
@@ -130,7 +131,7 @@ INLINE folded fold_long(tb_dtype dtype, folding f, const char *x, int64_t bytes,
                 prefetch(x + at + ahead, UNROLL_BYTES);
             if (f.fetches_y && to_y)
                 prefetch(x + at + to_y, UNROLL_BYTES);
-            write_late(dtype, late, kept, at, UNROLL);
+            write_late(dtype, f, late, at, UNROLL);
             UNROLLED_FOR (int v = 0; v < UNROLL; v++)
                 sums[v] = fold_vector(dtype, f, sums[v], vec_load(x + at + v * VEC_BYTES), k,
                                       f.keeps ? kept + v * per_vec(dtype) : NULL);
@@ -179,7 +180,8 @@ INLINE void fold_few(int count, tb_dtype dtype, folding f, const row_group *g, c
         if (to_y)
             prefetch(x + to_y, count * VEC_BYTES);
         float *kept = f.keeps ? all_kept + r * count * per_vec(dtype) : NULL;
-        write_late(dtype, late_row_of(f, g, r), kept, 0, count);
+        if (f.keeps)
+            write_late(dtype, f, late_row_of(f, g, r, kept), 0, count);
         folded sums = {f.start, f.start};
         const f32v k = vec_f32(ks[r]);
         UNROLLED_FOR (int v = 0; v < count; v++)
@@ -207,14 +209,14 @@ INLINE void fold_each(tb_dtype dtype, folding f, const row_group *g, const float
     for (int first = 0; turns && first < g->rows; first += ROWS_IN_TURN)
         fold_in_turns(dtype, f, g, first, unrolled, ks, a);
     const int64_t pitch = g->x_pitch, ahead = g->ahead;
-    const int64_t to_y = !f.fetches_x && shares_fetching(g) ? NEAR_BYTES : g->to_y;
+    const int64_t to_y = !f.fetches_x && g->streaming && g->ahead ? NEAR_BYTES : g->to_y;
     const i32v low = tail_lanes(dtype, g->columns, 0), high = tail_lanes(dtype, g->columns, 1);
     const char *x = g->x;
     float *kept = g->kept;
     for (int r = 0, rows = g->rows; r < rows; r++, x += pitch) {
         f32v k = vec_f32(ks[r]);
         folded sums = {f.start, f.start};
-        const late_row late = late_row_of(f, g, r);
+        const late_row late = late_row_of(f, g, r, kept);
         if (turns) {
             sums.a = a[r];
         } else if (unrolled && f.is_maximum && is_half(dtype)) {
@@ -228,7 +230,7 @@ INLINE void fold_each(tb_dtype dtype, folding f, const row_group *g, const float
                 __builtin_prefetch(x + at + ahead);
             if (f.fetches_y)
                 __builtin_prefetch(x + at + to_y);
-            write_late(dtype, late, kept, at, 1);
+            write_late(dtype, f, late, at, 1);
             sums = fold_vector(dtype, f, sums, vec_load(x + at), k, kept);
             kept = f.keeps ? kept + per_vec(dtype) : NULL;
         }

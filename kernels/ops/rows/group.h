@@ -14,11 +14,14 @@
  * row is scanned in. */
 enum { GROUP_ELEMENTS = 4096 };
 
-/* Rows whose f32 results a loop has kept, and which are still to be scaled and streamed. The loop
- * that keeps the next rows' does that on its way, so that memory is busy while it computes. */
+enum { MAX_FACTORS = 3 };
+
+/* Rows that are still to be scaled and streamed. The loop that sums up the next rows does that on
+ * its way, so that memory reads and writes all the time. */
 typedef struct {
     char *y; /* or NULL */
-    float factors[F32_LANES];
+    const char *x;
+    float factors[MAX_FACTORS * F32_LANES];
 } late_rows;
 
 typedef struct {
@@ -39,7 +42,7 @@ typedef struct {
      */
     float *kept;
     f32v2 *kept_tails;
-    late_rows late; /* that `kept` holds */
+    late_rows late;
 } row_group;
 
 typedef void group_work(row_group *group);
@@ -122,14 +125,6 @@ INLINE f32v spread(f32v k, int64_t columns, int index) {
 
 /* Loops over a row take this many vectors at a time. */
 enum { UNROLL = 4, UNROLL_BYTES = UNROLL * VEC_BYTES };
-
-/* From memory, a norm's two loops each fetch half of a row, so that neither leaves memory idle: the
- * one that writes fetches the start of a later row, and the one that sums up what is near. */
-enum { NEAR_BYTES = 2048 };
-
-INLINE bool shares_fetching(const row_group *g) {
-    return g->streaming && g->ahead && g->columns * tb_dtype_size(g->dtype) >= NEAR_BYTES;
-}
 
 INLINE void prefetch(const char *at, int bytes) {
     UNROLLED_FOR (int line = 0; line < bytes; line += LINE_BYTES)

@@ -6,7 +6,7 @@
 
 #include "kernels/ops/rows/group.h"
 
-enum { MAX_FACTORS = 3, SHORT_ROW_BYTES = 512 };
+enum { SHORT_ROW_BYTES = 512 };
 
 /* Lane r is row r's; a step gets its own row's in every lane. */
 typedef struct {
@@ -70,7 +70,6 @@ INLINE void write_each(tb_dtype dtype, writing w, const row_group *g, const floa
     const int64_t size = tb_dtype_size(dtype), bytes = g->columns * size,
                   whole = bytes & -VEC_BYTES;
     const int64_t x_pitch = g->x_pitch, y_pitch = g->y_pitch, ahead = w.from_kept ? 0 : g->ahead;
-    const bool halves = w.weights && shares_fetching(g);
     row_places p = {g->x, g->weights[0], g->weights[1], g->kept, g->y, g->streaming};
     vec last_weight = w.weights > 0 && whole < bytes ? load_tail(p.weight, bytes) : (vec){0};
     vec last_bias = w.weights > 1 && whole < bytes ? load_tail(p.bias, bytes) : (vec){0};
@@ -83,9 +82,7 @@ INLINE void write_each(tb_dtype dtype, writing w, const row_group *g, const floa
                                k, last_weight, last_bias);
         int64_t at = 0;
         for (; at + UNROLL_BYTES <= whole; at += UNROLL_BYTES) {
-            if (halves)
-                prefetch(p.x + at / 2 + ahead, UNROLL_BYTES / 2);
-            else if (ahead)
+            if (ahead)
                 prefetch(p.x + at + ahead, UNROLL_BYTES);
             write_at(dtype, w, p, k, at, UNROLL);
         }
@@ -136,10 +133,26 @@ INLINE void write_packed(writing w, const row_group *g, factors of_rows) {
     }
 }
 
-INLINE void write_rows(writing w, const row_group *g, factors k) {
-    float ks[MAX_FACTORS * F32_LANES];
+INLINE void store_factors(writing w, float *ks, factors k) {
     UNROLLED_FOR (int i = 0; i < w.factors; i++)
         vec_store(ks + i * F32_LANES, (vec)k.v[i]);
+}
+
+/* True if it has left these rows to the next group, which is like this one. That group's first fold
+ * must have `w` as its `late`. */
+INLINE bool write_later(writing w, row_group *g, factors k) {
+    bool may = g->streaming && !g->packed && g->row + 2 * g->rows <= g->tile->rows &&
+               (w.from_kept || g->columns * tb_dtype_size(g->dtype) > SHORT_ROW_BYTES);
+    g->late.y = may ? g->y : NULL;
+    g->late.x = g->x;
+    if (may)
+        store_factors(w, g->late.factors, k);
+    return may;
+}
+
+INLINE void write_rows(writing w, const row_group *g, factors k) {
+    float ks[MAX_FACTORS * F32_LANES];
+    store_factors(w, ks, k);
     int64_t bytes = g->columns * tb_dtype_size(g->dtype);
     if (g->packed)
         write_packed(w, g, k);
