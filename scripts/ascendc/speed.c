@@ -1,5 +1,6 @@
 /* Times f16 Add on 8 model cores and one thread: built in and staged, and in Ascend C with the same
- * tiles, unchecked and checked. They take turns, and each keeps its best time. */
+ * tiles: unchecked, checked, and checked with an estimate. They take turns, and each keeps its best
+ * time. */
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -13,6 +14,7 @@
 #include "tiling/target.h"
 
 enum { CORES = 8, ROUNDS = 7, MOST_ELEMENTS = 32 << 20 };
+enum { STAGED, UNCHECKED, CHECKED, ESTIMATED, WAYS };
 
 void add_halves(uint8_t *const *addresses, void *sizes);
 
@@ -52,13 +54,18 @@ static void compare(char *const data[3], int64_t elements, int64_t tile) {
     tb_launch launch = {
         add_halves,           sizes, globals, 3, CORES, .target = chip, .access = job->access,
         .whole_outputs = true};
-    double best[] = {INFINITY, INFINITY, INFINITY};
-    for (int turn = 0; turn < 3 * ROUNDS; turn++) {
-        launch.mode = turn % 3 == 2 ? TB_LAUNCH_CHECKED : TB_LAUNCH_UNCHECKED;
-        best[turn % 3] = fmin(best[turn % 3], seconds_for(turn % 3 ? NULL : job, &launch));
+    tb_target untimed = *chip;
+    untimed.timing = NULL;
+    double best[WAYS] = {INFINITY, INFINITY, INFINITY, INFINITY};
+    for (int turn = 0; turn < WAYS * ROUNDS; turn++) {
+        int way = turn % WAYS;
+        launch.mode = way >= CHECKED ? TB_LAUNCH_CHECKED : TB_LAUNCH_UNCHECKED;
+        launch.target = way == ESTIMATED ? chip : &untimed;
+        best[way] = fmin(best[way], seconds_for(way == STAGED ? job : NULL, &launch));
     }
-    printf("%9ld %6ld %10.1f %10.1f %10.1f %9.2f %9.1f\n", (long)elements, (long)(2 * tile),
-           1e6 * best[0], 1e6 * best[1], 1e6 * best[2], best[0] / best[1], best[2] / best[1]);
+    printf("%9ld %6ld %10.1f %10.1f %9.2f %9.1f %9.1f\n", (long)elements, (long)(2 * tile),
+           1e6 * best[STAGED], 1e6 * best[UNCHECKED], best[STAGED] / best[UNCHECKED],
+           best[CHECKED] / best[UNCHECKED], best[ESTIMATED] / best[UNCHECKED]);
     tb_job_destroy(job);
 }
 
@@ -70,7 +77,8 @@ int main(void) {
         for (int64_t at = 0; at < MOST_ELEMENTS; at++) /* halves from 1 to 2 */
             ((uint16_t *)data[i])[at] = 0x3c00 + (at + i) % 1021;
     }
-    puts(" elements tile B  staged us  unchecked    checked  of staged   slower");
+    puts("The last two columns are times as long as unchecked.");
+    puts(" elements tile B  staged us  unchecked of staged   checked estimated");
     static const int64_t points[][2] = {
         {16384, 128},         {1 << 20, 512},        {1 << 20, 2048},      {1 << 20, 8192},
         {MOST_ELEMENTS, 512}, {MOST_ELEMENTS, 2048}, {MOST_ELEMENTS, 8192}};

@@ -16,6 +16,7 @@ static int64_t even_tile(int64_t length, int64_t most, int64_t unit) {
 /* With this few rows the kernel reads B where it lies. So it does A, with this few columns. With
  * very few rows it runs at memory's rate, which needs long stretches of B. */
 enum { FEW_ROWS = 64, FEW_COLUMNS = 8, VERY_FEW_ROWS = 12 };
+enum { LEAST_K = 40 }; /* in words: with less, loading and storing the sums takes too long */
 
 /* Usually a block of B takes half of L2, and a strip of A a quarter of L1. Where the large operand
  * is not packed, the small one and the sums each take a quarter of L2, or up to half with very few
@@ -26,9 +27,13 @@ tb_mnk tb_host_block(const tb_request *request, tb_mnk box) {
     int64_t thin = box.m <= FEW_ROWS ? box.m : box.n <= FEW_COLUMNS ? box.n : 0;
     int64_t most_k = thin ? l2_words / (thin > VERY_FEW_ROWS ? 4 : 2) / tb_max(thin, 8)
                           : request->target->l1_bytes / 4 / TB_SUM_BYTES / shape->grain.m;
+    /* With few columns too, A is as large as B. It is read once if a block of B stays in L1. */
+    int64_t k_in_l1 = request->target->l1_bytes / TB_SUM_BYTES / tb_max(shape->size.n, 1);
+    if (box.m == thin && thin >= 2 * VERY_FEW_ROWS && k_in_l1 >= LEAST_K)
+        most_k = tb_min(most_k, k_in_l1);
     int64_t k = even_tile(box.k, most_k * shape->grain.k, shape->grain.k);
     int64_t most_n = !thin                  ? l2_words / 2 / (k / shape->grain.k)
-                     : thin > VERY_FEW_ROWS ? l2_words / 4 / FEW_ROWS
+                     : thin > VERY_FEW_ROWS ? l2_words / 8 / tb_max(thin, FEW_ROWS / 2)
                                             : l2_words / 2 / tb_max(thin, 8);
     int64_t n = even_tile(box.n, most_n, shape->grain.n);
     /* Sums of 4 bytes can usually gather in the output. Others need a buffer. */
