@@ -40,7 +40,9 @@ LIB_SOURCES   := $(filter-out $(ISA_SOURCES),$(call sources,tiling kernels,*.c))
 BENCH_SOURCES := $(call sources,bench,*.c) $(call sources,bench,*.cc)
 
 objects = $(patsubst %,$(BUILD)/obj/%.o,$(basename $1))
-LIB_OBJECTS   := $(call objects,$(LIB_SOURCES) $(foreach i,$(ISAS),$(ISA_SOURCES:%=$i/%)))
+# BUILT_avx512=FOLDER takes that instruction set's objects from another build.
+isa_objects = $(ISA_SOURCES:%.c=$(or $(BUILT_$1),$(BUILD))/obj/$1/%.o)
+LIB_OBJECTS   := $(call objects,$(LIB_SOURCES)) $(foreach i,$(ISAS),$(call isa_objects,$i))
 BENCH_OBJECTS := $(call objects,$(BENCH_SOURCES))
 
 .PHONY: all clean help

@@ -5,10 +5,12 @@ cd "$(dirname "$0")/.."
 source scripts/packages.sh
 
 install_packages "${BUILD_PACKAGES[@]}" "${TEST_PACKAGES[@]}"
-install_pytorch
 options=(-s -j"$(nproc)" --output-sync=target WERROR=1)
 # Full debug information would make the kernels take half as long again to compile.
-make "${options[@]}" CFLAGS='-O2 -g1' all
+make "${options[@]}" CFLAGS='-O2 -g1' all &
+trap 'wait' EXIT
+install_pytorch
+wait $!
 # All end-to-end tests share one cache, so that the sanitized ones do not compile each kernel again.
 TEST_CACHE=$(mktemp -d)
 export TEST_CACHE

@@ -22,8 +22,10 @@ test-e2e: $(E2E_TESTS:%=%.run) ## run the command as a user would
 %.bats.run: %.bats all
 	OMP_WAIT_POLICY=passive $(E2E_OPTIONS) BUILD=$(abspath $(BUILD)) bats --timing $<
 
-test-sanitize: ## run all those tests under ASan and UBSan
-	$(MAKE) BUILD=$(BUILD)/sanitize SANITIZE=address,undefined CFLAGS='-O1 -g1' test
+# Code that this CPU cannot run gains nothing from sanitizers.
+test-sanitize: all ## run all those tests under ASan and UBSan
+	$(MAKE) BUILD=$(BUILD)/sanitize SANITIZE=address,undefined CFLAGS='-O1 -g1' \
+	    $(shell grep -qw avx512bw /proc/cpuinfo || echo BUILT_avx512=$(BUILD)) test
 
 # Tests run side by side, so their idle threads must sleep and not spin.
 %.run: %
@@ -68,7 +70,9 @@ lint: $(C_FILES:%=$(BUILD)/tidy/%.ok) ## check the layers and the formatting, an
 
 # The states that the analyzer explores in a function. Its own 225000 take four times as long.
 TIDY_NODES ?= 20000
-TIDY = clang-tidy --quiet $< -- -Xclang -analyzer-config -Xclang max-nodes=$(TIDY_NODES)
+# These find nothing in C, but would still take time.
+ONLY_FOR_CXX := --checks=-misc-unused-using-decls,-bugprone-dangling-handle
+TIDY = clang-tidy --quiet $(if $(filter %.c,$<),$(ONLY_FOR_CXX)) $< -- -Xclang -analyzer-config -Xclang max-nodes=$(TIDY_NODES)
 
 $(BUILD)/tidy/%.c.ok: %.c $(HEADERS) .clang-tidy
 	$(TIDY) $(C_OPTIONS) $(call isa_flags,$(lastword $(ISAS)))

@@ -225,7 +225,6 @@ typedef struct tb_ac_core {
     tb_ac_pool memories[TB_MEMORY_COUNT];
     int64_t dirty[TB_MEMORY_COUNT];   /* how much of each it has used */
     uint32_t own_memories, own_pipes; /* as sets: a call on any other does nothing */
-    uint32_t ready_memories;          /* whose shadows have been set up in this launch */
     const tb_pipe *pipes;             /* those of its kind, and then the scalar unit */
     int open_pipes, buffer_count, queue_count, pool_count;
     bool has_two_pipes; /* and that fault is on record */
@@ -254,6 +253,7 @@ typedef struct tb_ac_core {
     tb_ac_progress *seen; /* of each core; may be NULL */
     int64_t cleanings;
     bool just_cleaned;
+    uint32_t ready_memories; /* whose shadows have been set up in this launch */
 
     /* The rest is for checked launches. See shadow.c and races.c. */
     const uint8_t *unknown; /* tb_ac_unknown_to_write() opens it */
