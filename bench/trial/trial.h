@@ -144,7 +144,8 @@ trial_verdict trial_check(trial *t, const tb_footprint *footprint, const tb_tili
 trial_verdict trial_tile(trial *t, const configuration *c);
 
 /* Of the plan that was just found sound. Only a chip has an estimate. A plug-in's comes from its
- * code, which may fail, so make it first or set `estimates`. */
+ * code, which may fail, so make it first or set `estimates`. An Ascend C project needs the latter.
+ */
 tb_counts trial_counts(const trial *t);
 trial_verdict trial_make_estimate(trial *t);
 tb_estimate trial_estimate(const trial *t);

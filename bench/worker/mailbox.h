@@ -47,7 +47,8 @@ struct worker {
     int64_t printed_bytes;
     int64_t kills_before; /* out_of_memory_kills() at its start */
     shared_memory spare;
-    unsigned memories; /* that it has made */
+    unsigned memories;        /* that it has made */
+    unsigned spoilt_memories; /* of those, were there when a process ended */
 
     bool is_inside;
     shared_memory attached;

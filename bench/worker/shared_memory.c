@@ -9,7 +9,7 @@
 
 #include "bench/worker/mailbox.h"
 
-enum { KEPT_BYTES = 4 << 20 };
+enum { KEPT_BYTES = 4 << 20 }; /* what operands of up to 2 MiB ask for, with room to align them */
 
 static void detach(shared_memory *m) {
     if (m->data)
@@ -38,7 +38,8 @@ bool shared_memory_create(shared_memory *m, size_t bytes) {
 
 void shared_memory_free(shared_memory *m, char *used, size_t bytes) {
     worker *w = main_worker();
-    if (m->data && m->is_small && !w->spare.data && !w->is_inside) {
+    bool is_clean = m->serial > w->spoilt_memories;
+    if (m->data && m->is_small && is_clean && !w->spare.data && !w->is_inside) {
         memset(used, 0, bytes);
         w->spare = *m;
         m->data = NULL;

@@ -133,6 +133,7 @@ static int bury(worker *w) {
     close(w->bell);
     close(w->output);
     w->process = 0;
+    w->spoilt_memories = w->memories;
     w->is_used = false;
     return status;
 }

@@ -30,7 +30,8 @@ typedef struct {
     unsigned serial; /* tells the uses of one segment apart */
 } shared_memory;
 
-/* It starts as zeros. False with errno set. */
+/* It starts as zeros, unless a kernel has strayed from its operands unnoticed. False with errno
+ * set. */
 bool shared_memory_create(shared_memory *m, size_t bytes);
 /* Takes the part that has been written. */
 void shared_memory_free(shared_memory *m, char *used, size_t bytes);

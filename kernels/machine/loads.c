@@ -92,8 +92,15 @@ void tb_ac_copy_to_nz(tb_ac_site site, tb_ac_local to, tb_ac_global from, const 
 /* The data, which bits of it are unknown, and the origins of those. */
 enum { DATA, UNKNOWN, MARKS, PLANES };
 
-static char *plane(const tb_ac_core *c, int which) {
-    return which == DATA ? c->local : which == UNKNOWN ? (char *)c->unknown : (char *)c->marks;
+static const char *plane(const tb_ac_core *c, int which, int64_t at) {
+    return which == DATA ? c->local + at
+                         : (const char *)(which == MARKS ? c->marks : c->unknown) + at;
+}
+
+static char *plane_to_write(tb_ac_core *c, int which, int64_t at, int64_t bytes) {
+    return which == DATA
+               ? c->local + at
+               : (char *)(which == MARKS ? c->marks + at : tb_ac_unknown_to_write(c, at, bytes));
 }
 
 static void transpose_nibbles(char *to, int64_t fractal_step, const char *from, bool are_marks) {
@@ -109,10 +116,11 @@ static void transpose_nibbles(char *to, int64_t fractal_step, const char *from, 
 }
 
 /* The two fractals of a square lie side by side for 32 bits, and one above the other for 8. */
-static void transpose_square(const tb_ac_core *c, int which, int64_t to, int64_t from,
+static void transpose_square(tb_ac_core *c, int which, int64_t to, int64_t from,
                              const tb_ac_fractals *p) {
-    char *out = plane(c, which) + to, *in = plane(c, which) + from;
     int64_t step = p->fractal_step * FRACTAL;
+    char *out = plane_to_write(c, which, to, (p->square - 1) * step + FRACTAL);
+    char *in = (char *)plane(c, which, from);
     int size = tb_ac_size(p->type), half = SIDE / 2;
     if (p->type == TB_AC_I4) {
         transpose_nibbles(out, step, in, which == MARKS);
@@ -134,8 +142,6 @@ static void load_square(tb_ac_core *c, int64_t to, const tb_ac_view *from, int64
     int64_t bytes = p->square * FRACTAL, at = from->at + offset;
     bool is_whole = !c->shadowed || at + bytes <= from->end;
     bool is_mixed = c->shadowed && is_whole && tb_ac_trusted(c, from, offset, bytes) < bytes;
-    for (int64_t i = 0; is_mixed && i < p->square; i++)
-        tb_ac_unknown_to_write(c, to + i * p->fractal_step * FRACTAL, FRACTAL);
     for (int which = DATA; c->has_data && which < (is_mixed ? PLANES : UNKNOWN); which++)
         transpose_square(c, which, to, at, p);
     uint8_t origin = is_whole ? 0 : tb_ac_doubt(c, from, offset + bytes - 1, 1);
@@ -263,7 +269,7 @@ static void transpose_window(tb_ac_core *c, int64_t at, int64_t rows, int64_t co
     int64_t c0 = BLOCK / size, unit = tb_min(c0, SIDE), bytes = rows * columns * size;
     char *copy = tb_ac_cube_scratch(c, bytes);
     for (int which = DATA; c->has_data && which < (c->shadowed ? PLANES : UNKNOWN); which++) {
-        char *window = plane(c, which) + at;
+        char *window = plane_to_write(c, which, at, bytes);
         memcpy(copy, window, bytes);
         for (int64_t r = 0; r < rows; r += unit)
             for (int64_t j = 0; j < columns; j += unit) {

@@ -2,7 +2,7 @@
  *
  * `unknown` has a bit for each of their bits, and `marks` an origin for each byte. An unknown byte
  * without an origin has been neither written nor read. `suspects` has a bit for each block, which
- * is clear only if all of the block is known. So calls on good data never touch the other two. */
+ * is clear only if all of the block is known. So most calls on good data need only that. */
 #include "kernels/machine/core.h"
 
 enum { EFFORT_OF_DOUBT = 25 };

@@ -56,7 +56,7 @@ typedef struct {
 /* Calls are numbered on from the timeline's last core, all of whose calls have finished. */
 void tb_timeline_begin(tb_timeline *t, const tb_target *target, int core, tb_span_sink *sink);
 
-/* The next four run several times for each tile, so they are inline. These two record them. */
+/* These record what the inline functions below do. */
 int32_t tb_log_raise(const tb_timeline *t, tb_pipe pipe);
 void tb_log_wait(const tb_timeline *t, tb_pipe pipe, const tb_signal *signal);
 
@@ -98,6 +98,7 @@ static inline int32_t tb_issue(tb_timeline *t, tb_pipe pipe) {
     return ++t->issued[pipe];
 }
 
+/* tb_raise(), for a signal that has no place of its own. */
 tb_signal tb_signal_after(const tb_timeline *t, tb_pipe pipe);
 /* Holds the scalar unit, and so every later call, until the pipe has finished. */
 void tb_await(tb_timeline *t, tb_pipe pipe);

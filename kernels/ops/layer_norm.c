@@ -78,7 +78,7 @@ static void normalise(row_group *g, moments m, f32v rstd) {
     store_values(g, MEAN, TB_F32, m.pivot + m.rest);
     store_values(g, RSTD, TB_F32, rstd);
     const factors k = {{m.pivot, rstd, -m.rest * rstd}};
-    if (g->states || !write_later(NORMALISING, g, k))
+    if (!write_later(NORMALISING, g, k))
         write_rows(NORMALISING, g, k);
 }
 
@@ -122,7 +122,7 @@ static void finish_group(row_group *g) {
 static void compute_group(row_group *g) {
     if (g->columns <= GROUP_ELEMENTS) {
         moments m = measure(g);
-        g->late.y = NULL;
+        g->late.y = NULL; /* they are written */
         if (!vec_mask_bits((vec)beyond_f32(g, m.variance, eps_of(g)))) {
             normalise(g, m, 1 / vec_sqrt(m.variance + eps_of(g)));
             return;

@@ -43,7 +43,7 @@ static f32v sum_squares(const row_group *g) {
 
 static void scale(row_group *g, f32v rstd) {
     store_values(g, RSTD, TB_F32, rstd);
-    if (g->states || !write_later(SCALING, g, (factors){{rstd}}))
+    if (!write_later(SCALING, g, (factors){{rstd}}))
         write_rows(SCALING, g, (factors){{rstd}});
 }
 
@@ -77,7 +77,7 @@ static void finish_group(row_group *g) {
 
 static void compute_group(row_group *g) {
     f32v mean_square = sum_squares(g) / (float)g->columns;
-    g->late.y = NULL;
+    g->late.y = NULL; /* they are written */
     if (!vec_mask_bits((vec)beyond_f32(g, mean_square, eps_of(g)))) {
         scale(g, 1 / vec_sqrt(mean_square + eps_of(g)));
         return;

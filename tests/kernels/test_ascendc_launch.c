@@ -85,7 +85,7 @@ static void every_mode_adds_and_stays_inside(void **state) {
         for (int i = 0; i < 3; i++) {
             globals[i].data = data[i] = malloc(2 * COUNT);
             for (int e = 0; e < COUNT; e++)
-                data[i][e] = (int16_t)(e * (i + 1) - 7);
+                data[i][e] = i < 2 ? (int16_t)(e * (i + 1) - 7) : -1;
         }
         assert_true(tb_launch_run(&launch, &result));
         assert_false(result.found.could_not_run);

@@ -292,6 +292,8 @@ static void streamed_groups_give_the_same_bits(void **state) {
             row_call c;
             make_call(&g, &c, tb_op_find(names[n % 3]),
                       (tb_tensor){.dtype = dtype, 2, .shape = {shape[0], shape[1]}}, 1, false);
+            if (dtype == TB_F32 && n / 9 == 3) /* its square is beyond f32, in the second group */
+                *(float *)element_of(c.inputs, 4 * shape[1]) = 1e25F;
             tb_target roomy = small_host;
             roomy.ub_bytes = 1 << 20;
             tb_config config = config_of(isa, TB_PATH_DIRECT, TB_STORE_STREAMING);
@@ -300,6 +302,10 @@ static void streamed_groups_give_the_same_bits(void **state) {
             expect_rows(&c.call, isa->name);
             uint64_t hash = hash_outputs(&c.call);
             config.store = TB_STORE_CACHED;
+            assert_true(run_rows(&c.call, &config));
+            assert_true(hash_outputs(&c.call) == hash);
+            config.store = TB_STORE_STREAMING;
+            c.call.out.data = c.inputs[0].data;
             assert_true(run_rows(&c.call, &config));
             assert_true(hash_outputs(&c.call) == hash);
         }

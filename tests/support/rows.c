@@ -47,7 +47,8 @@ bool run_rows(const tb_call *call, const tb_config *config) {
         return false;
     for (int o = 0; o < tb_output_count(call); o++) {
         const tb_tensor *out = tb_output(call, o);
-        for (int64_t i = 0, count = tb_elements(out); i < count; i++)
+        int64_t count = out->data == call->inputs[0].data ? 0 : tb_elements(out);
+        for (int64_t i = 0; i < count; i++)
             memset(element_of(out, i), 0x5a, tb_dtype_size(out->dtype));
     }
     const tb_tiling *tiling = &config->tiling;

@@ -56,7 +56,7 @@ INLINE late_row late_row_of(folding f, const row_group *g, int r, const float *k
     if (!f.late.step || !g->late.y)
         return (late_row){0};
     return (late_row){{g->late.x + r * g->x_pitch, g->weights[0], g->weights[1], kept,
-                       g->late.y + r * g->y_pitch, .streaming = true},
+                       g->late.y + r * g->y_pitch},
                       factors_of_row(f.late, g->late.factors, r)};
 }
 
@@ -166,6 +166,8 @@ INLINE void fold_in_turns(tb_dtype dtype, folding f, const row_group *g, int fir
                 f.join(dtype, opens ? f.start : a[first + r], join_four(dtype, f, sums[r]).a);
     }
 }
+
+_Static_assert(2 * UNROLL_BYTES <= SHORT_ROW_BYTES, "fold_few() writes only kept rows late");
 
 /* For rows of `count` whole vectors, on which a loop would spend as long as on the work. */
 INLINE void fold_few(int count, tb_dtype dtype, folding f, const row_group *g, const float *ks,

@@ -141,7 +141,7 @@ INLINE void store_factors(writing w, float *ks, factors k) {
 /* True if it has left these rows to the next group, which is like this one. That group's first fold
  * must have `w` as its `late`. */
 INLINE bool write_later(writing w, row_group *g, factors k) {
-    bool may = g->streaming && !g->packed && g->row + 2 * g->rows <= g->tile->rows &&
+    bool may = g->streaming && !g->states && !g->packed && g->row + 2 * g->rows <= g->tile->rows &&
                (w.from_kept || g->columns * tb_dtype_size(g->dtype) > SHORT_ROW_BYTES);
     g->late.y = may ? g->y : NULL;
     g->late.x = g->x;
