@@ -24,14 +24,11 @@ timed 'the same against its spec' check
 timed 'tune of 14 settings in both dtypes, with its builds' tune --shape 8x2048 --estimate \
     --set BUFFER_NUM=1,2 --set TILE_NUM=1..64
 
-# The second time, the kernel is in the cache.
-for attempt in first second; do
-    start=$EPOCHREALTIME
-    "$tilebench" check --ascendc AddCustom --expect 'x + y' --dtype f16 \
-        --shape "$(seq -s, 100 331 100000)" >log
-    awk -v seconds="$(awk "BEGIN { print $EPOCHREALTIME - $start }")" -v attempt=$attempt \
-        '/checked runs/ { printf "%s check of 302 shapes: %d checked runs a second\n", attempt, $7 / seconds }' log
-done
+# The kernel is in the cache by now.
+start=$EPOCHREALTIME
+"$tilebench" check --ascendc AddCustom --expect 'x + y' --dtype f16 --shape "$(seq -s, 100 331 100000)" |
+    awk -v start="$start" '/checked runs/ { runs = $7 }
+        END { "date +%s.%N" | getline end; printf "check of 302 shapes: %d checked runs a second\n", runs / (end - start) }'
 
 # Both on the chip's 48 cores and its UB, with a thread for each of this host's.
 "$tilebench" sweep --ascendc AddCustom --op add_custom,add --dtype f32 --shape 1M,16M \

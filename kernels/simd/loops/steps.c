@@ -19,10 +19,9 @@ DEFINE_STEP(reciprocal_step, vec_apply(dtype, vec_reciprocal, a))
 /* Local tensors are in the cache and start on whole blocks, so the plainest loop serves. */
 INLINE void map_local(tb_dtype dtype, vec_step *step, operands x) {
     kernel f = same_dtype(step, dtype);
-    int64_t per_vec = VEC_BYTES / f.out_size, whole = x.count & -per_vec;
-    for (int64_t at = 0; at < whole; at += per_vec)
-        vec_store(x.out + at * f.out_size, step_at(f, x, NULL, at));
-    advance(&x, f, whole);
+    x.access = 0; /* which the compiler must know */
+    map_vectors(f, x, NULL);
+    advance(&x, f, x.count & -(VEC_BYTES / f.out_size));
     if (x.count)
         map_few(f, x, (constants){0}, x.count);
 }
