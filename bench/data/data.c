@@ -83,19 +83,25 @@ bool dtype_holds(tb_dtype dtype, double number) {
 static void plant_edges(const tb_call *call, int input, const input_choice *choice, bool is_first) {
     const tb_tensor *t = &call->inputs[input];
     int64_t count = tb_elements(t), step = tb_max(count / MOST_EDGES, LEAST_STEP) | 1;
+    edge_value *edges = allocate(count / step + 1, sizeof *edges), *end = edges;
+    int size = tb_dtype_size(t->dtype);
     for (int64_t n = 0, index = LEAST_STEP; index < count; n++, index += step) {
-        uint64_t bits = random_at(input, n), turn = is_first ? (uint64_t)n : bits >> 1, before;
+        uint64_t bits = random_at(input, n), turn = is_first ? (uint64_t)n : bits >> 1;
         double edge = tb_dtype_kind(t->dtype) == TB_KIND_INTEGER
                           ? WHOLE_EDGES[turn % COUNT_OF(WHOLE_EDGES)]
                           : REAL_EDGES[turn % COUNT_OF(REAL_EDGES)];
         bool is_within = !choice->range || (edge >= choice->range->a && edge <= choice->range->b);
         if (!(is_first || bits & 1) || !dtype_holds(t->dtype, edge) || !is_within)
             continue;
-        memcpy(&before, element_at(t, index), tb_dtype_size(t->dtype));
+        *end = (edge_value){index, .stays = true};
+        memcpy(&end++->before, element_at(t, index), size);
         tb_encode(tb_real(edge), TB_F64, t->dtype, element_at(t, index));
-        if (!choice->can_judge(call, index))
-            memcpy(element_at(t, index), &before, tb_dtype_size(t->dtype));
     }
+    choice->judge_edges(call, edges, (int)(end - edges));
+    for (const edge_value *e = edges; e < end; e++)
+        if (!e->stays)
+            memcpy(element_at(t, e->index), &e->before, size);
+    free(edges);
 }
 
 static input_choice choose(const tb_call *call, const input_data *given, data_kind kind,
@@ -126,7 +132,7 @@ static bool fill_inputs(const tb_call *call, const input_data *given, data_kind 
         return false;
     for (int i = 0, planted = 0; i < call->input_count; i++) {
         input_choice choice = choose(call, given, kind, i);
-        if (choice.can_judge)
+        if (choice.judge_edges)
             plant_edges(call, i, &choice, !planted++);
     }
     return !domain || domain->complete(call, kind, seed, error);

@@ -43,12 +43,19 @@ const char *data_kind_name(data_kind kind);
 
 /* What one input is to hold. */
 typedef struct {
+    int64_t index;
+    uint64_t before; /* the element that it replaced */
+    bool stays;
+} edge_value;
+
+typedef struct {
     const input_data *given; /* or NULL, for made-up data of this kind */
     data_kind kind;
     const input_data *range; /* that made-up data must keep within; or NULL */
     /* If set, edge values such as zeros, ties and FAR_EDGE replace some made-up elements. Each
-     * stays only where this then says that a sound kernel must be right. */
-    bool (*can_judge)(const tb_call *call, int64_t index);
+     * stays only where this then says that a sound kernel must be right; it clears the others'
+     * `stays`. */
+    void (*judge_edges)(const tb_call *call, edge_value *edges, int count);
 } input_choice;
 
 enum { FAR_EDGE = 100 };

@@ -24,44 +24,63 @@ static void copy_element(void *to, const void *from, tb_dtype dtype) {
     }
 }
 
-/* A 16-bit float is a sign, an exponent and `fraction` bits. */
-typedef struct {
-    int fraction, bias;
-} half_format;
-
-static half_format format_of(tb_dtype dtype) {
-    return dtype == TB_F16 ? (half_format){10, 15} : (half_format){7, 127};
-}
-
 static double power_of_two(int exponent) {
     return (any_element){.u64 = (uint64_t)(exponent + 1023) << 52}.f64[0];
 }
 
-static inline double decode_half(uint16_t bits, half_format f) {
-    int exponent = (bits & 0x7fff) >> f.fraction, one = 1 << f.fraction, steps = bits & (one - 1);
-    double size = exponent == 2 * f.bias + 1 ? (steps ? NAN : INFINITY)
-                  : exponent ? (one + steps) * power_of_two(exponent - f.bias - f.fraction)
-                             : steps * power_of_two(1 - f.bias - f.fraction);
-    return copysign(size, 1 - 2 * (bits >> 15));
+/* The 16-bit floats go by way of f32's bits. They have no branches, so that loops over them become
+ * vector code. */
+
+typedef union {
+    float value;
+    int32_t bits;
+} single;
+
+enum { F32_INFINITY = 0x7f800000, F16_INFINITY = 0x7c00, F16_LEAST_NORMAL = 0x400 };
+enum { F16_SHIFT = 23 - 10, F16_REBIAS = (127 - 15) << 23 };
+
+static inline int32_t choose(bool first, int32_t a, int32_t b) {
+    return (a & -first) | (b & ~-first);
 }
 
-static inline uint16_t encode_half(float value, half_format f) {
-    int sign = signbit(value) ? 0x8000 : 0, infinity = (2 * f.bias + 1) << f.fraction;
-    if (!isfinite(value))
-        return sign | infinity | (isnan(value) ? 1 << (f.fraction - 1) : 0);
-    any_element size = {.f64 = {fabsf(value)}};
-    int exponent = tb_max((int)(size.u64 >> 52) - 1023, 1 - f.bias);
-    /* Adding 2^52 rounds to a whole number of steps, ties to even. A carry raises the exponent. */
-    int steps = (int)(size.f64[0] * power_of_two(f.fraction - exponent) + 0x1p52 - 0x1p52);
-    return sign | tb_min(((exponent + f.bias - 1) << f.fraction) + steps, infinity);
+static inline float decode_bf16(uint16_t bits) {
+    return (single){.bits = (int32_t)((uint32_t)bits << 16)}.value;
+}
+
+static inline float decode_f16(uint16_t bits) {
+    int32_t size = bits & 0x7fff, normal = (size << F16_SHIFT) + F16_REBIAS;
+    int32_t subnormal = (single){(float)size * 0x1p-24F}.bits;
+    int32_t word = choose(size < F16_LEAST_NORMAL, subnormal, normal);
+    word |= choose(size >= F16_INFINITY, F32_INFINITY, 0);
+    return copysignf((single){.bits = word}.value, decode_bf16(bits));
+}
+
+/* To nearest, ties to even. A carry raises the exponent. */
+static inline int32_t rounded(int32_t size, int shift) {
+    return (int32_t)(((uint32_t)size + (1U << (shift - 1)) - 1 + (size >> shift & 1)) >> shift);
+}
+
+static inline uint16_t encode_bf16(float value) {
+    int32_t bits = (single){value}.bits, size = bits & INT32_MAX;
+    return (bits >> 16 & 0x8000) | choose(size > F32_INFINITY, 0x7fc0, rounded(size, 16));
+}
+
+static inline uint16_t encode_f16(float value) {
+    int32_t bits = (single){value}.bits, size = bits & INT32_MAX;
+    /* Adding 0.5 leaves f16's least step as f32's last bit. */
+    int32_t subnormal = (single){fabsf(value) + 0.5F}.bits - (single){0.5F}.bits;
+    int32_t normal = rounded(size, F16_SHIFT) - (F16_REBIAS >> F16_SHIFT);
+    int32_t half = choose(normal < F16_LEAST_NORMAL, subnormal, normal);
+    half = choose(half > F16_INFINITY, F16_INFINITY, half);
+    return (bits >> 16 & 0x8000) | choose(size > F32_INFINITY, 0x7e00, half);
 }
 
 tb_value tb_decode(tb_dtype dtype, const void *element) {
     any_element e = {0};
     copy_element(&e, element, dtype);
     switch (dtype) {
-    case TB_F16:
-    case TB_BF16: return tb_real(decode_half(e.u16, format_of(dtype)));
+    case TB_F16: return tb_real(decode_f16(e.u16));
+    case TB_BF16: return tb_real(decode_bf16(e.u16));
     case TB_F32: return tb_real(e.f32[0]);
     case TB_F64: return tb_real(e.f64[0]);
     case TB_C64: return (tb_value){.re = e.f32[0], .im = e.f32[1]};
@@ -93,12 +112,12 @@ void tb_encode(tb_value value, tb_dtype from, tb_dtype to, void *element) {
     double im = tb_dtype_kind(from) == TB_KIND_COMPLEX ? value.im : 0;
     /* A 64-bit integer must round to f32 at once, and not by way of f64. */
     double re = !whole ? value.re : from == TB_U64 ? (double)(uint64_t)value.i : (double)value.i;
-    float single = !whole ? (float)re : from == TB_U64 ? (float)(uint64_t)value.i : (float)value.i;
+    float narrow = !whole ? (float)re : from == TB_U64 ? (float)(uint64_t)value.i : (float)value.i;
     any_element e;
     if (to == TB_F16 || to == TB_BF16)
-        e = (any_element){.u16 = encode_half(single, format_of(to))};
+        e = (any_element){.u16 = to == TB_F16 ? encode_f16(narrow) : encode_bf16(narrow)};
     else if (to == TB_F32 || to == TB_C64)
-        e = (any_element){.f32 = {single, (float)im}};
+        e = (any_element){.f32 = {narrow, (float)im}};
     else if (to == TB_F64 || to == TB_C128)
         e = (any_element){.f64 = {re, im}};
     else if (to == TB_BOOL)
@@ -108,16 +127,18 @@ void tb_encode(tb_value value, tb_dtype from, tb_dtype to, void *element) {
     copy_element(element, &e, to);
 }
 
+#define FOR_ALL(count) _Pragma("omp simd") for (int64_t i = 0; i < (count); i++)
+
 void tb_decode_reals(tb_dtype dtype, const void *elements, int64_t count, double *values) {
     int size = tb_dtype_size(dtype);
     if (dtype == TB_F16)
-        for (int64_t i = 0; i < count; i++)
-            values[i] = decode_half(((const uint16_t *)elements)[i], format_of(TB_F16));
+        FOR_ALL (count)
+            values[i] = decode_f16(((const uint16_t *)elements)[i]);
     else if (dtype == TB_BF16)
-        for (int64_t i = 0; i < count; i++)
-            values[i] = decode_half(((const uint16_t *)elements)[i], format_of(TB_BF16));
+        FOR_ALL (count)
+            values[i] = decode_bf16(((const uint16_t *)elements)[i]);
     else if (dtype == TB_F32)
-        for (int64_t i = 0; i < count; i++)
+        FOR_ALL (count)
             values[i] = ((const float *)elements)[i];
     else
         for (int64_t i = 0; i < count; i++)
@@ -126,11 +147,14 @@ void tb_decode_reals(tb_dtype dtype, const void *elements, int64_t count, double
 
 void tb_encode_reals(const double *values, int64_t count, tb_dtype to, void *elements) {
     int size = tb_dtype_size(to);
-    if (to == TB_F16 || to == TB_BF16)
-        for (int64_t i = 0; i < count; i++)
-            ((uint16_t *)elements)[i] = encode_half((float)values[i], format_of(to));
+    if (to == TB_F16)
+        FOR_ALL (count)
+            ((uint16_t *)elements)[i] = encode_f16((float)values[i]);
+    else if (to == TB_BF16)
+        FOR_ALL (count)
+            ((uint16_t *)elements)[i] = encode_bf16((float)values[i]);
     else if (to == TB_F32)
-        for (int64_t i = 0; i < count; i++)
+        FOR_ALL (count)
             ((float *)elements)[i] = (float)values[i];
     else
         for (int64_t i = 0; i < count; i++)

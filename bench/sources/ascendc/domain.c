@@ -28,28 +28,34 @@ const char *data_for(const tb_op *op, int index) {
 
 /* A sound kernel must be right here: the result fits its output, and does not hang on the last bit
  * of a large number, as a sine does. */
-static bool is_well_conditioned(const tb_call *call, int output, int64_t index) {
-    tb_dtype dtype = tb_output(call, output)->dtype;
-    element_reader r = reader_for(call, output);
-    read_element(&r, index);
-    double scale, other_scale, value = reference_value(&r, &scale);
+static bool is_well_conditioned(element_reader *r, int64_t index) {
+    tb_dtype dtype = tb_output(r->call, r->output)->dtype;
+    read_element(r, index);
+    double scale, other_scale, value = reference_value(r, &scale);
     if (!dtype_holds(dtype, value) || !(dtype_holds(dtype, scale) || dtype_holds(dtype, -scale)))
         return false;
-    for (int i = 0; i < TB_HOST_TENSORS; i++)
-        if (fabs(r.numbers[i]) == FAR_EDGE && tb_dtype_kind(r.used[i]->dtype) != TB_KIND_INTEGER)
-            r.numbers[i] *= 1 + ascendc_tolerance(r.used[i]->dtype).relative / 4;
+    bool is_far = false;
+    for (int i = 0, count = prototype_of(r->call->op)->input_count; i < count; i++)
+        if (fabs(r->numbers[i]) == FAR_EDGE &&
+            tb_dtype_kind(r->used[i]->dtype) != TB_KIND_INTEGER) {
+            r->numbers[i] *= 1 + ascendc_tolerance(r->used[i]->dtype).relative / 4;
+            is_far = true;
+        }
     tb_tolerance allowed = ascendc_tolerance(dtype);
-    return fabs(reference_value(&r, &other_scale) - value) <=
-           allowed.absolute + allowed.relative * scale;
+    return !is_far || fabs(reference_value(r, &other_scale) - value) <=
+                          allowed.absolute + allowed.relative * scale;
 }
 
 /* What a spec leaves undefined is not judged, so it takes any edge. */
-static bool can_judge(const tb_call *call, int64_t index) {
+static void judge_edges(const tb_call *call, edge_value *edges, int count) {
     const ascendc_call *c = call->front_state;
-    for (int i = 0; i < tb_output_count(call); i++)
-        if ((c->op->expected[i] || c->from_model[i]) && !is_well_conditioned(call, i, index))
-            return false;
-    return true;
+    for (int i = 0; i < tb_output_count(call); i++) {
+        if (!c->op->expected[i] && !c->from_model[i])
+            continue;
+        element_reader r = reader_for(call, i);
+        for (edge_value *e = edges; e < edges + count; e++)
+            e->stays = e->stays && is_well_conditioned(&r, e->index);
+    }
 }
 
 /* One that broadcasts, or that another kind of reference reads, has a say in other elements too. */
@@ -116,13 +122,13 @@ static void narrow(const tb_call *call, int input, input_choice *choice) {
     while (c->inputs[index] != input)
         index++;
     choice->given = c->data[index] ? c->data[index] : choice->given;
-    choice->can_judge = !choice->given && takes_edges(call, index) ? can_judge : NULL;
+    choice->judge_edges = !choice->given && takes_edges(call, index) ? judge_edges : NULL;
     if (choice->kind == DATA_PLAIN) /* its path may follow its data: time what was checked */
         choice->kind = DATA_FINITE;
     bool is_ordinary = choice->kind == DATA_FINITE || choice->kind == DATA_AWKWARD ||
                        choice->kind == DATA_EDGES || choice->kind == DATA_NON_FINITE;
     if (!is_ordinary || (c->op->spec.has_reference && choice->kind != DATA_EDGES))
-        choice->can_judge = NULL;
+        choice->judge_edges = NULL;
     if (is_given(&c->op->spec.ranges[index]))
         choice->range = &c->op->spec.ranges[index];
     if (choice->kind == DATA_NON_FINITE &&

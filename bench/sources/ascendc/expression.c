@@ -327,8 +327,13 @@ static void evaluate(const evaluation *x, int index, results to) {
     if (n->kind == NAME || n->kind == NUMBER) {
         const double *run = n->kind == NAME && x->runs ? x->runs[n->name] : NULL;
         double one = n->kind == NAME ? x->values[n->name] : n->number;
+        for (int i = 0; !run && i < count; i++)
+            to.values[i] = one;
+        if (run)
+            memcpy(to.values, run + x->first, count * sizeof *run);
+#pragma omp simd
         for (int i = 0; i < count; i++)
-            to.scales[i] = fabs(to.values[i] = run ? run[x->first + i] : one);
+            to.scales[i] = fabs(to.values[i]);
         return;
     }
     evaluate(x, n->operands[0], to);
