@@ -8,7 +8,7 @@ x_label = 'speed over the winner''s'
 y_label = 'speed over the winner''s'
 unit = '×'
 x_min = 0.00000000; x_max = 5.00000000
-value_min = 0.54949; value_max = 1.0000
+value_min = 0.65203; value_max = 1.0000
 keys = 6; array key_at[7]; array key_text[7]
 key_at[1] = 6.00000000; key_text[1] = 'auto'
 key_at[2] = 3.00000000; key_text[2] = 'coarse'
@@ -23,11 +23,11 @@ rows = 0; array row_at[1]; array row_text[1]
 row_letters = 0
 notes = 6; array note_at[7]; array note_text[7]
 note_at[1] = 0.00000000; note_text[1] = '1.00×'
-note_at[2] = 1.00000000; note_text[2] = '0.94×'
-note_at[3] = 2.00000000; note_text[3] = '0.93×'
-note_at[4] = 3.00000000; note_text[4] = '0.84×'
-note_at[5] = 4.00000000; note_text[5] = '0.57×'
-note_at[6] = 5.00000000; note_text[6] = '0.56×'
+note_at[2] = 1.00000000; note_text[2] = '0.93×'
+note_at[3] = 2.00000000; note_text[3] = '0.89×'
+note_at[4] = 3.00000000; note_text[4] = '0.81×'
+note_at[5] = 4.00000000; note_text[5] = '0.71×'
+note_at[6] = 5.00000000; note_text[6] = '0.66×'
 note_letters = 5
 guides = 0; array guide_at[1]; array guide_text[1]
 guide_letters = 0

@@ -8,7 +8,7 @@ x_label = 'tile, bytes'
 y_label = 'speed over the winner''s'
 unit = '×'
 x_min = 1024.00000; x_max = 87360.0000
-value_min = 0.25378; value_max = 1.0000
+value_min = 0.44782; value_max = 1.0000
 keys = 6; array key_at[7]; array key_text[7]
 key_at[1] = 6.00000000; key_text[1] = 'auto'
 key_at[2] = 3.00000000; key_text[2] = 'coarse'

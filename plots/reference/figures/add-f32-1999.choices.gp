@@ -8,10 +8,10 @@ x_label = 'speed over the winner''s'
 y_label = 'speed over the winner''s'
 unit = '×'
 x_min = 0.00000000; x_max = 1.00000000
-value_min = 0.97582; value_max = 1.0229
+value_min = 0.97655; value_max = 1.0207
 keys = 2; array key_at[3]; array key_text[3]
-key_at[1] = -2.00000000; key_text[1] = '1 core'
-key_at[2] = -2.00000000; key_text[2] = '2 cores'
+key_at[1] = -2.00000000; key_text[1] = '2 cores'
+key_at[2] = -2.00000000; key_text[2] = '1 core'
 key_letters = 7
 ticks = 0; array tick_at[1]; array tick_text[1]
 tick_letters = 0

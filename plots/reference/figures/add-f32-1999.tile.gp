@@ -8,22 +8,36 @@ x_label = 'tile, bytes'
 y_label = 'speed over the winner''s'
 unit = '×'
 x_min = 1024.00000; x_max = 65536.0000
-value_min = 0.75601; value_max = 1.0000
-keys = 2; array key_at[3]; array key_text[3]
-key_at[1] = 6.00000000; key_text[1] = 'auto, balanced, ceil, coarse, cyclic'
+value_min = 0.27571; value_max = 1.0000
+keys = 5; array key_at[6]; array key_text[6]
+key_at[1] = 6.00000000; key_text[1] = 'auto'
 key_at[2] = 5.00000000; key_text[2] = 'dynamic'
-key_letters = 36
-ticks = 10; array tick_at[11]; array tick_text[11]
+key_at[3] = 2.00000000; key_text[3] = 'balanced, ceil'
+key_at[4] = 3.00000000; key_text[4] = 'coarse'
+key_at[5] = 4.00000000; key_text[5] = 'cyclic'
+key_letters = 14
+ticks = 21; array tick_at[22]; array tick_text[22]
 tick_at[1] = 1024.00000; tick_text[1] = '1K'
 tick_at[2] = 1024.00000; tick_text[2] = '1K'
-tick_at[3] = 2048.00000; tick_text[3] = '2K'
-tick_at[4] = 4096.00000; tick_text[4] = '4K'
-tick_at[5] = 4096.00000; tick_text[5] = '4K'
-tick_at[6] = 8192.00000; tick_text[6] = '8K'
-tick_at[7] = 16384.0000; tick_text[7] = '16K'
-tick_at[8] = 16384.0000; tick_text[8] = '16K'
-tick_at[9] = 65536.0000; tick_text[9] = '64K'
-tick_at[10] = 65536.0000; tick_text[10] = '64K'
+tick_at[3] = 1024.00000; tick_text[3] = '1K'
+tick_at[4] = 1024.00000; tick_text[4] = '1K'
+tick_at[5] = 1024.00000; tick_text[5] = '1K'
+tick_at[6] = 2048.00000; tick_text[6] = '2K'
+tick_at[7] = 4096.00000; tick_text[7] = '4K'
+tick_at[8] = 4096.00000; tick_text[8] = '4K'
+tick_at[9] = 4096.00000; tick_text[9] = '4K'
+tick_at[10] = 4096.00000; tick_text[10] = '4K'
+tick_at[11] = 4096.00000; tick_text[11] = '4K'
+tick_at[12] = 16384.0000; tick_text[12] = '16K'
+tick_at[13] = 16384.0000; tick_text[13] = '16K'
+tick_at[14] = 16384.0000; tick_text[14] = '16K'
+tick_at[15] = 16384.0000; tick_text[15] = '16K'
+tick_at[16] = 16384.0000; tick_text[16] = '16K'
+tick_at[17] = 65536.0000; tick_text[17] = '64K'
+tick_at[18] = 65536.0000; tick_text[18] = '64K'
+tick_at[19] = 65536.0000; tick_text[19] = '64K'
+tick_at[20] = 65536.0000; tick_text[20] = '64K'
+tick_at[21] = 65536.0000; tick_text[21] = '64K'
 tick_letters = 3
 rows = 0; array row_at[1]; array row_text[1]
 row_letters = 0

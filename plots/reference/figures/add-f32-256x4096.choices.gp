@@ -8,7 +8,7 @@ x_label = 'speed over the winner''s'
 y_label = 'speed over the winner''s'
 unit = '×'
 x_min = 0.00000000; x_max = 1.00000000
-value_min = 0.53271; value_max = 1.0000
+value_min = 0.47701; value_max = 1.0000
 keys = 2; array key_at[3]; array key_text[3]
 key_at[1] = -2.00000000; key_text[1] = '2 cores'
 key_at[2] = -2.00000000; key_text[2] = '1 core'
@@ -19,7 +19,7 @@ rows = 0; array row_at[1]; array row_text[1]
 row_letters = 0
 notes = 2; array note_at[3]; array note_text[3]
 note_at[1] = 0.00000000; note_text[1] = '1.00×'
-note_at[2] = 1.00000000; note_text[2] = '0.54×'
+note_at[2] = 1.00000000; note_text[2] = '0.49×'
 note_letters = 5
 guides = 0; array guide_at[1]; array guide_text[1]
 guide_letters = 0

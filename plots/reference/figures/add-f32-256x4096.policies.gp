@@ -8,7 +8,7 @@ x_label = 'speed over the winner''s'
 y_label = 'speed over the winner''s'
 unit = '×'
 x_min = 0.00000000; x_max = 3.00000000
-value_min = 0.49589; value_max = 1.0000
+value_min = 0.61590; value_max = 1.0119
 keys = 4; array key_at[5]; array key_text[5]
 key_at[1] = 6.00000000; key_text[1] = 'auto'
 key_at[2] = 2.00000000; key_text[2] = 'balanced, ceil, coarse, even'
@@ -21,9 +21,9 @@ rows = 0; array row_at[1]; array row_text[1]
 row_letters = 0
 notes = 4; array note_at[5]; array note_text[5]
 note_at[1] = 0.00000000; note_text[1] = '1.00×'
-note_at[2] = 1.00000000; note_text[2] = '0.96×'
-note_at[3] = 2.00000000; note_text[3] = '0.57×'
-note_at[4] = 3.00000000; note_text[4] = '0.51×'
+note_at[2] = 1.00000000; note_text[2] = '0.99×'
+note_at[3] = 2.00000000; note_text[3] = '0.70×'
+note_at[4] = 3.00000000; note_text[4] = '0.63×'
 note_letters = 5
 guides = 0; array guide_at[1]; array guide_text[1]
 guide_letters = 0

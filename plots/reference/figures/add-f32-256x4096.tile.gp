@@ -8,7 +8,7 @@ x_label = 'tile, bytes'
 y_label = 'speed over the winner''s'
 unit = '×'
 x_min = 1024.00000; x_max = 87360.0000
-value_min = 0.22746; value_max = 1.0000
+value_min = 0.45258; value_max = 1.0119
 keys = 3; array key_at[4]; array key_text[4]
 key_at[1] = 6.00000000; key_text[1] = 'auto, balanced, ceil, coarse, even'
 key_at[2] = 4.00000000; key_text[2] = 'cyclic'

@@ -8,7 +8,7 @@ x_label = 'speed over the winner''s'
 y_label = 'speed over the winner''s'
 unit = '×'
 x_min = 0.00000000; x_max = 2.00000000
-value_min = 0.63852; value_max = 1.0000
+value_min = 0.77038; value_max = 1.0000
 keys = 3; array key_at[4]; array key_text[4]
 key_at[1] = 6.00000000; key_text[1] = 'auto, balanced, ceil, coarse, even'
 key_at[2] = 4.00000000; key_text[2] = 'cyclic'
@@ -20,8 +20,8 @@ rows = 0; array row_at[1]; array row_text[1]
 row_letters = 0
 notes = 3; array note_at[4]; array note_text[4]
 note_at[1] = 0.00000000; note_text[1] = '1.00×'
-note_at[2] = 1.00000000; note_text[2] = '0.74×'
-note_at[3] = 2.00000000; note_text[3] = '0.67×'
+note_at[2] = 1.00000000; note_text[2] = '0.82×'
+note_at[3] = 2.00000000; note_text[3] = '0.78×'
 note_letters = 5
 guides = 0; array guide_at[1]; array guide_text[1]
 guide_letters = 0

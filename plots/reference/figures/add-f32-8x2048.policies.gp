@@ -7,21 +7,23 @@ subheading = 'add f32 8x2048'
 x_label = 'speed over the winner''s'
 y_label = 'speed over the winner''s'
 unit = '×'
-x_min = 0.00000000; x_max = 2.00000000
-value_min = 0.88342; value_max = 1.0000
-keys = 3; array key_at[4]; array key_text[4]
-key_at[1] = 6.00000000; key_text[1] = 'auto'
-key_at[2] = 2.00000000; key_text[2] = 'balanced, ceil, coarse, cyclic, even'
-key_at[3] = 5.00000000; key_text[3] = 'dynamic'
-key_letters = 36
+x_min = 0.00000000; x_max = 3.00000000
+value_min = 0.78721; value_max = 1.0000
+keys = 4; array key_at[5]; array key_text[5]
+key_at[1] = 6.00000000; key_text[1] = 'auto, even'
+key_at[2] = 2.00000000; key_text[2] = 'balanced, ceil, coarse'
+key_at[3] = 4.00000000; key_text[3] = 'cyclic'
+key_at[4] = 5.00000000; key_text[4] = 'dynamic'
+key_letters = 22
 ticks = 0; array tick_at[1]; array tick_text[1]
 tick_letters = 0
 rows = 0; array row_at[1]; array row_text[1]
 row_letters = 0
-notes = 3; array note_at[4]; array note_text[4]
+notes = 4; array note_at[5]; array note_text[5]
 note_at[1] = 0.00000000; note_text[1] = '1.00×'
-note_at[2] = 1.00000000; note_text[2] = '0.93×'
-note_at[3] = 2.00000000; note_text[3] = '0.90×'
+note_at[2] = 1.00000000; note_text[2] = '0.94×'
+note_at[3] = 2.00000000; note_text[3] = '0.88×'
+note_at[4] = 3.00000000; note_text[4] = '0.81×'
 note_letters = 5
 guides = 0; array guide_at[1]; array guide_text[1]
 guide_letters = 0

@@ -8,22 +8,28 @@ x_label = 'tile, bytes'
 y_label = 'speed over the winner''s'
 unit = '×'
 x_min = 1024.00000; x_max = 65536.0000
-value_min = 0.54513; value_max = 1.0000
-keys = 2; array key_at[3]; array key_text[3]
-key_at[1] = 6.00000000; key_text[1] = 'auto, balanced, ceil, coarse, cyclic, even'
-key_at[2] = 5.00000000; key_text[2] = 'dynamic'
-key_letters = 42
-ticks = 10; array tick_at[11]; array tick_text[11]
+value_min = 0.50686; value_max = 1.0000
+keys = 3; array key_at[4]; array key_text[4]
+key_at[1] = 6.00000000; key_text[1] = 'auto, even, balanced, ceil, coarse'
+key_at[2] = 4.00000000; key_text[2] = 'cyclic'
+key_at[3] = 5.00000000; key_text[3] = 'dynamic'
+key_letters = 34
+ticks = 15; array tick_at[16]; array tick_text[16]
 tick_at[1] = 1024.00000; tick_text[1] = '1K'
 tick_at[2] = 1024.00000; tick_text[2] = '1K'
-tick_at[3] = 2048.00000; tick_text[3] = '2K'
-tick_at[4] = 4096.00000; tick_text[4] = '4K'
+tick_at[3] = 1024.00000; tick_text[3] = '1K'
+tick_at[4] = 2048.00000; tick_text[4] = '2K'
 tick_at[5] = 4096.00000; tick_text[5] = '4K'
-tick_at[6] = 8192.00000; tick_text[6] = '8K'
-tick_at[7] = 16384.0000; tick_text[7] = '16K'
+tick_at[6] = 4096.00000; tick_text[6] = '4K'
+tick_at[7] = 4096.00000; tick_text[7] = '4K'
 tick_at[8] = 16384.0000; tick_text[8] = '16K'
-tick_at[9] = 65536.0000; tick_text[9] = '64K'
-tick_at[10] = 65536.0000; tick_text[10] = '64K'
+tick_at[9] = 16384.0000; tick_text[9] = '16K'
+tick_at[10] = 16384.0000; tick_text[10] = '16K'
+tick_at[11] = 32768.0000; tick_text[11] = '32K'
+tick_at[12] = 32768.0000; tick_text[12] = '32K'
+tick_at[13] = 65536.0000; tick_text[13] = '64K'
+tick_at[14] = 65536.0000; tick_text[14] = '64K'
+tick_at[15] = 65536.0000; tick_text[15] = '64K'
 tick_letters = 3
 rows = 0; array row_at[1]; array row_text[1]
 row_letters = 0

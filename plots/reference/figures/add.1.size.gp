@@ -8,7 +8,7 @@ x_label = 'bytes read and written'
 y_label = 'GB/s'
 unit = ''
 x_min = 23988.0000; x_max = 201326592.
-value_min = 45.502; value_max = 197.38
+value_min = 36.460; value_max = 194.02
 keys = 3; array key_at[4]; array key_text[4]
 key_at[1] = -2.00000000; key_text[1] = 'winner'
 key_at[2] = 0.00000000; key_text[2] = 'tutorial'

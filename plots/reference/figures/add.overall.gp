@@ -7,27 +7,29 @@ subheading = 'add'
 x_label = 'speed over each workload''s winner'
 y_label = ''
 unit = '×'
-x_min = 0.00000000; x_max = 5.00000000
-value_min = 0.19664; value_max = 1.0000
-keys = 6; array key_at[7]; array key_text[7]
+x_min = 0.00000000; x_max = 6.00000000
+value_min = 0.28805; value_max = 1.0000
+keys = 7; array key_at[8]; array key_text[8]
 key_at[1] = 6.00000000; key_text[1] = 'auto'
 key_at[2] = 3.00000000; key_text[2] = 'coarse'
 key_at[3] = 2.00000000; key_text[3] = 'balanced'
-key_at[4] = 1.00000000; key_text[4] = 'ceil, cyclic'
-key_at[5] = 5.00000000; key_text[5] = 'dynamic'
-key_at[6] = 0.00000000; key_text[6] = 'even (runs 3 of 5)'
+key_at[4] = 1.00000000; key_text[4] = 'ceil'
+key_at[5] = 4.00000000; key_text[5] = 'cyclic'
+key_at[6] = 5.00000000; key_text[6] = 'dynamic'
+key_at[7] = 0.00000000; key_text[7] = 'even (runs 3 of 5)'
 key_letters = 18
 ticks = 0; array tick_at[1]; array tick_text[1]
 tick_letters = 0
 rows = 0; array row_at[1]; array row_text[1]
 row_letters = 0
-notes = 6; array note_at[7]; array note_text[7]
-note_at[1] = 0.00000000; note_text[1] = '0.98×'
-note_at[2] = 1.00000000; note_text[2] = '0.69×'
-note_at[3] = 2.00000000; note_text[3] = '0.69×'
-note_at[4] = 3.00000000; note_text[4] = '0.68×'
-note_at[5] = 4.00000000; note_text[5] = '0.58×'
-note_at[6] = 5.00000000; note_text[6] = '0.95×'
+notes = 7; array note_at[8]; array note_text[8]
+note_at[1] = 0.00000000; note_text[1] = '1.00×'
+note_at[2] = 1.00000000; note_text[2] = '0.76×'
+note_at[3] = 2.00000000; note_text[3] = '0.75×'
+note_at[4] = 3.00000000; note_text[4] = '0.73×'
+note_at[5] = 4.00000000; note_text[5] = '0.72×'
+note_at[6] = 5.00000000; note_text[6] = '0.71×'
+note_at[7] = 6.00000000; note_text[7] = '0.97×'
 note_letters = 5
 guides = 0; array guide_at[1]; array guide_text[1]
 guide_letters = 0

@@ -7,23 +7,22 @@ subheading = 'matmul f32 1024x1024'
 x_label = 'flops for each byte'
 y_label = 'GFLOP/s'
 unit = ''
-x_min = 0.480061381; x_max = 341.333333
-value_min = 50.021; value_max = 200.08
+x_min = 0.761819550; x_max = 341.333333
+value_min = 50.036; value_max = 200.14
 keys = 2; array key_at[3]; array key_text[3]
 key_at[1] = -2.00000000; key_text[1] = 'the winner'
 key_at[2] = -1.00000000; key_text[2] = 'the roof'
 key_letters = 10
-ticks = 10; array tick_at[11]; array tick_text[11]
-tick_at[1] = 0.500000000; tick_text[1] = '1/2'
-tick_at[2] = 1.00000000; tick_text[2] = '1'
-tick_at[3] = 2.00000000; tick_text[3] = '2'
-tick_at[4] = 4.00000000; tick_text[4] = '4'
-tick_at[5] = 8.00000000; tick_text[5] = '8'
-tick_at[6] = 16.0000000; tick_text[6] = '16'
-tick_at[7] = 32.0000000; tick_text[7] = '32'
-tick_at[8] = 64.0000000; tick_text[8] = '64'
-tick_at[9] = 128.000000; tick_text[9] = '128'
-tick_at[10] = 256.000000; tick_text[10] = '256'
+ticks = 9; array tick_at[10]; array tick_text[10]
+tick_at[1] = 1.00000000; tick_text[1] = '1'
+tick_at[2] = 2.00000000; tick_text[2] = '2'
+tick_at[3] = 4.00000000; tick_text[3] = '4'
+tick_at[4] = 8.00000000; tick_text[4] = '8'
+tick_at[5] = 16.0000000; tick_text[5] = '16'
+tick_at[6] = 32.0000000; tick_text[6] = '32'
+tick_at[7] = 64.0000000; tick_text[7] = '64'
+tick_at[8] = 128.000000; tick_text[8] = '128'
+tick_at[9] = 256.000000; tick_text[9] = '256'
 tick_letters = 3
 rows = 0; array row_at[1]; array row_text[1]
 row_letters = 0

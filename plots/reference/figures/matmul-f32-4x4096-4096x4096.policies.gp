@@ -7,23 +7,21 @@ subheading = 'matmul f32 4x4096+4096x4096'
 x_label = 'speed over the winner''s'
 y_label = 'speed over the winner''s'
 unit = '×'
-x_min = 0.00000000; x_max = 3.00000000
-value_min = 0.43672; value_max = 1.0000
-keys = 4; array key_at[5]; array key_text[5]
+x_min = 0.00000000; x_max = 2.00000000
+value_min = 0.64028; value_max = 1.0000
+keys = 3; array key_at[4]; array key_text[4]
 key_at[1] = 6.00000000; key_text[1] = 'auto, split-k'
 key_at[2] = 8.00000000; key_text[2] = 'square'
-key_at[3] = 10.0000000; key_text[3] = 'stream-k'
-key_at[4] = 7.00000000; key_text[4] = 'rows'
-key_letters = 13
+key_at[3] = 7.00000000; key_text[3] = 'rows, stream-k'
+key_letters = 14
 ticks = 0; array tick_at[1]; array tick_text[1]
 tick_letters = 0
 rows = 0; array row_at[1]; array row_text[1]
 row_letters = 0
-notes = 4; array note_at[5]; array note_text[5]
+notes = 3; array note_at[4]; array note_text[4]
 note_at[1] = 0.00000000; note_text[1] = '1.00×'
-note_at[2] = 1.00000000; note_text[2] = '0.79×'
-note_at[3] = 2.00000000; note_text[3] = '0.56×'
-note_at[4] = 3.00000000; note_text[4] = '0.45×'
+note_at[2] = 1.00000000; note_text[2] = '0.84×'
+note_at[3] = 2.00000000; note_text[3] = '0.67×'
 note_letters = 5
 guides = 0; array guide_at[1]; array guide_text[1]
 guide_letters = 0

@@ -7,18 +7,19 @@ subheading = 'matmul f32 4x4096+4096x4096'
 x_label = 'flops for each byte'
 y_label = 'GFLOP/s'
 unit = ''
-x_min = 0.733061302; x_max = 11.7289808
-value_min = 50.135; value_max = 200.54
+x_min = 0.998050682; x_max = 21.0879794
+value_min = 38.057; value_max = 201.03
 keys = 2; array key_at[3]; array key_text[3]
 key_at[1] = -2.00000000; key_text[1] = 'the winner'
 key_at[2] = -1.00000000; key_text[2] = 'the roof'
 key_letters = 10
-ticks = 4; array tick_at[5]; array tick_text[5]
+ticks = 5; array tick_at[6]; array tick_text[6]
 tick_at[1] = 1.00000000; tick_text[1] = '1'
 tick_at[2] = 2.00000000; tick_text[2] = '2'
 tick_at[3] = 4.00000000; tick_text[3] = '4'
 tick_at[4] = 8.00000000; tick_text[4] = '8'
-tick_letters = 1
+tick_at[5] = 16.0000000; tick_text[5] = '16'
+tick_letters = 2
 rows = 0; array row_at[1]; array row_text[1]
 row_letters = 0
 notes = 0; array note_at[1]; array note_text[1]

@@ -8,10 +8,10 @@ x_label = 'speed over the winner''s'
 y_label = 'speed over the winner''s'
 unit = '×'
 x_min = 0.00000000; x_max = 2.00000000
-value_min = 0.48354; value_max = 1.0000
+value_min = 0.74878; value_max = 1.0000
 keys = 3; array key_at[4]; array key_text[4]
-key_at[1] = 10.0000000; key_text[1] = 'stream-k'
-key_at[2] = 6.00000000; key_text[2] = 'auto, rows, square'
+key_at[1] = 6.00000000; key_text[1] = 'auto, rows, square'
+key_at[2] = 10.0000000; key_text[2] = 'stream-k'
 key_at[3] = 9.00000000; key_text[3] = 'split-k'
 key_letters = 18
 ticks = 0; array tick_at[1]; array tick_text[1]
@@ -20,8 +20,8 @@ rows = 0; array row_at[1]; array row_text[1]
 row_letters = 0
 notes = 3; array note_at[4]; array note_text[4]
 note_at[1] = 0.00000000; note_text[1] = '1.00×'
-note_at[2] = 1.00000000; note_text[2] = '0.94×'
-note_at[3] = 2.00000000; note_text[3] = '0.49×'
+note_at[2] = 1.00000000; note_text[2] = '0.81×'
+note_at[3] = 2.00000000; note_text[3] = '0.77×'
 note_letters = 5
 guides = 0; array guide_at[1]; array guide_text[1]
 guide_letters = 0

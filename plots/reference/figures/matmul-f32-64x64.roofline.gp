@@ -7,8 +7,8 @@ subheading = 'matmul f32 64x64'
 x_label = 'flops for each byte'
 y_label = 'GFLOP/s'
 unit = ''
-x_min = 0.500236817; x_max = 21.3333333
-value_min = 50.208; value_max = 200.83
+x_min = 0.505125281; x_max = 21.3333333
+value_min = 50.353; value_max = 201.41
 keys = 2; array key_at[3]; array key_text[3]
 key_at[1] = -2.00000000; key_text[1] = 'the winner'
 key_at[2] = -1.00000000; key_text[2] = 'the roof'

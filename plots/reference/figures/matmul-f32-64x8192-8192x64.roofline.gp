@@ -7,8 +7,8 @@ subheading = 'matmul f32 64x8192+8192x64'
 x_label = 'flops for each byte'
 y_label = 'GFLOP/s'
 unit = ''
-x_min = 0.564154078; x_max = 31.8754864
-value_min = 50.282; value_max = 201.13
+x_min = 0.762837807; x_max = 31.8754864
+value_min = 50.214; value_max = 200.86
 keys = 2; array key_at[3]; array key_text[3]
 key_at[1] = -2.00000000; key_text[1] = 'the winner'
 key_at[2] = -1.00000000; key_text[2] = 'the roof'

@@ -8,24 +8,24 @@ x_label = 'speed over each workload''s winner'
 y_label = ''
 unit = '×'
 x_min = 0.00000000; x_max = 4.00000000
-value_min = 0.44998; value_max = 1.0000
+value_min = 0.66751; value_max = 1.0000
 keys = 5; array key_at[6]; array key_text[6]
 key_at[1] = 6.00000000; key_text[1] = 'auto'
-key_at[2] = 8.00000000; key_text[2] = 'square (runs 3 of 4)'
-key_at[3] = 10.0000000; key_text[3] = 'stream-k (runs 3 of 4)'
-key_at[4] = 9.00000000; key_text[4] = 'split-k (runs 3 of 4)'
-key_at[5] = 7.00000000; key_text[5] = 'rows (runs 3 of 4)'
+key_at[2] = 9.00000000; key_text[2] = 'split-k (runs 3 of 4)'
+key_at[3] = 8.00000000; key_text[3] = 'square (runs 3 of 4)'
+key_at[4] = 7.00000000; key_text[4] = 'rows (runs 3 of 4)'
+key_at[5] = 10.0000000; key_text[5] = 'stream-k (runs 3 of 4)'
 key_letters = 22
 ticks = 0; array tick_at[1]; array tick_text[1]
 tick_letters = 0
 rows = 0; array row_at[1]; array row_text[1]
 row_letters = 0
 notes = 5; array note_at[6]; array note_text[6]
-note_at[1] = 0.00000000; note_text[1] = '0.89×'
-note_at[2] = 1.00000000; note_text[2] = '0.80×'
-note_at[3] = 2.00000000; note_text[3] = '0.78×'
-note_at[4] = 3.00000000; note_text[4] = '0.72×'
-note_at[5] = 4.00000000; note_text[5] = '0.66×'
+note_at[1] = 0.00000000; note_text[1] = '0.97×'
+note_at[2] = 1.00000000; note_text[2] = '0.91×'
+note_at[3] = 2.00000000; note_text[3] = '0.91×'
+note_at[4] = 3.00000000; note_text[4] = '0.84×'
+note_at[5] = 4.00000000; note_text[5] = '0.81×'
 note_letters = 5
 guides = 0; array guide_at[1]; array guide_text[1]
 guide_letters = 0

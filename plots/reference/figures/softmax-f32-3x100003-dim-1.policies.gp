@@ -8,12 +8,12 @@ x_label = 'speed over the winner''s'
 y_label = 'speed over the winner''s'
 unit = '×'
 x_min = 0.00000000; x_max = 4.00000000
-value_min = 0.54131; value_max = 1.0000
+value_min = 0.50706; value_max = 1.0000
 keys = 5; array key_at[6]; array key_text[6]
 key_at[1] = 6.00000000; key_text[1] = 'auto'
-key_at[2] = 4.00000000; key_text[2] = 'cyclic'
-key_at[3] = 5.00000000; key_text[3] = 'dynamic'
-key_at[4] = 2.00000000; key_text[4] = 'balanced, ceil, coarse'
+key_at[2] = 5.00000000; key_text[2] = 'dynamic'
+key_at[3] = 2.00000000; key_text[3] = 'balanced, ceil, coarse'
+key_at[4] = 4.00000000; key_text[4] = 'cyclic'
 key_at[5] = 0.00000000; key_text[5] = 'even'
 key_letters = 22
 ticks = 0; array tick_at[1]; array tick_text[1]
@@ -22,10 +22,10 @@ rows = 0; array row_at[1]; array row_text[1]
 row_letters = 0
 notes = 5; array note_at[6]; array note_text[6]
 note_at[1] = 0.00000000; note_text[1] = '1.00×'
-note_at[2] = 1.00000000; note_text[2] = '0.81×'
-note_at[3] = 2.00000000; note_text[3] = '0.80×'
-note_at[4] = 3.00000000; note_text[4] = '0.79×'
-note_at[5] = 4.00000000; note_text[5] = '0.55×'
+note_at[2] = 1.00000000; note_text[2] = '0.75×'
+note_at[3] = 2.00000000; note_text[3] = '0.74×'
+note_at[4] = 3.00000000; note_text[4] = '0.74×'
+note_at[5] = 4.00000000; note_text[5] = '0.51×'
 note_letters = 5
 guides = 0; array guide_at[1]; array guide_text[1]
 guide_letters = 0

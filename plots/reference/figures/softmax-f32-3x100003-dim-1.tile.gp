@@ -8,12 +8,12 @@ x_label = 'tile, bytes'
 y_label = 'speed over the winner''s'
 unit = '×'
 x_min = 1024.00000; x_max = 131008.000
-value_min = 0.30431; value_max = 1.0070
+value_min = 0.28390; value_max = 1.0000
 keys = 4; array key_at[5]; array key_text[5]
 key_at[1] = 6.00000000; key_text[1] = 'auto'
-key_at[2] = 4.00000000; key_text[2] = 'cyclic'
-key_at[3] = 5.00000000; key_text[3] = 'dynamic'
-key_at[4] = 2.00000000; key_text[4] = 'balanced, ceil, coarse'
+key_at[2] = 5.00000000; key_text[2] = 'dynamic'
+key_at[3] = 2.00000000; key_text[3] = 'balanced, ceil, coarse'
+key_at[4] = 4.00000000; key_text[4] = 'cyclic'
 key_letters = 22
 ticks = 17; array tick_at[18]; array tick_text[18]
 tick_at[1] = 1024.00000; tick_text[1] = '1K'

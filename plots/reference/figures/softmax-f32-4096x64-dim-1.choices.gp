@@ -8,7 +8,7 @@ x_label = 'speed over the winner''s'
 y_label = 'speed over the winner''s'
 unit = '×'
 x_min = 0.00000000; x_max = 1.00000000
-value_min = 0.50964; value_max = 1.0000
+value_min = 0.50735; value_max = 1.0000
 keys = 2; array key_at[3]; array key_text[3]
 key_at[1] = -2.00000000; key_text[1] = '2 cores'
 key_at[2] = -2.00000000; key_text[2] = '1 core'

@@ -8,12 +8,12 @@ x_label = 'speed over the winner''s'
 y_label = 'speed over the winner''s'
 unit = '×'
 x_min = 0.00000000; x_max = 3.00000000
-value_min = 0.82685; value_max = 1.0000
+value_min = 0.92369; value_max = 1.0000
 keys = 4; array key_at[5]; array key_text[5]
 key_at[1] = 6.00000000; key_text[1] = 'auto, even'
-key_at[2] = 2.00000000; key_text[2] = 'balanced, ceil, coarse'
-key_at[3] = 4.00000000; key_text[3] = 'cyclic'
-key_at[4] = 5.00000000; key_text[4] = 'dynamic'
+key_at[2] = 5.00000000; key_text[2] = 'dynamic'
+key_at[3] = 2.00000000; key_text[3] = 'balanced, ceil, coarse'
+key_at[4] = 4.00000000; key_text[4] = 'cyclic'
 key_letters = 22
 ticks = 0; array tick_at[1]; array tick_text[1]
 tick_letters = 0
@@ -21,9 +21,9 @@ rows = 0; array row_at[1]; array row_text[1]
 row_letters = 0
 notes = 4; array note_at[5]; array note_text[5]
 note_at[1] = 0.00000000; note_text[1] = '1.00×'
-note_at[2] = 1.00000000; note_text[2] = '0.96×'
-note_at[3] = 2.00000000; note_text[3] = '0.89×'
-note_at[4] = 3.00000000; note_text[4] = '0.84×'
+note_at[2] = 1.00000000; note_text[2] = '0.95×'
+note_at[3] = 2.00000000; note_text[3] = '0.95×'
+note_at[4] = 3.00000000; note_text[4] = '0.94×'
 note_letters = 5
 guides = 0; array guide_at[1]; array guide_text[1]
 guide_letters = 0

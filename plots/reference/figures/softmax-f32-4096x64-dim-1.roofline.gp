@@ -7,18 +7,17 @@ subheading = 'softmax f32 4096x64 dim=-1'
 x_label = 'elements for each byte'
 y_label = 'G elements/s'
 unit = ''
-x_min = 0.0136281172; x_max = 0.250000000
-value_min = 1.2565; value_max = 5.0260
+x_min = 0.0166546940; x_max = 0.266475104
+value_min = 1.2252; value_max = 4.9009
 keys = 2; array key_at[3]; array key_text[3]
 key_at[1] = -2.00000000; key_text[1] = 'the winner'
 key_at[2] = -1.00000000; key_text[2] = 'the roof'
 key_letters = 10
-ticks = 5; array tick_at[6]; array tick_text[6]
-tick_at[1] = 0.0156250000; tick_text[1] = '1/64'
-tick_at[2] = 0.0312500000; tick_text[2] = '1/32'
-tick_at[3] = 0.0625000000; tick_text[3] = '1/16'
-tick_at[4] = 0.125000000; tick_text[4] = '1/8'
-tick_at[5] = 0.250000000; tick_text[5] = '1/4'
+ticks = 4; array tick_at[5]; array tick_text[5]
+tick_at[1] = 0.0312500000; tick_text[1] = '1/32'
+tick_at[2] = 0.0625000000; tick_text[2] = '1/16'
+tick_at[3] = 0.125000000; tick_text[3] = '1/8'
+tick_at[4] = 0.250000000; tick_text[4] = '1/4'
 tick_letters = 4
 rows = 0; array row_at[1]; array row_text[1]
 row_letters = 0

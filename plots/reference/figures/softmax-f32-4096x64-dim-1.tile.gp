@@ -8,11 +8,11 @@ x_label = 'tile, bytes'
 y_label = 'speed over the winner''s'
 unit = '×'
 x_min = 1024.00000; x_max = 131072.000
-value_min = 0.26402; value_max = 1.0000
+value_min = 0.33041; value_max = 1.0000
 keys = 3; array key_at[4]; array key_text[4]
 key_at[1] = 6.00000000; key_text[1] = 'auto, even, balanced, ceil, coarse'
-key_at[2] = 4.00000000; key_text[2] = 'cyclic'
-key_at[3] = 5.00000000; key_text[3] = 'dynamic'
+key_at[2] = 5.00000000; key_text[2] = 'dynamic'
+key_at[3] = 4.00000000; key_text[3] = 'cyclic'
 key_letters = 34
 ticks = 15; array tick_at[16]; array tick_text[16]
 tick_at[1] = 1024.00000; tick_text[1] = '1K'

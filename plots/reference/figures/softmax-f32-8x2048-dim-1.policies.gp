@@ -8,10 +8,10 @@ x_label = 'speed over the winner''s'
 y_label = 'speed over the winner''s'
 unit = '×'
 x_min = 0.00000000; x_max = 3.00000000
-value_min = 0.83305; value_max = 1.0120
+value_min = 0.86840; value_max = 1.0093
 keys = 4; array key_at[5]; array key_text[5]
-key_at[1] = 4.00000000; key_text[1] = 'cyclic'
-key_at[2] = 6.00000000; key_text[2] = 'auto, balanced, ceil, coarse'
+key_at[1] = 6.00000000; key_text[1] = 'auto, balanced, ceil, coarse'
+key_at[2] = 4.00000000; key_text[2] = 'cyclic'
 key_at[3] = 0.00000000; key_text[3] = 'even'
 key_at[4] = 5.00000000; key_text[4] = 'dynamic'
 key_letters = 28
@@ -23,7 +23,7 @@ notes = 4; array note_at[5]; array note_text[5]
 note_at[1] = 0.00000000; note_text[1] = '1.00×'
 note_at[2] = 1.00000000; note_text[2] = '1.00×'
 note_at[3] = 2.00000000; note_text[3] = '0.94×'
-note_at[4] = 3.00000000; note_text[4] = '0.86×'
+note_at[4] = 3.00000000; note_text[4] = '0.89×'
 note_letters = 5
 guides = 0; array guide_at[1]; array guide_text[1]
 guide_letters = 0

@@ -7,8 +7,8 @@ subheading = 'softmax f32 8x2048 dim=-1'
 x_label = 'elements for each byte'
 y_label = 'G elements/s'
 unit = ''
-x_min = 0.0132523661; x_max = 0.250000000
-value_min = 1.2536; value_max = 5.0144
+x_min = 0.0128712770; x_max = 0.250000000
+value_min = 1.2073; value_max = 4.8293
 keys = 2; array key_at[3]; array key_text[3]
 key_at[1] = -2.00000000; key_text[1] = 'the winner'
 key_at[2] = -1.00000000; key_text[2] = 'the roof'

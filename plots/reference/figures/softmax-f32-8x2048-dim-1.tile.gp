@@ -8,10 +8,10 @@ x_label = 'tile, bytes'
 y_label = 'speed over the winner''s'
 unit = '×'
 x_min = 1024.00000; x_max = 65536.0000
-value_min = 0.28789; value_max = 1.0120
+value_min = 0.29178; value_max = 1.0182
 keys = 3; array key_at[4]; array key_text[4]
-key_at[1] = 4.00000000; key_text[1] = 'cyclic'
-key_at[2] = 6.00000000; key_text[2] = 'auto, balanced, ceil, coarse, even'
+key_at[1] = 6.00000000; key_text[1] = 'auto, balanced, ceil, coarse, even'
+key_at[2] = 4.00000000; key_text[2] = 'cyclic'
 key_at[3] = 5.00000000; key_text[3] = 'dynamic'
 key_letters = 34
 ticks = 15; array tick_at[16]; array tick_text[16]

@@ -8,7 +8,7 @@ x_label = 'bytes read and written'
 y_label = 'GB/s'
 unit = ''
 x_min = 131072.000; x_max = 2400072.00
-value_min = 15.457; value_max = 40.208
+value_min = 16.716; value_max = 39.207
 keys = 3; array key_at[4]; array key_text[4]
 key_at[1] = -2.00000000; key_text[1] = 'winner'
 key_at[2] = 0.00000000; key_text[2] = 'tutorial'

@@ -8,7 +8,7 @@ x_label = 'speed over each workload''s winner'
 y_label = ''
 unit = '×'
 x_min = 0.00000000; x_max = 4.00000000
-value_min = 0.51132; value_max = 1.0000
+value_min = 0.51256; value_max = 1.0000
 keys = 5; array key_at[6]; array key_text[6]
 key_at[1] = 6.00000000; key_text[1] = 'auto'
 key_at[2] = 2.00000000; key_text[2] = 'balanced, ceil, coarse'
@@ -24,8 +24,8 @@ notes = 5; array note_at[6]; array note_text[6]
 note_at[1] = 0.00000000; note_text[1] = '1.00×'
 note_at[2] = 1.00000000; note_text[2] = '0.89×'
 note_at[3] = 2.00000000; note_text[3] = '0.87×'
-note_at[4] = 3.00000000; note_text[4] = '0.80×'
-note_at[5] = 4.00000000; note_text[5] = '0.59×'
+note_at[4] = 3.00000000; note_text[4] = '0.83×'
+note_at[5] = 4.00000000; note_text[5] = '0.55×'
 note_letters = 5
 guides = 0; array guide_at[1]; array guide_text[1]
 guide_letters = 0
