@@ -9,6 +9,10 @@
 
 enum { CHUNK = 512 };
 
+static inline bool is_within(const input_data *range, double number) {
+    return (number >= range->a) & (number <= range->b);
+}
+
 /* The number of the dtype that is nearest to this one, among those within the range. */
 static void store_within(const input_data *range, double number, tb_dtype dtype, void *element) {
     number = fmin(fmax(number, range->a), range->b);
@@ -18,7 +22,7 @@ static void store_within(const input_data *range, double number, tb_dtype dtype,
         tb_encode(tb_real(number), TB_F64, dtype, element);
         double stored = tb_decode(dtype, element).re;
         double step = ldexp(fmax(fabs(number), dtype == TB_F16 ? 0x1p-14 : 0x1p-126), bit);
-        if (tb_dtype_kind(dtype) <= TB_KIND_INTEGER || (stored >= range->a && stored <= range->b) ||
+        if (tb_dtype_kind(dtype) <= TB_KIND_INTEGER || is_within(range, stored) ||
             step > range->b - range->a)
             return;
         number += stored < range->a ? step : -step;
@@ -44,10 +48,6 @@ static source source_for(const input_data *range, tb_dtype dtype, data_kind kind
                     !is_open ? range->a : fmin(fmax(-8, range->a), range->b - width),
                     width + (tb_dtype_kind(dtype) <= TB_KIND_INTEGER),
                     !is_open && (kind == DATA_FINITE || kind == DATA_EDGES || kind == DATA_LARGE)};
-}
-
-static inline bool is_within(const input_data *range, double number) {
-    return (number >= range->a) & (number <= range->b);
 }
 
 static inline int dice_at(const source *s, int64_t index) {

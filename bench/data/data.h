@@ -41,13 +41,13 @@ enum {
 /* As --data-kind takes it; NULL for one that is not searched. */
 const char *data_kind_name(data_kind kind);
 
-/* What one input is to hold. */
 typedef struct {
     int64_t index;
     uint64_t before; /* the element that it replaced */
     bool stays;
 } edge_value;
 
+/* What one input is to hold. */
 typedef struct {
     const input_data *given; /* or NULL, for made-up data of this kind */
     data_kind kind;

@@ -23,8 +23,7 @@ static inline void check_fields(tb_ac_core *c, const tb_ac_copy *copy) {
     if (copy->bursts > MOST_BURSTS)
         tb_ac_fault(c, "out-of-bounds", "split the copy", "blockCount is %" PRId64 ", above %d",
                     copy->bursts, MOST_BURSTS);
-    if ((copy->left || copy->right) &&
-        tb_max(copy->left, copy->right) * tb_ac_size(copy->type) > TB_AC_BLOCK)
+    if (tb_max(copy->left, copy->right) * tb_ac_size(copy->type) > TB_AC_BLOCK)
         tb_ac_fault(c, "out-of-bounds", "fill the rest with Duplicate",
                     "pads with %" PRId64 " %s, and each side takes at most %d bytes",
                     tb_max(copy->left, copy->right), tb_ac_type_name(copy->type), TB_AC_BLOCK);
@@ -212,8 +211,7 @@ static void follow_out(tb_ac_core *c, tb_ac_stretch to, const tb_ac_view *from, 
             end++;
         tb_ac_note_write(c, (tb_ac_stretch){to.tensor, to.at + at, end - at}, origin);
     }
-    if (c->run->launch->sought.global)
-        tb_ac_blame(c, to, c->marks + from->at + offset);
+    tb_ac_blame(c, to, c->marks + from->at + offset);
 }
 
 void tb_ac_burst_out(tb_ac_core *c, tb_ac_stretch to, const char *from) {

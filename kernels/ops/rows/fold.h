@@ -223,8 +223,7 @@ INLINE void fold_each(tb_dtype dtype, folding f, const row_group *g, const float
             sums.a = a[r];
         } else if (unrolled && f.is_maximum && is_half(dtype)) {
             sums = fold_extremes(dtype, f, x, unrolled, ahead);
-        } else if (unrolled && f.two && !f.keeps &&
-                   !late.places.y) { /* spares the loop those registers */
+        } else if (unrolled && f.two && !late.places.y) { /* two sums need the registers */
             sums = fold_long(dtype, f, x, unrolled, k, kept, ahead, to_y, (late_row){0});
         } else if (unrolled) {
             sums = fold_long(dtype, f, x, unrolled, k, kept, ahead, to_y, late);
